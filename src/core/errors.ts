@@ -1,0 +1,55 @@
+/** What went wrong, for programs. New codes may be added. */
+export type UatErrorCode =
+  | 'INVALID_OPTION'
+  | 'INVALID_PLAN'
+  | 'INVALID_RESULTS'
+  | 'INVALID_CONFIG'
+  | 'UNSUPPORTED_MODE'
+  | 'LIMIT_EXCEEDED'
+  | 'FILE_UNREADABLE'
+  | 'FILE_UNWRITABLE'
+  | 'SERVER_UNAVAILABLE'
+  | 'NO_TOOLS'
+  | 'MODEL_UNAVAILABLE'
+  | 'TRACKER_UNAVAILABLE'
+  | 'INTERRUPTED';
+
+/** The only error that the library throws. A failed test is a result, never an error. */
+export class UatError extends Error {
+  override readonly name = 'UatError';
+  readonly code: UatErrorCode;
+  /** What to do about it. */
+  readonly suggestion: string;
+  /** Whether the same call may work if it is tried again. */
+  readonly recoverable: boolean;
+
+  constructor(
+    code: UatErrorCode,
+    message: string,
+    details: { suggestion: string; recoverable?: boolean; cause?: unknown },
+  ) {
+    super(message, details.cause === undefined ? undefined : { cause: details.cause });
+    this.code = code;
+    this.suggestion = details.suggestion;
+    this.recoverable = details.recoverable ?? false;
+  }
+}
+
+/** The message of anything thrown, with the cause that Node's `fetch failed` hides. */
+export function messageOf(thrown: unknown): string {
+  if (!(thrown instanceof Error)) return String(thrown);
+  const hidden = thrown.cause instanceof Error && !(thrown instanceof UatError) ? messageOf(thrown.cause) : '';
+  const message = thrown.message || systemCode(thrown) || thrown.name;
+  return hidden && !message.includes(hidden) ? `${message} (${hidden})` : message;
+}
+
+/** The `ENOENT` of a system error, or of its cause. */
+export function systemCode(thrown: unknown): string | undefined {
+  if (!(thrown instanceof Error)) return undefined;
+  return 'code' in thrown && typeof thrown.code === 'string' ? thrown.code : systemCode(thrown.cause);
+}
+
+export function throwIfInterrupted(signal: AbortSignal | undefined, what: string): void {
+  if (!signal?.aborted) return;
+  throw new UatError('INTERRUPTED', `${what} was interrupted.`, { suggestion: 'Start it again.', recoverable: true });
+}

@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { messageOf, systemCode, UatError } from './errors.js';
+import { inMiB } from './limits.js';
+
+/** A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
+export async function readText(file: string, what: string, maxBytes: number): Promise<string> {
+  let bytes: Buffer | undefined;
+  try {
+    if ((await stat(file)).size <= maxBytes) bytes = await readFile(file);
+  } catch (cause) {
+    throw new UatError('FILE_UNREADABLE', `Cannot read the ${what} ${file}: ${explain(cause)}.`, {
+      suggestion: 'Check the path and its permissions.',
+      cause,
+    });
+  }
+  if (!bytes || bytes.length > maxBytes) {
+    throw new UatError('LIMIT_EXCEEDED', `The ${what} ${file} is larger than ${inMiB(maxBytes)}.`, {
+      suggestion: 'Split it into smaller files.',
+    });
+  }
+  return decode(bytes, file, what).replace(/\r\n?/g, '\n');
+}
+
+/** Replaces `file` in one step, so that a reader never sees half of it. It makes the folder if needed. */
+export async function writeAtomically(file: string, content: string): Promise<void> {
+  const target = await realpath(file).catch(() => file);
+  const existing = await stat(target).catch(() => undefined);
+  // A device or a pipe, such as /dev/stdout, is written to and never replaced.
+  const draft = existing && !existing.isFile() ? target : `${target}.${randomUUID().slice(0, 8)}.tmp`;
+  try {
+    await mkdir(dirname(target), { recursive: true });
+    const handle = await open(draft, 'w', existing?.mode);
+    try {
+      await handle.writeFile(content);
+      if (draft !== target) await handle.datasync();
+    } finally {
+      await handle.close();
+    }
+    if (draft !== target) await rename(draft, target);
+  } catch (cause) {
+    if (draft !== target) await rm(draft, { force: true }).catch(() => undefined);
+    throw unwritable(file, cause);
+  }
+}
+
+export function unwritable(file: string, cause: unknown): UatError {
+  const full = ['ENOSPC', 'EDQUOT'].includes(systemCode(cause) ?? '');
+  return new UatError('FILE_UNWRITABLE', `Cannot write ${file}: ${explain(cause)}.`, {
+    suggestion: full ? 'Free some space, or choose another folder.' : 'Choose a place that you can write to.',
+    recoverable: full,
+    cause,
+  });
+}
+
+const EXPLANATIONS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'part of the path is a file, not a folder',
+  EEXIST: 'part of the path is a file, not a folder',
+  EACCES: 'permission denied',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EROFS: 'the file system is read-only',
+};
+
+function explain(cause: unknown): string {
+  return EXPLANATIONS[systemCode(cause) ?? ''] ?? messageOf(cause);
+}
+
+function decode(bytes: Buffer, file: string, what: string): string {
+  const [first, second] = bytes;
+  const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
+  const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
+  const encoding = little ? 'utf-16le' : big ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch (cause) {
+    // Guessing a legacy code page would send the server other text than its author typed.
+    const line = new TextDecoder(encoding).decode(bytes).split('\ufffd')[0]?.split('\n').length;
+    throw new UatError('FILE_UNREADABLE', `${file}:${line}  The ${what} is not valid ${encoding.toUpperCase()} text.`, {
+      suggestion: 'Save it as UTF-8.',
+      cause,
+    });
+  }
+}

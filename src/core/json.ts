@@ -1,0 +1,69 @@
+/** Any JSON value. */
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+
+/** A JSON object. */
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+/** An integer beyond 2^53, which a JavaScript number would round. It is a plain integer on the wire. */
+export type BigInteger = { $bigint: string };
+
+export type JsonType = 'null' | 'boolean' | 'number' | 'string' | 'array' | 'object';
+
+export function isBigInteger(value: unknown): value is BigInteger {
+  if (typeof value !== 'object' || value === null || !('$bigint' in value)) return false;
+  const digits = value.$bigint;
+  return typeof digits === 'string' && /^-?[1-9]\d{15,}$/.test(digits) && Object.keys(value).length === 1;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isBigInteger(value);
+}
+
+export function typeOf(value: Json): JsonType {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'array';
+  if (isBigInteger(value)) return 'number';
+  return typeof value as JsonType;
+}
+
+/** A field of the object itself: outside data may name `constructor` or `__proto__`. */
+export function field(value: unknown, key: string): Json | undefined {
+  return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+export function deepEqual(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (isBigInteger(a) && isBigInteger(b)) return a.$bigint === b.$bigint;
+  if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => deepEqual(item, b[i]));
+  if (!isObject(a) || !isObject(b)) return false;
+  const keys = Object.keys(a);
+  return keys.length === Object.keys(b).length && keys.every((key) => deepEqual(a[key], field(b, key)));
+}
+
+/** A copy of `value` with every string replaced. Keys go through `mapKey`. */
+export function mapStrings(value: Json, map: (text: string) => Json, mapKey = (key: string) => key): Json {
+  if (typeof value === 'string') return map(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, map, mapKey));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mapKey(key), mapStrings(item, map, mapKey)]));
+}
+
+/** Whether `value` nests deeper than `limit`. It does not recurse, so it is safe on any input. */
+export function nestsDeeperThan(value: unknown, limit: number): boolean {
+  const isContainer = (item: unknown): item is object => typeof item === 'object' && item !== null;
+  let level = new Set(isContainer(value) ? [value] : []);
+  for (let depth = 0; level.size > 0; depth++) {
+    if (depth >= limit) return true;
+    const next = new Set<object>();
+    for (const container of level) for (const item of Object.values(container)) if (isContainer(item)) next.add(item);
+    level = next;
+  }
+  return false;
+}
+
+/** `object` without its `undefined` fields, so that it is the same before and after a trip through JSON. */
+export function compact<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+}

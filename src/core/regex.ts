@@ -1,0 +1,40 @@
+import { type Context, createContext, Script } from 'node:vm';
+import { systemCode, UatError } from './errors.js';
+import { limits } from './limits.js';
+import { shorten } from './text.js';
+
+let sandbox: { context: Context; script: Script } | undefined;
+
+/**
+ * `pattern.exec(text)` for a pattern that came from outside. The watchdog of `node:vm` ends one that backtracks
+ * without end, so plans and schemas keep JavaScript's whole syntax, lookahead included.
+ *
+ * @throws UatError `LIMIT_EXCEEDED` when the time is up.
+ */
+export function execBounded(pattern: RegExp, text: string): RegExpExecArray | null {
+  sandbox ??= { context: createContext({}), script: new Script('pattern.exec(text)') };
+  const { context, script } = sandbox;
+  const timeout = limits.regexMs * (1 + Math.floor(text.length / 2 ** 22));
+  pattern.lastIndex = 0;
+  Object.assign(context, { pattern, text });
+  try {
+    return script.runInContext(context, { timeout });
+  } catch (cause) {
+    const why = systemCode(cause) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? `ran for over ${timeout} ms` : 'was too complex';
+    throw new UatError('LIMIT_EXCEEDED', `The regular expression ${shorten(String(pattern), 80)} ${why}.`, {
+      suggestion: 'Remove nested repetition, such as (a+)+.',
+      cause,
+    });
+  } finally {
+    context.text = '';
+  }
+}
+
+/** A regular expression, or undefined when the source is not one. */
+export function tryRegExp(source: string, flags = ''): RegExp | undefined {
+  try {
+    return new RegExp(source, flags);
+  } catch {
+    return undefined;
+  }
+}

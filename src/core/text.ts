@@ -1,0 +1,44 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** At most `length` characters, ending in `…` when some were cut. It never splits a surrogate pair. */
+export function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** Outside text made safe to show: no escape sequences, and no control characters but line feed and tab. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?/g, '\n')
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
+}
+
+/** Printable text on one line of at most `length` characters. */
+export function oneLine(text: string, length = 200): string {
+  const start = printable(text.slice(0, length * 8));
+  return shorten(start.replace(/\s+/g, ' ').trim(), length);
+}
+
+/** `1 test`, `2 tests`. */
+export function count(amount: number, noun: string, plural = `${noun}s`): string {
+  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+}
+
+/** The lower-case words of a name in any convention: `getHTTPStatus_v2` is `get`, `http`, `status`, `v2`. */
+export function words(name: string): string[] {
+  return name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .replace(/([A-Z])([A-Z][a-z]{2})/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean);
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}
+
+/** A word as a POSIX shell needs it, for commands that a person will paste. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,96 @@
+import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
+import { asText, tryParseJson } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
+import type { Answer } from './types.js';
+
+/** An answer as criteria see it. */
+export interface Reply {
+  /** `structuredContent`; else the text parsed as JSON; else the text. */
+  response: Json;
+  /** The text of the reply, which criteria call `Output`. */
+  text: string;
+  /** The content blocks. */
+  content: JsonObject[];
+  error?: ReplyError;
+}
+
+export interface ReplyError {
+  /** False for a body such as `{"error": "forbidden"}` that came without `isError`. */
+  flagged: boolean;
+  /** The server broke (-32603), which is no refusal. */
+  internal: boolean;
+  /** The JSON-RPC code, also when an SDK server wrote it into the text as `MCP error -32602: …`. */
+  code?: number;
+  /** Everything that the error says. */
+  message: string;
+}
+
+const INTERNAL_ERROR = -32603;
+
+/** Reads a tool's answer. With `bodyIsData`, only a flagged error is an error. */
+export function readReply(answer: Answer, { bodyIsData = false } = {}): Reply {
+  if (answer.kind === 'rpc-error') {
+    const { code, message, data } = answer;
+    const text = data === undefined ? message : `${message}\n${asText(data)}`;
+    const response = { error: { code, message, ...(data !== undefined && { data }) } };
+    return { response, text, content: [], error: flaggedError(text, code) };
+  }
+  const { content: blocks, structuredContent, isError } = answer.result;
+  const content = Array.isArray(blocks) ? blocks.filter(isObject) : [];
+  const texts = content.map(textOf).filter((text) => text !== undefined);
+  const structured = structuredContent ?? undefined;
+  const text = texts.length === 0 && structured !== undefined ? asText(structured) : texts.join('\n');
+  const response = structured ?? parseText(text);
+  if (isError === true) {
+    const code = /^MCP error (-\d+)/.exec(text)?.[1];
+    const message = structured === undefined || texts.length === 0 ? text : `${text}\n${asText(structured)}`;
+    return { response, text, content, error: flaggedError(message, code === undefined ? undefined : Number(code)) };
+  }
+  if (bodyIsData || !isErrorBody(response)) return { response, text, content };
+  return { response, text, content, error: { flagged: false, internal: false, message: asText(response) } };
+}
+
+/** Whether an error says that the thing asked for does not exist. */
+export function saysNotFound(message: string): boolean {
+  return /not[ _-]?found|no such|(does not|doesn't|do not|not) exist|ENOENT|\b404\b|(cannot|could not|couldn't|can't|unable to) find|unknown \w+|\bno \w+( \w+)? (with|named|called|for|at)\b|already (been )?(deleted|removed)/i.test(
+    message.slice(0, 2000),
+  );
+}
+
+function flaggedError(message: string, code: number | undefined): ReplyError {
+  return { flagged: true, internal: code === INTERNAL_ERROR, message, ...(code !== undefined && { code }) };
+}
+
+function textOf(block: JsonObject): string | undefined {
+  const text = block.type === 'resource' ? field(block.resource, 'text') : block.type === 'text' ? block.text : null;
+  return typeof text === 'string' ? text : undefined;
+}
+
+function parseText(text: string): Json {
+  const parsed = tryParseJson(text);
+  return parsed === undefined || nestsDeeperThan(parsed, limits.nesting) ? text : parsed;
+}
+
+const ENVELOPE_KEY =
+  /^(errors?|error_?(code|message|type|description)|message|msg|code|status|status_?code|success|ok|details?|reason|hint|suggestion|type|field|timestamp|(request|trace)_?id)$/i;
+
+/**
+ * Narrow on purpose: the body must say that it failed and hold nothing but the fields of an error envelope, so a
+ * record such as `{"id": 7, "status": "error"}` is data.
+ */
+function isErrorBody(body: Json): boolean {
+  if (!isObject(body)) return false;
+  const { error, status, success, ok } = body;
+  if (success === true || ok === true) return false;
+  const hasError = error === true || (typeof error === 'string' && error !== '') || hasFields(error);
+  const denied = success === false || ok === false;
+  if (hasError && denied) return true;
+  const explained = typeof body.message === 'string' || hasFields(body.errors);
+  const failedStatus = typeof status === 'string' && /^(error|(\w+_)?not_found)$/i.test(status);
+  const failed = hasError || (explained && (denied || failedStatus));
+  return failed && Object.entries(body).every(([key, value]) => value === null || ENVELOPE_KEY.test(key));
+}
+
+function hasFields(value: Json | undefined): boolean {
+  return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
+}

@@ -1,0 +1,73 @@
+import type { Json, JsonObject } from '../core/json.js';
+
+/** A tool as the server listed it. Only its name has been checked: a broken schema is evidence, and is kept. */
+export interface Tool {
+  name: string;
+  title?: string;
+  description?: string;
+  inputSchema?: Json;
+  outputSchema?: Json;
+  annotations?: JsonObject;
+  execution?: JsonObject;
+}
+
+/** How a request ended when the server gave no usable answer. */
+export type Fault =
+  | { kind: 'timeout'; message: string }
+  | { kind: 'crash'; message: string; exitCode?: number }
+  | { kind: 'malformed'; message: string }
+  /** Not the server's fault: our credentials were refused, it could not be reached, or a limit of ours was hit. */
+  | { kind: 'blocked'; message: string }
+  | { kind: 'interrupted'; message: string };
+
+/** What the server said. */
+export type Answer =
+  { kind: 'result'; result: JsonObject } | { kind: 'rpc-error'; code: number; message: string; data?: Json };
+
+/** How a request ended. Requests never throw. */
+export type Outcome = Answer | Fault;
+
+/** Bounds on one request. */
+export interface RequestOptions {
+  /** How long to wait for the answer, or for the next sign of progress. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** Something suspicious that the connection noticed and that belongs to no one request. */
+export interface Notice {
+  code: string;
+  message: string;
+}
+
+/** Who the server is, and how it is reached. It holds no secret. */
+export interface ServerInfo {
+  name: string;
+  version?: string;
+  transport: 'stdio' | 'http' | 'sse' | 'client';
+  /** The command, or the URL without its credentials and query. */
+  address?: string;
+}
+
+/** A connection to an MCP server. Make one with `connect`. */
+export interface ToolServer {
+  readonly info: ServerInfo;
+  /** False once the server has died or the connection is lost. */
+  readonly alive: boolean;
+  /** The end of what a stdio server wrote to stderr. */
+  readonly stderr: string;
+  /** Values given to this connection, such as headers, that must appear in no output. */
+  readonly secrets: readonly string[];
+  /** Every page of `tools/list`. */
+  listTools(options?: RequestOptions): Promise<Tool[]>;
+  /** Calls a tool. With no `args` the request has no `arguments` key. */
+  callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome>;
+  /** Sends any other request, such as `ping`. */
+  request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Outcome>;
+  /** Starts the server again, or reconnects. */
+  restart(options?: RequestOptions): Promise<void>;
+  /** What has been noticed since the connection was made, each thing once. */
+  notices(): Notice[];
+  /** Ends the server that `connect` started. A client that you supplied stays open. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,137 @@
+import type { JsonObject } from '../core/json.js';
+
+/** The version of mcp-uat's additions to the plan format. */
+export const PLAN_FORMAT_VERSION = 1;
+
+export const EXECUTION_MODES = ['quick', 'standard', 'full'] as const;
+export const TEST_MODES = ['happy_path', 'edge_case', 'negative'] as const;
+export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
+export const PLAN_MODES = ['mcp', 'api', 'ui'] as const;
+
+/** How much to test. Each mode includes the ones before it. */
+export type ExecutionMode = (typeof EXECUTION_MODES)[number];
+/** What kind of test it is. */
+export type TestMode = (typeof TEST_MODES)[number];
+/** How bad a failure is. */
+export type Severity = (typeof SEVERITIES)[number];
+
+/** An acceptance plan: a plain document that a person can read and edit. */
+export interface Plan {
+  version: '1.0';
+  format_version?: number;
+  metadata: PlanMetadata;
+  tool_inventory: InventoryEntry[];
+  phases: Phase[];
+  coverage_matrix?: Record<string, CoverageEntry>;
+  variables?: Record<string, VariableWiring>;
+  /** The tools that have no tests, and why. */
+  untested?: UntestedTool[];
+  /** What the planner found suspicious. A run repeats these. */
+  warnings?: Warning[];
+}
+
+export interface PlanMetadata {
+  server_name: string;
+  mode: (typeof PLAN_MODES)[number];
+  generated_at: string;
+  generated_by?: string;
+  tool_count: number;
+  phase_count: number;
+  test_count: number;
+  execution_mode: ExecutionMode;
+  estimated_duration?: string;
+  seed?: number;
+}
+
+export interface InventoryEntry {
+  name: string;
+  category: string;
+  description?: string;
+  parameters?: { required?: string[]; optional?: string[] };
+  /** A digest of the tool's definition, which tells whether it has changed. */
+  digest?: string;
+}
+
+export interface CoverageEntry {
+  phase?: string;
+  happy_path?: boolean;
+  edge_case?: boolean;
+  negative?: boolean;
+}
+
+export interface VariableWiring {
+  stored_by?: string;
+  used_by?: string[];
+  source?: string;
+}
+
+/** A tool with no test, and what would bring it in. */
+export interface UntestedTool {
+  tool: string;
+  reason: string;
+  /** The flag that brings it in, such as `--allow-writes`. */
+  fix?: string;
+  /** The planner was allowed to call it and found no call that works. The verdict cannot be PASS. */
+  blocked?: boolean;
+}
+
+/** Something suspicious that breaks no criterion. */
+export interface Warning {
+  code: string;
+  message: string;
+  tool?: string;
+  test_id?: string;
+}
+
+/** Tests that run one after another, for one purpose. */
+export interface Phase {
+  id: string;
+  name: string;
+  purpose: string;
+  /** A cleanup phase always runs. One named Cleanup, Clean-up or Teardown needs no `kind`. */
+  kind?: 'cleanup';
+  prerequisites?: string[];
+  tools_tested?: string[];
+  tests: TestCase[];
+}
+
+/** One call, and what its reply must be like. */
+export interface TestCase {
+  id: string;
+  name: string;
+  tool: string;
+  mode?: TestMode;
+  isolation?: boolean;
+  parameters: JsonObject;
+  pass_criteria: string[];
+  /** Criteria that give a warning, not a failure, when they are unmet. */
+  warn_criteria?: string[];
+  /** Variable names, each with a path into the response or a `/pattern with (one group)/`. */
+  store?: Record<string, string>;
+  notes?: string;
+  /** The lowest mode that includes this test. Without it, every mode does. */
+  execution_mode?: ExecutionMode;
+  /** If this test does not pass, its phase fails critically. */
+  critical?: boolean;
+  severity?: Severity;
+  timeout_ms?: number;
+  /** Earlier tests that this one builds on. They come along in a subset, and explain its failure if they fail. */
+  needs?: string[];
+  /** More calls, sent at the same moment as the test's own. Every reply must meet the criteria. */
+  together?: { tool?: string; parameters: JsonObject }[];
+  /** A list variable. The call is made once for each item, which is `${ITEM}`. */
+  for_each?: string;
+  /** What a successful call makes, by the list that remembers it for cleanup. */
+  creates?: Record<string, Handle>;
+  /** What a successful call removes from those lists. */
+  deletes?: Record<string, Handle>;
+  /** A body such as `{"error": "x"}` is what the tool is meant to return. */
+  body_is_data?: boolean;
+  /** Send the request with no `arguments` key. */
+  omit_arguments?: boolean;
+  /** Call the tool although the server does not list it. */
+  unlisted_tool?: boolean;
+}
+
+/** The fields that identify a thing, each found at `response.…`, `parameters.…` or by a `/pattern/`. */
+export type Handle = Record<string, string>;

@@ -1,0 +1,29 @@
+import type { UntestedTool, Warning } from '../plan/types.js';
+import type { FiledIssue, IssueDraft, IssueLink, LiveTool, Restart, RunMetadata, TestResult } from './types.js';
+
+/** What each event of a run carries, besides `type`, `run_id` and `at`. */
+interface RunEventFields {
+  'run:start': { metadata: Omit<RunMetadata, 'completed_at'>; total_tests: number; untested: UntestedTool[] };
+  /** The server listed its tools. It comes again when the list has changed. */
+  'tools:listed': { tools: LiveTool[] };
+  'phase:start': { phase: { id: string; name: string; kind?: 'cleanup' } };
+  'test:start': { phase_id: string; test: { id: string; name: string; tool: string } };
+  'test:end': { phase_id: string; result: TestResult };
+  'phase:end': { phase_id: string };
+  'server:restart': { restart: Restart };
+  warning: { warning: Warning };
+  'issue:filed': { test_ids: string[]; issue: IssueLink; action: NonNullable<FiledIssue['action']> };
+  'issue:drafted': { test_ids: string[]; draft: IssueDraft };
+  'run:end': { interrupted: boolean; error?: string };
+}
+
+export type RunEventType = keyof RunEventFields;
+
+/** An event before the run stamps it. */
+export type RunEventBody = { [T in RunEventType]: { type: T } & RunEventFields[T] }[RunEventType];
+
+/** One thing that happened in a run, as plain JSON. The results are a fold over these. */
+export type RunEvent<T extends RunEventType = RunEventType> = Extract<RunEventBody, { type: T }> & {
+  run_id: string;
+  at: string;
+};

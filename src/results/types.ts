@@ -1,0 +1,199 @@
+import type { Json, JsonObject } from '../core/json.js';
+import type { ServerInfo, Tool } from '../mcp/types.js';
+import type { ExecutionMode, PlanMetadata, Severity, TestMode, UntestedTool, Warning } from '../plan/types.js';
+
+/** The version of mcp-uat's additions to the results format. */
+export const RESULTS_FORMAT_VERSION = 1;
+
+export const STATUSES = ['pass', 'fail', 'skip', 'error'] as const;
+
+/** `fail` is the server's fault. `error` means that the test could not be carried out or decided. */
+export type Status = (typeof STATUSES)[number];
+
+/** Everything that happened in one run: a plain document. */
+export interface RunResults {
+  version: '1.0';
+  format_version?: number;
+  metadata: RunMetadata;
+  summary: RunSummary;
+  phases: PhaseResult[];
+  issues_filed?: FiledIssue[];
+  variables?: Record<string, { value: Json; stored_by?: string; stored_at?: string }>;
+  /** The tools that the server listed during the run. Coverage is counted against these. */
+  tools?: LiveTool[];
+  warnings?: Warning[];
+  restarts?: Restart[];
+  /** What the run created and could not delete. */
+  left_behind?: LeftBehind[];
+}
+
+export interface RunMetadata {
+  plan_file: string;
+  server_name: string;
+  mode: PlanMetadata['mode'];
+  started_at: string;
+  completed_at: string;
+  duration_seconds?: number;
+  execution_mode: ExecutionMode;
+  executed_by?: string;
+  resumed_from?: string;
+  run_id?: string;
+  /** A digest of the plan's phases. */
+  plan_digest?: string;
+  server?: ServerInfo;
+  driver?: 'direct' | 'claude';
+  model?: string;
+  /** No tool was called, so every test is a `skip`. */
+  dry_run?: boolean;
+  interrupted?: boolean;
+  /** Why the run could not be carried out at all, such as a server that would not list its tools. */
+  error?: string;
+}
+
+export type Counts = Record<Status, number>;
+
+export interface RunSummary extends Counts {
+  total_tests: number;
+  pass_rate?: number;
+  tool_coverage: { tested?: number; total?: number; percentage?: number; untested?: UntestedTool[] };
+}
+
+export interface LiveTool extends Tool {
+  category: string;
+}
+
+export interface PhaseResult {
+  id: string;
+  name: string;
+  status: Status;
+  kind?: 'cleanup';
+  started_at?: string;
+  completed_at?: string;
+  duration_seconds?: number;
+  summary?: Counts & { total: number };
+  tests: TestResult[];
+}
+
+/** Why a test failed. */
+export type FailureKind =
+  | 'criteria'
+  | 'unexpected_error'
+  | 'unflagged_error'
+  | 'internal_error'
+  | 'accepted_bad_input'
+  | 'output_schema'
+  | 'store'
+  | 'missing_tool'
+  | 'malformed'
+  | 'timeout'
+  | 'crash';
+
+/** What happened in one test. */
+export interface TestResult {
+  id: string;
+  name: string;
+  tool: string;
+  status: Status;
+  mode?: TestMode;
+  isolation?: boolean;
+  started_at?: string;
+  duration_ms?: number;
+  /** The arguments that were sent. With several calls, those of the call that decided the status. */
+  parameters?: JsonObject;
+  response?: Json;
+  /** The reply's text, when it says more than `response`. */
+  output?: string;
+  criteria_results?: CriterionResult[];
+  error_details?: string;
+  skip_reason?: string;
+  variables_stored?: JsonObject;
+  /** Every call, when the test made some other number than one. */
+  calls?: CallRecord[];
+  failure_kind?: FailureKind;
+  severity?: Severity;
+  /** The earlier tests whose calls lead to this failure, in order. */
+  after?: string[];
+  /** The earlier failure that explains this one. They share an issue. */
+  caused_by?: string;
+  exit_code?: number;
+  stderr?: string;
+  /** What this test made and removed, by the list that remembers it for cleanup. */
+  created?: Record<string, JsonObject[]>;
+  deleted?: Record<string, JsonObject[]>;
+  usage?: Usage;
+  /** The issue's id, when it is an integer. */
+  issue_filed?: number;
+  issue?: IssueLink;
+  /** The issue that would have been filed, when no tracker took it. */
+  issue_draft?: IssueDraft;
+}
+
+/** One criterion and what was seen. */
+export interface CriterionResult {
+  criterion: string;
+  /** Absent when nothing could decide it. */
+  met?: boolean;
+  actual?: string;
+  decided_by?: 'rule' | 'claude';
+}
+
+export interface CallRecord {
+  tool: string;
+  parameters: JsonObject;
+  duration_ms: number;
+  response?: Json;
+  /** The error that it was refused with, or why there was no answer. */
+  error?: string;
+}
+
+/** Model tokens. */
+export interface Usage {
+  requests: number;
+  input_tokens: number;
+  output_tokens: number;
+}
+
+/** Where an issue is. */
+export interface IssueLink {
+  provider: string;
+  id: string;
+  /** A web address, or a local issue's file. */
+  url?: string;
+}
+
+/** An issue before it is filed. */
+export interface IssueDraft {
+  title: string;
+  /** Markdown. */
+  body: string;
+  labels: string[];
+  severity: Severity;
+  /** The same for the same failure in any run. */
+  fingerprint: string;
+}
+
+export interface FiledIssue {
+  test_id?: string;
+  tool?: string;
+  severity?: Severity;
+  issue_number?: number;
+  issue_url?: string;
+  provider?: 'gitea' | 'github' | 'local';
+  issue?: IssueLink;
+  /** `known`: the tracker already had it. */
+  action?: 'created' | 'known';
+}
+
+export interface Restart {
+  at: string;
+  /** The last test that began before it. */
+  after_test?: string;
+  reason: string;
+}
+
+export interface LeftBehind {
+  /** The list that remembered it, such as `NOTES`. */
+  list: string;
+  handle: JsonObject;
+  created_by: string;
+}

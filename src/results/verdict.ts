@@ -1,0 +1,40 @@
+import { count } from '../core/text.js';
+import type { RunResults, Status, TestResult } from './types.js';
+
+/** Whether to ship. `PARTIAL`: something could not be run or decided. */
+export type Verdict = 'PASS' | 'FAIL' | 'PARTIAL';
+
+export interface Judgement {
+  verdict: Verdict;
+  exitCode: 0 | 1 | 3 | 130;
+  /** Why it is not PASS, a clause each. */
+  reasons: string[];
+}
+
+export function testsOf(results: Pick<RunResults, 'phases'>): TestResult[] {
+  return results.phases.flatMap((phase) => phase.tests);
+}
+
+/** The verdict comes from the tests themselves, never from a summary that may be stale. */
+export function judgeRun(results: RunResults): Judgement {
+  const tests = testsOf(results);
+  const having = (status: Status) => tests.filter((test) => test.status === status).length;
+  const { interrupted, dry_run, error } = results.metadata;
+  const { tested, total, untested = [] } = results.summary.tool_coverage;
+  const blocked = untested.filter((tool) => tool.blocked).length;
+  const [failed, errors, skipped] = [having('fail'), having('error'), having('skip')];
+  const reasons = [
+    interrupted && 'the run was interrupted',
+    dry_run && 'a dry run calls no tool',
+    error,
+    failed > 0 && `${count(failed, 'test')} failed`,
+    errors > 0 && `${count(errors, 'test')} could not be carried out or decided`,
+    skipped > 0 && !dry_run && `${count(skipped, 'test was', 'tests were')} skipped`,
+    blocked > 0 && `no working call was found for ${count(blocked, 'tool')}`,
+    tests.length === 0 && 'no test ran',
+  ].filter((reason) => typeof reason === 'string');
+  if (reasons.length === 0 && tested === 0 && total !== 0) reasons.push('no tool was tested');
+  if (interrupted) return { verdict: 'PARTIAL', exitCode: 130, reasons };
+  if (failed > 0) return { verdict: 'FAIL', exitCode: 1, reasons };
+  return reasons.length > 0 ? { verdict: 'PARTIAL', exitCode: 3, reasons } : { verdict: 'PASS', exitCode: 0, reasons };
+}
