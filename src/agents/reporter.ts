@@ -1,0 +1,69 @@
+import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
+import { throwIfInterrupted, UatError } from '../core/errors.js';
+import { buildReport } from '../report/build.js';
+import { type Renderer, type RenderOptions, type ReportFormat, render } from '../report/renderers.js';
+import type { ReportData } from '../report/types.js';
+import { checkResults } from '../results/load.js';
+import type { RunResults } from '../results/types.js';
+import type { Verdict } from '../results/verdict.js';
+
+/** How a {@link Reporter} works. */
+export interface ReporterOptions {
+  /** The heading of its reports. By default it is the server's name. */
+  title?: string;
+}
+
+/** The options of one report. */
+export interface ReportOptions {
+  /** An earlier run, to say what has changed since. It never changes the verdict. */
+  baseline?: RunResults;
+  signal?: AbortSignal;
+}
+
+/** What a {@link Reporter} announces, as plain JSON. `run_id` is empty for results that have none. */
+export type ReporterEvent = { run_id: string; at: string } & (
+  | { type: 'report:start' }
+  | { type: 'report:end'; verdict: Verdict; exit_code: number; summary: ReportData['summary'] }
+);
+
+/** A report: its data, and the means to show it. */
+export interface Report extends ReportData {
+  /** 0 for PASS, 1 for FAIL, 3 for PARTIAL, and 130 when the run was interrupted. */
+  exitCode: number;
+  /** The report as text, in a built-in format or through a renderer of your own. */
+  render(format: ReportFormat | Renderer, options?: RenderOptions): Promise<string>;
+}
+
+/** Says whether to ship, and why. It calls no server and no model, and writes no file. */
+export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
+  readonly #title: string | undefined;
+
+  constructor(options: ReporterOptions = {}) {
+    super();
+    if (options.title !== undefined && typeof options.title !== 'string') {
+      throw new UatError('INVALID_OPTION', `The title must be a string, not a value of type ${typeof options.title}.`, {
+        suggestion: "Pass text, or leave it out to use the server's name.",
+      });
+    }
+    this.#title = options.title;
+  }
+
+  /**
+   * Reports on a run, whatever its verdict.
+   *
+   * @throws UatError `INVALID_RESULTS` when given something other than results, or `INTERRUPTED`.
+   */
+  async report(results: RunResults, { baseline, signal }: ReportOptions = {}): Promise<Report> {
+    await checkResults(results, 'The first argument of report()');
+    if (baseline !== undefined) await checkResults(baseline, 'The baseline');
+    throwIfInterrupted(signal, 'The report');
+
+    const stamp = () => ({ run_id: results.metadata.run_id ?? '', at: new Date().toISOString() });
+    announce<ReporterEvent>(this, { type: 'report:start', ...stamp() });
+    const data = buildReport(results, { baseline, title: this.#title });
+    const { verdict, exit_code, summary } = data;
+    announce<ReporterEvent>(this, { type: 'report:end', ...stamp(), verdict, exit_code, summary: { ...summary } });
+
+    return { ...data, exitCode: exit_code, render: (format, options) => render(data, format, options) };
+  }
+}

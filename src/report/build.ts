@@ -1,0 +1,114 @@
+import { compact } from '../core/json.js';
+import { compare } from '../results/comparison.js';
+import { countStatuses, coverageDocument, coverageOf, groupBy, percentage, testsByTool } from '../results/coverage.js';
+import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
+import { judgeRun, testsOf } from '../results/verdict.js';
+import { failuresOf, issuesOf } from './failures.js';
+import {
+  type MatrixColumn,
+  REPORT_FORMAT_VERSION,
+  type ReportCoverage,
+  type ReportData,
+  type ReportPhase,
+  type TestGroup,
+} from './types.js';
+import { reasonOf } from './wording.js';
+
+/** Turns results into a report. Every count comes from the tests, since a summary may be stale. */
+export function buildReport(results: RunResults, options: { baseline?: RunResults; title?: string } = {}): ReportData {
+  const { baseline, title = results.metadata.server_name } = options;
+  const { verdict, exitCode, reasons } = judgeRun(results);
+  const tests = testsOf(results);
+  const counts = countStatuses(tests);
+  return compact({
+    format_version: REPORT_FORMAT_VERSION,
+    title,
+    verdict,
+    exit_code: exitCode,
+    reasons,
+    run: results.metadata,
+    summary: compact({
+      total_tests: tests.length,
+      ...counts,
+      pass_rate: percentage(counts.pass, tests.length),
+      duration_ms: elapsed(results.metadata, tests),
+      usage: totalUsage(tests),
+    }),
+    comparison: baseline && { baseline: identify(baseline), ...compare(results, baseline) },
+    coverage: coverage(results),
+    failures: failuresOf(results),
+    errors: byReason(tests, 'error'),
+    skipped: byReason(tests, 'skip'),
+    issues: issuesOf(results),
+    warnings: results.warnings ?? [],
+    restarts: results.restarts ?? [],
+    left_behind: results.left_behind ?? [],
+    phases: results.phases.map(phase),
+  });
+}
+
+function identify(baseline: RunResults) {
+  const { server_name, started_at } = baseline.metadata;
+  return { server_name, started_at, verdict: judgeRun(baseline).verdict };
+}
+
+function coverage(results: RunResults): ReportCoverage {
+  const { untested, ...totals } = coverageOf(results);
+  const document = coverageDocument(results);
+  const tests = testsByTool(results);
+  const inOrder = [...groupBy(document.tools, (tool) => tool.category).values()].flat();
+  const tools = inOrder.map(({ name, category, tested }) => {
+    const columns = groupBy(tests.get(name) ?? [], (test): MatrixColumn => test.mode ?? 'other');
+    const cell = (column: MatrixColumn) => countStatuses(columns.get(column) ?? []);
+    const cells = { happy_path: cell('happy_path'), edge_case: cell('edge_case'), negative: cell('negative') };
+    return { name, category, tested, ...cells, other: cell('other') };
+  });
+  const alike = groupBy(untested, ({ reason, fix, blocked }) => JSON.stringify([reason, fix, blocked === true]));
+  const groups = [...alike.values()].map((group) => {
+    const { reason, fix, blocked } = group[0];
+    return compact({ reason, fix, blocked, tools: group.map(({ tool }) => tool) });
+  });
+  // A blocked tool decides the verdict, so it must not be lost among those left out on purpose.
+  groups.sort((a, b) => Number(b.blocked ?? false) - Number(a.blocked ?? false));
+  return { ...totals, by_category: document.coverage.by_category, tools, untested: groups };
+}
+
+function phase(result: PhaseResult): ReportPhase {
+  const summary = countStatuses(result.tests);
+  const worst = (['fail', 'error', 'skip', 'pass'] as const).find((status) => summary[status] > 0);
+  const tests = result.tests.map((test) => {
+    const { id, name, tool, status, mode, duration_ms } = test;
+    return compact({
+      id,
+      name,
+      tool,
+      status,
+      mode,
+      duration_ms,
+      reason: status === 'pass' ? undefined : reasonOf(test),
+    });
+  });
+  const { id, name } = result;
+  return { id, name, status: worst ?? result.status, summary, duration_ms: elapsed(result, result.tests), tests };
+}
+
+function byReason(tests: TestResult[], status: Status): TestGroup[] {
+  const having = tests.filter((test) => test.status === status);
+  return [...groupBy(having, reasonOf)].map(([reason, group]) => ({
+    reason,
+    tests: group.map(({ id, name, tool }) => ({ id, name, tool })),
+  }));
+}
+
+function elapsed(span: Pick<PhaseResult, 'started_at' | 'completed_at' | 'duration_seconds'>, tests: TestResult[]) {
+  const measured = Date.parse(span.completed_at ?? '') - Date.parse(span.started_at ?? '');
+  if (measured > 0) return measured;
+  return (span.duration_seconds ?? 0) * 1000 || tests.reduce((sum, test) => sum + (test.duration_ms ?? 0), 0);
+}
+
+function totalUsage(tests: TestResult[]): Usage | undefined {
+  const used = tests.flatMap((test) => test.usage ?? []);
+  if (used.length === 0) return undefined;
+  const total = (key: keyof Usage) => used.reduce((sum, usage) => sum + usage[key], 0);
+  return { requests: total('requests'), input_tokens: total('input_tokens'), output_tokens: total('output_tokens') };
+}

@@ -1,0 +1,50 @@
+import type { Json } from '../core/json.js';
+import { preview, stringifyJson } from '../core/json-text.js';
+import { count, shorten } from '../core/text.js';
+import type { CallRecord } from '../results/types.js';
+import type { FailedTest } from './types.js';
+
+const MOST_CHARACTERS = 4000;
+const MOST_CALLS = 20;
+
+/** A piece of raw evidence, cut to a size that a person can read. */
+export interface Exhibit {
+  label: string;
+  text: string;
+  language: 'json' | 'text';
+}
+
+/** What a failed test sent, and what came back. */
+export function exhibitsOf({ tool, parameters, response, output, calls = [], stderr }: FailedTest): Exhibit[] {
+  const values: [string, Json | undefined][] = [
+    ['Call', calls.length > 1 || !parameters ? undefined : { name: tool, arguments: parameters }],
+    ['Calls', calls.length > 1 ? callLog(calls) : undefined],
+    ['Reply', response],
+    ['Reply text', output || undefined],
+    ['Server stderr', stderr ? end(stderr) : undefined],
+  ];
+  return values.flatMap(([label, value]): Exhibit | [] => {
+    if (value === undefined) return [];
+    const isText = typeof value === 'string' && value !== '';
+    return { label, text: cut(isText ? value : stringifyJson(value, 2)), language: isText ? 'text' : 'json' };
+  });
+}
+
+function callLog(calls: CallRecord[]): string {
+  const lines = calls.slice(0, MOST_CALLS).map(({ tool, parameters, response, error }) => {
+    const answer = error === undefined ? preview(response ?? null) : shorten(error, 200);
+    return `${tool} ${preview(parameters)}\n  → ${answer}`;
+  });
+  if (calls.length > MOST_CALLS) lines.push(`… and ${count(calls.length - MOST_CALLS, 'more call')}`);
+  return lines.join('\n');
+}
+
+function cut(text: string): string {
+  if (text.length <= MOST_CHARACTERS) return text;
+  return `${shorten(text, MOST_CHARACTERS)}\n(cut from ${count(text.length, 'character')})`;
+}
+
+/** A dying server says why at the end. */
+function end(stderr: string): string {
+  return stderr.length > MOST_CHARACTERS ? `…${stderr.slice(1 - MOST_CHARACTERS)}` : stderr;
+}

@@ -1,0 +1,113 @@
+import { compact } from '../core/json.js';
+import { SEVERITIES, type Severity } from '../plan/types.js';
+import { groupBy } from '../results/coverage.js';
+import type { FiledIssue, IssueLink, RunResults, TestResult } from '../results/types.js';
+import { testsOf } from '../results/verdict.js';
+import type { FailedTest, Failure, ReportIssue } from './types.js';
+
+/** The failed tests, one entry for each cause, so that one fault does not bury the others. */
+export function failuresOf(results: RunResults): Failure[] {
+  const tools = new Map(testsOf(results).map((test) => [test.id, test.tool]));
+  const describe = (test: TestResult) => failedTest(test, tools);
+  return byCause(linkedFailures(results))
+    .map((group) => {
+      const lead = group.find((test) => test.caused_by === undefined) ?? group[0];
+      const related = group.filter((test) => test !== lead).map(describe);
+      const issue = lead.issue ?? group.find((test) => test.issue)?.issue;
+      return compact({ ...describe(lead), severity: worst(group), issue, related });
+    })
+    .sort((a, b) => rank(a.severity) - rank(b.severity));
+}
+
+/** Each issue once, filed or only drafted, with the tests that it covers. */
+export function issuesOf(results: RunResults): ReportIssue[] {
+  const ofTests = linkedFailures(results).map(({ id, name, severity, issue, issue_draft }): Mention => {
+    const key = issue ? issueKey(issue) : issue_draft?.fingerprint;
+    return { key, issue, severity, test_id: id, title: issue_draft?.title ?? name };
+  });
+  const ofRun = (results.issues_filed ?? []).map((filed): Mention => {
+    const issue = linkOf(filed);
+    return { ...filed, key: issue && issueKey(issue), issue };
+  });
+  const mentions = [...ofTests, ...ofRun].filter((mention) => mention.key !== undefined);
+  return [...groupBy(mentions, (mention) => mention.key).values()]
+    .map((group): ReportIssue => {
+      const { issue, title } = group[0];
+      const action = issue ? group.find((mention) => mention.action)?.action : 'drafted';
+      const test_ids = [...new Set(group.flatMap((mention) => mention.test_id ?? []))];
+      return compact({ action, issue, title, severity: worst(group), test_ids });
+    })
+    .sort((a, b) => rank(a.severity) - rank(b.severity));
+}
+
+type Mention = FiledIssue & { key: string | undefined; title?: string };
+
+/** The failed tests, each with its issue and severity, wherever the results keep those. */
+function linkedFailures(results: RunResults): TestResult[] {
+  const byTest = new Map(results.issues_filed?.map((filed) => [filed.test_id, filed]));
+  const byNumber = new Map(results.issues_filed?.map((filed) => [filed.issue_number, filed]));
+  return testsOf(results)
+    .filter((test) => test.status === 'fail')
+    .map((test) => {
+      const issue_number = test.issue_filed;
+      const filed = byTest.get(test.id) ?? (issue_number === undefined ? undefined : byNumber.get(issue_number));
+      const issue = test.issue ?? linkOf({ issue_number, ...filed });
+      return { ...test, issue, severity: test.severity ?? test.issue_draft?.severity ?? filed?.severity };
+    });
+}
+
+function linkOf({ issue, issue_number, issue_url, provider }: FiledIssue): IssueLink | undefined {
+  const id = issue_number?.toString() ?? issue_url;
+  return issue ?? (id === undefined ? undefined : compact({ provider: provider ?? 'unknown', id, url: issue_url }));
+}
+
+const issueKey = ({ provider, id }: IssueLink) => JSON.stringify([provider, id]);
+
+/** Joins tests that share an issue, a fingerprint or a cause, directly or through others: a union-find. */
+function byCause(failed: TestResult[]): [TestResult, ...TestResult[]][] {
+  const causes = new Set(failed.map((test) => test.caused_by));
+  const parents = new Map<TestResult, TestResult>();
+  const firstWith = new Map<string, TestResult>();
+  const rootOf = (test: TestResult) => {
+    const path = [];
+    let root = test;
+    for (let parent = parents.get(root); parent; parent = parents.get(root)) {
+      path.push(root);
+      root = parent;
+    }
+    for (const step of path) parents.set(step, root);
+    return root;
+  };
+  for (const test of failed) {
+    const keys = [
+      causes.has(test.id) && `test ${test.id}`,
+      test.caused_by && `test ${test.caused_by}`,
+      test.issue && `issue ${issueKey(test.issue)}`,
+      test.issue_draft && `draft ${test.issue_draft.fingerprint}`,
+    ];
+    for (const key of keys) {
+      if (!key) continue;
+      const first = firstWith.get(key) ?? test;
+      firstWith.set(key, first);
+      if (rootOf(first) !== rootOf(test)) parents.set(rootOf(test), rootOf(first));
+    }
+  }
+  return [...groupBy(failed, rootOf).values()];
+}
+
+function failedTest(test: TestResult, tools: Map<string, string>): FailedTest {
+  const { id, name, tool, severity, issue, failure_kind, error_details } = test;
+  const { parameters, response, output, calls, stderr } = test;
+  const unmet = (test.criteria_results ?? [])
+    .filter(({ met }) => met === false)
+    .map(({ criterion, actual, decided_by }) => compact({ expected: criterion, actual, decided_by }));
+  const after = (test.after ?? []).map((earlier) => compact({ id: earlier, tool: tools.get(earlier) }));
+  const evidence = { parameters, response, output, calls, stderr };
+  return compact({ id, name, tool, severity, issue, failure_kind, error_details, unmet, after, ...evidence });
+}
+
+const rank = (severity: Severity | undefined) => (severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length);
+
+function worst(group: { severity?: Severity }[]): Severity | undefined {
+  return SEVERITIES.find((severity) => group.some((member) => member.severity === severity));
+}

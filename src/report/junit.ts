@@ -1,0 +1,67 @@
+import { oneLine, shorten } from '../core/text.js';
+import type { Counts } from '../results/types.js';
+import { exhibitsOf } from './evidence.js';
+import { escapeMarkup } from './markup.js';
+import type { FailedTest, ReportData, ReportPhase, ReportTest } from './types.js';
+import { failureFacts, issueName, verdictDetail } from './wording.js';
+
+const ELEMENTS = { fail: 'failure', error: 'error', skip: 'skipped' } as const;
+
+/** JUnit XML, with a suite for each phase. */
+export function renderJunit(report: ReportData): string {
+  const failed = new Map(report.failures.flatMap((lead) => [lead, ...lead.related]).map((test) => [test.id, test]));
+  const phases = [...report.phases, ...verdictPhase(report)];
+  const total = (key: keyof Counts) => phases.reduce((sum, phase) => sum + phase.summary[key], 0);
+  const counts = { pass: total('pass'), fail: total('fail'), error: total('error'), skip: total('skip') };
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes({ name: report.title, ...totals(counts, report.summary.duration_ms) })}>`,
+    ...phases.flatMap(({ id, name, summary, duration_ms, tests }) => [
+      `  <testsuite${attributes({ name: `${id} ${name}`, ...totals(summary, duration_ms) })}>`,
+      ...tests.map((test) => testCase(test, report.run.server_name, failed.get(test.id))),
+      '  </testsuite>',
+    ]),
+    '</testsuites>\n',
+  ].join('\n');
+}
+
+/** CI systems show skipped tests, and no tests at all, as green. A run that did not pass needs one red test. */
+function verdictPhase(report: ReportData): ReportPhase[] {
+  if (report.verdict === 'PASS' || report.summary.fail + report.summary.error > 0) return [];
+  const reason = `${report.verdict}: ${verdictDetail(report)}`;
+  const test: ReportTest = { id: 'verdict', name: 'The run is complete', tool: 'run', status: 'error', reason };
+  const summary = { pass: 0, fail: 0, error: 1, skip: 0 };
+  return [{ id: 'mcp-uat', name: 'verdict', status: 'error', summary, duration_ms: 0, tests: [test] }];
+}
+
+function testCase(test: ReportTest, server: string, failure: FailedTest | undefined): string {
+  const { id, name, tool, status, reason = '', duration_ms = 0 } = test;
+  const start = `    <testcase${attributes({ name: `${id} ${name}`, classname: `${server}.${tool}`, time: seconds(duration_ms) })}`;
+  if (status === 'pass') return `${start}/>`;
+  const element = ELEMENTS[status];
+  const type = status === 'fail' ? failure?.failure_kind : undefined;
+  const body = status === 'fail' && failure ? describe(failure) : shorten(reason, 4000);
+  return `${start}>\n      <${element}${attributes({ message: reason, type })}>${escapeMarkup(body)}</${element}>\n    </testcase>`;
+}
+
+function describe(failure: FailedTest): string {
+  const facts = failureFacts(failure);
+  if (failure.severity) facts.push(['severity', failure.severity]);
+  if (failure.issue) facts.push(['issue', issueName(failure.issue)]);
+  return [
+    ...facts.map(([label, text]) => `${label.padEnd(10)}${shorten(text, 1000)}`),
+    ...exhibitsOf(failure).map(({ label, text }) => `\n${label}:\n${text}`),
+  ].join('\n');
+}
+
+function totals({ pass, fail, error, skip }: Counts, ms: number) {
+  return { tests: pass + fail + error + skip, failures: fail, errors: error, skipped: skip, time: seconds(ms) };
+}
+
+const seconds = (ms: number) => (ms / 1000).toFixed(3);
+
+function attributes(values: Record<string, string | number | undefined>): string {
+  return Object.entries(values)
+    .map(([name, value]) => (value === undefined ? '' : ` ${name}="${escapeMarkup(oneLine(String(value), 1000))}"`))
+    .join('');
+}

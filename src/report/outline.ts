@@ -1,0 +1,60 @@
+import { isAbsolute, relative, sep } from 'node:path';
+import type { IssueLink, Status } from '../results/types.js';
+import type { Exhibit } from './evidence.js';
+import { issueName } from './wording.js';
+
+/** A part of a document. Sections say what a report holds; Markdown and HTML only say how it looks, and escape it. */
+export interface Section {
+  title: string;
+  blocks: Block[];
+}
+
+export type Block =
+  | { kind: 'paragraph'; line: Line }
+  | { kind: 'list'; items: Line[] }
+  | { kind: 'facts'; facts: Fact[] }
+  | { kind: 'table'; columns: string[]; rows: Line[][] }
+  | { kind: 'exhibit'; exhibit: Exhibit }
+  /** A subsection. A folded one starts closed, where the format can do that. */
+  | { kind: 'card'; title: Line; status: Status; folded?: boolean; blocks: Block[] };
+
+export type Fact = [label: string, value: Line];
+
+/** Spans with a space between them. All their text is unescaped. */
+export type Line = Span[];
+
+export type Span =
+  | string
+  | { kind: 'code'; text: string }
+  | { kind: 'status'; text: string; status: Status }
+  /** `href` is percent-encoded, and is a web address or a path. */
+  | { kind: 'link'; text: string; href: string };
+
+export const codeSpan = (text: string): Span => ({ kind: 'code', text });
+
+export const statusSpan = (status: Status, text: string): Span => ({ kind: 'status', text, status });
+
+/** A table, or nothing when it has no rows. A column that is empty in every row is left out. */
+export function tableOf(columns: string[], rows: Line[][]): Block[] {
+  const filled = columns.map((_, i) => rows.some((row) => row[i]?.some((span) => span !== '')));
+  const keep = <T>(cells: T[]) => cells.filter((_, i) => filled[i]);
+  return rows.length === 0 ? [] : [{ kind: 'table', columns: keep(columns), rows: rows.map(keep) }];
+}
+
+export function listOf(items: Line[]): Block[] {
+  return items.length === 0 ? [] : [{ kind: 'list', items }];
+}
+
+/** An issue, as a link only when its address is http(s) or a plain path. `directory` is where the report will be. */
+export function issueSpan(issue: IssueLink, directory: string | undefined): Span {
+  const { url = '' } = issue;
+  const text = issueName(issue);
+  if (/^https?:\/\/[^\s\p{Cc}]+$/iu.test(url) && URL.canParse(url))
+    return { kind: 'link', text, href: new URL(url).href };
+  const path = url.replaceAll(sep, '/');
+  // A colon could begin a scheme, and two slashes a host.
+  if (path === '' || /^\/\/|[:\\\p{Cc}\p{Cs}]/u.test(path)) return codeSpan(text);
+  const target = directory === undefined ? path : relative(directory, path).replaceAll(sep, '/');
+  const shown = isAbsolute(path) ? target : path;
+  return { kind: 'link', text: shown, href: target.split('/').map(encodeURIComponent).join('/') };
+}

@@ -1,0 +1,199 @@
+import { preview } from '../core/json-text.js';
+import { count, oneLine, shorten } from '../core/text.js';
+import type { Counts, Status } from '../results/types.js';
+import { exhibitsOf } from './evidence.js';
+import {
+  type Block,
+  codeSpan,
+  type Fact,
+  issueSpan,
+  type Line,
+  listOf,
+  type Section,
+  statusSpan,
+  tableOf,
+} from './outline.js';
+import type { RenderOptions } from './renderers.js';
+import type { Failure, ReportData, TestGroup } from './types.js';
+import * as say from './wording.js';
+
+/** How many tests a list names before it only counts. The last section has them all. */
+const MOST_NAMED = 10;
+
+const SECTIONS: [title: string, build: (report: ReportData, options: RenderOptions) => Block[]][] = [
+  ['Summary', summary],
+  ['Changes since the baseline', changes],
+  ['Failures', (report, options) => report.failures.map((entry) => failure(entry, options))],
+  ['Could not be carried out or decided', (report) => reasons(report.errors)],
+  ['Skipped', (report) => reasons(report.skipped)],
+  ['Issues', issues],
+  ['Coverage', coverage],
+  ['Untested tools', untested],
+  ['Warnings', warnings],
+  ['Restarts', restarts],
+  ['Left behind', leftBehind],
+  ['Phases', phases],
+];
+
+/** The report as a document, the most pressing first. A section with nothing to say is left out. */
+export function sectionsOf(report: ReportData, options: RenderOptions): Section[] {
+  return SECTIONS.map(([title, build]) => ({ title, blocks: build(report, options) })).filter(
+    ({ blocks }) => blocks.length > 0,
+  );
+}
+
+function summary({ run, summary, coverage }: ReportData): Block[] {
+  const { server, model, resumed_from } = run;
+  const { usage } = summary;
+  const outcomes = say
+    .tally(summary)
+    .map(({ status, amount }) => marked(status, `${amount} ${say.STATUS_WORDS[status]}`));
+  const tokens =
+    usage && `${count(usage.requests, 'request')}, ${count(usage.input_tokens + usage.output_tokens, 'token')}`;
+  const facts: Fact[] = [
+    ['Tests', [`${summary.total_tests.toLocaleString('en-US')} in all`, ...outcomes]],
+    ['Tools', [`${coverage.tested} of ${coverage.total} tested (${coverage.percentage}%)`]],
+    [
+      'Server',
+      [server?.name ?? run.server_name, server?.version ?? '', server?.address ? codeSpan(server.address) : ''],
+    ],
+    ['Plan', [run.plan_file && codeSpan(run.plan_file), `in ${run.execution_mode} mode`]],
+    [
+      'Run',
+      [
+        run.run_id ? codeSpan(run.run_id) : '',
+        `${say.timestamp(run.started_at)}, ${say.duration(summary.duration_ms)}`,
+      ],
+    ],
+  ];
+  if (resumed_from) facts.push(['Resumed', ['from', codeSpan(resumed_from)]]);
+  if (model || tokens) facts.push(['Model', [model ? codeSpan(model) : '', tokens ?? '']]);
+  return [{ kind: 'facts', facts }];
+}
+
+function changes({ comparison }: ReportData): Block[] {
+  if (!comparison) return [];
+  const { server_name, started_at, verdict } = comparison.baseline;
+  const rows = say.CHANGES.flatMap(({ key, label, status }) =>
+    comparison[key].map((test) => [[statusSpan(status, label)], named(test), [say.transition(test)]]),
+  );
+  const line = [`The baseline is ${server_name} at ${say.timestamp(started_at)}, whose verdict was ${verdict}.`];
+  if (rows.length === 0) line.push('Nothing has changed.');
+  return [{ kind: 'paragraph', line }, ...tableOf(['Change', 'Test', 'Status'], rows)];
+}
+
+function failure(entry: Failure, { directory }: RenderOptions): Block {
+  const facts: Fact[] = [
+    ['tool', [codeSpan(entry.tool)]],
+    ...say.failureFacts(entry).map(([label, text]): Fact => {
+      const shown = shorten(text, 1000);
+      return [label, [label === 'reason' ? shown : codeSpan(shown)]];
+    }),
+  ];
+  if (entry.issue) facts.push(['issue', [issueSpan(entry.issue, directory)]]);
+  const blocks: Block[] = [{ kind: 'facts', facts }];
+  if (entry.related.length > 0) {
+    const line = [`${count(entry.related.length, 'more test')} failed for the same cause:`];
+    blocks.push({ kind: 'paragraph', line }, ...listOf(someOf(entry.related)));
+  }
+  blocks.push(...exhibitsOf(entry).map((exhibit): Block => ({ kind: 'exhibit', exhibit })));
+  const title = [marked('fail', ''), ...named(entry), entry.severity ? statusSpan('fail', `(${entry.severity})`) : ''];
+  return { kind: 'card', status: 'fail', title, blocks };
+}
+
+function reasons(groups: TestGroup[]): Block[] {
+  return groups.flatMap(({ reason, tests }): Block[] => [
+    { kind: 'paragraph', line: [`${count(tests.length, 'test')}: ${oneLine(reason, 1000)}`] },
+    ...listOf(someOf(tests)),
+  ]);
+}
+
+function issues(report: ReportData, { directory }: RenderOptions): Block[] {
+  const states = { created: 'new', known: 'already filed', drafted: 'not filed' };
+  const rows = report.issues.map(({ issue, action, title = '', severity = '', test_ids }) => [
+    [issue ? issueSpan(issue, directory) : ''],
+    [oneLine(title)],
+    [severity],
+    [action ? states[action] : ''],
+    [say.firstOf(test_ids, 3)],
+  ]);
+  return tableOf(['Issue', 'About', 'Severity', 'State', 'Tests'], rows);
+}
+
+function coverage({ coverage }: ReportData): Block[] {
+  if (coverage.tools.length === 0) return [];
+  const columns = say.matrixColumns(coverage.tools);
+  const totals = new Map(
+    coverage.by_category.map(({ category, tested, total }) => [category, `(${tested} of ${total})`]),
+  );
+  const rows = coverage.tools.map((tool, i): Line[] => [
+    coverage.tools[i - 1]?.category === tool.category ? [] : [tool.category, totals.get(tool.category) ?? ''],
+    [codeSpan(tool.name), tool.tested ? '' : statusSpan('skip', 'untested')],
+    ...columns.map(({ key }) => (say.tally(tool[key]).length > 0 ? marks(tool[key]) : [statusSpan('skip', '·')])),
+  ]);
+  const legend = say
+    .tally({ pass: 1, fail: 1, error: 1, skip: 1 })
+    .map(({ status }) => marked(status, say.STATUS_WORDS[status]));
+  return [
+    ...tableOf(['Category', 'Tool', ...columns.map(({ label }) => label)], rows),
+    { kind: 'paragraph', line: legend },
+  ];
+}
+
+function untested({ coverage }: ReportData): Block[] {
+  const rows = coverage.untested.map(({ tools, reason, fix, blocked }) => [
+    tools.map(codeSpan),
+    [blocked ? statusSpan('error', 'Blocked:') : '', oneLine(reason, 1000)],
+    [fix?.startsWith('--') ? codeSpan(fix) : (fix ?? '')],
+  ]);
+  return tableOf(['Tools', 'Why', 'To test them'], rows);
+}
+
+function warnings(report: ReportData): Block[] {
+  return listOf(
+    say
+      .distinctWarnings(report.warnings)
+      .map(({ message, subjects }) => [
+        oneLine(message, 1000),
+        subjects.length > 0 ? `(${say.firstOf(subjects, MOST_NAMED)})` : '',
+      ]),
+  );
+}
+
+function restarts(report: ReportData): Block[] {
+  const rows = report.restarts.map(({ after_test, reason }) => [[codeSpan(after_test ?? '')], [oneLine(reason, 1000)]]);
+  return tableOf(['After', 'Why'], rows);
+}
+
+function leftBehind(report: ReportData): Block[] {
+  const rows = report.left_behind.map(({ list, handle, created_by }) => [
+    [list],
+    [codeSpan(preview(handle, 1000))],
+    [codeSpan(created_by)],
+  ]);
+  return tableOf(['Kind', 'Which', 'Created by'], rows);
+}
+
+function phases(report: ReportData): Block[] {
+  return report.phases.map(({ id, name, status, summary, tests }) => {
+    const rows = tests.map((test) => [
+      [marked(test.status, say.STATUS_WORDS[test.status])],
+      named(test),
+      [codeSpan(test.tool)],
+      [test.duration_ms === undefined ? '' : statusSpan('skip', say.duration(test.duration_ms))],
+    ]);
+    const title = [codeSpan(id), oneLine(name), ...marks(summary)];
+    return { kind: 'card', status, folded: true, title, blocks: tableOf(['Status', 'Test', 'Tool', 'Time'], rows) };
+  });
+}
+
+const named = ({ id, name }: { id: string; name: string }): Line => [codeSpan(id), oneLine(name)];
+
+const marked = (status: Status, text: string) => statusSpan(status, `${say.MARKS[status]} ${text}`.trim());
+
+const marks = (counts: Counts): Line => say.tally(counts).map(({ status, amount }) => marked(status, String(amount)));
+
+function someOf(tests: { id: string; name: string }[]): Line[] {
+  const rest = tests.length - MOST_NAMED;
+  return rest > 1 ? [...tests.slice(0, MOST_NAMED).map(named), [`and ${count(rest, 'other')}`]] : tests.map(named);
+}

@@ -1,0 +1,191 @@
+import { preview } from '../core/json-text.js';
+import { count, oneLine } from '../core/text.js';
+import type { Counts, TestResult } from '../results/types.js';
+import type { RenderOptions } from './renderers.js';
+import { aligned, hanging, type Paint, painter, widthOf } from './terminal.js';
+import type { Failure, ReportData, TestGroup } from './types.js';
+import * as say from './wording.js';
+
+export { type Paint, painter };
+
+/** A terminal has no room for everything. The other formats have. */
+const MOST = { failures: 25, rows: 40, entries: 10, names: 3 };
+
+interface Screen {
+  paint: Paint;
+  width: number;
+}
+
+/** The eye rests at the bottom of a terminal, so what matters most comes last. */
+const SECTIONS: [title: string, lines: (report: ReportData, screen: Screen) => string[]][] = [
+  ['Phases', phases],
+  ['Coverage', coverage],
+  ['Untested tools', untested],
+  ['Warnings', warnings],
+  ['Restarts', restarts],
+  ['Left behind', leftBehind],
+  ['Skipped', (report, screen) => reasons(report.skipped, 'skip', screen)],
+  ['Could not be carried out or decided', (report, screen) => reasons(report.errors, 'error', screen)],
+  ['Failures', failures],
+  ['Changes since the baseline', changes],
+];
+
+/** The report for a terminal. Its last line is the verdict. */
+export function renderTable(report: ReportData, options: RenderOptions): string {
+  const paint = painter(options.color);
+  const screen = { paint, width: Math.max(40, Math.min(options.width || 100, 120)) };
+  const { run, verdict } = report;
+  const heading = `${paint('bold', oneLine(report.title))}  ${paint('dim', `${run.execution_mode} mode, ${oneLine(say.timestamp(run.started_at))}`)}`;
+  const sections = SECTIONS.flatMap(([title, build]) => {
+    const lines = build(report, screen);
+    return lines.length > 0 ? [paint('bold', title), ...lines].join('\n') : [];
+  });
+  const verdictLine = `${paint('bold', paint(say.VERDICT_STATUS[verdict], verdict))}  ${say.verdictDetail(report)}`;
+  return `${[heading, ...sections, `${totals(report, screen)}\n${verdictLine}`].join('\n\n')}\n`;
+}
+
+/** A test on one line, with its severity if it failed and else its time: `✓ P01-002  create_note works   12 ms`. */
+export function testLine(
+  test: Pick<TestResult, 'id' | 'name' | 'status' | 'severity' | 'duration_ms'>,
+  { color, width = 100 }: Pick<RenderOptions, 'color' | 'width'> = {},
+): string {
+  return headline(test, { paint: painter(color), width });
+}
+
+function headline({ id, name, status, severity, duration_ms }: Parameters<typeof testLine>[0], screen: Screen): string {
+  const { paint, width } = screen;
+  const time = duration_ms === undefined || status === 'skip' ? '' : paint('dim', say.duration(duration_ms));
+  const note = status === 'fail' && severity ? paint('fail', severity) : time;
+  const lead = `${paint(status, say.MARKS[status])} ${oneLine(id, 40)}  `;
+  const start = lead + oneLine(name, Math.max(20, width - widthOf(lead + note) - 2));
+  return note ? start + ' '.repeat(Math.max(2, Math.min(width, 80) - widthOf(start + note))) + note : start;
+}
+
+function phases(report: ReportData, screen: Screen): string[] {
+  const { paint } = screen;
+  const rows = report.phases.map(({ id, name, status, summary, duration_ms }) => [
+    `${paint(status, say.MARKS[status])} ${oneLine(id, 40)}`,
+    oneLine(name, 40),
+    outcomes(summary, screen),
+    status === 'skip' && duration_ms === 0 ? '' : paint('dim', say.duration(duration_ms)),
+  ]);
+  return some(aligned(rows), MOST.rows, screen, (line) => [line]);
+}
+
+function coverage({ coverage }: ReportData, screen: Screen): string[] {
+  const { paint } = screen;
+  const columns = say.matrixColumns(coverage.tools);
+  const tools = coverage.tools.filter((tool) => tool.tested);
+  if (tools.length > MOST.rows) {
+    const rows = coverage.by_category.map(({ category, tested, total }) => [
+      oneLine(category, 40),
+      `${tested} of ${total} tested`,
+    ]);
+    return some(aligned(rows), MOST.rows, screen, (line) => [line]);
+  }
+  const marks = (counts: Counts) =>
+    say.tally(counts).map(({ status, amount }) => paint(status, `${say.MARKS[status]} ${amount}`));
+  const rows = tools.map((tool, i) => [
+    tools[i - 1]?.category === tool.category ? '' : paint('dim', oneLine(tool.category, 24)),
+    oneLine(tool.name, 48),
+    ...columns.map(({ key }) => marks(tool[key]).join(' ') || paint('dim', '·')),
+  ]);
+  return rows.length > 0
+    ? aligned([['', '', ...columns.map(({ label }) => paint('dim', label.toLowerCase()))], ...rows])
+    : [];
+}
+
+function untested({ coverage }: ReportData, screen: Screen): string[] {
+  return some(coverage.untested, MOST.rows, screen, ({ tools, reason, fix, blocked }) => [
+    ...hanging('  ', say.firstOf(tools, MOST.entries), screen.width),
+    ...fact(blocked ? 'blocked' : 'why', reason, screen),
+    ...(fix ? fact('fix', fix, screen) : []),
+  ]);
+}
+
+function warnings(report: ReportData, screen: Screen): string[] {
+  return some(say.distinctWarnings(report.warnings), MOST.entries, screen, ({ message, subjects }) => {
+    const about = subjects.length > 0 ? ` (${say.firstOf(subjects, MOST.names)})` : '';
+    return hanging(`  ${screen.paint('error', '!')} `, message + about, screen.width);
+  });
+}
+
+function restarts(report: ReportData, screen: Screen): string[] {
+  return some(report.restarts, MOST.entries, screen, ({ after_test, reason }) =>
+    hanging('  ', after_test ? `after ${after_test}: ${reason}` : reason, screen.width),
+  );
+}
+
+function leftBehind(report: ReportData, screen: Screen): string[] {
+  return some(report.left_behind, MOST.entries, screen, ({ list, handle, created_by }) =>
+    hanging('  ', `${list} ${preview(handle)}, created by ${created_by}`, screen.width),
+  );
+}
+
+function reasons(groups: TestGroup[], status: 'skip' | 'error', screen: Screen): string[] {
+  return some(groups, MOST.entries, screen, ({ reason, tests }) => [
+    ...some(tests, MOST.names, screen, (test) => [headline({ ...test, status }, screen)]),
+    ...fact('why', reason, screen),
+  ]);
+}
+
+function failures(report: ReportData, screen: Screen): string[] {
+  const title = (entry: Failure) => headline({ ...entry, status: 'fail' }, screen);
+  const blocks = report.failures.slice(0, MOST.failures).map((entry) => [title(entry), ...failure(entry, screen)]);
+  const rest = some(report.failures.slice(MOST.failures), MOST.rows, screen, (entry) => [title(entry)]);
+  return [...blocks, rest]
+    .filter((lines) => lines.length > 0)
+    .flatMap((lines, i) => (i === 0 ? lines : ['', ...lines]));
+}
+
+function failure(entry: Failure, screen: Screen): string[] {
+  const facts = say.failureFacts(entry);
+  const lastWords =
+    entry.failure_kind === 'crash' &&
+    entry.stderr
+      ?.trim()
+      .split('\n')
+      .findLast((line) => /error|panic|fatal/i.test(line));
+  if (lastWords) facts.push(['stderr', lastWords]);
+  if (entry.issue) facts.push(['issue', say.issueName(entry.issue)]);
+  const others = entry.related.map(({ id }) => id);
+  if (others.length > 0) facts.push(['also', `${say.firstOf(others, MOST.entries)} failed for the same cause`]);
+  return facts.flatMap(([label, text]) => fact(label, text, screen));
+}
+
+function changes({ comparison }: ReportData, screen: Screen): string[] {
+  if (!comparison) return [];
+  const lines = say.CHANGES.flatMap(({ key, label, status }) =>
+    some(comparison[key], status === 'skip' ? MOST.names : MOST.rows, screen, (test) => {
+      const detail = status === 'pass' || status === 'fail' ? '' : ` (${say.transition(test)})`;
+      return hanging(`  ${screen.paint(status, label.padEnd(11))}`, `${test.id}  ${test.name}${detail}`, screen.width);
+    }),
+  );
+  return lines.length > 0 ? lines : ['  Nothing has changed.'];
+}
+
+function totals({ summary, issues }: ReportData, screen: Screen): string {
+  const filed = issues.filter(({ issue }) => issue);
+  const fresh = filed.filter(({ action }) => action === 'created').length;
+  const tests = `${count(summary.total_tests, 'test')} in ${say.duration(summary.duration_ms)}`;
+  const aboutIssues = filed.length > 0 ? `; ${count(filed.length, 'issue')}${fresh > 0 ? ` (${fresh} new)` : ''}` : '';
+  return [tests, outcomes(summary, screen)].filter(Boolean).join(': ') + aboutIssues;
+}
+
+function outcomes(counts: Counts, { paint }: Screen): string {
+  return say
+    .tally(counts)
+    .map(({ status, amount }) => paint(status, `${amount.toLocaleString('en-US')} ${say.STATUS_WORDS[status]}`))
+    .join(', ');
+}
+
+function fact(label: string, text: string, { paint, width }: Screen): string[] {
+  return hanging(`    ${paint('dim', label.padEnd(10))}`, text, width);
+}
+
+/** The lines of the first entries, then how many more there are. */
+function some<T>(entries: T[], most: number, { paint }: Screen, lines: (entry: T) => string[]): string[] {
+  const rest = entries.length - most;
+  if (rest <= 1) return entries.flatMap(lines);
+  return [...entries.slice(0, most).flatMap(lines), paint('dim', `  … and ${rest.toLocaleString('en-US')} more`)];
+}

@@ -1,0 +1,107 @@
+import type { Severity, TestMode, Warning } from '../plan/types.js';
+import type { Comparison } from '../results/comparison.js';
+import type { CategoryCoverage } from '../results/coverage.js';
+import type {
+  Counts,
+  FiledIssue,
+  IssueLink,
+  LeftBehind,
+  Restart,
+  RunMetadata,
+  Status,
+  TestResult,
+  Usage,
+} from '../results/types.js';
+import type { Verdict } from '../results/verdict.js';
+
+/** The version of the JSON report. Adding a field does not change it. */
+export const REPORT_FORMAT_VERSION = 1;
+
+/** Everything that a report says, as a plain document. It is the JSON format, and the input of every renderer. */
+export interface ReportData {
+  format_version: number;
+  title: string;
+  verdict: Verdict;
+  exit_code: number;
+  /** Why the verdict is not PASS, a clause each. */
+  reasons: string[];
+  run: RunMetadata;
+  summary: Counts & { total_tests: number; pass_rate: number; duration_ms: number; usage?: Usage };
+  comparison?: Comparison & { baseline: { server_name: string; started_at: string; verdict: Verdict } };
+  coverage: ReportCoverage;
+  /** One entry for each cause, the most severe first. */
+  failures: Failure[];
+  /** The tests that could not be carried out or decided, by reason. */
+  errors: TestGroup[];
+  skipped: TestGroup[];
+  issues: ReportIssue[];
+  warnings: Warning[];
+  restarts: Restart[];
+  left_behind: LeftBehind[];
+  phases: ReportPhase[];
+}
+
+export interface ReportCoverage {
+  tested: number;
+  total: number;
+  percentage: number;
+  by_category: CategoryCoverage[];
+  /** The matrix: a row for each tool, in the order of the categories. */
+  tools: MatrixRow[];
+  /** The tools that were not tested, by reason. */
+  untested: { reason: string; fix?: string; blocked?: boolean; tools: string[] }[];
+}
+
+/** `other` holds the tests whose results do not say what kind they are. */
+export type MatrixColumn = TestMode | 'other';
+
+export interface MatrixRow extends Record<MatrixColumn, Counts> {
+  name: string;
+  category: string;
+  tested: boolean;
+}
+
+export interface ReportPhase {
+  id: string;
+  name: string;
+  status: Status;
+  summary: Counts;
+  duration_ms: number;
+  tests: ReportTest[];
+}
+
+export interface ReportTest extends Pick<TestResult, 'id' | 'name' | 'tool' | 'status' | 'mode' | 'duration_ms'> {
+  /** Why it did not pass. */
+  reason?: string;
+}
+
+/** Tests that have one reason in common. */
+export interface TestGroup {
+  reason: string;
+  tests: Pick<TestResult, 'id' | 'name' | 'tool'>[];
+}
+
+type Evidence = 'failure_kind' | 'error_details' | 'parameters' | 'response' | 'output' | 'calls' | 'stderr';
+
+/** A failed test with its evidence. */
+export interface FailedTest extends Pick<TestResult, 'id' | 'name' | 'tool' | 'severity' | 'issue' | Evidence> {
+  /** The criteria that were not met. */
+  unmet: { expected: string; actual?: string; decided_by?: 'rule' | 'claude' }[];
+  /** The earlier tests that lead to it, in order. */
+  after: { id: string; tool?: string }[];
+}
+
+/** The first test that a cause made fail. Its `severity` is the worst among them all. */
+export interface Failure extends FailedTest {
+  /** The other tests that failed for the same cause. */
+  related: FailedTest[];
+}
+
+export interface ReportIssue {
+  /** `drafted`: no tracker took it, so it has no `issue`. */
+  action?: FiledIssue['action'] | 'drafted';
+  issue?: IssueLink;
+  title?: string;
+  severity?: Severity;
+  test_ids: string[];
+}

@@ -1,0 +1,123 @@
+import { count, oneLine } from '../core/text.js';
+import type { Warning } from '../plan/types.js';
+import type { TestChange } from '../results/comparison.js';
+import { groupBy } from '../results/coverage.js';
+import type { Counts, IssueLink, Status, TestResult } from '../results/types.js';
+import type { Verdict } from '../results/verdict.js';
+import type { FailedTest, MatrixColumn, MatrixRow, ReportData } from './types.js';
+
+/** Every status has a mark of its own, so that nothing depends on colour. */
+export const MARKS: Record<Status, string> = { pass: '✓', fail: '✗', error: '?', skip: '○' };
+
+/** The status whose colour a verdict takes. */
+export const VERDICT_STATUS: Record<Verdict, Status> = { PASS: 'pass', FAIL: 'fail', PARTIAL: 'error' };
+
+export const STATUS_WORDS: Record<Status, string> = {
+  pass: 'passed',
+  fail: 'failed',
+  error: 'undecided',
+  skip: 'skipped',
+};
+
+/** The kinds of change against a baseline, in the order in which they matter. */
+export const CHANGES = [
+  { key: 'regressions', label: 'regressed', status: 'fail' },
+  { key: 'fixed', label: 'fixed', status: 'pass' },
+  { key: 'changed', label: 'changed', status: 'error' },
+  { key: 'added', label: 'added', status: 'skip' },
+  { key: 'removed', label: 'removed', status: 'skip' },
+] as const;
+
+/** What follows the verdict on its line: `4 of 6 tools tested; 2 tests failed`. */
+export function verdictDetail({ coverage, reasons, summary }: ReportData): string {
+  const why =
+    reasons.length > 0 ? reasons.map((reason) => oneLine(reason, 500)) : [`${count(summary.pass, 'test')} passed`];
+  return [`${coverage.tested} of ${coverage.total} tools tested`, ...why].join('; ');
+}
+
+/** The statuses that occur, each with its amount. */
+export function tally(counts: Counts): { status: Status; amount: number }[] {
+  return (['pass', 'fail', 'error', 'skip'] as const)
+    .map((status) => ({ status, amount: counts[status] }))
+    .filter(({ amount }) => amount > 0);
+}
+
+/** The columns of the coverage matrix. Results that never say what kind a test is get a single one. */
+export function matrixColumns(rows: MatrixRow[]): { key: MatrixColumn; label: string }[] {
+  const kinds = [
+    { key: 'happy_path', label: 'Happy' },
+    { key: 'edge_case', label: 'Edge' },
+    { key: 'negative', label: 'Negative' },
+  ] as const;
+  const used = (key: MatrixColumn) => rows.some((row) => tally(row[key]).length > 0);
+  if (!used('other')) return [...kinds];
+  return kinds.some(({ key }) => used(key))
+    ? [...kinds, { key: 'other', label: 'Other' }]
+    : [{ key: 'other', label: 'Tests' }];
+}
+
+/** Why a test did not pass. */
+export function reasonOf(test: TestResult): string {
+  const criteria = test.criteria_results ?? [];
+  const stated = (test.status === 'skip' && test.skip_reason) || test.error_details;
+  if (stated) return stated;
+  const unmet = criteria.find(({ met }) => met === false);
+  if (unmet) return unmet.actual === undefined ? unmet.criterion : `${unmet.criterion}; actual: ${unmet.actual}`;
+  const open = criteria.filter(({ met }) => met === undefined).map(({ criterion }) => `"${criterion}"`);
+  return open.length > 0 ? `nothing could decide ${open.join(', ')}` : 'no reason was recorded';
+}
+
+/** What went wrong in a failed test, as labelled lines. */
+export function failureFacts(test: FailedTest): [label: string, text: string][] {
+  const facts = test.unmet.flatMap(({ expected, actual, decided_by }): [string, string][] => [
+    ['expected', decided_by === 'claude' ? `${expected} (judged by Claude)` : expected],
+    ['actual', actual ?? 'not recorded'],
+  ]);
+  const details = test.error_details;
+  const repeats = test.unmet.some(({ expected, actual }) => details?.includes(expected) || details === actual);
+  if (facts.length === 0 || (details && !repeats)) facts.unshift(['reason', details ?? 'no reason was recorded']);
+  if (test.after.length > 0) facts.push(['after', chain([...test.after.map(({ id, tool }) => tool ?? id), test.tool])]);
+  return facts;
+}
+
+function chain(tools: string[]): string {
+  return (tools.length > 8 ? [...tools.slice(0, 2), `${tools.length - 7} more`, ...tools.slice(-5)] : tools).join(
+    ' → ',
+  );
+}
+
+/** `pass → fail`, or the one status of a test that is in only one of the runs. */
+export function transition({ before, after }: TestChange): string {
+  return [before, after].flatMap((status) => (status ? STATUS_WORDS[status] : [])).join(' → ');
+}
+
+/** Each message once, with the tools and tests that it is about. */
+export function distinctWarnings(warnings: Warning[]): { message: string; subjects: string[] }[] {
+  return [...groupBy(warnings, (warning) => warning.message)].map(([message, group]) => {
+    const subjects = group.flatMap(({ tool, test_id }) => [test_id ?? [], tool ?? []].flat());
+    return { message, subjects: [...new Set(subjects)].filter((subject) => !message.includes(subject)) };
+  });
+}
+
+export function issueName({ provider, id, url }: IssueLink): string {
+  return url ?? (provider === 'unknown' ? id : `${provider} ${id}`);
+}
+
+/** The first few of `names`, then how many more there are. */
+export function firstOf(names: string[], most: number): string {
+  const rest = names.length - most;
+  return rest > 1 ? `${names.slice(0, most).join(', ')} and ${count(rest, 'other')}` : names.join(', ');
+}
+
+export function duration(ms: number): string {
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** `2026-03-01 09:30 UTC`: the same for every reader of a report. */
+export function timestamp(text: string): string {
+  const time = new Date(text);
+  return Number.isNaN(time.getTime()) ? text : `${time.toISOString().slice(0, -8).replace('T', ' ')} UTC`;
+}

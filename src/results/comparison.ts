@@ -1,0 +1,75 @@
+import { compact } from '../core/json.js';
+import { groupBy } from './coverage.js';
+import type { RunResults, Status, TestResult } from './types.js';
+import { testsOf } from './verdict.js';
+
+/** One test in two runs. An added test has no `before`, and a removed one has no `after`. */
+export interface TestChange {
+  id: string;
+  name: string;
+  tool: string;
+  before?: Status;
+  after?: Status;
+}
+
+/** What differs between a run and its baseline. */
+export interface Comparison {
+  /** Passed before, and fails now. */
+  regressions: TestChange[];
+  /** Failed before, and passes now. */
+  fixed: TestChange[];
+  /** Any other change of status. An error or a skip on either side says nothing about the server. */
+  changed: TestChange[];
+  added: TestChange[];
+  removed: TestChange[];
+}
+
+/** Compares two runs test by test. Tests are matched by what they test, so a renumbered plan still compares. */
+export function compare(results: Pick<RunResults, 'phases'>, baseline: Pick<RunResults, 'phases'>): Comparison {
+  const [current, earlier] = [testsOf(results), testsOf(baseline)];
+  const partners = pair(current, earlier);
+  const kept = new Set(partners.values());
+  const changes = current
+    .map((test) => change(test, partners.get(test)?.status, test.status))
+    .filter(({ before, after }) => before !== after);
+  const regressed = ({ before, after }: TestChange) => before === 'pass' && after === 'fail';
+  const recovered = ({ before, after }: TestChange) => before === 'fail' && after === 'pass';
+  return {
+    regressions: changes.filter(regressed),
+    fixed: changes.filter(recovered),
+    changed: changes.filter((test) => test.before && !regressed(test) && !recovered(test)),
+    added: changes.filter((test) => !test.before),
+    removed: earlier.filter((test) => !kept.has(test)).map((test) => change(test, test.status, undefined)),
+  };
+}
+
+function change({ id, name, tool }: TestResult, before: Status | undefined, after: Status | undefined): TestChange {
+  return compact({ id, name, tool, before, after });
+}
+
+const subject = (test: TestResult) => JSON.stringify([test.tool, test.name, test.mode ?? 'happy_path']);
+
+/** Ways to recognise a test, surest first. `namesakes` counts the tests of its run that have the same subject. */
+const KEYS: ((test: TestResult, namesakes: number) => string)[] = [
+  // As many namesakes on both sides pair up in order, whatever their ids have become.
+  (test, namesakes) => `${subject(test)} ${namesakes}`,
+  (test) => `${subject(test)} ${test.id}`,
+  subject,
+  (test) => JSON.stringify([test.tool, test.id]),
+];
+
+/** The earlier test that each current one continues. Each is used once. */
+function pair(current: TestResult[], earlier: TestResult[]): Map<TestResult, TestResult> {
+  const partners = new Map<TestResult, TestResult>();
+  const [now, then] = [groupBy(current, subject), groupBy(earlier, subject)];
+  for (const key of KEYS) {
+    const taken = new Set(partners.values());
+    const free = earlier.filter((test) => !taken.has(test)).reverse();
+    const waiting = groupBy(free, (test) => key(test, then.get(subject(test))?.length ?? 0));
+    for (const test of current.filter((candidate) => !partners.has(candidate))) {
+      const partner = waiting.get(key(test, now.get(subject(test))?.length ?? 0))?.pop();
+      if (partner) partners.set(test, partner);
+    }
+  }
+  return partners;
+}

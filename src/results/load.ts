@@ -1,0 +1,123 @@
+import { open, readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { messageOf, UatError } from '../core/errors.js';
+import { readText } from '../core/files.js';
+import { field, isObject, type Json, nestsDeeperThan } from '../core/json.js';
+import { parseJson, preview } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
+import { formatPath } from '../core/path.js';
+import { oneLine } from '../core/text.js';
+import { RESULTS_SCHEMA } from './schema.js';
+import { RESULTS_FORMAT_VERSION, type RunResults } from './types.js';
+
+const FILE = 'results.json';
+const USE_RESULTS = `Use the ${FILE} that "mcp-uat run" wrote, or what Executor.run() returned.`;
+
+/**
+ * Reads the results of a run from a JSON or YAML file, from the run's folder, or from a folder of runs such as
+ * `.uat`, where it takes the newest.
+ *
+ * @throws UatError `INVALID_RESULTS` when they are not results that this version can read.
+ */
+export async function loadResults(path: string): Promise<RunResults> {
+  if (typeof path !== 'string' || path === '') {
+    throw new UatError('INVALID_OPTION', 'loadResults() needs a path.', {
+      suggestion: `Pass a ${FILE}, a run's folder, or a folder of runs such as .uat.`,
+    });
+  }
+  const file = await locate(path);
+  const document = await parse(await readText(file, 'results file', limits.resultsBytes), file);
+  // In YAML, `version: 1.0` is the number 1.
+  if (isObject(document) && document.version === 1) document.version = '1.0';
+  return checkResults(document, file, { fillDefaults: true });
+}
+
+/** `value` as results. `name` starts the message of the `INVALID_RESULTS` error when it is something else. */
+export async function checkResults(value: unknown, name: string, { fillDefaults = false } = {}): Promise<RunResults> {
+  const version = field(value, 'format_version');
+  if (value instanceof Promise) throw invalid(`${name} is a promise.`, 'Await it first.');
+  if (typeof value === 'string' && !fillDefaults)
+    throw invalid(`${name} is a string.`, 'Read a file with loadResults().');
+  if (!isObject(value)) throw invalid(`${name} does not hold the results of a run.`);
+  if ('tool_inventory' in value || (field(value.metadata, 'generated_at') && !value.summary)) {
+    throw invalid(`${name} is a plan, not the results of a run.`, 'Run it with "mcp-uat run", then report on that.');
+  }
+  if ('verdict' in value && !value.metadata) throw invalid(`${name} is a report, not the results of a run.`);
+  if (typeof version === 'number' && version > RESULTS_FORMAT_VERSION) {
+    const message = `${name} has format_version ${version}, and this mcp-uat reads up to ${RESULTS_FORMAT_VERSION}.`;
+    throw invalid(message, 'Upgrade mcp-uat.');
+  }
+  // A reply may nest as deeply as the limit allows, and the results hold it some levels down.
+  if (nestsDeeperThan(value, 2 * limits.nesting)) throw invalid(`${name} nests too deeply, or contains itself.`);
+  const validate = await validator(fillDefaults);
+  if (validate(value)) return value;
+  throw invalid(`${name} does not hold valid results: ${validate.errors?.map(explain).join('; ')}.`);
+}
+
+function invalid(message: string, suggestion = USE_RESULTS, cause?: unknown): UatError {
+  return new UatError('INVALID_RESULTS', message, { suggestion, cause });
+}
+
+async function locate(path: string): Promise<string> {
+  const names = await readdir(path).catch(() => undefined);
+  if (!names) return path;
+  if (names.includes(FILE)) return join(path, FILE);
+  let newest: { file: string; time: number } | undefined;
+  for (const name of names.sort()) {
+    const file = join(path, name, FILE);
+    const time = await startOfRun(file).catch(() => undefined);
+    if (time !== undefined && (!newest || time >= newest.time)) newest = { file, time };
+  }
+  if (newest) return newest.file;
+  throw invalid(`There is no ${FILE} in ${path}, or in a folder directly under it.`, 'Run "mcp-uat test" first.');
+}
+
+/** Copying a folder resets its files' times, so the time written at the top of the file comes first. */
+async function startOfRun(file: string): Promise<number> {
+  const { mtimeMs } = await stat(file);
+  const handle = await open(file).catch(() => undefined);
+  const head = await handle?.read().finally(() => handle.close());
+  const written = /"started_at":\s*"([^"]+)"/.exec(head?.buffer.toString('utf8', 0, head.bytesRead) ?? '')?.[1];
+  return Date.parse(written ?? '') || mtimeMs;
+}
+
+async function parse(text: string, file: string): Promise<Json> {
+  if (text.trim() === '') throw invalid(`${file} is empty.`);
+  const isJson = !/\.ya?ml$/i.test(file) && (/\.json$/i.test(file) || /^\s*[{[]/.test(text));
+  try {
+    if (isJson) return parseJson(text);
+    const yaml = await import('yaml');
+    return yaml.parse(text, exactInteger, { intAsBigInt: true, logLevel: 'error' });
+  } catch (cause) {
+    const why = oneLine(messageOf(cause).split(':\n')[0] ?? '');
+    const suggestion = 'If the file was cut short or edited, restore it or run the plan again.';
+    throw invalid(`${file} is not valid ${isJson ? 'JSON' : 'YAML'}: ${why}.`, suggestion, cause);
+  }
+}
+
+function exactInteger(_key: unknown, value: unknown): unknown {
+  return typeof value === 'bigint' ? parseJson(String(value)) : value;
+}
+
+const validators = new Map<boolean, ValidateFunction<RunResults>>();
+
+async function validator(useDefaults: boolean): Promise<ValidateFunction<RunResults>> {
+  const { Ajv } = await import('ajv');
+  const options = { useDefaults, verbose: true, meta: false, validateSchema: false };
+  const validate = validators.get(useDefaults) ?? new Ajv(options).compile<RunResults>(RESULTS_SCHEMA);
+  validators.set(useDefaults, validate);
+  return validate;
+}
+
+function explain({ instancePath, keyword, params, message, data }: ErrorObject): string {
+  const keys = instancePath.split('/').slice(1);
+  const steps = keys.map((key) => (/^\d+$/.test(key) ? Number(key) : oneLine(key, 60)));
+  if (keyword === 'required') return `${formatPath('', [...steps, params.missingProperty])} is missing`;
+  const allowed: Json[] | undefined = keyword === 'const' ? [params.allowedValue] : params.allowedValues;
+  const rule = allowed ? `must be ${allowed.map((value) => preview(value)).join(' or ')}` : message;
+  const found = ['string', 'number', 'boolean', 'object'].includes(typeof data)
+    ? preview(data as Json, 60)
+    : typeof data;
+  return `${formatPath('', steps)} ${rule}, not ${oneLine(found)}`;
+}

@@ -1,0 +1,129 @@
+import type { JsonObject } from '../core/json.js';
+import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES } from '../plan/types.js';
+import { STATUSES } from './types.js';
+
+const text = { type: 'string' };
+const flag = { type: 'boolean' };
+const number = { type: 'number' };
+const amount = { type: 'integer', minimum: 0 };
+const anyObject = { type: 'object' };
+const anything = {};
+const oneOf = (values: readonly string[]) => ({ enum: [...values] });
+const listOf = (items: JsonObject) => ({ type: 'array', items });
+const mapOf = (values: JsonObject) => ({ type: 'object', additionalProperties: values });
+
+/** Unknown fields are allowed, so that a release can add one without a new format version. */
+const object = (required: JsonObject, optional: JsonObject = {}) => ({
+  type: 'object',
+  required: Object.keys(required),
+  properties: { ...required, ...optional },
+});
+
+/** Text that our types need but other writers may leave out. Loading a file fills it in. */
+const textOr = (fallback: string) => ({ type: 'string', default: fallback });
+
+const counts = { pass: amount, fail: amount, skip: amount, error: amount };
+const severity = oneOf(SEVERITIES);
+const issue = object({ provider: text, id: text }, { url: text });
+
+const metadata = object(
+  {
+    plan_file: text,
+    server_name: text,
+    mode: oneOf(PLAN_MODES),
+    started_at: text,
+    completed_at: text,
+    execution_mode: oneOf(EXECUTION_MODES),
+  },
+  {
+    duration_seconds: number,
+    executed_by: text,
+    resumed_from: text,
+    run_id: text,
+    plan_digest: text,
+    server: object({ name: text, transport: text }, { version: text, address: text }),
+    driver: text,
+    model: text,
+    dry_run: flag,
+    interrupted: flag,
+    error: text,
+  },
+);
+
+const untested = object(
+  { tool: textOr('(unnamed)'), reason: textOr('no reason was recorded') },
+  { fix: text, blocked: flag },
+);
+
+const summary = object(
+  {
+    total_tests: amount,
+    ...counts,
+    tool_coverage: object({}, { tested: amount, total: amount, percentage: number, untested: listOf(untested) }),
+  },
+  { pass_rate: number },
+);
+
+const criterion = object({ criterion: textOr('(unnamed)') }, { met: flag, actual: text, decided_by: text });
+const call = object({ tool: text, parameters: anyObject, duration_ms: number }, { response: anything, error: text });
+
+const test = object(
+  { id: text, name: text, tool: text, status: oneOf(STATUSES) },
+  {
+    mode: oneOf(TEST_MODES),
+    isolation: flag,
+    started_at: text,
+    duration_ms: number,
+    parameters: anyObject,
+    response: anything,
+    output: text,
+    criteria_results: listOf(criterion),
+    error_details: text,
+    skip_reason: text,
+    variables_stored: anyObject,
+    calls: listOf(call),
+    failure_kind: text,
+    severity,
+    after: listOf(text),
+    caused_by: text,
+    exit_code: number,
+    stderr: text,
+    created: mapOf(listOf(anyObject)),
+    deleted: mapOf(listOf(anyObject)),
+    usage: object({ requests: number, input_tokens: number, output_tokens: number }),
+    issue_filed: number,
+    issue,
+    issue_draft: object({ title: text, body: text, labels: listOf(text), severity, fingerprint: text }),
+  },
+);
+
+const phase = object(
+  { id: text, name: text, status: oneOf(STATUSES), tests: listOf(test) },
+  {
+    kind: text,
+    started_at: text,
+    completed_at: text,
+    duration_seconds: number,
+    summary: object({}, { total: amount, ...counts }),
+  },
+);
+
+const filedIssue = object(
+  {},
+  { test_id: text, tool: text, severity, issue_number: number, issue_url: text, provider: text, issue, action: text },
+);
+
+/** The JSON Schema of `RunResults`. */
+export const RESULTS_SCHEMA: JsonObject = object(
+  { version: { const: '1.0' }, metadata, summary, phases: listOf(phase) },
+  {
+    format_version: amount,
+    issues_filed: listOf(filedIssue),
+    variables: mapOf(object({}, { value: anything, stored_by: text, stored_at: text })),
+    // The rest of a tool is the server's own claim, kept as evidence however broken it is.
+    tools: listOf(object({ name: text, category: text })),
+    warnings: listOf(object({ code: text, message: text }, { tool: text, test_id: text })),
+    restarts: listOf(object({ at: text, reason: text }, { after_test: text })),
+    left_behind: listOf(object({ list: text, handle: anyObject, created_by: text })),
+  },
+);
