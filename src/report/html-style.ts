@@ -49,10 +49,9 @@ dt { color: var(--quiet); }
 dd { margin: 0; }
 .scroll { overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; }
-th, td { padding: .4rem 1rem .4rem 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: baseline; }
+th, td { padding: .4rem 1rem .4rem 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; }
 th { color: var(--quiet); font-size: .85rem; font-weight: 600; white-space: nowrap; }
-td code { display: inline-block; margin-bottom: 2px; }
-td a { display: inline-block; min-width: 10rem; overflow-wrap: anywhere; }
+td code { display: inline-block; margin-bottom: 2px; vertical-align: top; }
 
 .card { margin: .6rem 0; padding: .75rem 1rem; border: 1px solid var(--line); border-left: 4px solid var(--tone); border-radius: 6px; }
 .card details { margin-top: .35rem; }

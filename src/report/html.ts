@@ -24,16 +24,22 @@ export function renderHtml(report: ReportData, options: RenderOptions): string {
 <header>
 <p class="kicker">Acceptance report</p>
 <h1>${title}</h1>
-<p class="verdict ${VERDICT_STATUS[report.verdict]}"><strong>${report.verdict}</strong> <span>${escapeMarkup(verdictDetail(report))}</span></p>
+<p class="verdict ${VERDICT_STATUS[report.verdict]}">
+<strong>${report.verdict}</strong> <span>${escapeMarkup(verdictDetail(report))}</span>
+</p>
 <div class="shares" aria-hidden="true">${shares.join('')}</div>
 <nav aria-label="Sections">${sections.map((part) => `<a href="#${anchor(part)}">${part.title}</a>`).join(' ')}</nav>
 </header>
 <main>
-${sections.map((part) => `<section id="${anchor(part)}">\n<h2>${part.title}</h2>\n${blocks(part.blocks)}\n</section>`).join('\n')}
+${sections.map(section).join('\n')}
 </main>
 </body>
 </html>
 `;
+}
+
+function section(part: Section): string {
+  return `<section id="${anchor(part)}">\n<h2>${part.title}</h2>\n${blocks(part.blocks)}\n</section>`;
 }
 
 const anchor = ({ title }: Section) => title.toLowerCase().replaceAll(' ', '-');
@@ -51,7 +57,8 @@ function block(part: Block): string {
     case 'table': {
       const head = part.columns.map((column) => `<th scope="col">${column}</th>`).join('');
       const rows = part.rows.map((row) => `<tr>${row.map((cell) => `<td>${line(cell)}</td>`).join('')}</tr>`);
-      return `<div class="scroll"><table><thead><tr>${head}</tr></thead><tbody>\n${rows.join('\n')}\n</tbody></table></div>`;
+      const body = `<tbody>\n${rows.join('\n')}\n</tbody>`;
+      return `<div class="scroll"><table><thead><tr>${head}</tr></thead>${body}</table></div>`;
     }
     case 'exhibit':
       return `<details><summary>${part.exhibit.label}</summary><pre>\n${escapeMarkup(part.exhibit.text)}</pre></details>`;

@@ -36,12 +36,14 @@ function verdictPhase(report: ReportData): ReportPhase[] {
 
 function testCase(test: ReportTest, server: string, failure: FailedTest | undefined): string {
   const { id, name, tool, status, reason = '', duration_ms = 0 } = test;
-  const start = `    <testcase${attributes({ name: `${id} ${name}`, classname: `${server}.${tool}`, time: seconds(duration_ms) })}`;
+  const identity = { name: `${id} ${name}`, classname: `${server}.${tool}`, time: seconds(duration_ms) };
+  const start = `    <testcase${attributes(identity)}`;
   if (status === 'pass') return `${start}/>`;
   const element = ELEMENTS[status];
   const type = status === 'fail' ? failure?.failure_kind : undefined;
   const body = status === 'fail' && failure ? describe(failure) : shorten(reason, 4000);
-  return `${start}>\n      <${element}${attributes({ message: reason, type })}>${escapeMarkup(body)}</${element}>\n    </testcase>`;
+  const outcome = `<${element}${attributes({ message: reason, type })}>${escapeMarkup(body)}</${element}>`;
+  return `${start}>\n      ${outcome}\n    </testcase>`;
 }
 
 function describe(failure: FailedTest): string {

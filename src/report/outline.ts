@@ -49,8 +49,10 @@ export function listOf(items: Line[]): Block[] {
 export function issueSpan(issue: IssueLink, directory: string | undefined): Span {
   const { url = '' } = issue;
   const text = issueName(issue);
-  if (/^https?:\/\/[^\s\p{Cc}]+$/iu.test(url) && URL.canParse(url))
-    return { kind: 'link', text, href: new URL(url).href };
+  if (/^https?:\/\/[^\s\p{Cc}]+$/iu.test(url) && URL.canParse(url)) {
+    const name = issue.id === url ? url : issueName({ ...issue, url: undefined });
+    return { kind: 'link', text: name, href: new URL(url).href };
+  }
   const path = url.replaceAll(sep, '/');
   // A colon could begin a scheme, and two slashes a host.
   if (path === '' || /^\/\/|[:\\\p{Cc}\p{Cs}]/u.test(path)) return codeSpan(text);

@@ -115,7 +115,7 @@ function issues(report: ReportData, { directory }: RenderOptions): Block[] {
     [oneLine(title)],
     [severity],
     [action ? states[action] : ''],
-    [say.firstOf(test_ids, 3)],
+    [...test_ids.slice(0, 2).map(codeSpan), test_ids.length > 2 ? `and ${test_ids.length - 2} more` : ''],
   ]);
   return tableOf(['Issue', 'About', 'Severity', 'State', 'Tests'], rows);
 }

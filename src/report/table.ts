@@ -35,7 +35,8 @@ export function renderTable(report: ReportData, options: RenderOptions): string 
   const paint = painter(options.color);
   const screen = { paint, width: Math.max(40, Math.min(options.width || 100, 120)) };
   const { run, verdict } = report;
-  const heading = `${paint('bold', oneLine(report.title))}  ${paint('dim', `${run.execution_mode} mode, ${oneLine(say.timestamp(run.started_at))}`)}`;
+  const about = `${run.execution_mode} mode, ${oneLine(say.timestamp(run.started_at))}`;
+  const heading = `${paint('bold', oneLine(report.title))}  ${paint('dim', about)}`;
   const sections = SECTIONS.flatMap(([title, build]) => {
     const lines = build(report, screen);
     return lines.length > 0 ? [paint('bold', title), ...lines].join('\n') : [];

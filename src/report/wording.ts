@@ -74,7 +74,8 @@ export function failureFacts(test: FailedTest): [label: string, text: string][] 
     ['actual', actual ?? 'not recorded'],
   ]);
   const details = test.error_details;
-  const repeats = test.unmet.some(({ expected, actual }) => details?.includes(expected) || details === actual);
+  // For unmet criteria the details only say them again. For any other failure they are the cause.
+  const repeats = test.failure_kind === 'criteria' || test.unmet.some(({ actual }) => actual === details);
   if (facts.length === 0 || (details && !repeats)) facts.unshift(['reason', details ?? 'no reason was recorded']);
   if (test.after.length > 0) facts.push(['after', chain([...test.after.map(({ id, tool }) => tool ?? id), test.tool])]);
   return facts;
@@ -100,7 +101,7 @@ export function distinctWarnings(warnings: Warning[]): { message: string; subjec
 }
 
 export function issueName({ provider, id, url }: IssueLink): string {
-  return url ?? (provider === 'unknown' ? id : `${provider} ${id}`);
+  return url ?? `${provider === 'unknown' ? 'issue' : provider} ${id}`;
 }
 
 /** The first few of `names`, then how many more there are. */
