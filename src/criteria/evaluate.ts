@@ -1,0 +1,13 @@
+import { lookUp } from '../core/template.js';
+import type { Evidence } from './clause.js';
+import type { Criterion } from './parse.js';
+
+export type { Evidence };
+
+/** Decides a criterion and says what was seen. With no `met` it is undecided, and `actual` says why. */
+export function evaluate(criterion: Criterion, evidence: Evidence): { met?: boolean; actual: string } {
+  const unset = criterion.references.find((reference) => lookUp(reference, evidence.variables) === undefined);
+  if (unset !== undefined) return { actual: `\${${unset}} has no value` };
+  const { met, actual } = criterion.check(evidence);
+  return met === undefined ? { actual } : { met, actual };
+}

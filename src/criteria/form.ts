@@ -1,0 +1,108 @@
+import { UatError } from '../core/errors.js';
+import type { Variables } from '../core/template.js';
+import { after, type Joined, type Joiner, joined, map, phrase, type Reader } from './grammar.js';
+
+/** Whether something held, and what was seen. */
+export interface Finding {
+  /** Absent when it could not be decided. */
+  met?: boolean;
+  actual: string;
+  /** The value is missing or of the wrong type, so the opposite does not hold either. */
+  misfit?: boolean;
+}
+
+/** An operand. It gets its value only after the sentence has been read, so no variable can change the reading. */
+export type Operand<T> = (variables: Variables) => T;
+
+/** What a form says of a subject: a value, the text of the reply, or its error. */
+export type Predicate<S> = (subject: S, variables: Variables) => Finding;
+
+/** The shape of part of a sentence, with its check. */
+export type Form<S> = Reader<Predicate<S>>;
+
+/** Thrown by an operand that turns out to be unusable, which is the plan's fault and not the server's. */
+export class UnusableOperand extends Error {}
+
+export const IS = '(is|are|should be|must be)';
+export const IS_NOT = '(is not|are not|should not be|must not be)';
+
+/**
+ * The keywords that affirm a verb, and those that deny it. The plain form affirms nothing, because in
+ * `does not contain "a" or start with "b"` it is denied too.
+ */
+export function verb(plain: string, thirdPerson = `${plain}s`): [yes: string, no: string] {
+  return [`(${thirdPerson}|(should|must) ${plain})`, `(does|do|should|must) not ${plain}`];
+}
+
+/** A form from its shape and its check, which is given the operands' values. */
+export function form<S, A extends unknown[]>(
+  shape: Reader<{ [K in keyof A]: Operand<A[K]> }>,
+  check: (subject: S, ...operands: A) => Finding,
+): Form<S> {
+  return map(shape, (operands) => (subject, variables) => {
+    return decide(() => check(subject, ...(operands.map((operand) => operand(variables)) as A)));
+  });
+}
+
+/** A form with no operands. */
+export function fixed<S>(keywords: string, check: (subject: S) => Finding): Form<S> {
+  return phrase(keywords, check);
+}
+
+/** A form and its denial, each with one operand or several: `contains "a" and "b"`, `does not contain "a" or "b"`. */
+export function yesAndNo<S, T>(
+  [yes, no]: [string, string],
+  slot: Reader<Operand<T>>,
+  check: (subject: S, operand: T) => Finding,
+): Form<S>[] {
+  const list = joined(
+    map(
+      slot,
+      (operand): Predicate<S> =>
+        (subject, variables) =>
+          decide(() => check(subject, operand(variables))),
+    ),
+  );
+  // "Not A or B" means neither. "Not A and B" could mean neither or not both, so it is refused.
+  const neither = ({ items, joiner }: Joined<Predicate<S>>) =>
+    joiner === 'and' ? undefined : together({ items: items.map(denied), joiner: 'and' });
+  return [map(after(yes, list), together), map(after(no, list), neither)];
+}
+
+/** Predicates joined by "and" or "or", as one. */
+export function together<S>({ items, joiner }: Joined<Predicate<S>>): Predicate<S> {
+  return (subject, variables) =>
+    combine(
+      items.map((item) => item(subject, variables)),
+      joiner,
+    );
+}
+
+/** One finding can settle it; else an undecided one leaves it undecided. */
+export function combine(findings: readonly Finding[], joiner: Joiner = 'and'): Finding {
+  const settling = joiner === 'or';
+  const decisive = findings.find(({ met }) => met === settling) ?? findings.find(({ met }) => met === undefined);
+  const seen = [...new Set(findings.map(({ actual }) => actual))];
+  return decisive ?? { met: !settling, actual: seen.slice(0, 4).join('; ') };
+}
+
+export function not(finding: Finding): Finding {
+  return finding.met === undefined || finding.misfit ? finding : { met: !finding.met, actual: finding.actual };
+}
+
+export function misfit(actual: string): Finding {
+  return { met: false, actual, misfit: true };
+}
+
+export function denied<S>(predicate: Predicate<S>): Predicate<S> {
+  return (subject, variables) => not(predicate(subject, variables));
+}
+
+function decide(check: () => Finding): Finding {
+  try {
+    return check();
+  } catch (thrown) {
+    if (thrown instanceof UnusableOperand || thrown instanceof UatError) return { actual: thrown.message };
+    throw thrown;
+  }
+}

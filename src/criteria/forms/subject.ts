@@ -1,0 +1,133 @@
+import { field, isObject } from '../../core/json.js';
+import { isPlural, type Path } from '../../core/path.js';
+import type { Variables } from '../../core/template.js';
+import { count } from '../../core/text.js';
+import type { Reply } from '../../mcp/reply.js';
+import { type Clause, onContent } from '../clause.js';
+import { type Finding, type Form, misfit, type Predicate, together } from '../form.js';
+import { after, joined, longest, map, type Reader, shape, token } from '../grammar.js';
+import { locate, locateEach, type Place } from '../locate.js';
+import { certaintyOf, startsAtRoot } from '../names.js';
+import { COLLECTION_FORMS } from './collection.js';
+import { FIELD_FORMS, PRESENCE_FORMS } from './presence.js';
+import { withList } from './returns.js';
+import { EQUALITY_FORMS, type Present, SINGLE_FORMS, STRING_FORM } from './value.js';
+
+const ANY_VALUE = [...FIELD_FORMS, whenPresent([...EQUALITY_FORMS, ...SINGLE_FORMS, STRING_FORM, ...COLLECTION_FORMS])];
+
+const OF_RESPONSE = predicates(ANY_VALUE);
+const OF_FIELD = predicates([...PRESENCE_FORMS, ...ANY_VALUE]);
+const OF_MATCHES = predicates([...PRESENCE_FORMS, whenPresent([...EQUALITY_FORMS, ...COLLECTION_FORMS])]);
+/** `Name equals "x"` can only be about a value. "Note exists" and `File contains "x"` may be about the world. */
+const OF_GUESS = predicates([whenPresent([...EQUALITY_FORMS, ...SINGLE_FORMS])]);
+
+/** A path from the response. A plain word counts only where no article makes it a noun of the sentence. */
+const SURE_PATH = pathOf(['sure']);
+const PATH = longest([
+  pathOf(['sure', 'plain']),
+  after('the', SURE_PATH),
+  after('[the] field', pathOf(['sure', 'plain'])),
+  map(shape`[the] ${pathOf(['sure', 'plain'])} field`, ([path]) => path),
+]);
+
+const RESULT = token(({ word, source }) => (word === 'result' ? source : undefined));
+const GUESS = token((name) => (certaintyOf(name) && name.path?.length === 1 ? name.word : undefined));
+const ITEM = '(result|item|entry|element|record|row)';
+const EACH_PATH = longest([
+  after(`(each|every) [${ITEM} (in|of)|of]`, SURE_PATH),
+  after('all [items (in|of)]', SURE_PATH),
+]);
+
+/** Clauses about a value in the response. */
+export const VALUE_CLAUSES: Reader<Clause>[] = [
+  about(shape`[the] ${RESULT} ${OF_RESPONSE}`, aboutResult),
+  about(shape`${only(PATH, (path) => path.length === 0)} ${OF_RESPONSE}`, at),
+  about(shape`${only(PATH, (path) => path.length > 0 && !isPlural(path))} ${OF_FIELD}`, at),
+  about(shape`${only(PATH, isPlural)} ${OF_MATCHES}`, at),
+  about(shape`[the] ${GUESS} ${OF_GUESS}`, aboutGuess),
+  about(shape`${only(EACH_PATH, (path) => path.length > 0)} ${OF_FIELD}`, (reply, path, check, variables) =>
+    each(locateEach(whole(reply), isPlural(path) ? path : [...path, { kind: 'each' }], variables), check),
+  ),
+  about(
+    shape`${shape([`((each|every) ${ITEM}|all (results|items|entries)) [(in|of) [the] response]`])} ${OF_RESPONSE}`,
+    ({ response }, _words, check, variables) =>
+      withList(response, (list) => each(locateEach(list, [{ kind: 'each' }], variables), check)),
+  ),
+];
+
+type Check = (place: Place) => Finding;
+
+function about<T>(
+  reader: Reader<[T, Predicate<Place>]>,
+  decide: (reply: Reply, subject: T, check: Check, variables: Variables) => Finding,
+): Reader<Clause> {
+  return map(reader, ([subject, predicate]) =>
+    onContent(({ reply, variables }) => decide(reply, subject, (place) => predicate(place, variables), variables)),
+  );
+}
+
+function at(reply: Reply, path: Path, check: Check, variables: Variables): Finding {
+  return check(locate(whole(reply), path, variables));
+}
+
+function whole({ response, text, content }: Reply): Place {
+  // A reply that is only an image has no text, yet it is not empty.
+  const value = response === '' && content.some(({ type }) => type !== 'text') ? content : response;
+  return { label: 'response', value, output: text };
+}
+
+/** "Result" is the response, unless that has a field of this name, in which many servers wrap their value. */
+function aboutResult(reply: Reply, written: string, check: Check): Finding {
+  const value = field(reply.response, 'result');
+  if (value === undefined) return check(whole(reply));
+  if (written === 'result' || Object.keys(reply.response ?? {}).length === 1)
+    return check({ label: 'response.result', value });
+  return { actual: `"${written}" could be response or response.result; write the one that is meant` };
+}
+
+function aboutGuess({ response }: Reply, word: string, check: Check): Finding {
+  const fields = isObject(response) ? Object.entries(response).filter(([key]) => key.toLowerCase() === word) : [];
+  const [key, value] = fields[0] ?? [];
+  if (fields.length === 1 && !isObject(value)) return check({ label: `response.${key}`, value });
+  return { actual: `cannot tell what "${word}" is in this reply; write a path, such as response.${word}` };
+}
+
+/** An empty list is unmet: it would let a tool that finds nothing pass every statement about what it finds. */
+function each(places: Place[], check: Check): Finding {
+  const items = places.filter(({ absence }) => absence?.kind !== 'empty');
+  if (items.length === 0) return { met: false, actual: places[0]?.absence?.why ?? 'the list is empty' };
+  for (const item of items) {
+    const { met, actual } = check(item);
+    if (!met) return { met, actual: actual.includes(item.label) ? actual : `${item.label}: ${actual}` };
+  }
+  return { met: true, actual: `true of ${count(items.length, 'item')}` };
+}
+
+function predicates(forms: Form<Place>[]): Form<Place> {
+  return map(joined(longest(forms)), together);
+}
+
+function whenPresent(forms: Form<Present>[]): Form<Place> {
+  return map(
+    longest(forms),
+    (predicate): Predicate<Place> =>
+      (place, variables) => {
+        const { value, absence, label } = place;
+        return value === undefined
+          ? misfit(absence?.why ?? `${label} is missing`)
+          : predicate({ ...place, value }, variables);
+      },
+  );
+}
+
+function pathOf(certainties: ReturnType<typeof certaintyOf>[]): Reader<Path> {
+  return token((name) => {
+    const { path, word } = name;
+    if (!path || word === 'result' || !certainties.includes(certaintyOf(name))) return undefined;
+    return startsAtRoot(path) ? path.slice(1) : path;
+  });
+}
+
+function only(reader: Reader<Path>, accepts: (path: Path) => boolean): Reader<Path> {
+  return map(reader, (path) => (accepts(path) ? path : undefined));
+}

@@ -1,0 +1,47 @@
+import { previewTyped } from '../../core/json-text.js';
+import { execBounded } from '../../core/regex.js';
+import { count } from '../../core/text.js';
+import { type Finding, type Form, form, verb, yesAndNo } from '../form.js';
+import { longest, map, shape } from '../grammar.js';
+import { AMOUNT, constant, PATTERN, type Range, TEXT } from '../operands.js';
+
+const TIMES = longest([
+  map(shape`${AMOUNT} time[s]`, ([amount]) => amount),
+  constant<Range>('[exactly|only] once', (times) => times === 1),
+  constant<Range>('[exactly] twice', (times) => times === 2),
+  constant<Range>('at least once', (times) => times >= 1),
+  constant<Range>('at most once', (times) => times <= 1),
+]);
+
+/** What can be said of any text: the Output, or a string in the response. */
+export const TEXT_FORMS: Form<string>[] = [
+  ...yesAndNo(verb('(start|begin) with', '(starts|begins) with'), TEXT, (text: string, start) =>
+    seen(text, text.startsWith(start)),
+  ),
+  ...yesAndNo(verb('end with', 'ends with'), TEXT, (text: string, end) => seen(text, text.endsWith(end))),
+  ...yesAndNo(
+    verb('match [[the] (pattern|regex)]', 'matches [[the] (pattern|regex)]'),
+    PATTERN,
+    (text: string, pattern) => {
+      const match = execBounded(pattern, text);
+      return match ? foundAt(text, match.index) : seen(text, false);
+    },
+  ),
+  form(shape`(contains|includes) ${TEXT} ${TIMES}`, (text: string, wanted, allowed) => {
+    if (wanted === '') return { actual: 'an empty text cannot be counted' };
+    const times = text.split(wanted).length - 1;
+    return { met: allowed(times), actual: `${count(times, 'time')} in ${previewTyped(text)}` };
+  }),
+];
+
+export function containsText(text: string, wanted: string): Finding {
+  const index = text.indexOf(wanted);
+  return index === -1 ? seen(text, false) : foundAt(text, index);
+}
+
+const seen = (text: string, met: boolean): Finding => ({ met, actual: previewTyped(text) });
+
+/** A match deep in a long text is shown with what surrounds it. */
+function foundAt(text: string, index: number): Finding {
+  return seen(index < 120 ? text : `…${text.slice(index - 40, index + 200)}`, true);
+}

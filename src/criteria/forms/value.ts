@@ -1,0 +1,101 @@
+import { deepEqual, isBigInteger, type Json, type JsonType, typeOf } from '../../core/json.js';
+import { previewTyped } from '../../core/json-text.js';
+import { type Finding, type Form, form, IS, IS_NOT, misfit, type Operand, type Predicate, yesAndNo } from '../form.js';
+import { after, longest, map, type Reader, shape } from '../grammar.js';
+import type { Place } from '../locate.js';
+import { COMPARISON, constant, numeric, type Spellings, VALUE } from '../operands.js';
+import { TEXT_FORMS } from './text.js';
+
+/** A place that holds a value. */
+export type Present = Place & { value: Json };
+
+/** A type, and what more the keywords ask of a value of that type. */
+type Kind = [type: JsonType, narrowed?: (value: Json) => boolean];
+
+const isInteger = (value: Json) => Number.isInteger(value) || isBigInteger(value);
+const isPositive = (value: Json) => (numeric(value) ?? 0) > 0;
+const isBlank = (value: Json) => ['', [], {}].some((blank) => deepEqual(value, blank));
+const isFilled = (value: Json) => !isBlank(value);
+
+const KINDS: [keywords: string, ...kind: Kind][] = [
+  ['null', 'null'],
+  ['[a] string', 'string'],
+  ['[a] number|numeric', 'number'],
+  ['[a] boolean', 'boolean'],
+  ['[a|an] [valid] [json] (array|list)', 'array'],
+  ['[a|an] [valid] [json] object', 'object'],
+  ['[an] integer', 'number', isInteger],
+  ['[a] positive [number]', 'number', isPositive],
+  ['[a] positive integer', 'number', (value) => isInteger(value) && isPositive(value)],
+  ['[an] empty string', 'string', isBlank],
+  ['[an] empty (array|list)', 'array', isBlank],
+  ['[an] empty object', 'object', isBlank],
+  ['[a] non-empty string', 'string', isFilled],
+  ['[a] non-empty (array|list)', 'array', isFilled],
+  ['[a] non-empty object', 'object', isFilled],
+  ['[a] [valid] uuid', 'string', (value) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(String(value))],
+];
+
+const KIND = longest(KINDS.map(([keywords, ...kind]) => constant<Kind>(keywords, kind)));
+
+export const EQUALS: [string, string] = [
+  `equals|matches|=|==|===|(should|must) (equal|match)|${IS} [equal to|exactly]`,
+  `!=|!==|≠|(does|should|must) not (equal|match)|${IS_NOT} [equal to]`,
+];
+
+/** `["a", "b"]`, a variable that holds a list, or `"a", "b" or "c"`. */
+const CHOICES: Reader<Operand<Spellings>> = (tokens, at) => {
+  const operands: Operand<Spellings>[] = [];
+  let end = at;
+  for (let read = VALUE(tokens, at); read; read = NEXT_CHOICE(tokens, end)) {
+    operands.push(read.value);
+    end = read.end;
+  }
+  const choices: Operand<Spellings> = (variables) => {
+    const values = operands.flatMap((operand) => operand(variables));
+    return operands.length === 1 ? values.flat() : values;
+  };
+  return end === at ? undefined : { value: choices, end };
+};
+const NEXT_CHOICE = after(',|[,] (or|and)', VALUE);
+
+export const EQUALITY_FORMS: Form<Present>[] = yesAndNo(EQUALS, VALUE, equals);
+
+/** What can be said only of a single value, and not of the matches of a plural path. */
+export const SINGLE_FORMS: Form<Present>[] = [
+  ...yesAndNo([IS, IS_NOT], KIND, isOfKind),
+  ...yesAndNo([`${IS} one of`, `${IS_NOT} one of`], CHOICES, equals),
+  form(shape`[is|should be|must be] ${COMPARISON}`, ({ value }: Present, holds) => {
+    const amount = numeric(value);
+    return amount === undefined ? wrongType(value, 'a number') : { met: holds(amount), actual: previewTyped(value) };
+  }),
+];
+
+export const STRING_FORM: Form<Present> = map(
+  longest(TEXT_FORMS),
+  (predicate): Predicate<Present> =>
+    ({ value, output }, variables) => {
+      const text = typeof value === 'string' ? value : output;
+      return text === undefined ? wrongType(value, 'a string') : predicate(text, variables);
+    },
+);
+
+export function wrongType(value: Json, wanted: string): Finding {
+  return misfit(`${previewTyped(value)}, not ${wanted}`);
+}
+
+function isOfKind({ value }: Present, [type, narrowed]: Kind): Finding {
+  const actual = previewTyped(value);
+  if (!narrowed) return { met: typeOf(value) === type, actual };
+  return typeOf(value) === type ? { met: narrowed(value), actual } : misfit(actual);
+}
+
+function equals({ value, plural }: Present, spellings: Spellings): Finding {
+  const actual = previewTyped(value);
+  if (plural && !spellings.some(Array.isArray)) {
+    return { actual: `the path gives the list ${actual}; start the sentence with "Each", or use "contains"` };
+  }
+  // Anything may be compared with null. Other types that differ show a fault, not a different value.
+  const comparable = spellings.some((wanted) => wanted === null || typeOf(wanted) === typeOf(value));
+  return comparable ? { met: spellings.some((wanted) => deepEqual(value, wanted)), actual } : misfit(actual);
+}
