@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { evaluate } from '../src/criteria/evaluate.js';
 import { parseCriterion } from '../src/criteria/parse.js';
@@ -61,5 +62,23 @@ describe('what was seen', () => {
     ['response.notes[*].id is not null', notes({ id: null }), '"Each"'],
   ])('%s is undecided when a rule cannot tell', (sentence, reply, why) => {
     expect(seen(sentence, reply)).toEqual({ actual: expect.stringContaining(why) });
+  });
+});
+
+describe('types', () => {
+  test.each([
+    ['does not equal 1', ['number']],
+    ['is at most 5', ['number']],
+    ['is not true', ['boolean']],
+    ['is not positive', ['number']],
+    ['does not match /a/', ['string']],
+    ['does not start with "a"', ['string']],
+    ['does not contain "a"', ['string', 'array']],
+    ['has at most 9 items', ['array']],
+    ['is not empty', ['string', 'array', 'object']],
+  ])('a value of the wrong type never passes "%s"', (predicate, types) => {
+    const typeOf = (value) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
+    const wrong = fc.jsonValue({ maxDepth: 3 }).filter((value) => !types.includes(typeOf(value)));
+    fc.assert(fc.property(wrong, (value) => seen(`response.x ${predicate}`, json({ x: value })).met === false));
   });
 });

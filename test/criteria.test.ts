@@ -255,22 +255,6 @@ describe('properties', () => {
     );
   });
 
-  test.each([
-    ['does not equal 1', ['number']],
-    ['is at most 5', ['number']],
-    ['is not true', ['boolean']],
-    ['is not positive', ['number']],
-    ['does not match /a/', ['string']],
-    ['does not start with "a"', ['string']],
-    ['does not contain "a"', ['string', 'array']],
-    ['has at most 9 items', ['array']],
-    ['is not empty', ['string', 'array', 'object']],
-  ])('a value of the wrong type never passes "%s"', (predicate, types) => {
-    const typeOf = (value) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
-    const wrong = anyJson.filter((value) => !types.includes(typeOf(value)));
-    fc.assert(fc.property(wrong, (value) => decide(`response.x ${predicate}`, x(value)).met === false));
-  });
-
   test("a variable's value cannot change how a sentence is read", () => {
     const piece = fc.constantFrom(
       '"',
