@@ -6,6 +6,8 @@ export const limits = {
   resultsBytes: 500 * MiB,
   replyBytes: 128 * MiB,
   nesting: 200,
+  /** Values in a YAML document once its aliases are expanded. */
+  documentValues: 5_000_000,
   criterionLength: 100_000,
   /** The time that a regular expression may take on one text, plus the same again for each 4 MiB of it. */
   regexMs: 1000,

@@ -17,7 +17,9 @@ export type Fault =
   | { kind: 'crash'; message: string; exitCode?: number }
   | { kind: 'malformed'; message: string }
   /** Not the server's fault: our credentials were refused, it could not be reached, or a limit of ours was hit. */
-  | { kind: 'blocked'; message: string }
+  | { kind: 'blocked'; message: string; retryAfterMs?: number }
+  /** The connection was gone before the server took the request, so it is safe to send again after a restart. */
+  | { kind: 'unsent'; message: string }
   | { kind: 'interrupted'; message: string };
 
 /** What the server said. */

@@ -1,0 +1,65 @@
+import { type Json, mapStrings } from './json.js';
+import { escapeRegExp } from './text.js';
+
+export const REDACTED = '[redacted]';
+
+/** Removes secrets from text and documents, in the spellings that servers echo them in. */
+export class Redactor {
+  readonly #forms: string[];
+  readonly #pattern: RegExp | undefined;
+
+  constructor(secrets: Iterable<string>) {
+    this.#forms = [...new Set([...secrets].filter(Boolean).flatMap(spellings))].sort((a, b) => b.length - a.length);
+    // The marker itself matches first, so that redacting twice changes nothing.
+    if (this.#forms.length > 0) this.#pattern = new RegExp([REDACTED, ...this.#forms].map(escapeRegExp).join('|'), 'g');
+  }
+
+  readonly text = (text: string): string => {
+    if (!this.#pattern) return text;
+    const pieces = text.replace(this.#pattern, REDACTED).split('…');
+    return pieces.map((piece, i) => (i < pieces.length - 1 ? this.#withoutCutSecret(piece) : piece)).join('…');
+  };
+
+  /** Outside data, where keys can be secrets too. */
+  data<T extends Json>(value: T): T {
+    return this.#pattern ? (mapStrings(value, this.text, this.text) as T) : value;
+  }
+
+  /** A message that was shortened in the middle of a secret still holds the start of it. */
+  #withoutCutSecret(piece: string): string {
+    for (const form of this.#forms) {
+      const opening = form.slice(0, 4);
+      for (
+        let at = piece.indexOf(opening, piece.length - form.length);
+        at !== -1;
+        at = piece.indexOf(opening, at + 1)
+      ) {
+        if (form.startsWith(piece.slice(at))) return piece.slice(0, at) + REDACTED;
+      }
+    }
+    return piece;
+  }
+}
+
+function spellings(secret: string): string[] {
+  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+  const unicodeEscape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const json = inJson(secret);
+  // Python escapes what is not ASCII, Go escapes HTML's characters, and PHP escapes slashes.
+  const jsonForms = [
+    json,
+    json.replace(/[^ -~]/g, unicodeEscape),
+    json.replace(/[<>&]/g, unicodeEscape),
+    json.replaceAll('/', '\\/'),
+  ];
+  const wellFormed = Buffer.from(secret).toString();
+  const urlForms = [
+    encodeURIComponent(wellFormed),
+    encodeURI(wellFormed),
+    new URLSearchParams({ s: secret }).toString().slice(2),
+  ];
+  const lowerCaseEscapes = urlForms.map((form) => form.replace(/%[\dA-F]{2}/g, (byte) => byte.toLowerCase()));
+  const base64 = secret.length >= 8 ? [Buffer.from(secret).toString('base64').replace(/=+$/, '')] : [];
+  const onOneLine = secret.replace(/\s+/g, ' ').trim() || secret;
+  return [secret, onOneLine, ...jsonForms, ...jsonForms.map(inJson), ...urlForms, ...lowerCaseEscapes, ...base64];
+}

@@ -1,0 +1,73 @@
+import { asText, stringifyJson } from '../core/json-text.js';
+import { code, fenced, inline } from '../core/markdown.js';
+import { oneLine, shorten } from '../core/text.js';
+import { SEVERITIES, type Severity } from '../plan/types.js';
+import type { FailureGroup } from '../results/fingerprint.js';
+import type { IssueDraft, RunResults, TestResult } from '../results/types.js';
+
+const MAX_BLOCK = 6000;
+const MAX_LISTED = 20;
+
+/** Writes the issue for each group of failures of one run. */
+export function issueDrafter({ metadata, phases }: RunResults): (group: FailureGroup) => IssueDraft {
+  const places = new Map(phases.flatMap((phase) => phase.tests.map((test) => [test.id, { test, phase }] as const)));
+  return ({ fingerprint, tests }) => {
+    const [test, ...others] = tests;
+    const severity: Severity = SEVERITIES.find((level) => tests.some((each) => each.severity === level)) ?? 'medium';
+    const earlier = (test.after ?? []).flatMap((id) => places.get(id)?.test ?? []);
+    const sections = [
+      `## UAT Failure: ${test.id} — ${inline(test.name)}`,
+      [
+        `**Phase**: ${inline(places.get(test.id)?.phase.name ?? '')}`,
+        `**MCP Tool**: ${inline(test.tool)}`,
+        `**Severity**: ${severity}`,
+      ].join('\n'),
+      `### Expected\n\n${(test.criteria_results ?? []).map(({ criterion }) => `- ${code(criterion)}`).join('\n')}`,
+      `### Actual\n\n${actual(test)}`,
+      `### MCP Call\n\n${json(test.parameters ?? {})}`,
+      `### Error Details\n\n${errorDetails(test)}`,
+      `### Reproduction\n\n${reproduction(test, earlier, metadata.server_name)}`,
+      others.length > 0 && `### Also failing for this reason\n\n${listed(others)}`,
+    ];
+    const title = oneLine(`UAT Failure: ${test.id} — ${test.name}`, 240);
+    return { title, body: `${sections.filter(Boolean).join('\n\n')}\n`, labels: ['bug', 'uat'], severity, fingerprint };
+  };
+}
+
+const json = (value: unknown) => fenced(shorten(stringifyJson(value, 2), MAX_BLOCK), 'json');
+
+function actual({ criteria_results = [], response }: TestResult): string {
+  const mark = (met?: boolean) => (met === undefined ? 'Undecided' : met ? 'Met' : '**Unmet**');
+  const lines = criteria_results.map(
+    ({ criterion, met, actual = '' }) => `- ${mark(met)}: ${code(criterion)}, saw ${code(actual)}`,
+  );
+  if (response === undefined) return `${lines.join('\n')}\n\nThere was no reply.`;
+  const shown = typeof response === 'string' ? fenced(shorten(asText(response), MAX_BLOCK)) : json(response);
+  return `${lines.join('\n')}\n\nThe reply was:\n\n${shown}`;
+}
+
+function errorDetails({ error_details = '', stderr }: TestResult): string {
+  const details = fenced(shorten(error_details, MAX_BLOCK));
+  return stderr ? `${details}\n\nThe server's stderr ends:\n\n${fenced(stderr)}` : details;
+}
+
+function reproduction(test: TestResult, earlier: readonly TestResult[], server: string): string {
+  const last = `Execute the MCP call above against ${inline(server)}.`;
+  const callsOf = (step: TestResult) => step.calls ?? [{ tool: step.tool, parameters: step.parameters ?? {} }];
+  const line = (call: { tool: string; parameters: unknown }) =>
+    `${call.tool} ${shorten(stringifyJson(call.parameters), 1000)}`;
+  const block = (steps: readonly TestResult[]) =>
+    fenced(steps.flatMap(callsOf).slice(-MAX_LISTED).map(line).join('\n'));
+  return [
+    earlier.length > 0 && `First make these calls, using the ids that they return:\n\n${block(earlier)}`,
+    last,
+    callsOf(test).length > 1 && `It was one of these calls:\n\n${block([test])}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function listed(tests: readonly TestResult[]): string {
+  const lines = tests.slice(0, MAX_LISTED).map(({ id, name }) => `- ${id} ${inline(name)}`);
+  return [...lines, ...(tests.length > MAX_LISTED ? [`- and ${tests.length - MAX_LISTED} more`] : [])].join('\n');
+}

@@ -1,0 +1,24 @@
+import { checkWholeNumber } from '../core/options.js';
+import { Connection } from './connection.js';
+import { routeTo, type ServerTarget } from './target.js';
+import type { RequestOptions, ToolServer } from './types.js';
+
+/** How to connect. `timeoutMs` is how long the server may take to start; the default is a minute. */
+export interface ConnectOptions extends RequestOptions {
+  /** More values that must appear in no output. */
+  secrets?: string[];
+}
+
+/**
+ * Starts or reaches an MCP server. Close it when you are done.
+ *
+ * @throws UatError `SERVER_UNAVAILABLE`, with the end of the server's stderr, when it will not start.
+ */
+export async function connect(target: ServerTarget, options: ConnectOptions = {}): Promise<ToolServer> {
+  checkWholeNumber('timeoutMs', options.timeoutMs, 1);
+  const route = routeTo(target);
+  const secrets = [...route.secrets, ...(options.secrets ?? [])];
+  const connection = new Connection({ ...route, secrets }, options.timeoutMs ?? 60_000);
+  await connection.open({ signal: options.signal });
+  return connection;
+}

@@ -1,0 +1,163 @@
+import { throwIfInterrupted, UatError } from '../core/errors.js';
+import { compact, type JsonObject } from '../core/json.js';
+import { Redactor } from '../core/redaction.js';
+import { printable } from '../core/text.js';
+import { pause } from '../core/time.js';
+import type { Link, Notify } from './link.js';
+import { checkToolResult, describeFailure } from './outcome.js';
+import { readAllPages } from './pages.js';
+import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
+import { StdioLink } from './stdio.js';
+import type { Route } from './target.js';
+import { callAsTask } from './tasks.js';
+import { toolsIn } from './tools.js';
+import type { Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
+
+const TOOL_LIST = { method: 'tools/list', key: 'tools', idKey: 'name' };
+const RATE_LIMIT_RETRIES = 4;
+
+/** A server across its restarts. */
+export class Connection implements ToolServer {
+  readonly #route: Route;
+  readonly #startTimeoutMs: number;
+  readonly #redactor: Redactor;
+  readonly #notices = new Map<string, Notice>();
+  #link: Link | undefined;
+  #session: Session | undefined;
+  #taskTools = new Set<string>();
+  #closed = false;
+  info: ServerInfo;
+
+  constructor(route: Route, startTimeoutMs: number) {
+    this.#route = route;
+    this.#startTimeoutMs = startTimeoutMs;
+    this.#redactor = new Redactor(route.secrets);
+    this.info = compact({ name: 'server', transport: route.transport, address: route.address });
+  }
+
+  get alive(): boolean {
+    return !this.#closed && (this.#session?.alive ?? false);
+  }
+
+  get stderr(): string {
+    return printable(this.#redactor.text(this.#link?.stderr ?? ''));
+  }
+
+  get secrets(): readonly string[] {
+    return this.#route.secrets;
+  }
+
+  notices(): Notice[] {
+    return [...this.#notices.values()];
+  }
+
+  async open({ timeoutMs = this.#startTimeoutMs, signal }: RequestOptions): Promise<void> {
+    const route = this.#route;
+    if (route.transport === 'client') {
+      this.#session = new Session(route.target);
+      if (!this.#session.alive) throw this.#unavailable('The client is not connected.', 'Call client.connect() first.');
+    } else {
+      const link =
+        route.transport === 'stdio'
+          ? new StdioLink(route.target, this.#notify)
+          : (await import('./http.js')).httpLink(route.target);
+      this.#link = link;
+      const opened = await Session.open(link, { timeoutMs, signal });
+      if (!(opened instanceof Session)) {
+        await link.end(false);
+        throwIfInterrupted(signal, 'Connecting');
+        throw this.#wouldNotStart(opened, timeoutMs);
+      }
+      this.#session = opened;
+    }
+    const { name, version } = this.#session.client.getServerVersion() ?? {};
+    this.info = compact({ ...this.info, name: this.#redactor.text(name || this.info.name), version });
+  }
+
+  async restart(options: RequestOptions = {}): Promise<void> {
+    if (this.#closed) throw this.#unavailable('The connection has been closed.', 'Call connect() again.');
+    if (!this.#link) {
+      throw this.#unavailable(
+        'A client that you supplied cannot be restarted.',
+        'Pass { command } or { url } to connect(), so that a run can recover from a crash.',
+      );
+    }
+    await this.#link.end(false);
+    await this.open(options);
+  }
+
+  async listTools(options?: RequestOptions): Promise<Tool[]> {
+    const outcome = await this.request('tools/list', undefined, options);
+    if (outcome.kind === 'result') return toolsIn(outcome.result);
+    throwIfInterrupted(options?.signal, 'Listing the tools');
+    const message = `The server did not list its tools. ${describeFailure(outcome)}`;
+    throw this.#unavailable(message, 'Check that it answers tools/list.');
+  }
+
+  async callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome> {
+    const params = { name, ...(args && { arguments: args }) };
+    const call = this.#taskTools.has(name)
+      ? callAsTask(this, params, options)
+      : this.#send('tools/call', params, options);
+    return checkToolResult(await call);
+  }
+
+  async request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Outcome> {
+    if (method !== TOOL_LIST.method || params?.cursor !== undefined) return this.#send(method, params, options);
+    const outcome = await readAllPages((page) => this.#send(method, page, options), TOOL_LIST, this.#notify);
+    if (outcome.kind === 'result') {
+      const needTasks = toolsIn(outcome.result).filter((tool) => tool.execution?.taskSupport === 'required');
+      this.#taskTools = new Set(needTasks.map((tool) => tool.name));
+    }
+    return outcome;
+  }
+
+  async close(): Promise<void> {
+    const gently = this.alive;
+    this.#closed = true;
+    await this.#link?.end(gently);
+  }
+
+  async #send(method: string, params: JsonObject | undefined, options: RequestOptions = {}): Promise<Outcome> {
+    if (this.#closed || !this.#session) return { kind: 'blocked', message: 'The connection has been closed.' };
+    if (!this.#link && JSON.stringify(params ?? {}).includes('{"$bigint":')) {
+      return { kind: 'blocked', message: 'An integer over 2^53 cannot go exactly through a client that you supplied.' };
+    }
+    // A request that was refused for its rate did nothing, so sending it again is safe.
+    for (let attempt = 0; ; attempt++) {
+      const outcome = await this.#session.request(method, params, options);
+      const wait = outcome.kind === 'blocked' ? outcome.retryAfterMs : undefined;
+      const patience = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+      if (wait === undefined || wait > patience || attempt === RATE_LIMIT_RETRIES) return outcome;
+      await pause(wait, options.signal);
+    }
+  }
+
+  readonly #notify: Notify = ({ code, message }) => {
+    if (!this.#notices.has(code)) this.#notices.set(code, { code, message: this.#redactor.text(message) });
+  };
+
+  #wouldNotStart(outcome: Exclude<Outcome, { kind: 'result' }>, timeoutMs: number): UatError {
+    const { transport, address } = this.#route;
+    const silent = outcome.kind === 'timeout';
+    const why = silent ? `It did not answer "initialize" within ${timeoutMs} ms.` : describeFailure(outcome);
+    if (transport !== 'stdio') {
+      const refused = why.includes('credentials');
+      const fix = refused ? 'Check the token in your headers.' : 'Check the URL, and that the server is running.';
+      return this.#unavailable(`Cannot connect to ${address}. ${why}`, fix);
+    }
+    const noise = this.#notices.get('stdout_noise')?.message;
+    return this.#unavailable(
+      [`Cannot start ${address}. ${why}`, noise].filter(Boolean).join('\n'),
+      'Run the command by itself, and check that it serves MCP on stdio. It inherits no settings: pass them with --env.',
+    );
+  }
+
+  #unavailable(message: string, suggestion: string): UatError {
+    const lines = this.stderr
+      .split('\n')
+      .filter((line) => line.trim() !== '' && !/^\s+at .*(:\d+|\))( \{)?$/.test(line));
+    const tail = lines.length > 0 ? `\nIts stderr ends:\n${lines.slice(-12).join('\n').replace(/^/gm, '  | ')}` : '';
+    return new UatError('SERVER_UNAVAILABLE', this.#redactor.text(message) + tail, { suggestion, recoverable: true });
+  }
+}

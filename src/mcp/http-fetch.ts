@@ -1,0 +1,99 @@
+import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { messageOf } from '../core/errors.js';
+import { field } from '../core/json.js';
+import { tryParseJson, unwrapBigIntegers } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
+import { oneLine } from '../core/text.js';
+import { LineSplitter, TOO_LARGE } from './lines.js';
+import type { Fault } from './types.js';
+import { decode } from './wire.js';
+
+type Fail = (id: number, fault: Fault) => void;
+
+/**
+ * A `fetch` for the SDK's transport. It keeps big integers exact both ways, and calls `fail` when the answer to a
+ * request is malformed or its stream ends early, where the SDK would wait for the timeout.
+ */
+export function watchedFetch(fail: Fail): FetchLike {
+  return async (url, init) => {
+    const sent = typeof init?.body === 'string' ? tryParseJson(init.body) : undefined;
+    if (field(sent, 'jsonrpc') === undefined) return fetch(url, init);
+    const response = await fetch(url, { ...init, body: unwrapBigIntegers(String(init?.body)) });
+    const id = field(sent, 'method') === undefined ? undefined : field(sent, 'id');
+    if (typeof id !== 'number') return response;
+    if (response.status === 429) {
+      await response.body?.cancel();
+      return refuse(response, () => fail(id, rateLimited(response)));
+    }
+    if (!response.ok || !response.body || response.status === 202) return response;
+    const streamed = response.headers.get('content-type')?.toLowerCase().includes('text/event-stream');
+    if (streamed) return new Response(watchEvents(response.body, id, fail), response);
+    const answer = await readAnswer(response.body, id);
+    if (typeof answer !== 'string') return refuse(response, () => fail(id, answer));
+    const headers = new Headers(response.headers);
+    headers.set('content-type', 'application/json');
+    return new Response(answer, { headers });
+  };
+}
+
+/** Ends the request ourselves, and gives the SDK a reply that it has nothing to do about. */
+function refuse(response: Response, fail: () => void): Response {
+  fail();
+  return new Response(null, { status: 202, headers: response.headers });
+}
+
+function rateLimited(response: Response): Fault {
+  const after = response.headers.get('retry-after') ?? '1';
+  const wait = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
+  const retryAfterMs = Number.isNaN(wait) ? 1000 : Math.max(wait, 0);
+  return { kind: 'blocked', message: 'The server limits our rate of requests (HTTP 429).', retryAfterMs };
+}
+
+async function readAnswer(body: ReadableStream<Uint8Array>, id: number): Promise<string | Fault> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > limits.replyBytes) return TOO_LARGE;
+    chunks.push(chunk);
+  }
+  const text = Buffer.concat(chunks).toString();
+  const decoded = decode(text, new Set([id]));
+  if (decoded.kind === 'malformed') return decoded.fault;
+  if (decoded.kind === 'message' && field(decoded.message, 'id') === id) return JSON.stringify(decoded.message);
+  return { kind: 'malformed', message: `The server's reply is no answer to the request. It sent: ${oneLine(text)}` };
+}
+
+/** Passes an event stream on, with each event's data checked. */
+function watchEvents(body: ReadableStream<Uint8Array>, id: number, fail: Fail): ReadableStream<Uint8Array> {
+  const waiting = new Set([id]);
+  const settle = (fault: Fault) => waiting.delete(id) && fail(id, fault);
+  return new ReadableStream({
+    async start(out) {
+      const write = (line: string) => out.enqueue(Buffer.from(`${line}\n`));
+      let data: string[] = [];
+      let resumable = false;
+      const onLine = (line: string) => {
+        resumable ||= line.startsWith('id:');
+        if (line.startsWith('data:')) return void data.push(line.slice(5));
+        if (line === '' && data.length > 0) {
+          const decoded = decode(data.join('\n').trim(), waiting);
+          data = [];
+          if (decoded.kind === 'malformed') settle(decoded.fault);
+          if (decoded.kind === 'message' && !('method' in decoded.message)) waiting.delete(Number(decoded.message.id));
+          write(`data: ${decoded.kind === 'message' ? JSON.stringify(decoded.message) : ''}`);
+        }
+        write(line);
+      };
+      const lines = new LineSplitter(onLine, () => settle(TOO_LARGE));
+      try {
+        for await (const chunk of body) lines.push(chunk);
+        // A server may end a stream that has event ids on purpose; the SDK then resumes it.
+        if (!resumable) settle({ kind: 'crash', message: 'The server ended its stream without an answer.' });
+      } catch (thrown) {
+        settle({ kind: 'crash', message: `The connection broke before the answer came: ${messageOf(thrown)}.` });
+      }
+      out.close();
+    },
+  });
+}

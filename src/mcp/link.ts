@@ -1,0 +1,14 @@
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { Fault, Notice } from './types.js';
+
+/** One attempt at reaching a server: a transport, and what only that kind of transport knows. */
+export interface Link {
+  readonly transport: Transport;
+  readonly stderr: string;
+  /** Why the other end is gone, if it is known to be. */
+  loss(): Fault | undefined;
+  /** Ends the link. `gently` gives the server time to finish by itself. */
+  end(gently: boolean): Promise<void>;
+}
+
+export type Notify = (notice: Notice) => void;

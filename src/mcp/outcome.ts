@@ -1,0 +1,91 @@
+import { messageOf, systemCode } from '../core/errors.js';
+import { field, isObject, type Json, type JsonObject } from '../core/json.js';
+import { preview, tryParseJson } from '../core/json-text.js';
+import { oneLine } from '../core/text.js';
+import type { Answer, Fault, Outcome } from './types.js';
+import { LocalFault } from './wire.js';
+
+export function isAnswer(outcome: Outcome): outcome is Answer {
+  return outcome.kind === 'result' || outcome.kind === 'rpc-error';
+}
+
+/** What an outcome that is not a result says, as a sentence. */
+export function describeFailure(outcome: Exclude<Outcome, { kind: 'result' }>): string {
+  if (outcome.kind !== 'rpc-error') return outcome.message;
+  return `The server answered with error ${outcome.code}: ${oneLine(outcome.message, 500)}`;
+}
+
+/**
+ * The outcome behind something that the SDK's client threw. It goes by fields, not classes, because a client that
+ * the user supplied may come from another copy of the SDK.
+ */
+export function outcomeOf(thrown: unknown): Outcome {
+  const { name, code, data } = (thrown instanceof Error ? thrown : {}) as Record<string, unknown>;
+  if (data instanceof LocalFault) return data.fault;
+  const message = messageOf(thrown);
+  if (name === 'McpError' && typeof code === 'number') {
+    const said = message.replace(`MCP error ${code}: `, '');
+    return { kind: 'rpc-error', code, message: said, ...(data !== undefined && { data: data as Json }) };
+  }
+  if (typeof code === 'number' && code >= 100) return httpOutcome(code, message.replace(/^.*?to endpoint: /, ''));
+  if (thrown?.constructor?.name === 'UnauthorizedError' || /^OAuth|Invalid(Client|Grant)/.test(String(name))) {
+    return { kind: 'blocked', message: `Our credentials were refused: ${oneLine(message)}` };
+  }
+  if (/ZodError/.test(String(name))) {
+    return { kind: 'malformed', message: `The server's reply is malformed: ${oneLine(message, 400)}` };
+  }
+  return networkFault(systemCode(thrown), message);
+}
+
+function httpOutcome(status: number, body: string): Outcome {
+  const said = `(HTTP ${status})${body.trim() ? `: ${oneLine(body)}` : '.'}`;
+  if ([401, 403, 407].includes(status)) return { kind: 'blocked', message: `Our credentials were refused ${said}` };
+  if (status === 429) return { kind: 'blocked', message: `The server limits our rate of requests ${said}` };
+  if (status === 404 || (status === 400 && /session|not initialized/i.test(body))) {
+    return { kind: 'unsent', message: `The server knows no such session or address ${said}` };
+  }
+  const error = field(tryParseJson(body), 'error');
+  if (status < 500 && isObject(error) && typeof error.code === 'number' && typeof error.message === 'string') {
+    return { kind: 'rpc-error', code: error.code, message: error.message };
+  }
+  return { kind: 'malformed', message: `The server gave no MCP answer ${said}` };
+}
+
+function networkFault(code: string | undefined, message: string): Fault {
+  if (code && /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) {
+    return { kind: 'crash', message: `The connection broke before the answer came: ${message}.` };
+  }
+  const neverConnected = code && /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|UND_ERR_CONNECT_TIMEOUT)$/.test(code);
+  return { kind: neverConnected ? 'unsent' : 'blocked', message: `The server could not be reached: ${message}.` };
+}
+
+const BLOCK_FIELDS: Record<string, string[]> = {
+  text: ['text'],
+  image: ['data', 'mimeType'],
+  audio: ['data', 'mimeType'],
+  resource_link: ['uri'],
+};
+
+/** Turns a `tools/call` result that no client could use into a fault. */
+export function checkToolResult(outcome: Outcome): Outcome {
+  const defect = outcome.kind === 'result' && toolResultDefect(outcome.result);
+  if (!defect) return outcome;
+  return {
+    kind: 'malformed',
+    message: `The server's reply is malformed: ${defect}. It sent: ${preview(outcome.result)}`,
+  };
+}
+
+function toolResultDefect({ content, structuredContent, isError }: JsonObject): string | undefined {
+  if ((isError ?? false) !== false && isError !== true) return '"isError" is not a boolean';
+  if (content === undefined) return structuredContent === undefined ? 'it has no "content"' : undefined;
+  if (!Array.isArray(content)) return '"content" is not a list';
+  for (const [index, block] of content.entries()) {
+    const type = field(block, 'type');
+    if (typeof type !== 'string') return `content[${index}] has no "type"`;
+    const needed = Object.hasOwn(BLOCK_FIELDS, type) ? BLOCK_FIELDS[type] : [];
+    const missing = needed?.find((key) => typeof field(block, key) !== 'string');
+    if (missing) return `content[${index}] has no "${missing}" string`;
+  }
+  return undefined;
+}

@@ -1,0 +1,48 @@
+import { field, isObject, type Json, type JsonObject } from '../core/json.js';
+import { preview } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
+import type { Notify } from './link.js';
+import type { Outcome } from './types.js';
+
+const METHOD_NOT_FOUND = -32601;
+
+/**
+ * Every page of a list, as one result. One bad entry does not lose the rest, and a cursor that never ends is noticed.
+ * A server without the method has an empty list.
+ */
+export async function readAllPages(
+  ask: (params: JsonObject) => Promise<Outcome>,
+  list: { method: string; key: string; idKey: string },
+  notify: Notify,
+): Promise<Outcome> {
+  const { method, key, idKey } = list;
+  const entries = new Map<string, Json>();
+  const cursors = new Set<Json>();
+  for (let params: JsonObject = {}; ; ) {
+    const outcome = await ask(params);
+    if (outcome.kind === 'rpc-error' && outcome.code === METHOD_NOT_FOUND && cursors.size === 0) break;
+    if (outcome.kind !== 'result') return outcome;
+    const { [key]: page, nextCursor } = outcome.result;
+    if (!Array.isArray(page)) {
+      return { kind: 'malformed', message: `The reply to ${method} has no "${key}" list: ${preview(outcome.result)}` };
+    }
+    const repeated: string[] = [];
+    for (const entry of page) {
+      const id = field(entry, idKey);
+      if (!isObject(entry) || typeof id !== 'string' || id === '') {
+        notify({ code: 'nameless_entry', message: `${method} has an entry with no "${idKey}": ${preview(entry)}` });
+      } else if (entries.has(id)) repeated.push(id);
+      else entries.set(id, entry);
+    }
+    const stuck = page.length > 0 && repeated.length === page.length;
+    if (nextCursor && (stuck || cursors.has(nextCursor) || cursors.size >= limits.toolPages)) {
+      notify({ code: 'cursor_loop', message: `${method} never ends: its cursor ${preview(nextCursor)} loops.` });
+      break;
+    }
+    if (repeated.length > 0) notify({ code: 'duplicate_entry', message: `${method} lists "${repeated[0]}" twice.` });
+    if (!nextCursor) break;
+    cursors.add(nextCursor);
+    params = { cursor: nextCursor };
+  }
+  return { kind: 'result', result: { [key]: [...entries.values()] } };
+}

@@ -1,0 +1,110 @@
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import spawn from 'cross-spawn';
+import { messageOf, systemCode } from '../core/errors.js';
+import { limits } from '../core/limits.js';
+import { settlesWithin } from '../core/time.js';
+
+/** How to start a server that speaks over stdin and stdout. */
+export interface StdioTarget {
+  command: string;
+  args?: string[];
+  /** Added to a minimal environment (PATH, HOME and the like). The server inherits nothing else. */
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+const WINDOWS = process.platform === 'win32';
+const INHERITED = WINDOWS
+  ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'
+  : 'HOME LOGNAME PATH SHELL TERM USER';
+export const EXIT_GRACE_MS = 2000;
+
+/** A server's process with everything that it starts. */
+export class ServerProcess {
+  readonly child: ChildProcessWithoutNullStreams;
+  /** Resolves when the process has ended and its last output has been read. */
+  readonly ended: Promise<void>;
+  /** `exited with code 1`, once it has ended. */
+  fate: string | undefined;
+  #stderr = '';
+  readonly #guard: ChildProcess | undefined;
+
+  constructor({ command, args = [], env, cwd }: StdioTarget) {
+    const inherited = INHERITED.split(' ').map((name) => [name, process.env[name]]);
+    // Its own process group keeps Ctrl-C from killing it before cleanup, and lets us end what `npx` or `sh` starts.
+    const options = { cwd, env: { ...Object.fromEntries(inherited), ...env }, detached: !WINDOWS, windowsHide: true };
+    const child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
+    this.child = child;
+    this.#guard = child.pid && !WINDOWS ? startGuard(child.pid) : undefined;
+    child.stdin.on('error', () => undefined); // A broken pipe shows as the process ending.
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-limits.stderrChars * 2);
+    });
+    const closed = new Promise((resolve) => child.once('close', resolve));
+    this.ended = new Promise((resolve) => {
+      child.once('error', (error) => {
+        this.fate ??= whyNotStarted(error, command, cwd);
+        resolve();
+      });
+      child.once('exit', (code, signal) => {
+        this.fate ??= signal ? `was killed by ${signal}` : `exited with code ${code}`;
+        // A grandchild can hold the pipes open for ever.
+        void settlesWithin(closed, 200).then(() => resolve());
+      });
+    });
+  }
+
+  /** The end of its stderr, from the start of a line when there is one. */
+  get stderr(): string {
+    const tail = this.#stderr.trimEnd();
+    if (tail.length <= limits.stderrChars) return tail;
+    return tail.slice(-limits.stderrChars).replace(/^.*\n/, '');
+  }
+
+  /** Closes stdin, then signals, then kills. Returns whether closing stdin was enough. */
+  async stop(graceMs: number): Promise<boolean> {
+    this.child.stdin.end();
+    const obeyed = await settlesWithin(this.ended, graceMs);
+    if (!obeyed) {
+      this.#signal('SIGTERM');
+      await settlesWithin(this.ended, 1000);
+    }
+    this.#signal('SIGKILL');
+    await this.ended;
+    this.#guard?.kill('SIGKILL');
+    for (const pipe of [this.child.stdin, this.child.stdout, this.child.stderr]) pipe.destroy();
+    return obeyed;
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    const { pid } = this.child;
+    if (pid === undefined) return;
+    try {
+      if (!WINDOWS) process.kill(-pid, signal);
+      else if (!this.fate) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' });
+    } catch {
+      // The group is already empty.
+    }
+  }
+}
+
+/** A shell that waits on a pipe from us and ends the server's group when it breaks, even after `kill -9`. */
+function startGuard(group: number): ChildProcess {
+  const script = 'read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"';
+  const guard = spawn('/bin/sh', ['-c', script, String(group)], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    env: { PATH: '/usr/bin:/bin' },
+  });
+  guard.on('error', () => undefined).unref(); // With no shell there is no guard; `stop` still works.
+  return guard;
+}
+
+function whyNotStarted(error: Error, command: string, cwd: string | undefined): string {
+  const code = systemCode(error);
+  if (code === 'EACCES') return `could not be run: "${command}" is not executable`;
+  if (code !== 'ENOENT') return `could not be run: ${messageOf(error)}`;
+  if (cwd !== undefined && !existsSync(cwd)) return `could not be run: there is no folder ${cwd}`;
+  return `could not be run: there is no command "${command}"`;
+}

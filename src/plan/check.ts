@@ -1,0 +1,120 @@
+import { Ajv, type ValidateFunction } from 'ajv';
+import { conform, schemaProblem } from '../core/conform.js';
+import { UatError } from '../core/errors.js';
+import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
+import { limits } from '../core/limits.js';
+import { formatPath } from '../core/path.js';
+import { formatProblem, isError, type Location, type Problem } from '../core/problems.js';
+import { count } from '../core/text.js';
+import { withCounts } from './derive.js';
+import { flagsInto, RULES } from './lint-rules.js';
+import { lintVariables } from './lint-variables.js';
+import { planSchema } from './schema.js';
+import { PLAN_FORMAT_VERSION, type Plan } from './types.js';
+
+export interface Checked {
+  /** Present when there is no error. */
+  plan?: Plan;
+  problems: Problem[];
+}
+
+let validator: ValidateFunction | undefined;
+
+/** Finds every problem in a document at once. Variables are checked only when `supplied` says which are given. */
+export function checkPlan(document: unknown, supplied?: readonly string[]): Checked {
+  const problems: Problem[] = [];
+  const flags = flagsInto(problems);
+  const refusal = whyNotAPlan(document);
+  if (refusal) flags.error('not_a_plan', [], ...refusal);
+  if (refusal || !isObject(document)) return { problems };
+
+  const value = conform(tidy(document), planSchema, problems) as JsonObject;
+  validator ??= new Ajv({ allErrors: true, verbose: true, validateSchema: false, meta: false }).compile(planSchema);
+  const broken = validator(value) ? [] : (validator.errors ?? []);
+  const errors = broken.map((error) => schemaProblem(error, (path) => subjectAt(value, path)));
+  const places = new Set<string>();
+  for (const [i, error] of errors.entries()) {
+    // A value of the wrong type is also not in its enum: say it once.
+    if (broken[i]?.keyword === 'required' || !places.has(error.path.join())) problems.push(error);
+    places.add(error.path.join());
+  }
+
+  const plan = errors.length === 0 ? (value as unknown as Plan) : soundPart(value, places);
+  for (const rule of RULES) rule(plan, flags);
+  if (supplied) lintVariables(plan, supplied, flags);
+  return problems.some(isError) ? { problems } : { plan: withCounts(plan), problems };
+}
+
+/** The plan, or one error that lists all that is wrong with it. */
+export function planOrThrow({ plan, problems }: Checked): Plan {
+  if (plan) return plan;
+  const errors = problems.filter(isError);
+  const shown = errors.slice(0, 50).map(formatProblem).join('\n\n');
+  const code = errors.every((error) => error.code === 'unsupported_mode') ? 'UNSUPPORTED_MODE' : 'INVALID_PLAN';
+  throw new UatError(code, `The plan has ${count(errors.length, 'error')}.\n\n${shown}`, {
+    suggestion: 'Mend the plan as described. "mcp-uat lint" checks it without running it.',
+  });
+}
+
+function whyNotAPlan(document: unknown): [message: string, suggestion: string] | undefined {
+  const start = 'Make one with: mcp-uat plan -o plan.yaml -- <server command>';
+  if (document === null) return ['The plan is empty.', start];
+  if (!isObject(document)) return ['This is not a plan: a plan is a mapping with metadata and phases.', start];
+  if (nestsDeeperThan(document, limits.nesting))
+    return [`The plan nests more than ${limits.nesting} levels deep.`, 'Make it flatter.'];
+  if (field(document.summary, 'total_tests') !== undefined) {
+    return ['These are the results of a run, not a plan.', 'Read them with: mcp-uat report <file>'];
+  }
+  if (Number(document.format_version) > PLAN_FORMAT_VERSION) {
+    const message = `The plan has format_version ${document.format_version}, and this release reads up to ${PLAN_FORMAT_VERSION}.`;
+    return [message, 'Upgrade mcp-uat.'];
+  }
+  return undefined;
+}
+
+/** YAML reads `version: 1.0` as the number 1, and people leave the time or the zone out of a date. */
+function tidy(document: JsonObject): JsonObject {
+  const tidied = JSON.parse(JSON.stringify(document)) as JsonObject;
+  if (tidied.version === 1 || tidied.version === '1') tidied.version = '1.0';
+  const { metadata } = tidied;
+  if (isObject(metadata) && typeof metadata.generated_at === 'string') {
+    const parts = /^(\d{4}-\d\d-\d\d)(?:[Tt ] *(\d\d:\d\d)(:\d\d(?:\.\d+)?)? *(?:[Zz]|UTC|([+-]\d\d):?(\d\d))?)?$/;
+    const [, date, time = '00:00', seconds = ':00', hours, minutes] = parts.exec(metadata.generated_at.trim()) ?? [];
+    if (date) metadata.generated_at = `${date}T${time}${seconds}${hours ? `${hours}:${minutes}` : 'Z'}`;
+  }
+  return tidied;
+}
+
+/** `"mode" of P01-002`, which is easier to find than `phases[1].tests[1].mode`. */
+function subjectAt(plan: JsonObject, path: Location): string {
+  if (path.length === 0) return 'The plan';
+  let owner = '';
+  let rest = path;
+  let node: Json | undefined = plan;
+  for (const [depth, key] of path.slice(0, 4).entries()) {
+    node = Array.isArray(node) ? node[Number(key)] : field(node, String(key));
+    const id = field(node, 'id');
+    if (typeof key === 'number' && typeof id === 'string') [owner, rest] = [id, path.slice(depth + 1)];
+  }
+  return owner && rest.length > 0 ? `"${formatPath('', rest)}" of ${owner}` : owner;
+}
+
+/** The plan with every broken field replaced, so that the other rules can still find their problems. */
+function soundPart(plan: JsonObject, brokenPlaces: ReadonlySet<string>): Plan {
+  const under = (prefix: string) => [...brokenPlaces].filter((place) => place.startsWith(prefix));
+  const brokenTestFields = new Set(under('phases,').map((place) => place.split(',').slice(0, 5).join()));
+  const objects = (list: Json | undefined) =>
+    Array.isArray(list) ? list.map((item) => (isObject(item) ? item : {})) : [];
+  const text = (value: Json | undefined, otherwise: string) => (typeof value === 'string' ? value : otherwise);
+  const phases = objects(plan.phases).map((phase, p) => ({
+    id: text(phase.id, `phases[${p}]`),
+    prerequisites: Array.isArray(phase.prerequisites) ? phase.prerequisites.map(String) : [],
+    tests: objects(phase.tests).map((test, t) => {
+      const sound = Object.entries(test).filter(([key]) => !brokenTestFields.has(`phases,${p},tests,${t},${key}`));
+      const defaults = { name: '', tool: '', parameters: {}, pass_criteria: ['Call succeeds'] };
+      return { ...defaults, ...Object.fromEntries(sound), id: text(test.id, `phases[${p}].tests[${t}]`) };
+    }),
+  }));
+  const tool_inventory = objects(plan.tool_inventory).map((tool) => ({ name: text(tool.name, '') }));
+  return { metadata: isObject(plan.metadata) ? plan.metadata : {}, tool_inventory, phases } as unknown as Plan;
+}

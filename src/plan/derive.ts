@@ -1,0 +1,52 @@
+import { bareToolName } from '../mcp/tools.js';
+import type { CoverageEntry, Phase, Plan, VariableWiring } from './types.js';
+import { isCleanup, testsIn, variablesUsed } from './wiring.js';
+
+/** Tool names such as `tools/list` stand for requests of the protocol itself. */
+export const RESERVED_TOOLS: readonly string[] = ['tools/list'];
+
+export type PlanCounts = Pick<Plan['metadata'], 'tool_count' | 'phase_count' | 'test_count'>;
+
+export function countsOf(plan: Pick<Plan, 'phases' | 'tool_inventory'>): PlanCounts {
+  const tests = testsIn(plan);
+  const tool_count = plan.tool_inventory.length || new Set(tests.map((test) => bareToolName(test.tool))).size;
+  return { tool_count, phase_count: plan.phases.length, test_count: tests.length };
+}
+
+export function withCounts(plan: Plan): Plan {
+  return { ...plan, metadata: { ...plan.metadata, ...countsOf(plan) } };
+}
+
+/** For each tool, the kinds of test that it has, and the phase that has most of them. */
+export function coverageMatrix(phases: readonly Phase[], tools: readonly string[]): Record<string, CoverageEntry> {
+  const none = () => ({ happy_path: false, edge_case: false, negative: false });
+  const matrix = new Map<string, CoverageEntry>(tools.map((tool) => [tool, none()]));
+  const most = new Map<string, number>();
+  for (const phase of phases.filter((candidate) => !isCleanup(candidate))) {
+    const here = new Map<string, number>();
+    for (const { tool, mode = 'happy_path' } of phase.tests) {
+      const entry = matrix.get(tool);
+      if (!entry) continue;
+      const amount = (here.get(tool) ?? 0) + 1;
+      here.set(tool, amount);
+      entry[mode] = true;
+      if (amount <= (most.get(tool) ?? 0)) continue;
+      most.set(tool, amount);
+      entry.phase = phase.id;
+    }
+  }
+  return Object.fromEntries(matrix);
+}
+
+/** For each variable, the first test that stores it and all that use it. */
+export function variableWiring(phases: Phase[]): Record<string, VariableWiring> {
+  const wiring = new Map<string, Required<VariableWiring>>();
+  for (const test of testsIn({ phases })) {
+    for (const name of variablesUsed(test)) wiring.get(name)?.used_by.push(test.id);
+    const lists = Object.keys(test.creates ?? {}).map((name): [string, string] => [name, 'creates']);
+    for (const [name, source] of [...Object.entries(test.store ?? {}), ...lists]) {
+      if (!wiring.has(name)) wiring.set(name, { stored_by: test.id, source, used_by: [] });
+    }
+  }
+  return Object.fromEntries(wiring);
+}

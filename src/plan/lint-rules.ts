@@ -1,0 +1,203 @@
+import { preview } from '../core/json-text.js';
+import type { Location, Problem } from '../core/problems.js';
+import { didYouMean } from '../core/suggest.js';
+import { VARIABLE_NAME } from '../core/template.js';
+import { parseCriterion } from '../criteria/parse.js';
+import { bareToolName } from '../mcp/tools.js';
+import { countsOf, RESERVED_TOOLS } from './derive.js';
+import { parseSource } from './source.js';
+import type { Plan, TestCase } from './types.js';
+import { ITEM, RUN_ID } from './wiring.js';
+
+/** Records a problem at a place in the plan. */
+export type Flag = (code: string, path: Location, message: string, suggestion: string) => void;
+
+export interface Flags {
+  error: Flag;
+  warn: Flag;
+}
+
+export function flagsInto(problems: Problem[]): Flags {
+  const flag =
+    (severity: Problem['severity']): Flag =>
+    (code, path, message, suggestion) =>
+      void problems.push({ severity, code, path, message, suggestion });
+  return { error: flag('error'), warn: flag('warning') };
+}
+
+/** Every test with its place. */
+export function* placedTests(plan: Plan): Generator<[TestCase, Location]> {
+  for (const [p, phase] of plan.phases.entries()) {
+    for (const [t, test] of phase.tests.entries()) yield [test, ['phases', p, 'tests', t]];
+  }
+}
+
+/** What a schema cannot check. Variables have a file of their own. */
+export const RULES: ((plan: Plan, flags: Flags) => void)[] = [
+  supportedMode,
+  phaseOrder,
+  testOrder,
+  singleCalls,
+  sources,
+  criteria,
+  knownTools,
+  freshCounts,
+];
+
+function supportedMode({ metadata }: Plan, { error }: Flags): void {
+  if (metadata.mode !== 'api') return;
+  error(
+    'unsupported_mode',
+    ['metadata', 'mode'],
+    '"mode: api" is not supported yet.',
+    'Use "mode: mcp" to test an MCP server.',
+  );
+}
+
+function phaseOrder({ phases }: Plan, { error }: Flags): void {
+  const all = phases.map((phase) => phase.id);
+  const earlier = new Set<string>();
+  for (const [p, { id, prerequisites = [] }] of phases.entries()) {
+    if (earlier.has(id))
+      error('duplicate_id', ['phases', p, 'id'], `Two phases have the id ${id}.`, 'Give each phase its own id.');
+    for (const [i, needed] of prerequisites.entries()) {
+      if (earlier.has(needed)) continue;
+      const path = ['phases', p, 'prerequisites', i];
+      if (all.includes(needed)) {
+        error(
+          'forward_prerequisite',
+          path,
+          `${id} has the prerequisite ${needed}, which does not run before it.`,
+          `Move ${needed} above ${id}, or remove the prerequisite.`,
+        );
+      } else {
+        const choices = earlier.size > 0 ? `The earlier phases are ${[...earlier].join(', ')}.` : 'Remove it.';
+        error('unknown_prerequisite', path, `${id} has the prerequisite ${needed}, which is not a phase.`, choices);
+      }
+    }
+    earlier.add(id);
+  }
+}
+
+function testOrder(plan: Plan, { error, warn }: Flags): void {
+  const earlier = new Map<string, string>();
+  for (const [{ id, name, needs = [] }, at] of placedTests(plan)) {
+    if (earlier.has(id)) {
+      error(
+        'duplicate_id',
+        [...at, 'id'],
+        `Duplicate test id ${id}: "${earlier.get(id)}" already has it.`,
+        'Give each test its own id.',
+      );
+    }
+    for (const [i, needed] of needs.entries()) {
+      if (earlier.has(needed)) continue;
+      error(
+        'unknown_need',
+        [...at, 'needs', i],
+        `${id} needs ${needed}, which is not an earlier test.`,
+        'Name a test above this one.',
+      );
+    }
+    earlier.set(id, name);
+  }
+  if (earlier.size === 0) warn('no_tests', ['phases'], 'The plan has no tests, so it cannot pass.', 'Add a test.');
+}
+
+function singleCalls(plan: Plan, { error }: Flags): void {
+  for (const [test, at] of placedTests(plan)) {
+    const conflict = (key: string, clash: string) =>
+      error('conflict', [...at, key], `${test.id} has "${key}", but ${clash}.`, 'Remove one of the two.');
+    const together = (test.together ?? []).length > 0;
+    if (together && test.isolation) conflict('together', 'an isolated test is a single call');
+    if (test.for_each && test.isolation) conflict('for_each', 'an isolated test is a single call');
+    if (test.for_each && together) conflict('for_each', 'also "together"');
+    if (test.omit_arguments && Object.keys(test.parameters).length > 0) conflict('omit_arguments', 'also parameters');
+  }
+}
+
+function sources(plan: Plan, { error }: Flags): void {
+  for (const [test, at] of placedTests(plan)) {
+    const checkName = (name: string, path: Location) => {
+      if (VARIABLE_NAME.test(name) && name !== RUN_ID && !(name === ITEM && test.for_each)) return;
+      error(
+        'bad_variable',
+        path,
+        `${test.id} cannot store a variable named "${name}".`,
+        `Use letters, digits and _, and not ${RUN_ID}, which the run sets.`,
+      );
+    };
+    const checkSource = (written: string, path: Location) => {
+      const source = parseSource(written);
+      if (typeof source !== 'string') return;
+      error(
+        'bad_source',
+        path,
+        `${preview(written, 80)} in ${test.id} ${source}.`,
+        'Write a path such as response.items[0].id, or a pattern such as "/task (\\\\S+)/".',
+      );
+    };
+    for (const [name, written] of Object.entries(test.store ?? {})) {
+      checkName(name, [...at, 'store', name]);
+      checkSource(written, [...at, 'store', name]);
+    }
+    for (const key of ['creates', 'deletes'] as const) {
+      for (const [list, handle] of Object.entries(test[key] ?? {})) {
+        checkName(list, [...at, key, list]);
+        for (const [name, written] of Object.entries(handle)) checkSource(written, [...at, key, list, name]);
+      }
+    }
+  }
+}
+
+function criteria(plan: Plan, { warn }: Flags): void {
+  for (const [{ id, pass_criteria }, at] of placedTests(plan)) {
+    if (pass_criteria.length === 0) {
+      warn(
+        'no_criteria',
+        [...at, 'pass_criteria'],
+        `${id} has no criteria, so it cannot pass.`,
+        'Add one, such as: Call succeeds',
+      );
+    }
+    for (const [i, sentence] of pass_criteria.entries()) {
+      if (parseCriterion(sentence)) continue;
+      warn(
+        'needs_claude',
+        [...at, 'pass_criteria', i],
+        `Only Claude can decide ${preview(sentence, 100)} in ${id}.`,
+        'Run with --claude, or reword it as a rule, such as: response.id exists',
+      );
+    }
+  }
+}
+
+function knownTools(plan: Plan, { warn }: Flags): void {
+  const listed = new Set(plan.tool_inventory.map((tool) => bareToolName(tool.name)));
+  if (listed.size === 0) return;
+  for (const name of RESERVED_TOOLS) listed.add(name);
+  for (const [{ id, tool, unlisted_tool }, at] of placedTests(plan)) {
+    const name = bareToolName(tool);
+    if (listed.has(name) || unlisted_tool || tool === '') continue;
+    warn(
+      'unknown_tool',
+      [...at, 'tool'],
+      `${id} calls ${tool}, which is not in tool_inventory.`,
+      `${didYouMean(name, listed)}Add it to tool_inventory if the server has it.`,
+    );
+    listed.add(name);
+  }
+}
+
+function freshCounts(plan: Plan, { warn }: Flags): void {
+  for (const [key, actual] of Object.entries(countsOf(plan))) {
+    const written: unknown = Reflect.get(plan.metadata, key);
+    if (written === undefined || written === actual) continue;
+    warn(
+      'stale_count',
+      ['metadata', key],
+      `${key} says ${written}, but the plan has ${actual}.`,
+      `Change it to ${actual}, or remove it: counts are derived.`,
+    );
+  }
+}

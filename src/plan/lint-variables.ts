@@ -1,0 +1,49 @@
+import { isObject, type Json } from '../core/json.js';
+import type { Location } from '../core/problems.js';
+import { closest } from '../core/suggest.js';
+import { referencesIn, VARIABLE_NAME, variableName } from '../core/template.js';
+import { type Flags, placedTests } from './lint-rules.js';
+import type { Plan, TestCase } from './types.js';
+import { ITEM, loopReference, RUN_ID, templatesOf, testsIn } from './wiring.js';
+
+/** Every `${…}` must be supplied, or stored by an earlier test. */
+export function lintVariables(plan: Plan, supplied: readonly string[], { error }: Flags): void {
+  const storedBy = (test: TestCase) => [...Object.keys(test.store ?? {}), ...Object.keys(test.creates ?? {})];
+  const anywhere = new Map(
+    testsIn(plan)
+      .flatMap((test) => storedBy(test).map((name) => [name, test.id] as const))
+      .reverse(),
+  );
+  const known = new Map<string, string | undefined>([RUN_ID, ...supplied].map((name) => [name, undefined]));
+  let reported = 0;
+  for (const [test, at] of placedTests(plan)) {
+    const loop = loopReference(test);
+    const uses = [...references(templatesOf(test), at)].filter(([name]) => loop === undefined || name !== ITEM);
+    if (loop !== undefined) uses.push([variableName(loop), [...at, 'for_each']]);
+    for (const [name, path] of uses) {
+      if (known.has(name)) continue;
+      const pass = `pass it with --var ${name}=…`;
+      // Looking for a likeness in every name is quadratic, so only the first problems get it.
+      const like = reported++ < 100 ? closest(name, known.keys()) : undefined;
+      let fix = `Store it in an earlier test, or ${pass}`;
+      if (!VARIABLE_NAME.test(name)) fix = 'A name has only letters, digits and _. Write $${ for a literal ${.';
+      else if (anywhere.has(name))
+        fix = `${anywhere.get(name)} stores it, too late. Move that test above this one, or ${pass}`;
+      else if (like)
+        fix = `Did you mean \${${like}}${known.get(like) ? `, stored by ${known.get(like)}` : ''}? Or ${pass}`;
+      error('unknown_variable', path, `${test.id} uses \${${name}}, which no earlier test stores.`, fix);
+    }
+    for (const name of storedBy(test)) known.set(name, test.id);
+  }
+}
+
+function* references(value: Json, path: Location): Generator<[name: string, path: Location]> {
+  if (typeof value === 'string') for (const reference of referencesIn(value)) yield [variableName(reference), path];
+  else if (Array.isArray(value)) for (const [i, item] of value.entries()) yield* references(item, [...path, i]);
+  else if (isObject(value)) {
+    for (const [key, item] of Object.entries(value)) {
+      yield* references(key, [...path, key]);
+      yield* references(item, [...path, key]);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { readText } from '../core/files.js';
+import { limits } from '../core/limits.js';
+import { invalidOption } from '../core/options.js';
+import type { Problem } from '../core/problems.js';
+import { type Checked, checkPlan, planOrThrow } from './check.js';
+import { planFiles } from './origin.js';
+import type { Plan } from './types.js';
+
+/** What to check a plan against. */
+export interface LintOptions {
+  /** The names of the variables and secrets that the run will be given. */
+  variables?: string[];
+  /** Called with each warning. */
+  onWarning?: (warning: Problem) => void;
+}
+
+/**
+ * Reads a plan from a YAML or JSON file. With `variables`, it also checks that every `${…}` will have a value.
+ *
+ * @throws UatError `INVALID_PLAN`, which lists every error with its line and its fix.
+ */
+export async function loadPlan(file: string, { variables, onWarning }: LintOptions = {}): Promise<Plan> {
+  const checked = await checkFile(file, variables);
+  for (const problem of checked.problems) if (problem.severity === 'warning') onWarning?.(problem);
+  const plan = planOrThrow(checked);
+  planFiles.set(plan, file);
+  return plan;
+}
+
+/** Every error and warning in a plan or a plan's file, in the order of its lines. */
+export async function lintPlan(
+  plan: Plan | string,
+  { variables = [] }: Pick<LintOptions, 'variables'> = {},
+): Promise<Problem[]> {
+  return (typeof plan === 'string' ? await checkFile(plan, variables) : checkPlan(plan, variables)).problems;
+}
+
+async function checkFile(file: string, supplied: readonly string[] | undefined): Promise<Checked> {
+  if (typeof file !== 'string') throw invalidOption("The plan's path", file, "Pass a path, such as 'uat/plan.yaml'.");
+  const [text, { readDocument }] = await Promise.all([
+    readText(file, 'plan', limits.planBytes),
+    import('../core/document.js'),
+  ]);
+  const document = readDocument(text, file, ['pass_criteria', 'warn_criteria']);
+  const checked = document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied);
+  const problems = [...document.problems, ...checked.problems].map(document.place);
+  problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  return { plan: document.problems.length === 0 ? checked.plan : undefined, problems };
+}

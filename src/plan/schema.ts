@@ -1,0 +1,107 @@
+import type { FormatSchema } from '../core/conform.js';
+import { limits } from '../core/limits.js';
+import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES, type TestCase } from './types.js';
+
+const text = (description?: string): FormatSchema => ({ type: 'string', description });
+const flag = (description?: string): FormatSchema => ({ type: 'boolean', description });
+const whole = (description?: string): FormatSchema => ({ type: 'integer', description });
+const choice = (values: readonly string[], description: string): FormatSchema => ({
+  type: 'string',
+  enum: values,
+  description: `${description} One of: ${values.join(', ')}.`,
+});
+const list = (items: FormatSchema, description?: string): FormatSchema => ({ type: 'array', items, description });
+const map = (values: FormatSchema, description?: string): FormatSchema => ({
+  type: 'object',
+  additionalProperties: values,
+  description,
+});
+const record = (required: string[], properties: Record<string, FormatSchema>, description?: string): FormatSchema => ({
+  type: 'object',
+  required,
+  properties,
+  description,
+});
+
+const parameters: FormatSchema = { type: 'object', description: "The tool's arguments; {} for none." };
+const tool: FormatSchema = { ...text('The name of the tool to call.'), minLength: 1 };
+
+const testFields: Record<keyof TestCase, FormatSchema> = {
+  id: { ...text('An id is the phase, a dash and three digits, such as P01-001.'), pattern: '^P\\d{2}-\\d{3}$' },
+  name: text('What the test shows, in a few words.'),
+  tool,
+  mode: choice(TEST_MODES, 'The kind of test.'),
+  isolation: flag('The test is a single call in a turn of its own.'),
+  parameters,
+  pass_criteria: list(text('A sentence, such as: Call succeeds'), 'A list of sentences, such as: Call succeeds'),
+  warn_criteria: list(text(), 'Sentences that give a warning, not a failure, when they are unmet.'),
+  store: map(text('A path such as response.id, or a /pattern/ with one group.'), 'Variables, such as ID: response.id'),
+  notes: text(),
+  execution_mode: choice(EXECUTION_MODES, 'The lowest mode that includes the test.'),
+  critical: flag('If the test does not pass, its phase fails critically.'),
+  severity: choice(SEVERITIES, 'How bad its failure is.'),
+  timeout_ms: { ...whole('How long to wait for the reply, in milliseconds.'), minimum: 1, maximum: limits.timeoutMs },
+  needs: list(text(), 'The ids of earlier tests that this one builds on.'),
+  together: list(record(['parameters'], { tool, parameters }), 'More calls to send at the same moment.'),
+  for_each: text('A list variable. The call is made for each ${ITEM}.'),
+  creates: map(map(text()), 'What the call makes, such as NOTES: {id: response.id}'),
+  deletes: map(map(text()), 'What the call removes, such as NOTES: {id: parameters.id}'),
+  body_is_data: flag('A body that looks like an error is what the tool is meant to return.'),
+  omit_arguments: flag('Send the request with no "arguments" key.'),
+  unlisted_tool: flag('Call the tool although the server does not list it.'),
+};
+
+const phase = record(['id', 'name', 'purpose', 'tests'], {
+  id: { ...text('A phase id is P and two digits, such as P01.'), pattern: '^P\\d{2}$' },
+  name: text('A short title, such as Notes.'),
+  purpose: text('One sentence on what the phase shows.'),
+  kind: choice(['cleanup'], 'A cleanup phase always runs.'),
+  prerequisites: list(text(), 'The ids of earlier phases that must not have failed critically.'),
+  tools_tested: list(text()),
+  tests: list(
+    record(['id', 'name', 'tool', 'parameters', 'pass_criteria'], testFields),
+    "The phase's tests, in order.",
+  ),
+});
+
+// The counts are derived, so a plan may leave them out.
+const metadata = record(
+  ['server_name', 'mode', 'generated_at', 'execution_mode'],
+  {
+    server_name: text('The name of the server under test.'),
+    mode: choice(PLAN_MODES, 'What the plan drives.'),
+    generated_at: {
+      ...text('A date and time, such as 2026-03-01T09:30:00Z.'),
+      pattern: '^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?(Z|[+-]\\d\\d:\\d\\d)$',
+    },
+    generated_by: text(),
+    tool_count: whole(),
+    phase_count: whole(),
+    test_count: whole(),
+    execution_mode: choice(EXECUTION_MODES, 'How much the plan covers.'),
+    estimated_duration: text(),
+    seed: whole('The seed that the planner used.'),
+  },
+  'It holds server_name, mode, generated_at and execution_mode.',
+);
+
+const inventoryEntry = record(['name', 'category'], {
+  name: text("The tool's name."),
+  category: text('The group that it belongs to, such as Notes.'),
+  description: text(),
+  parameters: record([], { required: list(text()), optional: list(text()) }),
+  digest: text(),
+});
+
+/** The JSON Schema of a plan. */
+export const planSchema = record(['version', 'metadata', 'tool_inventory', 'phases'], {
+  version: choice(['1.0'], "The format's version."),
+  format_version: { ...whole("The version of mcp-uat's additions to the format."), minimum: 1 },
+  metadata,
+  tool_inventory: list(inventoryEntry, "The server's tools, each with a name and a category."),
+  phases: list(phase, 'The phases, in order.'),
+  coverage_matrix: map(record([], { phase: text(), happy_path: flag(), edge_case: flag(), negative: flag() })),
+  variables: map(record([], { stored_by: text(), used_by: list(text()), source: text() })),
+  untested: list(record(['tool', 'reason'], { tool: text(), reason: text(), fix: text(), blocked: flag() })),
+  warnings: list(record(['code', 'message'], { code: text(), message: text(), tool: text(), test_id: text() })),
+});

@@ -1,0 +1,59 @@
+import type { Json, JsonObject } from '../core/json.js';
+import { asText } from '../core/json-text.js';
+import { isPlural, type Path, parsePath, valueAt } from '../core/path.js';
+import { execBounded, tryRegExp } from '../core/regex.js';
+import { lookUp, parseTemplate, type Variables } from '../core/template.js';
+import { escapeRegExp } from '../core/text.js';
+
+/** Where a value is found after a call: the right-hand side of `store`, `creates` and `deletes`. */
+export type Source =
+  | { kind: 'response' | 'parameters'; path: Path }
+  | { kind: 'output' }
+  | { kind: 'pattern'; pattern: string; flags: string };
+
+/** What a source can look at. */
+export interface Sighting {
+  parameters: JsonObject;
+  reply?: { response: Json; text: string };
+}
+
+/** A source, or what is wrong with it. A path with no root is a path into the response. */
+export function parseSource(written: string): Source | string {
+  const text = written.trim().replace(/^`(.*)`$/, '$1');
+  const [, pattern, flags = ''] = /^\/(.*)\/([imsu]*)$/s.exec(text) ?? [];
+  if (pattern !== undefined) {
+    const probe =
+      tryRegExp(fillPattern(pattern, new Map()), flags) && tryRegExp(`|${fillPattern(pattern, new Map())}`, flags);
+    if (!probe) return 'is not a valid regular expression';
+    return probe.exec('')?.length === 2 ? { kind: 'pattern', pattern, flags } : 'must have exactly one (group)';
+  }
+  if (text === 'Output') return { kind: 'output' };
+  const path = parsePath(text);
+  if (!path) return 'is neither a path nor a /pattern/';
+  const root = path[0]?.kind === 'key' ? path[0].key : '';
+  if (root === 'parameters') return { kind: 'parameters', path: path.slice(1) };
+  return { kind: 'response', path: /^(response|\$)$/i.test(root) ? path.slice(1) : path };
+}
+
+/** Whether the source gives a list of all its matches. */
+export function isPluralSource(source: Source): boolean {
+  return 'path' in source && isPlural(source.path);
+}
+
+/** @throws UatError `LIMIT_EXCEEDED` when a pattern runs out of time. */
+export function readSource(source: Source, { parameters, reply }: Sighting, variables: Variables): Json | undefined {
+  const resolve = (reference: string) => lookUp(reference, variables);
+  if (source.kind === 'parameters') return valueAt(parameters, source.path, resolve);
+  if (!reply) return undefined;
+  if (source.kind === 'output') return reply.text;
+  if (source.kind !== 'pattern') return valueAt(reply.response, source.path, resolve);
+  const pattern = tryRegExp(fillPattern(source.pattern, variables), source.flags);
+  return pattern && execBounded(pattern, reply.text)?.[1];
+}
+
+function fillPattern(pattern: string, variables: Variables): string {
+  const literal = (reference: string) => `(?:${escapeRegExp(asText(lookUp(reference, variables) ?? ''))})`;
+  return parseTemplate(pattern)
+    .map((part) => (typeof part === 'string' ? part : literal(part.reference)))
+    .join('');
+}

@@ -1,0 +1,52 @@
+import type { Json } from '../core/json.js';
+import { referencesIn, variableName } from '../core/template.js';
+import type { Phase, Plan, TestCase } from './types.js';
+
+export const RUN_ID = 'RUN_ID';
+/** The current item of `for_each`. */
+export const ITEM = 'ITEM';
+
+export function isCleanup(phase: Pick<Phase, 'name' | 'kind'>): boolean {
+  return phase.kind === 'cleanup' || /^\s*(clean[- ]?up|tear[- ]?down)\s*$/i.test(phase.name);
+}
+
+export function testsIn(plan: Pick<Plan, 'phases'>): TestCase[] {
+  return plan.phases.flatMap((phase) => phase.tests);
+}
+
+/** The reference that `for_each` names, written bare or as `${NAME}`. */
+export function loopReference(test: TestCase): string | undefined {
+  return test.for_each?.trim().replace(/^\$\{(.*)\}$/, '$1');
+}
+
+/** The fields of a test that may hold `${…}`. */
+export function templatesOf(test: TestCase): Record<string, Json> {
+  const { parameters, pass_criteria, warn_criteria = [], together = [], store = {} } = test;
+  return { parameters, pass_criteria, warn_criteria, together, store };
+}
+
+/** The variables that a test needs from outside itself. */
+export function variablesUsed(test: TestCase): string[] {
+  const loop = loopReference(test);
+  const names = referencesIn(Object.values(templatesOf(test))).map(variableName);
+  return [...new Set(loop === undefined ? names : [variableName(loop), ...names.filter((name) => name !== ITEM)])];
+}
+
+/** For each test, the ids of the earlier tests that it builds on: its `needs`, and those that store its variables. */
+export function dependencies(tests: readonly TestCase[]): Map<string, string[]> {
+  const storedBy = new Map<string, string>();
+  const found = new Map<string, string[]>();
+  for (const test of tests) {
+    const storers = variablesUsed(test).flatMap((name) => storedBy.get(name) ?? []);
+    found.set(test.id, [...new Set([...storers, ...(test.needs ?? [])])]);
+    for (const name of Object.keys(test.store ?? {})) storedBy.set(name, test.id);
+  }
+  return found;
+}
+
+/** `ids` and everything that they build on, however indirectly. */
+export function withDependencies(ids: Iterable<string>, graph: ReadonlyMap<string, string[]>): Set<string> {
+  const all = new Set(ids);
+  for (const id of all) for (const needed of graph.get(id) ?? []) all.add(needed);
+  return all;
+}

@@ -1,0 +1,157 @@
+import { compact, deepEqual } from '../core/json.js';
+import type { UntestedTool, Warning } from '../plan/types.js';
+import { toolCoverage } from './coverage.js';
+import type { RunEvent } from './events.js';
+import {
+  type Counts,
+  type FiledIssue,
+  type LeftBehind,
+  type LiveTool,
+  type PhaseResult,
+  RESULTS_FORMAT_VERSION,
+  type Restart,
+  type RunMetadata,
+  type RunResults,
+  type Status,
+  type TestResult,
+} from './types.js';
+
+const NAMED_PROVIDERS = ['gitea', 'github', 'local'] as const;
+
+/** Builds a run's results from its events. It never changes an event, and has results to give after any of them. */
+export class ResultsFold {
+  #metadata: RunMetadata;
+  #untested: UntestedTool[] = [];
+  #tools: LiveTool[] = [];
+  readonly #phases = new Map<string, Omit<PhaseResult, 'status'>>();
+  readonly #tests = new Map<string, TestResult>();
+  readonly #warnings: Warning[] = [];
+  readonly #restarts: Restart[] = [];
+  readonly #issues: FiledIssue[] = [];
+
+  constructor(start: RunEvent<'run:start'>) {
+    this.#metadata = { ...start.metadata, completed_at: start.at };
+    this.#untested = start.untested;
+  }
+
+  apply(event: RunEvent): void {
+    this.#metadata.completed_at = event.at;
+    switch (event.type) {
+      case 'run:start':
+      case 'test:start':
+        return;
+      case 'tools:listed':
+        this.#tools = event.tools;
+        return;
+      case 'phase:start':
+        this.#phases.set(event.phase.id, { ...event.phase, started_at: event.at, tests: [] });
+        return;
+      case 'test:end': {
+        const result = { ...event.result };
+        this.#tests.set(result.id, result);
+        this.#phases.get(event.phase_id)?.tests.push(result);
+        return;
+      }
+      case 'phase:end':
+        Object.assign(this.#phases.get(event.phase_id) ?? {}, { completed_at: event.at });
+        return;
+      case 'server:restart':
+        this.#restarts.push(event.restart);
+        return;
+      case 'warning':
+        this.#warnings.push(event.warning);
+        return;
+      case 'issue:filed':
+        this.#linkIssue(event);
+        return;
+      case 'issue:drafted':
+        for (const id of event.test_ids) Object.assign(this.#tests.get(id) ?? {}, { issue_draft: event.draft });
+        return;
+      case 'run:end':
+        Object.assign(this.#metadata, compact({ interrupted: event.interrupted || undefined, error: event.error }));
+        return;
+      default:
+        event satisfies never;
+    }
+  }
+
+  results(): RunResults {
+    const phases = [...this.#phases.values()].map(finishPhase);
+    const tests = phases.flatMap((phase) => phase.tests);
+    const counts = countStatuses(tests);
+    const pass_rate = tests.length === 0 ? 0 : Math.floor((counts.pass / tests.length) * 1000) / 10;
+    const tool_coverage = toolCoverage({ phases, tools: this.#tools }, this.#untested);
+    return {
+      version: '1.0',
+      format_version: RESULTS_FORMAT_VERSION,
+      metadata: { ...this.#metadata, duration_seconds: secondsBetween(this.#metadata) },
+      summary: { total_tests: tests.length, ...counts, pass_rate, tool_coverage },
+      phases,
+      issues_filed: [...this.#issues],
+      variables: storedVariables(tests),
+      warnings: [...this.#warnings],
+      restarts: [...this.#restarts],
+      left_behind: leftBehind(tests),
+      tools: this.#tools,
+    };
+  }
+
+  #linkIssue({ test_ids, issue, action }: RunEvent<'issue:filed'>): void {
+    const number = /^[1-9]\d{0,14}$/.test(issue.id) ? Number(issue.id) : undefined;
+    const tests = test_ids.flatMap((id) => this.#tests.get(id) ?? []);
+    for (const test of tests) Object.assign(test, compact({ issue, issue_filed: number }));
+    const { id: test_id, tool, severity } = tests[0] ?? {};
+    const provider = NAMED_PROVIDERS.find((name) => name === issue.provider);
+    this.#issues.push(
+      compact({ issue_number: number, issue_url: issue.url, test_id, tool, severity, provider, issue, action }),
+    );
+  }
+}
+
+function finishPhase({ id, name, tests, ...times }: Omit<PhaseResult, 'status'>): PhaseResult {
+  const counts = countStatuses(tests);
+  const status = (['fail', 'error', 'skip'] as const).find((worst) => counts[worst] > 0) ?? 'pass';
+  const summary = { total: tests.length, ...counts };
+  return { id, name, status, ...times, duration_seconds: secondsBetween(times), summary, tests: [...tests] };
+}
+
+function countStatuses(tests: readonly { status: Status }[]): Counts {
+  const counts = { pass: 0, fail: 0, skip: 0, error: 0 };
+  for (const { status } of tests) counts[status]++;
+  return counts;
+}
+
+function secondsBetween({
+  started_at = '',
+  completed_at = '',
+}: {
+  started_at?: string;
+  completed_at?: string;
+}): number {
+  return Math.round((Date.parse(completed_at) - Date.parse(started_at)) / 1000) || 0;
+}
+
+function storedVariables(tests: readonly TestResult[]): RunResults['variables'] {
+  const stored = tests.flatMap(({ id, started_at, variables_stored = {} }) =>
+    Object.entries(variables_stored).map(([name, value]) => [
+      name,
+      compact({ value, stored_by: id, stored_at: started_at }),
+    ]),
+  );
+  return Object.fromEntries(stored);
+}
+
+function leftBehind(tests: readonly TestResult[]): LeftBehind[] {
+  const left: LeftBehind[] = [];
+  for (const { id, created = {}, deleted = {} } of tests) {
+    for (const [list, handles] of Object.entries(deleted)) {
+      for (const handle of handles) {
+        const at = left.findLastIndex((thing) => thing.list === list && deepEqual(thing.handle, handle));
+        if (at !== -1) left.splice(at, 1);
+      }
+    }
+    for (const [list, handles] of Object.entries(created))
+      left.push(...handles.map((handle) => ({ list, handle, created_by: id })));
+  }
+  return left;
+}
