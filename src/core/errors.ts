@@ -1,3 +1,5 @@
+import { types } from 'node:util';
+
 /** What went wrong, for programs. New codes may be added. */
 export type UatErrorCode =
   | 'INVALID_OPTION'
@@ -45,7 +47,8 @@ export function messageOf(thrown: unknown): string {
 
 /** The `ENOENT` of a system error, or of its cause. */
 export function systemCode(thrown: unknown): string | undefined {
-  if (!(thrown instanceof Error)) return undefined;
+  // `instanceof` would miss an error from another realm, such as the timeout of `node:vm`.
+  if (!types.isNativeError(thrown)) return undefined;
   return 'code' in thrown && typeof thrown.code === 'string' ? thrown.code : systemCode(thrown.cause);
 }
 

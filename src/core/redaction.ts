@@ -14,6 +14,11 @@ export class Redactor {
     if (this.#forms.length > 0) this.#pattern = new RegExp([REDACTED, ...this.#forms].map(escapeRegExp).join('|'), 'g');
   }
 
+  /** Whether there is anything to hide. */
+  get active(): boolean {
+    return this.#pattern !== undefined;
+  }
+
   readonly text = (text: string): string => {
     if (!this.#pattern) return text;
     const pieces = text.replace(this.#pattern, REDACTED).split('…');

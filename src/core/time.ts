@@ -15,3 +15,23 @@ export async function settlesWithin(promise: Promise<unknown>, ms: number): Prom
     timer.abort();
   }
 }
+
+/** Runs `work` with a signal that fires after `afterMs`, or `graceMs` after `signal` does, whichever is first. */
+export async function withDeadline<T>(
+  { signal, afterMs, graceMs = 0 }: { signal?: AbortSignal; afterMs?: number; graceMs?: number },
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const inner = new AbortController();
+  const timers: NodeJS.Timeout[] = [];
+  const abortIn = (ms: number) => void timers.push(globalThis.setTimeout(() => inner.abort(), ms));
+  const onAbort = () => abortIn(graceMs);
+  if (afterMs !== undefined) abortIn(afterMs);
+  if (signal?.aborted) inner.abort();
+  signal?.addEventListener('abort', onAbort);
+  try {
+    return await work(inner.signal);
+  } finally {
+    signal?.removeEventListener('abort', onAbort);
+    for (const timer of timers) clearTimeout(timer);
+  }
+}

@@ -1,3 +1,4 @@
+import { UatError } from '../core/errors.js';
 import { checkWholeNumber } from '../core/options.js';
 import { Connection } from './connection.js';
 import { routeTo, type ServerTarget } from './target.js';
@@ -21,4 +22,12 @@ export async function connect(target: ServerTarget, options: ConnectOptions = {}
   const connection = new Connection({ ...route, secrets }, options.timeoutMs ?? 60_000);
   await connection.open({ signal: options.signal });
   return connection;
+}
+
+/** Refuses what is not a connection, such as the options of `connect` or its promise. */
+export function checkServer(server: ToolServer): void {
+  if (typeof server?.listTools === 'function' && Array.isArray(server.secrets)) return;
+  throw new UatError('INVALID_OPTION', 'The server is not a connection.', {
+    suggestion: 'Pass the result of: await connect({ command, args })',
+  });
 }

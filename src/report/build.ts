@@ -1,6 +1,7 @@
 import { compact } from '../core/json.js';
+import { groupBy } from '../core/lists.js';
 import { compare } from '../results/comparison.js';
-import { countStatuses, coverageDocument, coverageOf, groupBy, percentage, testsByTool } from '../results/coverage.js';
+import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } from '../results/coverage.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { judgeRun, testsOf } from '../results/verdict.js';
 import { failuresOf, issuesOf } from './failures.js';

@@ -1,6 +1,6 @@
 import { compact } from '../core/json.js';
+import { groupBy } from '../core/lists.js';
 import { SEVERITIES, type Severity } from '../plan/types.js';
-import { groupBy } from '../results/coverage.js';
 import type { FiledIssue, IssueLink, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import type { FailedTest, Failure, ReportIssue } from './types.js';

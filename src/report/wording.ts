@@ -1,7 +1,7 @@
+import { groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
 import type { TestChange } from '../results/comparison.js';
-import { groupBy } from '../results/coverage.js';
 import type { Counts, IssueLink, Status, TestResult } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
 import type { FailedTest, MatrixColumn, MatrixRow, ReportData } from './types.js';

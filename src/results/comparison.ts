@@ -1,5 +1,5 @@
 import { compact } from '../core/json.js';
-import { groupBy } from './coverage.js';
+import { groupBy } from '../core/lists.js';
 import type { RunResults, Status, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
 

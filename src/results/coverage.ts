@@ -1,4 +1,5 @@
 import { compact } from '../core/json.js';
+import { groupBy } from '../core/lists.js';
 import type { TestMode, UntestedTool } from '../plan/types.js';
 import type { Counts, RunResults, RunSummary, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
@@ -110,18 +111,6 @@ export function countStatuses(tests: readonly TestResult[]): Counts {
 export function percentage(part: number, whole: number): number {
   if (whole === 0) return 0;
   return part >= whole ? 100 : Math.min(99.9, Math.round((part / whole) * 1000) / 10);
-}
-
-/** `Map.groupBy`, which Node 20 lacks. Groups keep the order of their first members. */
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
-  const groups = new Map<K, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 /** A test is evidence about a tool only if the tool was called and the answer was judged. */

@@ -14,7 +14,7 @@ interface RunEventFields {
   warning: { warning: Warning };
   'issue:filed': { test_ids: string[]; issue: IssueLink; action: NonNullable<FiledIssue['action']> };
   'issue:drafted': { test_ids: string[]; draft: IssueDraft };
-  'run:end': { interrupted: boolean; error?: string };
+  'run:end': { interrupted: boolean; error?: string; model?: string };
 }
 
 export type RunEventType = keyof RunEventFields;

@@ -1,9 +1,8 @@
 import { compact, deepEqual } from '../core/json.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
-import { toolCoverage } from './coverage.js';
+import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
 import {
-  type Counts,
   type FiledIssue,
   type LeftBehind,
   type LiveTool,
@@ -12,7 +11,6 @@ import {
   type Restart,
   type RunMetadata,
   type RunResults,
-  type Status,
   type TestResult,
 } from './types.js';
 
@@ -68,7 +66,10 @@ export class ResultsFold {
         for (const id of event.test_ids) Object.assign(this.#tests.get(id) ?? {}, { issue_draft: event.draft });
         return;
       case 'run:end':
-        Object.assign(this.#metadata, compact({ interrupted: event.interrupted || undefined, error: event.error }));
+        Object.assign(
+          this.#metadata,
+          compact({ interrupted: event.interrupted || undefined, error: event.error, model: event.model }),
+        );
         return;
       default:
         event satisfies never;
@@ -79,7 +80,7 @@ export class ResultsFold {
     const phases = [...this.#phases.values()].map(finishPhase);
     const tests = phases.flatMap((phase) => phase.tests);
     const counts = countStatuses(tests);
-    const pass_rate = tests.length === 0 ? 0 : Math.floor((counts.pass / tests.length) * 1000) / 10;
+    const pass_rate = percentage(counts.pass, tests.length);
     const tool_coverage = toolCoverage({ phases, tools: this.#tools }, this.#untested);
     return {
       version: '1.0',
@@ -113,12 +114,6 @@ function finishPhase({ id, name, tests, ...times }: Omit<PhaseResult, 'status'>)
   const status = (['fail', 'error', 'skip'] as const).find((worst) => counts[worst] > 0) ?? 'pass';
   const summary = { total: tests.length, ...counts };
   return { id, name, status, ...times, duration_seconds: secondsBetween(times), summary, tests: [...tests] };
-}
-
-function countStatuses(tests: readonly { status: Status }[]): Counts {
-  const counts = { pass: 0, fail: 0, skip: 0, error: 0 };
-  for (const { status } of tests) counts[status]++;
-  return counts;
 }
 
 function secondsBetween({

@@ -1,0 +1,24 @@
+import { formatProblem } from '../../core/problems.js';
+import { loadPlan } from '../../plan/load.js';
+import { selectPhases } from '../../plan/select.js';
+import { execute } from '../execution.js';
+import type { Invocation } from '../program.js';
+import { suppliedNames } from '../settings.js';
+
+const MOST_WARNINGS = 10;
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { file, flags, io } = invocation;
+  let warnings = 0;
+  const plan = await loadPlan(file, {
+    variables: suppliedNames(flags),
+    onWarning(warning) {
+      if (warning.code === 'needs_claude' && (flags.claude || flags.model)) return;
+      if (++warnings <= MOST_WARNINGS) io.stderr.write(`${formatProblem(warning)}\n\n`);
+    },
+  });
+  if (warnings > MOST_WARNINGS) io.stderr.write(`"mcp-uat lint" shows all ${warnings} warnings.\n\n`);
+  const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom };
+  selectPhases(plan, subset); // Refuses an unknown phase before the server starts.
+  return execute(invocation, async () => plan, subset);
+}

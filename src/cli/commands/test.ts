@@ -1,0 +1,15 @@
+import { join } from 'node:path';
+import { Planner } from '../../agents/planner.js';
+import { savePlan } from '../../plan/save.js';
+import { execute } from '../execution.js';
+import type { Invocation } from '../program.js';
+import { planOptionsFrom } from '../settings.js';
+
+export function run(invocation: Invocation): Promise<number> {
+  const options = planOptionsFrom(invocation.flags);
+  return execute(invocation, async ({ server, directory, progress, signal }) => {
+    const plan = await new Planner().on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
+    await savePlan(plan, join(directory, 'plan.yaml'));
+    return plan;
+  });
+}

@@ -1,0 +1,135 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { limits } from '../core/limits.js';
+import { EXECUTION_MODES, type ExecutionMode } from '../plan/types.js';
+import { REPORT_FORMATS, type ReportFormat } from '../report/renderers.js';
+
+/** Every flag of every command, as parsed. */
+export interface Flags {
+  env?: string[];
+  url?: string;
+  header?: string[];
+  config?: string;
+  server?: string;
+  timeout?: number;
+  executionMode?: ExecutionMode;
+  allowWrites?: boolean;
+  include?: string[];
+  exclude?: string[];
+  value?: string[];
+  seed?: number;
+  explore?: boolean;
+  maxCalls?: number;
+  out?: string;
+  dryRun?: boolean;
+  resumeFrom?: string;
+  var?: string[];
+  secret?: string[];
+  claude?: boolean;
+  model?: string;
+  driver?: 'claude' | 'direct';
+  tracker?: 'local';
+  issues?: boolean;
+  format?: ReportFormat;
+  compare?: string;
+  output?: string;
+}
+
+type Kind = 'repeated' | { from: number } | readonly string[];
+interface Group {
+  title: string;
+  flags: [usage: string, help: string, kind?: Kind][];
+}
+
+const FORMAT = '--format <format>';
+const MODE = '--execution-mode <mode>';
+
+export const FLAGS = {
+  server: {
+    title: 'The server',
+    flags: [
+      ['--env <K=V>', "a variable for the server's environment", 'repeated'],
+      ['--url <url>', 'reach the server over HTTP instead of starting it'],
+      ['--header <header>', 'an HTTP header, as "Name: value"', 'repeated'],
+      ['--config <file>', 'take the server from .mcp.json or a file like it'],
+      ['--server <name>', 'which server of --config'],
+      ['--timeout <ms>', 'how long to wait for each reply (default: 30000)', { from: 1 }],
+    ],
+  },
+  planFile: {
+    title: 'Output',
+    flags: [['-o, --output <file>', 'where to save the plan, .yaml or .json (default: stdout)']],
+  },
+  planning: {
+    title: 'Planning',
+    flags: [
+      [MODE, 'how much to test; standard by default', EXECUTION_MODES],
+      ['--allow-writes', 'also create things, and change and delete what was created'],
+      ['--include <tool>', 'call this tool although it looks unsafe', 'repeated'],
+      ['--exclude <tool>', 'never call this tool; * is a wildcard', 'repeated'],
+      ['--value <PARAMETER=VALUE>', 'a value that cannot be guessed; also TOOL.PARAMETER=VALUE', 'repeated'],
+      ['--seed <number>', 'the same seed gives the same tests', { from: 0 }],
+      ['--no-explore', 'plan from the tool list alone, calling no tool'],
+      ['--max-calls <number>', 'the most calls to make while exploring', { from: 0 }],
+    ],
+  },
+  subset: {
+    title: 'Part of a plan',
+    flags: [
+      [MODE, 'leave out the tests of higher modes', EXECUTION_MODES],
+      ['--resume-from <phase>', 'start at this phase, such as P03'],
+    ],
+  },
+  running: {
+    title: 'Running',
+    flags: [
+      ['--out <dir>', 'where to write results and reports (default: a new folder in .uat)'],
+      ['--dry-run', 'show what would be sent, and call no tool'],
+      [FORMAT, 'the report to print; table by default', REPORT_FORMATS],
+    ],
+  },
+  variables: {
+    title: 'Variables',
+    flags: [
+      ['--var <NAME=VALUE>', 'a value for ${NAME}; JSON keeps its type', 'repeated'],
+      ['--secret <NAME>', 'a variable read from the environment and shown nowhere', 'repeated'],
+    ],
+  },
+  claude: {
+    title: 'Claude',
+    flags: [
+      ['--claude', 'use Claude (needs ANTHROPIC_API_KEY)'],
+      ['--model <id>', 'use Claude, with this model'],
+      ['--driver <driver>', 'who makes the calls', ['claude', 'direct']],
+    ],
+  },
+  issues: {
+    title: 'Issues',
+    flags: [
+      ['--tracker <tracker>', 'where to file issues', ['local']],
+      ['--no-issues', 'file none; the results keep the drafts'],
+    ],
+  },
+  report: {
+    title: 'Report',
+    flags: [
+      [FORMAT, 'by default the ending of --output decides, else table', REPORT_FORMATS],
+      ['--compare <results>', 'an earlier run, to show regressions and fixes'],
+      ['-o, --output <file>', 'where to save the report (default: stdout)'],
+    ],
+  },
+} satisfies Record<string, Group>;
+
+export function addFlags(command: Command, { title, flags }: Group): void {
+  for (const [usage, help, kind] of flags) {
+    const option = new Option(usage, kind === 'repeated' ? `${help} (repeatable)` : help).helpGroup(`${title}:`);
+    if (kind === 'repeated') option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    else if (kind && 'from' in kind) option.argParser((value) => wholeNumber(value, kind.from));
+    else if (kind) option.choices(kind);
+    command.addOption(option);
+  }
+}
+
+function wholeNumber(text: string, from: number): number {
+  if (/^\d+$/.test(text) && Number(text) >= from && Number(text) <= limits.timeoutMs) return Number(text);
+  throw new InvalidArgumentError(`Use a whole number from ${from} to ${limits.timeoutMs}.`);
+}

@@ -1,0 +1,26 @@
+import { UatError } from '../core/errors.js';
+
+/** What a command may use of its process. */
+export interface Io {
+  env: NodeJS.ProcessEnv;
+  stdout: NodeJS.WriteStream;
+  stderr: NodeJS.WriteStream;
+}
+
+/** How to draw on a stream. */
+export function screenOf(
+  stream: NodeJS.WriteStream,
+  env: Io['env'],
+): { color: boolean; live: boolean; width?: number } {
+  const terminal = stream.isTTY === true && env.TERM !== 'dumb';
+  const isOn = (value: string | undefined) => value !== undefined && !['', '0', 'false'].includes(value);
+  return {
+    color: !env.NO_COLOR && (terminal || isOn(env.FORCE_COLOR)),
+    live: terminal && !isOn(env.CI),
+    width: stream.columns || undefined,
+  };
+}
+
+export function usageError(message: string, suggestion: string): UatError {
+  return new UatError('INVALID_OPTION', message, { suggestion });
+}

@@ -1,0 +1,40 @@
+import { CommanderError } from 'commander';
+import { UatError, type UatErrorCode } from '../core/errors.js';
+import { printable } from '../core/text.js';
+import type { Io } from './io.js';
+import { buildProgram } from './program.js';
+
+const BAD_USAGE = 2;
+const NOT_DECIDED = 3;
+const EXIT_CODES: Partial<Record<UatErrorCode, number>> = {
+  SERVER_UNAVAILABLE: NOT_DECIDED,
+  NO_TOOLS: NOT_DECIDED,
+  MODEL_UNAVAILABLE: NOT_DECIDED,
+  TRACKER_UNAVAILABLE: NOT_DECIDED,
+  FILE_UNWRITABLE: NOT_DECIDED,
+  INTERRUPTED: 130,
+};
+
+/** Runs one command line, and returns its exit code. */
+export async function main(args: string[], io: Io): Promise<number> {
+  const split = args.includes('--') ? args.indexOf('--') : args.length;
+  let exitCode = 0;
+  const program = buildProgram(io, args.slice(split + 1), (code) => {
+    exitCode = code;
+  });
+  try {
+    await program.parseAsync(args.slice(0, split), { from: 'user' });
+    return exitCode;
+  } catch (thrown) {
+    if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : BAD_USAGE;
+    if (thrown instanceof UatError) {
+      io.stderr.write(
+        printable(`${thrown.message}\n${thrown.message.includes('\n') ? '\n' : ''}${thrown.suggestion}\n`),
+      );
+      return EXIT_CODES[thrown.code] ?? BAD_USAGE;
+    }
+    // Exit code 1 would blame the server for a bug of ours.
+    io.stderr.write(`mcp-uat broke; please report this.\n${thrown instanceof Error ? thrown.stack : String(thrown)}\n`);
+    return NOT_DECIDED;
+  }
+}

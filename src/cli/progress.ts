@@ -1,0 +1,75 @@
+import type { PlannerEvent } from '../agents/planner.js';
+import { stringifyJson } from '../core/json-text.js';
+import { count, oneLine } from '../core/text.js';
+import { painter, testLine } from '../report/table.js';
+import type { RunEvent } from '../results/events.js';
+import { type Io, screenOf } from './io.js';
+
+/** Progress on stderr. A terminal gets one line that updates, plus what did not pass; a log gets a line a test. */
+export class Progress {
+  readonly #stream: Io['stderr'];
+  readonly #screen: ReturnType<typeof screenOf>;
+  #statusShown = false;
+  #done = 0;
+  #total = 0;
+  #dryRun = false;
+
+  constructor({ stderr, env }: Io) {
+    this.#stream = stderr;
+    this.#screen = screenOf(stderr, env);
+  }
+
+  readonly onPlannerEvent = (event: PlannerEvent): void => {
+    if (event.type === 'plan:start')
+      this.line(`Planning ${oneLine(event.server_name, 60)}: ${count(event.tool_count, 'tool')}`);
+    else if (event.type === 'plan:call') this.#status(`exploring, call ${event.calls}: ${event.tool}`);
+    else this.line(`Planned ${count(event.test_count, 'test')}, after ${count(event.calls, 'exploring call')}`);
+  };
+
+  readonly onRunEvent = (event: RunEvent): void => {
+    const { live, color } = this.#screen;
+    switch (event.type) {
+      case 'run:start':
+        this.#total = event.total_tests;
+        this.#dryRun = event.metadata.dry_run ?? false;
+        this.line(`Running ${count(event.total_tests, 'test')} against ${oneLine(event.metadata.server_name, 60)}`);
+        break;
+      case 'phase:start':
+        if (!live || this.#dryRun)
+          this.line(painter(color)('bold', `${event.phase.id} ${oneLine(event.phase.name, 80)}`));
+        break;
+      case 'test:start':
+        this.#status(`[${++this.#done}/${this.#total}] ${event.test.id}  ${event.test.name}`);
+        break;
+      case 'test:end': {
+        const { id, tool, parameters, status } = event.result;
+        if (this.#dryRun) this.line(`  ${id}  ${oneLine(`${tool} ${stringifyJson(parameters ?? {})}`, 400)}`);
+        else if (!live || status === 'fail' || status === 'error') this.line(testLine(event.result, this.#screen));
+        break;
+      }
+      case 'server:restart':
+        this.line(`Restarted the server. ${oneLine(event.restart.reason)}`);
+        break;
+      case 'run:end':
+        this.line('');
+        break;
+    }
+  };
+
+  line(text: string): void {
+    this.clear();
+    this.#stream.write(`${text}\n`);
+  }
+
+  clear(): void {
+    if (this.#statusShown) this.#stream.write('\r\u001b[K');
+    this.#statusShown = false;
+  }
+
+  #status(text: string): void {
+    const { live, color, width = 80 } = this.#screen;
+    if (!live) return;
+    this.#stream.write(`\r\u001b[K${painter(color)('dim', oneLine(text, Math.max(10, width - 8)))}`);
+    this.#statusShown = true;
+  }
+}

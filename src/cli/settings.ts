@@ -1,0 +1,96 @@
+import type { PlanOptions } from '../agents/planner.js';
+import type { Json } from '../core/json.js';
+import { stringifyJson, tryParseJson } from '../core/json-text.js';
+import { readServerConfig } from '../mcp/config.js';
+import type { ServerTarget } from '../mcp/target.js';
+import type { Flags } from './flags.js';
+import { usageError } from './io.js';
+import type { Invocation } from './program.js';
+
+/** The server that the flags name. */
+export async function targetFrom({ flags, server, io }: Invocation): Promise<ServerTarget> {
+  const [command, ...args] = server;
+  const env = pairs(flags.env, '--env', 'K=V');
+  const headers = pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
+  const ways = [command, flags.url, flags.config].filter((way) => way !== undefined).length;
+  if (ways !== 1) {
+    throw usageError(
+      ways === 0 ? 'No server was given.' : 'More than one server was given.',
+      'Give one of: -- <server command>, --url <url>, or --config <file> --server <name>.',
+    );
+  }
+  if (flags.server && !flags.config) throw usageError('--server names a server of --config.', 'Add --config <file>.');
+  const target = flags.config
+    ? await readServerConfig(flags.config, { server: flags.server, env: io.env })
+    : command !== undefined
+      ? { command, args }
+      : { url: flags.url ?? '' };
+  if ('url' in target) {
+    if (flags.env) throw usageError('--env is for a server that mcp-uat starts.', 'For a URL, use --header.');
+    return { ...target, headers: { ...target.headers, ...headers } };
+  }
+  if (flags.header) throw usageError('--header is for a server at a URL.', 'For a command, use --env.');
+  return { ...target, env: { ...target.env, ...env } };
+}
+
+export function planOptionsFrom(flags: Flags): PlanOptions {
+  const { executionMode, allowWrites, seed, maxCalls, timeout: timeoutMs } = flags;
+  const names = (lists: string[] = []) => lists.flatMap((list) => list.split(',')).map((name) => name.trim());
+  const values = typed(pairs(flags.value, '--value', 'PARAMETER=VALUE'));
+  const explore = flags.explore !== false && !flags.dryRun;
+  return {
+    executionMode,
+    allowWrites,
+    include: names(flags.include),
+    exclude: names(flags.exclude),
+    values,
+    seed,
+    explore,
+    maxCalls,
+    timeoutMs,
+  };
+}
+
+export function variablesFrom(flags: Flags): Record<string, Json> {
+  return typed(pairs(flags.var, '--var', 'NAME=VALUE'));
+}
+
+/** The variables that the flags give a value. */
+export function suppliedNames(flags: Flags): string[] {
+  return [...Object.keys(variablesFrom(flags)), ...(flags.secret ?? [])];
+}
+
+export function secretsFrom({ flags, io }: Invocation): Record<string, string> {
+  const read = (name: string) => {
+    if (name.includes('='))
+      throw usageError(
+        '--secret takes a name, not a value.',
+        'Put the value in the environment variable of that name.',
+      );
+    const value = io.env[name];
+    if (!value)
+      throw usageError(`--secret ${name}: that environment variable is not set.`, `Set ${name}, then run again.`);
+    return [name, value];
+  };
+  return Object.fromEntries((flags.secret ?? []).map(read));
+}
+
+/** The text is never shown in an error, since it may be a secret. */
+function pairs(given: string[] | undefined, flag: string, form: string, separator = /=/): Record<string, string> {
+  const split = (text: string) => {
+    const match = separator.exec(text);
+    if (!match || match.index === 0)
+      throw usageError(`A value of ${flag} is not in the form ${form}.`, `Write ${flag} ${form}.`);
+    return [text.slice(0, match.index), text.slice(match.index + match[0].length)];
+  };
+  return Object.fromEntries((given ?? []).map(split));
+}
+
+/** JSON keeps its type. A number that would not be written back the same, such as `1.10`, stays text. */
+function typed(texts: Record<string, string>): Record<string, Json> {
+  const read = (text: string) => {
+    const value = tryParseJson(text);
+    return value === undefined || (typeof value === 'number' && stringifyJson(value) !== text) ? text : value;
+  };
+  return Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, read(text)]));
+}

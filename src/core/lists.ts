@@ -1,0 +1,27 @@
+/** `Map.groupBy`, which Node 20 lacks. Groups keep the order of their first members. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The items whose key has not come before. */
+export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
+}
+
+/** The item with the highest score above zero; the first of them in a tie. */
+export function best<T>(items: Iterable<T>, score: (item: T) => number): T | undefined {
+  let winner: T | undefined;
+  let highest = 0;
+  for (const item of items) {
+    const points = score(item);
+    if (points > highest) [winner, highest] = [item, points];
+  }
+  return winner;
+}

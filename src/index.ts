@@ -1,0 +1,30 @@
+export { Executor, type ExecutorOptions, type RunOptions } from './agents/executor.js';
+export { Planner, type PlannerEvent, type PlanOptions } from './agents/planner.js';
+export {
+  type Report,
+  Reporter,
+  type ReporterEvent,
+  type ReporterOptions,
+  type ReportOptions,
+} from './agents/reporter.js';
+export { type ClaudeOptions, claude } from './claude/claude.js';
+export type { Model, ModelReply, ModelRequest } from './claude/model.js';
+export { UatError, type UatErrorCode } from './core/errors.js';
+export type { Json, JsonObject } from './core/json.js';
+export type { Problem } from './core/problems.js';
+export { LocalTracker } from './issues/local.js';
+export type { IssueTracker, TrackedIssue } from './issues/tracker.js';
+export { readServerConfig } from './mcp/config.js';
+export { type ConnectOptions, connect } from './mcp/connect.js';
+export type { ServerTarget } from './mcp/target.js';
+export type { Outcome, Tool, ToolServer } from './mcp/types.js';
+export { lintPlan, loadPlan } from './plan/load.js';
+export { savePlan } from './plan/save.js';
+export type { ExecutionMode, Phase, Plan, Severity, TestCase, Warning } from './plan/types.js';
+export type { Renderer, RenderOptions, ReportFormat } from './report/renderers.js';
+export type { ReportData } from './report/types.js';
+export type { RunEvent } from './results/events.js';
+export { loadResults } from './results/load.js';
+export { saveResults } from './results/save.js';
+export type { IssueDraft, PhaseResult, RunResults, Status, TestResult } from './results/types.js';
+export type { Verdict } from './results/verdict.js';

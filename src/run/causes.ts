@@ -1,0 +1,49 @@
+import { compact } from '../core/json.js';
+import { saysNotFound } from '../mcp/reply.js';
+import type { TestCase } from '../plan/types.js';
+import { dependencies, withDependencies } from '../plan/wiring.js';
+import type { Restart, TestResult } from '../results/types.js';
+
+const LONGEST_CHAIN = 20;
+
+/** Links a failure to the calls that led to it, and to an earlier failure that explains it. */
+export class Causes {
+  readonly #tests: readonly TestCase[];
+  readonly #seen = new Map<string, { order: number; failed: boolean; restarts: number }>();
+  #graph: Map<string, string[]> | undefined;
+
+  constructor(tests: readonly TestCase[]) {
+    this.#tests = tests;
+  }
+
+  /** Takes each result in turn. `restarts` are all those so far. */
+  explain(test: TestCase, result: TestResult, restarts: readonly Restart[]): TestResult {
+    const failed = result.status === 'fail';
+    this.#seen.set(test.id, { order: this.#seen.size, failed, restarts: restarts.length });
+    if (!failed) return result;
+    this.#graph ??= dependencies(this.#tests);
+    const chain = [...withDependencies([test.id], this.#graph)]
+      .filter((id) => id !== test.id && this.#seen.has(id))
+      .sort((a, b) => (this.#seen.get(a)?.order ?? 0) - (this.#seen.get(b)?.order ?? 0));
+    const after = chain.length > 0 ? chain.slice(-LONGEST_CHAIN) : undefined;
+    return compact({ ...result, after, caused_by: this.#cause(test, result, chain, restarts) });
+  }
+
+  #cause(test: TestCase, result: TestResult, chain: string[], restarts: readonly Restart[]): string | undefined {
+    const { failure_kind: kind, error_details = '' } = result;
+    // A crash or a broken reply is the server's own fault, whatever came before.
+    if (kind === 'crash' || kind === 'malformed' || kind === 'missing_tool' || kind === 'output_schema')
+      return undefined;
+    const hasFailed = (id: string | undefined) => id !== undefined && this.#seen.get(id)?.failed;
+    const need = test.needs?.find(hasFailed);
+    if (need) return need;
+    const looksLost = kind === 'criteria' || kind === 'store' || saysNotFound(error_details);
+    const oldest = Math.min(...chain.slice(0, 1).map((id) => this.#seen.get(id)?.restarts ?? 0), restarts.length);
+    return looksLost
+      ? restarts
+          .slice(oldest)
+          .map((restart) => restart.after_test)
+          .find(hasFailed)
+      : undefined;
+  }
+}

@@ -1,0 +1,141 @@
+import { compact } from '../core/json.js';
+import { formatPath } from '../core/path.js';
+import type { Variables } from '../core/template.js';
+import { oneLine } from '../core/text.js';
+import { type Evidence, evaluate } from '../criteria/evaluate.js';
+import { type Criterion, parseCriterion } from '../criteria/parse.js';
+import { isAnswer } from '../mcp/outcome.js';
+import { type Reply, readReply } from '../mcp/reply.js';
+import type { Answer, Fault, Tool } from '../mcp/types.js';
+import type { TestCase, Warning } from '../plan/types.js';
+import type { CriterionResult, FailureKind, Status } from '../results/types.js';
+import { validate } from '../schema/validate.js';
+import type { Exchange } from './supervisor.js';
+
+/** What the rules make of one call. */
+export interface Ruling {
+  status: Status;
+  failure?: FailureKind;
+  details?: string;
+  criteria: CriterionResult[];
+  reply?: Reply;
+  /** The reply is an error, and the test allows for one. */
+  refused?: boolean;
+  warnings: Warning[];
+}
+
+interface Checked extends CriterionResult {
+  rule: Criterion | undefined;
+}
+
+/** Decides one call by rule. */
+export function judge(test: TestCase, { call, outcome, durationMs }: Exchange, variables: Variables): Ruling {
+  if (!isAnswer(outcome)) return ruleOnFault(test, outcome);
+  const reply = readReply(outcome, { bodyIsData: test.body_is_data });
+  const rules = test.pass_criteria.map((sentence) => ({ sentence, rule: parseCriterion(sentence) }));
+  const errorAccepted =
+    test.mode === 'negative' ||
+    rules.some(({ sentence, rule }) =>
+      rule ? rule.outcome === 'error' || rule.outcome === 'either' : speaksOfError(sentence),
+    );
+  const evidence = { reply, durationMs, variables, errorAccepted };
+  const checked = rules.map(({ sentence, rule }) => check(sentence, rule, evidence));
+  const warnings: Warning[] = [];
+  const warn = (code: string, message: string) =>
+    warnings.push({ code, message, tool: call.tool.name, test_id: test.id });
+
+  const breach = outputSchemaBreach(call.tool, outcome, reply, warn);
+  const verdict = breach ? { failure: 'output_schema' as const, details: breach } : findFailure(checked, evidence);
+  if (reply.error?.flagged === false && verdict?.failure !== 'unflagged_error') {
+    warn('unflagged_error', `${call.tool.name} reports a failure without isError: ${oneLine(reply.error.message)}`);
+  }
+  for (const sentence of verdict ? [] : (test.warn_criteria ?? [])) {
+    const { met, actual } = check(sentence, parseCriterion(sentence), evidence);
+    if (met !== true) warn('questionable', `${test.name}: expected ${sentence}, but saw: ${actual}`);
+  }
+
+  const criteria = checked.map(({ rule: _, ...result }) => result);
+  const ruling = { criteria, reply, refused: errorAccepted && reply.error !== undefined, warnings };
+  if (verdict) return { status: 'fail', ...verdict, ...ruling };
+  const open = criteria.find(({ met }) => met === undefined);
+  if (open) return { status: 'error', details: `Nothing could decide "${open.criterion}": ${open.actual}`, ...ruling };
+  return { status: 'pass', ...ruling };
+}
+
+function ruleOnFault(test: TestCase, { kind, message }: Fault): Ruling {
+  if (kind === 'interrupted') return { status: 'skip', details: message, criteria: [], warnings: [] };
+  if (kind === 'blocked' || kind === 'unsent') return { status: 'error', details: message, criteria: [], warnings: [] };
+  return { status: 'fail', failure: kind, details: message, criteria: allUnmet(test, message), warnings: [] };
+}
+
+export function allUnmet(test: TestCase, actual: string): CriterionResult[] {
+  return test.pass_criteria.map((criterion) => ({ criterion, met: false, actual, decided_by: 'rule' }));
+}
+
+function check(criterion: string, rule: Criterion | undefined, evidence: Evidence): Checked {
+  if (!rule)
+    return { criterion, rule, actual: 'no rule reads this sentence. Reword it as a rule, or run with Claude.' };
+  const { met, actual } = evaluate(rule, evidence);
+  return {
+    rule,
+    ...compact({ criterion, met, actual, decided_by: met === undefined ? undefined : ('rule' as const) }),
+  };
+}
+
+/** Prose that asks for a refusal. An error reply may then be just what the test wants, so it is no failure by itself. */
+function speaksOfError(sentence: string): boolean {
+  const word =
+    /\b(errors?|fail(s|ed|ure)?|reject(s|ed)?|refuse[sd]?|denie[sd]|invalid|not found|forbidden|unauthori[sz]ed|4\d\d)\b/i;
+  return word.test(sentence.replace(/\b(no|not|never|without|n't)( (?!found)\w+){1,3}/gi, ''));
+}
+
+function findFailure(checked: Checked[], evidence: Evidence): { failure: FailureKind; details: string } | undefined {
+  const { error } = evidence.reply;
+  const said = oneLine(error?.message ?? '', 1000);
+  if (error?.internal && !checked.some(({ rule, met }) => rule?.expectsInternalError && met)) {
+    return { failure: 'internal_error', details: `The server broke with an internal error (-32603): ${said}` };
+  }
+  if (error && !evidence.errorAccepted)
+    return { failure: 'unexpected_error', details: `The call was refused: ${said}` };
+  const unmet = checked.filter(({ met }) => met === false);
+  if (unmet.length === 0) return undefined;
+  if (!error && unmet.some(({ rule }) => rule?.outcome === 'error')) {
+    return { failure: 'accepted_bad_input', details: 'The call succeeded, but it should have been refused.' };
+  }
+  if (error && !error.flagged) {
+    const flagged = { ...evidence, reply: { ...evidence.reply, error: { ...error, flagged: true } } };
+    if (unmet.every(({ rule }) => rule && evaluate(rule, flagged).met)) {
+      return { failure: 'unflagged_error', details: `The server reported a failure without isError: ${said}` };
+    }
+  }
+  return {
+    failure: 'criteria',
+    details: unmet.map(({ criterion, actual }) => `Unmet: ${criterion}. Saw: ${actual}`).join('\n'),
+  };
+}
+
+function outputSchemaBreach(
+  tool: Tool,
+  answer: Answer,
+  reply: Reply,
+  warn: (code: string, message: string) => void,
+): string | undefined {
+  if (reply.error?.flagged) {
+    // An SDK server checks its own reply, and reports the mismatch with the code of a refusal.
+    const own = /^(MCP error -\d+: )*(Output validation error|Invalid structured content|Invalid tools\/call result)/;
+    return own.test(reply.error.message)
+      ? `The server broke its own outputSchema: ${oneLine(reply.error.message, 1000)}`
+      : undefined;
+  }
+  if (tool.outputSchema === undefined || answer.kind !== 'result') return undefined;
+  const { structuredContent } = answer.result;
+  if (structuredContent === undefined) return 'The tool has an outputSchema, but its reply has no structuredContent.';
+  const validation = validate(tool.outputSchema, structuredContent);
+  if (validation.kind === 'unusable')
+    warn('invalid_schema', `The outputSchema of ${tool.name} cannot be used: ${validation.reason}`);
+  if (validation.kind !== 'invalid') return undefined;
+  const breaches = validation.violations
+    .slice(0, 5)
+    .map(({ path, message }) => `${formatPath('response', path)} ${message}`);
+  return `The reply breaks the tool's own outputSchema: ${breaches.join('; ')}.`;
+}

@@ -1,0 +1,68 @@
+import { isObject, type Json } from '../core/json.js';
+import type { Redactor } from '../core/redaction.js';
+import type { Warning } from '../plan/types.js';
+import type { RunEvent, RunEventBody } from '../results/events.js';
+import { ResultsFold } from '../results/fold.js';
+import type { RunResults } from '../results/types.js';
+
+/** Fields that hold outside data, where a secret may be anywhere. */
+const DATA = new Set([
+  'parameters',
+  'response',
+  'variables_stored',
+  'created',
+  'deleted',
+  'inputSchema',
+  'outputSchema',
+  'annotations',
+]);
+/** Fields that only we write. A secret that happens to be `pass` must not turn a status into `[redacted]`. */
+const OURS =
+  /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|after_test|caused_by|phase_id|test_ids?|id)$/;
+
+/** The one way out of a run: every event is stamped, cleared of secrets, folded into the results and passed on. */
+export class Recorder {
+  readonly #runId: string;
+  readonly #redactor: Redactor;
+  readonly #listener: (event: RunEvent) => void;
+  readonly #warned = new Set<string>();
+  #fold: ResultsFold | undefined;
+
+  constructor(runId: string, redactor: Redactor, listener: (event: RunEvent) => void) {
+    this.#runId = runId;
+    this.#redactor = redactor;
+    this.#listener = listener;
+  }
+
+  readonly emit = (body: RunEventBody): void => {
+    const clean = this.#redactor.active ? (this.#redact(body as unknown as Json) as unknown as RunEventBody) : body;
+    const event = { ...clean, run_id: this.#runId, at: new Date().toISOString() } as RunEvent;
+    if (event.type === 'run:start') this.#fold = new ResultsFold(event);
+    this.#fold?.apply(event);
+    this.#listener(event);
+  };
+
+  /** Warns once of each thing. A tool that never flags its errors is one thing. */
+  readonly warn = (warning: Warning): void => {
+    const key = [warning.code, warning.tool, warning.code === 'unflagged_error' ? '' : warning.message].join('\n');
+    if (this.#warned.has(key)) return;
+    this.#warned.add(key);
+    this.emit({ type: 'warning', warning });
+  };
+
+  results(): RunResults {
+    if (!this.#fold) throw new Error('The run has not started.');
+    return this.#fold.results();
+  }
+
+  #redact(value: Json): Json {
+    if (typeof value === 'string') return this.#redactor.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.#redact(item));
+    if (!isObject(value)) return value;
+    const clean = (key: string, item: Json) => {
+      if (DATA.has(key)) return this.#redactor.data(item);
+      return OURS.test(key) ? item : this.#redact(item);
+    };
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, clean(key, item)]));
+  }
+}

@@ -1,0 +1,11 @@
+import type { Severity, TestCase } from '../plan/types.js';
+import type { Ruling } from './judge.js';
+
+/** How bad a failure is. */
+export function severityOf(test: TestCase, { failure, refused }: Pick<Ruling, 'failure' | 'refused'>): Severity {
+  if (test.severity) return test.severity;
+  if (failure === 'crash' || test.critical) return 'critical';
+  if (failure === 'timeout') return 'medium';
+  if (refused && failure !== 'output_schema') return 'low';
+  return test.mode === 'edge_case' && failure !== 'accepted_bad_input' ? 'medium' : 'high';
+}

@@ -1,0 +1,122 @@
+import { deepEqual, field, type Json, type JsonObject } from '../core/json.js';
+import { preview } from '../core/json-text.js';
+import { lookUp, referencesIn, type Variables, variableName } from '../core/template.js';
+import { type Reply, saysNotFound } from '../mcp/reply.js';
+import { isPluralSource, parseSource, readSource, type Sighting } from '../plan/source.js';
+import type { Handle, TestCase } from '../plan/types.js';
+import type { TestResult } from '../results/types.js';
+
+export type Handles = Record<string, JsonObject[]>;
+
+/** What a run remembers: its variables, among them the lists of what it has made and not yet removed. */
+export class RunState {
+  readonly #variables: Map<string, Json>;
+  /** Variables whose latest `store` did not happen, with the test that should have done it. */
+  readonly #unstored = new Map<string, string>();
+
+  constructor(initial: Iterable<[string, Json]>) {
+    this.#variables = new Map(initial);
+  }
+
+  get variables(): Variables {
+    return this.#variables;
+  }
+
+  /** Why a reference in `templates` has no value, if one has none. Cleanup may use a value that is out of date. */
+  whyMissing(templates: Json, variables: Variables, allowStale: boolean): string | undefined {
+    for (const reference of referencesIn(templates)) {
+      const name = variableName(reference);
+      const culprit = this.#unstored.get(name);
+      if (lookUp(reference, variables) !== undefined && (!culprit || allowStale)) continue;
+      if (culprit) return `Missing variable \${${name}}: ${culprit} did not store it.`;
+      const value = variables.get(name);
+      if (value !== undefined) return `Missing variable \${${reference}}: ${name} is ${preview(value)}.`;
+      return `Missing variable \${${name}}: no earlier test stores it, and it was not supplied.`;
+    }
+    return undefined;
+  }
+
+  /** Takes in what a test stored, made and removed. */
+  absorb(test: TestCase, { variables_stored = {}, created = {}, deleted = {} }: TestResult): void {
+    for (const name of Object.keys(test.store ?? {})) {
+      const value = field(variables_stored, name);
+      if (value === undefined) this.#unstored.set(name, test.id);
+      else {
+        this.#variables.set(name, value);
+        this.#unstored.delete(name);
+      }
+    }
+    for (const list of new Set([...Object.keys(test.creates ?? {}), ...Object.keys(deleted)])) {
+      const gone = field(deleted, list) as JsonObject[] | undefined;
+      const kept = this.#list(list).filter((handle) => !gone?.some((other) => deepEqual(handle, other)));
+      this.#variables.set(list, kept.concat(field(created, list) ?? []));
+    }
+  }
+
+  /** Adds what one call made and removed to `changes`. With no reply, it may have made what its parameters name. */
+  noteChanges(
+    test: TestCase,
+    sighting: Sighting & { reply?: Reply },
+    variables: Variables,
+    changes: { created: Handles; deleted: Handles },
+  ): void {
+    const error = sighting.reply?.error;
+    const add = (into: Handles, list: string, handles: JsonObject[]) => {
+      const known = Object.hasOwn(into, list) ? (into[list] ?? []) : [];
+      const fresh = handles.filter(
+        (handle, i) => ![...known, ...handles.slice(0, i)].some((other) => deepEqual(handle, other)),
+      );
+      if (fresh.length > 0) into[list] = [...known, ...fresh];
+    };
+    for (const [list, handle] of Object.entries(error ? {} : (test.creates ?? {}))) {
+      const isNew = (made: JsonObject) => !this.#list(list).some((other) => deepEqual(made, other));
+      add(changes.created, list, readHandles(handle, sighting, variables).filter(isNew));
+    }
+    if (!sighting.reply || (error && !saysNotFound(error.message))) return;
+    for (const [list, handle] of Object.entries(test.deletes ?? {})) {
+      const named = readHandles(handle, sighting, variables);
+      const isNamed = (thing: Json) =>
+        named.some((fields) => Object.entries(fields).every(([key, value]) => deepEqual(field(thing, key), value)));
+      add(changes.deleted, list, this.#list(list).filter(isNamed) as JsonObject[]);
+    }
+  }
+
+  #list(name: string): Json[] {
+    const value = this.#variables.get(name);
+    return Array.isArray(value) ? value : [];
+  }
+}
+
+/** The values of a test's `store`, and the first one that was not found. */
+export function readStores(
+  test: TestCase,
+  sighting: Sighting,
+  variables: Variables,
+): { stored: JsonObject; missing?: string } {
+  const found = Object.entries(test.store ?? {}).map(([name, written]) => {
+    const source = parseSource(written);
+    return { name, written, value: typeof source === 'string' ? undefined : readSource(source, sighting, variables) };
+  });
+  const stored = Object.fromEntries(found.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])));
+  const lost = found.find(({ value }) => value === undefined);
+  return {
+    stored,
+    missing:
+      lost &&
+      `Nothing to store as ${lost.name}: the reply has no ${lost.written}. It was: ${preview(sighting.reply?.response ?? null)}`,
+  };
+}
+
+/** One handle for each match of the plural sources, or one in all. None when a field is not found. */
+function readHandles(handle: Handle, sighting: Sighting, variables: Variables): JsonObject[] {
+  const columns = Object.entries(handle).map(([key, written]) => {
+    const source = parseSource(written);
+    const value = typeof source === 'string' ? undefined : readSource(source, sighting, variables);
+    const plural = typeof source !== 'string' && isPluralSource(source) && Array.isArray(value);
+    return { key, at: (row: number) => (plural ? value[row] : value), rows: plural ? value.length : 1 };
+  });
+  const rows = Array.from({ length: Math.max(0, ...columns.map((column) => column.rows)) }, (_, row) =>
+    columns.map(({ key, at }) => [key, at(row) ?? null] as const),
+  );
+  return rows.filter((row) => row.every(([, value]) => value !== null)).map((row) => Object.fromEntries(row));
+}

@@ -1,0 +1,130 @@
+import { messageOf } from '../core/errors.js';
+import { compact, deepEqual, type Json } from '../core/json.js';
+import { isAnswer } from '../mcp/outcome.js';
+import { findByToolName } from '../mcp/tools.js';
+import type { Outcome, RequestOptions, Tool, ToolServer } from '../mcp/types.js';
+import { RESERVED_TOOLS } from '../plan/derive.js';
+import type { Restart } from '../results/types.js';
+import type { PlannedCall } from './driver.js';
+
+/** A call and how it ended. */
+export interface Exchange {
+  call: PlannedCall;
+  outcome: Outcome;
+  durationMs: number;
+}
+
+export interface SupervisorOptions {
+  maxRestarts: number;
+  onTools?: (tools: Tool[]) => void;
+  onRestart?: (restart: Restart) => void;
+}
+
+const PING_MS = 2000;
+
+/** Keeps a server usable through a run: knows its tools, sends calls, and restarts it when it dies or hangs. */
+export class Supervisor {
+  readonly server: ToolServer;
+  /** The restarts so far. Whatever the server held in memory is lost at each. */
+  readonly restarts: Restart[] = [];
+  #tools: Map<string, Tool> | undefined;
+  readonly #options: SupervisorOptions;
+  #restartsLeft: number;
+  #trouble: string | undefined;
+  #lastTest: string | undefined;
+
+  constructor(server: ToolServer, options: SupervisorOptions) {
+    this.server = server;
+    this.#options = options;
+    this.#restartsLeft = options.maxRestarts;
+  }
+
+  /** Cleanup may restart the server even when the tests have used up their allowance. */
+  renewAllowance(): void {
+    this.#restartsLeft = this.#options.maxRestarts;
+  }
+
+  /** @throws UatError `SERVER_UNAVAILABLE` */
+  async listTools(signal?: AbortSignal): Promise<Tool[]> {
+    const tools = await this.server.listTools({ signal });
+    const changed = !this.#tools || !deepEqual(tools as unknown as Json, [...this.#tools.values()] as unknown as Json);
+    this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
+    if (changed) this.#options.onTools?.(tools);
+    return tools;
+  }
+
+  get toolNames(): string[] {
+    return [...(this.#tools?.keys() ?? [])];
+  }
+
+  /** The tool that a plan means, or undefined when the server is known not to have it. */
+  async find(name: string, signal?: AbortSignal): Promise<Tool | undefined> {
+    if (RESERVED_TOOLS.includes(name) || !this.#tools) return { name };
+    const known = findByToolName(name, this.#tools);
+    if (known) return known;
+    // The list may have changed since we read it.
+    await this.listTools(signal).catch(() => undefined);
+    return findByToolName(name, this.#tools);
+  }
+
+  /** Makes sure that the server is up. Returns why it is not. */
+  async ready(signal?: AbortSignal): Promise<string | undefined> {
+    if (this.server.alive && !this.#trouble) return undefined;
+    const reason = this.#trouble ?? 'The server stopped between two calls.';
+    if (this.#restartsLeft <= 0) {
+      return `The server is down, and the limit of ${this.#options.maxRestarts} restarts has been reached. ${reason}`;
+    }
+    this.#restartsLeft--;
+    try {
+      await this.server.restart({ signal });
+    } catch (thrown) {
+      // A hung server that cannot be restarted may still come back by itself.
+      this.#trouble = this.server.alive
+        ? undefined
+        : `${reason.split('\n')[0]?.replace(/ It could not be restarted.*/, '')} It could not be restarted: ${messageOf(thrown)}`;
+      return this.#trouble;
+    }
+    this.#trouble = undefined;
+    const restart = compact({ at: new Date().toISOString(), after_test: this.#lastTest, reason });
+    this.restarts.push(restart);
+    this.#options.onRestart?.(restart);
+    return undefined;
+  }
+
+  /** Sends the calls at the same moment. One that may have reached the server is never sent again. */
+  async send(
+    calls: PlannedCall[],
+    testId: string,
+    options: RequestOptions & { omitArguments?: boolean },
+  ): Promise<Exchange[]> {
+    const sendAll = () => Promise.all(calls.map((call) => this.#exchange(call, options)));
+    let exchanges = await sendAll();
+    const first = exchanges[0]?.outcome;
+    if (first?.kind === 'unsent' && exchanges.every(({ outcome }) => outcome.kind === 'unsent')) {
+      this.#trouble = first.message;
+      if (!(await this.ready(options.signal))) exchanges = await sendAll();
+    }
+    this.#lastTest = testId;
+    for (const { outcome } of exchanges) if (outcome.kind === 'crash') this.#trouble = outcome.message;
+    if (!this.#trouble && exchanges.some(({ outcome }) => outcome.kind === 'timeout')) {
+      const pong = await this.server.request('ping', undefined, { timeoutMs: PING_MS, signal: options.signal });
+      if (!isAnswer(pong) && pong.kind !== 'interrupted')
+        this.#trouble = 'The server hung: it did not answer a ping either.';
+    }
+    return exchanges;
+  }
+
+  async #exchange(call: PlannedCall, options: RequestOptions & { omitArguments?: boolean }): Promise<Exchange> {
+    const { tool, parameters } = call;
+    const started = performance.now();
+    const outcome = RESERVED_TOOLS.includes(tool.name)
+      ? asToolResult(await this.server.request(tool.name, parameters, options))
+      : await this.server.callTool(tool.name, options.omitArguments ? undefined : parameters, options);
+    return { call, outcome, durationMs: Math.round(performance.now() - started) };
+  }
+}
+
+/** The result of a protocol request is its `response`. */
+function asToolResult(outcome: Outcome): Outcome {
+  return outcome.kind === 'result' ? { kind: 'result', result: { structuredContent: outcome.result } } : outcome;
+}
