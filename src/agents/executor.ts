@@ -2,10 +2,11 @@ import type { Model } from '../claude/model.js';
 import { digest } from '../core/digest.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { messageOf, UatError } from '../core/errors.js';
-import { compact, type Json } from '../core/json.js';
+import { compact, deepEqual, type Json } from '../core/json.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
 import { VARIABLE_NAME } from '../core/template.js';
+import { oneLine } from '../core/text.js';
 import { VERSION } from '../core/version.js';
 import { fileIssues } from '../issues/lifecycle.js';
 import type { IssueTracker } from '../issues/tracker.js';
@@ -15,7 +16,7 @@ import type { Tool, ToolServer } from '../mcp/types.js';
 import { checkPlan, planOrThrow } from '../plan/check.js';
 import { planFiles } from '../plan/origin.js';
 import { type Selection, selectPhases } from '../plan/select.js';
-import type { Plan } from '../plan/types.js';
+import type { Plan, Warning } from '../plan/types.js';
 import { RUN_ID, testsIn } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
 import type { LiveTool, RunResults } from '../results/types.js';
@@ -89,6 +90,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
       maxRestarts,
       onTools: (tools) => recorder.emit({ type: 'tools:listed', tools: withCategories(tools, checked) }),
       onRestart: (restart) => recorder.emit({ type: 'server:restart', restart }),
+      onStop: (test_id) => recorder.warn(stopWarning(test_id, server.stderr)),
     });
 
     const metadata = compact({
@@ -114,7 +116,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     for (const warning of checked.warnings ?? []) recorder.warn(warning);
 
     await supervisor.ready(signal);
-    const error = await supervisor.listTools().then(() => undefined, messageOf);
+    const error = await supervisor.listTools(signal).then(() => undefined, messageOf);
     await runPhases(phases, {
       supervisor,
       driver,
@@ -126,6 +128,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
       cleanupTimeoutMs,
       dryRun,
     });
+    supervisor.checkAlive();
     const interrupted = signal?.aborted ?? false;
     for (const notice of server.notices()) recorder.warn(notice);
 
@@ -148,7 +151,10 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
         recorder.warn({ code: 'listener_failed', message: `An event listener threw: ${messageOf(thrown)}` }),
       );
     };
-    const recorder = new Recorder(runId, redactor, (event) => announce(this, event, onListenerError));
+    const recorder = new Recorder(runId, redactor, (event) => {
+      // Listeners get a copy, so that none can change a result or a variable.
+      if (this.eventNames().length > 0) announce(this, structuredClone(event), onListenerError);
+    });
     return recorder;
   }
 }
@@ -160,12 +166,33 @@ function checkRunOptions({ timeoutMs, cleanupTimeoutMs, maxRestarts, variables =
   for (const name of [...Object.keys(variables), ...Object.keys(secrets)]) {
     if (!VARIABLE_NAME.test(name)) throw invalidOption("A variable's name", name, 'Use letters, digits and _.');
   }
+  for (const [name, value] of Object.entries(variables)) {
+    if (isJson(value)) continue;
+    throw invalidOption(
+      `The variable ${name}`,
+      value,
+      'Use a JSON value. Write an integer over 2^53 as { $bigint: "…" }.',
+    );
+  }
   for (const [name, value] of Object.entries(secrets)) {
     if (typeof value === 'string' && value !== '') continue;
     throw new UatError('INVALID_OPTION', `The secret ${name} has no value.`, {
       suggestion: 'Give it as text that is not empty.',
     });
   }
+}
+
+function isJson(value: Json): boolean {
+  try {
+    return value === undefined || deepEqual(JSON.parse(JSON.stringify(value)), value);
+  } catch {
+    return false;
+  }
+}
+
+function stopWarning(test_id: string, stderr: string): Warning {
+  const lastWords = stderr && ` Its stderr ends: ${oneLine(stderr.split('\n').slice(-5).join(' '), 500)}`;
+  return { code: 'server_stopped', message: `The server stopped after ${test_id} had ended.${lastWords}`, test_id };
 }
 
 function withCategories(tools: readonly Tool[], plan: Plan): LiveTool[] {

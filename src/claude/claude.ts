@@ -48,25 +48,32 @@ export function claude(options: ClaudeOptions = {}): Model {
     });
   }
 
+  // The SDK waits out any Retry-After, however long, unless a signal ends it.
+  const askInTime = (request: ModelRequest, signal: AbortSignal | undefined) =>
+    withDeadline({ signal, afterMs: timeoutMs }, (deadline) =>
+      ask(request, deadline).catch((cause: unknown) => {
+        throw deadline.aborted ? new Error(`no answer within ${timeoutMs} ms`) : cause;
+      }),
+    );
+
   return {
-    send: (request, { signal } = {}) =>
-      queue.add(() =>
-        // The SDK waits out any Retry-After, however long, unless a signal ends it.
-        withDeadline({ signal, afterMs: timeoutMs }, async (deadline) => {
-          try {
-            return checkReply(await ask(request, deadline));
-          } catch (cause) {
-            throwIfInterrupted(signal, 'The request to Claude');
-            const why = deadline.aborted ? `no answer within ${timeoutMs} ms` : messageOf(cause);
-            const { text } = new Redactor([client?.apiKey ?? '', client?.authToken ?? '']);
-            throw new UatError('MODEL_UNAVAILABLE', `Claude could not be reached: ${oneLine(text(why), 400)}`, {
-              suggestion: 'Check ANTHROPIC_API_KEY, the model id and the network.',
-              recoverable: true,
-              cause,
-            });
-          }
-        }),
-      ),
+    async send(request, { signal } = {}) {
+      try {
+        return checkReply(await queue.add(() => askInTime(request, signal), { signal }));
+      } catch (cause) {
+        throwIfInterrupted(signal, 'The request to Claude');
+        const { text } = new Redactor([client?.apiKey ?? '', client?.authToken ?? '']);
+        throw new UatError(
+          'MODEL_UNAVAILABLE',
+          `Claude could not be reached: ${oneLine(text(messageOf(cause)), 400)}`,
+          {
+            suggestion: 'Check ANTHROPIC_API_KEY, the model id and the network.',
+            recoverable: true,
+            cause,
+          },
+        );
+      }
+    },
   };
 }
 

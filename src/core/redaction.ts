@@ -1,4 +1,5 @@
-import { type Json, mapStrings } from './json.js';
+import { isObject, type Json, typeOf } from './json.js';
+import { asText } from './json-text.js';
 import { escapeRegExp } from './text.js';
 
 export const REDACTED = '[redacted]';
@@ -25,9 +26,17 @@ export class Redactor {
     return pieces.map((piece, i) => (i < pieces.length - 1 ? this.#withoutCutSecret(piece) : piece)).join('…');
   };
 
-  /** Outside data, where keys can be secrets too. */
+  /** Outside data, where keys and numbers can be secrets too. */
   data<T extends Json>(value: T): T {
-    return this.#pattern ? (mapStrings(value, this.text, this.text) as T) : value;
+    return this.#pattern ? (this.#clean(value) as T) : value;
+  }
+
+  #clean(value: Json): Json {
+    if (typeof value === 'string') return this.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.#clean(item));
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.#clean(item)]));
+    return typeOf(value) === 'number' && this.#forms.includes(asText(value)) ? REDACTED : value;
   }
 
   /** A message that was shortened in the middle of a secret still holds the start of it. */

@@ -1,11 +1,11 @@
-import { resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
-import { compact, field, isObject, type Json } from '../core/json.js';
+import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { formatProblem } from '../core/problems.js';
-import { didYouMean } from '../core/suggest.js';
+import { isError } from '../core/problems.js';
+import { closest, didYouMean } from '../core/suggest.js';
 import type { HttpTarget } from './http.js';
 import type { StdioTarget } from './process.js';
 
@@ -17,6 +17,9 @@ export interface ServerConfigOptions {
   env?: Record<string, string | undefined>;
 }
 
+const KEYS = ['command', 'args', 'env', 'cwd', 'url', 'headers'];
+const SYNONYMS = { arguments: 'args', environment: 'env' };
+
 /** Reads a server from `.mcp.json`, Claude Desktop's configuration or an editor's `mcp.json`, ready for `connect`. */
 export async function readServerConfig(
   file: string,
@@ -24,12 +27,13 @@ export async function readServerConfig(
 ): Promise<StdioTarget | HttpTarget> {
   const invalid = (message: string, suggestion: string) => new UatError('INVALID_CONFIG', message, { suggestion });
   const { readDocument } = await import('../core/document.js');
-  const { value, problems } = readDocument(
-    withoutComments(await readText(file, 'configuration', limits.planBytes)),
-    file,
-  );
+  const { value, problems } = readDocument(await readText(file, 'configuration', limits.planBytes), file);
+  const broken = problems.find(isError);
   // The line itself is not shown: it may hold a token.
-  if (problems[0]) throw invalid(formatProblem({ ...problems[0], excerpt: undefined }), 'Mend the file.');
+  if (broken) {
+    const message = `${file}:${broken.line}:${broken.column}  The configuration is not valid JSON or YAML here.`;
+    throw invalid(message, broken.suggestion);
+  }
 
   const servers = field(value, 'mcpServers') ?? field(value, 'servers') ?? field(field(value, 'mcp'), 'servers');
   const names = Object.keys(isObject(servers) ? servers : {});
@@ -41,9 +45,13 @@ export async function readServerConfig(
     throw invalid(message, `${didYouMean(name ?? '', names)}Pass --server with one of: ${names.join(', ')}.`);
   }
 
+  const [fault, fix = ''] = objection(entry) ?? [];
+  if (fault) throw invalid(`The server "${name}" in ${file} ${fault}.`, fix);
+
+  const values: typeof env = { workspaceFolder: workspaceOf(file), ...env };
   const expand = (item: Json) =>
     asText(item).replace(/\$\{(?:env:)?([^{}]+?)(?::-([^{}]*))?\}/g, (_, variable: string, fallback?: string) => {
-      const found = fallback === undefined ? env[variable] : env[variable] || fallback;
+      const found = fallback === undefined ? values[variable] : values[variable] || fallback;
       if (found !== undefined) return found;
       throw invalid(
         `The server "${name}" in ${file} uses \${${variable}}, which is not set.`,
@@ -54,29 +62,38 @@ export async function readServerConfig(
     const given = entry[key] ?? {};
     if (!isObject(given))
       throw invalid(`"${key}" of "${name}" in ${file} is not a mapping.`, 'Write it as {"NAME": "value"}.');
-    return Object.fromEntries(Object.entries(given).map(([label, item]) => [label, expand(item)]));
+    const set = Object.entries(given).filter(([, item]) => item !== null);
+    return Object.fromEntries(set.map(([label, item]) => [label, expand(item)]));
   };
   const { command, cwd } = entry;
   const url = entry.url ?? entry.serverUrl ?? entry.httpUrl;
   if (typeof url === 'string') return { url: expand(url), headers: table('headers') };
-  const args = entry.args ?? [];
-  if (typeof command !== 'string' || !Array.isArray(args)) {
-    throw invalid(
-      `The server "${name}" in ${file} has no "url", and no "command" with a list of "args".`,
-      'Add one of the two.',
-    );
+  if (typeof command !== 'string') {
+    throw invalid(`The server "${name}" in ${file} has no "url" and no "command".`, 'Add one of the two.');
   }
   return compact({
     command: expand(command),
-    args: args.map(expand),
+    args: [entry.args ?? []].flat().map(expand),
     env: table('env'),
     cwd: typeof cwd === 'string' ? resolve(expand(cwd)) : undefined,
   });
 }
 
-/** Editors allow comments in their JSON. They become spaces, so that lines and columns stay right. */
-function withoutComments(text: string): string {
-  if (!/^\s*[{/]/.test(text)) return text;
-  const blank = (match: string) => (match.startsWith('"') ? match : match.replace(/[^\n]/g, ' '));
-  return text.replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, blank);
+/** Why the entry would not give the server that its author meant. */
+function objection(entry: JsonObject): [fault: string, fix: string] | undefined {
+  const absent = KEYS.filter((key) => !(key in entry));
+  for (const key of Object.keys(entry).filter((name) => !KEYS.includes(name))) {
+    const meant = closest(key, absent) ?? absent.find((name) => name === field(SYNONYMS, key));
+    if (meant) return [`has the unknown key "${key}"`, `Did you mean "${meant}"?`];
+  }
+  if (entry.envFile) return ['has an "envFile", which is not read', 'Put its values in "env", as "${NAME}".'];
+  if (entry.type === 'sse') return ['uses the old HTTP+SSE transport', 'Use its Streamable HTTP address, or stdio.'];
+  if (!Array.isArray(entry.args ?? [])) return ['has "args" that are not a list', 'Write them as ["a", "b"].'];
+  return undefined;
+}
+
+/** What editors mean by `${workspaceFolder}`: the folder of the file, or of the `.vscode` that holds it. */
+function workspaceOf(file: string): string {
+  const folder = dirname(resolve(file));
+  return ['.vscode', '.cursor'].includes(basename(folder)) ? dirname(folder) : folder;
 }

@@ -1,4 +1,4 @@
-import { throwIfInterrupted, UatError } from '../core/errors.js';
+import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, type JsonObject } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { printable } from '../core/text.js';
@@ -6,6 +6,7 @@ import { pause } from '../core/time.js';
 import type { Link, Notify } from './link.js';
 import { checkToolResult, describeFailure } from './outcome.js';
 import { readAllPages } from './pages.js';
+import type { StdioTarget } from './process.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
 import { StdioLink } from './stdio.js';
 import type { Route } from './target.js';
@@ -58,9 +59,7 @@ export class Connection implements ToolServer {
       if (!this.#session.alive) throw this.#unavailable('The client is not connected.', 'Call client.connect() first.');
     } else {
       const link =
-        route.transport === 'stdio'
-          ? new StdioLink(route.target, this.#notify)
-          : (await import('./http.js')).httpLink(route.target);
+        route.transport === 'stdio' ? this.#start(route.target) : (await import('./http.js')).httpLink(route.target);
       this.#link = link;
       const opened = await Session.open(link, { timeoutMs, signal });
       if (!(opened instanceof Session)) {
@@ -130,6 +129,18 @@ export class Connection implements ToolServer {
       const patience = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
       if (wait === undefined || wait > patience || attempt === RATE_LIMIT_RETRIES) return outcome;
       await pause(wait, options.signal);
+    }
+  }
+
+  /** Node reports most failures to start as events, but throws a few, such as a `cwd` that is a file. */
+  #start(target: StdioTarget): Link {
+    try {
+      return new StdioLink(target, this.#notify);
+    } catch (thrown) {
+      throw this.#unavailable(
+        `Cannot start ${this.#route.address}: ${messageOf(thrown)}.`,
+        'Check the command and its cwd.',
+      );
     }
   }
 

@@ -78,7 +78,7 @@ export function checkToolResult(outcome: Outcome): Outcome {
 
 function toolResultDefect({ content, structuredContent, isError }: JsonObject): string | undefined {
   if ((isError ?? false) !== false && isError !== true) return '"isError" is not a boolean';
-  if (content === undefined) return structuredContent === undefined ? 'it has no "content"' : undefined;
+  if (content === undefined) return (structuredContent ?? null) === null ? 'it has no "content"' : undefined;
   if (!Array.isArray(content)) return '"content" is not a list';
   for (const [index, block] of content.entries()) {
     const type = field(block, 'type');

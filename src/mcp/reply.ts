@@ -50,11 +50,16 @@ export function readReply(answer: Answer, { bodyIsData = false } = {}): Reply {
   return { response, text, content, error: { flagged: false, internal: false, message: asText(response) } };
 }
 
+const NOT_FOUND = [
+  /not[ _-]?found|no such|(does not|doesn't|do not|not) exist|ENOENT|\b404\b|already (been )?(deleted|removed)/i,
+  /(cannot|could not|couldn't|can't|unable to) find/i,
+  /unknown (?!error|exception|failure|reason|argument|parameter|option|propert|field)\w/i,
+  /\bno (?!(\w+ )?(permission|access|right|privilege|credential|support|space|value|response)s?\b)\w+( \w+)? (with|named|called|for|at)\b/i,
+];
+
 /** Whether an error says that the thing asked for does not exist. */
 export function saysNotFound(message: string): boolean {
-  return /not[ _-]?found|no such|(does not|doesn't|do not|not) exist|ENOENT|\b404\b|(cannot|could not|couldn't|can't|unable to) find|unknown \w+|\bno \w+( \w+)? (with|named|called|for|at)\b|already (been )?(deleted|removed)/i.test(
-    message.slice(0, 2000),
-  );
+  return NOT_FOUND.some((wording) => wording.test(message.slice(0, 2000)));
 }
 
 function flaggedError(message: string, code: number | undefined): ReplyError {

@@ -1,4 +1,5 @@
 import { digest } from '../core/digest.js';
+import { mapStrings } from '../core/json.js';
 import type { RunResults, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
 
@@ -16,9 +17,8 @@ export function groupFailures(results: RunResults): FailureGroup[] {
   const groupOf = new Map<string, FailureGroup>();
   const { server_name, run_id } = results.metadata;
   for (const test of tests.filter(({ status }) => status === 'fail')) {
-    const symptom = symptomOf(test, toolOf.get(test.after?.at(-1) ?? ''));
-    const steady = run_id ? symptom.replaceAll(run_id, '#') : symptom;
-    const fingerprint = digest([server_name, test.tool, test.failure_kind, withoutIdentifiers(steady)]);
+    const symptom = symptomOf(test, toolOf.get(test.after?.at(-1) ?? ''), run_id);
+    const fingerprint = digest([server_name, test.tool, test.failure_kind, withoutIdentifiers(symptom)]);
     let group = groupOf.get(test.caused_by ?? '') ?? groups.get(fingerprint);
     if (group) group.tests.push(test);
     else group = { fingerprint, tests: [test] };
@@ -29,7 +29,7 @@ export function groupFailures(results: RunResults): FailureGroup[] {
 }
 
 /** What went wrong, without what only this test or this run would say. */
-function symptomOf(test: TestResult, previousTool = ''): string {
+function symptomOf(test: TestResult, previousTool = '', runId = ''): string {
   const unmet = (test.criteria_results ?? []).filter(({ met }) => met === false).map(({ criterion }) => criterion);
   switch (test.failure_kind) {
     case 'accepted_bad_input':
@@ -45,16 +45,22 @@ function symptomOf(test: TestResult, previousTool = ''): string {
       return '';
     case 'store':
     case 'malformed':
-      return (test.error_details ?? '').split(/\. /)[0] ?? '';
+      return withoutValues(test.error_details?.split('. ')[0] ?? '', test, runId);
     default:
-      return withoutValues(test.error_details ?? '', test);
+      return withoutValues(test.error_details ?? '', test, runId);
   }
 }
 
-/** An error message with the arguments that it echoes, and all its numbers, taken out. */
-function withoutValues(message: string, { parameters = {} }: TestResult): string {
-  const echoed = Object.values(parameters).filter((value) => typeof value === 'string' && value.length > 3);
-  const general = echoed.reduce<string>((text, value) => text.replaceAll(String(value), '#'), message.slice(0, 2000));
+/** An error message with the run's id, the arguments that it echoes and every word with a digit taken out. */
+function withoutValues(message: string, { parameters = {} }: TestResult, runId: string): string {
+  const echoed = [runId];
+  mapStrings(parameters, (text) => echoed.push(text));
+  const values = echoed.filter((text) => text.length > 3 && text.length < 2000).sort((a, b) => b.length - a.length);
+  // Each becomes a digit, so that the word around it goes too, whether or not the value had a digit of its own.
+  const general = values.reduce(
+    (text, value) => text.replaceAll(value.toLowerCase(), '0'),
+    message.slice(0, 2000).toLowerCase(),
+  );
   return general.replace(/[\w-]*\d[\w.:+-]*/g, '#');
 }
 

@@ -1,7 +1,7 @@
 import { compact } from '../core/json.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { TestCase } from '../plan/types.js';
-import { dependencies, withDependencies } from '../plan/wiring.js';
+import { dependencies, variablesUsed, withDependencies } from '../plan/wiring.js';
 import type { Restart, TestResult } from '../results/types.js';
 
 const LONGEST_CHAIN = 20;
@@ -10,6 +10,8 @@ const LONGEST_CHAIN = 20;
 export class Causes {
   readonly #tests: readonly TestCase[];
   readonly #seen = new Map<string, { order: number; failed: boolean; restarts: number }>();
+  /** For each list of created things, how many restarts there had been when it got its first. */
+  readonly #filled = new Map<string, number>();
   #graph: Map<string, string[]> | undefined;
 
   constructor(tests: readonly TestCase[]) {
@@ -20,6 +22,8 @@ export class Causes {
   explain(test: TestCase, result: TestResult, restarts: readonly Restart[]): TestResult {
     const failed = result.status === 'fail';
     this.#seen.set(test.id, { order: this.#seen.size, failed, restarts: restarts.length });
+    for (const list of Object.keys(result.created ?? {}))
+      if (!this.#filled.has(list)) this.#filled.set(list, restarts.length);
     if (!failed) return result;
     this.#graph ??= dependencies(this.#tests);
     const chain = [...withDependencies([test.id], this.#graph)]
@@ -38,12 +42,12 @@ export class Causes {
     const need = test.needs?.find(hasFailed);
     if (need) return need;
     const looksLost = kind === 'criteria' || kind === 'store' || saysNotFound(error_details);
-    const oldest = Math.min(...chain.slice(0, 1).map((id) => this.#seen.get(id)?.restarts ?? 0), restarts.length);
-    return looksLost
-      ? restarts
-          .slice(oldest)
-          .map((restart) => restart.after_test)
-          .find(hasFailed)
-      : undefined;
+    if (!looksLost) return undefined;
+    const ages = [
+      this.#seen.get(chain[0] ?? '')?.restarts,
+      ...variablesUsed(test).map((name) => this.#filled.get(name)),
+    ];
+    const since = restarts.slice(Math.min(...ages.map((age) => age ?? restarts.length)));
+    return since.map((restart) => restart.after_test).find(hasFailed);
   }
 }

@@ -75,7 +75,8 @@ export class ClaudeDriver implements Driver {
     const placeholder = () => `<<value ${++hidden}>>`;
     const isSecret = (text: string) => this.#redactor.text(text) !== text;
     const mask = (value: Json, depth: number): Json => {
-      if (isBigInteger(value)) return placeholder();
+      if (isBigInteger(value) || (typeof value === 'number' && this.#redactor.data(value) !== value))
+        return placeholder();
       if (typeof value === 'string') return value.length > LONG_VALUE || isSecret(value) ? placeholder() : value;
       if (!Array.isArray(value) && !isObject(value)) return value;
       const masked = Array.isArray(value)

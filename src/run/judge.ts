@@ -33,11 +33,10 @@ export function judge(test: TestCase, { call, outcome, durationMs }: Exchange, v
   if (!isAnswer(outcome)) return ruleOnFault(test, outcome);
   const reply = readReply(outcome, { bodyIsData: test.body_is_data });
   const rules = test.pass_criteria.map((sentence) => ({ sentence, rule: parseCriterion(sentence) }));
-  const errorAccepted =
-    test.mode === 'negative' ||
-    rules.some(({ sentence, rule }) =>
-      rule ? rule.outcome === 'error' || rule.outcome === 'either' : speaksOfError(sentence),
-    );
+  const allowsError = ({ sentence, rule }: (typeof rules)[number]) =>
+    rule ? rule.outcome === 'error' || rule.outcome === 'either' : speaksOfError(sentence);
+  const needsSuccess = rules.some(({ rule }) => rule?.outcome === 'success');
+  const errorAccepted = !needsSuccess && (test.mode === 'negative' || rules.some(allowsError));
   const evidence = { reply, durationMs, variables, errorAccepted };
   const checked = rules.map(({ sentence, rule }) => check(sentence, rule, evidence));
   const warnings: Warning[] = [];
@@ -74,7 +73,7 @@ export function allUnmet(test: TestCase, actual: string): CriterionResult[] {
 
 function check(criterion: string, rule: Criterion | undefined, evidence: Evidence): Checked {
   if (!rule)
-    return { criterion, rule, actual: 'no rule reads this sentence. Reword it as a rule, or run with Claude.' };
+    return { criterion, rule, actual: 'no rule reads this sentence. Reword it as a rule, such as: response.id exists' };
   const { met, actual } = evaluate(rule, evidence);
   return {
     rule,

@@ -4,7 +4,7 @@ import type { Phase, TestCase } from '../plan/types.js';
 import { isCleanup, testsIn } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { Causes } from './causes.js';
-import { directDriver } from './driver.js';
+import type { Driver } from './driver.js';
 import type { Recorder } from './recorder.js';
 import { identify, runTest, type TestContext } from './test-runner.js';
 
@@ -57,40 +57,50 @@ function whyCritical({ tests }: Phase, statuses: readonly TestResult['status'][]
   return statuses.includes('pass') ? undefined : 'failed: none of its tests passed';
 }
 
-/** Cleanup ignores the run's signal, and has a deadline of its own. */
+/** Cleanup ignores the run's signal, and has a deadline of its own. Claude may take a third of that time. */
 function cleanUp(context: PhaseContext, run: (attempt: Attempt) => Promise<void>): Promise<void> {
+  const { cleanupTimeoutMs } = context;
   context.supervisor.renewAllowance();
-  return withDeadline({ afterMs: context.cleanupTimeoutMs }, (signal) =>
-    run(async (test) => {
-      const driver = context.signal?.aborted ? directDriver : context.driver;
-      const result = await runTest(test, { ...context, driver, signal, cleanup: true });
-      if (result.status !== 'skip') return result;
-      const { skip_reason: _, ...rest } = result;
-      return {
-        ...rest,
-        status: 'error',
-        error_details: `Cleanup ran past its deadline of ${context.cleanupTimeoutMs} ms.`,
-      };
-    }),
+  return withDeadline({ afterMs: cleanupTimeoutMs }, (signal) =>
+    withDeadline({ signal: context.signal, afterMs: cleanupTimeoutMs / 3 }, (patience) =>
+      run(async (test) => {
+        const driver = dispensable(context, patience);
+        const result = await runTest(test, { ...context, driver, signal, cleanup: true });
+        if (result.status !== 'skip') return result;
+        const { skip_reason: _, ...rest } = result;
+        return { ...rest, status: 'error', error_details: `Cleanup ran past its deadline of ${cleanupTimeoutMs} ms.` };
+      }),
+    ),
   );
 }
 
-function skip(test: TestCase, skip_reason: string, { state }: TestContext): TestResult {
-  const result: TestResult = { ...identify(test), status: 'skip', skip_reason };
+/** The run's driver, but code makes the planned call when the driver does not, or `patience` has run out. */
+function dispensable({ driver, recorder }: PhaseContext, patience: AbortSignal): Driver {
+  return {
+    name: driver.name,
+    async makeCall(call, test) {
+      if (patience.aborted) return {};
+      const { objection, usage } = await driver.makeCall(call, test, patience);
+      const message = 'Claude did not make a call of the cleanup, so it was sent as planned without Claude.';
+      if (objection) recorder.warn({ code: 'cleanup_without_claude', message });
+      return { usage };
+    },
+  };
+}
+
+function skip(test: TestCase, skip_reason: string, { state, supervisor }: TestContext): TestResult {
+  const tool = supervisor.known(test.tool)?.name ?? test.tool;
+  const result: TestResult = { ...identify(test), tool, status: 'skip', skip_reason };
   state.absorb(test, result);
   return result;
 }
 
 /** What a test would send, as far as that is known before anything has run. */
 async function rehearse(test: TestCase, context: PhaseContext): Promise<TestResult> {
-  const { supervisor, recorder, state, signal } = context;
-  if (!test.unlisted_tool && !(await supervisor.find(test.tool, signal))) {
-    recorder.warn({
-      code: 'missing_tool',
-      message: `The server has no tool "${test.tool}".`,
-      tool: test.tool,
-      test_id: test.id,
-    });
+  const { supervisor, recorder, state } = context;
+  for (const { tool = test.tool } of [test, ...(test.together ?? [])]) {
+    if (test.unlisted_tool || supervisor.known(tool)) continue;
+    recorder.warn({ code: 'missing_tool', message: `The server has no tool "${tool}".`, tool, test_id: test.id });
   }
   return { ...skip(test, 'Dry run.', context), parameters: substitute(test.parameters, state.variables) };
 }

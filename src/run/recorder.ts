@@ -15,6 +15,7 @@ const DATA = new Set([
   'inputSchema',
   'outputSchema',
   'annotations',
+  'execution',
 ]);
 /** Fields that only we write. A secret that happens to be `pass` must not turn a status into `[redacted]`. */
 const OURS =
@@ -27,6 +28,7 @@ export class Recorder {
   readonly #listener: (event: RunEvent) => void;
   readonly #warned = new Set<string>();
   #fold: ResultsFold | undefined;
+  #ended = false;
 
   constructor(runId: string, redactor: Redactor, listener: (event: RunEvent) => void) {
     this.#runId = runId;
@@ -35,6 +37,9 @@ export class Recorder {
   }
 
   readonly emit = (body: RunEventBody): void => {
+    // A listener may reject long after the run, and the results that were returned cannot say so.
+    if (this.#ended) return;
+    this.#ended = body.type === 'run:end';
     const clean = this.#redactor.active ? (this.#redact(body as unknown as Json) as unknown as RunEventBody) : body;
     const event = { ...clean, run_id: this.#runId, at: new Date().toISOString() } as RunEvent;
     if (event.type === 'run:start') this.#fold = new ResultsFold(event);

@@ -6,6 +6,8 @@ export function severityOf(test: TestCase, { failure, refused }: Pick<Ruling, 'f
   if (test.severity) return test.severity;
   if (failure === 'crash' || test.critical) return 'critical';
   if (failure === 'timeout') return 'medium';
-  if (refused && failure !== 'output_schema') return 'low';
+  // An internal error counts as a clumsy refusal only where the input was bad.
+  const broke = failure === 'output_schema' || (failure === 'internal_error' && test.mode === 'edge_case');
+  if (refused && !broke) return 'low';
   return test.mode === 'edge_case' && failure !== 'accepted_bad_input' ? 'medium' : 'high';
 }

@@ -87,16 +87,25 @@ export class RunState {
   }
 }
 
+/** The lists of `creates` that cannot remember what a call made, because a field of the handle is not to be found. */
+export function unreadableHandles(test: TestCase, sighting: Sighting, variables: Variables): string[] {
+  const isLost = (written: string) => (read(written, sighting, variables) ?? null) === null;
+  return Object.entries(test.creates ?? {}).flatMap(([list, handle]) =>
+    Object.values(handle).some(isLost) ? [list] : [],
+  );
+}
+
 /** The values of a test's `store`, and the first one that was not found. */
 export function readStores(
   test: TestCase,
   sighting: Sighting,
   variables: Variables,
 ): { stored: JsonObject; missing?: string } {
-  const found = Object.entries(test.store ?? {}).map(([name, written]) => {
-    const source = parseSource(written);
-    return { name, written, value: typeof source === 'string' ? undefined : readSource(source, sighting, variables) };
-  });
+  const found = Object.entries(test.store ?? {}).map(([name, written]) => ({
+    name,
+    written,
+    value: read(written, sighting, variables),
+  }));
   const stored = Object.fromEntries(found.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])));
   const lost = found.find(({ value }) => value === undefined);
   return {
@@ -107,11 +116,16 @@ export function readStores(
   };
 }
 
+function read(written: string, sighting: Sighting, variables: Variables): Json | undefined {
+  const source = parseSource(written);
+  return typeof source === 'string' ? undefined : readSource(source, sighting, variables);
+}
+
 /** One handle for each match of the plural sources, or one in all. None when a field is not found. */
 function readHandles(handle: Handle, sighting: Sighting, variables: Variables): JsonObject[] {
   const columns = Object.entries(handle).map(([key, written]) => {
     const source = parseSource(written);
-    const value = typeof source === 'string' ? undefined : readSource(source, sighting, variables);
+    const value = read(written, sighting, variables);
     const plural = typeof source !== 'string' && isPluralSource(source) && Array.isArray(value);
     return { key, at: (row: number) => (plural ? value[row] : value), rows: plural ? value.length : 1 };
   });

@@ -1,7 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import { compact, deepEqual, type Json } from '../core/json.js';
-import { isAnswer } from '../mcp/outcome.js';
-import { findByToolName } from '../mcp/tools.js';
+import { DEFAULT_TIMEOUT_MS } from '../mcp/session.js';
+import { bareToolName, findByToolName } from '../mcp/tools.js';
 import type { Outcome, RequestOptions, Tool, ToolServer } from '../mcp/types.js';
 import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { Restart } from '../results/types.js';
@@ -18,6 +18,8 @@ export interface SupervisorOptions {
   maxRestarts: number;
   onTools?: (tools: Tool[]) => void;
   onRestart?: (restart: Restart) => void;
+  /** The server died while no call was under way, so no test fails for it. */
+  onStop?: (afterTest: string) => void;
 }
 
 const PING_MS = 2000;
@@ -31,6 +33,8 @@ export class Supervisor {
   readonly #options: SupervisorOptions;
   #restartsLeft: number;
   #trouble: string | undefined;
+  /** Set when a call went unanswered: how long to wait for a ping before the next one. */
+  #pingMs: number | undefined;
   #lastTest: string | undefined;
 
   constructor(server: ToolServer, options: SupervisorOptions) {
@@ -59,18 +63,32 @@ export class Supervisor {
 
   /** The tool that a plan means, or undefined when the server is known not to have it. */
   async find(name: string, signal?: AbortSignal): Promise<Tool | undefined> {
-    if (RESERVED_TOOLS.includes(name) || !this.#tools) return { name };
-    const known = findByToolName(name, this.#tools);
+    const known = this.known(name);
     if (known) return known;
     // The list may have changed since we read it.
     await this.listTools(signal).catch(() => undefined);
+    return this.known(name);
+  }
+
+  /** As {@link find}, but without asking the server again. */
+  known(name: string): Tool | undefined {
+    if (RESERVED_TOOLS.includes(name) || !this.#tools) return { name: bareToolName(name) };
     return findByToolName(name, this.#tools);
+  }
+
+  /** Notices a death that no call has seen. */
+  checkAlive(): void {
+    if (this.#trouble || this.server.alive) return;
+    this.#trouble = 'The server stopped between two calls.';
+    if (this.#lastTest) this.#options.onStop?.(this.#lastTest);
   }
 
   /** Makes sure that the server is up. Returns why it is not. */
   async ready(signal?: AbortSignal): Promise<string | undefined> {
-    if (this.server.alive && !this.#trouble) return undefined;
-    const reason = this.#trouble ?? 'The server stopped between two calls.';
+    await this.#checkResponsive(signal);
+    this.checkAlive();
+    const reason = this.#trouble;
+    if (!reason) return undefined;
     if (this.#restartsLeft <= 0) {
       return `The server is down, and the limit of ${this.#options.maxRestarts} restarts has been reached. ${reason}`;
     }
@@ -105,13 +123,22 @@ export class Supervisor {
       if (!(await this.ready(options.signal))) exchanges = await sendAll();
     }
     this.#lastTest = testId;
-    for (const { outcome } of exchanges) if (outcome.kind === 'crash') this.#trouble = outcome.message;
-    if (!this.#trouble && exchanges.some(({ outcome }) => outcome.kind === 'timeout')) {
-      const pong = await this.server.request('ping', undefined, { timeoutMs: PING_MS, signal: options.signal });
-      if (!isAnswer(pong) && pong.kind !== 'interrupted')
-        this.#trouble = 'The server hung: it did not answer a ping either.';
+    for (const { outcome } of exchanges) {
+      if (outcome.kind === 'crash') this.#trouble = outcome.message;
+      if (outcome.kind === 'timeout') this.#pingMs = PING_MS;
+      // An interrupted call has not had its time yet, and the server may just be busy with it.
+      if (outcome.kind === 'interrupted') this.#pingMs ??= Math.max(PING_MS, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
     }
     return exchanges;
+  }
+
+  async #checkResponsive(signal: AbortSignal | undefined): Promise<void> {
+    if (this.#pingMs !== undefined && !this.#trouble) {
+      const pong = await this.server.request('ping', undefined, { timeoutMs: this.#pingMs, signal });
+      if (pong.kind === 'interrupted') return;
+      if (pong.kind === 'timeout') this.#trouble = 'The server hung: it did not answer a ping either.';
+    }
+    this.#pingMs = undefined;
   }
 
   async #exchange(call: PlannedCall, options: RequestOptions & { omitArguments?: boolean }): Promise<Exchange> {

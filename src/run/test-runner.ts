@@ -12,7 +12,7 @@ import type { CallRecord, TestResult, Usage } from '../results/types.js';
 import { addUsage, type Driver, type PlannedCall } from './driver.js';
 import { allUnmet, judge, type Ruling } from './judge.js';
 import { severityOf } from './severity.js';
-import { type Handles, type RunState, readStores } from './state.js';
+import { type Handles, type RunState, readStores, unreadableHandles } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 
 export interface TestContext {
@@ -21,7 +21,7 @@ export interface TestContext {
   state: RunState;
   timeoutMs?: number;
   signal?: AbortSignal;
-  /** The test is part of cleanup, which has to happen with or without Claude. */
+  /** The test is part of cleanup, which makes its calls whenever it can. */
   cleanup?: boolean;
   warn?: (warning: Warning) => void;
 }
@@ -97,9 +97,10 @@ function rounds(test: TestCase, { state, cleanup = false }: TestContext, tally: 
 
 async function runRound(test: TestCase, variables: Variables, context: TestContext, tally: Tally): Promise<void> {
   const { supervisor, state, signal } = context;
-  const calls = await prepare(test, variables, context, tally);
+  const prepared = await prepare(test, variables, context, tally);
+  const calls = signal?.aborted ? stopped('skip', 'The run was interrupted.') : prepared;
   if (!Array.isArray(calls)) {
-    tally.steps.push(signal?.aborted ? stopped('skip', 'The run was interrupted.') : calls);
+    tally.steps.push(calls);
     return;
   }
   const options = { timeoutMs: test.timeout_ms ?? context.timeoutMs, omitArguments: test.omit_arguments };
@@ -111,13 +112,32 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
     const step: Step = { ...judge(test, exchange, variables), exchange };
     tally.steps.push(step);
     const sighting = { parameters: exchange.call.parameters, reply: step.reply };
-    const reached = exchange.outcome.kind !== 'blocked' && exchange.outcome.kind !== 'unsent';
-    if (reached) state.noteChanges(test, sighting, variables, tally);
+    noteChanges(test, { ...step, exchange }, variables, state, tally);
     if (!test.store || tally.stored || !step.reply || (step.reply.error && !step.refused)) continue;
     // A failed test still stores what it can, since cleanup needs the id of what it made.
     const { stored, missing } = readStores(test, sighting, variables);
     tally.stored = stored;
     if (missing && step.status !== 'fail') Object.assign(step, { status: 'fail', failure: 'store', details: missing });
+  }
+}
+
+/** Remembers for cleanup what a call made and removed, and warns of what cannot be remembered. */
+function noteChanges(
+  test: TestCase,
+  step: Step & { exchange: Exchange },
+  variables: Variables,
+  state: RunState,
+  tally: Tally,
+): void {
+  const { call, outcome } = step.exchange;
+  if (outcome.kind === 'blocked' || outcome.kind === 'unsent') return;
+  // A server that rejects its own reply has already done the work.
+  const reply = step.reply && step.failure === 'output_schema' ? { ...step.reply, error: undefined } : step.reply;
+  const sighting = { parameters: call.parameters, reply };
+  state.noteChanges(test, sighting, variables, tally);
+  for (const list of reply?.error ? [] : unreadableHandles(test, sighting, variables)) {
+    const message = `${test.id} may have made something that cleanup cannot remove: no reply identified it for ${list}.`;
+    step.warnings.push({ code: 'untracked_creation', message, tool: call.tool.name, test_id: test.id });
   }
 }
 
@@ -147,16 +167,16 @@ async function prepare(
   for (const call of calls.filter(({ tool }) => !RESERVED_TOOLS.includes(tool.name))) {
     const { objection, usage } = await driver.makeCall(call, test, signal);
     tally.usage = addUsage(tally.usage, usage);
-    if (objection && !cleanup) return stopped('error', objection);
+    if (objection) return stopped('error', objection);
   }
   return calls;
 }
 
-function describe(test: TestCase, tally: Tally, { supervisor }: TestContext): TestResult {
+function describe(test: TestCase, tally: Tally, { supervisor, state }: TestContext): TestResult {
   const { steps, stored, created, deleted } = tally;
   const worst = WORST_FIRST.map((status) => steps.find((step) => step.status === status)).find(Boolean);
-  const undecidable = test.pass_criteria.length === 0 && worst?.status === 'pass';
-  const step = undecidable
+  const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
+  const step: Step = undecidable
     ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
     : (worst ?? stopped('pass', ''));
   const { status, reply, exchange, failure } = step;
@@ -171,7 +191,7 @@ function describe(test: TestCase, tally: Tally, { supervisor }: TestContext): Te
     tool: tally.tool,
     status,
     duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
-    parameters: exchange?.call.parameters ?? test.parameters,
+    parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, state.variables) : test.parameters),
     response: reply?.response,
     output: saysMore ? reply.text : undefined,
     criteria_results: step.criteria,
