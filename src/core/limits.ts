@@ -13,6 +13,18 @@ export const limits = {
   regexMs: 1000,
   toolPages: 10_000,
   stderrChars: 4000,
+  subschemas: 50_000,
+  /** The combinations of a schema's unions that values are generated for. */
+  schemaBranches: 500,
+  /** How often one `$ref` is followed inside itself, and how many are followed inside each other. */
+  schemaRecursion: 2,
+  schemaReferences: 40,
+  schemaViolations: 100,
+  patternChars: 2000,
+  descriptionChars: 2000,
+  /** Beyond these, a schema's bound only means "no limit", and no value is built to reach it. */
+  generatedChars: 100_000,
+  generatedItems: 100,
   /** The longest delay that a Node timer takes. */
   timeoutMs: 2 ** 31 - 1,
 } as const;

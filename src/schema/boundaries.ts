@@ -1,5 +1,6 @@
 import type { Json } from '../core/json.js';
 import { preview } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
 import { seededRandom } from '../core/random.js';
 import { holdsAddress, holdsRemoteAddress } from './addresses.js';
 import { codePoints, identity } from './constraints.js';
@@ -7,7 +8,7 @@ import { hasType, surelyValid } from './fits.js';
 import { impliedFormat } from './implied.js';
 import { edgeOf } from './numbers.js';
 import { textsFor } from './pattern.js';
-import { MAX_ITEMS, MAX_LENGTH, resizedTexts } from './resize.js';
+import { resizedTexts } from './resize.js';
 import { sample, sampleList } from './sample.js';
 import { holdsTemplate } from './suggested.js';
 import type { Shape } from './types.js';
@@ -48,7 +49,7 @@ export function boundaries(shape: Shape, base: Json, name = ''): Boundary[] {
   const attempts: Attempt[] = [
     ...ownEdges(shape, near, name),
     ['null', 'null', shape.nullable ? [null] : []],
-    ...shape.alternatives.slice(0, MAX_ITEMS).map((other, i): Attempt => {
+    ...shape.alternatives.slice(0, limits.generatedItems).map((other, i): Attempt => {
       const value = sample(other, { random, name });
       return [
         'alternative',
@@ -75,14 +76,16 @@ export function isSafe(value: Json, base: Json): boolean {
 
 /** Texts of one length: `base` resized, then, as that may not match a pattern, new ones. */
 export function textsOfLength(shape: Shape, base: string, length: number): string[] {
-  const usable = shape.pattern !== undefined && length <= MAX_LENGTH && !holdsAddress(base);
+  const usable = shape.pattern !== undefined && length <= limits.generatedChars && !holdsAddress(base);
   const made = usable ? [...textsFor(shape.pattern ?? '', length, seededRandom(length))] : [];
   return [...resizedTexts(base, length), ...made.filter((text) => codePoints(text) === length)];
 }
 
 function ownEdges(shape: Shape, base: Json, name: string): Attempt[] {
   if (shape.enum)
-    return shape.enum.slice(0, MAX_ITEMS).map((value) => ['enum', `the option ${preview(value, 40)}`, [value]]);
+    return shape.enum
+      .slice(0, limits.generatedItems)
+      .map((value) => ['enum', `the option ${preview(value, 40)}`, [value]]);
   if (shape.type === 'integer' || shape.type === 'number') return numberEdges(shape);
   if (shape.type === 'boolean') return [['false', 'false', [false]]];
   if (shape.type === 'string' && typeof base === 'string') return textEdges(shape, base, name);
@@ -105,7 +108,7 @@ function textEdges(shape: Shape, base: string, name: string): Attempt[] {
   // Nothing checks a format that is only implied, and a date padded to 80 characters is no longer a date.
   const resizable = !implied || shape.format !== undefined || holdsAddress(base);
   const sized = (length: number | undefined) =>
-    length && length <= MAX_LENGTH && resizable ? textsOfLength(shape, base, length) : [];
+    length && length <= limits.generatedChars && resizable ? textsOfLength(shape, base, length) : [];
   const shortened = UNICODE.flatMap((end) =>
     resizedTexts(base, (maxLength ?? 0) - codePoints(end)).map((start) => start + end),
   );
@@ -121,7 +124,7 @@ function listEdges(shape: Shape, base: Json[], name: string): Attempt[] {
   // A tuple with no minItems allows fewer items, but its author hardly meant that.
   const { minItems = shape.prefixItems ? undefined : 0, maxItems } = shape;
   const sized = (length: number | undefined) =>
-    length === undefined || length > MAX_ITEMS
+    length === undefined || length > limits.generatedItems
       ? []
       : [sampleList(shape, base, length, { random: seededRandom(length), name })].filter(
           (list) => list.length === length,

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../core/json.js';
+import { limits } from '../core/limits.js';
 import { keyOf, listOf } from './normalise.js';
 
 /** A subschema, with the definitions that were entered on the way to it. */
@@ -22,10 +23,6 @@ export interface Reading {
   losses: number;
 }
 
-const MAX_BRANCHES = 500;
-const MAX_ENTERED = 40;
-const MAX_RECURSION = 2;
-
 /** Follows references and multiplies out `allOf`, `anyOf` and `oneOf`. No branches means that nothing is valid. */
 export function branchesOf(parts: readonly Part[], reading: Reading): Branch[] {
   return product(
@@ -46,7 +43,7 @@ function expand({ node, entered }: Part, reading: Reading): Branch[] {
 
 function follow(key: string, entered: readonly string[], reading: Reading): Branch[] {
   const times = entered.filter((earlier) => earlier === key).length;
-  if (times >= MAX_RECURSION || entered.length >= MAX_ENTERED) return cutOff(reading);
+  if (times >= limits.schemaRecursion || entered.length >= limits.schemaReferences) return cutOff(reading);
   return expand({ node: reading.$defs[key] ?? true, entered: [...entered, key] }, reading);
 }
 
@@ -54,10 +51,10 @@ function product(factors: Branch[][], reading: Reading): Branch[] {
   let branches: Branch[] = [{ parts: [], cut: false }];
   for (const factor of factors) {
     if (reading.budget < 0) return cutOff(reading);
-    if (branches.length * factor.length > MAX_BRANCHES) reading.losses++;
-    const rights = factor.slice(0, MAX_BRANCHES);
+    if (branches.length * factor.length > limits.schemaBranches) reading.losses++;
+    const rights = factor.slice(0, limits.schemaBranches);
     branches = branches
-      .slice(0, Math.floor(MAX_BRANCHES / rights.length))
+      .slice(0, Math.floor(limits.schemaBranches / rights.length))
       .flatMap((left) =>
         rights.map((right) => ({ parts: [...left.parts, ...right.parts], cut: left.cut || right.cut })),
       );

@@ -1,7 +1,6 @@
+import { limits } from '../core/limits.js';
 import { words } from '../core/text.js';
 import type { Shape } from './types.js';
-
-const MAX_DESCRIPTION = 2000;
 
 /** Formats that a description states. The first match wins. */
 const STATED: [RegExp, string][] = [
@@ -77,5 +76,5 @@ export function describedMoment(shape: Shape, iso: string): string | undefined {
 }
 
 function descriptionOf(shape: Shape): string {
-  return shape.description?.slice(0, MAX_DESCRIPTION) ?? '';
+  return shape.description?.slice(0, limits.descriptionChars) ?? '';
 }

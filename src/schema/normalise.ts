@@ -23,7 +23,6 @@ interface Walk {
   defect?: string;
 }
 
-const MAX_SUBSCHEMAS = 50_000;
 const cache = new WeakMap<object, Normalised>();
 
 export function normalise(schema: Json): Normalised {
@@ -63,7 +62,7 @@ function read(schema: Json): Normalised {
 function subschema(schema: Json, at: string, walk: Walk): Json {
   if (typeof schema === 'boolean') return schema;
   if (!isObject(schema)) return report(walk, `${at} must be a schema, not ${preview(schema, 60)}`);
-  if (++walk.size > MAX_SUBSCHEMAS) return report(walk, `it has more than ${MAX_SUBSCHEMAS} subschemas`);
+  if (++walk.size > limits.subschemas) return report(walk, `it has more than ${limits.subschemas} subschemas`);
   const node: JsonObject = {};
   for (const [name, written] of Object.entries(modernise(schema, walk.dialect))) {
     const keyword = KEYWORDS.get(name);

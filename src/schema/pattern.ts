@@ -1,3 +1,4 @@
+import { limits } from '../core/limits.js';
 import { between, type Random, rotated } from '../core/random.js';
 import { compilePattern } from './constraints.js';
 
@@ -13,7 +14,6 @@ interface Draft {
   plain: boolean;
 }
 
-const MAX_SOURCE = 2000;
 const MAX_STEPS = 200_000;
 const TOKEN =
   /\[(?:\\.|[^\]\\])*\]|\\[pPu]\{[^}]*\}|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\.|\((?:\?(?:<?[=!]|<\w+>|:))?|(?:[*+?]|\{\d+(?:,\d*)?\})\??|./gsu;
@@ -25,7 +25,7 @@ const OTHERS = [...'-_.!#%&*+,/:;<=>?@^~ "\'()[]{}|\\$éñαжאم中あア한�
  * followed, so the caller checks each one.
  */
 export function* textsFor(source: string, length: number, random: Random): Generator<string> {
-  if (source.length > MAX_SOURCE) return;
+  if (source.length > limits.patternChars) return;
   const write = alternation((source.match(TOKEN) ?? []).reverse());
   const tries = /\(\?[=!]/.test(source) ? 60 : 8;
   for (let i = 0; i < tries; i++) {

@@ -1,17 +1,14 @@
 import type { Json } from '../core/json.js';
+import { limits } from '../core/limits.js';
 import { holdsAddress } from './addresses.js';
 import { codePoints, identity } from './constraints.js';
 import type { Shape } from './types.js';
-
-/** Beyond these, a bound only means "no limit", and no value is built to reach it. */
-export const MAX_LENGTH = 100_000;
-export const MAX_ITEMS = 100;
 
 const FILLERS = ['x', '0', 'A', 'a'];
 
 /** Texts of exactly `length` code points that keep the start of `base`, and never turn its host into another. */
 export function resizedTexts(base: string, length: number): string[] {
-  if (length < 0 || length > MAX_LENGTH + 1) return [];
+  if (length < 0 || length > limits.generatedChars + 1) return [];
   // What a variable will expand to has no known length.
   const [known = ''] = base.split('${');
   const [, origin, path = ''] = /^(\w+:\/\/[^/?#]*)\/?(.*)$/s.exec(known) ?? [];
@@ -30,8 +27,8 @@ export function resizedList(
 ): Json[] {
   const list = base.slice(0, length);
   const seen = new Set(list.map(identity));
-  while (list.length < Math.min(length, MAX_ITEMS * 10)) {
-    const item = firstNew(itemsAt(list.length), seen, shape.uniqueItems ? MAX_ITEMS * 10 : 8);
+  while (list.length < Math.min(length, limits.generatedItems * 10)) {
+    const item = firstNew(itemsAt(list.length), seen, shape.uniqueItems ? limits.generatedItems * 10 : 8);
     if (item === undefined) break;
     list.push(item);
     seen.add(identity(item));

@@ -1,9 +1,10 @@
+import { limits } from '../core/limits.js';
 import { between, type Random, rotated } from '../core/random.js';
 import { holdsAddress, LOOPBACK } from './addresses.js';
 import { codePoints } from './constraints.js';
 import { byName, describedExamples, describedMoment, formatOfName, undeclaredFormat } from './implied.js';
 import { textsFor } from './pattern.js';
-import { MAX_LENGTH, resizedTexts } from './resize.js';
+import { resizedTexts } from './resize.js';
 import type { Shape } from './types.js';
 
 /** The random parts that a text is made from. */
@@ -81,7 +82,11 @@ export function isAddress(shape: Shape, name: string): boolean {
 export function* textsOf(shape: Shape, name: string, random: Random): Generator<string> {
   const address = isAddress(shape, name);
   if (!address) yield* describedExamples(shape).filter((text) => !holdsAddress(text));
-  const length = Math.min(Math.max(8, shape.minLength ?? 0), shape.maxLength ?? MAX_LENGTH, MAX_LENGTH);
+  const length = Math.min(
+    Math.max(8, shape.minLength ?? 0),
+    shape.maxLength ?? limits.generatedChars,
+    limits.generatedChars,
+  );
   for (let round = 0; round < ROUNDS; round++) {
     const draw = drawn(random, name);
     const plausible = plausibleTexts(shape, name, draw);

@@ -18,7 +18,6 @@ export interface SchemaViolation {
 export type Validation =
   { kind: 'valid' } | { kind: 'invalid'; violations: SchemaViolation[] } | { kind: 'unusable'; reason: string };
 
-const MAX_VIOLATIONS = 100;
 const checks = new WeakMap<Normalised, Check>();
 
 /** Checks a value against a schema of any dialect. It never throws, fetches, prints or changes the value. */
@@ -32,7 +31,7 @@ export function validate(schema: Json, value: Json): Validation {
     const check = checks.get(normalised) ?? compile(normalised);
     checks.set(normalised, check);
     const violations = check(value)
-      .slice(0, MAX_VIOLATIONS)
+      .slice(0, limits.schemaViolations)
       .map((error) => toViolation(error, value));
     return violations.length === 0 ? { kind: 'valid' } : { kind: 'invalid', violations };
   } catch (thrown) {

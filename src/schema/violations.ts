@@ -1,11 +1,12 @@
 import type { Json } from '../core/json.js';
+import { limits } from '../core/limits.js';
 import { seededRandom } from '../core/random.js';
 import { holdsAddress } from './addresses.js';
 import { isSafe, textsOfLength } from './boundaries.js';
 import { codePoints, identity } from './constraints.js';
 import { faults, hasType, surelyInvalid } from './fits.js';
 import { edgeOf, tidy } from './numbers.js';
-import { MAX_ITEMS, MAX_LENGTH, resizedTexts } from './resize.js';
+import { resizedTexts } from './resize.js';
 import { sample, sampleList } from './sample.js';
 import type { Shape, ShapeType } from './types.js';
 
@@ -123,7 +124,7 @@ function ofText(shape: Shape, base: string): Attempt[] {
     [
       'maxLength',
       `longer than the maximum (${maxLength})`,
-      maxLength <= MAX_LENGTH ? textsOfLength(shape, base, maxLength + 1) : [],
+      maxLength <= limits.generatedChars ? textsOfLength(shape, base, maxLength + 1) : [],
     ],
   ];
 }
@@ -131,7 +132,7 @@ function ofText(shape: Shape, base: string): Attempt[] {
 function ofList(shape: Shape, base: Json[], name: string): Attempt[] {
   const { minItems = 0, maxItems = Number.POSITIVE_INFINITY, uniqueItems } = shape;
   const sized = (length: number) =>
-    length < 0 || length > MAX_ITEMS + 1
+    length < 0 || length > limits.generatedItems + 1
       ? []
       : [sampleList(shape, base, length, { random: seededRandom(length), name })];
   const repeated = uniqueItems ? sized(Math.max(1, minItems - 1)).map((list) => [...list, ...list.slice(-1)]) : [];
