@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { field, isObject, type Json, typeOf } from './json.js';
-import { preview } from './json-text.js';
+import { asText, preview } from './json-text.js';
 import { formatPath } from './path.js';
 import type { Location, Problem } from './problems.js';
 import { closest, didYouMean } from './suggest.js';
@@ -55,6 +55,15 @@ export function conform(value: Json, schema: FormatSchema, problems: Problem[], 
   return Object.fromEntries(entries);
 }
 
+/** The problems with their paths spelt as in the document, so that one under a misspelt key still finds its line. */
+export function asTyped(problems: readonly Problem[]): Problem[] {
+  const typed = new Map(
+    problems.flatMap(({ path, meant }) => (meant ? [[[...path.slice(0, -1), meant].join(), path] as const] : [])),
+  );
+  const step = (path: Location, key: string | number) => typed.get([...path, key].join()) ?? [...path, key];
+  return problems.map((problem) => ({ ...problem, path: problem.path.reduce(step, []) }));
+}
+
 function conformScalar(value: Json, { type, enum: choices }: FormatSchema): Json {
   if (type === 'string' && (typeof value === 'number' || typeof value === 'boolean')) return String(value);
   if (typeof value !== 'string') return value;
@@ -76,6 +85,7 @@ function unknownKey(key: string, owner: object, known: object, path: Location, p
     suggestion: meant ? `Did you mean "${meant}"?` : `${didYouMean(key, keys)}Start a key of your own with "x-".`,
     path: [...path, key],
     atKey: true,
+    ...(meant && { meant }),
   });
   return meant ?? key;
 }
@@ -119,8 +129,8 @@ export function schemaProblem(error: ErrorObject, subject: (path: Location) => s
       return problem(`has no "${key}"`, `Add "${key}". ${schema.properties?.[key]?.description ?? ''}`);
     }
     case 'type': {
-      const fix =
-        type === 'string' && isObject(value) ? 'Put it in quotes if it holds ": ".' : `Make it ${TYPE_NAMES[type]}.`;
+      let fix = value === null ? 'Give it a value.' : `Make it ${TYPE_NAMES[type]}.`;
+      if (type === 'string' && isObject(value)) fix = 'Put it in quotes if it holds ": ".';
       const seen = value === null ? 'is empty' : `is ${preview(value, 60)} (${typeOf(value)})`;
       return problem(`${seen}, but must be ${TYPE_NAMES[type]}`, `${fix} ${description}`);
     }
@@ -128,7 +138,7 @@ export function schemaProblem(error: ErrorObject, subject: (path: Location) => s
       const choices = schema.enum ?? [];
       return problem(
         `cannot be ${preview(value, 60)}`,
-        `${didYouMean(String(value), choices)}Use one of: ${choices.join(', ')}.`,
+        `${didYouMean(asText(value), choices)}Use one of: ${choices.join(', ')}.`,
       );
     }
     case 'pattern':

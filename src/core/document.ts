@@ -13,11 +13,17 @@ export interface SourceDocument {
   place(problem: Problem): Problem;
 }
 
-// `{id: ${ID}}` is a syntax error in YAML, but people write it. The braces are hidden from the parser behind
-// private-use characters, which keeps every position as it was.
-const [OPEN, CLOSE] = ['\u{f8fd}', '\u{f8fe}'];
-const hideBraces = (text: string) => text.replace(/\$\{([\w.]+)\}/g, `$$${OPEN}$1${CLOSE}`);
-const showBraces = (text: string) => (text.includes(OPEN) ? text.replaceAll(OPEN, '{').replaceAll(CLOSE, '}') : text);
+// `{id: ${ID}}` and `{ID: items[0].id}` are syntax errors in YAML, but people write them. Their brackets are hidden
+// from the parser behind private-use characters, which keeps every position as it was.
+const BRACKETS = '{}[]';
+const STAND_INS = '\uf8fb\uf8fc\uf8fd\uf8fe';
+const STAND_IN = /[\uf8fb-\uf8fe]/g;
+const BRACKETED = /\$\{[\w.[\]-]+\}|(?<=[\w\]])\[(?:-?\d+|\*|\w+=(?:\$\{[\w.]+\}|[\w-]+))\]/g;
+const hide = (text: string) =>
+  text.replace(BRACKETED, (match) => match.replace(/[{}[\]]/g, (mark) => STAND_INS.charAt(BRACKETS.indexOf(mark))));
+const show = (text: string) => text.replace(STAND_IN, (mark) => BRACKETS.charAt(STAND_INS.indexOf(mark)));
+
+const PARSING = { schema: 'core', resolveKnownTags: false, prettyErrors: false, logLevel: 'error' } as const;
 
 const QUOTE_IT = "If this is text, put it in quotes: 'like this'.";
 const FIXES: Record<string, string> = {
@@ -29,7 +35,14 @@ const FIXES: Record<string, string> = {
   MISSING_CHAR: `Check the quotes, brackets and indentation. ${QUOTE_IT}`,
 };
 
-/** Reads YAML, and so JSON too. It never throws. Items of the `textLists` are sentences, whatever they look like. */
+const JSON_FIX = 'Check the commas, quotes and brackets here and on the line above.';
+/** What comes along when text is copied from a chat or a web page. The parser's own errors do not name it. */
+const PASTED: [sign: RegExp, message: string, fix: string][] = [
+  [/^```/m, 'This is a Markdown code fence.', 'Remove the ``` lines.'],
+  [/(?<=^[ -]*|^[ -]*\w+:)\u00a0/m, 'This is a no-break space.', 'Replace each one with an ordinary space.'],
+];
+
+/** Reads YAML or JSON. It never throws. Items of the `textLists` are sentences, whatever they look like. */
 export function readDocument(text: string, file?: string, textLists: TextLists = []): SourceDocument {
   const lines = new LineCounter();
   const problems: Problem[] = [];
@@ -46,25 +59,33 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
       excerpt,
     };
   };
-  const complain: Complain = (offset, message, suggestion) => {
-    problems.push(at(offset, { severity: 'error', code: 'syntax', message, suggestion, path: [] }));
+  const complain: Complain = (offset, message, suggestion, severity = 'error') => {
+    problems.push(at(offset, { severity, code: 'syntax', message, suggestion, path: [] }));
   };
-  const hidden = !text.includes(OPEN) && !text.includes(CLOSE);
-  const source = hidden ? hideBraces(text) : text;
+  const json = isJson(text, file);
+  const hidden = text.search(STAND_IN) === -1;
+  const restore = hidden ? show : (same: string) => same;
+  const bare = json ? withoutComments(text) : text;
+  const source = hidden ? hide(bare) : bare;
   let document: Document | undefined;
   let value: Json | undefined;
   try {
-    document = parseDocument(source, { lineCounter: lines, schema: 'core', prettyErrors: false, logLevel: 'error' });
+    document = parseDocument(source, { ...PARSING, lineCounter: lines });
+    // An unknown tag is only a warning to the parser, which then drops it: `!important` would become "".
+    const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+    const pasted = errors.length > 0 ? PASTED.find(([sign]) => sign.test(text)) : undefined;
+    if (pasted) complain(text.search(pasted[0]), pasted[1], pasted[2]);
     const seen = new Set<number>();
-    for (const { pos, message, code } of document.errors) {
-      // One slip often gives several errors on its line.
+    for (const { pos, message, code } of pasted ? [] : errors) {
+      // One slip often gives several errors, on its line and the next.
       const { line } = lines.linePos(pos[0]);
-      if (seen.size < 20 && !seen.has(line))
-        complain(pos[0], `Not valid YAML: ${showBraces(message)}.`, FIXES[code] ?? QUOTE_IT);
+      if (problems.length < 20 && !seen.has(line) && !seen.has(line - 1)) {
+        const fix = json && code !== 'DUPLICATE_KEY' ? JSON_FIX : (FIXES[code] ?? QUOTE_IT);
+        complain(pos[0], `Not valid ${json ? 'JSON' : 'YAML'}: ${restore(message)}.`, fix);
+      }
       seen.add(line);
     }
-    const restore = hidden ? showBraces : (same: string) => same;
-    if (problems.length === 0) value = toJson(document.contents, { source, textLists, restore, complain });
+    if (problems.length === 0) value = toJson(document.contents, { source, json, textLists, restore, complain });
   } catch (thrown) {
     const message = thrown instanceof RangeError ? 'It nests too deeply to be read.' : messageOf(thrown);
     complain(0, message, 'Make the document simpler.');
@@ -72,6 +93,17 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
   const place = (problem: Problem) =>
     problem.line === undefined ? at(offsetOf(document?.contents, problem.path, problem.atKey), problem) : problem;
   return { value, problems, place };
+}
+
+function isJson(text: string, file = ''): boolean {
+  if (/\.ya?ml$/i.test(file)) return false;
+  return /\.jsonc?$/i.test(file) ? /^\s*[{[/]/.test(text) : /^\s*(\/[/*]|\{\s*["/])/.test(text);
+}
+
+/** Editors allow comments in their JSON. They become spaces, so that lines and columns stay right. */
+function withoutComments(text: string): string {
+  const blank = (match: string) => (match.startsWith('/') ? match.replace(/[^\n]/g, ' ') : match);
+  return text.replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, blank);
 }
 
 /** Where the value at `path` starts, or the nearest thing above it that is in the text. */

@@ -12,6 +12,8 @@ export interface Problem {
   path: Location;
   /** It is about the last key of `path`, not its value. */
   atKey?: boolean;
+  /** For a misspelt key, the key that it was read as. */
+  meant?: string;
   file?: string;
   line?: number;
   column?: number;

@@ -1,25 +1,31 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
 import { isObject, type Json } from './json.js';
 import { limits } from './limits.js';
+import type { Problem } from './problems.js';
+import { oneLine } from './text.js';
 
-export type Complain = (offset: number, message: string, suggestion: string) => void;
+export type Complain = (offset: number, message: string, suggestion: string, severity?: Problem['severity']) => void;
 
 /** The keys whose lists hold sentences. */
 export type TextLists = readonly string[];
 
 interface Reading {
   source: string;
+  /** The text is meant as JSON, where a bare word is a slip and not a string. */
+  json: boolean;
   textLists: TextLists;
   restore: (text: string) => string;
   complain: Complain;
 }
+
+const QUOTATION = /"(?:[^"\\]|\\.)*"|`[^`]*`|\s'[^']*'/g;
 
 /**
  * The JSON value of a YAML tree. Unlike `toJS`, it keeps big integers, refuses numbers that would not be sent as they
  * were typed, and bounds aliases by what they expand to rather than by how often they are used.
  */
 export function toJson(root: unknown, reading: Reading): Json | undefined {
-  const { source, textLists, restore, complain } = reading;
+  const { source, json, textLists, restore, complain } = reading;
   const anchors = new Map<string, { value: Json; size: number }>();
   let size = 0;
   let overLimit = false;
@@ -51,7 +57,7 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
   }
 
   function readMap(map: YAMLMap, depth: number): Json {
-    const merged: [string, Json][] = [];
+    const merged: [string, Json][][] = [];
     const own: [string, Json][] = [];
     for (const pair of map.items) {
       if (!isScalar(pair.key)) {
@@ -60,32 +66,56 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
       }
       const key = restore(typeof pair.key.value === 'string' ? pair.key.value : String(pair.key.source));
       const value = read(pair.value, depth + 1, textLists.includes(key));
-      if (key !== '<<' || pair.key.type !== 'PLAIN') own.push([key, value]);
-      else merged.push(...[value].flat().filter(isObject).reverse().flatMap(Object.entries));
+      const [offset = 0] = pair.key.range ?? [];
+      if (map.flow && pair.value === null) {
+        const fix = 'Write "key: value" with a space after the colon, and put text that holds a comma in quotes.';
+        complain(offset, `"${oneLine(key, 60)}" is read as a key with no value.`, fix);
+      }
+      const parts = key === '<<' && pair.key.type === 'PLAIN' ? [value].flat() : undefined;
+      if (!parts) own.push([key, value]);
+      else if (parts.every(isObject)) for (const part of parts.reverse()) merged.push(Object.entries(part));
+      else complain(offset, 'Only mappings can be merged with "<<".', 'Write <<: *name, for a mapping marked &name.');
     }
-    return Object.fromEntries([...merged, ...own]);
+    return Object.fromEntries([...merged.flat(), ...own]);
   }
 
-  function readScalar({ value, source: typed = '' }: Scalar, offset: number): Json {
+  function readScalar(scalar: Scalar, offset: number): Json {
+    const { value, source: typed = '' } = scalar;
+    if (scalar.type === 'PLAIN') checkUnquoted(scalar, offset);
     if (typeof value === 'string') return restore(value);
     if (typeof value !== 'number') return typeof value === 'boolean' || value === null ? value : typed;
     if (/^[-+]?0\d/.test(typed) || !Number.isFinite(value)) {
       const read = Number.isFinite(value) ? `would be read as the number ${value}` : 'is not a JSON number';
-      complain(offset, `${typed} ${read}.`, `Write "${typed}" for text, or a plain number.`);
+      complain(offset, `${typed} ${read}.`, 'Put it in quotes if it is text, or write a plain number.');
     }
     return /^[-+]?[1-9]\d+$/.test(typed) && !Number.isSafeInteger(value) ? { $bigint: typed.replace('+', '') } : value;
+  }
+
+  function checkUnquoted({ value, range }: Scalar, offset: number): void {
+    if (json && typeof value === 'string' && !/^\$\{[^{}]+\}$/.test(restore(value))) {
+      const fix = 'Put text in double quotes, and a comma between values. JSON has true, false and null.';
+      complain(offset, `${oneLine(restore(value), 60)} is not a JSON value.`, fix);
+    }
+    // People put a space after the # of a comment, so `Fix #12` and `#fff` are probably meant as text.
+    const end = range?.[1] ?? 0;
+    const [cut, word] = /^[ \t]*(#[\p{L}\p{N}]\S*)/u.exec(source.slice(end, end + 60)) ?? [];
+    if (!cut || !word) return;
+    const message = `"${restore(word)}" starts a comment, so it is not part of the value.`;
+    const fix = 'Put the value in quotes, or a space after the # of a comment.';
+    complain(end + cut.length - word.length, message, fix, 'warning');
   }
 
   /** An unquoted sentence that YAML cut at the `: ` or ` #` inside its quotation. */
   function sentence(node: unknown): string | undefined {
     const first = isMap(node) && !node.flow && node.items.length === 1 ? node.items[0]?.key : node;
     if (!isScalar(first) || first.type !== 'PLAIN' || typeof first.value !== 'string' || !first.range) return undefined;
-    if (first.value.split('"').length % 2 === 1) return undefined;
+    if (!/["`]|\s'/.test(first.value.replace(QUOTATION, ''))) return undefined;
     const end = source.indexOf('\n', first.range[0]);
     const line = source.slice(first.range[0], end === -1 ? undefined : end);
     if (line.length <= first.value.length || (first === node && !/^\s+#/.test(line.slice(first.value.length))))
       return undefined;
-    return restore(line.replace(/\s+#[^"]*$/, '').trim());
+    const comment = line.replace(QUOTATION, (quoted) => '_'.repeat(quoted.length)).search(/\s#/);
+    return restore(line.slice(0, comment === -1 ? undefined : comment).trim());
   }
 
   const value = read(root, 0);

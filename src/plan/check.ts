@@ -1,7 +1,8 @@
 import { Ajv, type ValidateFunction } from 'ajv';
-import { conform, schemaProblem } from '../core/conform.js';
+import { asTyped, conform, schemaProblem } from '../core/conform.js';
 import { UatError } from '../core/errors.js';
 import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
+import { asText, parseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { formatPath } from '../core/path.js';
 import { formatProblem, isError, type Location, type Problem } from '../core/problems.js';
@@ -42,7 +43,7 @@ export function checkPlan(document: unknown, supplied?: readonly string[]): Chec
   const plan = errors.length === 0 ? (value as unknown as Plan) : soundPart(value, places);
   for (const rule of RULES) rule(plan, flags);
   if (supplied) lintVariables(plan, supplied, flags);
-  return problems.some(isError) ? { problems } : { plan: withCounts(plan), problems };
+  return problems.some(isError) ? { problems: asTyped(problems) } : { plan: withCounts(plan), problems };
 }
 
 /** The plan, or one error that lists all that is wrong with it. */
@@ -65,16 +66,18 @@ function whyNotAPlan(document: unknown): [message: string, suggestion: string] |
   if (field(document.summary, 'total_tests') !== undefined) {
     return ['These are the results of a run, not a plan.', 'Read them with: mcp-uat report <file>'];
   }
-  if (Number(document.format_version) > PLAN_FORMAT_VERSION) {
-    const message = `The plan has format_version ${document.format_version}, and this release reads up to ${PLAN_FORMAT_VERSION}.`;
+  const format = asText(document.format_version ?? PLAN_FORMAT_VERSION);
+  if (Number(format) > PLAN_FORMAT_VERSION) {
+    const message = `The plan has format_version ${format}, and this release reads up to ${PLAN_FORMAT_VERSION}.`;
     return [message, 'Upgrade mcp-uat.'];
   }
   return undefined;
 }
 
-/** YAML reads `version: 1.0` as the number 1, and people leave the time or the zone out of a date. */
+/** A plain copy. YAML reads `version: 1.0` as the number 1, and people leave the time or the zone out of a date. */
 function tidy(document: JsonObject): JsonObject {
-  const tidied = JSON.parse(JSON.stringify(document)) as JsonObject;
+  const exact = (_key: string, value: unknown) => (typeof value === 'bigint' ? parseJson(String(value)) : value);
+  const tidied = JSON.parse(JSON.stringify(document, exact)) as JsonObject;
   if (tidied.version === 1 || tidied.version === '1') tidied.version = '1.0';
   const { metadata } = tidied;
   if (isObject(metadata) && typeof metadata.generated_at === 'string') {
@@ -94,7 +97,8 @@ function subjectAt(plan: JsonObject, path: Location): string {
   for (const [depth, key] of path.slice(0, 4).entries()) {
     node = Array.isArray(node) ? node[Number(key)] : field(node, String(key));
     const id = field(node, 'id');
-    if (typeof key === 'number' && typeof id === 'string') [owner, rest] = [id, path.slice(depth + 1)];
+    if (typeof key === 'number' && typeof id === 'string' && /^\D/.test(id))
+      [owner, rest] = [id, path.slice(depth + 1)];
   }
   return owner && rest.length > 0 ? `"${formatPath('', rest)}" of ${owner}` : owner;
 }
@@ -108,7 +112,7 @@ function soundPart(plan: JsonObject, brokenPlaces: ReadonlySet<string>): Plan {
   const text = (value: Json | undefined, otherwise: string) => (typeof value === 'string' ? value : otherwise);
   const phases = objects(plan.phases).map((phase, p) => ({
     id: text(phase.id, `phases[${p}]`),
-    prerequisites: Array.isArray(phase.prerequisites) ? phase.prerequisites.map(String) : [],
+    prerequisites: Array.isArray(phase.prerequisites) ? phase.prerequisites.map(asText) : [],
     tests: objects(phase.tests).map((test, t) => {
       const sound = Object.entries(test).filter(([key]) => !brokenTestFields.has(`phases,${p},tests,${t},${key}`));
       const defaults = { name: '', tool: '', parameters: {}, pass_criteria: ['Call succeeds'] };

@@ -35,6 +35,7 @@ export function* placedTests(plan: Plan): Generator<[TestCase, Location]> {
 /** What a schema cannot check. Variables have a file of their own. */
 export const RULES: ((plan: Plan, flags: Flags) => void)[] = [
   supportedMode,
+  realDate,
   phaseOrder,
   testOrder,
   singleCalls,
@@ -52,6 +53,13 @@ function supportedMode({ metadata }: Plan, { error }: Flags): void {
     '"mode: api" is not supported yet.',
     'Use "mode: mcp" to test an MCP server.',
   );
+}
+
+function realDate({ metadata: { generated_at } }: Plan, { error }: Flags): void {
+  const day = typeof generated_at === 'string' && /^\d{4}-\d\d-\d\d(?=T\d\d:\d\d:\d\d)/.exec(generated_at)?.[0];
+  // `Date` reads 30 February as a day in March.
+  if (!day || (!Number.isNaN(Date.parse(generated_at)) && new Date(day).toJSON()?.startsWith(day))) return;
+  error('schema', ['metadata', 'generated_at'], `There is no such time as ${generated_at}.`, 'Write year-month-day.');
 }
 
 function phaseOrder({ phases }: Plan, { error }: Flags): void {
@@ -151,7 +159,7 @@ function sources(plan: Plan, { error }: Flags): void {
 }
 
 function criteria(plan: Plan, { warn }: Flags): void {
-  for (const [{ id, pass_criteria }, at] of placedTests(plan)) {
+  for (const [{ id, pass_criteria, warn_criteria = [] }, at] of placedTests(plan)) {
     if (pass_criteria.length === 0) {
       warn(
         'no_criteria',
@@ -160,14 +168,16 @@ function criteria(plan: Plan, { warn }: Flags): void {
         'Add one, such as: Call succeeds',
       );
     }
-    for (const [i, sentence] of pass_criteria.entries()) {
-      if (parseCriterion(sentence)) continue;
-      warn(
-        'needs_claude',
-        [...at, 'pass_criteria', i],
-        `Only Claude can decide ${preview(sentence, 100)} in ${id}.`,
-        'Run with --claude, or reword it as a rule, such as: response.id exists',
-      );
+    for (const [key, sentences] of Object.entries({ pass_criteria, warn_criteria })) {
+      for (const [i, sentence] of sentences.entries()) {
+        if (parseCriterion(sentence)) continue;
+        warn(
+          'needs_claude',
+          [...at, key, i],
+          `Only Claude can decide ${preview(sentence, 100)} in ${id}.`,
+          'Reword it as a rule, such as: response.id exists',
+        );
+      }
     }
   }
 }
@@ -192,7 +202,7 @@ function knownTools(plan: Plan, { warn }: Flags): void {
 function freshCounts(plan: Plan, { warn }: Flags): void {
   for (const [key, actual] of Object.entries(countsOf(plan))) {
     const written: unknown = Reflect.get(plan.metadata, key);
-    if (written === undefined || written === actual) continue;
+    if (!Number.isInteger(written) || written === actual) continue;
     warn(
       'stale_count',
       ['metadata', key],

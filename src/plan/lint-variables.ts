@@ -18,7 +18,10 @@ export function lintVariables(plan: Plan, supplied: readonly string[], { error }
   let reported = 0;
   for (const [test, at] of placedTests(plan)) {
     const loop = loopReference(test);
-    const uses = [...references(templatesOf(test), at)].filter(([name]) => loop === undefined || name !== ITEM);
+    const { creates = {}, deletes = {} } = test;
+    const uses = [...references({ ...templatesOf(test), creates, deletes }, at)].filter(
+      ([name]) => loop === undefined || name !== ITEM,
+    );
     if (loop !== undefined) uses.push([variableName(loop), [...at, 'for_each']]);
     for (const [name, path] of uses) {
       if (known.has(name)) continue;
@@ -27,6 +30,8 @@ export function lintVariables(plan: Plan, supplied: readonly string[], { error }
       const like = reported++ < 100 ? closest(name, known.keys()) : undefined;
       let fix = `Store it in an earlier test, or ${pass}`;
       if (!VARIABLE_NAME.test(name)) fix = 'A name has only letters, digits and _. Write $${ for a literal ${.';
+      else if (name === ITEM) fix = `\${${ITEM}} has a value only in a test with "for_each".`;
+      else if (anywhere.get(name) === test.id) fix = 'A test cannot use what it stores. Use it in a later test.';
       else if (anywhere.has(name))
         fix = `${anywhere.get(name)} stores it, too late. Move that test above this one, or ${pass}`;
       else if (like)

@@ -1,7 +1,7 @@
 import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
-import type { Problem } from '../core/problems.js';
+import { isError, type Problem } from '../core/problems.js';
 import { type Checked, checkPlan, planOrThrow } from './check.js';
 import { planFiles } from './origin.js';
 import type { Plan } from './types.js';
@@ -45,5 +45,5 @@ async function checkFile(file: string, supplied: readonly string[] | undefined):
   const checked = document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied);
   const problems = [...document.problems, ...checked.problems].map(document.place);
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
-  return { plan: document.problems.length === 0 ? checked.plan : undefined, problems };
+  return { plan: problems.some(isError) ? undefined : checked.plan, problems };
 }

@@ -1,3 +1,4 @@
+import { UatError } from '../core/errors.js';
 import { writeAtomically } from '../core/files.js';
 import { isBigInteger } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
@@ -14,6 +15,10 @@ export async function savePlan(plan: Plan, file: string): Promise<void> {
 /** The text that `savePlan` writes. */
 export async function formatPlan(plan: Plan, format: 'yaml' | 'json' = 'yaml'): Promise<string> {
   const { version, format_version: _, ...rest } = planOrThrow(checkPlan(plan));
+  if (rest.metadata.test_count === 0) {
+    // The format's counts start at 1, so other readers would refuse the file.
+    throw new UatError('INVALID_PLAN', 'A plan with no tests cannot be saved.', { suggestion: 'Add a test.' });
+  }
   const document = { version, format_version: PLAN_FORMAT_VERSION, ...rest };
   if (format === 'json') return `${stringifyJson(document, 2)}\n`;
   const { stringify } = await import('yaml');

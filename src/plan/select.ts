@@ -1,7 +1,7 @@
 import { checkChoice, invalidOption } from '../core/options.js';
 import { didYouMean } from '../core/suggest.js';
 import { EXECUTION_MODES, type ExecutionMode, type Phase, type Plan, type TestCase } from './types.js';
-import { dependencies, isCleanup, loopReference, testsIn, withDependencies } from './wiring.js';
+import { dependencies, isCleanup, loopReference, testsIn, variablesUsed, withDependencies } from './wiring.js';
 
 /** Which part of a plan to run. A subset always brings along the tests that it builds on, and their cleanup. */
 export interface Selection {
@@ -26,29 +26,50 @@ export function selectPhases(plan: Pick<Plan, 'phases'>, { executionMode = 'full
       `${didYouMean(resumeFrom, ids)}The plan has ${ids.join(', ')}.`,
     );
   }
-  const all = testsIn(plan);
   const asked = testsIn({ phases: plan.phases.slice(resumeFrom ? ids.indexOf(resumeFrom) : 0) }).filter((test) =>
     includesMode(executionMode, test),
   );
-  let chosen = new Set(asked.map((test) => test.id));
-  if (asked.length < all.length) {
-    const cleanup = new Set(testsIn({ phases: plan.phases.filter(isCleanup) }));
-    const graph = dependencies(all);
-    chosen = withDependencies(
-      asked.filter((test) => !cleanup.has(test)).map((test) => test.id),
-      graph,
-    );
-    const lists = new Set(all.filter((test) => chosen.has(test.id)).flatMap((test) => Object.keys(test.creates ?? {})));
-    const everyList = new Set(all.flatMap((test) => Object.keys(test.creates ?? {})));
-    for (const test of cleanup) {
-      // Cleanup for something that this subset never makes is left out, rather than making it just to delete it.
-      const needed = graph.get(test.id) ?? [];
-      const list = loopReference(test) ?? '';
-      const owed = everyList.has(list) ? lists.has(list) : needed.length === 0 || needed.some((id) => chosen.has(id));
-      if (owed) for (const id of withDependencies([test.id], graph)) chosen.add(id);
-    }
-  }
+  const chosen = asked.length < testsIn(plan).length ? completed(asked, plan) : new Set(asked.map((test) => test.id));
   return plan.phases
     .map((phase) => ({ ...phase, tests: phase.tests.filter((test) => chosen.has(test.id)) }))
     .filter((phase) => phase.tests.length > 0);
+}
+
+/** The ids of `asked`, of what they build on, and of the cleanup for all of that. */
+function completed(asked: TestCase[], plan: Pick<Plan, 'phases'>): Set<string> {
+  const all = testsIn(plan);
+  const cleanup = new Set(testsIn({ phases: plan.phases.filter(isCleanup) }));
+  const graph = dependencies(all);
+  const storers = new Map<string, string[]>();
+  const creators = new Map<string, string[]>();
+  const note = (makers: Map<string, string[]>, id: string, names: object = {}) => {
+    for (const name of Object.keys(names)) makers.set(name, [...(makers.get(name) ?? []), id]);
+  };
+  for (const test of all) {
+    // A list of things made exists once any test has added to it, so the first is enough.
+    graph.get(test.id)?.push(...variablesUsed(test).flatMap((name) => creators.get(name)?.[0] ?? []));
+    if (!cleanup.has(test)) note(storers, test.id, test.store);
+    note(creators, test.id, test.creates);
+  }
+  const chosen = withDependencies(
+    asked.filter((test) => !cleanup.has(test)).map((test) => test.id),
+    graph,
+  );
+  const anyChosen = (ids: string[] = []) => ids.some((id) => chosen.has(id));
+  // Cleanup can bring in a test that makes something, which then needs cleanup of its own.
+  for (let before = -1; before < chosen.size; ) {
+    before = chosen.size;
+    for (const test of cleanup) {
+      if (chosen.has(test.id)) continue;
+      const makers = variablesUsed(test).map((name) => [...(storers.get(name) ?? []), ...(creators.get(name) ?? [])]);
+      const made = new Set(makers.filter(anyChosen).flat());
+      const needed = graph.get(test.id) ?? [];
+      const list = creators.get(loopReference(test) ?? '');
+      // Cleanup for something that this subset never makes is left out, rather than making it just to delete it.
+      if (list ? !anyChosen(list) : needed.length > 0 && made.size === 0 && !anyChosen(needed)) continue;
+      const missing = needed.filter((id) => !made.has(id));
+      for (const id of [test.id, ...withDependencies(missing, graph)]) chosen.add(id);
+    }
+  }
+  return chosen;
 }
