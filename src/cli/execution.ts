@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Executor, type RunOptions } from '../agents/executor.js';
 import { Reporter } from '../agents/reporter.js';
@@ -16,7 +16,7 @@ import { interruptibly } from './interrupts.js';
 import { screenOf, usageError } from './io.js';
 import type { Invocation } from './program.js';
 import { Progress } from './progress.js';
-import { secretsFrom, targetFrom, variablesFrom } from './settings.js';
+import { secretsFrom, startTimeoutFrom, targetFrom, variablesFrom } from './settings.js';
 
 const OUTPUTS = { results: 'results.json', markdown: 'report.md', html: 'report.html' };
 
@@ -52,7 +52,7 @@ export async function execute(
   if (flags.out) await clearOutputs(directory);
 
   return interruptibly(io, async (signal) => {
-    const timeoutMs = flags.timeout && Math.max(flags.timeout, 10_000);
+    const timeoutMs = startTimeoutFrom(flags);
     const server = await connect(target, { signal, timeoutMs, secrets: Object.values(secrets) });
     let results: RunResults;
     try {
@@ -61,6 +61,10 @@ export async function execute(
         ...options,
         signal,
       });
+    } catch (thrown) {
+      // `rmdir` removes the run's folder only if nothing was written to it.
+      if (!flags.out) await rmdir(directory).catch(() => undefined);
+      throw thrown;
     } finally {
       progress.clear();
       await server.close();

@@ -47,7 +47,7 @@ export const FLAGS = {
   server: {
     title: 'The server',
     flags: [
-      ['--env <K=V>', "a variable for the server's environment", 'repeated'],
+      ['--env <K=V>', "a variable for the server's environment; K alone passes on yours", 'repeated'],
       ['--url <url>', 'reach the server over HTTP instead of starting it'],
       ['--header <header>', 'an HTTP header, as "Name: value"', 'repeated'],
       ['--config <file>', 'take the server from .mcp.json or a file like it'],
@@ -122,11 +122,18 @@ export const FLAGS = {
 export function addFlags(command: Command, { title, flags }: Group): void {
   for (const [usage, help, kind] of flags) {
     const option = new Option(usage, kind === 'repeated' ? `${help} (repeatable)` : help).helpGroup(`${title}:`);
-    if (kind === 'repeated') option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+    if (kind === 'repeated') option.argParser((value, earlier: string[] = []) => [...earlier, filled(value)]);
     else if (kind && 'from' in kind) option.argParser((value) => wholeNumber(value, kind.from));
     else if (kind) option.choices(kind);
+    else if (option.required) option.argParser(filled);
     command.addOption(option);
   }
+}
+
+/** An empty value is usually a shell variable that was not set. */
+function filled(text: string): string {
+  if (text.trim() !== '') return text;
+  throw new InvalidArgumentError('It is empty.');
 }
 
 function wholeNumber(text: string, from: number): number {

@@ -85,6 +85,8 @@ export function buildProgram(io: Io, server: string[], onExitCode: (code: number
       .usage([argument, '[options]', takesServer && '-- <server command>'].filter(Boolean).join(' '))
       .allowExcessArguments(takesServer)
       .addHelpText('after', `\nExample:\n  mcp-uat ${example}`);
+    if (takesServer)
+      command.showHelpAfterError("Add --help to see the options. The server's command goes last, after --.");
     if (argument) command.argument(argument);
     for (const group of flags) addFlags(command, FLAGS[group]);
     command.action(async () => {

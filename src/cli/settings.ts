@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
 import type { PlanOptions } from '../agents/planner.js';
 import type { Json } from '../core/json.js';
 import { stringifyJson, tryParseJson } from '../core/json-text.js';
+import { invalidOption } from '../core/options.js';
+import { VARIABLE_NAME } from '../core/template.js';
 import { readServerConfig } from '../mcp/config.js';
 import type { ServerTarget } from '../mcp/target.js';
 import type { Flags } from './flags.js';
@@ -10,7 +13,11 @@ import type { Invocation } from './program.js';
 /** The server that the flags name. */
 export async function targetFrom({ flags, server, io }: Invocation): Promise<ServerTarget> {
   const [command, ...args] = server;
-  const env = pairs(flags.env, '--env', 'K=V');
+  const env = pairs(
+    flags.env?.map((given) => (io.env[given] === undefined ? given : `${given}=${io.env[given]}`)),
+    '--env',
+    'K=V',
+  );
   const headers = pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
   const ways = [command, flags.url, flags.config].filter((way) => way !== undefined).length;
   if (ways !== 1) {
@@ -20,6 +27,7 @@ export async function targetFrom({ flags, server, io }: Invocation): Promise<Ser
     );
   }
   if (flags.server && !flags.config) throw usageError('--server names a server of --config.', 'Add --config <file>.');
+  if (command !== undefined) checkCommand(command, args);
   const target = flags.config
     ? await readServerConfig(flags.config, { server: flags.server, env: io.env })
     : command !== undefined
@@ -31,6 +39,21 @@ export async function targetFrom({ flags, server, io }: Invocation): Promise<Ser
   }
   if (flags.header) throw usageError('--header is for a server at a URL.', 'For a command, use --env.');
   return { ...target, env: { ...target.env, ...env } };
+}
+
+/** No shell reads the command, so two habits of the shell would otherwise end in "there is no such command". */
+function checkCommand(command: string, args: string[]): void {
+  const assigned = /^([A-Za-z_]\w*)=/.exec(command)?.[1];
+  if (assigned)
+    throw usageError(`The server's command starts by setting ${assigned}.`, `Put --env ${assigned}=… before --.`);
+  if (args.length === 0 && /\s/.test(command) && !existsSync(command)) {
+    throw usageError("The server's command is one quoted word.", 'Leave the quotes out: -- node server.js');
+  }
+}
+
+/** How long the server may take to start. A short `--timeout` is meant for its replies. */
+export function startTimeoutFrom({ timeout }: Flags): number | undefined {
+  return timeout && Math.max(timeout, 10_000);
 }
 
 export function planOptionsFrom(flags: Flags): PlanOptions {
@@ -52,27 +75,30 @@ export function planOptionsFrom(flags: Flags): PlanOptions {
 }
 
 export function variablesFrom(flags: Flags): Record<string, Json> {
-  return typed(pairs(flags.var, '--var', 'NAME=VALUE'));
+  const given = pairs(flags.var, '--var', 'NAME=VALUE');
+  const bad = Object.keys(given).find((name) => !VARIABLE_NAME.test(name));
+  if (bad !== undefined) throw invalidOption('The name in --var', bad, 'Use letters, digits and _.');
+  return typed(given);
 }
 
 /** The variables that the flags give a value. */
 export function suppliedNames(flags: Flags): string[] {
-  return [...Object.keys(variablesFrom(flags)), ...(flags.secret ?? [])];
+  return [...Object.keys(variablesFrom(flags)), ...secretNames(flags)];
+}
+
+function secretNames({ secret = [] }: Flags): string[] {
+  if (secret.every((name) => VARIABLE_NAME.test(name))) return secret;
+  throw usageError('--secret takes a name, not a value.', 'Put the value in the environment variable of that name.');
 }
 
 export function secretsFrom({ flags, io }: Invocation): Record<string, string> {
   const read = (name: string) => {
-    if (name.includes('='))
-      throw usageError(
-        '--secret takes a name, not a value.',
-        'Put the value in the environment variable of that name.',
-      );
     const value = io.env[name];
     if (!value)
       throw usageError(`--secret ${name}: that environment variable is not set.`, `Set ${name}, then run again.`);
     return [name, value];
   };
-  return Object.fromEntries((flags.secret ?? []).map(read));
+  return Object.fromEntries(secretNames(flags).map(read));
 }
 
 /** The text is never shown in an error, since it may be a secret. */

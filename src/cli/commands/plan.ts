@@ -5,7 +5,7 @@ import { formatPlan, savePlan } from '../../plan/save.js';
 import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../program.js';
 import { Progress } from '../progress.js';
-import { planOptionsFrom, targetFrom } from '../settings.js';
+import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
 
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, io } = invocation;
@@ -13,7 +13,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const target = await targetFrom(invocation);
   const progress = new Progress(io);
   const plan = await interruptibly(io, async (signal) => {
-    const server = await connect(target, { signal });
+    const server = await connect(target, { signal, timeoutMs: startTimeoutFrom(flags) });
     try {
       return await new Planner().on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
     } finally {

@@ -13,7 +13,6 @@ export async function run(invocation: Invocation): Promise<number> {
   const plan = await loadPlan(file, {
     variables: suppliedNames(flags),
     onWarning(warning) {
-      if (warning.code === 'needs_claude' && (flags.claude || flags.model)) return;
       if (++warnings <= MOST_WARNINGS) io.stderr.write(`${formatProblem(warning)}\n\n`);
     },
   });

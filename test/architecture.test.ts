@@ -1,0 +1,109 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, it } from 'vitest';
+import { VERSION } from '../src/core/version.js';
+import { inProject, workspace } from './support/cli.js';
+
+/** A folder may import from its own level and from those below it. docs/architecture.md explains them. */
+const LEVELS = [
+  ['index.ts', 'cli'],
+  ['toolkit', 'fleet', 'testing'],
+  ['agents'],
+  ['run', 'issues', 'report'],
+  ['results'],
+  ['plan'],
+  ['criteria'],
+  ['mcp', 'claude', 'schema'],
+  ['core'],
+];
+
+const manifest = JSON.parse(readFileSync(inProject('package.json'), 'utf8'));
+const files = readdirSync(inProject('src'), { recursive: true })
+  .map((file) => file.replaceAll('\\', '/'))
+  .filter((file) => file.endsWith('.ts'));
+const imports = files.flatMap((from) => {
+  const code = readFileSync(inProject(`src/${from}`), 'utf8');
+  const pattern = /^(?:import |(?:import|export) [^;']*? from )'([^']+)'|\bimport\('([^']+)'\)/gm;
+  return [...code.matchAll(pattern)].map(([statement, fixed, name = fixed]) => {
+    const local = name.startsWith('.');
+    const to = local ? posix.join(posix.dirname(from), name).replace(/\.js$/, '.ts') : name;
+    return { from, to, local, typeOnly: /^\w+ type /.test(statement) };
+  });
+});
+const local = imports.filter((edge) => edge.local);
+const folderOf = (file) => file.split('/')[0];
+const levelOf = (file) => LEVELS.findIndex((level) => level.includes(folderOf(file)));
+const importersOf = (prefix) =>
+  new Set(imports.filter(({ to }) => to.startsWith(prefix)).map(({ from }) => folderOf(from)));
+
+function reachable(start, edges) {
+  const found = new Set(edges.filter(({ from }) => from === start).map(({ to }) => to));
+  for (const node of found) for (const { from, to } of edges) if (from === node) found.add(to);
+  return found;
+}
+
+it('gives every folder a level', () => {
+  expect(files.filter((file) => levelOf(file) === -1)).toEqual([]);
+});
+
+it('imports only downwards', () => {
+  expect(local.length).toBeGreaterThan(files.length);
+  expect(local.filter(({ from, to }) => levelOf(to) < levelOf(from))).toEqual([]);
+});
+
+it('has no cycle between folders', () => {
+  const edges = local
+    .map(({ from, to }) => ({ from: folderOf(from), to: folderOf(to) }))
+    .filter(({ from, to }) => from !== to);
+  expect(LEVELS.flat().filter((folder) => reachable(folder, edges).has(folder))).toEqual([]);
+});
+
+it('has no cycle between modules at run time', () => {
+  const edges = local.filter(({ typeOnly }) => !typeOnly);
+  expect(files.filter((file) => reachable(file, edges).has(file))).toEqual([]);
+});
+
+it('keeps the three agents apart', () => {
+  const agents = ['planner', 'executor', 'reporter'].map((name) => `agents/${name}.ts`);
+  expect(files).toEqual(expect.arrayContaining(agents));
+  for (const agent of agents) {
+    expect(agents.filter((other) => other !== agent && reachable(agent, local).has(other))).toEqual([]);
+  }
+});
+
+it('keeps each SDK in its own folder', () => {
+  expect(importersOf('@anthropic-ai/sdk')).toEqual(new Set(['claude']));
+  expect(importersOf('@modelcontextprotocol/sdk/client')).toEqual(new Set(['mcp']));
+});
+
+it('imports only the packages that it depends on', () => {
+  const names = imports
+    .filter(({ local, to }) => !local && !to.startsWith('node:'))
+    .map(({ to }) => /^(@[^/]+\/)?[^/]+/.exec(to)[0]);
+  expect(names.filter((name) => !(name in manifest.dependencies))).toEqual([]);
+});
+
+it('loads neither SDK nor yaml when the package is imported', async () => {
+  const { node, write } = workspace();
+  write(
+    'hooks.mjs',
+    `export function resolve(name, context, next) {
+      if (/^(@anthropic-ai|@modelcontextprotocol|yaml$)/.test(name)) throw new Error('Loaded ' + name);
+      return next(name, context);
+    }`,
+  );
+  write(
+    'main.mjs',
+    `import { register } from 'node:module';
+    register('./hooks.mjs', import.meta.url);
+    const { loadPlan } = await import(${JSON.stringify(pathToFileURL(inProject('dist/index.js')))});
+    await loadPlan('main.mjs').catch((error) => console.log(error.message));`,
+  );
+  // Reading a plan does load yaml, which shows that the hook works.
+  expect(await node(['main.mjs'])).toMatchObject({ code: 0, stdout: 'Loaded yaml\n' });
+});
+
+it('states the version of package.json', () => {
+  expect(VERSION).toBe(manifest.version);
+});
