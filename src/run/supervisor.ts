@@ -1,5 +1,6 @@
 import { messageOf } from '../core/errors.js';
 import { compact, deepEqual, type Json } from '../core/json.js';
+import { count } from '../core/text.js';
 import { DEFAULT_TIMEOUT_MS } from '../mcp/session.js';
 import { bareToolName, findByToolName } from '../mcp/tools.js';
 import type { Outcome, RequestOptions, Tool, ToolServer } from '../mcp/types.js';
@@ -90,7 +91,7 @@ export class Supervisor {
     const reason = this.#trouble;
     if (!reason) return undefined;
     if (this.#restartsLeft <= 0) {
-      return `The server is down, and the limit of ${this.#options.maxRestarts} restarts has been reached. ${reason}`;
+      return `The server is down, and the limit of ${count(this.#options.maxRestarts, 'restart')} has been reached. ${reason}`;
     }
     this.#restartsLeft--;
     try {

@@ -1,0 +1,205 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LocalTracker } from 'mcp-uat';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { runOnFaulty } from './support/faulty.js';
+import { call, planOf, tempFolder } from './support/plans.js';
+
+const refused = (message: string) => call('refuse', { message });
+const local = (directory = tempFolder()) => ({ directory, tracker: new LocalTracker({ directory }) });
+const actions = ({ results }) => results.issues_filed.map(({ action, issue_number }) => `${action} ${issue_number}`);
+
+describe('an issue', () => {
+  it("has the specification's layout, in a file with front matter", async () => {
+    const { directory, tracker } = local();
+    const { tests, results } = await runOnFaulty(
+      planOf({
+        name: 'Items',
+        tests: [call('get_item', { id: '${ID}' }, 'response.name equals "a"', { name: 'Read an item' })],
+      }),
+      { tracker, variables: { ID: 17 } },
+    );
+    const url = join(directory, '0001-get-item.md');
+    const [, frontMatter, body] = readFileSync(url, 'utf8').split('---\n');
+    expect(parse(frontMatter)).toMatchObject({ format_version: 1, id: 1, state: 'open', labels: ['bug', 'uat'] });
+    expect(body).toMatchInlineSnapshot(`
+      "
+      ## UAT Failure: P01-001 — Read an item
+
+      **Phase**: Items
+      **MCP Tool**: get_item
+      **Severity**: high
+
+      ### Expected
+
+      - \`response.name equals "a"\`
+
+      ### Actual
+
+      - **Unmet**: \`response.name equals "a"\`, saw \`got an error: "Item 17 not found"\`
+
+      The reply was:
+
+      \`\`\`
+      Item 17 not found
+      \`\`\`
+
+      ### MCP Call
+
+      \`\`\`json
+      {
+        "id": 17
+      }
+      \`\`\`
+
+      ### Error Details
+
+      \`\`\`
+      The call was refused: Item 17 not found
+      \`\`\`
+
+      ### Reproduction
+
+      Execute the MCP call above against faulty.
+
+      Labels: bug, uat
+      "
+    `);
+    expect(tests[0]).toMatchObject({ issue_filed: 1, issue: { provider: 'local', id: '1', url } });
+    expect(results.issues_filed).toMatchObject([
+      { issue_number: 1, test_id: 'P01-001', tool: 'get_item', severity: 'high', provider: 'local' },
+    ]);
+  });
+
+  it('is a draft when there is no tracker, with the calls that lead to it', async () => {
+    const { tests, results } = await runOnFaulty(
+      planOf([
+        call('create_item', { name: 'a' }, 'Call succeeds', { store: { ID: 'response.id' } }),
+        call('get_item', { id: '${ID}' }, 'response.name equals "b"'),
+      ]),
+    );
+    expect(tests[1].issue_draft).toMatchObject({
+      title: 'UAT Failure: P01-002 — Call get_item',
+      body: expect.stringContaining('create_item {"name":"a"}'),
+    });
+    expect(results.issues_filed).toEqual([]);
+  });
+
+  it('is not filed for a pass, an error or a skip', async () => {
+    const { directory, tracker } = local();
+    await runOnFaulty(
+      planOf([call('echo', {}, 'Is nice')], { prerequisites: ['P01'], tests: [refused('No')] }, [call('echo')]),
+      { tracker },
+    );
+    expect(readdirSync(directory)).toEqual([]);
+  });
+});
+
+describe('the same failure', () => {
+  const failures = [
+    refused('Cannot save uat-${RUN_ID}'),
+    call('echo', { name: '${RUN_ID}' }, 'response.name equals "x${RUN_ID}"'),
+    call('echo', {}, 'Returns error response'),
+    call('crash'),
+  ];
+
+  it('is known in a later run, with a new run id and a renumbered plan', async () => {
+    const { directory, tracker } = local();
+    const first = await runOnFaulty(planOf(failures), { tracker });
+    const second = await runOnFaulty(planOf([call('echo')], failures.toReversed()), local(directory));
+    expect(actions(first)).toEqual(['created 1', 'created 2', 'created 3', 'created 4']);
+    expect(actions(second)).toEqual(['known 4', 'known 3', 'known 2', 'known 1']);
+    expect(readdirSync(directory)).toHaveLength(4);
+  });
+
+  it('is known whatever the run id, time and ids in its message', async () => {
+    const fingerprintOf = async (RUN_ID: string, rest: string) => {
+      const canned = {
+        save: { result: { isError: true, content: [{ type: 'text', text: `Cannot save uat-${RUN_ID} ${rest}` }] } },
+      };
+      const { tests } = await runOnFaulty(planOf([call('save')]), { variables: { RUN_ID }, server: { canned } });
+      return tests[0].issue_draft.fingerprint;
+    };
+    expect(await fingerprintOf('bcdfghjk', 'at 2026-01-01T10:00:00Z, row 7')).toBe(
+      await fingerprintOf('b2d4g6j8', 'at 2027-02-03T11:22:33Z, row 1234'),
+    );
+  });
+
+  it('gets one issue for all the tests that it breaks', async () => {
+    const run = await runOnFaulty(
+      planOf([call('get_item', { id: 1 }), call('get_item', { id: 2 }), { ...refused('No'), needs: ['P01-001'] }]),
+      local(),
+    );
+    expect(run.tests.map((test) => test.issue_filed)).toEqual([1, 1, 1]);
+    expect(readFileSync(run.tests[0].issue.url, 'utf8')).toContain('- P01-002 Call get_item');
+  });
+
+  it('is filed anew once its issue is closed', async () => {
+    const { tracker } = local();
+    const { url } = (await runOnFaulty(planOf([refused('No')]), { tracker })).tests[0].issue;
+    writeFileSync(url, readFileSync(url, 'utf8').replace('state: open', 'state: closed'));
+    expect(actions(await runOnFaulty(planOf([refused('No')]), { tracker }))).toEqual(['created 2']);
+  });
+});
+
+describe('distinct failures', () => {
+  it('get an issue each', async () => {
+    const accepted = (name: string) => call('echo', {}, 'Returns error response', { name });
+    const { tests } = await runOnFaulty(
+      planOf([
+        call('echo', { error: 'The disk is full' }),
+        call('echo', { a: 1 }, 'response.a equals 2'),
+        call('echo', { a: 1 }, 'response.b exists'),
+        call('say', { text: '{}' }, 'response.b exists'),
+        accepted('Refuses a missing name'),
+        accepted('Refuses a negative age'),
+        call('create_item', {}),
+        call('get_item', { id: 1 }),
+      ]),
+      local(),
+    );
+    expect(tests.map((test) => test.issue_filed)).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
+  });
+
+  it('of one tool stay apart when their messages differ', async () => {
+    const { tests } = await runOnFaulty(planOf([refused('Locked'), call('refuse')]), local());
+    expect(tests.map((test) => test.issue_filed)).toEqual([1, 2]);
+  });
+});
+
+describe('a tracker', () => {
+  const plan = planOf([call('get_item'), call('create_item'), call('delete_item')]);
+
+  it('of your own can use ids that are not numbers', async () => {
+    const tracker = { provider: 'jira', list: async () => [], create: async () => ({ id: 'UAT-7' }) };
+    const { tests, results } = await runOnFaulty(planOf([refused('No')]), { tracker });
+    expect(tests[0].issue).toEqual({ provider: 'jira', id: 'UAT-7' });
+    expect(tests[0]).not.toHaveProperty('issue_filed');
+    expect(results.issues_filed[0]).not.toHaveProperty('provider');
+  });
+
+  it('that cannot be read leaves drafts and a warning', async () => {
+    const file = join(tempFolder(), 'file');
+    writeFileSync(file, '');
+    const { tests, warnings } = await runOnFaulty(plan, local(file));
+    expect(tests.map((test) => test.issue_draft?.labels)).toEqual(Array(3).fill(['bug', 'uat']));
+    expect(warnings).toEqual(['tracker_unavailable']);
+  });
+
+  it('that cannot be written to still links the issues that it has', async () => {
+    const { tracker } = local();
+    await runOnFaulty(planOf([call('delete_item')]), { tracker });
+    tracker.create = () => Promise.reject(new Error('Read-only'));
+    const { tests, warnings } = await runOnFaulty(plan, { tracker });
+    expect(tests.map((test) => test.issue_filed ?? test.issue_draft.severity)).toEqual(['high', 'high', 1]);
+    expect(warnings).toEqual(['tracker_unavailable']);
+  });
+
+  it('in a folder leaves other files alone, and numbers after them', async () => {
+    const { directory, tracker } = local();
+    writeFileSync(join(directory, '0007-notes.md'), 'Mine');
+    expect(actions(await runOnFaulty(planOf([refused('No')]), { tracker }))).toEqual(['created 8']);
+    expect(readFileSync(join(directory, '0007-notes.md'), 'utf8')).toBe('Mine');
+  });
+});
