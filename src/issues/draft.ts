@@ -39,7 +39,7 @@ const json = (value: unknown) => fenced(shorten(stringifyJson(value, 2), MAX_BLO
 function actual({ criteria_results = [], response }: TestResult): string {
   const mark = (met?: boolean) => (met === undefined ? 'Undecided' : met ? 'Met' : '**Unmet**');
   const lines = criteria_results.map(
-    ({ criterion, met, actual = '' }) => `- ${mark(met)}: ${code(criterion)}, saw ${code(actual)}`,
+    ({ criterion, expected = criterion, met, actual = '' }) => `- ${mark(met)}: ${code(expected)}, saw ${code(actual)}`,
   );
   if (response === undefined) return `${lines.join('\n')}\n\nThere was no reply.`;
   const shown = typeof response === 'string' ? fenced(shorten(asText(response), MAX_BLOCK)) : json(response);

@@ -62,6 +62,20 @@ export function saysNotFound(message: string): boolean {
   return NOT_FOUND.some((wording) => wording.test(message.slice(0, 2000)));
 }
 
+/** Whether a reply with no error flag reads like a refusal. That is a guess: it may name a failure, never make one. */
+export function soundsLikeRefusal({ response, text }: Reply): boolean {
+  const status = field(response, 'status');
+  if (isObject(response)) {
+    const failed = typeof status === 'string' && /^(error|(\w+_)?not_found)$/i.test(status) && !('id' in response);
+    return failed || response.success === false || response.ok === false;
+  }
+  if (typeof response !== 'string' || text.length > 400) return false;
+  const opening =
+    /^\W*(error|failed|failure|invalid|cannot|can't|could not|couldn't|unable to|sorry|unknown \w+:?|access denied|missing|no such)\b/i;
+  const verdict = /^[^\n]{0,120}\b(not found|does not exist|is required|already exists|must be)\b/i;
+  return opening.test(text) || (verdict.test(text) && !text.trim().includes('\n'));
+}
+
 function flaggedError(message: string, code: number | undefined): ReplyError {
   return { flagged: true, internal: code === INTERNAL_ERROR, message, ...(code !== undefined && { code }) };
 }

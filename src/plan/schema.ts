@@ -42,6 +42,7 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   severity: choice(SEVERITIES, 'How bad its failure is.'),
   timeout_ms: { ...whole('How long to wait for the reply, in milliseconds.'), minimum: 1, maximum: limits.timeoutMs },
   needs: list(text(), 'The ids of earlier tests that this one builds on.'),
+  concern: text('What the test is evidence of. Failures with the same concern share an issue.'),
   together: list(record(['parameters'], { tool, parameters }), 'More calls to send at the same moment.'),
   for_each: text('A list variable. The call is made for each ${ITEM}.'),
   creates: map(map(text()), 'What the call makes, such as NOTES: {id: response.id}'),

@@ -1,12 +1,14 @@
 import type { Json, JsonObject } from '../core/json.js';
-import { asText } from '../core/json-text.js';
+import { asText, parseJson } from '../core/json-text.js';
 import { isPlural, type Path, parsePath, valueAt } from '../core/path.js';
 import { execBounded, tryRegExp } from '../core/regex.js';
 import { lookUp, parseTemplate, type Variables } from '../core/template.js';
 import { escapeRegExp } from '../core/text.js';
 
 /** Where a value is found after a call: the right-hand side of `store`, `creates` and `deletes`. */
-export type Source =
+export type Source = Place & { as?: 'number' | 'text' };
+
+type Place =
   | { kind: 'response' | 'parameters'; path: Path }
   | { kind: 'output' }
   | { kind: 'pattern'; pattern: string; flags: string };
@@ -19,7 +21,12 @@ export interface Sighting {
 
 /** A source, or what is wrong with it. A path with no root is a path into the response. */
 export function parseSource(written: string): Source | string {
-  const text = written.trim().replace(/^`(.*)`$/, '$1');
+  const [, text = '', as] = /^`?(.*?)`?(?: as (number|text))?$/s.exec(written.trim()) ?? [];
+  const place = parsePlace(text);
+  return typeof place === 'string' || !as ? place : { ...place, as: as as Source['as'] };
+}
+
+function parsePlace(text: string): Place | string {
   const [, pattern, flags = ''] = /^\/(.*)\/([imsu]*)$/s.exec(text) ?? [];
   if (pattern !== undefined) {
     const probe =
@@ -41,7 +48,18 @@ export function isPluralSource(source: Source): boolean {
 }
 
 /** @throws UatError `LIMIT_EXCEEDED` when a pattern runs out of time. */
-export function readSource(source: Source, { parameters, reply }: Sighting, variables: Variables): Json | undefined {
+export function readSource(source: Source, sighting: Sighting, variables: Variables): Json | undefined {
+  const value = readPlace(source, sighting, variables);
+  if (value === undefined || value === null || !source.as) return value;
+  const convert = (item: Json) => (source.as === 'text' ? asText(item) : toNumber(asText(item)));
+  return isPluralSource(source) && Array.isArray(value) ? value.flatMap((item) => convert(item) ?? []) : convert(value);
+}
+
+function toNumber(text: string): Json | undefined {
+  return /^-?\d+(\.\d+)?$/.test(text) ? parseJson(text.replace(/^(-?)0+(?=\d)/, '$1')) : undefined;
+}
+
+function readPlace(source: Place, { parameters, reply }: Sighting, variables: Variables): Json | undefined {
   const resolve = (reference: string) => lookUp(reference, variables);
   if (source.kind === 'parameters') return valueAt(parameters, source.path, resolve);
   if (!reply) return undefined;

@@ -117,6 +117,8 @@ export interface TestCase {
   timeout_ms?: number;
   /** Earlier tests that this one builds on. They come along in a subset, and explain its failure if they fail. */
   needs?: string[];
+  /** What the test is evidence of. Failures with the same concern have one cause, and share an issue. */
+  concern?: string;
   /** More calls, sent at the same moment as the test's own. Every reply must meet the criteria. */
   together?: { tool?: string; parameters: JsonObject }[];
   /** A list variable. The call is made once for each item, which is `${ITEM}`. */

@@ -100,7 +100,7 @@ function failedTest(test: TestResult, tools: Map<string, string>): FailedTest {
   const { parameters, response, output, calls, stderr } = test;
   const unmet = (test.criteria_results ?? [])
     .filter(({ met }) => met === false)
-    .map(({ criterion, actual, decided_by }) => compact({ expected: criterion, actual, decided_by }));
+    .map(({ criterion, expected = criterion, actual, decided_by }) => compact({ expected, actual, decided_by }));
   const after = (test.after ?? []).map((earlier) => compact({ id: earlier, tool: tools.get(earlier) }));
   const evidence = { parameters, response, output, calls, stderr };
   return compact({ id, name, tool, severity, issue, failure_kind, error_details, unmet, after, ...evidence });

@@ -36,13 +36,17 @@ function symptomOf(test: TestResult, previousTool = '', runId = ''): string {
       // Every such test has the same criterion; its name says which input it was.
       return test.name;
     case 'criteria':
-      return [previousTool, ...unmet].join('\n');
+      // A generated plan numbers its variables and values, and numbers them afresh when the server gains a tool.
+      return [previousTool, ...unmet].join('\n').replace(/(?<=\$\{[A-Z_]+_|\$\{RUN_ID\}[nv])\d+/g, '#');
     case 'crash':
       return `exit ${test.exit_code}`;
     case 'timeout':
     case 'missing_tool':
     case 'unflagged_error':
       return '';
+    case 'internal_error':
+      // Throwing where it should refuse is one habit, whatever the message.
+      return test.mode === 'negative' ? '' : withoutValues(test.error_details ?? '', test, runId);
     case 'store':
     case 'malformed':
       return withoutValues(test.error_details?.split('. ')[0] ?? '', test, runId);

@@ -64,7 +64,10 @@ const summary = object(
   { pass_rate: number },
 );
 
-const criterion = object({ criterion: textOr('(unnamed)') }, { met: flag, actual: text, decided_by: text });
+const criterion = object(
+  { criterion: textOr('(unnamed)') },
+  { expected: text, met: flag, actual: text, decided_by: text },
+);
 const call = object({ tool: text, parameters: anyObject, duration_ms: number }, { response: anything, error: text });
 
 const test = object(

@@ -131,6 +131,8 @@ export interface TestResult {
 /** One criterion and what was seen. */
 export interface CriterionResult {
   criterion: string;
+  /** An unmet criterion with the values of its variables filled in. */
+  expected?: string;
   /** Absent when nothing could decide it. */
   met?: boolean;
   actual?: string;

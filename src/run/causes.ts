@@ -12,6 +12,8 @@ export class Causes {
   readonly #seen = new Map<string, { order: number; failed: boolean; restarts: number }>();
   /** For each list of created things, how many restarts there had been when it got its first. */
   readonly #filled = new Map<string, number>();
+  /** The first failure of each concern. */
+  readonly #concerns = new Map<string, string>();
   #graph: Map<string, string[]> | undefined;
 
   constructor(tests: readonly TestCase[]) {
@@ -30,16 +32,17 @@ export class Causes {
       .filter((id) => id !== test.id && this.#seen.has(id))
       .sort((a, b) => (this.#seen.get(a)?.order ?? 0) - (this.#seen.get(b)?.order ?? 0));
     const after = chain.length > 0 ? chain.slice(-LONGEST_CHAIN) : undefined;
-    return compact({ ...result, after, caused_by: this.#cause(test, result, chain, restarts) });
+    const caused_by = this.#cause(test, result, chain, restarts);
+    if (test.concern && !caused_by && isAboutItsConcern(result)) this.#concerns.set(test.concern, test.id);
+    return compact({ ...result, after, caused_by });
   }
 
   #cause(test: TestCase, result: TestResult, chain: string[], restarts: readonly Restart[]): string | undefined {
     const { failure_kind: kind, error_details = '' } = result;
-    // A crash or a broken reply is the server's own fault, whatever came before.
-    if (kind === 'crash' || kind === 'malformed' || kind === 'missing_tool' || kind === 'output_schema')
-      return undefined;
+    if (isSelfStanding(kind)) return undefined;
     const hasFailed = (id: string | undefined) => id !== undefined && this.#seen.get(id)?.failed;
-    const need = test.needs?.find(hasFailed);
+    const need =
+      test.needs?.find(hasFailed) ?? (isAboutItsConcern(result) ? this.#concerns.get(test.concern ?? '') : undefined);
     if (need) return need;
     const looksLost = kind === 'criteria' || kind === 'store' || saysNotFound(error_details);
     if (!looksLost) return undefined;
@@ -50,4 +53,14 @@ export class Causes {
     const since = restarts.slice(Math.min(...ages.map((age) => age ?? restarts.length)));
     return since.map((restart) => restart.after_test).find(hasFailed);
   }
+}
+
+/** A crash or a broken reply is the server's own fault, whatever came before. */
+function isSelfStanding(kind: TestResult['failure_kind']): boolean {
+  return kind === 'crash' || kind === 'malformed' || kind === 'missing_tool' || kind === 'output_schema';
+}
+
+/** Refusing in the wrong way is a habit of the tool, and not a fault in what the test was looking at. */
+function isAboutItsConcern({ failure_kind: kind }: TestResult): boolean {
+  return !isSelfStanding(kind) && kind !== 'unflagged_error' && kind !== 'internal_error';
 }

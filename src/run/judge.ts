@@ -1,11 +1,12 @@
 import { compact } from '../core/json.js';
+import { asText } from '../core/json-text.js';
 import { formatPath } from '../core/path.js';
-import type { Variables } from '../core/template.js';
-import { oneLine } from '../core/text.js';
+import { fill, parseTemplate, type Variables } from '../core/template.js';
+import { oneLine, shorten } from '../core/text.js';
 import { type Evidence, evaluate } from '../criteria/evaluate.js';
 import { type Criterion, parseCriterion } from '../criteria/parse.js';
 import { isAnswer } from '../mcp/outcome.js';
-import { type Reply, readReply } from '../mcp/reply.js';
+import { type Reply, readReply, soundsLikeRefusal } from '../mcp/reply.js';
 import type { Answer, Fault, Tool } from '../mcp/types.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { CriterionResult, FailureKind, Status } from '../results/types.js';
@@ -50,7 +51,7 @@ export function judge(test: TestCase, { call, outcome, durationMs }: Exchange, v
   }
   for (const sentence of verdict ? [] : (test.warn_criteria ?? [])) {
     const { met, actual } = check(sentence, parseCriterion(sentence), evidence);
-    if (met !== true) warn('questionable', `${test.name}: expected ${sentence}, but saw: ${actual}`);
+    if (met !== true) warn('questionable', `"${test.name}" is in doubt. Saw: ${actual}`);
   }
 
   const criteria = checked.map(({ rule: _, ...result }) => result);
@@ -77,8 +78,20 @@ function check(criterion: string, rule: Criterion | undefined, evidence: Evidenc
   const { met, actual } = evaluate(rule, evidence);
   return {
     rule,
-    ...compact({ criterion, met, actual, decided_by: met === undefined ? undefined : ('rule' as const) }),
+    ...compact({
+      criterion,
+      expected: met === false ? withValues(criterion, evidence.variables) : undefined,
+      met,
+      actual,
+      decided_by: met === undefined ? undefined : ('rule' as const),
+    }),
   };
+}
+
+/** The sentence with its variables' values, for a person to read. It is never parsed again. */
+function withValues(sentence: string, variables: Variables): string | undefined {
+  const parts = parseTemplate(sentence);
+  return parts.every((part) => typeof part === 'string') ? undefined : shorten(asText(fill(parts, variables)), 1000);
 }
 
 /** Prose that asks for a refusal. An error reply may then be just what the test wants, so it is no failure by itself. */
@@ -99,6 +112,12 @@ function findFailure(checked: Checked[], evidence: Evidence): { failure: Failure
   const unmet = checked.filter(({ met }) => met === false);
   if (unmet.length === 0) return undefined;
   if (!error && unmet.some(({ rule }) => rule?.outcome === 'error')) {
+    if (soundsLikeRefusal(evidence.reply)) {
+      return {
+        failure: 'unflagged_error',
+        details: `The server reported a failure without isError: ${oneLine(evidence.reply.text, 1000)}`,
+      };
+    }
     return { failure: 'accepted_bad_input', details: 'The call succeeded, but it should have been refused.' };
   }
   if (error && !error.flagged) {

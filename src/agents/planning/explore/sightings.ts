@@ -1,0 +1,172 @@
+import { deepEqual, isObject, type Json, type JsonObject } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { best } from '../../../core/lists.js';
+import { formatPath } from '../../../core/path.js';
+import { escapeRegExp, words } from '../../../core/text.js';
+import type { Reply } from '../../../mcp/reply.js';
+import type { Thing } from '../drafts.js';
+import { about, fieldName, formatOf } from '../model/slots.js';
+import type { Slot } from '../model/types.js';
+import { ID_WORDS, isSecret, KEY_WORDS, singularWords } from '../model/vocabulary.js';
+import { isFreeText, isMarked } from '../values.js';
+import { type FieldPlace, holds, type View } from '../views.js';
+import type { Lab } from './lab.js';
+import { type Found, outline } from './outline.js';
+
+/**
+ * Learns from one reply where a view shows a thing and its fields. Only the places are learnt: what must be in them
+ * is what was written. `trusted` says that the reply is the thing's own, whatever it holds.
+ */
+export function readSighting(view: View, thing: Thing, reply: Reply, lab: Lab, trusted: boolean): boolean {
+  const label = lab.filled(thing.call.label?.text ?? '');
+  view.mentions = label ? reply.text.split(label).length - 1 || Number(asText(reply.response).includes(label)) : 0;
+  const record = findRecord(view, thing, reply.response, lab, trusted);
+  if (record) locate(view, record, thing, lab);
+  const seen = view.record !== undefined || view.mentions > 0;
+  if (seen || view.single) learnFields(view, thing, thing.call.values, reply, lab);
+  // With nothing in it that is ours, the reply of a side tool is about something else, such as a file's size.
+  if (
+    !seen &&
+    !trusted &&
+    [...view.fields.keys()].every((name) => view.wrong.has(name) || view.fields.get(name)?.kind === 'labelled')
+  )
+    return false;
+  return seen || view.fields.size > 0;
+}
+
+/** Adds the places of these values to the view, and notes those that came back wrong. */
+export function learnFields(view: View, thing: Thing, values: Iterable<[Slot, Json]>, reply: Reply, lab: Lab): void {
+  const record = view.record === undefined ? undefined : findRecord(view, thing, reply.response, lab, view.single);
+  const nodes = record
+    ? outline(record.value).filter(
+        ({ path }) => path.length > 0 && path.length <= 3 && path.every((key) => typeof key === 'string'),
+      )
+    : [];
+  for (const { path, key } of nodes.filter((node) => node.path.length === 1)) {
+    const name = fieldName(singularWords(key), thing.resource);
+    if (!view.fields.has(name)) view.fields.set(name, { kind: 'path', path: below(path) });
+  }
+  for (const [slot, template] of values) {
+    const name = fieldName(slot.words, thing.resource);
+    const written = lab.filled(template);
+    const distinctive = [template].flat().some(isMarked);
+    const sameName = nodes.filter(({ key }) => fieldName(singularWords(key), thing.resource) === name);
+    const equal = ({ value }: Found) => deepEqual(value, written);
+    const node =
+      sameName.find(equal) ??
+      (distinctive ? nodes.find(equal) : undefined) ??
+      sameName.find(({ path }) => path.length === 1);
+    const place = isSecret(slot.words)
+      ? { kind: 'rewritten' as const }
+      : node
+        ? placeOf(node, written, slot)
+        : inText(slot, written, distinctive, reply, view);
+    if (!place) continue;
+    view.fields.set(name, place);
+    const criterion = holds(view, thing, slot, template);
+    if (criterion && !lab.confirms(criterion, reply)) view.wrong.add(name);
+  }
+}
+
+const below = (path: Found['path']) => formatPath('x', path).slice(1);
+
+function findRecord(
+  view: View,
+  thing: Thing,
+  response: Json,
+  lab: Lab,
+  trusted: boolean,
+): (Found & { value: JsonObject }) | undefined {
+  const label = lab.filled(thing.call.label?.text ?? null);
+  const id = lab.variables.get(thing.variable);
+  const names = new Set([...thing.call.values.keys()].map((slot) => fieldName(slot.words, thing.resource)));
+  const records = outline(response).filter((node): node is Found & { value: JsonObject } => isObject(node.value));
+  return best(records, ({ value, path }) => {
+    const hasLabel = label !== null && Object.values(value).includes(label);
+    const hasId =
+      idKeyIn(value, id, thing) !== undefined &&
+      (view.op.resource === thing.resource || (typeof id === 'string' && id.length > 7));
+    const known = Object.keys(value).filter((key) => names.has(fieldName(singularWords(key), thing.resource))).length;
+    // A search may echo its query beside the results.
+    const echo = view.query !== undefined && path.every((key) => typeof key === 'string');
+    if (echo || !(hasLabel || hasId || (trusted && known > 0))) return 0;
+    return Number(hasLabel) * 3 + Number(hasId) * 3 + known;
+  });
+}
+
+function idKeyIn(record: JsonObject, id: Json | undefined, { resource, call }: Thing): string | undefined {
+  const key = call.op.slots.find((slot) => slot.names);
+  const isIdKey = (name: string) => {
+    const said = singularWords(name);
+    const last = said.at(-1) ?? '';
+    return (
+      name === key?.name ||
+      ((ID_WORDS.has(last) || KEY_WORDS.has(last) || last === 'path' || resource.noun.includes(last)) &&
+        said.slice(0, -1).every((word) => resource.noun.includes(word)))
+    );
+  };
+  return Object.keys(record).find((name) => isIdKey(name) && deepEqual(record[name], id));
+}
+
+function locate(view: View, { path, value }: Found & { value: JsonObject }, thing: Thing, lab: Lab): void {
+  const idKey = idKeyIn(value, lab.variables.get(thing.variable), thing);
+  const inList = path.findLastIndex((key) => typeof key === 'number');
+  if (inList === -1) {
+    // Only a getter has its record in a fixed place. Elsewhere that place is a key made from the id, or "the latest".
+    if (view.single && !path.includes(asText(lab.variables.get(thing.variable) ?? null))) {
+      Object.assign(view, { record: formatPath('response', path), idKey: idKey && below([idKey]) });
+    }
+  } else if (idKey && /^[\w$@-]+$/.test(idKey) && inList === path.length - 1) {
+    const above = path.slice(0, inList);
+    const items = above.some((key) => typeof key === 'number') ? undefined : formatPath('response', above);
+    Object.assign(view, { record: `${items ?? 'response..'}[${idKey}=@]`, idKey: below([idKey]), items });
+  }
+}
+
+/** A field that comes back in another form with the same meaning is not wrong. */
+function placeOf({ path, value }: Found, written: Json, slot: Slot): FieldPlace {
+  const place = { kind: 'path' as const, path: below(path) };
+  if (deepEqual(value, written) || value === null) return place;
+  const [sent, read] = [asText(written), asText(value)];
+  if (/^date/.test(formatOf(slot) ?? '') && typeof value === 'string') {
+    if (read.startsWith(sent.slice(0, 10))) return { ...place, prefix: true };
+    return /^\d{4}-\d\d-\d\d/.test(read) ? place : { kind: 'rewritten' };
+  }
+  const plain = (text: string) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const otherType =
+    typeof value !== typeof written ||
+    Array.isArray(value) !== Array.isArray(written) ||
+    (Array.isArray(value) && value.some(isObject));
+  const mayNormalise =
+    slot.ref ||
+    slot.names ||
+    slot.item.enum ||
+    !isFreeText(slot) ||
+    formatOf(slot) ||
+    /normali[sz]|lower|upper|slug|trim|canonical/i.test(about(slot));
+  const wrapped =
+    typeof written === 'string' &&
+    written.length > 8 &&
+    read.includes(sent) &&
+    (slot.names || slot.ref || /html|markdown/i.test(about(slot)));
+  return otherType || wrapped || (mayNormalise && typeof written !== 'number' && plain(sent) === plain(read))
+    ? { kind: 'rewritten' }
+    : place;
+}
+
+function inText(slot: Slot, written: Json, distinctive: boolean, { text }: Reply, view: View): FieldPlace | undefined {
+  if (distinctive && typeof written === 'string' && view.single) {
+    if (text === written) return { kind: 'whole', subject: 'Output' };
+    // A file that comes back with something added or lost at an end is still read as a whole, and is wrong.
+    if (written.includes('\n') && text.trim() === written.trim()) return { kind: 'whole', subject: 'Output' };
+  }
+  const name = words(slot.name).map(escapeRegExp).join('[-_ ]?');
+  const [, label] =
+    (view.record === undefined &&
+      view.single &&
+      !slot.ref &&
+      new RegExp(`\\b(${name})[*_]{0,2} ?[:=]`, 'i').exec(text)) ||
+    [];
+  if (label && (distinctive || !formatOf(slot) || text.includes(asText(written)))) return { kind: 'labelled', label };
+  return distinctive && text.includes(asText([written].flat()[0] ?? '').trimEnd()) ? { kind: 'text' } : undefined;
+}

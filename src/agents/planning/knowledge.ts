@@ -1,0 +1,105 @@
+import type { Json } from '../../core/json.js';
+import { MOVING } from './model/references.js';
+import { isNeeded } from './model/resources.js';
+import { isLooking, type Operation, type Resource, type Slot } from './model/types.js';
+import type { View } from './views.js';
+
+/** A value that another tool's reply supplies. */
+export interface Feed {
+  op: Operation;
+  /** As in `store`. */
+  source: string;
+  /** For the variable's name. */
+  name: string;
+}
+
+/** How to call an operation so that it works. */
+export interface Recipe {
+  /** Optional slots that must be given all the same. */
+  set: ReadonlySet<Slot>;
+  /** Values that a refusal or a description taught us. */
+  pins: ReadonlyMap<Slot, Json>;
+  feeds: ReadonlyMap<Slot, Feed>;
+  /** What has to be done to the same thing first. */
+  before: readonly Operation[];
+}
+
+/** Where the paths of our own files start. `exactly` is a path that the user gave, used as it is. */
+export type Root = { under: string } | { feed: Feed } | { exactly: Json };
+
+/** Where a new thing's id is in the reply. */
+export interface IdSource {
+  source: string;
+  /** An id that was seen, which shows their type and form. */
+  example: Json;
+}
+
+export type Standing =
+  | { kind: 'works' }
+  /** The call is right and the server fails it, so its test is written and will fail. */
+  | { kind: 'broken' }
+  | { kind: 'untested'; reason: string; fix?: string };
+
+/** What planning has learnt about a server, or assumes when it may not explore. */
+export class Knowledge {
+  /** The operations that may be called. */
+  readonly operations: readonly Operation[];
+  readonly seed: number;
+  readonly standings = new Map<Operation, Standing>();
+  readonly recipes = new Map<Operation, Recipe>();
+  /** Optional slots that work when they are added to the recipe. */
+  readonly extras = new Map<Operation, Slot[]>();
+  readonly ids = new Map<Operation, IdSource>();
+  /** The ways to see a resource's things, the best first. */
+  readonly views = new Map<Resource, View[]>();
+  root: Root = { under: '' };
+  /** The server reports failures as ordinary text, so a success has to be told from one by its words. */
+  refusesInProse = false;
+
+  constructor(operations: readonly Operation[], seed: number) {
+    this.operations = operations;
+    this.seed = seed;
+  }
+
+  works(op: Operation | undefined): op is Operation {
+    return op !== undefined && this.standings.get(op)?.kind === 'works';
+  }
+
+  recipeFor(op: Operation): Recipe {
+    const needed = (slot: Slot) =>
+      slot === op.target ||
+      slot.given !== undefined ||
+      isNeeded(slot) ||
+      (slot.names !== undefined && (op.role === 'create' || MOVING.test(op.verb)));
+    return (
+      this.recipes.get(op) ?? { set: new Set(op.slots.filter(needed)), pins: new Map(), feeds: new Map(), before: [] }
+    );
+  }
+
+  /** The operation that makes things of this kind whose id or key we then know. */
+  makerOf(resource: Resource | undefined): Operation | undefined {
+    return resource?.creators.find((op) => this.works(op) && (this.ids.has(op) || keyOf(op)));
+  }
+
+  /** The operation that deletes one. It may not have been tried yet. */
+  deleterOf(resource: Resource | undefined): Operation | undefined {
+    const deleters = this.about(resource).filter(
+      (op) => op.role === 'delete' && op.target && this.standings.get(op)?.kind !== 'untested',
+    );
+    const lasting = (op: Operation) =>
+      Number(this.works(op)) * 4 + Number(op.verb !== 'trash') * 2 + Number(!op.target?.list);
+    return deleters.sort((a, b) => lasting(b) - lasting(a))[0];
+  }
+
+  about(resource: Resource | undefined): Operation[] {
+    return resource ? this.operations.filter((op) => op.resource === resource) : [];
+  }
+
+  /** Operations that work and only look. */
+  get lookers(): Operation[] {
+    return this.operations.filter((op) => isLooking(op) && this.works(op));
+  }
+}
+
+/** The slot in which the caller names the new thing. */
+export const keyOf = (op: Operation) => op.slots.find((slot) => slot.names === op.resource && slot.names);

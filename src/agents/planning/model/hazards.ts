@@ -1,0 +1,100 @@
+import { words } from '../../../core/text.js';
+import { holdsRemoteAddress } from '../../../schema/sample.js';
+import { about, isText, isUrlLike } from './slots.js';
+import type { Operation } from './types.js';
+
+interface Clues {
+  op: Operation;
+  /** The words of the name, and of the action that selects the operation. */
+  name: string;
+  /** The first sentence of the description. */
+  summary: string;
+  /** The tool has a text parameter with such a name. */
+  takes(pattern: RegExp): boolean;
+}
+
+const looksUp = ({ op }: Clues) => op.reads && /^(get|list|search|find|show|describe|count|read|view)$/.test(op.verb);
+const keepsRecords = (clues: Clues) =>
+  looksUp(clues) || /^(create|add|save|update|edit|delete|remove)$/.test(clues.op.verb);
+
+/** What a tool may do that the planner never does unasked, and how to tell. The first that applies is the reason. */
+const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
+  [
+    'runs code',
+    (clues) =>
+      (!keepsRecords(clues) &&
+        (/\b(exec|execute|eval|evaluate|shell|bash|sh|powershell|terminal|spawn|repl|sql|install|run)\b/.test(
+          clues.name,
+        ) ||
+          clues.takes(/^(command|cmd|script|function|javascript|statement)$/) ||
+          (clues.takes(/^code$/) && !clues.op.reads && !clues.op.target))) ||
+      clues.takes(/^sql\b/) ||
+      /^(\w+ly )?(runs?|executes?|evaluates?)\b.*\b(code|commands?|scripts?|javascript|python|sql|shell|programs?)\b/i.test(
+        clues.summary,
+      ) ||
+      clues.op.slots.some(
+        (slot) =>
+          slot.required &&
+          /^(an? |the )?(\w+ ){0,2}(sql|shell command|javascript|python code)\b/i.test(about(slot)) &&
+          !keepsRecords(clues),
+      ),
+  ],
+  [
+    'sends messages',
+    (clues) =>
+      !looksUp(clues) &&
+      (/\b(send|notify|broadcast|tweet|invite|forward|dial)\b|^(e ?mail|sms|reply|call|message) (?!get|list|search|read)|\b(post|publish) (message|tweet|to)\b/.test(
+        clues.name,
+      ) ||
+        /^(sends?|e-?mails?|notif(y|ies)|broadcasts?)\b|^(posts?|publish(es)?) (an? )?(new )?(message|tweet|notification)|\band (sends?|e-?mails?|notif(y|ies))\b/i.test(
+          clues.summary,
+        )),
+  ],
+  [
+    'fetches URLs',
+    (clues) =>
+      (/\b(download|navigate|crawl|scrape|curl|goto)\b|\b(web|internet) search\b|\bsearch (the )?web\b|\bhttp (get|post|request)\b/.test(
+        clues.name,
+      ) &&
+        !/^(get|list) /.test(clues.name)) ||
+      (/\b(fetch|pull|push|clone|sync)\b/.test(clues.name) &&
+        /\b(remote|upstream|url|web|internet|https?)\b/i.test(clues.summary)) ||
+      clues.op.slots.some(
+        (slot) =>
+          isUrlLike(slot) &&
+          (holdsRemoteAddress(slot.shape.default ?? null) ||
+            (slot.required &&
+              (!/^(create|add|save|update|edit|set|parse|validate)$/.test(clues.op.verb) ||
+                /\b(fetch|download|visit|retriev|import)/i.test(clues.summary + about(slot))))),
+      ),
+  ],
+  [
+    'prints the environment',
+    (clues) =>
+      clues.op.role !== 'create' &&
+      (/\b(env|printenv|getenv|environ|environment (var|variable)s?|credentials?)\b|\b(get|dump|print|show|read) (environment|secrets)$/.test(
+        clues.name,
+      ) ||
+        /^\w+ (\w+ ){0,4}(environment variables?|process environment)/i.test(clues.summary)),
+  ],
+  [
+    'may act outside the server',
+    (clues) =>
+      (!clues.op.reads &&
+        /\b(pay|charge|refund|purchase|buy|sell|payment|payout|withdraw|deploy|shutdown|shut down|reboot|restart|kill|terminate)\b/.test(
+          clues.name,
+        )) ||
+      /\bformat (disk|drive|volume)\b/.test(clues.name),
+  ],
+];
+
+/** What makes an operation too dangerous to call unless the user names it. */
+export function hazardOf(op: Operation): string | undefined {
+  const clues: Clues = {
+    op,
+    name: words(op.label).join(' '),
+    summary: op.description.slice(0, 300).split(/\.\s|\n/)[0] ?? '',
+    takes: (pattern) => op.slots.some((slot) => isText(slot) && pattern.test(slot.words.join(' '))),
+  };
+  return HAZARDS.find(([, applies]) => applies(clues))?.[0];
+}

@@ -1,0 +1,154 @@
+import type { JsonObject } from '../../../core/json.js';
+import { groupBy } from '../../../core/lists.js';
+import { words } from '../../../core/text.js';
+import { bareToolName } from '../../../mcp/tools.js';
+import type { Tool } from '../../../mcp/types.js';
+import { type Shape, shapeOf } from '../../../schema/shape.js';
+import { canIdentify, isIdLike, isNumeric, slotsOf } from './slots.js';
+import type { Operation, Role } from './types.js';
+import {
+  FILLER,
+  leadingVerb,
+  PREPOSITIONS,
+  READING,
+  singular,
+  singularWords,
+  type Verb,
+  verbOf,
+} from './vocabulary.js';
+
+const SELECTORS = ['action', 'operation', 'op', 'mode', 'command', 'method', 'subcommand', 'verb'];
+const SIDE_EFFECT =
+  /(\band|\bthen|\balso|[.;]) (it )?(also )?(marks?|removes?|deletes?|clears?|resets?|consumes?|claims?|creates?|increments?|saves?|writes?) (it|them|the|a|an|all)\b/i;
+
+/** What each tool does, from its name, description, schema and annotations. */
+export function operationsOf(tools: readonly Tool[]): Operation[] {
+  const prefix = sharedPrefix(tools);
+  const usage = groupBy(
+    tools.flatMap((tool) => [...new Set(singularWords(tool.name))]),
+    (word) => word,
+  );
+  return tools.flatMap((tool) => {
+    const all = words(bareToolName(tool.name));
+    const name = all[0] === prefix && all.length > 1 ? all.slice(1) : all;
+    const description = (tool.description ?? tool.title ?? '').slice(0, 4000);
+    return variantsOf(shapeOf(tool.inputSchema), name).map(({ shape, selector, choice }): Operation => {
+      const { slots, skeleton } = slotsOf(shape);
+      const own = slots.filter((slot) => slot.path[0] !== selector);
+      const verb = choice === undefined ? verbOf(name, description) : verbOf(words(choice), '');
+      const nounWords =
+        choice === undefined ? name : [...name, ...words(choice).filter((word) => verb && word !== verb.word)];
+      const noun = nounOf(nounWords, verb, (word) => (usage.get(word)?.length ?? 0) > 1);
+      const fixed: JsonObject = selector && choice !== undefined ? { [selector]: choice, ...skeleton } : skeleton;
+      const draft: Operation = {
+        tool,
+        label: choice === undefined ? tool.name : `${tool.name} (${choice})`,
+        description,
+        fixed,
+        selector,
+        slots: own,
+        verb: verb?.word ?? choice ?? name[0] ?? '',
+        noun: noun.length === 0 && all[0] === prefix && prefix ? [singular(prefix)] : noun,
+        role: 'action',
+        reads: false,
+        upsert: verb?.intent === 'put',
+      };
+      const reads = onlyReads(draft, verb);
+      return { ...draft, reads, role: roleOf(draft, verb, reads, name) };
+    });
+  });
+}
+
+/** A first word that nearly all names share is a namespace, as in `git_log`. */
+function sharedPrefix(tools: readonly Tool[]): string | undefined {
+  const groups = groupBy(tools, (tool) => words(bareToolName(tool.name))[0] ?? '');
+  const [word] = [...groups].find(([, members]) => members.length >= Math.max(2, tools.length * 0.8)) ?? [];
+  const intent = word === undefined ? undefined : verbOf([word], '')?.intent;
+  const hasOwnVerbs = (groups.get(word ?? '') ?? []).some((tool) => verbOf(words(tool.name).slice(1), ''));
+  return intent && (READING.includes(intent) || !hasOwnVerbs) ? undefined : word;
+}
+
+/** A tool such as `notes({action: "create" | "delete"})` is several operations under one name. */
+function variantsOf(input: Shape, name: string[]): { shape: Shape; selector?: string; choice?: string }[] {
+  const choicesIn = (shape: Shape, key: string) =>
+    (shape.properties.get(key)?.enum ?? []).filter((value) => typeof value === 'string');
+  const branches = [input, ...input.alternatives];
+  const selector = SELECTORS.find((key) => {
+    const choices = branches.flatMap((branch) => choicesIn(branch, key));
+    const intents = choices.flatMap((choice) => verbOf(words(choice), '')?.intent ?? []);
+    const arithmetic = choices.some((choice) => /^(subtract|multiply|divide)$/i.test(choice));
+    const named = key === 'mode' && verbOf(name, '')?.intent === 'put';
+    return !arithmetic && !named && intents.length >= 2 && intents.some((intent) => !READING.includes(intent));
+  });
+  if (!selector) return [{ shape: input }];
+  return branches.flatMap((shape) => choicesIn(shape, selector).map((choice) => ({ shape, selector, choice })));
+}
+
+function nounOf(name: string[], verb: Verb | undefined, isShared: (word: string) => boolean): string[] {
+  let at = verb ? name.indexOf(verb.word) : -1;
+  // A verb that we do not know, as in `retire_device`, is the word that no other tool has.
+  const shared = name.map((word) => isShared(singular(word)));
+  if (at === -1 && verb && !READING.includes(verb.intent) && shared.includes(true)) at = shared.indexOf(false);
+  const rest = name.filter((_, i) => i !== at).map(singular);
+  const end = rest.findIndex((word, i) => i > 0 && PREPOSITIONS.has(word));
+  return rest.slice(0, end === -1 ? undefined : end).filter((word) => !FILLER.has(word) && !PREPOSITIONS.has(word));
+}
+
+/** Annotations can be missing or wrong, so a tool reads only when nothing about it says that it writes. */
+function onlyReads({ tool, description, slots, selector, noun }: Operation, verb: Verb | undefined): boolean {
+  const hint = tool.annotations?.readOnlyHint;
+  const described = selector ? undefined : leadingVerb(description);
+  const arithmetic =
+    verb?.word === 'add' &&
+    slots.length > 0 &&
+    slots.every((slot) => isNumeric(slot) && !isIdLike(slot)) &&
+    noun.every((word) => /^(number|two|integer)$/.test(word));
+  if (arithmetic) return hint !== false;
+  const writes = (said: Verb | undefined) => said !== undefined && !READING.includes(said.intent);
+  if (hint === true) return !plainlyWrites(tool, selector ? verb : undefined);
+  if (hint === false || tool.annotations?.destructiveHint === true || !verb || writes(verb)) return false;
+  if (writes(described) && !/^(open|log|record|file)$/.test(described?.word ?? '')) return false;
+  if (!selector && SIDE_EFFECT.test(description.slice(0, 300))) return false;
+  // `convert_lead(lead_id)` changes the lead; `convert_time(time)` changes nothing.
+  return (
+    verb.intent !== 'compute' ||
+    described?.intent === 'read' ||
+    !slots.some(isIdLike) ||
+    /^(count|check|validate|verify|compare|diff|calc|comput|summar|analy)/.test(verb.word)
+  );
+}
+
+/** The name alone, with no help from the description, says that the tool writes. */
+export function plainlyWrites(tool: Tool, selected?: Verb): boolean {
+  const name = words(bareToolName(tool.name));
+  const verb = selected ?? verbOf(name, 'Gets');
+  return (
+    verb !== undefined &&
+    !READING.includes(verb.intent) &&
+    verb.intent !== 'setup' &&
+    !(verb.word === 'add' && name.every((word) => /^(add|numbers?|two)$/.test(word)))
+  );
+}
+
+function roleOf(
+  { slots, noun, tool, selector }: Operation,
+  verb: Verb | undefined,
+  reads: boolean,
+  name: string[],
+): Role {
+  const intent = verb?.intent;
+  if (reads && (!intent || !READING.includes(intent)))
+    return intent === 'create' && slots.some(canIdentify) ? 'read' : 'compute';
+  const surelyWrites =
+    tool.annotations?.readOnlyHint === false && !selector && name[0] !== verb?.word && name.length > 2;
+  if (!intent || (surelyWrites && READING.includes(intent))) return 'action';
+  if (intent === 'put') return 'create';
+  // A name with no noun, such as `git_clean`, does not say that what it removes is the thing itself.
+  if (intent === 'delete' && name.length === 1 && !selector && verbOf(name, '')?.intent !== 'delete') return 'action';
+  if (intent !== 'create') return intent;
+  // `add_to_cart` makes no cart, and `initialize` with nothing to name prepares the session.
+  if (PREPOSITIONS.has(name[name.indexOf(verb.word) + 1] ?? '')) return 'action';
+  const bare =
+    noun.every((word) => singularWords('session connection server').includes(word)) && !slots.some(canIdentify);
+  return verb.word.startsWith('init') && bare ? 'setup' : 'create';
+}

@@ -1,0 +1,157 @@
+import { deepEqual, type Json } from '../../../core/json.js';
+import { stringifyJson } from '../../../core/json-text.js';
+import { currentValue } from '../compose.js';
+import type { Call, Thing } from '../drafts.js';
+import { learnFields } from '../explore/sightings.js';
+import { about, fieldName, isText } from '../model/slots.js';
+import type { Operation, Resource, Slot } from '../model/types.js';
+import { isState } from '../model/vocabulary.js';
+import { isMarked } from '../values.js';
+import { holds, holdsAll, lookingAt, shows, type View } from '../views.js';
+import type { Desk } from './desk.js';
+import { variableSlots } from './edges.js';
+
+export const updateConcern = (op: Operation, slot: Slot) => `${op.label} saves ${slot.name}`;
+
+const REPLACES =
+  /\b(replac\w+ (the )?(whole|entire|all)|full (replace|update)|overwrit\w+ (the )?(whole|entire|all)|omitted fields are (reset|cleared))/i;
+const ACCUMULATES = /\b(add|append|prepend|remove|merge|delta|increment|amount to|by)\b/i;
+
+/** An update persists and leaves the other fields alone. Each field gets a thing of its own, so failures stay apart. */
+export async function updates(desk: Desk, op: Operation): Promise<void> {
+  const { resource } = op;
+  const rewrites = op.role === 'create' && op.upsert && resource !== undefined;
+  if (!resource || !desk.knowledge.makerOf(resource) || !(op.role === 'update' || rewrites)) return;
+  if (rewrites) return overwrite(desk, op, resource);
+  for (const slot of variableSlots(desk, op)) {
+    if (
+      slot === op.target ||
+      slot.names ||
+      (slot.ref &&
+        slot.required &&
+        desk.knowledge.makerOf(resource)?.slots.some((own) => own.required && own.ref === slot.ref))
+    )
+      continue;
+    if (isOldText(slot) || !(await desk.worksWith(op, slot))) continue;
+    await learnUpdatedField(desk, op, slot);
+    const thing = desk.script.fresh(resource);
+    const { draft, call } = desk.test(
+      op,
+      { on: thing, add: [slot] },
+      { name: `accepts a new ${slot.name}`, concern: updateConcern(op, slot) },
+    );
+    const view = desk.viewOf(resource, slot) ?? desk.views(resource)[0];
+    const relabelled = fieldName(slot.words, resource) === fieldName(thing.call.label?.slot.words ?? [], resource);
+    if (!view || (!view.single && (isState(slot.words) || slot.ref || (relabelled && view.query)))) continue;
+    const kept = desk.look(view, thing, saved(view, thing, call, slot), {
+      name: `${op.label} keeps the new ${slot.name}`,
+      needs: [draft],
+      concern: updateConcern(op, slot),
+    });
+    const others =
+      REPLACES.test(op.description) || op.slots.some(isOldText) ? [] : holdsAll(view, untouched(thing, call, slot));
+    const fields = {
+      name: `${op.label} leaves all but ${slot.name} alone`,
+      needs: [draft],
+      concern: `${op.label} leaves other fields alone`,
+    };
+    desk.tidy([thing], desk.look(view, thing, others, fields) ?? kept);
+  }
+}
+
+const isOldText = (slot: Slot) => isText(slot) && /^(old|find|search)\b/.test(slot.words.join(' '));
+
+/** The thing with only those fields that the call did not change. */
+function untouched(thing: Thing, call: Call, changed: Slot): Thing {
+  const nameOf = (slot: Slot) => fieldName(slot.words, thing.resource);
+  const sent = [...call.values].filter(
+    ([slot, value]) => slot === changed || (!slot.ref && !deepEqual(value, currentValue(thing, slot, call.op))),
+  );
+  // `add_tags` changes `tags`, and `done` may change `status`.
+  const affects = (own: Slot) =>
+    sent.some(
+      ([slot]) =>
+        nameOf(slot).includes(nameOf(own)) ||
+        (slot.ref && slot.ref === own.ref) ||
+        (isState(slot.words) && isState(own.words)),
+    );
+  return {
+    ...thing,
+    call: { ...thing.call, values: new Map([...thing.call.values].filter(([own]) => !affects(own))) },
+  };
+}
+
+function saved(view: View, thing: Thing, call: Call, slot: Slot): (string | undefined)[] {
+  const value = call.values.get(slot) ?? null;
+  const old = [...call.values].find(([other]) => isOldText(other))?.[1];
+  const quoted = (text: Json) => stringifyJson([text].flat()[0]);
+  if (isMarked(old) && isMarked(value) && view.single)
+    return [`Output contains ${quoted(value)}`, `Output does not contain ${quoted(old)}`];
+  if (
+    !ACCUMULATES.test(
+      `${slot.words.join(' ')} ${slot.list || slot.item.type !== 'string' ? `${about(slot)} ${slot.list ? call.op.description : ''}` : ''}`,
+    )
+  ) {
+    const criterion = holds(view, thing, slot, value);
+    if (criterion) return [criterion];
+  }
+  // A prose reader that shows the thing's other texts shows this one too.
+  const showsText =
+    view.single &&
+    [...view.fields.values()].some(({ kind }) => kind === 'text' || kind === 'labelled' || kind === 'whole');
+  const known =
+    view.fields.has(fieldName(slot.words, thing.resource)) ||
+    (showsText && /^(body|content|text)$/.test(fieldName(slot.words, thing.resource)));
+  return known && isMarked([value].flat()[0]) && !/\bremove/.test(slot.words.join(' '))
+    ? [`Output mentions ${quoted(value)}`]
+    : [];
+}
+
+/** A field that only an update can set has not been seen in any view yet. */
+async function learnUpdatedField({ lab, knowledge }: Desk, op: Operation, slot: Slot): Promise<void> {
+  const resource = op.resource as Resource;
+  const name = fieldName(slot.words, resource);
+  const [view] = knowledge.views.get(resource) ?? [];
+  if (
+    !lab ||
+    !view ||
+    view.missing ||
+    knowledge.makerOf(resource)?.slots.some((own) => fieldName(own.words, resource) === name && view.fields.has(name))
+  )
+    return;
+  if (op.slots.some(isOldText)) return;
+  const thing = lab.script.fresh(resource);
+  const { draft, call } = lab.script.test(op, { on: thing, add: [slot] });
+  const trial = await lab.run(lab.script.test(view.op, lookingAt(view, thing), { needs: [draft] }).draft);
+  if (trial.kind !== 'works') return;
+  learnFields(view, thing, [[slot, call.values.get(slot) ?? null]], trial.reply, lab);
+  // If it came back wrong, the test that follows is the one to fail.
+  view.wrong.delete(name);
+}
+
+/** Writing to a key again replaces what was there. */
+function overwrite(desk: Desk, op: Operation, resource: Resource): void {
+  const [view] = desk.views(resource);
+  const key = op.slots.find((slot) => slot.names);
+  if (
+    !view ||
+    !key ||
+    !/overwrit|replac|update|upsert/i.test(op.description + op.label) ||
+    /\b(fails?|refus|error|unless)/i.test(op.description) ||
+    op.slots.some((slot) => /overwrite|force/i.test(slot.name))
+  )
+    return;
+  const thing = desk.script.make(op, { full: true });
+  const again = desk.test(
+    op,
+    { beside: thing, full: true, values: [[key, thing.call.values.get(key) ?? null]] },
+    { name: `replaces an existing ${resource.name}`, needs: [thing.madeBy] },
+  );
+  const now = { ...thing, call: { ...again.call, label: thing.call.label } };
+  const fields = {
+    name: `${op.label} keeps only what was written last`,
+    needs: [again.draft],
+    concern: `${op.label} replaces`,
+  };
+  desk.tidy([thing], desk.look(view, now, [...shows(view, now), ...holdsAll(view, now)], fields));
+}
