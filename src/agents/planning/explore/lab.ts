@@ -116,7 +116,7 @@ export class Lab {
     const exchange = this.#watcher.last as Exchange | undefined;
     const trial = this.#read(result, exchange, draft);
     this.#trials.set(draft, { trial, exchange });
-    if (trial.kind === 'broken') this.script.forget();
+    if (trial.kind === 'broken' && result.failure_kind !== 'output_schema') this.script.forget();
     return trial;
   }
 

@@ -4,10 +4,10 @@ import type { Resource } from '../model/types.js';
 import { a } from '../script.js';
 import { isFreeText } from '../values.js';
 import { holds, holdsAll, shows } from '../views.js';
+import { concerns } from './concerns.js';
 import { checkGone, gone } from './deletes.js';
 import type { Desk } from './desk.js';
 import { variableSlots } from './edges.js';
-import { updateConcern } from './updates.js';
 
 const FULL = { execution_mode: 'full' } as const;
 
@@ -27,7 +27,7 @@ export async function lifeCycle(desk: Desk, resource: Resource): Promise<void> {
   desk.look(view, thing, [...shows(view, thing), ...holdsAll(view, thing)], {
     name: `${view.op.label} shows it`,
     ...FULL,
-    concern: `${view.op.label} shows things`,
+    concern: concerns.showing(view.op),
   });
   let last: Draft = thing.madeBy;
   const slot =
@@ -43,7 +43,7 @@ export async function lifeCycle(desk: Desk, resource: Resource): Promise<void> {
     );
   for (const time of updater && slot && (await desk.worksWith(updater, slot)) ? ['once', 'again'] : []) {
     if (!updater || !slot) break;
-    const concern = updateConcern(updater, slot);
+    const concern = concerns.saving(updater, slot);
     const { draft, call } = desk.test(
       updater,
       { on: thing, add: [slot] },
@@ -61,7 +61,7 @@ export async function lifeCycle(desk: Desk, resource: Resource): Promise<void> {
   const { draft } = desk.test(
     deleter,
     { on: thing },
-    { name: 'ends its life', needs: [last], ...FULL, concern: `${deleter.label} deletes` },
+    { name: 'ends its life', needs: [last], ...FULL, concern: concerns.deleting(deleter) },
   );
   await checkGone(desk, deleter, thing, draft, FULL);
 }

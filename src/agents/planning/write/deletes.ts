@@ -2,6 +2,7 @@ import type { Draft, Thing } from '../drafts.js';
 import type { Operation, Resource } from '../model/types.js';
 import { a, type TestFields } from '../script.js';
 import { hides, holdsAll, lookingAt, shows, type View } from '../views.js';
+import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 
 const SOFT =
@@ -25,7 +26,7 @@ export async function deletes(desk: Desk, op: Operation): Promise<void> {
     {
       name: `deletes one ${resource.name} of three`,
       needs: [before.madeBy, after.madeBy],
-      concern: `${op.label} deletes`,
+      concern: concerns.deleting(op),
     },
   );
   await checkGone(desk, op, thing, draft);
@@ -39,14 +40,14 @@ export async function deletes(desk: Desk, op: Operation): Promise<void> {
     const fields = {
       name: `${op.label} leaves the ${which} ${resource.name} alone`,
       needs: [draft, later.madeBy],
-      concern: `other ${resource.name} records are left alone`,
+      concern: concerns.sparing(resource),
     };
     last = desk.look(best, sibling, [...shows(best, sibling), ...holdsAll(best, sibling)], fields);
   }
   desk.look(best, later, [...shows(best, later), ...holdsAll(best, later)], {
     name: `${a(resource.name).replace('a', 'A')} made after a delete reads back`,
     needs: [draft],
-    concern: `other ${resource.name} records are left alone`,
+    concern: concerns.sparing(resource),
   });
   desk.tidy([before, after, later], last);
 }
@@ -67,7 +68,7 @@ export async function checkGone(
       name: `${view.op.label} no longer shows what ${op.label} deleted`,
       mode: 'edge_case',
       needs: [deletion],
-      concern: `${op.label} deletes`,
+      concern: concerns.deleting(op),
       ...fields,
     });
   }

@@ -12,10 +12,9 @@ import { isControl, isSecret, isState } from '../model/vocabulary.js';
 import { EITHER, type Script, SUCCEEDS } from '../script.js';
 import { concrete, isFreeText, isLongText, isMarked, templated, valueFor } from '../values.js';
 import { holds, type View } from '../views.js';
+import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 import { NO_NONSENSE } from './happy-paths.js';
-import { fieldConcern } from './read-backs.js';
-import { updateConcern } from './updates.js';
 
 /** A valid value at an edge. `owed`: the schema itself promises that it is accepted. */
 interface Edge {
@@ -234,7 +233,7 @@ function readBack(desk: Desk, view: View, thing: Thing, { op, slot, value, draft
     name: `${view.op.label} shows ${slot.name} as ${label}, after ${op.label}`,
     mode: 'edge_case' as const,
     needs: [draft],
-    concern: op.role === 'update' ? updateConcern(op, slot) : fieldConcern(thing.resource, slot),
+    concern: op.role === 'update' ? concerns.saving(op, slot) : concerns.keeping(thing.resource, slot),
   };
   if (criterion && (excerpt || reflowed || (empty && op.selector && op.role === 'create')))
     return desk.look(view, thing, [], { ...fields, warn_criteria: [criterion] });

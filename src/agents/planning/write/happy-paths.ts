@@ -5,6 +5,7 @@ import { mainList, outline } from '../explore/outline.js';
 import { isLooking, type Operation } from '../model/types.js';
 import { a, SUCCEEDS } from '../script.js';
 import { lookingAt, shows } from '../views.js';
+import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 
 export const NO_NONSENSE = String.raw`Output does not match /\bNaN\b|Invalid Date|\[object Object\]/`;
@@ -17,7 +18,7 @@ export async function happyPath(desk: Desk, op: Operation): Promise<void> {
     const [view] = desk.views(op.resource);
     if (!view || !desk.wants('standard') || !thing.madeBy.store) return;
     const name = `${view.op.label} shows ${a(op.resource.name)} that has only its required fields`;
-    desk.tidy([thing], desk.look(view, thing, shows(view, thing), { name, concern: `${view.op.label} shows things` }));
+    desk.tidy([thing], desk.look(view, thing, shows(view, thing), { name, concern: concerns.showing(view.op) }));
     return;
   }
   const views = [...desk.knowledge.views].flatMap(([resource, all]) =>
@@ -34,7 +35,7 @@ export async function happyPath(desk: Desk, op: Operation): Promise<void> {
       ...fields,
       ...quick,
       needs: [thing.madeBy],
-      concern: `${op.label} shows things`,
+      concern: concerns.showing(op),
     });
     return;
   }

@@ -10,6 +10,7 @@ import { isControl, isSecret } from '../model/vocabulary.js';
 import { a, SUCCEEDS } from '../script.js';
 import { isMarked } from '../values.js';
 import { holds, holdsAll, shows, type View } from '../views.js';
+import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 
 /** What was written reads back: every field, in every view. */
@@ -31,22 +32,19 @@ export async function readBacks(desk: Desk, op: Operation): Promise<void> {
     last =
       desk.look(view, thing, [...shows(view, thing), ...holdsAll(view, thing)], {
         name,
-        concern: `${view.op.label} shows things`,
+        concern: concerns.showing(view.op),
       }) ?? last;
     for (const [slot, value] of fields.filter(([slot]) => view.wrong.has(fieldName(slot.words, resource)))) {
       const criterion = holds(view, thing, slot, value);
       desk.look(view, thing, [criterion], {
         name: `${view.op.label} shows the ${slot.name} that ${op.label} was given`,
-        concern: fieldConcern(resource, slot),
+        concern: concerns.keeping(resource, slot),
       });
     }
   }
   for (const [slot] of fields) lostField(desk, thing, slot, echo);
   desk.tidy([thing], last);
 }
-
-export const fieldConcern = (resource: Resource, slot: Slot) =>
-  `${resource.name} keeps its ${fieldName(slot.words, resource)}`;
 
 /** The reply of a create, as a view of what it made. */
 async function echoOf({ lab }: Desk, op: Operation): Promise<View | undefined> {
@@ -97,7 +95,7 @@ function lostField(desk: Desk, thing: Thing, slot: Slot, echo: View | undefined)
         .some((op) => op.role === 'update' && op.slots.some((other) => fieldName(other.words, resource) === name)));
   const test = {
     name: `${getter.op.label} shows the ${slot.name} that ${call.op.label} was given`,
-    concern: fieldConcern(resource, slot),
+    concern: concerns.keeping(resource, slot),
   };
   desk.look(
     getter,
@@ -118,6 +116,6 @@ export function bystanders(desk: Desk, resource: Resource): void {
   const name = `The seeded ${resource.name} is as it was, after all the changes to others`;
   desk.look(view, thing, [...shows(view, thing), ...holdsAll(view, thing)], {
     name,
-    concern: `other ${resource.name} records are left alone`,
+    concern: concerns.sparing(resource),
   });
 }

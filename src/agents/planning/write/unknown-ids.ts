@@ -8,6 +8,7 @@ import { isLooking, type Operation, type Slot } from '../model/types.js';
 import { EITHER, type TestFields } from '../script.js';
 import { concrete, isMarked, tokenOf } from '../values.js';
 import { shows } from '../views.js';
+import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 import { DOUBTFUL, REFUSED } from './negatives.js';
 
@@ -52,7 +53,7 @@ export async function unknownIds(desk: Desk, op: Operation): Promise<void> {
       name: `${op.label} of an unknown ${op.resource?.name} deletes no other`,
       mode: 'edge_case' as const,
       needs: [draft],
-      concern: `other ${op.resource?.name} records are left alone`,
+      concern: concerns.sparing(bystander.resource),
     };
     desk.tidy([bystander], desk.look(view, bystander, shows(view, bystander), fields));
   }

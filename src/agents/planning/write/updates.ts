@@ -8,10 +8,9 @@ import type { Operation, Resource, Slot } from '../model/types.js';
 import { isState } from '../model/vocabulary.js';
 import { isMarked } from '../values.js';
 import { holds, holdsAll, lookingAt, shows, type View } from '../views.js';
+import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 import { variableSlots } from './edges.js';
-
-export const updateConcern = (op: Operation, slot: Slot) => `${op.label} saves ${slot.name}`;
 
 const REPLACES =
   /\b(replac\w+ (the )?(whole|entire|all)|full (replace|update)|overwrit\w+ (the )?(whole|entire|all)|omitted fields are (reset|cleared))/i;
@@ -38,7 +37,7 @@ export async function updates(desk: Desk, op: Operation): Promise<void> {
     const { draft, call } = desk.test(
       op,
       { on: thing, add: [slot] },
-      { name: `accepts a new ${slot.name}`, concern: updateConcern(op, slot) },
+      { name: `accepts a new ${slot.name}`, concern: concerns.saving(op, slot) },
     );
     const view = desk.viewOf(resource, slot) ?? desk.views(resource)[0];
     const relabelled = fieldName(slot.words, resource) === fieldName(thing.call.label?.slot.words ?? [], resource);
@@ -46,7 +45,7 @@ export async function updates(desk: Desk, op: Operation): Promise<void> {
     const kept = desk.look(view, thing, saved(view, thing, call, slot), {
       name: `${op.label} keeps the new ${slot.name}`,
       needs: [draft],
-      concern: updateConcern(op, slot),
+      concern: concerns.saving(op, slot),
     });
     const others =
       REPLACES.test(op.description) || op.slots.some(isOldText) ? [] : holdsAll(view, untouched(thing, call, slot));

@@ -1,0 +1,11 @@
+import { fieldName } from '../model/slots.js';
+import type { Operation, Resource, Slot } from '../model/types.js';
+
+/** The concerns that several kinds of test share, so that their failures become one issue. */
+export const concerns = {
+  showing: (op: Operation) => `${op.label} shows things`,
+  keeping: (resource: Resource, slot: Slot) => `${resource.name} keeps its ${fieldName(slot.words, resource)}`,
+  saving: (op: Operation, slot: Slot) => `${op.label} saves ${slot.name}`,
+  deleting: (op: Operation) => `${op.label} deletes`,
+  sparing: (resource: Resource) => `other ${resource.name} records are left alone`,
+};
