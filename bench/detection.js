@@ -1,0 +1,32 @@
+// Measures the planner: what it finds, what it wrongly reports, and what it costs. Exits with 1 if a target is missed.
+import { parseArgs } from 'node:util';
+import { measurePlanted } from './detection/planted.js';
+
+const USAGE = `Usage: npm run bench:detection -- [part] [server] [bug] [--verbose]
+
+  part       planted, real or scale
+  server     one server of that part
+  bug        one bug of a planted server, or "correct" for the server with no bug
+  --verbose  print every failure and warning, and keep each plan and its results in .cache/detection/`;
+
+/** @type {Record<string, (selection: import('./detection/trial.js').Selection) => Promise<import('./detection/print.js').Target[]>>} */
+const PARTS = { planted: measurePlanted };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { verbose: { type: 'boolean', short: 'v', default: false }, help: { type: 'boolean', short: 'h' } },
+});
+const [part, server, bug] = positionals;
+if (values.help || (part && !Object.hasOwn(PARTS, part))) {
+  console.log(USAGE);
+  process.exit(values.help ? 0 : 2);
+}
+
+const targets = [];
+for (const [name, measure] of Object.entries(PARTS)) {
+  if (!part || part === name) targets.push(...(await measure({ server, bug, verbose: values.verbose })));
+}
+
+console.log(server ? '\nTargets, for this selection only' : '\nTargets');
+for (const { met, text } of targets) console.log(`  ${met ? 'met   ' : 'MISSED'}  ${text}`);
+process.exitCode = targets.every(({ met }) => met) ? 0 : 1;

@@ -1,0 +1,108 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { connect, Executor, Planner } from 'mcp-uat';
+import { describeTest } from './print.js';
+import { StateWatch } from './state.js';
+import { explain, inNewFolder, isAlarm, reasonOf, testsOf } from './trial.js';
+
+/** @import { Plan, PlanOptions, RunResults, ToolServer } from 'mcp-uat' */
+
+export const SERVERS = ['notes', 'contacts', 'reminders', 'vault', 'stock', 'boards', 'cookbook'];
+
+/** @type {PlanOptions} */
+const OPTIONS = { executionMode: 'full', allowWrites: true };
+
+/** A server's bugs, each with what it does. @param {string} name @returns {Record<string, string>} */
+export function bugsOf(name) {
+  return JSON.parse(execFileSync(process.execPath, [fileOf(name), '--bugs'], { encoding: 'utf8' }));
+}
+
+/**
+ * Plans and runs against a server with one bug switched on.
+ *
+ * @param {string} name @param {string} bug @param {number} seed @param {boolean} verbose
+ * @returns {Promise<{ failed: boolean, problem?: string }>}
+ */
+export function tryBug(name, bug, seed, verbose) {
+  return withServer([fileOf(name), bug], async (server) => {
+    const plan = await new Planner().plan(server, { ...OPTIONS, seed });
+    const results = await new Executor().run(plan, server);
+    if (verbose) await explain(`${name} ${bug}`, plan, results);
+    return { failed: testsOf(results).some(({ status }) => status === 'fail') };
+  }).catch((thrown) => ({ failed: false, problem: reasonOf(thrown) }));
+}
+
+/**
+ * Plans against the correct server and runs the plan three times: twice on that process, then on a fresh one.
+ *
+ * @param {string} name @param {number} seed @param {boolean} verbose
+ */
+export async function tryCorrect(name, seed, verbose) {
+  const label = `${name} seed ${seed}`;
+  const trial = {
+    tests: 0,
+    tested: 0,
+    tools: 0,
+    passesAgain: false,
+    passesFresh: false,
+    alarms: /** @type {string[]} */ ([]),
+    touched: /** @type {string[]} */ ([]),
+    left: /** @type {string[]} */ ([]),
+  };
+
+  /** @param {string} stage @param {StateWatch} watch */
+  function audit(stage, watch) {
+    watch.look();
+    trial.touched = [...new Set([...trial.touched, ...watch.touched])];
+    const fresh = watch.leftBehind().filter((key) => !trial.left.some((line) => line.startsWith(`${key}, `)));
+    trial.left.push(...fresh.map((key) => `${key}, after ${stage}`));
+  }
+
+  /** @param {string} stage @param {Plan} plan @param {ToolServer} server @param {StateWatch} watch */
+  async function run(stage, plan, server, watch) {
+    const results = await new Executor().on('test:end', watch.look).run(plan, server);
+    audit(`the ${stage}`, watch);
+    if (verbose && (stage === 'first run' || !passes(results))) await explain(`${label} ${stage}`, plan, results);
+    return results;
+  }
+
+  try {
+    const plan = await withServer([fileOf(name)], async (server, watch) => {
+      const plan = await new Planner().on('plan:call', watch.look).plan(server, { ...OPTIONS, seed });
+      audit('planning', watch);
+      const results = await run('first run', plan, server, watch);
+      trial.alarms = testsOf(results).filter(isAlarm).map(describeTest);
+      trial.tests = results.summary.total_tests;
+      trial.tested = results.summary.tool_coverage.tested ?? 0;
+      trial.tools = results.summary.tool_coverage.total ?? 0;
+      trial.passesAgain = passes(await run('second run', plan, server, watch));
+      return plan;
+    });
+    trial.passesFresh = passes(
+      await withServer([fileOf(name)], (server, watch) => run('fresh run', plan, server, watch)),
+    );
+  } catch (thrown) {
+    trial.alarms.push(`It threw: ${reasonOf(thrown)}`);
+  }
+  return trial;
+}
+
+/** @param {RunResults} results */
+const passes = ({ summary }) => summary.total_tests > 0 && summary.pass === summary.total_tests;
+
+/** @param {string} name */
+const fileOf = (name) => fileURLToPath(new URL(`../planted/${name}.js`, import.meta.url));
+
+/** @template T @param {string[]} args @param {(server: ToolServer, watch: StateWatch) => Promise<T>} work */
+function withServer(args, work) {
+  return inNewFolder(async (folder) => {
+    const STATE_FILE = join(folder, 'state.json');
+    const server = await connect({ command: process.execPath, args, env: { STATE_FILE } });
+    try {
+      return await work(server, new StateWatch(STATE_FILE));
+    } finally {
+      await server.close();
+    }
+  });
+}
