@@ -19,7 +19,7 @@ export { type ConnectOptions, connect } from './mcp/connect.js';
 export type { ServerTarget } from './mcp/target.js';
 export type { Outcome, Tool, ToolServer } from './mcp/types.js';
 export { lintPlan, loadPlan } from './plan/load.js';
-export { savePlan } from './plan/save.js';
+export { type SaveOptions, savePlan } from './plan/save.js';
 export type { ExecutionMode, Phase, Plan, Severity, TestCase, Warning } from './plan/types.js';
 export type { Renderer, RenderOptions, ReportFormat } from './report/renderers.js';
 export type { ReportData } from './report/types.js';

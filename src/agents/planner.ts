@@ -2,16 +2,16 @@ import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
 import type { Json } from '../core/json.js';
 import { preview } from '../core/json-text.js';
-import { checkChoice, checkWholeNumber } from '../core/options.js';
+import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
 import { count } from '../core/text.js';
-import { VERSION } from '../core/version.js';
 import { checkServer } from '../mcp/connect.js';
-import type { ToolServer } from '../mcp/types.js';
-import { countsOf, coverageMatrix, variableWiring } from '../plan/derive.js';
-import { EXECUTION_MODES, type ExecutionMode, PLAN_FORMAT_VERSION, type Plan, type Warning } from '../plan/types.js';
+import type { Tool, ToolServer } from '../mcp/types.js';
+import { checkPlan, planOrThrow } from '../plan/check.js';
+import { EXECUTION_MODES, type ExecutionMode, type Plan, type Warning } from '../plan/types.js';
 import { assemble } from './planning/assemble.js';
 import { categorise } from './planning/categories.js';
+import { planDocument } from './planning/document.js';
 import { assume } from './planning/explore/assume.js';
 import { explore } from './planning/explore/explore.js';
 import { Lab } from './planning/explore/lab.js';
@@ -22,8 +22,11 @@ import { definitionWarnings } from './planning/model/definitions.js';
 import { operationsOf } from './planning/model/operations.js';
 import { forbiddenOperations } from './planning/model/permissions.js';
 import { modelServer } from './planning/model/resources.js';
+import type { Operation } from './planning/model/types.js';
+import { Script } from './planning/script.js';
+import { Revision } from './planning/update.js';
 import { Desk } from './planning/write/desk.js';
-import { type Section, writeSections } from './planning/write/write.js';
+import { writeSections } from './planning/write/write.js';
 
 /** What to plan, and what the planner may do to find out. */
 export interface PlanOptions {
@@ -49,6 +52,8 @@ export interface PlanOptions {
   maxCalls?: number;
   /** How long to wait for each reply. The default is 30 s. */
   timeoutMs?: number;
+  /** An earlier plan. It is returned with its own tests unchanged, and with tests for new and changed tools. */
+  update?: Plan;
   /** Ends planning. What exploring has made is still deleted. */
   signal?: AbortSignal;
 }
@@ -70,18 +75,13 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
    */
   async plan(server: ToolServer, options: PlanOptions = {}): Promise<Plan> {
     checkServer(server);
-    const { executionMode = 'standard', seed = 1, values = {}, variables, secrets = {}, timeoutMs, signal } = options;
-    checkChoice('executionMode', executionMode, EXECUTION_MODES);
-    checkWholeNumber('seed', seed, 0);
-    checkWholeNumber('maxCalls', options.maxCalls, 0);
-    checkWholeNumber('timeoutMs', timeoutMs, 1);
+    checkOptions(options);
+    const old = options.update && planOrThrow(checkPlan(options.update));
+    const { executionMode = old?.metadata.execution_mode ?? 'standard', seed = old?.metadata.seed ?? 1 } = options;
+    const { values = {}, variables, secrets = {}, timeoutMs, signal } = options;
+    const tools = await toolsOf(server, signal);
+    const revision = old && new Revision(old, tools);
 
-    const tools = await server.listTools({ signal });
-    if (tools.length === 0) {
-      throw new UatError('NO_TOOLS', `${server.info.name} lists no tools, so there is nothing to plan.`, {
-        suggestion: 'Check its settings and credentials: some servers list tools only once they have them.',
-      });
-    }
     const idle = checkToolNames(tools, options);
     const { operations } = modelServer(operationsOf(tools));
     applyValues(operations, values);
@@ -90,8 +90,10 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
       operations.filter((op) => !forbidden.has(op)),
       seed,
     );
+    const subjects = knowledge.operations.filter((op) => revision?.tools.has(op.tool) ?? true);
 
     const maxCalls = options.maxCalls ?? 200 + 100 * tools.length;
+    const tell = (news: PlannerNews) => announce(this, { ...news, run_id: lab.runId, at: new Date().toISOString() });
     const onCall = (tool: string, calls: number) => tell({ type: 'plan:call', tool, calls });
     const lab = new Lab(server, knowledge, {
       maxCalls,
@@ -100,64 +102,53 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
       signal,
       onCall,
     });
-    const tell = (news: PlannerNews) => announce(this, { ...news, run_id: lab.runId, at: new Date().toISOString() });
+    const explores = options.explore !== false && subjects.length > 0;
+    const desk = new Desk(new Script(knowledge, revision?.firstNumber), executionMode, explores ? lab : undefined);
     tell({ type: 'plan:start', server_name: server.info.name, tool_count: tools.length });
 
-    const desk = new Desk(knowledge, executionMode, options.explore === false ? undefined : lab);
-    let sections: Section[];
-    let categories: ReturnType<typeof categorise>;
-    try {
-      if (desk.lab) await explore(lab);
-      else assume(knowledge);
-      const settled = categorise(operations);
-      categories = settled;
-      sections = await writeSections(desk, (op) => settled.get(op.tool) ?? '');
-    } finally {
-      await lab.cleanUp();
-    }
+    const { categories, sections } = await exploreAndWrite(desk, operations, subjects).finally(() => lab.cleanUp());
     throwIfInterrupted(signal, 'Planning');
-
+    revision?.dropKnown(sections);
     const phases = assemble(desk.script, sections, executionMode);
-    const tool_inventory = tools.map((tool) => inventoryEntry(tool, categories.get(tool) ?? ''));
-    const warnings = [
-      ...definitionWarnings(tools, operations),
-      ...idle.map((name) => ({
-        code: 'unknown_tool',
-        message: `"${name}" is excluded, but the server has no such tool.`,
-      })),
-      ...explorationWarnings(lab, maxCalls),
-    ];
-    const { text } = new Redactor([...Object.values(secrets), ...server.secrets]);
-    const counts = countsOf({ phases, tool_inventory });
-    tell({ type: 'plan:end', test_count: counts.test_count, calls: lab.calls });
-    return {
-      version: '1.0',
-      format_version: PLAN_FORMAT_VERSION,
-      metadata: {
-        server_name: server.info.name,
-        mode: 'mcp',
-        generated_at: new Date().toISOString(),
-        generated_by: `mcp-uat ${VERSION}`,
-        ...counts,
-        execution_mode: executionMode,
-        seed,
-      },
-      tool_inventory: tool_inventory.map((entry) =>
-        entry.description ? { ...entry, description: text(entry.description) } : entry,
-      ),
+    const parts = {
+      tool_inventory: tools.map((tool) => inventoryEntry(tool, categories.get(tool) ?? '')),
       phases,
-      coverage_matrix: coverageMatrix(
-        phases,
-        tools.map((tool) => tool.name),
-      ),
-      variables: variableWiring(phases),
-      untested: untestedTools(operations, phases, forbidden, knowledge).map((entry) => ({
-        ...entry,
-        reason: text(entry.reason),
-      })),
-      warnings: warnings.map((warning) => ({ ...warning, message: text(warning.message) })),
+      untested: untestedTools(operations, phases, forbidden, knowledge),
+      warnings: [...definitionWarnings(tools, operations), ...idle, ...explorationWarnings(lab, maxCalls)],
     };
+    const redactor = new Redactor([...Object.values(secrets), ...server.secrets]);
+    const fresh = planDocument({ server_name: server.info.name, execution_mode: executionMode, seed }, parts, redactor);
+    const plan = revision?.merge(fresh) ?? fresh;
+    tell({ type: 'plan:end', test_count: plan.metadata.test_count, calls: lab.calls });
+    return plan;
   }
+}
+
+function checkOptions({ executionMode, seed, maxCalls, timeoutMs, include, exclude }: PlanOptions): void {
+  checkChoice('executionMode', executionMode, EXECUTION_MODES);
+  checkWholeNumber('seed', seed, 0);
+  checkWholeNumber('maxCalls', maxCalls, 0);
+  checkWholeNumber('timeoutMs', timeoutMs, 1);
+  for (const [option, names = []] of Object.entries({ include, exclude })) {
+    if (!Array.isArray(names) || names.some((name) => typeof name !== 'string'))
+      throw invalidOption(option, names, 'Pass a list of tool names.');
+  }
+}
+
+async function toolsOf(server: ToolServer, signal: AbortSignal | undefined): Promise<Tool[]> {
+  const tools = await server.listTools({ signal });
+  if (tools.length > 0) return tools;
+  throw new UatError('NO_TOOLS', `${server.info.name} lists no tools, so there is nothing to plan.`, {
+    suggestion: 'Check its settings and credentials: some servers list tools only once they have them.',
+  });
+}
+
+/** Categories are settled in between, since exploring can show that two nouns are one resource. */
+async function exploreAndWrite(desk: Desk, operations: Operation[], subjects: Operation[]) {
+  if (desk.lab) await explore(desk.lab);
+  else assume(desk.knowledge);
+  const categories = categorise(operations);
+  return { categories, sections: await writeSections(desk, subjects, (op) => categories.get(op.tool) ?? '') };
 }
 
 function explorationWarnings(lab: Lab, maxCalls: number): Warning[] {

@@ -19,6 +19,8 @@ export interface Flags {
   seed?: number;
   explore?: boolean;
   maxCalls?: number;
+  settings?: string;
+  update?: string | boolean;
   out?: string;
   dryRun?: boolean;
   resumeFrom?: string;
@@ -57,7 +59,10 @@ export const FLAGS = {
   },
   planFile: {
     title: 'Output',
-    flags: [['-o, --output <file>', 'where to save the plan, .yaml or .json (default: stdout)']],
+    flags: [
+      ['-o, --output <file>', 'where to save the plan, .yaml or .json (default: stdout)'],
+      ['--update [file]', 'add tests for new and changed tools to this plan, keeping your edits'],
+    ],
   },
   planning: {
     title: 'Planning',
@@ -69,6 +74,7 @@ export const FLAGS = {
       ['--value <PARAMETER=VALUE>', 'a value that cannot be guessed; also TOOL.PARAMETER=VALUE', 'repeated'],
       ['--seed <number>', 'the same seed gives the same tests', { from: 0 }],
       ['--no-explore', 'plan from the tool list alone, calling no tool'],
+      ['--settings <file>', 'read these options from a file (default: uat.config.yaml)'],
       ['--max-calls <number>', 'the most calls to make while exploring', { from: 0 }],
     ],
   },

@@ -32,7 +32,7 @@ const COMMANDS: CommandEntry[] = [
   {
     name: 'plan',
     summary: "write a plan from a server's tools",
-    flags: ['planFile', 'server', 'planning'],
+    flags: ['planFile', 'server', 'planning', 'variables'],
     example: 'plan -o plan.yaml --allow-writes -- node server.js',
     load: () => import('./commands/plan.js'),
   },

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { PlanOptions } from '../agents/planner.js';
-import type { Json } from '../core/json.js';
+import { compact, type Json } from '../core/json.js';
 import { stringifyJson, tryParseJson } from '../core/json-text.js';
 import { invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
@@ -9,6 +9,7 @@ import type { ServerTarget } from '../mcp/target.js';
 import type { Flags } from './flags.js';
 import { usageError } from './io.js';
 import type { Invocation } from './program.js';
+import { readSettings } from './settings-file.js';
 
 /** The server that the flags name. */
 export async function targetFrom({ flags, server, io }: Invocation): Promise<ServerTarget> {
@@ -56,21 +57,21 @@ export function startTimeoutFrom({ timeout }: Flags): number | undefined {
   return timeout && Math.max(timeout, 10_000);
 }
 
-export function planOptionsFrom(flags: Flags): PlanOptions {
+/** The planning options: those of the settings file, with the flags on top. */
+export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptions> {
+  const { flags } = invocation;
   const { executionMode, allowWrites, seed, maxCalls, timeout: timeoutMs } = flags;
   const names = (lists: string[] = []) => lists.flatMap((list) => list.split(',')).map((name) => name.trim());
-  const values = typed(pairs(flags.value, '--value', 'PARAMETER=VALUE'));
-  const explore = flags.explore !== false && !flags.dryRun;
+  const file = await readSettings(flags.settings);
   return {
-    executionMode,
-    allowWrites,
-    include: names(flags.include),
-    exclude: names(flags.exclude),
-    values,
-    seed,
-    explore,
-    maxCalls,
-    timeoutMs,
+    ...file,
+    ...compact({ executionMode, allowWrites, seed, maxCalls, timeoutMs }),
+    include: [...(file.include ?? []), ...names(flags.include)],
+    exclude: [...(file.exclude ?? []), ...names(flags.exclude)],
+    values: { ...file.values, ...typed(pairs(flags.value, '--value', 'PARAMETER=VALUE')) },
+    explore: flags.explore !== false && file.explore !== false && !flags.dryRun,
+    variables: variablesFrom(flags),
+    secrets: secretsFrom(invocation),
   };
 }
 

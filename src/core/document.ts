@@ -19,11 +19,11 @@ const BRACKETS = '{}[]';
 const STAND_INS = '\uf8fb\uf8fc\uf8fd\uf8fe';
 const STAND_IN = /[\uf8fb-\uf8fe]/g;
 const BRACKETED = /\$\{[\w.[\]-]+\}|(?<=[\w\]])\[(?:-?\d+|\*|\w+=(?:\$\{[\w.]+\}|[\w-]+))\]/g;
-const hide = (text: string) =>
+export const hide = (text: string) =>
   text.replace(BRACKETED, (match) => match.replace(/[{}[\]]/g, (mark) => STAND_INS.charAt(BRACKETS.indexOf(mark))));
-const show = (text: string) => text.replace(STAND_IN, (mark) => BRACKETS.charAt(STAND_INS.indexOf(mark)));
+export const show = (text: string) => text.replace(STAND_IN, (mark) => BRACKETS.charAt(STAND_INS.indexOf(mark)));
 
-const PARSING = { schema: 'core', resolveKnownTags: false, prettyErrors: false, logLevel: 'error' } as const;
+export const PARSING = { schema: 'core', resolveKnownTags: false, prettyErrors: false, logLevel: 'error' } as const;
 
 const QUOTE_IT = "If this is text, put it in quotes: 'like this'.";
 const FIXES: Record<string, string> = {

@@ -37,10 +37,11 @@ export async function lintPlan(
 
 async function checkFile(file: string, supplied: readonly string[] | undefined): Promise<Checked> {
   if (typeof file !== 'string') throw invalidOption("The plan's path", file, "Pass a path, such as 'uat/plan.yaml'.");
-  const [text, { readDocument }] = await Promise.all([
-    readText(file, 'plan', limits.planBytes),
-    import('../core/document.js'),
-  ]);
+  return checkText(await readText(file, 'plan', limits.planBytes), file, supplied);
+}
+
+export async function checkText(text: string, file: string, supplied?: readonly string[]): Promise<Checked> {
+  const { readDocument } = await import('../core/document.js');
   const document = readDocument(text, file, ['pass_criteria', 'warn_criteria']);
   const checked = document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied);
   const problems = [...document.problems, ...checked.problems].map(document.place);

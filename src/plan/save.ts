@@ -1,15 +1,44 @@
+import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
-import { writeAtomically } from '../core/files.js';
-import { isBigInteger } from '../core/json.js';
+import { readText, writeAtomically } from '../core/files.js';
+import type { Json } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
 import { checkPlan, planOrThrow } from './check.js';
+import { checkText } from './load.js';
 import { planFiles } from './origin.js';
 import { PLAN_FORMAT_VERSION, type Plan } from './types.js';
 
+/** How to save a plan. */
+export interface SaveOptions {
+  /** Change only what differs from the YAML plan that is in the file, and keep its comments and layout. */
+  merge?: boolean;
+}
+
 /** Writes a plan, with fresh counts: as JSON if the name ends in `.json`, else as YAML. It makes the folder. */
-export async function savePlan(plan: Plan, file: string): Promise<void> {
-  await writeAtomically(file, await formatPlan(plan, /\.json$/i.test(file) ? 'json' : 'yaml'));
+export async function savePlan(plan: Plan, file: string, { merge }: SaveOptions = {}): Promise<void> {
+  const format = /\.json$/i.test(file) ? 'json' : 'yaml';
+  const text = merge && format === 'yaml' ? await mergedText(plan, file) : await formatPlan(plan, format);
+  await writeAtomically(file, text);
   planFiles.set(plan, file);
+}
+
+async function mergedText(plan: Plan, file: string): Promise<string> {
+  const { editDocument } = await import('../core/document-edit.js');
+  const text = await readText(file, 'plan', limits.planBytes);
+  const wanted = planOrThrow(checkPlan(plan));
+  const { metadata, ...rest } = planOrThrow(await checkText(text, file));
+  // The counts are always written, since those in the file may be stale or missing.
+  const before = { ...rest, metadata: { ...metadata, tool_count: 0, phase_count: 0, test_count: 0 } };
+  const edited = editDocument(text, before as unknown as Json, wanted as unknown as Json);
+  if (digest((await checkText(edited, file)).plan?.phases ?? null) === digest(wanted.phases)) return edited;
+  throw new UatError(
+    'INVALID_PLAN',
+    `${file} cannot be changed without changing what its tests mean. It is as it was.`,
+    {
+      suggestion: 'Write out the aliases that stand for whole phases or lists of tests, and try again.',
+    },
+  );
 }
 
 /** The text that `savePlan` writes. */
@@ -22,15 +51,8 @@ export async function formatPlan(plan: Plan, format: 'yaml' | 'json' = 'yaml'): 
   const document = { version, format_version: PLAN_FORMAT_VERSION, ...rest };
   if (format === 'json') return `${stringifyJson(document, 2)}\n`;
   const { stringify } = await import('yaml');
-  const exact = (_key: unknown, value: unknown) => (isBigInteger(value) ? BigInt(value.$bigint) : value);
-  // `compat` quotes what an older YAML reader would take for a date or a boolean.
-  const text = stringify(document, exact, {
-    lineWidth: 0,
-    aliasDuplicateObjects: false,
-    compat: 'yaml-1.1',
-    blockQuote: false,
-    doubleQuotedAsJSON: true,
-  });
+  const { exactIntegers, WRITING } = await import('../core/document-edit.js');
+  const text = stringify(document, exactIntegers, WRITING);
   return text.replace(
     /(?<!(?:phases|tests):)\n(?=(?:metadata|tool_inventory|phases|coverage_matrix|variables|untested|warnings):|(?: {2}| {6})- id: P\d)/g,
     '\n\n',

@@ -3,6 +3,7 @@ import type { Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { didYouMean } from '../../core/suggest.js';
 import type { Tool } from '../../mcp/types.js';
+import type { Warning } from '../../plan/types.js';
 import { matchesPattern, type Permissions } from './model/permissions.js';
 import { slotLabel } from './model/slots.js';
 import type { Operation } from './model/types.js';
@@ -34,7 +35,7 @@ export function applyValues(operations: readonly Operation[], values: Record<str
 }
 
 /** A misspelt exclusion would let the planner call the very tool that the user meant to protect. */
-export function checkToolNames(tools: readonly Tool[], { include = [], exclude = [] }: Permissions): string[] {
+export function checkToolNames(tools: readonly Tool[], { include = [], exclude = [] }: Permissions): Warning[] {
   const names = tools.map((tool) => tool.name);
   const unmatched = (patterns: readonly string[]) =>
     patterns.filter((pattern) => !names.some((name) => matchesPattern(pattern, name)));
@@ -43,7 +44,11 @@ export function checkToolNames(tools: readonly Tool[], { include = [], exclude =
     ...unmatched(include),
     ...unmatched(exclude).filter((name) => didYouMean(name, names)),
   ];
-  if (fatal[0] === undefined) return unmatched(exclude);
+  if (fatal[0] === undefined)
+    return unmatched(exclude).map((name) => ({
+      code: 'unknown_tool',
+      message: `"${name}" is excluded, but the server has no such tool.`,
+    }));
   throw new UatError('INVALID_OPTION', `The server has no tool "${fatal[0]}".`, {
     suggestion: `${didYouMean(fatal[0], names)}Give the tool's whole name.`,
   });

@@ -39,10 +39,12 @@ export class Script implements Supplier {
   readonly #fed = new Map<Thing | undefined, Map<Feed, { value: string; draft: Draft }>>();
   readonly #done = new Map<Operation, Draft>();
   readonly #counts = new Map<string, number>();
+  readonly #firstNumber: number;
   readonly #making = new Set<string>();
 
-  constructor(knowledge: Knowledge) {
+  constructor(knowledge: Knowledge, firstNumber = 1) {
     this.knowledge = knowledge;
+    this.#firstNumber = firstNumber;
   }
 
   nextSerial(): number {
@@ -242,7 +244,7 @@ export class Script implements Supplier {
   }
 
   #count(name: string): number {
-    const next = (this.#counts.get(name) ?? 0) + 1;
+    const next = (this.#counts.get(name) ?? this.#firstNumber - 1) + 1;
     this.#counts.set(name, next);
     return next;
   }

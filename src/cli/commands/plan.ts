@@ -1,19 +1,31 @@
+import { resolve } from 'node:path';
 import { Planner } from '../../agents/planner.js';
+import { readText, writeAtomically } from '../../core/files.js';
+import { limits } from '../../core/limits.js';
 import { oneLine } from '../../core/text.js';
 import { connect } from '../../mcp/connect.js';
+import { loadPlan } from '../../plan/load.js';
 import { formatPlan, savePlan } from '../../plan/save.js';
 import { interruptibly } from '../interrupts.js';
+import { usageError } from '../io.js';
 import type { Invocation } from '../program.js';
 import { Progress } from '../progress.js';
 import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
 
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, io } = invocation;
-  const options = planOptionsFrom(flags);
+  const output = flags.output ?? (typeof flags.update === 'string' ? flags.update : undefined);
+  const earlier = typeof flags.update === 'string' ? flags.update : flags.update && output;
+  if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
+  const options = { ...(await planOptionsFrom(invocation)), update: earlier ? await loadPlan(earlier) : undefined };
   const target = await targetFrom(invocation);
   const progress = new Progress(io);
   const plan = await interruptibly(io, async (signal) => {
-    const server = await connect(target, { signal, timeoutMs: startTimeoutFrom(flags) });
+    const server = await connect(target, {
+      signal,
+      timeoutMs: startTimeoutFrom(flags),
+      secrets: Object.values(options.secrets ?? {}),
+    });
     try {
       return await new Planner().on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
     } finally {
@@ -25,10 +37,12 @@ export async function run(invocation: Invocation): Promise<number> {
     progress.line(oneLine(`Left out ${tool}: ${reason}${fix ? ` (${fix})` : ''}`, 500));
   }
   for (const { message } of plan.warnings ?? []) progress.line(oneLine(`Warning: ${message}`, 500));
-  if (flags.output === undefined) io.stdout.write(await formatPlan(plan));
+  if (output === undefined) io.stdout.write(await formatPlan(plan));
   else {
-    await savePlan(plan, flags.output);
-    progress.line(`Plan: ${flags.output}`);
+    if (earlier && resolve(earlier) !== resolve(output))
+      await writeAtomically(output, await readText(earlier, 'plan', limits.planBytes));
+    await savePlan(plan, output, { merge: Boolean(earlier) });
+    progress.line(`Plan: ${output}`);
   }
   return 0;
 }

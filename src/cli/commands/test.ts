@@ -5,8 +5,8 @@ import { execute } from '../execution.js';
 import type { Invocation } from '../program.js';
 import { planOptionsFrom } from '../settings.js';
 
-export function run(invocation: Invocation): Promise<number> {
-  const options = planOptionsFrom(invocation.flags);
+export async function run(invocation: Invocation): Promise<number> {
+  const options = await planOptionsFrom(invocation);
   return execute(invocation, async ({ server, directory, progress, signal }) => {
     const plan = await new Planner().on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
     await savePlan(plan, join(directory, 'plan.yaml'));

@@ -8,7 +8,7 @@ import type { Lab, Trial } from '../explore/lab.js';
 import type { Knowledge } from '../knowledge.js';
 import { fieldName } from '../model/slots.js';
 import { isLooking, type Operation, type Resource, type Slot } from '../model/types.js';
-import { EITHER, Script, SUCCEEDS, type TestFields } from '../script.js';
+import { EITHER, type Script, SUCCEEDS, type TestFields } from '../script.js';
 import { limitSlot, lookingAt, type View, widestLimit } from '../views.js';
 
 const NOT_EXPLORED: Trial = { kind: 'unknown', message: 'the planner did not explore' };
@@ -22,9 +22,9 @@ export class Desk {
   readonly #written = new Set<string>();
   readonly #optional = new Map<Slot, Trial>();
 
-  constructor(knowledge: Knowledge, mode: ExecutionMode, lab?: Lab) {
-    this.knowledge = knowledge;
-    this.script = new Script(knowledge);
+  constructor(script: Script, mode: ExecutionMode, lab?: Lab) {
+    this.knowledge = script.knowledge;
+    this.script = script;
     this.lab = lab;
     this.#mode = mode;
   }

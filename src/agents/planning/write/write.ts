@@ -51,8 +51,12 @@ export interface Section {
   drafts: Draft[];
 }
 
-/** Writes the tests of every category, then the chains, then the calls that nothing may come after. */
-export async function writeSections(desk: Desk, categoryOf: (op: Operation) => string): Promise<Section[]> {
+/** Writes the tests of each category, then the chains, then the calls that nothing may come after. */
+export async function writeSections(
+  desk: Desk,
+  subjects: readonly Operation[],
+  categoryOf: (op: Operation) => string,
+): Promise<Section[]> {
   const { knowledge, script } = desk;
   const sections: Section[] = [];
   const open = (name: string, purpose: string) => {
@@ -63,7 +67,7 @@ export async function writeSections(desk: Desk, categoryOf: (op: Operation) => s
   const rank = (op: Operation) => (op.resource ? resources.indexOf(op.resource) : -1);
   const isLast = (op: Operation) =>
     knowledge.standings.get(op)?.kind === 'broken' || (knowledge.works(op) && isOneShot(op, knowledge));
-  const usable = knowledge.operations.filter((op) => knowledge.works(op) && !isLast(op));
+  const usable = subjects.filter((op) => knowledge.works(op) && !isLast(op));
 
   for (const [category, operations] of groupBy(
     usable.toSorted((a, b) => rank(a) - rank(b)),
@@ -84,12 +88,13 @@ export async function writeSections(desk: Desk, categoryOf: (op: Operation) => s
     }
   }
   open('E2E Chains', 'Each kind of thing goes through its whole life.');
-  for (const resource of desk.wants('full') ? resources : []) await lifeCycle(desk, resource);
+  const chained = resources.filter((resource) => desk.wants('full') && subjects.some((op) => op.resource === resource));
+  for (const resource of chained) await lifeCycle(desk, resource);
   open(
     'Last Calls',
     'These calls failed while planning, or cannot be undone, so no other test depends on what they leave.',
   );
-  for (const op of knowledge.operations.filter(isLast))
+  for (const op of subjects.filter(isLast))
     desk.test(op, {}, { name: 'accepts a valid call', execution_mode: 'quick' });
   return sections;
 }

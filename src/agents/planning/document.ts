@@ -1,0 +1,33 @@
+import type { Redactor } from '../../core/redaction.js';
+import { VERSION } from '../../core/version.js';
+import { countsOf, coverageMatrix, variableWiring } from '../../plan/derive.js';
+import { PLAN_FORMAT_VERSION, type Plan } from '../../plan/types.js';
+
+type Parts = Required<Pick<Plan, 'tool_inventory' | 'phases' | 'untested' | 'warnings'>>;
+type About = Pick<Plan['metadata'], 'server_name' | 'execution_mode' | 'seed'>;
+
+/** The plan's document: its parts, what is derived from them, and no secret in what the server said. */
+export function planDocument(
+  about: About,
+  { tool_inventory, phases, untested, warnings }: Parts,
+  { text }: Redactor,
+): Plan {
+  const { server_name, ...rest } = about;
+  const generated = { generated_at: new Date().toISOString(), generated_by: `mcp-uat ${VERSION}` };
+  return {
+    version: '1.0',
+    format_version: PLAN_FORMAT_VERSION,
+    metadata: { server_name, mode: 'mcp', ...generated, ...countsOf({ phases, tool_inventory }), ...rest },
+    tool_inventory: tool_inventory.map((entry) =>
+      entry.description ? { ...entry, description: text(entry.description) } : entry,
+    ),
+    phases,
+    coverage_matrix: coverageMatrix(
+      phases,
+      tool_inventory.map(({ name }) => name),
+    ),
+    variables: variableWiring(phases),
+    untested: untested.map((entry) => ({ ...entry, reason: text(entry.reason) })),
+    warnings: warnings.map((warning) => ({ ...warning, message: text(warning.message) })),
+  };
+}

@@ -1,0 +1,46 @@
+import { type Document, isMap, isSeq, parseDocument } from 'yaml';
+import { hide, PARSING, show } from './document.js';
+import { deepEqual, field, isBigInteger, isObject, type Json } from './json.js';
+
+/** How values are written. `compat` quotes what an older YAML reader would take for a date or a boolean. */
+export const WRITING = {
+  lineWidth: 0,
+  aliasDuplicateObjects: false,
+  compat: 'yaml-1.1',
+  blockQuote: false,
+  doubleQuotedAsJSON: true,
+} as const;
+
+export const exactIntegers = (_key: unknown, value: unknown) => (isBigInteger(value) ? BigInt(value.$bigint) : value);
+
+/** YAML text with the difference between `before` and `after` applied, and its comments and layout kept. */
+export function editDocument(text: string, before: Json, after: Json): string {
+  const document = parseDocument(hide(text), { ...PARSING, intAsBigInt: true, compat: WRITING.compat });
+  patch(document, document.contents, before, after);
+  return show(document.toString(WRITING));
+}
+
+/** Items of a list are the same item when they have the same id or name. */
+const identity = (item: Json | undefined) => field(item, 'id') ?? field(item, 'name');
+
+/** Returns false when the node cannot be changed in place and has to be replaced. */
+function patch(document: Document, node: unknown, before: Json | undefined, after: Json): boolean {
+  const create = (value: Json) => document.createNode(value, exactIntegers, WRITING);
+  if (deepEqual(before, after)) return true;
+  if (isMap(node) && isObject(before) && isObject(after)) {
+    for (const key of Object.keys(before)) if (!Object.hasOwn(after, key)) node.delete(key);
+    for (const [key, value] of Object.entries(after)) {
+      if (!patch(document, node.get(key, true), field(before, key), value)) node.set(key, create(value));
+    }
+    return true;
+  }
+  if (!isSeq(node) || !Array.isArray(before) || !Array.isArray(after) || before.length === 0 || !after.every(identity))
+    return false;
+  const places = new Map(before.map((item, i) => [identity(item), i]));
+  node.items = after.map((item) => {
+    const at = places.get(identity(item)) ?? -1;
+    if (at !== -1 && patch(document, node.items[at], before[at], item)) return node.items[at];
+    return Object.assign(create(item), { spaceBefore: field(item, 'id') !== undefined && !node.flow });
+  });
+  return true;
+}
