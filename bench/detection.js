@@ -1,6 +1,8 @@
 // Measures the planner: what it finds, what it wrongly reports, and what it costs. Exits with 1 if a target is missed.
 import { parseArgs } from 'node:util';
 import { measurePlanted } from './detection/planted.js';
+import { measureReal } from './detection/real.js';
+import { measureScale } from './detection/scale.js';
 
 const USAGE = `Usage: npm run bench:detection -- [part] [server] [bug] [--verbose]
 
@@ -10,7 +12,7 @@ const USAGE = `Usage: npm run bench:detection -- [part] [server] [bug] [--verbos
   --verbose  print every failure and warning, and keep each plan and its results in .cache/detection/`;
 
 /** @type {Record<string, (selection: import('./detection/trial.js').Selection) => Promise<import('./detection/print.js').Target[]>>} */
-const PARTS = { planted: measurePlanted };
+const PARTS = { planted: measurePlanted, real: measureReal, scale: measureScale };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
