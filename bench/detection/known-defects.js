@@ -2,10 +2,9 @@
 // is not complete. A predicate accepts a finding only if its calls show that very defect.
 import { contentBefore, entitiesBefore, failsSilently, itemsOf } from './history.js';
 
-/** @import { Call, Finding } from './real-run.js' */
-/** @typedef {(finding: Finding) => boolean} Shows */
+/** @import { Call, Finding, Step } from './real-run.js' */
 
-/** @type {{ server: string, defect: string, shows: Shows }[]} */
+/** @type {{ server: string, defect: string, shows: (finding: Finding, run: Step[]) => boolean }[]} */
 export const KNOWN_DEFECTS = [
   {
     server: 'memory',
@@ -126,10 +125,17 @@ export const KNOWN_DEFECTS = [
       [args.thoughtNumber, args.totalThoughts, args.revisesThought, args.branchFromThought].includes(true),
     ),
   },
-  { server: 'everything', defect: 'it does not exit when stdin closes', shows: ({ kind }) => kind === 'no_exit' },
+  {
+    server: 'everything',
+    defect: 'simulated logging keeps it alive after stdin closes',
+    // It can fail to exit without that tool too, which is another defect.
+    shows: ({ kind }, steps) =>
+      kind === 'no_exit' &&
+      steps.some(({ calls }) => calls.some(({ tool, ok }) => ok && tool === 'toggle-simulated-logging')),
+  },
 ];
 
-/** The finding objects to what a successful call of this sort did. @param {(call: Call) => boolean} isSuch @returns {Shows} */
+/** The finding objects to what a successful call of this sort did. @param {(call: Call) => boolean} isSuch @returns {(finding: Finding) => boolean} */
 function accepted(isSuch) {
   return ({ kind, calls }) =>
     /^(accepted_bad_input|criteria|questionable)$/.test(kind) && calls.some((call) => call.ok && isSuch(call));

@@ -7,7 +7,7 @@ import { REAL_SERVERS } from './real-servers.js';
 import { choose, reasonOf } from './trial.js';
 
 /** @import { Target } from './print.js' */
-/** @import { Finding, RealRun } from './real-run.js' */
+/** @import { Finding, RealRun, Step } from './real-run.js' */
 /** @typedef {Map<string, RealRun>} Runs */
 
 /** @param {import('./trial.js').Selection} selection @returns {Promise<Target[]>} */
@@ -78,8 +78,8 @@ function reportHappyPaths(runs) {
 /** @param {Runs} runs @param {string[]} names @returns {Target} */
 function reportDefects(runs, names) {
   const rows = KNOWN_DEFECTS.filter(({ server }) => names.includes(server)).map(({ server, defect, shows }) => {
-    const findings = runs.get(server)?.findings.filter((finding) => finding.level !== 'error' && shows(finding));
-    return { server, defect, first: findings?.[0] };
+    const { findings = [], steps = [] } = runs.get(server) ?? {};
+    return { server, defect, first: findings.find((finding) => finding.level !== 'error' && shows(finding, steps)) };
   });
   const reported = rows.filter((row) => row.first).length;
   printTable('Known defects (model-labelled)', [
@@ -96,7 +96,9 @@ function reportCorrectCases(runs, names) {
   const rows = CORRECT_CASES.filter(({ server }) => names.includes(server)).map((correct) => {
     const { steps = [], findings = [] } = runs.get(correct.server) ?? {};
     const exercised = steps.some(({ test, calls }) => calls.some((call) => correct.exercises(call, test)));
-    const alarms = findings.filter((finding) => isAlarmOn(correct, finding) && !isKnown(correct.server, finding));
+    const alarms = findings.filter(
+      (finding) => isAlarmOn(correct, finding) && !isKnown(correct.server, finding, steps),
+    );
     return { ...correct, exercised, raised: alarms };
   });
   const exercised = rows.filter((row) => row.exercised).length;
@@ -117,17 +119,19 @@ function reportCorrectCases(runs, names) {
 }
 
 /** @param {[string, RealRun]} entry */
-function unexplained([name, { findings }]) {
+function unexplained([name, { findings, steps }]) {
   return findings.flatMap((finding) => {
     const { level, test } = finding;
-    if (level === 'warning' || !test || isKnown(name, finding)) return [];
+    if (level === 'warning' || !test || isKnown(name, finding, steps)) return [];
     return [`${name}: ${test.caused_by ? `(follows from ${test.caused_by}) ` : ''}${describeTest(test)}`];
   });
 }
 
-/** @param {string} name @param {Finding} finding */
-function isKnown(name, finding) {
-  return finding.level !== 'error' && KNOWN_DEFECTS.some(({ server, shows }) => server === name && shows(finding));
+/** @param {string} name @param {Finding} finding @param {Step[]} steps */
+function isKnown(name, finding, steps) {
+  return (
+    finding.level !== 'error' && KNOWN_DEFECTS.some(({ server, shows }) => server === name && shows(finding, steps))
+  );
 }
 
 /** @param {Finding} finding */
