@@ -105,7 +105,17 @@ export const KNOWN_DEFECTS = [
   {
     server: 'git',
     defect: 'file names outside ASCII come back in octal escapes',
-    shows: ({ calls }) => calls.some(({ text }) => /\\[23]\d\d\\+2\d\d/.test(text)),
+    // The finding must be about such a name: it was expected in the reply, or was sent back as it came.
+    shows: ({ calls, message, test }) => {
+      const octal = /\\[23]\d\d\\+2\d\d/;
+      const unmet = test?.criteria_results
+        ?.filter(({ met }) => met === false)
+        .map((result) => result.expected ?? result.criterion);
+      const expectsName = /[^\p{ASCII}…]/u.test(unmet?.join() || message);
+      return calls.some(({ args, ok, text }) =>
+        ok ? expectsName && octal.test(text) : octal.test(JSON.stringify(args)),
+      );
+    },
   },
   {
     server: 'git',

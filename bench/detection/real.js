@@ -96,9 +96,7 @@ function reportCorrectCases(runs, names) {
   const rows = CORRECT_CASES.filter(({ server }) => names.includes(server)).map((correct) => {
     const { steps = [], findings = [] } = runs.get(correct.server) ?? {};
     const exercised = steps.some(({ test, calls }) => calls.some((call) => correct.exercises(call, test)));
-    const alarms = findings.filter(
-      (finding) => isAlarmOn(correct, finding) && !isKnown(correct.server, finding, steps),
-    );
+    const alarms = findings.filter((finding) => isAlarmOn(correct, finding));
     return { ...correct, exercised, raised: alarms };
   });
   const exercised = rows.filter((row) => row.exercised).length;
