@@ -6,7 +6,7 @@ import { lookUp, parseTemplate, type Variables } from '../core/template.js';
 import { escapeRegExp } from '../core/text.js';
 
 /** Where a value is found after a call: the right-hand side of `store`, `creates` and `deletes`. */
-export type Source = Place & { as?: 'number' | 'text' };
+export type Source = Place & { as?: keyof typeof CONVERSIONS };
 
 type Place =
   | { kind: 'response' | 'parameters'; path: Path }
@@ -21,7 +21,7 @@ export interface Sighting {
 
 /** A source, or what is wrong with it. A path with no root is a path into the response. */
 export function parseSource(written: string): Source | string {
-  const [, text = '', as] = /^`?(.*?)`?(?: as (number|text))?$/s.exec(written.trim()) ?? [];
+  const [, text = '', as] = /^`?(.*?)`?(?: as (number|text|upper case|lower case))?$/s.exec(written.trim()) ?? [];
   const place = parsePlace(text);
   return typeof place === 'string' || !as ? place : { ...place, as: as as Source['as'] };
 }
@@ -51,13 +51,17 @@ export function isPluralSource(source: Source): boolean {
 export function readSource(source: Source, sighting: Sighting, variables: Variables): Json | undefined {
   const value = readPlace(source, sighting, variables);
   if (value === undefined || value === null || !source.as) return value;
-  const convert = (item: Json) => (source.as === 'text' ? asText(item) : toNumber(asText(item)));
+  const { as } = source;
+  const convert = (item: Json) => CONVERSIONS[as](asText(item));
   return isPluralSource(source) && Array.isArray(value) ? value.flatMap((item) => convert(item) ?? []) : convert(value);
 }
 
-function toNumber(text: string): Json | undefined {
-  return /^-?\d+(\.\d+)?$/.test(text) ? parseJson(text.replace(/^(-?)0+(?=\d)/, '$1')) : undefined;
-}
+const CONVERSIONS = {
+  number: (text) => (/^-?\d+(\.\d+)?$/.test(text) ? parseJson(text.replace(/^(-?)0+(?=\d)/, '$1')) : undefined),
+  text: (text) => text,
+  'upper case': (text) => text.toUpperCase(),
+  'lower case': (text) => text.toLowerCase(),
+} satisfies Record<string, (text: string) => Json | undefined>;
 
 function readPlace(source: Place, { parameters, reply }: Sighting, variables: Variables): Json | undefined {
   const resolve = (reference: string) => lookUp(reference, variables);

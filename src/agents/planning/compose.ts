@@ -66,7 +66,13 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
   );
   const call: Call = { op, parameters: structuredClone(op.fixed), values: new Map(), things: new Map(), needs: [] };
   const serial = supplier.nextSerial();
-  const labelSlot = op.role === 'create' ? labelSlotOf(op, slots) : slots.find((slot) => slot.names);
+  const labelSlot =
+    op.role === 'create'
+      ? labelSlotOf(
+          op,
+          slots.filter((slot) => !(slot.names && knowledge.keyCases.has(slot.names))),
+        )
+      : slots.find((slot) => slot.names);
 
   const one = (slot: Slot, value: Json) => (slot.list ? [value] : value);
   const use = (slot: Slot, thing: Thing) => {
@@ -137,7 +143,13 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
     if (current !== undefined && !added.includes(slot)) return current;
     const isContent = op.resource?.place === 'file' && isLongText(slot) && op.role === 'create';
     const kind =
-      slot === labelSlot || slot.ref ? 'label' : isLooking(op) ? 'argument' : isContent ? 'content' : 'field';
+      slot === labelSlot || slot.ref || slot.names
+        ? 'label'
+        : isLooking(op)
+          ? 'argument'
+          : isContent
+            ? 'content'
+            : 'field';
     const wanted = { seed: knowledge.seed, serial, use: kind } as const;
     return (current === undefined ? undefined : otherValue(slot, current, wanted)) ?? valueFor(slot, wanted);
   }
@@ -205,7 +217,7 @@ function labelSlotOf(op: Operation, slots: Slot[]): Slot | undefined {
   const isName = (slot: Slot) =>
     /^(title|name|subject|label|summary|headline)$/.test(fieldName(slot.words, op.resource));
   const roomy = (slot: Slot) => !slot.item.pattern && (slot.item.maxLength ?? 99) >= 12;
-  const key = keyOf(op);
+  const key = slots.find((slot) => slot === keyOf(op));
   const score = (slot: Slot) =>
     roomy(slot)
       ? 8 + Number(slot.required) * 4 + Number(isName(slot)) * 2 + Number(!slot.list) - slot.path.length * 1.5

@@ -52,6 +52,8 @@ export class Knowledge {
   readonly ids = new Map<Operation, IdSource>();
   /** The ways to see a resource's things, the best first. */
   readonly views = new Map<Resource, View[]>();
+  /** The resources whose keys the server keeps in one letter case. */
+  readonly keyCases = new Map<Resource, 'upper' | 'lower'>();
   root: Root = { under: '' };
   /** The server reports failures as ordinary text, so a success has to be told from one by its words. */
   refusesInProse = false;
@@ -59,6 +61,11 @@ export class Knowledge {
   constructor(operations: readonly Operation[], seed: number) {
     this.operations = operations;
     this.seed = seed;
+  }
+
+  /** Once a file or folder has been made, the root is settled. */
+  get hasMadeFiles(): boolean {
+    return this.operations.some((op) => keyOf(op)?.names?.place && this.works(op));
   }
 
   works(op: Operation | undefined): op is Operation {

@@ -12,6 +12,12 @@ export const listName = (resource: Resource) => constantName(plural(resource.nam
 
 export const parameterSource = (slot: Slot) => formatPath('parameters', slot.list ? [...slot.path, 0] : slot.path);
 
+/** Where a chosen key is, spelt as the server keeps it. */
+export function keySource(key: Slot, { keyCases }: Knowledge): string {
+  const keyCase = key.names && keyCases.get(key.names);
+  return keyCase ? `${parameterSource(key)} as ${keyCase} case` : parameterSource(key);
+}
+
 /** Whether a slot takes ids as another type than the server gives them in. */
 export function needsConversion(slot: Slot, { example }: IdSource): boolean {
   return typeof example === 'string' ? isNumeric(slot) : slot.item.type === 'string' && !slot.item.alternatives.length;
@@ -64,7 +70,7 @@ export function ledgerEntries(
   if (learnt) {
     const id = deleter?.target && needsConversion(deleter.target, learnt) ? converted(learnt) : learnt.source;
     entries.creates = { [list]: { id, ...context } };
-  } else if (key) entries.creates = { [list]: { id: parameterSource(key), ...context } };
+  } else if (key) entries.creates = { [list]: { id: keySource(key, knowledge), ...context } };
   else if (op.role === 'create' && knowledge.standings.has(op)) {
     // With no id it cannot be deleted, but the report can still say what was left.
     const [slot] = call.label ? [call.label.slot] : call.values.keys();

@@ -6,6 +6,7 @@ import {
   contextSlots,
   converted,
   handleKey,
+  keySource,
   ledgerEntries,
   listName,
   needsConversion,
@@ -95,7 +96,7 @@ export class Script implements Supplier {
         op.slots.some((slot) => slot.ref === resource && needsConversion(slot, id)),
       );
     if (id) madeBy.store = { [variable]: id.source, ...(convert && { [`${variable}_ARG`]: converted(id) }) };
-    else if (key) madeBy.store = { [variable]: parameterSource(key) };
+    else if (key) madeBy.store = { [variable]: keySource(key, this.knowledge) };
     Object.assign(madeBy, ledgerEntries(call, this.knowledge, isInsideOurs(call)));
   }
 

@@ -86,7 +86,7 @@ function candidates(slot: Slot, plain: Json, { serial, use }: ValueOptions): Jso
   // No other field holds the label's token, so that finding the label proves the label.
   const [name, mark] = [
     slot.words.at(-1)?.replace(/[^a-z]/g, '') || 'text',
-    `${RUN_ID}v${String(serial).padStart(3, '0')}`,
+    `${RUN_ID}v${String(serial).padStart(3, '0')}${letterOf(slot)}`,
   ];
   const lines = ['First', 'Middle', 'Last'].map((line) => `${line} line ${mark}\n`).join('');
   return [
@@ -97,6 +97,9 @@ function candidates(slot: Slot, plain: Json, { serial, use }: ValueOptions): Jso
     mark,
   ];
 }
+
+/** Tells the texts of one thing apart, so that a search can ask for just one of them. */
+const letterOf = ({ name }: Slot) => String.fromCharCode(97 + Math.floor(seededRandom(name)() * 26));
 
 /** Each thing gets days of its own, far ahead, and an end comes after its start. */
 function momentFor(slot: Slot, serial: number): string | undefined {

@@ -16,6 +16,8 @@ export type FieldPlace =
   /** After its name in prose, as in `Priority: 3`. */
   | { kind: 'labelled'; label: string }
   | { kind: 'text' }
+  /** A word of its own in prose, such as one of an enum's options. */
+  | { kind: 'token' }
   /** It shows, but rewritten in a way that is the server's right. */
   | { kind: 'rewritten' };
 
@@ -91,7 +93,7 @@ export function lookingAt(
 }
 
 const literal = (value: Json) => stringifyJson(value);
-const recordOf = (view: View, thing: Thing) => view.record?.replace('=@]', () => `=\${${thing.variable}}]`);
+export const recordOf = (view: View, thing: Thing) => view.record?.replace('=@]', () => `=\${${thing.variable}}]`);
 const isFiltered = (view: View) => view.record?.includes('=@]') ?? false;
 
 /** Text that a reply holds only if it shows the thing. A key or query that we sent may just be echoed. */
@@ -138,6 +140,8 @@ export function holds(view: View, thing: Thing, slot: Slot, value: Json): string
     }
     case 'whole':
       return typeof value === 'string' ? `${place.subject} equals ${literal(value)}` : undefined;
+    case 'token':
+      return typeof value === 'string' && value !== '' ? `Output mentions ${literal(value)}` : undefined;
     case 'labelled':
     case 'text':
       if (texts.length === 1 && isMarked(texts[0])) return `Output contains ${literal(texts[0].trimEnd())}`;

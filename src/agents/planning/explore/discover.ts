@@ -145,8 +145,7 @@ function mayBorrow(op: Operation, slot: Slot, { knowledge }: Lab): boolean {
 /** The first maker of files shows where files may go. */
 async function findRoot(op: Operation, lab: Lab, replies: Replies): Promise<Attempt> {
   const { knowledge } = lab;
-  if (knowledge.operations.some((other) => keyOf(other)?.names?.place && knowledge.works(other)))
-    return tryCall(op, lab, APART);
+  if (knowledge.hasMadeFiles) return tryCall(op, lab, APART);
   const given = keyOf(op)?.given;
   const roots: Root[] =
     given === undefined

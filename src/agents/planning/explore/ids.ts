@@ -2,6 +2,7 @@ import { isBigInteger, type Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
+import type { Variables } from '../../../core/template.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { parseSource, readSource } from '../../../plan/source.js';
 import { fits } from '../../../schema/sample.js';
@@ -131,7 +132,7 @@ function inProse(reply: Reply, { resource, label = '' }: Clues): (IdSource & { s
   });
 }
 
-export function findsIn(reply: Reply, written: string): Json | undefined {
+export function findsIn(reply: Reply, written: string, variables: Variables = new Map()): Json | undefined {
   const source = parseSource(written);
-  return typeof source === 'string' ? undefined : readSource(source, { parameters: {}, reply }, new Map());
+  return typeof source === 'string' ? undefined : readSource(source, { parameters: {}, reply }, variables);
 }

@@ -62,7 +62,7 @@ export class Lab {
   readonly #state: RunState;
   readonly #lists = new Set<string>();
   #listed: Promise<unknown> | undefined;
-  readonly #trials = new WeakMap<Draft, { trial: Trial; exchange?: Exchange }>();
+  readonly #trials = new WeakMap<Draft, { trial: Trial; exchange?: Exchange; created?: TestResult['created'] }>();
 
   constructor(server: ToolServer, knowledge: Knowledge, options: LabOptions) {
     this.knowledge = knowledge;
@@ -115,7 +115,7 @@ export class Lab {
     const result = await this.#execute(draft, false);
     const exchange = this.#watcher.last as Exchange | undefined;
     const trial = this.#read(result, exchange, draft);
-    this.#trials.set(draft, { trial, exchange });
+    this.#trials.set(draft, { trial, exchange, created: result.created });
     if (trial.kind === 'broken' && result.failure_kind !== 'output_schema') this.script.forget();
     return trial;
   }
@@ -137,6 +137,18 @@ export class Lab {
       status: 'pass',
       variables_stored,
       ...changes,
+    });
+  }
+
+  /** Takes what a draft was thought to have made off the cleanup lists. */
+  unmake(draft: Draft): void {
+    const test = asTest(draft);
+    this.#state.absorb(test, {
+      id: test.id,
+      name: test.name,
+      tool: test.tool,
+      status: 'pass',
+      deleted: this.#trials.get(draft)?.created,
     });
   }
 

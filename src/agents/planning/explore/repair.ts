@@ -3,7 +3,6 @@ import { tryParseJson } from '../../../core/json-text.js';
 import { escapeRegExp } from '../../../core/text.js';
 import { describedExamples, describedMoment } from '../../../schema/implied.js';
 import { fits, holdsRemoteAddress } from '../../../schema/sample.js';
-import { shapeOf } from '../../../schema/shape.js';
 import type { Call } from '../drafts.js';
 import type { Knowledge, Recipe } from '../knowledge.js';
 import { about, formatOf, isNumeric, isText, isUrlLike } from '../model/slots.js';
@@ -23,24 +22,13 @@ export function mentions(message: string, slot: Slot): boolean {
 
 /** Whether the planner may give an optional slot a value of its own choosing. */
 export function maySet(slot: Slot, op: Operation, knowledge: Knowledge): boolean {
-  if (op.selector && isForAnotherChoice(slot, op)) return false;
+  if (op.selector && slot.words[0] === 'new' && op.role !== 'update') return false;
   // An optional file name is as often where a tool saves its output.
   if (slot.ref) return knowledge.makerOf(slot.ref) !== undefined && slot.ref.place !== 'file';
   if (slot.names || (isUrlLike(slot) && op.role !== 'create' && op.role !== 'update')) return false;
   return isLooking(op)
     ? !/\b(save|write|output|delete|clear|mark|consume|reset)\b/.test(slot.words.join(' '))
     : !WIDENING.test(slot.words.join(' '));
-}
-
-/** A tool with several actions has the parameters of them all, and says in each one's description whose it is. */
-function isForAnotherChoice(slot: Slot, { tool, selector = '', fixed, role }: Operation): boolean {
-  const choices = shapeOf(tool.inputSchema).properties.get(selector)?.enum?.map(String) ?? [];
-  const named = choices.filter((choice) =>
-    new RegExp(`(?<![\\w-])${escapeRegExp(choice)}(?![\\w-])`, 'i').test(about(slot)),
-  );
-  return (
-    (named.length > 0 && !named.includes(String(fixed[selector]))) || (slot.words[0] === 'new' && role !== 'update')
-  );
 }
 
 /** Recipes that might get past a refusal, the likeliest first. They come from its message and from the descriptions. */
@@ -84,11 +72,17 @@ export function repairs(recipe: Recipe, call: Call, message: string, knowledge: 
   const ownTarget = op.target !== undefined && call.things.has(op.target);
   const forcing = op.slots.filter((slot) => ownTarget && slot.name === 'force' && !call.values.has(slot));
   const asked = [...forcing, ...unset].filter((slot) => mentions(message, slot));
+  const stated = open.flatMap((slot): [Slot, Json][] => {
+    const value = isText(slot) && !slot.list ? statedValues(slot, about(slot)).find(usable(slot)) : undefined;
+    return value === undefined ? [] : [[slot, value]];
+  });
   const plain = unset.filter((slot) => !isControl(slot.words) && slot.item.type !== 'boolean');
   return [
     ...(asked.length > 1 && !/\b(either|one of|or)\b/i.test(message) ? [set(asked)] : []),
     ...asked.map(turnOn),
     ...unset.filter((slot) => slot.words[0] === 'allow' && slot.item.type === 'boolean').map(turnOn),
+    // Two parameters with one rule, such as the units to convert from and to, get the same complaint in turn.
+    ...(stated.length > 1 ? [{ ...recipe, pins: new Map([...recipe.pins, ...stated]) }] : []),
     ...pins(suspects, (slot) => statedValues(slot, message)),
     ...pins(suspects, (slot) => [...statedValues(slot, about(slot)), ...describedExamples(slot.item)]),
     ...plain.slice(0, 2).map((slot) => set([slot])),
@@ -102,7 +96,7 @@ export function repairs(recipe: Recipe, call: Call, message: string, knowledge: 
 function statedValues(slot: Slot, whole: string): Json[] {
   const text = whole.slice(0, 2000).replace(/\\"/g, '"');
   const listed =
-    /(?:one of|either|allowed(?: \w+)?|valid \w+s|supported(?: \w+)?|available(?: \w+)?|options|choose from|expected|must be|use)(?: are| is| include)?\s*:?\s*[[({]?([^\n\])}]{1,200})/i.exec(
+    /(?:^[\w ]{1,30}(?=:)|one of|either|allowed(?: \w+)?|valid \w+s|supported(?: \w+)?|available(?: \w+)?|options|choose from|expected|must be|use)(?: are| is| include)?\s*:?\s*[[({]?([^\n\])}]{1,200})/i.exec(
       text.replace(/must be (?=one of|either)/i, ''),
     )?.[1] ?? '';
   const options = listed

@@ -46,15 +46,17 @@ export function learnFields(view: View, thing: Thing, values: Iterable<[Slot, Js
     const name = fieldName(singularWords(key), thing.resource);
     if (!view.fields.has(name)) view.fields.set(name, { kind: 'path', path: below(path) });
   }
+  const ownNames = [...thing.call.values.keys()].map((slot) => fieldName(slot.words, thing.resource));
   for (const [slot, template] of values) {
     const name = fieldName(slot.words, thing.resource);
     const written = lab.filled(template);
     const distinctive = [template].flat().some(isMarked);
     const sameName = nodes.filter(({ key }) => fieldName(singularWords(key), thing.resource) === name);
     const equal = ({ value }: Found) => deepEqual(value, written);
+    const renamed = nodes.filter(({ key }) => !ownNames.includes(fieldName(singularWords(key), thing.resource)));
     const node =
       sameName.find(equal) ??
-      (distinctive ? nodes.find(equal) : undefined) ??
+      (distinctive ? renamed.find(equal) : undefined) ??
       sameName.find(({ path }) => path.length === 1);
     const place = isSecret(slot.words)
       ? { kind: 'rewritten' as const }
@@ -155,18 +157,35 @@ function placeOf({ path, value }: Found, written: Json, slot: Slot): FieldPlace 
 }
 
 function inText(slot: Slot, written: Json, distinctive: boolean, { text }: Reply, view: View): FieldPlace | undefined {
-  if (distinctive && typeof written === 'string' && view.single) {
-    if (text === written) return { kind: 'whole', subject: 'Output' };
-    // A file that comes back with something added or lost at an end is still read as a whole, and is wrong.
-    if (written.includes('\n') && text.trim() === written.trim()) return { kind: 'whole', subject: 'Output' };
-  }
-  const name = words(slot.name).map(escapeRegExp).join('[-_ ]?');
-  const [, label] =
-    (view.record === undefined &&
-      view.single &&
-      !slot.ref &&
-      new RegExp(`\\b(${name})[*_]{0,2} ?[:=]`, 'i').exec(text)) ||
-    [];
-  if (label && (distinctive || !formatOf(slot) || text.includes(asText(written)))) return { kind: 'labelled', label };
-  return distinctive && text.includes(asText([written].flat()[0] ?? '').trimEnd()) ? { kind: 'text' } : undefined;
+  // A file that comes back with something added or lost at an end is still read as a whole, and is wrong.
+  const isWhole =
+    typeof written === 'string' && (text === written || (written.includes('\n') && text.trim() === written.trim()));
+  if (distinctive && view.single && isWhole) return { kind: 'whole', subject: 'Output' };
+  const prose = view.record === undefined && view.single && !slot.ref;
+  const label = prose ? labelIn(text, slot, written, distinctive) : undefined;
+  if (label) return { kind: 'labelled', label };
+  if (distinctive) return text.includes(asText([written].flat()[0] ?? '').trimEnd()) ? { kind: 'text' } : undefined;
+  const shown = (value: Json) => new RegExp(`(?<![\\w-])${escapeRegExp(asText(value))}(?![\\w-])`).test(text);
+  // An option or a date needs no label when nothing like it is in the text.
+  const telling = slot.item.enum ? slot.item.enum.filter(shown).length === 1 : /^date/.test(formatOf(slot) ?? '');
+  return prose && typeof written === 'string' && telling && shown(written) ? { kind: 'token' } : undefined;
+}
+
+/** The words that lead up to a field's value in prose, as in `Priority: 3`, `its urgency is low` and `due on 2031-05-01`. */
+function labelIn(text: string, slot: Slot, written: Json, distinctive: boolean): string | undefined {
+  const name = words(slot.name)
+    .filter((word, i, all) => i === 0 || i < all.length - 1 || !/^(date|at|on)$/.test(word))
+    .map(escapeRegExp)
+    .join('[-_ ]?');
+  const { enum: options, type } = slot.item;
+  let value = options?.map((option) => escapeRegExp(asText(option))).join('|');
+  if (type === 'boolean') value = 'true|false|yes|no|on|off';
+  else if (typeof written === 'number') value ??= '-?\\d';
+  else if (/^\d{4}-\d\d-\d\d$/.test(asText(written))) value ??= '\\d{4}-\\d\\d-\\d\\d';
+  else if (!distinctive) value ??= text.includes(asText(written)) ? escapeRegExp(asText(written)) : undefined;
+  const lead = distinctive
+    ? '(?=[*_]{0,2} ?[:=])'
+    : value &&
+      `(?: (?:date|is|was|on|at|of|to)){0,2}(?=[^\\w\\n]{1,6}(?:${value})${typeof written === 'number' ? '' : '\\b'})`;
+  return lead ? new RegExp(`\\b${name}s?${lead}`, 'i').exec(text)?.[0] : undefined;
 }

@@ -3,9 +3,10 @@ import type { Reply } from '../../../mcp/reply.js';
 import { ancestorsOf, type Thing } from '../drafts.js';
 import type { Knowledge } from '../knowledge.js';
 import type { Operation, Resource } from '../model/types.js';
+import { singularWords } from '../model/vocabulary.js';
 import { limitSlot, lookingAt, QUERY_FORMS, querySlot, type View, widestLimit } from '../views.js';
 import type { Lab } from './lab.js';
-import { mainList } from './outline.js';
+import { mainList, outline } from './outline.js';
 import { readSighting } from './sightings.js';
 
 /** Replies about the past, or about what is gone, do not show a thing as it is now. */
@@ -105,6 +106,8 @@ async function look(op: Operation, thing: Thing, lab: Lab): Promise<View | undef
     }
   }
   // The contract says that this operation shows such things, so not finding ours is a failure and not a lesson.
+  if (op.target && !single && last && call.label && listsThem(op, resource, last))
+    return { ...blankView(op, false), missing: true };
   const owed =
     primary && last && call.label && op.slots.every((other) => !other.required || other.ref || other === slot);
   const view = {
@@ -121,6 +124,17 @@ async function look(op: Operation, thing: Thing, lab: Lab): Promise<View | undef
     )
     ? view
     : undefined;
+}
+
+/** A parent's record has an empty list with the name of these things, although one was just added. */
+function listsThem(op: Operation, { noun }: Resource, { response }: Reply): boolean {
+  const named = (key: string) => singularWords(key).join() === noun.join();
+  const optional = op.slots.some((slot) =>
+    slot.words.some((word) => noun.includes(word) || /^(include|expand|field)$/.test(word)),
+  );
+  return (
+    !optional && outline(response).some(({ key, value }) => named(key) && Array.isArray(value) && value.length === 0)
+  );
 }
 
 function hasDefaultFilter(op: Operation): boolean {

@@ -1,21 +1,13 @@
 import type { JsonObject } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
-import { words } from '../../../core/text.js';
+import { escapeRegExp, words } from '../../../core/text.js';
 import { bareToolName } from '../../../mcp/tools.js';
 import type { Tool } from '../../../mcp/types.js';
 import { type Shape, shapeOf } from '../../../schema/shape.js';
-import { canIdentify, isIdLike, isNumeric, slotsOf } from './slots.js';
-import type { Operation, Role } from './types.js';
-import {
-  FILLER,
-  leadingVerb,
-  PREPOSITIONS,
-  READING,
-  singular,
-  singularWords,
-  type Verb,
-  verbOf,
-} from './vocabulary.js';
+import { about, canIdentify, isIdLike, isNumeric, slotsOf } from './slots.js';
+import type { Operation, Role, Slot } from './types.js';
+import { leadingVerb, READING, type Verb, verbOf } from './verbs.js';
+import { FILLER, PREPOSITIONS, singular, singularWords } from './vocabulary.js';
 
 const SELECTORS = ['action', 'operation', 'op', 'mode', 'command', 'method', 'subcommand', 'verb'];
 const SIDE_EFFECT =
@@ -32,9 +24,13 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     const all = words(bareToolName(tool.name));
     const name = all[0] === prefix && all.length > 1 ? all.slice(1) : all;
     const description = (tool.description ?? tool.title ?? '').slice(0, 4000);
-    return variantsOf(shapeOf(tool.inputSchema), name).map(({ shape, selector, choice }): Operation => {
+    const variants = variantsOf(shapeOf(tool.inputSchema), name);
+    const choices = variants.flatMap(({ choice }) => choice ?? []);
+    return variants.map(({ shape, selector, choice }): Operation => {
       const { slots, skeleton } = slotsOf(shape);
-      const own = slots.filter((slot) => slot.path[0] !== selector);
+      const own = slots.filter(
+        (slot) => slot.path[0] !== selector && (slot.required || !isForOthers(slot, choice, choices)),
+      );
       const verb = choice === undefined ? verbOf(name, description) : verbOf(words(choice), '');
       const nounWords =
         choice === undefined ? name : [...name, ...words(choice).filter((word) => verb && word !== verb.word)];
@@ -84,11 +80,25 @@ function variantsOf(input: Shape, name: string[]): { shape: Shape; selector?: st
   return branches.flatMap((shape) => choicesIn(shape, selector).map((choice) => ({ shape, selector, choice })));
 }
 
+/** A tool with several actions has the parameters of them all, and often says in each one's description whose it is. */
+function isForOthers(slot: Slot, choice: string | undefined, choices: readonly string[]): boolean {
+  const names = (word: string) =>
+    new RegExp(`(?<![\\w-])${escapeRegExp(word)}(?![\\w-])`, 'i').test(about(slot).replace(/^\w+/, ''));
+  return (
+    choice !== undefined &&
+    !names(choice) &&
+    choices.some(names) &&
+    !/\b(except|not for|other than)\b/i.test(about(slot))
+  );
+}
+
 function nounOf(name: string[], verb: Verb | undefined, isShared: (word: string) => boolean): string[] {
   let at = verb ? name.indexOf(verb.word) : -1;
   // A verb that we do not know, as in `retire_device`, is the word that no other tool has.
   const shared = name.map((word) => isShared(singular(word)));
   if (at === -1 && verb && !READING.includes(verb.intent) && shared.includes(true)) at = shared.indexOf(false);
+  // In `comment_on_card` that word is the thing that is made too.
+  if (verb?.intent === 'create' && name[at] !== verb.word && PREPOSITIONS.has(name[at + 1] ?? '')) at = -1;
   const rest = name.filter((_, i) => i !== at).map(singular);
   const end = rest.findIndex((word, i) => i > 0 && PREPOSITIONS.has(word));
   return rest.slice(0, end === -1 ? undefined : end).filter((word) => !FILLER.has(word) && !PREPOSITIONS.has(word));
@@ -144,10 +154,22 @@ function roleOf(
   if (!intent || (surelyWrites && READING.includes(intent))) return 'action';
   if (intent === 'put') return 'create';
   // A name with no noun, such as `git_clean`, does not say that what it removes is the thing itself.
-  if (intent === 'delete' && name.length === 1 && !selector && verbOf(name, '')?.intent !== 'delete') return 'action';
+  if (
+    intent === 'delete' &&
+    name.length === 1 &&
+    !selector &&
+    verb.word !== 'purge' &&
+    verbOf(name, '')?.intent !== 'delete'
+  )
+    return 'action';
   if (intent !== 'create') return intent;
   // `add_to_cart` makes no cart, and `initialize` with nothing to name prepares the session.
   if (PREPOSITIONS.has(name[name.indexOf(verb.word) + 1] ?? '')) return 'action';
+  // "Add units to the stock" is arithmetic on a thing that is there.
+  const onlyAmounts =
+    slots.some((slot) => slot.required && isNumeric(slot) && !isIdLike(slot)) &&
+    slots.filter((slot) => slot.required && !isNumeric(slot)).length <= 1;
+  if (verb.word === 'add' && !name.includes('add') && !selector && onlyAmounts) return 'action';
   const bare =
     noun.every((word) => singularWords('session connection server').includes(word)) && !slots.some(canIdentify);
   return verb.word.startsWith('init') && bare ? 'setup' : 'create';

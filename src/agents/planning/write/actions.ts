@@ -1,17 +1,32 @@
-import { deepEqual, isObject, type Json } from '../../../core/json.js';
+import { deepEqual, isObject, type Json, type JsonObject } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
-import { parsePath, valueAt } from '../../../core/path.js';
-import { lookUp } from '../../../core/template.js';
-import type { Thing } from '../drafts.js';
-import { parameterSource } from '../ledger.js';
+import { formatPath } from '../../../core/path.js';
+import { compose } from '../compose.js';
+import type { Call, Thing } from '../drafts.js';
+import { findsIn } from '../explore/ids.js';
 import { fieldName, isNumeric } from '../model/slots.js';
-import type { Operation, Resource } from '../model/types.js';
+import type { Operation, Resource, Slot } from '../model/types.js';
 import { singularWords } from '../model/vocabulary.js';
 import { isMarked } from '../values.js';
-import { holdsAll, lookingAt, type View } from '../views.js';
-import { gone } from './deletes.js';
+import { holds, lookingAt, recordOf, type View } from '../views.js';
+import { AT_ONCE, concerns } from './concerns.js';
 import type { Desk } from './desk.js';
-import { REFUSED } from './negatives.js';
+
+/** What must hold of a thing after these calls. */
+interface Effect {
+  criteria(thing: Thing, calls: Call[]): (string | undefined)[];
+  /** Each call adds to the last, so calls that come at once can lose one another. */
+  addsUp?: boolean;
+}
+
+interface Scene {
+  desk: Desk;
+  op: Operation;
+  view: View;
+  resource: Resource;
+  /** The arguments that are no references. */
+  inputs: Slot[];
+}
 
 /** Verbs that promise a change of state, with the names of the flag that may record it. */
 const STATE_VERBS: [verb: RegExp, flag: RegExp][] = [
@@ -28,129 +43,123 @@ export async function actions(desk: Desk, op: Operation): Promise<void> {
   const { resource } = op;
   const view = desk.views(resource).find(({ single }) => single);
   if (op.role !== 'action' || !resource || !view || !desk.knowledge.makerOf(resource)) return;
-  if (op.slots.some((slot) => slot.names && desk.knowledge.recipeFor(op).set.has(slot)))
-    return move(desk, op, view, resource);
-  const effect = await effectOf(desk, op, view, resource);
+  const inputs = [...desk.knowledge.recipeFor(op).set].filter((slot) => !slot.ref);
+  const scene = { desk, op, view, resource, inputs };
+  const effect = inputs.some((slot) => slot.names)
+    ? undefined
+    : (appending(scene) ?? (await counting(scene)) ?? (await changingState(scene)));
   if (!effect) return;
-  const thing = desk.script.fresh(resource, { apart: true });
-  const { draft, call } = desk.test(op, { on: thing }, { name: 'accepts a call whose effect is then read' });
-  const criteria = effect(
-    thing,
-    [...call.values].filter(([slot]) => !slot.ref).map(([, value]) => value),
-  );
-  desk.tidy(
-    [thing],
-    desk.look(view, thing, criteria, {
-      name: `${op.label} has a lasting effect`,
-      needs: [draft],
-      concern: `${op.label} works`,
-    }),
-  );
+  for (const times of effect.addsUp && desk.wants('full') ? [1, AT_ONCE] : [1]) {
+    const fields =
+      times > 1 ? ({ execution_mode: 'full', concern: concerns.atOnce } as const) : { concern: `${op.label} works` };
+    const thing = desk.script.fresh(resource, { apart: true });
+    const { draft, call } = desk.test(
+      op,
+      { on: thing },
+      { name: times > 1 ? `accepts ${times} calls at once` : 'accepts a call whose effect is then read', ...fields },
+    );
+    const others = Array.from({ length: times - 1 }, () => compose(op, { on: thing }, desk.script));
+    if (others.length > 0) draft.together = others.map(({ parameters }) => ({ parameters }));
+    const name =
+      times > 1
+        ? `All ${times} calls of ${op.label} that came at once have counted`
+        : `${op.label} has a lasting effect`;
+    desk.tidy(
+      [thing],
+      desk.look(view, thing, effect.criteria(thing, [call, ...others]), { name, needs: [draft], ...fields }),
+    );
+  }
 }
 
-type Effect = (thing: Thing, sent: Json[]) => string[];
+/** The new text is there, and so is the old. */
+function appending({ op, view, resource, inputs }: Scene): Effect | undefined {
+  if (!/^(append|prepend)$/.test(op.verb)) return undefined;
+  const contains = (text: Json | undefined) =>
+    isMarked(text) ? `Output contains ${stringifyJson(/\$\{RUN_ID\}\w+/.exec(text)?.[0])}` : undefined;
+  const kept = ({ call }: Thing) =>
+    [...call.values].filter(
+      ([slot]) => !slot.names && slot !== call.label?.slot && view.fields.has(fieldName(slot.words, resource)),
+    );
+  return {
+    addsUp: true,
+    criteria: (thing, calls) => [
+      ...calls.map(({ values }) => contains(inputs.map((slot) => values.get(slot)).find(isMarked))),
+      ...kept(thing).map(([, value]) => contains(value)),
+    ],
+  };
+}
 
-async function effectOf(desk: Desk, op: Operation, view: View, resource: Resource): Promise<Effect | undefined> {
-  const { set } = desk.knowledge.recipeFor(op);
-  const inputs = [...set].filter((slot) => !slot.ref);
-  const record = (thing: Thing) => view.record?.replace('=@]', () => `=\${${thing.variable}}]`);
-  if (/^(append|prepend)$/.test(op.verb)) {
-    const texts = (values: Json[]) =>
-      values.filter(isMarked).map((text) => `Output contains ${stringifyJson(text.trimEnd())}`);
-    const shown = (thing: Thing) =>
-      [...thing.call.values]
-        .filter(([slot]) => !slot.names && view.fields.has(fieldName(slot.words, resource)))
-        .map(([, value]) => value);
-    return (thing, sent) => [...texts(sent.slice(0, 1)), ...texts(shown(thing))];
-  }
+/** A tool that says that it adds an amount to a number leaves the sum. */
+async function counting(scene: Scene): Promise<Effect | undefined> {
+  const { desk, op, view, resource, inputs } = scene;
+  const [amount, other] = inputs.filter(isNumeric);
+  const said = `${singularWords(op.label).join(' ')} ${op.description.slice(0, 200)}`;
+  if (!amount || other || !/\b(adds?|increases?|increments?|restock|deposits?|delta|adjusts?)\b/i.test(said))
+    return undefined;
+  const around = await recordAround(scene);
+  const numbers = desk.knowledge.makerOf(resource)?.slots.filter((slot) => isNumeric(slot) && !slot.ref) ?? [];
+  const keyOf = (slot: Slot) =>
+    Object.keys(around?.was ?? {}).find(
+      (key) => fieldName(singularWords(key), resource) === fieldName(slot.words, resource),
+    ) ?? '';
+  const moved = numbers.filter((slot) => around && Number(around.now[keyOf(slot)]) > Number(around.was[keyOf(slot)]));
+  const spoken = numbers.filter((slot) => singularWords(said).includes(slot.words.join(' ')));
+  const [counter, rival] = spoken.length === 1 ? spoken : moved;
+  if (!counter || rival || /\b(subtract|decrease|decrement|withdraw)/i.test(op.label)) return undefined;
+  const sum = (thing: Thing, calls: Call[]) =>
+    calls.reduce((total, { values }) => total + Number(values.get(amount)), Number(thing.call.values.get(counter)));
+  return {
+    addsUp: true,
+    criteria: (thing, calls) => [
+      Number.isInteger(sum(thing, calls)) ? holds(view, thing, counter, sum(thing, calls)) : undefined,
+    ],
+  };
+}
+
+/** `complete` sets the flag that is named for it, or else changes the status. */
+async function changingState(scene: Scene): Promise<Effect | undefined> {
+  const { op, view, resource, inputs } = scene;
   const name = singularWords(op.label).join(' ');
   const flag = STATE_VERBS.find(([verb]) => verb.test(name))?.[1];
-  if (
-    !flag ||
-    inputs.some((slot) => isNumeric(slot) || slot.item.type === 'boolean' || slot.item.enum) ||
-    /\b(un|not|toggle|request)/.test(name) ||
-    /toggl/i.test(op.description)
-  )
-    return undefined;
-  const before = await recordAround(desk, op, view, resource);
-  if (!before) return undefined;
-  const flagged = Object.keys(before.was).find(
-    (key) => flag.test(fieldName(singularWords(key), resource)) && before.was[key] === false,
+  const steered = inputs.some((slot) => isNumeric(slot) || slot.item.type === 'boolean' || slot.item.enum);
+  const around =
+    flag && !steered && !/\b(un|not|toggle|request)/.test(name) && !/toggl/i.test(op.description)
+      ? await recordAround(scene)
+      : undefined;
+  if (!flag || !around) return undefined;
+  const { was, now } = around;
+  const at = (thing: Thing, key: string) => formatPath(recordOf(view, thing) ?? '', [key]);
+  const flagged = Object.keys(was).find(
+    (key) => flag.test(fieldName(singularWords(key), resource)) && was[key] === false,
   );
-  if (flagged) return (thing) => [`${record(thing)}[${JSON.stringify(flagged)}] is true`.replace(/\["(\w+)"\]/, '.$1')];
-  const status = Object.keys(before.was).find((key) => /^(status|state)$/i.test(key));
+  if (flagged) return { criteria: (thing) => [`${at(thing, flagged)} is true`] };
+  const status = Object.keys(was).find((key) => /^(status|state)$/i.test(key));
   // If something else records the change, the status may rightly stay.
-  const elsewhere = Object.keys(before.now).some(
-    (key) => key !== status && !/updat|modif|version|rev/i.test(key) && !deepEqual(before.was[key], before.now[key]),
+  const elsewhere = Object.keys(now).some(
+    (key) =>
+      key !== status && !/updat|modif|version|rev|closed|complet|resolv/i.test(key) && !deepEqual(was[key], now[key]),
   );
-  if (!status || (elsewhere && deepEqual(before.was[status], before.now[status]))) return undefined;
-  return (thing) => [`${record(thing)}.${status} does not equal ${stringifyJson(before.was[status])}`];
+  if (!status || (elsewhere && deepEqual(was[status], now[status]))) return undefined;
+  return { criteria: (thing) => [`${at(thing, status)} does not equal ${stringifyJson(was[status])}`] };
 }
 
-/** The thing's record just before the action and after it. */
-async function recordAround({ lab, knowledge }: Desk, op: Operation, view: View, resource: Resource) {
+/** The record of a thing of the lab's, just before the action and after it. */
+async function recordAround({
+  desk: { lab },
+  op,
+  view,
+  resource,
+}: Scene): Promise<{ was: JsonObject; now: JsonObject } | undefined> {
   if (!lab || !view.record) return undefined;
   const thing = lab.script.fresh(resource, { apart: true });
-  const path = parsePath(view.record.replace('=@]', () => `=\${${thing.variable}}]`))?.slice(1) ?? [];
   const read = async () => {
     const trial = await lab.run(lab.script.test(view.op, lookingAt(view, thing)).draft);
-    const found =
-      trial.kind === 'works'
-        ? valueAt(trial.reply.response, path, (reference) => lookUp(reference, lab.variables))
-        : undefined;
+    const found = trial.kind === 'works' ? findsIn(trial.reply, recordOf(view, thing) ?? '', lab.variables) : undefined;
     return isObject(found) ? found : undefined;
   };
   const { draft } = lab.script.test(op, { on: thing });
-  for (const step of knowledge.recipeFor(op).before.length > 0 ? draft.needs : []) await lab.run(step);
+  for (const step of draft.needs) await lab.run(step);
   const was = await read();
   const now = (await lab.run(draft)).kind === 'works' ? await read() : undefined;
   return was && now ? { was, now } : undefined;
-}
-
-/** What is moved arrives whole and leaves nothing; what is copied stays too. */
-function move(desk: Desk, op: Operation, view: View, resource: Resource): void {
-  const destination = op.slots.find((slot) => slot.names);
-  if (!destination) return;
-  const copies = /^(copy|cp|duplicate)$/.test(op.verb);
-  const thing = desk.script.fresh(resource);
-  const variable = `${thing.variable}_${copies ? 'COPY' : 'MOVED'}`;
-  const { draft, call } = desk.test(
-    op,
-    { on: thing },
-    { name: `takes ${resource.name} content to a new name`, store: { [variable]: parameterSource(destination) } },
-  );
-  const moved: Thing = { ...thing, variable, madeBy: draft, call: { ...thing.call, label: call.label } };
-  const concern = `${op.label} works`;
-  desk.look(view, moved, holdsAll(view, moved), { name: `${op.label} brings the content along`, concern });
-  const original = copies ? holdsAll(view, thing) : [gone(view, thing)];
-  desk.look(view, thing, original, {
-    name: `${op.label} ${copies ? 'keeps' : 'removes'} the original`,
-    mode: 'edge_case',
-    needs: [draft],
-    concern,
-  });
-
-  if (
-    !/\b(destination|target|new \w+)\b[^.]{0,30}\bexists?\b[^.]{0,40}\b(fail|error|refus|reject)|\b(fails?|refuses?|errors?)\b[^.]{0,40}\b(exists|taken)|(never|not|n't) overwrit/i.test(
-      op.description,
-    )
-  )
-    return;
-  const source = desk.script.fresh(resource);
-  const occupant = desk.script.fresh(resource, { beside: source });
-  const clash = desk.test(
-    op,
-    { on: source, values: [[destination, `\${${occupant.variable}}`]] },
-    {
-      name: 'refuses a destination that exists, as it says',
-      mode: 'negative',
-      pass_criteria: REFUSED,
-      needs: [occupant.madeBy],
-    },
-  );
-  desk.look(view, occupant, holdsAll(view, occupant), {
-    name: `${op.label} leaves an existing destination alone`,
-    mode: 'edge_case',
-    needs: [clash.draft],
-  });
 }

@@ -85,7 +85,12 @@ async function keepsItMarked({ lab }: Desk, op: Operation, view: View, resource:
   const promised = SOFT.test(op.description.replace(/\b(not|n't|never|no)\b[^.]*/gi, ''));
   const hidesByDefault =
     view.op.slots.some((slot) => /delet|trash|archiv/i.test(slot.name)) ||
-    /\b(hidden|no longer|excluded|disappears?)\b/i.test(op.description);
+    /\b(hidden|no longer|excluded|disappears?|leaves|(removed|omitted) from|not (be )?(shown|listed|appear))\b/i.test(
+      op.description,
+    ) ||
+    /\b(not|exclud\w+|except|omit\w*|hid\w+|without)\b[^.]{0,30}\b(delet|remov|archiv|trash)/i.test(
+      view.op.description,
+    );
   if (promised && (view.single || !hidesByDefault)) return true;
   if (!lab || promised) return false;
   const thing = lab.script.fresh(resource);

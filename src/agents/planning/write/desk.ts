@@ -106,6 +106,11 @@ export class Desk {
     );
   }
 
+  /** The view that names every thing of ours with no search. */
+  listOf(resource: Resource | undefined): View | undefined {
+    return this.views(resource).find(({ single, query, mentions }) => !single && !query && mentions > 0);
+  }
+
   viewOf(resource: Resource | undefined, slot: Slot): View | undefined {
     const name = fieldName(slot.words, resource);
     return this.views(resource).find((view) => view.fields.has(name) && !view.wrong.has(name));

@@ -1,23 +1,17 @@
-import { deepEqual, field, type Json } from '../../../core/json.js';
-import { preview, stringifyJson } from '../../../core/json-text.js';
-import { formatPath } from '../../../core/path.js';
+import { deepEqual, type Json } from '../../../core/json.js';
+import { asText, preview } from '../../../core/json-text.js';
 import { fits } from '../../../schema/sample.js';
 import { referenceTo } from '../compose.js';
 import type { Draft, Thing } from '../drafts.js';
-import { findsIn } from '../explore/ids.js';
-import { mainList } from '../explore/outline.js';
+import { mentions } from '../explore/repair.js';
 import { about, fieldName, isNumeric } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
 import { isControl, isState } from '../model/vocabulary.js';
-import { type Script, SUCCEEDS } from '../script.js';
+import { a, type Script, SUCCEEDS } from '../script.js';
 import { concrete, isMarked } from '../values.js';
 import { hides, lookingAt, queryFor, querySlot, shows, type View } from '../views.js';
 import type { Desk } from './desk.js';
-
-const MOST_VALUES = 6;
-const EVERYTHING = /^(all|any|both|\*)$/i;
-const INEXACT =
-  /\b(at least|at most|or (higher|lower|above|below|more|later)|minimum|maximum|sort|order|also include|include \w+ too|fuzzy|semantic|similar|relevan|rank)/i;
+import { EVERYTHING, existingData, INEXACT, MOST_VALUES, startingState } from './observed-filters.js';
 
 /** A thing, with the value of a filter that must find it and none of the others. */
 interface Specimen {
@@ -41,7 +35,7 @@ export async function filters(desk: Desk, op: Operation): Promise<void> {
   for (const slot of op.slots) {
     if (
       (view.query && slot !== view.query.slot) ||
-      (op.selector && !/list|filter/i.test(about(slot)) && !slot.ref) ||
+      (op.selector && !slot.ref && !isForListing(op, slot)) ||
       slot.ref?.place
     )
       continue;
@@ -83,11 +77,48 @@ export async function filters(desk: Desk, op: Operation): Promise<void> {
       ).draft;
       if (!slot.item.enum && typeof value === 'string') break;
     }
+    if (slot === querySlot(op) && specimens[0]) last = searchedFields(desk, view, slot, specimens[0].thing) ?? last;
     desk.tidy(
       specimens.map(({ thing }) => thing),
       last,
     );
   }
+}
+
+/** A search also finds a thing by each other text that its description says it looks in. */
+function searchedFields(desk: Desk, view: View, query: Slot, thing: Thing): Draft | undefined {
+  const { op } = view;
+  const promise = `${op.description.split(/\.\s|\breturn/i)[0]} ${about(query)}`;
+  if (view.query?.form !== 'token' || INEXACT.test(promise)) return undefined;
+  const tests = [...thing.call.values].flatMap(([slot, value]) => {
+    const mark = /\$\{RUN_ID\}v\d+[a-z]/.exec(asText(value))?.[0];
+    if (!mark || slot.ref || !mentions(promise, slot) || op.noun.includes(slot.words.join(' '))) return [];
+    const { on, values } = lookingAt(view, thing);
+    const fields = {
+      name: `finds ${a(thing.resource.name)} by its ${slot.name}`,
+      needs: [thing.madeBy],
+      concern: `${op.label} filters by ${query.name}`,
+    };
+    return [
+      desk.test(
+        op,
+        { on, values: [...values, [query, mark]] },
+        { ...fields, pass_criteria: [SUCCEEDS, ...shows(view, thing)] },
+      ).draft,
+    ];
+  });
+  return tests.at(-1);
+}
+
+/** In a tool with several actions, a parameter filters only if a description ties it to the listing. */
+function isForListing({ description }: Operation, slot: Slot): boolean {
+  const listing = /\b(list|filter|search)/i;
+  return (
+    listing.test(about(slot)) ||
+    description
+      .split(/[.;\n]\s*/)
+      .some((sentence) => listing.test(sentence) && !/\b(create|update)\b/i.test(sentence) && mentions(sentence, slot))
+  );
 }
 
 const isBound = (slot: Slot) => isNumeric(slot) && slot.words.some((word) => /^(min|max|minimum|maximum)$/.test(word));
@@ -191,62 +222,4 @@ async function specimensFor(desk: Desk, view: View, resource: Resource, slot: Sl
     found.push({ thing, value, needs: setter ? [script.test(setter, { on: thing, values }).draft] : [thing.madeBy] });
   }
   return found.map((each) => (oneSided && each.value === false ? { ...each, value: undefined } : each));
-}
-
-/** No parameter sets the field, so all that is known is the state that a new thing says it is in. */
-async function startingState(desk: Desk, view: View, resource: Resource, slot: Slot, options: Json[]): Promise<void> {
-  const place = view.fields.get(
-    fieldName(
-      slot.words.filter((word) => word !== 'only'),
-      resource,
-    ),
-  );
-  if (place?.kind !== 'path' || !view.items || !desk.lab || INEXACT.test(about(slot))) return;
-  const seed = desk.lab.script.thingFor(resource, 'seed', 0);
-  const reply = await desk.reply(view.op, lookingAt(view, seed));
-  const record = view.record?.replace('=@]', () => `=${stringifyJson(desk.lab?.variables.get(seed.variable))}]`);
-  const state = reply && findsIn(reply, `${record}${place.path}`);
-  if (state === undefined || !fits(slot.item, state)) return;
-  const thing = desk.script.thingFor(resource, 'seed', 0);
-  for (const value of options.slice(0, MOST_VALUES)) {
-    // `active` may stand for several states, but `done` never stands for a new thing's.
-    if (!deepEqual(value, state) && /^(active|open|pending|current|unresolved|incomplete)$/i.test(String(value)))
-      continue;
-    const criteria = deepEqual(value, state) ? shows(view, thing) : (hides(view, thing, false) ?? []);
-    const { values, on } = lookingAt(view, thing);
-    const fields = {
-      name: `finds only what matches ${slot.name} ${preview(value, 40)}`,
-      needs: [thing.madeBy],
-      concern: `${view.op.label} filters by ${slot.name}`,
-    };
-    desk.test(
-      view.op,
-      { on, values: [...values, [slot, slot.list ? [value] : value]] },
-      { ...fields, pass_criteria: [SUCCEEDS, ...[criteria].flat()] },
-    );
-  }
-}
-
-/** With nothing of our own to find, whatever a filter does return must still match it. */
-async function existingData(desk: Desk, op: Operation): Promise<void> {
-  const choices = op.slots.filter((slot) => slot.item.enum && !slot.list && !INEXACT.test(about(slot)));
-  const list = choices.length > 0 ? mainList((await desk.reply(op))?.response ?? null) : undefined;
-  for (const slot of choices) {
-    const options = (slot.item.enum ?? []).filter((value) => !EVERYTHING.test(String(value)));
-    const isOption = (item: Json) => options.some((value) => deepEqual(value, field(item, slot.name)));
-    if (!list || list.value.length === 0 || !list.value.every(isOption)) continue;
-    const items = formatPath('response', list.path);
-    for (const value of options.slice(0, MOST_VALUES)) {
-      const reply = await desk.reply(op, { values: [[slot, value]] });
-      if (!reply || !Array.isArray(findsIn(reply, items))) continue;
-      const others = options
-        .filter((other) => other !== value)
-        .map((other) => `${items} does not contain ${stringifyJson({ [slot.name]: other })}`);
-      const fields = {
-        name: `finds only what matches ${slot.name} ${preview(value, 40)}`,
-        concern: `${op.label} filters by ${slot.name}`,
-      };
-      desk.test(op, { values: [[slot, value]] }, { ...fields, pass_criteria: [SUCCEEDS, ...others] });
-    }
-  }
 }

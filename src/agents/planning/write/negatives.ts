@@ -140,6 +140,15 @@ function nonsense(desk: Desk, op: Operation, slot: Slot): Breach[] {
   const values: [string, Json | false][] = [
     [`text that is no ${format}`, /^(date|date-time|time|timezone|email|duration)$/.test(format) && 'banana'],
     [
+      'text that means nothing',
+      isText(slot) &&
+        !format &&
+        !op.resource &&
+        isLooking(op) &&
+        desk.knowledge.recipeFor(op).pins.has(slot) &&
+        'banana',
+    ],
+    [
       'an impossible date',
       /^\d{4}-\d\d-\d\d/.test(usual) && format.startsWith('date') && `2023-02-30${usual.slice(10)}`,
     ],
@@ -166,9 +175,15 @@ function nonsense(desk: Desk, op: Operation, slot: Slot): Breach[] {
   );
 }
 
-async function validChange(desk: Desk, op: Operation): Promise<Slot | undefined> {
+/** A text field that an update can change and a view then shows. */
+export async function validChange(desk: Desk, op: Operation, except?: Slot): Promise<Slot | undefined> {
   const slot = variableSlots(desk, op).find(
-    (candidate) => !candidate.ref && !candidate.names && isText(candidate) && desk.viewOf(op.resource, candidate),
+    (candidate) =>
+      candidate !== except &&
+      !candidate.ref &&
+      !candidate.names &&
+      isText(candidate) &&
+      desk.viewOf(op.resource, candidate),
   );
   return slot && (await desk.worksWith(op, slot)) ? slot : undefined;
 }
@@ -195,7 +210,7 @@ function unchanged(
       }),
     );
   }
-  const list = views.find((view) => !view.single && !view.query && view.mentions > 0);
+  const list = desk.listOf(op.resource);
   if (op.role !== 'create' || !op.resource || !list || !desk.knowledge.makerOf(op.resource)) return;
   const seed = desk.script.thingFor(op.resource, 'seed', 0);
   const ghosts = refused

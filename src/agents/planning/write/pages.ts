@@ -1,16 +1,16 @@
 import { isObject, type Json } from '../../../core/json.js';
-import { asText, stringifyJson } from '../../../core/json-text.js';
+import { asText } from '../../../core/json-text.js';
 import { formatPath } from '../../../core/path.js';
+import { escapeRegExp } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { fits } from '../../../schema/sample.js';
 import { constantName, type Draft, type Thing } from '../drafts.js';
 import { loosely, mainList, outline, tokenPattern } from '../explore/outline.js';
-import { about, isNumeric } from '../model/slots.js';
+import { about } from '../model/slots.js';
 import type { Operation, Slot } from '../model/types.js';
 import { ID_WORDS, KEY_WORDS, singularWords } from '../model/vocabulary.js';
-import { EITHER, type Script, SUCCEEDS } from '../script.js';
-import { isMarked } from '../values.js';
-import { cursorSlot, limitSlot, offsetSlot, pageSlot, querySlot, type View } from '../views.js';
+import { type Script, SUCCEEDS } from '../script.js';
+import { cursorSlot, limitSlot, offsetSlot, pageSlot, querySlot } from '../views.js';
 import type { Desk } from './desk.js';
 
 /** How to count a reply's entries, and to name the one at a position. */
@@ -129,16 +129,26 @@ function inProse({ text }: Reply, thing: Thing, { lab }: Desk): Entries | undefi
   const label = lab?.filled(thing.call.label?.text ?? '') ?? '';
   const id = asText(lab?.variables.get(thing.variable) ?? label);
   const line = label ? text.split('\n').find((candidate) => candidate.includes(label)) : undefined;
-  const at = line?.indexOf(id) ?? -1;
-  if (line === undefined || at === -1 || at > line.indexOf(label)) return undefined;
-  const lead = loosely(line.slice(0, at)).replace(/\\\[[ x]\\\]/, '\\[.\\]');
+  const at = line?.search(new RegExp(`(?<![\\w-])${escapeRegExp(id)}(?![\\w-])`)) ?? -1;
+  if (line === undefined || at === -1) return undefined;
+  const follows = at > line.indexOf(label);
+  const before = follows
+    ? line.slice(line.indexOf(label) + label.length, at).replace(/^.*?(?=(\bid\W+|\W{1,2})$)/i, '')
+    : line.slice(0, at);
+  const lead = loosely(before).replace(/\\\[[ x]\\\]/, '\\[.\\]');
   const trail = loosely(/^\W{0,2}/.exec(line.slice(at + id.length))?.[0] ?? '') || '$';
   const token = id === label ? '[^\\n]+?' : tokenPattern(id);
-  const entry = (group: string) => `^${lead}${group}${trail}`;
+  const entry = (group: string) => `${follows ? '' : '^'}${lead}${group}${trail}`;
   const any = entry(`(?:${token})`);
   const amount = text.match(new RegExp(any, 'gm'))?.length ?? 0;
+  const lines = text.split('\n').filter((each) => new RegExp(any).test(each)).length;
   // A header that looks like an entry would spoil the count.
-  if (amount < 3 || (lead === '' && !/^[^\w ]| \W/.test(line.slice(at + id.length))) || (id === label && lead === ''))
+  if (
+    amount < 3 ||
+    amount !== lines ||
+    (lead === '' && !/^[^\w ]| \W/.test(line.slice(at + id.length))) ||
+    (id === label && lead === '')
+  )
     return undefined;
   const times = (n: number) => `/(?:${any}[\\s\\S]*?){${n}}/m`;
   return {
@@ -146,41 +156,4 @@ function inProse({ text }: Reply, thing: Thing, { lab }: Desk): Entries | undefi
     source: (index) => `/${index === 1 ? `${any}[\\s\\S]*?` : ''}${entry(`(${token})`)}/m`,
     firstIs: (variable) => `Output matches /${entry(`\${${variable}}`)}/m`,
   };
-}
-
-/** A reader that can return the first or last lines of a text returns just those. */
-export function lineWindows(desk: Desk, op: Operation): void {
-  const view: View | undefined = desk.views(op.resource).find((each) => each.op === op && each.single);
-  if (!view || !op.resource || !desk.knowledge.makerOf(op.resource)) return;
-  for (const slot of op.slots.filter(isNumeric)) {
-    const end = /\b(first|last) (n |\w+ )?lines\b/i.exec(about(slot))?.[1]?.toLowerCase();
-    const thing = end ? desk.script.thingFor(op.resource, 'seed', 0) : undefined;
-    const content = [...(thing?.call.values.values() ?? [])].find((value) => isMarked(value) && value.includes('\n'));
-    const lines =
-      typeof content === 'string'
-        ? content
-            .trimEnd()
-            .split('\n')
-            .map((line) => stringifyJson(line))
-        : [];
-    if (lines.length < 3) continue;
-    const fields = { mode: 'edge_case' as const, concern: `${slot.name} counts lines` };
-    const pass_criteria = [
-      SUCCEEDS,
-      `Output contains ${lines.at(end === 'first' ? 0 : -1)}`,
-      `Output does not contain ${lines[1]}`,
-    ];
-    desk.test(
-      op,
-      { on: thing, values: [[slot, 1]] },
-      { ...fields, name: `returns just the ${end} line for ${slot.name} 1`, pass_criteria },
-    );
-    if (!fits(slot.item, 0)) continue;
-    const warn_criteria = [`Returns error response or Output does not contain ${lines[1]}`];
-    desk.test(
-      op,
-      { on: thing, values: [[slot, 0]] },
-      { ...fields, name: `returns no line for ${slot.name} 0`, pass_criteria: [EITHER], warn_criteria },
-    );
-  }
 }

@@ -3,6 +3,7 @@ import { asText } from '../../../core/json-text.js';
 import { seededRandom } from '../../../core/random.js';
 import { fits, sample } from '../../../schema/sample.js';
 import type { Draft } from '../drafts.js';
+import { keyOf } from '../knowledge.js';
 import { about, isIdLike, isNumeric, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
 import { EITHER, type TestFields } from '../script.js';
@@ -12,6 +13,8 @@ import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 import { DOUBTFUL, REFUSED } from './negatives.js';
 
+const NEEDS_FOLDER =
+  /\b(folder|directory|parent)\b[^.]{0,20}\bmust (already )?exist|\b(inside|in|under) an existing\b/i;
 const FAR = 987_654_321;
 const TOLERATES =
   /\b(silent(ly)?|ignor\w+|no-?op|idempotent|skip\w*|upsert\w*|null|undefined|if (it |one |they )?(exists?|is present)|whether|(returns?|gives?) (an )?empty|found: ?false|creat\w+ (it |one |them )?(if|when)|auto-?creat\w+|created (automatically|if|when|as needed))\b/i;
@@ -26,7 +29,7 @@ export async function unknownIds(desk: Desk, op: Operation): Promise<void> {
     (candidate) => candidate.ref && (set.has(candidate) || extras.includes(candidate)),
   )) {
     // A folder that is not there may be made on the way, or resolve to the one above it.
-    if (slot.ref?.place && (slot !== op.target || (slot.ref.place === 'directory' && !isLooking(op)))) continue;
+    if (slot.ref?.place && !isLooking(op) && (slot !== op.target || slot.ref.place === 'directory')) continue;
     const unknown = unknownValue(desk, op, slot);
     if (!unknown) continue;
     const removes = op.role === 'delete' && slot === op.target;
@@ -57,6 +60,18 @@ export async function unknownIds(desk: Desk, op: Operation): Promise<void> {
     };
     desk.tidy([bystander], desk.look(view, bystander, shows(view, bystander), fields));
   }
+}
+
+/** A tool that says that it needs its folder to exist refuses a path in one that does not. */
+export function missingFolder(desk: Desk, op: Operation): void {
+  const key = keyOf(op);
+  if (op.role !== 'create' || !key?.names?.place || !NEEDS_FOLDER.test(`${op.description} ${about(key)}`)) return;
+  const alter = [key, (path: Json) => asText(path).replace(/[^/]*$/, 'missing-$&/$&')] as const;
+  desk.test(
+    op,
+    { alter },
+    { name: 'refuses a folder that does not exist, as it says', mode: 'negative', pass_criteria: REFUSED },
+  );
 }
 
 async function expectation(desk: Desk, op: Operation, slot: Slot, value: Json): Promise<TestFields> {

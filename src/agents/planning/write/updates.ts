@@ -7,7 +7,7 @@ import { about, fieldName, isText } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
 import { isState } from '../model/vocabulary.js';
 import { isMarked } from '../values.js';
-import { holds, holdsAll, lookingAt, shows, type View } from '../views.js';
+import { holds, holdsAll, lookingAt, type View } from '../views.js';
 import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 import { variableSlots } from './edges.js';
@@ -19,9 +19,7 @@ const ACCUMULATES = /\b(add|append|prepend|remove|merge|delta|increment|amount t
 /** An update persists and leaves the other fields alone. Each field gets a thing of its own, so failures stay apart. */
 export async function updates(desk: Desk, op: Operation): Promise<void> {
   const { resource } = op;
-  const rewrites = op.role === 'create' && op.upsert && resource !== undefined;
-  if (!resource || !desk.knowledge.makerOf(resource) || !(op.role === 'update' || rewrites)) return;
-  if (rewrites) return overwrite(desk, op, resource);
+  if (!resource || !desk.knowledge.makerOf(resource) || op.role !== 'update') return;
   for (const slot of variableSlots(desk, op)) {
     if (
       slot === op.target ||
@@ -126,31 +124,4 @@ async function learnUpdatedField({ lab, knowledge }: Desk, op: Operation, slot: 
   learnFields(view, thing, [[slot, call.values.get(slot) ?? null]], trial.reply, lab);
   // If it came back wrong, the test that follows is the one to fail.
   view.wrong.delete(name);
-}
-
-/** Writing to a key again replaces what was there. */
-function overwrite(desk: Desk, op: Operation, resource: Resource): void {
-  const [view] = desk.views(resource);
-  const key = op.slots.find((slot) => slot.names);
-  if (
-    !view ||
-    !key ||
-    !/overwrit|replac|update|upsert/i.test(op.description + op.label) ||
-    /\b(fails?|refus|error|unless)/i.test(op.description) ||
-    op.slots.some((slot) => /overwrite|force/i.test(slot.name))
-  )
-    return;
-  const thing = desk.script.make(op, { full: true });
-  const again = desk.test(
-    op,
-    { beside: thing, full: true, values: [[key, thing.call.values.get(key) ?? null]] },
-    { name: `replaces an existing ${resource.name}`, needs: [thing.madeBy] },
-  );
-  const now = { ...thing, call: { ...again.call, label: thing.call.label } };
-  const fields = {
-    name: `${op.label} keeps only what was written last`,
-    needs: [again.draft],
-    concern: `${op.label} replaces`,
-  };
-  desk.tidy([thing], desk.look(view, now, [...shows(view, now), ...holdsAll(view, now)], fields));
 }

@@ -5,17 +5,22 @@ import { isOneShot } from '../explore/explore.js';
 import { isLooking, type Operation, type Role } from '../model/types.js';
 import { creationOrder } from '../order.js';
 import { actions } from './actions.js';
+import { batches } from './batches.js';
 import { cascade, lifeCycle } from './chains.js';
+import { concurrency } from './concurrency.js';
 import { deletes } from './deletes.js';
 import type { Desk } from './desk.js';
+import { duplicates } from './duplicates.js';
 import { edges } from './edges.js';
 import { filters } from './filters.js';
 import { happyPath, noArguments } from './happy-paths.js';
-import { batches, concurrency, duplicates } from './integrity.js';
+import { lineWindows } from './line-windows.js';
+import { moves } from './moves.js';
 import { negatives } from './negatives.js';
-import { lineWindows, pages } from './pages.js';
+import { overwrites } from './overwrites.js';
+import { pages } from './pages.js';
 import { bystanders, readBacks } from './read-backs.js';
-import { unknownIds } from './unknown-ids.js';
+import { missingFolder, unknownIds } from './unknown-ids.js';
 import { updates } from './updates.js';
 
 type Writer = (desk: Desk, op: Operation) => void | Promise<void>;
@@ -34,11 +39,14 @@ const KINDS: [ExecutionMode, Writer][] = [
   ['standard', duplicates],
   ['standard', lineWindows],
   ['standard', updates],
+  ['standard', overwrites],
   ['standard', actions],
+  ['standard', moves],
   ['standard', deletes],
   ['standard', noArguments],
   ['standard', edges],
   ['standard', unknownIds],
+  ['standard', missingFolder],
   ['standard', negatives],
 ];
 

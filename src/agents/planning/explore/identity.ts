@@ -1,0 +1,118 @@
+import type { Json } from '../../../core/json.js';
+import { asText, parseJson } from '../../../core/json-text.js';
+import type { Reply } from '../../../mcp/reply.js';
+import type { Thing } from '../drafts.js';
+import { type Knowledge, keyOf } from '../knowledge.js';
+import { about, isNumeric } from '../model/slots.js';
+import type { Operation, Resource, Slot } from '../model/types.js';
+import type { Attempt } from './discover.js';
+import { idCandidates } from './ids.js';
+import type { Lab } from './lab.js';
+
+/** Learns what a new thing is called from now on: the key that we chose, perhaps rewritten, or an id in the reply. */
+export async function learnIdentity(thing: Thing, reply: Reply, lab: Lab): Promise<void> {
+  const { knowledge } = lab;
+  const { op } = thing.call;
+  const key = keyOf(op);
+  if (key && (key.names?.place || (await keyHolds(thing, key, reply, lab))))
+    return rewire(thing, lab, knowledge.keyCases.has(thing.resource));
+  if (key) {
+    // It only looked like a key: the server makes its own.
+    op.slots = op.slots.filter((slot) => slot !== key);
+    const recipe = knowledge.recipeFor(op);
+    knowledge.recipes.set(op, { ...recipe, set: new Set([...recipe.set].filter((slot) => slot !== key)) });
+  }
+  await learnId(thing, reply, lab);
+  rewire(thing, lab, key !== undefined);
+}
+
+function rewire(thing: Thing, lab: Lab, forgetEarlier = false): void {
+  if (forgetEarlier) lab.unmake(thing.madeBy);
+  lab.script.wire(thing);
+  lab.reread(thing.madeBy);
+}
+
+/** Whether the chosen key names the thing. It also notes a server that keeps its keys in one letter case. */
+async function keyHolds(thing: Thing, key: Slot, reply: Reply, lab: Lab): Promise<boolean> {
+  const sent = asText(lab.variables.get(thing.variable) ?? '');
+  const [getter] = gettersIn(lab.knowledge).filter((op) => op.target?.ref === thing.resource);
+  const trial = getter && (await lab.run(lab.script.test(getter, { on: thing }).draft));
+  const said = `${reply.text}\n${trial?.kind === 'works' ? trial.reply.text : ''}`;
+  for (const [keyCase, spelling] of [
+    ['upper', sent.toUpperCase()],
+    ['lower', sent.toLowerCase()],
+  ] as const) {
+    const stated = new RegExp(`(stored|kept|normali[sz]ed|converted)[^.]{0,12}${keyCase}`, 'i').test(about(key));
+    if (spelling !== sent && (stated || said.includes(spelling))) lab.knowledge.keyCases.set(thing.resource, keyCase);
+  }
+  return key.required || trial?.kind !== 'refused';
+}
+
+const gettersIn = ({ operations }: Knowledge) =>
+  operations.filter((op) => op.role === 'read' && op.target && op.slots.every((slot) => !slot.required || slot.ref));
+
+/** Takes the first candidate that a reader confirms. A wrong id could make cleanup delete someone else's thing. */
+async function learnId(thing: Thing, reply: Reply, lab: Lab): Promise<void> {
+  const { knowledge } = lab;
+  const { resource, call } = thing;
+  const texts = [...call.values]
+    .filter(([slot]) => !slot.names && !slot.ref)
+    .map(([, value]) => asText(lab.filled(value)));
+  const label =
+    call.label && !call.label.slot.names ? lab.filled(call.label.text) : texts.find((text) => text.includes(lab.runId));
+  const takers = knowledge.operations.flatMap((op) => op.slots.filter((slot) => slot.ref === resource));
+  const own = gettersIn(knowledge).filter((op) => op.target?.ref === resource);
+  // A getter of something that no tool seems to make may know our thing by another noun.
+  const strangers = gettersIn(knowledge).filter(
+    ({ target, reads }) => reads && target?.ref?.creators.length === 0 && !target.ref.place,
+  );
+  const getters = own.length > 0 ? own.slice(0, 2) : strangers.slice(0, 3);
+  const candidates = idCandidates(reply, { resource, takers, label });
+
+  const confirmed = async () => {
+    for (const candidate of label ? candidates : []) {
+      for (const getter of getters) {
+        if (!(await answerOf(getter, candidate.example, thing, lab)).includes(label ?? '')) continue;
+        if (getter.target?.ref && getter.target.ref !== resource) adopt(getter.target.ref, resource, knowledge);
+        return candidate;
+      }
+    }
+    return undefined;
+  };
+  const found = (await confirmed()) ?? candidates.find(({ sure }) => sure);
+  if (found) knowledge.ids.set(call.op, { source: found.source, example: found.example });
+}
+
+async function answerOf(getter: Operation, id: Json, beside: Thing, lab: Lab): Promise<string> {
+  const target = getter.target as Slot;
+  const text = asText(id);
+  const value =
+    isNumeric(target) && /^[1-9]\d*$/.test(text) ? parseJson(text) : target.item.type === 'string' ? text : id;
+  const trial = await lab.run(
+    lab.script.test(getter, { beside, values: [[target, target.list ? [value] : value]] }).draft,
+  );
+  return trial.kind === 'works' ? trial.reply.text + asText(trial.reply.response) : '';
+}
+
+/** Two nouns turn out to mean one resource. */
+function adopt(alias: Resource, resource: Resource, { operations }: Knowledge): void {
+  for (const op of operations) {
+    if (op.resource === alias) op.resource = resource;
+    for (const slot of op.slots) if (slot.ref === alias) slot.ref = resource;
+  }
+  resource.noun = [...alias.noun, ...resource.noun];
+}
+
+/** A copy is a new thing too, and has to be cleaned up. */
+export function learnIdOfCopy({ call, draft }: Attempt, reply: Reply, lab: Lab): void {
+  const { target, slots } = call.op;
+  const original = target && call.things.get(target);
+  if (!original || slots.some((slot) => slot.names)) return;
+  const originalId = asText(lab.variables.get(original.variable) ?? null);
+  const copy = idCandidates(reply, { resource: original.resource, takers: [target] }).find(
+    ({ sure, example }) => sure && asText(example) !== originalId,
+  );
+  if (!copy) return;
+  lab.knowledge.ids.set(call.op, { source: copy.source, example: copy.example });
+  rewire({ ...original, variable: `${original.variable}_COPY`, call, madeBy: draft }, lab);
+}
