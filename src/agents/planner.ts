@@ -15,6 +15,7 @@ import { planDocument } from './planning/document.js';
 import { assume } from './planning/explore/assume.js';
 import { explore } from './planning/explore/explore.js';
 import { Lab } from './planning/explore/lab.js';
+import { withUndeclaredParameters } from './planning/explore/undeclared.js';
 import { applyValues, checkToolNames } from './planning/given.js';
 import { inventoryEntry, untestedTools } from './planning/inventory.js';
 import { Knowledge } from './planning/knowledge.js';
@@ -83,14 +84,15 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const revision = old && new Revision(old, tools);
 
     const idle = checkToolNames(tools, options);
-    const { operations } = modelServer(operationsOf(tools));
+    const understood = options.explore === false ? tools : await withUndeclaredParameters(tools, server, options);
+    const { operations } = modelServer(operationsOf(understood));
     applyValues(operations, values);
     const forbidden = forbiddenOperations(operations, options);
     const knowledge = new Knowledge(
       operations.filter((op) => !forbidden.has(op)),
       seed,
     );
-    const subjects = knowledge.operations.filter((op) => revision?.tools.has(op.tool) ?? true);
+    const subjects = knowledge.operations.filter((op) => revision?.tools.has(op.tool.name) ?? true);
 
     const maxCalls = options.maxCalls ?? 200 + 100 * tools.length;
     const tell = (news: PlannerNews) => announce(this, { ...news, run_id: lab.runId, at: new Date().toISOString() });
@@ -111,7 +113,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     revision?.dropKnown(sections);
     const phases = assemble(desk.script, sections, executionMode);
     const parts = {
-      tool_inventory: tools.map((tool) => inventoryEntry(tool, categories.get(tool) ?? '')),
+      tool_inventory: tools.map((tool) => inventoryEntry(tool, categories.get(tool.name) ?? '')),
       phases,
       untested: untestedTools(operations, phases, forbidden, knowledge),
       warnings: [...definitionWarnings(tools, operations), ...idle, ...explorationWarnings(lab, maxCalls)],
@@ -148,7 +150,7 @@ async function exploreAndWrite(desk: Desk, operations: Operation[], subjects: Op
   if (desk.lab) await explore(desk.lab);
   else assume(desk.knowledge);
   const categories = categorise(operations);
-  return { categories, sections: await writeSections(desk, subjects, (op) => categories.get(op.tool) ?? '') };
+  return { categories, sections: await writeSections(desk, subjects, (op) => categories.get(op.tool.name) ?? '') };
 }
 
 function explorationWarnings(lab: Lab, maxCalls: number): Warning[] {

@@ -65,5 +65,7 @@ export function nestsDeeperThan(value: unknown, limit: number): boolean {
 
 /** `object` without its `undefined` fields, so that it is the same before and after a trip through JSON. */
 export function compact<T extends object>(object: T): T {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as T;
+  const kept: Partial<T> = {};
+  for (const key in object) if (object[key] !== undefined) kept[key] = object[key];
+  return kept as T;
 }

@@ -12,10 +12,11 @@ let sandbox: { context: Context; script: Script } | undefined;
  * @throws UatError `LIMIT_EXCEEDED` when the time is up.
  */
 export function execBounded(pattern: RegExp, text: string): RegExpExecArray | null {
+  pattern.lastIndex = 0;
+  if (isQuick(pattern.source, text.length)) return pattern.exec(text);
   sandbox ??= { context: createContext({}), script: new Script('pattern.exec(text)') };
   const { context, script } = sandbox;
   const timeout = limits.regexMs * (1 + Math.floor(text.length / 2 ** 22));
-  pattern.lastIndex = 0;
   Object.assign(context, { pattern, text });
   try {
     return script.runInContext(context, { timeout });
@@ -28,6 +29,14 @@ export function execBounded(pattern: RegExp, text: string): RegExpExecArray | nu
   } finally {
     context.text = '';
   }
+}
+
+/** With no repeated group, a pattern has at most so many ways to match. The watchdog costs more than a few do. */
+function isQuick(source: string, length: number): boolean {
+  const skeleton = source.replace(/\\[1-9k]/g, ')*').replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, 'x');
+  if (/\)[*+{]/.test(skeleton)) return false;
+  const amount = (marks: RegExp) => skeleton.match(marks)?.length ?? 0;
+  return (length + 1) ** (amount(/[*+]|\{\d*,/g) + 1) * 2 ** amount(/[?|]/g) * source.length < 1e8;
 }
 
 /** A regular expression, or undefined when the source is not one. */

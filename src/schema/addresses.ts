@@ -30,7 +30,8 @@ export function holdsRemoteAddress(value: Json): boolean {
     (text) =>
       hostsIn(text).some((host) => !isLoopback(host)) ||
       // With a path after a colon it is a Git remote, which is a host and not a mailbox.
-      [...text.matchAll(MAILBOX)].some(([, domain, path]) => path || domain?.toLowerCase() !== 'example.com'),
+      (text.includes('@') &&
+        [...text.matchAll(MAILBOX)].some(([, domain, path]) => path || domain?.toLowerCase() !== 'example.com')),
   );
 }
 
@@ -42,6 +43,7 @@ export function holdsAddress(value: Json): boolean {
 }
 
 function hostsIn(text: string): string[] {
+  if (!/[.:/\\]|localhost/i.test(text)) return [];
   const named = HOSTS.flatMap((finder) => [...text.matchAll(finder)].map(([, host = '']) => host));
   return isIP(text) === 6 ? [`[${text}]`, ...named] : named;
 }

@@ -1,5 +1,4 @@
 import { best, groupBy } from '../../core/lists.js';
-import type { Tool } from '../../mcp/types.js';
 import type { Operation } from './model/types.js';
 import { plural } from './model/vocabulary.js';
 
@@ -8,7 +7,7 @@ const MOST_CATEGORIES = 80;
 const GENERAL = 'General';
 
 /** Each tool's category: its resource, else a noun that it shares with another tool. */
-export function categorise(operations: readonly Operation[]): Map<Tool, string> {
+export function categorise(operations: readonly Operation[]): Map<string, string> {
   const byTool = [...groupBy(operations, (op) => op.tool)];
   const sharing = groupBy(
     byTool.flatMap(([, [op]]) => [...new Set(op.noun)]),
@@ -25,7 +24,7 @@ export function categorise(operations: readonly Operation[]): Map<Tool, string> 
     .sort(([, a], [, b]) => b.length - a.length)
     .slice(0, MOST_CATEGORIES);
   const kept = new Set(largest.map(([name]) => name));
-  return new Map(names.map(({ tool, name }) => [tool, kept.has(name) ? name : GENERAL]));
+  return new Map(names.map(({ tool, name }) => [tool.name, kept.has(name) ? name : GENERAL]));
 }
 
 const titled = (text: string) => text.replace(/(^| )\p{Ll}/gu, (start) => start.toUpperCase());

@@ -1,4 +1,4 @@
-import type { Json } from '../../core/json.js';
+import { type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { best } from '../../core/lists.js';
 import { ancestorsOf, type Call, type Draft, type Thing } from './drafts.js';
 import { type Feed, type Knowledge, keyOf } from './knowledge.js';
@@ -64,7 +64,13 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
       chosen.has(slot) ||
       (slot.requiredInParent && [...chosen].some((other) => isInside(other, slot.path.slice(0, -1)))),
   );
-  const call: Call = { op, parameters: structuredClone(op.fixed), values: new Map(), things: new Map(), needs: [] };
+  const call: Call = {
+    op,
+    parameters: mapStrings(op.fixed, (text) => text) as JsonObject,
+    values: new Map(),
+    things: new Map(),
+    needs: [],
+  };
   const serial = supplier.nextSerial();
   const labelSlot =
     op.role === 'create'

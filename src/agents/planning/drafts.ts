@@ -36,6 +36,7 @@ export interface Thing {
 
 /** `NOTE`, `PULL_REQUEST`. */
 export function constantName(text: string): string {
+  if (/^[a-z]+( [a-z]+)*$/.test(text)) return text.toUpperCase().replaceAll(' ', '_');
   const name = words(text)
     .join('_')
     .replace(/[^a-z\d_]/g, '')

@@ -4,13 +4,13 @@ import { groupBy } from '../../core/lists.js';
 import { oneLine } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { InventoryEntry, Phase, UntestedTool } from '../../plan/types.js';
-import { shapeOf } from '../../schema/shape.js';
 import type { Knowledge } from './knowledge.js';
 import type { Refusal } from './model/permissions.js';
+import { inputOf } from './model/slots.js';
 import type { Operation } from './model/types.js';
 
 export function inventoryEntry(tool: Tool, category: string): InventoryEntry {
-  const { properties, required } = shapeOf(tool.inputSchema);
+  const { properties, required } = inputOf(tool);
   return compact({
     name: tool.name,
     category,

@@ -1,4 +1,5 @@
 import type { Json } from '../../core/json.js';
+import { groupBy } from '../../core/lists.js';
 import { MOVING } from './model/references.js';
 import { isNeeded } from './model/resources.js';
 import { isLooking, type Operation, type Resource, type Slot } from './model/types.js';
@@ -44,7 +45,12 @@ export type Standing =
 export class Knowledge {
   /** The operations that may be called. */
   readonly operations: readonly Operation[];
+  /** Those that prepare the session, and so come before all others. */
+  readonly sessionSteps: readonly Operation[];
   readonly seed: number;
+  readonly #plainRecipes = new Map<Operation, Recipe>();
+  #about = new Map<Resource | undefined, Operation[]>();
+  #takers = new Map<Resource | undefined, Slot[]>();
   readonly standings = new Map<Operation, Standing>();
   readonly recipes = new Map<Operation, Recipe>();
   /** Optional slots that work when they are added to the recipe. */
@@ -61,6 +67,23 @@ export class Knowledge {
   constructor(operations: readonly Operation[], seed: number) {
     this.operations = operations;
     this.seed = seed;
+    this.sessionSteps = operations.filter((op) => op.role === 'setup');
+    this.reindex();
+  }
+
+  /** Must follow a change to what an operation is about, or to what a slot refers to. */
+  reindex(): void {
+    this.#plainRecipes.clear();
+    this.#about = groupBy(this.operations, (op) => op.resource);
+    this.#takers = groupBy(
+      this.operations.flatMap((op) => op.slots),
+      (slot) => slot.ref,
+    );
+  }
+
+  /** The slots that take a resource's ids. */
+  takersOf(resource: Resource): Slot[] {
+    return this.#takers.get(resource) ?? [];
   }
 
   /** Once a file or folder has been made, the root is settled. */
@@ -73,14 +96,16 @@ export class Knowledge {
   }
 
   recipeFor(op: Operation): Recipe {
+    const known = this.recipes.get(op) ?? this.#plainRecipes.get(op);
+    if (known) return known;
     const needed = (slot: Slot) =>
       slot === op.target ||
       slot.given !== undefined ||
       isNeeded(slot) ||
       (slot.names !== undefined && (op.role === 'create' || MOVING.test(op.verb)));
-    return (
-      this.recipes.get(op) ?? { set: new Set(op.slots.filter(needed)), pins: new Map(), feeds: new Map(), before: [] }
-    );
+    const recipe = { set: new Set(op.slots.filter(needed)), pins: new Map(), feeds: new Map(), before: [] };
+    this.#plainRecipes.set(op, recipe);
+    return recipe;
   }
 
   /** The operation that makes things of this kind whose id or key we then know. */
@@ -99,7 +124,7 @@ export class Knowledge {
   }
 
   about(resource: Resource | undefined): Operation[] {
-    return resource ? this.operations.filter((op) => op.resource === resource) : [];
+    return (resource && this.#about.get(resource)) ?? [];
   }
 
   /** Operations that work and only look. */

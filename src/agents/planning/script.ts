@@ -90,11 +90,7 @@ export class Script implements Supplier {
   /** Has a thing's test store its id and remember it for cleanup, as far as we know how. */
   wire({ call, madeBy, variable, resource }: Thing): void {
     const [id, key] = [this.knowledge.ids.get(call.op), keyOf(call.op)];
-    const convert =
-      id &&
-      this.knowledge.operations.some((op) =>
-        op.slots.some((slot) => slot.ref === resource && needsConversion(slot, id)),
-      );
+    const convert = id && this.knowledge.takersOf(resource).some((slot) => needsConversion(slot, id));
     if (id) madeBy.store = { [variable]: id.source, ...(convert && { [`${variable}_ARG`]: converted(id) }) };
     else if (key) madeBy.store = { [variable]: keySource(key, this.knowledge) };
     Object.assign(madeBy, ledgerEntries(call, this.knowledge, isInsideOurs(call)));
@@ -215,9 +211,7 @@ export class Script implements Supplier {
   }
 
   #sessionSteps(op: Operation): Operation[] {
-    return op.role === 'setup'
-      ? []
-      : this.knowledge.operations.filter((other) => other.role === 'setup' && this.knowledge.works(other));
+    return op.role === 'setup' ? [] : this.knowledge.sessionSteps.filter((other) => this.knowledge.works(other));
   }
 
   #once(prior: Operation, subject: Thing | undefined, call: Call): Draft | undefined {

@@ -14,7 +14,7 @@ import type { Section } from './write/write.js';
 export class Revision {
   readonly #old: Plan;
   /** The tools that are new or changed, or that were left out before. */
-  readonly tools: ReadonlySet<Tool>;
+  readonly tools: ReadonlySet<string>;
   /** Old tests whose call the server can no longer take. They are the user's to change, so they stay. */
   readonly #stale: TestCase[];
 
@@ -27,12 +27,12 @@ export class Revision {
       const known = entries.get(tool.name)?.digest;
       return known ? known !== digest(tool) || leftOut.has(tool.name) : !tested.has(tool.name);
     };
-    this.tools = new Set(live.filter(isFresh));
+    this.tools = new Set(live.filter(isFresh).map(({ name }) => name));
     const byName = new Map(live.map((tool) => [tool.name, tool]));
     this.#stale = testsIn(old).filter((test) => {
       const tool = byName.get(bareToolName(test.tool));
       return tool
-        ? this.tools.has(tool) && breaksSchema(test, tool)
+        ? this.tools.has(tool.name) && breaksSchema(test, tool)
         : !RESERVED_TOOLS.includes(test.tool) && !test.unlisted_tool;
     });
   }
@@ -70,7 +70,7 @@ export class Revision {
 
     const entries = new Map(old.tool_inventory.map((entry) => [bareToolName(entry.name), entry]));
     const tested = new Set(testsIn({ phases }).map((test) => bareToolName(test.tool)));
-    const revised = new Set([...this.tools].map((tool) => tool.name));
+    const revised = this.tools;
     const tool_inventory = fresh.tool_inventory.map((entry) => {
       const kept = entries.get(entry.name);
       return !kept

@@ -2,6 +2,7 @@ import { deepEqual, type Json, mapStrings } from '../../core/json.js';
 import { seededRandom } from '../../core/random.js';
 import { describedMoment } from '../../schema/implied.js';
 import { fits, sample } from '../../schema/sample.js';
+import type { Shape } from '../../schema/shape.js';
 import { about, formatOf, isNumeric, isText } from './model/slots.js';
 import type { Slot } from './model/types.js';
 
@@ -40,11 +41,24 @@ export interface ValueOptions {
 /** A valid value for a slot. What is written is told apart from defaults, and from the values of other things. */
 export function valueFor(slot: Slot, options: ValueOptions): Json {
   const { seed, serial, use } = options;
-  const random = seededRandom(`${seed} ${slot.name} ${use === 'argument' ? '' : serial}`);
-  const plain = sample(slot.item, { random, name: slot.name });
-  const item = candidates(slot, plain, options).find((value) => fits(slot.item, concrete(value))) ?? plain;
+  const drawn = (shape: Shape) =>
+    sample(shape, { random: seededRandom(`${seed} ${slot.name} ${serial}`), name: slot.name });
+  const plain = plainValue(slot, seed);
+  const item =
+    candidates(slot, plain, options).find((value) => fits(slot.item, concrete(value))) ??
+    (use === 'argument' ? plain : drawn(slot.item));
   if (!slot.list) return item;
-  return fits(slot.shape, concrete([item])) ? [item] : sample(slot.shape, { random, name: slot.name });
+  return fits(slot.shape, concrete([item])) ? [item] : drawn(slot.shape);
+}
+
+const plainValues = new WeakMap<Slot, Json>();
+
+/** The slot's one ordinary value. Drawing it is slow, and a slot belongs to one planning and so to one seed. */
+function plainValue(slot: Slot, seed: number): Json {
+  const value =
+    plainValues.get(slot) ?? sample(slot.item, { random: seededRandom(`${seed} ${slot.name}`), name: slot.name });
+  plainValues.set(slot, value);
+  return value;
 }
 
 /** A valid value other than `current`, if there is one. */

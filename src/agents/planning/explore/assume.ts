@@ -32,7 +32,7 @@ export function assume(knowledge: Knowledge): void {
       continue;
     }
     knowledge.standings.set(op, { kind: 'works' });
-    const wanted = knowledge.operations.some((other) => other.slots.some((slot) => slot.ref === op.resource));
+    const wanted = op.resource && knowledge.takersOf(op.resource).length > 0;
     if (op.role === 'create' && op.resource && !keyOf(op) && wanted)
       knowledge.ids.set(op, likelyId(op, op.resource, knowledge));
   }
@@ -48,7 +48,7 @@ export function assume(knowledge: Knowledge): void {
 }
 
 /** The id's place in `outputSchema`; else a pattern for `"id": 7`, `noteId=7`, `note #7` and `Created note n-7`. */
-function likelyId(op: Operation, resource: Resource, { operations }: Knowledge): IdSource {
+function likelyId(op: Operation, resource: Resource, knowledge: Knowledge): IdSource {
   const isId = (key: string) => {
     const name = singularWords(key);
     return (
@@ -66,6 +66,6 @@ function likelyId(op: Operation, resource: Resource, { operations }: Knowledge):
   }
   const noun = `(?:${resource.noun.map(escapeRegExp).join('|')})`;
   const source = `/(?:(?:\\b|\\b(?:${noun}|inserted)?[_ ]?)id"?\\s*[:=]?\\s*"?#?|\\b${noun} #?(?=[\\w-]*\\d))([\\w-]+)/i`;
-  const numeric = operations.every((other) => other.slots.every((slot) => slot.ref !== resource || isNumeric(slot)));
+  const numeric = knowledge.takersOf(resource).every(isNumeric);
   return numeric ? { source: `${source} as number`, example: 1 } : { source, example: 'id' };
 }

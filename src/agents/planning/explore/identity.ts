@@ -60,7 +60,7 @@ async function learnId(thing: Thing, reply: Reply, lab: Lab): Promise<void> {
     .map(([, value]) => asText(lab.filled(value)));
   const label =
     call.label && !call.label.slot.names ? lab.filled(call.label.text) : texts.find((text) => text.includes(lab.runId));
-  const takers = knowledge.operations.flatMap((op) => op.slots.filter((slot) => slot.ref === resource));
+  const takers = knowledge.takersOf(resource);
   const own = gettersIn(knowledge).filter((op) => op.target?.ref === resource);
   // A getter of something that no tool seems to make may know our thing by another noun.
   const strangers = gettersIn(knowledge).filter(
@@ -95,12 +95,13 @@ async function answerOf(getter: Operation, id: Json, beside: Thing, lab: Lab): P
 }
 
 /** Two nouns turn out to mean one resource. */
-function adopt(alias: Resource, resource: Resource, { operations }: Knowledge): void {
-  for (const op of operations) {
+function adopt(alias: Resource, resource: Resource, knowledge: Knowledge): void {
+  for (const op of knowledge.operations) {
     if (op.resource === alias) op.resource = resource;
     for (const slot of op.slots) if (slot.ref === alias) slot.ref = resource;
   }
   resource.noun = [...alias.noun, ...resource.noun];
+  knowledge.reindex();
 }
 
 /** A copy is a new thing too, and has to be cleaned up. */

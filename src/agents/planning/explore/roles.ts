@@ -1,5 +1,5 @@
 import { fieldName } from '../model/slots.js';
-import type { Operation, Resource } from '../model/types.js';
+import type { Operation, Resource, Slot } from '../model/types.js';
 import { verbOf } from '../model/verbs.js';
 import { hides, lookingAt, shows, type View } from '../views.js';
 import type { Lab } from './lab.js';
@@ -23,8 +23,16 @@ export async function learnRoles(resource: Resource, lab: Lab): Promise<void> {
 
 async function removes(op: Operation, view: View, resource: Resource, lab: Lab): Promise<boolean> {
   const thing = lab.script.fresh(resource, { apart: true });
+  const parents = [...thing.call.values.keys()].flatMap((slot): Slot['ref'][] => (slot.ref ? [slot.ref] : []));
   const { draft } = lab.script.test(op, { on: thing });
   if (shows(view, thing).length === 0 || (await lab.run(draft)).kind !== 'works') return false;
   const after = await lab.run(lab.script.test(view.op, lookingAt(view, thing)).draft);
-  return after.kind === 'refused' || (after.kind === 'works' && lab.confirms(hides(view, thing), after.reply));
+  // A getter of several things leaves out what is gone.
+  const leftOut =
+    after.kind === 'works' && view.op.target?.list === true && lab.confirms(hides(view, thing), after.reply);
+  return (
+    leftOut ||
+    (after.kind === 'refused' &&
+      op.slots.every((slot) => !slot.required || slot === op.target || parents.includes(slot.ref)))
+  );
 }

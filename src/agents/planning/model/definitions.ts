@@ -11,7 +11,7 @@ export function definitionWarnings(tools: readonly Tool[], operations: readonly 
   const deleting = new Set(
     operations
       .filter((op) => op.role === 'delete' && !op.selector && !/soft|trash|archiv|restor/i.test(op.description))
-      .map((op) => op.tool),
+      .map((op) => op.tool.name),
   );
   return tools.flatMap((tool) => {
     const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
@@ -36,7 +36,7 @@ export function definitionWarnings(tools: readonly Tool[], operations: readonly 
         'wrong_annotation',
         readOnlyHint !== true &&
           destructiveHint === false &&
-          deleting.has(tool) &&
+          deleting.has(tool.name) &&
           'The tool deletes, but is marked destructiveHint: false.',
       ],
     ];

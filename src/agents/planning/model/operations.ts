@@ -3,8 +3,8 @@ import { groupBy } from '../../../core/lists.js';
 import { escapeRegExp, words } from '../../../core/text.js';
 import { bareToolName } from '../../../mcp/tools.js';
 import type { Tool } from '../../../mcp/types.js';
-import { type Shape, shapeOf } from '../../../schema/shape.js';
-import { about, canIdentify, isIdLike, isNumeric, slotsOf } from './slots.js';
+import type { Shape } from '../../../schema/shape.js';
+import { about, canIdentify, inputOf, isIdLike, isNumeric, slotsOf } from './slots.js';
 import type { Operation, Role, Slot } from './types.js';
 import { leadingVerb, READING, type Verb, verbOf } from './verbs.js';
 import { FILLER, PREPOSITIONS, singular, singularWords } from './vocabulary.js';
@@ -24,7 +24,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     const all = words(bareToolName(tool.name));
     const name = all[0] === prefix && all.length > 1 ? all.slice(1) : all;
     const description = (tool.description ?? tool.title ?? '').slice(0, 4000);
-    const variants = variantsOf(shapeOf(tool.inputSchema), name);
+    const variants = variantsOf(inputOf(tool), name);
     const choices = variants.flatMap(({ choice }) => choice ?? []);
     return variants.map(({ shape, selector, choice }): Operation => {
       const { slots, skeleton } = slotsOf(shape);

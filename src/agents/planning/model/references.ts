@@ -99,6 +99,7 @@ function keyResource(slot: Slot, op: Operation, made: Resource[]): Resource | un
   const firm = slot.required || op.selector !== undefined;
 
   const named = best(made, (resource) => {
+    if (resource !== owner && !resource.noun.some((word) => stem.includes(word)) && !keyOf(resource)) return 0;
     const key = keyOf(resource);
     const prefix = stem.slice(0, -1);
     const means = (noun: string[]) =>
@@ -128,18 +129,21 @@ function keyResource(slot: Slot, op: Operation, made: Resource[]): Resource | un
 }
 
 function describedResource(slot: Slot, op: Operation, made: Resource[]): Resource | undefined {
+  if (!slot.required && !isIdLike(slot)) return undefined;
   const text = ` ${singularWords(about(slot).slice(0, 100)).join(' ')} `;
   const found = made.filter((resource) => {
     const key = resource.creators[0]?.slots.find((candidate) => candidate.names);
     const handle = `(?:id|identifier|key|number|reference|handle${key ? '|name' : ''})`;
     const noun = `(?:${resource.noun.join('|')})`;
-    const says = new RegExp(
-      `^ (?:\\w+ ){0,3}?(?:${handle} of (?:the |an? )?(?:\\w+ )?${noun}|${noun} (?:s )?${handle}) `,
-    ).test(text);
+    const says =
+      resource.noun.some((word) => text.includes(` ${word} `)) &&
+      new RegExp(`^ (?:\\w+ ){0,3}?(?:${handle} of (?:the |an? )?(?:\\w+ )?${noun}|${noun} (?:s )?${handle}) `).test(
+        text,
+      );
     const returned = resource.creators.some(({ tool }) => about(slot).includes(tool.name));
     return (says || returned) && !(op.role === 'create' && op.resource === resource);
   });
-  return found.length === 1 && (slot.required || isIdLike(slot)) ? found[0] : undefined;
+  return found.length === 1 ? found[0] : undefined;
 }
 
 function idNoun(slot: Slot, op: Operation): string[] {

@@ -3,6 +3,7 @@ import type { ExecutionMode } from '../../../plan/types.js';
 import { violations } from '../../../schema/violations.js';
 import type { CallOptions } from '../compose.js';
 import type { Call, Draft, Thing } from '../drafts.js';
+import { isInferred } from '../explore/undeclared.js';
 import { about, formatOf, isText, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
 import { EITHER, type TestFields } from '../script.js';
@@ -26,6 +27,7 @@ interface Breach {
 
 /** Each declared constraint is enforced, and a write that was refused has changed nothing. */
 export async function negatives(desk: Desk, op: Operation): Promise<void> {
+  if (isInferred(op.tool)) return;
   const breaches: Breach[] = [];
   for (const slot of variableSlots(desk, op).concat([...desk.knowledge.recipeFor(op).feeds.keys()])) {
     const own = [...missing(op, slot), ...invalid(desk, op, slot), ...nonsense(desk, op, slot)];
@@ -108,7 +110,11 @@ function invalid(desk: Desk, op: Operation, slot: Slot): Breach[] {
             (value === '' && !op.upsert && op.role === 'create' && !slot.ref && !slot.names?.place);
       if (identifies && !isLooking(op) && !harmless) return [];
       const from = (base: Json) =>
-        wrap(identifies && !slot.names ? value : (all(base).find((other) => other.label === label)?.value ?? value));
+        wrap(
+          isMarked(templated(value)) && !slot.ref
+            ? (all(base).find((other) => other.label === label)?.value ?? value)
+            : value,
+        );
       const execution_mode = lenient || (!outer && keyword === 'type') ? 'full' : 'standard';
       const concern =
         keyword === 'type' && !label.includes('fraction')
