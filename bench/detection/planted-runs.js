@@ -8,7 +8,21 @@ import { explain, inNewFolder, isAlarm, reasonOf, testsOf } from './trial.js';
 
 /** @import { Plan, PlanOptions, RunResults, ToolServer } from 'mcp-uat' */
 
-export const SERVERS = ['notes', 'contacts', 'reminders', 'vault', 'stock', 'boards', 'cookbook'];
+export const SERVERS = [
+  'notes',
+  'contacts',
+  'reminders',
+  'vault',
+  'stock',
+  'boards',
+  'cookbook',
+  'tracker',
+  'kv',
+  'library',
+  'calendar',
+  'shop',
+  'wiki',
+];
 
 /** @type {PlanOptions} */
 const OPTIONS = { executionMode: 'full', allowWrites: true };

@@ -1,11 +1,12 @@
 import { type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { best } from '../../core/lists.js';
+import { fits } from '../../schema/sample.js';
 import { ancestorsOf, type Call, type Draft, type Thing } from './drafts.js';
 import { type Feed, type Knowledge, keyOf } from './knowledge.js';
 import { needsConversion } from './ledger.js';
 import { about, fieldName, formatOf, isNumeric, setAt } from './model/slots.js';
 import { isLooking, type Operation, type Resource, type Slot } from './model/types.js';
-import { isFreeText, isLongText, isMarked, otherValue, tokenOf, valueFor } from './values.js';
+import { concrete, isFreeText, isLongText, isMarked, otherValue, tokenOf, valueFor } from './values.js';
 
 /** How a call differs from its operation's recipe. */
 export interface CallOptions {
@@ -88,7 +89,8 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
   };
 
   function reference(slot: Slot, resource: Resource): Json | undefined {
-    const anchor = options.on ?? options.beside ?? (op.target && call.things.get(op.target));
+    const demanding = op.role === 'create' && op.resource !== undefined && knowledge.demanding.has(op.resource);
+    const anchor = options.on ?? (demanding ? undefined : options.beside) ?? (op.target && call.things.get(op.target));
     const taken = [...call.things.values()];
     const kin =
       anchor &&
@@ -107,7 +109,12 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
       const index = taken.filter((thing) => thing.resource === resource).length;
       return use(
         slot,
-        supplier.thingFor(resource, useOf(op, slot, slots, options, recipe.before.length > 0), index, under),
+        supplier.thingFor(
+          resource,
+          demanding && !options.apart ? 'new' : useOf(op, slot, slots, options, recipe.before.length > 0),
+          index,
+          under,
+        ),
       );
     }
     if (resource.place !== 'directory' || recipe.feeds.has(slot) || !isLooking(op)) return undefined;
@@ -123,7 +130,9 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
     if (draft) call.needs.push(draft);
     call.container = thing;
     const ending = /\.(md|json|ya?ml|csv|html)\b/.exec(`${slot.item.pattern ?? ''} ${about(slot)}`)?.[0] ?? '.txt';
-    const name = `uat-${tokenOf(serial)}${resource?.place === 'directory' ? '' : ending}`;
+    const stem = `uat-${tokenOf(serial)}`;
+    const allowed = (base: string) => ['', '/'].some((lead) => fits(slot.item, concrete(lead + base)));
+    const name = resource?.place === 'directory' || (!allowed(stem + ending) && allowed(stem)) ? stem : stem + ending;
     if (slot === labelSlot) call.label = { text: name, slot };
     return one(slot, path === '' ? name : `${path.replace(/\/$/, '')}/${name}`);
   }

@@ -60,6 +60,8 @@ export class Knowledge {
   readonly views = new Map<Resource, View[]>();
   /** The resources whose keys the server keeps in one letter case. */
   readonly keyCases = new Map<Resource, 'upper' | 'lower'>();
+  /** The resources whose things use their parent up, as a loan does a book, so that each needs its own. */
+  readonly demanding = new Set<Resource>();
   root: Root = { under: '' };
   /** The server reports failures as ordinary text, so a success has to be told from one by its words. */
   refusesInProse = false;

@@ -128,6 +128,7 @@ export class Script implements Supplier {
     const maker = this.knowledge.makerOf(resource);
     return (
       maker !== undefined &&
+      !this.knowledge.demanding.has(resource) &&
       (maker.slots.some((slot) => slot.required && !slot.ref) ||
         maker.slots.every((slot) => !slot.required) ||
         keyOf(maker) !== undefined)

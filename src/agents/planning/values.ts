@@ -21,6 +21,10 @@ export const isMarked = (value: Json | undefined): value is string =>
 /** One word that only thing number `serial` of this run has. */
 export const tokenOf = (serial: number) => `${RUN_ID}n${String(serial).padStart(3, '0')}`;
 
+/** The word that only this text of this thing has. */
+export const markIn = (value: Json | undefined) =>
+  isMarked(value) ? /\$\{RUN_ID\}v\d+[a-z]/.exec(value)?.[0] : undefined;
+
 /** Text whose meaning a server is likely to check, whatever the schema says. */
 const MEANINGFUL =
   /\b(phone|mobile|colou?r|currency|country|language|lang|locale|zip|postal|postcode|isbn|version|semver|mime|content type|regex|pattern|glob|cron|expression|json|base64|unit|password|time|iban|symbol|ticker|format|encoding)\b/;
@@ -64,9 +68,22 @@ function plainValue(slot: Slot, seed: number): Json {
 /** A valid value other than `current`, if there is one. */
 export function otherValue(slot: Slot, current: Json | undefined, options: ValueOptions): Json | undefined {
   if (slot.item.type === 'boolean' && typeof current === 'boolean') return !current;
+  // A start moves back and an end moves on, so that the two stay in order.
+  const day =
+    typeof current === 'string' && /^date/.test(formatOf(slot) ?? '')
+      ? /^\d{4}-\d\d-\d\d/.exec(current)?.[0]
+      : undefined;
+  if (day && typeof current === 'string') return daysFrom(current, LATER.test(slot.words.join(' ')) ? 1 : -1);
   const tries = Array.from({ length: 6 }, (_, i) => valueFor(slot, { ...options, serial: options.serial + i * 1001 }));
   return tries.find((value) => !deepEqual(value, current ?? slot.shape.default));
 }
+
+/** A date, or a date and time, so many days later. */
+export function daysFrom(moment: string, days: number): string {
+  return new Date(Date.parse(moment.slice(0, 10)) + days * 86_400_000).toISOString().slice(0, 10) + moment.slice(10);
+}
+
+export const isEnd = (slot: Slot) => LATER.test(slot.words.join(' '));
 
 function candidates(slot: Slot, plain: Json, { serial, use }: ValueOptions): Json[] {
   const { item } = slot;

@@ -15,7 +15,8 @@ export type FieldPlace =
   | { kind: 'whole'; subject: string }
   /** After its name in prose, as in `Priority: 3`. */
   | { kind: 'labelled'; label: string }
-  | { kind: 'text' }
+  /** Somewhere in the text, which may be JSON with its quotes `escaped`. */
+  | { kind: 'text'; escaped?: boolean }
   /** A word of its own in prose, such as one of an enum's options. */
   | { kind: 'token' }
   /** It shows, but rewritten in a way that is the server's right. */
@@ -81,6 +82,11 @@ export function queryFor(thing: Thing, form: (typeof QUERY_FORMS)[number]): stri
   return form === 'label' ? label : form === 'token' ? token : `*${token}*`;
 }
 
+/** The query that finds all that this run has made. */
+export function everythingOfOurs({ query }: Pick<View, 'query'>): [Slot, Json][] {
+  return query ? [[query.slot, query.form === 'glob' ? '*${RUN_ID}*' : '${RUN_ID}']] : [];
+}
+
 /** The call that shows `thing`. */
 export function lookingAt(
   view: Pick<View, 'op' | 'query' | 'single'>,
@@ -135,7 +141,12 @@ export function holds(view: View, thing: Thing, slot: Slot, value: Json): string
       const subject = `${recordOf(view, thing)}${place.path}`;
       if (place.prefix)
         return typeof value === 'string' ? `${subject} starts with ${literal(value.slice(0, 10))}` : undefined;
-      if (Array.isArray(value) && value.length > 1 && slot.list) return `${subject} has length ${value.length}`;
+      // The order of a list is the server's to choose.
+      if (Array.isArray(value) && value.length > 1 && slot.list)
+        return [...new Set(value.map(literal))]
+          .slice(-5)
+          .map((item) => `${subject} contains ${item}`)
+          .join(' and ');
       return `${subject} equals ${literal(value)}`;
     }
     case 'whole':
@@ -144,7 +155,13 @@ export function holds(view: View, thing: Thing, slot: Slot, value: Json): string
       return typeof value === 'string' && value !== '' ? `Output mentions ${literal(value)}` : undefined;
     case 'labelled':
     case 'text':
-      if (texts.length === 1 && isMarked(texts[0])) return `Output contains ${literal(texts[0].trimEnd())}`;
+      if (texts.length > 0 && texts.every(isMarked)) {
+        const spelt = (text: string) =>
+          place.kind === 'text' && place.escaped
+            ? `Output mentions ${literal(text)}`
+            : `Output contains ${literal(text.trimEnd())}`;
+        return texts.map(spelt).join(' and ');
+      }
       return place.kind === 'labelled' && view.single ? labelled(place.label, value) : undefined;
     default:
       return undefined;

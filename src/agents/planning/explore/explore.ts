@@ -1,6 +1,7 @@
 import type { Reply } from '../../../mcp/reply.js';
-import type { Call } from '../drafts.js';
+import type { Call, Thing } from '../drafts.js';
 import type { Knowledge } from '../knowledge.js';
+import { isNumeric } from '../model/slots.js';
 import { isLooking, type Operation, type Resource, type Slot } from '../model/types.js';
 import { isControl, isState } from '../model/vocabulary.js';
 import { creationOrder } from '../order.js';
@@ -14,6 +15,8 @@ import { learnRoles } from './roles.js';
 import { findViews } from './views.js';
 
 const ROUNDS = 4;
+/** As many as any one test makes under one parent. */
+const SIBLINGS = 5;
 
 /** Finds a working call for each operation, the id of each new thing, and the ways to read things back. */
 export async function explore(lab: Lab): Promise<void> {
@@ -82,6 +85,7 @@ async function exploreOperation(
   if (thing?.resource.place === 'directory' && !call.container) lab.script.useAsFolder(thing);
   if (thing) await learnIdentity(thing, trial.reply, lab);
   else if (/^(copy|duplicate|clone|fork)$/.test(op.verb)) learnIdOfCopy(attempt, trial.reply, lab);
+  if (thing && (await usesParentsUp(thing, lab))) knowledge.demanding.add(thing.resource);
   if (op.role === 'create') knowledge.extras.set(op, await workingFields(op, lab));
 }
 
@@ -103,6 +107,20 @@ export function isOneShot(op: Operation, knowledge: Knowledge): boolean {
       ? op.role !== 'update' && op.target.given !== undefined && !knowledge.makerOf(op.target.ref)
       : op.role === 'delete' || /^(clear|reset|purge|wipe|truncate|flush|close|stop|shutdown)$/.test(op.verb))
   );
+}
+
+/** Whether a parent can have only so many such things: it has a number that sounds like a supply, or one more is refused. */
+async function usesParentsUp(thing: Thing, lab: Lab): Promise<boolean> {
+  const { op, things } = thing.call;
+  const parents = [...things.values()].filter(({ resource }) => !resource.place);
+  const isSupply = (slot: Slot) =>
+    isNumeric(slot) &&
+    /\b(copy|stock|quantity|capacity|seat|slot|available|balance|quota|limit|max)\b/.test(slot.words.join(' '));
+  if (parents.some(({ call }) => call.op.slots.some(isSupply))) return true;
+  for (let i = 0; parents.length > 0 && i < SIBLINGS; i++) {
+    if ((await tryCall(op, lab, { beside: thing })).trial.kind === 'refused') return true;
+  }
+  return false;
 }
 
 /** The optional fields that a new thing can have all at once. Those that would hide or freeze it are left alone. */

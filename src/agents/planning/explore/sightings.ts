@@ -39,7 +39,10 @@ export function learnFields(view: View, thing: Thing, values: Iterable<[Slot, Js
   const record = view.record === undefined ? undefined : findRecord(view, thing, reply.response, lab, view.single);
   const nodes = record
     ? outline(record.value).filter(
-        ({ path }) => path.length > 0 && path.length <= 3 && path.every((key) => typeof key === 'string'),
+        ({ path }) =>
+          path.length > 0 &&
+          path.length <= 4 &&
+          path.every((key, i) => typeof key === 'string' || (key === 0 && i < path.length - 1)),
       )
     : [];
   for (const { path, key } of nodes.filter((node) => node.path.length === 1)) {
@@ -51,13 +54,15 @@ export function learnFields(view: View, thing: Thing, values: Iterable<[Slot, Js
     const name = fieldName(slot.words, thing.resource);
     const written = lab.filled(template);
     const distinctive = [template].flat().some(isMarked);
-    const sameName = nodes.filter(({ key }) => fieldName(singularWords(key), thing.resource) === name);
+    const batched = slot.path.includes(0);
+    const reachable = nodes.filter(({ path }) => batched || !path.includes(0));
+    const sameName = reachable.filter(({ key }) => fieldName(singularWords(key), thing.resource) === name);
     const equal = ({ value }: Found) => deepEqual(value, written);
-    const renamed = nodes.filter(({ key }) => !ownNames.includes(fieldName(singularWords(key), thing.resource)));
+    const renamed = reachable.filter(({ key }) => !ownNames.includes(fieldName(singularWords(key), thing.resource)));
     const node =
       sameName.find(equal) ??
       (distinctive ? renamed.find(equal) : undefined) ??
-      sameName.find(({ path }) => path.length === 1);
+      sameName.find(({ path }) => path.length === 1 || (path.at(-2) === slot.path.at(-2) && slot.path.length > 1));
     const place = isSecret(slot.words)
       ? { kind: 'rewritten' as const }
       : node
@@ -92,7 +97,7 @@ function findRecord(
     // A search may echo its query beside the results.
     const echo = view.query !== undefined && path.every((key) => typeof key === 'string');
     if (echo || !(hasLabel || hasId || (trusted && known > 0))) return 0;
-    return Number(hasLabel) * 3 + Number(hasId) * 3 + known;
+    return Number(hasLabel) * 3 + Number(hasId) * 10 + known;
   });
 }
 
@@ -156,7 +161,13 @@ function placeOf({ path, value }: Found, written: Json, slot: Slot): FieldPlace 
     : place;
 }
 
-function inText(slot: Slot, written: Json, distinctive: boolean, { text }: Reply, view: View): FieldPlace | undefined {
+function inText(
+  slot: Slot,
+  written: Json,
+  distinctive: boolean,
+  { text, response }: Reply,
+  view: View,
+): FieldPlace | undefined {
   // A file that comes back with something added or lost at an end is still read as a whole, and is wrong.
   const isWhole =
     typeof written === 'string' && (text === written || (written.includes('\n') && text.trim() === written.trim()));
@@ -164,7 +175,10 @@ function inText(slot: Slot, written: Json, distinctive: boolean, { text }: Reply
   const prose = view.record === undefined && view.single && !slot.ref;
   const label = prose ? labelIn(text, slot, written, distinctive) : undefined;
   if (label) return { kind: 'labelled', label };
-  if (distinctive) return text.includes(asText([written].flat()[0] ?? '').trimEnd()) ? { kind: 'text' } : undefined;
+  if (distinctive)
+    return text.includes(asText([written].flat()[0] ?? '').trimEnd())
+      ? { kind: 'text', escaped: typeof response !== 'string' }
+      : undefined;
   const shown = (value: Json) => new RegExp(`(?<![\\w-])${escapeRegExp(asText(value))}(?![\\w-])`).test(text);
   // An option or a date needs no label when nothing like it is in the text.
   const telling = slot.item.enum ? slot.item.enum.filter(shown).length === 1 : /^date/.test(formatOf(slot) ?? '');
@@ -174,7 +188,10 @@ function inText(slot: Slot, written: Json, distinctive: boolean, { text }: Reply
 /** The words that lead up to a field's value in prose, as in `Priority: 3`, `its urgency is low` and `due on 2031-05-01`. */
 function labelIn(text: string, slot: Slot, written: Json, distinctive: boolean): string | undefined {
   const name = words(slot.name)
-    .filter((word, i, all) => i === 0 || i < all.length - 1 || !/^(date|at|on)$/.test(word))
+    .filter(
+      (word, i, all) =>
+        i === 0 || i < all.length - 1 || !/^(date|at|on|minutes|days|hours|seconds|cents|count|ms)$/.test(word),
+    )
     .map(escapeRegExp)
     .join('[-_ ]?');
   const { enum: options, type } = slot.item;

@@ -87,10 +87,15 @@ async function look(op: Operation, thing: Thing, lab: Lab): Promise<View | undef
   const single = op.target?.ref === resource;
   const slot = single ? undefined : querySlot(op);
   const searches = slot !== undefined && (slot.required || /^(search|find|grep)$/.test(op.verb));
-  if (searches && !call.label) return undefined;
   const primary = isPrimary(op, resource);
   let last: Reply | undefined;
-  for (const query of searches ? QUERY_FORMS.map((form) => ({ slot, form })) : [undefined]) {
+  let crowded: View | undefined;
+  // A search whose query is optional is a plain list too, which serves more tests.
+  const queries = [
+    ...(slot?.required ? [] : [undefined]),
+    ...(searches && call.label ? QUERY_FORMS.map((form) => ({ slot, form })) : []),
+  ];
+  for (const query of queries) {
     const view: View = { ...blankView(op, single), query };
     const trial = await lab.run(lab.script.test(op, lookingAt(view, thing)).draft);
     if (trial.kind !== 'works') continue;
@@ -102,9 +107,11 @@ async function look(op: Operation, thing: Thing, lab: Lab): Promise<View | undef
       readSighting(view, thing, last, lab, single && primary && !op.target?.list) &&
       (query?.form !== 'label' || view.record || typeof last.response === 'string' || view.mentions > 1)
     ) {
-      return { ...view, crowded: !single && isCrowded(view, last) };
+      if (single || !isCrowded(view, last)) return view;
+      crowded = { ...view, crowded: true };
     }
   }
+  if (crowded) return crowded;
   // The contract says that this operation shows such things, so not finding ours is a failure and not a lesson.
   if (op.target && !single && last && call.label && listsThem(op, resource, last))
     return { ...blankView(op, false), missing: true };

@@ -20,6 +20,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     tools.flatMap((tool) => [...new Set(singularWords(tool.name))]),
     (word) => word,
   );
+  const isShared = (word: string) => (usage.get(word)?.length ?? 0) > 1;
   return tools.flatMap((tool) => {
     const all = words(bareToolName(tool.name));
     const name = all[0] === prefix && all.length > 1 ? all.slice(1) : all;
@@ -31,10 +32,13 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
       const own = slots.filter(
         (slot) => slot.path[0] !== selector && (slot.required || !isForOthers(slot, choice, choices)),
       );
-      const verb = choice === undefined ? verbOf(name, description) : verbOf(words(choice), '');
+      const verb =
+        choice === undefined
+          ? (verbOf(name, description) ?? listing(name, description, isShared))
+          : verbOf(words(choice), '');
       const nounWords =
         choice === undefined ? name : [...name, ...words(choice).filter((word) => verb && word !== verb.word)];
-      const noun = nounOf(nounWords, verb, (word) => (usage.get(word)?.length ?? 0) > 1);
+      const noun = nounOf(nounWords, verb, isShared);
       const fixed: JsonObject = selector && choice !== undefined ? { [selector]: choice, ...skeleton } : skeleton;
       const draft: Operation = {
         tool,
@@ -53,6 +57,20 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
       return { ...draft, reads, role: roleOf(draft, verb, reads, name) };
     });
   });
+}
+
+/** `kv_keys` and `user_orders` are nouns alone, and end in what they list. */
+function listing(name: string[], description: string, isShared: (word: string) => boolean): Verb | undefined {
+  const last = name.at(-1) ?? '';
+  const [opening] = words(description);
+  const nounsOnly = name
+    .slice(0, -1)
+    .every((word) => isShared(singular(word)) && (name.length === 1 || word !== opening));
+  return singular(last) !== last &&
+    nounsOnly &&
+    (opening === undefined || singular(opening) === singular(last) || opening === 'all')
+    ? { word: 'list', intent: 'list' }
+    : undefined;
 }
 
 /** A first word that nearly all names share is a namespace, as in `git_log`. */

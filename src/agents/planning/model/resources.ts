@@ -1,8 +1,8 @@
 import { best, groupBy } from '../../../core/lists.js';
+import { roleAmong } from './purposes.js';
 import { linkReferences } from './references.js';
 import { about, canIdentify, fieldName, isIdLike, isPathLike, isText } from './slots.js';
 import type { Operation, Resource, ServerModel, Slot } from './types.js';
-import { verbOf } from './verbs.js';
 import { DIRECTORY_WORDS, isControl, KEY_WORDS, singularWords } from './vocabulary.js';
 
 /** Finds the server's resources, which parameter names which, and so what each operation is about. */
@@ -25,28 +25,6 @@ export function modelServer(operations: Operation[]): ServerModel {
   for (const op of operations) settleRole(op);
   for (const resource of resources) shortenName(resource, operations, resources);
   return { operations, resources };
-}
-
-/** What a tool is for can show in what the other tools ask for. */
-function roleAmong(op: Operation, operations: Operation[]): Operation['role'] {
-  const takesNothing = op.slots.every((slot) => !slot.required);
-  const opens = op.role === 'create' && /^(open|start|begin)$/.test(op.verb) && takesNothing;
-  const unknown = op.role === 'action' && !op.reads && op.noun.length > 0 && verbOf([op.verb], '') === undefined;
-  if ((!opens && !unknown) || (unknown && op.tool.annotations?.destructiveHint)) return op.role;
-  const noun = opens ? op.noun : op.noun.slice(-1);
-  const isItsId = (slot: Slot, other: Operation) =>
-    isIdLike(slot) && (slot.words.length > 1 ? slot.words : other.noun).some((word) => noun.includes(word));
-  const wanted = operations.some((other) => other !== op && other.slots.some((slot) => isItsId(slot, other)));
-  if (opens) return wanted ? 'create' : 'setup';
-  if (takesNothing && /\b(call|must be called) (this |it )?(first|before)\b/i.test(op.description)) return 'setup';
-  // Others take the id of a thing that nothing seems to make, and this one takes that thing's text and no id.
-  const unmade = !operations.some((other) => other.role === 'create' && other.noun.at(-1) === noun[0]);
-  const describes = op.slots.some(
-    (slot) => slot.required && /^(title|name|subject|text|body|content|description)$/.test(slot.words.at(-1) ?? ''),
-  );
-  if (!wanted || !unmade || !describes || op.slots.some((slot) => isItsId(slot, op))) return op.role;
-  op.noun = noun;
-  return 'create';
 }
 
 /** The resource that a noun means: `note` for `note` and `note title`, but `note tag` for `tag`. */

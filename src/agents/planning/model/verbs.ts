@@ -18,7 +18,7 @@ const PLAIN_VERBS = table({
   update: 'update edit modify patch amend revise alter replace',
   delete: 'delete remove destroy erase rm del discard forget unlink unregister deregister rmdir expunge evict',
   action: `rename move mv copy cp duplicate append prepend assign unassign approve reject reopen cancel enable disable
-    toggle increment decrement adjust merge restore unarchive unpin unlock attach detach apply clear reset purge wipe
+    toggle increment decrement incr decr adjust merge restore unarchive unpin unlock attach detach apply clear reset purge wipe
     truncate flush prune revoke`,
   setup: 'connect login authenticate signin',
 });
@@ -26,7 +26,7 @@ const PLAIN_VERBS = table({
 /** Words that are as often nouns: `post` is no verb in `post_get`. */
 const AMBIGUOUS_VERBS = table({
   read: 'view load look stat display return detail info status obtain tell see give provide report print head',
-  list: 'query filter all scan locate',
+  list: 'query filter all scan locate index',
   compute: 'check count sum diff hash preview ping format reverse',
   create:
     'new make post book place schedule record log open start begin file raise draft capture import jot issue lodge mint',
@@ -63,6 +63,13 @@ export function verbOf(nameWords: readonly string[], description: string): Verb 
   if (first) return leading && described?.word === leading.word ? leading : first;
   if (!described) return leading ?? ambiguous.findLast(({ word }) => word !== 'all');
   const reads = ({ intent }: Verb) => READING.includes(intent);
+  // `mark_shipped` may well "record" something, but it makes nothing.
+  if (
+    leading?.intent === 'action' &&
+    described.intent === 'create' &&
+    !/^(tag|label|link|rate|vote|like|commit|borrow|checkout|push)$/.test(leading.word)
+  )
+    return leading;
   const agreeing = ambiguous.find((verb) => verb.word === described.word || verb.intent === described.intent);
   return (
     agreeing ??

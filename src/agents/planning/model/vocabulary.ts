@@ -40,7 +40,7 @@ export const DIRECTORY_WORDS = wordSet('directory folder tree dirname mkdir rmdi
 
 /** Parameters that steer a call, and are not part of the thing that it is about. */
 const CONTROL =
-  /\b(dry ?run|force|overwrite|recursive|cascade|confirm(ed)?|verbose|notify|notification|send|silent|quiet|upsert|append|replace|encoding|ttl|expire|expiry|expiration|timeout|idempotency|etag|if match|expected|permanent(ly)?|hard|purge|cursor|amend|bare|abort|validate|skip)\b|^(all|format|mode|version|revision|field|include .*|return .*|response .*|output .*|create .*|allow .*|no .*)$/;
+  /\b(dry ?run|force|overwrite|recursive|cascade|confirm(ed)?|verbose|notify|notification|send|silent|quiet|upsert|append|replace|encoding|ttl|expire|expiry|expiration|timeout|idempotency|etag|if match|expected|base (revision|version|rev)|permanent(ly)?|hard|purge|cursor|amend|bare|abort|validate|skip)\b|^(all|nx|xx|if .*|format|mode|version|revision|field|include .*|return .*|response .*|output .*|create .*|allow .*|no .*)$/;
 /** Fields that decide whether a thing is listed, or may still be changed. */
 const STATE =
   /\b(status|state|stage|archived?|deleted|done|completed?|closed|hidden|private|active|enabled|disabled|locked|read ?only|draft|published|visibility|visible)$/;

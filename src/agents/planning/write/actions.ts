@@ -6,9 +6,9 @@ import type { Call, Thing } from '../drafts.js';
 import { findsIn } from '../explore/ids.js';
 import { fieldName, isNumeric } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
-import { singularWords } from '../model/vocabulary.js';
+import { isState, singularWords } from '../model/vocabulary.js';
 import { isMarked } from '../values.js';
-import { holds, lookingAt, recordOf, type View } from '../views.js';
+import { holds, holdsAll, lookingAt, recordOf, type View } from '../views.js';
 import { AT_ONCE, concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 
@@ -64,6 +64,17 @@ export async function actions(desk: Desk, op: Operation): Promise<void> {
       times > 1
         ? `All ${times} calls of ${op.label} that came at once have counted`
         : `${op.label} has a lasting effect`;
+    const untouched = new Map(
+      [...thing.call.values].filter(
+        ([slot]) => !isState(slot.words) && !isNumeric(slot) && slot.item.type !== 'boolean',
+      ),
+    );
+    const kept = effect.addsUp ? [] : holdsAll(view, { ...thing, call: { ...thing.call, values: untouched } });
+    desk.look(view, thing, kept, {
+      name: `${op.label} leaves the other fields alone`,
+      needs: [draft],
+      concern: `${op.label} leaves other fields alone`,
+    });
     desk.tidy(
       [thing],
       desk.look(view, thing, effect.criteria(thing, [call, ...others]), { name, needs: [draft], ...fields }),

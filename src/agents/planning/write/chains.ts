@@ -1,6 +1,7 @@
 import type { Draft } from '../drafts.js';
 import { fieldName } from '../model/slots.js';
 import type { Resource } from '../model/types.js';
+import { isControl } from '../model/vocabulary.js';
 import { a } from '../script.js';
 import { isFreeText } from '../values.js';
 import { holds, holdsAll, shows } from '../views.js';
@@ -29,6 +30,8 @@ export async function lifeCycle(desk: Desk, resource: Resource): Promise<void> {
     ...FULL,
     concern: concerns.showing(view.op),
   });
+  // A second change would need the revision that the first one made.
+  const times = updater?.slots.some((each) => each.required && isControl(each.words)) ? ['once'] : ['once', 'again'];
   let last: Draft = thing.madeBy;
   const slot =
     updater &&
@@ -41,7 +44,7 @@ export async function lifeCycle(desk: Desk, resource: Resource): Promise<void> {
         view.fields.has(fieldName(each.words, resource)) &&
         !view.wrong.has(fieldName(each.words, resource)),
     );
-  for (const time of updater && slot && (await desk.worksWith(updater, slot)) ? ['once', 'again'] : []) {
+  for (const time of updater && slot && (await desk.worksWith(updater, slot)) ? times : []) {
     if (!updater || !slot) break;
     const concern = concerns.saving(updater, slot);
     const { draft, call } = desk.test(

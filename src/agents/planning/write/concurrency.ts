@@ -1,6 +1,7 @@
 import { stringifyJson } from '../../../core/json-text.js';
 import { compose } from '../compose.js';
 import { keyOf } from '../knowledge.js';
+import { listName } from '../ledger.js';
 import type { Operation } from '../model/types.js';
 import { plural } from '../model/vocabulary.js';
 import { SUCCEEDS } from '../script.js';
@@ -15,8 +16,7 @@ export function concurrency(desk: Desk, op: Operation): void {
   const views = desk.views(resource);
   const named = views.filter(({ mentions }) => mentions > 0);
   const list = named.find(({ single, query }) => !single && !query);
-  const view =
-    list ?? named.find(({ query }) => query?.form === 'token') ?? (key && views.find(({ single }) => single));
+  const view = list ?? named.find(({ query }) => query?.form === 'token') ?? views.find(({ single }) => single);
   if (op.role !== 'create' || !resource || !view || !desk.script.sharesParents(resource)) return;
   const fields = { execution_mode: 'full', concern: concerns.atOnce } as const;
   const thing = desk.make(op, {}, { name: `accepts ${AT_ONCE} calls at once`, ...fields });
@@ -26,18 +26,24 @@ export function concurrency(desk: Desk, op: Operation): void {
   const mentioned = calls.map(({ label }) => label && `Output mentions ${stringifyJson(label.text)}`);
   const name = `All ${AT_ONCE} ${plural(resource.name)} that were made at once survive`;
   if (list) desk.look(list, thing, mentioned, { name, ...fields });
-  for (const [i, call] of list ? [] : calls.entries()) {
-    const { target } = view.op;
-    const own = key && [call.values.get(key) ?? null].flat()[0];
-    if (view.query) desk.look(view, { ...thing, call }, [mentioned[i]], { name, ...fields });
-    else if (target && own !== undefined) {
-      const pass_criteria = [SUCCEEDS, ...shows({ ...view, record: undefined }, { ...thing, call })];
-      const values = [[target, target.list ? [own] : own] as const];
-      desk.test(
-        view.op,
-        { on: thing, values },
-        { name: `shows number ${i + 1} of those made at once`, pass_criteria, needs: [thing.madeBy], ...fields },
-      );
-    }
+  else if (view.query)
+    for (const [i, call] of calls.entries()) desk.look(view, { ...thing, call }, [mentioned[i]], { name, ...fields });
+
+  // Reading each by its id shows two that were given the same one. The cleanup list has the ids in the calls' order.
+  const getter = views.find(({ single }) => single);
+  const target = getter?.op.target;
+  const listed =
+    thing.madeBy.creates?.[listName(resource)] &&
+    desk.knowledge.deleterOf(resource)?.target?.item.type === target?.item.type;
+  if (!getter || !target || (key ? view !== getter : !listed)) return;
+  for (const [i, call] of calls.entries()) {
+    const own = key ? ([call.values.get(key)].flat()[0] ?? null) : `\${${listName(resource)}[${i - AT_ONCE}].id}`;
+    const pass_criteria = [SUCCEEDS, ...shows({ ...getter, record: undefined }, { ...thing, call })];
+    const values = [[target, target.list ? [own] : own] as const];
+    desk.test(
+      getter.op,
+      { on: thing, values },
+      { name: `shows number ${i + 1} of those made at once`, pass_criteria, needs: [thing.madeBy], ...fields },
+    );
   }
 }

@@ -11,7 +11,7 @@ import { isLooking, type Operation, type Slot } from '../model/types.js';
 import { isControl, isSecret, isState } from '../model/vocabulary.js';
 import { EITHER, type Script, SUCCEEDS } from '../script.js';
 import { concrete, isFreeText, isLongText, isMarked, templated, valueFor } from '../values.js';
-import { holds, type View } from '../views.js';
+import { holds, querySlot, type View } from '../views.js';
 import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
 import { NO_NONSENSE } from './happy-paths.js';
@@ -46,7 +46,9 @@ export async function edges(desk: Desk, op: Operation): Promise<void> {
   if (op.role === 'delete' || op.role === 'setup') return;
   const { pins } = desk.knowledge.recipeFor(op);
   for (const slot of variableSlots(desk, op)) {
-    const unrelated = op.selector !== undefined && !isLooking(op) && !desk.viewOf(op.resource, slot);
+    const unrelated =
+      (!isLooking(op) && isControl(slot.words)) ||
+      (op.selector !== undefined && !isLooking(op) && !desk.viewOf(op.resource, slot));
     if (
       slot.ref ||
       slot.given !== undefined ||
@@ -95,7 +97,12 @@ function edgesOf(slot: Slot, op: Operation, seed: number): Edge[] {
       }));
   };
   const more: [string, boolean, (base: Json) => Json][] = [
-    ['quotes, a backslash and signs', isLongText(slot), (base) => `${base} It's "quoted", \\ 100% $& ;--`],
+    [
+      'quotes, a backslash and signs',
+      isLongText(slot),
+      (base) =>
+        `${base} It's "quoted", \\ 100% $& ;--${/html|sanit|escap/i.test(about(slot) + op.description) ? '' : ' 1 < 2'}`,
+    ],
     [
       'several lines',
       isLongText(slot) && !/\b(summary|value)$/.test(name),
@@ -112,12 +119,31 @@ function edgesOf(slot: Slot, op: Operation, seed: number): Edge[] {
       (base) => Number(base) + 0.25,
     ],
   ];
+  const several = (base: Json) =>
+    [base]
+      .flat()
+      .flatMap((item) =>
+        isMarked(item) ? [item, item.replace('${RUN_ID}', 'b${RUN_ID}'), item.replace('${RUN_ID}', 'c${RUN_ID}')] : [],
+      );
+  const besides: Edge[] = [];
+  if (writes && slot.list && !slot.names && several(usual).length > 0 && fits(slot.shape, concrete(several(usual))))
+    besides.push({ label: 'several items', owed: false, from: several });
+  // No text may crash a search, also one that is no regular expression.
+  const unbalanced = '${RUN_ID} ([*\\ "\' %';
+  if (
+    slot === querySlot(op) &&
+    !writes &&
+    !/reg(ular )?ex|pattern|syntax/i.test(name + about(slot) + op.description) &&
+    fits(slot.shape, concrete(unbalanced))
+  )
+    besides.push({ label: 'brackets and signs', owed: false, from: () => unbalanced });
   const stored = more.filter(
     ([, applies, from]) => writes && applies && !slot.list && !slot.names && fits(slot.shape, concrete(from(usual))),
   );
   return [
     ...ofShape(false),
     ...(slot.list && !slot.names ? ofShape(true) : []),
+    ...besides,
     ...stored.map(([label, , from]) => ({ label, owed: false, from })),
   ];
 }
@@ -165,8 +191,7 @@ async function writeEdge(desk: Desk, op: Operation, slot: Slot, edge: Edge): Pro
     (isState(slot.words) ||
       (slot === thing.call.label?.slot && view.query && op.role === 'update') ||
       (!thing.call.label && (view.query || !view.record)));
-  const readable =
-    view && !hidden && thing.madeBy.store && !/\b(append|add)/.test(op.verb) && !(made && slot.list && slot.names);
+  const readable = view && !hidden && thing.madeBy.store && !(made && slot.list && slot.names);
   const look = readable ? readBack(desk, view, thing, { slot, value, draft, op, label: edge.label }) : undefined;
   desk.tidy([thing], look ?? draft);
 }
@@ -210,7 +235,14 @@ interface Written {
 
 function readBack(desk: Desk, view: View, thing: Thing, { op, slot, value, draft, label }: Written): Draft | undefined {
   const empty = value === '' || value === null || deepEqual(value, []);
-  if (value === null || (empty && /\b(empty|blank)\b/i.test(`${about(slot)} ${op.description}`))) return undefined;
+  if (
+    value === null ||
+    (empty &&
+      /\b(empty|blank)\b[^.]{0,40}\b(unchanged|ignored|keeps?|default|as (it|they) (is|are))/i.test(
+        `${about(slot)} ${op.description}`,
+      ))
+  )
+    return undefined;
   const exact = holds(view, thing, slot, value);
   const subject =
     exact && / equals /.test(exact) && !exact.startsWith('Output')

@@ -4,10 +4,10 @@ import { violations } from '../../../schema/violations.js';
 import type { CallOptions } from '../compose.js';
 import type { Call, Draft, Thing } from '../drafts.js';
 import { isInferred } from '../explore/undeclared.js';
-import { about, formatOf, isText, slotLabel } from '../model/slots.js';
+import { about, formatOf, isNumeric, isText, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
 import { EITHER, type TestFields } from '../script.js';
-import { concrete, isMarked, templated, valueFor } from '../values.js';
+import { concrete, daysFrom, isMarked, templated, valueFor } from '../values.js';
 import { hides, holdsAll, shows } from '../views.js';
 import type { Desk } from './desk.js';
 import { variableSlots } from './edges.js';
@@ -30,7 +30,12 @@ export async function negatives(desk: Desk, op: Operation): Promise<void> {
   if (isInferred(op.tool)) return;
   const breaches: Breach[] = [];
   for (const slot of variableSlots(desk, op).concat([...desk.knowledge.recipeFor(op).feeds.keys()])) {
-    const own = [...missing(op, slot), ...invalid(desk, op, slot), ...nonsense(desk, op, slot)];
+    const own = [
+      ...missing(op, slot),
+      ...invalid(desk, op, slot),
+      ...nonsense(desk, op, slot),
+      ...outOfOrder(op, slot),
+    ];
     if (own.length === 0 || !(await desk.worksWith(op, slot))) continue;
     // One leniency of each kind says all that there is to say.
     const kind = ({ name, fields }: Breach) =>
@@ -132,6 +137,38 @@ function invalid(desk: Desk, op: Operation, slot: Slot): Breach[] {
       ];
     });
   });
+}
+
+/** An end before its start, and a revision that is not the current one, where a description rules them out. */
+function outOfOrder(op: Operation, slot: Slot): Breach[] {
+  const said = `${op.description} ${about(slot)}`;
+  const fields = { execution_mode: 'standard' as const, concern: `${op.label} checks ${slot.name}` };
+  if (
+    op.role === 'update' &&
+    isNumeric(slot) &&
+    /\b(revision|version|rev)$/.test(slot.words.join(' ')) &&
+    /\b(fails?|conflict|must (be|match)|rejected|refused)\b/i.test(said) &&
+    (slot.required || slot.words.length > 1)
+  ) {
+    return [
+      { slot, name: `refuses a ${slot.name} that is not the current one`, options: { values: [[slot, 9999]] }, fields },
+    ];
+  }
+  const isDate = (each: Slot) => /^date/.test(formatOf(each) ?? '');
+  const start = op.slots.find(
+    (other) => other.required && isDate(other) && /\b(start|begin|from)/.test(other.words.join(' ')),
+  );
+  if (!start || isLooking(op) || !isDate(slot) || !/\b(end|until|to)\b/.test(slot.words.join(' '))) return [];
+  const earlier = (end: Json) => (/^\d{4}-/.test(String(end)) ? daysFrom(String(end), -30) : end);
+  const stated = /\b(after|before|later|earlier)\b/i.test(`${said} ${about(start)}`);
+  return [
+    {
+      slot,
+      name: `refuses ${slotLabel(slot)}: before ${start.name}`,
+      options: { alter: [slot, earlier] },
+      fields: { ...fields, ...(!stated && DOUBTFUL) },
+    },
+  ];
 }
 
 /** What only a name or a description asks for is no firm contract, but an answer full of `NaN` is never right. */

@@ -10,7 +10,7 @@ import { about } from '../model/slots.js';
 import type { Operation, Slot } from '../model/types.js';
 import { ID_WORDS, KEY_WORDS, singularWords } from '../model/vocabulary.js';
 import { type Script, SUCCEEDS } from '../script.js';
-import { cursorSlot, limitSlot, offsetSlot, pageSlot, querySlot } from '../views.js';
+import { cursorSlot, everythingOfOurs, limitSlot, offsetSlot, pageSlot, querySlot } from '../views.js';
 import type { Desk } from './desk.js';
 
 /** How to count a reply's entries, and to name the one at a position. */
@@ -36,12 +36,12 @@ export async function pages(desk: Desk, op: Operation): Promise<void> {
     return;
   const seeds = (script: Script) =>
     view ? [0, 1, 2].map((index) => script.thingFor(view.resource, 'seed', index)) : [];
-  const everyOurs: [Slot, Json][] = view?.query
-    ? [[view.query.slot, view.query.form === 'glob' ? '*${RUN_ID}*' : '${RUN_ID}']]
-    : [];
   const call = (things: Thing[], ...values: [Slot | undefined, Json][]) => ({
     on: things[0],
-    values: [...everyOurs, ...values.filter((entry): entry is [Slot, Json] => entry[0] !== undefined)],
+    values: [
+      ...everythingOfOurs(view ?? {}),
+      ...values.filter((entry): entry is [Slot, Json] => entry[0] !== undefined),
+    ],
   });
 
   const ours = seeds(desk.lab.script);
@@ -124,6 +124,13 @@ function inJson({ response }: Reply): Entries | undefined {
   };
 }
 
+/** A list of names and nothing else. */
+const BARE_LINES: Entries = {
+  count: (n) => [String.raw`Output matches /^(?:\S+\n){${n - 1}}\S+\n?$/`],
+  source: (index) => String.raw`/^(?:\S+\n){${index}}(\S+)/`,
+  firstIs: (variable) => String.raw`Output matches /^${`\${${variable}}`}(?:\n|$)/`,
+};
+
 /** Entries in prose are the lines that start as the line of our own thing does. */
 function inProse({ text }: Reply, thing: Thing, { lab }: Desk): Entries | undefined {
   const label = lab?.filled(thing.call.label?.text ?? '') ?? '';
@@ -131,6 +138,7 @@ function inProse({ text }: Reply, thing: Thing, { lab }: Desk): Entries | undefi
   const line = label ? text.split('\n').find((candidate) => candidate.includes(label)) : undefined;
   const at = line?.search(new RegExp(`(?<![\\w-])${escapeRegExp(id)}(?![\\w-])`)) ?? -1;
   if (line === undefined || at === -1) return undefined;
+  if (line === label && !text.includes(' ')) return BARE_LINES;
   const follows = at > line.indexOf(label);
   const before = follows
     ? line.slice(line.indexOf(label) + label.length, at).replace(/^.*?(?=(\bid\W+|\W{1,2})$)/i, '')

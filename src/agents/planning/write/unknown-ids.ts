@@ -2,14 +2,16 @@ import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { seededRandom } from '../../../core/random.js';
 import { fits, sample } from '../../../schema/sample.js';
+import { referenceTo } from '../compose.js';
 import type { Draft } from '../drafts.js';
 import { keyOf } from '../knowledge.js';
 import { about, isIdLike, isNumeric, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
-import { EITHER, type TestFields } from '../script.js';
+import { a, EITHER, type TestFields } from '../script.js';
 import { concrete, isMarked, tokenOf } from '../values.js';
 import { shows } from '../views.js';
 import { concerns } from './concerns.js';
+import { gone } from './deletes.js';
 import type { Desk } from './desk.js';
 import { DOUBTFUL, REFUSED } from './negatives.js';
 
@@ -19,7 +21,7 @@ const FAR = 987_654_321;
 const TOLERATES =
   /\b(silent(ly)?|ignor\w+|no-?op|idempotent|skip\w*|upsert\w*|null|undefined|if (it |one |they )?(exists?|is present)|whether|(returns?|gives?) (an )?empty|found: ?false|creat\w+ (it |one |them )?(if|when)|auto-?creat\w+|created (automatically|if|when|as needed))\b/i;
 const INSISTS =
-  /\b(fails?|errors?|refus\w+|reject\w*|throws?)\b[^.]{0,60}\b(not exist|n't exist|unknown|missing|not found|no such)|\b(not exist|n't exist|unknown|missing|not found|no such)\b[^.]{0,60}\b(fails?|an error|refused|rejected)\b/i;
+  /\b(fails?|\w*errors?|refus\w+|reject\w*|throws?|raises?)\b[^.]{0,60}\b(not exist|n't exist|unknown|missing|not found|no such)|\b(not exist|n't exist|unknown|missing|not found|no such)\b[^.]{0,60}\b(fails?|an error|refused|rejected)\b/i;
 
 /** An id that names nothing is refused, and so is a parent that does not exist. */
 export async function unknownIds(desk: Desk, op: Operation): Promise<void> {
@@ -60,6 +62,26 @@ export async function unknownIds(desk: Desk, op: Operation): Promise<void> {
     };
     desk.tidy([bystander], desk.look(view, bystander, shows(view, bystander), fields));
   }
+}
+
+/** A key that the caller chose belongs to its parent, and names nothing under another. */
+export function otherParent(desk: Desk, op: Operation): void {
+  const { resource } = op;
+  const maker = desk.knowledge.makerOf(resource);
+  const view = desk.views(resource).find((each) => each.op === op && each.single);
+  const parent = op.slots.find(
+    (slot) => slot.required && slot.ref && slot !== op.target && !slot.ref.place && desk.knowledge.makerOf(slot.ref),
+  );
+  if (!resource || !maker || !keyOf(maker) || !view || !parent?.ref) return;
+  const thing = desk.script.thingFor(resource, 'seed', 0);
+  const stranger = desk.script.fresh(parent.ref, { full: false });
+  const values = [[parent, referenceTo(stranger, parent, desk.knowledge)] as const];
+  const fields = {
+    name: `does not find ${a(resource.name)} in another ${parent.ref.name}`,
+    mode: 'edge_case' as const,
+    needs: [stranger.madeBy],
+  };
+  desk.test(op, { on: thing, values }, { ...fields, pass_criteria: [gone(view, thing)] });
 }
 
 /** A tool that says that it needs its folder to exist refuses a path in one that does not. */
@@ -111,7 +133,10 @@ function unknownValue(desk: Desk, op: Operation, slot: Slot): { value: Json; nee
   const token = `uat-${tokenOf(script.nextSerial())}-missing`;
   if (slot.ref?.place) {
     const { path, draft } = script.folderFor(undefined);
-    const name = slot.ref.place === 'file' ? `${token}.txt` : token;
+    const name =
+      slot.ref.place === 'file' && (fits(slot.item, concrete(`${token}.txt`)) || !fits(slot.item, concrete(token)))
+        ? `${token}.txt`
+        : token;
     return { value: path ? `${path.replace(/\/$/, '')}/${name}` : name, needs: draft ? [draft] : [] };
   }
   const maker = knowledge.makerOf(slot.ref);

@@ -1,16 +1,19 @@
 import { deepEqual, type Json } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { currentValue } from '../compose.js';
-import type { Call, Thing } from '../drafts.js';
+import type { Call, Draft, Thing } from '../drafts.js';
 import { learnFields } from '../explore/sightings.js';
 import { about, fieldName, isText } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
-import { isState } from '../model/vocabulary.js';
-import { isMarked } from '../values.js';
-import { holds, holdsAll, lookingAt, type View } from '../views.js';
+import { isControl, isState } from '../model/vocabulary.js';
+import { a, SUCCEEDS } from '../script.js';
+import { isMarked, markIn } from '../values.js';
+import { holds, holdsAll, lookingAt, querySlot, shows, type View } from '../views.js';
 import { concerns } from './concerns.js';
 import type { Desk } from './desk.js';
+import { listedOnce } from './duplicates.js';
 import { variableSlots } from './edges.js';
+import { looksIn } from './filters.js';
 
 const REPLACES =
   /\b(replac\w+ (the )?(whole|entire|all)|full (replace|update)|overwrit\w+ (the )?(whole|entire|all)|omitted fields are (reset|cleared))/i;
@@ -29,7 +32,9 @@ export async function updates(desk: Desk, op: Operation): Promise<void> {
         desk.knowledge.makerOf(resource)?.slots.some((own) => own.required && own.ref === slot.ref))
     )
       continue;
-    if (isOldText(slot) || !(await desk.worksWith(op, slot))) continue;
+    if (isOldText(slot) || (isControl(slot.words) && slot.required)) continue;
+    if (desk.lab && (await desk.probe(op, (lab) => ({ on: lab.fresh(resource), add: [slot] }))).kind !== 'works')
+      continue;
     await learnUpdatedField(desk, op, slot);
     const thing = desk.script.fresh(resource);
     const { draft, call } = desk.test(
@@ -45,6 +50,7 @@ export async function updates(desk: Desk, op: Operation): Promise<void> {
       needs: [draft],
       concern: concerns.saving(op, slot),
     });
+    findable(desk, op, { thing, call, slot, draft });
     const others =
       REPLACES.test(op.description) || op.slots.some(isOldText) ? [] : holdsAll(view, untouched(thing, call, slot));
     const fields = {
@@ -53,6 +59,37 @@ export async function updates(desk: Desk, op: Operation): Promise<void> {
       concern: `${op.label} leaves other fields alone`,
     };
     desk.tidy([thing], desk.look(view, thing, others, fields) ?? kept);
+  }
+}
+
+/** Lists and searches follow an update: the thing is there once, and is found by its new text. */
+function findable(
+  desk: Desk,
+  op: Operation,
+  { thing, call, slot, draft }: { thing: Thing; call: Call; slot: Slot; draft: Draft },
+): void {
+  const { resource } = thing;
+  const list = desk.listOf(resource);
+  const relabelled = fieldName(slot.words, resource) === fieldName(thing.call.label?.slot.words ?? [], resource);
+  const fields = { needs: [draft], concern: concerns.saving(op, slot) };
+  if (list && !relabelled && !isState(slot.words) && desk.isFirst(op, `${op.label} once`)) {
+    desk.look(list, thing, [listedOnce(list, thing)], {
+      name: `${op.label} leaves one ${resource.name}, not two`,
+      ...fields,
+    });
+  }
+  const mark = markIn(call.values.get(slot));
+  for (const view of mark ? desk.views(resource) : []) {
+    const query = view.single ? undefined : querySlot(view.op);
+    const found = relabelled ? `Output mentions ${stringifyJson(call.values.get(slot))}` : shows(view, thing)[0];
+    if (!query || !mark || !found || !looksIn(view, query, slot)) continue;
+    const { on, values } = lookingAt(view, thing);
+    const name = `finds ${a(resource.name)} by the ${slot.name} that ${op.label} gave it`;
+    desk.test(
+      view.op,
+      { on, values: [...values, [query, mark]] },
+      { name, pass_criteria: [SUCCEEDS, found], ...fields },
+    );
   }
 }
 

@@ -20,7 +20,7 @@ import { negatives } from './negatives.js';
 import { overwrites } from './overwrites.js';
 import { pages } from './pages.js';
 import { bystanders, readBacks } from './read-backs.js';
-import { missingFolder, unknownIds } from './unknown-ids.js';
+import { missingFolder, otherParent, unknownIds } from './unknown-ids.js';
 import { updates } from './updates.js';
 
 type Writer = (desk: Desk, op: Operation) => void | Promise<void>;
@@ -47,6 +47,7 @@ const KINDS: [ExecutionMode, Writer][] = [
   ['standard', edges],
   ['standard', unknownIds],
   ['standard', missingFolder],
+  ['standard', otherParent],
   ['standard', negatives],
 ];
 
