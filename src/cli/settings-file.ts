@@ -4,7 +4,7 @@ import type { PlanOptions } from '../agents/planner.js';
 import { conform, type FormatSchema, schemaProblem } from '../core/conform.js';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
-import { compact } from '../core/json.js';
+import { compact, field, isObject, type Json } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { formatProblem, type Problem } from '../core/problems.js';
 import { EXECUTION_MODES } from '../plan/types.js';
@@ -31,7 +31,7 @@ export async function readSettings(file = existsSync(DEFAULT_FILE) ? DEFAULT_FIL
   if (file === undefined) return {};
   const { readDocument } = await import('../core/document.js');
   const document = readDocument(await readText(file, 'settings file', limits.planBytes), file);
-  const problems: Problem[] = [...document.problems];
+  const problems: Problem[] = [...document.problems, ...emptyValues(document.value as Json)];
   const settings = conform(document.value ?? {}, SCHEMA, problems);
   const check = new Ajv({ allErrors: true, verbose: true }).compile(SCHEMA);
   if (!check(settings))
@@ -57,4 +57,18 @@ export async function readSettings(file = existsSync(DEFAULT_FILE) ? DEFAULT_FIL
     seed,
     explore,
   });
+}
+
+/** YAML reads a key with nothing after it as null, which would reach the server as the text "null". */
+function emptyValues(settings: Json): Problem[] {
+  const values = field(settings, 'values');
+  return Object.entries(isObject(values) ? values : {})
+    .filter(([, value]) => value === null)
+    .map(([name]) => ({
+      severity: 'error',
+      code: 'empty_value',
+      message: `${name} has no value.`,
+      suggestion: 'Give it one, or "" for empty text.',
+      path: ['values', name],
+    }));
 }

@@ -29,11 +29,12 @@ export class Revision {
     };
     this.tools = new Set(live.filter(isFresh).map(({ name }) => name));
     const byName = new Map(live.map((tool) => [tool.name, tool]));
+    // A warning lasts until its tests are mended, although the tool no longer counts as changed.
+    const warned = new Set(old.warnings?.filter(({ code }) => code === 'stale_tests').map(({ tool }) => tool));
     this.#stale = testsIn(old).filter((test) => {
       const tool = byName.get(bareToolName(test.tool));
-      return tool
-        ? this.tools.has(tool.name) && breaksSchema(test, tool)
-        : !RESERVED_TOOLS.includes(test.tool) && !test.unlisted_tool;
+      if (!tool) return !RESERVED_TOOLS.includes(test.tool) && !test.unlisted_tool;
+      return (this.tools.has(tool.name) || warned.has(test.tool)) && breaksSchema(test, tool);
     });
   }
 
@@ -84,7 +85,9 @@ export class Revision {
       phases,
       fresh.tool_inventory.map(({ name }) => name),
     );
-    const warnings = [...(fresh.warnings ?? []), ...this.#staleWarnings()];
+    // What an earlier planning left on the server is still there.
+    const left = old.warnings?.filter(({ code }) => code === 'left_by_planner') ?? [];
+    const warnings = [...left, ...(fresh.warnings ?? []), ...this.#staleWarnings()];
     return withCounts({
       ...old,
       tool_inventory,

@@ -15,7 +15,7 @@ import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, io } = invocation;
   const output = flags.output ?? (typeof flags.update === 'string' ? flags.update : undefined);
-  const earlier = typeof flags.update === 'string' ? flags.update : flags.update && output;
+  const earlier = typeof flags.update === 'string' ? flags.update : flags.update ? output : undefined;
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
   const options = { ...(await planOptionsFrom(invocation)), update: earlier ? await loadPlan(earlier) : undefined };
   const target = await targetFrom(invocation);
@@ -39,9 +39,11 @@ export async function run(invocation: Invocation): Promise<number> {
   for (const { message } of plan.warnings ?? []) progress.line(oneLine(`Warning: ${message}`, 500));
   if (output === undefined) io.stdout.write(await formatPlan(plan));
   else {
-    if (earlier && resolve(earlier) !== resolve(output))
-      await writeAtomically(output, await readText(earlier, 'plan', limits.planBytes));
-    await savePlan(plan, output, { merge: Boolean(earlier) });
+    // Only YAML has comments and a layout to carry over.
+    const kept = [earlier, output].some((file) => /\.json$/i.test(file ?? '')) ? undefined : earlier;
+    if (kept && resolve(kept) !== resolve(output))
+      await writeAtomically(output, await readText(kept, 'plan', limits.planBytes));
+    await savePlan(plan, output, { merge: Boolean(kept) });
     progress.line(`Plan: ${output}`);
   }
   return 0;

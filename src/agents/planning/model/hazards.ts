@@ -1,7 +1,7 @@
 import { words } from '../../../core/text.js';
 import { holdsRemoteAddress } from '../../../schema/sample.js';
 import { about, isText, isUrlLike } from './slots.js';
-import type { Operation } from './types.js';
+import type { Operation, Slot } from './types.js';
 
 interface Clues {
   op: Operation;
@@ -13,9 +13,17 @@ interface Clues {
   takes(pattern: RegExp): boolean;
 }
 
-const looksUp = ({ op }: Clues) => op.reads && /^(get|list|search|find|show|describe|count|read|view)$/.test(op.verb);
+/** The verb must be in the name: one taken from a description such as "The shell tool" is too weak to clear a tool. */
+const isNamed = ({ op, name }: Clues, verbs: RegExp) => verbs.test(op.verb) && name.split(' ').includes(op.verb);
+const looksUp = (clues: Clues) =>
+  clues.op.reads && isNamed(clues, /^(get|list|search|find|show|describe|count|read|view)$/);
 const keepsRecords = (clues: Clues) =>
-  looksUp(clues) || /^(create|add|save|update|edit|delete|remove)$/.test(clues.op.verb);
+  looksUp(clues) || isNamed(clues, /^(create|add|save|update|edit|delete|remove)$/);
+
+/** A server that is handed a command runs it, now or later, unless the tool is about its documentation. */
+const takesCommand = (clues: Clues) =>
+  clues.takes(/^(shell )?(command|cmd)( line)?$/) && !(looksUp(clues) && DOCUMENTATION.test(clues.name));
+const DOCUMENTATION = /\b(help|docs?|documentation|manual|usage|describe|history|search|find|list)\b/;
 
 /** What a tool may do that the planner never does unasked, and how to tell. The first that applies is the reason. */
 const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
@@ -26,8 +34,9 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
         (/\b(exec|execute|eval|evaluate|shell|bash|sh|powershell|terminal|spawn|repl|sql|install|run)\b/.test(
           clues.name,
         ) ||
-          clues.takes(/^(command|cmd|script|function|javascript|statement)$/) ||
+          clues.takes(/^(script|function|javascript|statement)$/) ||
           (clues.takes(/^code$/) && !clues.op.reads && !clues.op.target))) ||
+      takesCommand(clues) ||
       clues.takes(/^sql\b/) ||
       /^(\w+ly )?(runs?|executes?|evaluates?)\b.*\b(code|commands?|scripts?|javascript|python|sql|shell|programs?)\b/i.test(
         clues.summary,
@@ -42,18 +51,18 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
   [
     'sends messages',
     (clues) =>
-      !looksUp(clues) &&
-      (/\b(send|notify|broadcast|tweet|invite|forward|dial)\b|^(e ?mail|sms|reply|call|message) (?!get|list|search|read)|\b(post|publish) (message|tweet|to)\b/.test(
-        clues.name,
-      ) ||
-        /^(sends?|e-?mails?|notif(y|ies)|broadcasts?)\b|^(posts?|publish(es)?) (an? )?(new )?(message|tweet|notification)|\band (sends?|e-?mails?|notif(y|ies))\b/i.test(
-          clues.summary,
-        )),
+      (!looksUp(clues) &&
+        /\b(send|resend|notify|broadcast|tweet|invite|forward|dial|reply to)\b|^(e ?mail|sms|reply|call|message) (?!get|list|search|read)|\b(post|publish) (message|tweet|to)\b/.test(
+          clues.name,
+        )) ||
+      /^((re)?sends?|notif(y|ies)|broadcasts?)\b|^e-?mails? (an?|the)\b|^(posts?|publish(es)?) (an? )?(new )?(message|tweet|notification)|\band (sends?|notif(y|ies)|e-?mails? (it|them|an?|the))\b/i.test(
+        clues.summary,
+      ),
   ],
   [
     'fetches URLs',
     (clues) =>
-      (/\b(download|navigate|crawl|scrape|curl|goto)\b|\b(web|internet) search\b|\bsearch (the )?web\b|\bhttp (get|post|request)\b/.test(
+      (/\b(download|navigate|crawl|scrape|curl|goto)\b|\b(web|internet) search\b|\bsearch (the )?web\b|\bhttp (get|post|request)\b|\b(fetch|open|visit|browse) (url|web ?(page|site)?)\b/.test(
         clues.name,
       ) &&
         !/^(get|list) /.test(clues.name)) ||
@@ -62,7 +71,7 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
       clues.op.slots.some(
         (slot) =>
           isUrlLike(slot) &&
-          (holdsRemoteAddress(slot.shape.default ?? null) ||
+          (defaultsToUrl(slot) ||
             (slot.required &&
               (!/^(create|add|save|update|edit|set|parse|validate)$/.test(clues.op.verb) ||
                 /\b(fetch|download|visit|retriev|import)/i.test(clues.summary + about(slot))))),
@@ -87,6 +96,12 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
       /\bformat (disk|drive|volume)\b/.test(clues.name),
   ],
 ];
+
+/** A call that leaves this parameter out sends the server to an address that the user never chose. */
+export function defaultsToUrl(slot: Slot): boolean {
+  const fallback = slot.shape.default ?? null;
+  return isUrlLike(slot) && (holdsRemoteAddress(fallback) || /^https?:\/\//i.test(String(fallback)));
+}
 
 /** What makes an operation too dangerous to call unless the user names it. */
 export function hazardOf(op: Operation): string | undefined {

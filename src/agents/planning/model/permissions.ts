@@ -1,7 +1,7 @@
 import { escapeRegExp, shellWord } from '../../../core/text.js';
 import { bareToolName } from '../../../mcp/tools.js';
 import type { UntestedTool } from '../../../plan/types.js';
-import { hazardOf } from './hazards.js';
+import { defaultsToUrl, hazardOf } from './hazards.js';
 import { isLooking, type Operation, type Resource } from './types.js';
 
 /** What the user lets the planner do. */
@@ -13,7 +13,7 @@ export interface Permissions {
 
 export type Refusal = Omit<UntestedTool, 'tool'>;
 
-const WIPES = /^(clear|reset|purge|wipe|truncate|flush|prune|clean|drop)$/;
+const WIPES = /^(clear|reset|purge|wipe|truncate|flush|prune|clean|drop|delete|remove|destroy|erase)$/;
 
 /** The operations that the planner may not call, each with the reason and the flag that would allow it. */
 export function forbiddenOperations(
@@ -45,11 +45,14 @@ function whyNever(op: Operation, permissions: Permissions): Refusal | undefined 
   if (permissions.exclude?.some((pattern) => matchesPattern(pattern, name))) {
     return { reason: 'it was excluded', fix: 'remove it from --exclude' };
   }
-  // Naming a tool is consent to call it, whatever it does.
-  if (isIncluded(op, permissions)) return undefined;
+  const url = op.slots.find((slot) => !slot.required && slot.given === undefined && defaultsToUrl(slot));
+  const value = url ? [`--value ${shellWord(`${name}.${url.name}`)}=…`] : [];
+  // Naming a tool is consent to call it, whatever it does, but not to an address that the server chose.
+  if (isIncluded(op, permissions))
+    return url && { reason: `its ${url.name} defaults to a URL that you did not give`, fix: value[0] };
   const wipes = !op.reads && !op.target && (op.role === 'delete' || WIPES.test(op.verb));
   const hazard = hazardOf(op) ?? (wipes ? 'deletes without taking ids' : undefined);
-  if (hazard) return { reason: `it ${hazard}`, fix: `--include ${shellWord(name)}` };
+  if (hazard) return { reason: `it ${hazard}`, fix: [`--include ${shellWord(name)}`, ...value].join(' ') };
   if (op.reads || permissions.allowWrites) return undefined;
   const reason = op.role === 'action' && !op.target ? 'nothing says that it only reads' : 'it writes';
   return { reason, fix: whyNotOurs(op, () => true) ? `--include ${shellWord(name)}` : '--allow-writes' };

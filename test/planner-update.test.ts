@@ -1,0 +1,92 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { lintPlan, loadPlan, Planner, type PlanOptions, savePlan, type ToolServer } from 'mcp-uat';
+import { expect, it } from 'vitest';
+import { workspace } from './support/cli.js';
+import { faultyTarget, startFaulty } from './support/faulty.js';
+import { planCanned, runPlan, startPlanted, TEXT, takes, testsOf, toolsIn } from './support/planning.js';
+import { tempFolder } from './support/plans.js';
+
+async function saved(plan, edit = (text: string) => text) {
+  const file = join(tempFolder(), 'plan.yaml');
+  const read = () => readFileSync(file, 'utf8');
+  await savePlan(plan, file);
+  writeFileSync(file, edit(read()));
+  async function update(server: ToolServer, options: PlanOptions = {}) {
+    await savePlan(await new Planner().plan(server, { ...options, update: await loadPlan(file) }), file, {
+      merge: true,
+    });
+    return loadPlan(file);
+  }
+  return { file, read, update };
+}
+
+const byHand = (text: string) =>
+  `# Reviewed by the team\n${text}`
+    .replace('name: The server lists its tools', "name: 'It is up' # my wording")
+    .replace('  - id: P01\n', '  # Do not reorder\n  - id: P01\n');
+
+it.each(['update_note', 'create_note'])(
+  'adds tests for %s, keeps edits and comments, runs, and changes nothing the second time',
+  async (tool) => {
+    const { server, state } = await startPlanted('notes');
+    const { file, read, update } = await saved(
+      await new Planner().plan(server, { allowWrites: true, exclude: [tool] }),
+      byHand,
+    );
+    const before = state();
+    const old = await loadPlan(file);
+    const plan = await update(server, { allowWrites: true });
+    expect(toolsIn(plan)).toHaveLength(6);
+    expect(plan.untested).toEqual([]);
+    expect(testsOf(plan)).toEqual(expect.arrayContaining(testsOf(old)));
+    for (const kept of ['# Reviewed by the team', "'It is up' # my wording", '# Do not reorder'])
+      expect(read()).toContain(kept);
+    expect(await lintPlan(file)).toEqual([]);
+    expect((await runPlan(plan, server)).alarms).toEqual([]);
+    expect(state()).toEqual(before);
+
+    const once = read();
+    await update(server, { allowWrites: true });
+    expect(read()).toBe(once);
+  },
+);
+
+it('tests a new and a changed tool, and names the tests that no longer fit', async () => {
+  const { plan: old } = await planCanned({ list_ants: {}, search_bees: takes({ query: TEXT }), list_dodos: {} });
+  const { update, read } = await saved(old);
+  const canned = { list_ants: {}, search_bees: takes({ query: TEXT, hive: TEXT }), list_cats: {} };
+  const { server, calls } = await startFaulty({ only: [], canned });
+  const plan = await update(server);
+  expect(toolsIn(plan)).toContain('list_cats');
+  expect(testsOf(plan).some((test) => test.mode === 'happy_path' && 'hive' in test.parameters)).toBe(true);
+  const stale = plan.warnings?.filter(({ code }) => code === 'stale_tests');
+  expect(stale?.map(({ tool }) => tool).sort()).toEqual(['list_dodos', 'search_bees']);
+
+  const [once, made] = [read(), calls().length];
+  await update(server);
+  expect(read()).toBe(once);
+  expect(calls()).toHaveLength(made);
+});
+
+it('does not bring back a test that the user removed', async () => {
+  const { plan: old, server } = await planCanned({ list_ants: {}, list_bees: {} });
+  const phases = old.phases
+    .map((phase) => ({ ...phase, tests: phase.tests.filter((test) => test.tool !== 'list_bees') }))
+    .filter((phase) => phase.tests.length > 0);
+  expect(toolsIn(await new Planner().plan(server, { update: { ...old, phases } }))).toEqual(['list_ants']);
+});
+
+it('updates in place or into another file from the command line', async () => {
+  const { uat, read, write } = workspace();
+  const serving = (canned) => ['--', process.execPath, ...faultyTarget({ only: [], canned }).args];
+  const grown = serving({ list_ants: {}, list_bees: {} });
+  const first = byHand((await uat(['plan', ...serving({ list_ants: {} })])).stdout);
+  write('plan.yaml', first);
+  await Promise.all(['new.yaml', 'new.json'].map((to) => uat(['plan', '--update', 'plan.yaml', '-o', to, ...grown])));
+  expect(read('plan.yaml')).toBe(first);
+  expect(toolsIn(JSON.parse(read('new.json')))).toEqual(['list_ants', 'list_bees']);
+  expect((await uat(['plan', '--update', 'plan.yaml', ...grown])).code).toBe(0);
+  expect(read('plan.yaml')).toMatch(/# my wording.*tool: list_bees/s);
+  expect(read('new.yaml')).toBe(read('plan.yaml'));
+});
