@@ -22,6 +22,12 @@ export const SERVERS = [
   'calendar',
   'shop',
   'wiki',
+  'todos',
+  'bookmarks',
+  'expenses',
+  'snippets',
+  'tickets',
+  'playlists',
 ];
 
 /** @type {PlanOptions} */

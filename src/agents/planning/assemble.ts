@@ -12,6 +12,10 @@ import type { Section } from './write/write.js';
 const TESTS_IN_A_PHASE = 999;
 const MOST_PHASES = 100;
 
+/** A test reads best in this order: what it is, what it sends, what it expects. */
+const LEADING_FIELDS =
+  'id name tool mode isolation for_each parameters together pass_criteria warn_criteria store'.split(' ');
+
 const preflight = (): Draft => ({
   name: 'The server lists its tools',
   tool: 'tools/list',
@@ -109,40 +113,15 @@ function fitIds(sections: Section[]): Section[] {
 }
 
 function finish(draft: Draft, ids: ReadonlyMap<Draft, string>, execution_mode: ExecutionMode | undefined): TestCase {
-  const {
-    name,
-    tool,
-    mode = 'happy_path',
-    isolation,
-    for_each,
-    parameters,
-    together,
-    pass_criteria,
-    warn_criteria,
-    store,
-    creates,
-    deletes,
-    needs,
-    ...rest
-  } = draft;
-  const id = ids.get(draft) ?? '';
-  const test = compact({
-    id,
-    name: oneLine(name, 160),
-    tool,
-    mode,
-    isolation,
-    for_each,
-    parameters,
-    together,
-    pass_criteria,
-    warn_criteria,
-    store,
-    creates,
-    deletes,
-    ...rest,
+  const { needs, ...own } = draft;
+  const fields = {
+    ...own,
+    id: ids.get(draft) ?? '',
+    name: oneLine(draft.name, 160),
+    mode: draft.mode ?? 'happy_path',
     execution_mode,
-  });
+  };
+  const test = compact({ ...(Object.fromEntries(LEADING_FIELDS.map((key) => [key, undefined])) as object), ...fields });
   // A test that stores a variable which this one uses comes along anyway.
   const used = needs.length > 0 ? variablesUsed(test) : [];
   const implied = (needed: Draft) =>

@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { best } from '../../core/lists.js';
+import { escapeTemplate } from '../../core/template.js';
 import { fits } from '../../schema/sample.js';
 import { ancestorsOf, type Call, type Draft, type Thing } from './drafts.js';
 import { type Feed, type Knowledge, keyOf } from './knowledge.js';
@@ -67,7 +68,7 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
   );
   const call: Call = {
     op,
-    parameters: mapStrings(op.fixed, (text) => text) as JsonObject,
+    parameters: mapStrings(op.fixed, escapeTemplate, escapeTemplate) as JsonObject,
     values: new Map(),
     things: new Map(),
     needs: [],
@@ -178,7 +179,12 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
   }
   for (const slot of slots) {
     const value = call.values.get(slot);
-    if (value !== undefined) setAt(call.parameters, slot.path, value);
+    if (value !== undefined)
+      setAt(
+        call.parameters,
+        slot.path.map((key) => (typeof key === 'string' ? escapeTemplate(key) : key)),
+        value,
+      );
   }
   call.container ??= options.beside?.call.container;
   const text = labelSlot && [call.values.get(labelSlot)].flat()[0];

@@ -39,7 +39,8 @@ export type Standing =
   | { kind: 'works' }
   /** The call is right and the server fails it, so its test is written and will fail. */
   | { kind: 'broken' }
-  | { kind: 'untested'; reason: string; fix?: string };
+  /** `untried`: the budget ran out first, so it may well work. */
+  | { kind: 'untested'; reason: string; fix?: string; untried?: boolean };
 
 /** What planning has learnt about a server, or assumes when it may not explore. */
 export class Knowledge {
@@ -117,12 +118,15 @@ export class Knowledge {
 
   /** The operation that deletes one. It may not have been tried yet. */
   deleterOf(resource: Resource | undefined): Operation | undefined {
-    const deleters = this.about(resource).filter(
-      (op) => op.role === 'delete' && op.target && this.standings.get(op)?.kind !== 'untested',
-    );
+    const deleters = this.about(resource).filter((op) => op.role === 'delete' && op.target && !this.#isHopeless(op));
     const lasting = (op: Operation) =>
       Number(this.works(op)) * 4 + Number(op.verb !== 'trash') * 2 + Number(!op.target?.list);
     return deleters.sort((a, b) => lasting(b) - lasting(a))[0];
+  }
+
+  #isHopeless(op: Operation): boolean {
+    const standing = this.standings.get(op);
+    return standing?.kind === 'untested' && !standing.untried;
   }
 
   about(resource: Resource | undefined): Operation[] {

@@ -73,7 +73,9 @@ export function ledgerEntries(
   } else if (key) entries.creates = { [list]: { id: keySource(key, knowledge), ...context } };
   else if (op.role === 'create' && knowledge.standings.has(op)) {
     // With no id it cannot be deleted, but the report can still say what was left.
-    const [slot] = call.label ? [call.label.slot] : call.values.keys();
+    const slot = [...(call.label ? [call.label.slot] : []), ...call.values.keys()].find(
+      ({ path }) => !path.join().includes('${'),
+    );
     if (slot) entries.creates = { [`UNKNOWN_${list}`]: { [slot.name]: parameterSource(slot) } };
   }
   return entries;

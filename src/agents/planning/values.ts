@@ -1,5 +1,6 @@
 import { deepEqual, type Json, mapStrings } from '../../core/json.js';
 import { seededRandom } from '../../core/random.js';
+import { LOOPBACK } from '../../schema/addresses.js';
 import { describedMoment } from '../../schema/implied.js';
 import { fits, sample } from '../../schema/sample.js';
 import type { Shape } from '../../schema/shape.js';
@@ -112,6 +113,7 @@ function candidates(slot: Slot, plain: Json, { serial, use }: ValueOptions): Jso
   }
   const token = tokenOf(serial);
   if (formatOf(slot) === 'email') return [`uat-${token}@example.com`];
+  if (formatOf(slot) === 'uri') return [`${LOOPBACK.origin}/uat/${RUN_ID}v${serial}`];
   if (!isFreeText(slot)) return [];
   if (use === 'label') return [`uat-${token}`, `uat_${token}`, `uat${token}`, token];
   // No other field holds the label's token, so that finding the label proves the label.

@@ -34,6 +34,10 @@ export async function discover(
   priors: readonly Operation[],
 ): Promise<{ standing: Standing; attempt?: Attempt }> {
   const { knowledge } = lab;
+  if (lab.exhausted)
+    return {
+      standing: { kind: 'untested', reason: 'the budget of calls was spent', fix: 'raise --max-calls', untried: true },
+    };
   const start = knowledge.recipeFor(op);
   const unmet = [...start.set].filter(
     (slot) => slot.ref && slot.given === undefined && !knowledge.makerOf(slot.ref) && !start.feeds.has(slot),
@@ -195,7 +199,7 @@ function verdictOn(op: Operation, attempt: Attempt | undefined): Standing {
     return {
       kind: 'untested',
       reason: oneLine(trial.message, 300),
-      ...(/budget/.test(trial.message) && { fix: 'raise --max-calls' }),
+      ...(/budget/.test(trial.message) && { fix: 'raise --max-calls', untried: true }),
     };
   const guessed = [...call.values.keys()].filter((slot) => !call.things.has(slot));
   const ours = op.target && call.things.get(op.target);

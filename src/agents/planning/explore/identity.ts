@@ -3,7 +3,7 @@ import { asText, parseJson } from '../../../core/json-text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Thing } from '../drafts.js';
 import { type Knowledge, keyOf } from '../knowledge.js';
-import { about, isNumeric } from '../model/slots.js';
+import { about, isNumeric, isText } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
 import type { Attempt } from './discover.js';
 import { idCandidates } from './ids.js';
@@ -14,16 +14,37 @@ export async function learnIdentity(thing: Thing, reply: Reply, lab: Lab): Promi
   const { knowledge } = lab;
   const { op } = thing.call;
   const key = keyOf(op);
-  if (key && (key.names?.place || (await keyHolds(thing, key, reply, lab))))
+  if (key?.names?.place || (key && (await keyHolds(thing, key, reply, lab))))
     return rewire(thing, lab, knowledge.keyCases.has(thing.resource));
-  if (key) {
-    // It only looked like a key: the server makes its own.
-    op.slots = op.slots.filter((slot) => slot !== key);
-    const recipe = knowledge.recipeFor(op);
-    knowledge.recipes.set(op, { ...recipe, set: new Set([...recipe.set].filter((slot) => slot !== key)) });
-  }
-  await learnId(thing, reply, lab);
+  // What looked like the key is not one. Another of the thing's texts may be, or the server makes its own.
+  const other = key && (await workingKey(thing, key, lab));
+  if (!other) await learnId(thing, reply, lab);
+  if (key && (other || knowledge.ids.has(op))) replaceKey(op, key, other, knowledge);
   rewire(thing, lab, key !== undefined);
+}
+
+async function workingKey(thing: Thing, key: Slot, lab: Lab): Promise<Slot | undefined> {
+  const [getter] = gettersIn(lab.knowledge).filter((op) => op.target?.ref === thing.resource);
+  for (const [slot, value] of getter ? thing.call.values : []) {
+    if (!getter || slot === key || slot.ref || !isText(slot) || slot.list || !slot.required) continue;
+    if ((await answerOf(getter, lab.filled(value), thing, lab)).includes(lab.runId)) return slot;
+  }
+  return undefined;
+}
+
+function replaceKey(op: Operation, key: Slot, successor: Slot | undefined, knowledge: Knowledge): void {
+  const resource = key.names;
+  key.names = undefined;
+  if (successor) successor.names = resource;
+  // An optional one may belong to another action of the same tool.
+  if (!key.required) op.slots = op.slots.filter((slot) => slot !== key);
+  const recipe = knowledge.recipeFor(op);
+  knowledge.recipes.set(op, { ...recipe, set: new Set([...recipe.set].filter((slot) => op.slots.includes(slot))) });
+  for (const other of knowledge.about(resource)) {
+    for (const slot of other.slots)
+      if (slot !== other.target && slot.name === key.name && slot.ref === resource) slot.ref = undefined;
+  }
+  knowledge.reindex();
 }
 
 function rewire(thing: Thing, lab: Lab, forgetEarlier = false): void {
@@ -45,7 +66,8 @@ async function keyHolds(thing: Thing, key: Slot, reply: Reply, lab: Lab): Promis
     const stated = new RegExp(`(stored|kept|normali[sz]ed|converted)[^.]{0,12}${keyCase}`, 'i').test(about(key));
     if (spelling !== sent && (stated || said.includes(spelling))) lab.knowledge.keyCases.set(thing.resource, keyCase);
   }
-  return key.required || trial?.kind !== 'refused';
+  // A getter that asks for the key by its very name and then cannot find it has a bug.
+  return trial?.kind !== 'refused' || (key.required && getter?.target?.name === key.name);
 }
 
 const gettersIn = ({ operations }: Knowledge) =>
@@ -59,7 +81,9 @@ async function learnId(thing: Thing, reply: Reply, lab: Lab): Promise<void> {
     .filter(([slot]) => !slot.names && !slot.ref)
     .map(([, value]) => asText(lab.filled(value)));
   const label =
-    call.label && !call.label.slot.names ? lab.filled(call.label.text) : texts.find((text) => text.includes(lab.runId));
+    call.label && (!call.label.slot.names || call.label.slot.required)
+      ? lab.filled(call.label.text)
+      : texts.find((text) => text.includes(lab.runId));
   const takers = knowledge.takersOf(resource);
   const own = gettersIn(knowledge).filter((op) => op.target?.ref === resource);
   // A getter of something that no tool seems to make may know our thing by another noun.

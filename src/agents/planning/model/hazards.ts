@@ -25,6 +25,9 @@ const takesCommand = (clues: Clues) =>
   clues.takes(/^(shell )?(command|cmd)( line)?$/) && !(looksUp(clues) && DOCUMENTATION.test(clues.name));
 const DOCUMENTATION = /\b(help|docs?|documentation|manual|usage|describe|history|search|find|list)\b/;
 
+/** A text without what it denies, as in "stored, never fetched". */
+const affirmed = (text: string) => text.replace(/\b(never|not|without|no)( \w+){1,2}|n't \w+/gi, '');
+
 /** What a tool may do that the planner never does unasked, and how to tell. The first that applies is the reason. */
 const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
   [
@@ -74,7 +77,7 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
           (defaultsToUrl(slot) ||
             (slot.required &&
               (!/^(create|add|save|update|edit|set|parse|validate)$/.test(clues.op.verb) ||
-                /\b(fetch|download|visit|retriev|import)/i.test(clues.summary + about(slot))))),
+                /\b(fetch|download|visit|retriev|import)/i.test(affirmed(`${clues.summary}. ${about(slot)}`))))),
       ),
   ],
   [

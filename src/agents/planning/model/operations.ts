@@ -133,10 +133,10 @@ function onlyReads({ tool, description, slots, selector, noun }: Operation, verb
     noun.every((word) => /^(number|two|integer)$/.test(word));
   if (arithmetic) return hint !== false;
   const writes = (said: Verb | undefined) => said !== undefined && !READING.includes(said.intent);
+  if (!selector && SIDE_EFFECT.test(description.slice(0, 300))) return false;
   if (hint === true) return !plainlyWrites(tool, selector ? verb : undefined);
   if (hint === false || tool.annotations?.destructiveHint === true || !verb || writes(verb)) return false;
   if (writes(described) && !/^(open|log|record|file)$/.test(described?.word ?? '')) return false;
-  if (!selector && SIDE_EFFECT.test(description.slice(0, 300))) return false;
   // `convert_lead(lead_id)` changes the lead; `convert_time(time)` changes nothing.
   return (
     verb.intent !== 'compute' ||

@@ -145,7 +145,8 @@ function chooseKeys(resource: Resource, operations: Operation[], resources: Reso
         const isName = name === 'name' || name === 'key';
         return (
           (votes > 0 ? 2 + votes / 100 + (named ? 2 : 0) : 0) +
-          (named && (op.upsert || (isName && slot.required)) ? 1 : 0)
+          (named && (op.upsert || (isName && slot.required)) ? 1 : 0) +
+          (slot.required && /^(slug|key|code|sku|handle)$/.test(name) ? 1.5 : 0)
         );
       },
     );

@@ -61,7 +61,7 @@ export function verbOf(nameWords: readonly string[], description: string): Verb 
   if (first && described?.intent === 'delete' && /^(purge|wipe|clear|revoke|cancel)$/.test(first.word))
     return { ...first, intent: 'delete' };
   if (first) return leading && described?.word === leading.word ? leading : first;
-  if (!described) return leading ?? ambiguous.findLast(({ word }) => word !== 'all');
+  if (!described) return leading ?? ambiguous.findLast(({ word }) => word !== 'all') ?? asking(nameWords);
   const reads = ({ intent }: Verb) => READING.includes(intent);
   // `mark_shipped` may well "record" something, but it makes nothing.
   if (
@@ -79,6 +79,17 @@ export function verbOf(nameWords: readonly string[], description: string): Verb 
   );
 }
 
+/** `my_orders` and `order_details` have no verb, and can only be questions. */
+function asking(nameWords: readonly string[]): Verb | undefined {
+  const [first = '', last = ''] = [nameWords[0], nameWords.at(-1)];
+  const asks =
+    /^(my|current|latest|recent|is|has|who|what|how)$/.test(first) ||
+    (nameWords.length === 2 &&
+      /^(details|summary|stats|statistics)$/.test(last) &&
+      !/(ate|ize|ise|ify|ush|esh|ync)$/.test(first));
+  return asks ? { word: 'get', intent: 'read' } : undefined;
+}
+
 /** The verb that a description starts with: `delete` for "Permanently deletes a note". */
 export function leadingVerb(description: string): Verb | undefined {
   const opening = description
@@ -92,12 +103,5 @@ export function leadingVerb(description: string): Verb | undefined {
     const intent = PLAIN_VERBS.get(word) ?? AMBIGUOUS_VERBS.get(word);
     if (intent) return { word, intent };
   }
-  // "Every board" and "The cards of one board" say what comes back, as no description of a write does.
-  const mentionsWrite = words(opening).some((word) =>
-    /^(creat|delet|remov|updat|chang|sav|writ|add|set|send|clear|reset|run|execut)(e?s?|ing)$/.test(word),
-  );
-  const isNounPhrase = /^(the|every|one|details|information|how|what|which|whether|current|number|summary)$/.test(
-    first,
-  );
-  return isNounPhrase && !mentionsWrite ? { word: 'get', intent: 'read' } : undefined;
+  return undefined;
 }

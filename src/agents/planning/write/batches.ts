@@ -28,24 +28,26 @@ function extend(draft: Draft, batch: string, calls: Call[]): void {
   draft.parameters = { ...draft.parameters, [batch]: items };
   draft.needs.push(...calls.flatMap(({ needs }) => needs));
   for (const handle of Object.values(draft.creates ?? {})) {
-    for (const [name, source] of Object.entries(handle)) handle[name] = source.replace('[0]', '[*]');
+    for (const [name, source] of Object.entries(handle)) handle[name] = source.replace(/\[(0|-1)\]/, '[*]');
   }
 }
 
 function createSeveral(desk: Desk, op: Operation, resource: Resource, list: View): void {
   const key = keyOf(op);
-  // With ids that the server makes, cleanup could not tell the batch's things from others in the reply.
-  if (key?.path[1] !== 0) return;
-  const batch = String(key.path[0]);
+  const holder = key ?? compose(op, {}, desk.script).label?.slot;
+  // A reply may list the ids of all siblings, and cleanup may take them all only under a parent of our own.
+  const parent = op.slots.find((slot) => slot.required && slot.ref && slot.path.length === 1);
+  if (holder?.path[1] !== 0 || !(key || (desk.knowledge.makerOf(parent?.ref) && parent?.given === undefined))) return;
+  const batch = String(holder.path[0]);
   const mentioned = ({ label }: Call, verb = 'mentions') => label && `Output ${verb} ${stringifyJson(label.text)}`;
 
-  const pair = desk.make(op, {}, { name: `makes two ${plural(resource.name)} in one batch` });
-  const second = compose(op, { beside: pair }, desk.script);
+  const pair = desk.make(op, { apart: !key }, { name: `makes two ${plural(resource.name)} in one batch` });
+  const second = compose(op, { on: key ? undefined : pair.call.things.get(parent as Slot), beside: pair }, desk.script);
   extend(pair.madeBy, batch, [second]);
   desk.look(list, pair, [mentioned(pair.call), mentioned(second)], {
     name: `${op.label} stores every item of a batch`,
   });
-  if (!desk.knowledge.about(resource).some((other) => other.role === 'read' && other.target)) return;
+  if (!key || !desk.knowledge.about(resource).some((other) => other.role === 'read' && other.target)) return;
 
   const concern = `${op.label} keeps ${key.name} unique`;
   const twice = desk.make(

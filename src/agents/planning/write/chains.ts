@@ -9,6 +9,7 @@ import { concerns } from './concerns.js';
 import { checkGone, gone } from './deletes.js';
 import type { Desk } from './desk.js';
 import { variableSlots } from './edges.js';
+import { validChange } from './negatives.js';
 
 const FULL = { execution_mode: 'full' } as const;
 
@@ -46,7 +47,7 @@ export async function lifeCycle(desk: Desk, resource: Resource): Promise<void> {
     );
   for (const time of updater && slot && (await desk.worksWith(updater, slot)) ? times : []) {
     if (!updater || !slot) break;
-    const concern = concerns.saving(updater, slot);
+    const concern = concerns.saving(updater);
     const { draft, call } = desk.test(
       updater,
       { on: thing, add: [slot] },
@@ -101,5 +102,26 @@ export function cascade(desk: Desk, resource: Resource): void {
     mode: 'edge_case',
     needs: [draft],
     concern,
+  });
+}
+
+/** Changing a thing's fields does not lose what belongs to it. */
+export async function keepsChildren(desk: Desk, resource: Resource): Promise<void> {
+  const { knowledge } = desk;
+  const [view] = desk.views(resource);
+  const slot = knowledge
+    .makerOf(resource)
+    ?.slots.find((each) => each.required && each.ref && knowledge.makerOf(each.ref));
+  const updater = knowledge.about(slot?.ref).find((op) => op.role === 'update' && knowledge.works(op));
+  // An update that takes the children themselves may replace them.
+  const takesThem = updater?.slots.some(({ words }) => words.some((word) => resource.noun.includes(word)));
+  const change = view && updater && !takesThem ? await validChange(desk, updater) : undefined;
+  if (!view || !slot || !updater || !change) return;
+  const child = desk.script.fresh(resource, { apart: true });
+  const parent = child.call.things.get(slot);
+  const { draft } = desk.script.test(updater, { on: parent, add: [change] }, { needs: [child.madeBy] });
+  desk.look(view, child, shows(view, child), {
+    name: `${updater.label} keeps the ${resource.name} that belongs to it`,
+    needs: [draft],
   });
 }

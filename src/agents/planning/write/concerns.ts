@@ -9,7 +9,7 @@ export const concerns = {
   atOnce: 'concurrent writes',
   showing: (op: Operation) => `${op.label} shows things`,
   keeping: (resource: Resource, slot: Slot) => `${resource.name} keeps its ${fieldName(slot.words, resource)}`,
-  saving: (op: Operation, slot: Slot) => `${op.label} saves ${slot.name}`,
+  saving: (op: Operation) => `${op.label} saves`,
   deleting: (op: Operation) => `${op.label} deletes`,
   sparing: (resource: Resource) => `other ${resource.name} records are left alone`,
 };

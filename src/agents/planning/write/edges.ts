@@ -265,7 +265,7 @@ function readBack(desk: Desk, view: View, thing: Thing, { op, slot, value, draft
     name: `${view.op.label} shows ${slot.name} as ${label}, after ${op.label}`,
     mode: 'edge_case' as const,
     needs: [draft],
-    concern: op.role === 'update' ? concerns.saving(op, slot) : concerns.keeping(thing.resource, slot),
+    concern: op.role === 'update' ? concerns.saving(op) : concerns.keeping(thing.resource, slot),
   };
   if (criterion && (excerpt || reflowed || (empty && op.selector && op.role === 'create')))
     return desk.look(view, thing, [], { ...fields, warn_criteria: [criterion] });

@@ -6,7 +6,7 @@ import { about } from '../model/slots.js';
 import type { Operation, Slot } from '../model/types.js';
 import { a, SUCCEEDS } from '../script.js';
 import { markIn } from '../values.js';
-import { everythingOfOurs, hides, lookingAt, querySlot, shows, type View } from '../views.js';
+import { everythingOfOurs, hides, lookingAt, queryFor, querySlot, shows, type View } from '../views.js';
 import type { Desk } from './desk.js';
 import { existingData, hiddenByDefault, INEXACT } from './observed-filters.js';
 import { isBound, specimensFor } from './specimens.js';
@@ -102,6 +102,26 @@ export function looksIn({ op, query: asked }: View, query: Slot, slot: Slot): bo
 /** A search also finds a thing by each other text that it says it looks in. */
 function searchedFields(desk: Desk, view: View, query: Slot, thing: Thing): Draft | undefined {
   const { op } = view;
+  const label = queryFor(thing, 'token');
+  const anyCase =
+    /case[- ]insensitiv|(ignoring|regardless of|any|ignores) (letter )?case/i.test(
+      `${op.description} ${about(query)}`,
+    ) &&
+    (view.query?.form ?? 'token') === 'token' &&
+    /\}n\d+$/.test(label);
+  if (anyCase) {
+    const { on, values } = lookingAt(view, thing);
+    const fields = {
+      name: `finds ${a(thing.resource.name)} in another letter case, as it says`,
+      needs: [thing.madeBy],
+      concern: `${op.label} filters by ${query.name}`,
+    };
+    desk.test(
+      op,
+      { on, values: [...values, [query, label.replace('}n', '}N')]] },
+      { ...fields, pass_criteria: [SUCCEEDS, ...shows(view, thing)] },
+    );
+  }
   const tests = [...thing.call.values].flatMap(([slot, value]) => {
     const mark = markIn([value].flat()[0]);
     if (!mark || !looksIn(view, query, slot)) return [];

@@ -44,6 +44,11 @@ export function moves(desk: Desk, op: Operation): void {
       needs: [occupant.madeBy],
     },
   );
+  desk.look(view, source, holdsAll(view, source), {
+    name: `${op.label} keeps what it refused to move`,
+    mode: 'edge_case',
+    needs: [clash.draft],
+  });
   desk.look(view, occupant, holdsAll(view, occupant), {
     name: `${op.label} leaves an existing destination alone`,
     mode: 'edge_case',

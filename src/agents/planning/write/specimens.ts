@@ -57,9 +57,11 @@ export async function specimensFor(desk: Desk, view: View, resource: Resource, s
     const form =
       view.query?.form ?? (/prefix/i.test(slot.name) ? 'label' : /pattern|glob/i.test(slot.name) ? undefined : 'token');
     const pair = form && view.mentions > 0 ? [make(script), make(script)] : [];
+    // The prefix of a file is that of its whole path.
+    const byPath = resource.place !== undefined && form === 'label' && !view.query;
     return pair
-      .filter((thing) => thing.call.label && !(thing.resource.place && form === 'label' && !view.query))
-      .map((thing) => specimen(thing, queryFor(thing, form ?? 'label')));
+      .filter(({ call }) => call.label)
+      .map((thing) => specimen(thing, byPath ? `\${${thing.variable}}` : queryFor(thing, form ?? 'label')));
   }
   if (slot.ref) {
     if (
@@ -80,7 +82,8 @@ export async function specimensFor(desk: Desk, view: View, resource: Resource, s
     slot.item.type === 'boolean' &&
     (slot.words.includes('only') ||
       slot.shape.default === false ||
-      (/\bonly\b/i.test(about(slot)) && !/false/i.test(about(slot))));
+      (/\bonly\b|\b(if|when) true/i.test(about(slot)) &&
+        !/false|\b(this|given|match\w*|whether|or|not)\b/i.test(about(slot))));
   const dated = /^date/.test(formatOf(slot) ?? '') && !/creat|updat|modif|added/i.test(`${slot.name} ${about(slot)}`);
   const end = /\b(until|to|before|end|max|latest)\b/.test(slot.words.join(' '));
   if (dated && (end || /\b(from|since|after|start|min|earliest)\b/.test(slot.words.join(' ')))) {
@@ -97,7 +100,12 @@ export async function specimensFor(desk: Desk, view: View, resource: Resource, s
       day >= String(late.call.values.get(dates[0] as Slot))
     )
       return [];
-    const between = daysFrom(day.slice(0, 10), 2) + usual.slice(10);
+    const inclusive =
+      /\binclusive|\bon or (after|before)|\band including/i.test(`${about(slot)} ${view.op.description}`) &&
+      day.length === 10 &&
+      dates.length === 1;
+    const own = String((end ? early : late).call.values.get(dates[0] as Slot));
+    const between = inclusive && usual.length === 10 ? own : daysFrom(day.slice(0, 10), 2) + usual.slice(10);
     return [specimen(end ? early : late, between), { ...specimen(end ? late : early, between), value: undefined }];
   }
   if (!options) {

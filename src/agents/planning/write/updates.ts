@@ -6,7 +6,7 @@ import { learnFields } from '../explore/sightings.js';
 import { about, fieldName, isText } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
 import { isControl, isState } from '../model/vocabulary.js';
-import { a, SUCCEEDS } from '../script.js';
+import { a, type Script, SUCCEEDS } from '../script.js';
 import { isMarked, markIn } from '../values.js';
 import { holds, holdsAll, lookingAt, querySlot, shows, type View } from '../views.js';
 import { concerns } from './concerns.js';
@@ -14,6 +14,7 @@ import type { Desk } from './desk.js';
 import { listedOnce } from './duplicates.js';
 import { variableSlots } from './edges.js';
 import { looksIn } from './filters.js';
+import { validChange } from './negatives.js';
 
 const REPLACES =
   /\b(replac\w+ (the )?(whole|entire|all)|full (replace|update)|overwrit\w+ (the )?(whole|entire|all)|omitted fields are (reset|cleared))/i;
@@ -36,19 +37,29 @@ export async function updates(desk: Desk, op: Operation): Promise<void> {
     if (desk.lab && (await desk.probe(op, (lab) => ({ on: lab.fresh(resource), add: [slot] }))).kind !== 'works')
       continue;
     await learnUpdatedField(desk, op, slot);
-    const thing = desk.script.fresh(resource);
+    const neighbour =
+      desk.views(resource).length > 0 && desk.knowledge.deleterOf(resource) ? desk.script.fresh(resource) : undefined;
+    const thing = desk.script.fresh(resource, desk.script.sharesParents(resource) ? { beside: neighbour } : {});
     const { draft, call } = desk.test(
       op,
       { on: thing, add: [slot] },
-      { name: `accepts a new ${slot.name}`, concern: concerns.saving(op, slot) },
+      { name: `accepts a new ${slot.name}`, concern: concerns.saving(op) },
     );
     const view = desk.viewOf(resource, slot) ?? desk.views(resource)[0];
     const relabelled = fieldName(slot.words, resource) === fieldName(thing.call.label?.slot.words ?? [], resource);
+    if (view && neighbour) {
+      const fields = {
+        name: `${op.label} of one ${slot.name} leaves the next ${resource.name} alone`,
+        needs: [draft],
+        concern: concerns.sparing(resource),
+      };
+      desk.tidy([neighbour], desk.look(view, neighbour, holdsAll(view, neighbour), fields));
+    }
     if (!view || (!view.single && (isState(slot.words) || slot.ref || (relabelled && view.query)))) continue;
     const kept = desk.look(view, thing, saved(view, thing, call, slot), {
       name: `${op.label} keeps the new ${slot.name}`,
       needs: [draft],
-      concern: concerns.saving(op, slot),
+      concern: concerns.saving(op),
     });
     findable(desk, op, { thing, call, slot, draft });
     const others =
@@ -62,6 +73,35 @@ export async function updates(desk: Desk, op: Operation): Promise<void> {
   }
 }
 
+/** What only an update can set, such as a status, survives the next update. */
+export async function laterFields(desk: Desk, op: Operation): Promise<void> {
+  const { resource } = op;
+  const maker = desk.knowledge.makerOf(resource);
+  if (op.role !== 'update' || !resource || !maker || !desk.lab || REPLACES.test(op.description)) return;
+  const made = [...desk.knowledge.recipeFor(maker).set, ...(desk.knowledge.extras.get(maker) ?? [])].map((slot) =>
+    fieldName(slot.words, resource),
+  );
+  for (const slot of variableSlots(desk, op)) {
+    const view = desk.viewOf(resource, slot);
+    const isLater = !slot.required && !slot.ref && !slot.names && !made.includes(fieldName(slot.words, resource));
+    const change = view?.single && isLater ? await validChange(desk, op, slot) : undefined;
+    if (!view || !change) continue;
+    const twice = (script: Script) => {
+      const thing = script.fresh(resource);
+      const first = script.test(op, { on: thing, add: [slot] });
+      return { thing, first, second: script.test(op, { on: thing, add: [change] }, { needs: [first.draft] }).draft };
+    };
+    if ((await desk.lab.run(twice(desk.lab.script).second)).kind !== 'works') continue;
+    const { thing, first, second } = twice(desk.script);
+    const fields = {
+      name: `${op.label} leaves ${slot.name} as an earlier call set it`,
+      needs: [second],
+      concern: concerns.saving(op),
+    };
+    desk.tidy([thing], desk.look(view, thing, [holds(view, thing, slot, first.call.values.get(slot) ?? null)], fields));
+  }
+}
+
 /** Lists and searches follow an update: the thing is there once, and is found by its new text. */
 function findable(
   desk: Desk,
@@ -71,7 +111,7 @@ function findable(
   const { resource } = thing;
   const list = desk.listOf(resource);
   const relabelled = fieldName(slot.words, resource) === fieldName(thing.call.label?.slot.words ?? [], resource);
-  const fields = { needs: [draft], concern: concerns.saving(op, slot) };
+  const fields = { needs: [draft], concern: concerns.saving(op) };
   if (list && !relabelled && !isState(slot.words) && desk.isFirst(op, `${op.label} once`)) {
     desk.look(list, thing, [listedOnce(list, thing)], {
       name: `${op.label} leaves one ${resource.name}, not two`,

@@ -6,7 +6,7 @@ import { isLooking, type Operation, type Role } from '../model/types.js';
 import { creationOrder } from '../order.js';
 import { actions } from './actions.js';
 import { batches } from './batches.js';
-import { cascade, lifeCycle } from './chains.js';
+import { cascade, keepsChildren, lifeCycle } from './chains.js';
 import { concurrency } from './concurrency.js';
 import { deletes } from './deletes.js';
 import type { Desk } from './desk.js';
@@ -21,7 +21,7 @@ import { overwrites } from './overwrites.js';
 import { pages } from './pages.js';
 import { bystanders, readBacks } from './read-backs.js';
 import { missingFolder, otherParent, unknownIds } from './unknown-ids.js';
-import { updates } from './updates.js';
+import { laterFields, updates } from './updates.js';
 
 type Writer = (desk: Desk, op: Operation) => void | Promise<void>;
 
@@ -39,6 +39,7 @@ const KINDS: [ExecutionMode, Writer][] = [
   ['standard', duplicates],
   ['standard', lineWindows],
   ['standard', updates],
+  ['standard', laterFields],
   ['standard', overwrites],
   ['standard', actions],
   ['standard', moves],
@@ -92,6 +93,7 @@ export async function writeSections(
       ? resources.filter((resource) => operations.some((op) => op.resource === resource && op.role === 'create'))
       : [];
     for (const resource of own) {
+      await keepsChildren(desk, resource);
       cascade(desk, resource);
       bystanders(desk, resource);
     }
