@@ -29,11 +29,26 @@ export type Answer =
 /** How a request ended. Requests never throw. */
 export type Outcome = Answer | Fault;
 
+/** What a server may ask of its client. */
+export const ASKS = ['sampling', 'elicitation', 'roots'] as const;
+export type Ask = (typeof ASKS)[number];
+
+/** What to answer when the server asks during a call. Anything else is declined at once. */
+export interface Answers {
+  /** The model's text. */
+  sampling?: string;
+  /** The fields of an accepted form, or `decline` or `cancel`. */
+  elicitation?: JsonObject | string;
+  /** Folders, as paths or `file:` URLs. */
+  roots?: string[];
+}
+
 /** Bounds on one request. */
 export interface RequestOptions {
   /** How long to wait for the answer, or for the next sign of progress. */
   timeoutMs?: number;
   signal?: AbortSignal;
+  answers?: Answers;
 }
 
 /** Something suspicious that the connection noticed and that belongs to no one request. */

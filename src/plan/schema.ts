@@ -5,6 +5,7 @@ import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES, type TestCase } fr
 const text = (description?: string): FormatSchema => ({ type: 'string', description });
 const flag = (description?: string): FormatSchema => ({ type: 'boolean', description });
 const whole = (description?: string): FormatSchema => ({ type: 'integer', description });
+const delay = (description: string): FormatSchema => ({ ...whole(description), minimum: 1, maximum: limits.timeoutMs });
 const choice = (values: readonly string[], description: string): FormatSchema => ({
   type: 'string',
   enum: values,
@@ -45,6 +46,23 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   concern: text('What the test is evidence of. Failures with the same concern share an issue.'),
   together: list(record(['parameters'], { tool, parameters }), 'More calls to send at the same moment.'),
   for_each: text('A list variable. The call is made for each ${ITEM}.'),
+  poll: record(
+    [],
+    {
+      timeout_ms: delay('How long to keep trying; 30000 by default.'),
+      interval_ms: delay('The pause between calls; 500 by default.'),
+    },
+    'Repeat the call until the criteria hold, such as {timeout_ms: 10000}.',
+  ),
+  answers: record(
+    [],
+    {
+      sampling: text("The model's text."),
+      elicitation: { description: 'The fields of an accepted form, or decline or cancel.' },
+      roots: list(text(), 'Folders, as paths or file: URLs.'),
+    },
+    'What to answer if the server asks during the call.',
+  ),
   creates: map(map(text()), 'What the call makes, such as NOTES: {id: response.id}'),
   deletes: map(map(text()), 'What the call removes, such as NOTES: {id: parameters.id}'),
   body_is_data: flag('A body that looks like an error is what the tool is meant to return.'),

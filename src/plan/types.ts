@@ -1,4 +1,5 @@
 import type { JsonObject } from '../core/json.js';
+import type { Answers } from '../mcp/types.js';
 
 /** The version of mcp-uat's additions to the plan format. */
 export const PLAN_FORMAT_VERSION = 1;
@@ -123,6 +124,10 @@ export interface TestCase {
   together?: { tool?: string; parameters: JsonObject }[];
   /** A list variable. The call is made once for each item, which is `${ITEM}`. */
   for_each?: string;
+  /** Repeat the call until the criteria hold. Only a tool that reads should be polled. */
+  poll?: { timeout_ms?: number; interval_ms?: number };
+  /** What to answer if the server asks for sampling, elicitation or roots during the call. */
+  answers?: Answers;
   /** What a successful call makes, by the list that remembers it for cleanup. */
   creates?: Record<string, Handle>;
   /** What a successful call removes from those lists. */
