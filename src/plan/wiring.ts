@@ -21,8 +21,8 @@ export function loopReference(test: TestCase): string | undefined {
 
 /** The fields of a test that may hold `${…}`. */
 export function templatesOf(test: TestCase): Record<string, Json> {
-  const { parameters, pass_criteria, warn_criteria = [], together = [], store = {} } = test;
-  return { parameters, pass_criteria, warn_criteria, together, store };
+  const { parameters, pass_criteria, warn_criteria = [], together = [], store = {}, answers = {} } = test;
+  return { parameters, pass_criteria, warn_criteria, together, store, answers: answers as Json };
 }
 
 /** The variables that a test needs from outside itself. */

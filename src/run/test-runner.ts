@@ -1,6 +1,6 @@
 import { messageOf, UatError } from '../core/errors.js';
-import { compact, deepEqual, type JsonObject } from '../core/json.js';
-import { preview, tryParseJson } from '../core/json-text.js';
+import type { JsonObject } from '../core/json.js';
+import { preview } from '../core/json-text.js';
 import { didYouMean } from '../core/suggest.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
@@ -8,12 +8,15 @@ import { bareToolName } from '../mcp/tools.js';
 import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
-import type { CallRecord, TestResult, Usage } from '../results/types.js';
+import type { TestResult } from '../results/types.js';
 import { addUsage, type Driver, type PlannedCall } from './driver.js';
-import { allUnmet, judge, type Ruling } from './judge.js';
-import { severityOf } from './severity.js';
-import { type Handles, type RunState, readStores, unreadableHandles } from './state.js';
+import { allUnmet, judge } from './judge.js';
+import { poll } from './poll.js';
+import { type RunState, readStores, unreadableHandles } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
+import { resultOf, type Step, stopped, type Tally } from './tally.js';
+
+export { identify } from './tally.js';
 
 export interface TestContext {
   supervisor: Supervisor;
@@ -26,20 +29,6 @@ export interface TestContext {
   warn?: (warning: Warning) => void;
 }
 
-/** A ruling with the call that it is about, if one was made. */
-type Step = Ruling & { exchange?: Exchange };
-
-/** What a test gathers over its calls. */
-interface Tally {
-  tool: string;
-  steps: Step[];
-  stored?: JsonObject;
-  created: Handles;
-  deleted: Handles;
-  usage?: Usage;
-}
-
-const WORST_FIRST = ['fail', 'error', 'skip', 'pass'] as const;
 /** How long an interrupted call that makes something may still answer, so that cleanup learns its id. */
 const WRITE_GRACE_MS = 2000;
 
@@ -57,23 +46,10 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
     tally.steps.push(stopped('error', messageOf(thrown) + fix));
   }
   for (const warning of tally.steps.flatMap((step) => step.warnings)) context.warn?.(warning);
-  const result = { ...describe(test, tally, context), started_at };
+  const result = { ...resultOf(test, tally, context.supervisor.server.stderr, context.state.variables), started_at };
   context.state.absorb(test, result);
   return result;
 }
-
-/** The fields that a result takes from its test. */
-export function identify({
-  id,
-  name,
-  tool,
-  mode = 'happy_path',
-  isolation = false,
-}: TestCase): Omit<TestResult, 'status'> {
-  return { id, name, tool, mode, isolation };
-}
-
-const stopped = (status: Ruling['status'], details: string): Step => ({ status, details, criteria: [], warnings: [] });
 
 /** The variables for each round of calls: one round, or one for each item of `for_each`. */
 function rounds(test: TestCase, { state, cleanup = false }: TestContext, tally: Tally): Variables[] {
@@ -103,16 +79,24 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
     tally.steps.push(calls);
     return;
   }
-  const options = { timeoutMs: test.timeout_ms ?? context.timeoutMs, omitArguments: test.omit_arguments };
+  const options = {
+    timeoutMs: test.timeout_ms ?? context.timeoutMs,
+    omitArguments: test.omit_arguments,
+    answers: test.answers && substitute(test.answers as JsonObject, variables),
+  };
   const send = (until?: AbortSignal) => supervisor.send(calls, test.id, { ...options, signal: until });
-  const exchanges = await (signal && (test.store || test.creates)
-    ? withDeadline({ signal, graceMs: WRITE_GRACE_MS }, send)
-    : send(signal));
-  for (const exchange of exchanges) {
-    const step: Step = { ...judge(test, exchange, variables), exchange };
+  const attempt = async () => {
+    const writes = signal && (test.store || test.creates);
+    const exchanges = await (writes ? withDeadline({ signal, graceMs: WRITE_GRACE_MS }, send) : send(signal));
+    return exchanges.map((exchange) => ({ ...judge(test, exchange, variables), exchange }));
+  };
+  const { steps, retries } = test.poll ? await poll(attempt, test.poll, signal) : { steps: await attempt() };
+  if (retries !== undefined) tally.retries = (tally.retries ?? 0) + retries;
+  for (const step of steps) {
+    const { exchange } = step;
     tally.steps.push(step);
     const sighting = { parameters: exchange.call.parameters, reply: step.reply };
-    noteChanges(test, { ...step, exchange }, variables, state, tally);
+    noteChanges(test, step, variables, state, tally);
     if (!test.store || tally.stored || !step.reply || (step.reply.error && !step.refused)) continue;
     // A failed test still stores what it can, since cleanup needs the id of what it made.
     const { stored, missing } = readStores(test, sighting, variables);
@@ -170,56 +154,4 @@ async function prepare(
     if (objection) return stopped('error', objection);
   }
   return calls;
-}
-
-function describe(test: TestCase, tally: Tally, { supervisor, state }: TestContext): TestResult {
-  const { steps, stored, created, deleted } = tally;
-  const worst = WORST_FIRST.map((status) => steps.find((step) => step.status === status)).find(Boolean);
-  const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
-  const step: Step = undecidable
-    ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
-    : (worst ?? stopped('pass', ''));
-  const { status, reply, exchange, failure } = step;
-  const exchanges = steps.flatMap((each) => each.exchange ?? []);
-  const durations = exchanges.map(({ durationMs }) => durationMs);
-  const filled = <T extends object>(object: T | undefined) =>
-    object && Object.keys(object).length > 0 ? object : undefined;
-  const saysMore = reply?.text && reply.text !== reply.response && !deepEqual(tryParseJson(reply.text), reply.response);
-  const broke = failure === 'crash' || failure === 'timeout' || failure === 'internal_error' || failure === 'malformed';
-  return compact({
-    ...identify(test),
-    tool: tally.tool,
-    status,
-    duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
-    parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, state.variables) : test.parameters),
-    response: reply?.response,
-    output: saysMore ? reply.text : undefined,
-    criteria_results: step.criteria,
-    error_details: status === 'fail' || status === 'error' ? step.details : undefined,
-    skip_reason: status === 'skip' ? step.details : undefined,
-    variables_stored: filled(stored),
-    calls: exchanges.length === 1 ? undefined : steps.flatMap(record),
-    failure_kind: failure,
-    severity: status === 'fail' ? severityOf(test, step) : undefined,
-    exit_code: exchange?.outcome.kind === 'crash' ? exchange.outcome.exitCode : undefined,
-    stderr: (broke && supervisor.server.stderr) || undefined,
-    created: filled(created),
-    deleted: filled(deleted),
-    usage: tally.usage,
-  });
-}
-
-function record({ exchange, reply, details }: Step): CallRecord[] {
-  if (!exchange) return [];
-  const { call, durationMs } = exchange;
-  const error = reply ? reply.error?.message : details;
-  return [
-    compact({
-      tool: call.tool.name,
-      parameters: call.parameters,
-      duration_ms: durationMs,
-      response: reply?.response,
-      error,
-    }),
-  ];
 }

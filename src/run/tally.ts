@@ -1,0 +1,98 @@
+import { compact, deepEqual, type JsonObject } from '../core/json.js';
+import { tryParseJson } from '../core/json-text.js';
+import { substitute, type Variables } from '../core/template.js';
+import type { TestCase } from '../plan/types.js';
+import type { CallRecord, TestResult, Usage } from '../results/types.js';
+import type { Ruling } from './judge.js';
+import { severityOf } from './severity.js';
+import type { Handles } from './state.js';
+import type { Exchange } from './supervisor.js';
+
+/** A ruling with the call that it is about, if one was made. */
+export type Step = Ruling & { exchange?: Exchange };
+
+/** What a test gathers over its calls. */
+export interface Tally {
+  tool: string;
+  steps: Step[];
+  stored?: JsonObject;
+  created: Handles;
+  deleted: Handles;
+  usage?: Usage;
+  /** How often a polled call was made before the one that counts. */
+  retries?: number;
+}
+
+const WORST_FIRST = ['fail', 'error', 'skip', 'pass'] as const;
+
+/** The fields that a result takes from its test. */
+export function identify({
+  id,
+  name,
+  tool,
+  mode = 'happy_path',
+  isolation = false,
+}: TestCase): Omit<TestResult, 'status'> {
+  return { id, name, tool, mode, isolation };
+}
+
+export const stopped = (status: Ruling['status'], details: string): Step => ({
+  status,
+  details,
+  criteria: [],
+  warnings: [],
+});
+
+/** A test's result. With several calls, the worst decides. */
+export function resultOf(test: TestCase, tally: Tally, stderr: string, variables: Variables): TestResult {
+  const { steps, stored, created, deleted } = tally;
+  const worst = WORST_FIRST.map((status) => steps.find((step) => step.status === status)).find(Boolean);
+  const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
+  const step: Step = undecidable
+    ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
+    : (worst ?? stopped('pass', ''));
+  const { status, reply, exchange, failure } = step;
+  const exchanges = steps.flatMap((each) => each.exchange ?? []);
+  const durations = exchanges.map(({ durationMs }) => durationMs);
+  const filled = <T extends object>(object: T | undefined) =>
+    object && Object.keys(object).length > 0 ? object : undefined;
+  const saysMore = reply?.text && reply.text !== reply.response && !deepEqual(tryParseJson(reply.text), reply.response);
+  const broke = failure === 'crash' || failure === 'timeout' || failure === 'internal_error' || failure === 'malformed';
+  return compact({
+    ...identify(test),
+    tool: tally.tool,
+    status,
+    duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
+    parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, variables) : test.parameters),
+    response: reply?.response,
+    output: saysMore ? reply.text : undefined,
+    criteria_results: step.criteria,
+    error_details: status === 'fail' || status === 'error' ? step.details : undefined,
+    skip_reason: status === 'skip' ? step.details : undefined,
+    variables_stored: filled(stored),
+    calls: exchanges.length === 1 ? undefined : steps.flatMap(record),
+    failure_kind: failure,
+    severity: status === 'fail' ? severityOf(test, step) : undefined,
+    exit_code: exchange?.outcome.kind === 'crash' ? exchange.outcome.exitCode : undefined,
+    stderr: (broke && stderr) || undefined,
+    created: filled(created),
+    deleted: filled(deleted),
+    usage: tally.usage,
+    attempts: tally.retries === undefined ? undefined : tally.retries + exchanges.length,
+  });
+}
+
+function record({ exchange, reply, details }: Step): CallRecord[] {
+  if (!exchange) return [];
+  const { call, durationMs } = exchange;
+  const error = reply ? reply.error?.message : details;
+  return [
+    compact({
+      tool: call.tool.name,
+      parameters: call.parameters,
+      duration_ms: durationMs,
+      response: reply?.response,
+      error,
+    }),
+  ];
+}
