@@ -2,12 +2,14 @@ import { UatError } from '../core/errors.js';
 import { checkWholeNumber } from '../core/options.js';
 import { Connection } from './connection.js';
 import { routeTo, type ServerTarget } from './target.js';
-import type { RequestOptions, ToolServer } from './types.js';
+import type { Ask, RequestOptions, ToolServer } from './types.js';
 
 /** How to connect. `timeoutMs` is how long the server may take to start; the default is a minute. */
-export interface ConnectOptions extends RequestOptions {
+export interface ConnectOptions extends Omit<RequestOptions, 'answers'> {
   /** More values that must appear in no output. */
   secrets?: string[];
+  /** What the server is told that it may ask for. A run adds what its plan scripts, at the cost of a restart. */
+  offers?: readonly Ask[];
 }
 
 /**
@@ -19,7 +21,7 @@ export async function connect(target: ServerTarget, options: ConnectOptions = {}
   checkWholeNumber('timeoutMs', options.timeoutMs, 1);
   const route = routeTo(target);
   const secrets = [...route.secrets, ...(options.secrets ?? [])];
-  const connection = new Connection({ ...route, secrets }, options.timeoutMs ?? 60_000);
+  const connection = new Connection({ ...route, secrets }, options.timeoutMs ?? 60_000, options.offers ?? []);
   await connection.open({ signal: options.signal });
   return connection;
 }

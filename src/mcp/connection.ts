@@ -3,6 +3,7 @@ import { compact, type JsonObject } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { printable } from '../core/text.js';
 import { pause } from '../core/time.js';
+import { Host } from './host.js';
 import type { Link, Notify } from './link.js';
 import { checkToolResult, describeFailure } from './outcome.js';
 import { readAllPages } from './pages.js';
@@ -12,7 +13,7 @@ import { StdioLink } from './stdio.js';
 import type { Route } from './target.js';
 import { callAsTask } from './tasks.js';
 import { toolsIn } from './tools.js';
-import type { Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
+import type { Ask, Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
 
 const TOOL_LIST = { method: 'tools/list', key: 'tools', idKey: 'name' };
 const RATE_LIMIT_RETRIES = 4;
@@ -23,13 +24,15 @@ export class Connection implements ToolServer {
   readonly #startTimeoutMs: number;
   readonly #redactor: Redactor;
   readonly #notices = new Map<string, Notice>();
+  readonly #host: Host;
   #link: Link | undefined;
   #session: Session | undefined;
   #taskTools = new Set<string>();
   #closed = false;
   info: ServerInfo;
 
-  constructor(route: Route, startTimeoutMs: number) {
+  constructor(route: Route, startTimeoutMs: number, offers: readonly Ask[]) {
+    this.#host = new Host(offers, this.#notify);
     this.#route = route;
     this.#startTimeoutMs = startTimeoutMs;
     this.#redactor = new Redactor(route.secrets);
@@ -48,6 +51,10 @@ export class Connection implements ToolServer {
     return this.#route.secrets;
   }
 
+  get toolsChanged(): boolean {
+    return this.#host.toolsChanged;
+  }
+
   notices(): Notice[] {
     return [...this.#notices.values()];
   }
@@ -61,7 +68,7 @@ export class Connection implements ToolServer {
       const link =
         route.transport === 'stdio' ? this.#start(route.target) : (await import('./http.js')).httpLink(route.target);
       this.#link = link;
-      const opened = await Session.open(link, { timeoutMs, signal });
+      const opened = await Session.open(link, this.#host, { timeoutMs, signal });
       if (!(opened instanceof Session)) {
         await link.end(false);
         throwIfInterrupted(signal, 'Connecting');
@@ -85,6 +92,23 @@ export class Connection implements ToolServer {
     await this.open(options);
   }
 
+  async offer(asks: readonly Ask[], options: RequestOptions = {}): Promise<void> {
+    const missing = asks.filter((ask) => !this.#host.offers.has(ask));
+    if (asks.length > 0 && !this.#link) {
+      throw new UatError(
+        'INVALID_OPTION',
+        `A client that you supplied cannot give scripted answers (${asks.join(', ')}).`,
+        {
+          suggestion: 'Pass { command } or { url } to connect(), or drop "answers" and set handlers on your client.',
+        },
+      );
+    }
+    if (missing.length === 0) return;
+    for (const ask of missing) this.#host.offers.add(ask);
+    await this.#link?.end(this.alive);
+    await this.restart(options);
+  }
+
   async listTools(options?: RequestOptions): Promise<Tool[]> {
     const outcome = await this.request('tools/list', undefined, options);
     if (outcome.kind === 'result') return toolsIn(outcome.result);
@@ -95,14 +119,17 @@ export class Connection implements ToolServer {
 
   async callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome> {
     const params = { name, ...(args && { arguments: args }) };
-    const call = this.#taskTools.has(name)
-      ? callAsTask(this, params, options)
-      : this.#send('tools/call', params, options);
-    return checkToolResult(await call);
+    const answers = options?.answers ?? {};
+    const outcome = await this.#host.during(answers, async () => {
+      if (answers.roots && this.#host.offers.has('roots')) await this.#session?.announceRoots(this.#host);
+      return this.#taskTools.has(name) ? callAsTask(this, params, options) : this.#send('tools/call', params, options);
+    });
+    return checkToolResult(outcome);
   }
 
   async request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Outcome> {
     if (method !== TOOL_LIST.method || params?.cursor !== undefined) return this.#send(method, params, options);
+    this.#host.toolsChanged = false;
     const outcome = await readAllPages((page) => this.#send(method, page, options), TOOL_LIST, this.#notify);
     if (outcome.kind === 'result') {
       const needTasks = toolsIn(outcome.result).filter((tool) => tool.execution?.taskSupport === 'required');

@@ -1,7 +1,9 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { JsonObject } from '../core/json.js';
 import { limits } from '../core/limits.js';
+import { pause } from '../core/time.js';
 import { VERSION } from '../core/version.js';
+import type { Host } from './host.js';
 import type { Link } from './link.js';
 import { outcomeOf } from './outcome.js';
 import type { Fault, Outcome, RequestOptions } from './types.js';
@@ -9,6 +11,9 @@ import type { Fault, Outcome, RequestOptions } from './types.js';
 export const DEFAULT_TIMEOUT_MS = 30_000;
 /** Progress restarts the timeout, but a call that reports progress for ever still has to end. */
 const PROGRESS_ALLOWANCE = 20;
+const ROOTS_READ_MS = 500;
+/** The protocol has no sign that a server has applied its new roots. */
+const ROOTS_SETTLE_MS = 150;
 
 let loadingTypes: Promise<typeof import('@modelcontextprotocol/sdk/types.js')> | undefined;
 const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));
@@ -25,9 +30,16 @@ export class Session {
   }
 
   /** Shakes hands over `link`. Returns how that failed, or the session. */
-  static async open(link: Link, options: RequestOptions): Promise<Session | Exclude<Outcome, { kind: 'result' }>> {
+  static async open(
+    link: Link,
+    host: Host,
+    options: RequestOptions,
+  ): Promise<Session | Exclude<Outcome, { kind: 'result' }>> {
     const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
-    const session = new Session(new Client({ name: 'mcp-uat', version: VERSION }), link);
+    const client = new Client({ name: 'mcp-uat', version: VERSION }, { capabilities: host.capabilities });
+    client.fallbackRequestHandler = async ({ method }) => host.answer(method);
+    client.fallbackNotificationHandler = async ({ method }) => host.hear(method);
+    const session = new Session(client, link);
     const outcome = await session.#bounded(options, async (signal) => {
       await session.client.connect(link.transport, { signal, timeout: limits.timeoutMs });
       return {};
@@ -50,6 +62,14 @@ export class Session {
     });
     if (this.#link && (outcome.kind === 'crash' || outcome.kind === 'unsent')) this.#broken = true;
     return outcome;
+  }
+
+  /** Tells the server that the roots have changed, and gives it a moment to read them and take them in. */
+  async announceRoots(host: Host): Promise<void> {
+    const read = host.rootsReadWithin(ROOTS_READ_MS);
+    // A broken link shows in the call that follows.
+    this.client.notification({ method: 'notifications/roots/list_changed' }).catch(() => undefined);
+    if (await read) await pause(ROOTS_SETTLE_MS);
   }
 
   /** The timeout is ours, so that it cannot be mistaken for an error with the same code from the server. */

@@ -73,8 +73,12 @@ export interface ToolServer {
   readonly alive: boolean;
   /** The end of what a stdio server wrote to stderr. */
   readonly stderr: string;
-  /** Values given to this connection, such as headers, that must appear in no output. */
+  /** Values given to this connection, such as headers, that must appear in no output. It grows as OAuth tokens come. */
   readonly secrets: readonly string[];
+  /** Whether the server has said that its tools changed since they were last listed. */
+  readonly toolsChanged: boolean;
+  /** Makes sure that the server knows it may ask for these. It reconnects if it was not told at the start. */
+  offer(asks: readonly Ask[], options?: RequestOptions): Promise<void>;
   /** Every page of `tools/list`. */
   listTools(options?: RequestOptions): Promise<Tool[]>;
   /** Calls a tool. With no `args` the request has no `arguments` key. */
