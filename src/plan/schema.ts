@@ -67,6 +67,7 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   deletes: map(map(text()), 'What the call removes, such as NOTES: {id: parameters.id}'),
   body_is_data: flag('A body that looks like an error is what the tool is meant to return.'),
   omit_arguments: flag('Send the request with no "arguments" key.'),
+  guessed: flag('The call has never been seen to work, so a refusal is an error and not a failure.'),
   unlisted_tool: flag('Call the tool although the server does not list it.'),
 };
 

@@ -136,6 +136,8 @@ export interface TestCase {
   body_is_data?: boolean;
   /** Send the request with no `arguments` key. */
   omit_arguments?: boolean;
+  /** The call has never been seen to work, so a refusal or a failed `store` is an `error` and not the server's fault. */
+  guessed?: boolean;
   /** Call the tool although the server does not list it. */
   unlisted_tool?: boolean;
 }

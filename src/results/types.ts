@@ -109,6 +109,8 @@ export interface TestResult {
   variables_stored?: JsonObject;
   /** Every call, when the test made some other number than one. */
   calls?: CallRecord[];
+  /** How often a polled call was made. The result shows the last time. */
+  attempts?: number;
   failure_kind?: FailureKind;
   severity?: Severity;
   /** The earlier tests whose calls lead to this failure, in order. */

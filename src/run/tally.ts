@@ -46,7 +46,9 @@ export const stopped = (status: Ruling['status'], details: string): Step => ({
 /** A test's result. With several calls, the worst decides. */
 export function resultOf(test: TestCase, tally: Tally, stderr: string, variables: Variables): TestResult {
   const { steps, stored, created, deleted } = tally;
-  const worst = WORST_FIRST.map((status) => steps.find((step) => step.status === status)).find(Boolean);
+  const worst = WORST_FIRST.map((status) =>
+    steps.map((step) => excused(test, step)).find((step) => step.status === status),
+  ).find(Boolean);
   const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
   const step: Step = undecidable
     ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
@@ -80,6 +82,13 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
     usage: tally.usage,
     attempts: tally.retries === undefined ? undefined : tally.retries + exchanges.length,
   });
+}
+
+/** A call that was only guessed and is refused shows nothing about the server. */
+function excused({ guessed }: TestCase, step: Step): Step {
+  if (!guessed || (step.failure !== 'unexpected_error' && step.failure !== 'store')) return step;
+  const details = `${step.details}\nThe planner guessed this call. Mend it and remove "guessed", or plan again with exploring.`;
+  return { ...step, status: 'error', failure: undefined, details };
 }
 
 function record({ exchange, reply, details }: Step): CallRecord[] {

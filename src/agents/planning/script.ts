@@ -67,6 +67,7 @@ export class Script implements Supplier {
       parameters: call.parameters,
       pass_criteria: [...pass_criteria, ...guard],
       ...ledgerEntries(call, this.knowledge, isInsideOurs(call)),
+      ...(this.knowledge.isGuessed && pass_criteria[0] === SUCCEEDS && { guessed: true }),
       ...rest,
       needs: [...call.needs, ...priors, ...needs],
     };

@@ -2,7 +2,7 @@ import { formatPath } from '../../../core/path.js';
 import { escapeRegExp, shellWord } from '../../../core/text.js';
 import { type Shape, shapeOf } from '../../../schema/shape.js';
 import { type IdSource, type Knowledge, keyOf } from '../knowledge.js';
-import { isNumeric, slotLabel } from '../model/slots.js';
+import { isIdLike, isNumeric, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Resource } from '../model/types.js';
 import { ID_WORDS, singularWords } from '../model/vocabulary.js';
 import { creationOrder } from '../order.js';
@@ -10,6 +10,7 @@ import { blankView, isPrimary } from './views.js';
 
 /** Fills the knowledge from the tool list alone. A call is taken to work unless it needs a value that must exist. */
 export function assume(knowledge: Knowledge): void {
+  knowledge.isGuessed = true;
   const creators = creationOrder(knowledge).flatMap((resource) => resource.creators);
   const given = knowledge.operations.flatMap((op) => (keyOf(op)?.names?.place ? (keyOf(op)?.given ?? []) : []))[0];
   if (typeof given === 'string') knowledge.root = { under: given };
@@ -65,7 +66,11 @@ function likelyId(op: Operation, resource: Resource, knowledge: Knowledge): IdSo
     for (const [key, inner] of shape.properties) level.push([inner, [...path, key]]);
   }
   const noun = `(?:${resource.noun.map(escapeRegExp).join('|')})`;
-  const source = `/(?:(?:\\b|\\b(?:${noun}|inserted)?[_ ]?)id"?\\s*[:=]?\\s*"?#?|\\b${noun} #?(?=[\\w-]*\\d))([\\w-]+)/i`;
+  // A server whose tools take an `issue_number` may give an `id` too, which is not that number.
+  const takers = knowledge.takersOf(resource);
+  const word = takers.some(isIdLike) ? 'ids?' : escapeRegExp(takers[0]?.words.at(-1) ?? 'id');
+  const named = String.raw`\b(?:${noun}|inserted)?[_ ]?${word}[\s"*:=#\[\x60]{1,8}`;
+  const source = String.raw`/(?:${named}|\b${noun} #?(?=[\w-]*\d)|\b(?=[a-z]{1,8}[-_]\d+\b))([\w-]+)/i`;
   const numeric = knowledge.takersOf(resource).every(isNumeric);
   return numeric ? { source: `${source} as number`, example: 1 } : { source, example: 'id' };
 }

@@ -27,6 +27,7 @@ export function feedsFor(slot: Slot, op: Operation, replies: Replies): Feed[] {
     if (
       source === op ||
       (slot.ref &&
+        !slot.ref.place &&
         source.resource &&
         source.resource !== slot.ref &&
         source.resource.creators.length > 0 &&
@@ -83,6 +84,7 @@ function inJson(slot: Slot, noun: readonly string[], response: Json, related: bo
     const identifies = ID_WORDS.has(last) || KEY_WORDS.has(last) || /^(hash|sha|path)$/.test(last);
     let score = 0;
     if (name.join(' ') === wanted) score = near || name.length > 1 || !identifies ? 6 : 1;
+    else if (name.length > 1 && name.join(' ') === `${noun.join(' ')} ${wanted}`) score = 6;
     else if (near && name.length === 1 && last === slot.words.at(-1)) score = 5;
     else if (near && typeof path.at(-1) === 'number' && (path.length === 1 || noun.includes(last))) score = 4;
     else if (near && identifies && name.length === 1) score = ID_WORDS.has(last) && slot.ref ? 3 : 2;
@@ -96,16 +98,24 @@ function inJson(slot: Slot, noun: readonly string[], response: Json, related: bo
 function inProse(slot: Slot, reply: Reply, related: boolean): Omit<Scored, 'op' | 'name'>[] {
   const sources: string[] = [];
   if (slot.ref?.place === 'file') sources.push(String.raw`/(?:^|[\s"])([\w.\/-]*\w\.[a-z]{1,5})(?=$|[\s"])/`);
-  else if (related && !slot.ref?.place) {
-    for (const line of reply.text.split('\n', 4)) {
+  else if (!slot.ref?.place) {
+    // `REM-1040`, `bm_7` and UUIDs are ids wherever they stand.
+    if (slot.ref)
+      sources.push(
+        String.raw`/\b([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[A-Za-z]{1,8}[-_](?=[\da-f]*\d)[\da-f]+)\b/`,
+      );
+    if (related && !/ /.test(reply.text)) sources.push(String.raw`/^(\S+)/`);
+    for (const line of related ? reply.text.split('\n', 4) : []) {
       const [, lead, token] = /^(.{0,30}?(?:#|\bid\W{1,3}|\[|\(|^\W{0,3}))(\w[\w-]*)/i.exec(line) ?? [];
-      const marked = /(#|\bid\W{1,3})(\w[\w-]*)/i.exec(line);
+      const marked = /(#|\bid\W{1,5})(\w[\w-]*)/i.exec(line);
       if (marked?.[1] && marked[2]) sources.push(`/${loosely(marked[1])}(${tokenPattern(marked[2])})/`);
       if (token && lead !== undefined) sources.push(`/^${loosely(lead)}(${tokenPattern(token)})/m`);
     }
   }
   return sources.flatMap((source, i) => {
     const example = findsIn(reply, source);
-    return example === undefined ? [] : [{ source, example, score: (/\d/.test(asText(example)) ? 3 : 2) - i / 100 }];
+    return example === undefined
+      ? []
+      : [{ source, example, score: (/\d/.test(asText(example)) || i < 2 ? 3 : 2) - Number(!related) - i / 100 }];
   });
 }

@@ -77,7 +77,7 @@ export async function checkGone(
 /** The criterion for a getter that is asked for what is gone. */
 export function gone(view: View, thing: Thing): string {
   const hidden = hides(view, thing);
-  return `Returns error response or ${hidden ?? 'Output matches /not found|no such|not exist|ENOENT|^\\W*(null)?\\W*$/i'}`;
+  return `Returns error response or ${hidden ?? 'Output matches /not found|no such|not exist|ENOENT|^\\W*(null)?\\W*$|\\[\\s*\\]/i'}`;
 }
 
 /** A soft delete is legitimate: the thing may still show, if the description says so or it is marked as deleted. */

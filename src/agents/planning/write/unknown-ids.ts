@@ -19,7 +19,7 @@ const NEEDS_FOLDER =
   /\b(folder|directory|parent)\b[^.]{0,20}\bmust (already )?exist|\b(inside|in|under) an existing\b/i;
 const FAR = 987_654_321;
 const TOLERATES =
-  /\b(silent(ly)?|ignor\w+|no-?op|idempotent|skip\w*|upsert\w*|null|undefined|if (it |one |they )?(exists?|is present)|whether|(returns?|gives?) (an )?empty|found: ?false|creat\w+ (it |one |them )?(if|when)|auto-?creat\w+|created (automatically|if|when|as needed))\b/i;
+  /\b(silent(ly)?|ignor\w+|no-?op|idempotent|skip\w*|upsert\w*|null|undefined|if (it |one |they )?(exists?|is present)|whether|(missing|absent|unknown|new) \w+ (starts|begins|is created|counts as)|(returns?|gives?) (an )?empty|found: ?false|creat\w+ (it |one |them )?(if|when)|auto-?creat\w+|created (automatically|if|when|as needed))\b/i;
 const INSISTS =
   /\b(fails?|\w*errors?|refus\w+|reject\w*|throws?|raises?)\b[^.]{0,60}\b(not exist|n't exist|unknown|missing|not[ _]found|no such|is none|there is no)|\b(not exist|n't exist|unknown|missing|not found|no such)\b[^.]{0,60}\b(fails?|an error|refused|rejected)\b/i;
 
