@@ -138,6 +138,18 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
     return one(slot, path === '' ? name : `${path.replace(/\/$/, '')}/${name}`);
   }
 
+  /** `get_user_by_email` and `notes_with_tag` ask for a value that one of our things has. */
+  function soughtValue(slot: Slot): Json | undefined {
+    const { resource } = op;
+    const isTwin = (own: Slot) => !own.ref && fieldName(own.words, resource) === fieldName(slot.words, resource);
+    if (!resource || slot.item.enum || !knowledge.makerOf(resource)?.slots.some(isTwin)) return undefined;
+    const thing = options.on?.resource === resource ? options.on : supplier.thingFor(resource, 'seed', 0);
+    const [value] = [[...thing.call.values].find(([own]) => isTwin(own))?.[1]].flat();
+    if (value === undefined) return undefined;
+    call.needs.push(thing.madeBy);
+    return one(slot, value);
+  }
+
   function choose(slot: Slot): Json {
     const pinned = recipe.pins.get(slot);
     if (pinned !== undefined) return pinned;
@@ -154,6 +166,8 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
       return slot.list && !Array.isArray(slot.given) ? [slot.given] : slot.given;
     // A path that is not ours is never made up: it could be anyone's file.
     if (slot.ref?.place) return newPath(slot, slot.ref);
+    const sought = isLooking(op) && slot.required && !added.includes(slot) ? soughtValue(slot) : undefined;
+    if (sought !== undefined) return sought;
     const subject = op.target && call.things.get(op.target);
     const current = subject && op.role !== 'create' ? currentValue(subject, slot, op) : undefined;
     if (current !== undefined && !added.includes(slot)) return current;

@@ -1,7 +1,7 @@
 import type { Json } from '../../core/json.js';
 import { groupBy } from '../../core/lists.js';
 import { MOVING } from './model/references.js';
-import { isNeeded } from './model/resources.js';
+import { isNeeded } from './model/targets.js';
 import { isLooking, type Operation, type Resource, type Slot } from './model/types.js';
 import type { View } from './views.js';
 

@@ -6,7 +6,7 @@ import type { Tool } from '../../../mcp/types.js';
 import type { Shape } from '../../../schema/shape.js';
 import { about, canIdentify, inputOf, isIdLike, isNumeric, slotsOf } from './slots.js';
 import type { Operation, Role, Slot } from './types.js';
-import { leadingVerb, READING, type Verb, verbOf } from './verbs.js';
+import { leadingVerb, nounsAmong, READING, type Verb, verbOf } from './verbs.js';
 import { FILLER, PREPOSITIONS, singular, singularWords } from './vocabulary.js';
 
 const SELECTORS = ['action', 'operation', 'op', 'mode', 'command', 'method', 'subcommand', 'verb'];
@@ -20,6 +20,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     tools.flatMap((tool) => [...new Set(singularWords(tool.name))]),
     (word) => word,
   );
+  const nouns = nounsAmong(tools.map((tool) => words(tool.name)));
   const isShared = (word: string) => (usage.get(word)?.length ?? 0) > 1;
   return tools.flatMap((tool) => {
     const all = words(bareToolName(tool.name));
@@ -34,7 +35,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
       );
       const verb =
         choice === undefined
-          ? (verbOf(name, description) ?? listing(name, description, isShared))
+          ? (verbOf(name, description, nouns) ?? listing(all, description, isShared))
           : verbOf(words(choice), '');
       const nounWords =
         choice === undefined ? name : [...name, ...words(choice).filter((word) => verb && word !== verb.word)];
@@ -59,18 +60,18 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
   });
 }
 
-/** `kv_keys` and `user_orders` are nouns alone, and end in what they list. */
+/** `kv_keys`, `notes_by_tag` and `inventory` have no verb. They list when their description only names what they give. */
 function listing(name: string[], description: string, isShared: (word: string) => boolean): Verb | undefined {
-  const last = name.at(-1) ?? '';
+  const [first = '', last = ''] = [name[0], name.at(-1)];
   const [opening] = words(description);
-  const nounsOnly = name
-    .slice(0, -1)
-    .every((word) => isShared(singular(word)) && (name.length === 1 || word !== opening));
-  return singular(last) !== last &&
-    nounsOnly &&
-    (opening === undefined || singular(opening) === singular(last) || opening === 'all')
-    ? { word: 'list', intent: 'list' }
-    : undefined;
+  const isPlural = (word: string) => singular(word) !== word;
+  const nounsOnly = name.slice(0, -1).every((word) => isShared(singular(word)) && word !== opening);
+  const namesThem = isPlural(last) && nounsOnly && (opening === undefined || singular(opening) === singular(last));
+  const startsWithThem =
+    opening !== undefined && isPlural(opening) && isShared(singular(opening)) && singular(first) === singular(opening);
+  const everything = /^every(one|thing)?$/.test(opening ?? '') && nounsOnly;
+  const tellsOfChange = /\b(is|are|will|gets?|be) \w+(ed|en|nt)\b/i.test(description.slice(0, 200));
+  return (namesThem || startsWithThem || everything) && !tellsOfChange ? { word: 'list', intent: 'list' } : undefined;
 }
 
 /** A first word that nearly all names share is a namespace, as in `git_log`. */
@@ -126,6 +127,8 @@ function nounOf(name: string[], verb: Verb | undefined, isShared: (word: string)
 function onlyReads({ tool, description, slots, selector, noun }: Operation, verb: Verb | undefined): boolean {
   const hint = tool.annotations?.readOnlyHint;
   const described = selector ? undefined : leadingVerb(description);
+  // A tool with an action that writes is no tool that only reads, whichever action is asked of it.
+  if (selector && hint !== true) return false;
   const arithmetic =
     verb?.word === 'add' &&
     slots.length > 0 &&

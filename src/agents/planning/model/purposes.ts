@@ -8,7 +8,10 @@ import { singularWords } from './vocabulary.js';
 
 /** What a tool is for can show in what the other tools ask for. */
 export function roleAmong(op: Operation, operations: Operation[]): Operation['role'] {
-  const byProduct = op.role === 'action' && !op.reads ? madeOnTheWay(op, operations) : undefined;
+  const mayMake = !op.reads && (op.role === 'action' || op.role === 'create');
+  const byProduct = mayMake
+    ? (namedAfter(op, operations) ?? (op.role === 'action' ? madeOnTheWay(op, operations) : undefined))
+    : undefined;
   if (byProduct) {
     op.noun = byProduct;
     return 'create';
@@ -25,6 +28,14 @@ export function roleAmong(op: Operation, operations: Operation[]): Operation['ro
         other.noun.length < op.noun.length,
     );
   if (op.role === 'create' && /ed$/.test(op.noun.at(-1) ?? '') && op.slots.some(isOthers)) return 'action';
+  // `tag_note(id)` needs a note that `create_note` has made.
+  const needsOne = (each: Operation) =>
+    each.slots.some(
+      (slot) => slot.required && isIdLike(slot) && slot.words.slice(0, -1).every((word) => op.noun.includes(word)),
+    );
+  const isMaker = (other: Operation) =>
+    other.role === 'create' && other.noun.join() === op.noun.join() && !needsOne(other);
+  if (op.role === 'create' && !op.upsert && needsOne(op) && operations.some(isMaker)) return 'action';
   const takesNothing = op.slots.every((slot) => !slot.required);
   const opens = op.role === 'create' && /^(open|start|begin)$/.test(op.verb) && takesNothing;
   const unknown = op.role === 'action' && !op.reads && op.noun.length > 0 && verbOf([op.verb], '') === undefined;
@@ -43,6 +54,21 @@ export function roleAmong(op: Operation, operations: Operation[]): Operation['ro
   if (!wanted || !unmade || !describes || op.slots.some((slot) => isItsId(slot, op))) return op.role;
   op.noun = noun;
   return 'create';
+}
+
+/** `book_room` makes bookings, and `reserve_table` reservations. */
+function namedAfter(op: Operation, operations: Operation[]): string[] | undefined {
+  const stem = op.verb.replace(/e$/, '');
+  const isMade = (noun: string) => operations.some((other) => other.role === 'create' && other.noun.at(-1) === noun);
+  for (const other of stem.length >= 4 && !op.slots.some((slot) => slot.words[0]?.startsWith(stem) && isIdLike(slot))
+    ? operations
+    : []) {
+    const noun = other.slots.find(
+      (slot) => slot.words.length === 2 && isIdLike(slot) && slot.words[0]?.startsWith(stem),
+    )?.words[0];
+    if (noun && !op.noun.includes(noun) && !isMade(noun)) return [noun];
+  }
+  return undefined;
 }
 
 /** `checkout_book` makes the loans whose ids other tools take, and says so in its description or its output. */

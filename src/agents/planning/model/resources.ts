@@ -2,6 +2,7 @@ import { best, groupBy } from '../../../core/lists.js';
 import { roleAmong } from './purposes.js';
 import { linkReferences } from './references.js';
 import { about, canIdentify, fieldName, isIdLike, isPathLike, isText } from './slots.js';
+import { settleRole } from './targets.js';
 import type { Operation, Resource, ServerModel, Slot } from './types.js';
 import { DIRECTORY_WORDS, isControl, KEY_WORDS, singularWords } from './vocabulary.js';
 
@@ -19,12 +20,16 @@ export function modelServer(operations: Operation[]): ServerModel {
   for (const op of creators) if (op.noun.length === 0) op.noun = unnamedNoun(op);
   const resources = resourcesMadeBy(creators.filter((op) => !op.upsert));
   for (const op of creators.filter(({ upsert }) => upsert)) settleUpsert(op, resources, operations);
-  for (const op of operations) op.resource ??= resourceNamed(op.noun, resources);
+  for (const op of operations)
+    op.resource ??=
+      op.noun.length === 0 && op.role === 'list' && resources.length === 1
+        ? resources[0]
+        : resourceNamed(op.noun, resources);
   for (const resource of resources) chooseKeys(resource, operations, resources);
   linkReferences(operations, resources);
   for (const op of operations) settleRole(op);
   for (const resource of resources) shortenName(resource, operations, resources);
-  return { operations, resources };
+  return { operations: [...operations, ...folderDeleters(operations, resources)], resources };
 }
 
 /** The resource that a noun means: `note` for `note` and `note title`, but `note tag` for `tag`. */
@@ -62,6 +67,19 @@ function shortenName(resource: Resource, operations: Operation[], resources: Res
     resource.name = name;
 }
 
+/** A tool that deletes "a file or a folder" is the deleter of both. */
+function folderDeleters(operations: Operation[], resources: Resource[]): Operation[] {
+  const folders = resources.find(({ place, creators }) => place === 'directory' && creators.length > 0);
+  const deleters = operations.filter((op) => op.role === 'delete');
+  const both = deleters.find(
+    (op) => op.target?.ref?.place === 'file' && /\b(or|and) (an? )?(empty )?(director|folder)/i.test(op.description),
+  );
+  if (!folders || !both?.target || deleters.some((op) => op.resource === folders)) return [];
+  const target = { ...both.target, ref: folders };
+  const slots = both.slots.map((slot) => (slot === both.target ? target : { ...slot }));
+  return [{ ...both, label: `${both.label} (${folders.name})`, resource: folders, target, slots }];
+}
+
 function unnamedNoun(op: Operation): string[] {
   if (op.verb === 'mkdir') return ['directory'];
   if (op.slots.some(isPathLike)) return ['file'];
@@ -72,8 +90,14 @@ function unnamedNoun(op: Operation): string[] {
 /** `put_object(key)` makes a thing. `set_status(task_id)` and `set_volume(level)` change one that is there. */
 function settleUpsert(op: Operation, resources: Resource[], operations: Operation[]): void {
   const made = resourceNamed(op.noun, resources);
+  const isOthersKey = (slot: Slot) =>
+    /^(sku|slug|isbn|code|username)$/.test(slot.words.join(' ')) &&
+    resources.some(({ creators }) =>
+      creators.some((other) => !other.upsert && other.slots.some(({ name }) => name === slot.name)),
+    );
   const known = (slot: Slot) =>
-    isIdLike(slot) && (slot.words.length === 1 ? made : resourceNamed(slot.words.slice(0, -1), resources));
+    isOthersKey(slot) ||
+    (isIdLike(slot) && (slot.words.length === 1 ? made : resourceNamed(slot.words.slice(0, -1), resources)));
   const hasKey = op.slots.some(
     (slot) =>
       (slot.required || op.selector) &&
@@ -112,7 +136,9 @@ function chooseKeys(resource: Resource, operations: Operation[], resources: Reso
     (op) => op.role !== 'create' && (op.resource === resource || (sole && !op.resource)),
   );
   const asked = others
-    .filter((op) => op.role !== 'list')
+    .filter(
+      (op) => op.role !== 'list' && !/\bby (?!id\b|key\b|name\b|slug\b|sku\b)/.test(singularWords(op.label).join(' ')),
+    )
     .map((op) => op.slots.filter((slot) => canIdentify(slot) && (slot.required || op.selector !== undefined)));
   const isOwnId = (slot: Slot) =>
     isIdLike(slot) && slot.words.slice(0, -1).every((word) => resource.noun.includes(word));
@@ -186,47 +212,4 @@ function isContainer(slot: Slot, resource: Resource, operations: Operation[]): b
       op.verb.startsWith('init') &&
       op.slots.some((other) => other.name === slot.name),
   );
-}
-
-/** Every call names it. A path that defaults to the working directory must, or the call would act on the user's files. */
-export function isNeeded(slot: Slot): boolean {
-  const implicit =
-    slot.shape.default !== undefined ||
-    /default|current (working )?dir/i.test(about(slot)) ||
-    /^(path|cwd|directory)$/.test(slot.words.join(' '));
-  return slot.required || (slot.ref?.place === 'directory' && slot.ref.creators.length > 0 && !slot.list && implicit);
-}
-
-/** What an operation is about follows from its references, and can differ from what its name suggests. */
-function settleRole(op: Operation): void {
-  if (op.role === 'create' || op.role === 'setup') return;
-  const named = op.resource;
-  const namesItsOwn = op.noun.some((word) => /^(current|next|latest)$/.test(word));
-  const refs = op.slots.filter(
-    (slot) =>
-      slot.ref &&
-      (isNeeded(slot) || (slot.ref === named && !namesItsOwn && (op.selector !== undefined || !isPathLike(slot)))),
-  );
-  const own =
-    op.role === 'list'
-      ? undefined
-      : best(refs, (slot) => (slot.ref === named ? 1 + Number(slot.required) + Number(slot.words[0] !== 'parent') : 0));
-  const firm = refs.filter(isNeeded);
-  op.target = own ?? (op.role === 'list' ? undefined : (firm.findLast((slot) => slot.required) ?? firm[0]));
-  if (op.role === 'read' && !own && named) op.role = 'list';
-  if (op.role === 'list') op.target = undefined;
-  else if (op.target) op.resource = op.target.ref;
-  else if (op.role === 'read') op.role = op.slots.some((slot) => slot.required) ? 'compute' : 'list';
-  const aboutItself =
-    op.noun.length === 0 ||
-    (own !== undefined && op.noun.every((word) => named?.noun.includes(word))) ||
-    (op.target?.ref?.place !== undefined && op.noun.every((word) => /^(path|file|entry|item|object)$/.test(word)));
-  if (op.role === 'delete' && !aboutItself) op.role = 'action';
-  if (
-    op.role === 'action' &&
-    own &&
-    /^(close|end|stop)$/.test(op.verb) &&
-    /session|connection|cursor|transaction/.test(named?.name ?? '')
-  )
-    op.role = 'delete';
 }

@@ -45,7 +45,11 @@ export interface Verb {
 }
 
 /** The verb of a tool's name, in whatever place its convention puts it. The description settles what is unclear. */
-export function verbOf(nameWords: readonly string[], description: string): Verb | undefined {
+export function verbOf(
+  nameWords: readonly string[],
+  description: string,
+  nouns?: ReadonlySet<string>,
+): Verb | undefined {
   const known = (verbs: Map<string, Intent>) =>
     nameWords.flatMap((word) => (verbs.has(word) ? [{ word, intent: verbs.get(word) as Intent }] : []));
   const plain = known(PLAIN_VERBS);
@@ -55,7 +59,13 @@ export function verbOf(nameWords: readonly string[], description: string): Verb 
   // In `list_add_item` the list is the thing, and `get_or_create` may create.
   const joined = nameWords.includes('and') || nameWords.includes('or');
   if (write && (joined || (first?.word === 'list' && described?.intent !== 'list'))) return write;
-  const ambiguous = known(AMBIGUOUS_VERBS);
+  // On a server that has `get_post`, the verb of `post_publish` is the other word.
+  const possible = known(AMBIGUOUS_VERBS).filter(
+    ({ word }) => !/^(by|for|of|with)$/.test(nameWords[nameWords.indexOf(word) - 1] ?? ''),
+  );
+  const ambiguous = possible.some(({ word }) => !nouns?.has(word))
+    ? possible.filter(({ word }) => !nouns?.has(word))
+    : possible;
   const leading = ambiguous[0]?.word === nameWords[0] ? ambiguous[0] : undefined;
   // `purge` and `revoke` delete when the description says so.
   if (first && described?.intent === 'delete' && /^(purge|wipe|clear|revoke|cancel)$/.test(first.word))
@@ -77,6 +87,11 @@ export function verbOf(nameWords: readonly string[], description: string): Verb 
       ? { ...described, word: leading.word }
       : described)
   );
+}
+
+/** The words that stand beside an unmistakable verb in some name, and so are nouns on that server. */
+export function nounsAmong(names: readonly string[][]): Set<string> {
+  return new Set(names.filter((name) => name.some((word) => PLAIN_VERBS.has(word))).flat());
 }
 
 /** `my_orders` and `order_details` have no verb, and can only be questions. */

@@ -139,6 +139,7 @@ async function changingState(scene: Scene): Promise<Effect | undefined> {
       : undefined;
   if (!flag || !around) return undefined;
   const { was, now } = around;
+  if (!view.record) return inProse(around.texts);
   const at = (thing: Thing, key: string) => formatPath(recordOf(view, thing) ?? '', [key]);
   const flagged = Object.keys(was).find(
     (key) => flag.test(fieldName(singularWords(key), resource)) && was[key] === false,
@@ -154,23 +155,35 @@ async function changingState(scene: Scene): Promise<Effect | undefined> {
   return { criteria: (thing) => [`${at(thing, status)} does not equal ${stringifyJson(was[status])}`] };
 }
 
+const OVER =
+  /(?<!not )\b(done|completed?|finished|closed|resolved|archived|published|approved|cancell?ed)\b(?!\W{1,4}(no|false)\b)|\[x\]|[✓✔✅]/i;
+const UNDER_WAY =
+  /\b(open|pending|active|todo|draft|not (done|completed?))\b|\[ \]|\b(done|completed?)\W{1,4}(no|false)\b/i;
+
+/** A reader that says that a thing is open, and says the same after the action, has missed it. */
+function inProse([was, now]: [string, string]): Effect | undefined {
+  const shown = !OVER.test(was) && (OVER.test(now) || (was === now && UNDER_WAY.test(was)));
+  return shown ? { criteria: () => [`Output matches ${OVER}`] } : undefined;
+}
+
 /** The record of a thing of the lab's, just before the action and after it. */
 async function recordAround({
   desk: { lab },
   op,
   view,
   resource,
-}: Scene): Promise<{ was: JsonObject; now: JsonObject } | undefined> {
-  if (!lab || !view.record) return undefined;
+}: Scene): Promise<{ was: JsonObject; now: JsonObject; texts: [string, string] } | undefined> {
+  if (!lab) return undefined;
   const thing = lab.script.fresh(resource, { apart: true });
   const read = async () => {
     const trial = await lab.run(lab.script.test(view.op, lookingAt(view, thing)).draft);
-    const found = trial.kind === 'works' ? findsIn(trial.reply, recordOf(view, thing) ?? '', lab.variables) : undefined;
-    return isObject(found) ? found : undefined;
+    if (trial.kind !== 'works') return undefined;
+    const found = view.record ? findsIn(trial.reply, recordOf(view, thing) ?? '', lab.variables) : {};
+    return isObject(found) ? { record: found, text: trial.reply.text } : undefined;
   };
   const { draft } = lab.script.test(op, { on: thing });
   for (const step of draft.needs) await lab.run(step);
   const was = await read();
   const now = (await lab.run(draft)).kind === 'works' ? await read() : undefined;
-  return was && now ? { was, now } : undefined;
+  return was && now ? { was: was.record, now: now.record, texts: [was.text, now.text] } : undefined;
 }

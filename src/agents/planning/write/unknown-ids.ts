@@ -17,6 +17,7 @@ import { DOUBTFUL, REFUSED } from './negatives.js';
 
 const NEEDS_FOLDER =
   /\b(folder|directory|parent)\b[^.]{0,20}\bmust (already )?exist|\b(inside|in|under) an existing\b/i;
+const SAYS_NOTHING_HAPPENED = /"(found|exists|updated|changed|modified|matched|affected)\w*": ?(false|0)\b/i;
 const FAR = 987_654_321;
 const TOLERATES =
   /\b(silent(ly)?|ignor\w+|no-?op|idempotent|skip\w*|upsert\w*|null|undefined|if (it |one |they )?(exists?|is present)|whether|(missing|absent|unknown|new) \w+ (starts|begins|is created|counts as)|(returns?|gives?) (an )?empty|found: ?false|creat\w+ (it |one |them )?(if|when)|auto-?creat\w+|created (automatically|if|when|as needed))\b/i;
@@ -118,6 +119,12 @@ async function expectation(desk: Desk, op: Operation, slot: Slot, value: Json): 
       pass_criteria: trial?.kind === 'refused' && /^\W*error\b/i.test(trial.message) && !slot.list ? REFUSED : [EITHER],
     };
   }
+  // "Nothing was changed" and "found: false" are honest answers, though a refusal would be plainer.
+  const reply =
+    slot === op.target && !slot.ref?.place
+      ? await desk.reply(op, { values: [[slot, slot.list ? [value] : value]] })
+      : undefined;
+  if (reply && SAYS_NOTHING_HAPPENED.test(reply.text)) return DOUBTFUL;
   // A bare `category` may be free text, even when categories have tools of their own.
   const firm =
     slot === op.target ||
