@@ -126,6 +126,29 @@ describe('a plan as people type it', () => {
     expect((await testIn(withParameters(yaml))).parameters).toEqual(parameters);
   });
 
+  it.each([
+    ['true', {}],
+    ['Yes', {}],
+    ['false', undefined],
+    ['5000', { timeout_ms: 5000 }],
+    ['1.5s', { timeout_ms: 1500 }],
+    ['{interval_ms: 50}', { interval_ms: 50 }],
+  ])('reads poll: %s', async (yaml, poll) => {
+    expect((await testIn(`${planText()}        poll: ${yaml}`)).poll).toEqual(poll);
+  });
+
+  it.each([
+    ['Decline', 'decline'],
+    ['cancel', 'cancel'],
+    ['{name: Ada}', { name: 'Ada' }],
+  ])('reads the elicitation answer %s', async (yaml, elicitation) => {
+    expect((await testIn(`${planText()}        answers: {elicitation: ${yaml}}`)).answers).toEqual({ elicitation });
+  });
+
+  it('finds no fault with curly quotes in a criterion', async () => {
+    expect(await lintPlan(fileWith(planText('parameters: {}\npass_criteria: Output contains “a note”')))).toEqual([]);
+  });
+
   it('reads a path with brackets in flow style', async () => {
     const test = await testIn(`${planText()}        store: {ID: response.items[0].id, N: response.notes[id=\${ID}]}`);
     expect(test.store).toEqual({ ID: 'response.items[0].id', N: 'response.notes[id=${ID}]' });
@@ -169,9 +192,19 @@ describe('a plan as people type it', () => {
     ['a no-break space', clean.replace('mode: ', 'mode:\u00a0'), /:4:8 {2}This is a no-break space/],
     ['Latin-1', Buffer.from(clean, 'latin1'), /:18 {2}The plan is not valid UTF-8/],
     ['a day that never was', clean.replace('03-01', '02-30'), /no such time/],
-    ['aliases that expand without end', `a0: &a0 [x]\n${bomb}`, /expands to too many values/],
+    ['aliases that expand without end', `a0: &a0 [x]\n${bomb}`, /expands to more than 5,000,000 values/],
     ['an alias inside its own anchor', 'a: &a [*a]', /No anchor &a ends before/],
     ['deep nesting', '['.repeat(5000) + ']'.repeat(5000), /nests|stack/],
+    ['a second document', `${clean}---\n${clean}`, /:19:1 .*Keep one document/s],
+    ['polling in isolation', `${clean}        poll: true\n        isolation: true`, /:19:.*"poll", but an isolated/],
+    [
+      'polling together',
+      `${clean}        poll: 50\n        together: [{parameters: {}}]`,
+      /"poll", but also "together"/,
+    ],
+    ['polling that creates', `${clean}        poll: {}\n        creates: {A: {id: id}}`, /"poll", but also "creates"/],
+    ['polling for no time', `${clean}        poll: 0`, /:19:.*must be >= 1/],
+    ['an answer that is no form', `${clean}        answers: {elicitation: accept}`, /:19:.*cannot be "accept"/],
     ['nothing', '# to do\n', /The plan is empty/],
     ['results', 'summary: {total_tests: 1}', /results of a run, not a plan/],
     ['a newer format', `format_version: 2\n${clean}`, /format_version 2.*Upgrade/s],
@@ -181,6 +214,8 @@ describe('a plan as people type it', () => {
 
   it.each([
     ['{"n": NaN}', /NaN is not a JSON value/],
+    ['{“n”: 1}', /“n” is in curly quotes/],
+    ['{"n": "a\n  b"}', /not a JSON string/],
     ['{"n": None}', /None is not a JSON value/],
     ['{"n": [1 2]}', /1 2 is not a JSON value/],
     ['{"a": "x" "b": 2}', /Not valid JSON.*Check the commas/s],

@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
+import { stringify } from 'yaml';
 import { Reporter } from '../src/agents/reporter.js';
 import { loadResults } from '../src/results/load.js';
 import { eventfulRun, resultsOf } from './support/results.js';
@@ -15,7 +16,7 @@ afterEach(() => rm(folder, { recursive: true }));
 async function save(name, content) {
   const file = join(folder, name);
   await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, typeof content === 'string' ? content : JSON.stringify(content));
+  await writeFile(file, typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content));
   return file;
 }
 
@@ -56,6 +57,33 @@ issues_filed: [{issue_number: 7, issue_url: "https://git.example/7", test_id: B,
   expect(report.failures).toMatchObject([{ id: 'B', severity: 'high', related: [{ id: 'C' }] }]);
   expect(report.issues).toMatchObject([{ issue: { url: 'https://git.example/7' }, test_ids: ['B', 'C'] }]);
   expect(await report.render('table')).toMatch(/get +✗ 2.*wipe.*no such item.*1 min 5 s.*FAIL {2}2 of 4 tools tested/s);
+});
+
+const asJson = JSON.stringify(eventfulRun(), null, 2);
+const asYaml = stringify(eventfulRun(), { aliasDuplicateObjects: false });
+
+test.each([
+  ['a byte-order mark and CRLF', 'r.json', `\ufeff${asJson.replaceAll('\n', '\r\n')}`],
+  ['UTF-16', 'r.json', Buffer.from(`\ufeff${asJson}`, 'utf16le')],
+  ['UTF-16 YAML', 'r.yaml', Buffer.from(`\ufeff${asYaml}`, 'utf16le')],
+  ['a bare version', 'r.json', asJson.replace('"1.0"', '1.0')],
+  ['comments and a trailing comma', 'r.json', `// Nightly\n${asJson.replace(/\n}$/, ', /* end */\n}')}`],
+  ['YAML comments', 'r.yaml', `# Nightly\n${asYaml}`],
+  [
+    'choices in another case',
+    'r.yaml',
+    asYaml.replaceAll('status: pass', 'status: PASS').replace('mode: mcp', 'mode: MCP'),
+  ],
+  ['an anchor and a merge', 'r.yaml', asYaml.replace('  mode: mcp', '  <<: &shared {mode: mcp}')],
+])('results read the same with %s', async (_, name, content) => {
+  expect(await loadResults(await save(name, content))).toEqual(eventfulRun());
+});
+
+test('one criterion stands for a list of one', async () => {
+  const criterion = { criterion: 'Call succeeds', met: true };
+  const results = resultsOf([{}]);
+  results.phases[0].tests[0].criteria_results = criterion;
+  expect((await loadResults(await save('r.json', results))).phases[0].tests[0].criteria_results).toEqual([criterion]);
 });
 
 test.each([

@@ -64,11 +64,17 @@ export function asTyped(problems: readonly Problem[]): Problem[] {
   return problems.map((problem) => ({ ...problem, path: problem.path.reduce(step, []) }));
 }
 
+const plain = (text: string) => text.toLowerCase().replace(/[-_\s]/g, '');
+
+/** The choice that `typed` spells in another case, or else `typed`. */
+export function asChoice(typed: string, choices: readonly string[]): string {
+  return choices.find((choice) => plain(choice) === plain(typed)) ?? typed;
+}
+
 function conformScalar(value: Json, { type, enum: choices }: FormatSchema): Json {
   if (type === 'string' && (typeof value === 'number' || typeof value === 'boolean')) return String(value);
   if (typeof value !== 'string') return value;
-  const plain = (text: string) => text.toLowerCase().replace(/[-_\s]/g, '');
-  if (choices) return choices.find((choice) => plain(choice) === plain(value)) ?? value;
+  if (choices) return asChoice(value, choices);
   if (type === 'boolean') return field(BOOLEANS, plain(value)) ?? value;
   return (type === 'integer' || type === 'number') && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
 }

@@ -1,6 +1,21 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  Parser,
+  YAMLParseError,
+} from 'yaml';
 import { messageOf } from './errors.js';
 import type { Json } from './json.js';
+import { limits } from './limits.js';
 import type { Location, Problem } from './problems.js';
 import { type Complain, type TextLists, toJson } from './yaml-values.js';
 
@@ -28,7 +43,6 @@ export const PARSING = { schema: 'core', resolveKnownTags: false, prettyErrors: 
 const QUOTE_IT = "If this is text, put it in quotes: 'like this'.";
 const FIXES: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
-  DUPLICATE_KEY: 'Remove one of the two, or start a new list item with "- ".',
   MULTIPLE_DOCS: 'Keep one document in a file: remove the second "---".',
   BAD_INDENT: 'Line it up with its neighbours.',
   BAD_DQ_ESCAPE: "Inside double quotes a backslash is written \\\\. Or use 'single quotes'.",
@@ -70,9 +84,10 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
   let document: Document | undefined;
   let value: Json | undefined;
   try {
-    document = parseDocument(source, { ...PARSING, lineCounter: lines });
+    document = parseBounded(source, lines);
     // An unknown tag is only a warning to the parser, which then drops it: `!important` would become "".
-    const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+    const tags = document?.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED') ?? [];
+    const errors = [...(document?.errors ?? []), ...tags];
     const pasted = errors.length > 0 ? PASTED.find(([sign]) => sign.test(text)) : undefined;
     if (pasted) complain(text.search(pasted[0]), pasted[1], pasted[2]);
     const seen = new Set<number>();
@@ -80,19 +95,41 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
       // One slip often gives several errors, on its line and the next.
       const { line } = lines.linePos(pos[0]);
       if (problems.length < 20 && !seen.has(line) && !seen.has(line - 1)) {
-        const fix = json && code !== 'DUPLICATE_KEY' ? JSON_FIX : (FIXES[code] ?? QUOTE_IT);
+        const fix = json ? JSON_FIX : (FIXES[code] ?? QUOTE_IT);
         complain(pos[0], `Not valid ${json ? 'JSON' : 'YAML'}: ${restore(message)}.`, fix);
       }
       seen.add(line);
     }
-    if (problems.length === 0) value = toJson(document.contents, { source, json, textLists, restore, complain });
+    if (problems.length === 0) value = toJson(document?.contents, { source, json, textLists, restore, complain });
   } catch (thrown) {
-    const message = thrown instanceof RangeError ? 'It nests too deeply to be read.' : messageOf(thrown);
-    complain(0, message, 'Make the document simpler.');
+    complain(thrown instanceof YAMLParseError ? thrown.pos[0] : 0, messageOf(thrown), 'Make the document simpler.');
   }
   const place = (problem: Problem) =>
     problem.line === undefined ? at(offsetOf(document?.contents, problem.path, problem.atKey), problem) : problem;
   return { value, problems, place };
+}
+
+/** `parseDocument`, but it stops at once in a text that nests too deeply, and leaves duplicate keys to `toJson`. */
+function parseBounded(source: string, lines: LineCounter): Document | undefined {
+  const parser = new Parser(lines.addNewLine);
+  function* tokens(): Generator<CST.Token> {
+    lines.addNewLine(0);
+    for (const lexeme of new Lexer().lex(source)) {
+      yield* parser.next(lexeme);
+      // The stack also holds the document and a scalar.
+      if (parser.stack.length <= limits.nesting + 3) continue;
+      const message = `The document nests more than ${limits.nesting} levels deep.`;
+      throw new YAMLParseError([parser.offset, parser.offset], 'RESOURCE_EXHAUSTION', message);
+    }
+    yield* parser.end();
+  }
+  // The parser's own search for duplicate keys takes quadratic time.
+  const [first, second] = new Composer({ ...PARSING, uniqueKeys: false }).compose(tokens(), true, source.length);
+  if (second)
+    first?.errors.push(
+      new YAMLParseError([second.range[0], second.range[1]], 'MULTIPLE_DOCS', 'A second document starts here'),
+    );
+  return first;
 }
 
 function isJson(text: string, file = ''): boolean {

@@ -4,6 +4,8 @@ const MiB = 1024 * 1024;
 export const limits = {
   planBytes: 32 * MiB,
   resultsBytes: 500 * MiB,
+  /** A JSON results file up to this length may have comments and trailing commas. */
+  editedResultsChars: 4 * MiB,
   replyBytes: 128 * MiB,
   nesting: 200,
   /** Values in a YAML document once its aliases are expanded. */

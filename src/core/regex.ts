@@ -13,13 +13,11 @@ let sandbox: { context: Context; script: Script } | undefined;
  */
 export function execBounded(pattern: RegExp, text: string): RegExpExecArray | null {
   pattern.lastIndex = 0;
-  if (isQuick(pattern.source, text.length)) return pattern.exec(text);
-  sandbox ??= { context: createContext({}), script: new Script('pattern.exec(text)') };
-  const { context, script } = sandbox;
   const timeout = limits.regexMs * (1 + Math.floor(text.length / 2 ** 22));
-  Object.assign(context, { pattern, text });
   try {
-    return script.runInContext(context, { timeout });
+    if (isQuick(pattern.source, text.length)) return pattern.exec(text);
+    sandbox ??= { context: createContext({}), script: new Script('pattern.exec(text)') };
+    return sandbox.script.runInContext(Object.assign(sandbox.context, { pattern, text }), { timeout });
   } catch (cause) {
     const why = systemCode(cause) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? `ran for over ${timeout} ms` : 'was too complex';
     throw new UatError('LIMIT_EXCEEDED', `The regular expression ${shorten(String(pattern), 80)} ${why}.`, {
@@ -27,7 +25,7 @@ export function execBounded(pattern: RegExp, text: string): RegExpExecArray | nu
       cause,
     });
   } finally {
-    context.text = '';
+    if (sandbox) sandbox.context.text = '';
   }
 }
 
@@ -36,7 +34,7 @@ function isQuick(source: string, length: number): boolean {
   const skeleton = source.replace(/\\[1-9k]/g, ')*').replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, 'x');
   if (/\)[*+{]/.test(skeleton)) return false;
   const amount = (marks: RegExp) => skeleton.match(marks)?.length ?? 0;
-  return (length + 1) ** (amount(/[*+]|\{\d*,/g) + 1) * 2 ** amount(/[?|]/g) * source.length < 1e8;
+  return (length + 1) ** (amount(/[*+]|\{\d/g) + 1) * 2 ** amount(/[?|]/g) * source.length < 1e8;
 }
 
 /** A regular expression, or undefined when the source is not one. */

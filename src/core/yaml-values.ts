@@ -2,7 +2,7 @@ import { isAlias, isMap, isNode, isScalar, isSeq, type Scalar, type YAMLMap } fr
 import { isObject, type Json } from './json.js';
 import { limits } from './limits.js';
 import type { Problem } from './problems.js';
-import { oneLine } from './text.js';
+import { count, oneLine } from './text.js';
 
 export type Complain = (offset: number, message: string, suggestion: string, severity?: Problem['severity']) => void;
 
@@ -17,6 +17,9 @@ interface Reading {
   restore: (text: string) => string;
   complain: Complain;
 }
+
+/** Long text counts as many values, or a few aliases of it would fill the memory. */
+const weight = (text: string) => Math.floor(text.length / 16);
 
 const QUOTATION = /"(?:[^"\\]|\\.)*"|`[^`]*`|\s'[^']*'/g;
 
@@ -37,7 +40,9 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
     if (depth > limits.nesting || size > limits.documentValues) {
       overLimit = true;
       const excess =
-        depth > limits.nesting ? `nests more than ${limits.nesting} levels deep` : 'expands to too many values';
+        depth > limits.nesting
+          ? `nests more than ${limits.nesting} levels deep`
+          : `expands to more than ${count(limits.documentValues, 'value')}`;
       complain(offset, `The document ${excess}.`, 'Make it smaller, or use fewer aliases of aliases.');
       return null;
     }
@@ -58,7 +63,7 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
 
   function readMap(map: YAMLMap, depth: number): Json {
     const merged: [string, Json][][] = [];
-    const own: [string, Json][] = [];
+    const own = new Map<string, Json>();
     for (const pair of map.items) {
       if (!isScalar(pair.key)) {
         complain(map.range?.[0] ?? 0, 'A key must be plain text.', "If this is text, put it in quotes: 'like this'.");
@@ -72,7 +77,16 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
         complain(offset, `"${oneLine(key, 60)}" is read as a key with no value.`, fix);
       }
       const parts = key === '<<' && pair.key.type === 'PLAIN' ? [value].flat() : undefined;
-      if (!parts) own.push([key, value]);
+      size += weight(key);
+      if (own.has(key))
+        complain(
+          offset,
+          `The key "${oneLine(key, 60)}" is given twice.`,
+          'Remove one of the two, or start a new list item with "- ".',
+        );
+      if (json && pair.key.type === 'PLAIN' && /^[“”„‘’]/.test(key))
+        complain(offset, `${oneLine(key, 60)} is in curly quotes.`, 'Use straight ones: "like this".');
+      if (!parts) own.set(key, value);
       else if (parts.every(isObject)) for (const part of parts.reverse()) merged.push(Object.entries(part));
       else complain(offset, 'Only mappings can be merged with "<<".', 'Write <<: *name, for a mapping marked &name.');
     }
@@ -82,6 +96,8 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
   function readScalar(scalar: Scalar, offset: number): Json {
     const { value, source: typed = '' } = scalar;
     if (scalar.type === 'PLAIN') checkUnquoted(scalar, offset);
+    else if (json) checkQuoted(scalar, offset);
+    size += weight(typed);
     if (typeof value === 'string') return restore(value);
     if (typeof value !== 'number') return typeof value === 'boolean' || value === null ? value : typed;
     if (/^[-+]?0\d/.test(typed) || !Number.isFinite(value)) {
@@ -89,6 +105,16 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
       complain(offset, `${typed} ${read}.`, 'Put it in quotes if it is text, or write a plain number.');
     }
     return /^[-+]?[1-9]\d+$/.test(typed) && !Number.isSafeInteger(value) ? { $bigint: typed.replace('+', '') } : value;
+  }
+
+  /** YAML would fold a line break into a space, and keep a backslash between single quotes. */
+  function checkQuoted({ type, range }: Scalar, offset: number): void {
+    if (!(type === 'QUOTE_SINGLE' ? /[\n\\]/ : /\n/).test(source.slice(offset, range?.[1]))) return;
+    complain(
+      offset,
+      'This is not a JSON string.',
+      'Write it on one line, in double quotes, with \\n for a line break.',
+    );
   }
 
   function checkUnquoted({ value, range }: Scalar, offset: number): void {

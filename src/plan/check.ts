@@ -85,7 +85,24 @@ function tidy(document: JsonObject): JsonObject {
     const [, date, time = '00:00', seconds = ':00', hours, minutes] = parts.exec(metadata.generated_at.trim()) ?? [];
     if (date) metadata.generated_at = `${date}T${time}${seconds}${hours ? `${hours}:${minutes}` : 'Z'}`;
   }
+  for (const test of objects(tidied.phases).flatMap((phase) => objects(phase.tests))) tidyTest(test);
   return tidied;
+}
+
+/** `poll: true` and `poll: 5000` are short for a mapping. */
+function tidyTest(test: JsonObject): void {
+  const { poll, answers } = test;
+  const word = typeof poll === 'object' || poll === undefined ? '' : String(poll).trim().toLowerCase();
+  const [, amount, unit] = /^(-?\d+(?:\.\d+)?) ?(ms|s)?$/.exec(word) ?? [];
+  if (amount) test.poll = { timeout_ms: unit === 's' ? Math.round(Number(amount) * 1000) : Number(amount) };
+  else if (/^(true|yes|on)$/.test(word)) test.poll = {};
+  else if (/^(false|no|off)$/.test(word)) delete test.poll;
+  if (isObject(answers) && typeof answers.elicitation === 'string')
+    answers.elicitation = answers.elicitation.toLowerCase();
+}
+
+function objects(list: Json | undefined): JsonObject[] {
+  return Array.isArray(list) ? list.map((item) => (isObject(item) ? item : {})) : [];
 }
 
 /** `"mode" of P01-002`, which is easier to find than `phases[1].tests[1].mode`. */
@@ -107,8 +124,6 @@ function subjectAt(plan: JsonObject, path: Location): string {
 function soundPart(plan: JsonObject, brokenPlaces: ReadonlySet<string>): Plan {
   const under = (prefix: string) => [...brokenPlaces].filter((place) => place.startsWith(prefix));
   const brokenTestFields = new Set(under('phases,').map((place) => place.split(',').slice(0, 5).join()));
-  const objects = (list: Json | undefined) =>
-    Array.isArray(list) ? list.map((item) => (isObject(item) ? item : {})) : [];
   const text = (value: Json | undefined, otherwise: string) => (typeof value === 'string' ? value : otherwise);
   const phases = objects(plan.phases).map((phase, p) => ({
     id: text(phase.id, `phases[${p}]`),

@@ -1,4 +1,5 @@
-import { preview } from '../core/json-text.js';
+import { field, isObject } from '../core/json.js';
+import { asText, preview } from '../core/json-text.js';
 import type { Location, Problem } from '../core/problems.js';
 import { didYouMean } from '../core/suggest.js';
 import { VARIABLE_NAME } from '../core/template.js';
@@ -39,6 +40,7 @@ export const RULES: ((plan: Plan, flags: Flags) => void)[] = [
   phaseOrder,
   testOrder,
   singleCalls,
+  elicitations,
   sources,
   criteria,
   knownTools,
@@ -120,7 +122,24 @@ function singleCalls(plan: Plan, { error }: Flags): void {
     if (together && test.isolation) conflict('together', 'an isolated test is a single call');
     if (test.for_each && test.isolation) conflict('for_each', 'an isolated test is a single call');
     if (test.for_each && together) conflict('for_each', 'also "together"');
+    if (test.poll && test.isolation) conflict('poll', 'an isolated test is a single call');
+    if (test.poll && together) conflict('poll', 'also "together"');
+    if (test.poll && Object.keys(test.creates ?? {}).length > 0)
+      conflict('poll', 'also "creates", and each attempt would make another');
     if (test.omit_arguments && Object.keys(test.parameters).length > 0) conflict('omit_arguments', 'also parameters');
+  }
+}
+
+function elicitations(plan: Plan, { error }: Flags): void {
+  for (const [{ id, answers }, at] of placedTests(plan)) {
+    const answer = field(answers, 'elicitation');
+    if (answer === undefined || isObject(answer) || answer === 'decline' || answer === 'cancel') continue;
+    error(
+      'schema',
+      [...at, 'answers', 'elicitation'],
+      `"answers.elicitation" of ${id} cannot be ${preview(answer, 60)}.`,
+      `${didYouMean(asText(answer), ['decline', 'cancel'])}Give the form's fields as a mapping, or decline or cancel.`,
+    );
   }
 }
 

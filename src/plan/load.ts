@@ -15,7 +15,7 @@ export interface LintOptions {
 }
 
 /**
- * Reads a plan from a YAML or JSON file. With `variables`, it also checks that every `${…}` will have a value.
+ * Reads a plan from a YAML, JSON or Markdown file. With `variables`, it also checks that every `${…}` will have a value.
  *
  * @throws UatError `INVALID_PLAN`, which lists every error with its line and its fix.
  */
@@ -35,14 +35,17 @@ export async function lintPlan(
   return (typeof plan === 'string' ? await checkFile(plan, variables) : checkPlan(plan, variables)).problems;
 }
 
+export const isMarkdown = (file: string) => /\.(md|markdown)$/i.test(file);
+
 async function checkFile(file: string, supplied: readonly string[] | undefined): Promise<Checked> {
   if (typeof file !== 'string') throw invalidOption("The plan's path", file, "Pass a path, such as 'uat/plan.yaml'.");
   return checkText(await readText(file, 'plan', limits.planBytes), file, supplied);
 }
 
 export async function checkText(text: string, file: string, supplied?: readonly string[]): Promise<Checked> {
-  const { readDocument } = await import('../core/document.js');
-  const document = readDocument(text, file, ['pass_criteria', 'warn_criteria']);
+  const document = isMarkdown(file)
+    ? (await import('./markdown.js')).readMarkdown(text, file)
+    : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria']);
   const checked = document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied);
   const problems = [...document.problems, ...checked.problems].map(document.place);
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));

@@ -5,7 +5,7 @@ import type { Json } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { checkPlan, planOrThrow } from './check.js';
-import { checkText } from './load.js';
+import { checkText, isMarkdown } from './load.js';
 import { planFiles } from './origin.js';
 import { PLAN_FORMAT_VERSION, type Plan } from './types.js';
 
@@ -15,8 +15,13 @@ export interface SaveOptions {
   merge?: boolean;
 }
 
-/** Writes a plan, with fresh counts: as JSON if the name ends in `.json`, else as YAML. It makes the folder. */
+/** Writes a plan, with fresh counts: as JSON if the name ends in `.json`, else as YAML, and never as `.md`. It makes the folder. */
 export async function savePlan(plan: Plan, file: string, { merge }: SaveOptions = {}): Promise<void> {
+  if (isMarkdown(file)) {
+    throw new UatError('INVALID_OPTION', `Markdown plans are read but never written, so ${file} was not saved.`, {
+      suggestion: 'Save the plan under a name that ends in .yaml or .json.',
+    });
+  }
   const format = /\.json$/i.test(file) ? 'json' : 'yaml';
   const text = merge && format === 'yaml' ? await mergedText(plan, file) : await formatPlan(plan, format);
   await writeAtomically(file, text);

@@ -32,7 +32,7 @@ function parsePlace(text: string): Place | string {
     const probe =
       tryRegExp(fillPattern(pattern, new Map()), flags) && tryRegExp(`|${fillPattern(pattern, new Map())}`, flags);
     if (!probe) return 'is not a valid regular expression';
-    return probe.exec('')?.length === 2 ? { kind: 'pattern', pattern, flags } : 'must have exactly one (group)';
+    return execBounded(probe, '')?.length === 2 ? { kind: 'pattern', pattern, flags } : 'must have exactly one (group)';
   }
   if (text === 'Output') return { kind: 'output' };
   const path = parsePath(text);

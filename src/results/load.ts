@@ -1,12 +1,14 @@
 import { open, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ErrorObject, ValidateFunction } from 'ajv';
+import { asChoice, type FormatSchema } from '../core/conform.js';
 import { messageOf, UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { field, isObject, type Json, nestsDeeperThan } from '../core/json.js';
 import { parseJson, preview } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { formatPath } from '../core/path.js';
+import { isError } from '../core/problems.js';
 import { oneLine } from '../core/text.js';
 import { RESULTS_SCHEMA } from './schema.js';
 import { RESULTS_FORMAT_VERSION, type RunResults } from './types.js';
@@ -30,7 +32,7 @@ export async function loadResults(path: string): Promise<RunResults> {
   const document = await parse(await readText(file, 'results file', limits.resultsBytes), file);
   // In YAML, `version: 1.0` is the number 1.
   if (isObject(document) && document.version === 1) document.version = '1.0';
-  return checkResults(document, file, { fillDefaults: true });
+  return checkResults(tidy(document, RESULTS_SCHEMA as FormatSchema), file, { fillDefaults: true });
 }
 
 /** `value` as results. `name` starts the message of the `INVALID_RESULTS` error when it is something else. */
@@ -49,7 +51,8 @@ export async function checkResults(value: unknown, name: string, { fillDefaults 
     throw invalid(message, 'Upgrade mcp-uat.');
   }
   // A reply may nest as deeply as the limit allows, and the results hold it some levels down.
-  if (nestsDeeperThan(value, 2 * limits.nesting)) throw invalid(`${name} nests too deeply, or contains itself.`);
+  if (nestsDeeperThan(value, 2 * limits.nesting))
+    throw invalid(`${name} nests more than ${2 * limits.nesting} levels deep, or contains itself.`);
   const validate = await validator(fillDefaults);
   if (validate(value)) return value;
   throw invalid(`${name} does not hold valid results: ${validate.errors?.map(explain).join('; ')}.`);
@@ -85,19 +88,41 @@ async function startOfRun(file: string): Promise<number> {
 async function parse(text: string, file: string): Promise<Json> {
   if (text.trim() === '') throw invalid(`${file} is empty.`);
   const isJson = !/\.ya?ml$/i.test(file) && (/\.json$/i.test(file) || /^\s*[{[]/.test(text));
+  let cause: unknown;
   try {
     if (isJson) return parseJson(text);
-    const yaml = await import('yaml');
-    return yaml.parse(text, exactInteger, { intAsBigInt: true, logLevel: 'error' });
-  } catch (cause) {
-    const why = oneLine(messageOf(cause).split(':\n')[0] ?? '');
-    const suggestion = 'If the file was cut short or edited, restore it or run the plan again.';
-    throw invalid(`${file} is not valid ${isJson ? 'JSON' : 'YAML'}: ${why}.`, suggestion, cause);
+  } catch (thrown) {
+    cause = thrown;
   }
+  const suggestion = 'If the file was cut short or edited, restore it or run the plan again.';
+  // The reader of plans takes comments and names the line, but it is too slow for a large file that was cut short.
+  if (isJson && text.length > limits.editedResultsChars) {
+    throw invalid(`${file} is not valid JSON: ${oneLine(messageOf(cause))}.`, suggestion, cause);
+  }
+  const { readDocument } = await import('../core/document.js');
+  const { value = null, problems } = readDocument(text, isJson ? 'results.json' : 'results.yaml');
+  const problem = problems.find(isError);
+  const format = isJson ? 'JSON' : 'YAML';
+  if (!problem) return value;
+  const why = oneLine(problem.message.replace(`Not valid ${format}: `, '').replace(/\.$/, ''));
+  throw invalid(
+    `${file} is not valid ${format}: ${why}, at line ${problem.line}.`,
+    `${problem.suggestion} ${suggestion}`,
+    cause,
+  );
 }
 
-function exactInteger(_key: unknown, value: unknown): unknown {
-  return typeof value === 'bigint' ? parseJson(String(value)) : value;
+/** Brings `PASS` to `pass`, a lone criterion to a list, and the id `7` to text. Replies stay as they are. */
+function tidy(value: Json, { type, enum: choices, items, properties = {} }: FormatSchema): Json {
+  if (choices && typeof value === 'string') return asChoice(value, choices);
+  if (type === 'string' && typeof value === 'number') return String(value);
+  if (items && (Array.isArray(value) || isObject(value))) return [value].flat().map((item) => tidy(item, items));
+  if (!isObject(value)) return value;
+  for (const [key, schema] of Object.entries(properties)) {
+    const item = value[key];
+    if (item !== undefined) value[key] = tidy(item, schema);
+  }
+  return value;
 }
 
 const validators = new Map<boolean, ValidateFunction<RunResults>>();

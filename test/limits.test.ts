@@ -1,0 +1,83 @@
+import { truncateSync } from 'node:fs';
+import { lintPlan, loadPlan, loadResults } from 'mcp-uat';
+import { describe, expect, it } from 'vitest';
+import { limits } from '../src/core/limits.js';
+import { execBounded } from '../src/core/regex.js';
+import { validate } from '../src/schema/validate.js';
+import { fileWith, planText } from './support/plan-text.js';
+
+const DEEP = 100_000;
+const levels = (step) => Array.from({ length: 12 }, (_, i) => `a${i + 1}: &a${i + 1} ${step(`*a${i}`)}`).join('\n');
+const nine = (item) => Array(9).fill(item).join(', ');
+const markdown = (rest) => `## Phase 1: A\n### A-1: B\nMCP Tool: t\n${rest}`;
+
+it.each(['plan.yaml', 'plan.md'])('refuses a %s that is too large', async (name) => {
+  const file = fileWith('', name);
+  truncateSync(file, limits.planBytes + 1);
+  await expect(loadPlan(file)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED', message: /32 MiB/ });
+});
+
+describe.each([
+  ['a plan', loadPlan],
+  ['a results file', loadResults],
+])('%s', (_, load) => {
+  it.each([
+    ['flow lists', 'a.yaml', `a: ${'['.repeat(DEEP)}${']'.repeat(DEEP)}`],
+    ['flow mappings', 'a.yaml', `${'{a: '.repeat(DEEP)}1${'}'.repeat(DEEP)}`],
+    ['brackets that never close', 'a.yaml', '['.repeat(DEEP)],
+    ['block lists', 'a.yaml', `${'- '.repeat(DEEP)}x`],
+    ['block keys', 'a.yaml', `${'? '.repeat(DEEP)}x`],
+    ['block mappings', 'a.yaml', Array.from({ length: 2000 }, (_, i) => `${' '.repeat(i)}a:`).join('\n')],
+    ['JSON lists', 'a.json', `{"a": ${'['.repeat(DEEP)}${']'.repeat(DEEP)}}`],
+    ['JSON objects', 'a.json', `${'{"a":'.repeat(DEEP)}1${'}'.repeat(DEEP)}`],
+    ['aliases', 'a.yaml', `a0: &a0 x\n${levels((alias) => '['.repeat(150) + alias + ']'.repeat(150))}`],
+  ])('is refused when it nests %s without end', async (_, name, content) => {
+    await expect(load(fileWith(content, name))).rejects.toThrow(/nests more than [24]00 levels/);
+  });
+
+  it.each([
+    ['aliases', `a0: &a0 [x]\n${levels((alias) => `[${nine(alias)}]`)}`],
+    ['merges', `a0: &a0 {x: 1}\n${levels((alias) => `{<<: [${nine(alias)}]}`)}`],
+    ['aliases of long text', `a: &a ${'x'.repeat(1e6)}\nb: [${Array(2000).fill('*a')}]`],
+  ])('is refused when its %s expand without end', async (_, content) => {
+    await expect(load(fileWith(content))).rejects.toThrow(/more than 5,000,000 values/);
+  });
+});
+
+it('reads parameters that nest 150 levels, or have 30,000 keys', async () => {
+  const wide = Array.from({ length: 30_000 }, (_, i) => `k${i}: 1`);
+  const parameters = `{deep: ${'['.repeat(150)}${']'.repeat(150)}, ${wide.join(', ')}}`;
+  expect(await lintPlan(fileWith(planText(`parameters: ${parameters}\npass_criteria: Call succeeds`)))).toEqual([]);
+});
+
+it('refuses Markdown whose parameters nest without end', async () => {
+  const file = fileWith(markdown(`Parameters: ${'{"a":'.repeat(DEEP)}`), 'plan.md');
+  await expect(loadPlan(file)).rejects.toThrow(/:4:\d+ {2}The document nests more than 200 levels/);
+});
+
+it('reads Markdown with very long runs of its own marks', async () => {
+  const starts = ['', '### ', '## Phase 2', 'Store: ', 'Mode: ', 'Prerequisites: ', 'Pass Criteria: '];
+  for (const mark of [' ', '`', '*', '-', '1', ',']) {
+    const lines = starts.map((start) => `${start}${mark.repeat(2 * DEEP)}x\``);
+    const file = fileWith(lines.map(markdown).join('\n'), 'plan.md');
+    expect(await lintPlan(file)).not.toEqual([]);
+  }
+});
+
+describe('a regular expression', () => {
+  it("in a server's schema leaves the value undecided", () => {
+    const validation = validate({ type: 'string', pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`);
+    expect(validation).toMatchObject({ kind: 'unusable', reason: expect.stringMatching(/ran for over 1000 ms/) });
+  });
+
+  it.each([
+    ['a long exact count', /[a-z]{200000}[0-9]/, 'a'.repeat(4e6)],
+    ['many optional parts', new RegExp(`^${'a?'.repeat(50)}b`), 'a'.repeat(50)],
+  ])('is stopped although it has no repeated group: %s', (_, pattern, text) => {
+    expect(() => execBounded(pattern, text)).toThrow(/ran for over 1000 ms/);
+  });
+
+  it('that is too large to compile gives a UatError', () => {
+    expect(() => execBounded(new RegExp('a'.repeat(DEEP)), 'a')).toThrow(/was too complex/);
+  });
+});
