@@ -4,7 +4,9 @@ import { describe, expect, it } from 'vitest';
 import { limits } from '../src/core/limits.js';
 import { execBounded } from '../src/core/regex.js';
 import { validate } from '../src/schema/validate.js';
+import { runOnFaulty } from './support/faulty.js';
 import { fileWith, planText } from './support/plan-text.js';
+import { call, planOf } from './support/plans.js';
 
 const DEEP = 100_000;
 const levels = (step) => Array.from({ length: 12 }, (_, i) => `a${i + 1}: &a${i + 1} ${step(`*a${i}`)}`).join('\n');
@@ -14,7 +16,10 @@ const markdown = (rest) => `## Phase 1: A\n### A-1: B\nMCP Tool: t\n${rest}`;
 it.each(['plan.yaml', 'plan.md'])('refuses a %s that is too large', async (name) => {
   const file = fileWith('', name);
   truncateSync(file, limits.planBytes + 1);
-  await expect(loadPlan(file)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED', message: /32 MiB/ });
+  await expect(loadPlan(file)).rejects.toMatchObject({
+    code: 'LIMIT_EXCEEDED',
+    message: expect.stringContaining('32 MiB'),
+  });
 });
 
 describe.each([
@@ -65,6 +70,23 @@ it('reads Markdown with very long runs of its own marks', async () => {
 });
 
 describe('a regular expression', () => {
+  it('in a criterion or a store keeps its test from passing, and the run goes on', async () => {
+    const parameters = { text: `${'a'.repeat(60)}!` };
+    const { results } = await runOnFaulty(
+      planOf([
+        call('echo', parameters, 'response.text matches /^(a+)+$/'),
+        call('echo', parameters, 'Call succeeds', { store: { A: '/((?:a+)+b)/' } }),
+        call('echo'),
+      ]),
+    );
+    const [criterion, store, last] = results.phases[0].tests;
+    for (const test of [criterion, store]) {
+      expect(test.status).not.toBe('pass');
+      expect(JSON.stringify(test)).toContain('ran for over 1000 ms');
+    }
+    expect(last.status).toBe('pass');
+  });
+
   it("in a server's schema leaves the value undecided", () => {
     const validation = validate({ type: 'string', pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`);
     expect(validation).toMatchObject({ kind: 'unusable', reason: expect.stringMatching(/ran for over 1000 ms/) });

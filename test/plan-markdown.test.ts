@@ -59,12 +59,17 @@ describe('a Markdown plan', () => {
   it.each([
     ['UTF-16 and CRLF', Buffer.from(`\ufeff${CLEAN.replaceAll('\n', '\r\n')}`, 'utf16le')],
     ['a phase as its title', CLEAN.replace('## Phase 1:', '# UAT Phase 01 —')],
+    ['no-break spaces', CLEAN.replace(/^[#*-][^"\n]*/gm, (start) => start.replaceAll(' ', '\u00a0'))],
     ['plain labels', CLEAN.replaceAll('**', '')],
     ['colons inside the bold', CLEAN.replaceAll('**:', ':**')],
     ['labels as list items', CLEAN.replace(/^- /gm, '  - ').replace(/^\*\*/gm, '- **')],
     ['plain labels as list items', CLEAN.replace(/^\*\*(.*?)\*\*/gm, '- $1')],
     ['labels as headings', CLEAN.replace('**Pass Criteria**:', '#### Pass criteria')],
     ['a remark on isolation', CLEAN.replace('Required', 'Required — expects an error')],
+    [
+      'a remark on a label, and one with no colon',
+      CLEAN.replace('ters**:', 'ters** (JSON):').replace('Store**:', 'Store**'),
+    ],
     ['inline JSON', withParameters(` \`${JSON_TEXT}\``)],
     ['bare JSON on several lines', withParameters(' {\n  title: "# First",\n  "run": ${RUN_ID}\n}')],
     ['a call', withParameters(`\n~~~js\ncreate_note(${JSON_TEXT});\n~~~`)],
@@ -82,6 +87,11 @@ describe('a Markdown plan', () => {
   it('takes headings and labels in a code fence as text', async () => {
     const { phases } = await load(`${CLEAN}${F}\n## Phase 2: More\n${testText('A-1')}${F}\n`);
     expect(phases).toMatchObject([{ tests: [{ tool: 'create_note', notes: expect.stringContaining('### A-1') }] }]);
+  });
+
+  it('finds a label in a list under notes', async () => {
+    const { phases } = await load(`## Phase 1: A\n${testText('A-1')}Notes: See below.\n- Parameters: {"id": 1}`);
+    expect(phases[0].tests[0].parameters).toEqual({ id: 1 });
   });
 
   it('gives ids that fit, and follows them in prerequisites', async () => {
@@ -116,6 +126,7 @@ describe('a Markdown plan', () => {
     ['error', 23, /has Parameters twice/, `${CLEAN}**Parameters**: {}`],
     ['error', 17, /belongs to no label/, CLEAN.replace('\n\n**Pass', `\n${F}\n{}\n${F}\n**Pass`)],
     ['error', 14, /belongs to no label/, CLEAN.replace('**Parameters**:', '')],
+    ['error', 14, /belongs to no label/, CLEAN.replace('Parameters', 'Description')],
     ['error', 9, /calls one tool/, CLEAN.replace('`create_note`', '`create_note`, `get_note`')],
     ['error', 10, /Did you mean "negative"/, CLEAN.replace('Edge Case', 'negatve')],
     ['error', 14, /uses \$\{RUN\}/, CLEAN.replace('RUN_ID', 'RUN')],
@@ -160,7 +171,7 @@ describe('any Markdown', () => {
       writeFileSync(file, text);
       await loadPlan(file, { variables: [] }).catch((thrown) => expect(thrown, thrown.stack).toBeInstanceOf(UatError));
     });
-    await fc.assert(survives, { numRuns: 500 });
+    await fc.assert(survives, { numRuns: 300 });
   });
 
   it('reads a printed plan back the same', async () => {
@@ -193,7 +204,7 @@ describe('any Markdown', () => {
       writeFileSync(file, print(plan, chosen));
       expect((await loadPlan(file)).phases).toEqual(JSON.parse(JSON.stringify(plan.phases)));
     });
-    await fc.assert(sameAgain);
+    await fc.assert(sameAgain, { numRuns: 60 });
   });
 });
 

@@ -40,7 +40,7 @@ export function contentLines(source: readonly string[], report: Report): Line[] 
     if (comment && !whole.includes('-->')) continue;
     const from = comment ? whole.indexOf('-->') + 3 : 0;
     comment = undefined;
-    const text = withoutEndComment(whole.slice(from).trimEnd());
+    const text = withoutEndComment(withPlainSpaces(whole.slice(from).trimEnd()));
     const [, before = '', marker] = OPENING.exec(text) ?? [];
     if (marker) open = { ...at, marker };
     lines.push({ ...at, column: from + 1, text: marker ? before : RULE.test(text) ? '' : text });
@@ -63,6 +63,13 @@ export function withoutTicks(text: string): string {
   const ticks = /^`{1,3}/.exec(text)?.[0];
   const inside = ticks && text.endsWith(ticks) ? text.slice(ticks.length, -ticks.length) : '';
   return ticks && inside && !inside.includes(ticks) ? inside.trim() : text;
+}
+
+/** Pasted text brings no-break spaces. Only those inside a quotation can be meant. */
+function withPlainSpaces(text: string): string {
+  if (!text.includes('\u00a0')) return text;
+  const quotedOrSpace = /"[^"\\]*(?:\\.[^"\\]*)*"?|“[^”]{0,2000}”|(?<!\w)'[^']{0,2000}'|\u00a0/g;
+  return text.replace(quotedOrSpace, (match) => (match === '\u00a0' ? ' ' : match));
 }
 
 function withoutEndComment(text: string): string {

@@ -41,8 +41,10 @@ const NAMES = Object.keys(LABELS) as Label[];
 const plain = (name: string) => name.toLowerCase().replace(/[-_\s]/g, '');
 const SPELLINGS = new Map(NAMES.flatMap((name) => [plain(name), ...LABELS[name]].map((as) => [as, name] as const)));
 
-const NAME = String.raw`[A-Za-z][\w ()/\u00a0-]{0,40}?`;
+const NAME = String.raw`[A-Za-z][\w ()/-]{0,40}?`;
 const BOLD_LABEL = new RegExp(String.raw`^(\*\*?|__?)(${NAME}) ?(?::\1|\1 ?:|\1$)`);
+/** A known label may also lack its colon, or have a remark: `**Parameters** (JSON):`. */
+const LOOSE_LABEL = new RegExp(String.raw`^(\*\*|__)(${NAME})\1(?: ?\([^)]{0,60}\))?(?::| [-–—] )?`);
 const PLAIN_LABEL = new RegExp(`^()(${NAME}) ?:(?!//)`);
 const PHASE = /^[^\p{L}\p{N}]{0,8}(?:UAT )?Phase P?(\d{1,6}(?:\.\d{1,3})?[a-z]?)(?![\w.-]\w)\b[ :.–—-]*(.*)$/isu;
 const TEST =
@@ -77,7 +79,6 @@ function headingAt({ line, column, text }: Line): Section | undefined {
   const title = rest
     .replace(/ #{1,6}$/, '')
     .replace(/^\s*(\*\*|`)(.*?)\1/, '$2')
-    .replaceAll('\u00a0', ' ')
     .trim();
   const section = { line, column, level: marks.length, title, intro: [], fields: [] };
   const [, number, phaseName = ''] = PHASE.exec(title) ?? [];
@@ -104,10 +105,13 @@ function fieldAt(line: Line, current: Field | undefined): Field | undefined {
   const bullet = BULLET.exec(line.text)?.[0];
   const indent = line.text.search(/\S/);
   const start = after(line, bullet?.length ?? 0);
-  const [whole, bold, typed] = BOLD_LABEL.exec(start.text) ?? PLAIN_LABEL.exec(start.text) ?? [];
+  const loose = LOOSE_LABEL.exec(start.text);
+  const known = loose && labelOf(loose[2] ?? '') && (!bullet || loose[0].endsWith(':')) ? loose : undefined;
+  const [whole, bold, typed] = known ?? BOLD_LABEL.exec(start.text) ?? PLAIN_LABEL.exec(start.text) ?? [];
   if (!whole || !typed) return undefined;
   const label = labelOf(typed);
-  if (current && !(bold && label)) {
+  const holdsData = current?.label === 'Pass Criteria' || current?.label === 'Parameters' || current?.label === 'Store';
+  if (current && !(label && (bold || !holdsData))) {
     // `- mode: fast` under Pass Criteria is a criterion, unless the labels are items of that same list.
     if (bullet && indent > (current.itemIndent ?? -1)) return undefined;
     // So is an indented `mode: "fast"` part of the parameters, or of a criterion that wraps.

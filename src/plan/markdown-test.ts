@@ -47,8 +47,11 @@ export function readTest(section: Section, report: Report): { test: JsonObject; 
     const fix = 'Add a line such as "**MCP Tool**: `get_note`", or reword the heading if it is not a test.';
     report(section, `"${title}" looks like a test, but names no tool.`, fix);
   }
+  // Code in the description of a test that has no Parameters was probably meant as them.
+  const described = section.fields.filter(({ label }) => label === 'Description' && !parts.has('parameters'));
+  const prose = [...section.intro, ...described.flatMap((field) => field.lines)];
   reportStray(
-    section.intro.filter((line) => line.fence),
+    prose.filter((line) => line.fence || /^\s*`?\{/.test(line.text)),
     report,
   );
   const others = section.fields.filter((field) => !READERS.some(([label]) => label === field.label));
