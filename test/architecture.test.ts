@@ -74,6 +74,7 @@ it('keeps the three agents apart', () => {
 
 it('keeps each SDK in its own folder', () => {
   expect(importersOf('@anthropic-ai/sdk')).toEqual(new Set(['claude']));
+  expect(importersOf('@modelcontextprotocol/client')).toEqual(new Set(['mcp']));
   expect(importersOf('@modelcontextprotocol/sdk/client')).toEqual(new Set(['mcp']));
 });
 

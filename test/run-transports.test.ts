@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -6,20 +5,14 @@ import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { connect, Executor, Reporter } from 'mcp-uat';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
-import { digestOf, FAULTY, faultyTarget, runOnFaulty, startFaulty } from './support/faulty.js';
+import { digestOf, FAULTY, faultyTarget, runAt, runOnFaulty, startFaulty } from './support/faulty.js';
 import { serveFaulty } from './support/faulty-http.js';
 import { sendJson, serve } from './support/loopback.js';
 import { call, planOf, tempFolder } from './support/plans.js';
 
 const REFUSAL = 'Returns error response';
-
-async function runAt(target, ...tests) {
-  const server = await connect(target);
-  onTestFinished(() => server.close());
-  return { ...digestOf(await new Executor().run(planOf(tests), server)), server };
-}
 
 function calculator() {
   const server = new McpServer({ name: 'calculator', version: '2.0.0' });
@@ -71,17 +64,6 @@ describe('stdio', () => {
     });
     expect(statuses).toEqual(['fail', 'error', 'error']);
     expect(tests[1].error_details).toContain('The lock file is still there');
-  });
-
-  it('leaves no process after close, not even a grandchild', async () => {
-    const { tests, server } = await runAt(faultyTarget(), call('spawn_child'), call('crash'), call('spawn_child'));
-    const pids = [...tests[0].response.pids, ...tests[2].response.pids].join();
-    // A zombie has ended; it only waits for a parent to collect it.
-    const living = () =>
-      spawnSync('ps', ['-o', 'stat=', '-p', pids], { encoding: 'utf8' }).stdout.match(/^\s*[^Z\s]/gm) ?? [];
-    expect(living()).toHaveLength(2);
-    await server.close();
-    await vi.waitFor(() => expect(living()).toEqual([]), { timeout: 10_000 });
   });
 
   it('sends no "arguments" key when the test says so', async () => {

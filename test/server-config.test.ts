@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readServerConfig } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
-import { tempFolder } from './support/plans.js';
+import { faultyTarget, runAt } from './support/faulty.js';
+import { call, tempFolder } from './support/plans.js';
 
 function read(text: string, options = {}) {
   const file = join(tempFolder(), 'mcp.json');
@@ -32,6 +33,16 @@ describe("a client's configuration", () => {
   it('may have comments, and needs no name for its only server', async () => {
     const text = '{ // the editor wrote this\n "servers": { "a": { "url": "http://127.0.0.1:1/mcp" } } }';
     expect(await read(text)).toMatchObject({ url: 'http://127.0.0.1:1/mcp' });
+  });
+
+  it('keeps the choice of the old SSE transport', async () => {
+    const text = '{ "mcpServers": { "a": { "type": "sse", "url": "http://127.0.0.1:1/sse" } } }';
+    expect(await read(text)).toMatchObject({ transport: 'sse' });
+  });
+
+  it("gives a server that a plan runs on, from Claude Desktop's layout", async () => {
+    const target = await read(JSON.stringify({ globalShortcut: '', mcpServers: { faulty: faultyTarget() } }));
+    expect((await runAt(target, call('echo'))).statuses).toEqual(['pass']);
   });
 
   it.each([

@@ -67,7 +67,10 @@ export async function readServerConfig(
   };
   const { command, cwd } = entry;
   const url = entry.url ?? entry.serverUrl ?? entry.httpUrl;
-  if (typeof url === 'string') return { url: expand(url), headers: table('headers') };
+  if (typeof url === 'string') {
+    const transport = (entry.type ?? entry.transport) === 'sse' ? 'sse' : undefined;
+    return { url: expand(url), headers: table('headers'), ...(transport && { transport }) };
+  }
   if (typeof command !== 'string') {
     throw invalid(`The server "${name}" in ${file} has no "url" and no "command".`, 'Add one of the two.');
   }
@@ -87,7 +90,6 @@ function objection(entry: JsonObject): [fault: string, fix: string] | undefined 
     if (meant) return [`has the unknown key "${key}"`, `Did you mean "${meant}"?`];
   }
   if (entry.envFile) return ['has an "envFile", which is not read', 'Put its values in "env", as "${NAME}".'];
-  if (entry.type === 'sse') return ['uses the old HTTP+SSE transport', 'Use its Streamable HTTP address, or stdio.'];
   if (!Array.isArray(entry.args ?? [])) return ['has "args" that are not a list', 'Write them as ["a", "b"].'];
   return undefined;
 }

@@ -20,8 +20,9 @@ export interface ConnectOptions extends Omit<RequestOptions, 'answers'> {
 export async function connect(target: ServerTarget, options: ConnectOptions = {}): Promise<ToolServer> {
   checkWholeNumber('timeoutMs', options.timeoutMs, 1);
   const route = routeTo(target);
-  const secrets = [...route.secrets, ...(options.secrets ?? [])];
-  const connection = new Connection({ ...route, secrets }, options.timeoutMs ?? 60_000, options.offers ?? []);
+  route.secrets.push(...(options.secrets ?? []));
+  const connection = new Connection(route, options.timeoutMs ?? 60_000, options.offers ?? []);
+  if (route.transport === 'client') await connection.offer(options.offers ?? []);
   await connection.open({ signal: options.signal });
   return connection;
 }

@@ -1,15 +1,15 @@
-import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
+import { throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, type JsonObject } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { printable } from '../core/text.js';
 import { pause } from '../core/time.js';
+import { Dialer } from './dialer.js';
 import { Host } from './host.js';
 import type { Link, Notify } from './link.js';
 import { checkToolResult, describeFailure } from './outcome.js';
 import { readAllPages } from './pages.js';
-import type { StdioTarget } from './process.js';
+import { overhear, peerOf } from './peer.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
-import { StdioLink } from './stdio.js';
 import type { Route } from './target.js';
 import { callAsTask } from './tasks.js';
 import { toolsIn } from './tools.js';
@@ -22,10 +22,10 @@ const RATE_LIMIT_RETRIES = 4;
 export class Connection implements ToolServer {
   readonly #route: Route;
   readonly #startTimeoutMs: number;
-  readonly #redactor: Redactor;
   readonly #notices = new Map<string, Notice>();
   readonly #host: Host;
-  #link: Link | undefined;
+  #dialer: Dialer | undefined;
+  #stopOverhearing: (() => void) | undefined;
   #session: Session | undefined;
   #taskTools = new Set<string>();
   #closed = false;
@@ -35,7 +35,6 @@ export class Connection implements ToolServer {
     this.#host = new Host(offers, this.#notify);
     this.#route = route;
     this.#startTimeoutMs = startTimeoutMs;
-    this.#redactor = new Redactor(route.secrets);
     this.info = compact({ name: 'server', transport: route.transport, address: route.address });
   }
 
@@ -62,22 +61,21 @@ export class Connection implements ToolServer {
   async open({ timeoutMs = this.#startTimeoutMs, signal }: RequestOptions): Promise<void> {
     const route = this.#route;
     if (route.transport === 'client') {
-      this.#session = new Session(route.target);
+      this.#session = new Session(peerOf(route.target, this.#host));
       if (!this.#session.alive) throw this.#unavailable('The client is not connected.', 'Call client.connect() first.');
+      this.#stopOverhearing = overhear(route.target, this.#host);
     } else {
-      const link =
-        route.transport === 'stdio' ? this.#start(route.target) : (await import('./http.js')).httpLink(route.target);
-      this.#link = link;
-      const opened = await Session.open(link, this.#host, { timeoutMs, signal });
+      this.#dialer ??= new Dialer(route, this.#host, this.#notify);
+      const opened = await this.#dialer.dial({ timeoutMs, signal });
       if (!(opened instanceof Session)) {
-        await link.end(false);
         throwIfInterrupted(signal, 'Connecting');
         throw this.#wouldNotStart(opened, timeoutMs);
       }
       this.#session = opened;
     }
-    const { name, version } = this.#session.client.getServerVersion() ?? {};
-    this.info = compact({ ...this.info, name: this.#redactor.text(name || this.info.name), version });
+    const { name, version } = this.#session.peer.identity ?? {};
+    const transport = this.#dialer?.dialect === 'sse' ? 'sse' : route.transport;
+    this.info = compact({ ...this.info, name: this.#redactor.text(name || this.info.name), version, transport });
   }
 
   async restart(options: RequestOptions = {}): Promise<void> {
@@ -90,6 +88,7 @@ export class Connection implements ToolServer {
     }
     await this.#link.end(false);
     await this.open(options);
+    this.#host.toolsChanged = true;
   }
 
   async offer(asks: readonly Ask[], options: RequestOptions = {}): Promise<void> {
@@ -121,7 +120,7 @@ export class Connection implements ToolServer {
     const params = { name, ...(args && { arguments: args }) };
     const answers = options?.answers ?? {};
     const outcome = await this.#host.during(answers, async () => {
-      if (answers.roots && this.#host.offers.has('roots')) await this.#session?.announceRoots(this.#host);
+      if (answers.roots && this.#host.offers.has('roots')) await this.#session?.peer.announceRoots();
       return this.#taskTools.has(name) ? callAsTask(this, params, options) : this.#send('tools/call', params, options);
     });
     return checkToolResult(outcome);
@@ -141,6 +140,7 @@ export class Connection implements ToolServer {
   async close(): Promise<void> {
     const gently = this.alive;
     this.#closed = true;
+    this.#stopOverhearing?.();
     await this.#link?.end(gently);
   }
 
@@ -159,16 +159,13 @@ export class Connection implements ToolServer {
     }
   }
 
-  /** Node reports most failures to start as events, but throws a few, such as a `cwd` that is a file. */
-  #start(target: StdioTarget): Link {
-    try {
-      return new StdioLink(target, this.#notify);
-    } catch (thrown) {
-      throw this.#unavailable(
-        `Cannot start ${this.#route.address}: ${messageOf(thrown)}.`,
-        'Check the command and its cwd.',
-      );
-    }
+  get #link(): Link | undefined {
+    return this.#dialer?.link;
+  }
+
+  /** Made afresh, since OAuth adds secrets as it goes. */
+  get #redactor(): Redactor {
+    return new Redactor(this.#route.secrets);
   }
 
   readonly #notify: Notify = ({ code, message }) => {

@@ -1,14 +1,12 @@
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { messageOf } from '../core/errors.js';
 import { field } from '../core/json.js';
 import { tryParseJson, unwrapBigIntegers } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { oneLine } from '../core/text.js';
-import { LineSplitter, TOO_LARGE } from './lines.js';
+import { type Fail, isEventStream, watchEvents } from './events.js';
+import { TOO_LARGE } from './lines.js';
 import type { Fault } from './types.js';
 import { decode } from './wire.js';
-
-type Fail = (id: number, fault: Fault) => void;
 
 /**
  * A `fetch` for the SDK's transport. It keeps big integers exact both ways, and calls `fail` when the answer to a
@@ -21,19 +19,25 @@ export function watchedFetch(fail: Fail): FetchLike {
     const response = await fetch(url, { ...init, body: unwrapBigIntegers(String(init?.body)) });
     const id = field(sent, 'method') === undefined ? undefined : field(sent, 'id');
     if (typeof id !== 'number') return response;
-    if (response.status === 429) {
-      await response.body?.cancel();
-      return refuse(response, () => fail(id, rateLimited(response)));
-    }
+    if (response.status === 429) return refuseForRate(response, id, fail);
     if (!response.ok || !response.body || response.status === 202) return response;
-    const streamed = response.headers.get('content-type')?.toLowerCase().includes('text/event-stream');
-    if (streamed) return new Response(watchEvents(response.body, id, fail), response);
+    if (isEventStream(response)) {
+      const waiting = new Set([id]);
+      // The SDK resumes a stream that can be resumed.
+      const onEnd = (fault: Fault, resumable: boolean) => !resumable && waiting.has(id) && fail(id, fault);
+      return new Response(watchEvents(response.body, waiting, fail, onEnd), response);
+    }
     const answer = await readAnswer(response.body, id);
     if (typeof answer !== 'string') return refuse(response, () => fail(id, answer));
     const headers = new Headers(response.headers);
     headers.set('content-type', 'application/json');
     return new Response(answer, { headers });
   };
+}
+
+export async function refuseForRate(response: Response, id: number, fail: Fail): Promise<Response> {
+  await response.body?.cancel();
+  return refuse(response, () => fail(id, rateLimited(response)));
 }
 
 /** Ends the request ourselves, and gives the SDK a reply that it has nothing to do about. */
@@ -62,38 +66,4 @@ async function readAnswer(body: ReadableStream<Uint8Array>, id: number): Promise
   if (decoded.kind === 'malformed') return decoded.fault;
   if (decoded.kind === 'message' && field(decoded.message, 'id') === id) return JSON.stringify(decoded.message);
   return { kind: 'malformed', message: `The server's reply is no answer to the request. It sent: ${oneLine(text)}` };
-}
-
-/** Passes an event stream on, with each event's data checked. */
-function watchEvents(body: ReadableStream<Uint8Array>, id: number, fail: Fail): ReadableStream<Uint8Array> {
-  const waiting = new Set([id]);
-  const settle = (fault: Fault) => waiting.delete(id) && fail(id, fault);
-  return new ReadableStream({
-    async start(out) {
-      const write = (line: string) => out.enqueue(Buffer.from(`${line}\n`));
-      let data: string[] = [];
-      let resumable = false;
-      const onLine = (line: string) => {
-        resumable ||= line.startsWith('id:');
-        if (line.startsWith('data:')) return void data.push(line.slice(5));
-        if (line === '' && data.length > 0) {
-          const decoded = decode(data.join('\n').trim(), waiting);
-          data = [];
-          if (decoded.kind === 'malformed') settle(decoded.fault);
-          if (decoded.kind === 'message' && !('method' in decoded.message)) waiting.delete(Number(decoded.message.id));
-          write(`data: ${decoded.kind === 'message' ? JSON.stringify(decoded.message) : ''}`);
-        }
-        write(line);
-      };
-      const lines = new LineSplitter(onLine, () => settle(TOO_LARGE));
-      try {
-        for await (const chunk of body) lines.push(chunk);
-        // A server may end a stream that has event ids on purpose; the SDK then resumes it.
-        if (!resumable) settle({ kind: 'crash', message: 'The server ended its stream without an answer.' });
-      } catch (thrown) {
-        settle({ kind: 'crash', message: `The connection broke before the answer came: ${messageOf(thrown)}.` });
-      }
-      out.close();
-    },
-  });
 }

@@ -1,9 +1,10 @@
 import type { OAuthClientProvider } from '@modelcontextprotocol/sdk/client/auth.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { settlesWithin } from '../core/time.js';
 import { watchedFetch } from './http-fetch.js';
 import type { Link } from './link.js';
-import { faultResponse } from './wire.js';
+import { outcomeResponse } from './wire.js';
 
 /** Where a remote server is. */
 export interface HttpTarget {
@@ -11,16 +12,28 @@ export interface HttpTarget {
   headers?: Record<string, string>;
   /** The SDK's OAuth provider. */
   authProvider?: OAuthClientProvider;
+  /** `sse` is the old HTTP+SSE transport. By default it is tried when the server refuses Streamable HTTP. */
+  transport?: 'http' | 'sse';
 }
 
+type HttpTransport = Transport & { terminateSession(): Promise<void> };
+
 /** The SDK's Streamable HTTP transport, over a `fetch` that reports what the SDK would swallow. */
-export function httpLink({ url, headers, authProvider }: HttpTarget): Link {
-  const transport: StreamableHTTPClientTransport = new StreamableHTTPClientTransport(new URL(url), {
-    requestInit: { headers },
-    authProvider,
-    fetch: watchedFetch((id, fault) => transport.onmessage?.(faultResponse(id, fault))),
-  });
-  return {
+export async function httpLink({ url, headers, authProvider }: HttpTarget, modern: boolean): Promise<Link> {
+  // The two generations take the same options, but each has its own copy of the types.
+  const Kind = (
+    modern
+      ? (await import('@modelcontextprotocol/client')).StreamableHTTPClientTransport
+      : StreamableHTTPClientTransport
+  ) as typeof StreamableHTTPClientTransport;
+  const watched = watchedFetch((id, fault) => transport.onmessage?.(outcomeResponse(id, fault)));
+  const fetch: FetchLike = async (address, init) => {
+    const response = await watched(address, init);
+    if (init?.method === 'POST' && String(address) === String(url)) link.status = response.status;
+    return response;
+  };
+  const transport: HttpTransport = new Kind(new URL(url), { requestInit: { headers }, authProvider, fetch });
+  const link: Link = {
     transport,
     stderr: '',
     loss: () => undefined,
@@ -29,4 +42,5 @@ export function httpLink({ url, headers, authProvider }: HttpTarget): Link {
       await transport.close();
     },
   };
+  return link;
 }

@@ -5,6 +5,8 @@ import type { Fault, Notice } from './types.js';
 export interface Link {
   readonly transport: Transport;
   readonly stderr: string;
+  /** The HTTP status of the latest POST. */
+  status?: number;
   /** Why the other end is gone, if it is known to be. */
   loss(): Fault | undefined;
   /** Ends the link. `gently` gives the server time to finish by itself. */

@@ -3,7 +3,7 @@ import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { preview, tryParseJson } from '../core/json-text.js';
 import { oneLine } from '../core/text.js';
 import type { Answer, Fault, Outcome } from './types.js';
-import { LocalFault } from './wire.js';
+import { LocalOutcome } from './wire.js';
 
 export function isAnswer(outcome: Outcome): outcome is Answer {
   return outcome.kind === 'result' || outcome.kind === 'rpc-error';
@@ -20,14 +20,21 @@ export function describeFailure(outcome: Exclude<Outcome, { kind: 'result' }>): 
  * the user supplied may come from another copy of the SDK.
  */
 export function outcomeOf(thrown: unknown): Outcome {
+  if (thrown instanceof LocalOutcome) return thrown.outcome;
   const { name, code, data } = (thrown instanceof Error ? thrown : {}) as Record<string, unknown>;
-  if (data instanceof LocalFault) return data.fault;
+  if (data instanceof LocalOutcome) return data.outcome;
   const message = messageOf(thrown);
-  if (name === 'McpError' && typeof code === 'number') {
+  if ((name === 'McpError' || name === 'ProtocolError') && typeof code === 'number') {
     const said = message.replace(`MCP error ${code}: `, '');
     return { kind: 'rpc-error', code, message: said, ...(data !== undefined && { data: data as Json }) };
   }
-  if (typeof code === 'number' && code >= 100) return httpOutcome(code, message.replace(/^.*?to endpoint: /, ''));
+  // Each of the SDKs' transports keeps the HTTP status in a place of its own.
+  const status = [
+    code,
+    Object(thrown).status,
+    Number(/^Error POSTing to endpoint \(HTTP (\d+)/.exec(message)?.[1]),
+  ].find((value) => typeof value === 'number' && value >= 100);
+  if (status) return httpOutcome(status, message.replace(/^.*?to endpoint( \(HTTP \d+\))?: /, ''));
   if (thrown?.constructor?.name === 'UnauthorizedError' || /^OAuth|Invalid(Client|Grant)/.test(String(name))) {
     return { kind: 'blocked', message: `Our credentials were refused: ${oneLine(message)}` };
   }

@@ -4,6 +4,7 @@ import spawn from 'cross-spawn';
 import { messageOf, systemCode } from '../core/errors.js';
 import { limits } from '../core/limits.js';
 import { settlesWithin } from '../core/time.js';
+import { Descendants, SURVEY_MS } from './descendants.js';
 
 /** How to start a server that speaks over stdin and stdout. */
 export interface StdioTarget {
@@ -29,6 +30,8 @@ export class ServerProcess {
   fate: string | undefined;
   #stderr = '';
   readonly #guard: ChildProcess | undefined;
+  readonly #descendants: Descendants | undefined;
+  readonly #surveys: NodeJS.Timeout | undefined;
 
   constructor({ command, args = [], env, cwd }: StdioTarget) {
     const inherited = INHERITED.split(' ').map((name) => [name, process.env[name]]);
@@ -36,7 +39,11 @@ export class ServerProcess {
     const options = { cwd, env: { ...Object.fromEntries(inherited), ...env }, detached: !WINDOWS, windowsHide: true };
     const child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
     this.child = child;
-    this.#guard = child.pid && !WINDOWS ? startGuard(child.pid) : undefined;
+    if (child.pid && !WINDOWS) {
+      this.#guard = startGuard(child.pid);
+      this.#descendants = new Descendants(child.pid);
+      this.#surveys = setInterval(() => this.#survey(), SURVEY_MS).unref();
+    }
     child.stdin.on('error', () => undefined); // A broken pipe shows as the process ending.
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-limits.stderrChars * 2);
@@ -64,6 +71,8 @@ export class ServerProcess {
 
   /** Closes stdin, then signals, then kills. Returns whether closing stdin was enough. */
   async stop(graceMs: number): Promise<boolean> {
+    clearInterval(this.#surveys);
+    this.#survey();
     this.child.stdin.end();
     const obeyed = await settlesWithin(this.ended, graceMs);
     if (!obeyed) {
@@ -80,24 +89,42 @@ export class ServerProcess {
   #signal(signal: NodeJS.Signals): void {
     const { pid } = this.child;
     if (pid === undefined) return;
-    try {
-      if (!WINDOWS) process.kill(-pid, signal);
-      else if (!this.fate) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' });
-    } catch {
-      // The group is already empty.
+    if (WINDOWS) {
+      if (!this.fate) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' });
+      return;
     }
+    for (const target of [-pid, ...this.#survey()]) {
+      try {
+        process.kill(target, signal);
+      } catch {
+        // It has already ended.
+      }
+    }
+  }
+
+  /** Finds what has left the server's group, and keeps the guard informed. */
+  #survey(): number[] {
+    const strays = this.#descendants?.survey() ?? [];
+    this.#guard?.stdin?.write(`${strays.join(' ')}\n`);
+    return strays;
   }
 }
 
-/** A shell that waits on a pipe from us and ends the server's group when it breaks, even after `kill -9`. */
+/** A shell that waits on a pipe from us, even after `kill -9`, and then ends the group and the strays last named. */
 function startGuard(group: number): ChildProcess {
-  const script = 'read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"';
+  const script = [
+    'while read -r line; do strays=$line; done',
+    'kill -s TERM -- "-$0" $strays',
+    'sleep 1',
+    'kill -s KILL -- "-$0" $strays',
+  ].join('; ');
   const guard = spawn('/bin/sh', ['-c', script, String(group)], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
     env: { PATH: '/usr/bin:/bin' },
   });
   guard.on('error', () => undefined).unref(); // With no shell there is no guard; `stop` still works.
+  guard.stdin?.on('error', () => undefined);
   return guard;
 }
 

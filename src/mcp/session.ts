@@ -1,75 +1,46 @@
-import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { JsonObject } from '../core/json.js';
-import { limits } from '../core/limits.js';
-import { pause } from '../core/time.js';
-import { VERSION } from '../core/version.js';
-import type { Host } from './host.js';
 import type { Link } from './link.js';
 import { outcomeOf } from './outcome.js';
+import type { Peer } from './peer.js';
 import type { Fault, Outcome, RequestOptions } from './types.js';
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 /** Progress restarts the timeout, but a call that reports progress for ever still has to end. */
 const PROGRESS_ALLOWANCE = 20;
-const ROOTS_READ_MS = 500;
-/** The protocol has no sign that a server has applied its new roots. */
-const ROOTS_SETTLE_MS = 150;
-
-let loadingTypes: Promise<typeof import('@modelcontextprotocol/sdk/types.js')> | undefined;
-const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));
 
 /** One initialised conversation with a server. It lasts until the server dies or the link is lost. */
 export class Session {
-  readonly client: Client;
+  readonly peer: Peer;
   readonly #link: Link | undefined;
   #broken = false;
 
-  constructor(client: Client, link?: Link) {
-    this.client = client;
+  constructor(peer: Peer, link?: Link) {
+    this.peer = peer;
     this.#link = link;
   }
 
   /** Shakes hands over `link`. Returns how that failed, or the session. */
   static async open(
+    peer: Peer,
     link: Link,
-    host: Host,
     options: RequestOptions,
   ): Promise<Session | Exclude<Outcome, { kind: 'result' }>> {
-    const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
-    const client = new Client({ name: 'mcp-uat', version: VERSION }, { capabilities: host.capabilities });
-    client.fallbackRequestHandler = async ({ method }) => host.answer(method);
-    client.fallbackNotificationHandler = async ({ method }) => host.hear(method);
-    const session = new Session(client, link);
-    const outcome = await session.#bounded(options, async (signal) => {
-      await session.client.connect(link.transport, { signal, timeout: limits.timeoutMs });
-      return {};
-    });
+    const session = new Session(peer, link);
+    const outcome = await session.#bounded(options, (signal) => peer.connect(link.transport, signal).then(() => ({})));
     return outcome.kind === 'result' ? session : outcome;
   }
 
   get alive(): boolean {
-    return !this.#broken && this.client.transport !== undefined && !this.#link?.loss();
+    return !this.#broken && this.peer.connected && !this.#link?.loss();
   }
 
-  /** A raw request: `callTool` and `listTools` of the SDK hide evidence, and mistake their own checks for refusals. */
   async request(method: string, params: JsonObject | undefined, options: RequestOptions = {}): Promise<Outcome> {
     if (!this.alive) return { kind: 'unsent', message: this.#link?.loss()?.message ?? 'The connection is closed.' };
-    const outcome = await this.#bounded(options, async (signal, progressed) => {
-      const onprogress = method === 'tools/call' ? progressed : undefined;
-      const { ResultSchema } = await sdkTypes();
-      const request = { method, ...(params && { params }) };
-      return this.client.request(request, ResultSchema, { signal, onprogress, timeout: limits.timeoutMs });
-    });
+    const outcome = await this.#bounded(options, (signal, progressed) =>
+      this.peer.request(method, params, { signal, onprogress: method === 'tools/call' ? progressed : undefined }),
+    );
     if (this.#link && (outcome.kind === 'crash' || outcome.kind === 'unsent')) this.#broken = true;
     return outcome;
-  }
-
-  /** Tells the server that the roots have changed, and gives it a moment to read them and take them in. */
-  async announceRoots(host: Host): Promise<void> {
-    const read = host.rootsReadWithin(ROOTS_READ_MS);
-    // A broken link shows in the call that follows.
-    this.client.notification({ method: 'notifications/roots/list_changed' }).catch(() => undefined);
-    if (await read) await pause(ROOTS_SETTLE_MS);
   }
 
   /** The timeout is ours, so that it cannot be mistaken for an error with the same code from the server. */
@@ -110,7 +81,8 @@ export class Session {
 
   #explain(thrown: unknown): Outcome {
     const outcome = outcomeOf(thrown);
-    const closed = outcome.kind === 'rpc-error' && outcome.message === 'Connection closed' && !this.client.transport;
+    const closed =
+      outcome.kind !== 'result' && /(^|: )Connection closed\.?$/.test(outcome.message) && !this.peer.connected;
     if (!closed && outcome.kind !== 'blocked') return outcome;
     return this.#link?.loss() ?? (closed ? { kind: 'crash', message: 'The connection closed.' } : outcome);
   }

@@ -7,7 +7,7 @@ import { LineSplitter, TOO_LARGE } from './lines.js';
 import type { Link, Notify } from './link.js';
 import { EXIT_GRACE_MS, ServerProcess, type StdioTarget } from './process.js';
 import type { Fault } from './types.js';
-import { decode, faultResponse } from './wire.js';
+import { decode, outcomeResponse } from './wire.js';
 
 /**
  * A stdio transport that keeps the evidence which the SDK's own loses: exit code, stderr, noise on stdout, malformed
@@ -56,7 +56,7 @@ export class StdioLink implements Link, Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    if ('method' in message && 'id' in message) this.#waiting.add(Number(message.id));
+    if ('method' in message && 'id' in message && typeof message.id === 'number') this.#waiting.add(message.id);
     if ('method' in message && message.method === 'notifications/cancelled') {
       this.#waiting.delete(Number(message.params?.requestId));
     }
@@ -79,7 +79,7 @@ export class StdioLink implements Link, Transport {
     if (line.trim() === '') return;
     const decoded = decode(line, this.#waiting);
     if (decoded.kind === 'malformed') {
-      this.#deliver(faultResponse(decoded.id, decoded.fault));
+      this.#deliver(outcomeResponse(decoded.id, decoded.fault));
       return;
     }
     if (decoded.noise !== undefined) {
@@ -91,10 +91,11 @@ export class StdioLink implements Link, Transport {
 
   #deliver(message: JSONRPCMessage): void {
     // A late or repeated answer is dropped here, since the SDK would serialise all of it into an error.
-    if ('method' in message || this.#waiting.delete(Number(message.id))) this.onmessage?.(message);
+    if ('method' in message || typeof message.id === 'string' || this.#waiting.delete(Number(message.id)))
+      this.onmessage?.(message);
   }
 
   #failWaiting(fault: Fault): void {
-    for (const id of [...this.#waiting]) this.#deliver(faultResponse(id, fault));
+    for (const id of [...this.#waiting]) this.#deliver(outcomeResponse(id, fault));
   }
 }

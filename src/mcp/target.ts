@@ -3,6 +3,7 @@ import { UatError } from '../core/errors.js';
 import { Redactor } from '../core/redaction.js';
 import { shellWord } from '../core/text.js';
 import type { HttpTarget } from './http.js';
+import { collectingSecrets } from './oauth.js';
 import type { StdioTarget } from './process.js';
 
 /** A server to test: a command to start, a URL, or an SDK client that is already connected. */
@@ -53,6 +54,9 @@ function httpRoute(target: HttpTarget): Route {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw invalid("The server's URL is not an http or https address.", 'Write it like http://127.0.0.1:3000/mcp.');
   }
+  if (![undefined, 'http', 'sse'].includes(target.transport)) {
+    throw invalid(`There is no transport "${target.transport}".`, "Use 'http' or 'sse', or leave it out.");
+  }
   const headers = { ...target.headers };
   const secrets = [...url.searchParams].flatMap(([name, value]) => secretsIn(name, value));
   if (url.username || url.password) {
@@ -70,7 +74,13 @@ function httpRoute(target: HttpTarget): Route {
     }
     secrets.push(...secretsIn(name, value), ...secretsIn(name, value.replace(/^(Bearer|Basic|Token) +/i, '')));
   }
-  return { transport: 'http', target: { ...target, url, headers }, secrets, address: url.origin + url.pathname };
+  const authProvider = target.authProvider && collectingSecrets(target.authProvider, secrets);
+  return {
+    transport: 'http',
+    target: { ...target, url, headers, authProvider },
+    secrets,
+    address: url.origin + url.pathname,
+  };
 }
 
 /**

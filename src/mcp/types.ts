@@ -75,7 +75,7 @@ export interface ToolServer {
   readonly stderr: string;
   /** Values given to this connection, such as headers, that must appear in no output. It grows as OAuth tokens come. */
   readonly secrets: readonly string[];
-  /** Whether the server has said that its tools changed since they were last listed. */
+  /** Whether the server has said that its tools changed, or was restarted, since they were last listed. */
   readonly toolsChanged: boolean;
   /** Makes sure that the server knows it may ask for these. It reconnects if it was not told at the start. */
   offer(asks: readonly Ask[], options?: RequestOptions): Promise<void>;

@@ -1,21 +1,21 @@
-import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
+import type { JSONRPCErrorResponse, JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { oneLine } from '../core/text.js';
-import type { Fault } from './types.js';
+import type { Fault, Outcome } from './types.js';
 
-/** Carries a fault through the SDK's client as an error's `data`. No server can forge an instance. */
-export class LocalFault {
-  readonly fault: Fault;
-  constructor(fault: Fault) {
-    this.fault = fault;
+/** Carries an outcome through the SDK's client, thrown or as an error's `data`. No server can forge an instance. */
+export class LocalOutcome {
+  readonly outcome: Outcome;
+  constructor(outcome: Outcome) {
+    this.outcome = outcome;
   }
 }
 
-/** A response that ends request `id` with a fault that we saw on the wire. */
-export function faultResponse(id: number | string, fault: Fault): JSONRPCMessage {
-  return { jsonrpc: '2.0', id, error: { code: 0, message: fault.message, data: new LocalFault(fault) } };
+/** A response that ends request `id` with an outcome that we saw on the wire. */
+export function outcomeResponse(id: number | string, outcome: Outcome): JSONRPCErrorResponse {
+  return { jsonrpc: '2.0', id, error: { code: 0, message: outcome.kind, data: new LocalOutcome(outcome) } };
 }
 
 export type Decoded =
@@ -37,6 +37,8 @@ export function decode(line: string, waiting: ReadonlySet<number>): Decoded {
   const isAnswer = 'jsonrpc' in value || 'result' in value || isObject(value.error);
   const orphan = value.jsonrpc === '2.0' && (value.id ?? null) === null && waiting.size === 1;
   const id = orphan ? [...waiting][0] : idOf(value.id);
+  // The newer SDK gives names as ids to the requests that it makes by itself.
+  if (id === undefined && typeof value.id === 'string' && !envelopeDefect(value)) return asMessage(value);
   if (!isAnswer || id === undefined) return { kind: 'noise', noise: line };
   const defect = orphan ? 'it has no id' : envelopeDefect(value);
   if (defect) return waiting.has(id) ? malformed(id, defect, line) : { kind: 'noise', noise: line };

@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { callsIn, type FaultyOptions } from './faulty.js';
 import { type Handler, serve } from './loopback.js';
@@ -28,4 +29,22 @@ export async function serveFaulty({ stream, intercept, ...options }: HttpOptions
     });
   });
   return { url: `${url}/mcp`, stop, calls: () => callsIn(log) };
+}
+
+/** The faulty server over the old HTTP+SSE transport. A crash breaks the stream. */
+export async function serveFaultySse({ intercept, ...options }: HttpOptions = {}) {
+  const handle = faultyServer(options);
+  let stream: ServerResponse;
+  const { url } = await serve((request, response, body) => {
+    intercept?.(request, response, body);
+    if (response.headersSent) return;
+    if (request.method === 'GET') {
+      stream = response.writeHead(200, { 'content-type': 'text/event-stream' });
+      return stream.write('event: endpoint\ndata: /messages\n\n');
+    }
+    if (request.url !== '/messages') return response.writeHead(405).end();
+    response.writeHead(202).end();
+    return handle(body, { write: (line: string) => stream.write(`data: ${line}\n\n`), die: () => stream.destroy() });
+  });
+  return { url: `${url}/sse` };
 }

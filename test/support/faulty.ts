@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connect, Executor, type ExecutorOptions, type Plan, type RunOptions, type RunResults } from 'mcp-uat';
 import { onTestFinished } from 'vitest';
-import { tempFolder } from './plans.js';
+import { planOf, type TestSketch, tempFolder } from './plans.js';
 
 export const FAULTY = fileURLToPath(new URL('./servers/faulty.js', import.meta.url));
 
@@ -37,9 +37,20 @@ export function callsIn(log: string): { tool: string; arguments?: object }[] {
 /** A connection that is closed when the current test ends, and the calls that its server has received. */
 export async function startFaulty(options: FaultyOptions = {}) {
   const log = join(tempFolder(), 'calls.jsonl');
-  const server = await connect(faultyTarget({ log, ...options }));
+  return { server: await open(faultyTarget({ log, ...options })), calls: () => callsIn(log) };
+}
+
+/** A connection to any target, closed when the current test ends. */
+export async function open(...args: Parameters<typeof connect>) {
+  const server = await connect(...args);
   onTestFinished(() => server.close());
-  return { server, calls: () => callsIn(log) };
+  return server;
+}
+
+/** Runs one phase of tests against any target. */
+export async function runAt(target: Parameters<typeof connect>[0], ...tests: TestSketch[]) {
+  const server = await open(target);
+  return { ...digestOf(await new Executor().run(planOf(tests), server)), server };
 }
 
 /** Runs a plan against a fresh faulty server. */

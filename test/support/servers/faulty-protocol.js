@@ -33,6 +33,7 @@ export function faultyServer({ log, only, canned = {}, pageSize = 1000, methods 
 
   return async (line, wire) => {
     const { id, method, params = {} } = JSON.parse(line);
+    if (method === undefined) return state.onAnswer(JSON.parse(line));
     if (id === undefined || state.frozen) return;
     const answer = (fields) => wire.write(JSON.stringify({ jsonrpc: '2.0', id, ...fields }));
     if (methods[method]) return answer(methods[method]);

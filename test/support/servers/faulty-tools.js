@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 
 export const text = (value) => ({ content: [{ type: 'text', text: value }] });
@@ -45,6 +46,39 @@ export const TOOLS = {
   },
   /** Starts a child that would run for ever, and gives both process ids. */
   spawn_child: () => json({ pids: [process.pid, spawn('sleep', ['600'], { stdio: 'ignore' }).pid] }),
+  /** The same, but the child starts a session of its own and ignores SIGTERM. */
+  async spawn_daemon() {
+    const child = spawn('sh', ['-c', 'trap "" TERM; echo; exec sleep 600'], {
+      stdio: ['ignore', 'pipe', 'ignore'],
+      detached: true,
+    });
+    await once(child.stdout, 'data');
+    return json({ pids: [process.pid, child.pid] });
+  },
+  big: ({ bytes }) => text('x'.repeat(bytes)),
+  /** Writes `stdout` with no line end, and `bytes` to stderr, before it answers. */
+  async log({ stdout = '', bytes = 0 }) {
+    process.stdout.write(stdout);
+    await new Promise((done) => process.stderr.write(`${'e'.repeat(bytes)}\nThe last line\n`, done));
+    return text('Done');
+  },
+  async progress({ steps, ms }, { line, wire }) {
+    const { progressToken } = JSON.parse(line).params._meta;
+    for (let progress = 0; progress < steps; progress++) {
+      await setTimeout(ms);
+      wire.write(
+        JSON.stringify({ jsonrpc: '2.0', method: 'notifications/progress', params: { progressToken, progress } }),
+      );
+    }
+    return text('Done');
+  },
+  /** Sends a request to the client, and gives its answer. */
+  async ask({ method }, { state, wire }) {
+    const answered = new Promise((resolve) => Object.assign(state, { onAnswer: resolve }));
+    wire.write(JSON.stringify({ jsonrpc: '2.0', id: 'ask', method, params: {} }));
+    const { result, error } = await answered;
+    return json(result ?? { refused: error.message });
+  },
   crash: ({ code = 1, stderr = 'Fatal: out of cheese' }, { wire }) => void wire.die(code, stderr),
   /** Never answers, but the server stays well. */
   hang: () => undefined,

@@ -1,0 +1,59 @@
+import { messageOf } from '../core/errors.js';
+import { LineSplitter, TOO_LARGE } from './lines.js';
+import type { Fault } from './types.js';
+import { decode } from './wire.js';
+
+export type Fail = (id: number, fault: Fault) => void;
+
+export const isEventStream = (response: Response) =>
+  /text\/event-stream/i.test(response.headers.get('content-type') ?? '');
+
+/**
+ * Passes an event stream on, with each message checked and each answered request taken from `waiting`. `onEnd` hears
+ * whether the server ended a stream that has event ids, which it may do on purpose.
+ */
+export function watchEvents(
+  body: ReadableStream<Uint8Array>,
+  waiting: Set<number>,
+  fail: Fail,
+  onEnd: (fault: Fault, resumable: boolean) => void,
+): ReadableStream<Uint8Array> {
+  const settle = (id: number, fault: Fault) => waiting.delete(id) && fail(id, fault);
+  const checked = (text: string) => {
+    const decoded = decode(text, waiting);
+    if (decoded.kind === 'malformed') settle(decoded.id, decoded.fault);
+    if (decoded.kind !== 'message') return '';
+    if (!('method' in decoded.message)) waiting.delete(Number(decoded.message.id));
+    return JSON.stringify(decoded.message);
+  };
+  return new ReadableStream({
+    async start(out) {
+      const write = (line: string) => out.enqueue(Buffer.from(`${line}\n`));
+      let data: string[] = [];
+      let isEndpoint = false;
+      let resumable = false;
+      const onLine = (line: string) => {
+        resumable ||= line.startsWith('id:');
+        isEndpoint ||= /^event: ?endpoint$/.test(line);
+        if (line.startsWith('data:')) return void data.push(line.slice(5));
+        if (line === '' && data.length > 0) {
+          const text = data.join('\n').trim();
+          write(`data: ${isEndpoint ? text : checked(text)}`);
+          data = [];
+          isEndpoint = false;
+        }
+        write(line);
+      };
+      const lines = new LineSplitter(onLine, () => {
+        for (const id of [...waiting]) settle(id, TOO_LARGE);
+      });
+      try {
+        for await (const chunk of body) lines.push(chunk);
+        onEnd({ kind: 'crash', message: 'The server ended its stream without an answer.' }, resumable);
+      } catch (thrown) {
+        onEnd({ kind: 'crash', message: `The connection broke before the answer came: ${messageOf(thrown)}.` }, false);
+      }
+      out.close();
+    },
+  });
+}

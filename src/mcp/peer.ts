@@ -1,0 +1,79 @@
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import type { JsonObject } from '../core/json.js';
+import { limits } from '../core/limits.js';
+import { pause } from '../core/time.js';
+import { VERSION } from '../core/version.js';
+import type { Host } from './host.js';
+
+/** An SDK client of either generation. Its methods throw what that SDK throws. */
+export interface Peer {
+  readonly connected: boolean;
+  readonly identity: { name: string; version: string } | undefined;
+  connect(transport: Transport, signal: AbortSignal): Promise<void>;
+  request(method: string, params: JsonObject | undefined, watch: Watch): Promise<object>;
+  /** Tells the server that the roots have changed, and gives it a moment to take them in. */
+  announceRoots(): Promise<void>;
+}
+
+export interface Watch {
+  signal: AbortSignal;
+  onprogress?: () => void;
+}
+
+export const CLIENT_INFO = { name: 'mcp-uat', version: VERSION };
+const ROOTS_READ_MS = 500;
+/** The protocol has no sign that a server has applied its new roots. */
+const ROOTS_SETTLE_MS = 150;
+
+let loadingTypes: Promise<typeof import('@modelcontextprotocol/sdk/types.js')> | undefined;
+const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));
+
+/** A new client for the revisions that start with `initialize`. */
+export async function classicPeer(host: Host): Promise<Peer> {
+  const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
+  const client = new Client(CLIENT_INFO, { capabilities: host.capabilities });
+  client.fallbackRequestHandler = async ({ method }) => host.answer(method);
+  client.fallbackNotificationHandler = async ({ method }) => host.hear(method);
+  return peerOf(client, host);
+}
+
+/** Listens in on a supplied client and leaves its handlers alone. Returns the way to stop. */
+export function overhear({ transport }: Client, host: Host): () => void {
+  const theirs = transport?.onmessage;
+  if (!transport) return () => undefined;
+  const ours: Transport['onmessage'] = (message, extra) => {
+    if ('method' in message) host.hear(message.method);
+    theirs?.(message, extra);
+  };
+  transport.onmessage = ours;
+  return () => {
+    if (transport.onmessage === ours) transport.onmessage = theirs;
+  };
+}
+
+export function peerOf(client: Client, host: Host): Peer {
+  return {
+    get connected() {
+      return client.transport !== undefined;
+    },
+    get identity() {
+      return client.getServerVersion();
+    },
+    connect: (transport, signal) => client.connect(transport, { signal, timeout: limits.timeoutMs }),
+    // A raw request: `callTool` and `listTools` of the SDK hide evidence, and mistake their own checks for refusals.
+    async request(method, params, watch) {
+      const { ResultSchema } = await sdkTypes();
+      return client.request({ method, ...(params && { params }) }, ResultSchema, {
+        ...watch,
+        timeout: limits.timeoutMs,
+      });
+    },
+    async announceRoots() {
+      const read = host.rootsReadWithin(ROOTS_READ_MS);
+      // A broken link shows in the call that follows.
+      client.notification({ method: 'notifications/roots/list_changed' }).catch(() => undefined);
+      if (await read) await pause(ROOTS_SETTLE_MS);
+    },
+  };
+}
