@@ -1,4 +1,4 @@
-export { Executor, type ExecutorOptions, type RunOptions } from './agents/executor.js';
+export { type CleanUpOptions, Executor, type ExecutorOptions, type RunOptions } from './agents/executor.js';
 export { Planner, type PlannerEvent, type PlanOptions } from './agents/planner.js';
 export {
   type Report,

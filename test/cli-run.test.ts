@@ -96,14 +96,14 @@ describe('output', () => {
     const [first, second, ...rest] = list('.uat');
     expect(rest).toEqual(['issues']);
     for (const folder of [first, second])
-      expect(list(`.uat/${folder}`)).toEqual(['report.html', 'report.md', 'results.json']);
+      expect(list(`.uat/${folder}`)).toEqual(['journal.jsonl', 'report.html', 'report.md', 'results.json']);
     expect(list('.uat/issues')).toEqual(['0001-refuse.md']);
   });
 
   it('writes everything under --out, and leaves no old verdict there when the next run cannot start', async () => {
     const { run, list } = project(FAILING, { startOnce: 'started' });
     await run(['--out', 'a/b']);
-    expect(list('a/b')).toEqual(['issues', 'report.html', 'report.md', 'results.json']);
+    expect(list('a/b')).toEqual(['issues', 'journal.jsonl', 'report.html', 'report.md', 'results.json']);
     expect(list()).not.toContain('.uat');
     expect((await run(['--out', 'a/b'])).code).toBe(3);
     expect(list('a/b')).toEqual(['issues']);

@@ -11,7 +11,7 @@ it('prints help and its version on stdout', async () => {
   expect(await uat(['--version'])).toEqual({ code: 0, stdout: `${VERSION}\n`, stderr: '' });
 });
 
-it.each(['test', 'plan', 'run', 'lint', 'report'])('has help with an example for %s', async (command) => {
+it.each(['test', 'plan', 'run', 'cleanup', 'lint', 'report'])('has help with an example for %s', async (command) => {
   const { code, stdout } = await workspace().uat([command, '--help']);
   expect(code).toBe(0);
   expect(stdout).toContain(`Example:\n  mcp-uat ${command} `);

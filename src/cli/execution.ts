@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rm, rmdir } from 'node:fs/promises';
+import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Executor, type RunOptions } from '../agents/executor.js';
-import { Reporter } from '../agents/reporter.js';
+import { type CleanUpOptions, Executor, type RunOptions } from '../agents/executor.js';
+import { type Report, Reporter } from '../agents/reporter.js';
 import { claude } from '../claude/claude.js';
 import { unwritable, writeAtomically } from '../core/files.js';
 import { LocalTracker } from '../issues/local.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
+import { requireJournal } from '../results/journal.js';
 import { saveResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
+import { claimFolder, type RunFolder } from '../run/folder.js';
 import type { Flags } from './flags.js';
 import { interruptibly } from './interrupts.js';
 import { screenOf, usageError } from './io.js';
@@ -28,62 +30,81 @@ export interface Stage {
   signal: AbortSignal;
 }
 
-/** What `test` and `run` share: connect, get the plan, run it, write the files and print the report. */
+/** What `test` and `run` share: take the folder, connect, get the plan, run it, write the files and print the report. */
 export async function execute(
   invocation: Invocation,
   getPlan: (stage: Stage) => Promise<Plan>,
   subset: RunOptions = {},
 ): Promise<number> {
   const { flags, io } = invocation;
-  const target = await targetFrom(invocation);
-  const secrets = secretsFrom(invocation);
-  const options = {
-    ...subset,
-    variables: variablesFrom(flags),
-    secrets,
-    timeoutMs: flags.timeout,
-    dryRun: flags.dryRun,
-  };
-  const progress = new Progress(io);
-  const executor = executorFrom(flags).on('event', progress.onRunEvent);
-  const directory =
-    flags.out ??
-    join('.uat', `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`);
-  if (flags.out) await clearOutputs(directory);
-
-  return interruptibly(io, async (signal) => {
-    const timeoutMs = startTimeoutFrom(flags);
-    const server = await connect(target, { signal, timeoutMs, secrets: Object.values(secrets) });
-    let results: RunResults;
-    try {
-      await clearOutputs(directory);
-      results = await executor.run(await getPlan({ server, directory, progress, signal }), server, {
-        ...options,
-        signal,
-      });
-    } catch (thrown) {
-      // `rmdir` removes the run's folder only if nothing was written to it.
-      if (!flags.out) await rmdir(directory).catch(() => undefined);
-      throw thrown;
-    } finally {
-      progress.clear();
-      await server.close();
-    }
-    // How the server ends is known only after the run.
-    results.warnings?.push(...server.notices().filter(({ code }) => code === 'no_exit'));
-
-    const report = await new Reporter().report(results);
-    try {
-      await saveResults(results, join(directory, OUTPUTS.results));
-      for (const format of ['markdown', 'html'] as const) {
-        await writeAtomically(join(directory, OUTPUTS[format]), await report.render(format, { directory }));
-      }
-    } finally {
+  const executor = executorFrom(flags);
+  return onStage(invocation, async (stage, options) => {
+    executor.on('event', stage.progress.onRunEvent);
+    const results = await executor.run(await getPlan(stage), stage.server, { ...subset, ...options });
+    const report = await conclude(results, stage, async (report) => {
       io.stdout.write(await report.render(flags.format ?? 'table', screenOf(io.stdout, io.env)));
-    }
-    progress.line(`Report: ${join(directory, OUTPUTS.html)}`);
+    });
     return report.exitCode;
   });
+}
+
+/** Holds the run's folder and its server for as long as `work` takes. */
+export async function onStage(
+  invocation: Invocation,
+  work: (stage: Stage, options: CleanUpOptions & RunOptions) => Promise<number>,
+): Promise<number> {
+  const { flags, io } = invocation;
+  const { out, resume, dryRun, timeout: timeoutMs } = flags;
+  if (resume && !out) throw usageError('--resume needs the folder of the run.', 'Add --out <dir>.');
+  const target = await targetFrom(invocation);
+  const variables = variablesFrom(flags);
+  const journalled = resume && out ? (await requireJournal(out)).header.secrets : [];
+  const secrets = secretsFrom({ ...invocation, flags: { secret: [...journalled, ...(flags.secret ?? [])] } });
+  const progress = new Progress(io);
+  const directory =
+    out ?? join('.uat', `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`);
+
+  return interruptibly(io, async (signal) => {
+    let folder: RunFolder | undefined;
+    let server: ToolServer | undefined;
+    try {
+      // A folder of our own is made only once the server is up.
+      if (out) folder = await take(directory, resume, progress);
+      server = await connect(target, { signal, timeoutMs: startTimeoutFrom(flags), secrets: Object.values(secrets) });
+      folder ??= await take(directory, resume, progress);
+      const options = { variables, secrets, timeoutMs, dryRun, resume, signal, directory: folder };
+      return await work({ server, directory, progress, signal }, options);
+    } finally {
+      progress.clear();
+      await server?.close();
+      await folder?.release();
+      // `rmdir` removes the run's folder only if nothing was written to it.
+      if (!out) await rmdir(directory).catch(() => undefined);
+    }
+  });
+}
+
+/** Ends the server and writes the run's files. `print` is called even if they cannot be written. */
+export async function conclude(
+  results: RunResults,
+  { server, directory, progress }: Stage,
+  print: (report: Report) => Promise<void> | void,
+): Promise<Report> {
+  progress.clear();
+  await server.close();
+  // How the server ends is known only after the run.
+  results.warnings?.push(...server.notices().filter(({ code }) => code === 'no_exit'));
+  const report = await new Reporter().report(results);
+  try {
+    await saveResults(results, join(directory, OUTPUTS.results));
+    for (const format of ['markdown', 'html'] as const) {
+      await writeAtomically(join(directory, OUTPUTS[format]), await report.render(format, { directory }));
+    }
+  } finally {
+    await print(report);
+  }
+  progress.line(`Report: ${join(directory, OUTPUTS.html)}`);
+  return report;
 }
 
 function executorFrom({ claude: wanted, model, driver, issues, tracker, out }: Flags): Executor {
@@ -96,12 +117,15 @@ function executorFrom({ claude: wanted, model, driver, issues, tracker, out }: F
   });
 }
 
-/** Makes the folder before any call. An earlier run's verdict must not stand in it if this run never reaches one. */
-async function clearOutputs(directory: string): Promise<void> {
+/** Locks the folder before any call. An earlier run's verdict must not stand in it if this run never reaches one. */
+async function take(directory: string, resume: boolean | undefined, progress: Progress): Promise<RunFolder> {
+  const folder = await claimFolder(directory, resume);
+  for (const { message } of folder.warnings) progress.line(message);
   try {
-    await mkdir(directory, { recursive: true });
-    for (const name of Object.values(OUTPUTS)) await rm(join(directory, name), { force: true });
+    for (const name of resume ? [] : Object.values(OUTPUTS)) await rm(join(directory, name), { force: true });
   } catch (cause) {
+    await folder.release();
     throw unwritable(directory, cause);
   }
+  return folder;
 }

@@ -23,6 +23,7 @@ export interface Flags {
   update?: string | boolean;
   out?: string;
   dryRun?: boolean;
+  resume?: boolean;
   resumeFrom?: string;
   var?: string[];
   secret?: string[];
@@ -89,6 +90,7 @@ export const FLAGS = {
     title: 'Running',
     flags: [
       ['--out <dir>', 'where to write results and reports (default: a new folder in .uat)'],
+      ['--resume', 'go on with the run that stopped in --out'],
       ['--dry-run', 'show what would be sent, and call no tool'],
       [FORMAT, 'the report to print; table by default', REPORT_FORMATS],
     ],

@@ -45,6 +45,14 @@ const COMMANDS: CommandEntry[] = [
     load: () => import('./commands/run.js'),
   },
   {
+    name: 'cleanup',
+    argument: '<dir>',
+    summary: 'run the cleanup that a dead run still owes',
+    flags: ['server', 'variables'],
+    example: 'cleanup out -- node server.js',
+    load: () => import('./commands/cleanup.js'),
+  },
+  {
     name: 'lint',
     argument: '<plan>',
     summary: 'check a plan without running it',

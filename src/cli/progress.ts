@@ -34,6 +34,13 @@ export class Progress {
         this.#dryRun = event.metadata.dry_run ?? false;
         this.line(`Running ${count(event.total_tests, 'test')} against ${oneLine(event.metadata.server_name, 60)}`);
         break;
+      case 'run:resume':
+        this.#total = event.total_tests;
+        this.#done = event.finished_tests;
+        this.line(
+          `Resuming after ${this.#done} of ${count(this.#total, 'test')} against ${oneLine(event.server_name, 60)}`,
+        );
+        break;
       case 'phase:start':
         if (!live || this.#dryRun)
           this.line(painter(color)('bold', `${event.phase.id} ${oneLine(event.phase.name, 80)}`));

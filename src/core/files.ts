@@ -46,7 +46,7 @@ export async function writeAtomically(file: string, content: string): Promise<vo
 }
 
 export function unwritable(file: string, cause: unknown): UatError {
-  const full = ['ENOSPC', 'EDQUOT'].includes(systemCode(cause) ?? '');
+  const full = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(systemCode(cause) ?? '');
   return new UatError('FILE_UNWRITABLE', `Cannot write ${file}: ${explain(cause)}.`, {
     suggestion: full ? 'Free some space, or choose another folder.' : 'Choose a place that you can write to.',
     recoverable: full,
@@ -62,6 +62,7 @@ const EXPLANATIONS: Record<string, string> = {
   EACCES: 'permission denied',
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file has reached the largest size allowed',
   EROFS: 'the file system is read-only',
 };
 

@@ -4,6 +4,8 @@ import type { FiledIssue, IssueDraft, IssueLink, LiveTool, Restart, RunMetadata,
 /** What each event of a run carries, besides `type`, `run_id` and `at`. */
 interface RunEventFields {
   'run:start': { metadata: Omit<RunMetadata, 'completed_at'>; total_tests: number; untested: UntestedTool[] };
+  /** A run goes on from its journal. It comes in place of `run:start`. */
+  'run:resume': { server_name: string; total_tests: number; finished_tests: number };
   /** The server listed its tools. It comes again when the list has changed. */
   'tools:listed': { tools: LiveTool[] };
   'phase:start': { phase: { id: string; name: string; kind?: 'cleanup' } };

@@ -38,16 +38,25 @@ export class ResultsFold {
       case 'run:start':
       case 'test:start':
         return;
+      case 'run:resume':
+        this.#metadata = compact({ ...this.#metadata, resumed_at: event.at, interrupted: undefined, error: undefined });
+        // Every failure is linked to its issue again when the run ends.
+        this.#issues.length = 0;
+        return;
       case 'tools:listed':
         this.#tools = event.tools;
         return;
       case 'phase:start':
+        if (this.#phases.has(event.phase.id)) return;
         this.#phases.set(event.phase.id, { ...event.phase, started_at: event.at, tests: [] });
         return;
       case 'test:end': {
         const result = { ...event.result };
+        const tests = this.#phases.get(event.phase_id)?.tests ?? [];
+        // A resumed run replaces the result of a test that an interruption skipped.
+        const earlier = this.#tests.get(result.id);
+        tests[earlier ? tests.indexOf(earlier) : tests.length] = result;
         this.#tests.set(result.id, result);
-        this.#phases.get(event.phase_id)?.tests.push(result);
         return;
       }
       case 'phase:end':

@@ -37,6 +37,8 @@ export interface RunMetadata {
   execution_mode: ExecutionMode;
   executed_by?: string;
   resumed_from?: string;
+  /** When the run last went on from its journal. */
+  resumed_at?: string;
   run_id?: string;
   /** A digest of the plan's phases. */
   plan_digest?: string;
@@ -117,6 +119,8 @@ export interface TestResult {
   after?: string[];
   /** The earlier failure that explains this one. They share an issue. */
   caused_by?: string;
+  /** The run stopped during this test, so its call may or may not have taken effect. */
+  in_flight?: boolean;
   exit_code?: number;
   stderr?: string;
   /** What this test made and removed, by the list that remembers it for cleanup. */

@@ -4,7 +4,10 @@ import type { Phase, TestCase } from '../plan/types.js';
 import { isCleanup, testsIn } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { Causes } from './causes.js';
+import { Doubts } from './doubts.js';
 import type { Driver } from './driver.js';
+import { type History, INTERRUPTED, madeCall } from './history.js';
+import { abandon, isRepeatable, onlyReads } from './in-flight.js';
 import type { Recorder } from './recorder.js';
 import { identify, runTest, type TestContext } from './test-runner.js';
 
@@ -12,27 +15,54 @@ export interface PhaseContext extends TestContext {
   recorder: Recorder;
   cleanupTimeoutMs: number;
   dryRun?: boolean;
+  history: History;
 }
 
 type Attempt = (test: TestCase) => Promise<TestResult>;
 
 /** Runs the phases in order. One is skipped only for a failed prerequisite or an interruption, and cleanup never is. */
 export async function runPhases(phases: Phase[], context: PhaseContext): Promise<void> {
-  const { recorder, supervisor } = context;
+  const { recorder, supervisor, state, history } = context;
   const causes = new Causes(testsIn({ phases }));
+  const doubts = new Doubts();
   const failedCritically = new Map<string, string>();
+
+  /** Takes in a result from the journal as if the test had just ended. */
+  function recall(test: TestCase, result: TestResult, restarts: number): TestResult {
+    state.distrust([result.variables_stored ?? {}, result.created ?? {}]);
+    state.absorb(test, result);
+    causes.explain(test, result, history.restarts.slice(0, restarts));
+    const forgotten = supervisor.server.info.transport === 'stdio' && madeCall(result);
+    if (forgotten || result.in_flight) doubts.add(test, result, !onlyReads(test, supervisor));
+    return result;
+  }
+
+  async function carryOut(test: TestCase, phase: Phase, attempt: Attempt): Promise<TestResult> {
+    const { id, name, tool } = test;
+    recorder.emit({ type: 'test:start', phase_id: phase.id, test: { id, name, tool } });
+    const mayHaveWritten = history.inFlight.has(id) && !onlyReads(test, supervisor);
+    const abandoned =
+      mayHaveWritten && !isRepeatable(test, supervisor, isCleanup(phase))
+        ? abandon(test, history.inFlight.get(id), context)
+        : undefined;
+    if (mayHaveWritten) doubts.add(test, abandoned, true);
+    const outcome = abandoned ?? (await attempt(test));
+    const result = doubts.excuse(test, causes.explain(test, outcome, [...history.restarts, ...supervisor.restarts]));
+    recorder.emit({ type: 'test:end', phase_id: phase.id, result });
+    return result;
+  }
 
   async function runPhase(phase: Phase, attempt: Attempt): Promise<void> {
     const { id, name } = phase;
-    recorder.emit({ type: 'phase:start', phase: { id, name, ...(isCleanup(phase) && { kind: 'cleanup' }) } });
+    const open = phase.tests.some((test) => !history.finished.has(test.id));
+    if (open) recorder.emit({ type: 'phase:start', phase: { id, name, ...(isCleanup(phase) && { kind: 'cleanup' }) } });
     const statuses: TestResult['status'][] = [];
     for (const test of phase.tests) {
-      recorder.emit({ type: 'test:start', phase_id: id, test: { id: test.id, name: test.name, tool: test.tool } });
-      const result = causes.explain(test, await attempt(test), supervisor.restarts);
+      const past = history.finished.get(test.id);
+      const result = past ? recall(test, past.result, past.restarts) : await carryOut(test, phase, attempt);
       statuses.push(result.status);
-      recorder.emit({ type: 'test:end', phase_id: id, result });
     }
-    recorder.emit({ type: 'phase:end', phase_id: id });
+    if (open) recorder.emit({ type: 'phase:end', phase_id: id });
     const why = whyCritical(phase, statuses);
     if (why) failedCritically.set(id, `Its prerequisite ${id} (${name}) ${why}.`);
   }
@@ -43,7 +73,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     else if (isCleanup(phase)) await cleanUp(context, (attempt) => runPhase(phase, attempt));
     else {
       await runPhase(phase, async (test) => {
-        const reason = context.signal?.aborted ? 'The run was interrupted.' : blocker;
+        const reason = context.signal?.aborted ? INTERRUPTED : blocker;
         return reason ? skip(test, reason, context) : runTest(test, context);
       });
     }

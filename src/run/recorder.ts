@@ -42,14 +42,21 @@ export class Recorder {
     this.#ended = body.type === 'run:end';
     const clean = this.#redactor.active ? (this.#redact(body as unknown as Json) as unknown as RunEventBody) : body;
     const event = { ...clean, run_id: this.#runId, at: new Date().toISOString() } as RunEvent;
-    if (event.type === 'run:start') this.#fold = new ResultsFold(event);
-    this.#fold?.apply(event);
+    this.#apply(event);
     this.#listener(event);
   };
 
+  /** Takes in the events of a journal, and passes none on. */
+  replay(events: readonly RunEvent[]): void {
+    for (const event of events) {
+      this.#apply(event);
+      if (event.type === 'warning') this.#warned.add(keyOf(event.warning));
+    }
+  }
+
   /** Warns once of each thing. A tool that never flags its errors is one thing. */
   readonly warn = (warning: Warning): void => {
-    const key = [warning.code, warning.tool, warning.code === 'unflagged_error' ? '' : warning.message].join('\n');
+    const key = keyOf(warning);
     if (this.#warned.has(key)) return;
     this.#warned.add(key);
     this.emit({ type: 'warning', warning });
@@ -58,6 +65,11 @@ export class Recorder {
   results(): RunResults {
     if (!this.#fold) throw new Error('The run has not started.');
     return this.#fold.results();
+  }
+
+  #apply(event: RunEvent): void {
+    if (event.type === 'run:start') this.#fold = new ResultsFold(event);
+    this.#fold?.apply(event);
   }
 
   #redact(value: Json): Json {
@@ -70,4 +82,8 @@ export class Recorder {
     };
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, clean(key, item)]));
   }
+}
+
+function keyOf({ code, tool, message }: Warning): string {
+  return [code, tool, code === 'unflagged_error' ? '' : message].join('\n');
 }

@@ -1,5 +1,6 @@
-import { deepEqual, field, type Json, type JsonObject } from '../core/json.js';
+import { deepEqual, field, type Json, type JsonObject, mapStrings } from '../core/json.js';
 import { preview } from '../core/json-text.js';
+import { REDACTED } from '../core/redaction.js';
 import { lookUp, referencesIn, type Variables, variableName } from '../core/template.js';
 import { type Reply, saysNotFound } from '../mcp/reply.js';
 import { isPluralSource, parseSource, readSource, type Sighting } from '../plan/source.js';
@@ -13,6 +14,8 @@ export class RunState {
   readonly #variables: Map<string, Json>;
   /** Variables whose latest `store` did not happen, with the test that should have done it. */
   readonly #unstored = new Map<string, string>();
+  /** Texts from a journal that a secret was removed from. */
+  readonly #redacted = new Set<string>();
 
   constructor(initial: Iterable<[string, Json]>) {
     this.#variables = new Map(initial);
@@ -22,12 +25,23 @@ export class RunState {
     return this.#variables;
   }
 
+  /** Notes values that were read from a journal, so that none with a secret removed from it is ever sent. */
+  distrust(value: Json): void {
+    for (const text of redactedIn(value)) this.#redacted.add(text);
+  }
+
   /** Why a reference in `templates` has no value, if one has none. Cleanup may use a value that is out of date. */
   whyMissing(templates: Json, variables: Variables, allowStale: boolean): string | undefined {
     for (const reference of referencesIn(templates)) {
       const name = variableName(reference);
       const culprit = this.#unstored.get(name);
-      if (lookUp(reference, variables) !== undefined && (!culprit || allowStale)) continue;
+      const found = lookUp(reference, variables);
+      // A lone template is the list of `for_each`, whose items are checked one by one as they are used.
+      const suspect = this.#redacted.size > 0 && typeof templates !== 'string';
+      if (suspect && redactedIn(found ?? null).some((text) => this.#redacted.has(text))) {
+        return `\${${reference}} held a secret, which the journal does not keep, so a resumed run cannot use it.`;
+      }
+      if (found !== undefined && (!culprit || allowStale)) continue;
       if (culprit) return `Missing variable \${${name}}: ${culprit} did not store it.`;
       const value = variables.get(name);
       if (value !== undefined) return `Missing variable \${${reference}}: ${name} is ${preview(value)}.`;
@@ -114,6 +128,16 @@ export function readStores(
       lost &&
       `Nothing to store as ${lost.name}: the reply has no ${lost.written}. It was: ${preview(sighting.reply?.response ?? null)}`,
   };
+}
+
+function redactedIn(value: Json): string[] {
+  const found: string[] = [];
+  const note = (text: string) => {
+    if (text.includes(REDACTED)) found.push(text);
+    return text;
+  };
+  mapStrings(value, note, note);
+  return found;
 }
 
 function read(written: string, sighting: Sighting, variables: Variables): Json | undefined {

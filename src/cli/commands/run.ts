@@ -11,7 +11,8 @@ export async function run(invocation: Invocation): Promise<number> {
   const { file, flags, io } = invocation;
   let warnings = 0;
   const plan = await loadPlan(file, {
-    variables: suppliedNames(flags),
+    // A resumed run has the variables of its journal too.
+    variables: flags.resume ? undefined : suppliedNames(flags),
     onWarning(warning) {
       if (++warnings <= MOST_WARNINGS) io.stderr.write(`${formatProblem(warning)}\n\n`);
     },

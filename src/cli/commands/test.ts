@@ -1,15 +1,19 @@
 import { join } from 'node:path';
 import { Planner } from '../../agents/planner.js';
+import { loadPlan } from '../../plan/load.js';
 import { savePlan } from '../../plan/save.js';
 import { execute } from '../execution.js';
 import type { Invocation } from '../program.js';
 import { planOptionsFrom } from '../settings.js';
 
+const PLAN_FILE = 'plan.yaml';
+
 export async function run(invocation: Invocation): Promise<number> {
+  if (invocation.flags.resume) return execute(invocation, ({ directory }) => loadPlan(join(directory, PLAN_FILE)));
   const options = await planOptionsFrom(invocation);
   return execute(invocation, async ({ server, directory, progress, signal }) => {
     const plan = await new Planner().on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
-    await savePlan(plan, join(directory, 'plan.yaml'));
+    await savePlan(plan, join(directory, PLAN_FILE));
     return plan;
   });
 }

@@ -1,0 +1,58 @@
+import { compact } from '../core/json.js';
+import { lookUp, substitute, type Variables } from '../core/template.js';
+import { RESERVED_TOOLS } from '../plan/derive.js';
+import type { TestCase } from '../plan/types.js';
+import { ITEM, loopReference } from '../plan/wiring.js';
+import type { TestResult } from '../results/types.js';
+import { type Handles, unreadableHandles } from './state.js';
+import type { Supervisor } from './supervisor.js';
+import { identify, type TestContext } from './test-runner.js';
+
+/** Whether every tool of a test says that it only reads. One that says nothing may write. */
+export function onlyReads(test: TestCase, supervisor: Supervisor): boolean {
+  return [test, ...(test.together ?? [])].every(
+    ({ tool = test.tool }) =>
+      RESERVED_TOOLS.includes(tool) || supervisor.known(tool)?.annotations?.readOnlyHint === true,
+  );
+}
+
+/** Whether a test that was in flight may be run again. Deleting our own things twice can do no more than once. */
+export function isRepeatable(test: TestCase, supervisor: Supervisor, cleanup: boolean): boolean {
+  return onlyReads(test, supervisor) || (cleanup && Boolean(test.for_each && test.deletes));
+}
+
+/** The result of a write that was in flight. What it may have made is remembered for cleanup. */
+export function abandon(test: TestCase, known: TestResult | undefined, { state, warn }: TestContext): TestResult {
+  const changes: { created: Handles; deleted: Handles } = { created: { ...known?.created }, deleted: {} };
+  state.distrust([known?.variables_stored ?? {}, known?.created ?? {}]);
+  for (const variables of roundsOf(test, state.variables)) {
+    for (const call of [test, ...(test.together ?? [])]) {
+      if (state.whyMissing(call.parameters, variables, false)) continue;
+      const sighting = { parameters: substitute(call.parameters, variables) };
+      state.noteChanges(test, sighting, variables, changes);
+      for (const list of unreadableHandles(test, sighting, variables)) {
+        const message = `${test.id} may have made something that cleanup cannot remove: no reply identified it for ${list}.`;
+        warn?.({ code: 'untracked_creation', message, tool: test.tool, test_id: test.id });
+      }
+    }
+  }
+  const result: TestResult = compact({
+    ...identify(test),
+    status: 'error',
+    parameters: substitute(test.parameters, state.variables),
+    error_details: `The run stopped while this test was in flight. ${test.tool} may have written, so it was not repeated.`,
+    in_flight: true,
+    variables_stored: known?.variables_stored,
+    created: Object.keys(changes.created).length > 0 ? changes.created : undefined,
+    deleted: known?.deleted,
+  });
+  state.absorb(test, result);
+  return result;
+}
+
+function roundsOf(test: TestCase, variables: Variables): Variables[] {
+  const loop = loopReference(test);
+  if (loop === undefined) return [variables];
+  const items = lookUp(loop, variables);
+  return Array.isArray(items) ? items.map((item) => new Map(variables).set(ITEM, item)) : [];
+}

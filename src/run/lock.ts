@@ -1,0 +1,65 @@
+import { randomInt, randomUUID } from 'node:crypto';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { systemCode, UatError } from '../core/errors.js';
+import { unwritable } from '../core/files.js';
+import { pause } from '../core/time.js';
+
+const CLAIM = /^\.lock-([1-9]\d*)-(\d*)-\w+$/;
+const ATTEMPTS = 4;
+
+/**
+ * Takes a folder for one run, and returns how to give it back. Each contender makes a file of its own and then looks
+ * for others, so two can never both win, even while they clear away a dead owner's file.
+ */
+export async function lock(directory: string): Promise<() => Promise<void>> {
+  const mine = `.lock-${process.pid}-${(await statusOf(process.pid))?.born ?? ''}-${randomUUID().slice(0, 8)}`;
+  const release = () => rm(join(directory, mine), { force: true }).catch(() => undefined);
+  let owner: number | undefined;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    // Two that start together both step back, for different times.
+    if (attempt > 0) await pause(randomInt(10, 80));
+    try {
+      await mkdir(directory, { recursive: true });
+      await writeFile(join(directory, mine), '');
+      owner = await otherOwner(directory, mine);
+    } catch (cause) {
+      await release();
+      throw unwritable(directory, cause);
+    }
+    if (owner === undefined) return release;
+    await release();
+  }
+  throw new UatError('FOLDER_IN_USE', `Another run (process ${owner}) is using ${directory}.`, {
+    suggestion: 'Wait for it to end, or choose another folder.',
+    recoverable: true,
+  });
+}
+
+async function otherOwner(directory: string, mine: string): Promise<number | undefined> {
+  for (const name of await readdir(directory)) {
+    const [, pid, born] = CLAIM.exec(name) ?? [];
+    if (!pid || name === mine) continue;
+    if (await isAlive(Number(pid), born)) return Number(pid);
+    await rm(join(directory, name), { force: true });
+  }
+  return undefined;
+}
+
+async function isAlive(pid: number, born: string | undefined): Promise<boolean> {
+  const status = await statusOf(pid);
+  // Process ids are used again, above all in containers, so the time of birth must match too.
+  if (status && born) return status.born === born && !status.zombie;
+  try {
+    return process.kill(pid, 0);
+  } catch (thrown) {
+    return systemCode(thrown) === 'EPERM';
+  }
+}
+
+/** What Linux says of a process. Other systems have no such file. */
+async function statusOf(pid: number): Promise<{ born?: string; zombie: boolean } | undefined> {
+  const text = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => undefined);
+  const fields = text?.slice(text.lastIndexOf(')') + 2).split(' ');
+  return fields && { born: fields[19], zombie: fields[0] === 'Z' };
+}

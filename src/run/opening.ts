@@ -1,0 +1,39 @@
+import { digest } from '../core/digest.js';
+import { compact } from '../core/json.js';
+import { VERSION } from '../core/version.js';
+import { testsIn } from '../plan/wiring.js';
+import type { Driver } from './driver.js';
+import type { Recorder } from './recorder.js';
+import type { Run } from './setup.js';
+
+/** Emits the first events of a run: its start, or that it goes on. */
+export function announceRun(run: Run, driver: Driver, recorder: Recorder): void {
+  const { plan, server, options, history, folder } = run;
+  const { server_name, mode, execution_mode } = plan.metadata;
+  const total_tests = testsIn(run).length;
+  const now = new Date().toISOString();
+  if (folder?.journal) {
+    recorder.emit({ type: 'run:resume', server_name, total_tests, finished_tests: history.finished.size });
+    if (server.info.transport === 'stdio') {
+      const reason = 'The run was resumed, so the server lost whatever it held in memory.';
+      recorder.emit({ type: 'server:restart', restart: compact({ at: now, after_test: history.lastTest, reason }) });
+    }
+  } else {
+    const metadata = compact({
+      plan_file: run.planFile ?? '(in memory)',
+      server_name,
+      mode,
+      started_at: now,
+      execution_mode: options.executionMode ?? execution_mode,
+      executed_by: `mcp-uat ${VERSION}`,
+      resumed_from: options.resumeFrom,
+      run_id: run.id,
+      plan_digest: digest(plan.phases),
+      server: server.info,
+      driver: driver.name,
+      dry_run: options.dryRun || undefined,
+    });
+    recorder.emit({ type: 'run:start', metadata, total_tests, untested: plan.untested ?? [] });
+  }
+  for (const warning of [...(plan.warnings ?? []), ...(folder?.warnings ?? [])]) recorder.warn(warning);
+}

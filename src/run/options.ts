@@ -1,0 +1,70 @@
+import { UatError } from '../core/errors.js';
+import { deepEqual, type Json } from '../core/json.js';
+import { checkWholeNumber, invalidOption } from '../core/options.js';
+import { VARIABLE_NAME } from '../core/template.js';
+import type { Selection } from '../plan/select.js';
+import type { RunFolder } from './folder.js';
+
+/** What one run does. */
+export interface RunOptions extends Selection {
+  /** Ends the run early. Cleanup still runs, and the results are still returned. */
+  signal?: AbortSignal;
+  /** Values for `${NAME}`. */
+  variables?: Record<string, Json>;
+  /** Variables whose values appear in no output. */
+  secrets?: Record<string, string>;
+  /** How long to wait for each reply. The default is 30 s. */
+  timeoutMs?: number;
+  /** How long each cleanup phase may take. The default is five minutes. */
+  cleanupTimeoutMs?: number;
+  /** How often to restart a server that dies or hangs. The default is 5, and as many again for cleanup. */
+  maxRestarts?: number;
+  /** Lists the server's tools and calls none. */
+  dryRun?: boolean;
+  /** A folder for the run's journal, which lets it be resumed or cleaned up after a crash. One run uses it at a time. */
+  directory?: string | RunFolder;
+  /** Goes on with the run whose journal is in `directory`. */
+  resume?: boolean;
+}
+
+/** What `cleanUp` needs. The rest comes from the journal. */
+export interface CleanUpOptions
+  extends Pick<RunOptions, 'signal' | 'variables' | 'secrets' | 'timeoutMs' | 'cleanupTimeoutMs' | 'maxRestarts'> {
+  directory: NonNullable<RunOptions['directory']>;
+}
+
+export function checkRunOptions(options: RunOptions): void {
+  const { timeoutMs, cleanupTimeoutMs, maxRestarts, variables = {}, secrets = {}, directory, resume, dryRun } = options;
+  if (directory === undefined ? resume : !(typeof directory === 'string' ? directory : directory?.path)) {
+    throw invalidOption('directory', directory, "Give the path of the run's folder.");
+  }
+  if (resume && dryRun) throw invalidOption('dryRun', dryRun, 'A resumed run cannot be a dry run.');
+  checkWholeNumber('timeoutMs', timeoutMs, 1);
+  checkWholeNumber('cleanupTimeoutMs', cleanupTimeoutMs, 1);
+  checkWholeNumber('maxRestarts', maxRestarts, 0);
+  for (const name of [...Object.keys(variables), ...Object.keys(secrets)]) {
+    if (!VARIABLE_NAME.test(name)) throw invalidOption("A variable's name", name, 'Use letters, digits and _.');
+  }
+  for (const [name, value] of Object.entries(variables)) {
+    if (isJson(value)) continue;
+    throw invalidOption(
+      `The variable ${name}`,
+      value,
+      'Use a JSON value. Write an integer over 2^53 as { $bigint: "…" }.',
+    );
+  }
+  for (const [name, value] of Object.entries(secrets)) {
+    if (typeof value === 'string' && value !== '') continue;
+    throw new UatError('INVALID_OPTION', `The secret ${name} has no value.`, {
+      suggestion: 'Give it as text that is not empty.',
+    });
+  }
+}
+
+function isJson(value: Json): boolean {
+  try {
+    return value === undefined || deepEqual(JSON.parse(JSON.stringify(value)), value);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,96 @@
+import { resolve } from 'node:path';
+import { digest } from '../core/digest.js';
+import { UatError } from '../core/errors.js';
+import { compact } from '../core/json.js';
+import { Redactor } from '../core/redaction.js';
+import { checkServer } from '../mcp/connect.js';
+import type { ToolServer } from '../mcp/types.js';
+import { checkPlan, planOrThrow } from '../plan/check.js';
+import { planFiles } from '../plan/origin.js';
+import { selectPhases } from '../plan/select.js';
+import type { Phase, Plan } from '../plan/types.js';
+import { isCleanup, RUN_ID, testsIn } from '../plan/wiring.js';
+import { type Journal, type JournalHeader, JournalWriter } from '../results/journal.js';
+import { claimFolder, type RunFolder } from './folder.js';
+import { type History, historyOf } from './history.js';
+import { checkRunOptions, type RunOptions } from './options.js';
+import { newRunId } from './run-id.js';
+import { RunState } from './state.js';
+
+interface Request {
+  plan: Plan;
+  server: ToolServer;
+  options: RunOptions;
+  onlyCleanup?: boolean;
+}
+
+/** A run that is ready to start or to go on. */
+export interface Run extends Request {
+  id: string;
+  planFile?: string;
+  phases: Phase[];
+  state: RunState;
+  history: History;
+  redactor: Redactor;
+  /** Fires when only cleanup may still run. */
+  signal: AbortSignal;
+  folder?: RunFolder;
+  journal?: JournalWriter;
+}
+
+/** Checks a request, and holds its folder and its journal for as long as `work` takes. */
+export async function withRun<T>(request: Request, work: (run: Run) => Promise<T>): Promise<T> {
+  checkServer(request.server);
+  checkRunOptions(request.options);
+  const plan = planOrThrow(checkPlan(request.plan));
+  const { directory, resume } = request.options;
+  const folder = typeof directory === 'string' ? await claimFolder(directory, resume) : directory;
+  try {
+    const run = setUp({ ...request, plan }, planFiles.get(request.plan), folder);
+    const outcome = await work(run).finally(() => run.journal?.close());
+    run.journal?.failed.throwIfAborted();
+    return outcome;
+  } finally {
+    if (folder !== directory) await folder?.release();
+  }
+}
+
+function setUp(request: Request, planFile: string | undefined, folder: RunFolder | undefined): Run {
+  const { plan, server, options, onlyCleanup } = request;
+  const { variables = {}, secrets = {} } = options;
+  const past = folder?.journal;
+  if (past) checkResumable(past, request);
+  const phases = selectPhases(plan, past?.header.selection ?? options);
+  const history = historyOf(past?.events ?? [], phases, !onlyCleanup);
+
+  const id = past?.start.run_id ?? String(variables[RUN_ID] ?? newRunId());
+  const state = new RunState(Object.entries({ ...past?.header.variables, ...variables, ...secrets, [RUN_ID]: id }));
+  state.distrust(past?.header.variables ?? {});
+  const redactor = new Redactor([...Object.values(secrets), ...server.secrets]);
+
+  const header: JournalHeader = {
+    plan_file: planFile && resolve(planFile),
+    selection: compact({ executionMode: options.executionMode, resumeFrom: options.resumeFrom }),
+    variables: redactor.data(compact(variables)),
+    secrets: Object.keys(secrets),
+    cleanup_tests: testsIn({ phases: phases.filter(isCleanup) }).map((test) => test.id),
+  };
+  const journal = folder && !options.dryRun ? new JournalWriter(folder.path, past ?? header) : undefined;
+  const stops = [options.signal, journal?.failed, onlyCleanup ? AbortSignal.abort() : undefined];
+  const signal = AbortSignal.any(stops.filter((stop) => stop !== undefined));
+  return { ...request, id, planFile, phases, state, history, redactor, signal, folder, journal };
+}
+
+function checkResumable({ header, start }: Journal, { plan, options }: Request): void {
+  const refusal = (message: string, suggestion: string) => new UatError('CANNOT_RESUME', message, { suggestion });
+  if (digest(plan.phases) !== start.metadata.plan_digest) {
+    throw refusal('The plan has changed since this run started.', 'Restore the plan, or start a new run.');
+  }
+  const started = { executionMode: start.metadata.execution_mode, resumeFrom: header.selection.resumeFrom };
+  for (const key of ['executionMode', 'resumeFrom'] as const) {
+    if (options[key] === undefined || options[key] === started[key]) continue;
+    throw refusal(`This run was not started with ${options[key]}.`, 'Leave that out: the run keeps its own selection.');
+  }
+  const missing = header.secrets.find((name) => !options.secrets?.[name]);
+  if (missing) throw refusal(`This run needs the secret ${missing}, which no journal keeps.`, 'Give it again.');
+}
