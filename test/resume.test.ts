@@ -36,7 +36,7 @@ function project(plan = PLAN, store = 'items.json') {
   /** Starts a run, and waits for the server to log its nth call. With `stall`, that call is never answered. */
   async function reach(nth, { args = line(), env = {}, stall = true } = {}) {
     const running = space.start([BIN, ...args, ...(stall ? [String(nth)] : [])], env);
-    await vi.waitUntil(() => calls().length >= nth, { timeout: 30_000, interval: 1 });
+    await vi.waitUntil(() => calls().length >= nth, { timeout: 30_000, interval: 5 });
     return running;
   }
   async function stopAt(nth, { signal = 'SIGKILL', ...options } = {}) {
