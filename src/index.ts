@@ -17,7 +17,7 @@ export type { IssueTracker, TrackedIssue } from './issues/tracker.js';
 export { readServerConfig } from './mcp/config.js';
 export { type ConnectOptions, connect } from './mcp/connect.js';
 export type { ServerTarget } from './mcp/target.js';
-export type { Outcome, Tool, ToolServer } from './mcp/types.js';
+export type { Answers, Ask, Outcome, Tool, ToolServer } from './mcp/types.js';
 export { lintPlan, loadPlan } from './plan/load.js';
 export { type SaveOptions, savePlan } from './plan/save.js';
 export type { ExecutionMode, Phase, Plan, Severity, TestCase, Warning } from './plan/types.js';

@@ -10,6 +10,7 @@ import type { IssueTracker } from '../issues/tracker.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Tool, ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
+import { scriptedAsks } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
 import type { JournalWriter } from '../results/journal.js';
 import type { LiveTool, RunResults } from '../results/types.js';
@@ -76,6 +77,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
       onRestart: (restart) => recorder.emit({ type: 'server:restart', restart }),
       onStop: (test_id) => recorder.warn(stopWarning(test_id, server.stderr)),
     });
+    await server.offer(dryRun ? [] : scriptedAsks(phases), { signal: run.options.signal });
     announceRun(run, driver, recorder);
 
     await supervisor.ready(run.options.signal);

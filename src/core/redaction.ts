@@ -6,29 +6,39 @@ export const REDACTED = '[redacted]';
 
 /** Removes secrets from text and documents, in the spellings that servers echo them in. */
 export class Redactor {
-  readonly #forms: string[];
-  readonly #pattern: RegExp | undefined;
+  readonly #secrets: () => readonly string[];
+  #known = { amount: 0, forms: [] as string[], pattern: undefined as RegExp | undefined };
 
-  constructor(secrets: Iterable<string>) {
-    this.#forms = [...new Set([...secrets].filter(Boolean).flatMap(spellings))].sort((a, b) => b.length - a.length);
+  /** A function may give more secrets as time goes on, as when an OAuth token is refreshed. */
+  constructor(secrets: readonly string[] | (() => readonly string[])) {
+    this.#secrets = typeof secrets === 'function' ? secrets : () => secrets;
+  }
+
+  get #current() {
+    const secrets = this.#secrets();
+    if (secrets.length === this.#known.amount) return this.#known;
+    const forms = [...new Set(secrets.filter(Boolean).flatMap(spellings))].sort((a, b) => b.length - a.length);
     // The marker itself matches first, so that redacting twice changes nothing.
-    if (this.#forms.length > 0) this.#pattern = new RegExp([REDACTED, ...this.#forms].map(escapeRegExp).join('|'), 'g');
+    const pattern = forms.length > 0 ? new RegExp([REDACTED, ...forms].map(escapeRegExp).join('|'), 'g') : undefined;
+    this.#known = { amount: secrets.length, forms, pattern };
+    return this.#known;
   }
 
   /** Whether there is anything to hide. */
   get active(): boolean {
-    return this.#pattern !== undefined;
+    return this.#current.pattern !== undefined;
   }
 
   readonly text = (text: string): string => {
-    if (!this.#pattern) return text;
-    const pieces = text.replace(this.#pattern, REDACTED).split('…');
+    const { pattern } = this.#current;
+    if (!pattern) return text;
+    const pieces = text.replace(pattern, REDACTED).split('…');
     return pieces.map((piece, i) => (i < pieces.length - 1 ? this.#withoutCutSecret(piece) : piece)).join('…');
   };
 
   /** Outside data, where keys and numbers can be secrets too. */
   data<T extends Json>(value: T): T {
-    return this.#pattern ? (this.#clean(value) as T) : value;
+    return this.active ? (this.#clean(value) as T) : value;
   }
 
   #clean(value: Json): Json {
@@ -36,12 +46,12 @@ export class Redactor {
     if (Array.isArray(value)) return value.map((item) => this.#clean(item));
     if (isObject(value))
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.#clean(item)]));
-    return typeOf(value) === 'number' && this.#forms.includes(asText(value)) ? REDACTED : value;
+    return typeOf(value) === 'number' && this.#known.forms.includes(asText(value)) ? REDACTED : value;
   }
 
   /** A message that was shortened in the middle of a secret still holds the start of it. */
   #withoutCutSecret(piece: string): string {
-    for (const form of this.#forms) {
+    for (const form of this.#known.forms) {
       const opening = form.slice(0, 4);
       for (
         let at = piece.indexOf(opening, piece.length - form.length);

@@ -1,5 +1,6 @@
 import type { Json } from '../core/json.js';
 import { referencesIn, variableName } from '../core/template.js';
+import { ASKS, type Ask } from '../mcp/types.js';
 import type { Phase, Plan, TestCase } from './types.js';
 
 export const RUN_ID = 'RUN_ID';
@@ -12,6 +13,11 @@ export function isCleanup(phase: Pick<Phase, 'name' | 'kind'>): boolean {
 
 export function testsIn(plan: Pick<Plan, 'phases'>): TestCase[] {
   return plan.phases.flatMap((phase) => phase.tests);
+}
+
+/** What a server has to be told that it may ask for, since a test has an answer to it. */
+export function scriptedAsks(phases: Phase[]): Ask[] {
+  return ASKS.filter((ask) => testsIn({ phases }).some(({ answers }) => answers?.[ask] !== undefined));
 }
 
 /** The reference that `for_each` names, written bare or as `${NAME}`. */

@@ -66,7 +66,7 @@ function setUp(request: Request, planFile: string | undefined, folder: RunFolder
   const id = past?.start.run_id ?? String(variables[RUN_ID] ?? newRunId());
   const state = new RunState(Object.entries({ ...past?.header.variables, ...variables, ...secrets, [RUN_ID]: id }));
   state.distrust(past?.header.variables ?? {});
-  const redactor = new Redactor([...Object.values(secrets), ...server.secrets]);
+  const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
 
   const header: JournalHeader = {
     plan_file: planFile && resolve(planFile),

@@ -65,8 +65,8 @@ export class Supervisor {
   /** The tool that a plan means, or undefined when the server is known not to have it. */
   async find(name: string, signal?: AbortSignal): Promise<Tool | undefined> {
     const known = this.known(name);
-    if (known) return known;
-    // The list may have changed since we read it.
+    if (known && !this.server.toolsChanged) return known;
+    // A list can change without a word, so a tool is missing only if it is missing from a fresh one.
     await this.listTools(signal).catch(() => undefined);
     return this.known(name);
   }

@@ -88,7 +88,7 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
   const attempt = async () => {
     const writes = signal && (test.store || test.creates);
     const exchanges = await (writes ? withDeadline({ signal, graceMs: WRITE_GRACE_MS }, send) : send(signal));
-    return exchanges.map((exchange) => ({ ...judge(test, exchange, variables), exchange }));
+    return Promise.all(exchanges.map((exchange) => rule(test, exchange, variables, context)));
   };
   const { steps, retries } = test.poll ? await poll(attempt, test.poll, signal) : { steps: await attempt() };
   if (retries !== undefined) tally.retries = (tally.retries ?? 0) + retries;
@@ -103,6 +103,15 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
     tally.stored = stored;
     if (missing && step.status !== 'fail') Object.assign(step, { status: 'fail', failure: 'store', details: missing });
   }
+}
+
+/** A reply is held to the schema that its tool has now, which may not be the one that we last read. */
+async function rule(test: TestCase, sent: Exchange, variables: Variables, { supervisor, signal }: TestContext) {
+  const first = { ...judge(test, sent, variables), exchange: sent };
+  if (first.failure !== 'output_schema') return first;
+  await supervisor.listTools(signal).catch(() => undefined);
+  const exchange = { ...sent, call: { ...sent.call, tool: supervisor.known(sent.call.tool.name) ?? sent.call.tool } };
+  return { ...judge(test, exchange, variables), exchange };
 }
 
 /** Remembers for cleanup what a call made and removed, and warns of what cannot be remembered. */

@@ -13,6 +13,11 @@ export async function startJobs(afterLook = () => {}) {
     const text = JSON.stringify({ looks: ++looks, state: looks < 4 ? 'running' : 'done' });
     return { content: [{ type: 'text', text }] };
   });
+  return inMemory(server);
+}
+
+/** A connection to an SDK server in this process. */
+export async function inMemory(server: McpServer) {
   const [near, far] = InMemoryTransport.createLinkedPair();
   const client = new Client({ name: 'test', version: '1.0.0' });
   await Promise.all([server.connect(far), client.connect(near)]);
