@@ -90,3 +90,15 @@ it('updates in place or into another file from the command line', async () => {
   expect(read('plan.yaml')).toMatch(/# my wording.*tool: list_bees/s);
   expect(read('new.yaml')).toBe(read('plan.yaml'));
 });
+
+it('updates a Markdown plan into a YAML file, and never in place', async () => {
+  const { uat, read, write } = workspace();
+  const server = ['--', process.execPath, ...faultyTarget({ only: [], canned: { list_ants: {}, list_bees: {} } }).args];
+  const markdown = '## Phase 1: Ants\n\n### P01-001: Mine\nMCP Tool: list_ants\nPass Criteria:\n- Call succeeds\n';
+  write('plan.md', markdown);
+  const inPlace = await uat(['plan', '--update', 'plan.md', '--', 'no-such-program']);
+  expect(inPlace).toMatchObject({ code: 2, stderr: expect.stringContaining('read but never written') });
+  expect((await uat(['plan', '--update', 'plan.md', '-o', 'new.yaml', ...server])).code).toBe(0);
+  expect(read('new.yaml')).toMatch(/name: Mine.*tool: list_bees/s);
+  expect(read('plan.md')).toBe(markdown);
+});

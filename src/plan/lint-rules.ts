@@ -193,7 +193,7 @@ function criteria(plan: Plan, { warn }: Flags): void {
         warn(
           'needs_claude',
           [...at, key, i],
-          `Only Claude can decide ${preview(sentence, 100)} in ${id}.`,
+          `No rule can decide ${preview(sentence, 100)} in ${id}.`,
           'Reword it as a rule, such as: response.id exists',
         );
       }

@@ -17,15 +17,20 @@ export interface SaveOptions {
 
 /** Writes a plan, with fresh counts: as JSON if the name ends in `.json`, else as YAML, and never as `.md`. It makes the folder. */
 export async function savePlan(plan: Plan, file: string, { merge }: SaveOptions = {}): Promise<void> {
+  const format = savedFormat(file);
+  const text = merge && format === 'yaml' ? await mergedText(plan, file) : await formatPlan(plan, format);
+  await writeAtomically(file, text);
+  planFiles.set(plan, file);
+}
+
+/** The format in which a plan is saved under this name. A Markdown name is refused. */
+export function savedFormat(file: string): 'json' | 'yaml' {
   if (isMarkdown(file)) {
     throw new UatError('INVALID_OPTION', `Markdown plans are read but never written, so ${file} was not saved.`, {
       suggestion: 'Save the plan under a name that ends in .yaml or .json.',
     });
   }
-  const format = /\.json$/i.test(file) ? 'json' : 'yaml';
-  const text = merge && format === 'yaml' ? await mergedText(plan, file) : await formatPlan(plan, format);
-  await writeAtomically(file, text);
-  planFiles.set(plan, file);
+  return /\.json$/i.test(file) ? 'json' : 'yaml';
 }
 
 async function mergedText(plan: Plan, file: string): Promise<string> {

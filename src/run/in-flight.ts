@@ -4,7 +4,7 @@ import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase } from '../plan/types.js';
 import { ITEM, loopReference } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
-import { type Handles, unreadableHandles } from './state.js';
+import { type Handles, untrackedCreations } from './state.js';
 import type { Supervisor } from './supervisor.js';
 import { identify, type TestContext } from './test-runner.js';
 
@@ -30,10 +30,7 @@ export function abandon(test: TestCase, known: TestResult | undefined, { state, 
       if (state.whyMissing(call.parameters, variables, false)) continue;
       const sighting = { parameters: substitute(call.parameters, variables) };
       state.noteChanges(test, sighting, variables, changes);
-      for (const list of unreadableHandles(test, sighting, variables)) {
-        const message = `${test.id} may have made something that cleanup cannot remove: no reply identified it for ${list}.`;
-        warn?.({ code: 'untracked_creation', message, tool: test.tool, test_id: test.id });
-      }
+      for (const warning of untrackedCreations(test, test.tool, sighting, variables)) warn?.(warning);
     }
   }
   const result: TestResult = compact({

@@ -4,7 +4,7 @@ import { REDACTED } from '../core/redaction.js';
 import { lookUp, referencesIn, type Variables, variableName } from '../core/template.js';
 import { type Reply, saysNotFound } from '../mcp/reply.js';
 import { isPluralSource, parseSource, readSource, type Sighting } from '../plan/source.js';
-import type { Handle, TestCase } from '../plan/types.js';
+import type { Handle, TestCase, Warning } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 
 export type Handles = Record<string, JsonObject[]>;
@@ -101,12 +101,17 @@ export class RunState {
   }
 }
 
-/** The lists of `creates` that cannot remember what a call made, because a field of the handle is not to be found. */
-export function unreadableHandles(test: TestCase, sighting: Sighting, variables: Variables): string[] {
+/** A warning for each list of `creates` that cannot remember what a call made, because a field of the handle is not to be found. */
+export function untrackedCreations(test: TestCase, tool: string, sighting: Sighting, variables: Variables): Warning[] {
   const isLost = (written: string) => (read(written, sighting, variables) ?? null) === null;
-  return Object.entries(test.creates ?? {}).flatMap(([list, handle]) =>
-    Object.values(handle).some(isLost) ? [list] : [],
-  );
+  return Object.entries(test.creates ?? {})
+    .filter(([, handle]) => Object.values(handle).some(isLost))
+    .map(([list]) => ({
+      code: 'untracked_creation',
+      message: `${test.id} may have made something that cleanup cannot remove: no reply identified it for ${list}.`,
+      tool,
+      test_id: test.id,
+    }));
 }
 
 /** The values of a test's `store`, and the first one that was not found. */

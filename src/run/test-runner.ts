@@ -12,7 +12,7 @@ import type { TestResult } from '../results/types.js';
 import { addUsage, type Driver, type PlannedCall } from './driver.js';
 import { allUnmet, judge } from './judge.js';
 import { poll } from './poll.js';
-import { type RunState, readStores, unreadableHandles } from './state.js';
+import { type RunState, readStores, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 import { resultOf, type Step, stopped, type Tally } from './tally.js';
 
@@ -128,10 +128,7 @@ function noteChanges(
   const reply = step.reply && step.failure === 'output_schema' ? { ...step.reply, error: undefined } : step.reply;
   const sighting = { parameters: call.parameters, reply };
   state.noteChanges(test, sighting, variables, tally);
-  for (const list of reply?.error ? [] : unreadableHandles(test, sighting, variables)) {
-    const message = `${test.id} may have made something that cleanup cannot remove: no reply identified it for ${list}.`;
-    step.warnings.push({ code: 'untracked_creation', message, tool: call.tool.name, test_id: test.id });
-  }
+  if (!reply?.error) step.warnings.push(...untrackedCreations(test, call.tool.name, sighting, variables));
 }
 
 /** The calls of one round, ready to send, or why they cannot be sent. */

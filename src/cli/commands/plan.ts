@@ -4,8 +4,8 @@ import { readText, writeAtomically } from '../../core/files.js';
 import { limits } from '../../core/limits.js';
 import { oneLine } from '../../core/text.js';
 import { connect } from '../../mcp/connect.js';
-import { loadPlan } from '../../plan/load.js';
-import { formatPlan, savePlan } from '../../plan/save.js';
+import { isMarkdown, loadPlan } from '../../plan/load.js';
+import { formatPlan, savedFormat, savePlan } from '../../plan/save.js';
 import { interruptibly } from '../interrupts.js';
 import { usageError } from '../io.js';
 import type { Invocation } from '../program.js';
@@ -17,6 +17,8 @@ export async function run(invocation: Invocation): Promise<number> {
   const output = flags.output ?? (typeof flags.update === 'string' ? flags.update : undefined);
   const earlier = typeof flags.update === 'string' ? flags.update : flags.update ? output : undefined;
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
+  // Read first, so that a name that cannot be saved is refused before any call.
+  const format = output === undefined ? undefined : savedFormat(output);
   const options = { ...(await planOptionsFrom(invocation)), update: earlier ? await loadPlan(earlier) : undefined };
   const target = await targetFrom(invocation);
   const progress = new Progress(io);
@@ -40,7 +42,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (output === undefined) io.stdout.write(await formatPlan(plan));
   else {
     // Only YAML has comments and a layout to carry over.
-    const kept = [earlier, output].some((file) => /\.json$/i.test(file ?? '')) ? undefined : earlier;
+    const kept = earlier && !isMarkdown(earlier) && savedFormat(earlier) === 'yaml' && format === 'yaml' && earlier;
     if (kept && resolve(kept) !== resolve(output))
       await writeAtomically(output, await readText(kept, 'plan', limits.planBytes));
     await savePlan(plan, output, { merge: Boolean(kept) });
