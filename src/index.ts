@@ -9,6 +9,7 @@ export {
 } from './agents/reporter.js';
 export { type ClaudeOptions, claude } from './claude/claude.js';
 export type { Model, ModelReply, ModelRequest } from './claude/model.js';
+export type { Prices, Usage } from './claude/usage.js';
 export { UatError, type UatErrorCode } from './core/errors.js';
 export type { Json, JsonObject } from './core/json.js';
 export type { Problem } from './core/problems.js';

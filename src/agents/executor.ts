@@ -1,3 +1,4 @@
+import { Counsel } from '../claude/conversation.js';
 import type { Model } from '../claude/model.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { messageOf, UatError } from '../core/errors.js';
@@ -15,7 +16,7 @@ import type { RunEvent } from '../results/events.js';
 import type { JournalWriter } from '../results/journal.js';
 import type { LiveTool, RunResults } from '../results/types.js';
 import { ClaudeDriver } from '../run/claude-driver.js';
-import { type Driver, directDriver } from '../run/driver.js';
+import { directDriver } from '../run/driver.js';
 import { announceRun } from '../run/opening.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
 import { runPhases } from '../run/phases.js';
@@ -27,9 +28,9 @@ export type { CleanUpOptions, RunOptions };
 
 /** How an executor works, for all its runs. */
 export interface ExecutorOptions {
-  /** With a model, Claude makes the calls. */
+  /** With a model, Claude makes the calls, judges the criteria that no rule reads, and pursues goals. */
   model?: Model;
-  /** `direct` sends the calls from code even when there is a model. */
+  /** `direct` sends the planned calls from code even when there is a model. */
   driver?: 'claude' | 'direct';
   /** Where failures are filed. With none, each failure carries its issue as a draft. */
   tracker?: IssueTracker;
@@ -70,7 +71,8 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     recorder.replay(run.folder?.journal?.events ?? []);
     if (history.complete) return recorder.results();
 
-    const driver = this.#driver(redactor);
+    const counsel = this.#options.model && new Counsel(this.#options.model, redactor);
+    const driver = counsel && this.#options.driver !== 'direct' ? new ClaudeDriver(counsel) : directDriver;
     const supervisor = new Supervisor(server, {
       maxRestarts,
       onTools: (tools) => recorder.emit({ type: 'tools:listed', tools: withCategories(tools, plan) }),
@@ -89,13 +91,8 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     for (const notice of server.notices()) recorder.warn(notice);
 
     await fileIssues(recorder.results(), this.#options.tracker, recorder.emit);
-    recorder.emit(compact({ type: 'run:end', interrupted, error, model: driver.model }));
+    recorder.emit(compact({ type: 'run:end', interrupted, error, model: counsel?.model }));
     return recorder.results();
-  }
-
-  #driver(redactor: Redactor): Driver {
-    const { model, driver } = this.#options;
-    return model && driver !== 'direct' ? new ClaudeDriver(model, redactor) : directDriver;
   }
 
   #recorder(runId: string, redactor: Redactor, journal: JournalWriter | undefined): Recorder {

@@ -1,14 +1,19 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import PQueue from 'p-queue';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, field, isObject } from '../core/json.js';
-import { checkWholeNumber } from '../core/options.js';
+import { checkWholeNumber, invalidOption } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
 import type { Model, ModelReply, ModelRequest } from './model.js';
+import { costOf, type Prices, pricesOf } from './usage.js';
 
 const DEFAULT_MODELS = { economy: 'claude-haiku-5-5', mid: 'claude-sonnet-5-6' };
+
+/** What is needed of an SDK client. Those for Bedrock and Vertex have it too. */
+export interface MessagesClient {
+  messages: { create(body: never, options: { signal: AbortSignal; timeout: number }): PromiseLike<unknown> };
+}
 
 /** How to reach Claude. With no key or address, the SDK takes them from its own environment variables. */
 export interface ClaudeOptions {
@@ -22,30 +27,41 @@ export interface ClaudeOptions {
   maxRetries?: number;
   /** How many requests may be under way at once, over all the runs that share this model. The default is 4. */
   concurrency?: number;
+  /** Your own SDK client, in place of `apiKey`, `baseURL` and `maxRetries`. */
+  client?: MessagesClient;
+  /** No request starts once this many US dollars are spent, over all the jobs that share this model. */
+  budgetUsd?: number;
+  /** What the model costs, if that is not its list price. */
+  prices?: Prices;
 }
 
 /** Claude, through Anthropic's SDK, which is loaded on the first request. */
 export function claude(options: ClaudeOptions = {}): Model {
-  const { model, apiKey, baseURL, timeoutMs = 120_000, maxRetries, concurrency = 4 } = options;
-  checkWholeNumber('timeoutMs', timeoutMs, 1);
-  checkWholeNumber('maxRetries', maxRetries, 0);
-  checkWholeNumber('concurrency', concurrency, 1);
+  checkOptions(options);
+  const { model, apiKey, baseURL, timeoutMs = 120_000, maxRetries, concurrency = 4, budgetUsd, prices } = options;
   const queue = new PQueue({ concurrency });
-  let client: Anthropic | undefined;
+  let client = options.client;
+  let spent = 0;
 
-  async function ask(
-    { tier, system, tools, messages, maxTokens }: ModelRequest,
-    signal: AbortSignal,
-  ): Promise<unknown> {
-    const sdk = await import('@anthropic-ai/sdk');
-    client ??= new sdk.default(compact({ apiKey, baseURL, maxRetries, logLevel: 'off' as const }));
-    // Sampling options and a forced tool choice are refused by current models; this request works on all of them.
-    const choice = tools.length > 0 && { tools, tool_choice: { type: 'auto', disable_parallel_tool_use: true } };
-    const body = { model: model ?? DEFAULT_MODELS[tier], max_tokens: maxTokens, system, messages, ...choice };
-    return client.messages.create(body as unknown as Anthropic.MessageCreateParamsNonStreaming, {
-      signal,
-      timeout: timeoutMs,
-    });
+  async function ask(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
+    if (budgetUsd !== undefined && spent >= budgetUsd) {
+      throw new UatError('BUDGET_SPENT', `Claude's budget of $${budgetUsd} is spent.`, {
+        suggestion: 'Raise the budget.',
+      });
+    }
+    if (!client) {
+      const sdk = await import('@anthropic-ai/sdk');
+      client ??= new sdk.default(compact({ apiKey, baseURL, maxRetries, logLevel: 'off' as const }));
+    }
+    const id = model ?? DEFAULT_MODELS[request.tier];
+    const reply = checkReply(
+      await client.messages.create(bodyOf(request, id) as never, { signal, timeout: timeoutMs }),
+    );
+    const rates = prices ?? pricesOf(id);
+    if (!rates) return reply;
+    const cost_usd = costOf(reply.usage, rates);
+    spent += cost_usd;
+    return { ...reply, usage: { ...reply.usage, cost_usd } };
   }
 
   // The SDK waits out any Retry-After, however long, unless a signal ends it.
@@ -59,10 +75,12 @@ export function claude(options: ClaudeOptions = {}): Model {
   return {
     async send(request, { signal } = {}) {
       try {
-        return checkReply(await queue.add(() => askInTime(request, signal), { signal }));
+        return await queue.add(() => askInTime(request, signal), { signal });
       } catch (cause) {
         throwIfInterrupted(signal, 'The request to Claude');
-        const { text } = new Redactor([client?.apiKey ?? '', client?.authToken ?? '']);
+        if (cause instanceof UatError) throw cause;
+        const keys = ['apiKey', 'authToken'].map((name): unknown => Reflect.get(client ?? {}, name));
+        const { text } = new Redactor(keys.filter((key) => typeof key === 'string'));
         throw new UatError(
           'MODEL_UNAVAILABLE',
           `Claude could not be reached: ${oneLine(text(messageOf(cause)), 400)}`,
@@ -77,6 +95,39 @@ export function claude(options: ClaudeOptions = {}): Model {
   };
 }
 
+function checkOptions({ model, timeoutMs, maxRetries, concurrency, client, budgetUsd, prices }: ClaudeOptions): void {
+  checkWholeNumber('timeoutMs', timeoutMs, 1);
+  checkWholeNumber('maxRetries', maxRetries, 0);
+  checkWholeNumber('concurrency', concurrency, 1);
+  if (client !== undefined && typeof client?.messages?.create !== 'function') {
+    throw new UatError('INVALID_OPTION', 'client has no messages.create.', { suggestion: 'Pass an SDK client.' });
+  }
+  if (prices !== undefined && ![prices?.input, prices?.output].every((price) => Number.isFinite(price) && price >= 0))
+    throw invalidOption('prices', prices, 'Give dollars for a million tokens, as { input: 2, output: 10 }.');
+  if (budgetUsd === undefined) return;
+  if (!(Number.isFinite(budgetUsd) && budgetUsd > 0))
+    throw invalidOption('budgetUsd', budgetUsd, 'Use a number above 0.');
+  if (model !== undefined && !prices && !pricesOf(model)) {
+    throw new UatError('INVALID_OPTION', `A budget cannot be kept, because the prices of ${model} are not known.`, {
+      suggestion: 'Leave the budget out, or give claude() the prices.',
+    });
+  }
+}
+
+/** Sampling options and a forced tool choice are refused by current models; this request works on all of them. */
+function bodyOf({ system, tools, messages, maxTokens, continues }: ModelRequest, model: string): object {
+  // The breakpoints stay where they are from turn to turn, since an earlier message must not change.
+  const cached = (blocks: object[]) =>
+    blocks.map((block, i) => (i === blocks.length - 1 ? { ...block, cache_control: { type: 'ephemeral' } } : block));
+  return {
+    model,
+    max_tokens: maxTokens,
+    system: cached([{ type: 'text', text: system }]),
+    messages: messages.map((turn, i) => (i === 0 && continues ? { ...turn, content: cached(turn.content) } : turn)),
+    ...(tools.length > 0 && { tools, tool_choice: { type: 'auto', disable_parallel_tool_use: true } }),
+  };
+}
+
 /** The SDK does not check replies: a proxy's HTML page with status 200 resolves too. */
 function checkReply(reply: unknown): ModelReply {
   const content = field(reply, 'content');
@@ -86,6 +137,11 @@ function checkReply(reply: unknown): ModelReply {
     model: String(field(reply, 'model') ?? ''),
     content: content.filter(isObject),
     stop_reason: String(field(reply, 'stop_reason')),
-    usage: { input_tokens: tokens('input_tokens'), output_tokens: tokens('output_tokens') },
+    usage: compact({
+      input_tokens: tokens('input_tokens'),
+      output_tokens: tokens('output_tokens'),
+      cache_read_tokens: tokens('cache_read_input_tokens') || undefined,
+      cache_write_tokens: tokens('cache_creation_input_tokens') || undefined,
+    }),
   };
 }

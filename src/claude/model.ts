@@ -1,8 +1,9 @@
-import type { Json, JsonObject } from '../core/json.js';
+import type { JsonObject } from '../core/json.js';
+import type { Usage } from './usage.js';
 
 /** A language model that can use tools. `claude()` makes the real one. */
 export interface Model {
-  /** @throws UatError `MODEL_UNAVAILABLE` when there is no usable reply. */
+  /** @throws UatError `MODEL_UNAVAILABLE` when there is no usable reply, or `BUDGET_SPENT`. */
   send(request: ModelRequest, options?: { signal?: AbortSignal }): Promise<ModelReply>;
 }
 
@@ -15,6 +16,8 @@ export interface ModelRequest {
   /** The whole conversation. It is only ever appended to. */
   messages: ModelMessage[];
   maxTokens: number;
+  /** More turns are likely, so the first message is worth caching too. */
+  continues?: boolean;
 }
 
 export interface ModelTool {
@@ -35,18 +38,5 @@ export interface ModelReply {
   model: string;
   content: JsonObject[];
   stop_reason: string;
-  usage: { input_tokens: number; output_tokens: number };
+  usage: Omit<Usage, 'requests'>;
 }
-
-export interface ToolUse {
-  id: string;
-  name: string;
-  input: Json;
-}
-
-export function toolUses({ content }: ModelReply): ToolUse[] {
-  const uses = content.filter((block) => block.type === 'tool_use');
-  return uses.map(({ id, name, input = {} }) => ({ id: String(id), name: String(name), input }));
-}
-
-export const userText = (text: string): ModelMessage => ({ role: 'user', content: [{ type: 'text', text }] });

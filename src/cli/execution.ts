@@ -3,7 +3,6 @@ import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type CleanUpOptions, Executor, type RunOptions } from '../agents/executor.js';
 import { type Report, Reporter } from '../agents/reporter.js';
-import { claude } from '../claude/claude.js';
 import { unwritable, writeAtomically } from '../core/files.js';
 import { LocalTracker } from '../issues/local.js';
 import { connect } from '../mcp/connect.js';
@@ -16,6 +15,7 @@ import { claimFolder, type RunFolder } from '../run/folder.js';
 import type { Flags } from './flags.js';
 import { interruptibly } from './interrupts.js';
 import { screenOf, usageError } from './io.js';
+import { modelFrom } from './model.js';
 import type { Invocation } from './program.js';
 import { Progress } from './progress.js';
 import { secretsFrom, startTimeoutFrom, targetFrom, variablesFrom } from './settings.js';
@@ -107,11 +107,12 @@ export async function conclude(
   return report;
 }
 
-function executorFrom({ claude: wanted, model, driver, issues, tracker, out }: Flags): Executor {
+function executorFrom(flags: Flags): Executor {
+  const { driver, issues, tracker, out } = flags;
   if (issues === false && tracker)
     throw usageError('--tracker and --no-issues contradict each other.', 'Use one of them.');
   return new Executor({
-    model: wanted || model || driver === 'claude' ? claude({ model }) : undefined,
+    model: modelFrom(flags),
     driver,
     tracker: issues === false ? undefined : new LocalTracker({ directory: join(out ?? '.uat', 'issues') }),
   });

@@ -29,6 +29,8 @@ export interface Flags {
   secret?: string[];
   claude?: boolean;
   model?: string;
+  budget?: number;
+  requirements?: string[];
   driver?: 'claude' | 'direct';
   tracker?: 'local';
   issues?: boolean;
@@ -37,7 +39,7 @@ export interface Flags {
   output?: string;
 }
 
-type Kind = 'repeated' | { from: number } | readonly string[];
+type Kind = 'repeated' | 'amount' | { from: number } | readonly string[];
 interface Group {
   title: string;
   flags: [usage: string, help: string, kind?: Kind][];
@@ -107,8 +109,16 @@ export const FLAGS = {
     flags: [
       ['--claude', 'use Claude (needs ANTHROPIC_API_KEY)'],
       ['--model <id>', 'use Claude, with this model'],
-      ['--driver <driver>', 'who makes the calls', ['claude', 'direct']],
+      ['--budget <dollars>', 'stop asking Claude once this much is spent', 'amount'],
     ],
+  },
+  requirements: {
+    title: 'Claude',
+    flags: [['--requirements <file>', 'a README, stories or criteria for Claude to plan from', 'repeated']],
+  },
+  driver: {
+    title: 'Claude',
+    flags: [['--driver <driver>', 'who makes the calls; with direct, Claude only judges prose', ['claude', 'direct']]],
   },
   issues: {
     title: 'Issues',
@@ -131,6 +141,7 @@ export function addFlags(command: Command, { title, flags }: Group): void {
   for (const [usage, help, kind] of flags) {
     const option = new Option(usage, kind === 'repeated' ? `${help} (repeatable)` : help).helpGroup(`${title}:`);
     if (kind === 'repeated') option.argParser((value, earlier: string[] = []) => [...earlier, filled(value)]);
+    else if (kind === 'amount') option.argParser(amount);
     else if (kind && 'from' in kind) option.argParser((value) => wholeNumber(value, kind.from));
     else if (kind) option.choices(kind);
     else if (option.required) option.argParser(filled);
@@ -142,6 +153,11 @@ export function addFlags(command: Command, { title, flags }: Group): void {
 function filled(text: string): string {
   if (text.trim() !== '') return text;
   throw new InvalidArgumentError('It is empty.');
+}
+
+function amount(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Use a number above 0, such as 0.50.');
 }
 
 function wholeNumber(text: string, from: number): number {

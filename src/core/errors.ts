@@ -15,6 +15,7 @@ export type UatErrorCode =
   | 'SERVER_UNAVAILABLE'
   | 'NO_TOOLS'
   | 'MODEL_UNAVAILABLE'
+  | 'BUDGET_SPENT'
   | 'TRACKER_UNAVAILABLE'
   | 'INTERRUPTED';
 

@@ -1,3 +1,4 @@
+import { addUsage } from '../claude/usage.js';
 import { compact, deepEqual } from '../core/json.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import { countStatuses, percentage, toolCoverage } from './coverage.js';
@@ -91,11 +92,12 @@ export class ResultsFold {
     const counts = countStatuses(tests);
     const pass_rate = percentage(counts.pass, tests.length);
     const tool_coverage = toolCoverage({ phases, tools: this.#tools }, this.#untested);
+    const usage = tests.map((test) => test.usage).reduce(addUsage, undefined);
     return {
       version: '1.0',
       format_version: RESULTS_FORMAT_VERSION,
       metadata: { ...this.#metadata, duration_seconds: secondsBetween(this.#metadata) },
-      summary: { total_tests: tests.length, ...counts, pass_rate, tool_coverage },
+      summary: { total_tests: tests.length, ...counts, pass_rate, ...(usage && { usage }), tool_coverage },
       phases,
       issues_filed: [...this.#issues],
       variables: storedVariables(tests),

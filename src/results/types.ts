@@ -1,6 +1,9 @@
+import type { Usage } from '../claude/usage.js';
 import type { Json, JsonObject } from '../core/json.js';
 import type { ServerInfo, Tool } from '../mcp/types.js';
 import type { ExecutionMode, PlanMetadata, Severity, TestMode, UntestedTool, Warning } from '../plan/types.js';
+
+export type { Usage };
 
 /** The version of mcp-uat's additions to the results format. */
 export const RESULTS_FORMAT_VERSION = 1;
@@ -57,6 +60,8 @@ export type Counts = Record<Status, number>;
 export interface RunSummary extends Counts {
   total_tests: number;
   pass_rate?: number;
+  /** What Claude used for the tests. */
+  usage?: Usage;
   tool_coverage: { tested?: number; total?: number; percentage?: number; untested?: UntestedTool[] };
 }
 
@@ -111,6 +116,10 @@ export interface TestResult {
   variables_stored?: JsonObject;
   /** Every call, when the test made some other number than one. */
   calls?: CallRecord[];
+  /** The calls that Claude made to judge the criteria. */
+  follow_ups?: CallRecord[];
+  /** How a test with `repeat` fared. The result shows its worst trial. */
+  trials?: { total: number; passed: number; pass_rate: number };
   /** How often a polled call was made. The result shows the last time. */
   attempts?: number;
   failure_kind?: FailureKind;
@@ -143,6 +152,8 @@ export interface CriterionResult {
   met?: boolean;
   actual?: string;
   decided_by?: 'rule' | 'claude';
+  /** The words of the evidence that Claude's verdict rests on. Code has found them there. */
+  quote?: string;
 }
 
 export interface CallRecord {
@@ -152,13 +163,6 @@ export interface CallRecord {
   response?: Json;
   /** The error that it was refused with, or why there was no answer. */
   error?: string;
-}
-
-/** Model tokens. */
-export interface Usage {
-  requests: number;
-  input_tokens: number;
-  output_tokens: number;
 }
 
 /** Where an issue is. */

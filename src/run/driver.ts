@@ -18,18 +18,7 @@ export interface Turn {
 /** Who makes each call. Code sends it afterwards, so nothing but the planned call can reach the server. */
 export interface Driver {
   readonly name: 'direct' | 'claude';
-  /** The model that has been answering. */
-  readonly model?: string;
   makeCall(call: PlannedCall, test: TestCase, signal?: AbortSignal): Promise<Turn>;
 }
 
 export const directDriver: Driver = { name: 'direct', makeCall: async () => ({}) };
-
-export function addUsage(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
-  if (!a || !b) return a ?? b;
-  return {
-    requests: a.requests + b.requests,
-    input_tokens: a.input_tokens + b.input_tokens,
-    output_tokens: a.output_tokens + b.output_tokens,
-  };
-}

@@ -1,3 +1,4 @@
+import { addUsage } from '../claude/usage.js';
 import { messageOf, UatError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { preview } from '../core/json-text.js';
@@ -9,7 +10,7 @@ import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
-import { addUsage, type Driver, type PlannedCall } from './driver.js';
+import type { Driver, PlannedCall } from './driver.js';
 import { allUnmet, judge } from './judge.js';
 import { poll } from './poll.js';
 import { type RunState, readStores, untrackedCreations } from './state.js';
