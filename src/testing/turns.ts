@@ -1,0 +1,48 @@
+import type { ModelReply, ModelRequest } from '../claude/model.js';
+import { UatError } from '../core/errors.js';
+import type { JsonObject } from '../core/json.js';
+
+/** What a scripted model answers. `stop_reason` follows from the content unless it is given, and usage is zero. */
+export type ScriptedReply = Pick<ModelReply, 'content'> & Partial<ModelReply>;
+
+/** A reply, or a function of the request that gives another turn or throws. */
+export type ScriptedTurn = ScriptedReply | ((request: ModelRequest) => ScriptedTurn | Promise<ScriptedTurn>);
+
+const PLANNED_CALL = /^Test .*?^Tool: ([^\n]*)\nParameters:\n```json\n([^\n]*)\n```$/ms;
+
+/** A turn that calls one tool. */
+export function callsTool(name: string, input: JsonObject = {}): ScriptedReply {
+  return { content: [{ type: 'tool_use', name, input }] };
+}
+
+/** A turn that answers in words. */
+export function says(text: string): ScriptedReply {
+  return { content: [{ type: 'text', text }] };
+}
+
+/** A turn that fails as `claude()` does when it gets no reply. */
+export function isUnavailable(message = 'The scripted model is unavailable.'): ScriptedTurn {
+  return () => {
+    throw new UatError('MODEL_UNAVAILABLE', message, { suggestion: 'Try again.', recoverable: true });
+  };
+}
+
+/** A turn that makes the call that the executor asks for, with `changes` to its parameters. */
+export function makesPlannedCall(changes: JsonObject = {}): ScriptedTurn {
+  return (request) => {
+    const call = plannedCallIn(request);
+    if (call) return callsTool(call.name, { ...call.input, ...changes });
+    throw new UatError('MODEL_UNAVAILABLE', 'The script makes a planned call, but the request asks for none.', {
+      suggestion: "Look at the model's requests, and mend the order of the script.",
+    });
+  };
+}
+
+/** The call that a request of the Claude driver asks for. */
+export function plannedCallIn({ tools, messages }: ModelRequest): { name: string; input: JsonObject } | undefined {
+  const [, name, input] = PLANNED_CALL.exec(String(messages[0]?.content[0]?.text)) ?? [];
+  // A server's reply, shown to the judge, may quote the same words.
+  return name && input && tools.length === 1 && tools[0]?.name === name
+    ? { name, input: JSON.parse(input) }
+    : undefined;
+}
