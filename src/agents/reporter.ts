@@ -1,6 +1,8 @@
+import type { Model } from '../claude/model.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
 import { buildReport } from '../report/build.js';
+import { commentOn } from '../report/commentary.js';
 import { type Renderer, type RenderOptions, type ReportFormat, render } from '../report/renderers.js';
 import type { ReportData } from '../report/types.js';
 import { checkResults } from '../results/load.js';
@@ -11,6 +13,8 @@ import type { Verdict } from '../results/verdict.js';
 export interface ReporterOptions {
   /** The heading of its reports. By default it is the server's name. */
   title?: string;
+  /** With a model, a report gains a summary, and a likely cause and a fix for its failures. The verdict is the same. */
+  model?: Model;
 }
 
 /** The options of one report. */
@@ -34,9 +38,10 @@ export interface Report extends ReportData {
   render(format: ReportFormat | Renderer, options?: RenderOptions): Promise<string>;
 }
 
-/** Says whether to ship, and why. It calls no server and no model, and writes no file. */
+/** Says whether to ship, and why. It calls no server and writes no file. */
 export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
   readonly #title: string | undefined;
+  readonly #model: Model | undefined;
 
   constructor(options: ReporterOptions = {}) {
     super();
@@ -45,11 +50,15 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
         suggestion: "Pass text, or leave it out to use the server's name.",
       });
     }
+    if (options.model !== undefined && typeof options.model?.send !== 'function') {
+      throw new UatError('INVALID_OPTION', 'The model has no send() method.', { suggestion: 'Pass model: claude().' });
+    }
     this.#title = options.title;
+    this.#model = options.model;
   }
 
   /**
-   * Reports on a run, whatever its verdict.
+   * Reports on a run, whatever its verdict. A model that fails leaves a note in the report, and is not thrown.
    *
    * @throws UatError `INVALID_RESULTS` when given something other than results, or `INTERRUPTED`.
    */
@@ -61,6 +70,7 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
     const stamp = () => ({ run_id: results.metadata.run_id ?? '', at: new Date().toISOString() });
     announce<ReporterEvent>(this, { type: 'report:start', ...stamp() });
     const data = buildReport(results, { baseline, title: this.#title });
+    if (this.#model) data.commentary = await commentOn(data, this.#model, signal);
     const { verdict, exit_code, summary } = data;
     announce<ReporterEvent>(this, { type: 'report:end', ...stamp(), verdict, exit_code, summary: { ...summary } });
 

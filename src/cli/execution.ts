@@ -3,6 +3,7 @@ import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type CleanUpOptions, Executor, type RunOptions } from '../agents/executor.js';
 import { type Report, Reporter } from '../agents/reporter.js';
+import type { Model } from '../claude/model.js';
 import { unwritable, writeAtomically } from '../core/files.js';
 import { LocalTracker } from '../issues/local.js';
 import { connect } from '../mcp/connect.js';
@@ -41,7 +42,7 @@ export async function execute(
   return onStage(invocation, async (stage, options) => {
     executor.on('event', stage.progress.onRunEvent);
     const results = await executor.run(await getPlan(stage), stage.server, { ...subset, ...options });
-    const report = await conclude(results, stage, async (report) => {
+    const report = await conclude(results, { ...stage, model: modelFrom(flags) }, async (report) => {
       io.stdout.write(await report.render(flags.format ?? 'table', screenOf(io.stdout, io.env)));
     });
     return report.exitCode;
@@ -87,16 +88,25 @@ export async function onStage(
 /** Ends the server and writes the run's files. `print` is called even if they cannot be written. */
 export async function conclude(
   results: RunResults,
-  { server, directory, progress }: Stage,
+  { server, directory, progress, signal, model }: Stage & { model?: Model },
   print: (report: Report) => Promise<void> | void,
 ): Promise<Report> {
   progress.clear();
   await server.close();
   // How the server ends is known only after the run.
   results.warnings?.push(...server.notices().filter(({ code }) => code === 'no_exit'));
-  const report = await new Reporter().report(results);
+  let report = await new Reporter().report(results);
   try {
     await saveResults(results, join(directory, OUTPUTS.results));
+    const { interrupted, dry_run } = results.metadata;
+    if (model && report.failures.length > 0 && !interrupted && !dry_run) {
+      progress.line('Asking Claude about the failures.');
+      report = await new Reporter({ model }).report(results, { signal }).catch((thrown) => {
+        // The run is complete, so Ctrl-C gives up only the commentary.
+        if (signal.aborted) return report;
+        throw thrown;
+      });
+    }
     for (const format of ['markdown', 'html'] as const) {
       await writeAtomically(join(directory, OUTPUTS[format]), await report.render(format, { directory }));
     }

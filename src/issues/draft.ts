@@ -24,7 +24,7 @@ export function issueDrafter({ metadata, phases }: RunResults): (group: FailureG
       ].join('\n'),
       `### Expected\n\n${(test.criteria_results ?? []).map(({ criterion }) => `- ${code(criterion)}`).join('\n')}`,
       `### Actual\n\n${actual(test)}`,
-      `### MCP Call\n\n${json(test.parameters ?? {})}`,
+      isDirect(test) && `### MCP Call\n\n${json(test.parameters ?? {})}`,
       `### Error Details\n\n${errorDetails(test)}`,
       `### Reproduction\n\n${reproduction(test, earlier, metadata.server_name)}`,
       others.length > 0 && `### Also failing for this reason\n\n${listed(others)}`,
@@ -36,11 +36,16 @@ export function issueDrafter({ metadata, phases }: RunResults): (group: FailureG
 
 const json = (value: unknown) => fenced(shorten(stringifyJson(value, 2), MAX_BLOCK), 'json');
 
-function actual({ criteria_results = [], response }: TestResult): string {
+/** The `tool` of a goal test is not one that was called. */
+const isDirect = ({ tool, calls }: TestResult) => calls?.some((call) => call.tool === tool) ?? true;
+
+function actual({ criteria_results = [], response, trials }: TestResult): string {
   const mark = (met?: boolean) => (met === undefined ? 'Undecided' : met ? 'Met' : '**Unmet**');
-  const lines = criteria_results.map(
-    ({ criterion, expected = criterion, met, actual = '' }) => `- ${mark(met)}: ${code(expected)}, saw ${code(actual)}`,
-  );
+  const lines = criteria_results.map(({ criterion, expected = criterion, met, actual = '', decided_by, quote }) => {
+    const judge = decided_by === 'claude' ? `. Decided by Claude${quote ? `, quoting ${code(quote)}` : ''}` : '';
+    return `- ${mark(met)}: ${code(expected)}, saw ${code(actual)}${judge}`;
+  });
+  if (trials) lines.push(`- Trials: ${trials.passed} of ${trials.total} passed. This is the worst.`);
   if (response === undefined) return `${lines.join('\n')}\n\nThere was no reply.`;
   const shown = typeof response === 'string' ? fenced(shorten(asText(response), MAX_BLOCK)) : json(response);
   return `${lines.join('\n')}\n\nThe reply was:\n\n${shown}`;
@@ -52,16 +57,19 @@ function errorDetails({ error_details = '', stderr }: TestResult): string {
 }
 
 function reproduction(test: TestResult, earlier: readonly TestResult[], server: string): string {
-  const last = `Execute the MCP call above against ${inline(server)}.`;
   const callsOf = (step: TestResult) => step.calls ?? [{ tool: step.tool, parameters: step.parameters ?? {} }];
   const line = (call: { tool: string; parameters: unknown }) =>
     `${call.tool} ${shorten(stringifyJson(call.parameters), 1000)}`;
-  const block = (steps: readonly TestResult[]) =>
-    fenced(steps.flatMap(callsOf).slice(-MAX_LISTED).map(line).join('\n'));
+  const block = (calls: Parameters<typeof line>[0][]) =>
+    fenced(calls.slice(-MAX_LISTED).map(line).join('\n') || 'none');
   return [
-    earlier.length > 0 && `First make these calls, using the ids that they return:\n\n${block(earlier)}`,
-    last,
-    callsOf(test).length > 1 && `It was one of these calls:\n\n${block([test])}`,
+    earlier.length > 0 &&
+      `First make these calls, using the ids that they return:\n\n${block(earlier.flatMap(callsOf))}`,
+    isDirect(test)
+      ? `Execute the MCP call above against ${inline(server)}.`
+      : `These calls were made to ${inline(server)}:\n\n${block(callsOf(test))}`,
+    isDirect(test) && callsOf(test).length > 1 && `It was one of these calls:\n\n${block(callsOf(test))}`,
+    test.follow_ups?.length && `Claude then checked the outcome with:\n\n${block(test.follow_ups)}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,3 +1,4 @@
+import { addUsage } from '../claude/usage.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { compare } from '../results/comparison.js';
@@ -33,7 +34,7 @@ export function buildReport(results: RunResults, options: { baseline?: RunResult
       ...counts,
       pass_rate: percentage(counts.pass, tests.length),
       duration_ms: elapsed(results.metadata, tests),
-      usage: totalUsage(tests),
+      usage: tests.reduce<Usage | undefined>((sum, test) => addUsage(sum, test.usage), undefined),
     }),
     comparison: baseline && { baseline: identify(baseline), ...compare(results, baseline) },
     coverage: coverage(results),
@@ -78,7 +79,10 @@ function phase(result: PhaseResult): ReportPhase {
   const summary = countStatuses(result.tests);
   const worst = (['fail', 'error', 'skip', 'pass'] as const).find((status) => summary[status] > 0);
   const tests = result.tests.map((test) => {
-    const { id, name, tool, status, mode, duration_ms } = test;
+    const { id, name, tool, status, mode, duration_ms, trials, usage, follow_ups } = test;
+    const judged = (test.criteria_results ?? [])
+      .filter(({ decided_by, met }) => decided_by === 'claude' && met !== undefined)
+      .map(({ criterion, met, actual, quote }) => compact({ criterion, met, actual, quote }));
     return compact({
       id,
       name,
@@ -87,6 +91,10 @@ function phase(result: PhaseResult): ReportPhase {
       mode,
       duration_ms,
       reason: status === 'pass' ? undefined : reasonOf(test),
+      trials,
+      usage,
+      judged: judged.length > 0 ? judged : undefined,
+      follow_ups,
     });
   });
   const { id, name } = result;
@@ -105,11 +113,4 @@ function elapsed(span: Pick<PhaseResult, 'started_at' | 'completed_at' | 'durati
   const measured = Date.parse(span.completed_at ?? '') - Date.parse(span.started_at ?? '');
   if (measured > 0) return measured;
   return (span.duration_seconds ?? 0) * 1000 || tests.reduce((sum, test) => sum + (test.duration_ms ?? 0), 0);
-}
-
-function totalUsage(tests: TestResult[]): Usage | undefined {
-  const used = tests.flatMap((test) => test.usage ?? []);
-  if (used.length === 0) return undefined;
-  const total = (key: keyof Usage) => used.reduce((sum, usage) => sum + usage[key], 0);
-  return { requests: total('requests'), input_tokens: total('input_tokens'), output_tokens: total('output_tokens') };
 }

@@ -15,18 +15,22 @@ export interface Exhibit {
 }
 
 /** What a failed test sent, and what came back. */
-export function exhibitsOf({ tool, parameters, response, output, calls = [], stderr }: FailedTest): Exhibit[] {
+export function exhibitsOf(test: FailedTest, most = MOST_CHARACTERS): Exhibit[] {
+  const { tool, parameters, response, output, calls = [], follow_ups = [], stderr } = test;
+  // The `tool` of a goal test is not one that was called.
+  const logged = calls.length > 1 || calls.some((call) => call.tool !== tool);
   const values: [string, Json | undefined][] = [
-    ['Call', calls.length > 1 || !parameters ? undefined : { name: tool, arguments: parameters }],
-    ['Calls', calls.length > 1 ? callLog(calls) : undefined],
+    ['Call', logged || !parameters ? undefined : { name: tool, arguments: parameters }],
+    ['Calls', logged ? callLog(calls) : undefined],
     ['Reply', response],
     ['Reply text', output || undefined],
-    ['Server stderr', stderr ? end(stderr) : undefined],
+    ['Follow-up calls by Claude', follow_ups.length > 0 ? callLog(follow_ups) : undefined],
+    ['Server stderr', stderr ? end(stderr, most) : undefined],
   ];
   return values.flatMap(([label, value]): Exhibit | [] => {
     if (value === undefined) return [];
     const isText = typeof value === 'string' && value !== '';
-    return { label, text: cut(isText ? value : stringifyJson(value, 2)), language: isText ? 'text' : 'json' };
+    return { label, text: cut(isText ? value : stringifyJson(value, 2), most), language: isText ? 'text' : 'json' };
   });
 }
 
@@ -39,12 +43,12 @@ function callLog(calls: CallRecord[]): string {
   return lines.join('\n');
 }
 
-function cut(text: string): string {
-  if (text.length <= MOST_CHARACTERS) return text;
-  return `${shorten(text, MOST_CHARACTERS)}\n(cut from ${count(text.length, 'character')})`;
+function cut(text: string, most: number): string {
+  if (text.length <= most) return text;
+  return `${shorten(text, most)}\n(cut from ${count(text.length, 'character')})`;
 }
 
 /** A dying server says why at the end. */
-function end(stderr: string): string {
-  return stderr.length > MOST_CHARACTERS ? `…${stderr.slice(1 - MOST_CHARACTERS)}` : stderr;
+function end(stderr: string, most: number): string {
+  return stderr.length > most ? `…${stderr.slice(1 - most)}` : stderr;
 }

@@ -97,12 +97,14 @@ function byCause(failed: TestResult[]): [TestResult, ...TestResult[]][] {
 
 function failedTest(test: TestResult, tools: Map<string, string>): FailedTest {
   const { id, name, tool, severity, issue, failure_kind, error_details } = test;
-  const { parameters, response, output, calls, stderr } = test;
+  const { parameters, response, output, calls, follow_ups, trials, stderr } = test;
   const unmet = (test.criteria_results ?? [])
     .filter(({ met }) => met === false)
-    .map(({ criterion, expected = criterion, actual, decided_by }) => compact({ expected, actual, decided_by }));
+    .map(({ criterion, expected = criterion, actual, decided_by, quote }) =>
+      compact({ expected, actual, decided_by, quote }),
+    );
   const after = (test.after ?? []).map((earlier) => compact({ id: earlier, tool: tools.get(earlier) }));
-  const evidence = { parameters, response, output, calls, stderr };
+  const evidence = { parameters, response, output, calls, follow_ups, trials, stderr };
   return compact({ id, name, tool, severity, issue, failure_kind, error_details, unmet, after, ...evidence });
 }
 

@@ -22,10 +22,13 @@ const MOST_NAMED = 10;
 
 const SECTIONS: [title: string, build: (report: ReportData, options: RenderOptions) => Block[]][] = [
   ['Summary', summary],
+  ['Commentary', (report) => say.commentaryParagraphs(report).map((text) => ({ kind: 'paragraph', line: [text] }))],
   ['Changes since the baseline', changes],
-  ['Failures', (report, options) => report.failures.map((entry) => failure(entry, options))],
+  ['Failures', (report, options) => report.failures.map((entry) => failure(entry, report, options))],
   ['Could not be carried out or decided', (report) => reasons(report.errors)],
   ['Skipped', (report) => reasons(report.skipped)],
+  ['Repeated tests', repeated],
+  ['Decided by Claude', judged],
   ['Issues', issues],
   ['Coverage', coverage],
   ['Untested tools', untested],
@@ -42,14 +45,13 @@ export function sectionsOf(report: ReportData, options: RenderOptions): Section[
   );
 }
 
-function summary({ run, summary, coverage }: ReportData): Block[] {
+function summary({ run, summary, coverage, commentary }: ReportData): Block[] {
   const { server, model, resumed_from } = run;
   const { usage } = summary;
   const outcomes = say
     .tally(summary)
     .map(({ status, amount }) => marked(status, `${amount} ${say.STATUS_WORDS[status]}`));
-  const tokens =
-    usage && `${count(usage.requests, 'request')}, ${count(usage.input_tokens + usage.output_tokens, 'token')}`;
+  const tokens = usage && say.spending(usage);
   const facts: Fact[] = [
     ['Tests', [`${summary.total_tests.toLocaleString('en-US')} in all`, ...outcomes]],
     ['Tools', [`${coverage.tested} of ${coverage.total} tested (${coverage.percentage}%)`]],
@@ -68,6 +70,7 @@ function summary({ run, summary, coverage }: ReportData): Block[] {
   ];
   if (resumed_from) facts.push(['Resumed', ['from', codeSpan(resumed_from)]]);
   if (model || tokens) facts.push(['Model', [model ? codeSpan(model) : '', tokens ?? '']]);
+  if (commentary?.usage) facts.push(['Commentary', [codeSpan(commentary.model ?? ''), say.spending(commentary.usage)]]);
   return [{ kind: 'facts', facts }];
 }
 
@@ -82,13 +85,14 @@ function changes({ comparison }: ReportData): Block[] {
   return [{ kind: 'paragraph', line }, ...tableOf(['Change', 'Test', 'Status'], rows)];
 }
 
-function failure(entry: Failure, { directory }: RenderOptions): Block {
+function failure(entry: Failure, report: ReportData, { directory }: RenderOptions): Block {
   const facts: Fact[] = [
     ['tool', [codeSpan(entry.tool)]],
     ...say.failureFacts(entry).map(([label, text]): Fact => {
       const shown = shorten(text, 1000);
       return [label, [label === 'reason' ? shown : codeSpan(shown)]];
     }),
+    ...say.diagnosisFacts(entry, report).map(([label, text]): Fact => [label, [text]]),
   ];
   if (entry.issue) facts.push(['issue', [issueSpan(entry.issue, directory)]]);
   const blocks: Block[] = [{ kind: 'facts', facts }];
@@ -106,6 +110,25 @@ function reasons(groups: TestGroup[]): Block[] {
     { kind: 'paragraph', line: [`${count(tests.length, 'test')}: ${oneLine(reason, 1000)}`] },
     ...listOf(someOf(tests)),
   ]);
+}
+
+function repeated({ phases }: ReportData): Block[] {
+  const tests = phases.flatMap((phase) => phase.tests);
+  const rows = tests.flatMap((test) => (test.trials ? [[named(test), [say.passRate(test.trials)]]] : []));
+  return tableOf(['Test', 'Pass rate'], rows);
+}
+
+function judged({ phases }: ReportData): Block[] {
+  const tests = phases.flatMap((phase) => phase.tests);
+  const rows = tests.flatMap(({ id, judged = [], follow_ups = [] }) =>
+    judged.map(({ criterion, met, quote = '' }) => [
+      [codeSpan(id)],
+      [met ? marked('pass', 'met') : marked('fail', 'unmet'), oneLine(criterion, 500)],
+      [codeSpan(oneLine(quote, 500))],
+      follow_ups.map(({ tool }) => codeSpan(tool)),
+    ]),
+  );
+  return tableOf(['Test', 'Criterion', 'Quotation', 'Follow-up calls'], rows);
 }
 
 function issues(report: ReportData, { directory }: RenderOptions): Block[] {

@@ -24,10 +24,13 @@ const SECTIONS: [title: string, lines: (report: ReportData, screen: Screen) => s
   ['Warnings', warnings],
   ['Restarts', restarts],
   ['Left behind', leftBehind],
+  ['Repeated tests', repeated],
   ['Skipped', (report, screen) => reasons(report.skipped, 'skip', screen)],
   ['Could not be carried out or decided', (report, screen) => reasons(report.errors, 'error', screen)],
   ['Failures', failures],
   ['Changes since the baseline', changes],
+  ['Commentary', (report, { width }) => say.commentaryParagraphs(report).flatMap((text) => hanging('  ', text, width))],
+  ['Model', modelUse],
 ];
 
 /** The report for a terminal. Its last line is the verdict. */
@@ -123,6 +126,23 @@ function leftBehind(report: ReportData, screen: Screen): string[] {
   );
 }
 
+function repeated({ phases }: ReportData, screen: Screen): string[] {
+  const tests = phases.flatMap((phase) => phase.tests);
+  const blocks = tests.flatMap((test) =>
+    test.trials ? [[headline(test, screen), ...fact('trials', say.passRate(test.trials), screen)]] : [],
+  );
+  return some(blocks, MOST.entries, screen, (lines) => lines);
+}
+
+function modelUse({ summary, commentary, phases }: ReportData): string[] {
+  const judged = phases.flatMap((phase) => phase.tests).flatMap((test) => test.judged ?? []).length;
+  return [
+    judged > 0 ? `  Claude decided ${count(judged, 'criterion', 'criteria')}` : [],
+    summary.usage ? `  tests: ${say.spending(summary.usage)}` : [],
+    commentary?.usage ? `  commentary: ${say.spending(commentary.usage)}` : [],
+  ].flat();
+}
+
 function reasons(groups: TestGroup[], status: 'skip' | 'error', screen: Screen): string[] {
   return some(groups, MOST.entries, screen, ({ reason, tests }) => [
     ...some(tests, MOST.names, screen, (test) => [headline({ ...test, status }, screen)]),
@@ -132,14 +152,16 @@ function reasons(groups: TestGroup[], status: 'skip' | 'error', screen: Screen):
 
 function failures(report: ReportData, screen: Screen): string[] {
   const title = (entry: Failure) => headline({ ...entry, status: 'fail' }, screen);
-  const blocks = report.failures.slice(0, MOST.failures).map((entry) => [title(entry), ...failure(entry, screen)]);
+  const blocks = report.failures
+    .slice(0, MOST.failures)
+    .map((entry) => [title(entry), ...failure(entry, report, screen)]);
   const rest = some(report.failures.slice(MOST.failures), MOST.rows, screen, (entry) => [title(entry)]);
   return [...blocks, rest]
     .filter((lines) => lines.length > 0)
     .flatMap((lines, i) => (i === 0 ? lines : ['', ...lines]));
 }
 
-function failure(entry: Failure, screen: Screen): string[] {
+function failure(entry: Failure, report: ReportData, screen: Screen): string[] {
   const facts = say.failureFacts(entry);
   const lastWords =
     entry.failure_kind === 'crash' &&
@@ -148,6 +170,7 @@ function failure(entry: Failure, screen: Screen): string[] {
       .split('\n')
       .findLast((line) => /error|panic|fatal/i.test(line));
   if (lastWords) facts.push(['stderr', lastWords]);
+  facts.push(...say.diagnosisFacts(entry, report));
   if (entry.issue) facts.push(['issue', say.issueName(entry.issue)]);
   const others = entry.related.map(({ id }) => id);
   if (others.length > 0) facts.push(['also', `${say.firstOf(others, MOST.entries)} failed for the same cause`]);

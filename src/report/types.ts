@@ -3,6 +3,7 @@ import type { Comparison } from '../results/comparison.js';
 import type { CategoryCoverage } from '../results/coverage.js';
 import type {
   Counts,
+  CriterionResult,
   FiledIssue,
   IssueLink,
   LeftBehind,
@@ -27,6 +28,8 @@ export interface ReportData {
   reasons: string[];
   run: RunMetadata;
   summary: Counts & { total_tests: number; pass_rate: number; duration_ms: number; usage?: Usage };
+  /** Only from a reporter with a model. Nothing else in the report depends on it. */
+  commentary?: Commentary;
   comparison?: Comparison & { baseline: { server_name: string; started_at: string; verdict: Verdict } };
   coverage: ReportCoverage;
   /** One entry for each cause, the most severe first. */
@@ -39,6 +42,27 @@ export interface ReportData {
   restarts: Restart[];
   left_behind: LeftBehind[];
   phases: ReportPhase[];
+}
+
+/** What a model says about a report. */
+export interface Commentary {
+  written_by: 'model';
+  /** The id of the model, if it answered. */
+  model?: string;
+  /** For people who are not engineers. */
+  summary?: string;
+  diagnoses: Diagnosis[];
+  /** What is missing, and why. Code writes this. */
+  note?: string;
+  /** What the commentary used, apart from the tests. */
+  usage?: Usage;
+}
+
+/** A model's opinion of the entry of `failures` that has this id. */
+export interface Diagnosis {
+  test_id: string;
+  likely_cause: string;
+  suggested_fix: string;
 }
 
 export interface ReportCoverage {
@@ -73,6 +97,11 @@ export interface ReportPhase {
 export interface ReportTest extends Pick<TestResult, 'id' | 'name' | 'tool' | 'status' | 'mode' | 'duration_ms'> {
   /** Why it did not pass. */
   reason?: string;
+  trials?: TestResult['trials'];
+  usage?: Usage;
+  /** The criteria that Claude decided, met or not. */
+  judged?: Pick<CriterionResult, 'criterion' | 'met' | 'actual' | 'quote'>[];
+  follow_ups?: TestResult['follow_ups'];
 }
 
 /** Tests that have one reason in common. */
@@ -81,12 +110,21 @@ export interface TestGroup {
   tests: Pick<TestResult, 'id' | 'name' | 'tool'>[];
 }
 
-type Evidence = 'failure_kind' | 'error_details' | 'parameters' | 'response' | 'output' | 'calls' | 'stderr';
+type Evidence =
+  | 'failure_kind'
+  | 'error_details'
+  | 'parameters'
+  | 'response'
+  | 'output'
+  | 'calls'
+  | 'follow_ups'
+  | 'trials'
+  | 'stderr';
 
 /** A failed test with its evidence. */
 export interface FailedTest extends Pick<TestResult, 'id' | 'name' | 'tool' | 'severity' | 'issue' | Evidence> {
   /** The criteria that were not met. */
-  unmet: { expected: string; actual?: string; decided_by?: 'rule' | 'claude' }[];
+  unmet: { expected: string; actual?: string; decided_by?: 'rule' | 'claude'; quote?: string }[];
   /** The earlier tests that lead to it, in order. */
   after: { id: string; tool?: string }[];
 }

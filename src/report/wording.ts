@@ -2,7 +2,8 @@ import { groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
 import type { TestChange } from '../results/comparison.js';
-import type { Counts, IssueLink, Status, TestResult } from '../results/types.js';
+import { percentage } from '../results/coverage.js';
+import type { Counts, IssueLink, Status, TestResult, Usage } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
 import type { FailedTest, MatrixColumn, MatrixRow, ReportData } from './types.js';
 
@@ -69,16 +70,47 @@ export function reasonOf(test: TestResult): string {
 
 /** What went wrong in a failed test, as labelled lines. */
 export function failureFacts(test: FailedTest): [label: string, text: string][] {
-  const facts = test.unmet.flatMap(({ expected, actual, decided_by }): [string, string][] => [
+  const facts = test.unmet.flatMap(({ expected, actual, decided_by, quote }): [string, string][] => [
     ['expected', decided_by === 'claude' ? `${expected} (judged by Claude)` : expected],
     ['actual', actual ?? 'not recorded'],
+    ...(quote ? [['quote', quote] satisfies [string, string]] : []),
   ]);
   const details = test.error_details;
   // For unmet criteria the details only say them again. For any other failure they are the cause.
   const repeats = test.failure_kind === 'criteria' || test.unmet.some(({ actual }) => actual === details);
   if (facts.length === 0 || (details && !repeats)) facts.unshift(['reason', details ?? 'no reason was recorded']);
+  if (test.trials) facts.push(['trials', passRate(test.trials)]);
   if (test.after.length > 0) facts.push(['after', chain([...test.after.map(({ id, tool }) => tool ?? id), test.tool])]);
   return facts;
+}
+
+/** What a model made of a failure. The marking is in the text, so that no format can lose it. */
+export function diagnosisFacts({ id }: FailedTest, { commentary }: ReportData): [label: string, text: string][] {
+  const diagnosis = commentary?.diagnoses.find(({ test_id }) => test_id === id);
+  if (!diagnosis) return [];
+  return [
+    ['cause', `Likely, says Claude: ${diagnosis.likely_cause}`],
+    ['fix', `Suggested by Claude: ${diagnosis.suggested_fix}`],
+  ];
+}
+
+/** The model's summary with its marking, and the note on what is missing. */
+export function commentaryParagraphs({ commentary }: ReportData): string[] {
+  const { summary, note } = commentary ?? {};
+  return [summary ? `Written by Claude, a model, which can be wrong: ${summary}` : [], note ?? []].flat();
+}
+
+export function passRate({ passed, total }: NonNullable<TestResult['trials']>): string {
+  return `${passed} of ${count(total, 'trial')} passed (${percentage(passed, total)}%)`;
+}
+
+/** `2 requests, 220 tokens, about $0.0006`. */
+export function spending(usage: Usage): string {
+  const { requests, input_tokens, output_tokens, cache_read_tokens = 0, cache_write_tokens = 0, cost_usd } = usage;
+  const tokens = input_tokens + output_tokens + cache_read_tokens + cache_write_tokens;
+  const used = `${count(requests, 'request')}, ${count(tokens, 'token')}`;
+  if (cost_usd === undefined) return used;
+  return `${used}, ${cost_usd < 0.0001 ? 'under $0.0001' : `about $${cost_usd.toFixed(cost_usd < 1 ? 4 : 2)}`}`;
 }
 
 function chain(tools: string[]): string {

@@ -4,6 +4,7 @@ import { writeAtomically } from '../../core/files.js';
 import type { ReportFormat } from '../../report/renderers.js';
 import { loadResults } from '../../results/load.js';
 import { screenOf } from '../io.js';
+import { modelFrom } from '../model.js';
 import type { Invocation } from '../program.js';
 
 const BY_ENDING: Record<string, ReportFormat> = {
@@ -14,10 +15,12 @@ const BY_ENDING: Record<string, ReportFormat> = {
 };
 
 /** Exits with the verdict's code, so that a later step of a pipeline can be the gate. */
-export async function run({ file, flags: { compare, output, format }, io }: Invocation): Promise<number> {
+export async function run({ file, flags, io }: Invocation): Promise<number> {
+  const { compare, output, format } = flags;
+  const model = modelFrom(flags);
   const results = await loadResults(file);
   const baseline = compare === undefined ? undefined : await loadResults(compare);
-  const report = await new Reporter().report(results, { baseline });
+  const report = await new Reporter({ model }).report(results, { baseline });
   const chosen = format ?? BY_ENDING[extname(output ?? '').toLowerCase()] ?? 'table';
   if (output === undefined) io.stdout.write(await report.render(chosen, screenOf(io.stdout, io.env)));
   else await writeAtomically(output, await report.render(chosen, { directory: dirname(output) }));
