@@ -1,5 +1,5 @@
 export { type CleanUpOptions, Executor, type ExecutorOptions, type RunOptions } from './agents/executor.js';
-export { Planner, type PlannerEvent, type PlanOptions } from './agents/planner.js';
+export { Planner, type PlannerEvent, type PlannerOptions, type PlanOptions } from './agents/planner.js';
 export {
   type Report,
   Reporter,

@@ -1,3 +1,5 @@
+import type { Model } from '../claude/model.js';
+import type { Usage } from '../claude/usage.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
 import type { Json } from '../core/json.js';
@@ -9,6 +11,9 @@ import { checkServer } from '../mcp/connect.js';
 import type { Tool, ToolServer } from '../mcp/types.js';
 import { checkPlan, planOrThrow } from '../plan/check.js';
 import { EXECUTION_MODES, type ExecutionMode, type Plan, type Warning } from '../plan/types.js';
+import { Adviser } from './planning/advice/adviser.js';
+import { findArguments } from './planning/advice/arguments.js';
+import { writeScenarios } from './planning/advice/scenarios.js';
 import { assemble } from './planning/assemble.js';
 import { categorise } from './planning/categories.js';
 import { planDocument } from './planning/document.js';
@@ -28,6 +33,12 @@ import { Script } from './planning/script.js';
 import { Revision } from './planning/update.js';
 import { Desk } from './planning/write/desk.js';
 import { writeSections } from './planning/write/write.js';
+
+/** Who helps a {@link Planner}. */
+export interface PlannerOptions {
+  /** Finds arguments where rules cannot, and adds scenarios. Without it, rules write the whole plan. */
+  model?: Model;
+}
 
 /** What to plan, and what the planner may do to find out. */
 export interface PlanOptions {
@@ -53,6 +64,8 @@ export interface PlanOptions {
   maxCalls?: number;
   /** How long to wait for each reply. The default is 30 s. */
   timeoutMs?: number;
+  /** The text of a README, stories or acceptance criteria, to write scenarios from. It needs a model. */
+  requirements?: string | string[];
   /** An earlier plan. It is returned with its own tests unchanged, and with tests for new and changed tools. */
   update?: Plan;
   /** Ends planning. What exploring has made is still deleted. */
@@ -65,10 +78,20 @@ export type PlannerEvent = { run_id: string; at: string } & PlannerNews;
 type PlannerNews =
   | { type: 'plan:start'; server_name: string; tool_count: number }
   | { type: 'plan:call'; tool: string; calls: number }
+  | { type: 'plan:usage'; usage: Usage }
   | { type: 'plan:end'; test_count: number; calls: number };
 
 /** Writes an acceptance plan from a server's tools. */
 export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
+  readonly #model: Model | undefined;
+
+  constructor({ model }: PlannerOptions = {}) {
+    super();
+    if (model !== undefined && typeof model?.send !== 'function')
+      throw invalidOption('model', model, 'Pass what claude() returns.');
+    this.#model = model;
+  }
+
   /**
    * Models the server, explores it within what `options` allow, and writes the plan.
    *
@@ -77,6 +100,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
   async plan(server: ToolServer, options: PlanOptions = {}): Promise<Plan> {
     checkServer(server);
     checkOptions(options);
+    const requirements = requirementsOf(options, this.#model);
     const old = options.update && planOrThrow(checkPlan(options.update));
     const { executionMode = old?.metadata.execution_mode ?? 'standard', seed = old?.metadata.seed ?? 1 } = options;
     const { values = {}, variables, secrets = {}, timeoutMs, signal } = options;
@@ -108,7 +132,12 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const desk = new Desk(new Script(knowledge, revision?.firstNumber), executionMode, explores ? lab : undefined);
     tell({ type: 'plan:start', server_name: server.info.name, tool_count: tools.length });
 
-    const { categories, sections } = await exploreAndWrite(desk, operations, subjects).finally(() => lab.cleanUp());
+    const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
+    const hasNews = subjects.length > 0 || requirements.length > 0;
+    const adviser = this.#model && hasNews ? new Adviser(this.#model, redactor, requirements, signal) : undefined;
+    const writing = exploreAndWrite(desk, operations, subjects, adviser);
+    const { categories, sections } = await writing.finally(() => lab.cleanUp());
+    if (adviser?.usage) tell({ type: 'plan:usage', usage: adviser.usage });
     throwIfInterrupted(signal, 'Planning');
     revision?.dropKnown(sections);
     const phases = assemble(desk.script, sections, executionMode);
@@ -116,9 +145,13 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
       tool_inventory: tools.map((tool) => inventoryEntry(tool, categories.get(tool.name) ?? '')),
       phases,
       untested: untestedTools(operations, phases, forbidden, knowledge),
-      warnings: [...definitionWarnings(tools, operations), ...idle, ...explorationWarnings(lab, maxCalls)],
+      warnings: [
+        ...definitionWarnings(tools, operations),
+        ...idle,
+        ...explorationWarnings(lab, maxCalls),
+        ...(adviser?.warnings ?? []),
+      ],
     };
-    const redactor = new Redactor([...Object.values(secrets), ...server.secrets]);
     const fresh = planDocument({ server_name: server.info.name, execution_mode: executionMode, seed }, parts, redactor);
     const plan = revision?.merge(fresh) ?? fresh;
     tell({ type: 'plan:end', test_count: plan.metadata.test_count, calls: lab.calls });
@@ -137,6 +170,16 @@ function checkOptions({ executionMode, seed, maxCalls, timeoutMs, include, exclu
   }
 }
 
+function requirementsOf({ requirements = [] }: PlanOptions, model: Model | undefined): string[] {
+  const texts = [requirements].flat();
+  if (texts.some((text) => typeof text !== 'string'))
+    throw invalidOption('requirements', requirements, 'Pass a text, or a list of texts.');
+  if (texts.length === 0 || model) return texts;
+  throw new UatError('INVALID_OPTION', 'Only a model can read requirements, and this planner has none.', {
+    suggestion: 'Use new Planner({ model: claude() }).',
+  });
+}
+
 async function toolsOf(server: ToolServer, signal: AbortSignal | undefined): Promise<Tool[]> {
   const tools = await server.listTools({ signal });
   if (tools.length > 0) return tools;
@@ -146,11 +189,15 @@ async function toolsOf(server: ToolServer, signal: AbortSignal | undefined): Pro
 }
 
 /** Categories are settled in between, since exploring can show that two nouns are one resource. */
-async function exploreAndWrite(desk: Desk, operations: Operation[], subjects: Operation[]) {
-  if (desk.lab) await explore(desk.lab);
+async function exploreAndWrite(desk: Desk, operations: Operation[], subjects: Operation[], adviser?: Adviser) {
+  const { lab } = desk;
+  if (lab) await explore(lab, adviser && ((retry) => findArguments(adviser, lab, retry)));
   else assume(desk.knowledge);
   const categories = categorise(operations);
-  return { categories, sections: await writeSections(desk, subjects, (op) => categories.get(op.tool.name) ?? '') };
+  const sections = await writeSections(desk, subjects, (op) => categories.get(op.tool.name) ?? '');
+  // Nothing may come after the last section's calls.
+  if (adviser) sections.splice(-1, 0, await writeScenarios(adviser, desk));
+  return { categories, sections };
 }
 
 function explorationWarnings(lab: Lab, maxCalls: number): Warning[] {

@@ -2,6 +2,7 @@ import type { PlannerEvent } from '../agents/planner.js';
 import { stringifyJson } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
 import { painter, testLine } from '../report/table.js';
+import { spending } from '../report/wording.js';
 import type { RunEvent } from '../results/events.js';
 import { type Io, screenOf } from './io.js';
 
@@ -23,6 +24,7 @@ export class Progress {
     if (event.type === 'plan:start')
       this.line(`Planning ${oneLine(event.server_name, 60)}: ${count(event.tool_count, 'tool')}`);
     else if (event.type === 'plan:call') this.#status(`exploring, call ${event.calls}: ${event.tool}`);
+    else if (event.type === 'plan:usage') this.line(`Planning with Claude: ${spending(event.usage)}`);
     else this.line(`Planned ${count(event.test_count, 'test')}, after ${count(event.calls, 'exploring call')}`);
   };
 

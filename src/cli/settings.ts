@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { PlanOptions } from '../agents/planner.js';
+import { readText } from '../core/files.js';
 import { compact, type Json } from '../core/json.js';
 import { stringifyJson, tryParseJson } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import { readServerConfig } from '../mcp/config.js';
@@ -70,6 +72,9 @@ export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptio
     exclude: [...(file.exclude ?? []), ...names(flags.exclude)],
     values: { ...file.values, ...typed(pairs(flags.value, '--value', 'PARAMETER=VALUE')) },
     explore: flags.explore !== false && file.explore !== false && !flags.dryRun,
+    requirements: await Promise.all(
+      (flags.requirements ?? []).map((path) => readText(path, 'requirements file', limits.planBytes)),
+    ),
     variables: variablesFrom(flags),
     secrets: secretsFrom(invocation),
   };

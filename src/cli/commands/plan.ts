@@ -8,6 +8,7 @@ import { isMarkdown, loadPlan } from '../../plan/load.js';
 import { formatPlan, savedFormat, savePlan } from '../../plan/save.js';
 import { interruptibly } from '../interrupts.js';
 import { usageError } from '../io.js';
+import { modelFrom } from '../model.js';
 import type { Invocation } from '../program.js';
 import { Progress } from '../progress.js';
 import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
@@ -19,6 +20,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
   // Read first, so that a name that cannot be saved is refused before any call.
   const format = output === undefined ? undefined : savedFormat(output);
+  const model = modelFrom(flags);
   const options = { ...(await planOptionsFrom(invocation)), update: earlier ? await loadPlan(earlier) : undefined };
   const target = await targetFrom(invocation);
   const progress = new Progress(io);
@@ -29,7 +31,7 @@ export async function run(invocation: Invocation): Promise<number> {
       secrets: Object.values(options.secrets ?? {}),
     });
     try {
-      return await new Planner().on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
+      return await new Planner({ model }).on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
     } finally {
       progress.clear();
       await server.close();

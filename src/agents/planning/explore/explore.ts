@@ -18,11 +18,32 @@ const ROUNDS = 4;
 /** As many as any one test makes under one parent. */
 const SIBLINGS = 5;
 
-/** Finds a working call for each operation, the id of each new thing, and the ways to read things back. */
-export async function explore(lab: Lab): Promise<void> {
+/** Explores an operation again, and then whatever could build on it. */
+export type Retry = (op: Operation) => Promise<void>;
+
+/**
+ * Finds a working call for each operation, the id of each new thing, and the ways to read things back. `rescue` gets
+ * its turn once the rules have found all the calls that they can.
+ */
+export async function explore(lab: Lab, rescue?: (retry: Retry) => Promise<void>): Promise<void> {
   const { knowledge } = lab;
   const replies = new Map<Operation, Reply>();
   const tried = new Map<Operation, string>();
+  await exploreRounds(lab, replies, tried);
+  await rescue?.((op) => {
+    tried.delete(op);
+    return exploreRounds(lab, replies, tried);
+  });
+  for (const resource of creationOrder(knowledge)) {
+    const maker = knowledge.makerOf(resource) ?? resource.creators.find((op) => knowledge.works(op));
+    if (!maker) continue;
+    knowledge.views.set(resource, await findViews(resource, maker, lab));
+    await learnRoles(resource, lab);
+  }
+}
+
+async function exploreRounds(lab: Lab, replies: Map<Operation, Reply>, tried: Map<Operation, string>): Promise<void> {
+  const { knowledge } = lab;
   for (let round = 0; round < ROUNDS; round++) {
     for (const op of explorationOrder(knowledge)) {
       if (knowledge.standings.has(op) && knowledge.standings.get(op)?.kind !== 'untested') continue;
@@ -35,12 +56,6 @@ export async function explore(lab: Lab): Promise<void> {
       tried.set(op, footing);
       await exploreOperation(op, lab, replies, priors);
     }
-  }
-  for (const resource of creationOrder(knowledge)) {
-    const maker = knowledge.makerOf(resource) ?? resource.creators.find((op) => knowledge.works(op));
-    if (!maker) continue;
-    knowledge.views.set(resource, await findViews(resource, maker, lab));
-    await learnRoles(resource, lab);
   }
 }
 
