@@ -23,7 +23,7 @@ export { lintPlan, loadPlan } from './plan/load.js';
 export { type SaveOptions, savePlan } from './plan/save.js';
 export type { ExecutionMode, Phase, Plan, Severity, TestCase, Warning } from './plan/types.js';
 export type { Renderer, RenderOptions, ReportFormat } from './report/renderers.js';
-export type { ReportData } from './report/types.js';
+export type { Commentary, Diagnosis, ReportData } from './report/types.js';
 export type { RunEvent } from './results/events.js';
 export { loadResults } from './results/load.js';
 export { saveResults } from './results/save.js';

@@ -137,7 +137,7 @@ describe('a Markdown plan', () => {
     ['error', 23, /number of its own/, `${CLEAN}## Phase 1: Again\n${testText('A-1')}`],
     ['error', 9, /outside any test/, CLEAN.replace('### NOTE', 'NOTE')],
     ['error', 1, /has no phases/, '# Read me'],
-    ['warning', 19, /No rule can decide/, CLEAN.replace(/response.title equals.*/, 'It reads well')],
+    ['warning', 19, /Only Claude can decide/, CLEAN.replace(/response.title equals.*/, 'It reads well')],
     ['warning', 23, /kept only as a note/, `${CLEAN}**Verification**: Look at it.`],
     ['warning', 6, /Phase 0 is not in this file/, CLEAN.replace('work.\n', 'work.\n**Prerequisites**: Phase 0')],
     ['warning', 23, /Phase 2 has no tests/, `${CLEAN}## Phase 2: Later`],

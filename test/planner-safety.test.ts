@@ -33,12 +33,12 @@ describe('without allowWrites', () => {
     }
   });
 
-  it('uses only the actions that read, of a tool that has several', async () => {
+  it('leaves out a tool with several actions, when one of them writes', async () => {
     const action = { type: 'string', enum: ['create', 'list', 'delete'] };
     const { plan, server, calls } = await planCanned({ notes: takes({ action }) }, { executionMode: 'full' });
     await runPlan(plan, server);
-    expect(JSON.stringify(calls())).toContain('"list"');
-    expect(JSON.stringify(calls())).not.toMatch(/"(create|delete)"/);
+    expect(calls()).toEqual([]);
+    expect(leftOut(plan, 'notes')).toMatchObject({ fix: '--allow-writes' });
   });
 });
 

@@ -32,7 +32,7 @@ describe('the Claude driver', () => {
       });
     }
     expect(results.metadata).toMatchObject({ driver: 'claude', model: 'claude-haiku-5-5' });
-    expect(tests[0].usage).toEqual({ requests: 1, input_tokens: 100, output_tokens: 10 });
+    expect(tests[0].usage).toEqual({ requests: 1, input_tokens: 100, output_tokens: 10, cost_usd: 0.000015 });
   });
 
   it('shows Claude only placeholders for secrets, long values and big integers', async () => {
@@ -144,13 +144,6 @@ describe('the Claude driver', () => {
     const { statuses } = await runOnFaulty(withCleanup, { model: api.model(), signal: controller.signal });
     expect(statuses).toEqual(['skip', 'pass', 'pass']);
     expect(api.requests).toHaveLength(1);
-  });
-
-  it('leaves a sentence that no rule reads undecided', async () => {
-    const { statuses } = await runOnFaulty(planOf([call('echo', {}, 'Is nice')]), {
-      model: (await messagesApi()).model(),
-    });
-    expect(statuses).toEqual(['error']);
   });
 
   it('is not used in a dry run, or merely because a key is in the environment', async () => {

@@ -3,7 +3,7 @@ import type { Model } from '../claude/model.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { messageOf, UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
-import { checkChoice } from '../core/options.js';
+import { checkChoice, checkWholeNumber } from '../core/options.js';
 import type { Redactor } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
 import { fileIssues } from '../issues/lifecycle.js';
@@ -32,6 +32,8 @@ export interface ExecutorOptions {
   model?: Model;
   /** `direct` sends the planned calls from code even when there is a model. */
   driver?: 'claude' | 'direct';
+  /** How many read-only calls Claude may make to judge one reply. The default is 5. */
+  maxFollowUps?: number;
   /** Where failures are filed. With none, each failure carries its issue as a draft. */
   tracker?: IssueTracker;
 }
@@ -43,6 +45,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
   constructor(options: ExecutorOptions = {}) {
     super();
     checkChoice('driver', options.driver, ['claude', 'direct']);
+    checkWholeNumber('maxFollowUps', options.maxFollowUps, 0);
     if (options.driver === 'claude' && !options.model) {
       throw new UatError('INVALID_OPTION', 'The Claude driver needs a model.', { suggestion: 'Pass model: claude().' });
     }
@@ -84,7 +87,8 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
 
     await supervisor.ready(run.options.signal);
     const error = await supervisor.listTools(run.options.signal).then(() => undefined, messageOf);
-    const context = { supervisor, driver, state, history, recorder, warn: recorder.warn };
+    const court = counsel && { counsel, plan, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
+    const context = { supervisor, driver, court, state, history, recorder, warn: recorder.warn };
     await runPhases(phases, { ...context, signal, timeoutMs, cleanupTimeoutMs, dryRun });
     supervisor.checkAlive();
     const interrupted = signal.aborted;

@@ -34,7 +34,7 @@ export function modelTool({ name, description = '', inputSchema }: Definition): 
   const properties = Object.entries(propertiesOf(inputSchema)).filter(([key]) => PROPERTY_KEY.test(key));
   const dropped = [...COMBINATORS, '$schema', '$id', 'additionalProperties'];
   return {
-    name: TOOL_NAME.test(name) ? name : `${name.replace(/[^\w-]/g, '_').slice(0, 55)}_${digest(name).slice(0, 8)}`,
+    name: TOOL_NAME.test(name) ? name : safeName(name),
     description: shorten(description, 4000),
     input_schema: {
       ...Object.fromEntries(schema.filter(([keyword]) => !dropped.includes(keyword))),
@@ -42,6 +42,28 @@ export function modelTool({ name, description = '', inputSchema }: Definition): 
       properties: Object.fromEntries(properties),
     },
   };
+}
+
+/**
+ * For calls that the model composes: it sees every parameter, also those of a union's branches, under keys that the API
+ * accepts. `restore` gives its arguments their own keys back.
+ */
+export function adaptedTool(tool: Definition): { definition: ModelTool; restore(input: JsonObject): JsonObject } {
+  const schema = isObject(tool.inputSchema) ? tool.inputSchema : {};
+  const branches = COMBINATORS.flatMap((keyword) => schema[keyword] ?? []);
+  const entries = [...branches, schema].flatMap((part) => Object.entries(propertiesOf(part)));
+  const safe = (key: string) => (PROPERTY_KEY.test(key) ? key : safeName(key));
+  const own = new Map(entries.map(([key]) => [safe(key), key]));
+  const properties = Object.fromEntries(entries.map(([key, value]) => [safe(key), value]));
+  const required = Array.isArray(schema.required) && { required: schema.required.map((key) => safe(String(key))) };
+  return {
+    definition: modelTool({ ...tool, inputSchema: { ...schema, properties, ...required } }),
+    restore: (input) => Object.fromEntries(Object.entries(input).map(([key, value]) => [own.get(key) ?? key, value])),
+  };
+}
+
+function safeName(name: string): string {
+  return `${name.replace(/[^\w-]/g, '_').slice(0, 55)}_${digest(name).slice(0, 8)}`;
 }
 
 function propertiesOf(schema: Json | undefined): JsonObject {

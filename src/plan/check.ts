@@ -7,7 +7,7 @@ import { limits } from '../core/limits.js';
 import { formatPath } from '../core/path.js';
 import { formatProblem, isError, type Location, type Problem } from '../core/problems.js';
 import { count } from '../core/text.js';
-import { withCounts } from './derive.js';
+import { GOAL, withCounts } from './derive.js';
 import { flagsInto, RULES } from './lint-rules.js';
 import { lintVariables } from './lint-variables.js';
 import { planSchema } from './schema.js';
@@ -89,9 +89,10 @@ function tidy(document: JsonObject): JsonObject {
   return tidied;
 }
 
-/** `poll: true` and `poll: 5000` are short for a mapping. */
+/** `poll: true` and `poll: 5000` are short for a mapping. A goal needs no call of its own. */
 function tidyTest(test: JsonObject): void {
   const { poll, answers } = test;
+  if (test.goal !== undefined) Object.assign(test, { tool: test.tool ?? GOAL, parameters: test.parameters ?? {} });
   const word = typeof poll === 'object' || poll === undefined ? '' : String(poll).trim().toLowerCase();
   const [, amount, unit] = /^(-?\d+(?:\.\d+)?) ?(ms|s)?$/.exec(word) ?? [];
   if (amount) test.poll = { timeout_ms: unit === 's' ? Math.round(Number(amount) * 1000) : Number(amount) };

@@ -2,8 +2,10 @@ import { bareToolName } from '../mcp/tools.js';
 import type { CoverageEntry, Phase, Plan, VariableWiring } from './types.js';
 import { isCleanup, testsIn, variablesUsed } from './wiring.js';
 
+/** The `tool` of a goal test that has no call of its own. */
+export const GOAL = '(goal)';
 /** Tool names such as `tools/list` stand for requests of the protocol itself. */
-export const RESERVED_TOOLS: readonly string[] = ['tools/list'];
+export const RESERVED_TOOLS: readonly string[] = ['tools/list', GOAL];
 
 export type PlanCounts = Pick<Plan['metadata'], 'tool_count' | 'phase_count' | 'test_count'>;
 

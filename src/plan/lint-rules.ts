@@ -3,9 +3,10 @@ import { asText, preview } from '../core/json-text.js';
 import type { Location, Problem } from '../core/problems.js';
 import { didYouMean } from '../core/suggest.js';
 import { VARIABLE_NAME } from '../core/template.js';
+import { parseConduct } from '../criteria/conduct.js';
 import { parseCriterion } from '../criteria/parse.js';
 import { bareToolName } from '../mcp/tools.js';
-import { countsOf, RESERVED_TOOLS } from './derive.js';
+import { countsOf, GOAL, RESERVED_TOOLS } from './derive.js';
 import { parseSource } from './source.js';
 import type { Plan, TestCase } from './types.js';
 import { ITEM, RUN_ID } from './wiring.js';
@@ -40,6 +41,7 @@ export const RULES: ((plan: Plan, flags: Flags) => void)[] = [
   phaseOrder,
   testOrder,
   singleCalls,
+  goals,
   elicitations,
   sources,
   criteria,
@@ -130,6 +132,22 @@ function singleCalls(plan: Plan, { error }: Flags): void {
   }
 }
 
+function goals(plan: Plan, { error }: Flags): void {
+  for (const [test, at] of placedTests(plan)) {
+    const clashes = test.goal
+      ? (['isolation', 'together', 'for_each', 'poll', 'creates', 'deletes', 'answers'] as const)
+      : (['tools', 'max_turns', 'repeat', 'min_pass_rate'] as const);
+    for (const key of clashes.filter((name) => test[name])) {
+      const message = `${test.id} has "${key}", which ${test.goal ? 'a goal test cannot' : 'only a goal test can'} have.`;
+      error('conflict', [...at, key], message, test.goal ? 'Remove one of the two.' : 'Remove it, or add a "goal".');
+    }
+    if (test.goal && !test.tools?.length)
+      error('schema', [...at, 'goal'], `${test.id} has a goal but no "tools".`, 'List the tools that Claude may use.');
+    if (!test.goal && test.tool === GOAL)
+      error('schema', [...at, 'tool'], `${test.id} has no goal.`, 'Add a "goal", or name a tool.');
+  }
+}
+
 function elicitations(plan: Plan, { error }: Flags): void {
   for (const [{ id, answers }, at] of placedTests(plan)) {
     const answer = field(answers, 'elicitation');
@@ -178,7 +196,7 @@ function sources(plan: Plan, { error }: Flags): void {
 }
 
 function criteria(plan: Plan, { warn }: Flags): void {
-  for (const [{ id, pass_criteria, warn_criteria = [] }, at] of placedTests(plan)) {
+  for (const [{ id, pass_criteria, warn_criteria = [], tools }, at] of placedTests(plan)) {
     if (pass_criteria.length === 0) {
       warn(
         'no_criteria',
@@ -189,12 +207,12 @@ function criteria(plan: Plan, { warn }: Flags): void {
     }
     for (const [key, sentences] of Object.entries({ pass_criteria, warn_criteria })) {
       for (const [i, sentence] of sentences.entries()) {
-        if (parseCriterion(sentence)) continue;
+        if (parseCriterion(sentence) || (tools && parseConduct(sentence, tools.map(bareToolName)))) continue;
         warn(
           'needs_claude',
           [...at, key, i],
-          `No rule can decide ${preview(sentence, 100)} in ${id}.`,
-          'Reword it as a rule, such as: response.id exists',
+          `Only Claude can decide ${preview(sentence, 100)} in ${id}.`,
+          'Run with --claude, or reword it as a rule, such as: response.id exists',
         );
       }
     }

@@ -110,6 +110,18 @@ export interface TestCase {
   /** Variable names, each with a path into the response or a `/pattern with (one group)/`. */
   store?: Record<string, string>;
   notes?: string;
+  /** The words of the user's requirements that this test is evidence of. */
+  requirement?: string;
+  /** What Claude is to get done with `tools`. The test's own call, if it has one, then reads the final state. */
+  goal?: string;
+  /** The tools that Claude may use for the goal. */
+  tools?: string[];
+  /** How many calls Claude may make for the goal. The default is 10. */
+  max_turns?: number;
+  /** How many times to try the goal. */
+  repeat?: number;
+  /** The percentage of those tries that must pass. The default is 100. */
+  min_pass_rate?: number;
   /** The lowest mode that includes this test. Without it, every mode does. */
   execution_mode?: ExecutionMode;
   /** If this test does not pass, its phase fails critically. */

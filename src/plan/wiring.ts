@@ -20,6 +20,11 @@ export function scriptedAsks(phases: Phase[]): Ask[] {
   return ASKS.filter((ask) => testsIn({ phases }).some(({ answers }) => answers?.[ask] !== undefined));
 }
 
+/** Every tool that a test may call. */
+export function toolsOf(test: TestCase): string[] {
+  return [...[test, ...(test.together ?? [])].map(({ tool = test.tool }) => tool), ...(test.tools ?? [])];
+}
+
 /** The reference that `for_each` names, written bare or as `${NAME}`. */
 export function loopReference(test: TestCase): string | undefined {
   return test.for_each?.trim().replace(/^\$\{(.*)\}$/, '$1');
@@ -27,8 +32,8 @@ export function loopReference(test: TestCase): string | undefined {
 
 /** The fields of a test that may hold `${…}`. */
 export function templatesOf(test: TestCase): Record<string, Json> {
-  const { parameters, pass_criteria, warn_criteria = [], together = [], store = {}, answers = {} } = test;
-  return { parameters, pass_criteria, warn_criteria, together, store, answers: answers as Json };
+  const { parameters, pass_criteria, warn_criteria = [], together = [], store = {}, answers = {}, goal = '' } = test;
+  return { parameters, pass_criteria, warn_criteria, together, store, answers: answers as Json, goal };
 }
 
 /** The variables that a test needs from outside itself. */

@@ -56,18 +56,23 @@ const untested = object(
   { fix: text, blocked: flag },
 );
 
+const usage = object(
+  { requests: number, input_tokens: number, output_tokens: number },
+  { cache_read_tokens: number, cache_write_tokens: number, cost_usd: number },
+);
+
 const summary = object(
   {
     total_tests: amount,
     ...counts,
     tool_coverage: object({}, { tested: amount, total: amount, percentage: number, untested: listOf(untested) }),
   },
-  { pass_rate: number },
+  { pass_rate: number, usage },
 );
 
 const criterion = object(
   { criterion: textOr('(unnamed)') },
-  { expected: text, met: flag, actual: text, decided_by: text },
+  { expected: text, met: flag, actual: text, decided_by: text, quote: text },
 );
 const call = object({ tool: text, parameters: anyObject, duration_ms: number }, { response: anything, error: text });
 
@@ -86,6 +91,8 @@ const test = object(
     skip_reason: text,
     variables_stored: anyObject,
     calls: listOf(call),
+    follow_ups: listOf(call),
+    trials: object({ total: amount, passed: amount, pass_rate: number }),
     failure_kind: text,
     severity,
     after: listOf(text),
@@ -95,7 +102,7 @@ const test = object(
     stderr: text,
     created: mapOf(listOf(anyObject)),
     deleted: mapOf(listOf(anyObject)),
-    usage: object({ requests: number, input_tokens: number, output_tokens: number }),
+    usage,
     issue_filed: number,
     issue,
     issue_draft: object({ title: text, body: text, labels: listOf(text), severity, fingerprint: text }),

@@ -5,7 +5,7 @@ import { preview } from '../core/json-text.js';
 import type { Redactor } from '../core/redaction.js';
 import type { TestCase } from '../plan/types.js';
 import type { Driver, PlannedCall, Turn } from './driver.js';
-import { offer } from './exhibits.js';
+import { offer } from './toolbox.js';
 
 const SYSTEM = [
   'You carry out one step of an acceptance test of an MCP server.',

@@ -2,7 +2,7 @@ import { compact } from '../core/json.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase } from '../plan/types.js';
-import { ITEM, loopReference } from '../plan/wiring.js';
+import { ITEM, loopReference, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { type Handles, untrackedCreations } from './state.js';
 import type { Supervisor } from './supervisor.js';
@@ -10,9 +10,8 @@ import { identify, type TestContext } from './test-runner.js';
 
 /** Whether every tool of a test says that it only reads. One that says nothing may write. */
 export function onlyReads(test: TestCase, supervisor: Supervisor): boolean {
-  return [test, ...(test.together ?? [])].every(
-    ({ tool = test.tool }) =>
-      RESERVED_TOOLS.includes(tool) || supervisor.known(tool)?.annotations?.readOnlyHint === true,
+  return toolsOf(test).every(
+    (tool) => RESERVED_TOOLS.includes(tool) || supervisor.known(tool)?.annotations?.readOnlyHint === true,
   );
 }
 

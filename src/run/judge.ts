@@ -23,14 +23,25 @@ export interface Ruling {
   /** The reply is an error, and the test allows for one. */
   refused?: boolean;
   warnings: Warning[];
+  /** The sentences that are still undecided, those that only warn among them. */
+  open?: string[];
 }
+
+/** What something other than the criteria language made of a sentence. */
+export type Decision = Omit<CriterionResult, 'criterion'>;
+export type Decisions = ReadonlyMap<string, Decision>;
 
 interface Checked extends CriterionResult {
   rule: Criterion | undefined;
 }
 
-/** Decides one call by rule. */
-export function judge(test: TestCase, { call, outcome, durationMs }: Exchange, variables: Variables): Ruling {
+/** Decides one call by rule, and by `decided` for the sentences in it. */
+export function judge(
+  test: TestCase,
+  { call, outcome, durationMs }: Exchange,
+  variables: Variables,
+  decided?: Decisions,
+): Ruling {
   if (!isAnswer(outcome)) return ruleOnFault(test, outcome);
   const reply = readReply(outcome, { bodyIsData: test.body_is_data });
   const rules = test.pass_criteria.map((sentence) => ({ sentence, rule: parseCriterion(sentence) }));
@@ -39,7 +50,11 @@ export function judge(test: TestCase, { call, outcome, durationMs }: Exchange, v
   const needsSuccess = rules.some(({ rule }) => rule?.outcome === 'success');
   const errorAccepted = !needsSuccess && (test.mode === 'negative' || rules.some(allowsError));
   const evidence = { reply, durationMs, variables, errorAccepted };
-  const checked = rules.map(({ sentence, rule }) => check(sentence, rule, evidence));
+  const settle = (criterion: string, rule: Criterion | undefined): Checked => {
+    const decision = decided?.get(criterion);
+    return decision ? { criterion, rule: undefined, ...decision } : check(criterion, rule, evidence);
+  };
+  const checked = rules.map(({ sentence, rule }) => settle(sentence, rule));
   const warnings: Warning[] = [];
   const warn = (code: string, message: string) =>
     warnings.push({ code, message, tool: call.tool.name, test_id: test.id });
@@ -49,17 +64,23 @@ export function judge(test: TestCase, { call, outcome, durationMs }: Exchange, v
   if (reply.error?.flagged === false && verdict?.failure !== 'unflagged_error') {
     warn('unflagged_error', `${call.tool.name} reports a failure without isError: ${oneLine(reply.error.message)}`);
   }
-  for (const sentence of verdict ? [] : (test.warn_criteria ?? [])) {
-    const { met, actual } = check(sentence, parseCriterion(sentence), evidence);
+  const advice = (verdict ? [] : (test.warn_criteria ?? [])).map((each) => settle(each, parseCriterion(each)));
+  for (const { met, actual } of advice) {
     if (met !== true) warn('questionable', `"${test.name}" is in doubt. Saw: ${actual}`);
   }
 
   const criteria = checked.map(({ rule: _, ...result }) => result);
-  const ruling = { criteria, reply, refused: errorAccepted && reply.error !== undefined, warnings };
+  const undecided = [...checked, ...advice].flatMap(({ criterion, met }) => (met === undefined ? criterion : []));
+  const ruling = { criteria, reply, refused: errorAccepted && reply.error !== undefined, warnings, open: undecided };
   if (verdict) return { status: 'fail', ...verdict, ...ruling };
   const open = criteria.find(({ met }) => met === undefined);
   if (open) return { status: 'error', details: `Nothing could decide "${open.criterion}": ${open.actual}`, ...ruling };
   return { status: 'pass', ...ruling };
+}
+
+/** Decides a call that Claude composed. The server may refuse it, but may not break. */
+export function judgeAnyReply(test: TestCase, exchange: Exchange): Ruling {
+  return judge({ ...test, mode: 'negative', pass_criteria: [], warn_criteria: [] }, exchange, new Map());
 }
 
 function ruleOnFault(test: TestCase, { kind, message }: Fault): Ruling {
@@ -74,7 +95,11 @@ export function allUnmet(test: TestCase, actual: string): CriterionResult[] {
 
 function check(criterion: string, rule: Criterion | undefined, evidence: Evidence): Checked {
   if (!rule)
-    return { criterion, rule, actual: 'no rule reads this sentence. Reword it as a rule, such as: response.id exists' };
+    return {
+      criterion,
+      rule,
+      actual: 'no rule reads this sentence. Run with --claude, or reword it as a rule, such as: response.id exists',
+    };
   const { met, actual } = evaluate(rule, evidence);
   return {
     rule,

@@ -1,7 +1,7 @@
 import { substitute } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
 import type { Phase, TestCase } from '../plan/types.js';
-import { isCleanup, testsIn } from '../plan/wiring.js';
+import { isCleanup, testsIn, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { Causes } from './causes.js';
 import { Doubts } from './doubts.js';
@@ -61,6 +61,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
       const past = history.finished.get(test.id);
       const result = past ? recall(test, past.result, past.restarts) : await carryOut(test, phase, attempt);
       statuses.push(result.status);
+      context.court?.earlier.push(result);
     }
     if (open) recorder.emit({ type: 'phase:end', phase_id: id });
     const why = whyCritical(phase, statuses);
@@ -95,7 +96,7 @@ function cleanUp(context: PhaseContext, run: (attempt: Attempt) => Promise<void>
     withDeadline({ signal: context.signal, afterMs: cleanupTimeoutMs / 3 }, (patience) =>
       run(async (test) => {
         const driver = dispensable(context, patience);
-        const result = await runTest(test, { ...context, driver, signal, cleanup: true });
+        const result = await runTest(test, { ...context, driver, signal, patience, cleanup: true });
         if (result.status !== 'skip') return result;
         const { skip_reason: _, ...rest } = result;
         return { ...rest, status: 'error', error_details: `Cleanup ran past its deadline of ${cleanupTimeoutMs} ms.` };
@@ -128,7 +129,7 @@ function skip(test: TestCase, skip_reason: string, { state, supervisor }: TestCo
 /** What a test would send, as far as that is known before anything has run. */
 async function rehearse(test: TestCase, context: PhaseContext): Promise<TestResult> {
   const { supervisor, recorder, state } = context;
-  for (const { tool = test.tool } of [test, ...(test.together ?? [])]) {
+  for (const tool of toolsOf(test)) {
     if (test.unlisted_tool || supervisor.known(tool)) continue;
     recorder.warn({ code: 'missing_tool', message: `The server has no tool "${tool}".`, tool, test_id: test.id });
   }

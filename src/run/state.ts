@@ -60,7 +60,7 @@ export class RunState {
         this.#unstored.delete(name);
       }
     }
-    for (const list of new Set([...Object.keys(test.creates ?? {}), ...Object.keys(deleted)])) {
+    for (const list of new Set(Object.keys({ ...test.creates, ...created, ...deleted }))) {
       const gone = field(deleted, list) as JsonObject[] | undefined;
       const kept = this.#list(list).filter((handle) => !gone?.some((other) => deepEqual(handle, other)));
       this.#variables.set(list, kept.concat(field(created, list) ?? []));

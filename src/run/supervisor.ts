@@ -58,6 +58,10 @@ export class Supervisor {
     return tools;
   }
 
+  get tools(): Tool[] {
+    return [...(this.#tools?.values() ?? [])];
+  }
+
   get toolNames(): string[] {
     return [...(this.#tools?.keys() ?? [])];
   }

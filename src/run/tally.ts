@@ -1,9 +1,11 @@
 import { compact, deepEqual, type JsonObject } from '../core/json.js';
 import { tryParseJson } from '../core/json-text.js';
+import { didYouMean } from '../core/suggest.js';
 import { substitute, type Variables } from '../core/template.js';
+import { bareToolName } from '../mcp/tools.js';
 import type { TestCase } from '../plan/types.js';
 import type { CallRecord, TestResult, Usage } from '../results/types.js';
-import type { Ruling } from './judge.js';
+import { allUnmet, type Ruling } from './judge.js';
 import { severityOf } from './severity.js';
 import type { Handles } from './state.js';
 import type { Exchange } from './supervisor.js';
@@ -21,6 +23,10 @@ export interface Tally {
   usage?: Usage;
   /** How often a polled call was made before the one that counts. */
   retries?: number;
+  /** The calls of a goal test, whose one step is about them all. */
+  calls?: CallRecord[];
+  followUps?: CallRecord[];
+  trials?: TestResult['trials'];
 }
 
 const WORST_FIRST = ['fail', 'error', 'skip', 'pass'] as const;
@@ -42,6 +48,11 @@ export const stopped = (status: Ruling['status'], details: string): Step => ({
   criteria: [],
   warnings: [],
 });
+
+export function missingTool(test: TestCase, name: string, listed: string[]): Step {
+  const details = `The server has no tool "${name}". ${didYouMean(bareToolName(name), listed)}`.trim();
+  return { ...stopped('fail', details), failure: 'missing_tool', criteria: allUnmet(test, details) };
+}
 
 /** A test's result. With several calls, the worst decides. */
 export function resultOf(test: TestCase, tally: Tally, stderr: string, variables: Variables): TestResult {
@@ -72,7 +83,9 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
     error_details: status === 'fail' || status === 'error' ? step.details : undefined,
     skip_reason: status === 'skip' ? step.details : undefined,
     variables_stored: filled(stored),
-    calls: exchanges.length === 1 ? undefined : steps.flatMap(record),
+    calls: tally.calls ?? (exchanges.length === 1 ? undefined : steps.flatMap(record)),
+    follow_ups: tally.followUps,
+    trials: tally.trials,
     failure_kind: failure,
     severity: status === 'fail' ? severityOf(test, step) : undefined,
     exit_code: exchange?.outcome.kind === 'crash' ? exchange.outcome.exitCode : undefined,
@@ -91,7 +104,7 @@ function excused({ guessed }: TestCase, step: Step): Step {
   return { ...step, status: 'error', failure: undefined, details };
 }
 
-function record({ exchange, reply, details }: Step): CallRecord[] {
+export function record({ exchange, reply, details }: Step): CallRecord[] {
   if (!exchange) return [];
   const { call, durationMs } = exchange;
   const error = reply ? reply.error?.message : details;

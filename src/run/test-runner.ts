@@ -2,20 +2,19 @@ import { addUsage } from '../claude/usage.js';
 import { messageOf, UatError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { preview } from '../core/json-text.js';
-import { didYouMean } from '../core/suggest.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
-import { bareToolName } from '../mcp/tools.js';
 import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import type { Driver, PlannedCall } from './driver.js';
-import { allUnmet, judge } from './judge.js';
+import { runGoal } from './goal.js';
+import { type Case, type Court, decide } from './inquiry.js';
 import { poll } from './poll.js';
 import { type RunState, readStores, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
-import { resultOf, type Step, stopped, type Tally } from './tally.js';
+import { missingTool, resultOf, type Step, stopped, type Tally } from './tally.js';
 
 export { identify } from './tally.js';
 
@@ -28,6 +27,10 @@ export interface TestContext {
   /** The test is part of cleanup, which makes its calls whenever it can. */
   cleanup?: boolean;
   warn?: (warning: Warning) => void;
+  /** Claude, to judge prose and pursue goals. */
+  court?: Court;
+  /** When it fires, Claude is no longer waited for. */
+  patience?: AbortSignal;
 }
 
 /** How long an interrupted call that makes something may still answer, so that cleanup learns its id. */
@@ -39,7 +42,8 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
   try {
     for (const variables of rounds(test, context, tally)) {
-      await runRound(test, variables, context, tally);
+      if (test.goal) tally.steps.push(await runGoal(test, context, tally));
+      else await runRound(test, variables, context, tally);
       if (tally.steps.at(-1)?.status === 'skip') break;
     }
   } catch (thrown) {
@@ -89,7 +93,7 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
   const attempt = async () => {
     const writes = signal && (test.store || test.creates);
     const exchanges = await (writes ? withDeadline({ signal, graceMs: WRITE_GRACE_MS }, send) : send(signal));
-    return Promise.all(exchanges.map((exchange) => rule(test, exchange, variables, context)));
+    return Promise.all(exchanges.map((exchange) => rule({ test, exchange, variables, tally }, context)));
   };
   const { steps, retries } = test.poll ? await poll(attempt, test.poll, signal) : { steps: await attempt() };
   if (retries !== undefined) tally.retries = (tally.retries ?? 0) + retries;
@@ -107,12 +111,14 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
 }
 
 /** A reply is held to the schema that its tool has now, which may not be the one that we last read. */
-async function rule(test: TestCase, sent: Exchange, variables: Variables, { supervisor, signal }: TestContext) {
-  const first = { ...judge(test, sent, variables), exchange: sent };
+async function rule(matter: Case, context: TestContext) {
+  const { supervisor, signal } = context;
+  const sent = matter.exchange;
+  const first = { ...(await decide(matter, context)), exchange: sent };
   if (first.failure !== 'output_schema') return first;
   await supervisor.listTools(signal).catch(() => undefined);
   const exchange = { ...sent, call: { ...sent.call, tool: supervisor.known(sent.call.tool.name) ?? sent.call.tool } };
-  return { ...judge(test, exchange, variables), exchange };
+  return { ...(await decide({ ...matter, exchange }, context)), exchange };
 }
 
 /** Remembers for cleanup what a call made and removed, and warns of what cannot be remembered. */
@@ -145,11 +151,7 @@ async function prepare(
   const calls: PlannedCall[] = [];
   for (const { tool: name = test.tool, parameters } of [test, ...(test.together ?? [])]) {
     const tool = (await supervisor.find(name, signal)) ?? (test.unlisted_tool ? { name } : undefined);
-    if (!tool) {
-      const details =
-        `The server has no tool "${name}". ${didYouMean(bareToolName(name), supervisor.toolNames)}`.trim();
-      return { ...stopped('fail', details), failure: 'missing_tool', criteria: allUnmet(test, details) };
-    }
+    if (!tool) return missingTool(test, name, supervisor.toolNames);
     calls.push({ tool, parameters: substitute(parameters, variables) });
   }
   tally.tool = calls[0]?.tool.name ?? test.tool;

@@ -11,7 +11,7 @@ type Block = { type: string; [field: string]: unknown };
 export interface ApiRequest {
   model: string;
   max_tokens: number;
-  system?: string;
+  system?: Block[];
   tools?: { name: string; description?: string; input_schema: Record<string, unknown> }[];
   tool_choice?: { type: string };
   messages: { role: string; content: Block[] }[];
@@ -38,6 +38,16 @@ export const uses =
     stop_reason: 'tool_use',
   });
 export const obeys = uses({});
+/** Calls these tools in one turn, each given as its name and its input. */
+export const calls =
+  (...all: [name: string, input?: object][]): Player =>
+  () => ({ content: all.map(([name, input = {}]) => ({ type: 'tool_use', name, input })), stop_reason: 'tool_use' });
+/** Gives a verdict and a quotation for each criterion in turn. */
+export const rules = (...all: [verdict: string, quote: string][]): Player =>
+  calls([
+    'give_verdicts',
+    { verdicts: all.map(([verdict, quote], i) => ({ criterion: i + 1, verdict, quote, reason: 'Because.' })) },
+  ]);
 export const says =
   (text: string, stop_reason = 'end_turn'): Player =>
   () => ({ content: [{ type: 'text', text }], stop_reason });
@@ -99,6 +109,7 @@ function whyRefused(request: ApiRequest, turns: Map<string, Turn>): string | und
     !(model && max_tokens > 0) && 'model and max_tokens are required',
     ['temperature', 'top_p', 'top_k'].some((name) => name in request) && 'sampling options are not supported',
     ['any', 'tool'].includes(tool_choice?.type ?? '') && 'tool_choice cannot be forced',
+    JSON.stringify(request).split('"cache_control":').length > 5 && 'there are more than 4 cache breakpoints',
     messages.at(-1)?.role !== 'user' && 'the last message must be from the user',
     ...tools.flatMap(({ name, input_schema: schema }) => [
       !/^[\w-]{1,128}$/.test(name) && `bad tool name ${name}`,

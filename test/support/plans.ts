@@ -27,7 +27,7 @@ export function planOf(...sketches: (PhaseSketch | TestSketch[])[]): Plan {
     return { id, name: `Phase ${p + 1}`, purpose: 'Shows one behaviour.', ...phase, tests };
   });
   const tests = phases.flatMap((phase) => phase.tests);
-  const tools = [...new Set(tests.map((test) => test.tool))];
+  const tools = [...new Set(tests.flatMap((test) => test.tool ?? test.tools))];
   return {
     version: '1.0',
     metadata: {

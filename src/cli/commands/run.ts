@@ -2,6 +2,7 @@ import { formatProblem } from '../../core/problems.js';
 import { loadPlan } from '../../plan/load.js';
 import { selectPhases } from '../../plan/select.js';
 import { execute } from '../execution.js';
+import { modelFrom } from '../model.js';
 import type { Invocation } from '../program.js';
 import { suppliedNames } from '../settings.js';
 
@@ -14,6 +15,7 @@ export async function run(invocation: Invocation): Promise<number> {
     // A resumed run has the variables of its journal too.
     variables: flags.resume ? undefined : suppliedNames(flags),
     onWarning(warning) {
+      if (warning.code === 'needs_claude' && modelFrom(flags)) return;
       if (++warnings <= MOST_WARNINGS) io.stderr.write(`${formatProblem(warning)}\n\n`);
     },
   });

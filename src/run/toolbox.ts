@@ -1,0 +1,76 @@
+import type { Move } from '../claude/conversation.js';
+import type { ModelTool } from '../claude/model.js';
+import { adaptedTool, modelTool } from '../claude/tool-rules.js';
+import { isObject } from '../core/json.js';
+import { preview } from '../core/json-text.js';
+import { REDACTED } from '../core/redaction.js';
+import { words } from '../core/text.js';
+import { bareToolName } from '../mcp/tools.js';
+import type { Tool } from '../mcp/types.js';
+import type { Plan, TestCase } from '../plan/types.js';
+import { testsIn, toolsOf } from '../plan/wiring.js';
+import { schemaDefect } from '../schema/validate.js';
+import type { PlannedCall } from './driver.js';
+
+const MOST_READERS = 8;
+const READS = /^(get|list|search|read|find|count|show|describe)$/i;
+const DOES_MORE = /^(and|or|next|replace)$/i;
+
+/** The tools that Claude may choose among. Nothing that a server says adds to them. */
+export class Toolbox {
+  readonly #tools: Map<string, { tool: Tool } & ReturnType<typeof adaptedTool>>;
+
+  constructor(tools: readonly Tool[]) {
+    const adapted = tools.map((tool) => ({ tool, ...adaptedTool(usable(tool)) }));
+    this.#tools = new Map(adapted.map((entry) => [entry.definition.name, entry]));
+  }
+
+  get definitions(): ModelTool[] {
+    return [...this.#tools.values()].map(({ definition }) => definition);
+  }
+
+  /** The call that Claude means, in the server's own names, or why it cannot be sent. */
+  resolve(move: Move): PlannedCall | string {
+    if (move.kind !== 'call') return move.kind === 'text' ? 'no tool was called' : move.why;
+    const entry = this.#tools.get(move.name);
+    if (!entry) return `${preview(move.name, 80)} is not one of the tools offered`;
+    if (!isObject(move.input)) return 'the parameters are not an object';
+    if (JSON.stringify(move.input).includes(REDACTED)) return `${REDACTED} stands for a secret, and cannot be sent`;
+    return { tool: entry.tool, parameters: entry.restore(move.input) };
+  }
+}
+
+/** A tool as Claude is offered it for a planned call. */
+export function offer(tool: Tool): ModelTool {
+  return modelTool(usable(tool));
+}
+
+/** The few tools for looking at the server's state that have most to do with a test. */
+export function readersFor(test: TestCase, tools: readonly Tool[], plan: Plan): Tool[] {
+  const planned = new Set(testsIn(plan).flatMap(toolsOf).map(bareToolName));
+  const leftOut = new Set(plan.untested?.map(({ tool }) => bareToolName(tool)));
+  const stems = (text: string) => words(text).map((word) => word.toLowerCase().replace(/s$/, ''));
+  const topic = new Set(stems([test.tool, test.goal, ...test.pass_criteria].join(' ')));
+  const relevance = ({ name }: Tool) => stems(name).filter((stem) => topic.has(stem)).length;
+  return tools
+    .filter((tool) => (planned.has(bareToolName(tool.name)) ? seemsToRead(tool) : isHarmless(tool, leftOut)))
+    .sort((a, b) => relevance(b) - relevance(a))
+    .slice(0, MOST_READERS);
+}
+
+/** A tool that the plan calls anyway is taken at its name when it has no annotations. */
+function seemsToRead({ name, annotations }: Tool): boolean {
+  if (annotations?.readOnlyHint !== undefined) return annotations.readOnlyHint === true;
+  const parts = words(name);
+  const named = [parts[0], parts.at(-1)].some((word) => READS.test(word ?? ''));
+  return named && !annotations?.destructiveHint && !parts.some((word) => DOES_MORE.test(word));
+}
+
+function isHarmless({ name, annotations }: Tool, leftOut: ReadonlySet<string>): boolean {
+  return annotations?.readOnlyHint === true && !annotations.openWorldHint && !leftOut.has(bareToolName(name));
+}
+
+/** A schema that is no JSON Schema would make the API refuse the request. */
+function usable({ name, description, inputSchema }: Tool) {
+  return { name, description, inputSchema: inputSchema === undefined || schemaDefect(inputSchema) ? {} : inputSchema };
+}
