@@ -5,7 +5,7 @@ import { Executor } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { Redactor } from '../src/core/redaction.js';
 import { workspace } from './support/cli.js';
-import { faultyTarget, startFaulty } from './support/faulty.js';
+import { faultyTarget, open, startFaulty } from './support/faulty.js';
 import { serve } from './support/loopback.js';
 import { messagesApi } from './support/messages-api.js';
 import { call, planOf } from './support/plans.js';
@@ -122,4 +122,58 @@ it('a plan cannot read the environment', async () => {
   const { code, stdout, stderr } = await uat(['run', 'plan.json', ...command()], { TOKEN: SECRET });
   expect(code).toBe(2);
   expect(stdout + stderr).not.toMatch(TELLTALE);
+});
+
+describe('a secret in disguise', () => {
+  const secret = 'Zq9"Hun\\ter/a&\nKx7Tail';
+  const { text } = new Redactor([secret]);
+  const escaped = (inner) => JSON.stringify(inner).slice(1, -1);
+
+  it.each([
+    escaped(secret).replace('/', '\\/').replace('&', '\\u0026'),
+    escaped(escaped(escaped(secret))),
+    escaped(secret).replace('Z', '\\u005A').replace('&', '%26'),
+    secret.toUpperCase(),
+    secret.toLowerCase(),
+  ])('is hidden as %j', (spelling) => {
+    expect(text(`<${spelling}>`)).toBe('<[redacted]>');
+  });
+
+  it.each(['', 'u:', 'usr:'])('is hidden in Base64 after %j', (before) => {
+    expect(text(Buffer.from(`${before}${secret}!`).toString('base64'))).toMatch(/^.{0,6}\[redacted\].{0,4}$/);
+  });
+
+  it('is hidden on either side of a cut', () => {
+    expect(text('a Zq9\\"Hun\\… and …Kx7Tail, but not …Kx7Tale')).toBe(
+      'a [redacted]… and …[redacted], but not …Kx7Tale',
+    );
+  });
+
+  it('leaves a flood of backslashes as it is', () => {
+    const flood = `Zq9"${'\\'.repeat(200_000)}`;
+    expect(text(flood)).toBe(flood);
+  });
+
+  it.each(['connection', 'run'])('is hidden where stderr is cut, when the %s knows it', async (who) => {
+    const TOKEN = 'sk-live-0123456789-Quokka';
+    const server = await open(faultyTarget(), { secrets: who === 'connection' ? [TOKEN] : [] });
+    const plan = planOf([call('crash', { stderr: `\${TOKEN}${'.'.repeat(3985)}` })]);
+    const results = await new Executor().run(plan, server, { [who === 'run' ? 'secrets' : 'variables']: { TOKEN } });
+    expect(results.phases[0].tests[0].stderr).toContain('[redacted]...');
+    expect(JSON.stringify(results)).not.toMatch(TELLTALE);
+  });
+
+  it('is hidden when it is a number given as --env', async () => {
+    const print = 'console.error("Bad setting", process.env.API_PIN); process.exit(1)';
+    const { stderr } = await workspace().uat([
+      'test',
+      '--env',
+      'API_PIN=73915284',
+      '--',
+      process.execPath,
+      '-e',
+      print,
+    ]);
+    expect(stderr).toContain('Bad setting [redacted]');
+  });
 });

@@ -1,5 +1,6 @@
 import { throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, type JsonObject } from '../core/json.js';
+import { limits } from '../core/limits.js';
 import { Redactor } from '../core/redaction.js';
 import { printable } from '../core/text.js';
 import { pause } from '../core/time.js';
@@ -24,6 +25,7 @@ export class Connection implements ToolServer {
   readonly #startTimeoutMs: number;
   readonly #notices = new Map<string, Notice>();
   readonly #host: Host;
+  readonly #redactor = new Redactor(() => this.#route.secrets);
   #dialer: Dialer | undefined;
   #stopOverhearing: (() => void) | undefined;
   #session: Session | undefined;
@@ -43,7 +45,10 @@ export class Connection implements ToolServer {
   }
 
   get stderr(): string {
-    return printable(this.#redactor.text(this.#link?.stderr ?? ''));
+    const all = printable(this.#redactor.text(this.#link?.stderr ?? ''));
+    if (all.length <= limits.stderrChars) return all;
+    // The mark lets a run find the end of a secret that only it knows.
+    return `…${all.slice(1 - limits.stderrChars).replace(/^.*\n/, '')}`;
   }
 
   get secrets(): readonly string[] {
@@ -161,11 +166,6 @@ export class Connection implements ToolServer {
 
   get #link(): Link | undefined {
     return this.#dialer?.link;
-  }
-
-  /** Made afresh, since OAuth adds secrets as it goes. */
-  get #redactor(): Redactor {
-    return new Redactor(this.#route.secrets);
   }
 
   readonly #notify: Notify = ({ code, message }) => {

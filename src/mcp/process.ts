@@ -20,6 +20,8 @@ const INHERITED = WINDOWS
   ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'
   : 'HOME LOGNAME PATH SHELL TERM USER';
 export const EXIT_GRACE_MS = 2000;
+/** More than is shown, so that a secret is still whole when it is looked for. */
+const KEPT_STDERR = limits.stderrChars * 4;
 
 /** A server's process with everything that it starts. */
 export class ServerProcess {
@@ -46,7 +48,8 @@ export class ServerProcess {
     }
     child.stdin.on('error', () => undefined); // A broken pipe shows as the process ending.
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-limits.stderrChars * 2);
+      const all = this.#stderr + text;
+      this.#stderr = all.length > KEPT_STDERR ? `…${all.slice(-KEPT_STDERR)}` : all;
     });
     const closed = new Promise((resolve) => child.once('close', resolve));
     this.ended = new Promise((resolve) => {
@@ -62,11 +65,9 @@ export class ServerProcess {
     });
   }
 
-  /** The end of its stderr, from the start of a line when there is one. */
+  /** The end of its stderr. */
   get stderr(): string {
-    const tail = this.#stderr.trimEnd();
-    if (tail.length <= limits.stderrChars) return tail;
-    return tail.slice(-limits.stderrChars).replace(/^.*\n/, '');
+    return this.#stderr.trimEnd();
   }
 
   /** Closes stdin, then signals, then kills. Returns whether closing stdin was enough. */

@@ -85,14 +85,14 @@ function httpRoute(target: HttpTarget): Route {
 
 /**
  * The parts of a named value to hide wherever they turn up. Hiding `1`, `debug` or a folder would wreck every report
- * and protect nothing, so a plain word, number, path or address is hidden only under a name such as TOKEN.
+ * and protect nothing, so a plain word or an address is hidden only under a name such as TOKEN.
  */
 function secretsIn(name: string, value: string): string[] {
   const password = /^[a-z][\w+.-]*:\/\/[^/:@]*:([^/@]+)@/i.exec(value)?.[1];
   if (password) return [password, decodeLeniently(password)];
   const isPlain = value.length < 6 || /^([/~.]|[A-Z]:\\)|^(true|false)$/i.test(value);
   const isSetting =
-    /^([a-z]{1,12}|[\d.:]+|[a-z][\w+.-]*:\/\/[^?]*|[\w-]+\/[\w+.-]+)$/.test(value) && value.length < 200;
+    /^([a-z]{1,12}|\d*[.:][\d.:]*|[a-z][\w+.-]*:\/\/[^?]*|[\w-]+\/[\w+.-]+)$/.test(value) && value.length < 200;
   const sensitive = SENSITIVE_NAME.test(name.replace(/author(?!i)/i, ''));
   // An argument is shown in the server's address unless its flag, or its looks, say that it is a token.
   const isFlag = name === '' || name.startsWith('-');
