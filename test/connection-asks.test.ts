@@ -88,3 +88,10 @@ it('hears of changed tools through a supplied client, but scripts no answers for
   await expect(server.offer(['roots'])).rejects.toMatchObject({ code: 'INVALID_OPTION' });
   await expect(open(client, { offers: ['roots'] })).rejects.toMatchObject({ code: 'INVALID_OPTION' });
 });
+
+it('sends a scripted number or object as text', async () => {
+  const server = await open(faultyTarget(), { offers: ['sampling', 'roots'] });
+  expect((await ask(server, 'sampling/createMessage', { sampling: 5 })).content.text).toBe('5');
+  expect((await ask(server, 'sampling/createMessage', { sampling: { a: 1 } })).content.text).toBe('{"a":1}');
+  expect(await ask(server, 'roots/list', { roots: [5] })).toMatchObject({ roots: [{ name: '5' }] });
+});

@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { JsonObject } from '../core/json.js';
+import { asText } from '../core/json-text.js';
 import { settlesWithin } from '../core/time.js';
 import type { Notify } from './link.js';
 import type { Answers, Ask } from './types.js';
@@ -30,7 +31,7 @@ export class Host {
   /** Answers from `answers` for as long as `call` takes. Roots stay, since a server keeps them too. */
   async during<T>(answers: Answers, call: () => Promise<T>): Promise<T> {
     this.#scripts.push(answers);
-    this.#roots = answers.roots ?? this.#roots;
+    this.#roots = answers.roots?.map(asText) ?? this.#roots;
     try {
       return await call();
     } finally {
@@ -58,7 +59,13 @@ export class Host {
     if (method !== 'sampling/createMessage') throw rpcError(METHOD_NOT_FOUND, 'Method not found');
     const text = this.#scripted('sampling');
     if (text === undefined) throw rpcError(USER_REJECTED, 'The sampling request was declined.');
-    return { role: 'assistant', content: { type: 'text', text }, model: 'scripted', stopReason: 'endTurn' };
+    // A lone `${NAME}` keeps the type of its value, and the protocol needs text.
+    return {
+      role: 'assistant',
+      content: { type: 'text', text: asText(text) },
+      model: 'scripted',
+      stopReason: 'endTurn',
+    };
   }
 
   hear(method: string): void {
