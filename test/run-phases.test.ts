@@ -154,6 +154,23 @@ describe('restarts', () => {
     expect(new Set(tests.flatMap((test) => test.issue_draft?.fingerprint ?? [])).size).toBe(2);
   });
 
+  it('do not explain a wrong answer that has its data, but do an empty one', async () => {
+    const { tests } = await runOnFaulty(
+      planOf([
+        create('a', 'Call succeeds', { store: { ID: 'response.id' } }),
+        call('crash'),
+        call('echo', { id: '${ID}', a: 1 }, 'response.a equals 2'),
+        call('echo', { id: '${ID}', tags: [] }, 'response.tags is not empty'),
+        call('list_items', {}, 'Output contains "${ID}"'),
+      ]),
+    );
+    expect(tests.slice(2).map((test) => [test.status, test.caused_by])).toEqual([
+      ['fail', undefined],
+      ['fail', 'P01-002'],
+      ['fail', 'P01-002'],
+    ]);
+  });
+
   it('warn of a death between two calls, and blame no test', async () => {
     const { server } = await startFaulty();
     const executor = new Executor();

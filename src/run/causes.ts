@@ -1,8 +1,11 @@
-import { compact } from '../core/json.js';
+import { compact, deepEqual, isObject, type Json } from '../core/json.js';
+import { asText } from '../core/json-text.js';
+import { referencesIn, variableName } from '../core/template.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { TestCase } from '../plan/types.js';
-import { dependencies, variablesUsed, withDependencies } from '../plan/wiring.js';
+import { dependencies, RUN_ID, variablesUsed, withDependencies } from '../plan/wiring.js';
 import type { Restart, TestResult } from '../results/types.js';
+import { isSurvey } from './doubts.js';
 
 const LONGEST_CHAIN = 20;
 
@@ -44,7 +47,8 @@ export class Causes {
     const need =
       test.needs?.find(hasFailed) ?? (isAboutItsConcern(result) ? this.#concerns.get(test.concern ?? '') : undefined);
     if (need) return need;
-    const looksLost = kind === 'criteria' || kind === 'store' || saysNotFound(error_details);
+    const looksLost =
+      saysNotFound(error_details) || ((kind === 'criteria' || kind === 'store') && mayLackData(test, result));
     if (!looksLost) return undefined;
     const ages = [
       this.#seen.get(chain[0] ?? '')?.restarts,
@@ -53,6 +57,22 @@ export class Causes {
     const since = restarts.slice(Math.min(...ages.map((age) => age ?? restarts.length)));
     return since.map((restart) => restart.after_test).find(hasFailed);
   }
+}
+
+/** A call that names a stored thing and gets data back shows that the thing outlived the restart. */
+function mayLackData(test: TestCase, { tool, parameters = {}, response = null }: TestResult): boolean {
+  const namesThing = [...referencesIn(test.parameters)].some((reference) => variableName(reference) !== RUN_ID);
+  if (!namesThing || isSurvey(tool)) return true;
+  if (typeof response === 'string') return response.trim() === '' || saysNotFound(response);
+  const isBlank = (leaf: Json) => !leaf || ['[]', '{}'].includes(asText(leaf));
+  const [sent, got] = [leavesOf(parameters), leavesOf(response)];
+  // An empty answer may still repeat the question.
+  return got.some(isBlank) && got.every((leaf) => isBlank(leaf) || sent.some((value) => deepEqual(value, leaf)));
+}
+
+function leavesOf(value: Json): Json[] {
+  const parts = Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [];
+  return parts.length > 0 ? parts.flatMap(leavesOf) : [value];
 }
 
 /** A crash or a broken reply is the server's own fault, whatever came before. */

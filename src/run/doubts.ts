@@ -43,7 +43,7 @@ export class Doubts {
     if (variablesUsed(test).some((name) => this.#lists.has(name))) return true;
     // A plan need not declare that one test builds on another.
     if (!this.#anyWrite) return false;
-    if (notFound || words(result.tool).some((word) => SURVEYS.has(word.toLowerCase()))) return true;
+    if (notFound || isSurvey(result.tool)) return true;
     const unmet = (result.criteria_results ?? []).flatMap((each) =>
       each.met ? [] : (each.expected ?? each.criterion),
     );
@@ -52,6 +52,11 @@ export class Doubts {
       mentioned.some((text) => text === value || text.includes(value.length < SHORTEST_PART ? `"${value}"` : value)),
     );
   }
+}
+
+/** Whether a tool's name says that it lists, searches or counts. */
+export function isSurvey(tool: string): boolean {
+  return words(tool).some((word) => SURVEYS.has(word.toLowerCase()));
 }
 
 /** The strings of a value, without its keys. */
