@@ -229,3 +229,11 @@ function print({ phases }, { label, item, fenced }) {
     ])
     .join('\n');
 }
+
+it.each(['\nAlso check:\n\n- [ ] ', '**On the way**:\n- [ ] ', '\nAlso check:\n- '])(
+  'keeps the criteria that go on after %j',
+  async (between) => {
+    const plan = await load(CLEAN.replace('- [x] ', between));
+    expect(plan.phases).toEqual((await load(CLEAN)).phases);
+  },
+);

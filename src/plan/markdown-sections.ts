@@ -1,5 +1,5 @@
 import { closest } from '../core/suggest.js';
-import { after, BULLET, type Line, type Position } from './markdown-lines.js';
+import { after, BULLET, hasText, type Line, type Position } from './markdown-lines.js';
 
 /** A label such as `**Mode**:`, with all that follows it. The first line is the rest of the label's own. */
 export interface Field extends Position {
@@ -46,6 +46,8 @@ const BOLD_LABEL = new RegExp(String.raw`^(\*\*?|__?)(${NAME}) ?(?::\1|\1 ?:|\1$
 /** A known label may also lack its colon, or have a remark: `**Parameters** (JSON):`. */
 const LOOSE_LABEL = new RegExp(String.raw`^(\*\*|__)(${NAME})\1(?: ?\([^)]{0,60}\))?(?::| [-–—] )?`);
 const PLAIN_LABEL = new RegExp(`^()(${NAME}) ?:(?!//)`);
+const CHECK_BOX = /^\s*(?:(?:[-*+•]|\d{1,4}[.)])\s+)?\[[ xX]?\]\s/;
+const GOES_ON = /\b(also|and|then|checks?|verify|expect(ed)?|criteria)\b/i;
 const PHASE = /^[^\p{L}\p{N}]{0,8}(?:UAT )?Phase P?(\d{1,6}(?:\.\d{1,3})?[a-z]?)(?![\w.-]\w)\b[ :.–—-]*(.*)$/isu;
 const TEST =
   /^[^\p{L}\p{N}]{0,8}(?:Test (?:Case )?)?(?:([A-Z][A-Z\d]{0,20}-[\w.-]{0,30}\d[a-zA-Z]?)(?![\w-])|([\w.-]{0,40}\d[a-zA-Z]?) ?:)[ :.–—-]*(.*)$/su;
@@ -64,7 +66,24 @@ export function sectionsOf(lines: readonly Line[]): Section[] {
       sections.push(section);
     } else (current?.lines ?? section.intro).push(line);
   }
-  return sections;
+  return sections.map((each) => ({ ...each, fields: withWholeCriteria(each.fields) }));
+}
+
+/** A line such as `Also check:` looks like a label, but the list under it goes on with the criteria above it. */
+function withWholeCriteria(fields: readonly Field[]): Field[] {
+  const kept: Field[] = [];
+  let criteria: Field | undefined;
+  for (const field of fields) {
+    if (field.label) criteria = field.label === 'Pass Criteria' ? field : undefined;
+    const item = GOES_ON.test(field.typed) ? BULLET : CHECK_BOX;
+    const first = field.lines.findIndex((line) => !line.fence && item.test(line.text));
+    if (criteria && !field.label && !nearLabel(field.typed) && first !== -1) {
+      criteria.lines = criteria.lines.concat(field.lines.splice(first));
+      if (!field.lines.some(hasText)) continue;
+    }
+    kept.push(field);
+  }
+  return kept;
 }
 
 /** The label that `typed` is probably a misspelling of. */
