@@ -139,6 +139,32 @@ describe.skipIf(process.platform === 'win32')('a run that is stopped', () => {
     expect(calls().slice(3)).toEqual(['remove b', 'remove a']);
   });
 
+  it('cleans up what the finished rounds of for_each made', async () => {
+    const names = call('echo', { v: ['a', 'b', 'c'] }, 'Call succeeds', { store: { NAMES: 'response.v' } });
+    const each = create('${ITEM}', { for_each: 'NAMES', creates: { ITEMS: { name: 'response.name' } } });
+    const { stopAt, uat, server, calls } = project(planOf([names, each], CLEANUP));
+    await stopAt(4);
+    const { stdout, stderr } = await uat(['cleanup', 'out', ...server]);
+    expect(calls().slice(4)).toEqual(['remove b', 'remove a']);
+    expect(stdout).toContain('P01-002 may have made something');
+    expect(stderr).not.toContain('No cleanup call');
+  });
+
+  it('repeats only the delete in flight of a killed cleanup, and passes', async () => {
+    const { stopAt, resume, calls, results } = project(planOf([create('a'), create('b'), create('c')], CLEANUP));
+    await stopAt(5);
+    expect((await resume()).code).toBe(0);
+    expect(calls().slice(3)).toEqual(['remove c', 'remove b', 'remove b', 'remove a']);
+    expect(results().left_behind).toEqual([]);
+  });
+
+  it('is explained by report, and by a cleanup that has nothing to try', async () => {
+    const { stopAt, uat, server } = project(planOf([call('echo')]));
+    await stopAt(1);
+    expect((await uat(['report', 'out'])).stderr).toMatch(/--resume.*mcp-uat cleanup out/s);
+    expect((await uat(['cleanup', 'out', ...server])).stderr).toContain('No cleanup call was made: the plan has no');
+  });
+
   it('lists what cleanup cannot remove', async () => {
     const { stopAt, uat, server, read } = project(planOf([create('a')]));
     await stopAt(1);

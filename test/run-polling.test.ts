@@ -21,6 +21,18 @@ describe('poll', () => {
     expect(tests[0].error_details).toContain('still so after');
   });
 
+  it.each([
+    [false, ['repeated_write']],
+    [true, []],
+  ])('warns of a repeated write: readOnlyHint %s gives %j', async (readOnlyHint, codes) => {
+    const server = await startJobs();
+    const tools = await server.listTools();
+    server.listTools = async () => tools.map((tool) => ({ ...tool, annotations: { readOnlyHint } }));
+    const plan = planOf([polled('response.state equals "done"', { interval_ms: 1 })]);
+    const { warnings } = await new Executor().run(plan, server);
+    expect(warnings.map(({ code }) => code)).toEqual(codes);
+  });
+
   it('does not wait out a crash', async () => {
     const { server, calls } = await startFaulty();
     const plan = planOf([call('crash', {}, 'Call succeeds', { poll: { interval_ms: 1 } })]);

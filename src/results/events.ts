@@ -10,6 +10,8 @@ interface RunEventFields {
   'tools:listed': { tools: LiveTool[] };
   'phase:start': { phase: { id: string; name: string; kind?: 'cleanup' } };
   'test:start': { phase_id: string; test: { id: string; name: string; tool: string } };
+  /** A round of `for_each` made or removed things. A killed run's cleanup needs them before the test has ended. */
+  'test:round': { test_id: string } & Pick<TestResult, 'created' | 'deleted'>;
   'test:end': { phase_id: string; result: TestResult };
   'phase:end': { phase_id: string };
   'server:restart': { restart: Restart };

@@ -37,6 +37,7 @@ export class ResultsFold {
     switch (event.type) {
       case 'run:start':
       case 'test:start':
+      case 'test:round':
         return;
       case 'run:resume':
         this.#metadata = compact({ ...this.#metadata, resumed_at: event.at, interrupted: undefined, error: undefined });

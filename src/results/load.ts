@@ -9,7 +9,8 @@ import { parseJson, preview } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { formatPath } from '../core/path.js';
 import { isError } from '../core/problems.js';
-import { oneLine } from '../core/text.js';
+import { oneLine, shellWord } from '../core/text.js';
+import { JOURNAL_FILE } from './journal.js';
 import { RESULTS_SCHEMA } from './schema.js';
 import { RESULTS_FORMAT_VERSION, type RunResults } from './types.js';
 
@@ -73,6 +74,12 @@ async function locate(path: string): Promise<string> {
     if (time !== undefined && (!newest || time >= newest.time)) newest = { file, time };
   }
   if (newest) return newest.file;
+  if (names.includes(JOURNAL_FILE)) {
+    throw invalid(
+      `The run in ${path} has no ${FILE}: it was killed, or is still going.`,
+      `Go on with the same command and --resume, or tidy up with: mcp-uat cleanup ${shellWord(path)} -- <server>`,
+    );
+  }
   throw invalid(`There is no ${FILE} in ${path}, or in a folder directly under it.`, 'Run "mcp-uat test" first.');
 }
 

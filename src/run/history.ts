@@ -3,15 +3,19 @@ import type { Phase } from '../plan/types.js';
 import { isCleanup, testsIn } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
 import type { Restart, TestResult } from '../results/types.js';
+import { joined } from './state.js';
 
 export const INTERRUPTED = 'The run was interrupted.';
+
+/** What a test is known to have done before it was stopped. */
+export type Progress = Pick<TestResult, 'variables_stored' | 'created' | 'deleted'>;
 
 /** How far a run had come, by its journal. That of a new run is empty. */
 export interface History {
   /** The results that stand, each with the number of restarts before it. */
   finished: Map<string, { result: TestResult; restarts: number }>;
   /** Tests whose call may have been sent and was never judged, with what is known of it. */
-  inFlight: Map<string, TestResult | undefined>;
+  inFlight: Map<string, Progress | undefined>;
   restarts: Restart[];
   lastTest?: string;
   /** Nothing is left to do. */
@@ -33,6 +37,10 @@ export function historyOf(events: readonly RunEvent[], phases: Phase[], resume: 
       history.lastTest = id;
       inFlight.set(id, finished.get(id)?.result ?? inFlight.get(id));
       finished.delete(id);
+    } else if (event.type === 'test:round') {
+      const known = inFlight.get(event.test_id);
+      const [created, deleted] = [joined(known?.created, event.created), joined(known?.deleted, event.deleted)];
+      inFlight.set(event.test_id, { ...known, created, deleted });
     } else if (event.type === 'test:end') {
       inFlight.delete(event.result.id);
       finished.set(event.result.id, { result: event.result, restarts: restarts.length });

@@ -1,11 +1,15 @@
 import { compact } from '../core/json.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
+import { saysNotFound } from '../mcp/reply.js';
 import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase } from '../plan/types.js';
 import { ITEM, loopReference } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
-import { type Handles, untrackedCreations } from './state.js';
+import type { Progress } from './history.js';
+import type { Recorder } from './recorder.js';
+import { type Handles, joined, untrackedCreations } from './state.js';
 import type { Supervisor } from './supervisor.js';
+import type { Tally } from './tally.js';
 import { identify, type TestContext } from './test-runner.js';
 
 /** Whether every tool of a test says that it only reads. One that says nothing may write. */
@@ -22,7 +26,7 @@ export function isRepeatable(test: TestCase, supervisor: Supervisor, cleanup: bo
 }
 
 /** The result of a write that was in flight. What it may have made is remembered for cleanup. */
-export function abandon(test: TestCase, known: TestResult | undefined, { state, warn }: TestContext): TestResult {
+export function abandon(test: TestCase, known: Progress | undefined, { state, warn }: TestContext): TestResult {
   const changes: { created: Handles; deleted: Handles } = { created: { ...known?.created }, deleted: {} };
   state.distrust([known?.variables_stored ?? {}, known?.created ?? {}]);
   for (const variables of roundsOf(test, state.variables)) {
@@ -45,6 +49,40 @@ export function abandon(test: TestCase, known: TestResult | undefined, { state, 
   });
   state.absorb(test, result);
   return result;
+}
+
+/** Runs a test that was in flight again, without the things that it had already removed. */
+export async function repeat(
+  test: TestCase,
+  known: Progress | undefined,
+  { state }: TestContext,
+  attempt: (test: TestCase) => Promise<TestResult>,
+): Promise<TestResult> {
+  if (!known?.deleted) return attempt(test);
+  state.absorb(test, { deleted: known.deleted });
+  const result = await attempt(test);
+  return { ...result, deleted: joined(known.deleted, result.deleted) };
+}
+
+/** What follows each round of a test: its changes go to the journal at once, so that a kill cannot lose them. */
+export function roundKeeper(test: TestCase, recorder: Recorder, repeated: boolean): (tally: Tally) => void {
+  const told = new Set<object>();
+  const news = (handles: Handles) => {
+    const lists = Object.entries(handles).map(([list, all]) => [list, all.filter((one) => !told.has(one))] as const);
+    for (const handle of lists.flatMap(([, fresh]) => fresh)) told.add(handle);
+    return joined(Object.fromEntries(lists.filter(([, fresh]) => fresh.length > 0)), undefined);
+  };
+  let unanswered = repeated;
+  return (tally) => {
+    if (!test.for_each) return;
+    const [created, deleted] = [news(tally.created), news(tally.deleted)];
+    if (created || deleted) recorder.emit({ type: 'test:round', test_id: test.id, ...compact({ created, deleted }) });
+    const step = tally.steps.at(-1);
+    if (!unanswered || !deleted || step?.status !== 'fail' || !saysNotFound(step.reply?.error?.message ?? '')) return;
+    // The one delete that was in flight had done its work.
+    unanswered = false;
+    Object.assign(step, { status: 'pass', failure: undefined, criteria: [] });
+  };
 }
 
 function roundsOf(test: TestCase, variables: Variables): Variables[] {

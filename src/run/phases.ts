@@ -7,7 +7,7 @@ import { Causes } from './causes.js';
 import { Doubts } from './doubts.js';
 import type { Driver } from './driver.js';
 import { type History, INTERRUPTED, madeCall } from './history.js';
-import { abandon, isRepeatable, onlyReads } from './in-flight.js';
+import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './in-flight.js';
 import type { Recorder } from './recorder.js';
 import { identify, runTest, type TestContext } from './test-runner.js';
 
@@ -46,7 +46,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
         ? abandon(test, history.inFlight.get(id), context)
         : undefined;
     if (mayHaveWritten) doubts.add(test, abandoned, true);
-    const outcome = abandoned ?? (await attempt(test));
+    const outcome = abandoned ?? (await repeat(test, history.inFlight.get(id), context, attempt));
     const result = doubts.excuse(test, causes.explain(test, outcome, [...history.restarts, ...supervisor.restarts]));
     recorder.emit({ type: 'test:end', phase_id: phase.id, result });
     return result;
@@ -74,10 +74,14 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     else {
       await runPhase(phase, async (test) => {
         const reason = context.signal?.aborted ? INTERRUPTED : blocker;
-        return reason ? skip(test, reason, context) : runTest(test, context);
+        return reason ? skip(test, reason, context) : runTest(test, watching(test, context));
       });
     }
   }
+}
+
+function watching(test: TestCase, context: PhaseContext): PhaseContext {
+  return { ...context, afterRound: roundKeeper(test, context.recorder, context.history.inFlight.has(test.id)) };
 }
 
 function whyCritical({ tests }: Phase, statuses: readonly TestResult['status'][]): string | undefined {
@@ -95,7 +99,7 @@ function cleanUp(context: PhaseContext, run: (attempt: Attempt) => Promise<void>
     withDeadline({ signal: context.signal, afterMs: cleanupTimeoutMs / 3 }, (patience) =>
       run(async (test) => {
         const driver = dispensable(context, patience);
-        const result = await runTest(test, { ...context, driver, signal, cleanup: true });
+        const result = await runTest(test, { ...watching(test, context), driver, signal, cleanup: true });
         if (result.status !== 'skip') return result;
         const { skip_reason: _, ...rest } = result;
         return { ...rest, status: 'error', error_details: `Cleanup ran past its deadline of ${cleanupTimeoutMs} ms.` };

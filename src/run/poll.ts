@@ -1,5 +1,6 @@
 import { pause } from '../core/time.js';
-import type { TestCase } from '../plan/types.js';
+import type { TestCase, Warning } from '../plan/types.js';
+import type { PlannedCall } from './driver.js';
 import type { Ruling } from './judge.js';
 
 /** Failures that time can mend. A crash or a broken reply is not waited out. */
@@ -36,4 +37,16 @@ export async function poll<T extends Ruling>(
       };
     }
   }
+}
+
+/** A warning for each polled tool that says that it writes. */
+export function repeatedWrites({ id }: TestCase, calls: readonly PlannedCall[]): Warning[] {
+  return calls
+    .filter(({ tool }) => tool.annotations?.readOnlyHint === false)
+    .map(({ tool: { name } }) => ({
+      code: 'repeated_write',
+      message: `${id} polls ${name}, which says that it writes, so the write was repeated. Poll a tool that only reads.`,
+      tool: name,
+      test_id: id,
+    }));
 }

@@ -51,7 +51,7 @@ export class RunState {
   }
 
   /** Takes in what a test stored, made and removed. */
-  absorb(test: TestCase, { variables_stored = {}, created = {}, deleted = {} }: TestResult): void {
+  absorb(test: TestCase, { variables_stored = {}, created = {}, deleted = {} }: Partial<TestResult>): void {
     for (const name of Object.keys(test.store ?? {})) {
       const value = field(variables_stored, name);
       if (value === undefined) this.#unstored.set(name, test.id);
@@ -99,6 +99,13 @@ export class RunState {
     const value = this.#variables.get(name);
     return Array.isArray(value) ? value : [];
   }
+}
+
+/** The handles of both, list by list, if there are any. */
+export function joined(first: Handles | undefined, second: Handles | undefined): Handles | undefined {
+  const lists = new Map(Object.entries(first ?? {}));
+  for (const [list, handles] of Object.entries(second ?? {})) lists.set(list, [...(lists.get(list) ?? []), ...handles]);
+  return lists.size > 0 ? Object.fromEntries(lists) : undefined;
 }
 
 /** A warning for each list of `creates` that cannot remember what a call made, because a field of the handle is not to be found. */

@@ -11,7 +11,7 @@ import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { addUsage, type Driver, type PlannedCall } from './driver.js';
 import { allUnmet, judge } from './judge.js';
-import { poll } from './poll.js';
+import { poll, repeatedWrites } from './poll.js';
 import { type RunState, readStores, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 import { resultOf, type Step, stopped, type Tally } from './tally.js';
@@ -27,6 +27,7 @@ export interface TestContext {
   /** The test is part of cleanup, which makes its calls whenever it can. */
   cleanup?: boolean;
   warn?: (warning: Warning) => void;
+  afterRound?: (tally: Tally) => void;
 }
 
 /** How long an interrupted call that makes something may still answer, so that cleanup learns its id. */
@@ -39,6 +40,7 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   try {
     for (const variables of rounds(test, context, tally)) {
       await runRound(test, variables, context, tally);
+      context.afterRound?.(tally);
       if (tally.steps.at(-1)?.status === 'skip') break;
     }
   } catch (thrown) {
@@ -92,6 +94,7 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
   };
   const { steps, retries } = test.poll ? await poll(attempt, test.poll, signal) : { steps: await attempt() };
   if (retries !== undefined) tally.retries = (tally.retries ?? 0) + retries;
+  if (retries) for (const warning of repeatedWrites(test, calls)) context.warn?.(warning);
   for (const step of steps) {
     const { exchange } = step;
     tally.steps.push(step);

@@ -5,9 +5,11 @@ import { stringifyJson } from '../../core/json-text.js';
 import { oneLine } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
+import { isCleanup } from '../../plan/wiring.js';
 import { requireJournal } from '../../results/journal.js';
 import type { RunResults } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
+import { madeCall } from '../../run/history.js';
 import { conclude, onStage } from '../execution.js';
 import { usageError } from '../io.js';
 import type { Invocation } from '../program.js';
@@ -17,7 +19,13 @@ export async function run(invocation: Invocation): Promise<number> {
   const { file: directory, flags, io } = invocation;
   const plan = await planOf(directory);
   return onStage({ ...invocation, flags: { ...flags, out: directory, resume: true } }, async (stage, options) => {
-    const results = await new Executor().on('event', stage.progress.onRunEvent).cleanUp(plan, stage.server, options);
+    let tried = false;
+    const executor = new Executor().on('event', stage.progress.onRunEvent).on('test:end', ({ result }) => {
+      tried ||= madeCall(result);
+    });
+    const results = await executor.cleanUp(plan, stage.server, options);
+    const why = plan.phases.some(isCleanup) ? 'none was owed, or none could be sent' : 'the plan has no cleanup phase';
+    if (!tried) stage.progress.line(`No cleanup call was made: ${why}.`);
     const left = leftovers(results);
     await conclude(results, stage, () => {
       io.stdout.write(`${left.map((line) => oneLine(line, 500)).join('\n') || 'Nothing is left behind.'}\n`);
