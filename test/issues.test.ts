@@ -107,7 +107,9 @@ describe('the same failure', () => {
   it('is known in a later run, with a new run id and a renumbered plan', async () => {
     const { directory, tracker } = local();
     const first = await runOnFaulty(planOf(failures), { tracker });
-    const second = await runOnFaulty(planOf([call('echo')], failures.toReversed()), local(directory));
+    const second = await runOnFaulty(planOf([call('echo')], failures.toReversed()), {
+      tracker: local(directory).tracker,
+    });
     expect(actions(first)).toEqual(['created 1', 'created 2', 'created 3', 'created 4']);
     expect(actions(second)).toEqual(['known 4', 'known 3', 'known 2', 'known 1']);
     expect(readdirSync(directory)).toHaveLength(4);
@@ -182,7 +184,7 @@ describe('a tracker', () => {
   it('that cannot be read leaves drafts and a warning', async () => {
     const file = join(tempFolder(), 'file');
     writeFileSync(file, '');
-    const { tests, warnings } = await runOnFaulty(plan, local(file));
+    const { tests, warnings } = await runOnFaulty(plan, { tracker: local(file).tracker });
     expect(tests.map((test) => test.issue_draft?.labels)).toEqual(Array(3).fill(['bug', 'uat']));
     expect(warnings).toEqual(['tracker_unavailable']);
   });
