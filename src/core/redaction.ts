@@ -30,7 +30,8 @@ export class Redactor {
     if (secrets.length === this.#known.amount) return this.#known;
     const forms = compile([...new Set(secrets.filter(Boolean).flatMap(formsOf))]);
     const starts = [escapeRegExp(REDACTED), '…', ...new Set(forms.map(openingOf))];
-    const openings = forms.length > 0 ? new RegExp(starts.join('|'), 'g') : undefined;
+    // No spelling starts with so many backslashes, and one look passes over a flood of them.
+    const openings = forms.length > 0 ? new RegExp(String.raw`(?!\\{32})(?:${starts.join('|')})`, 'g') : undefined;
     this.#known = { amount: secrets.length, forms, openings };
     return this.#known;
   }
