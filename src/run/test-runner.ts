@@ -11,7 +11,7 @@ import type { TestResult } from '../results/types.js';
 import type { Driver, PlannedCall } from './driver.js';
 import { runGoal } from './goal.js';
 import { type Case, type Court, decide } from './inquiry.js';
-import { poll } from './poll.js';
+import { poll, repeatedWrites } from './poll.js';
 import { type RunState, readStores, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 import { missingTool, resultOf, type Step, stopped, type Tally } from './tally.js';
@@ -27,6 +27,7 @@ export interface TestContext {
   /** The test is part of cleanup, which makes its calls whenever it can. */
   cleanup?: boolean;
   warn?: (warning: Warning) => void;
+  afterRound?: (tally: Tally) => void;
   /** Claude, to judge prose and pursue goals. */
   court?: Court;
   /** When it fires, Claude is no longer waited for. */
@@ -44,6 +45,7 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
     for (const variables of rounds(test, context, tally)) {
       if (test.goal) tally.steps.push(await runGoal(test, context, tally));
       else await runRound(test, variables, context, tally);
+      context.afterRound?.(tally);
       if (tally.steps.at(-1)?.status === 'skip') break;
     }
   } catch (thrown) {
@@ -97,6 +99,7 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
   };
   const { steps, retries } = test.poll ? await poll(attempt, test.poll, signal) : { steps: await attempt() };
   if (retries !== undefined) tally.retries = (tally.retries ?? 0) + retries;
+  if (retries) for (const warning of repeatedWrites(test, calls)) context.warn?.(warning);
   for (const step of steps) {
     const { exchange } = step;
     tally.steps.push(step);
