@@ -27,7 +27,7 @@ describe('a goal test', () => {
   it('offers only its tools, records each call, and checks the final state by rule', async () => {
     const criteria = ['Calls list_items before create_item', 'response.items[0].name equals "pear"'];
     const { test, requests } = await pursued(goal(criteria, { tool: 'list_items' }), adds);
-    expect(test).toMatchObject({ status: 'pass', usage: { requests: 3 } });
+    expect(test).toMatchObject({ status: 'pass', tool: '(goal)', usage: { requests: 3 } });
     expect(test.calls.map(({ tool }) => tool)).toEqual(['list_items', 'create_item', 'list_items']);
     expect(requests[0].tools.map(({ name }) => name)).toEqual(TOOLS);
   });
@@ -51,6 +51,7 @@ describe('a goal test', () => {
     const { test } = await pursued(goal(Object.keys(forms)), adds);
     expect(Object.fromEntries(test.criteria_results.map(({ criterion, met }) => [criterion, met]))).toEqual(forms);
     expect(test).toMatchObject({ status: 'fail', failure_kind: 'criteria' });
+    expect(test.issue_draft.body).toMatch(/given this goal.*named pear.*create_item/s);
   });
 
   it("does not pass on Claude's word alone", async () => {

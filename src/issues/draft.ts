@@ -65,6 +65,7 @@ function reproduction(test: TestResult, earlier: readonly TestResult[], server: 
   return [
     earlier.length > 0 &&
       `First make these calls, using the ids that they return:\n\n${block(earlier.flatMap(callsOf))}`,
+    test.goal && `Claude was given this goal:\n\n${fenced(shorten(test.goal, MAX_BLOCK))}`,
     isDirect(test)
       ? `Execute the MCP call above against ${inline(server)}.`
       : `These calls were made to ${inline(server)}:\n\n${block(callsOf(test))}`,

@@ -37,7 +37,7 @@ function symptomOf(test: TestResult, previousTool = '', runId = ''): string {
       return test.name;
     case 'criteria':
       // A generated plan numbers its variables and values, and numbers them afresh when the server gains a tool.
-      return [previousTool, ...unmet].join('\n').replace(/(?<=\$\{[A-Z_]+_|\$\{RUN_ID\}[nv])\d+/g, '#');
+      return [test.goal ?? previousTool, ...unmet].join('\n').replace(/(?<=\$\{[A-Z_]+_|\$\{RUN_ID\}[nv])\d+/g, '#');
     case 'crash':
       return `exit ${test.exit_code}`;
     case 'timeout':

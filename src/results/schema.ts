@@ -91,6 +91,7 @@ const test = object(
     skip_reason: text,
     variables_stored: anyObject,
     calls: listOf(call),
+    goal: text,
     follow_ups: listOf(call),
     trials: object({ total: amount, passed: amount, pass_rate: number }),
     failure_kind: text,

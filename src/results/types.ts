@@ -116,6 +116,8 @@ export interface TestResult {
   variables_stored?: JsonObject;
   /** Every call, when the test made some other number than one. */
   calls?: CallRecord[];
+  /** What a goal test asked of Claude, as the plan words it. Its `tool` is `(goal)`. */
+  goal?: string;
   /** The calls that Claude made to judge the criteria. */
   follow_ups?: CallRecord[];
   /** How a test with `repeat` fared. The result shows its worst trial. */

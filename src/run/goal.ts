@@ -34,6 +34,8 @@ type Pursuit = TestContext & { court: Court; test: TestCase; tally: Tally; toolb
 /** Carries out a goal test: Claude chooses the calls, as many times over as `repeat` says. */
 export async function runGoal(test: TestCase, context: TestContext, tally: Tally): Promise<Step> {
   const { court, supervisor, state, signal, cleanup = false } = context;
+  // The call that reads the final state is not what is being tested.
+  tally.tool = GOAL;
   tally.calls = [];
   if (!court) return stopped('error', 'A goal test needs Claude. Run with --claude, or give the Executor a model.');
   const obstacle =
@@ -142,7 +144,7 @@ async function pursue(goal: string, talk: Conversation, made: Made[], pursuit: P
 
 async function send(
   call: PlannedCall,
-  { test, tally, court, state, supervisor, timeoutMs, signal }: Pursuit,
+  { test, tally, court, state, supervisor, timeoutMs, signal, afterRound }: Pursuit,
 ): Promise<Made> {
   const [exchange] = await supervisor.send([call], test.id, { timeoutMs: test.timeout_ms ?? timeoutMs, signal });
   if (!exchange) throw new Error('The call was not sent.');
@@ -151,6 +153,7 @@ async function send(
   const precedent = step.reply && precedentFor(call.tool, court);
   if (precedent)
     state.noteChanges(precedent, { parameters: call.parameters, reply: step.reply }, state.variables, tally);
+  afterRound?.(tally);
   return step;
 }
 

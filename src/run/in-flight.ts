@@ -73,7 +73,7 @@ export function roundKeeper(test: TestCase, recorder: Recorder, repeated: boolea
   };
   let unanswered = repeated;
   return (tally) => {
-    if (!test.for_each) return;
+    if (!test.for_each && !test.goal) return;
     const [created, deleted] = [news(tally.created), news(tally.deleted)];
     if (created || deleted) recorder.emit({ type: 'test:round', test_id: test.id, ...compact({ created, deleted }) });
     const step = tally.steps.at(-1);

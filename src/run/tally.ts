@@ -84,6 +84,7 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
     skip_reason: status === 'skip' ? step.details : undefined,
     variables_stored: filled(stored),
     calls: tally.calls ?? (exchanges.length === 1 ? undefined : steps.flatMap(record)),
+    goal: test.goal,
     follow_ups: tally.followUps,
     trials: tally.trials,
     failure_kind: failure,
