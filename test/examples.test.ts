@@ -2,7 +2,7 @@ import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { inProject, NOTES_SERVER, workspace } from './support/cli.js';
-import { DUMMY_KEY, messagesApi } from './support/messages-api.js';
+import { DUMMY_KEY, messagesApi, obeys, says } from './support/messages-api.js';
 
 const PLAN = inProject('examples/notes-plan.yaml');
 const THE_BUG = '{ ...updated, title: old.title }';
@@ -68,19 +68,37 @@ describe('library.js', () => {
   });
 });
 
+describe('claude.js', () => {
+  it('shows each role, and asks no API although it has a key', async () => {
+    const { url, requests } = await messagesApi();
+    const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: url };
+    const { code, stdout, stderr } = await workspace().node([inProject('examples/claude.js')], env);
+    expect({ code, stderr, requests }).toEqual({ code: 0, stderr: '', requests: [] });
+    expect(stdout).toMatch(/Rename: .*\n +requirement: A note can be renamed/);
+    expect(stdout).toMatch(/pass +P01-002.*called list_notes.*met, by claude: No note was created/s);
+    expect(stdout).toMatch(/pass +P01-003.*called list_notes.*called update_note/s);
+    expect(stdout).toMatch(/^FAIL /m);
+    expect(stdout).toContain('keeps the old title');
+    expect(stdout).not.toMatch(/commentary is|run out/);
+  });
+});
+
 describe('notes-plan.yaml', () => {
   it.each([
     ['direct', []],
     ['claude', ['--claude']],
     ['direct', ['--claude', '--driver', 'direct']],
   ])('fails only its read-back, on the %s driver, given %j', async (driver, flags) => {
-    const { url, requests } = await messagesApi();
+    const isReporters = ({ tools }) => tools[0].name === 'submit_commentary';
+    const { url, requests } = await messagesApi([], (request, response) =>
+      (isReporters(request) ? says('No comment.') : obeys)(request, response),
+    );
     const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: url };
     const { stdout, stderr } = await workspace().uat(['run', PLAN, '--format', 'json', ...flags, ...NOTES_SERVER], env);
     expect(JSON.parse(stdout)).toMatchObject({ run: { driver }, summary: { pass: 5, fail: 1 } });
     expect(stderr).toContain('✗ P01-004');
     expect(stderr).not.toContain('warning');
-    expect(requests).toHaveLength(driver === 'claude' ? 6 : 0);
+    expect(requests.filter((request) => !isReporters(request))).toHaveLength(driver === 'claude' ? 6 : 0);
   });
 
   it('is quoted faithfully by the docs', () => {

@@ -3,6 +3,7 @@ import { Executor } from 'mcp-uat';
 import {
   callsTool,
   connectInMemory,
+  givesVerdicts,
   isUnavailable,
   MemoryTracker,
   makesPlannedCall,
@@ -82,6 +83,16 @@ describe('a scripted model', () => {
       plannedCalls: 'scripted',
     });
     expect(await run({ model })).toMatchObject({ test: { status: 'pass', usage: { requests: 2 } }, heard: ['hello'] });
+  });
+
+  it.each([
+    ['met', 'hello', 'pass'],
+    ['unmet', 'hello', 'fail'],
+    ['met', 'words that were never said', 'error'],
+    ['undecided', undefined, 'error'],
+  ])('gives the verdict %s, quoting %j, for a status of %s', async (verdict, quote, status) => {
+    const model = scriptedModel([], { otherwise: givesVerdicts({ verdict, reason: 'So it reads.', quote }) });
+    expect((await run({ model }, 'The greeting sounds friendly')).test.status).toBe(status);
   });
 
   it('can be unavailable', async () => {

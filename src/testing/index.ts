@@ -1,4 +1,13 @@
 export { connectInMemory, type InMemoryServer } from './memory-server.js';
 export { type MemoryIssue, MemoryTracker } from './memory-tracker.js';
 export { type ScriptedModel, type ScriptedModelOptions, scriptedModel } from './scripted-model.js';
-export { callsTool, isUnavailable, makesPlannedCall, type ScriptedReply, type ScriptedTurn, says } from './turns.js';
+export {
+  callsTool,
+  givesVerdicts,
+  isUnavailable,
+  makesPlannedCall,
+  type ScriptedReply,
+  type ScriptedTurn,
+  type ScriptedVerdict,
+  says,
+} from './turns.js';

@@ -1,12 +1,16 @@
 import type { ModelReply, ModelRequest } from '../claude/model.js';
 import { UatError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
+import { GIVE_VERDICTS } from '../run/verdicts.js';
 
 /** What a scripted model answers. `stop_reason` follows from the content unless it is given, and usage is zero. */
 export type ScriptedReply = Pick<ModelReply, 'content'> & Partial<ModelReply>;
 
 /** A reply, or a function of the request that gives another turn or throws. */
 export type ScriptedTurn = ScriptedReply | ((request: ModelRequest) => ScriptedTurn | Promise<ScriptedTurn>);
+
+/** The judge's answer on one criterion. `met` and `unmet` count only with a `quote` that is in the evidence. */
+export type ScriptedVerdict = { verdict: 'met' | 'unmet' | 'undecided'; reason: string; quote?: string };
 
 const PLANNED_CALL = /^Test .*?^Tool: ([^\n]*)\nParameters:\n```json\n([^\n]*)\n```$/ms;
 
@@ -18,6 +22,13 @@ export function callsTool(name: string, input: JsonObject = {}): ScriptedReply {
 /** A turn that answers in words. */
 export function says(text: string): ScriptedReply {
   return { content: [{ type: 'text', text }] };
+}
+
+/** A turn that judges the criteria that no rule decided, in their order. */
+export function givesVerdicts(...verdicts: ScriptedVerdict[]): ScriptedReply {
+  return callsTool(GIVE_VERDICTS.name, {
+    verdicts: verdicts.map(({ quote = '', ...rest }, i) => ({ criterion: i + 1, ...rest, quote })),
+  });
 }
 
 /** A turn that fails as `claude()` does when it gets no reply. */

@@ -1,0 +1,50 @@
+// What the stand-in for Claude says in claude.js, turn by turn. It makes the planned calls without being told.
+import { callsTool, givesVerdicts, says } from 'mcp-uat/testing';
+
+/** @type {import('mcp-uat').JsonObject} */
+const rename = {
+  name: 'Rename',
+  requirement: 'A note can be renamed, and shows its new title from then on.',
+  steps: [
+    { name: 'make a draft', operation: 'create_note', arguments: { title: 'Draft ${RUN_ID}' }, as: 'NOTE' },
+    { name: 'give it a new title', operation: 'update_note', arguments: { id: '${NOTE}', title: 'Final ${RUN_ID}' } },
+    {
+      name: 'read the new title',
+      operation: 'get_note',
+      arguments: { id: '${NOTE}' },
+      criteria: ['response.title equals "Final ${RUN_ID}"'],
+    },
+  ],
+};
+
+/** @type {import('mcp-uat/testing').ScriptedTurn[]} */
+export const script = [
+  // The planner
+  callsTool('submit_scenarios', { scenarios: [rename] }),
+
+  // The judge looks before it answers.
+  callsTool('list_notes'),
+  givesVerdicts({ verdict: 'met', reason: 'The list holds only the shopping list.', quote: '"body":"milk"}]' }),
+
+  // The goal
+  callsTool('list_notes'),
+  ({ messages }) => {
+    const [id = ''] = /note-\d+/.exec(JSON.stringify(messages.at(-1))) ?? [];
+    return callsTool('update_note', { id, body: 'oat milk' });
+  },
+  says('The shopping list now says oat milk.'),
+
+  // The reporter
+  ({ messages }) => {
+    /** @type {{ failures: { test_id: string }[] }} */
+    const { failures } = JSON.parse(String(messages[0]?.content[0]?.text));
+    return callsTool('submit_commentary', {
+      summary: 'Notes can be made, read and deleted. Renaming seems to work, but the new title is lost.',
+      diagnoses: failures.map(({ test_id }) => ({
+        test_id,
+        likely_cause: 'update_note replies with the new title, but keeps the old title in the store.',
+        suggested_fix: 'Save the same note that the reply is built from.',
+      })),
+    });
+  },
+];
