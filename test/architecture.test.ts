@@ -75,8 +75,7 @@ it('keeps the three agents apart', () => {
 it('keeps each SDK in its own folder', () => {
   expect(importersOf('@anthropic-ai/sdk')).toEqual(new Set(['claude']));
   expect(importersOf('@modelcontextprotocol/client')).toEqual(new Set(['mcp']));
-  // `testing` only makes a client to hand to connect(), as a user would.
-  expect(importersOf('@modelcontextprotocol/sdk/client')).toEqual(new Set(['mcp', 'testing']));
+  expect(importersOf('@modelcontextprotocol/sdk/client')).toEqual(new Set(['mcp']));
 });
 
 it('imports only the packages that it depends on', () => {

@@ -1,4 +1,4 @@
-export { connectInMemory, type InMemoryServer } from './memory-server.js';
+export { connectInMemory, type InMemoryServer } from '../mcp/in-memory.js';
 export { type MemoryIssue, MemoryTracker } from './memory-tracker.js';
 export { type ScriptedModel, type ScriptedModelOptions, scriptedModel } from './scripted-model.js';
 export {

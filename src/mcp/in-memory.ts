@@ -1,8 +1,8 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { UatError } from '../core/errors.js';
 import { VERSION } from '../core/version.js';
-import { type ConnectOptions, connect } from '../mcp/connect.js';
-import type { ToolServer } from '../mcp/types.js';
+import { type ConnectOptions, connect } from './connect.js';
+import type { ToolServer } from './types.js';
 
 /** An `McpServer` or a `Server` of the MCP SDK that is not connected yet. */
 export interface InMemoryServer {
