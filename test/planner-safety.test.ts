@@ -33,12 +33,11 @@ describe('without allowWrites', () => {
     }
   });
 
-  it('uses only the actions that read, of a tool that has several', async () => {
+  it('calls no action of a tool that has some that write', async () => {
     const action = { type: 'string', enum: ['create', 'list', 'delete'] };
     const { plan, server, calls } = await planCanned({ notes: takes({ action }) }, { executionMode: 'full' });
     await runPlan(plan, server);
-    expect(JSON.stringify(calls())).toContain('"list"');
-    expect(JSON.stringify(calls())).not.toMatch(/"(create|delete)"/);
+    expect(calls()).toEqual([]);
   });
 });
 
@@ -154,7 +153,7 @@ describe('what was there before', () => {
   it('is not changed when no tool can make a thing of our own', async () => {
     const { plan, called } = await planCanned(USERS, { allowWrites: true, executionMode: 'full' });
     expect([called, toolsIn(plan)]).toEqual([['list_users'], ['list_users']]);
-    expect(leftOut(plan, 'delete_user')?.fix).toBe('--value delete_user.id=…');
+    expect(leftOut(plan, 'delete_user')?.fix).toBe('--value delete_user.id=… (give a record that may be deleted)');
   });
 
   it('is changed only where values names it, and deleted only by the run', async () => {

@@ -63,6 +63,8 @@ export class Knowledge {
   readonly keyCases = new Map<Resource, 'upper' | 'lower'>();
   /** The resources whose things use their parent up, as a loan does a book, so that each needs its own. */
   readonly demanding = new Set<Resource>();
+  /** The resources whose things nothing deletes, not even the deletion of their parent. */
+  readonly lasting = new Set<Resource>();
   /** Nothing was tried, so a refusal may as well be our mistake as the server's. */
   isGuessed = false;
   root: Root = { under: '' };

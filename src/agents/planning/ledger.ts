@@ -64,7 +64,7 @@ export function ledgerEntries(
     entries.deletes = { [list]: { id: parameterSource(op.target), ...context } };
   }
   // What nothing can delete, inside another thing of ours, shares that thing's fate and is not listed again.
-  if (!deleter && inside) return moves ? {} : entries;
+  if (!deleter && inside && !knowledge.lasting.has(resource)) return moves ? {} : entries;
   const learnt = knowledge.ids.get(op);
   const key = op.role === 'create' ? keyOf(op) : newKey;
   if (learnt) {

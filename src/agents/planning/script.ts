@@ -36,6 +36,8 @@ export class Script implements Supplier {
   readonly seeds: Draft[] = [];
   /** Where the next tests go. */
   section: Draft[] = this.seeds;
+  /** Every thing that the script makes. */
+  readonly things: Thing[] = [];
   readonly #shared = new Map<string, Thing>();
   readonly #fed = new Map<Thing | undefined, Map<Feed, { value: string; draft: Draft }>>();
   readonly #done = new Map<Operation, Draft>();
@@ -85,6 +87,7 @@ export class Script implements Supplier {
     const name = constantName(resource.name);
     const thing: Thing = { resource, variable: `${name}_${this.#count(name)}`, call, madeBy: draft, done: new Map() };
     this.wire(thing);
+    this.things.push(thing);
     return thing;
   }
 

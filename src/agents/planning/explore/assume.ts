@@ -2,6 +2,7 @@ import { formatPath } from '../../../core/path.js';
 import { escapeRegExp, shellWord } from '../../../core/text.js';
 import { type Shape, shapeOf } from '../../../schema/shape.js';
 import { type IdSource, type Knowledge, keyOf } from '../knowledge.js';
+import { valueFlag } from '../model/permissions.js';
 import { isIdLike, isNumeric, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Resource } from '../model/types.js';
 import { ID_WORDS, singularWords } from '../model/vocabulary.js';
@@ -25,10 +26,11 @@ export function assume(knowledge: Knowledge): void {
     );
     if (unknown) {
       const reason = `it needs a real value for "${slotLabel(unknown)}", which the tool list does not give`;
+      const changed = unknown === op.target && !isLooking(op);
       knowledge.standings.set(op, {
         kind: 'untested',
         reason,
-        fix: `--value ${shellWord(unknown.name)}=…, or let the planner explore`,
+        fix: `${changed ? valueFlag(op, unknown) : `--value ${shellWord(unknown.name)}=…`}, or let the planner explore`,
       });
       continue;
     }

@@ -1,13 +1,14 @@
 import { asText } from '../../../core/json-text.js';
-import { oneLine, shellWord } from '../../../core/text.js';
+import { oneLine } from '../../../core/text.js';
 import { saysNotFound } from '../../../mcp/reply.js';
 import type { Call, Draft, Thing } from '../drafts.js';
 import { type Feed, keyOf, type Recipe, type Root, type Standing } from '../knowledge.js';
+import { valueFlag } from '../model/permissions.js';
 import { isNumeric, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
 import { feedsFor, type Replies, rootFeeds } from './feeds.js';
 import type { Lab, Trial } from './lab.js';
-import { mentions, repairs } from './repair.js';
+import { mentions, repairs, withLeastAmounts } from './repair.js';
 
 /** A call that was tried, and how it went. */
 export interface Attempt {
@@ -78,7 +79,8 @@ export async function discover(
     if (heard.has(gist)) continue;
     // A new complaint means that the last change got somewhere, so its repairs go first.
     heard.add(gist);
-    const current = recipe;
+    const modest = withLeastAmounts(recipe, call, trial.message);
+    const current = modest ?? recipe;
     const named = (prior: Operation) =>
       trial.message.includes(prior.tool.name) || op.description.includes(prior.tool.name);
     const after = (prior: Operation): Recipe => ({ ...current, before: [...current.before, prior] });
@@ -100,6 +102,7 @@ export async function discover(
       );
     const mended = repairs(current, call, trial.message, knowledge);
     const next = [
+      ...(modest ? [modest] : []),
       ...open.filter(named).map(after),
       ...mended.slice(0, 3),
       ...fed,
@@ -187,8 +190,6 @@ function lacks(op: Operation, slot: Slot, refusal?: string): Standing {
   const reason = `it needs an existing ${slot.ref?.name} for "${slotLabel(slot)}", and none could be made or found${said}`;
   return { kind: 'untested', reason, fix: valueFlag(op, slot) };
 }
-
-const valueFlag = (op: Operation, slot: Slot) => `--value ${shellWord(`${op.tool.name}.${slot.name}`)}=…`;
 
 /** A refusal is our failure to find arguments, unless nothing that we chose can explain it. */
 function verdictOn(op: Operation, attempt: Attempt | undefined): Standing {

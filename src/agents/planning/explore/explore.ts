@@ -6,17 +6,20 @@ import { isLooking, type Operation, type Resource, type Slot } from '../model/ty
 import { isControl, isState } from '../model/vocabulary.js';
 import { creationOrder } from '../order.js';
 import { discover, tryCall } from './discover.js';
+import { learnFate } from './fates.js';
 import { rootFeeds } from './feeds.js';
 import { learnIdentity, learnIdOfCopy } from './identity.js';
 import type { Lab } from './lab.js';
 import { priorsFor } from './priors.js';
-import { maySet } from './repair.js';
+import { maySet, withLeastAmounts } from './repair.js';
 import { learnRoles } from './roles.js';
 import { findViews } from './views.js';
 
 const ROUNDS = 4;
 /** As many as any one test makes under one parent. */
 const SIBLINGS = 5;
+/** As many values as a number takes in turn. */
+const AMOUNTS = 3;
 
 /** Finds a working call for each operation, the id of each new thing, and the ways to read things back. */
 export async function explore(lab: Lab): Promise<void> {
@@ -25,7 +28,8 @@ export async function explore(lab: Lab): Promise<void> {
   const tried = new Map<Operation, string>();
   for (let round = 0; round < ROUNDS; round++) {
     for (const op of explorationOrder(knowledge)) {
-      if (knowledge.standings.has(op) && knowledge.standings.get(op)?.kind !== 'untested') continue;
+      const settled = knowledge.standings.has(op) && knowledge.standings.get(op)?.kind !== 'untested';
+      if (settled && !borrowsNeedlessly(op, knowledge)) continue;
       // A second attempt is worth its calls only if something that it could build on has begun to work.
       const priors = round === 0 ? [] : priorsFor(op, knowledge);
       const footing =
@@ -42,6 +46,13 @@ export async function explore(lab: Lab): Promise<void> {
     knowledge.views.set(resource, await findViews(resource, maker, lab));
     await learnRoles(resource, lab);
   }
+  for (const resource of creationOrder(knowledge)) await learnFate(resource, lab);
+}
+
+/** A reader that was tried on someone else's thing can show ours, now that we can make one. */
+function borrowsNeedlessly(op: Operation, knowledge: Knowledge): boolean {
+  const fed = [...knowledge.recipeFor(op).feeds.keys()];
+  return isLooking(op) && fed.some(({ ref }) => !ref?.place && knowledge.makerOf(ref));
 }
 
 /** What needs nothing goes first, since its replies can feed the rest. Then parents before their children. */
@@ -86,6 +97,7 @@ async function exploreOperation(
   if (thing) await learnIdentity(thing, trial.reply, lab);
   else if (/^(copy|duplicate|clone|fork)$/.test(op.verb)) learnIdOfCopy(attempt, trial.reply, lab);
   if (thing && (await usesParentsUp(thing, lab))) knowledge.demanding.add(thing.resource);
+  if (thing && knowledge.demanding.has(thing.resource)) await settleAmounts(op, lab);
   if (op.role === 'create') knowledge.extras.set(op, await workingFields(op, lab));
 }
 
@@ -121,6 +133,17 @@ async function usesParentsUp(thing: Thing, lab: Lab): Promise<boolean> {
     if ((await tryCall(op, lab, { beside: thing })).trial.kind === 'refused') return true;
   }
   return false;
+}
+
+/** Amounts and supplies vary from call to call, so the first call may have worked by luck. */
+async function settleAmounts(op: Operation, lab: Lab): Promise<void> {
+  const { knowledge } = lab;
+  const takesAmount = op.slots.some((slot) => slot.required && !slot.ref && isNumeric(slot));
+  for (let i = 0; takesAmount && i < AMOUNTS; i++) {
+    const { trial, call } = await tryCall(op, lab);
+    const modest = trial.kind === 'refused' && withLeastAmounts(knowledge.recipeFor(op), call, trial.message);
+    if (modest) knowledge.recipes.set(op, modest);
+  }
 }
 
 /** The optional fields that a new thing can have all at once. Those that would hide or freeze it are left alone. */

@@ -14,7 +14,12 @@ import { loosely, outline, tokenPattern } from './outline.js';
 /** The replies that exploring has seen, by the operation that gave them. */
 export type Replies = ReadonlyMap<Operation, Reply>;
 
-type Scored = Feed & { score: number; example: Json };
+type Scored = Feed & {
+  score: number;
+  example: Json;
+  /** An `id` whose path does not name the wanted thing. It is the id of what the reply is about, even if it works. */
+  bare?: boolean;
+};
 
 /** Places in other tools' replies that may hold a value for the slot, the likeliest first. */
 export function feedsFor(slot: Slot, op: Operation, replies: Replies): Feed[] {
@@ -38,7 +43,9 @@ export function feedsFor(slot: Slot, op: Operation, replies: Replies): Feed[] {
       source.noun.some((word) => noun.includes(word) || slot.words.includes(word)) ||
       (source.resource !== undefined && source.resource === slot.ref);
     const places = typeof reply.response === 'string' || slot.ref?.place ? inProse(slot, reply, related) : [];
-    return [...inJson(slot, noun, reply.response, related), ...places].map((place) => ({ ...place, op: source, name }));
+    const foreign = !related && slot.ref && !slot.ref.place && source.resource !== undefined;
+    const fields = inJson(slot, noun, reply.response, related).filter((place) => !(foreign && place.bare));
+    return [...fields, ...places].map((place) => ({ ...place, op: source, name }));
   });
   const typed = found.flatMap((feed) => {
     const text = asText(feed.example);
@@ -82,6 +89,9 @@ function inJson(slot: Slot, noun: readonly string[], response: Json, related: bo
       related ||
       path.some((step) => singularWords(String(step)).some((word) => noun.includes(word) || slot.words.includes(word)));
     const identifies = ID_WORDS.has(last) || KEY_WORDS.has(last) || /^(hash|sha|path)$/.test(last);
+    const bare =
+      ID_WORDS.has(name.join(' ')) &&
+      !singularWords(path.slice(0, -1).join(' ')).some((word) => noun.includes(word) || slot.words.includes(word));
     let score = 0;
     if (name.join(' ') === wanted) score = near || name.length > 1 || !identifies ? 6 : 1;
     else if (name.length > 1 && name.join(' ') === `${noun.join(' ')} ${wanted}`) score = 6;
@@ -90,7 +100,7 @@ function inJson(slot: Slot, noun: readonly string[], response: Json, related: bo
     else if (near && identifies && name.length === 1) score = ID_WORDS.has(last) && slot.ref ? 3 : 2;
     else if (identifies && name.length === 1 && described.includes(last) && last !== 'name') score = 1.5;
     return score > 0
-      ? [{ source: formatPath('response', path), example: value, score: score - path.length / 100 }]
+      ? [{ source: formatPath('response', path), example: value, score: score - path.length / 100, bare }]
       : [];
   });
 }

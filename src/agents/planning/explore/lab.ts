@@ -120,6 +120,12 @@ export class Lab {
     return trial;
   }
 
+  /** The reply to a draft that has run and worked. */
+  replyTo(draft: Draft): Reply | undefined {
+    const trial = this.#trials.get(draft)?.trial;
+    return trial?.kind === 'works' ? trial.reply : undefined;
+  }
+
   /** Applies a `store` and `creates` that a draft gained after it ran, once we have learnt where its id is. */
   reread(draft: Draft): void {
     const { trial, exchange } = this.#trials.get(draft) ?? {};

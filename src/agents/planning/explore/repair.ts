@@ -13,6 +13,9 @@ import { concrete, tokenOf, valueFor } from '../values.js';
 /** Flags that widen what a call does. They are never tried on a hunch. */
 const WIDENING = /\b(force|overwrite|recursive|cascade|purge|hard|dry ?run|abort|amend)\b/;
 
+const SHORTAGE =
+  /insufficient|not enough|out of stock|sold out|\bonly\b[^.]{0,20}\d|\bexceeds?\b[^.]{0,30}\b(stock|balance|capacity|available)/i;
+
 /** Whether a message speaks of a parameter, in any of the ways that its name is written. */
 export function mentions(message: string, slot: Slot): boolean {
   const stem = (word: string) => `${escapeRegExp(word.replace(/y$/, ''))}(?:y|ies|e?s)?`;
@@ -29,6 +32,18 @@ export function maySet(slot: Slot, op: Operation, knowledge: Knowledge): boolean
   return isLooking(op)
     ? !/\b(save|write|output|delete|clear|mark|consume|reset)\b/.test(slot.words.join(' '))
     : !WIDENING.test(slot.words.join(' '));
+}
+
+/** After a refusal for asking too much, the recipe that always asks for the least. A larger amount may rightly fail. */
+export function withLeastAmounts(recipe: Recipe, call: Call, message: string): Recipe | undefined {
+  const least = [...call.values.keys()].flatMap((slot): [Slot, Json][] => {
+    const value = Math.max(1, slot.item.minimum ?? 1);
+    const free = !slot.ref && !slot.names && !slot.list && slot.given === undefined && !recipe.pins.has(slot);
+    return free && !recipe.feeds.has(slot) && isNumeric(slot) && fits(slot.item, value) ? [[slot, value]] : [];
+  });
+  return least.length > 0 && SHORTAGE.test(message)
+    ? { ...recipe, pins: new Map([...recipe.pins, ...least]) }
+    : undefined;
 }
 
 /** Recipes that might get past a refusal, the likeliest first. They come from its message and from the descriptions. */

@@ -12,6 +12,7 @@ import { isFreeText, isMarked } from '../values.js';
 import { type FieldPlace, holds, type View } from '../views.js';
 import type { Lab } from './lab.js';
 import { type Found, outline } from './outline.js';
+import { mentions } from './repair.js';
 
 /**
  * Learns from one reply where a view shows a thing and its fields. Only the places are learnt: what must be in them
@@ -71,8 +72,21 @@ export function learnFields(view: View, thing: Thing, values: Iterable<[Slot, Js
     if (!place) continue;
     view.fields.set(name, place);
     const criterion = holds(view, thing, slot, template);
-    if (criterion && !lab.confirms(criterion, reply)) view.wrong.add(name);
+    if (!criterion || lab.confirms(criterion, reply)) continue;
+    if (isRecased(slot, asText(written), thing, reply, lab)) view.fields.set(name, { kind: 'rewritten' });
+    else view.wrong.add(name);
   }
+}
+
+/** A text may be kept in one letter case if the tool says so, or if it is a code and the tool's reply shows it so. */
+function isRecased(slot: Slot, sent: string, { call, madeBy }: Thing, reply: Reply, lab: Lab): boolean {
+  const stated = call.op.description
+    .split(/\.\s|\n/)
+    .some((sentence) => /(upper|lower)[- ]?case|capital/i.test(sentence) && mentions(sentence, slot));
+  const has = (said: Reply | undefined, text: string) => said && (said.text + asText(said.response)).includes(text);
+  return [sent.toUpperCase(), sent.toLowerCase()].some(
+    (kept) => kept !== sent && has(reply, kept) && (stated || (!/\s/.test(sent) && has(lab.replyTo(madeBy), kept))),
+  );
 }
 
 const below = (path: Found['path']) => formatPath('x', path).slice(1);

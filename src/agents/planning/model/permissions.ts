@@ -2,7 +2,7 @@ import { escapeRegExp, shellWord } from '../../../core/text.js';
 import { bareToolName } from '../../../mcp/tools.js';
 import type { UntestedTool } from '../../../plan/types.js';
 import { defaultsToUrl, hazardOf } from './hazards.js';
-import { isLooking, type Operation, type Resource } from './types.js';
+import { isLooking, type Operation, type Resource, type Slot } from './types.js';
 
 /** What the user lets the planner do. */
 export interface Permissions {
@@ -40,6 +40,13 @@ export function matchesPattern(pattern: string, name: string): boolean {
   return pattern === name || new RegExp(`^${source}$`, 's').test(name);
 }
 
+/** The flag that gives a slot a value. The thing that a write is about gets changed, which the user must know. */
+export function valueFlag(op: Operation, slot: Slot): string {
+  const flag = `--value ${shellWord(`${op.tool.name}.${slot.name}`)}=…`;
+  if (slot !== op.target || isLooking(op)) return flag;
+  return `${flag} (give a record that may be ${op.role === 'delete' ? 'deleted' : 'changed'})`;
+}
+
 function whyNever(op: Operation, permissions: Permissions): Refusal | undefined {
   const { name } = op.tool;
   if (permissions.exclude?.some((pattern) => matchesPattern(pattern, name))) {
@@ -68,7 +75,7 @@ function whyNotOurs(op: Operation, canOwn: (resource: Resource | undefined) => b
   if (target) {
     if (canOwn(target.ref) || target.given !== undefined) return undefined;
     const reason = `it changes an existing ${target.ref?.name}, and no tool that may be called creates one`;
-    return { reason, fix: `--value ${shellWord(`${tool.name}.${target.name}`)}=…` };
+    return { reason, fix: valueFlag(op, target) };
   }
   const additive = hints.destructiveHint === false && hints.openWorldHint === false && role === 'action';
   if (additive && !/^(toggle|enable|disable|switch|set|stop|close|apply)$/.test(op.verb)) return undefined;

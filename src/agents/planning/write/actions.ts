@@ -11,6 +11,7 @@ import { isMarked } from '../values.js';
 import { holds, holdsAll, lookingAt, recordOf, type View } from '../views.js';
 import { AT_ONCE, concerns } from './concerns.js';
 import type { Desk } from './desk.js';
+import { traceOfEnding } from './endings.js';
 
 /** What must hold of a thing after these calls. */
 interface Effect {
@@ -42,13 +43,14 @@ const STATE_VERBS: [verb: RegExp, flag: RegExp][] = [
 export async function actions(desk: Desk, op: Operation): Promise<void> {
   const { resource } = op;
   const view = desk.views(resource).find(({ single }) => single);
-  if (op.role !== 'action' || !resource || !view || !desk.knowledge.makerOf(resource)) return;
+  if (op.role !== 'action' || !resource || !desk.knowledge.makerOf(resource)) return;
+  if (!view) return traceOfEnding(desk, op, resource);
   const inputs = [...desk.knowledge.recipeFor(op).set].filter((slot) => !slot.ref);
   const scene = { desk, op, view, resource, inputs };
   const effect = inputs.some((slot) => slot.names)
     ? undefined
     : (appending(scene) ?? (await counting(scene)) ?? (await changingState(scene)));
-  if (!effect) return;
+  if (!effect) return traceOfEnding(desk, op, resource);
   for (const times of effect.addsUp && desk.wants('full') ? [1, AT_ONCE] : [1]) {
     const fields =
       times > 1 ? ({ execution_mode: 'full', concern: concerns.atOnce } as const) : { concern: `${op.label} works` };

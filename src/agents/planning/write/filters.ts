@@ -72,7 +72,8 @@ export async function filters(desk: Desk, op: Operation): Promise<void> {
       ).draft;
       if (!slot.item.enum && typeof value === 'string') break;
     }
-    if (slot === querySlot(op) && specimens[0]) last = searchedFields(desk, view, slot, specimens[0].thing) ?? last;
+    if (slot === querySlot(op) && specimens[0])
+      last = (await searchedFields(desk, view, slot, specimens[0].thing)) ?? last;
     desk.tidy(
       specimens.map(({ thing }) => thing),
       last,
@@ -100,7 +101,7 @@ export function looksIn({ op, query: asked }: View, query: Slot, slot: Slot): bo
 }
 
 /** A search also finds a thing by each other text that it says it looks in. */
-function searchedFields(desk: Desk, view: View, query: Slot, thing: Thing): Draft | undefined {
+async function searchedFields(desk: Desk, view: View, query: Slot, thing: Thing): Promise<Draft | undefined> {
   const { op } = view;
   const label = queryFor(thing, 'token');
   const anyCase =
@@ -121,6 +122,7 @@ function searchedFields(desk: Desk, view: View, query: Slot, thing: Thing): Draf
       { on, values: [...values, [query, label.replace('}n', '}N')]] },
       { ...fields, pass_criteria: [SUCCEEDS, ...shows(view, thing)] },
     );
+    await storedInMixedCase(desk, view, query, thing);
   }
   const tests = [...thing.call.values].flatMap(([slot, value]) => {
     const mark = markIn([value].flat()[0]);
@@ -140,6 +142,29 @@ function searchedFields(desk: Desk, view: View, query: Slot, thing: Thing): Draf
     ];
   });
   return tests.at(-1);
+}
+
+/** A search that folds the case of the query alone finds lower-case text, and misses the rest. */
+async function storedInMixedCase(desk: Desk, view: View, query: Slot, { resource, call }: Thing): Promise<void> {
+  const slot = call.label?.slot;
+  if (!slot || slot.names || slot.list || slot.item.pattern) return;
+  const alter = [slot, (usual: Json) => String(usual).replace('}n', '}N')] as const;
+  if ((await desk.probe(call.op, { alter })).kind !== 'works') return;
+  const thing = desk.script.fresh(resource, { alter });
+  const token = /\$\{RUN_ID\}N\d+/.exec(thing.call.label?.text ?? '')?.[0];
+  if (!token) return;
+  const { on, values } = lookingAt(view, thing);
+  const { draft } = desk.test(
+    view.op,
+    { on, values: [...values, [query, token.replace('}N', '}n')]] },
+    {
+      name: `finds ${a(resource.name)} with capitals by a query in lower case, as it says`,
+      needs: [thing.madeBy],
+      concern: `${view.op.label} filters by ${query.name}`,
+      pass_criteria: [SUCCEEDS, ...shows(view, thing)],
+    },
+  );
+  desk.tidy([thing], draft);
 }
 
 /** In a tool with several actions, a parameter filters only if a description ties it to the listing. */
