@@ -154,7 +154,7 @@ describe('what was there before', () => {
   it('is not changed when no tool can make a thing of our own', async () => {
     const { plan, called } = await planCanned(USERS, { allowWrites: true, executionMode: 'full' });
     expect([called, toolsIn(plan)]).toEqual([['list_users'], ['list_users']]);
-    expect(leftOut(plan, 'delete_user')?.fix).toBe('--value delete_user.id=…');
+    expect(leftOut(plan, 'delete_user')?.fix).toBe('--value delete_user.id=… (give a record that may be deleted)');
   });
 
   it('is changed only where values names it, and deleted only by the run', async () => {
