@@ -2,17 +2,14 @@ import { Planner } from 'mcp-uat';
 import { expect, it } from 'vitest';
 import { inProject, NOTES_SERVER, workspace } from './support/cli.js';
 import { startFaulty } from './support/faulty.js';
-import { DUMMY_KEY, failsWith, messagesApi, type Player, says } from './support/messages-api.js';
+import { calls, DUMMY_KEY, failsWith, messagesApi, type Player, says } from './support/messages-api.js';
 import { runPlan, startNode, TEXT, takes, testsOf } from './support/planning.js';
 
 const KEEPS = 'A note keeps its body.';
 const RENAMES = 'A note can be renamed.';
 const OPTIONS = { executionMode: 'quick', allowWrites: true, requirements: `# Notes\n${KEEPS}\n${RENAMES}` } as const;
 
-const calls =
-  (name: string, input: object): Player =>
-  () => ({ content: [{ type: 'tool_use', name, input }], stop_reason: 'tool_use' });
-const submits = (...scenarios: object[]) => calls('submit_scenarios', { scenarios });
+const submits = (...scenarios: object[]) => calls(['submit_scenarios', { scenarios }]);
 const step = (operation: string, values = {}, more = {}) => ({
   name: operation,
   operation,
@@ -49,6 +46,12 @@ it('adds traced scenarios that run with no model, find the bug and leave nothing
   expect(left.alarms).toEqual([]);
 });
 
+it('finds a requirement that is quoted without its Markdown and curly quotes', async () => {
+  const quoted = { ...GOOD, requirement: "A note's body is kept." };
+  const { tests } = await planNotes([submits(quoted)], { requirements: '- A note’s `body`\r\n  is **kept**.' });
+  expect(tests.at(-1).requirement).toBe(quoted.requirement);
+});
+
 function onlyLists(plan) {
   const test = { id: 'P00-001', name: 'Empty', tool: 'list_notes', parameters: {} };
   const tests = [{ ...test, pass_criteria: ['response.notes is empty'] }];
@@ -75,7 +78,7 @@ it('leaves out each scenario that breaks a rule, after three tries', async () =>
 });
 
 it('lets no scenario write without allowWrites', async () => {
-  const { tests, warnings } = await planNotes([calls('propose_arguments', { calls: [] }), submits(GOOD)], {
+  const { tests, warnings } = await planNotes([calls(['propose_arguments', { calls: [] }]), submits(GOOD)], {
     allowWrites: false,
   });
   expect(tests).toEqual([]);
@@ -95,7 +98,7 @@ it('takes a mended scenario, and asks once to reword a criterion', async () => {
 it.each([
   ['is overloaded', failsWith(529)],
   ['only talks', says('No.')],
-  ['ignores the form', calls('submit_scenarios', { scenarios: [{ steps: 1 }] })],
+  ['ignores the form', calls(['submit_scenarios', { scenarios: [{ steps: 1 }] }])],
 ])("gives the rules' plan and a warning when Claude %s", async (_, player) => {
   const { plan, server, warnings } = await planNotes([player, player, player]);
   const plain = await new Planner().plan(server, { ...OPTIONS, requirements: undefined });
@@ -141,7 +144,7 @@ await server.connect(new StdioServerTransport());`;
 
 it('finds arguments that rules could not, showing Claude each refusal', async () => {
   const tries = ['LHR', 'EGLL'].map((airport) =>
-    calls('propose_arguments', { calls: [{ operation: 'get_forecast', arguments: { airport } }] }),
+    calls(['propose_arguments', { calls: [{ operation: 'get_forecast', arguments: { airport } }] }]),
   );
   const api = await messagesApi(tries, submits());
   const server = await startNode(['--input-type=module', '-e', WEATHER]);

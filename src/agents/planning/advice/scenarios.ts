@@ -114,7 +114,9 @@ function draftsOf(scenario: Scenario, operations: Operation[], adviser: Adviser,
 
 function quotation(quoted: string, requirements: string): string {
   const flat = (text: string) => text.replace(/\s+/g, ' ').trim();
-  if (flat(quoted).length >= SHORTEST_QUOTATION && flat(requirements).includes(flat(quoted))) return flat(quoted);
+  // Whoever copies a sentence from a README straightens its quotes and leaves its Markdown behind.
+  const plain = (text: string) => flat(text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[*`]/g, ''));
+  if (plain(quoted).length >= SHORTEST_QUOTATION && plain(requirements).includes(plain(quoted))) return flat(quoted);
   throw new Objection('its requirement is not a sentence quoted from the requirements');
 }
 
