@@ -141,6 +141,19 @@ describe('Claude as the judge', () => {
   });
 });
 
+it('does not blame the server for what follows from a write that Claude failed to make', async () => {
+  const plan = planOf([
+    call('create_item', { name: 'a' }, 'Call succeeds', { store: { ID: 'response.id' } }),
+    call('delete_item', { id: '${ID}' }),
+    call('get_item', { id: '${ID}' }, 'Returns error response'),
+    call('list_items', {}, 'response.items is empty', { needs: ['P01-002'] }),
+    call('echo', { a: 1 }, 'response.a equals 2'),
+  ]);
+  const { statuses, tests } = await judged(plan, [obeys, failsWith(429)], { driver: 'claude' });
+  expect(statuses).toEqual(['pass', 'error', 'error', 'error', 'fail']);
+  expect(tests[2].error_details).toContain('P01-002 was not carried out');
+});
+
 describe('the cost of a run', () => {
   const three = planOf([call('echo'), call('echo'), call('echo')], { name: 'Cleanup', tests: [call('echo')] });
 

@@ -6,7 +6,7 @@ import { variablesUsed } from '../plan/wiring.js';
 import type { FailureKind, TestResult } from '../results/types.js';
 
 /** The failures that missing data can cause. */
-const OF_STATE: (FailureKind | undefined)[] = ['criteria', 'store', 'unexpected_error', 'accepted_bad_input'];
+export const OF_STATE: (FailureKind | undefined)[] = ['criteria', 'store', 'unexpected_error', 'accepted_bad_input'];
 /** Tools whose answer depends on things that the call does not name. */
 const SURVEYS = new Set(['list', 'search', 'find', 'query', 'count', 'stats']);
 const SHORTEST_PART = 4;
@@ -31,9 +31,8 @@ export class Doubts {
   excuse(test: TestCase, result: TestResult): TestResult {
     if (result.status !== 'fail' || !this.#explains(test, result)) return result;
     this.add(test, result, false);
-    const { failure_kind: _kind, severity: _severity, caused_by: _cause, ...rest } = result;
     const why = 'The run was resumed, and what this test builds on may have been lost. A new run can decide it.';
-    return { ...rest, status: 'error', error_details: `${why} ${result.error_details ?? ''}`.trim() };
+    return undecided(result, why);
   }
 
   #explains(test: TestCase, result: TestResult): boolean {
@@ -57,6 +56,12 @@ export class Doubts {
 /** Whether a tool's name says that it lists, searches or counts. */
 export function isSurvey(tool: string): boolean {
   return words(tool).some((word) => SURVEYS.has(word.toLowerCase()));
+}
+
+/** A failure that is not held against the server after all. */
+export function undecided(result: TestResult, why: string): TestResult {
+  const { failure_kind: _kind, severity: _severity, caused_by: _cause, ...rest } = result;
+  return { ...rest, status: 'error', error_details: `${why} ${result.error_details ?? ''}`.trim() };
 }
 
 /** The strings of a value, without its keys. */

@@ -8,6 +8,7 @@ import { Doubts } from './doubts.js';
 import type { Driver } from './driver.js';
 import { type History, INTERRUPTED, madeCall } from './history.js';
 import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './in-flight.js';
+import { Omissions } from './omissions.js';
 import type { Recorder } from './recorder.js';
 import { identify, runTest, type TestContext } from './test-runner.js';
 
@@ -25,12 +26,14 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
   const { recorder, supervisor, state, history } = context;
   const causes = new Causes(testsIn({ phases }));
   const doubts = new Doubts();
+  const omissions = new Omissions();
   const failedCritically = new Map<string, string>();
 
   /** Takes in a result from the journal as if the test had just ended. */
   function recall(test: TestCase, result: TestResult, restarts: number): TestResult {
     state.distrust([result.variables_stored ?? {}, result.created ?? {}]);
     state.absorb(test, result);
+    omissions.excuse(test, result, !onlyReads(test, supervisor));
     causes.explain(test, result, history.restarts.slice(0, restarts));
     const forgotten = supervisor.server.info.transport === 'stdio' && madeCall(result);
     if (forgotten || result.in_flight) doubts.add(test, result, !onlyReads(test, supervisor));

@@ -75,9 +75,11 @@ export class StepWriter {
     const { knowledge } = this.#script;
     const values = new Map<Slot, Json>();
     const things = new Map<Slot, Thing>();
-    for (const [name, value] of Object.entries(step.arguments ?? {})) {
+    for (const [name, given] of Object.entries(step.arguments ?? {})) {
       const slot = op.slots.find((each) => slotLabel(each) === name);
       if (!slot) throw new Objection(`${op.label} has no argument "${name}"`);
+      // A step that is to be refused may have the wrong type on purpose.
+      const value = slot.list && !Array.isArray(given) && !step.refused ? [given] : given;
       const thing = this.#thingIn(value);
       if (thing && thing.resource === slot.ref) {
         const reference = referenceTo(thing, slot, knowledge);
@@ -85,7 +87,8 @@ export class StepWriter {
         values.set(slot, slot.list ? [reference] : reference);
         continue;
       }
-      const isNewName = slot.names && !slot.names.place && isMarked(value) && /^[\w @.-]+$/.test(concrete(value));
+      const isPlain = (text: Json) => isMarked(text) && /^[\w @.-]+$/.test(concrete(text));
+      const isNewName = slot.names && !slot.names.place && (Array.isArray(value) ? value : [value]).every(isPlain);
       const rule = ruleFor(slot, knowledge) ?? 'left out';
       const objection = isNewName || isOpen(slot, op, knowledge) ? objectionTo(value) : `must be ${rule}`;
       if (objection) throw new Objection(`"${name}" of ${op.label} ${objection}`);
