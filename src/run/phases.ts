@@ -50,7 +50,8 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
         : undefined;
     if (mayHaveWritten) doubts.add(test, abandoned, true);
     const outcome = abandoned ?? (await repeat(test, history.inFlight.get(id), context, attempt));
-    const result = doubts.excuse(test, causes.explain(test, outcome, [...history.restarts, ...supervisor.restarts]));
+    const fair = omissions.excuse(test, outcome, !onlyReads(test, supervisor));
+    const result = doubts.excuse(test, causes.explain(test, fair, [...history.restarts, ...supervisor.restarts]));
     recorder.emit({ type: 'test:end', phase_id: phase.id, result });
     return result;
   }
