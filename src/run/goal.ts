@@ -13,11 +13,11 @@ import { templatesOf, testsIn } from '../plan/wiring.js';
 import { percentage } from '../results/coverage.js';
 import type { PlannedCall } from './driver.js';
 import { Exhibits } from './exhibits.js';
+import { INTERRUPTED } from './history.js';
 import { type Court, decide } from './inquiry.js';
 import { type Decision, judgeAnyReply } from './judge.js';
-import { readStores } from './state.js';
 import type { Exchange } from './supervisor.js';
-import { missingTool, record, type Step, stopped, type Tally } from './tally.js';
+import { missingTool, record, type Step, stopped, store, type Tally } from './tally.js';
 import type { TestContext } from './test-runner.js';
 import { Toolbox } from './toolbox.js';
 
@@ -52,7 +52,7 @@ export async function runGoal(test: TestCase, context: TestContext, tally: Tally
   const trials: Step[] = [];
   while (trials.length < repeat && !trials.some(endsTrials)) {
     const step = await trial(pursuit).catch((thrown: unknown) => stopped('error', messageOf(thrown)));
-    trials.push(signal?.aborted && step.status === 'error' ? stopped('skip', 'The run was interrupted.') : step);
+    trials.push(signal?.aborted && step.status === 'error' ? stopped('skip', INTERRUPTED) : step);
   }
   const having = (status: Step['status']) => trials.filter((step) => step.status === status);
   const passed = having('pass').length;
@@ -102,16 +102,9 @@ async function trial(pursuit: Pursuit): Promise<Step> {
   };
   const decided = conductOf(test, made);
   const ruling = await decide({ test, exchange, variables, tally, decided, present }, pursuit);
-  if (!test.store || !ruling.reply) return { ...ruling, exchange };
-  const { stored, missing } = readStores(
-    test,
-    { parameters: exchange.call.parameters, reply: ruling.reply },
-    variables,
-  );
-  tally.stored = stored;
-  const unstored =
-    missing && ruling.status !== 'fail' && ({ status: 'fail', failure: 'store', details: missing } as const);
-  return { ...ruling, exchange, ...unstored };
+  const step = { ...ruling, exchange };
+  if (test.store && step.reply) store(test, step, variables, tally);
+  return step;
 }
 
 /** Claude's last words, or the step that ends the trial before them. Claude is corrected once. */

@@ -9,6 +9,7 @@ import type { Plan, TestCase } from '../plan/types.js';
 import { variablesUsed } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { Exhibits } from './exhibits.js';
+import { INTERRUPTED } from './history.js';
 import { type Decision, type Decisions, judge, judgeAnyReply, type Ruling } from './judge.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 import { record, type Tally } from './tally.js';
@@ -81,8 +82,7 @@ export async function decide(matter: Case, around: Surroundings): Promise<Ruling
   const hearing = { talk, toolbox, exhibits, amount: open.length, limit: court.maxFollowUps };
   const verdicts = await hear(opening, hearing, matter, around).catch(messageOf);
   matter.tally.usage = addUsage(matter.tally.usage, talk.usage);
-  if (typeof verdicts === 'string' && signal?.aborted)
-    return { ...byRule, status: 'skip', details: 'The run was interrupted.' };
+  if (typeof verdicts === 'string' && signal?.aborted) return { ...byRule, status: 'skip', details: INTERRUPTED };
   const of = (i: number): Decision => (typeof verdicts === 'string' ? { actual: verdicts } : (verdicts[i] ?? {}));
   return judge(test, exchange, variables, new Map([...decided, ...open.map((each, i) => [each, of(i)] as const)]));
 }

@@ -1,6 +1,7 @@
 import { pause } from '../core/time.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { PlannedCall } from './driver.js';
+import { INTERRUPTED } from './history.js';
 import type { Ruling } from './judge.js';
 
 /** Failures that time can mend. A crash or a broken reply is not waited out. */
@@ -31,7 +32,7 @@ export async function poll<T extends Ruling>(
           ...step,
           status: 'skip',
           failure: undefined,
-          details: 'The run was interrupted.',
+          details: INTERRUPTED,
         })),
         retries,
       };

@@ -7,7 +7,7 @@ import type { TestCase } from '../plan/types.js';
 import type { CallRecord, TestResult, Usage } from '../results/types.js';
 import { allUnmet, type Ruling } from './judge.js';
 import { severityOf } from './severity.js';
-import type { Handles } from './state.js';
+import { type Handles, readStores } from './state.js';
 import type { Exchange } from './supervisor.js';
 
 /** A ruling with the call that it is about, if one was made. */
@@ -52,6 +52,17 @@ export const stopped = (status: Ruling['status'], details: string): Step => ({
 export function missingTool(test: TestCase, name: string, listed: string[]): Step {
   const details = `The server has no tool "${name}". ${didYouMean(bareToolName(name), listed)}`.trim();
   return { ...stopped('fail', details), failure: 'missing_tool', criteria: allUnmet(test, details) };
+}
+
+/** Keeps the test's `store` from a step's reply. A failed test still stores what it can: cleanup needs the id of what it made. */
+export function store(test: TestCase, step: Step & { exchange: Exchange }, variables: Variables, tally: Tally): void {
+  const { stored, missing } = readStores(
+    test,
+    { parameters: step.exchange.call.parameters, reply: step.reply },
+    variables,
+  );
+  tally.stored = stored;
+  if (missing && step.status !== 'fail') Object.assign(step, { status: 'fail', failure: 'store', details: missing });
 }
 
 /** A test's result. With several calls, the worst decides. */

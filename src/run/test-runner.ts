@@ -10,11 +10,12 @@ import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import type { Driver, PlannedCall } from './driver.js';
 import { runGoal } from './goal.js';
+import { INTERRUPTED } from './history.js';
 import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
-import { type RunState, readStores, untrackedCreations } from './state.js';
+import { type RunState, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
-import { missingTool, resultOf, type Step, stopped, type Tally } from './tally.js';
+import { missingTool, resultOf, type Step, stopped, store, type Tally } from './tally.js';
 
 export { identify } from './tally.js';
 
@@ -81,7 +82,7 @@ function rounds(test: TestCase, { state, cleanup = false }: TestContext, tally: 
 async function runRound(test: TestCase, variables: Variables, context: TestContext, tally: Tally): Promise<void> {
   const { supervisor, state, signal } = context;
   const prepared = await prepare(test, variables, context, tally);
-  const calls = signal?.aborted ? stopped('skip', 'The run was interrupted.') : prepared;
+  const calls = signal?.aborted ? stopped('skip', INTERRUPTED) : prepared;
   if (!Array.isArray(calls)) {
     tally.steps.push(calls);
     return;
@@ -101,15 +102,10 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
   if (retries !== undefined) tally.retries = (tally.retries ?? 0) + retries;
   if (retries) for (const warning of repeatedWrites(test, calls)) context.warn?.(warning);
   for (const step of steps) {
-    const { exchange } = step;
     tally.steps.push(step);
-    const sighting = { parameters: exchange.call.parameters, reply: step.reply };
     noteChanges(test, step, variables, state, tally);
     if (!test.store || tally.stored || !step.reply || (step.reply.error && !step.refused)) continue;
-    // A failed test still stores what it can, since cleanup needs the id of what it made.
-    const { stored, missing } = readStores(test, sighting, variables);
-    tally.stored = stored;
-    if (missing && step.status !== 'fail') Object.assign(step, { status: 'fail', failure: 'store', details: missing });
+    store(test, step, variables, tally);
   }
 }
 
