@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
@@ -8,11 +9,14 @@ export default defineConfig({
     alias: [
       { find: /^mcp-uat$/, replacement: source('index.ts') },
       { find: /^mcp-uat\/testing$/, replacement: source('testing/index.ts') },
+      { find: /^mcp-uat\/toolkit$/, replacement: source('toolkit/index.ts') },
     ],
   },
   test: {
     include: ['test/**/*.test.ts'],
     setupFiles: ['test/support/environment.ts'],
+    // Tests mostly wait for other processes, and on two cores the default is a single worker.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 90_000,
     hookTimeout: 90_000,
   },
