@@ -83,6 +83,21 @@ describe('claude.js', () => {
   });
 });
 
+describe('custom-tracker.js', () => {
+  it('keeps the contract, and files the bug once under a string id', async () => {
+    const { node, list } = workspace();
+    for (const action of ['created', 'unchanged']) {
+      const outcome = await node([inProject('examples/custom-tracker.js')]);
+      expect(outcome).toEqual({
+        code: 0,
+        stderr: '',
+        stdout: `The tracker keeps all 9 rules.\nUAT-1 ${action} for P01-004\n`,
+      });
+    }
+    expect(list()).toEqual(['tickets.json']);
+  });
+});
+
 describe('notes-plan.yaml', () => {
   it.each([
     ['direct', []],

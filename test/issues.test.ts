@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LocalTracker } from 'mcp-uat';
-import { describe, expect, it } from 'vitest';
+import { Executor, LocalTracker, UatError } from 'mcp-uat';
+import { checkTracker, MemoryTracker } from 'mcp-uat/testing';
+import { describe, expect, it, vi } from 'vitest';
 import { parse } from 'yaml';
-import { runOnFaulty } from './support/faulty.js';
+import { runOnFaulty, startFaulty } from './support/faulty.js';
 import { call, planOf, tempFolder } from './support/plans.js';
 
 const refused = (message: string) => call('refuse', { message });
@@ -23,7 +24,7 @@ describe('an issue', () => {
     const url = join(directory, '0001-get-item.md');
     const [, frontMatter, body] = readFileSync(url, 'utf8').split('---\n');
     expect(parse(frontMatter)).toMatchObject({ format_version: 1, id: 1, state: 'open', labels: ['bug', 'uat'] });
-    expect(body).toMatchInlineSnapshot(`
+    expect(body.replace(/ -- .*/, ' -- node server.js')).toMatchInlineSnapshot(`
       "
       ## UAT Failure: P01-001 — Read an item
 
@@ -63,7 +64,19 @@ describe('an issue', () => {
 
       Execute the MCP call above against faulty.
 
+      This runs just that test, with its set-up and cleanup, once \`savePlan\` has put the plan in a file:
+
+      \`\`\`sh
+      mcp-uat run plan.yaml --only P01-001 --var ID=17 -- node server.js
+      \`\`\`
+
       Labels: bug, uat
+
+      <!-- mcp-uat {"version":1,"fingerprint":"58b7abdab1482a64","subject":"2d95dee9","severity":"high","tests":"86497a6b","looks":"02c63a0d","said":0} -->
+
+      <!-- mcp-uat comments: what you write below is guidance for this test -->
+
+      ## Comments
       "
     `);
     expect(tests[0]).toMatchObject({ issue_filed: 1, issue: { provider: 'local', id: '1', url } });
@@ -111,7 +124,7 @@ describe('the same failure', () => {
       tracker: local(directory).tracker,
     });
     expect(actions(first)).toEqual(['created 1', 'created 2', 'created 3', 'created 4']);
-    expect(actions(second)).toEqual(['known 4', 'known 3', 'known 2', 'known 1']);
+    expect(actions(second)).toEqual(['unchanged 4', 'unchanged 3', 'unchanged 2', 'unchanged 1']);
     expect(readdirSync(directory)).toHaveLength(4);
   });
 
@@ -135,13 +148,6 @@ describe('the same failure', () => {
     );
     expect(run.tests.map((test) => test.issue_filed)).toEqual([1, 1, 1]);
     expect(readFileSync(run.tests[0].issue.url, 'utf8')).toContain('- P01-002 Call get_item');
-  });
-
-  it('is filed anew once its issue is closed', async () => {
-    const { tracker } = local();
-    const { url } = (await runOnFaulty(planOf([refused('No')]), { tracker })).tests[0].issue;
-    writeFileSync(url, readFileSync(url, 'utf8').replace('state: open', 'state: closed'));
-    expect(actions(await runOnFaulty(planOf([refused('No')]), { tracker }))).toEqual(['created 2']);
   });
 });
 
@@ -173,12 +179,55 @@ describe('distinct failures', () => {
 describe('a tracker', () => {
   const plan = planOf([call('get_item'), call('create_item'), call('delete_item')]);
 
-  it('of your own can use ids that are not numbers', async () => {
-    const tracker = { provider: 'jira', list: async () => [], create: async () => ({ id: 'UAT-7' }) };
-    const { tests, results } = await runOnFaulty(planOf([refused('No')]), { tracker });
-    expect(tests[0].issue).toEqual({ provider: 'jira', id: 'UAT-7' });
-    expect(tests[0]).not.toHaveProperty('issue_filed');
-    expect(results.issues_filed[0]).not.toHaveProperty('provider');
+  it('that hangs is given up on, and the results are kept', async () => {
+    const tracker = Object.assign(new MemoryTracker(), { list: () => new Promise(() => {}) });
+    const { results } = await runOnFaulty(plan, { tracker, trackerTimeoutMs: 200, directory: tempFolder() });
+    expect(actions({ results })).toEqual(['kept 1', 'kept 2', 'kept 3']);
+    expect(results.warnings[0].message).toContain('No answer came within 200 ms');
+  });
+
+  it('is not contacted after an interruption, and the issue is kept', async () => {
+    const [tracker, stop] = [new MemoryTracker(), new AbortController()];
+    const executor = new Executor({ tracker }).on('test:end', () => stop.abort());
+    const results = await executor.run(plan, (await startFaulty()).server, {
+      signal: stop.signal,
+      directory: tempFolder(),
+    });
+    expect(actions({ results })).toEqual(['kept 1']);
+    expect(tracker.issues).toEqual([]);
+  });
+
+  it('that refuses one issue still gets the others', async () => {
+    const tracker = new MemoryTracker();
+    vi.spyOn(tracker, 'create').mockRejectedValueOnce(new UatError('TRACKER_UNAVAILABLE', 'No', { suggestion: '' }));
+    const { tests } = await runOnFaulty(plan, { tracker, fallback: false });
+    expect(tests.map((test) => test.issue?.id)).toEqual([undefined, '1', '2']);
+  });
+
+  it('that lacks a method is refused at once', () => {
+    expect(() => new Executor({ tracker: { list() {}, create() {} } })).toThrow('The tracker has no update() method.');
+  });
+
+  it.each([
+    [
+      'drops closed issues',
+      (real) => ({ list: async () => (await real.list()).filter(({ state }) => state === 'open') }),
+      'still has it',
+    ],
+    ['lists newest first', (real) => ({ list: async () => (await real.list()).reverse() }), 'oldest first'],
+    [
+      'strips hidden lines',
+      (real) => ({ create: (draft) => real.create({ ...draft, body: draft.body.replace(/<!--.*/, '') }) }),
+      'were stored',
+    ],
+    ['loses comments', () => ({ comment: async () => {} }), 'comment() stored'],
+  ])('that %s fails the contract check', async (_, fault, rule) => {
+    const real = new MemoryTracker();
+    const methods = ['list', 'create', 'update', 'comment', 'comments'].map((name) => [name, real[name].bind(real)]);
+    await expect(checkTracker({ provider: 'mine', ...Object.fromEntries(methods), ...fault(real) })).rejects.toThrow(
+      rule,
+    );
+    await expect(checkTracker(real)).resolves.toHaveLength(9);
   });
 
   it('that cannot be read leaves drafts and a warning', async () => {

@@ -6,17 +6,18 @@ import { compact } from '../core/json.js';
 import { checkChoice, checkWholeNumber } from '../core/options.js';
 import type { Redactor } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
-import { fileIssues } from '../issues/lifecycle.js';
-import type { IssueTracker } from '../issues/tracker.js';
+import { Lifecycle } from '../issues/lifecycle.js';
+import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Tool, ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
-import { scriptedAsks } from '../plan/wiring.js';
+import { RUN_ID, scriptedAsks, testsIn } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
 import type { JournalWriter } from '../results/journal.js';
 import type { LiveTool, RunResults } from '../results/types.js';
 import { ClaudeDriver } from '../run/claude-driver.js';
 import { directDriver } from '../run/driver.js';
+import { guideFrom } from '../run/guidance.js';
 import { announceRun } from '../run/opening.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
 import { runPhases } from '../run/phases.js';
@@ -27,15 +28,13 @@ import { Supervisor } from '../run/supervisor.js';
 export type { CleanUpOptions, RunOptions };
 
 /** How an executor works, for all its runs. */
-export interface ExecutorOptions {
+export interface ExecutorOptions extends IssueOptions {
   /** With a model, Claude makes the calls, judges the criteria that no rule reads, and pursues goals. */
   model?: Model;
   /** `direct` sends the planned calls from code even when there is a model. */
   driver?: 'claude' | 'direct';
   /** How many read-only calls Claude may make to judge one reply. The default is 5. */
   maxFollowUps?: number;
-  /** Where failures are filed. With none, each failure carries its issue as a draft. */
-  tracker?: IssueTracker;
 }
 
 /** Runs a plan against a server, and files an issue for each failure. */
@@ -46,6 +45,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     super();
     checkChoice('driver', options.driver, ['claude', 'direct']);
     checkWholeNumber('maxFollowUps', options.maxFollowUps, 0);
+    checkIssueOptions(options);
     if (options.driver === 'claude' && !options.model) {
       throw new UatError('INVALID_OPTION', 'The Claude driver needs a model.', { suggestion: 'Pass model: claude().' });
     }
@@ -75,7 +75,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     if (history.complete) return recorder.results();
 
     const counsel = this.#options.model && new Counsel(this.#options.model, redactor);
-    const driver = counsel && this.#options.driver !== 'direct' ? new ClaudeDriver(counsel) : directDriver;
+    const drives = counsel && this.#options.driver !== 'direct';
     const supervisor = new Supervisor(server, {
       maxRestarts,
       onTools: (tools) => recorder.emit({ type: 'tools:listed', tools: withCategories(tools, plan) }),
@@ -83,20 +83,32 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
       onStop: (test_id) => recorder.warn(stopWarning(test_id, server.stderr)),
     });
     await server.offer(dryRun ? [] : scriptedAsks(phases), { signal: run.options.signal });
-    announceRun(run, driver, recorder);
+    announceRun(run, drives ? 'claude' : 'direct', recorder);
+    const issues = dryRun ? undefined : this.#issues(run, recorder);
+    await issues?.prepare(testsIn(run).map(({ id }) => id));
+    const guide = guideFrom(recorder.results().guidance);
+    const driver = drives ? new ClaudeDriver(counsel, guide) : directDriver;
 
     await supervisor.ready(run.options.signal);
     const error = await supervisor.listTools(run.options.signal).then(() => undefined, messageOf);
-    const court = counsel && { counsel, plan, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
+    const court = counsel && { counsel, plan, guide, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
     const context = { supervisor, driver, court, state, history, recorder, warn: recorder.warn };
     await runPhases(phases, { ...context, signal, timeoutMs, cleanupTimeoutMs, dryRun });
     supervisor.checkAlive();
     const interrupted = signal.aborted;
     for (const notice of server.notices()) recorder.warn(notice);
 
-    await fileIssues(recorder.results(), this.#options.tracker, recorder.emit);
+    await issues?.settle();
     recorder.emit(compact({ type: 'run:end', interrupted, error, model: counsel?.model }));
     return recorder.results();
+  }
+
+  #issues({ plan, planFile, given, folder, options }: Run, recorder: Recorder): Lifecycle {
+    const { [RUN_ID]: _, ...variables } = given.variables;
+    const rerun = { planFile, variables, secrets: given.secrets, claude: this.#options.model !== undefined };
+    const { emit, warn } = recorder;
+    const context = { plan, rerun, directory: folder?.path, signal: options.signal };
+    return new Lifecycle(this.#options, { ...context, emit, warn, results: () => recorder.results() });
   }
 
   #recorder(runId: string, redactor: Redactor, journal: JournalWriter | undefined): Recorder {

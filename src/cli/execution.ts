@@ -5,7 +5,6 @@ import { type CleanUpOptions, Executor, type RunOptions } from '../agents/execut
 import { type Report, Reporter } from '../agents/reporter.js';
 import type { Model } from '../claude/model.js';
 import { unwritable, writeAtomically } from '../core/files.js';
-import { LocalTracker } from '../issues/local.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
@@ -13,13 +12,13 @@ import { requireJournal } from '../results/journal.js';
 import { saveResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
 import { claimFolder, type RunFolder } from '../run/folder.js';
-import type { Flags } from './flags.js';
 import { interruptibly } from './interrupts.js';
 import { screenOf, usageError } from './io.js';
 import { modelFrom } from './model.js';
 import type { Invocation } from './program.js';
 import { Progress } from './progress.js';
 import { secretsFrom, startTimeoutFrom, targetFrom, variablesFrom } from './settings.js';
+import { issueOptionsFrom } from './tracker.js';
 
 const OUTPUTS = { results: 'results.json', markdown: 'report.md', html: 'report.html' };
 
@@ -38,7 +37,7 @@ export async function execute(
   subset: RunOptions = {},
 ): Promise<number> {
   const { flags, io } = invocation;
-  const executor = executorFrom(flags);
+  const executor = new Executor({ model: modelFrom(flags), driver: flags.driver, ...issueOptionsFrom(invocation) });
   return onStage(invocation, async (stage, options) => {
     executor.on('event', stage.progress.onRunEvent);
     const results = await executor.run(await getPlan(stage), stage.server, { ...subset, ...options });
@@ -55,7 +54,7 @@ export async function onStage(
   work: (stage: Stage, options: CleanUpOptions & RunOptions) => Promise<number>,
 ): Promise<number> {
   const { flags, io } = invocation;
-  const { out, resume, dryRun, timeout: timeoutMs } = flags;
+  const { out, resume, dryRun, scope, timeout: timeoutMs } = flags;
   if (resume && !out) throw usageError('--resume needs the folder of the run.', 'Add --out <dir>.');
   const target = await targetFrom(invocation);
   const variables = variablesFrom(flags);
@@ -73,7 +72,7 @@ export async function onStage(
       if (out) folder = await take(directory, resume, progress);
       server = await connect(target, { signal, timeoutMs: startTimeoutFrom(flags), secrets: Object.values(secrets) });
       folder ??= await take(directory, resume, progress);
-      const options = { variables, secrets, timeoutMs, dryRun, resume, signal, directory: folder };
+      const options = { variables, secrets, timeoutMs, dryRun, resume, scope, signal, directory: folder };
       return await work({ server, directory, progress, signal }, options);
     } finally {
       progress.clear();
@@ -115,17 +114,6 @@ export async function conclude(
   }
   progress.line(`Report: ${join(directory, OUTPUTS.html)}`);
   return report;
-}
-
-function executorFrom(flags: Flags): Executor {
-  const { driver, issues, tracker, out } = flags;
-  if (issues === false && tracker)
-    throw usageError('--tracker and --no-issues contradict each other.', 'Use one of them.');
-  return new Executor({
-    model: modelFrom(flags),
-    driver,
-    tracker: issues === false ? undefined : new LocalTracker({ directory: join(out ?? '.uat', 'issues') }),
-  });
 }
 
 /** Locks the folder before any call. An earlier run's verdict must not stand in it if this run never reaches one. */

@@ -32,7 +32,14 @@ export interface Flags {
   budget?: number;
   requirements?: string[];
   driver?: 'claude' | 'direct';
-  tracker?: 'local';
+  only?: string[];
+  scope?: string;
+  tracker?: 'local' | 'github' | 'gitea';
+  repo?: string;
+  trackerUrl?: string;
+  maxNewIssues?: number;
+  closeFixed?: boolean;
+  all?: boolean;
   issues?: boolean;
   format?: ReportFormat;
   compare?: string;
@@ -86,6 +93,7 @@ export const FLAGS = {
     flags: [
       [MODE, 'leave out the tests of higher modes', EXECUTION_MODES],
       ['--resume-from <phase>', 'start at this phase, such as P03'],
+      ['--only <id>', 'run just this test, with its set-up and cleanup', 'repeated'],
     ],
   },
   running: {
@@ -120,11 +128,29 @@ export const FLAGS = {
     title: 'Claude',
     flags: [['--driver <driver>', 'who makes the calls; with direct, Claude only judges prose', ['claude', 'direct']]],
   },
+  tracker: {
+    title: 'Issues',
+    flags: [
+      ['--tracker <tracker>', 'where to file issues (token: GITHUB_TOKEN, GITEA_TOKEN)', ['local', 'github', 'gitea']],
+      ['--repo <OWNER/NAME>', 'the repository on GitHub or Gitea'],
+      ['--tracker-url <url>', 'the address of Gitea, or of GitHub Enterprise'],
+      ['--max-new-issues <number>', 'the rest share a summary issue (default: 10, no cap if local)', { from: 0 }],
+    ],
+  },
   issues: {
     title: 'Issues',
     flags: [
-      ['--tracker <tracker>', 'where to file issues', ['local']],
+      ['--close-fixed', 'close a remote issue when its tests pass'],
+      ['--scope <name>', 'keep these issues apart from others, as for staging'],
       ['--no-issues', 'file none; the results keep the drafts'],
+    ],
+  },
+  sync: {
+    title: 'Issues',
+    flags: [
+      ['--out <dir>', "the run's --out folder, in place of [dir] (default: .uat)"],
+      ['--all', 'file every open local issue, also one not meant for this tracker'],
+      ['--dry-run', 'list what is waiting, and send nothing'],
     ],
   },
   report: {

@@ -25,7 +25,7 @@ const COMMANDS: CommandEntry[] = [
   {
     name: 'test',
     summary: 'plan, run and report in one go',
-    flags: ['server', 'planning', 'running', 'variables', 'claude', 'requirements', 'driver', 'issues'],
+    flags: ['server', 'planning', 'running', 'variables', 'claude', 'requirements', 'driver', 'tracker', 'issues'],
     example: 'test --allow-writes -- node server.js',
     load: () => import('./commands/test.js'),
   },
@@ -40,7 +40,7 @@ const COMMANDS: CommandEntry[] = [
     name: 'run',
     argument: '<plan>',
     summary: 'run a plan, file issues and report',
-    flags: ['server', 'subset', 'running', 'variables', 'claude', 'driver', 'issues'],
+    flags: ['server', 'subset', 'running', 'variables', 'claude', 'driver', 'tracker', 'issues'],
     example: 'run plan.yaml --url http://127.0.0.1:3000/mcp',
     load: () => import('./commands/run.js'),
   },
@@ -68,6 +68,14 @@ const COMMANDS: CommandEntry[] = [
     example: 'report .uat --format junit -o junit.xml',
     load: () => import('./commands/report.js'),
   },
+  {
+    name: 'issues sync',
+    argument: '[dir]',
+    summary: 'file the issues that were kept while the tracker was unavailable',
+    flags: ['tracker', 'sync'],
+    example: 'issues sync --tracker github --repo acme/shop',
+    load: () => import('./commands/issues.js'),
+  },
 ];
 
 const EXIT_HELP = `Exit codes:
@@ -87,8 +95,9 @@ export function buildProgram(io: Io, server: string[], onExitCode: (code: number
     .addHelpText('after', `\nStart with:\n  mcp-uat test -- node server.js\n\n${EXIT_HELP}`);
   for (const { name, argument, summary, flags, example, load } of COMMANDS) {
     const takesServer = flags.includes('server');
-    const command = program
-      .command(name)
+    const [first = name, second] = name.split(' ');
+    const command = (second ? program.command(first).description(`${second}: ${summary}`) : program)
+      .command(second ?? first)
       .description(summary)
       .usage([argument, '[options]', takesServer && '-- <server command>'].filter(Boolean).join(' '))
       .allowExcessArguments(takesServer)

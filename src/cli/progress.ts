@@ -59,6 +59,10 @@ export class Progress {
       case 'server:restart':
         this.line(`Restarted the server. ${oneLine(event.restart.reason)}`);
         break;
+      case 'warning':
+        // The report has every warning. These cannot wait: the user may want to stop and mend the token.
+        if (event.warning.code.startsWith('tracker_')) this.line(oneLine(event.warning.message, 2000));
+        break;
       case 'run:end':
         this.line('');
         break;

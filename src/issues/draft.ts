@@ -4,35 +4,49 @@ import { oneLine, shorten } from '../core/text.js';
 import { SEVERITIES, type Severity } from '../plan/types.js';
 import type { FailureGroup } from '../results/fingerprint.js';
 import type { IssueDraft, RunResults, TestResult } from '../results/types.js';
+import { defused } from './marker.js';
+import { howToRerun, type Rerun } from './rerun.js';
 
+export const LABELS = ['bug', 'uat'] as const;
+
+const MAX_LINE = 1000;
 const MAX_BLOCK = 6000;
 const MAX_LISTED = 20;
 
 /** Writes the issue for each group of failures of one run. */
-export function issueDrafter({ metadata, phases }: RunResults): (group: FailureGroup) => IssueDraft {
+export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun): (group: FailureGroup) => IssueDraft {
   const places = new Map(phases.flatMap((phase) => phase.tests.map((test) => [test.id, { test, phase }] as const)));
   return ({ fingerprint, tests }) => {
     const [test, ...others] = tests;
     const severity: Severity = SEVERITIES.find((level) => tests.some((each) => each.severity === level)) ?? 'medium';
     const earlier = (test.after ?? []).flatMap((id) => places.get(id)?.test ?? []);
     const sections = [
-      `## UAT Failure: ${test.id} — ${inline(test.name)}`,
+      `## UAT Failure: ${test.id} — ${inline(oneLine(test.name, MAX_LINE))}`,
       [
         `**Phase**: ${inline(places.get(test.id)?.phase.name ?? '')}`,
         `**MCP Tool**: ${inline(test.tool)}`,
         `**Severity**: ${severity}`,
+        ...(metadata.scope ? [`**Scope**: ${inline(metadata.scope)}`] : []),
       ].join('\n'),
-      `### Expected\n\n${(test.criteria_results ?? []).map(({ criterion }) => `- ${code(criterion)}`).join('\n')}`,
+      `### Expected\n\n${(test.criteria_results ?? []).map(({ criterion }) => `- ${quoted(criterion)}`).join('\n')}`,
       `### Actual\n\n${actual(test)}`,
       isDirect(test) && `### MCP Call\n\n${json(test.parameters ?? {})}`,
       `### Error Details\n\n${errorDetails(test)}`,
       `### Reproduction\n\n${reproduction(test, earlier, metadata.server_name)}`,
+      howToRerun(test.id, metadata, rerun),
       others.length > 0 && `### Also failing for this reason\n\n${listed(others)}`,
+      `Labels: ${LABELS.join(', ')}`,
     ];
-    const title = oneLine(`UAT Failure: ${test.id} — ${test.name}`, 240);
-    return { title, body: `${sections.filter(Boolean).join('\n\n')}\n`, labels: ['bug', 'uat'], severity, fingerprint };
+    const title = inert(oneLine(`UAT Failure: ${test.id} — ${test.name}`, 240));
+    const body = defused(`${sections.filter(Boolean).join('\n\n')}\n`);
+    return { title, body, labels: [...LABELS], severity, fingerprint, tool: test.tool };
   };
 }
+
+/** A title has no code spans, so a space of no width keeps a mention or a reference in it from taking effect. */
+const inert = (title: string) => title.replace(/@(?=[\w-])|[#!](?=\d)|\bgh-(?=\d)|:(?=\/\/)/gi, '$&\u200b');
+
+const quoted = (text: string) => code(shorten(text, MAX_LINE));
 
 const json = (value: unknown) => fenced(shorten(stringifyJson(value, 2), MAX_BLOCK), 'json');
 
@@ -42,8 +56,8 @@ const isDirect = ({ tool, calls }: TestResult) => calls?.some((call) => call.too
 function actual({ criteria_results = [], response, trials }: TestResult): string {
   const mark = (met?: boolean) => (met === undefined ? 'Undecided' : met ? 'Met' : '**Unmet**');
   const lines = criteria_results.map(({ criterion, expected = criterion, met, actual = '', decided_by, quote }) => {
-    const judge = decided_by === 'claude' ? `. Decided by Claude${quote ? `, quoting ${code(quote)}` : ''}` : '';
-    return `- ${mark(met)}: ${code(expected)}, saw ${code(actual)}${judge}`;
+    const judge = decided_by === 'claude' ? `. Decided by Claude${quote ? `, quoting ${quoted(quote)}` : ''}` : '';
+    return `- ${mark(met)}: ${quoted(expected)}, saw ${quoted(actual)}${judge}`;
   });
   if (trials) lines.push(`- Trials: ${trials.passed} of ${trials.total} passed. This is the worst.`);
   if (response === undefined) return `${lines.join('\n')}\n\nThere was no reply.`;

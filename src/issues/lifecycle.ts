@@ -1,51 +1,181 @@
-import { messageOf } from '../core/errors.js';
+import { join } from 'node:path';
 import { compact } from '../core/json.js';
+import { code } from '../core/markdown.js';
+import { count, shellWord, shorten } from '../core/text.js';
+import type { Plan, Warning } from '../plan/types.js';
 import type { RunEventBody } from '../results/events.js';
-import { groupFailures } from '../results/fingerprint.js';
-import type { IssueLink, RunResults } from '../results/types.js';
-import { issueDrafter } from './draft.js';
-import type { IssueTracker, TrackedIssue } from './tracker.js';
+import type { Guidance, RunResults } from '../results/types.js';
+import { testsOf } from '../results/verdict.js';
+import { Cabinet, type Entry, inTurn, isOursToChange } from './cabinet.js';
+import { type Filed, file } from './filing.js';
+import { type Finding, findingsOf, subjectOf, TestKeys } from './findings.js';
+import { LocalTracker } from './local.js';
+import type { Marker } from './marker.js';
+import type { IssueOptions } from './options.js';
+import { isPendingFor, markAsMoved } from './outbox.js';
+import type { Rerun } from './rerun.js';
+import { type IssueTracker, nameOf } from './tracker.js';
 
-/**
- * Links every failure to an issue: one that is already open, else a new one. When there is no tracker, or it fails,
- * the failure carries the draft, so nothing is lost.
- */
-export async function fileIssues(
-  results: RunResults,
-  tracker: IssueTracker | undefined,
-  emit: (event: RunEventBody) => void,
-): Promise<void> {
-  const draftFor = issueDrafter(results);
-  const groups = groupFailures(results);
-  let failed = false;
-  /** After its first failure the tracker is not asked again. */
-  async function ask<T>(question: (tracker: IssueTracker) => Promise<T>): Promise<T | undefined> {
-    try {
-      return tracker && !failed ? await question(tracker) : undefined;
-    } catch (thrown) {
-      failed = true;
-      const message = `Issues could not be filed, and are kept in the results as drafts: ${messageOf(thrown)}`;
-      emit({ type: 'warning', warning: { code: 'tracker_unavailable', message } });
-      return undefined;
+/** The run that issues are kept for. */
+export interface IssueContext {
+  plan: Plan;
+  rerun: Rerun;
+  directory?: string;
+  signal?: AbortSignal;
+  results(): RunResults;
+  emit(event: RunEventBody): void;
+  warn(warning: Warning): void;
+}
+
+const CHECK_MS = 15_000;
+const MOST = { comments: 10, characters: 2000 };
+
+/** The life of issues, for one run and any tracker. Nothing here throws: what goes wrong becomes a warning. */
+export class Lifecycle {
+  readonly #options: IssueOptions;
+  readonly #run: IssueContext;
+  #testKeys: TestKeys | undefined;
+
+  constructor(options: IssueOptions, run: IssueContext) {
+    this.#options = options;
+    this.#run = run;
+  }
+
+  /** Warns before the first test if the tracker will not take issues, and reads what people said of these tests. */
+  async prepare(testIds: readonly string[]): Promise<void> {
+    const { tracker, trackerTimeoutMs = CHECK_MS } = this.#options;
+    if (!tracker) return;
+    const cabinet = this.#open(tracker, Math.min(trackerTimeoutMs, CHECK_MS));
+    await cabinet.check();
+    if (cabinet.problem) {
+      this.#warn('tracker_unusable', `Issues may not reach ${nameOf(tracker)}: ${cabinet.problem}`);
+    } else if (this.#run.rerun.claude) {
+      const reader = this.#open(tracker);
+      await this.#readGuidance(reader, [...((await reader.entries())?.values() ?? [])], testIds);
+      if (reader.problem) this.#warn('tracker_unusable', `Claude may lack guidance from issues: ${reader.problem}`);
     }
   }
 
-  const open = groups.length > 0 ? await ask(openIssues) : undefined;
-  for (const group of groups) {
-    const test_ids = group.tests.map((test) => test.id);
-    const draft = draftFor(group);
-    const known = open?.get(group.fingerprint);
-    const issue = known ?? (await ask(async (to) => linkTo(await to.create(draft, { tool: group.tests[0].tool }), to)));
-    if (issue) emit({ type: 'issue:filed', test_ids, issue, action: known ? 'known' : 'created' });
-    else emit({ type: 'issue:drafted', test_ids, draft });
+  /** Links every failure to an issue, or else to its draft, and closes the issues that are fixed. */
+  async settle(): Promise<void> {
+    const { tracker } = this.#options;
+    const results = this.#run.results();
+    const findings = results.summary.fail > 0 ? findingsOf(results, this.#keys, this.#run.rerun) : [];
+    const filed = tracker ? await inTurn(tracker, () => this.#settleIn(tracker, findings, results)) : undefined;
+    for (const { draft, test_ids } of findings) {
+      const { fingerprint } = draft;
+      const { cabinet, entry, action } = filed?.get(fingerprint) ?? {};
+      // A summary issue has no room for the evidence.
+      if (!action || action === 'summarised') this.#run.emit({ type: 'issue:drafted', test_ids, draft });
+      if (cabinet && entry && action)
+        this.#run.emit({ type: 'issue:filed', test_ids, issue: cabinet.link(entry), action, fingerprint });
+    }
+  }
+
+  async #settleIn(tracker: IssueTracker, findings: Finding[], results: RunResults) {
+    const { maxNewIssues, closeFixed = tracker.local } = this.#options;
+    const cabinet = this.#open(tracker);
+    const known = await cabinet.entries();
+    const filed = known ? await file(findings, cabinet, known, maxNewIssues) : new Map<string, Filed>();
+    const open = [...(known?.values() ?? [])].filter(({ issue }) => issue.state === 'open');
+    const linked = new Set([...filed.values()].map(({ entry }) => entry));
+    const ran = testsOf(results).map(({ id }) => id);
+    await this.#readGuidance(cabinet, [...new Set([...open, ...linked])], ran);
+    const isFixed = open.length > 0 ? this.#keys.proof(results) : () => false;
+    for (const entry of open.filter((each) => isOursToChange(each) && !linked.has(each) && isFixed(each.marker))) {
+      const closed = Boolean(closeFixed && (await this.#close(cabinet, entry, results)));
+      const test_ids = this.#keys.idsIn(entry.marker);
+      this.#run.emit({ type: 'issue:fixed', fix: { issue: cabinet.link(entry), test_ids, closed } });
+    }
+
+    const unfiled = findings.filter(({ marker }) => !filed.has(marker.fingerprint));
+    const outbox = this.#outboxOf(tracker);
+    const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(unfiled, filed, outbox, results)));
+    if (cabinet.problem && (unfiled.length > 0 || !this.#run.signal?.aborted)) {
+      const fate = fateOf(unfiled.length, kept?.size ?? 0, outbox);
+      this.#warn(
+        'tracker_unavailable',
+        `${nameOf(tracker)} could not be brought up to date: ${cabinet.problem}${fate}`,
+      );
+    }
+    const placed = new Map<string, Filed & { cabinet: Cabinet | undefined }>();
+    for (const [fingerprint, each] of filed) placed.set(fingerprint, { ...each, cabinet });
+    for (const [fingerprint, { entry }] of kept ?? [])
+      placed.set(fingerprint, { entry, action: 'kept', cabinet: outbox });
+    return placed;
+  }
+
+  /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
+  async #keep(unfiled: Finding[], filed: Map<string, Filed>, outbox: Cabinet, results: RunResults) {
+    const to = nameOf(this.#options.tracker ?? outbox.tracker);
+    const copies = await outbox.entries();
+    if (!copies) return undefined;
+    for (const copy of [...copies.values()].filter((each) => isPendingFor(to, each))) {
+      const moved = filed.get(copy.marker.fingerprint);
+      if (moved) await markAsMoved(copy, moved, outbox);
+      else if (this.#keys.proof(results)(copy.marker)) await this.#close(outbox, copy, results);
+    }
+    const pending = { to, at: results.metadata.completed_at };
+    const waiting = unfiled.map((finding) => ({ ...finding, marker: { ...finding.marker, pending } }));
+    return file(waiting, outbox, copies, Number.POSITIVE_INFINITY);
+  }
+
+  #close(cabinet: Cabinet, entry: Entry, { metadata }: RunResults): Promise<Entry | undefined> {
+    const ids = this.#keys.idsIn(entry.marker);
+    const tests = ids.length > 3 ? `its ${count(ids.length, 'test')}` : ids.map(code).join(', ');
+    const server = code([metadata.server_name, metadata.server?.version].filter(Boolean).join(' ').slice(0, 200));
+    const text = `Fixed: ${tests} passed against ${server} in run ${code(metadata.run_id ?? '')}. The issue will be reopened if the failure comes back.`;
+    const marker: Marker = { ...entry.marker, pending: undefined };
+    return cabinet.revise(entry, { state: 'closed', marker, comment: { kind: 'fixed', text } });
+  }
+
+  async #readGuidance(cabinet: Cabinet, entries: Entry[], testIds: readonly string[]): Promise<void> {
+    if (entries.length === 0) return;
+    const subject = subjectOf(this.#run.results().metadata);
+    const wanted = new Set(testIds);
+    for (const entry of entries.filter(({ marker }) => marker.subject === subject)) {
+      const test_ids = this.#keys.idsIn(entry.marker).filter((id) => wanted.has(id));
+      const said = test_ids.length > 0 ? await cabinet.remarks(entry) : [];
+      if (said.some(({ trusted }) => trusted === undefined)) {
+        const why = `The token may not see who has write access to ${nameOf(cabinet.tracker)}`;
+        this.#warn('guidance_ignored', `${why}, so comments on its issues were ignored. Let it read the repository.`);
+      }
+      const comments = said
+        .filter(({ trusted }) => trusted === true)
+        .slice(-MOST.comments)
+        .map(({ author, body }) => ({ author, body: shorten(body.trim(), MOST.characters) }));
+      const guidance: Guidance = { issue: cabinet.link(entry), test_ids, comments };
+      if (comments.length > 0) this.#run.emit({ type: 'issue:guidance', guidance });
+    }
+  }
+
+  get #keys(): TestKeys {
+    this.#testKeys ??= new TestKeys(this.#run.plan);
+    return this.#testKeys;
+  }
+
+  /** An interruption ends the calls to a remote tracker. A local one is quick, and keeps what the run has found. */
+  #open(tracker: IssueTracker, timeoutMs = this.#options.trackerTimeoutMs): Cabinet {
+    return new Cabinet(tracker, compact({ timeoutMs, signal: tracker.local ? undefined : this.#run.signal }));
+  }
+
+  #outboxOf(tracker: IssueTracker): Cabinet | undefined {
+    const directory = join(this.#run.directory ?? '.uat', 'issues');
+    const { fallback = !tracker.local && new LocalTracker({ directory }), trackerTimeoutMs } = this.#options;
+    return fallback && fallback !== tracker ? new Cabinet(fallback, { timeoutMs: trackerTimeoutMs }) : undefined;
+  }
+
+  #warn(code: string, message: string): void {
+    this.#run.warn({ code, message });
   }
 }
 
-async function openIssues(tracker: IssueTracker): Promise<Map<string, IssueLink>> {
-  const open = (await tracker.list()).filter(({ state }) => state === 'open');
-  return new Map(open.map((issue) => [issue.fingerprint, linkTo(issue, tracker)]));
-}
-
-function linkTo({ id, url }: TrackedIssue, { provider }: IssueTracker): IssueLink {
-  return compact({ provider, id: String(id), url });
+function fateOf(unfiled: number, kept: number, outbox: Cabinet | undefined): string {
+  const place = outbox?.tracker.location ?? outbox?.tracker.provider ?? '';
+  const sync = `File ${kept === 1 ? 'it' : 'them'} with "mcp-uat issues sync ${shellWord(place)}" and the same tracker options.`;
+  return [
+    kept > 0 ? ` ${count(kept, 'issue is', 'issues are')} kept in ${place}. ${sync}` : '',
+    unfiled > kept ? ` The results keep ${count(unfiled - kept, 'issue')} in draft.` : '',
+    unfiled > kept && outbox?.problem ? ` ${outbox.problem}` : '',
+  ].join('');
 }

@@ -1,19 +1,73 @@
 import type { IssueDraft } from '../results/types.js';
 
-/** An issue that mcp-uat filed, as its tracker has it now. */
+/** An issue as its tracker has it now. */
 export interface TrackedIssue {
   id: string;
   /** A web address, or a file. */
   url?: string;
-  fingerprint: string;
+  title: string;
+  /** The text that was stored, with the hidden line by which mcp-uat knows its issues. */
+  body: string;
   state: 'open' | 'closed';
+  /** What a person has decided. Such an issue is never changed. */
+  decision?: 'wontfix' | 'duplicate';
+  /** When it was closed, in ISO 8601. */
+  closedAt?: string;
+  /** With this, comments are asked for only when there are new ones. */
+  commentCount?: number;
 }
 
-/** Where issues are kept. A tracker only stores them: deciding what to file happens above it. */
+/** A comment on an issue. */
+export interface IssueComment {
+  author: string;
+  body: string;
+  /** Whether its author has write access, if the tracker can tell. Nobody else's words reach a report or a model. */
+  trusted: boolean | undefined;
+}
+
+/** What to change in an issue. What is left out stays as it is. */
+export interface IssueChange {
+  state?: TrackedIssue['state'];
+  body?: string;
+}
+
+/** What every call to a tracker may be given. */
+export interface TrackerCall {
+  signal?: AbortSignal;
+}
+
+/**
+ * Where issues are kept. A tracker only stores text: what to file, close and reopen is decided above it.
+ * `checkTracker` in `mcp-uat/testing` tells whether one keeps this contract.
+ */
 export interface IssueTracker {
-  /** A short name for results, such as `local` or `jira`. */
+  /** A short name for results, such as `github` or `jira`. */
   readonly provider: string;
-  /** Every issue that mcp-uat has filed here. */
-  list(): Promise<TrackedIssue[]>;
-  create(draft: IssueDraft, about: { tool: string }): Promise<TrackedIssue>;
+  /** Which repository, project or folder it is, for messages. */
+  readonly location?: string;
+  /** Nobody else shares it, so fixed issues are closed without `closeFixed`, and new ones have no cap. */
+  readonly local?: boolean;
+  /** The most characters that it takes. The defaults are 255 and 65,536. */
+  readonly limits?: { title?: number; body?: number };
+  /** Throws if issues could not be filed, as with a wrong token. It changes nothing. */
+  check?(options?: TrackerCall): Promise<void>;
+  /**
+   * Open and closed issues, oldest first, without any that a stranger wrote. With `since`, it may leave out those that
+   * were created earlier.
+   */
+  list(options?: TrackerCall & { since?: Date }): Promise<TrackedIssue[]>;
+  create(draft: IssueDraft, options?: TrackerCall): Promise<TrackedIssue>;
+  update(id: string, change: IssueChange, options?: TrackerCall): Promise<void>;
+  comment(id: string, body: string, options?: TrackerCall): Promise<void>;
+  /** An issue's comments, oldest first. */
+  comments(id: string, options?: TrackerCall): Promise<IssueComment[]>;
+}
+
+/** `github acme/shop`. */
+export function nameOf({ provider, location }: IssueTracker): string {
+  return location ? `${provider} ${location}` : provider;
+}
+
+export function limitsOf({ limits }: IssueTracker): { title: number; body: number } {
+  return { title: limits?.title ?? 255, body: limits?.body ?? 65_536 };
 }

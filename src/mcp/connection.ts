@@ -11,7 +11,7 @@ import { checkToolResult, describeFailure } from './outcome.js';
 import { readAllPages } from './pages.js';
 import { overhear, peerOf } from './peer.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
-import type { Route } from './target.js';
+import { namesIn, type Route } from './target.js';
 import { callAsTask } from './tasks.js';
 import { toolsIn } from './tools.js';
 import type { Ask, Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
@@ -37,7 +37,7 @@ export class Connection implements ToolServer {
     this.#host = new Host(offers, this.#notify);
     this.#route = route;
     this.#startTimeoutMs = startTimeoutMs;
-    this.info = compact({ name: 'server', transport: route.transport, address: route.address });
+    this.info = compact({ name: 'server', transport: route.transport, address: route.address, ...namesIn(route) });
   }
 
   get alive(): boolean {

@@ -31,6 +31,13 @@ export function routeTo(target: ServerTarget): Route {
   );
 }
 
+/** What someone who repeats a run has to supply, by name alone. */
+export function namesIn(route: Route): { env?: string[]; headers?: string[] } {
+  const names = (values = {}) => (Object.keys(values).length > 0 ? Object.keys(values) : undefined);
+  if (route.transport === 'client') return {};
+  return route.transport === 'stdio' ? { env: names(route.target.env) } : { headers: names(route.target.headers) };
+}
+
 function stdioRoute(target: StdioTarget): Route {
   const { command, args = [], env = {} } = target;
   const isWord = (word: unknown) => typeof word === 'string' && !word.includes('\0');

@@ -64,6 +64,10 @@ export interface ServerInfo {
   transport: 'stdio' | 'http' | 'sse' | 'client';
   /** The command, or the URL without its credentials and query. */
   address?: string;
+  /** The names of the environment variables that it was given. */
+  env?: string[];
+  /** The names of the headers that it is sent. */
+  headers?: string[];
 }
 
 /** A connection to an MCP server. Make one with `connect`. */

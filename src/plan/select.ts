@@ -9,6 +9,8 @@ export interface Selection {
   executionMode?: ExecutionMode;
   /** The id of the first phase to run. */
   resumeFrom?: string;
+  /** The ids of the only tests to run, whatever their mode or phase. */
+  only?: string[];
 }
 
 export function includesMode(mode: ExecutionMode, test: Pick<TestCase, 'execution_mode'>): boolean {
@@ -16,7 +18,8 @@ export function includesMode(mode: ExecutionMode, test: Pick<TestCase, 'executio
 }
 
 /** The phases to run, each with only its selected tests. */
-export function selectPhases(plan: Pick<Plan, 'phases'>, { executionMode = 'full', resumeFrom }: Selection): Phase[] {
+export function selectPhases(plan: Pick<Plan, 'phases'>, selection: Selection): Phase[] {
+  const { executionMode = 'full', resumeFrom, only } = selection;
   checkChoice('The execution mode', executionMode, EXECUTION_MODES);
   const ids = plan.phases.map((phase) => phase.id);
   if (resumeFrom !== undefined && !ids.includes(resumeFrom)) {
@@ -26,17 +29,30 @@ export function selectPhases(plan: Pick<Plan, 'phases'>, { executionMode = 'full
       `${didYouMean(resumeFrom, ids)}The plan has ${ids.join(', ')}.`,
     );
   }
-  const asked = testsIn({ phases: plan.phases.slice(resumeFrom ? ids.indexOf(resumeFrom) : 0) }).filter((test) =>
-    includesMode(executionMode, test),
-  );
-  const chosen = asked.length < testsIn(plan).length ? completed(asked, plan) : new Set(asked.map((test) => test.id));
+  const remaining = testsIn({ phases: plan.phases.slice(resumeFrom ? ids.indexOf(resumeFrom) : 0) });
+  const asked = only ? named(only, testsIn(plan)) : remaining.filter((test) => includesMode(executionMode, test));
+  const chosen =
+    asked.length < testsIn(plan).length ? completed(asked, plan, only) : new Set(asked.map((test) => test.id));
   return plan.phases
     .map((phase) => ({ ...phase, tests: phase.tests.filter((test) => chosen.has(test.id)) }))
     .filter((phase) => phase.tests.length > 0);
 }
 
-/** The ids of `asked`, of what they build on, and of the cleanup for all of that. */
-function completed(asked: TestCase[], plan: Pick<Plan, 'phases'>): Set<string> {
+function named(only: string[], tests: TestCase[]): TestCase[] {
+  if (!Array.isArray(only) || only.length === 0)
+    throw invalidOption('only', only, "Pass test ids, such as ['P01-002'].");
+  const ids = tests.map(({ id }) => id);
+  const unknown = only.find((id) => !ids.includes(id));
+  if (unknown === undefined) return tests.filter(({ id }) => only.includes(id));
+  throw invalidOption(
+    'The test to run',
+    unknown,
+    `${didYouMean(String(unknown), ids)}The plan has no test with that id.`,
+  );
+}
+
+/** The ids of `asked`, of what they build on, and of the cleanup for all of that. A cleanup test can be `insisted` on. */
+function completed(asked: TestCase[], plan: Pick<Plan, 'phases'>, insisted: string[] = []): Set<string> {
   const all = testsIn(plan);
   const cleanup = new Set(testsIn({ phases: plan.phases.filter(isCleanup) }));
   const graph = dependencies(all);
@@ -52,7 +68,7 @@ function completed(asked: TestCase[], plan: Pick<Plan, 'phases'>): Set<string> {
     note(creators, test.id, test.creates);
   }
   const chosen = withDependencies(
-    asked.filter((test) => !cleanup.has(test)).map((test) => test.id),
+    asked.filter((test) => !cleanup.has(test) || insisted.includes(test.id)).map((test) => test.id),
     graph,
   );
   const anyChosen = (ids: string[] = []) => ids.some((id) => chosen.has(id));

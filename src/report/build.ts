@@ -4,7 +4,7 @@ import { groupBy } from '../core/lists.js';
 import { compare } from '../results/comparison.js';
 import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } from '../results/coverage.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
-import { judgeRun, testsOf } from '../results/verdict.js';
+import { isKnownFailure, judgeRun, testsOf } from '../results/verdict.js';
 import { failuresOf, issuesOf } from './failures.js';
 import {
   type MatrixColumn,
@@ -32,6 +32,7 @@ export function buildReport(results: RunResults, options: { baseline?: RunResult
     summary: compact({
       total_tests: tests.length,
       ...counts,
+      known_failures: tests.filter(isKnownFailure).length,
       pass_rate: percentage(counts.pass, tests.length),
       duration_ms: elapsed(results.metadata, tests),
       usage: tests.reduce<Usage | undefined>((sum, test) => addUsage(sum, test.usage), undefined),
@@ -42,6 +43,7 @@ export function buildReport(results: RunResults, options: { baseline?: RunResult
     errors: byReason(tests, 'error'),
     skipped: byReason(tests, 'skip'),
     issues: issuesOf(results),
+    guidance: results.guidance ?? [],
     warnings: results.warnings ?? [],
     restarts: results.restarts ?? [],
     left_behind: results.left_behind ?? [],

@@ -1,7 +1,7 @@
 import { oneLine, shorten, words } from '../core/text.js';
 import { exhibitsOf } from './evidence.js';
 import type { Failure, ReportData } from './types.js';
-import { failureFacts } from './wording.js';
+import { failureFacts, guidanceFacts } from './wording.js';
 
 const MOST = { failures: 10, facts: 8, reasons: 5, tools: 30, exhibit: 1000 };
 
@@ -13,7 +13,8 @@ const LARGE_NUMBER = /^((twen|thir|for|fif|six|seven|eigh|nine)ty|(dozen|hundred
 export type Dossier = ReturnType<typeof dossierOf>;
 
 /** What a model is shown of a report. Its size has a limit, however large the run. */
-export function dossierOf({ title, verdict, summary, coverage, failures, errors, skipped }: ReportData) {
+export function dossierOf(report: ReportData) {
+  const { title, verdict, summary, coverage, failures, errors, skipped } = report;
   const reasons = (groups: { reason: string }[]) => groups.slice(0, MOST.reasons).map(({ reason }) => oneLine(reason));
   const tested = coverage.tools.filter((tool) => tool.tested);
   return {
@@ -36,7 +37,7 @@ export function dossierOf({ title, verdict, summary, coverage, failures, errors,
     why_undecided: reasons(errors),
     why_skipped: reasons(skipped),
     why_untested: reasons(coverage.untested),
-    failures: failures.slice(0, MOST.failures).map(evidenceOf),
+    failures: failures.slice(0, MOST.failures).map((failure) => evidenceOf(failure, report)),
   };
 }
 
@@ -59,8 +60,8 @@ export function strayFigures(text: string, { figures, title, some_tested_tools, 
   ];
 }
 
-function evidenceOf(failure: Failure) {
-  const facts = failureFacts(failure).slice(0, MOST.facts);
+function evidenceOf(failure: Failure, report: ReportData) {
+  const facts = [...failureFacts(failure).slice(0, MOST.facts), ...guidanceFacts(failure, report).slice(-3)];
   return {
     test_id: shorten(failure.id, 100),
     name: oneLine(failure.name),

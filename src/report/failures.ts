@@ -16,7 +16,7 @@ export function failuresOf(results: RunResults): Failure[] {
       const issue = lead.issue ?? group.find((test) => test.issue)?.issue;
       return compact({ ...describe(lead), severity: worst(group), issue, related });
     })
-    .sort((a, b) => rank(a.severity) - rank(b.severity));
+    .sort((a, b) => Number('known_failure' in a) - Number('known_failure' in b) || rank(a.severity) - rank(b.severity));
 }
 
 /** Each issue once, filed or only drafted, with the tests that it covers. */
@@ -30,14 +30,19 @@ export function issuesOf(results: RunResults): ReportIssue[] {
     return { ...filed, key: issue && issueKey(issue), issue };
   });
   const mentions = [...ofTests, ...ofRun].filter((mention) => mention.key !== undefined);
+  const fixed = (results.issues_fixed ?? []).map(({ issue, test_ids, closed }): ReportIssue => {
+    return { action: closed ? 'closed' : 'fixed', issue, test_ids };
+  });
   return [...groupBy(mentions, (mention) => mention.key).values()]
     .map((group): ReportIssue => {
       const { issue, title } = group[0];
       const action = issue ? group.find((mention) => mention.action)?.action : 'drafted';
       const test_ids = [...new Set(group.flatMap((mention) => mention.test_id ?? []))];
-      return compact({ action, issue, title, severity: worst(group), test_ids });
+      const about = action === 'summarised' ? 'The failures beyond the cap on new issues' : title;
+      return compact({ action, issue, title: about, severity: worst(group), test_ids });
     })
-    .sort((a, b) => rank(a.severity) - rank(b.severity));
+    .sort((a, b) => rank(a.severity) - rank(b.severity))
+    .concat(fixed);
 }
 
 type Mention = FiledIssue & { key: string | undefined; title?: string };
@@ -82,8 +87,8 @@ function byCause(failed: TestResult[]): [TestResult, ...TestResult[]][] {
     const keys = [
       causes.has(test.id) && `test ${test.id}`,
       test.caused_by && `test ${test.caused_by}`,
-      test.issue && `issue ${issueKey(test.issue)}`,
-      test.issue_draft && `draft ${test.issue_draft.fingerprint}`,
+      // A summary issue stands for many causes, so the fingerprint comes first.
+      test.fingerprint ?? test.issue_draft?.fingerprint ?? (test.issue && `issue ${issueKey(test.issue)}`),
     ];
     for (const key of keys) {
       if (!key) continue;
@@ -97,14 +102,14 @@ function byCause(failed: TestResult[]): [TestResult, ...TestResult[]][] {
 
 function failedTest(test: TestResult, tools: Map<string, string>): FailedTest {
   const { id, name, tool, severity, issue, failure_kind, error_details } = test;
-  const { parameters, response, output, calls, follow_ups, trials, stderr } = test;
+  const { parameters, response, output, calls, follow_ups, trials, stderr, fingerprint, known_failure } = test;
   const unmet = (test.criteria_results ?? [])
     .filter(({ met }) => met === false)
     .map(({ criterion, expected = criterion, actual, decided_by, quote }) =>
       compact({ expected, actual, decided_by, quote }),
     );
   const after = (test.after ?? []).map((earlier) => compact({ id: earlier, tool: tools.get(earlier) }));
-  const evidence = { parameters, response, output, calls, follow_ups, trials, stderr };
+  const evidence = { parameters, response, output, calls, follow_ups, trials, stderr, fingerprint, known_failure };
   return compact({ id, name, tool, severity, issue, failure_kind, error_details, unmet, after, ...evidence });
 }
 

@@ -30,6 +30,7 @@ const SECTIONS: [title: string, build: (report: ReportData, options: RenderOptio
   ['Repeated tests', repeated],
   ['Decided by Claude', judged],
   ['Issues', issues],
+  ['Guidance from the issues', guidance],
   ['Coverage', coverage],
   ['Untested tools', untested],
   ['Warnings', warnings],
@@ -132,15 +133,21 @@ function judged({ phases }: ReportData): Block[] {
 }
 
 function issues(report: ReportData, { directory }: RenderOptions): Block[] {
-  const states = { created: 'new', known: 'already filed', drafted: 'not filed' };
   const rows = report.issues.map(({ issue, action, title = '', severity = '', test_ids }) => [
     [issue ? issueSpan(issue, directory) : ''],
     [oneLine(title)],
     [severity],
-    [action ? states[action] : ''],
+    [action ? say.ISSUE_STATES[action] : ''],
     [...test_ids.slice(0, 2).map(codeSpan), test_ids.length > 2 ? `and ${test_ids.length - 2} more` : ''],
   ]);
   return tableOf(['Issue', 'About', 'Severity', 'State', 'Tests'], rows);
+}
+
+function guidance(report: ReportData, { directory }: RenderOptions): Block[] {
+  const rows = report.guidance.flatMap(({ issue, test_ids, comments }) =>
+    comments.map(({ author, body }) => [[issueSpan(issue, directory)], [say.firstOf(test_ids, 2)], [author], [body]]),
+  );
+  return tableOf(['Issue', 'Tests', 'From', 'Comment'], rows);
 }
 
 function coverage({ coverage }: ReportData): Block[] {

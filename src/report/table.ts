@@ -27,6 +27,7 @@ const SECTIONS: [title: string, lines: (report: ReportData, screen: Screen) => s
   ['Repeated tests', repeated],
   ['Skipped', (report, screen) => reasons(report.skipped, 'skip', screen)],
   ['Could not be carried out or decided', (report, screen) => reasons(report.errors, 'error', screen)],
+  ['Fixed issues', fixedIssues],
   ['Failures', failures],
   ['Changes since the baseline', changes],
   ['Commentary', (report, { width }) => say.commentaryParagraphs(report).flatMap((text) => hanging('  ', text, width))],
@@ -126,6 +127,13 @@ function leftBehind(report: ReportData, screen: Screen): string[] {
   );
 }
 
+function fixedIssues({ issues }: ReportData, screen: Screen): string[] {
+  const lines = issues.flatMap(({ issue, action }) =>
+    issue && (action === 'closed' || action === 'fixed') ? `${say.issueName(issue)} ${say.ISSUE_STATES[action]}` : [],
+  );
+  return some(lines, MOST.entries, screen, (line) => hanging('  ', line, screen.width));
+}
+
 function repeated({ phases }: ReportData, screen: Screen): string[] {
   const tests = phases.flatMap((phase) => phase.tests);
   const blocks = tests.flatMap((test) =>
@@ -170,7 +178,7 @@ function failure(entry: Failure, report: ReportData, screen: Screen): string[] {
       .split('\n')
       .findLast((line) => /error|panic|fatal/i.test(line));
   if (lastWords) facts.push(['stderr', lastWords]);
-  facts.push(...say.diagnosisFacts(entry, report));
+  facts.push(...say.diagnosisFacts(entry, report), ...say.guidanceFacts(entry, report));
   if (entry.issue) facts.push(['issue', say.issueName(entry.issue)]);
   const others = entry.related.map(({ id }) => id);
   if (others.length > 0) facts.push(['also', `${say.firstOf(others, MOST.entries)} failed for the same cause`]);
@@ -190,9 +198,12 @@ function changes({ comparison }: ReportData, screen: Screen): string[] {
 
 function totals({ summary, issues }: ReportData, screen: Screen): string {
   const filed = issues.filter(({ issue }) => issue);
-  const fresh = filed.filter(({ action }) => action === 'created').length;
+  const news = Object.entries({ created: 'new', reopened: 'reopened', kept: 'kept locally', closed: 'closed' })
+    .map(([action, word]) => `${filed.filter((each) => each.action === action).length} ${word}`)
+    .filter((phrase) => !phrase.startsWith('0'))
+    .join(', ');
   const tests = `${count(summary.total_tests, 'test')} in ${say.duration(summary.duration_ms)}`;
-  const aboutIssues = filed.length > 0 ? `; ${count(filed.length, 'issue')}${fresh > 0 ? ` (${fresh} new)` : ''}` : '';
+  const aboutIssues = filed.length > 0 ? `; ${count(filed.length, 'issue')}${news && ` (${news})`}` : '';
   return [tests, outcomes(summary, screen)].filter(Boolean).join(': ') + aboutIssues;
 }
 

@@ -4,7 +4,8 @@ import type { CategoryCoverage } from '../results/coverage.js';
 import type {
   Counts,
   CriterionResult,
-  FiledIssue,
+  Guidance,
+  IssueAction,
   IssueLink,
   LeftBehind,
   Restart,
@@ -27,7 +28,14 @@ export interface ReportData {
   /** Why the verdict is not PASS, a clause each. */
   reasons: string[];
   run: RunMetadata;
-  summary: Counts & { total_tests: number; pass_rate: number; duration_ms: number; usage?: Usage };
+  /** `known_failures` are among those that `fail`. */
+  summary: Counts & {
+    total_tests: number;
+    known_failures: number;
+    pass_rate: number;
+    duration_ms: number;
+    usage?: Usage;
+  };
   /** Only from a reporter with a model. Nothing else in the report depends on it. */
   commentary?: Commentary;
   comparison?: Comparison & { baseline: { server_name: string; started_at: string; verdict: Verdict } };
@@ -38,6 +46,8 @@ export interface ReportData {
   errors: TestGroup[];
   skipped: TestGroup[];
   issues: ReportIssue[];
+  /** What people with write access have said on the issues of these tests. */
+  guidance: Guidance[];
   warnings: Warning[];
   restarts: Restart[];
   left_behind: LeftBehind[];
@@ -111,6 +121,8 @@ export interface TestGroup {
 }
 
 type Evidence =
+  | 'fingerprint'
+  | 'known_failure'
   | 'failure_kind'
   | 'error_details'
   | 'parameters'
@@ -136,8 +148,8 @@ export interface Failure extends FailedTest {
 }
 
 export interface ReportIssue {
-  /** `drafted`: no tracker took it, so it has no `issue`. */
-  action?: FiledIssue['action'] | 'drafted';
+  /** `drafted`: no tracker took it. `closed` and `fixed`: its tests passed, and it was closed or was left open. */
+  action?: IssueAction | 'drafted' | 'closed' | 'fixed';
   issue?: IssueLink;
   title?: string;
   severity?: Severity;

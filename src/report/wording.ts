@@ -5,7 +5,7 @@ import type { TestChange } from '../results/comparison.js';
 import { percentage } from '../results/coverage.js';
 import type { Counts, IssueLink, Status, TestResult, Usage } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
-import type { FailedTest, MatrixColumn, MatrixRow, ReportData } from './types.js';
+import type { FailedTest, MatrixColumn, MatrixRow, ReportData, ReportIssue } from './types.js';
 
 /** Every status has a mark of its own, so that nothing depends on colour. */
 export const MARKS: Record<Status, string> = { pass: '✓', fail: '✗', error: '?', skip: '○' };
@@ -18,6 +18,20 @@ export const STATUS_WORDS: Record<Status, string> = {
   fail: 'failed',
   error: 'undecided',
   skip: 'skipped',
+};
+
+export const ISSUE_STATES: Record<NonNullable<ReportIssue['action']>, string> = {
+  created: 'new',
+  unchanged: 'already filed',
+  updated: 'changed',
+  reopened: 'reopened as a regression',
+  declined: 'will not be fixed',
+  duplicate: 'closed as a duplicate',
+  summarised: 'in the summary issue',
+  kept: 'kept locally',
+  drafted: 'not filed',
+  closed: 'closed as fixed',
+  fixed: 'looks fixed; --close-fixed closes it',
 };
 
 /** The kinds of change against a baseline, in the order in which they matter. */
@@ -33,7 +47,8 @@ export const CHANGES = [
 export function verdictDetail({ coverage, reasons, summary }: ReportData): string {
   const why =
     reasons.length > 0 ? reasons.map((reason) => oneLine(reason, 500)) : [`${count(summary.pass, 'test')} passed`];
-  return [`${coverage.tested} of ${coverage.total} tools tested`, ...why].join('; ');
+  const known = summary.known_failures > 0 ? [count(summary.known_failures, 'known failure')] : [];
+  return [`${coverage.tested} of ${coverage.total} tools tested`, ...why, ...known].join('; ');
 }
 
 /** The statuses that occur, each with its amount. */
@@ -79,6 +94,7 @@ export function failureFacts(test: FailedTest): [label: string, text: string][] 
   // For unmet criteria the details only say them again. For any other failure they are the cause.
   const repeats = test.failure_kind === 'criteria' || test.unmet.some(({ actual }) => actual === details);
   if (facts.length === 0 || (details && !repeats)) facts.unshift(['reason', details ?? 'no reason was recorded']);
+  if (test.known_failure !== undefined) facts.unshift(['known', `Known failure. ${test.known_failure}`]);
   if (test.trials) facts.push(['trials', passRate(test.trials)]);
   if (test.after.length > 0) facts.push(['after', chain([...test.after.map(({ id, tool }) => tool ?? id), test.tool])]);
   return facts;
@@ -92,6 +108,12 @@ export function diagnosisFacts({ id }: FailedTest, { commentary }: ReportData): 
     ['cause', `Likely, says Claude: ${diagnosis.likely_cause}`],
     ['fix', `Suggested by Claude: ${diagnosis.suggested_fix}`],
   ];
+}
+
+/** What the maintainers have said about a failure. */
+export function guidanceFacts({ id }: FailedTest, { guidance }: ReportData): [label: string, text: string][] {
+  const comments = guidance.filter(({ test_ids }) => test_ids.includes(id)).flatMap((each) => each.comments);
+  return comments.map(({ author, body }) => ['guidance', `${author}: ${body}`]);
 }
 
 /** The model's summary with its marking, and the note on what is missing. */

@@ -1,5 +1,15 @@
 import type { UntestedTool, Warning } from '../plan/types.js';
-import type { FiledIssue, IssueDraft, IssueLink, LiveTool, Restart, RunMetadata, TestResult } from './types.js';
+import type {
+  FixedIssue,
+  Guidance,
+  IssueAction,
+  IssueDraft,
+  IssueLink,
+  LiveTool,
+  Restart,
+  RunMetadata,
+  TestResult,
+} from './types.js';
 
 /** What each event of a run carries, besides `type`, `run_id` and `at`. */
 interface RunEventFields {
@@ -16,8 +26,10 @@ interface RunEventFields {
   'phase:end': { phase_id: string };
   'server:restart': { restart: Restart };
   warning: { warning: Warning };
-  'issue:filed': { test_ids: string[]; issue: IssueLink; action: NonNullable<FiledIssue['action']> };
+  'issue:filed': { test_ids: string[]; issue: IssueLink; action: IssueAction; fingerprint: string };
   'issue:drafted': { test_ids: string[]; draft: IssueDraft };
+  'issue:fixed': { fix: FixedIssue };
+  'issue:guidance': { guidance: Guidance };
   'run:end': { interrupted: boolean; error?: string; model?: string };
 }
 

@@ -15,10 +15,10 @@ export function groupFailures(results: RunResults): FailureGroup[] {
   const toolOf = new Map(tests.map((test) => [test.id, test.tool]));
   const groups = new Map<string, FailureGroup>();
   const groupOf = new Map<string, FailureGroup>();
-  const { server_name, run_id } = results.metadata;
+  const { server_name, run_id, scope = [] } = results.metadata;
   for (const test of tests.filter(({ status }) => status === 'fail')) {
     const symptom = symptomOf(test, toolOf.get(test.after?.at(-1) ?? ''), run_id);
-    const fingerprint = digest([server_name, test.tool, test.failure_kind, withoutIdentifiers(symptom)]);
+    const fingerprint = digest([server_name, test.tool, test.failure_kind, withoutIdentifiers(symptom), scope].flat());
     let group = groupOf.get(test.caused_by ?? '') ?? groups.get(fingerprint);
     if (group) group.tests.push(test);
     else group = { fingerprint, tests: [test] };
@@ -26,6 +26,14 @@ export function groupFailures(results: RunResults): FailureGroup[] {
     groupOf.set(test.id, group);
   }
   return [...groups.values()];
+}
+
+/** What a failure looked like, without what changes from run to run. Unlike the symptom, it has the actual values. */
+export function appearanceOf(test: TestResult, runId = ''): string {
+  const seen = (test.criteria_results ?? []).map(({ met, actual = '' }) => (met === false ? actual : ''));
+  // A longer text is a reply that was cut, or a list that grows.
+  const steady = seen.filter((text) => text.length < 200).map((text) => withoutValues(text, test, runId));
+  return [...new Set(steady)].join('\n');
 }
 
 /** What went wrong, without what only this test or this run would say. */
@@ -68,6 +76,6 @@ function withoutValues(message: string, { parameters = {} }: TestResult, runId: 
   return general.replace(/[\w-]*\d[\w.:+-]*/g, '#');
 }
 
-function withoutIdentifiers(text: string): string {
+export function withoutIdentifiers(text: string): string {
   return text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\bP\d\d-\d{3}\b/gi, '#');
 }

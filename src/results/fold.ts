@@ -5,6 +5,8 @@ import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
 import {
   type FiledIssue,
+  type FixedIssue,
+  type Guidance,
   type LeftBehind,
   type LiveTool,
   type PhaseResult,
@@ -16,6 +18,7 @@ import {
 } from './types.js';
 
 const NAMED_PROVIDERS = ['gitea', 'github', 'local'] as const;
+const LINKS = ['issue', 'issue_filed', 'issue_draft', 'known_failure'] as const;
 
 /** Builds a run's results from its events. It never changes an event, and has results to give after any of them. */
 export class ResultsFold {
@@ -27,6 +30,8 @@ export class ResultsFold {
   readonly #warnings: Warning[] = [];
   readonly #restarts: Restart[] = [];
   readonly #issues: FiledIssue[] = [];
+  readonly #fixed = new Map<string, FixedIssue>();
+  readonly #guidance = new Map<string, Guidance>();
 
   constructor(start: RunEvent<'run:start'>) {
     this.#metadata = { ...start.metadata, completed_at: start.at };
@@ -44,6 +49,7 @@ export class ResultsFold {
         this.#metadata = compact({ ...this.#metadata, resumed_at: event.at, interrupted: undefined, error: undefined });
         // Every failure is linked to its issue again when the run ends.
         this.#issues.length = 0;
+        for (const test of this.#tests.values()) for (const key of LINKS) delete test[key];
         return;
       case 'tools:listed':
         this.#tools = event.tools;
@@ -74,7 +80,14 @@ export class ResultsFold {
         this.#linkIssue(event);
         return;
       case 'issue:drafted':
-        for (const id of event.test_ids) Object.assign(this.#tests.get(id) ?? {}, { issue_draft: event.draft });
+        for (const id of event.test_ids)
+          Object.assign(this.#tests.get(id) ?? {}, { issue_draft: event.draft, fingerprint: event.draft.fingerprint });
+        return;
+      case 'issue:fixed':
+        this.#fixed.set(event.fix.issue.id, event.fix);
+        return;
+      case 'issue:guidance':
+        this.#guidance.set(event.guidance.issue.id, event.guidance);
         return;
       case 'run:end':
         Object.assign(
@@ -101,6 +114,8 @@ export class ResultsFold {
       summary: { total_tests: tests.length, ...counts, pass_rate, ...(usage && { usage }), tool_coverage },
       phases,
       issues_filed: [...this.#issues],
+      ...(this.#fixed.size > 0 && { issues_fixed: [...this.#fixed.values()] }),
+      ...(this.#guidance.size > 0 && { guidance: [...this.#guidance.values()] }),
       variables: storedVariables(tests),
       warnings: [...this.#warnings],
       restarts: [...this.#restarts],
@@ -109,10 +124,11 @@ export class ResultsFold {
     };
   }
 
-  #linkIssue({ test_ids, issue, action }: RunEvent<'issue:filed'>): void {
+  #linkIssue({ test_ids, issue, action, fingerprint }: RunEvent<'issue:filed'>): void {
     const number = /^[1-9]\d{0,14}$/.test(issue.id) ? Number(issue.id) : undefined;
     const tests = test_ids.flatMap((id) => this.#tests.get(id) ?? []);
-    for (const test of tests) Object.assign(test, compact({ issue, issue_filed: number }));
+    const known_failure = action === 'declined' ? 'Its issue is marked as not to be fixed.' : undefined;
+    for (const test of tests) Object.assign(test, compact({ issue, issue_filed: number, fingerprint, known_failure }));
     const { id: test_id, tool, severity } = tests[0] ?? {};
     const provider = NAMED_PROVIDERS.find((name) => name === issue.provider);
     this.#issues.push(

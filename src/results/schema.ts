@@ -41,8 +41,12 @@ const metadata = object(
     resumed_from: text,
     resumed_at: text,
     run_id: text,
+    scope: text,
     plan_digest: text,
-    server: object({ name: text, transport: text }, { version: text, address: text }),
+    server: object(
+      { name: text, transport: text },
+      { version: text, address: text, env: listOf(text), headers: listOf(text) },
+    ),
     driver: text,
     model: text,
     dry_run: flag,
@@ -104,6 +108,8 @@ const test = object(
     created: mapOf(listOf(anyObject)),
     deleted: mapOf(listOf(anyObject)),
     usage,
+    fingerprint: text,
+    known_failure: text,
     issue_filed: number,
     issue,
     issue_draft: object({ title: text, body: text, labels: listOf(text), severity, fingerprint: text }),
@@ -132,6 +138,8 @@ export const RESULTS_SCHEMA: JsonObject = object(
   {
     format_version: amount,
     issues_filed: listOf(filedIssue),
+    issues_fixed: listOf(object({ issue, test_ids: listOf(text), closed: flag })),
+    guidance: listOf(object({ issue, test_ids: listOf(text), comments: listOf(object({ author: text, body: text })) })),
     variables: mapOf(object({}, { value: anything, stored_by: text, stored_at: text })),
     // The rest of a tool is the server's own claim, kept as evidence however broken it is.
     tools: listOf(object({ name: text, category: text })),

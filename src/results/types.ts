@@ -21,6 +21,9 @@ export interface RunResults {
   summary: RunSummary;
   phases: PhaseResult[];
   issues_filed?: FiledIssue[];
+  /** The open issues whose tests all passed. */
+  issues_fixed?: FixedIssue[];
+  guidance?: Guidance[];
   variables?: Record<string, { value: Json; stored_by?: string; stored_at?: string }>;
   /** The tools that the server listed during the run. Coverage is counted against these. */
   tools?: LiveTool[];
@@ -43,6 +46,8 @@ export interface RunMetadata {
   /** When the run last went on from its journal. */
   resumed_at?: string;
   run_id?: string;
+  /** Where the server runs, such as `staging`. Each scope has issues of its own. */
+  scope?: string;
   /** A digest of the plan's phases. */
   plan_digest?: string;
   server?: ServerInfo;
@@ -138,10 +143,14 @@ export interface TestResult {
   created?: Record<string, JsonObject[]>;
   deleted?: Record<string, JsonObject[]>;
   usage?: Usage;
+  /** The same for the same failure in any run. Failures with one cause share it. */
+  fingerprint?: string;
+  /** Why this failure is accepted. It then leaves the verdict as it is. */
+  known_failure?: string;
   /** The issue's id, when it is an integer. */
   issue_filed?: number;
   issue?: IssueLink;
-  /** The issue that would have been filed, when no tracker took it. */
+  /** The issue that would have been filed, when no tracker took it or it is only listed in a summary issue. */
   issue_draft?: IssueDraft;
 }
 
@@ -184,6 +193,26 @@ export interface IssueDraft {
   severity: Severity;
   /** The same for the same failure in any run. */
   fingerprint: string;
+  /** The tool that failed. A summary issue has none. */
+  tool?: string;
+}
+
+/** What a run did about a failure's issue. docs/issues.md explains each. */
+export type IssueAction =
+  'created' | 'unchanged' | 'updated' | 'reopened' | 'declined' | 'duplicate' | 'summarised' | 'kept';
+
+/** An issue whose tests ran and passed. */
+export interface FixedIssue {
+  issue: IssueLink;
+  test_ids: string[];
+  closed: boolean;
+}
+
+/** What people with write access have said on the issue of some tests. */
+export interface Guidance {
+  issue: IssueLink;
+  test_ids: string[];
+  comments: { author: string; body: string }[];
 }
 
 export interface FiledIssue {
@@ -194,8 +223,7 @@ export interface FiledIssue {
   issue_url?: string;
   provider?: 'gitea' | 'github' | 'local';
   issue?: IssueLink;
-  /** `known`: the tracker already had it. */
-  action?: 'created' | 'known';
+  action?: IssueAction;
 }
 
 export interface Restart {

@@ -15,6 +15,10 @@ export function testsOf(results: Pick<RunResults, 'phases'>): TestResult[] {
   return results.phases.flatMap((phase) => phase.tests);
 }
 
+export function isKnownFailure({ status, known_failure }: Pick<TestResult, 'status' | 'known_failure'>): boolean {
+  return status === 'fail' && known_failure !== undefined;
+}
+
 /** The verdict comes from the tests themselves, never from a summary that may be stale. */
 export function judgeRun(results: RunResults): Judgement {
   const tests = testsOf(results);
@@ -22,7 +26,11 @@ export function judgeRun(results: RunResults): Judgement {
   const { interrupted, dry_run, error } = results.metadata;
   const { tested, total, untested = [] } = results.summary.tool_coverage;
   const blocked = untested.filter((tool) => tool.blocked).length;
-  const [failed, errors, skipped] = [having('fail'), having('error'), having('skip')];
+  const [failed, errors, skipped] = [
+    having('fail') - tests.filter(isKnownFailure).length,
+    having('error'),
+    having('skip'),
+  ];
   const reasons = [
     interrupted && 'the run was interrupted',
     dry_run && 'a dry run calls no tool',

@@ -5,6 +5,7 @@ import { preview } from '../core/json-text.js';
 import type { Redactor } from '../core/redaction.js';
 import type { TestCase } from '../plan/types.js';
 import type { Driver, PlannedCall, Turn } from './driver.js';
+import type { Guide } from './guidance.js';
 import { offer } from './toolbox.js';
 
 const SYSTEM = [
@@ -20,9 +21,11 @@ const LONG_VALUE = 500;
 export class ClaudeDriver implements Driver {
   readonly name = 'claude';
   readonly #counsel: Counsel;
+  readonly #guide: Guide;
   readonly #redactor: Redactor;
 
-  constructor(counsel: Counsel) {
+  constructor(counsel: Counsel, guide: Guide) {
+    this.#guide = guide;
     this.#counsel = counsel;
     this.#redactor = counsel.redactor;
   }
@@ -35,7 +38,7 @@ export class ClaudeDriver implements Driver {
     const mistakeAfter = async (said: string) =>
       mistakeIn(await talk.say(said, { isError: true }), offered.name, shown);
     try {
-      const first = await mistakeAfter(`Test ${test.id}: ${test.name}\n${order}`);
+      const first = await mistakeAfter(`Test ${test.id}: ${test.name}${this.#guide(test.id)}\n${order}`);
       const second = first && (await mistakeAfter(`Nothing was sent: ${first}. Make exactly this call.\n${order}`));
       const objection =
         second && `Claude did not make the planned call, also after a correction: ${second}. Nothing was sent.`;

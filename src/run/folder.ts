@@ -1,10 +1,10 @@
 import { copyFile, lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { unwritable } from '../core/files.js';
+import { lock } from '../core/lock.js';
 import { shellWord } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
 import { JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../results/journal.js';
-import { lock } from './lock.js';
 
 const UNFINISHED = 'unfinished';
 

@@ -79,7 +79,7 @@ async function trial(pursuit: Pursuit): Promise<Step> {
   const brief = { tier: 'economy' as const, system: SYSTEM, tools: toolbox.definitions, continues: true };
   const talk = court.counsel.open(brief, patience ?? signal);
   const made: Made[] = [];
-  const answer = await pursue(goal, talk, made, pursuit).finally(() => {
+  const answer = await pursue(goal + court.guide(test.id), talk, made, pursuit).finally(() => {
     tally.usage = addUsage(tally.usage, talk.usage);
   });
   if (typeof answer !== 'string') return answer;

@@ -9,6 +9,7 @@ import type { Plan, TestCase } from '../plan/types.js';
 import { variablesUsed } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { Exhibits } from './exhibits.js';
+import type { Guide } from './guidance.js';
 import { INTERRUPTED } from './history.js';
 import { type Decision, type Decisions, judge, judgeAnyReply, type Ruling } from './judge.js';
 import type { Exchange, Supervisor } from './supervisor.js';
@@ -21,6 +22,7 @@ export interface Court {
   counsel: Counsel;
   plan: Plan;
   maxFollowUps: number;
+  guide: Guide;
   /** The results so far. */
   earlier: TestResult[];
 }
@@ -71,7 +73,7 @@ export async function decide(matter: Case, around: Surroundings): Promise<Ruling
   });
   const opening = [
     ...relevantTo(test, court.earlier).flatMap((result) => exhibits.earlier(result)),
-    { type: 'text', text: `Test ${test.id}: ${test.name}` },
+    { type: 'text', text: `Test ${test.id}: ${test.name}${court.guide(test.id)}` },
     ...(matter.present?.(exhibits) ?? [exhibits.request(tool.name, parameters), ...exhibits.reply(reply)]),
     { type: 'text', text: `Criteria:\n${numbered.join('\n')}` },
   ];

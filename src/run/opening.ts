@@ -7,7 +7,7 @@ import type { Recorder } from './recorder.js';
 import type { Run } from './setup.js';
 
 /** Emits the first events of a run: its start, or that it goes on. */
-export function announceRun(run: Run, driver: Driver, recorder: Recorder): void {
+export function announceRun(run: Run, driver: Driver['name'], recorder: Recorder): void {
   const { plan, server, options, history, folder } = run;
   const { server_name, mode, execution_mode } = plan.metadata;
   const total_tests = testsIn(run).length;
@@ -28,9 +28,10 @@ export function announceRun(run: Run, driver: Driver, recorder: Recorder): void 
       executed_by: `mcp-uat ${VERSION}`,
       resumed_from: options.resumeFrom,
       run_id: run.id,
+      scope: options.scope,
       plan_digest: digest(plan.phases),
       server: server.info,
-      driver: driver.name,
+      driver,
       dry_run: options.dryRun || undefined,
     });
     recorder.emit({ type: 'run:start', metadata, total_tests, untested: plan.untested ?? [] });

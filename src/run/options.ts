@@ -13,13 +13,15 @@ export interface RunOptions extends Selection {
   variables?: Record<string, Json>;
   /** Variables whose values appear in no output. */
   secrets?: Record<string, string>;
+  /** Where the server runs, such as `staging`. Each scope has issues of its own. */
+  scope?: string;
   /** How long to wait for each reply. The default is 30 s. */
   timeoutMs?: number;
   /** How long each cleanup phase may take. The default is five minutes. */
   cleanupTimeoutMs?: number;
   /** How often to restart a server that dies or hangs. The default is 5, and as many again for cleanup. */
   maxRestarts?: number;
-  /** Lists the server's tools and calls none. */
+  /** Lists the server's tools and calls none. The tracker is not contacted. */
   dryRun?: boolean;
   /** A folder for the run's journal, which lets it be resumed or cleaned up after a crash. One run uses it at a time. */
   directory?: string | RunFolder;
@@ -35,10 +37,14 @@ export interface CleanUpOptions
 
 export function checkRunOptions(options: RunOptions): void {
   const { timeoutMs, cleanupTimeoutMs, maxRestarts, variables = {}, secrets = {}, directory, resume, dryRun } = options;
+  const { scope } = options;
   if (directory === undefined ? resume : !(typeof directory === 'string' ? directory : directory?.path)) {
     throw invalidOption('directory', directory, "Give the path of the run's folder.");
   }
   if (resume && dryRun) throw invalidOption('dryRun', dryRun, 'A resumed run cannot be a dry run.');
+  if (scope !== undefined && !(typeof scope === 'string' && /^\P{Cc}{1,100}$/u.test(scope))) {
+    throw invalidOption('The scope', scope, "Use a short name, such as 'staging'.");
+  }
   checkWholeNumber('timeoutMs', timeoutMs, 1);
   checkWholeNumber('cleanupTimeoutMs', cleanupTimeoutMs, 1);
   checkWholeNumber('maxRestarts', maxRestarts, 0);

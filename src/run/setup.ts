@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
-import { compact } from '../core/json.js';
+import { compact, deepEqual } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { checkServer } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
@@ -28,6 +28,8 @@ interface Request {
 export interface Run extends Request {
   id: string;
   planFile?: string;
+  /** What the run was given, without its secrets. */
+  given: JournalHeader;
   phases: Phase[];
   state: RunState;
   history: History;
@@ -70,7 +72,7 @@ function setUp(request: Request, planFile: string | undefined, folder: RunFolder
 
   const header: JournalHeader = {
     plan_file: planFile && resolve(planFile),
-    selection: compact({ executionMode: options.executionMode, resumeFrom: options.resumeFrom }),
+    selection: compact({ executionMode: options.executionMode, resumeFrom: options.resumeFrom, only: options.only }),
     variables: redactor.data(compact(variables)),
     secrets: Object.keys(secrets),
     cleanup_tests: testsIn({ phases: phases.filter(isCleanup) }).map((test) => test.id),
@@ -78,7 +80,19 @@ function setUp(request: Request, planFile: string | undefined, folder: RunFolder
   const journal = folder && !options.dryRun ? new JournalWriter(folder.path, past ?? header) : undefined;
   const stops = [options.signal, journal?.failed, onlyCleanup ? AbortSignal.abort() : undefined];
   const signal = AbortSignal.any(stops.filter((stop) => stop !== undefined));
-  return { ...request, id, planFile, phases, state, history, redactor, signal, folder, journal };
+  return {
+    ...request,
+    id,
+    planFile,
+    given: past?.header ?? header,
+    phases,
+    state,
+    history,
+    redactor,
+    signal,
+    folder,
+    journal,
+  };
 }
 
 function checkResumable({ header, start }: Journal, { plan, options }: Request): void {
@@ -86,9 +100,9 @@ function checkResumable({ header, start }: Journal, { plan, options }: Request):
   if (digest(plan.phases) !== start.metadata.plan_digest) {
     throw refusal('The plan has changed since this run started.', 'Restore the plan, or start a new run.');
   }
-  const started = { executionMode: start.metadata.execution_mode, resumeFrom: header.selection.resumeFrom };
-  for (const key of ['executionMode', 'resumeFrom'] as const) {
-    if (options[key] === undefined || options[key] === started[key]) continue;
+  const started = { ...header.selection, executionMode: start.metadata.execution_mode, scope: start.metadata.scope };
+  for (const key of ['executionMode', 'resumeFrom', 'only', 'scope'] as const) {
+    if (options[key] === undefined || deepEqual(options[key], started[key])) continue;
     throw refusal(`This run was not started with ${options[key]}.`, 'Leave that out: the run keeps its own selection.');
   }
   const missing = header.secrets.find((name) => !options.secrets?.[name]);

@@ -113,7 +113,7 @@ export function eventfulRun(): RunResults {
       })),
       issues_filed: [
         { test_id: 'P01-005', issue, action: 'created' },
-        { test_id: 'P02-001', issue: crash, action: 'known' },
+        { test_id: 'P02-001', issue: crash, action: 'unchanged' },
       ],
       warnings: [{ code: 'stdout_noise', message: 'The server wrote text that is not JSON-RPC to stdout.' }],
       restarts: [{ at: '2026-03-01T09:30:03.000Z', after_test: 'P02-001', reason: 'the server exited with code 1' }],

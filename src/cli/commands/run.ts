@@ -20,7 +20,8 @@ export async function run(invocation: Invocation): Promise<number> {
     },
   });
   if (warnings > MOST_WARNINGS) io.stderr.write(`"mcp-uat lint" shows all ${warnings} warnings.\n\n`);
-  const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom };
-  selectPhases(plan, subset); // Refuses an unknown phase before the server starts.
+  const only = flags.only?.flatMap((list) => list.split(',')).map((id) => id.trim());
+  const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom, only };
+  selectPhases(plan, subset); // Refuses an unknown phase or test before the server starts.
   return execute(invocation, async () => plan, subset);
 }

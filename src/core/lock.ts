@@ -1,22 +1,22 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { systemCode, UatError } from '../core/errors.js';
-import { unwritable } from '../core/files.js';
-import { pause } from '../core/time.js';
+import { systemCode, UatError } from './errors.js';
+import { unwritable } from './files.js';
+import { pause } from './time.js';
 
-const CLAIM = /^\.lock-([1-9]\d*)-(\d*)-\w+$/;
-const ATTEMPTS = 4;
+const CLAIM = /^(\.[a-z]+)-([1-9]\d*)-(\d*)-\w+$/;
 
 /**
- * Takes a folder for one run, and returns how to give it back. Each contender makes a file of its own and then looks
- * for others, so two can never both win, even while they clear away a dead owner's file.
+ * Takes a folder for one user, and returns how to give it back. Each contender makes a file of its own and then looks
+ * for others, so two can never both win, even while they clear away a dead owner's file. Locks of different kinds
+ * do not exclude each other.
  */
-export async function lock(directory: string): Promise<() => Promise<void>> {
-  const mine = `.lock-${process.pid}-${(await statusOf(process.pid))?.born ?? ''}-${randomUUID().slice(0, 8)}`;
+export async function lock(directory: string, { kind = '.lock', attempts = 4 } = {}): Promise<() => Promise<void>> {
+  const mine = `${kind}-${process.pid}-${(await statusOf(process.pid))?.born ?? ''}-${randomUUID().slice(0, 8)}`;
   const release = () => rm(join(directory, mine), { force: true }).catch(() => undefined);
   let owner: number | undefined;
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+  for (let attempt = 0; attempt < attempts; attempt++) {
     // Two that start together both step back, for different times.
     if (attempt > 0) await pause(randomInt(10, 80));
     try {
@@ -38,8 +38,8 @@ export async function lock(directory: string): Promise<() => Promise<void>> {
 
 async function otherOwner(directory: string, mine: string): Promise<number | undefined> {
   for (const name of await readdir(directory)) {
-    const [, pid, born] = CLAIM.exec(name) ?? [];
-    if (!pid || name === mine) continue;
+    const [, kind, pid, born] = CLAIM.exec(name) ?? [];
+    if (!pid || name === mine || !mine.startsWith(`${kind}-`)) continue;
     if (await isAlive(Number(pid), born)) return Number(pid);
     await rm(join(directory, name), { force: true });
   }

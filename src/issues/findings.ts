@@ -1,0 +1,73 @@
+import { digest } from '../core/digest.js';
+import { groupBy } from '../core/lists.js';
+import { bareToolName } from '../mcp/tools.js';
+import type { Plan } from '../plan/types.js';
+import { testsIn } from '../plan/wiring.js';
+import { appearanceOf, groupFailures, withoutIdentifiers } from '../results/fingerprint.js';
+import type { IssueDraft, RunMetadata, RunResults } from '../results/types.js';
+import { testsOf } from '../results/verdict.js';
+import { issueDrafter } from './draft.js';
+import { keyOf, MARKER_VERSION, type Marker } from './marker.js';
+import type { Rerun } from './rerun.js';
+
+/** One failure, ready for any tracker. */
+export interface Finding {
+  draft: IssueDraft;
+  marker: Marker;
+  /** When it was seen, if that was not just now. */
+  seenAt?: string;
+}
+
+/** A plan's tests by what they test. Issues know tests by these keys, so renumbering a plan changes nothing. */
+export class TestKeys {
+  readonly #keys: Map<string, string>;
+  readonly #ids: Map<string, string[]>;
+
+  constructor(plan: Plan) {
+    const tests = testsIn(plan).map(({ id, tool, name, mode }) => {
+      return { id, key: keyOf(digest([bareToolName(tool), withoutIdentifiers(name), mode ?? 'happy_path'])) };
+    });
+    this.#keys = new Map(tests.map(({ id, key }) => [id, key]));
+    this.#ids = new Map([...groupBy(tests, ({ key }) => key)].map(([key, alike]) => [key, alike.map(({ id }) => id)]));
+  }
+
+  of(ids: readonly string[]): string[] {
+    return [...new Set(ids.flatMap((id) => this.#keys.get(id) ?? []))];
+  }
+
+  idsIn({ tests }: Marker): string[] {
+    return tests.flatMap((key) => this.#ids.get(key) ?? []);
+  }
+
+  /** Whether a run shows that an issue is fixed: every test that has had the failure ran, and passed. */
+  proof(results: RunResults): (marker: Marker) => boolean {
+    const subject = subjectOf(results.metadata);
+    const passed = new Set(testsOf(results).flatMap(({ id, status }) => (status === 'pass' ? id : [])));
+    const hasPassed = (key: string) => this.#ids.get(key)?.every((id) => passed.has(id));
+    return (marker) =>
+      marker.subject === subject && !marker.partial && marker.tests.length > 0 && marker.tests.every(hasPassed);
+  }
+}
+
+export function subjectOf({ server_name, scope }: Pick<RunMetadata, 'server_name' | 'scope'>): string {
+  return keyOf(digest([server_name, scope ?? '']));
+}
+
+/** A run's failures by cause, each with the tests that it broke. */
+export function findingsOf(results: RunResults, keys: TestKeys, rerun: Rerun): (Finding & { test_ids: string[] })[] {
+  const draftFor = issueDrafter(results, rerun);
+  return groupFailures(results).map((group) => {
+    const draft = draftFor(group);
+    const test_ids = group.tests.map(({ id }) => id);
+    const marker: Marker = {
+      version: MARKER_VERSION,
+      fingerprint: group.fingerprint,
+      subject: subjectOf(results.metadata),
+      severity: draft.severity,
+      tests: keys.of(test_ids),
+      looks: [keyOf(digest([draft.severity, appearanceOf(group.tests[0], results.metadata.run_id)]))],
+      said: 0,
+    };
+    return { draft, marker, test_ids };
+  });
+}

@@ -1,0 +1,81 @@
+import { field, type JsonObject } from '../core/json.js';
+import { addressOf, authorOf, Forge, type ForgeOptions, textOf } from './forge.js';
+import { Refusal } from './rest.js';
+
+/** How to reach a repository on GitHub. */
+export interface GitHubOptions extends ForgeOptions {
+  /** For GitHub Enterprise, the address of the server or of its API. */
+  url?: string;
+}
+
+const HEADERS = { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' };
+
+/** Files issues in a repository on GitHub or GitHub Enterprise. */
+export class GitHubTracker extends Forge {
+  readonly provider = 'github';
+  readonly limits = { title: 256, body: 65_536 };
+
+  constructor(options: GitHubOptions) {
+    const base = apiOf(options?.url ?? 'https://api.github.com');
+    super({ ...options }, { name: 'GitHub', base, tokenName: 'GITHUB_TOKEN', headers: HEADERS, writeGapMs: 1000 });
+  }
+
+  protected everyIssue(query: string, signal?: AbortSignal): Promise<JsonObject[]> {
+    // Not by label: GitHub drops the labels of a user without push access, and people remove them.
+    return this.#pages(`${this.path}/issues?state=all&sort=created&direction=asc&per_page=100${query}`, signal);
+  }
+
+  protected everyComment(path: string, signal?: AbortSignal): Promise<JsonObject[]> {
+    return this.#pages(`${path}?per_page=100`, signal);
+  }
+
+  protected async labelsFor(names: string[]): Promise<string[]> {
+    return names;
+  }
+
+  protected async whoAmI(signal?: AbortSignal): Promise<string | undefined> {
+    return textOf(field(await this.ifAllowed('/user', signal), 'login'));
+  }
+
+  /** A post's `author_association` is not enough: a member or a collaborator may have read access alone. */
+  protected writers(signal?: AbortSignal): (post: JsonObject) => Promise<boolean | undefined> {
+    const levels = new Map<string, string>();
+    return async (post) => {
+      const login = authorOf(post);
+      if (post.author_association === 'OWNER') return true;
+      if (!levels.has(login)) {
+        const answer = await this.ifAllowed(
+          `${this.path}/collaborators/${encodeURIComponent(login)}/permission`,
+          signal,
+        );
+        levels.set(login, textOf(field(answer, 'permission')));
+      }
+      const level = levels.get(login);
+      if (level) return ['admin', 'maintain', 'write'].includes(level);
+      return ['MEMBER', 'COLLABORATOR', undefined].includes(post.author_association as string) ? undefined : false;
+    };
+  }
+
+  async #pages(first: string, signal?: AbortSignal): Promise<JsonObject[]> {
+    const items: JsonObject[] = [];
+    const seen = new Set<string>();
+    for (let next: string | undefined = first; next; ) {
+      // Half a list would make us file again what is in the other half.
+      if (seen.has(next)) throw new Refusal(200, "GitHub's pages lead in a circle.", "Check the tracker's URL.");
+      seen.add(next);
+      const { body, headers } = await this.rest.get(next, signal);
+      items.push(...this.listIn(body));
+      next = /<([^>]+)>;\s*rel="next"/.exec(headers.get('link') ?? '')?.[1];
+    }
+    return items;
+  }
+}
+
+/** Enterprise Server has its API under `/api/v3`. The hosted kinds have it on a host of its own. */
+function apiOf(url: string): string {
+  const { origin, hostname, pathname } = addressOf(url, 'https://github.example.com');
+  if (/^((www\.)?github|(?!api\.)[\w-]+\.ghe)\.com$/.test(hostname))
+    return `https://api.${hostname.replace(/^www\./, '')}`;
+  if (pathname !== '/') return origin + pathname;
+  return /^(api\.|127\.|localhost$|\[::1\]$)/.test(hostname) ? origin : `${origin}/api/v3`;
+}

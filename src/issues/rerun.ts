@@ -1,0 +1,48 @@
+import { isAbsolute, relative } from 'node:path';
+import type { Json } from '../core/json.js';
+import { stringifyJson, tryParseJson } from '../core/json-text.js';
+import { fenced } from '../core/markdown.js';
+import { shellWord } from '../core/text.js';
+import type { RunMetadata } from '../results/types.js';
+
+/** What a run was given that its results do not say. It holds no secret. */
+export interface Rerun {
+  planFile?: string;
+  variables: Record<string, Json>;
+  /** Names only. */
+  secrets: string[];
+  /** Whether it had a model. */
+  claude: boolean;
+}
+
+/** Markdown with the command that runs one test again. */
+export function howToRerun(id: string, { server, scope }: RunMetadata, rerun: Rerun): string {
+  const { address, transport, env = [], headers = [] } = server ?? {};
+  const flag = (name: string, values: string[]) => values.flatMap((value) => [name, value]);
+  const variables = Object.entries(rerun.variables).map(([name, value]) => `${name}=${typed(value)}`);
+  const words = [
+    ...['mcp-uat', 'run', nearby(rerun.planFile ?? 'plan.yaml'), '--only', id],
+    ...flag('--scope', scope ? [scope] : []),
+    ...(rerun.claude ? ['--claude'] : []),
+    ...flag('--var', variables),
+    ...flag('--secret', rerun.secrets),
+    ...flag('--env', env),
+    ...headers.flatMap((name) => ['--header', `${name}: …`]),
+    ...flag('--url', address && transport !== 'stdio' ? [address] : []),
+  ];
+  const command = transport === 'stdio' ? ` -- ${address}` : address ? '' : ' -- <server command>';
+  const first = rerun.planFile ? '' : ', once `savePlan` has put the plan in a file';
+  return `This runs just that test, with its set-up and cleanup${first}:\n\n${fenced(words.map(shellWord).join(' ') + command, 'sh')}`;
+}
+
+/** `--var` reads JSON where it can, so text that looks like JSON needs its quotes. */
+function typed(value: Json): string {
+  return typeof value === 'string' && tryParseJson(value) === undefined ? value : stringifyJson(value);
+}
+
+/** A path that also holds in another checkout of the project, where there is one. */
+function nearby(file: string): string {
+  const path = relative('.', file);
+  if (path.startsWith('..') || isAbsolute(path)) return file;
+  return path.startsWith('-') ? `./${path}` : path;
+}

@@ -1,0 +1,70 @@
+import { digest } from '../core/digest.js';
+import { inline } from '../core/markdown.js';
+import { count } from '../core/text.js';
+import { SEVERITIES } from '../plan/types.js';
+import { type Cabinet, type Entry, isOursToChange } from './cabinet.js';
+import type { Finding } from './findings.js';
+import { keyOf } from './marker.js';
+
+export const summaryFingerprint = (subject: string) => digest(['summary', subject]);
+
+interface Overflow {
+  /** The failures of this run that get no issue of their own. */
+  held: Finding[];
+  /** The summary issue so far. */
+  summary?: Entry;
+  /** The fingerprints that have an issue of their own. */
+  placed: string[];
+}
+
+/** Keeps the one issue that stands for the failures beyond the cap, and returns it when it holds them. */
+export async function summarise({ held, summary, placed }: Overflow, cabinet: Cabinet): Promise<Entry | undefined> {
+  const finding = summaryOf(held);
+  if (!summary) return finding && cabinet.create(finding);
+  if (!isOursToChange(summary)) return summary;
+  const { holds = [], tests, partial } = summary.marker;
+  const isOpen = summary.issue.state === 'open';
+  const now = new Set(finding?.marker.holds);
+  const own = new Set(placed.map(keyOf));
+  // What this run did not come across may still be failing.
+  const others = isOpen ? holds.filter((key) => !now.has(key) && !own.has(key)) : [];
+  if (!finding) {
+    if (!isOpen || partial || others.length > 0) return undefined;
+    const text = 'Every failure in this list now has an issue of its own.';
+    return cabinet.revise(summary, { state: 'closed', comment: { kind: 'emptied', text } });
+  }
+  const added = partial ? 0 : [...now].filter((key) => !holds.includes(key)).length;
+  if (isOpen && added === 0 && !holds.some((key) => own.has(key))) return summary;
+  const marker = { ...finding.marker, holds: [...now, ...others] };
+  if (others.length > 0) marker.tests = [...new Set([...marker.tests, ...tests])];
+  const text = isOpen
+    ? `The list has ${count(added, 'new failure')}.`
+    : 'There are again more failures than one run may file, so the issue is reopened.';
+  const comment = added > 0 || !isOpen ? { kind: 'listed', text } : undefined;
+  return cabinet.revise(summary, { state: 'open', marker, text: finding.draft.body, comment });
+}
+
+function summaryOf(held: Finding[]): Finding | undefined {
+  const worstFirst = SEVERITIES.flatMap((level) => held.filter(({ draft }) => draft.severity === level));
+  const [worst] = worstFirst;
+  if (!worst) return undefined;
+  const fingerprint = summaryFingerprint(worst.marker.subject);
+  const body = [
+    'A run files only so many issues, and these failures were beyond that cap. Each gets an issue of its own as the ' +
+      'open ones are closed, or at once with a higher `--max-new-issues`. The results of the run have their evidence.',
+    `### Summary of ${count(held.length, 'more failure')}`,
+    worstFirst
+      .map(({ draft }) => `- **${draft.severity}** ${inline(draft.title.replace(/^UAT Failure: /, ''))}`)
+      .join('\n'),
+  ].join('\n\n');
+  return {
+    draft: { ...worst.draft, title: 'UAT Failures: summary of the rest', body, fingerprint, tool: undefined },
+    marker: {
+      ...worst.marker,
+      fingerprint,
+      looks: [],
+      tests: [...new Set(held.flatMap(({ marker }) => marker.tests))],
+      holds: worstFirst.map(({ marker }) => keyOf(marker.fingerprint)),
+    },
+  };
+}
