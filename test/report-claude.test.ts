@@ -108,7 +108,7 @@ it("shows costs, pass rates and Claude's verdicts, in reports and issues", async
       expect(text).toContain(part);
     }
   }
-  const { body } = issueDrafter(results)({ fingerprint: 'f', tests: [results.phases[0].tests[1]] });
+  const { body } = issueDrafter(results, { variables: {}, secrets: [], claude: true })({ fingerprint: 'f', tests: [results.phases[0].tests[1]] });
   expect(body).toContain('Decided by Claude, quoting `Old title`');
   for (const text of [body, await report.render('markdown')])
     expect(text).toMatch(/rename_note \{\}.*list_notes \{\}/s);

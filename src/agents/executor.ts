@@ -11,7 +11,7 @@ import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Tool, ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
-import { RUN_ID, scriptedAsks, testsIn } from '../plan/wiring.js';
+import { RUN_ID, scriptedAsks, testsIn, variablesUsed } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
 import type { JournalWriter } from '../results/journal.js';
 import type { LiveTool, RunResults } from '../results/types.js';
@@ -104,7 +104,10 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
   }
 
   #issues({ plan, planFile, given, folder, options }: Run, recorder: Recorder): Lifecycle {
-    const { [RUN_ID]: _, ...variables } = given.variables;
+    // An issue may be public, so it shows no value that the plan has no use for.
+    const isUsed = (name: string) =>
+      name !== RUN_ID && testsIn(plan).some((test) => variablesUsed(test).includes(name));
+    const variables = Object.fromEntries(Object.entries(given.variables).filter(([name]) => isUsed(name)));
     const rerun = { planFile, variables, secrets: given.secrets, claude: this.#options.model !== undefined };
     const { emit, warn } = recorder;
     const context = { plan, rerun, directory: folder?.path, signal: options.signal };

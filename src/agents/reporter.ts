@@ -1,10 +1,12 @@
 import type { Model } from '../claude/model.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
+import { invalidOption } from '../core/options.js';
 import { buildReport } from '../report/build.js';
 import { commentOn } from '../report/commentary.js';
 import { type Renderer, type RenderOptions, type ReportFormat, render } from '../report/renderers.js';
 import type { ReportData } from '../report/types.js';
+import { applyKnownFailures, checkKnownFailures, type KnownFailure } from '../results/known-failures.js';
 import { checkResults } from '../results/load.js';
 import type { RunResults } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
@@ -21,6 +23,12 @@ export interface ReporterOptions {
 export interface ReportOptions {
   /** An earlier run, to say what has changed since. It never changes the verdict. */
   baseline?: RunResults;
+  /** Earlier runs, as `loadHistory` gives them, for trends and flaky tests. They never change the verdict. */
+  history?: readonly RunResults[];
+  /** The percentage of the server's tools that must be tested. Below it, the verdict cannot be PASS. */
+  minCoverage?: number;
+  /** Failures that change neither the verdict nor the exit code, as `loadKnownFailures` gives them. */
+  knownFailures?: readonly (KnownFailure | string)[];
   signal?: AbortSignal;
 }
 
@@ -62,18 +70,29 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
    *
    * @throws UatError `INVALID_RESULTS` when given something other than results, or `INTERRUPTED`.
    */
-  async report(results: RunResults, { baseline, signal }: ReportOptions = {}): Promise<Report> {
+  async report(results: RunResults, options: ReportOptions = {}): Promise<Report> {
+    const { baseline, history, minCoverage, signal } = options;
     await checkResults(results, 'The first argument of report()');
     if (baseline !== undefined) await checkResults(baseline, 'The baseline');
+    if (history !== undefined && !Array.isArray(history))
+      throw invalidOption('history', history, 'Pass await loadHistory(folder).');
+    for (const [i, run] of (history ?? []).entries()) await checkResults(run, `history[${i}]`);
+    if (minCoverage !== undefined && !(typeof minCoverage === 'number' && minCoverage >= 0 && minCoverage <= 100)) {
+      throw invalidOption('minCoverage', minCoverage, 'Use a percentage from 0 to 100.');
+    }
+    const { results: marked, passing: nowPassing } = applyKnownFailures(
+      results,
+      checkKnownFailures(options.knownFailures),
+    );
     throwIfInterrupted(signal, 'The report');
 
     const stamp = () => ({ run_id: results.metadata.run_id ?? '', at: new Date().toISOString() });
     announce<ReporterEvent>(this, { type: 'report:start', ...stamp() });
-    const data = buildReport(results, { baseline, title: this.#title });
+    const data = buildReport(marked, { baseline, history, minCoverage, nowPassing, title: this.#title });
     if (this.#model) data.commentary = await commentOn(data, this.#model, signal);
     const { verdict, exit_code, summary } = data;
     announce<ReporterEvent>(this, { type: 'report:end', ...stamp(), verdict, exit_code, summary: { ...summary } });
 
-    return { ...data, exitCode: exit_code, render: (format, options) => render(data, format, options) };
+    return { ...data, exitCode: exit_code, render: (format, how) => render(data, marked, format, how) };
   }
 }

@@ -59,6 +59,8 @@ export class Counsel {
 /** Turns with a model, under the API's rules: the history only grows, and each tool use gets its result. */
 export class Conversation {
   usage: Usage | undefined;
+  /** What the model has done so far. */
+  readonly moves: Move[] = [];
   readonly #send: (messages: ModelMessage[]) => Promise<ModelReply>;
   readonly #redact: (text: string) => string;
   #messages: ModelMessage[] = [];
@@ -75,6 +77,12 @@ export class Conversation {
    * @throws what the model throws when it has no reply: `MODEL_UNAVAILABLE`, `BUDGET_SPENT` or `INTERRUPTED`.
    */
   async say(said: string | JsonObject[], { isError = false } = {}): Promise<Move> {
+    const move = await this.#exchange(said, isError);
+    this.moves.push(move);
+    return move;
+  }
+
+  async #exchange(said: string | JsonObject[], isError: boolean): Promise<Move> {
     const blocks = (typeof said === 'string' ? [{ type: 'text', text: said }] : said).map((block) =>
       typeof block.text === 'string' ? { ...block, text: this.#redact(block.text) } : block,
     );

@@ -15,6 +15,8 @@ export const limits = {
   regexMs: 1000,
   toolPages: 10_000,
   stderrChars: 4000,
+  /** The base64 of one test's images that the results keep. */
+  imageChars: 4 * MiB,
   subschemas: 50_000,
   /** The combinations of a schema's unions that values are generated for. */
   schemaBranches: 500,

@@ -3,8 +3,11 @@ import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { compare } from '../results/comparison.js';
 import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } from '../results/coverage.js';
+import { historyOf } from '../results/history.js';
+import type { KnownFailure } from '../results/known-failures.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { isKnownFailure, judgeRun, testsOf } from '../results/verdict.js';
+import { executiveSummary } from './executive-summary.js';
 import { failuresOf, issuesOf } from './failures.js';
 import {
   type MatrixColumn,
@@ -16,13 +19,25 @@ import {
 } from './types.js';
 import { reasonOf } from './wording.js';
 
+interface Background {
+  title?: string;
+  baseline?: RunResults;
+  history?: readonly RunResults[];
+  minCoverage?: number;
+  nowPassing: KnownFailure[];
+}
+
 /** Turns results into a report. Every count comes from the tests, since a summary may be stale. */
-export function buildReport(results: RunResults, options: { baseline?: RunResults; title?: string } = {}): ReportData {
-  const { baseline, title = results.metadata.server_name } = options;
-  const { verdict, exitCode, reasons } = judgeRun(results);
+export function buildReport(results: RunResults, background: Background): ReportData {
+  const { baseline, history, minCoverage, title = results.metadata.server_name } = background;
+  const covered = compact({ ...coverage(results), required: minCoverage });
+  // The rounded percentage could let 66.66 pass for 66.7.
+  const isShort = minCoverage !== undefined && covered.tested * 100 < minCoverage * Math.max(covered.total, 1);
+  const gates = isShort ? [`coverage is ${covered.percentage}%, below the ${minCoverage}% required`] : [];
+  const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
   const counts = countStatuses(tests);
-  return compact({
+  const facts = compact({
     format_version: REPORT_FORMAT_VERSION,
     title,
     verdict,
@@ -38,8 +53,10 @@ export function buildReport(results: RunResults, options: { baseline?: RunResult
       usage: tests.reduce<Usage | undefined>((sum, test) => addUsage(sum, test.usage), undefined),
     }),
     comparison: baseline && { baseline: identify(baseline), ...compare(results, baseline) },
-    coverage: coverage(results),
-    failures: failuresOf(results),
+    history: history && historyOf(results, history),
+    now_passing: background.nowPassing,
+    coverage: covered,
+    ...failuresOf(results),
     errors: byReason(tests, 'error'),
     skipped: byReason(tests, 'skip'),
     issues: issuesOf(results),
@@ -47,8 +64,9 @@ export function buildReport(results: RunResults, options: { baseline?: RunResult
     warnings: results.warnings ?? [],
     restarts: results.restarts ?? [],
     left_behind: results.left_behind ?? [],
-    phases: results.phases.map(phase),
+    phases: timeline(results),
   });
+  return { ...facts, executive_summary: executiveSummary(facts) };
 }
 
 function identify(baseline: RunResults) {
@@ -77,7 +95,18 @@ function coverage(results: RunResults): ReportCoverage {
   return { ...totals, by_category: document.coverage.by_category, tools, untested: groups };
 }
 
-function phase(result: PhaseResult): ReportPhase {
+/** A phase that does not say when it began follows the one before it. */
+function timeline({ phases, metadata }: RunResults): ReportPhase[] {
+  let end = 0;
+  return phases.map((result) => {
+    const measured = Date.parse(result.started_at ?? '') - Date.parse(metadata.started_at);
+    const placed = phase(result, measured >= 0 ? measured : end);
+    end = placed.offset_ms + placed.duration_ms;
+    return placed;
+  });
+}
+
+function phase(result: PhaseResult, offset_ms: number): ReportPhase {
   const summary = countStatuses(result.tests);
   const worst = (['fail', 'error', 'skip', 'pass'] as const).find((status) => summary[status] > 0);
   const tests = result.tests.map((test) => {
@@ -92,6 +121,7 @@ function phase(result: PhaseResult): ReportPhase {
       status,
       mode,
       duration_ms,
+      known_failure: test.known_failure,
       reason: status === 'pass' ? undefined : reasonOf(test),
       trials,
       usage,
@@ -100,7 +130,15 @@ function phase(result: PhaseResult): ReportPhase {
     });
   });
   const { id, name } = result;
-  return { id, name, status: worst ?? result.status, summary, duration_ms: elapsed(result, result.tests), tests };
+  return {
+    id,
+    name,
+    status: worst ?? result.status,
+    summary,
+    offset_ms,
+    duration_ms: elapsed(result, result.tests),
+    tests,
+  };
 }
 
 function byReason(tests: TestResult[], status: Status): TestGroup[] {

@@ -1,22 +1,29 @@
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { SEVERITIES, type Severity } from '../plan/types.js';
+import { type Cause, causesOf } from '../results/causes.js';
 import type { FiledIssue, IssueLink, RunResults, TestResult } from '../results/types.js';
-import { testsOf } from '../results/verdict.js';
+import { isKnownFailure, testsOf } from '../results/verdict.js';
 import type { FailedTest, Failure, ReportIssue } from './types.js';
 
 /** The failed tests, one entry for each cause, so that one fault does not bury the others. */
-export function failuresOf(results: RunResults): Failure[] {
-  const tools = new Map(testsOf(results).map((test) => [test.id, test.tool]));
-  const describe = (test: TestResult) => failedTest(test, tools);
-  return byCause(linkedFailures(results))
-    .map((group) => {
+export function failuresOf(results: RunResults): { failures: Failure[]; causes: Cause[] } {
+  const tests = new Map(testsOf(results).map((test) => [test.id, test]));
+  const describe = (test: TestResult) => failedTest(test, tests);
+  // A failure that decides the verdict must not hide behind a known one.
+  const groups = [...groupBy(linkedFailures(results), isKnownFailure).values()]
+    .flatMap(byCause)
+    .map((group): [TestResult, ...TestResult[]] => {
       const lead = group.find((test) => test.caused_by === undefined) ?? group[0];
-      const related = group.filter((test) => test !== lead).map(describe);
-      const issue = lead.issue ?? group.find((test) => test.issue)?.issue;
-      return compact({ ...describe(lead), severity: worst(group), issue, related });
+      return [lead, ...group.filter((test) => test !== lead)];
     })
-    .sort((a, b) => Number('known_failure' in a) - Number('known_failure' in b) || rank(a.severity) - rank(b.severity));
+    .sort((a, b) => Number(isKnownFailure(a[0])) - Number(isKnownFailure(b[0])) || rank(worst(a)) - rank(worst(b)));
+  const failures = groups.map((group) => {
+    const [lead, ...related] = group;
+    const issue = group.find((test) => test.issue)?.issue;
+    return compact({ ...describe(lead), severity: worst(group), issue, related: related.map(describe) });
+  });
+  return { failures, causes: causesOf(groups, results) };
 }
 
 /** Each issue once, filed or only drafted, with the tests that it covers. */
@@ -100,16 +107,42 @@ function byCause(failed: TestResult[]): [TestResult, ...TestResult[]][] {
   return [...groupBy(failed, rootOf).values()];
 }
 
-function failedTest(test: TestResult, tools: Map<string, string>): FailedTest {
+function failedTest(test: TestResult, tests: Map<string, TestResult>): FailedTest {
   const { id, name, tool, severity, issue, failure_kind, error_details } = test;
-  const { parameters, response, output, calls, follow_ups, trials, stderr, fingerprint, known_failure } = test;
+  const {
+    parameters,
+    response,
+    output,
+    calls,
+    follow_ups,
+    turns,
+    attachments,
+    trials,
+    stderr,
+    fingerprint,
+    known_failure,
+  } = test;
   const unmet = (test.criteria_results ?? [])
     .filter(({ met }) => met === false)
     .map(({ criterion, expected = criterion, actual, decided_by, quote }) =>
       compact({ expected, actual, decided_by, quote }),
     );
-  const after = (test.after ?? []).map((earlier) => compact({ id: earlier, tool: tools.get(earlier) }));
-  const evidence = { parameters, response, output, calls, follow_ups, trials, stderr, fingerprint, known_failure };
+  const after = (test.after ?? []).map((earlier) =>
+    compact({ id: earlier, tool: tests.get(earlier)?.tool, parameters: tests.get(earlier)?.parameters }),
+  );
+  const evidence = {
+    parameters,
+    response,
+    output,
+    calls,
+    follow_ups,
+    turns,
+    attachments,
+    trials,
+    stderr,
+    fingerprint,
+    known_failure,
+  };
   return compact({ id, name, tool, severity, issue, failure_kind, error_details, unmet, after, ...evidence });
 }
 

@@ -31,7 +31,7 @@ function verdictPhase(report: ReportData): ReportPhase[] {
   const reason = `${report.verdict}: ${verdictDetail(report)}`;
   const test: ReportTest = { id: 'verdict', name: 'The run is complete', tool: 'run', status: 'error', reason };
   const summary = { pass: 0, fail: 0, error: 1, skip: 0 };
-  return [{ id: 'mcp-uat', name: 'verdict', status: 'error', summary, duration_ms: 0, tests: [test] }];
+  return [{ id: 'mcp-uat', name: 'verdict', status: 'error', summary, offset_ms: 0, duration_ms: 0, tests: [test] }];
 }
 
 function testCase(test: ReportTest, server: string, failure: FailedTest | undefined): string {

@@ -1,6 +1,8 @@
 import { UatError } from '../core/errors.js';
+import { checkChoice, checkWholeNumber } from '../core/options.js';
 import { didYouMean } from '../core/suggest.js';
 import { oneLine } from '../core/text.js';
+import type { RunResults } from '../results/types.js';
 import type { ReportData } from './types.js';
 
 /** How to show a report. A renderer ignores what does not apply to it. */
@@ -11,13 +13,34 @@ export interface RenderOptions {
   width?: number;
   /** The folder that the report will be saved in, so that its links to local issues work from there. */
   directory?: string;
+  /** How much HTML and Markdown show: `minimal` has the verdict and the causes, `detailed` also what passed. */
+  template?: ReportTemplate;
+  /** Show images in HTML. On by default. */
+  images?: boolean;
+  /** Show videos in HTML. Off by default, since they are large. */
+  videos?: boolean;
+  /** The most characters of Markdown. The default is 65,000, which fits a comment on GitHub; for `detailed`, 1,000,000. */
+  maxLength?: number;
 }
 
-/** Turns a report into text. The report holds what servers and plans said, unescaped. */
-export type Renderer = (report: ReportData, options: RenderOptions) => string | Promise<string>;
+export const REPORT_TEMPLATES = ['default', 'detailed', 'minimal'] as const;
+
+export type ReportTemplate = (typeof REPORT_TEMPLATES)[number];
+
+/** Turns a report into text. Both the report and its results hold what servers and plans said, unescaped. */
+export type Renderer = (report: ReportData, options: RenderOptions, results: RunResults) => string | Promise<string>;
 
 /** The names of the built-in renderers. */
-export const REPORT_FORMATS = ['table', 'markdown', 'json', 'junit', 'html'] as const;
+export const REPORT_FORMATS = [
+  'table',
+  'markdown',
+  'json',
+  'junit',
+  'html',
+  'yaml',
+  'coverage',
+  'known-failures',
+] as const;
 
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
 
@@ -27,15 +50,21 @@ const RENDERERS: Record<ReportFormat, () => Promise<Renderer>> = {
   json: async () => (await import('./json.js')).renderJson,
   junit: async () => (await import('./junit.js')).renderJunit,
   html: async () => (await import('./html.js')).renderHtml,
+  yaml: async () => (await import('./documents.js')).renderResults,
+  coverage: async () => (await import('./documents.js')).renderCoverage,
+  'known-failures': async () => (await import('./documents.js')).renderKnownFailures,
 };
 
 export async function render(
   report: ReportData,
+  results: RunResults,
   format: ReportFormat | Renderer,
   options: RenderOptions = {},
 ): Promise<string> {
+  checkChoice('The template', options.template, REPORT_TEMPLATES);
+  checkWholeNumber('maxLength', options.maxLength, 1000);
   const renderer = typeof format === 'function' ? format : await RENDERERS[reportFormat(format)]();
-  return renderer(report, options);
+  return renderer(report, options, results);
 }
 
 /** The format of that name. Anything else is an `INVALID_OPTION`. */

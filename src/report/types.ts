@@ -1,6 +1,9 @@
 import type { Severity, TestMode, Warning } from '../plan/types.js';
+import type { Cause } from '../results/causes.js';
 import type { Comparison } from '../results/comparison.js';
 import type { CategoryCoverage } from '../results/coverage.js';
+import type { History } from '../results/history.js';
+import type { KnownFailure } from '../results/known-failures.js';
 import type {
   Counts,
   CriterionResult,
@@ -36,11 +39,19 @@ export interface ReportData {
     duration_ms: number;
     usage?: Usage;
   };
+  /** A few sentences for people who are not engineers. Code writes them. */
+  executive_summary: string[];
   /** Only from a reporter with a model. Nothing else in the report depends on it. */
   commentary?: Commentary;
   comparison?: Comparison & { baseline: { server_name: string; started_at: string; verdict: Verdict } };
+  /** Only with earlier runs. */
+  history?: History;
+  /** The entries of the known-failures list whose tests now pass. */
+  now_passing: KnownFailure[];
   coverage: ReportCoverage;
-  /** One entry for each cause, the most severe first. */
+  /** Failures of one kind, together. The most severe come first, and known failures last. */
+  causes: Cause[];
+  /** One entry for each distinct failure, in the same order. */
   failures: Failure[];
   /** The tests that could not be carried out or decided, by reason. */
   errors: TestGroup[];
@@ -79,6 +90,8 @@ export interface ReportCoverage {
   tested: number;
   total: number;
   percentage: number;
+  /** The percentage that `minCoverage` asks for. */
+  required?: number;
   by_category: CategoryCoverage[];
   /** The matrix: a row for each tool, in the order of the categories. */
   tools: MatrixRow[];
@@ -100,11 +113,14 @@ export interface ReportPhase {
   name: string;
   status: Status;
   summary: Counts;
+  /** How long after the start of the run it began. */
+  offset_ms: number;
   duration_ms: number;
   tests: ReportTest[];
 }
 
-export interface ReportTest extends Pick<TestResult, 'id' | 'name' | 'tool' | 'status' | 'mode' | 'duration_ms'> {
+export interface ReportTest
+  extends Pick<TestResult, 'id' | 'name' | 'tool' | 'status' | 'mode' | 'duration_ms' | 'known_failure'> {
   /** Why it did not pass. */
   reason?: string;
   trials?: TestResult['trials'];
@@ -130,6 +146,8 @@ type Evidence =
   | 'output'
   | 'calls'
   | 'follow_ups'
+  | 'turns'
+  | 'attachments'
   | 'trials'
   | 'stderr';
 
@@ -138,7 +156,7 @@ export interface FailedTest extends Pick<TestResult, 'id' | 'name' | 'tool' | 's
   /** The criteria that were not met. */
   unmet: { expected: string; actual?: string; decided_by?: 'rule' | 'claude'; quote?: string }[];
   /** The earlier tests that lead to it, in order. */
-  after: { id: string; tool?: string }[];
+  after: ({ id: string } & Partial<Pick<TestResult, 'tool' | 'parameters'>>)[];
 }
 
 /** The first test that a cause made fail. Its `severity` is the worst among them all. */

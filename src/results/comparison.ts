@@ -1,5 +1,8 @@
+import { digest } from '../core/digest.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
+import { type SlowerTool, slowerTools } from './latency.js';
+import { type ToolChange, toolChanges } from './tool-changes.js';
 import type { RunResults, Status, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
 
@@ -22,12 +25,15 @@ export interface Comparison {
   changed: TestChange[];
   added: TestChange[];
   removed: TestChange[];
+  /** The tools whose definitions differ, when both runs list their tools. */
+  tools: ToolChange[];
+  slower: SlowerTool[];
 }
 
 /** Compares two runs test by test. Tests are matched by what they test, so a renumbered plan still compares. */
-export function compare(results: Pick<RunResults, 'phases'>, baseline: Pick<RunResults, 'phases'>): Comparison {
+export function compare(results: RunResults, baseline: RunResults): Comparison {
   const [current, earlier] = [testsOf(results), testsOf(baseline)];
-  const partners = pair(current, earlier);
+  const partners = pairTests(current, earlier);
   const kept = new Set(partners.values());
   const changes = current
     .map((test) => change(test, partners.get(test)?.status, test.status))
@@ -40,6 +46,9 @@ export function compare(results: Pick<RunResults, 'phases'>, baseline: Pick<RunR
     changed: changes.filter((test) => test.before && !regressed(test) && !recovered(test)),
     added: changes.filter((test) => !test.before),
     removed: earlier.filter((test) => !kept.has(test)).map((test) => change(test, test.status, undefined)),
+    // A run that could not list its tools has an empty list, which says nothing.
+    tools: results.tools?.length && baseline.tools?.length ? toolChanges(results.tools, baseline.tools) : [],
+    slower: slowerTools(partners),
   };
 }
 
@@ -49,17 +58,40 @@ function change({ id, name, tool }: TestResult, before: Status | undefined, afte
 
 const subject = (test: TestResult) => JSON.stringify([test.tool, test.name, test.mode ?? 'happy_path']);
 
+/** What a test sends and checks. */
+function content({ tool, mode, parameters, criteria_results = [], goal }: TestResult): string {
+  return digest([
+    tool,
+    mode ?? 'happy_path',
+    goal ?? parameters ?? {},
+    criteria_results.map(({ criterion }) => criterion),
+  ]);
+}
+
+/** What it checks and the parameters that it names, since their values may hold ids. */
+function outline({ tool, mode, parameters = {}, criteria_results = [] }: TestResult): string {
+  return JSON.stringify([
+    tool,
+    mode ?? 'happy_path',
+    Object.keys(parameters).sort(),
+    criteria_results.map(({ criterion }) => criterion),
+  ]);
+}
+
 /** Ways to recognise a test, surest first. `namesakes` counts the tests of its run that have the same subject. */
 const KEYS: ((test: TestResult, namesakes: number) => string)[] = [
+  (test, namesakes) => (namesakes > 1 ? `${subject(test)} ${content(test)}` : subject(test)),
   // As many namesakes on both sides pair up in order, whatever their ids have become.
   (test, namesakes) => `${subject(test)} ${namesakes}`,
   (test) => `${subject(test)} ${test.id}`,
   subject,
-  (test) => JSON.stringify([test.tool, test.id]),
+  // A renamed test still does the same. Results that say nothing of what a test does have only its number.
+  (test) => `${outline(test)} ${test.id}`,
+  (test) => (test.criteria_results?.length ? content(test) : JSON.stringify([test.tool, test.id])),
 ];
 
 /** The earlier test that each current one continues. Each is used once. */
-function pair(current: TestResult[], earlier: TestResult[]): Map<TestResult, TestResult> {
+export function pairTests(current: TestResult[], earlier: TestResult[]): Map<TestResult, TestResult> {
   const partners = new Map<TestResult, TestResult>();
   const [now, then] = [groupBy(current, subject), groupBy(earlier, subject)];
   for (const key of KEYS) {

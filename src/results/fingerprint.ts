@@ -64,7 +64,7 @@ function symptomOf(test: TestResult, previousTool = '', runId = ''): string {
 }
 
 /** An error message with the run's id, the arguments that it echoes and every word with a digit taken out. */
-function withoutValues(message: string, { parameters = {} }: TestResult, runId: string): string {
+export function withoutValues(message: string, { parameters = {} }: TestResult, runId: string): string {
   const echoed = [runId];
   mapStrings(parameters, (text) => echoed.push(text));
   const values = echoed.filter((text) => text.length > 3 && text.length < 2000).sort((a, b) => b.length - a.length);

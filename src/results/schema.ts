@@ -52,6 +52,8 @@ const metadata = object(
     dry_run: flag,
     interrupted: flag,
     error: text,
+    incomplete: text,
+    imported_from: text,
   },
 );
 
@@ -97,6 +99,8 @@ const test = object(
     calls: listOf(call),
     goal: text,
     follow_ups: listOf(call),
+    turns: listOf(object({ role: text, text }, { tool: text })),
+    attachments: listOf(object({ name: text, mime_type: text }, { base64: text, path: text })),
     trials: object({ total: amount, passed: amount, pass_rate: number }),
     failure_kind: text,
     severity,

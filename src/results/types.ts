@@ -58,6 +58,10 @@ export interface RunMetadata {
   interrupted?: boolean;
   /** Why the run could not be carried out at all, such as a server that would not list its tools. */
   error?: string;
+  /** What is missing, when the results were recovered from a file that was cut short or from a journal. */
+  incomplete?: string;
+  /** The format of another tool that these results were read from, such as `JUnit XML`. They have no tool coverage. */
+  imported_from?: string;
 }
 
 export type Counts = Record<Status, number>;
@@ -125,6 +129,10 @@ export interface TestResult {
   goal?: string;
   /** The calls that Claude made to judge the criteria. */
   follow_ups?: CallRecord[];
+  /** What Claude said and did for a test that did not pass. */
+  turns?: ClaudeTurn[];
+  /** The images in the reply. A test that passed keeps none. */
+  attachments?: Attachment[];
   /** How a test with `repeat` fared. The result shows its worst trial. */
   trials?: { total: number; passed: number; pass_rate: number };
   /** How often a polled call was made. The result shows the last time. */
@@ -174,6 +182,22 @@ export interface CallRecord {
   response?: Json;
   /** The error that it was refused with, or why there was no answer. */
   error?: string;
+}
+
+/** One move of Claude's: a call with its input, or words. */
+export interface ClaudeTurn {
+  role: 'driver' | 'judge' | 'goal';
+  tool?: string;
+  /** The input as JSON, or the words. It is cut to a readable length. */
+  text: string;
+}
+
+/** An image or a video: in the results themselves, or in a file. */
+export interface Attachment {
+  name: string;
+  mime_type: string;
+  base64?: string;
+  path?: string;
 }
 
 /** Where an issue is. */

@@ -20,10 +20,10 @@ export function isKnownFailure({ status, known_failure }: Pick<TestResult, 'stat
 }
 
 /** The verdict comes from the tests themselves, never from a summary that may be stale. */
-export function judgeRun(results: RunResults): Judgement {
+export function judgeRun(results: RunResults, unmetGates: readonly string[] = []): Judgement {
   const tests = testsOf(results);
   const having = (status: Status) => tests.filter((test) => test.status === status).length;
-  const { interrupted, dry_run, error } = results.metadata;
+  const { interrupted, dry_run, error, incomplete } = results.metadata;
   const { tested, total, untested = [] } = results.summary.tool_coverage;
   const blocked = untested.filter((tool) => tool.blocked).length;
   const [failed, errors, skipped] = [
@@ -35,11 +35,13 @@ export function judgeRun(results: RunResults): Judgement {
     interrupted && 'the run was interrupted',
     dry_run && 'a dry run calls no tool',
     error,
+    incomplete && 'the results are incomplete',
     failed > 0 && `${count(failed, 'test')} failed`,
     errors > 0 && `${count(errors, 'test')} could not be carried out or decided`,
     skipped > 0 && !dry_run && `${count(skipped, 'test was', 'tests were')} skipped`,
     blocked > 0 && `no working call was found for ${count(blocked, 'tool')}`,
     tests.length === 0 && 'no test ran',
+    ...unmetGates,
   ].filter((reason) => typeof reason === 'string');
   if (reasons.length === 0 && tested === 0 && total !== 0) reasons.push('no tool was tested');
   if (interrupted) return { verdict: 'PARTIAL', exitCode: 130, reasons };

@@ -42,9 +42,9 @@ export class ClaudeDriver implements Driver {
       const second = first && (await mistakeAfter(`Nothing was sent: ${first}. Make exactly this call.\n${order}`));
       const objection =
         second && `Claude did not make the planned call, also after a correction: ${second}. Nothing was sent.`;
-      return { objection, usage: talk.usage };
+      return { objection, usage: talk.usage, moves: talk.moves };
     } catch (thrown) {
-      return { objection: messageOf(thrown), usage: talk.usage };
+      return { objection: messageOf(thrown), usage: talk.usage, moves: talk.moves };
     }
   }
 

@@ -1,3 +1,4 @@
+import type { Move } from '../claude/conversation.js';
 import type { JsonObject } from '../core/json.js';
 import type { Tool } from '../mcp/types.js';
 import type { TestCase } from '../plan/types.js';
@@ -13,6 +14,7 @@ export interface PlannedCall {
 export interface Turn {
   objection?: string;
   usage?: Usage;
+  moves?: Move[];
 }
 
 /** Who makes each call. Code sends it afterwards, so nothing but the planned call can reach the server. */

@@ -1,5 +1,4 @@
 import type { Conversation } from '../claude/conversation.js';
-import { addUsage } from '../claude/usage.js';
 import { messageOf } from '../core/errors.js';
 import { asText } from '../core/json-text.js';
 import { substitute } from '../core/template.js';
@@ -17,7 +16,7 @@ import { INTERRUPTED } from './history.js';
 import { type Court, decide } from './inquiry.js';
 import { type Decision, judgeAnyReply } from './judge.js';
 import type { Exchange } from './supervisor.js';
-import { missingTool, record, type Step, stopped, store, type Tally } from './tally.js';
+import { missingTool, noteTurns, record, type Step, stopped, store, type Tally } from './tally.js';
 import type { TestContext } from './test-runner.js';
 import { Toolbox } from './toolbox.js';
 
@@ -79,9 +78,9 @@ async function trial(pursuit: Pursuit): Promise<Step> {
   const brief = { tier: 'economy' as const, system: SYSTEM, tools: toolbox.definitions, continues: true };
   const talk = court.counsel.open(brief, patience ?? signal);
   const made: Made[] = [];
-  const answer = await pursue(goal + court.guide(test.id), talk, made, pursuit).finally(() => {
-    tally.usage = addUsage(tally.usage, talk.usage);
-  });
+  const answer = await pursue(goal + court.guide(test.id), talk, made, pursuit).finally(() =>
+    noteTurns(tally, 'goal', talk),
+  );
   if (typeof answer !== 'string') return answer;
 
   // The test's own call reads the final state. Without one, Claude's answer is the output.

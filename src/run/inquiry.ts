@@ -1,5 +1,4 @@
 import type { Conversation, Counsel } from '../claude/conversation.js';
-import { addUsage } from '../claude/usage.js';
 import { messageOf } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
@@ -13,7 +12,7 @@ import type { Guide } from './guidance.js';
 import { INTERRUPTED } from './history.js';
 import { type Decision, type Decisions, judge, judgeAnyReply, type Ruling } from './judge.js';
 import type { Exchange, Supervisor } from './supervisor.js';
-import { record, type Tally } from './tally.js';
+import { noteTurns, record, type Tally } from './tally.js';
 import { readersFor, Toolbox } from './toolbox.js';
 import { GIVE_VERDICTS, readVerdict } from './verdicts.js';
 
@@ -83,7 +82,7 @@ export async function decide(matter: Case, around: Surroundings): Promise<Ruling
   const talk = court.counsel.open({ tier: 'economy', system: SYSTEM, tools }, around.patience ?? signal);
   const hearing = { talk, toolbox, exhibits, amount: open.length, limit: court.maxFollowUps };
   const verdicts = await hear(opening, hearing, matter, around).catch(messageOf);
-  matter.tally.usage = addUsage(matter.tally.usage, talk.usage);
+  noteTurns(matter.tally, 'judge', talk);
   if (typeof verdicts === 'string' && signal?.aborted) return { ...byRule, status: 'skip', details: INTERRUPTED };
   const of = (i: number): Decision => (typeof verdicts === 'string' ? { actual: verdicts } : (verdicts[i] ?? {}));
   return judge(test, exchange, variables, new Map([...decided, ...open.map((each, i) => [each, of(i)] as const)]));

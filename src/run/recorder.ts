@@ -19,7 +19,7 @@ const DATA = new Set([
 ]);
 /** Fields that only we write. A secret that happens to be `pass` must not turn a status into `[redacted]`. */
 const OURS =
-  /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|after_test|caused_by|phase_id|test_ids?|id)$/;
+  /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|role|base64|mime_type|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|after_test|caused_by|phase_id|test_ids?|id)$/;
 
 /** The one way out of a run: every event is stamped, cleared of secrets, folded into the results and passed on. */
 export class Recorder {

@@ -1,10 +1,15 @@
+import type { Move } from '../claude/conversation.js';
+import { addUsage } from '../claude/usage.js';
 import { compact, deepEqual, type JsonObject } from '../core/json.js';
-import { tryParseJson } from '../core/json-text.js';
+import { preview, tryParseJson } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
 import { didYouMean } from '../core/suggest.js';
 import { substitute, type Variables } from '../core/template.js';
+import { shorten } from '../core/text.js';
+import type { Reply } from '../mcp/reply.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { TestCase } from '../plan/types.js';
-import type { CallRecord, TestResult, Usage } from '../results/types.js';
+import type { Attachment, CallRecord, ClaudeTurn, TestResult, Usage } from '../results/types.js';
 import { allUnmet, type Ruling } from './judge.js';
 import { severityOf } from './severity.js';
 import { type Handles, readStores } from './state.js';
@@ -27,8 +32,10 @@ export interface Tally {
   calls?: CallRecord[];
   followUps?: CallRecord[];
   trials?: TestResult['trials'];
+  turns?: ClaudeTurn[];
 }
 
+const MOST = { turns: 50, turnChars: 2000 };
 const WORST_FIRST = ['fail', 'error', 'skip', 'pass'] as const;
 
 /** The fields that a result takes from its test. */
@@ -52,6 +59,16 @@ export const stopped = (status: Ruling['status'], details: string): Step => ({
 export function missingTool(test: TestCase, name: string, listed: string[]): Step {
   const details = `The server has no tool "${name}". ${didYouMean(bareToolName(name), listed)}`.trim();
   return { ...stopped('fail', details), failure: 'missing_tool', criteria: allUnmet(test, details) };
+}
+
+/** Adds what Claude did in one conversation, and what that cost. */
+export function noteTurns(tally: Tally, role: ClaudeTurn['role'], talk: { usage?: Usage; moves?: Move[] }): void {
+  tally.usage = addUsage(tally.usage, talk.usage);
+  const turns = (talk.moves ?? []).map((move): ClaudeTurn => {
+    if (move.kind === 'call') return { role, tool: move.name, text: preview(move.input, MOST.turnChars) };
+    return { role, text: move.kind === 'text' ? shorten(move.text, MOST.turnChars) : `(unusable: ${move.why})` };
+  });
+  if (turns.length > 0) tally.turns = [...(tally.turns ?? []), ...turns].slice(-MOST.turns);
 }
 
 /** Keeps the test's `store` from a step's reply. A failed test still stores what it can: cleanup needs the id of what it made. */
@@ -97,6 +114,8 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
     calls: tally.calls ?? (exchanges.length === 1 ? undefined : steps.flatMap(record)),
     goal: test.goal,
     follow_ups: tally.followUps,
+    turns: status === 'pass' ? undefined : tally.turns,
+    attachments: status === 'pass' || !reply ? undefined : filled(imagesIn(reply)),
     trials: tally.trials,
     failure_kind: failure,
     severity: status === 'fail' ? severityOf(test, step) : undefined,
@@ -106,6 +125,17 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
     deleted: filled(deleted),
     usage: tally.usage,
     attempts: tally.retries === undefined ? undefined : tally.retries + exchanges.length,
+  });
+}
+
+function imagesIn({ content }: Reply): Attachment[] {
+  let room: number = limits.imageChars;
+  return content.flatMap(({ type, data, mimeType }, i) => {
+    if (type !== 'image' || typeof data !== 'string' || typeof mimeType !== 'string') return [];
+    // Anything but base64 would escape redaction, which passes over these fields.
+    if (data.length > room || /[^\w+/=]/.test(data) || !/^image\/[\w.+-]{1,20}$/.test(mimeType)) return [];
+    room -= data.length;
+    return { name: `Image ${i + 1} of the reply`, mime_type: mimeType, base64: data };
   });
 }
 

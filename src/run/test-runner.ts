@@ -1,4 +1,3 @@
-import { addUsage } from '../claude/usage.js';
 import { messageOf, UatError } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
 import { preview } from '../core/json-text.js';
@@ -15,7 +14,7 @@ import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
 import { type RunState, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
-import { missingTool, resultOf, type Step, stopped, store, type Tally } from './tally.js';
+import { missingTool, noteTurns, resultOf, type Step, stopped, store, type Tally } from './tally.js';
 
 export { identify } from './tally.js';
 
@@ -157,9 +156,9 @@ async function prepare(
   const missing = state.whyMissing(Object.values(templatesOf(test)), variables, cleanup);
   if (missing) return stopped('error', missing);
   for (const call of calls.filter(({ tool }) => !RESERVED_TOOLS.includes(tool.name))) {
-    const { objection, usage } = await driver.makeCall(call, test, signal);
-    tally.usage = addUsage(tally.usage, usage);
-    if (objection) return stopped('error', objection);
+    const turn = await driver.makeCall(call, test, signal);
+    noteTurns(tally, 'driver', turn);
+    if (turn.objection) return stopped('error', turn.objection);
   }
   return calls;
 }

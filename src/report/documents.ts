@@ -1,0 +1,31 @@
+import { coverageDocument } from '../results/coverage.js';
+import { KNOWN_FAILURES_FORMAT_VERSION, knownFailuresOf } from '../results/known-failures.js';
+import { withoutControls } from './json.js';
+import type { Renderer } from './renderers.js';
+
+/** The results themselves, which `loadResults` reads back. */
+export const renderResults: Renderer = (_report, _options, results) => yaml(results);
+
+/** The coverage document, with a point for each run when the report has a history. */
+export const renderCoverage: Renderer = ({ history }, _options, results) => {
+  const points = history?.runs.flatMap(({ started_at, tools_tested, tools, coverage, pass_rate }) => {
+    const date = /^\d{4}-\d\d-\d\d/.exec(started_at)?.[0];
+    return date ? { date, tested: tools_tested, total: tools, percentage: coverage, pass_rate } : [];
+  });
+  return yaml({ ...coverageDocument(results), history: points });
+};
+
+/** A list that accepts every failure of this run. */
+export const renderKnownFailures: Renderer = async (_report, _options, results) => {
+  const list = await yaml({ format_version: KNOWN_FAILURES_FORMAT_VERSION, known_failures: knownFailuresOf(results) });
+  return `# Failures that do not change the verdict. Give each a reason, and remove it once it passes.\n${list}`;
+};
+
+async function yaml(document: object): Promise<string> {
+  const [{ stringify }, { exactIntegers, WRITING }] = await Promise.all([
+    import('yaml'),
+    import('../core/document-edit.js'),
+  ]);
+  // Text with a control character is always in double quotes, where it can be escaped.
+  return withoutControls(stringify(document, exactIntegers, WRITING));
+}

@@ -1,0 +1,65 @@
+import { count, oneLine } from '../core/text.js';
+import type { ReportData } from './types.js';
+import { firstOf } from './wording.js';
+
+type Facts = Omit<ReportData, 'executive_summary'>;
+
+/** Each gives one sentence, or nothing. The answer comes first. */
+const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
+  ({ verdict, title, summary: { total_tests, pass, fail, known_failures }, reasons }) => {
+    const name = oneLine(title, 80);
+    const all = count(total_tests, 'test');
+    if (verdict === 'FAIL') return `${name} is not ready to ship: ${figure(fail - known_failures)} of ${all} failed.`;
+    if (verdict === 'PARTIAL')
+      return `This run cannot tell whether ${name} is ready to ship: ${oneLine(reasons.join('; '), 400)}.`;
+    return `${name} is ready to ship, as far as these tests go: ${pass === total_tests ? `${pass > 1 ? 'all ' : ''}${all}` : `${figure(pass)} of ${all}`} passed.`;
+  },
+  ({ run }) => run.incomplete,
+  ({ causes }) => {
+    const [worst, ...rest] = causes.filter(({ known }) => !known);
+    if (!worst) return false;
+    const cause = `“${worst.name}” (${count(worst.count, 'test')})`;
+    return rest.length > 0
+      ? `The failures have ${rest.length + 1} likely causes, and the most serious is ${cause}.`
+      : `There is one likely cause: ${cause}.`;
+  },
+  ({ summary: { known_failures } }) =>
+    known_failures > 0 && `${count(known_failures, 'failure is', 'failures are')} known, and accepted for now.`,
+  ({ now_passing }) =>
+    now_passing.length > 0 && `${count(now_passing.length, 'known failure now passes', 'known failures now pass')}.`,
+  ({ verdict, summary: { error, skip } }) =>
+    verdict === 'FAIL' &&
+    error + skip > 0 &&
+    `${count(error + skip, 'more test was', 'more tests were')} not run or not decided.`,
+  ({ comparison }) => {
+    if (!comparison) return false;
+    const { regressions, fixed, tools, slower } = comparison;
+    const breaking = tools.filter((tool) => tool.breaking).length;
+    const news = [
+      regressions.length > 0 && `${count(regressions.length, 'test')} broke`,
+      fixed.length > 0 && `${count(fixed.length, 'test was', 'tests were')} fixed`,
+      breaking > 0 && `${count(breaking, 'tool')} changed in a way that can break clients`,
+      slower.length > 0 && `${count(slower.length, 'tool')} became slower`,
+    ].filter(Boolean);
+    return `Since the baseline, ${news.length > 0 ? LIST.format(news as string[]) : 'no test broke and none was fixed'}.`;
+  },
+  ({ history }) =>
+    history !== undefined &&
+    history.flaky.length > 0 &&
+    `${count(history.flaky.length, 'test passes', 'tests pass')} in some of the last ${history.runs.length} runs and not in others.`,
+  ({ coverage: { tested, total, untested } }) => {
+    if (total === 0) return false;
+    if (tested === total) return total === 1 ? 'Its one tool was tested.' : `All ${count(total, 'tool')} were tested.`;
+    const names = untested.flatMap(({ tools }) => tools).map((tool) => oneLine(tool, 60));
+    return `${figure(tested)} of ${count(total, 'tool')} ${tested === 1 ? 'was' : 'were'} tested${names.length > 0 ? `, so nothing is known about ${firstOf(names, 3)}` : ''}.`;
+  },
+  ({ left_behind }) => left_behind.length > 0 && `The run left ${count(left_behind.length, 'test record')} behind.`,
+];
+
+const LIST = new Intl.ListFormat('en-GB');
+const figure = (amount: number) => amount.toLocaleString('en-US');
+
+/** The report in a few plain sentences, with no model. */
+export function executiveSummary(report: Facts): string[] {
+  return SENTENCES.flatMap((sentence) => sentence(report) || []);
+}
