@@ -97,6 +97,10 @@ export interface ReportCoverage {
   tools: MatrixRow[];
   /** The tools that were not tested, by reason. */
   untested: { reason: string; fix?: string; blocked?: boolean; tools: string[] }[];
+  /** Only when the server lists some. A resource template counts as one resource. `untested` holds URIs. */
+  resources?: { tested: number; total: number; untested: string[] };
+  /** Only when the server lists some. `untested` holds names. */
+  prompts?: { tested: number; total: number; untested: string[] };
 }
 
 /** `other` holds the tests whose results do not say what kind they are. */
