@@ -64,6 +64,16 @@ describe('GitHubTracker', () => {
     expect(tests[0].known_failure).toBeUndefined();
   });
 
+  it('reopens an issue that is locked against comments', async () => {
+    const site = await gitHubSite();
+    await runWith({ save: 'lost' }, { tracker: site.tracker() });
+    await site.close(1);
+    site.github.intercept(({ path }, response, proceed) =>
+      path.endsWith('/comments') ? sendJson(response, 403, {}) : proceed(),
+    );
+    expect((await runWith({ save: 'lost' }, { tracker: site.tracker() })).actions).toEqual(['reopened 1']);
+  });
+
   it('follows a repository that was renamed', async () => {
     const { github, tracker } = await gitHubSite();
     github.settings.renamedTo = 'acme/store';
@@ -189,6 +199,8 @@ describe('a tracker that is down', () => {
     const { site, outbox, run, whileDown } = await outage();
     expect((await whileDown(() => run({ save: 'lost', load: 'lost' }))).actions).toEqual(['kept 1', 'kept 2']);
     expect((await run({ save: 'lost', load: 'ok' })).actions).toEqual(['created 1']);
+    expect((await outbox.issues())[1].state).toBe('open');
+    await run({ load: 'ok' }, { closeFixed: true });
     expect((await outbox.issues()).map(({ comments }) => comments.join())).toEqual([
       expect.stringContaining('Moved to http'),
       expect.stringContaining('Fixed'),

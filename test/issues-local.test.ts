@@ -13,6 +13,19 @@ describe('the local tracker', () => {
   });
 
   it.each([
+    [/<!-- mcp-uat comments.*/, ''],
+    [/$/gm, '  '],
+  ])('finds guidance in a file in which %s became %j', async (before, after) => {
+    const site = localSite();
+    await runWith({ save: 'lost' }, { tracker: site.tracker() });
+    await runWith({ save: 'garbled' }, { tracker: site.tracker() });
+    site.say('', 1, 'Mind the cache.');
+    site.edit(1, (text) => text.replace(before, after));
+    const { results } = await runWith({ save: 'lost' }, { tracker: site.tracker() });
+    expect(results.guidance[0].comments).toMatchObject([{ body: 'Mind the cache.' }]);
+  });
+
+  it.each([
     ['state: open', 'state: "Closed"  # done', 'reopened'],
     ['state: open', 'state: wontfix', 'declined'],
     ['state: open', 'state: closed\nstate_reason: not planned', 'declined'],

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { code, fenced } from '../src/core/markdown.js';
-import { fit } from '../src/issues/fit.js';
+import { fit } from '../src/core/markdown-fit.js';
 import { defused, marked, markerIn } from '../src/issues/marker.js';
 
 const pieces = [

@@ -72,7 +72,7 @@ describe('an issue', () => {
 
       Labels: bug, uat
 
-      <!-- mcp-uat {"version":1,"fingerprint":"58b7abdab1482a64","subject":"2d95dee9","severity":"high","tests":"86497a6b","looks":"02c63a0d","said":0} -->
+      <!-- mcp-uat {"version":1,"fingerprint":"58b7abdab1482a64","likeness":"a9f18ce8da30514e","subject":"2d95dee9","severity":"high","tests":"86497a6b","looks":"02c63a0d","said":0} -->
 
       <!-- mcp-uat comments: what you write below is guidance for this test -->
 
@@ -139,6 +139,22 @@ describe('the same failure', () => {
     expect(await fingerprintOf('bcdfghjk', 'at 2026-01-01T10:00:00Z, row 7')).toBe(
       await fingerprintOf('b2d4g6j8', 'at 2027-02-03T11:22:33Z, row 1234'),
     );
+  });
+
+  it.each([
+    ['It failed at Fri, 25 Dec 2026 09:00:00 GMT', 'It failed at Mon, 4 Jan 2027 10:30:00 GMT', 'unchanged 1'],
+    ['It failed on Friday, December 25, 9:00 AM', 'It failed on Monday, May 4, 3:10 PM', 'unchanged 1'],
+    ['The backend failed, request qzkvhwpa', 'The backend failed, request 7Hq2xLm0', 'unchanged 1'],
+    ['Unauthorized', 'Unavailable', 'created 2'],
+    ['The disk is full', 'The disk is gone', 'created 2'],
+  ])('with the message "%s" and then "%s" is %s', async (first, second, action) => {
+    const options = (text) => ({
+      tracker,
+      server: { canned: { save: { result: { isError: true, content: [{ type: 'text', text }] } } } },
+    });
+    const { tracker } = local();
+    await runOnFaulty(planOf([call('save')]), options(first));
+    expect(actions(await runOnFaulty(planOf([call('save')]), options(second)))).toEqual([action]);
   });
 
   it('gets one issue for all the tests that it breaks', async () => {

@@ -1,9 +1,11 @@
 import { Reporter } from 'mcp-uat';
+import { givesVerdicts, scriptedModel } from 'mcp-uat/testing';
 import { expect, it } from 'vitest';
 import { issueDrafter } from '../src/issues/draft.js';
 import { NOTES_SERVER, workspace } from './support/cli.js';
+import { runOnFaulty } from './support/faulty.js';
 import { DUMMY_KEY, failsWith, messagesApi, type Player, says } from './support/messages-api.js';
-import { planOf } from './support/plans.js';
+import { call, planOf } from './support/plans.js';
 import { eventfulRun, resultsOf } from './support/results.js';
 
 const FORMATS = ['table', 'markdown', 'html'] as const;
@@ -108,7 +110,10 @@ it("shows costs, pass rates and Claude's verdicts, in reports and issues", async
       expect(text).toContain(part);
     }
   }
-  const { body } = issueDrafter(results, { variables: {}, secrets: [], claude: true })({ fingerprint: 'f', tests: [results.phases[0].tests[1]] });
+  const { body } = issueDrafter(results, { variables: {}, secrets: [], claude: true })({
+    fingerprint: 'f',
+    tests: [results.phases[0].tests[1]],
+  });
   expect(body).toContain('Decided by Claude, quoting `Old title`');
   for (const text of [body, await report.render('markdown')])
     expect(text).toMatch(/rename_note \{\}.*list_notes \{\}/s);
@@ -133,4 +138,24 @@ it('asks from `run` only after a failure, with the results saved, and from `repo
   expect(read('out/report.md')).toContain('Renaming is broken');
   expect((await uat(['report', 'out', '--claude'], env)).stdout).toContain('Renaming is broken');
   expect(api.requests).toHaveLength(2);
+});
+
+it("keeps Claude's turns and the reply's images for a failure, and for no pass", async () => {
+  const image = { type: 'image', mimeType: 'image/png', data: 'aGVsbG8=' };
+  const server = { canned: { draw: { result: { content: [image, { type: 'text', text: 'A cat' }] } } } };
+  const model = scriptedModel([givesVerdicts({ verdict: 'unmet', reason: 'It is a cat.', quote: 'A cat' })]);
+  const { results, tests } = await runOnFaulty(planOf([call('draw', {}, 'Shows a dog'), call('draw')]), {
+    model,
+    server,
+  });
+  expect((await new Reporter().report(results)).failures).toMatchObject([
+    {
+      turns: [
+        { role: 'driver', tool: 'draw' },
+        { role: 'judge', text: expect.stringContaining('It is a cat.') },
+      ],
+      attachments: [{ mime_type: 'image/png', base64: image.data }],
+    },
+  ]);
+  expect(Object.keys(tests[1])).not.toEqual(expect.arrayContaining([expect.stringMatching(/turns|attachments/)]));
 });

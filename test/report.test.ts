@@ -145,6 +145,8 @@ describe('comparison', () => {
       changed: [],
       added: [{ id: 'P01-001', name: 'new', tool: 'get_note', after: 'fail' }],
       removed: [],
+      tools: [],
+      slower: [],
     });
   });
 

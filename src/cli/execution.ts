@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type CleanUpOptions, Executor, type RunOptions } from '../agents/executor.js';
-import { type Report, Reporter } from '../agents/reporter.js';
+import { type Report, Reporter, type ReportOptions } from '../agents/reporter.js';
 import type { Model } from '../claude/model.js';
 import { unwritable, writeAtomically } from '../core/files.js';
 import { connect } from '../mcp/connect.js';
@@ -12,11 +12,13 @@ import { requireJournal } from '../results/journal.js';
 import { saveResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
 import { claimFolder, type RunFolder } from '../run/folder.js';
+import type { Flags } from './flags.js';
 import { interruptibly } from './interrupts.js';
 import { screenOf, usageError } from './io.js';
 import { modelFrom } from './model.js';
 import type { Invocation } from './program.js';
 import { Progress } from './progress.js';
+import { reportOptionsFrom } from './reporting.js';
 import { secretsFrom, startTimeoutFrom, targetFrom, variablesFrom } from './settings.js';
 import { issueOptionsFrom } from './tracker.js';
 
@@ -30,6 +32,12 @@ export interface Stage {
   signal: AbortSignal;
 }
 
+interface Reporting {
+  model?: Model;
+  options?: ReportOptions;
+  template?: Flags['template'];
+}
+
 /** What `test` and `run` share: take the folder, connect, get the plan, run it, write the files and print the report. */
 export async function execute(
   invocation: Invocation,
@@ -38,11 +46,13 @@ export async function execute(
 ): Promise<number> {
   const { flags, io } = invocation;
   const executor = new Executor({ model: modelFrom(flags), driver: flags.driver, ...issueOptionsFrom(invocation) });
+  const { format = 'table', template } = flags;
+  const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template };
   return onStage(invocation, async (stage, options) => {
     executor.on('event', stage.progress.onRunEvent);
     const results = await executor.run(await getPlan(stage), stage.server, { ...subset, ...options });
-    const report = await conclude(results, { ...stage, model: modelFrom(flags) }, async (report) => {
-      io.stdout.write(await report.render(flags.format ?? 'table', screenOf(io.stdout, io.env)));
+    const report = await conclude(results, { ...stage, ...reporting }, async (report) => {
+      io.stdout.write(await report.render(format, { ...screenOf(io.stdout, io.env), template }));
     });
     return report.exitCode;
   });
@@ -87,27 +97,27 @@ export async function onStage(
 /** Ends the server and writes the run's files. `print` is called even if they cannot be written. */
 export async function conclude(
   results: RunResults,
-  { server, directory, progress, signal, model }: Stage & { model?: Model },
+  { server, directory, progress, signal, model, options, template }: Stage & Reporting,
   print: (report: Report) => Promise<void> | void,
 ): Promise<Report> {
   progress.clear();
   await server.close();
   // How the server ends is known only after the run.
   results.warnings?.push(...server.notices().filter(({ code }) => code === 'no_exit'));
-  let report = await new Reporter().report(results);
+  let report = await new Reporter().report(results, options);
   try {
     await saveResults(results, join(directory, OUTPUTS.results));
     const { interrupted, dry_run } = results.metadata;
     if (model && report.failures.length > 0 && !interrupted && !dry_run) {
       progress.line('Asking Claude about the failures.');
-      report = await new Reporter({ model }).report(results, { signal }).catch((thrown) => {
+      report = await new Reporter({ model }).report(results, { ...options, signal }).catch((thrown) => {
         // The run is complete, so Ctrl-C gives up only the commentary.
         if (signal.aborted) return report;
         throw thrown;
       });
     }
     for (const format of ['markdown', 'html'] as const) {
-      await writeAtomically(join(directory, OUTPUTS[format]), await report.render(format, { directory }));
+      await writeAtomically(join(directory, OUTPUTS[format]), await report.render(format, { directory, template }));
     }
   } finally {
     await print(report);

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { limits } from '../core/limits.js';
 import { EXECUTION_MODES, type ExecutionMode } from '../plan/types.js';
-import { REPORT_FORMATS, type ReportFormat } from '../report/renderers.js';
+import { REPORT_FORMATS, REPORT_TEMPLATES, type ReportFormat, type ReportTemplate } from '../report/renderers.js';
 
 /** Every flag of every command, as parsed. */
 export interface Flags {
@@ -42,11 +42,15 @@ export interface Flags {
   all?: boolean;
   issues?: boolean;
   format?: ReportFormat;
+  template?: ReportTemplate;
   compare?: string;
+  history?: string;
+  minCoverage?: number;
+  knownFailures?: string;
   output?: string;
 }
 
-type Kind = 'repeated' | 'amount' | { from: number } | readonly string[];
+type Kind = 'repeated' | 'amount' | 'percentage' | { from: number } | readonly string[];
 interface Group {
   title: string;
   flags: [usage: string, help: string, kind?: Kind][];
@@ -157,8 +161,17 @@ export const FLAGS = {
     title: 'Report',
     flags: [
       [FORMAT, 'by default the ending of --output decides, else table', REPORT_FORMATS],
-      ['--compare <results>', 'an earlier run, to show regressions and fixes'],
       ['-o, --output <file>', 'where to save the report (default: stdout)'],
+    ],
+  },
+  judging: {
+    title: 'Report',
+    flags: [
+      ['--template <template>', 'how much HTML and Markdown show', REPORT_TEMPLATES],
+      ['--compare <results>', 'an earlier run, to show regressions, fixes and changed tools'],
+      ['--history <dir>', 'a folder of earlier runs, to show trends and flaky tests'],
+      ['--min-coverage <percent>', 'no PASS unless this share of the tools is tested', 'percentage'],
+      ['--known-failures <file>', 'failures that do not change the verdict'],
     ],
   },
 } satisfies Record<string, Group>;
@@ -168,6 +181,7 @@ export function addFlags(command: Command, { title, flags }: Group): void {
     const option = new Option(usage, kind === 'repeated' ? `${help} (repeatable)` : help).helpGroup(`${title}:`);
     if (kind === 'repeated') option.argParser((value, earlier: string[] = []) => [...earlier, filled(value)]);
     else if (kind === 'amount') option.argParser(amount);
+    else if (kind === 'percentage') option.argParser(percent);
     else if (kind && 'from' in kind) option.argParser((value) => wholeNumber(value, kind.from));
     else if (kind) option.choices(kind);
     else if (option.required) option.argParser(filled);
@@ -184,6 +198,15 @@ function filled(text: string): string {
 function amount(text: string): number {
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError('Use a number above 0, such as 0.50.');
+}
+
+function percent(text: string): number {
+  const value = /^\d*\.?\d+%?$/.test(text) ? Number.parseFloat(text) : Number.NaN;
+  // A fraction would be a gate that nothing fails.
+  if (value > 0 && value < 1 && !text.endsWith('%'))
+    throw new InvalidArgumentError(`For ${Math.round(value * 100)}%, write ${Math.round(value * 100)}.`);
+  if (value <= 100) return value;
+  throw new InvalidArgumentError('Use a percentage from 0 to 100.');
 }
 
 function wholeNumber(text: string, from: number): number {

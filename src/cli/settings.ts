@@ -16,6 +16,9 @@ import { readSettings } from './settings-file.js';
 /** The server that the flags name. */
 export async function targetFrom({ flags, server, io }: Invocation): Promise<ServerTarget> {
   const [command, ...args] = server;
+  const unset = flags.env?.find((given) => /^[A-Z_][A-Z\d_]*$/.test(given) && io.env[given] === undefined);
+  if (unset)
+    throw usageError(`--env ${unset}: that environment variable is not set.`, `Set it, or write --env ${unset}=VALUE.`);
   const env = pairs(
     flags.env?.map((given) => (io.env[given] === undefined ? given : `${given}=${io.env[given]}`)),
     '--env',

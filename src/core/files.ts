@@ -4,8 +4,16 @@ import { dirname } from 'node:path';
 import { messageOf, systemCode, UatError } from './errors.js';
 import { inMiB } from './limits.js';
 
-/** A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends. */
-export async function readText(file: string, what: string, maxBytes: number): Promise<string> {
+/**
+ * A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends.
+ * One that `mayBeCut` can end in half a character.
+ */
+export async function readText(
+  file: string,
+  what: string,
+  maxBytes: number,
+  { mayBeCut = false } = {},
+): Promise<string> {
   let bytes: Buffer | undefined;
   try {
     if ((await stat(file)).size <= maxBytes) bytes = await readFile(file);
@@ -20,7 +28,7 @@ export async function readText(file: string, what: string, maxBytes: number): Pr
       suggestion: 'Split it into smaller files.',
     });
   }
-  return decode(bytes, file, what).replace(/\r\n?/g, '\n');
+  return decode(bytes, file, what, mayBeCut).replace(/\r\n?/g, '\n');
 }
 
 /** Replaces `file` in one step, so that a reader never sees half of it. It makes the folder if needed. */
@@ -70,13 +78,13 @@ function explain(cause: unknown): string {
   return EXPLANATIONS[systemCode(cause) ?? ''] ?? messageOf(cause);
 }
 
-function decode(bytes: Buffer, file: string, what: string): string {
+function decode(bytes: Buffer, file: string, what: string, stream: boolean): string {
   const [first, second] = bytes;
   const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
   const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
   const encoding = little ? 'utf-16le' : big ? 'utf-16be' : 'utf-8';
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream });
   } catch (cause) {
     // Guessing a legacy code page would send the server other text than its author typed.
     const line = new TextDecoder(encoding).decode(bytes).split('\ufffd')[0]?.split('\n').length;

@@ -58,7 +58,8 @@ export function unwrapBigIntegers(text: string): string {
   return text.includes('"$bigint"') ? text.replace(/\{\s*"\$bigint":\s*"(-?[1-9]\d{15,})"\s*\}/g, '$1') : text;
 }
 
-function endOfString(text: string, from: number): number {
+/** Where the JSON string ends whose opening quote is just before `from`. */
+export function endOfString(text: string, from: number): number {
   for (let quote = text.indexOf('"', from); quote !== -1; quote = text.indexOf('"', quote + 1)) {
     let slashes = 0;
     while (text[quote - slashes - 1] === '\\') slashes++;

@@ -85,10 +85,15 @@ export class Cabinet {
     const { id } = entry.issue;
     const limit = limitsOf(this.tracker).body;
     return this.#attempt(async () => {
-      const said = entry.marker.said + (comment ? 1 : 0);
+      let said = entry.marker.said + (comment ? 1 : 0);
       const tag = `${said}-${comment?.kind}`;
       if (comment && !(await this.#othersComments(entry)).some(({ body }) => tagIn(body) === tag)) {
-        await this.#call((options) => this.tracker.comment(id, tagged(comment.text, tag, limit), options));
+        const text = tagged(comment.text, tag, limit);
+        await this.#call((options) => this.tracker.comment(id, text, options)).catch((thrown: unknown) => {
+          // A locked issue takes no comment, but can still be reopened.
+          if (!isRefusal(thrown) || !state) throw thrown;
+          said--;
+        });
       }
       const body = marked(text ?? entry.issue.body, { ...marker, said }, limit);
       await this.#call((options) => this.tracker.update(id, compact({ state, body }), options));

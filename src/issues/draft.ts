@@ -44,7 +44,7 @@ export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun): (g
 }
 
 /** A title has no code spans, so a space of no width keeps a mention or a reference in it from taking effect. */
-const inert = (title: string) => title.replace(/@(?=[\w-])|[#!](?=\d)|\bgh-(?=\d)|:(?=\/\/)/gi, '$&\u200b');
+export const inert = (title: string) => title.replace(/@(?=[\w-])|[#!](?=\d)|\bgh-(?=\d)|:(?=\/\/)/gi, '$&\u200b');
 
 const quoted = (text: string) => code(shorten(text, MAX_LINE));
 

@@ -34,12 +34,13 @@ export async function file(
   const filed = new Map<string, Filed>();
   for (const [subject, all] of groupBy(findings, ({ marker }) => marker.subject)) {
     const summary = known.get(summaryFingerprint(subject));
-    const fresh = all.filter(({ marker }) => !known.has(marker.fingerprint));
+    const earlier = new Map(all.map((finding) => [finding, issueOf(finding.marker, known)]));
+    const fresh = all.filter((finding) => !earlier.get(finding));
     const chosen = choose(fresh, summary, [...known.values()], cap);
     for (const finding of all) {
       const { fingerprint } = finding.marker;
-      const entry = known.get(fingerprint) ?? (chosen.has(finding) ? await cabinet.create(finding) : undefined);
-      const action = entry && (known.has(fingerprint) ? await seeAgain(finding, entry, cabinet) : 'created');
+      const entry = earlier.get(finding) ?? (chosen.has(finding) ? await cabinet.create(finding) : undefined);
+      const action = entry && (earlier.get(finding) ? await seeAgain(finding, entry, cabinet) : 'created');
       if (entry && action) filed.set(fingerprint, { entry, action });
     }
     const held = fresh.filter((finding) => !chosen.has(finding));
@@ -48,6 +49,13 @@ export async function file(
   }
   if (!cabinet.tracker.local) await closeTwins([...filed.values()], known, cabinet, since);
   return filed;
+}
+
+/** The issue with this fingerprint, or else one in which the same test failed with nearly the same message. */
+function issueOf({ fingerprint, likeness, subject, tests }: Marker, known: Map<string, Entry>): Entry | undefined {
+  const isAlike = ({ marker }: Entry) =>
+    marker.likeness === likeness && marker.subject === subject && marker.tests.some((key) => tests.includes(key));
+  return known.get(fingerprint) ?? (likeness ? [...known.values()].find(isAlike) : undefined);
 }
 
 /**
@@ -77,7 +85,11 @@ async function seeAgain(finding: Finding, entry: Entry, cabinet: Cabinet): Promi
     // A sighting that was kept for later says nothing against a fix that came after it.
     if (Date.parse(issue.closedAt ?? '') > Date.parse(finding.seenAt ?? '')) return 'unchanged';
     const text = `Regression: this failure is back, so the issue is reopened.\n\n${finding.draft.body}`;
-    const revision: Revision = { state: 'open', marker: finding.marker, comment: { kind: 'reopened', text } };
+    const revision: Revision = {
+      state: 'open',
+      marker: { ...finding.marker, fingerprint: marker.fingerprint },
+      comment: { kind: 'reopened', text },
+    };
     return (await cabinet.revise(entry, revision)) && 'reopened';
   }
   const { severity, tests, looks, pending } = finding.marker;

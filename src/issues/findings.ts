@@ -3,7 +3,7 @@ import { groupBy } from '../core/lists.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Plan } from '../plan/types.js';
 import { testsIn } from '../plan/wiring.js';
-import { appearanceOf, groupFailures, withoutIdentifiers } from '../results/fingerprint.js';
+import { appearanceOf, groupFailures, likenessOf, withoutIdentifiers } from '../results/fingerprint.js';
 import type { IssueDraft, RunMetadata, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import { issueDrafter } from './draft.js';
@@ -14,6 +14,8 @@ import type { Rerun } from './rerun.js';
 export interface Finding {
   draft: IssueDraft;
   marker: Marker;
+  /** The server and scope, for people. */
+  about?: string;
   /** When it was seen, if that was not just now. */
   seenAt?: string;
 }
@@ -39,13 +41,21 @@ export class TestKeys {
     return tests.flatMap((key) => this.#ids.get(key) ?? []);
   }
 
-  /** Whether a run shows that an issue is fixed: every test that has had the failure ran, and passed. */
-  proof(results: RunResults): (marker: Marker) => boolean {
+  /**
+   * How many of an issue's tests a run would still have to pass, so 0 when it shows that the issue is fixed. There is
+   * no answer when the run passed none of them, or failed one.
+   */
+  proof(results: RunResults): (marker: Marker) => number | undefined {
     const subject = subjectOf(results.metadata);
-    const passed = new Set(testsOf(results).flatMap(({ id, status }) => (status === 'pass' ? id : [])));
-    const hasPassed = (key: string) => this.#ids.get(key)?.every((id) => passed.has(id));
-    return (marker) =>
-      marker.subject === subject && !marker.partial && marker.tests.length > 0 && marker.tests.every(hasPassed);
+    const statuses = new Map(testsOf(results).map(({ id, status }) => [id, status]));
+    const hasPassed = (key: string) => this.#ids.get(key)?.every((id) => statuses.get(id) === 'pass');
+    return (marker) => {
+      const passed = marker.tests.filter(hasPassed).length;
+      const fails = this.idsIn(marker).some((id) => statuses.get(id) === 'fail');
+      return marker.subject !== subject || marker.partial || passed === 0 || fails
+        ? undefined
+        : marker.tests.length - passed;
+    };
   }
 }
 
@@ -62,12 +72,14 @@ export function findingsOf(results: RunResults, keys: TestKeys, rerun: Rerun): (
     const marker: Marker = {
       version: MARKER_VERSION,
       fingerprint: group.fingerprint,
+      likeness: likenessOf(group.tests[0], results.metadata.run_id),
       subject: subjectOf(results.metadata),
       severity: draft.severity,
       tests: keys.of(test_ids),
       looks: [keyOf(digest([draft.severity, appearanceOf(group.tests[0], results.metadata.run_id)]))],
       said: 0,
     };
-    return { draft, marker, test_ids };
+    const { server_name, scope } = results.metadata;
+    return { draft, marker, test_ids, about: scope ? `${server_name}, ${scope}` : server_name };
   });
 }

@@ -67,26 +67,29 @@ export class Lifecycle {
       const { cabinet, entry, action } = filed?.get(fingerprint) ?? {};
       // A summary issue has no room for the evidence.
       if (!action || action === 'summarised') this.#run.emit({ type: 'issue:drafted', test_ids, draft });
-      if (cabinet && entry && action)
-        this.#run.emit({ type: 'issue:filed', test_ids, issue: cabinet.link(entry), action, fingerprint });
+      if (!cabinet || !entry || !action) continue;
+      // A person declined what they saw. A test that has begun to fail since may show something worse.
+      const seen = action === 'declined' ? new Set(this.#keys.idsIn(entry.marker)) : undefined;
+      const known = seen && test_ids.filter((id) => seen.has(id));
+      this.#run.emit(
+        compact({ type: 'issue:filed', test_ids, issue: cabinet.link(entry), action, fingerprint, known }),
+      );
     }
   }
 
   async #settleIn(tracker: IssueTracker, findings: Finding[], results: RunResults) {
-    const { maxNewIssues, closeFixed = tracker.local } = this.#options;
     const cabinet = this.#open(tracker);
     const known = await cabinet.entries();
-    const filed = known ? await file(findings, cabinet, known, maxNewIssues) : new Map<string, Filed>();
+    const filed = known ? await file(findings, cabinet, known, this.#options.maxNewIssues) : new Map<string, Filed>();
     const open = [...(known?.values() ?? [])].filter(({ issue }) => issue.state === 'open');
     const linked = new Set([...filed.values()].map(({ entry }) => entry));
     const ran = testsOf(results).map(({ id }) => id);
     await this.#readGuidance(cabinet, [...new Set([...open, ...linked])], ran);
-    const isFixed = open.length > 0 ? this.#keys.proof(results) : () => false;
-    for (const entry of open.filter((each) => isOursToChange(each) && !linked.has(each) && isFixed(each.marker))) {
-      const closed = Boolean(closeFixed && (await this.#close(cabinet, entry, results)));
-      const test_ids = this.#keys.idsIn(entry.marker);
-      this.#run.emit({ type: 'issue:fixed', fix: { issue: cabinet.link(entry), test_ids, closed } });
-    }
+    await this.#closeFixed(
+      cabinet,
+      open.filter((each) => isOursToChange(each) && !linked.has(each)),
+      results,
+    );
 
     const unfiled = findings.filter(({ marker }) => !filed.has(marker.fingerprint));
     const outbox = this.#outboxOf(tracker);
@@ -105,6 +108,25 @@ export class Lifecycle {
     return placed;
   }
 
+  async #closeFixed(cabinet: Cabinet, entries: Entry[], results: RunResults): Promise<void> {
+    if (entries.length === 0) return;
+    const { closeFixed = cabinet.tracker.local } = this.#options;
+    const unproven = this.#keys.proof(results);
+    for (const entry of entries) {
+      const [issue, missing] = [cabinet.link(entry), unproven(entry.marker)];
+      if (missing === 0) {
+        const closed = Boolean(closeFixed && (await this.#close(cabinet, entry, results)));
+        this.#run.emit({ type: 'issue:fixed', fix: { issue, test_ids: this.#keys.idsIn(entry.marker), closed } });
+      } else if (missing !== undefined) {
+        const why = `${count(missing, 'test')} that had the failure did not run, and the others passed`;
+        this.#warn(
+          'issue_left_open',
+          `${issue.url ?? `Issue ${issue.id}`} stays open: ${why}. Run them too, or close it yourself.`,
+        );
+      }
+    }
+  }
+
   /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
   async #keep(unfiled: Finding[], filed: Map<string, Filed>, outbox: Cabinet, results: RunResults) {
     const to = nameOf(this.#options.tracker ?? outbox.tracker);
@@ -113,7 +135,8 @@ export class Lifecycle {
     for (const copy of [...copies.values()].filter((each) => isPendingFor(to, each))) {
       const moved = filed.get(copy.marker.fingerprint);
       if (moved) await markAsMoved(copy, moved, outbox);
-      else if (this.#keys.proof(results)(copy.marker)) await this.#close(outbox, copy, results);
+      else if (this.#options.closeFixed && this.#keys.proof(results)(copy.marker) === 0)
+        await this.#close(outbox, copy, results);
     }
     const pending = { to, at: results.metadata.completed_at };
     const waiting = unfiled.map((finding) => ({ ...finding, marker: { ...finding.marker, pending } }));

@@ -6,7 +6,7 @@ import type { IssueChange, IssueComment, TrackedIssue } from './tracker.js';
 const FORMAT_VERSION = 1;
 const DIVIDER = '<!-- mcp-uat comments: what you write below is guidance for this test -->';
 const HEADING = '## Comments';
-const OUR_COMMENT = /^<!-- mcp-uat comment -->\n(?:\*\*mcp-uat\*\*.*\n\n)?([\s\S]*?)\n<!-- mcp-uat end -->$/m;
+const OUR_COMMENT = /^<!-- mcp-uat comment -->\s*\n(?:\*\*mcp-uat\*\*.*\n)?([\s\S]*?)\n<!-- mcp-uat end -->/m;
 
 /** A local issue in its three parts. People edit these files, so each part is kept as it was written. */
 export interface IssueFile extends Pick<TrackedIssue, 'title' | 'body' | 'state' | 'decision'> {
@@ -43,7 +43,11 @@ export function parseIssueFile(text: string): IssueFile | undefined {
   const title = tryParseJson(read('title'));
   const [state = ''] = names('state');
   const closed = /^(closed|done|fixed|resolved)$/i.test(state) || decisionIn([state], true) !== undefined;
-  const at = rest.includes(DIVIDER) ? rest.lastIndexOf(DIVIDER) : rest.length;
+  // People may delete the divider. The heading then counts if it comes after the issue's marker.
+  const heading = rest.includes('<!-- mcp-uat {')
+    ? rest.indexOf(`\n${HEADING}`, rest.lastIndexOf('<!-- mcp-uat {'))
+    : -1;
+  const at = [rest.lastIndexOf(DIVIDER), heading, rest.length].find((index) => index !== -1);
   return {
     frontMatter,
     fingerprint,
@@ -56,7 +60,7 @@ export function parseIssueFile(text: string): IssueFile | undefined {
     state: closed ? 'closed' : 'open',
     decision: decisionIn([state, ...names('state_reason'), ...names('labels')], closed),
     body: rest.slice(0, at).trim(),
-    thread: rest.slice(at + DIVIDER.length).trim() || HEADING,
+    thread: rest.slice(at).replace(DIVIDER, '').trim() || HEADING,
   };
 }
 
@@ -75,7 +79,7 @@ export function withComment(file: IssueFile, body: string): string {
 /** Whatever stands between our own comments was written by someone who can write to the file. */
 export function commentsIn({ thread }: IssueFile): IssueComment[] {
   return thread
-    .replace(/^#+ Comments$/m, '')
+    .replace(/^#+ Comments[ \t]*$/m, '')
     .split(OUR_COMMENT)
     .map((body, i) => ({ author: i % 2 === 1 ? 'mcp-uat' : 'a maintainer', body: body.trim(), trusted: true }))
     .filter(({ body }) => body !== '');

@@ -1,7 +1,7 @@
 import { field } from '../core/json.js';
 import { tryParseJson } from '../core/json-text.js';
+import { fit } from '../core/markdown-fit.js';
 import { SEVERITIES, type Severity } from '../plan/types.js';
-import { fit } from './fit.js';
 
 export const MARKER_VERSION = 1;
 
@@ -9,6 +9,8 @@ export const MARKER_VERSION = 1;
 export interface Marker {
   version: number;
   fingerprint: string;
+  /** A looser digest, which finds the issue again when its message has a new id in it. */
+  likeness?: string;
   /** A digest of the server and the scope. */
   subject: string;
   severity: Severity;
@@ -51,6 +53,7 @@ export function markerIn(body: string): Marker | undefined {
   return {
     version: Number(field(data, 'version')),
     fingerprint,
+    likeness: text(field(data, 'likeness')) || undefined,
     subject: text(field(data, 'subject')),
     severity: SEVERITIES.find((level) => level === field(data, 'severity')) ?? 'medium',
     tests: list('tests'),

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import type { Json } from '../core/json.js';
 import { stringifyJson, tryParseJson } from '../core/json-text.js';
-import { fenced } from '../core/markdown.js';
+import { code, fenced } from '../core/markdown.js';
 import { shellWord } from '../core/text.js';
 import type { RunMetadata } from '../results/types.js';
 
@@ -32,7 +32,8 @@ export function howToRerun(id: string, { server, scope }: RunMetadata, rerun: Re
   ];
   const command = transport === 'stdio' ? ` -- ${address}` : address ? '' : ' -- <server command>';
   const first = rerun.planFile ? '' : ', once `savePlan` has put the plan in a file';
-  return `This runs just that test, with its set-up and cleanup${first}:\n\n${fenced(words.map(shellWord).join(' ') + command, 'sh')}`;
+  const names = [...rerun.secrets, ...env].map(code).join(', ');
+  return `This runs just that test, with its set-up and cleanup${first}${names && `, given ${names} in your environment`}:\n\n${fenced(words.map(shellWord).join(' ') + command, 'sh')}`;
 }
 
 /** `--var` reads JSON where it can, so text that looks like JSON needs its quotes. */

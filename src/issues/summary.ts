@@ -1,8 +1,9 @@
 import { digest } from '../core/digest.js';
 import { inline } from '../core/markdown.js';
-import { count } from '../core/text.js';
+import { count, oneLine } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import { type Cabinet, type Entry, isOursToChange } from './cabinet.js';
+import { inert } from './draft.js';
 import type { Finding } from './findings.js';
 import { keyOf } from './marker.js';
 
@@ -58,10 +59,17 @@ function summaryOf(held: Finding[]): Finding | undefined {
       .join('\n'),
   ].join('\n\n');
   return {
-    draft: { ...worst.draft, title: 'UAT Failures: summary of the rest', body, fingerprint, tool: undefined },
+    draft: {
+      ...worst.draft,
+      title: inert(oneLine(`UAT Failures: summary of the rest${worst.about ? ` (${worst.about})` : ''}`)),
+      body,
+      fingerprint,
+      tool: undefined,
+    },
     marker: {
       ...worst.marker,
       fingerprint,
+      likeness: undefined,
       looks: [],
       tests: [...new Set(held.flatMap(({ marker }) => marker.tests))],
       holds: worstFirst.map(({ marker }) => keyOf(marker.fingerprint)),

@@ -1,5 +1,7 @@
 import { oneLine, shorten } from '../core/text.js';
+import { countStatuses } from '../results/coverage.js';
 import type { Counts } from '../results/types.js';
+import { isKnownFailure } from '../results/verdict.js';
 import { exhibitsOf } from './evidence.js';
 import { escapeMarkup } from './markup.js';
 import type { FailedTest, ReportData, ReportPhase, ReportTest } from './types.js';
@@ -10,7 +12,8 @@ const ELEMENTS = { fail: 'failure', error: 'error', skip: 'skipped' } as const;
 /** JUnit XML, with a suite for each phase. */
 export function renderJunit(report: ReportData): string {
   const failed = new Map(report.failures.flatMap((lead) => [lead, ...lead.related]).map((test) => [test.id, test]));
-  const phases = [...report.phases, ...verdictPhase(report)];
+  const tested = report.phases.map(withKnownSkipped);
+  const phases = [...tested, ...verdictPhase(report, tested)];
   const total = (key: keyof Counts) => phases.reduce((sum, phase) => sum + phase.summary[key], 0);
   const counts = { pass: total('pass'), fail: total('fail'), error: total('error'), skip: total('skip') };
   return [
@@ -25,9 +28,20 @@ export function renderJunit(report: ReportData): string {
   ].join('\n');
 }
 
+/** A known failure must not turn a build red, and JUnit has no other way to say so. */
+function withKnownSkipped(phase: ReportPhase): ReportPhase {
+  const tests = phase.tests.map(
+    (test): ReportTest =>
+      isKnownFailure(test)
+        ? { ...test, status: 'skip', reason: `Known failure. ${test.known_failure}\n${test.reason}` }
+        : test,
+  );
+  return { ...phase, tests, summary: countStatuses(tests) };
+}
+
 /** CI systems show skipped tests, and no tests at all, as green. A run that did not pass needs one red test. */
-function verdictPhase(report: ReportData): ReportPhase[] {
-  if (report.verdict === 'PASS' || report.summary.fail + report.summary.error > 0) return [];
+function verdictPhase(report: ReportData, phases: ReportPhase[]): ReportPhase[] {
+  if (report.verdict === 'PASS' || phases.some(({ summary }) => summary.fail + summary.error > 0)) return [];
   const reason = `${report.verdict}: ${verdictDetail(report)}`;
   const test: ReportTest = { id: 'verdict', name: 'The run is complete', tool: 'run', status: 'error', reason };
   const summary = { pass: 0, fail: 0, error: 1, skip: 0 };

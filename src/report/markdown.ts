@@ -1,18 +1,55 @@
 import { code, fenced, inline } from '../core/markdown.js';
+import { fit } from '../core/markdown-fit.js';
+import { oneLine } from '../core/text.js';
 import type { Block, Line, Span } from './outline.js';
 import type { RenderOptions } from './renderers.js';
 import { sectionsOf } from './sections.js';
 import type { ReportData } from './types.js';
 import { verdictDetail } from './wording.js';
 
-/** GitHub-flavoured Markdown with no HTML in it. */
+/** A comment on GitHub takes 65,536 characters, and a step summary 1 MiB. */
+const LENGTHS = { default: 65_000, minimal: 65_000, detailed: 1_000_000 };
+/** How many rows, items and subsections to show of each kind, in ever shorter versions. */
+const ALLOWANCES = [Number.POSITIVE_INFINITY, 1000, 200, 50, 20, 10, 5, 3, 1];
+
+/** GitHub-flavoured Markdown with no HTML in it. A report that is too long shortens its lists until it fits. */
 export function renderMarkdown(report: ReportData, options: RenderOptions): string {
-  const parts = [
-    `# Acceptance report: ${inline(report.title)}`,
+  const { template = 'default', maxLength = LENGTHS[template] } = options;
+  const head = [
+    `# Acceptance report: ${inline(oneLine(report.title))}`,
     `**${report.verdict}**: ${inline(verdictDetail(report))}`,
-    ...sectionsOf(report, options).flatMap(({ title, blocks }) => [`## ${title}`, ...blocks.map(block)]),
   ];
-  return `${parts.join('\n\n')}\n`;
+  const sections = sectionsOf(report, options);
+  let text = '';
+  for (const most of ALLOWANCES) {
+    // Every row takes some room, so a version with too many need not be written to know that it is too long.
+    if (Math.min(most, report.summary.total_tests) * 10 > maxLength && template !== 'minimal') continue;
+    const parts = sections.flatMap(({ title, blocks }) => [`## ${title}`, ...shortened(blocks, most).map(block)]);
+    text = `${[...head, ...parts].join('\n\n')}\n`;
+    if (Buffer.byteLength(text) <= maxLength) return text;
+  }
+  return fit(text, maxLength);
+}
+
+function shortened(blocks: Block[], most: number): Block[] {
+  const more = (amount: number): Block[] =>
+    amount > 0
+      ? [
+          {
+            kind: 'paragraph',
+            line: [`… and ${amount.toLocaleString('en-US')} more, which the HTML and JSON reports have.`],
+          },
+        ]
+      : [];
+  // A reason and its tests are two blocks, and a subsection is one.
+  const room = blocks[0]?.kind === 'card' ? most : Math.max(most * 2, 10);
+  const kept = blocks.slice(0, room).flatMap((part): Block[] => {
+    if (part.kind === 'card') return [{ ...part, blocks: shortened(part.blocks, most) }];
+    if (part.kind === 'table') return [{ ...part, rows: part.rows.slice(0, most) }, ...more(part.rows.length - most)];
+    if (part.kind === 'list') return [{ ...part, items: part.items.slice(0, most) }, ...more(part.items.length - most)];
+    return [part];
+  });
+  return [...kept, ...more(blocks.slice(room).filter(({ kind }) => kind !== 'list').length)];
 }
 
 function block(part: Block): string {

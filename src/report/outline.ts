@@ -1,9 +1,10 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import type { IssueLink, Status } from '../results/types.js';
+import { count, oneLine } from '../core/text.js';
+import type { Counts, IssueLink, Status } from '../results/types.js';
 import type { Exhibit } from './evidence.js';
-import { issueName } from './wording.js';
+import { issueName, MARKS, tally } from './wording.js';
 
-/** A part of a document. Sections say what a report holds; Markdown and HTML only say how it looks, and escape it. */
+/** A part of a document. Sections say what a report holds; the renderer only says how it looks, and escapes it. */
 export interface Section {
   title: string;
   blocks: Block[];
@@ -15,8 +16,8 @@ export type Block =
   | { kind: 'facts'; facts: Fact[] }
   | { kind: 'table'; columns: string[]; rows: Line[][] }
   | { kind: 'exhibit'; exhibit: Exhibit }
-  /** A subsection. A folded one starts closed, where the format can do that. */
-  | { kind: 'card'; title: Line; status: Status; folded?: boolean; blocks: Block[] };
+  /** A subsection. */
+  | { kind: 'card'; title: Line; blocks: Block[] };
 
 export type Fact = [label: string, value: Line];
 
@@ -59,4 +60,19 @@ export function issueSpan(issue: IssueLink, directory: string | undefined): Span
   const target = directory === undefined ? path : relative(directory, path).replaceAll(sep, '/');
   const shown = isAbsolute(path) ? target : path;
   return { kind: 'link', text: shown, href: target.split('/').map(encodeURIComponent).join('/') };
+}
+
+/** How many tests a list names before it only counts. The last section has them all. */
+export const MOST_NAMED = 10;
+
+export const named = ({ id, name }: { id: string; name: string }): Line => [codeSpan(id), oneLine(name)];
+
+export const marked = (status: Status, text: string) => statusSpan(status, `${MARKS[status]} ${text}`.trim());
+
+export const marks = (counts: Counts): Line =>
+  tally(counts).map(({ status, amount }) => marked(status, String(amount)));
+
+export function someOf(tests: { id: string; name: string }[]): Line[] {
+  const rest = tests.length - MOST_NAMED;
+  return rest > 1 ? [...tests.slice(0, MOST_NAMED).map(named), [`and ${count(rest, 'other')}`]] : tests.map(named);
 }

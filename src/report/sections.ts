@@ -1,6 +1,5 @@
 import { preview } from '../core/json-text.js';
 import { count, oneLine, shorten } from '../core/text.js';
-import type { Counts, Status } from '../results/types.js';
 import { exhibitsOf } from './evidence.js';
 import {
   type Block,
@@ -9,24 +8,30 @@ import {
   issueSpan,
   type Line,
   listOf,
+  MOST_NAMED,
+  marked,
+  marks,
+  named,
   type Section,
+  someOf,
   statusSpan,
   tableOf,
 } from './outline.js';
 import type { RenderOptions } from './renderers.js';
+import { causes, changes, history, nowPassing } from './sections-changes.js';
 import type { Failure, ReportData, TestGroup } from './types.js';
 import * as say from './wording.js';
-
-/** How many tests a list names before it only counts. The last section has them all. */
-const MOST_NAMED = 10;
 
 const SECTIONS: [title: string, build: (report: ReportData, options: RenderOptions) => Block[]][] = [
   ['Summary', summary],
   ['Commentary', (report) => say.commentaryParagraphs(report).map((text) => ({ kind: 'paragraph', line: [text] }))],
   ['Changes since the baseline', changes],
+  ['Known failures that now pass', nowPassing],
+  ['Likely causes', causes],
   ['Failures', (report, options) => report.failures.map((entry) => failure(entry, report, options))],
   ['Could not be carried out or decided', (report) => reasons(report.errors)],
   ['Skipped', (report) => reasons(report.skipped)],
+  ['History', history],
   ['Repeated tests', repeated],
   ['Decided by Claude', judged],
   ['Issues', issues],
@@ -41,12 +46,20 @@ const SECTIONS: [title: string, build: (report: ReportData, options: RenderOptio
 
 /** The report as a document, the most pressing first. A section with nothing to say is left out. */
 export function sectionsOf(report: ReportData, options: RenderOptions): Section[] {
-  return SECTIONS.map(([title, build]) => ({ title, blocks: build(report, options) })).filter(
-    ({ blocks }) => blocks.length > 0,
-  );
+  const wanted =
+    options.template === 'minimal'
+      ? SECTIONS.slice(
+          0,
+          SECTIONS.findIndex(([title]) => title === 'Failures'),
+        )
+      : SECTIONS;
+  return wanted
+    .map(([title, build]) => ({ title, blocks: build(report, options) }))
+    .filter(({ blocks }) => blocks.length > 0);
 }
 
-function summary({ run, summary, coverage, commentary }: ReportData): Block[] {
+function summary(report: ReportData): Block[] {
+  const { run, summary, coverage, commentary, executive_summary } = report;
   const { server, model, resumed_from } = run;
   const { usage } = summary;
   const outcomes = say
@@ -69,21 +82,16 @@ function summary({ run, summary, coverage, commentary }: ReportData): Block[] {
       ],
     ],
   ];
+  for (const { kind, tested, total } of say.offerings(report).reverse())
+    facts.splice(2, 0, [kind === 'resources' ? 'Resources' : 'Prompts', [`${tested} of ${total} tested`]]);
   if (resumed_from) facts.push(['Resumed', ['from', codeSpan(resumed_from)]]);
   if (model || tokens) facts.push(['Model', [model ? codeSpan(model) : '', tokens ?? '']]);
   if (commentary?.usage) facts.push(['Commentary', [codeSpan(commentary.model ?? ''), say.spending(commentary.usage)]]);
-  return [{ kind: 'facts', facts }];
-}
-
-function changes({ comparison }: ReportData): Block[] {
-  if (!comparison) return [];
-  const { server_name, started_at, verdict } = comparison.baseline;
-  const rows = say.CHANGES.flatMap(({ key, label, status }) =>
-    comparison[key].map((test) => [[statusSpan(status, label)], named(test), [say.transition(test)]]),
-  );
-  const line = [`The baseline is ${server_name} at ${say.timestamp(started_at)}, whose verdict was ${verdict}.`];
-  if (rows.length === 0) line.push('Nothing has changed.');
-  return [{ kind: 'paragraph', line }, ...tableOf(['Change', 'Test', 'Status'], rows)];
+  const shown = run.imported_from ? facts.filter(([label]) => label === 'Tests' || label === 'Run') : facts;
+  return [
+    { kind: 'paragraph', line: executive_summary },
+    { kind: 'facts', facts: shown },
+  ];
 }
 
 function failure(entry: Failure, report: ReportData, { directory }: RenderOptions): Block {
@@ -103,7 +111,7 @@ function failure(entry: Failure, report: ReportData, { directory }: RenderOption
   }
   blocks.push(...exhibitsOf(entry).map((exhibit): Block => ({ kind: 'exhibit', exhibit })));
   const title = [marked('fail', ''), ...named(entry), entry.severity ? statusSpan('fail', `(${entry.severity})`) : ''];
-  return { kind: 'card', status: 'fail', title, blocks };
+  return { kind: 'card', title, blocks };
 }
 
 function reasons(groups: TestGroup[]): Block[] {
@@ -205,7 +213,7 @@ function leftBehind(report: ReportData): Block[] {
 }
 
 function phases(report: ReportData): Block[] {
-  return report.phases.map(({ id, name, status, summary, tests }) => {
+  return report.phases.map(({ id, name, summary, tests }) => {
     const rows = tests.map((test) => [
       [marked(test.status, say.STATUS_WORDS[test.status])],
       named(test),
@@ -213,17 +221,6 @@ function phases(report: ReportData): Block[] {
       [test.duration_ms === undefined ? '' : statusSpan('skip', say.duration(test.duration_ms))],
     ]);
     const title = [codeSpan(id), oneLine(name), ...marks(summary)];
-    return { kind: 'card', status, folded: true, title, blocks: tableOf(['Status', 'Test', 'Tool', 'Time'], rows) };
+    return { kind: 'card', title, blocks: tableOf(['Status', 'Test', 'Tool', 'Time'], rows) };
   });
-}
-
-const named = ({ id, name }: { id: string; name: string }): Line => [codeSpan(id), oneLine(name)];
-
-const marked = (status: Status, text: string) => statusSpan(status, `${say.MARKS[status]} ${text}`.trim());
-
-const marks = (counts: Counts): Line => say.tally(counts).map(({ status, amount }) => marked(status, String(amount)));
-
-function someOf(tests: { id: string; name: string }[]): Line[] {
-  const rest = tests.length - MOST_NAMED;
-  return rest > 1 ? [...tests.slice(0, MOST_NAMED).map(named), [`and ${count(rest, 'other')}`]] : tests.map(named);
 }

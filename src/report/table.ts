@@ -1,37 +1,36 @@
 import { preview } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
+import { lastWords } from '../results/cause-rules.js';
 import type { Counts, TestResult } from '../results/types.js';
 import type { RenderOptions } from './renderers.js';
-import { aligned, hanging, type Paint, painter, widthOf } from './terminal.js';
+import { causes, changes, history, nowPassing } from './table-changes.js';
+import { aligned, fact, hanging, MOST, type Paint, painter, type Screen, some, widthOf } from './terminal.js';
 import type { Failure, ReportData, TestGroup } from './types.js';
 import * as say from './wording.js';
 
 export { type Paint, painter };
 
-/** A terminal has no room for everything. The other formats have. */
-const MOST = { failures: 25, rows: 40, entries: 10, names: 3 };
-
-interface Screen {
-  paint: Paint;
-  width: number;
-}
-
 /** The eye rests at the bottom of a terminal, so what matters most comes last. */
 const SECTIONS: [title: string, lines: (report: ReportData, screen: Screen) => string[]][] = [
   ['Phases', phases],
   ['Coverage', coverage],
+  ['Resources and prompts', offerings],
   ['Untested tools', untested],
   ['Warnings', warnings],
   ['Restarts', restarts],
   ['Left behind', leftBehind],
   ['Repeated tests', repeated],
+  ['History', history],
   ['Skipped', (report, screen) => reasons(report.skipped, 'skip', screen)],
   ['Could not be carried out or decided', (report, screen) => reasons(report.errors, 'error', screen)],
   ['Fixed issues', fixedIssues],
   ['Failures', failures],
+  ['Likely causes', causes],
+  ['Known failures that now pass', nowPassing],
   ['Changes since the baseline', changes],
   ['Commentary', (report, { width }) => say.commentaryParagraphs(report).flatMap((text) => hanging('  ', text, width))],
   ['Model', modelUse],
+  ['Incomplete results', ({ run }, { width }) => (run.incomplete ? hanging('  ', run.incomplete, width) : [])],
 ];
 
 /** The report for a terminal. Its last line is the verdict. */
@@ -98,6 +97,13 @@ function coverage({ coverage }: ReportData, screen: Screen): string[] {
   return rows.length > 0
     ? aligned([['', '', ...columns.map(({ label }) => paint('dim', label.toLowerCase()))], ...rows])
     : [];
+}
+
+function offerings(report: ReportData, { width }: Screen): string[] {
+  return say.offerings(report).flatMap(({ kind, tested, total, untested }) => {
+    const rest = untested.length > 0 ? `; not ${say.firstOf(untested, MOST.names)}` : '';
+    return hanging('  ', `${tested} of ${total} ${kind} tested${rest}`, width);
+  });
 }
 
 function untested({ coverage }: ReportData, screen: Screen): string[] {
@@ -171,29 +177,13 @@ function failures(report: ReportData, screen: Screen): string[] {
 
 function failure(entry: Failure, report: ReportData, screen: Screen): string[] {
   const facts = say.failureFacts(entry);
-  const lastWords =
-    entry.failure_kind === 'crash' &&
-    entry.stderr
-      ?.trim()
-      .split('\n')
-      .findLast((line) => /error|panic|fatal/i.test(line));
-  if (lastWords) facts.push(['stderr', lastWords]);
+  const words = entry.failure_kind === 'crash' && lastWords(entry.stderr);
+  if (words) facts.push(['stderr', words]);
   facts.push(...say.diagnosisFacts(entry, report), ...say.guidanceFacts(entry, report));
   if (entry.issue) facts.push(['issue', say.issueName(entry.issue)]);
   const others = entry.related.map(({ id }) => id);
   if (others.length > 0) facts.push(['also', `${say.firstOf(others, MOST.entries)} failed for the same cause`]);
   return facts.flatMap(([label, text]) => fact(label, text, screen));
-}
-
-function changes({ comparison }: ReportData, screen: Screen): string[] {
-  if (!comparison) return [];
-  const lines = say.CHANGES.flatMap(({ key, label, status }) =>
-    some(comparison[key], status === 'skip' ? MOST.names : MOST.rows, screen, (test) => {
-      const detail = status === 'pass' || status === 'fail' ? '' : ` (${say.transition(test)})`;
-      return hanging(`  ${screen.paint(status, label.padEnd(11))}`, `${test.id}  ${test.name}${detail}`, screen.width);
-    }),
-  );
-  return lines.length > 0 ? lines : ['  Nothing has changed.'];
 }
 
 function totals({ summary, issues }: ReportData, screen: Screen): string {
@@ -212,15 +202,4 @@ function outcomes(counts: Counts, { paint }: Screen): string {
     .tally(counts)
     .map(({ status, amount }) => paint(status, `${amount.toLocaleString('en-US')} ${say.STATUS_WORDS[status]}`))
     .join(', ');
-}
-
-function fact(label: string, text: string, { paint, width }: Screen): string[] {
-  return hanging(`    ${paint('dim', label.padEnd(10))}`, text, width);
-}
-
-/** The lines of the first entries, then how many more there are. */
-function some<T>(entries: T[], most: number, { paint }: Screen, lines: (entry: T) => string[]): string[] {
-  const rest = entries.length - most;
-  if (rest <= 1) return entries.flatMap(lines);
-  return [...entries.slice(0, most).flatMap(lines), paint('dim', `  … and ${rest.toLocaleString('en-US')} more`)];
 }

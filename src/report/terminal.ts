@@ -6,6 +6,14 @@ const STYLES = { pass: 32, fail: 31, error: 33, skip: 2, dim: 2, bold: 1 };
 /** Gives text the colour of a status, or an emphasis. */
 export type Paint = (style: keyof typeof STYLES, text: string) => string;
 
+export interface Screen {
+  paint: Paint;
+  width: number;
+}
+
+/** A terminal has no room for everything. The other formats have. */
+export const MOST = { failures: 25, rows: 40, entries: 10, causes: 5, names: 3 };
+
 /** A painter. Without `color` it returns text as it is. */
 export function painter(color = false): Paint {
   return (style, text) => (color && text !== '' ? `\u001b[${STYLES[style]}m${text}\u001b[0m` : text);
@@ -43,4 +51,15 @@ export function hanging(lead: string, text: string, width: number): string[] {
     } else line += ` ${word}`;
   }
   return [...lines, line].map((part, i) => (i === 0 ? lead : ' '.repeat(indent)) + part);
+}
+
+export function fact(label: string, text: string, { paint, width }: Screen): string[] {
+  return hanging(`    ${paint('dim', label.padEnd(10))}`, text, width);
+}
+
+/** The lines of the first entries, then how many more there are. */
+export function some<T>(entries: T[], most: number, { paint }: Screen, lines: (entry: T) => string[]): string[] {
+  const rest = entries.length - most;
+  if (rest <= 1) return entries.flatMap(lines);
+  return [...entries.slice(0, most).flatMap(lines), paint('dim', `  … and ${rest.toLocaleString('en-US')} more`)];
 }

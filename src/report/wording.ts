@@ -3,6 +3,9 @@ import { count, oneLine } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
 import type { TestChange } from '../results/comparison.js';
 import { percentage } from '../results/coverage.js';
+import type { FlakyTest, History } from '../results/history.js';
+import type { SlowerTool } from '../results/latency.js';
+import type { ToolChange } from '../results/tool-changes.js';
 import type { Counts, IssueLink, Status, TestResult, Usage } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
 import type { FailedTest, MatrixColumn, MatrixRow, ReportData, ReportIssue } from './types.js';
@@ -44,11 +47,14 @@ export const CHANGES = [
 ] as const;
 
 /** What follows the verdict on its line: `4 of 6 tools tested; 2 tests failed`. */
-export function verdictDetail({ coverage, reasons, summary }: ReportData): string {
+export function verdictDetail({ coverage, reasons, summary, run, now_passing }: ReportData): string {
   const why =
     reasons.length > 0 ? reasons.map((reason) => oneLine(reason, 500)) : [`${count(summary.pass, 'test')} passed`];
   const known = summary.known_failures > 0 ? [count(summary.known_failures, 'known failure')] : [];
-  return [`${coverage.tested} of ${coverage.total} tools tested`, ...why, ...known].join('; ');
+  if (now_passing.length > 0)
+    known.push(count(now_passing.length, 'known failure now passes', 'known failures now pass'));
+  const tools = run.imported_from ? [] : [`${coverage.tested} of ${coverage.total} tools tested`];
+  return [...tools, ...why, ...known].join('; ');
 }
 
 /** The statuses that occur, each with its amount. */
@@ -144,6 +150,49 @@ function chain(tools: string[]): string {
 /** `pass → fail`, or the one status of a test that is in only one of the runs. */
 export function transition({ before, after }: TestChange): string {
   return [before, after].flatMap((status) => (status ? STATUS_WORDS[status] : [])).join(' → ');
+}
+
+/** The resources and prompts that the server lists, each kind with how much of it was tested. */
+export function offerings({ coverage: { resources, prompts } }: ReportData) {
+  return Object.entries({ resources, prompts }).flatMap(([kind, counts]) => (counts?.total ? { kind, ...counts } : []));
+}
+
+/** `create_note: input.tags is new, and required`, a line for each way in which a tool has changed. */
+export function toolChangeLines({
+  tool,
+  change,
+  breaking,
+  details,
+}: ToolChange): { text: string; breaking: boolean }[] {
+  if (details.length === 0) return [{ text: `${tool} was ${change}`, breaking }];
+  return details.map((detail) => ({ text: `${tool}: ${detail.description}`, breaking: detail.breaking }));
+}
+
+export function slowdown({ tool, before_ms, after_ms, samples }: SlowerTool): string {
+  return `${tool}: ${duration(before_ms)} → ${duration(after_ms)}, the median of ${count(samples, 'test')}`;
+}
+
+/** `failed 3 of 10 runs (30%)`. */
+export function flakiness({ failures, runs }: FlakyTest): string {
+  return `failed ${failures} of ${count(runs, 'run')} (${percentage(failures, runs)}%)`;
+}
+
+/** The last thirty values of each trend as a row of bars, with the first and the last of them in figures. */
+export function trends({ runs }: History): { label: string; bars: string; span: string }[] {
+  const series: [label: string, key: 'pass_rate' | 'coverage' | 'median_ms', show: (value: number) => string][] = [
+    ['pass rate', 'pass_rate', (value) => `${value}%`],
+    ['coverage', 'coverage', (value) => `${value}%`],
+    ['latency', 'median_ms', duration],
+  ];
+  return series.flatMap(([label, key, show]) => {
+    const values = runs.slice(-30).flatMap((run) => run[key] ?? []);
+    const [low, high] = [Math.min(...values), Math.max(...values)];
+    if (values.length < 2 || (key === 'coverage' && runs.every(({ tools }) => tools === 0))) return [];
+    const bars = values
+      .map((value) => '▁▂▃▄▅▆▇█'[high === low ? 3 : Math.round(((value - low) / (high - low)) * 7)])
+      .join('');
+    return { label, bars, span: `${show(values[0] ?? 0)} → ${show(values.at(-1) ?? 0)}` };
+  });
 }
 
 /** Each message once, with the tools and tests that it is about. */

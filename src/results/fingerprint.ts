@@ -3,6 +3,10 @@ import { mapStrings } from '../core/json.js';
 import type { RunResults, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
 
+const DAY_OR_MONTH = String.raw`\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?|[ap]m)\b`;
+/** The name of a day or a month is part of a date where a number stood beside it. */
+const DATE = new RegExp(`(?:${DAY_OR_MONTH}[ ,.]{1,2}){0,2}#(?:[ ,.]{1,2}${DAY_OR_MONTH})?`, 'g');
+
 /** Failures that have one cause. The first is the one to describe. */
 export interface FailureGroup {
   fingerprint: string;
@@ -32,8 +36,25 @@ export function groupFailures(results: RunResults): FailureGroup[] {
 export function appearanceOf(test: TestResult, runId = ''): string {
   const seen = (test.criteria_results ?? []).map(({ met, actual = '' }) => (met === false ? actual : ''));
   // A longer text is a reply that was cut, or a list that grows.
-  const steady = seen.filter((text) => text.length < 200).map((text) => withoutValues(text, test, runId));
+  const steady = seen.filter((text) => text.length < 200).map((text) => blurred(text, test, runId));
   return [...new Set(steady)].join('\n');
+}
+
+/**
+ * A looser identity for a failure that is known by its message. A generated id need not have a digit, so every long
+ * word is left out.
+ */
+export function likenessOf(test: TestResult, runId = ''): string | undefined {
+  const { tool, failure_kind, error_details = '' } = test;
+  const message = blurred(error_details.replace(/^[^:]*: /, ''), test, runId);
+  // With too few words left, any two messages would be alike.
+  const isTelling = (message.match(/\p{L}+/gu)?.length ?? 0) >= 3;
+  const hasMessage = failure_kind === 'unexpected_error' || failure_kind === 'internal_error';
+  return hasMessage && isTelling ? digest([tool, failure_kind, message]) : undefined;
+}
+
+function blurred(text: string, test: TestResult, runId: string): string {
+  return withoutValues(text, test, runId).replace(/[\w-]{8,}/g, '#');
 }
 
 /** What went wrong, without what only this test or this run would say. */
@@ -73,7 +94,7 @@ export function withoutValues(message: string, { parameters = {} }: TestResult, 
     (text, value) => text.replaceAll(value.toLowerCase(), '0'),
     message.slice(0, 2000).toLowerCase(),
   );
-  return general.replace(/[\w-]*\d[\w.:+-]*/g, '#');
+  return general.replace(/[\w-]*\d[\w.:+-]*/g, '#').replace(DATE, '#');
 }
 
 export function withoutIdentifiers(text: string): string {

@@ -17,7 +17,7 @@ export interface KnownFailure {
   /** The test's name, or its id. A name survives renumbering. */
   test?: string;
   tool?: string;
-  /** With this, only that very failure is accepted, in whichever test it shows. */
+  /** With this, only that very failure is accepted: in the `test`, or with none in any test. */
   fingerprint?: string;
   reason?: string;
 }
@@ -109,9 +109,10 @@ export function applyKnownFailures(results: RunResults, known: readonly KnownFai
   for (const entry of known) {
     const { test = '', tool, fingerprint, reason = 'It is on the list of known failures.' } = entry;
     const named = (byId.get(test) ?? byName.get(test) ?? []).filter((each) => (tool ?? each.tool) === each.tool);
-    const failing = fingerprint
-      ? (byFingerprint.get(fingerprint) ?? [])
-      : named.filter(({ status }) => status === 'fail');
+    const suspects = test ? named : (byFingerprint.get(fingerprint) ?? []);
+    const failing = suspects.filter(
+      (each) => each.status === 'fail' && (!fingerprint || fingerprints.get(each) === fingerprint),
+    );
     for (const each of failing) reasons.set(each, reason);
     if (failing.length === 0 && named.length > 0 && named.every(({ status }) => status === 'pass')) passing.push(entry);
   }
@@ -120,11 +121,10 @@ export function applyKnownFailures(results: RunResults, known: readonly KnownFai
   return { results: { ...results, phases }, passing };
 }
 
-/** An entry for each distinct failure of a run. Those that were known keep their reasons. */
+/** An entry for each failed test of a run. Those that were known keep their reasons. */
 export function knownFailuresOf(results: RunResults): KnownFailure[] {
-  const fingerprints = fingerprintsOf(results);
-  return [...groupBy(fingerprints.keys(), (test) => fingerprints.get(test))].map(([fingerprint, [first]]) =>
-    compact({ test: first.name, tool: first.tool, fingerprint, reason: first.known_failure }),
+  return [...fingerprintsOf(results)].map(([{ name, tool, known_failure }, fingerprint]) =>
+    compact({ test: name, tool, fingerprint, reason: known_failure }),
   );
 }
 

@@ -1,5 +1,3 @@
-import { open, readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { asChoice, type FormatSchema } from '../core/conform.js';
 import { messageOf, UatError } from '../core/errors.js';
@@ -7,30 +5,78 @@ import { readText } from '../core/files.js';
 import { field, isObject, type Json, nestsDeeperThan } from '../core/json.js';
 import { parseJson, preview } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
+import { checkWholeNumber } from '../core/options.js';
 import { formatPath } from '../core/path.js';
 import { isError } from '../core/problems.js';
-import { oneLine, shellWord } from '../core/text.js';
-import { JOURNAL_FILE } from './journal.js';
+import { oneLine } from '../core/text.js';
+import { RESULTS_FILE as FILE, runFilesAt } from './locate.js';
+import { fromCutJson, fromJournal, lacksTests, markAsCut, withoutLastEntry } from './recover.js';
 import { RESULTS_SCHEMA } from './schema.js';
 import { RESULTS_FORMAT_VERSION, type RunResults } from './types.js';
+import { testsOf } from './verdict.js';
 
-const FILE = 'results.json';
+const MOST_RUNS = 50;
 const USE_RESULTS = `Use the ${FILE} that "mcp-uat run" wrote, or what Executor.run() returned.`;
 
 /**
  * Reads the results of a run from a JSON or YAML file, from the run's folder, or from a folder of runs such as
- * `.uat`, where it takes the newest.
+ * `.uat`, where it takes the newest. From a journal or a file that was cut short it recovers what it can, and says
+ * so in `metadata.incomplete`.
  *
  * @throws UatError `INVALID_RESULTS` when they are not results that this version can read.
  */
 export async function loadResults(path: string): Promise<RunResults> {
+  return readResults((await locate(path, 'loadResults')).at(-1) ?? path);
+}
+
+/** How to read a folder of runs. */
+export interface HistoryOptions {
+  /** How many of the newest runs to read. The default is 50. */
+  limit?: number;
+  /** Hears of each run that is left out because it cannot be read. */
+  onWarning?: (message: string) => void;
+}
+
+/** Reads the runs in a folder, oldest first and without their replies, for the `history` of a report. */
+export async function loadHistory(
+  path: string,
+  { limit = MOST_RUNS, onWarning }: HistoryOptions = {},
+): Promise<RunResults[]> {
+  checkWholeNumber('limit', limit, 1);
+  const runs: RunResults[] = [];
+  for (const file of (await locate(path, 'loadHistory')).slice(-limit)) {
+    const run = await readResults(file).catch((thrown: unknown) => {
+      if (file === path) throw thrown;
+      onWarning?.(`A run is left out of the history. ${messageOf(thrown)}`);
+    });
+    for (const test of run ? testsOf(run) : []) {
+      for (const key of ['response', 'output', 'attachments', 'issue_draft', 'turns'] as const) delete test[key];
+      for (const call of test.calls ?? []) delete call.response;
+    }
+    if (run) runs.push(run);
+  }
+  return runs;
+}
+
+async function locate(path: string, caller: string): Promise<string[]> {
   if (typeof path !== 'string' || path === '') {
-    throw new UatError('INVALID_OPTION', 'loadResults() needs a path.', {
+    throw new UatError('INVALID_OPTION', `${caller}() needs a path.`, {
       suggestion: `Pass a ${FILE}, a run's folder, or a folder of runs such as .uat.`,
     });
   }
-  const file = await locate(path);
-  const document = await parse(await readText(file, 'results file', limits.resultsBytes), file);
+  const files = await runFilesAt(path);
+  if (files.length > 0) return files;
+  throw invalid(`There is no ${FILE} in ${path}, or in a folder directly under it.`, 'Run "mcp-uat test" first.');
+}
+
+async function readResults(file: string): Promise<RunResults> {
+  const text = await readText(file, 'results file', limits.resultsBytes, { mayBeCut: true });
+  if (/^\s*\{"journal_version"/.test(text)) {
+    const results = fromJournal(text);
+    if (results) return checkResults(results, file);
+    throw invalid(`The journal ${file} ends before its run began.`, 'Start the run again.');
+  }
+  const document = await parse(text, file);
   // In YAML, `version: 1.0` is the number 1.
   if (isObject(document) && document.version === 1) document.version = '1.0';
   return checkResults(tidy(document, RESULTS_SCHEMA as FormatSchema), file, { fillDefaults: true });
@@ -63,35 +109,6 @@ function invalid(message: string, suggestion = USE_RESULTS, cause?: unknown): Ua
   return new UatError('INVALID_RESULTS', message, { suggestion, cause });
 }
 
-async function locate(path: string): Promise<string> {
-  const names = await readdir(path).catch(() => undefined);
-  if (!names) return path;
-  if (names.includes(FILE)) return join(path, FILE);
-  let newest: { file: string; time: number } | undefined;
-  for (const name of names.sort()) {
-    const file = join(path, name, FILE);
-    const time = await startOfRun(file).catch(() => undefined);
-    if (time !== undefined && (!newest || time >= newest.time)) newest = { file, time };
-  }
-  if (newest) return newest.file;
-  if (names.includes(JOURNAL_FILE)) {
-    throw invalid(
-      `The run in ${path} has no ${FILE}: it was killed, or is still going.`,
-      `Go on with the same command and --resume, or tidy up with: mcp-uat cleanup ${shellWord(path)} -- <server>`,
-    );
-  }
-  throw invalid(`There is no ${FILE} in ${path}, or in a folder directly under it.`, 'Run "mcp-uat test" first.');
-}
-
-/** Copying a folder resets its files' times, so the time written at the top of the file comes first. */
-async function startOfRun(file: string): Promise<number> {
-  const { mtimeMs } = await stat(file);
-  const handle = await open(file).catch(() => undefined);
-  const head = await handle?.read().finally(() => handle.close());
-  const written = /"started_at":\s*"([^"]+)"/.exec(head?.buffer.toString('utf8', 0, head.bytesRead) ?? '')?.[1];
-  return Date.parse(written ?? '') || mtimeMs;
-}
-
 async function parse(text: string, file: string): Promise<Json> {
   if (text.trim() === '') throw invalid(`${file} is empty.`);
   const isJson = !/\.ya?ml$/i.test(file) && (/\.json$/i.test(file) || /^\s*[{[]/.test(text));
@@ -101,6 +118,8 @@ async function parse(text: string, file: string): Promise<Json> {
   } catch (thrown) {
     cause = thrown;
   }
+  const recovered = isJson ? markAsCut(fromCutJson(text)) : undefined;
+  if (recovered) return recovered;
   const suggestion = 'If the file was cut short or edited, restore it or run the plan again.';
   // The reader of plans takes comments and names the line, but it is too slow for a large file that was cut short.
   if (isJson && text.length > limits.editedResultsChars) {
@@ -110,7 +129,10 @@ async function parse(text: string, file: string): Promise<Json> {
   const { value = null, problems } = readDocument(text, isJson ? 'results.json' : 'results.yaml');
   const problem = problems.find(isError);
   const format = isJson ? 'JSON' : 'YAML';
-  if (!problem) return value;
+  const isCut =
+    !isJson && (problem ? !text.endsWith('\n') && (problem.line ?? 0) >= text.split('\n').length : lacksTests(value));
+  const rest = isCut ? markAsCut(readDocument(withoutLastEntry(text), 'results.yaml').value) : undefined;
+  if (rest || !problem) return rest ?? value;
   const why = oneLine(problem.message.replace(`Not valid ${format}: `, '').replace(/\.$/, ''));
   throw invalid(
     `${file} is not valid ${format}: ${why}, at line ${problem.line}.`,

@@ -59,7 +59,7 @@ export function lifecycleSuite(newSite) {
     const options = { plan, closeFixed: true, scope: 'staging' };
     expect((await run({ save: 'lost' }, { ...options, only: ['P01-001'] })).actions).toEqual(['created 1']);
     expect((await run({ save: 'lost' }, options)).actions).toEqual(['updated 1']);
-    await run({ save: 'ok' }, { ...options, only: ['P01-001'] });
+    expect((await run({ save: 'ok' }, { ...options, only: ['P01-001'] })).warnings).toEqual(['issue_left_open']);
     await run({ other: 'ok' }, { ...options, plan: undefined });
     await run({ save: 'ok' }, { ...options, scope: 'production' });
     expect((await run({ save: 'lost' }, { ...options, scope: 'production' })).actions).toEqual(['created 2']);
@@ -80,6 +80,16 @@ export function lifecycleSuite(newSite) {
     expect(tests[1]).toMatchObject({ status: 'fail', issue: { id: '2' } });
     const report = await new Reporter().report(results);
     expect(await report.render('table')).toMatch(/^PASS .*; 1 known failure$/m);
+
+    const wider = await run(
+      { load: 'lost' },
+      { plan: planOf([wantsOk('load'), wantsOk('load', { name: 'Another' })]) },
+    );
+    expect(wider.actions).toEqual(['declined 2']);
+    expect(await new Reporter().report(wider.results)).toMatchObject({
+      verdict: 'FAIL',
+      summary: { known_failures: 1 },
+    });
   });
 
   it("gives a maintainer's comment to Claude and to the report, and lets it overrule no rule", async () => {
@@ -147,7 +157,7 @@ export function lifecycleSuite(newSite) {
     expect((await run({ save: 'garbled' }, { plan })).actions).toEqual(['updated 1']);
     const [{ body }] = await site.issues();
     expect(body.length).toBeLessThan(66_000);
-    expect(body).toMatch(/### Expected.*Cut to the tracker's limit.*### Actual.*### Reproduction.*--only/s);
+    expect(body).toMatch(/### Expected.*Cut to fit.*### Actual.*### Reproduction.*--only/s);
   });
 
   it('ends with one open issue when two runs file the same failure at once', async () => {

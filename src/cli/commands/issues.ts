@@ -24,7 +24,8 @@ export async function run(invocation: Invocation): Promise<number> {
   return interruptibly(io, async (signal) => {
     const { issues, others, problem } = await syncIssues({ from, to, all, dryRun, maxNewIssues, signal });
     for (const { copy, issue, action } of issues) {
-      const outcome = issue && action ? `${issueName(issue)} (${ISSUE_STATES[action]})` : 'still waiting';
+      const outcome =
+        issue && action ? `${issueName(issue)} (${ISSUE_STATES[action]})` : dryRun ? 'would be filed' : 'still waiting';
       io.stdout.write(`${oneLine(`${issueName(copy)} → ${outcome}`, 1000)}\n`);
     }
     if (issues.length === 0) io.stdout.write(`Nothing in ${from.location} is waiting for ${nameOf(to)}.\n`);

@@ -3,26 +3,33 @@ import { Reporter } from '../../agents/reporter.js';
 import { writeAtomically } from '../../core/files.js';
 import type { ReportFormat } from '../../report/renderers.js';
 import { loadResults } from '../../results/load.js';
+import { runFilesAt } from '../../results/locate.js';
 import { screenOf } from '../io.js';
 import { modelFrom } from '../model.js';
 import type { Invocation } from '../program.js';
+import { reportOptionsFrom } from '../reporting.js';
 
 const BY_ENDING: Record<string, ReportFormat> = {
   '.md': 'markdown',
   '.json': 'json',
   '.xml': 'junit',
   '.html': 'html',
+  '.yaml': 'yaml',
+  '.yml': 'yaml',
 };
 
 /** Exits with the verdict's code, so that a later step of a pipeline can be the gate. */
-export async function run({ file, flags, io }: Invocation): Promise<number> {
-  const { compare, output, format } = flags;
+export async function run(invocation: Invocation): Promise<number> {
+  const { file, flags, io } = invocation;
+  const { output, format, template } = flags;
   const model = modelFrom(flags);
   const results = await loadResults(file);
-  const baseline = compare === undefined ? undefined : await loadResults(compare);
-  const report = await new Reporter({ model }).report(results, { baseline });
+  const runs = await runFilesAt(file);
+  const history = flags.history ?? (runs.length > 1 ? file : undefined);
+  const options = await reportOptionsFrom({ ...invocation, flags: { ...flags, history } }, runs.at(-1));
+  const report = await new Reporter({ model }).report(results, options);
   const chosen = format ?? BY_ENDING[extname(output ?? '').toLowerCase()] ?? 'table';
-  if (output === undefined) io.stdout.write(await report.render(chosen, screenOf(io.stdout, io.env)));
-  else await writeAtomically(output, await report.render(chosen, { directory: dirname(output) }));
+  if (output === undefined) io.stdout.write(await report.render(chosen, { ...screenOf(io.stdout, io.env), template }));
+  else await writeAtomically(output, await report.render(chosen, { directory: dirname(output), template }));
   return report.exitCode;
 }

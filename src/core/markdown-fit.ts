@@ -1,6 +1,6 @@
-import { shorten } from '../core/text.js';
+import { shorten } from './text.js';
 
-const NOTE = "*Cut to the tracker's limit. The run's results have the rest.*";
+const NOTE = "*Cut to fit. The run's results have the rest.*";
 
 /** A line of Markdown, with the fence that is still open after it. */
 interface Line {

@@ -1,0 +1,45 @@
+import { open, readdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { JOURNAL_FILE } from './journal.js';
+
+export const RESULTS_FILE = 'results.json';
+
+/**
+ * The file of each run at `path`, oldest first. That is the path itself, the results in a run's folder, or those of the
+ * runs and results files directly in a folder. A run that has no results yet is its journal.
+ */
+export async function runFilesAt(path: string): Promise<string[]> {
+  const names = await readdir(path).catch(() => undefined);
+  if (!names) return [path];
+  const own = fileAmong(names);
+  if (own) return [join(path, own)];
+  const runs: { file: string; time: number }[] = [];
+  for (const name of names.sort()) {
+    const inside = fileAmong(await readdir(join(path, name)).catch(() => []));
+    if (!inside && !/\.(json|ya?ml)$/i.test(name)) continue;
+    const file = join(path, name, inside ?? '');
+    const head = await headOf(file).catch(() => '');
+    // A plan, a report or any other document may lie beside the results.
+    if (!inside && !(/^\W*plan_file\b|"plan_file"/m.test(head) && !/"verdict"\s*:/.test(head))) continue;
+    // Copying a folder resets its files' times, so the time written at the top of the file comes first.
+    const written = Date.parse(/\bstarted_at"?:\s*["']?([^"',\n]+)/.exec(head)?.[1] ?? '');
+    runs.push({
+      file,
+      time:
+        written ||
+        (await stat(file).then(
+          ({ mtimeMs }) => mtimeMs,
+          () => 0,
+        )),
+    });
+  }
+  return runs.sort((a, b) => a.time - b.time).map(({ file }) => file);
+}
+
+const fileAmong = (names: string[]) => [RESULTS_FILE, JOURNAL_FILE].find((name) => names.includes(name));
+
+async function headOf(file: string): Promise<string> {
+  const handle = await open(file);
+  const { buffer, bytesRead } = await handle.read().finally(() => handle.close());
+  return buffer.toString('utf8', 0, bytesRead);
+}
