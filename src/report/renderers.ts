@@ -49,7 +49,7 @@ const RENDERERS: Record<ReportFormat, () => Promise<Renderer>> = {
   markdown: async () => (await import('./markdown.js')).renderMarkdown,
   json: async () => (await import('./json.js')).renderJson,
   junit: async () => (await import('./junit.js')).renderJunit,
-  html: async () => (await import('./html.js')).renderHtml,
+  html: async () => (await import('./html/page.js')).renderHtml,
   yaml: async () => (await import('./documents.js')).renderResults,
   coverage: async () => (await import('./documents.js')).renderCoverage,
   'known-failures': async () => (await import('./documents.js')).renderKnownFailures,

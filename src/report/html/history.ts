@@ -1,0 +1,104 @@
+import { count } from '../../core/text.js';
+import { percentage } from '../../results/coverage.js';
+import type { FlakyTest, HistoryPoint } from '../../results/history.js';
+import type { ReportData } from '../types.js';
+import { duration, STATUS_WORDS, timestamp } from '../wording.js';
+import { mark, named, panel, type Section, table } from './parts.js';
+import { type Content, html } from './template.js';
+
+const MOST_RUNS = 60;
+const MOST_MARKS = 20;
+/** The plot's edges in a drawing of 320 by 140. The values are written above it. */
+const [LEFT, RIGHT, TOP, BOTTOM] = [44, 312, 30, 118];
+
+interface Measure {
+  title: string;
+  of: (run: HistoryPoint) => number | undefined;
+  format: (value: number) => string;
+  detail: (run: HistoryPoint) => string;
+  /** The top of the scale, when it does not follow the values. */
+  top?: number;
+}
+
+const percent = (value: number) => `${value}%`;
+
+const MEASURES: Measure[] = [
+  { title: 'Pass rate', of: (run) => run.pass_rate, format: percent, detail: (run) => `${run.fail} failed`, top: 100 },
+  {
+    title: 'Tool coverage',
+    of: (run) => (run.tools > 0 ? run.coverage : undefined),
+    format: percent,
+    detail: (run) => `${run.tools_tested} of ${run.tools}`,
+    top: 100,
+  },
+  {
+    title: 'Median latency',
+    of: (run) => run.median_ms,
+    format: (ms) => (ms < 10 ? `${Number(ms.toFixed(1))} ms` : duration(ms)),
+    detail: (run) => `p95 ${duration(run.p95_ms ?? 0)}`,
+  },
+];
+
+/** Trends over the earlier runs, and the tests that come and go. */
+export function historySection({ history }: ReportData): Section | undefined {
+  if (!history) return undefined;
+  const runs = history.runs.slice(-MOST_RUNS);
+  const section = { id: 'history', title: 'History', link: 'History' };
+  if (runs.length < 2) return { ...section, body: html`<p class="panel quiet">There is no earlier run yet.</p>` };
+  const flaky = table(['Test', 'Fails', 'Oldest to newest'], history.flaky, flakyCells);
+  return {
+    ...section,
+    aside: `the last ${count(runs.length, 'run')}`,
+    body: [html`<div class="charts">${MEASURES.map((each) => chart(each, runs))}</div>`, panel('Flaky tests', flaky)],
+  };
+}
+
+function chart({ title, of, format, detail, top }: Measure, runs: HistoryPoint[]): Content {
+  const values = runs.flatMap((run) => of(run) ?? []);
+  const ceiling = top ?? roundUp(Math.max(...values));
+  // A fall from 99% to 96% matters, and would not show on a scale from zero.
+  const floor = top ? Math.max(0, Math.floor((Math.min(...values) - 1) / 10) * 10) : 0;
+  const step = (RIGHT - LEFT) / (runs.length - 1);
+  const height = (value: number) => Math.round(BOTTOM - ((value - floor) / (ceiling - floor)) * (BOTTOM - TOP));
+  const points = runs.flatMap((run, i) => {
+    const value = of(run);
+    return value === undefined ? [] : { run, value, x: Math.round(LEFT + i * step), y: height(value) };
+  });
+  const [first, last] = [points[0], points.at(-1)];
+  if (!first || !last) return false;
+  const line = points.map(({ x, y }) => `${x},${y}`).join(' ');
+  const scale = [floor, (floor + ceiling) / 2, ceiling].map(
+    (value) =>
+      html`<path class="rule" d="M${LEFT} ${height(value)}H${RIGHT}"/><text x="${LEFT - 7}" y="${height(value) + 3}" text-anchor="end">${format(value)}</text>`,
+  );
+  const dots = points.map((point) => {
+    const { run, value, x, y } = point;
+    const label = `${timestamp(run.started_at)} · ${format(value)} · ${detail(run)}`;
+    return html`<g class="point" role="img" aria-label="${label}" tabindex="${point === last ? 0 : -1}">
+      <rect x="${Math.round(x - step / 2)}" y="0" width="${Math.ceil(step)}" height="${BOTTOM + 6}"/><path d="M${x} ${TOP}V${BOTTOM}"/>
+      <circle cx="${x}" cy="${y}" r="${runs.length > 30 ? 2 : 3}"/><text x="${RIGHT}" y="16" text-anchor="end">${label}</text></g>`;
+  });
+  const day = (run: HistoryPoint | undefined) => timestamp(run?.started_at ?? '').slice(0, 10);
+  return html`<figure class="panel chart"><figcaption>${title} <b>${format(last.value)}</b></figcaption>
+    <svg viewBox="0 0 320 140" role="group" aria-label="${title} by run. The arrow keys move between runs.">
+    <g aria-hidden="true">${scale}<polygon points="${first.x},${BOTTOM} ${line} ${last.x},${BOTTOM}"/><polyline points="${line}"/>
+    <text x="${LEFT}" y="136">${day(runs[0])}</text><text x="${RIGHT}" y="136" text-anchor="end">${day(runs.at(-1))}</text></g>
+    ${dots}</svg></figure>`;
+}
+
+/** The next round number whose half is round too. */
+function roundUp(value: number): number {
+  const unit = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
+  return Math.max(1, Math.ceil(value / unit / 2)) * unit * 2;
+}
+
+function flakyCells(test: FlakyTest): Content[] {
+  const strip = test.statuses
+    .slice(-MOST_MARKS)
+    .map((status) => mark(status ?? 'skip', status ? STATUS_WORDS[status] : 'not in the run'));
+  return [
+    named(test),
+    html`<b>${percentage(test.failures, test.runs)}%</b> <span class="quiet">${test.failures} of ${count(test.runs, 'run')}</span>`,
+    html`<span class="strip">${strip}</span>`,
+  ];
+}

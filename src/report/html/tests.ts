@@ -1,0 +1,122 @@
+import { count, oneLine, printable, shorten } from '../../core/text.js';
+import { testsByTool } from '../../results/coverage.js';
+import type { RunResults, TestResult } from '../../results/types.js';
+import { exhibitsOf } from '../evidence.js';
+import type { RenderOptions } from '../renderers.js';
+import type { ReportData } from '../types.js';
+import { duration, issueName, MARKS, passRate, reasonOf, STATUS_WORDS, tally } from '../wording.js';
+import type { TestList, TestRow } from './browser.js';
+import { cardsByCause } from './failures.js';
+import { figure, type Section } from './parts.js';
+import { type Content, Html, html } from './template.js';
+
+/** Characters of evidence in the whole list. */
+const BUDGET = 4_000_000;
+const MOST_CHARACTERS = 2000;
+
+const KINDS = { happy_path: 'Happy', edge_case: 'Edge', negative: 'Negative', other: 'Other' };
+
+/** Every test as data, with the controls of the list that the browser builds from it. */
+export function testsSection(report: ReportData, options: RenderOptions, results: RunResults): Section | undefined {
+  const { summary, phases, run } = report;
+  if (summary.total_tests === 0) return undefined;
+  const { rows, leftOut } = rowsOf(report, options, results);
+  const tools = [...new Set(rows.flatMap((row) => row.covers ?? row.tool))].sort();
+  const kinds = Object.entries(KINDS).filter(([kind]) => rows.some((row) => row.kind === kind));
+  const statuses = [
+    { value: '', label: 'All', amount: summary.total_tests },
+    ...tally(summary).map(({ status, amount }) => ({ value: status, label: STATUS_WORDS[status], amount })),
+  ];
+  const data: TestList = {
+    rows,
+    marks: MARKS,
+    words: STATUS_WORDS,
+    choices: {
+      tool: tools.map((tool) => [tool, tool]),
+      phase: phases.map(({ name }, i) => [String(i), oneLine(name, 80)]),
+      kind: kinds,
+    },
+  };
+  const body = html`<noscript><p class="panel">The list of all tests needs JavaScript. The rest of the report does not.</p></noscript>
+    <div data-scripted hidden><div class="filters">
+    <div class="statuses" role="group" aria-label="Status">${statuses.map(({ value, label, amount }) => html`<button type="button" value="${value}">${label} <span>${figure(amount)}</span></button>`)}</div>
+    ${run.imported_from ? [choice('tool', 'Source', 'sources'), choice('phase', 'Suite', 'suites')] : [choice('tool', 'Tool', 'tools'), choice('phase', 'Phase', 'phases'), choice('kind', 'Kind', 'kinds')]}
+    <button id="clear" type="button">Clear filters</button></div>
+    <div id="rows" class="panel"></div>
+    <div class="pager"><p id="shown" role="status"></p><button id="previous" type="button">Previous</button><button id="next" type="button">Next</button></div>
+    </div>
+    ${leftOut > 0 && html`<p class="more">To keep this page quick, the evidence of ${count(leftOut, 'test')} is left out. The results file has it.</p>`}
+    <script id="data" type="application/json">${inertJson(data)}</script>`;
+  return { id: 'tests', title: 'Tests', link: 'Tests', body };
+}
+
+function choice(name: keyof TestList['choices'], label: string, plural: string): Content {
+  return html`<select name="${name}" aria-label="${label}"><option value="">All ${plural}</option></select>`;
+}
+
+function rowsOf(report: ReportData, { template }: RenderOptions, results: RunResults) {
+  const cards = [...cardsByCause(report).values()].flat();
+  const cardOf = new Map(cards.flatMap((card) => [card, ...card.related].map(({ id }) => [id, card.id] as const)));
+  const covered = new Map<TestResult, string[]>();
+  for (const [tool, tests] of testsByTool(results))
+    for (const test of tests) covered.set(test, [...(covered.get(test) ?? []), oneLine(tool)]);
+  const entries = results.phases.flatMap(({ tests }, phase) =>
+    tests.map((test) => ({ test, row: rowOf(test, phase, covered.get(test), cardOf.get(test.id)) })),
+  );
+  const owed = [
+    ...entries.filter(({ test, row }) => (test.status === 'fail' || test.status === 'error') && row.card !== test.id),
+    ...entries.filter(({ test }) => test.status === 'pass' && template === 'detailed'),
+  ];
+  let [left, leftOut] = [BUDGET, 0];
+  for (const { test, row } of owed) {
+    row.evidence = left > 0 ? evidenceOf(test) : [['Evidence', 'Left out to keep this page quick.']];
+    if (left <= 0) leftOut++;
+    for (const [, text] of row.evidence) left -= text.length;
+  }
+  return { rows: entries.map(({ row }) => row), leftOut };
+}
+
+function rowOf(test: TestResult, phase: number, covers: string[] | undefined, card: string | undefined): TestRow {
+  const tool = oneLine(test.tool);
+  return {
+    id: test.id,
+    name: oneLine(test.name),
+    tool,
+    covers: covers?.some((name) => name !== tool) ? covers : undefined,
+    status: test.status,
+    phase,
+    kind: test.mode ?? 'other',
+    time: test.duration_ms === undefined ? undefined : duration(test.duration_ms),
+    reason: test.status === 'pass' ? undefined : oneLine(reasonOf(test), 240),
+    known: test.known_failure === undefined ? undefined : true,
+    card,
+  };
+}
+
+function evidenceOf(test: TestResult): [string, string][] {
+  const { criteria_results = [], error_details = '', attachments = [], turns = [], trials, issue } = test;
+  const criteria = criteria_results.map(({ criterion, expected = criterion, met, actual }) => {
+    const sign = MARKS[met === undefined ? 'error' : met ? 'pass' : 'fail'];
+    return `${sign} ${expected}${actual === undefined || met ? '' : `\n  actual: ${actual}`}`;
+  });
+  const said: [string, string | undefined][] = [
+    ['Details', error_details.length > 240 || error_details.includes('\n') ? error_details : undefined],
+    ['Criteria', criteria.join('\n')],
+    ['Trials', trials && passRate(trials)],
+    ['Claude’s turns', turns.map(({ role, tool = '', text }) => `${role} ${tool}: ${text}`).join('\n')],
+    ['Attachments', attachments.map(({ name, path }) => path ?? name).join('\n')],
+    ['Issue', issue && issueName(issue)],
+  ];
+  const exhibits = exhibitsOf({ ...test, unmet: [], after: [] }, MOST_CHARACTERS);
+  return [
+    ...said.flatMap(([label, text]): [string, string][] => (text ? [[label, shorten(text, MOST_CHARACTERS)]] : [])),
+    ...exhibits.map(({ label, text }): [string, string] => [label, text]),
+  ];
+}
+
+/** JSON in which no text can end its element or begin a comment. */
+function inertJson(data: TestList): Html {
+  const json = JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? printable(value) : value));
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return new Html(json.replace(/[<>&\ufffe\uffff]/g, escaped));
+}
