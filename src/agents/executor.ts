@@ -8,6 +8,7 @@ import type { Redactor } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
 import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
+import { listFailureNotice, readListing, sizeOf } from '../mcp/listing.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Tool, ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
@@ -91,6 +92,9 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
 
     await supervisor.ready(run.options.signal);
     const error = await supervisor.listTools(run.options.signal).then(() => undefined, messageOf);
+    const { listing, failures } = await readListing(server, { timeoutMs, signal });
+    if (sizeOf(listing) > 0) recorder.emit({ type: 'listing:read', listing });
+    for (const failure of failures) recorder.warn(listFailureNotice(failure));
     const court = counsel && { counsel, plan, guide, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
     const context = { supervisor, driver, court, state, history, recorder, warn: recorder.warn };
     await runPhases(phases, { ...context, signal, timeoutMs, cleanupTimeoutMs, dryRun });

@@ -8,9 +8,12 @@ import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js
 import { Redactor } from '../core/redaction.js';
 import { count } from '../core/text.js';
 import { checkServer } from '../mcp/connect.js';
-import type { Tool, ToolServer } from '../mcp/types.js';
+import { readListing, sizeOf } from '../mcp/listing.js';
+import { LISTS } from '../mcp/requests.js';
+import type { ToolServer } from '../mcp/types.js';
 import { checkPlan, planOrThrow } from '../plan/check.js';
 import { EXECUTION_MODES, type ExecutionMode, type Plan, type Warning } from '../plan/types.js';
+import { testsIn } from '../plan/wiring.js';
 import { Adviser } from './planning/advice/adviser.js';
 import { findArguments } from './planning/advice/arguments.js';
 import { writeScenarios } from './planning/advice/scenarios.js';
@@ -24,6 +27,8 @@ import { withUndeclaredParameters } from './planning/explore/undeclared.js';
 import { applyValues, checkToolNames } from './planning/given.js';
 import { inventoryEntry, untestedTools } from './planning/inventory.js';
 import { Knowledge } from './planning/knowledge.js';
+import { listedBudget, listedNames, listedParameters, listedSections } from './planning/listed/sections.js';
+import { Survey } from './planning/listed/survey.js';
 import { definitionWarnings } from './planning/model/definitions.js';
 import { operationsOf } from './planning/model/operations.js';
 import { forbiddenOperations } from './planning/model/permissions.js';
@@ -46,9 +51,9 @@ export interface PlanOptions {
   executionMode?: ExecutionMode;
   /** Also create things, and change and delete what was created. Without it, only tools that read are called. */
   allowWrites?: boolean;
-  /** Tools to call although they look unsafe, by their whole names. */
+  /** Tools to call and resources to read although they look unsafe, by their whole names. */
   include?: string[];
-  /** Tools never to call. `*` is a wildcard. */
+  /** Tools, resources and prompts to leave alone. `*` is a wildcard. */
   exclude?: string[];
   /** Arguments that cannot be guessed, by `parameter` or `tool.parameter`. They may hold `${NAME}`. */
   values?: Record<string, Json>;
@@ -60,7 +65,7 @@ export interface PlanOptions {
   seed?: number;
   /** With `false`, no tool is called and the plan comes from the tool list alone. */
   explore?: boolean;
-  /** The most calls to make while exploring, cleanup aside. The default is 200 and 100 more for each tool. */
+  /** The most calls to make while exploring, cleanup aside. The default is 200 and 100 more for each tool, plus what resources and prompts need. */
   maxCalls?: number;
   /** How long to wait for each reply. The default is 30 s. */
   timeoutMs?: number;
@@ -81,7 +86,7 @@ type PlannerNews =
   | { type: 'plan:usage'; usage: Usage }
   | { type: 'plan:end'; test_count: number; calls: number };
 
-/** Writes an acceptance plan from a server's tools. */
+/** Writes an acceptance plan from a server's tools, resources and prompts. */
 export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
   readonly #model: Model | undefined;
 
@@ -95,7 +100,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
   /**
    * Models the server, explores it within what `options` allow, and writes the plan.
    *
-   * @throws UatError for a bad option, a server with no tools, or an interruption.
+   * @throws UatError for a bad option, a server that lists nothing, or an interruption.
    */
   async plan(server: ToolServer, options: PlanOptions = {}): Promise<Plan> {
     checkServer(server);
@@ -104,13 +109,13 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const old = options.update && planOrThrow(checkPlan(options.update));
     const { executionMode = old?.metadata.execution_mode ?? 'standard', seed = old?.metadata.seed ?? 1 } = options;
     const { values = {}, variables, secrets = {}, timeoutMs, signal } = options;
-    const tools = await toolsOf(server, signal);
+    const { tools, ...listed } = await offeredBy(server, options);
     const revision = old && new Revision(old, tools);
 
-    const idle = checkToolNames(tools, options);
+    const idle = checkToolNames(tools, options, listedNames(listed.listing));
     const understood = options.explore === false ? tools : await withUndeclaredParameters(tools, server, options);
     const { operations } = modelServer(operationsOf(understood));
-    applyValues(operations, values);
+    applyValues(operations, values, listedParameters(listed.listing));
     const forbidden = forbiddenOperations(operations, options);
     const knowledge = new Knowledge(
       operations.filter((op) => !forbidden.has(op)),
@@ -118,7 +123,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     );
     const subjects = knowledge.operations.filter((op) => revision?.tools.has(op.tool.name) ?? true);
 
-    const maxCalls = options.maxCalls ?? 200 + 100 * tools.length;
+    const maxCalls = options.maxCalls ?? 200 + 100 * tools.length + listedBudget(listed.listing);
     const tell = (news: PlannerNews) => announce(this, { ...news, run_id: lab.runId, at: new Date().toISOString() });
     const onCall = (tool: string, calls: number) => tell({ type: 'plan:call', tool, calls });
     const lab = new Lab(server, knowledge, {
@@ -138,9 +143,19 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const writing = exploreAndWrite(desk, operations, subjects, adviser);
     const { categories, sections } = await writing.finally(() => lab.cleanUp());
     if (adviser?.usage) tell({ type: 'plan:usage', usage: adviser.usage });
+    const survey = new Survey(server, options.explore === false ? undefined : lab, {
+      ...options,
+      executionMode,
+      values,
+      known: old ? testsIn(old) : [],
+      holdsSecret: (text) => redactor.text(text) !== text,
+    });
+    const extra = await listedSections(survey, listed, tools);
+    const opening = tools.length === 0 ? extra[0]?.drafts.shift() : undefined;
+    sections.splice(-1, 0, ...extra);
     throwIfInterrupted(signal, 'Planning');
     revision?.dropKnown(sections);
-    const phases = assemble(desk.script, sections, executionMode);
+    const phases = assemble(desk.script, sections, executionMode, opening);
     const parts = {
       tool_inventory: tools.map((tool) => inventoryEntry(tool, categories.get(tool.name) ?? '')),
       phases,
@@ -148,6 +163,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
       warnings: [
         ...definitionWarnings(tools, operations),
         ...idle,
+        ...survey.warnings,
         ...explorationWarnings(lab, maxCalls),
         ...(adviser?.warnings ?? []),
       ],
@@ -180,9 +196,14 @@ function requirementsOf({ requirements = [] }: PlanOptions, model: Model | undef
   });
 }
 
-async function toolsOf(server: ToolServer, signal: AbortSignal | undefined): Promise<Tool[]> {
+async function offeredBy(server: ToolServer, { timeoutMs, signal }: PlanOptions) {
   const tools = await server.listTools({ signal });
-  if (tools.length > 0) return tools;
+  const { listing, failures } = await readListing(server, { timeoutMs, signal });
+  throwIfInterrupted(signal, 'Planning');
+  // A list that kills the server becomes a test, and the tools are still planned.
+  if (failures.length > 0 && !server.alive) await server.restart({ signal });
+  const brokenList = failures.some(({ method }) => method !== LISTS.templates.method);
+  if (tools.length + sizeOf(listing) > 0 || brokenList) return { tools, listing, failures };
   throw new UatError('NO_TOOLS', `${server.info.name} lists no tools, so there is nothing to plan.`, {
     suggestion: 'Check its settings and credentials: some servers list tools only once they have them.',
   });

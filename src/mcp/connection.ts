@@ -10,13 +10,13 @@ import type { Link, Notify } from './link.js';
 import { checkToolResult, describeFailure } from './outcome.js';
 import { readAllPages } from './pages.js';
 import { overhear, peerOf } from './peer.js';
+import { LISTS } from './requests.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
 import { namesIn, type Route } from './target.js';
 import { callAsTask } from './tasks.js';
 import { toolsIn } from './tools.js';
 import type { Ask, Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
 
-const TOOL_LIST = { method: 'tools/list', key: 'tools', idKey: 'name' };
 const RATE_LIMIT_RETRIES = 4;
 
 /** A server across its restarts. */
@@ -42,6 +42,10 @@ export class Connection implements ToolServer {
 
   get alive(): boolean {
     return !this.#closed && (this.#session?.alive ?? false);
+  }
+
+  get capabilities(): JsonObject {
+    return (this.#session?.peer.capabilities ?? {}) as JsonObject;
   }
 
   get stderr(): string {
@@ -96,6 +100,19 @@ export class Connection implements ToolServer {
     this.#host.toolsChanged = true;
   }
 
+  async anotherSession(options: RequestOptions = {}): Promise<ToolServer | undefined> {
+    if (this.#closed || !this.#link) return undefined;
+    const other = new Connection(this.#route, this.#startTimeoutMs, [...this.#host.offers]);
+    try {
+      await other.open(options);
+      return other;
+    } catch {
+      // A server that holds a port or a lock runs only once.
+      await other.close();
+      return undefined;
+    }
+  }
+
   async offer(asks: readonly Ask[], options: RequestOptions = {}): Promise<void> {
     const missing = asks.filter((ask) => !this.#host.offers.has(ask));
     if (asks.length > 0 && !this.#link) {
@@ -116,6 +133,8 @@ export class Connection implements ToolServer {
   async listTools(options?: RequestOptions): Promise<Tool[]> {
     const outcome = await this.request('tools/list', undefined, options);
     if (outcome.kind === 'result') return toolsIn(outcome.result);
+    const { tools, resources, prompts } = this.capabilities;
+    if (outcome.kind === 'rpc-error' && !tools && (resources || prompts)) return [];
     throwIfInterrupted(options?.signal, 'Listing the tools');
     const message = `The server did not list its tools. ${describeFailure(outcome)}`;
     throw this.#unavailable(message, 'Check that it answers tools/list.');
@@ -132,10 +151,14 @@ export class Connection implements ToolServer {
   }
 
   async request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Outcome> {
-    if (method !== TOOL_LIST.method || params?.cursor !== undefined) return this.#send(method, params, options);
-    this.#host.toolsChanged = false;
-    const outcome = await readAllPages((page) => this.#send(method, page, options), TOOL_LIST, this.#notify);
-    if (outcome.kind === 'result') {
+    const list = Object.values(LISTS).find((each) => each.method === method);
+    if (!list || params?.cursor !== undefined) {
+      const send = () => this.#send(method, params, options);
+      return options?.answers ? this.#host.during(options.answers, send) : send();
+    }
+    if (list === LISTS.tools) this.#host.toolsChanged = false;
+    const outcome = await readAllPages((page) => this.#send(method, page, options), list, this.#notify);
+    if (list === LISTS.tools && outcome.kind === 'result') {
       const needTasks = toolsIn(outcome.result).filter((tool) => tool.execution?.taskSupport === 'required');
       this.#taskTools = new Set(needTasks.map((tool) => tool.name));
     }

@@ -36,6 +36,10 @@ export class ModernPeer implements Peer {
     return this.#client.getServerVersion();
   }
 
+  get capabilities(): Peer['capabilities'] {
+    return this.#client.getServerCapabilities();
+  }
+
   async connect(link: object, signal: AbortSignal): Promise<void> {
     const transport = link as Transport;
     await this.#client.connect(transport, { signal, timeout: limits.timeoutMs });

@@ -2,6 +2,7 @@ import { messageOf, systemCode } from '../core/errors.js';
 import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { preview, tryParseJson } from '../core/json-text.js';
 import { oneLine } from '../core/text.js';
+import { METHOD_NOT_FOUND } from './pages.js';
 import type { Answer, Fault, Outcome } from './types.js';
 import { LocalOutcome } from './wire.js';
 
@@ -48,10 +49,12 @@ function httpOutcome(status: number, body: string): Outcome {
   const said = `(HTTP ${status})${body.trim() ? `: ${oneLine(body)}` : '.'}`;
   if ([401, 403, 407].includes(status)) return { kind: 'blocked', message: `Our credentials were refused ${said}` };
   if (status === 429) return { kind: 'blocked', message: `The server limits our rate of requests ${said}` };
-  if (status === 404 || (status === 400 && /session|not initialized/i.test(body))) {
+  const error = field(tryParseJson(body), 'error');
+  // Revision 2026-07-28 answers an unknown method with a 404.
+  const lost = status === 404 && field(error, 'code') !== METHOD_NOT_FOUND;
+  if (lost || (status === 400 && /session|not initialized/i.test(body))) {
     return { kind: 'unsent', message: `The server knows no such session or address ${said}` };
   }
-  const error = field(tryParseJson(body), 'error');
   if (status < 500 && isObject(error) && typeof error.code === 'number' && typeof error.message === 'string') {
     return { kind: 'rpc-error', code: error.code, message: error.message };
   }
@@ -76,11 +79,20 @@ const BLOCK_FIELDS: Record<string, string[]> = {
 /** Turns a `tools/call` result that no client could use into a fault. */
 export function checkToolResult(outcome: Outcome): Outcome {
   const defect = outcome.kind === 'result' && toolResultDefect(outcome.result);
-  if (!defect) return outcome;
-  return {
-    kind: 'malformed',
-    message: `The server's reply is malformed: ${defect}. It sent: ${preview(outcome.result)}`,
-  };
+  return defect ? malformed(defect, outcome.result) : outcome;
+}
+
+export function malformed(defect: string, result: JsonObject): Fault {
+  return { kind: 'malformed', message: `The server's reply is malformed: ${defect}. It sent: ${preview(result)}` };
+}
+
+/** What a content block lacks. */
+export function blockDefect(block: Json | undefined): string | undefined {
+  const type = field(block, 'type');
+  if (typeof type !== 'string') return 'has no "type"';
+  const needed = Object.hasOwn(BLOCK_FIELDS, type) ? BLOCK_FIELDS[type] : [];
+  const missing = needed?.find((key) => typeof field(block, key) !== 'string');
+  return missing && `has no "${missing}" string`;
 }
 
 function toolResultDefect({ content, structuredContent, isError }: JsonObject): string | undefined {
@@ -88,11 +100,8 @@ function toolResultDefect({ content, structuredContent, isError }: JsonObject): 
   if (content === undefined) return (structuredContent ?? null) === null ? 'it has no "content"' : undefined;
   if (!Array.isArray(content)) return '"content" is not a list';
   for (const [index, block] of content.entries()) {
-    const type = field(block, 'type');
-    if (typeof type !== 'string') return `content[${index}] has no "type"`;
-    const needed = Object.hasOwn(BLOCK_FIELDS, type) ? BLOCK_FIELDS[type] : [];
-    const missing = needed?.find((key) => typeof field(block, key) !== 'string');
-    if (missing) return `content[${index}] has no "${missing}" string`;
+    const defect = blockDefect(block);
+    if (defect) return `content[${index}] ${defect}`;
   }
   return undefined;
 }

@@ -4,11 +4,11 @@ import { limits } from '../core/limits.js';
 import type { Notify } from './link.js';
 import type { Outcome } from './types.js';
 
-const METHOD_NOT_FOUND = -32601;
+export const METHOD_NOT_FOUND = -32601;
 
 /**
  * Every page of a list, as one result. One bad entry does not lose the rest, and a cursor that never ends is noticed.
- * A server without the method has an empty list.
+ * A server without the method has an empty list of tools.
  */
 export async function readAllPages(
   ask: (params: JsonObject) => Promise<Outcome>,
@@ -20,7 +20,8 @@ export async function readAllPages(
   const cursors = new Set<Json>();
   for (let params: JsonObject = {}; ; ) {
     const outcome = await ask(params);
-    if (outcome.kind === 'rpc-error' && outcome.code === METHOD_NOT_FOUND && cursors.size === 0) break;
+    if (outcome.kind === 'rpc-error' && outcome.code === METHOD_NOT_FOUND && cursors.size === 0 && key === 'tools')
+      break;
     if (outcome.kind !== 'result') return outcome;
     const { [key]: page, nextCursor } = outcome.result;
     if (!Array.isArray(page)) {

@@ -10,6 +10,7 @@ import type { Host } from './host.js';
 export interface Peer {
   readonly connected: boolean;
   readonly identity: { name: string; version: string } | undefined;
+  readonly capabilities: object | undefined;
   connect(transport: Transport, signal: AbortSignal): Promise<void>;
   request(method: string, params: JsonObject | undefined, watch: Watch): Promise<object>;
   /** Tells the server that the roots have changed, and gives it a moment to take them in. */
@@ -59,6 +60,9 @@ export function peerOf(client: Client, host: Host): Peer {
     },
     get identity() {
       return client.getServerVersion();
+    },
+    get capabilities() {
+      return client.getServerCapabilities();
     },
     connect: (transport, signal) => client.connect(transport, { signal, timeout: limits.timeoutMs }),
     // A raw request: `callTool` and `listTools` of the SDK hide evidence, and mistake their own checks for refusals.

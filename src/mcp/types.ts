@@ -73,6 +73,8 @@ export interface ServerInfo {
 /** A connection to an MCP server. Make one with `connect`. */
 export interface ToolServer {
   readonly info: ServerInfo;
+  /** What the server says that it can do. Resources and prompts are listed only when they are here. */
+  readonly capabilities?: JsonObject;
   /** False once the server has died or the connection is lost. */
   readonly alive: boolean;
   /** The end of what a stdio server wrote to stderr. */
@@ -87,10 +89,12 @@ export interface ToolServer {
   listTools(options?: RequestOptions): Promise<Tool[]>;
   /** Calls a tool. With no `args` the request has no `arguments` key. */
   callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome>;
-  /** Sends any other request, such as `ping`. */
+  /** Sends any other request, such as `ping` or `resources/read`. A list comes with all its pages. */
   request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Outcome>;
   /** Starts the server again, or reconnects. */
   restart(options?: RequestOptions): Promise<void>;
+  /** A second session beside this one, for the caller to close. Undefined when none can be had. */
+  anotherSession?(options?: RequestOptions): Promise<ToolServer | undefined>;
   /** What has been noticed since the connection was made, each thing once. */
   notices(): Notice[];
   /** Ends the server that `connect` started. A client that you supplied stays open. */

@@ -1,3 +1,4 @@
+import { REQUESTS } from '../mcp/requests.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { CoverageEntry, Phase, Plan, VariableWiring } from './types.js';
 import { isCleanup, testsIn, variablesUsed } from './wiring.js';
@@ -5,13 +6,14 @@ import { isCleanup, testsIn, variablesUsed } from './wiring.js';
 /** The `tool` of a goal test that has no call of its own. */
 export const GOAL = '(goal)';
 /** Tool names such as `tools/list` stand for requests of the protocol itself. */
-export const RESERVED_TOOLS: readonly string[] = ['tools/list', GOAL];
+export const RESERVED_TOOLS: readonly string[] = [...REQUESTS, GOAL];
 
 export type PlanCounts = Pick<Plan['metadata'], 'tool_count' | 'phase_count' | 'test_count'>;
 
 export function countsOf(plan: Pick<Plan, 'phases' | 'tool_inventory'>): PlanCounts {
   const tests = testsIn(plan);
-  const tool_count = plan.tool_inventory.length || new Set(tests.map((test) => bareToolName(test.tool))).size;
+  const called = tests.filter(({ tool }) => !RESERVED_TOOLS.includes(tool)).map(({ tool }) => bareToolName(tool));
+  const tool_count = plan.tool_inventory.length || new Set(called).size;
   return { tool_count, phase_count: plan.phases.length, test_count: tests.length };
 }
 

@@ -5,6 +5,7 @@ import { didYouMean } from '../core/suggest.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import { parseConduct } from '../criteria/conduct.js';
 import { parseCriterion } from '../criteria/parse.js';
+import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
 import { bareToolName } from '../mcp/tools.js';
 import { countsOf, GOAL, RESERVED_TOOLS } from './derive.js';
 import { parseSource } from './source.js';
@@ -46,6 +47,7 @@ export const RULES: ((plan: Plan, flags: Flags) => void)[] = [
   sources,
   criteria,
   knownTools,
+  wholeRequests,
   freshCounts,
 ];
 
@@ -233,6 +235,20 @@ function knownTools(plan: Plan, { warn }: Flags): void {
       `${didYouMean(name, listed)}Add it to tool_inventory if the server has it.`,
     );
     listed.add(name);
+  }
+}
+
+function wholeRequests(plan: Plan, { error }: Flags): void {
+  const forms = new Map([
+    [READ_RESOURCE, { key: 'uri', example: '{uri: "notes://1"}' }],
+    [GET_PROMPT, { key: 'name', example: '{name: review, arguments: {code: "x"}}' }],
+  ]);
+  for (const { name } of plan.tool_inventory) forms.delete(name);
+  for (const [{ id, tool, mode, parameters }, at] of placedTests(plan)) {
+    const form = forms.get(tool);
+    if (!form || mode === 'negative' || typeof field(parameters, form.key) === 'string') continue;
+    const message = `${id} sends ${tool} with no "${form.key}".`;
+    error('incomplete_request', [...at, 'parameters'], message, `Write parameters such as ${form.example}`);
   }
 }
 

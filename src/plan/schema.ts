@@ -25,7 +25,10 @@ const record = (required: string[], properties: Record<string, FormatSchema>, de
 });
 
 const parameters: FormatSchema = { type: 'object', description: "The tool's arguments; {} for none." };
-const tool: FormatSchema = { ...text('The name of the tool to call.'), minLength: 1 };
+const tool: FormatSchema = {
+  ...text('The name of the tool to call, or a request such as resources/read or prompts/get.'),
+  minLength: 1,
+};
 
 const testFields: Record<keyof TestCase, FormatSchema> = {
   id: { ...text('An id is the phase, a dash and three digits, such as P01-001.'), pattern: '^P\\d{2}-\\d{3}$' },
@@ -75,6 +78,7 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   omit_arguments: flag('Send the request with no "arguments" key.'),
   guessed: flag('The call has never been seen to work, so a refusal is an error and not a failure.'),
   unlisted_tool: flag('Call the tool although the server does not list it.'),
+  if_listed: flag('A refused read is an error and not a failure if the resource is no longer listed.'),
 };
 
 const phase = record(['id', 'name', 'purpose', 'tests'], {

@@ -152,6 +152,8 @@ export interface TestCase {
   guessed?: boolean;
   /** Call the tool although the server does not list it. */
   unlisted_tool?: boolean;
+  /** A refused `resources/read` is an `error`, and not the server's fault, if the resource is no longer listed. */
+  if_listed?: boolean;
 }
 
 /** The fields that identify a thing, each found at `response.…`, `parameters.…` or by a `/pattern/`. */

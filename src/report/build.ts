@@ -5,6 +5,7 @@ import { compare } from '../results/comparison.js';
 import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } from '../results/coverage.js';
 import { historyOf } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
+import { listingCoverage } from '../results/listing-coverage.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { isKnownFailure, judgeRun, testsOf } from '../results/verdict.js';
 import { executiveSummary } from './executive-summary.js';
@@ -92,7 +93,13 @@ function coverage(results: RunResults): ReportCoverage {
   });
   // A blocked tool decides the verdict, so it must not be lost among those left out on purpose.
   groups.sort((a, b) => Number(b.blocked ?? false) - Number(a.blocked ?? false));
-  return { ...totals, by_category: document.coverage.by_category, tools, untested: groups };
+  return {
+    ...totals,
+    by_category: document.coverage.by_category,
+    tools,
+    untested: groups,
+    ...listingCoverage(results),
+  };
 }
 
 /** A phase that does not say when it began follows the one before it. */

@@ -101,7 +101,7 @@ export function testsByTool(results: Pick<RunResults, 'phases'>): Map<string, Te
   return new Map([...groupBy(uses, (use) => use.tool)].map(([tool, group]) => [tool, group.map((use) => use.test)]));
 }
 
-export function countStatuses(tests: readonly TestResult[]): Counts {
+export function countStatuses(tests: readonly Pick<TestResult, 'status'>[]): Counts {
   const counts = { pass: 0, fail: 0, skip: 0, error: 0 };
   for (const test of tests) counts[test.status]++;
   return counts;
@@ -114,7 +114,7 @@ export function percentage(part: number, whole: number): number {
 }
 
 /** A test is evidence about a tool only if the tool was called and the answer was judged. */
-function isEvidence(test: TestResult): boolean {
+export function isEvidence(test: TestResult): boolean {
   const judged = test.status === 'pass' || test.status === 'fail';
   return judged && test.calls?.length !== 0 && test.failure_kind !== 'missing_tool';
 }

@@ -1,3 +1,4 @@
+import type { Listing } from '../mcp/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import type {
   FixedIssue,
@@ -18,6 +19,8 @@ interface RunEventFields {
   'run:resume': { server_name: string; total_tests: number; finished_tests: number };
   /** The server listed its tools. It comes again when the list has changed. */
   'tools:listed': { tools: LiveTool[] };
+  /** The server listed its resources and prompts. It does not come for a server that has none. */
+  'listing:read': { listing: Listing };
   'phase:start': { phase: { id: string; name: string; kind?: 'cleanup' } };
   'test:start': { phase_id: string; test: { id: string; name: string; tool: string } };
   /** A round of `for_each` made or removed things. A killed run's cleanup needs them before the test has ended. */
@@ -26,7 +29,7 @@ interface RunEventFields {
   'phase:end': { phase_id: string };
   'server:restart': { restart: Restart };
   warning: { warning: Warning };
-  'issue:filed': { test_ids: string[]; issue: IssueLink; action: IssueAction; fingerprint: string };
+  'issue:filed': { test_ids: string[]; issue: IssueLink; action: IssueAction; fingerprint: string; known?: string[] };
   'issue:drafted': { test_ids: string[]; draft: IssueDraft };
   'issue:fixed': { fix: FixedIssue };
   'issue:guidance': { guidance: Guidance };

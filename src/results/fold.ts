@@ -1,5 +1,6 @@
 import { addUsage } from '../claude/usage.js';
 import { compact, deepEqual } from '../core/json.js';
+import type { Listing } from '../mcp/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
@@ -25,6 +26,7 @@ export class ResultsFold {
   #metadata: RunMetadata;
   #untested: UntestedTool[] = [];
   #tools: LiveTool[] = [];
+  #listing: Listing = {};
   readonly #phases = new Map<string, Omit<PhaseResult, 'status'>>();
   readonly #tests = new Map<string, TestResult>();
   readonly #warnings: Warning[] = [];
@@ -53,6 +55,9 @@ export class ResultsFold {
         return;
       case 'tools:listed':
         this.#tools = event.tools;
+        return;
+      case 'listing:read':
+        this.#listing = event.listing;
         return;
       case 'phase:start':
         if (this.#phases.has(event.phase.id)) return;
@@ -121,14 +126,16 @@ export class ResultsFold {
       restarts: [...this.#restarts],
       left_behind: leftBehind(tests),
       tools: this.#tools,
+      ...this.#listing,
     };
   }
 
-  #linkIssue({ test_ids, issue, action, fingerprint }: RunEvent<'issue:filed'>): void {
+  #linkIssue({ test_ids, issue, action, fingerprint, known }: RunEvent<'issue:filed'>): void {
     const number = /^[1-9]\d{0,14}$/.test(issue.id) ? Number(issue.id) : undefined;
     const tests = test_ids.flatMap((id) => this.#tests.get(id) ?? []);
-    const known_failure = action === 'declined' ? 'Its issue is marked as not to be fixed.' : undefined;
-    for (const test of tests) Object.assign(test, compact({ issue, issue_filed: number, fingerprint, known_failure }));
+    for (const test of tests.filter(({ id }) => known?.includes(id)))
+      test.known_failure = 'Its issue is marked as not to be fixed.';
+    for (const test of tests) Object.assign(test, compact({ issue, issue_filed: number, fingerprint }));
     const { id: test_id, tool, severity } = tests[0] ?? {};
     const provider = NAMED_PROVIDERS.find((name) => name === issue.provider);
     this.#issues.push(

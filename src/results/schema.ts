@@ -147,6 +147,11 @@ export const RESULTS_SCHEMA: JsonObject = object(
     variables: mapOf(object({}, { value: anything, stored_by: text, stored_at: text })),
     // The rest of a tool is the server's own claim, kept as evidence however broken it is.
     tools: listOf(object({ name: text, category: text })),
+    resources: listOf(object({ uri: text }, { name: text, mime_type: text })),
+    resource_templates: listOf(object({ uri_template: text }, { name: text, mime_type: text })),
+    prompts: listOf(
+      object({ name: text, arguments: listOf(object({ name: text, required: flag }, { description: text })) }),
+    ),
     warnings: listOf(object({ code: text, message: text }, { tool: text, test_id: text })),
     restarts: listOf(object({ at: text, reason: text }, { after_test: text })),
     left_behind: listOf(object({ list: text, handle: anyObject, created_by: text })),

@@ -1,5 +1,6 @@
 import type { Usage } from '../claude/usage.js';
 import type { Json, JsonObject } from '../core/json.js';
+import type { Listing } from '../mcp/listing.js';
 import type { ServerInfo, Tool } from '../mcp/types.js';
 import type { ExecutionMode, PlanMetadata, Severity, TestMode, UntestedTool, Warning } from '../plan/types.js';
 
@@ -13,8 +14,8 @@ export const STATUSES = ['pass', 'fail', 'skip', 'error'] as const;
 /** `fail` is the server's fault. `error` means that the test could not be carried out or decided. */
 export type Status = (typeof STATUSES)[number];
 
-/** Everything that happened in one run: a plain document. */
-export interface RunResults {
+/** Everything that happened in one run, with the resources and prompts that were listed at its start: a plain document. */
+export interface RunResults extends Listing {
   version: '1.0';
   format_version?: number;
   metadata: RunMetadata;

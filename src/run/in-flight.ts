@@ -1,7 +1,6 @@
 import { compact } from '../core/json.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { saysNotFound } from '../mcp/reply.js';
-import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase } from '../plan/types.js';
 import { ITEM, loopReference, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
@@ -15,7 +14,7 @@ import { identify, type TestContext } from './test-runner.js';
 /** Whether every tool of a test says that it only reads. One that says nothing may write. */
 export function onlyReads(test: TestCase, supervisor: Supervisor): boolean {
   return toolsOf(test).every(
-    (tool) => RESERVED_TOOLS.includes(tool) || supervisor.known(tool)?.annotations?.readOnlyHint === true,
+    (tool) => supervisor.isRequest(tool) || supervisor.known(tool)?.annotations?.readOnlyHint === true,
   );
 }
 

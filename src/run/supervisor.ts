@@ -1,6 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import { compact, deepEqual, type Json } from '../core/json.js';
 import { count } from '../core/text.js';
+import { asToolResult, LISTS } from '../mcp/requests.js';
 import { DEFAULT_TIMEOUT_MS } from '../mcp/session.js';
 import { bareToolName, findByToolName } from '../mcp/tools.js';
 import type { Outcome, RequestOptions, Tool, ToolServer } from '../mcp/types.js';
@@ -77,8 +78,13 @@ export class Supervisor {
 
   /** As {@link find}, but without asking the server again. */
   known(name: string): Tool | undefined {
-    if (RESERVED_TOOLS.includes(name) || !this.#tools) return { name: bareToolName(name) };
+    if (this.isRequest(name) || !this.#tools) return { name: bareToolName(name) };
     return findByToolName(name, this.#tools);
+  }
+
+  /** Whether a name stands for a request of the protocol. A tool that the server lists keeps its name. */
+  isRequest(name: string): boolean {
+    return RESERVED_TOOLS.includes(name) && (name === LISTS.tools.method || !this.#tools?.has(name));
   }
 
   /** Notices a death that no call has seen. */
@@ -149,14 +155,9 @@ export class Supervisor {
   async #exchange(call: PlannedCall, options: RequestOptions & { omitArguments?: boolean }): Promise<Exchange> {
     const { tool, parameters } = call;
     const started = performance.now();
-    const outcome = RESERVED_TOOLS.includes(tool.name)
-      ? asToolResult(await this.server.request(tool.name, parameters, options))
+    const outcome = this.isRequest(tool.name)
+      ? asToolResult(tool.name, await this.server.request(tool.name, parameters, options))
       : await this.server.callTool(tool.name, options.omitArguments ? undefined : parameters, options);
     return { call, outcome, durationMs: Math.round(performance.now() - started) };
   }
-}
-
-/** The result of a protocol request is its `response`. */
-function asToolResult(outcome: Outcome): Outcome {
-  return outcome.kind === 'result' ? { kind: 'result', result: { structuredContent: outcome.result } } : outcome;
 }

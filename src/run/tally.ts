@@ -7,6 +7,7 @@ import { didYouMean } from '../core/suggest.js';
 import { substitute, type Variables } from '../core/template.js';
 import { shorten } from '../core/text.js';
 import type { Reply } from '../mcp/reply.js';
+import { GET_PROMPT } from '../mcp/requests.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { TestCase } from '../plan/types.js';
 import type { Attachment, CallRecord, ClaudeTurn, TestResult, Usage } from '../results/types.js';
@@ -140,8 +141,10 @@ function imagesIn({ content }: Reply): Attachment[] {
 }
 
 /** A call that was only guessed and is refused shows nothing about the server. */
-function excused({ guessed }: TestCase, step: Step): Step {
-  if (!guessed || (step.failure !== 'unexpected_error' && step.failure !== 'store')) return step;
+function excused({ guessed, tool }: TestCase, step: Step): Step {
+  // A prompt has no isError, so the SDKs send whatever its code throws as an internal error.
+  const refused = step.failure === 'unexpected_error' || (step.failure === 'internal_error' && tool === GET_PROMPT);
+  if (!guessed || (!refused && step.failure !== 'store')) return step;
   const details = `${step.details}\nThe planner guessed this call. Mend it and remove "guessed", or plan again with exploring.`;
   return { ...step, status: 'error', failure: undefined, details };
 }

@@ -3,7 +3,6 @@ import type { JsonObject } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
-import { RESERVED_TOOLS } from '../plan/derive.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
@@ -12,6 +11,7 @@ import { runGoal } from './goal.js';
 import { INTERRUPTED } from './history.js';
 import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
+import { excuseUnlisted, requestParameters } from './requests.js';
 import { type RunState, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 import { missingTool, noteTurns, resultOf, type Step, stopped, store, type Tally } from './tally.js';
@@ -53,7 +53,9 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
     tally.steps.push(stopped('error', messageOf(thrown) + fix));
   }
   for (const warning of tally.steps.flatMap((step) => step.warnings)) context.warn?.(warning);
-  const result = { ...resultOf(test, tally, context.supervisor.server.stderr, context.state.variables), started_at };
+  const { server } = context.supervisor;
+  const judged = { ...resultOf(test, tally, server.stderr, context.state.variables), started_at };
+  const result = await excuseUnlisted(test, judged, server, { timeoutMs: context.timeoutMs, signal: context.signal });
   context.state.absorb(test, result);
   return result;
 }
@@ -150,12 +152,13 @@ async function prepare(
   for (const { tool: name = test.tool, parameters } of [test, ...(test.together ?? [])]) {
     const tool = (await supervisor.find(name, signal)) ?? (test.unlisted_tool ? { name } : undefined);
     if (!tool) return missingTool(test, name, supervisor.toolNames);
-    calls.push({ tool, parameters: substitute(parameters, variables) });
+    const filled = substitute(parameters, variables);
+    calls.push({ tool, parameters: supervisor.isRequest(name) ? requestParameters(test, name, filled) : filled });
   }
   tally.tool = calls[0]?.tool.name ?? test.tool;
   const missing = state.whyMissing(Object.values(templatesOf(test)), variables, cleanup);
   if (missing) return stopped('error', missing);
-  for (const call of calls.filter(({ tool }) => !RESERVED_TOOLS.includes(tool.name))) {
+  for (const call of calls.filter(({ tool }) => !supervisor.isRequest(tool.name))) {
     const turn = await driver.makeCall(call, test, signal);
     noteTurns(tally, 'driver', turn);
     if (turn.objection) return stopped('error', turn.objection);

@@ -27,8 +27,8 @@ const preflight = (): Draft => ({
   needs: [],
 });
 
-/** Turns drafts into phases: drops the set-up that nothing needs, adds cleanup, and gives out the ids. */
-export function assemble(script: Script, body: Section[], mode: ExecutionMode): Phase[] {
+/** Turns drafts into phases: drops the set-up that nothing needs, adds cleanup, and gives out the ids. `opening` is the preflight of a server with no tools. */
+export function assemble(script: Script, body: Section[], mode: ExecutionMode, opening?: Draft): Phase[] {
   const drafts = [...script.seeds, ...body.flatMap((section) => section.drafts)];
   const modes = settleModes(drafts, mode);
   const cleanup = creationOrder(script.knowledge)
@@ -37,14 +37,14 @@ export function assemble(script: Script, body: Section[], mode: ExecutionMode): 
   const lowest = new Map<string, ExecutionMode>();
   for (const [draft, own] of modes)
     for (const list of Object.keys(draft.creates ?? {})) lowest.set(list, lower(own, lowest.get(list)));
-  const first = preflight();
+  const first = opening ? { ...opening, critical: true } : preflight();
   modes.set(first, 'quick');
   for (const draft of cleanup) {
     const own = lowest.get(draft.for_each ?? '');
     if (own) modes.set(draft, own);
   }
   const all: Section[] = [
-    { name: 'Preflight', purpose: 'The server is up and has tools.', drafts: [first] },
+    { name: 'Preflight', purpose: opening ? 'The server is up.' : 'The server is up and has tools.', drafts: [first] },
     { name: 'Seed Data', purpose: 'Makes and finds the things that later phases share.', drafts: script.seeds },
     ...body,
     { name: 'Cleanup', purpose: 'Deletes what this run made.', drafts: cleanup },
@@ -57,6 +57,8 @@ export function assemble(script: Script, body: Section[], mode: ExecutionMode): 
       own.map((draft, t) => [draft, `${phaseId(p)}-${String(t + 1).padStart(3, '0')}`] as const),
     ),
   );
+  const isTool = (name: string) =>
+    !RESERVED_TOOLS.includes(name) || script.knowledge.operations.some(({ tool }) => tool.name === name);
   const seeded = new Set(script.seeds);
   return sections.map(({ name, purpose, drafts: own }, p) => {
     const isCleanup = own[0] !== undefined && cleanup.includes(own[0]);
@@ -67,7 +69,7 @@ export function assemble(script: Script, body: Section[], mode: ExecutionMode): 
       purpose,
       kind: isCleanup ? ('cleanup' as const) : undefined,
       prerequisites: p === 0 || isCleanup ? undefined : usesSeeds ? ['P00', 'P01'] : ['P00'],
-      tools_tested: [...new Set(own.map((draft) => draft.tool))].filter((tool) => !RESERVED_TOOLS.includes(tool)),
+      tools_tested: [...new Set(own.map((draft) => draft.tool))].filter(isTool),
       tests: own.map((draft) => finish(draft, ids, modes.get(draft))),
     });
   });

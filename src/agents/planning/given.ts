@@ -8,10 +8,14 @@ import { matchesPattern, type Permissions } from './model/permissions.js';
 import { slotLabel } from './model/slots.js';
 import type { Operation } from './model/types.js';
 
-/** Puts the user's values into the slots that they name: `PARAMETER`, or `TOOL.PARAMETER`, which wins. */
-export function applyValues(operations: readonly Operation[], values: Record<string, Json>): void {
-  const unused = new Set(Object.keys(values));
-  const known = new Set<string>();
+/** Puts the user's values into the slots that they name: `PARAMETER`, or `TOOL.PARAMETER`, which wins. `others` are the keys of prompts and templates. */
+export function applyValues(
+  operations: readonly Operation[],
+  values: Record<string, Json>,
+  others: readonly string[] = [],
+): void {
+  const known = new Set(others);
+  const unused = new Set(Object.keys(values).filter((key) => !known.has(key)));
   for (const op of operations) {
     for (const slot of op.slots) {
       const names = [slotLabel(slot), slot.name];
@@ -35,8 +39,12 @@ export function applyValues(operations: readonly Operation[], values: Record<str
 }
 
 /** A misspelt exclusion would let the planner call the very tool that the user meant to protect. */
-export function checkToolNames(tools: readonly Tool[], { include = [], exclude = [] }: Permissions): Warning[] {
-  const names = tools.map((tool) => tool.name);
+export function checkToolNames(
+  tools: readonly Tool[],
+  { include = [], exclude = [] }: Permissions,
+  others: readonly string[] = [],
+): Warning[] {
+  const names = [...tools.map((tool) => tool.name), ...others];
   const unmatched = (patterns: readonly string[]) =>
     patterns.filter((pattern) => !names.some((name) => matchesPattern(pattern, name)));
   const fatal = [
