@@ -48,6 +48,9 @@ export interface Flags {
   minCoverage?: number;
   knownFailures?: string;
   output?: string;
+  root?: string;
+  browserPath?: string;
+  idleTimeout?: number;
 }
 
 type Kind = 'repeated' | 'amount' | 'percentage' | { from: number } | readonly string[];
@@ -162,6 +165,14 @@ export const FLAGS = {
     flags: [
       [FORMAT, 'by default the ending of --output decides, else table', REPORT_FORMATS],
       ['-o, --output <file>', 'where to save the report (default: stdout)'],
+    ],
+  },
+  toolkit: {
+    title: 'Toolkit',
+    flags: [
+      ['--root <dir>', 'read and write files only under this folder (default: the current one)'],
+      ['--browser-path <file>', 'the Chromium or Chrome to use (or set UAT_BROWSER_PATH)'],
+      ['--idle-timeout <ms>', 'close a browser that is not used for this long (default: 300000)', { from: 1 }],
     ],
   },
   judging: {

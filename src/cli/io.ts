@@ -3,6 +3,7 @@ import { UatError } from '../core/errors.js';
 /** What a command may use of its process. */
 export interface Io {
   env: NodeJS.ProcessEnv;
+  stdin: NodeJS.ReadStream;
   stdout: NodeJS.WriteStream;
   stderr: NodeJS.WriteStream;
 }

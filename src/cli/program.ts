@@ -87,6 +87,13 @@ const COMMANDS: CommandEntry[] = [
     example: 'issues sync --tracker github --repo acme/shop',
     load: () => import('./commands/issues.js'),
   },
+  {
+    name: 'toolkit',
+    summary: 'serve MCP tools for testing web apps, over stdio',
+    flags: ['toolkit', 'claude'],
+    example: 'toolkit --root tests',
+    load: () => import('./commands/toolkit.js'),
+  },
 ];
 
 const EXIT_HELP = `Exit codes:

@@ -32,7 +32,7 @@ export async function readText(
 }
 
 /** Replaces `file` in one step, so that a reader never sees half of it. It makes the folder if needed. */
-export async function writeAtomically(file: string, content: string): Promise<void> {
+export async function writeAtomically(file: string, content: string | Uint8Array): Promise<void> {
   const target = await realpath(file).catch(() => file);
   const existing = await stat(target).catch(() => undefined);
   // A device or a pipe, such as /dev/stdout, is written to and never replaced.

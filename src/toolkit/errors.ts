@@ -1,0 +1,60 @@
+import { messageOf, UatError } from '../core/errors.js';
+import { printable, shorten } from '../core/text.js';
+
+/** What went wrong, for programs. New codes may be added. */
+export type ToolErrorCode =
+  | 'INVALID_INPUT'
+  | 'INVALID_LOCATOR'
+  | 'INVALID_FILE'
+  | 'PATH_OUTSIDE_ROOT'
+  | 'FILE_NOT_FOUND'
+  | 'FILE_EXISTS'
+  | 'LIMIT_EXCEEDED'
+  | 'PLAYWRIGHT_NOT_INSTALLED'
+  | 'BROWSER_FAILED'
+  | 'NAVIGATION_FAILED'
+  | 'NO_PAGE'
+  | 'RECORDING_NOT_FOUND'
+  | 'MISSING_VARIABLE'
+  | 'ELEMENT_NOT_FOUND'
+  | 'ELEMENT_AMBIGUOUS'
+  | 'ACTION_FAILED'
+  | 'INTERNAL_ERROR';
+
+/** A tool could not do its job. It reaches the client as `{ success: false, error }` with `isError`. */
+export class ToolError extends Error {
+  readonly code: ToolErrorCode;
+  readonly suggestion: string;
+  /** Whether the same call may work once the suggestion is followed. */
+  readonly recoverable: boolean;
+
+  constructor(code: ToolErrorCode, message: string, suggestion: string, { recoverable = false } = {}) {
+    super(message);
+    this.code = code;
+    this.suggestion = suggestion;
+    this.recoverable = recoverable;
+  }
+}
+
+/** The body of a failed call. */
+export function failureOf(thrown: unknown) {
+  const known = thrown instanceof ToolError || thrown instanceof UatError;
+  const { code, message, suggestion, recoverable } = known
+    ? thrown
+    : new ToolError('INTERNAL_ERROR', messageOf(thrown), 'This is a bug in mcp-uat. Please report it.');
+  return { success: false, error: { code, message: shorten(printable(message), 4000), suggestion, recoverable } };
+}
+
+/** A Playwright error in one line: its own first line, and the last thing in its log that explains the wait. */
+export function browserSaid(thrown: unknown): string {
+  const [first = '', ...log] = printable(messageOf(thrown)).split('\n');
+  const why = log.findLast((line) =>
+    /intercepts pointer|is not (visible|enabled|editable|stable)|detached|outside of the viewport|did not find/.test(
+      line,
+    ),
+  );
+  return shorten(
+    [first.replace(/^\w+\.\w+: (Error: )?/, ''), why?.replace(/^\s*- /, '')].filter(Boolean).join(' '),
+    600,
+  );
+}
