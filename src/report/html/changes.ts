@@ -14,19 +14,22 @@ const MOST_OPEN = 5;
 /** What differs from the baseline, and the known failures that now pass. */
 export function changesSection({ comparison, now_passing }: ReportData, options: RenderOptions): Section | undefined {
   if (!comparison && now_passing.length === 0) return undefined;
+  const [regressed, fixed, ...others] = CHANGES.map(({ key, label, status }) =>
+    kind(label, status, comparison?.[key] ?? [], (test) => [
+      named(test, key !== 'removed' && options.template !== 'minimal'),
+      key !== 'regressions' && key !== 'fixed' && html` ${tag(transition(test), test.after)}`,
+    ]),
+  );
   const rows = [
-    ...CHANGES.map(({ key, label, status }) =>
-      kind(label, status, comparison?.[key] ?? [], (test) => [
-        named(test, key !== 'removed' && options.template !== 'minimal'),
-        html` <span class="quiet">${transition(test)}</span>`,
-      ]),
-    ),
+    regressed,
+    fixed,
     kind('tool changes', 'error', comparison?.tools ?? [], toolChange),
     kind('slower', 'error', comparison?.slower ?? [], slower),
     kind('known, now passing', 'pass', now_passing, ({ test, fingerprint = '' }) => [
       oneLine(test ?? fingerprint),
       html` <span class="quiet">can come off the list of known failures</span>`,
     ]),
+    ...others,
   ].filter(Boolean);
   const baseline = comparison?.baseline;
   return {

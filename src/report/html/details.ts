@@ -7,7 +7,7 @@ import * as say from '../wording.js';
 import { code, facts, figure, issueLink, list, mark, named, panel, type Section, table, testLink } from './parts.js';
 import { type Content, html } from './template.js';
 
-const testsOf = ({ phases }: ReportData) => phases.flatMap((phase) => phase.tests);
+const everyTest = ({ phases }: ReportData) => phases.flatMap((phase) => phase.tests);
 
 const PANELS: [title: string, body: (report: ReportData, options: RenderOptions) => Content][] = [
   [
@@ -65,7 +65,7 @@ const PANELS: [title: string, body: (report: ReportData, options: RenderOptions)
     (report) =>
       table(
         ['Test', 'Pass rate'],
-        testsOf(report).filter(({ trials }) => trials),
+        everyTest(report).filter(({ trials }) => trials),
         (test) => [named(test), test.trials && say.passRate(test.trials)],
       ),
   ],
@@ -97,7 +97,7 @@ export function detailsSection(report: ReportData, options: RenderOptions): Sect
 }
 
 function judged(report: ReportData): Content {
-  const verdicts = testsOf(report).flatMap(({ id, judged = [], follow_ups = [] }) =>
+  const verdicts = everyTest(report).flatMap(({ id, judged = [], follow_ups = [] }) =>
     judged.map((verdict) => ({ id, follow_ups, ...verdict })),
   );
   return table(['Criterion', 'Quotation', 'Follow-up calls', 'Test'], verdicts, (verdict) => [

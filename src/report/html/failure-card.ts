@@ -5,7 +5,7 @@ import type { Attachment, CallRecord, ClaudeTurn } from '../../results/types.js'
 import { type Exhibit, exhibitsOf } from '../evidence.js';
 import type { FailedTest, Failure, ReportData } from '../types.js';
 import { diagnosisFacts, guidanceFacts, ISSUE_STATES, passRate } from '../wording.js';
-import { code, facts, figure, issueLink, list, mark, more, named, testLink } from './parts.js';
+import { code, facts, figure, issueLink, list, mark, more, named, tag, testLink } from './parts.js';
 import { type Content, type Html, html } from './template.js';
 
 const MOST_ENTRIES = 20;
@@ -21,7 +21,7 @@ interface Context {
 export function failureCard(failure: Failure, open: boolean, { report, directory, show }: Context): Html {
   const { id, name, tool, issue, related, trials, turns = [], known_failure } = failure;
   const action = report.issues.find(({ test_ids }) => test_ids.includes(id))?.action;
-  const state = action && html` <span class="quiet">${ISSUE_STATES[action]}</span>`;
+  const state = action && html` ${tag(ISSUE_STATES[action])}`;
   const opinions = diagnosisFacts(failure, report).map(([, text]) => html`<p class="claude">${text}</p>\n`);
   const guidance = guidanceFacts(failure, report);
   // The calls have a place of their own, above the replies.

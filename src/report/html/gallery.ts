@@ -27,7 +27,7 @@ export function gallery({ images = true, videos = false }: RenderOptions): (atta
     const source = new Html(`data:${type};base64,${data}`);
     const media = isVideo
       ? html`<video controls preload="metadata" aria-label="${label}" src="${source}"></video>`
-      : html`<img loading="lazy" alt="${label}" src="${source}">`;
+      : html`<details><summary title="Enlarge or shrink"><img loading="lazy" alt="${label}" src="${source}"></summary></details>`;
     return html`<figure>${media}<figcaption>${label}</figcaption></figure>`;
   };
   return (attachments) =>

@@ -78,11 +78,12 @@ function chart({ title, of, format, detail, top }: Measure, runs: HistoryPoint[]
       <rect x="${Math.round(x - step / 2)}" y="0" width="${Math.ceil(step)}" height="${BOTTOM + 6}"/><path d="M${x} ${TOP}V${BOTTOM}"/>
       <circle cx="${x}" cy="${y}" r="${runs.length > 30 ? 2 : 3}"/><text x="${RIGHT}" y="16" text-anchor="end">${label}</text></g>`;
   });
-  const day = (run: HistoryPoint | undefined) => timestamp(run?.started_at ?? '').slice(0, 10);
+  const [since = '', until = ''] = [runs[0], runs.at(-1)].map((run) => timestamp(run?.started_at ?? ''));
+  const tick = (time: string) => (since.slice(0, 10) === until.slice(0, 10) ? time.slice(11) : time.slice(0, 10));
   return html`<figure class="panel chart"><figcaption>${title} <b>${format(last.value)}</b></figcaption>
     <svg viewBox="0 0 320 140" role="group" aria-label="${title} by run. The arrow keys move between runs.">
     <g aria-hidden="true">${scale}<polygon points="${first.x},${BOTTOM} ${line} ${last.x},${BOTTOM}"/><polyline points="${line}"/>
-    <text x="${LEFT}" y="136">${day(runs[0])}</text><text x="${RIGHT}" y="136" text-anchor="end">${day(runs.at(-1))}</text></g>
+    <text x="${LEFT}" y="136">${tick(since)}</text><text x="${RIGHT}" y="136" text-anchor="end">${tick(until)}</text></g>
     ${dots}</svg></figure>`;
 }
 

@@ -61,16 +61,16 @@ export function list<T>(items: readonly T[], show: (item: T) => Content, most = 
   return items.length > 0 && html`<ul class="list">${entries}</ul>${more(items.length - most)}`;
 }
 
-/** A table of the first items, which says how many more there are. */
+/** A table of the first items, which says how many more there are. A column with nothing in it is left out. */
 export function table<T>(columns: string[], items: readonly T[], cells: (item: T) => Content[]): Html | false {
-  const rows = items
-    .slice(0, MOST_ENTRIES)
-    .map((item) => html`<tr>${cells(item).map((cell, i) => html`<td data-label="${columns[i]}">${cell}</td>`)}</tr>\n`);
-  const head = columns.map((column) => html`<th scope="col">${column}</th>`);
-  return (
-    items.length > 0 &&
-    html`<table class="table"><thead><tr>${head}</tr></thead><tbody>${rows}</tbody></table>${more(items.length - MOST_ENTRIES)}`
+  if (items.length === 0) return false;
+  const rows = items.slice(0, MOST_ENTRIES).map(cells);
+  const filled = [...columns.entries()].filter(([i]) => rows.some((row) => row[i]));
+  const head = filled.map(([, column]) => html`<th scope="col">${column}</th>`);
+  const body = rows.map(
+    (row) => html`<tr>${filled.map(([i, column]) => html`<td data-label="${column}">${row[i]}</td>`)}</tr>\n`,
   );
+  return html`<table class="table"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>${more(items.length - MOST_ENTRIES)}`;
 }
 
 /** Labelled values. One that has nothing to say is left out. */

@@ -50,6 +50,8 @@ button:disabled { opacity: .45; cursor: default; }
 section > :is(.panel, .charts) + .panel, .cause + .cause { margin-top: 12px; }
 .tall { max-height: 560px; overflow: auto; }
 .pair { display: grid; grid-template-columns: 7fr 5fr; gap: 0 20px; }
+.pair > section { display: flex; flex-direction: column; }
+.pair:not(:has(.tall + .panel)) .tall { flex: 1 1 auto; }
 .list { padding: 0; list-style: none; }
 .list > li + li { margin-top: 4px; }
 .list .list { margin: 2px 0 0 2px; padding-left: 12px; border-left: 2px solid var(--line); }
@@ -99,7 +101,7 @@ h1 { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 14px; margin:
 .hero > .shares { margin-top: 22px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 20px; margin-top: 8px; color: var(--quiet); }
 .prose { display: grid; gap: 12px; margin-top: 18px; padding-top: 18px; border-top: 1px solid var(--line); font-size: 15px; }
-.prose p { max-width: 105ch; }
+.prose p { max-width: 115ch; }
 .claude { padding-left: 12px; border-left: 2px solid light-dark(#8a63d2, #b49aec); }
 .notice { margin-top: 18px; padding: 12px 16px; border: 1px solid var(--fill); border-radius: 8px; background: var(--wash); }
 
@@ -165,6 +167,9 @@ blockquote { margin-top: 8px; padding-left: 10px; border-left: 2px solid var(--f
 .calls b { display: block; padding-right: 9ch; }
 .gallery { display: flex; flex-wrap: wrap; gap: 12px; color: var(--quiet); font-size: 12.5px; }
 .gallery :is(img, video) { display: block; max-width: 100%; border: 1px solid var(--line); border-radius: 8px; }
+.gallery summary { display: block; cursor: zoom-in; }
+.gallery [open] summary { cursor: zoom-out; }
+.gallery :is(video, details:not([open]) img) { max-height: 260px; }
 .absent { flex-basis: 100%; }
 
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 280px), 1fr)); gap: 12px; }
@@ -187,7 +192,8 @@ blockquote { margin-top: 8px; padding-left: 10px; border-left: 2px solid var(--f
 
 .filters, .statuses, .pager { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }
 .filters { margin-bottom: 12px; }
-.filters select { max-width: 170px; }
+.filters select { max-width: 170px; padding-right: 26px; appearance: none; text-overflow: ellipsis;
+  background: conic-gradient(from -45deg at 50% 100%, var(--quiet) 90deg, transparent 0) right 10px center / 8px 4px no-repeat var(--card); }
 .statuses { gap: 4px; margin-right: auto; }
 .statuses button { text-transform: capitalize; }
 .statuses span { color: var(--quiet); }
@@ -209,7 +215,7 @@ blockquote { margin-top: 8px; padding-left: 10px; border-left: 2px solid var(--f
   .home { flex: 1; }
   .search { flex-basis: 150px; }
   nav { flex-basis: 100%; order: 1; margin-inline: -10px; }
-  nav a { padding-inline: 7px; }
+  nav a { padding-inline: 6px; font-size: 13px; }
   kbd, summary > code, .table thead, .table td:empty { display: none !important; }
   .hero { margin-top: 12px; padding: 18px 16px; }
   h1 { font-size: 24px; }
@@ -217,7 +223,7 @@ blockquote { margin-top: 8px; padding-left: 10px; border-left: 2px solid var(--f
   .figures dd { font-size: 22px; }
   .panel, .cause > header, :is(.failure, .row) > summary, .body { padding-inline: 14px; }
   .changes > *, .contrast, .facts { grid-template-columns: 1fr; }
-  .facts { grid-column: 1 / -1; gap: 0; }
+  .facts { grid-column: 1 / -1; gap: 0; margin-top: 4px; }
   .facts dd + dt { margin-top: 6px; }
   .count { grid-row: auto; }
   .table :is(tr, td) { display: block; padding: 2px 0; border: 0; }

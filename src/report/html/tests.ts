@@ -102,6 +102,8 @@ function evidenceOf(test: TestResult): [string, string][] {
   const said: [string, string | undefined][] = [
     ['Details', error_details.length > 240 || error_details.includes('\n') ? error_details : undefined],
     ['Criteria', criteria.join('\n')],
+    ['After', test.after?.join(' → ')],
+    ['Known failure', test.known_failure],
     ['Trials', trials && passRate(trials)],
     ['Claude’s turns', turns.map(({ role, tool = '', text }) => `${role} ${tool}: ${text}`).join('\n')],
     ['Attachments', attachments.map(({ name, path }) => path ?? name).join('\n')],
