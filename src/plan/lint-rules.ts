@@ -243,7 +243,8 @@ function wholeRequests(plan: Plan, { error }: Flags): void {
     [READ_RESOURCE, { key: 'uri', example: '{uri: "notes://1"}' }],
     [GET_PROMPT, { key: 'name', example: '{name: review, arguments: {code: "x"}}' }],
   ]);
-  for (const { name } of plan.tool_inventory) forms.delete(name);
+  // A digest shows that the server itself listed a tool of this name.
+  for (const { name, digest } of plan.tool_inventory) if (digest) forms.delete(name);
   for (const [{ id, tool, mode, parameters }, at] of placedTests(plan)) {
     const form = forms.get(tool);
     if (!form || mode === 'negative' || typeof field(parameters, form.key) === 'string') continue;
