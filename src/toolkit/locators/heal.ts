@@ -1,0 +1,73 @@
+import type { Frame } from 'playwright-core';
+import type { Model } from '../../claude/model.js';
+import { type Candidate, candidatesOf, choose } from './choose.js';
+import { cluesIn, isPositional } from './clues.js';
+import { fitOf, parseDescription } from './description.js';
+import type { ElementFacts } from './facts.js';
+import { compare, type Fit } from './similarity.js';
+import { factsAt, withSurvey } from './survey.js';
+
+export type { Candidate };
+
+/** What became of the element that a broken locator meant. */
+export type Healing =
+  | { outcome: 'healed'; locator: string; confidence: number; reasoning: string; candidates: Candidate[] }
+  | { outcome: 'gone' | 'ambiguous'; reasoning: string; candidates: Candidate[] };
+
+interface Wanted {
+  locator: string;
+  element?: ElementFacts;
+  intent?: string;
+}
+
+/** Finds the element that a locator used to match. It declines rather than guess, since a wrong heal hides a bug. */
+export async function heal(
+  frame: Frame,
+  wanted: Wanted,
+  options: { model?: Model; signal?: AbortSignal } = {},
+): Promise<Healing> {
+  const { element, intent = '' } = wanted;
+  const measure = element ? (facts: ElementFacts) => compare(element, facts) : byWords(wanted);
+  return withSurvey(frame, element?.tag, async (survey) => {
+    const choice = choose(survey.facts, measure, element ? undefined : parseDescription(intent).ordinal);
+    const candidates = await candidatesOf(survey, choice.ranked);
+    const { reasoning } = choice;
+    if (choice.outcome !== 'found') return { outcome: choice.outcome, reasoning, candidates };
+    const [best] = await survey.locatorsOf(choice.chosen.index, 1);
+    if (!best) return { outcome: 'gone', reasoning: 'The element left the page while it was looked at.', candidates };
+    return { outcome: 'healed', locator: best.locator, confidence: choice.confidence, reasoning, candidates };
+  });
+}
+
+/**
+ * Whether the one element that `locator` matches can still be the recorded one. False when a positional selector or a
+ * reused id points at a clearly different element; true when only text, styling or surroundings changed.
+ */
+export async function isStillItself(frame: Frame, locator: string, element: ElementFacts): Promise<boolean> {
+  const now = await factsAt(frame, locator);
+  if (!now) return false;
+  const { objection, identified } = compare(element, now);
+  if (isPositional(locator)) return identified && !objection;
+  // A lone element under a stable locator is itself wherever it has moved.
+  return !objection || (/another (row|section)/.test(objection) && !element.twins);
+}
+
+/** With nothing recorded, the intent and the words in the locator each describe the element. */
+function byWords({ locator, intent = '' }: Wanted): (facts: ElementFacts) => Fit {
+  const [said, clues] = [parseDescription(intent), cluesIn(locator)];
+  const descriptions = [
+    { ...said, noun: said.noun ?? clues.noun },
+    { ...clues, noun: said.noun ?? clues.noun },
+  ];
+  const telling = descriptions.filter(({ subject, place }) => /[\p{L}\p{N}]/u.test(subject + place));
+  return (facts) => {
+    const fits = (telling.length > 0 ? telling : descriptions).map((description) => fitOf(description, facts));
+    const scores = fits.map(({ score }) => score);
+    return {
+      score: 0.75 * Math.max(...scores) + 0.25 * Math.min(...scores),
+      identified: fits.some(({ identified }) => identified),
+      evidence: [...new Set(fits.flatMap(({ evidence }) => evidence))],
+      objection: fits.find(({ objection }) => objection)?.objection,
+    };
+  };
+}

@@ -1,0 +1,161 @@
+/// <reference lib="dom" />
+
+export type Reader = ReturnType<typeof reader>;
+
+/** Reads a page as Playwright does, open shadow roots included. It remembers its answers, so each look needs a new one. */
+export function reader() {
+  const pairs = (list: string) => new Map(list.split(' ').map((pair) => pair.split(':') as [string, string]));
+  const TAG_ROLES = pairs(
+    'button:button textarea:textbox option:option h1:heading h2:heading h3:heading h4:heading h5:heading h6:heading img:img nav:navigation main:main aside:complementary dialog:dialog table:table tr:row td:cell th:columnheader ul:list ol:list li:listitem article:article fieldset:group details:group progress:progressbar output:status p:paragraph form:form',
+  );
+  const INPUT_ROLES = pairs(
+    'button:button submit:button reset:button image:button file:button checkbox:checkbox radio:radio range:slider number:spinbutton search:searchbox hidden:',
+  );
+  const NAMED_BY_CONTENT =
+    /^(button|link|heading|cell|gridcell|columnheader|rowheader|checkbox|radio|switch|tab|option|menuitem\w*|treeitem|tooltip)$/;
+  const SILENT = 'script,style,noscript,template,head';
+  const TYPED = 'textarea,[contenteditable]:not([contenteditable="false"])';
+  const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa', 'data-control-name'];
+
+  function remembered<K, V>(work: (key: K) => V): (key: K) => V {
+    const known = new Map<K, V>();
+    return (key) => {
+      if (!known.has(key)) known.set(key, work(key));
+      return known.get(key) as V;
+    };
+  }
+
+  const tidy = (text: string | null | undefined) =>
+    (text ?? '')
+      .replace(/[\u200b\u00ad]/g, '')
+      .replace(/\s+/g, ' ')
+      .trim();
+  const parent = (element: Element): Element | undefined =>
+    element.parentElement ?? (element.parentNode instanceof ShadowRoot ? element.parentNode.host : undefined);
+  const ancestors = remembered((element: Element): Element[] => {
+    const above = parent(element);
+    return above ? [above, ...ancestors(above)] : [];
+  });
+  const rootsIn = remembered((root: Document | ShadowRoot): (Document | ShadowRoot)[] => [
+    root,
+    ...[...root.querySelectorAll('*')].flatMap(({ shadowRoot }) => (shadowRoot ? rootsIn(shadowRoot) : [])),
+  ]);
+  const select = remembered((css: string) => rootsIn(document).flatMap((root) => [...root.querySelectorAll(css)]));
+
+  const role = remembered((element: Element): string => {
+    const given = tidy(element.getAttribute('role')).split(' ')[0];
+    if (given) return /^(none|presentation)$/.test(given) ? '' : given;
+    if (element instanceof HTMLInputElement)
+      return element.list ? 'combobox' : (INPUT_ROLES.get(element.type) ?? 'textbox');
+    if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
+    return element.matches('a[href],area[href]') ? 'link' : (TAG_ROLES.get(element.localName) ?? '');
+  });
+
+  const isShown = remembered((element: Element): boolean => {
+    const above = parent(element);
+    if (above && (element.localName === 'option' || getComputedStyle(element).display === 'contents'))
+      return isShown(above);
+    return element.checkVisibility({ visibilityProperty: true });
+  });
+  const isExposed = (element: Element) =>
+    isShown(element) && ![element, ...ancestors(element)].some((one) => one.getAttribute('aria-hidden') === 'true');
+
+  function childrenOf(element: Element): Node[] {
+    const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+    return assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
+  }
+
+  function spoken(element: Element, skipped?: Element): string {
+    const drawn = (side: string) => /^"(.*)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? '';
+    const parts = childrenOf(element).map((node) => {
+      if (node instanceof Text) return node.data;
+      if (!(node instanceof Element) || node === skipped || node.matches(`${SILENT},${TYPED},select`)) return '';
+      if (
+        node.getAttribute('aria-hidden') === 'true' ||
+        (isShown(element) && !isShown(node) && node.localName !== 'title')
+      )
+        return '';
+      const said =
+        node.getAttribute('aria-label') ||
+        node.getAttribute('alt') ||
+        spoken(node, skipped) ||
+        node.getAttribute('title') ||
+        '';
+      return /^(inline|contents)$/.test(getComputedStyle(node).display) && node.localName !== 'br' ? said : ` ${said} `;
+    });
+    return drawn('::before') + parts.join('') + drawn('::after');
+  }
+
+  const labelsOf = (element: Element) => [...((element as HTMLInputElement).labels ?? [])];
+
+  const name = remembered((element: Element): string => {
+    const attribute = (key: string) => tidy(element.getAttribute(key));
+    const said = (all: (Element | null)[]) => tidy(all.map((one) => (one ? spoken(one, element) : '')).join(' '));
+    const root = element.getRootNode() as Document | ShadowRoot;
+    return (
+      said(
+        attribute('aria-labelledby')
+          .split(' ')
+          .map((id) => root.getElementById?.(id) ?? null),
+      ) ||
+      attribute('aria-label') ||
+      said(labelsOf(element)) ||
+      (element.matches('input:is([type=submit],[type=button],[type=reset])') && attribute('value')) ||
+      attribute('alt') ||
+      (element.matches('fieldset,table') && said([element.querySelector(':scope > legend, :scope > caption')])) ||
+      (NAMED_BY_CONTENT.test(role(element)) && tidy(spoken(element))) ||
+      attribute('title') ||
+      attribute('placeholder')
+    );
+  });
+
+  /** The runs of text directly in an element, which are what `text="…"` compares. */
+  const ownTexts = remembered((element: Element): string[] => {
+    if (element.matches(SILENT)) return [];
+    if (element.matches('input:is([type=submit],[type=button])')) return [tidy(element.getAttribute('value'))];
+    const runs = [...element.childNodes].map((node) =>
+      node instanceof Text ? node.data : node instanceof Element ? '\0' : '',
+    );
+    return runs.join('').split('\0').map(tidy).filter(Boolean);
+  });
+
+  /** The texts in an element, in reading order and with their holders, but nothing that a person typed. */
+  const texts = remembered((element: Element): { text: string; holder: Element }[] => {
+    if (element.matches(`${SILENT},${TYPED},select`) || (element as HTMLElement).isContentEditable) return [];
+    const found: { text: string; holder: Element }[] = [];
+    let run = '';
+    for (const node of [...childrenOf(element), undefined]) {
+      if (node instanceof Text) run += node.data;
+      else if (!(node instanceof Comment)) {
+        if (tidy(run)) found.push({ text: tidy(run), holder: element });
+        run = '';
+        if (node instanceof Element) for (const inner of texts(node)) found.push(inner);
+      }
+    }
+    return found;
+  });
+  const text = remembered((element: Element) =>
+    texts(element)
+      .slice(0, 40)
+      .map((one) => one.text)
+      .join(' '),
+  );
+  const testIdOf = (element: Element) => TEST_IDS.find((key) => element.getAttribute(key));
+
+  return {
+    remembered,
+    tidy,
+    parent,
+    ancestors,
+    select,
+    role,
+    name,
+    labelsOf,
+    isShown,
+    isExposed,
+    ownTexts,
+    texts,
+    text,
+    testIdOf,
+  };
+}

@@ -1,0 +1,159 @@
+import type { ElementFacts } from './facts.js';
+import { areOpposed, gist, likeness, termsOf } from './meaning.js';
+
+/** How well one element of the page fits what is wanted. */
+export interface Fit {
+  /** From 0 to 1. */
+  score: number;
+  /** Whether something says that this is the element, and not merely in its place. */
+  identified: boolean;
+  /** What agrees. */
+  evidence: string[];
+  /** Why it cannot be the element, however much agrees. */
+  objection?: string;
+}
+
+const KINDS: [string, RegExp][] = [
+  ['action', /^(button|link|tab|menuitem|a|summary|treeitem)$/],
+  ['field', /^(textbox|searchbox|spinbutton|combobox|listbox|slider)$/],
+  ['toggle', /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/],
+];
+
+/** What can be done with an element. A link may become a button, but not a field. */
+export const kindOf = ({ role, tag }: ElementFacts) =>
+  KINDS.find(([, roles]) => roles.test(role ?? tag))?.[0] ?? 'content';
+
+/** What a person would call an element. */
+export const captionOf = ({ name, text }: ElementFacts) => name ?? text;
+
+type Measure = (old: ElementFacts, now: ElementFacts) => number | undefined;
+
+/** An attribute that is missing on either side says nothing: test ids get dropped and ids get hashed. */
+const attribute =
+  (key: string, compare = likeness): Measure =>
+  (old, now) => {
+    const [a, b] = [old.attributes?.[key], now.attributes?.[key]];
+    return a && b ? compare(a, b) : undefined;
+  };
+const same = (a?: string, b?: string) => Number(a === b);
+const text =
+  (key: 'section' | 'within' | 'before' | 'after'): Measure =>
+  (old, now) =>
+    old[key] ? likeness(old[key], now[key]) : undefined;
+
+/** The properties compared, with their weights, after Similo (Nass et al., 2023). */
+const PROPERTIES: [name: string, weight: number, measure: Measure][] = [
+  ['name', 5, (old, now) => (captionOf(old) ? captionLikeness(old, now) : undefined)],
+  ['test id', 3, attribute('testid')],
+  ['id', 2, attribute('id')],
+  ['field name', 3, attribute('name')],
+  ['link target', 3, attribute('href', same)],
+  ['value', 2, attribute('value', same)],
+  ['action', 2, attribute('data-action')],
+  ['placeholder', 1, attribute('placeholder')],
+  ['autocomplete', 1, attribute('autocomplete', same)],
+  ['type', 1, attribute('type', same)],
+  ['classes', 1, attribute('class')],
+  ['role', 1, (old, now) => (same(old.role, now.role) + same(old.tag, now.tag)) / 2],
+  ['row', 2, (old, now) => (old.item ? Number(sharesItem(old, now)) : undefined)],
+  ['section', 2, text('section')],
+  ['landmarks', 1, text('within')],
+  ['text before', 0.75, text('before')],
+  ['text after', 0.75, text('after')],
+  [
+    'position',
+    0.5,
+    ({ box: [x = 0, y = 0] = [], box }, { box: [left = 0, top = 0] = [] }) =>
+      box && Math.max(0, 1 - Math.hypot(x - left, y - top) / 400),
+  ],
+  ['visibility', 2, (old, now) => (old.box && !now.box ? 0 : undefined)],
+];
+
+/** Compares a recorded element with one that is on the page now. */
+export function compare(old: ElementFacts, now: ElementFacts): Fit {
+  const measured = PROPERTIES.flatMap(([name, weight, measure]) => {
+    const value = measure(old, now);
+    return value === undefined ? [] : [{ name, weight, value }];
+  });
+  const total = measured.reduce((sum, { weight }) => sum + weight, 0);
+  return {
+    score: measured.reduce((sum, { weight, value }) => sum + weight * value, 0) / total,
+    identified: isIdentified(old, now),
+    evidence: measured
+      .filter(({ value }) => value >= 0.6)
+      .map(({ name, value }) => `${value === 1 ? 'same' : 'similar'} ${name}`),
+    objection: objectionTo(old, now),
+  };
+}
+
+function captionLikeness(old: ElementFacts, now: ElementFacts): number {
+  const forms = ({ name, text }: ElementFacts) => [name, termsOf(text).length > 0 || !name ? text : undefined];
+  return Math.max(
+    ...forms(old).flatMap((a, row) =>
+      forms(now).map((b, column) => likeness(a, b) * (old.name && now.name && row + column > 0 ? 0.8 : 1)),
+    ),
+  );
+}
+
+const agrees = (old: ElementFacts, now: ElementFacts, key: string) => attribute(key, same)(old, now);
+
+/** Whether an attribute that names the element is unchanged. */
+function sharesMark(old: ElementFacts, now: ElementFacts): boolean {
+  const keys = ['testid', 'id', 'href', 'data-action', ...(agrees(old, now, 'value') === 0 ? [] : ['name'])];
+  return keys.some((key) => agrees(old, now, key));
+}
+
+function sharesItem({ item: [key, ...others] = [] }: ElementFacts, now: ElementFacts): boolean {
+  const texts = [...(now.item ?? []), now.section].map((one) => gist(one));
+  const has = (one: string | undefined) => one !== undefined && texts.includes(gist(one));
+  const isReworded = (one: string) => likeness(key, one) >= 0.9;
+  const lead = now.item?.[0];
+  return has(key) || texts.some(isReworded) || (others.length > 0 && others.every(has) && likeness(key, lead) >= 0.5);
+}
+
+function isIdentified(old: ElementFacts, now: ElementFacts): boolean {
+  const caption = captionLikeness(old, now);
+  if (sharesMark(old, now) || caption >= 0.65) return true;
+  const near = (key: 'section' | 'before' | 'after') =>
+    Number(old[key] !== undefined && likeness(old[key], now[key]) >= 0.8);
+  const place =
+    near('section') + near('before') + near('after') + Number(old.item !== undefined && sharesItem(old, now));
+  const hints = ['testid', 'id', 'name', 'placeholder', 'autocomplete'].some(
+    (key) => (attribute(key)(old, now) ?? 0) >= 0.7,
+  );
+  const submits = old.attributes?.type === 'submit' && agrees(old, now, 'type') === 1;
+  if (caption >= 0.35 || hints || submits) return place >= 1;
+  // Text such as a total changes by itself, so it is known by its label.
+  const isNameless = kindOf(old) === 'content' || !captionOf(old);
+  return (
+    isNameless &&
+    old.role === now.role &&
+    (place >= 3 || (near('before') === 1 && (attribute('class')(old, now) ?? 0) >= 0.8))
+  );
+}
+
+/** Why `now` cannot be `old`. */
+export function objectionTo(old: ElementFacts, now: ElementFacts): string | undefined {
+  const [was, is, kind] = [captionOf(old), captionOf(now), kindOf(old)];
+  const becameControl =
+    kind === 'content' && kindOf(now) === 'action' && /^(div|span|li)$/.test(old.tag) && gist(was) === gist(is);
+  if (kind !== kindOf(now) && !becameControl) return 'it is another kind of element';
+  if (kind !== 'content' && areOpposed(was, is, { actions: kind === 'action' })) return 'it does something else';
+  const isOwnMark = ['testid', 'id'].some((key) => agrees(old, now, key)) && !old.twins;
+  const own = captionLikeness(old, now);
+  const isPeer = (peer: string) => likeness(peer, is?.slice(0, 40)) > Math.max(own, isOwnMark ? 0.99 : 0.6);
+  if (own < 1 && old.peers?.some(isPeer)) return 'it was already there, as another element';
+  const isInRecord = old.item && (old.twins || (now.item && !isOwnMark && (own < 1 || now.twins)));
+  if (isInRecord && !sharesItem(old, now) && !isSamePlace(old, now)) return 'it belongs to another row or section';
+  if (old.twins && !old.item && old.section && likeness(old.section, now.section) < 0.6)
+    return 'it is in another section';
+  return undefined;
+}
+
+/** Look-alikes that are not in a list are also told apart by their own marks. */
+function isSamePlace(old: ElementFacts, now: ElementFacts): boolean {
+  if (!old.twins) return sharesMark(old, now) && old.attributes?.href !== undefined;
+  if (old.twins > 1) return false;
+  const isChrome = /\b(header|footer|nav|aside)\b/.test(old.within ?? '');
+  return agrees(old, now, 'id') === 1 || (isChrome && old.within === now.within);
+}
