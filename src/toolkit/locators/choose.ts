@@ -1,3 +1,4 @@
+import { ToolError } from '../errors.js';
 import type { ElementFacts } from './facts.js';
 import type { Fit } from './similarity.js';
 import { type Survey, summaryOf } from './survey.js';
@@ -86,6 +87,23 @@ export async function candidatesOf(survey: Survey, ranked: Ranked[]): Promise<Ca
     }));
   });
   return (await Promise.all(candidates)).flat();
+}
+
+/** The error for an element that is gone, or cannot be told from others. */
+export function notChosen(
+  outcome: 'gone' | 'ambiguous',
+  reasoning: string,
+  candidates: Candidate[],
+  fix: string,
+): ToolError {
+  const lines = candidates.map(({ element, score, locator }) => `\n- ${element}, score ${score}: ${locator}`);
+  const message = lines.length > 0 ? `${reasoning} The best candidates:${lines.join('')}` : reasoning;
+  if (outcome === 'gone') return new ToolError('ELEMENT_NOT_FOUND', message, fix);
+  return new ToolError(
+    'ELEMENT_AMBIGUOUS',
+    message,
+    "Say which row, card or section it is in, or use a candidate's locator.",
+  );
 }
 
 export const rounded = (value: number) => Math.round(value * 100) / 100;

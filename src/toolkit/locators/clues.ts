@@ -4,6 +4,7 @@ import { stability } from './page/stability.js';
 import { selectorOf, stepsIn } from './syntax.js';
 
 const QUOTED = /"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'/g;
+const POSITION = /:(nth|first|last)-|\bnth=|\[\d+\]|\[last\(\)/;
 const NOUNS: [RegExp, string][] = [
   [/role=(checkbox|switch)|type=["']?checkbox/, 'checkbox'],
   [/role=radio|type=["']?radio/, 'radio'],
@@ -16,13 +17,32 @@ const NOUNS: [RegExp, string][] = [
 
 /** Whether a locator counts elements or goes by a generated name, so that it may come to mean another element. */
 export function isPositional(locator: string): boolean {
-  const bare = selectorOf(locator).replace(QUOTED, '""');
-  return /:(nth|first|last)-|\bnth=|\[\d+\]|\[last\(\)/.test(bare) || generatedNamesIn(locator).length > 0;
+  return POSITION.test(outlineOf(locator)) || generatedNamesIn(locator).length > 0;
 }
 
-/** The ids and classes in a locator that look generated. */
-export function generatedNamesIn(locator: string): string[] {
-  const steps = stepsIn(selectorOf(locator)).filter((step) => !/^(text|internal:\w+)=/.test(step));
+/** Why a locator is likely to break when the page changes. */
+export function brittlenessOf(locator: string): string[] {
+  const outline = outlineOf(locator);
+  const generated = generatedNamesIn(locator);
+  const isStyle = (name: string) => !generated.includes(name) && !stability().isStableClass(name);
+  const styles = cssStepsIn(locator)
+    .flatMap(namesIn)
+    .filter((name) => outline.includes(`.${name}`) && isStyle(name));
+  return [
+    POSITION.test(outline) && 'Brittle: it depends on the position of the element.',
+    generated.length > 0 && `Brittle: ${generated.join(', ')} looks generated, and may differ in the next build.`,
+    styles.length > 0 && `Brittle: it depends on styling (${styles.join(', ')}).`,
+    (outline.match(/(?<!>)>(?!>)|(?<!\/)\/(?![/@])/g) ?? []).length >= 3 &&
+      'Brittle: it depends on a long chain of parents.',
+  ].filter((warning) => typeof warning === 'string');
+}
+
+const outlineOf = (locator: string) => selectorOf(locator).replace(QUOTED, '""');
+const cssStepsIn = (locator: string) =>
+  stepsIn(selectorOf(locator)).filter((step) => !/^(text|data-test[\w-]*|internal:[\w-]+)=/.test(step));
+
+function generatedNamesIn(locator: string): string[] {
+  const steps = cssStepsIn(locator);
   const ids = steps.flatMap((step) => [...step.matchAll(/\bid=["']?([^"'\]]+)/g)].map(([, id = '']) => id));
   return [...ids, ...steps.flatMap(namesIn)].filter(stability().isGenerated);
 }

@@ -1,10 +1,10 @@
 import type { Frame } from 'playwright-core';
-import type { Model } from '../../claude/model.js';
+import { type Asking, arbitrate } from './arbiter.js';
 import { type Candidate, candidatesOf, choose } from './choose.js';
 import { cluesIn, isPositional } from './clues.js';
 import { fitOf, parseDescription } from './description.js';
 import type { ElementFacts } from './facts.js';
-import { compare, type Fit } from './similarity.js';
+import { compare, type Fit, kindOf } from './similarity.js';
 import { factsAt, withSurvey } from './survey.js';
 
 export type { Candidate };
@@ -21,15 +21,12 @@ interface Wanted {
 }
 
 /** Finds the element that a locator used to match. It declines rather than guess, since a wrong heal hides a bug. */
-export async function heal(
-  frame: Frame,
-  wanted: Wanted,
-  options: { model?: Model; signal?: AbortSignal } = {},
-): Promise<Healing> {
+export async function heal(frame: Frame, wanted: Wanted, options: Asking = {}): Promise<Healing> {
   const { element, intent = '' } = wanted;
   const measure = element ? (facts: ElementFacts) => compare(element, facts) : byWords(wanted);
   return withSurvey(frame, element?.tag, async (survey) => {
-    const choice = choose(survey.facts, measure, element ? undefined : parseDescription(intent).ordinal);
+    const ordinal = element ? undefined : parseDescription(intent).ordinal;
+    const choice = await arbitrate(choose(survey.facts, measure, ordinal), wanted, options);
     const candidates = await candidatesOf(survey, choice.ranked);
     const { reasoning } = choice;
     if (choice.outcome !== 'found') return { outcome: choice.outcome, reasoning, candidates };
@@ -48,6 +45,7 @@ export async function isStillItself(frame: Frame, locator: string, element: Elem
   if (!now) return false;
   const { objection, identified } = compare(element, now);
   if (isPositional(locator)) return identified && !objection;
+  if (kindOf(element) === 'content') return kindOf(now) === 'content' || identified;
   // A lone element under a stable locator is itself wherever it has moved.
   return !objection || (/another (row|section)/.test(objection) && !element.twins);
 }

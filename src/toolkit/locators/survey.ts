@@ -1,5 +1,5 @@
 /// <reference lib="dom" />
-import type { Frame } from 'playwright-core';
+import type { Frame, JSHandle } from 'playwright-core';
 import { oneLine } from '../../core/text.js';
 import type { ElementFacts, Strategy } from './facts.js';
 import type { Proposal } from './page/propose.js';
@@ -12,8 +12,6 @@ export interface Survey {
   facts: ElementFacts[];
   /** The best locators for one of them, each checked by Playwright to match that element and no other. */
   locatorsOf(index: number, most: number, priority?: readonly Strategy[]): Promise<Proposal[]>;
-  /** Which of them a locator matches. */
-  matchedBy(locator: string): Promise<number[]>;
 }
 
 /** Gives `work` a survey of the frame. `tag` adds elements of that name, however plain. */
@@ -32,7 +30,6 @@ export async function withSurvey<T>(
     const facts: ElementFacts[] = JSON.parse(await held.evaluate(({ facts }) => JSON.stringify(facts)));
     return await work({
       facts,
-      matchedBy,
       async locatorsOf(index, most, priority) {
         const proposals = await held.evaluate(
           ({ probe, elements }, { index, priority }) => probe.proposals(elements[index] as Element, priority),
@@ -52,16 +49,31 @@ export async function withSurvey<T>(
 }
 
 /** The facts of the one element that a locator matches, or nothing when it matches none or several. */
-export async function factsAt(frame: Frame, locator: string): Promise<ElementFacts | undefined> {
-  const probe = await frame.evaluateHandle<Probe>(PROBE_SCRIPT);
-  try {
-    return await locate(frame, locator).evaluateAll(
+export function factsAt(frame: Frame, locator: string): Promise<ElementFacts | undefined> {
+  return withProbe(frame, (probe) =>
+    locate(frame, locator).evaluateAll(
       ([one, other], probe) => (one && !other ? probe.describe(one, 'candidate') : undefined),
       probe,
-    );
-  } finally {
-    await probe.dispose().catch(() => undefined);
+    ),
+  );
+}
+
+/** Our best locator for the first element that another one matches, checked by Playwright. */
+export async function plainLocatorAt(frame: Frame, locator: string): Promise<string | undefined> {
+  const given = locate(frame, locator).first();
+  const ours = await withProbe(frame, (probe) =>
+    given.evaluateAll(([one], probe) => (one ? probe.locators(one) : []), probe),
+  );
+  for (const one of ours) {
+    const found = frame.locator(one);
+    if ((await found.count()) === 1 && (await found.and(given).count()) === 1) return one;
   }
+  return undefined;
+}
+
+async function withProbe<T>(frame: Frame, work: (probe: JSHandle<Probe>) => Promise<T>): Promise<T> {
+  const probe = await frame.evaluateHandle<Probe>(PROBE_SCRIPT);
+  return work(probe).finally(() => probe.dispose().catch(() => undefined));
 }
 
 /** An element in a few words, such as `button "Delete" (Bob Lee)`. */
