@@ -85,12 +85,12 @@ it('imports only the packages that it depends on', () => {
   expect(names.filter((name) => !(name in manifest.dependencies))).toEqual([]);
 });
 
-it('loads neither SDK nor yaml when the package is imported', async () => {
+it('loads no SDK, no yaml and no browser code when the package is imported', async () => {
   const { node, write } = workspace();
   write(
     'hooks.mjs',
     `export function resolve(name, context, next) {
-      if (/^(@anthropic-ai|@modelcontextprotocol|yaml$)/.test(name)) throw new Error('Loaded ' + name);
+      if (/^(@anthropic-ai|@modelcontextprotocol|yaml$|playwright|zod)|toolkit/.test(name)) throw new Error('Loaded ' + name);
       return next(name, context);
     }`,
   );

@@ -50,6 +50,8 @@ const pieces = [
   '![a](b)',
   ' ',
 ];
+/** The HTML report's own style and script. */
+const withoutFixedParts = (text) => text.replace(/<(style|script)>.*?<\/\1>/gs, '');
 const awkwardText = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => `a${parts.join('')}z`);
 const forAwkwardText = (format, check) =>
   fc.assert(
@@ -84,7 +86,8 @@ describe('every format', () => {
   );
 
   test.each(['html', 'junit'])('%s has the same elements whatever a server says', (format) =>
-    forAwkwardText(format, (output, plain) => {
+    forAwkwardText(format, (...pages) => {
+      const [output, plain] = pages.map(withoutFixedParts);
       const tags = (text) => text.match(/<[^<>]*>/g).map((tag) => tag.replace(/"[^"]*"/g, ''));
       expect(tags(output)).toEqual(tags(plain));
       expect(output).not.toMatch(/\]\]>|[\p{Cs}\uffff]|&(?!amp;|lt;|gt;|quot;|#39;)/u);
@@ -96,7 +99,7 @@ describe('every format', () => {
     const results = resultsOf([
       { status: 'fail', response: { long }, output: long, error_details: long, stderr: long },
     ]);
-    expect((await render(results, format)).length).toBeLessThan(25_000);
+    expect(withoutFixedParts(await render(results, format)).length).toBeLessThan(25_000);
   });
 
   test('a misspelt format gets a suggestion', async () => {

@@ -161,7 +161,7 @@ describe.skipIf(process.platform === 'win32')('a run that is stopped', () => {
   it('is explained by report, and by a cleanup that has nothing to try', async () => {
     const { stopAt, uat, server } = project(planOf([call('echo')]));
     await stopAt(1);
-    expect((await uat(['report', 'out'])).stderr).toMatch(/--resume.*mcp-uat cleanup out/s);
+    expect((await uat(['report', 'out'])).stdout).toMatch(/--resume.*"mcp-uat\s+cleanup/s);
     expect((await uat(['cleanup', 'out', ...server])).stderr).toContain('No cleanup call was made: the plan has no');
   });
 

@@ -8,11 +8,12 @@ import type { Redactor } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
 import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
+import { shownVariables } from '../issues/rerun.js';
 import { listFailureNotice, readListing, sizeOf } from '../mcp/listing.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Tool, ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
-import { RUN_ID, scriptedAsks, testsIn, variablesUsed } from '../plan/wiring.js';
+import { scriptedAsks, testsIn, toolsOf } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
 import type { JournalWriter } from '../results/journal.js';
 import type { LiveTool, RunResults } from '../results/types.js';
@@ -97,7 +98,14 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     for (const failure of failures) recorder.warn(listFailureNotice(failure));
     const court = counsel && { counsel, plan, guide, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
     const context = { supervisor, driver, court, state, history, recorder, warn: recorder.warn };
-    await runPhases(phases, { ...context, signal, timeoutMs, cleanupTimeoutMs, dryRun });
+    await runPhases(phases, {
+      ...context,
+      signal,
+      timeoutMs,
+      cleanupTimeoutMs,
+      dryRun,
+      ui: plan.metadata.mode === 'ui',
+    });
     supervisor.checkAlive();
     const interrupted = signal.aborted;
     for (const notice of server.notices()) recorder.warn(notice);
@@ -108,10 +116,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
   }
 
   #issues({ plan, planFile, given, folder, options }: Run, recorder: Recorder): Lifecycle {
-    // An issue may be public, so it shows no value that the plan has no use for.
-    const isUsed = (name: string) =>
-      name !== RUN_ID && testsIn(plan).some((test) => variablesUsed(test).includes(name));
-    const variables = Object.fromEntries(Object.entries(given.variables).filter(([name]) => isUsed(name)));
+    const variables = shownVariables(given.variables, plan, options.secrets);
     const rerun = { planFile, variables, secrets: given.secrets, claude: this.#options.model !== undefined };
     const { emit, warn } = recorder;
     const context = { plan, rerun, directory: folder?.path, signal: options.signal };
@@ -143,5 +148,8 @@ function stopWarning(test_id: string, stderr: string): Warning {
 
 function withCategories(tools: readonly Tool[], plan: Plan): LiveTool[] {
   const categories = new Map(plan.tool_inventory.map(({ name, category }) => [bareToolName(name), category]));
-  return tools.map((tool) => ({ ...tool, category: categories.get(bareToolName(tool.name)) ?? 'Not in the plan' }));
+  // A UI plan tests an app. The toolkit's other tools are no gap in that.
+  const used = new Set(testsIn(plan).flatMap(toolsOf).map(bareToolName));
+  const relevant = plan.metadata.mode === 'ui' ? tools.filter(({ name }) => used.has(bareToolName(name))) : tools;
+  return relevant.map((tool) => ({ ...tool, category: categories.get(bareToolName(tool.name)) ?? 'Not in the plan' }));
 }

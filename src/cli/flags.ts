@@ -21,6 +21,7 @@ export interface Flags {
   maxCalls?: number;
   settings?: string;
   update?: string | boolean;
+  fromRecording?: string;
   out?: string;
   dryRun?: boolean;
   resume?: boolean;
@@ -79,6 +80,7 @@ export const FLAGS = {
     flags: [
       ['-o, --output <file>', 'where to save the plan, .yaml or .json (default: stdout)'],
       ['--update [file]', 'add tests for new and changed tools to this plan, keeping your edits'],
+      ['--from-recording <file>', "write a UI plan from the toolkit's recording, with no server"],
     ],
   },
   planning: {

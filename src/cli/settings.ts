@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import type { PlanOptions } from '../agents/planner.js';
 import { readText } from '../core/files.js';
 import { compact, type Json } from '../core/json.js';
@@ -8,10 +9,20 @@ import { invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import { readServerConfig } from '../mcp/config.js';
 import type { ServerTarget } from '../mcp/target.js';
+import type { Plan } from '../plan/types.js';
 import type { Flags } from './flags.js';
 import { usageError } from './io.js';
 import type { Invocation } from './program.js';
 import { readSettings } from './settings-file.js';
+
+const BROWSER_VARIABLES = [
+  'UAT_BROWSER_PATH',
+  'PLAYWRIGHT_BROWSERS_PATH',
+  'DISPLAY',
+  'WAYLAND_DISPLAY',
+  'XAUTHORITY',
+  'TMPDIR',
+];
 
 /** The server that the flags name. */
 export async function targetFrom({ flags, server, io }: Invocation): Promise<ServerTarget> {
@@ -45,6 +56,15 @@ export async function targetFrom({ flags, server, io }: Invocation): Promise<Ser
   }
   if (flags.header) throw usageError('--header is for a server at a URL.', 'For a command, use --env.');
   return { ...target, env: { ...target.env, ...env } };
+}
+
+/** A UI plan that is given no server runs on our own toolkit, in a process that a run can restart. */
+export function onToolkit(invocation: Invocation, plan: Plan): Invocation {
+  const { server, flags, io } = invocation;
+  if (plan.metadata.mode !== 'ui' || server.length > 0 || flags.url || flags.config) return invocation;
+  const env = [...BROWSER_VARIABLES.filter((name) => io.env[name]), ...(flags.env ?? [])];
+  const bin = fileURLToPath(new URL('bin.js', import.meta.url));
+  return { ...invocation, server: [process.execPath, bin, 'toolkit'], flags: Object.assign(flags, { env }) };
 }
 
 /** No shell reads the command, so two habits of the shell would otherwise end in "there is no such command". */

@@ -35,6 +35,8 @@ export function buildReport(results: RunResults, background: Background): Report
   // The rounded percentage could let 66.66 pass for 66.7.
   const isShort = minCoverage !== undefined && covered.tested * 100 < minCoverage * Math.max(covered.total, 1);
   const gates = isShort ? [`coverage is ${covered.percentage}%, below the ${minCoverage}% required`] : [];
+  const listed = [covered, covered.resources, covered.prompts].flatMap((kind) => (kind?.total ? kind.tested : []));
+  if (covered.total === 0 && listed.length > 0 && !listed.some(Boolean)) gates.push('no resource or prompt was tested');
   const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
   const counts = countStatuses(tests);

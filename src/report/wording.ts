@@ -54,6 +54,8 @@ export function verdictDetail({ coverage, reasons, summary, run, now_passing }: 
   if (now_passing.length > 0)
     known.push(count(now_passing.length, 'known failure now passes', 'known failures now pass'));
   const tools = run.imported_from ? [] : [`${coverage.tested} of ${coverage.total} tools tested`];
+  if (coverage.total === 0)
+    tools.push(...offerings({ coverage }).map(({ kind, tested, total }) => `${tested} of ${total} ${kind}`));
   return [...tools, ...why, ...known].join('; ');
 }
 
@@ -153,7 +155,7 @@ export function transition({ before, after }: TestChange): string {
 }
 
 /** The resources and prompts that the server lists, each kind with how much of it was tested. */
-export function offerings({ coverage: { resources, prompts } }: ReportData) {
+export function offerings({ coverage: { resources, prompts } }: Pick<ReportData, 'coverage'>) {
   return Object.entries({ resources, prompts }).flatMap(([kind, counts]) => (counts?.total ? { kind, ...counts } : []));
 }
 

@@ -1,5 +1,6 @@
 import { digest } from '../core/digest.js';
 import { mapStrings } from '../core/json.js';
+import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
 import type { RunResults, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
 
@@ -22,7 +23,11 @@ export function groupFailures(results: RunResults): FailureGroup[] {
   const { server_name, run_id, scope = [] } = results.metadata;
   for (const test of tests.filter(({ status }) => status === 'fail')) {
     const symptom = symptomOf(test, toolOf.get(test.after?.at(-1) ?? ''), run_id);
-    const fingerprint = digest([server_name, test.tool, test.failure_kind, withoutIdentifiers(symptom), scope].flat());
+    // One request stands for every resource, or every prompt. The test's name says which.
+    const subject = [READ_RESOURCE, GET_PROMPT].includes(test.tool) ? test.name : [];
+    const fingerprint = digest(
+      [server_name, test.tool, test.failure_kind, withoutIdentifiers(symptom), scope, subject].flat(),
+    );
     let group = groupOf.get(test.caused_by ?? '') ?? groups.get(fingerprint);
     if (group) group.tests.push(test);
     else group = { fingerprint, tests: [test] };

@@ -33,7 +33,8 @@ export function fromJournal(text: string): RunResults | undefined {
     ? `has ${count(damaged, 'damaged line')}`
     : `ends ${running ? `during ${running}` : 'early'}: the run was killed, or is still going`;
   const amount = `${results.summary.total_tests} of ${count(planned, 'test')}`;
-  results.metadata.incomplete = `These results come from a journal that ${why}. They hold ${amount}.`;
+  const advice = ended ? '' : ' Go on with --resume, or tidy up with "mcp-uat cleanup".';
+  results.metadata.incomplete = `These results come from a journal that ${why}. They hold ${amount}.${advice}`;
   return results;
 }
 

@@ -11,12 +11,15 @@ import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './in-flig
 import { Omissions } from './omissions.js';
 import type { Recorder } from './recorder.js';
 import { identify, runTest, type TestContext } from './test-runner.js';
+import { asUiResult } from './ui.js';
 
 export interface PhaseContext extends TestContext {
   recorder: Recorder;
   cleanupTimeoutMs: number;
   dryRun?: boolean;
   history: History;
+  /** The plan drives a page through the toolkit. */
+  ui?: boolean;
 }
 
 type Attempt = (test: TestCase) => Promise<TestResult>;
@@ -50,7 +53,11 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
         : undefined;
     if (mayHaveWritten) doubts.add(test, abandoned, true);
     const outcome = abandoned ?? (await repeat(test, history.inFlight.get(id), context, attempt));
-    const fair = omissions.excuse(test, outcome, !onlyReads(test, supervisor));
+    const fair = omissions.excuse(
+      test,
+      context.ui ? await asUiResult(outcome, supervisor) : outcome,
+      !onlyReads(test, supervisor),
+    );
     const result = doubts.excuse(test, causes.explain(test, fair, [...history.restarts, ...supervisor.restarts]));
     recorder.emit({ type: 'test:end', phase_id: phase.id, result });
     return result;

@@ -9,6 +9,7 @@ import { checkPlan, planOrThrow } from '../plan/check.js';
 import { planFiles } from '../plan/origin.js';
 import { selectPhases } from '../plan/select.js';
 import type { Phase, Plan } from '../plan/types.js';
+import { withPageHistory } from '../plan/ui.js';
 import { isCleanup, RUN_ID, testsIn } from '../plan/wiring.js';
 import { type Journal, type JournalHeader, JournalWriter } from '../results/journal.js';
 import { claimFolder, type RunFolder } from './folder.js';
@@ -62,7 +63,7 @@ function setUp(request: Request, planFile: string | undefined, folder: RunFolder
   const { variables = {}, secrets = {} } = options;
   const past = folder?.journal;
   if (past) checkResumable(past, request);
-  const phases = selectPhases(plan, past?.header.selection ?? options);
+  const phases = selectPhases(withPageHistory(plan), past?.header.selection ?? options);
   const history = historyOf(past?.events ?? [], phases, !onlyCleanup);
 
   const id = past?.start.run_id ?? String(variables[RUN_ID] ?? newRunId());

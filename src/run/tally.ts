@@ -129,7 +129,7 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
   });
 }
 
-function imagesIn({ content }: Reply): Attachment[] {
+export function imagesIn({ content }: Reply): Attachment[] {
   let room: number = limits.imageChars;
   return content.flatMap(({ type, data, mimeType }, i) => {
     if (type !== 'image' || typeof data !== 'string' || typeof mimeType !== 'string') return [];

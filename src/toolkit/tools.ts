@@ -1,4 +1,8 @@
+import { LOCATOR_TOOLS } from './locators/tools.js';
+import { RECORDING_TOOLS } from './recording/tools.js';
 import type { ToolkitTool } from './tool.js';
+import { capturePageState } from './ui/capture.js';
+import { UI_TOOLS } from './ui/tools.js';
 
 /** Every tool, in the order in which they are listed. */
-export const TOOLS: readonly ToolkitTool[] = [];
+export const TOOLS: readonly ToolkitTool[] = [...LOCATOR_TOOLS, ...RECORDING_TOOLS, capturePageState, ...UI_TOOLS];

@@ -13,12 +13,14 @@ import { madeCall } from '../../run/history.js';
 import { conclude, onStage } from '../execution.js';
 import { usageError } from '../io.js';
 import type { Invocation } from '../program.js';
+import { onToolkit } from '../settings.js';
 
 /** Exits 0 when nothing is known to be left, whatever the verdict of the run. */
 export async function run(invocation: Invocation): Promise<number> {
-  const { file: directory, flags, io } = invocation;
+  const { file: directory, io } = invocation;
   const plan = await planOf(directory);
-  return onStage({ ...invocation, flags: { ...flags, out: directory, resume: true } }, async (stage, options) => {
+  const staged = onToolkit(invocation, plan);
+  return onStage({ ...staged, flags: { ...staged.flags, out: directory, resume: true } }, async (stage, options) => {
     let tried = false;
     const executor = new Executor().on('event', stage.progress.onRunEvent).on('test:end', ({ result }) => {
       tried ||= madeCall(result);

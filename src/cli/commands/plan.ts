@@ -15,6 +15,7 @@ import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
 
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, io } = invocation;
+  if (flags.fromRecording) return convert(flags.fromRecording, invocation);
   const output = flags.output ?? (typeof flags.update === 'string' ? flags.update : undefined);
   const earlier = typeof flags.update === 'string' ? flags.update : flags.update ? output : undefined;
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
@@ -50,5 +51,14 @@ export async function run(invocation: Invocation): Promise<number> {
     await savePlan(plan, output, { merge: Boolean(kept) });
     progress.line(`Plan: ${output}`);
   }
+  return 0;
+}
+
+async function convert(file: string, { flags, io }: Invocation): Promise<number> {
+  const { loadRecording } = await import('../../toolkit/recording/store.js');
+  const { planFromRecording } = await import('../../toolkit/recording/to-plan.js');
+  const plan = planFromRecording(await loadRecording(file));
+  if (flags.output) await savePlan(plan, flags.output);
+  else io.stdout.write(await formatPlan(plan));
   return 0;
 }

@@ -4,7 +4,7 @@ import { selectPhases } from '../../plan/select.js';
 import { execute } from '../execution.js';
 import { modelFrom } from '../model.js';
 import type { Invocation } from '../program.js';
-import { suppliedNames } from '../settings.js';
+import { onToolkit, suppliedNames } from '../settings.js';
 
 const MOST_WARNINGS = 10;
 
@@ -23,5 +23,5 @@ export async function run(invocation: Invocation): Promise<number> {
   const only = flags.only?.flatMap((list) => list.split(',')).map((id) => id.trim());
   const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom, only };
   selectPhases(plan, subset); // Refuses an unknown phase or test before the server starts.
-  return execute(invocation, async () => plan, subset);
+  return execute(onToolkit(invocation, plan), async () => plan, subset);
 }

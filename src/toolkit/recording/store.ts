@@ -1,0 +1,95 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf, UatError } from '../../core/errors.js';
+import { readText } from '../../core/files.js';
+import { field, type Json } from '../../core/json.js';
+import { tryParseJson } from '../../core/json-text.js';
+import { limits } from '../../core/limits.js';
+import { formatPath } from '../../core/path.js';
+import { oneLine } from '../../core/text.js';
+import { ToolError } from '../errors.js';
+import type { Root } from '../root.js';
+import { RECORDING, RECORDING_FORMAT_VERSION, type Recording } from './format.js';
+
+const FOLDER = '.uat/recordings';
+const ID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+/** Where a new recording goes. */
+export async function placeFor(root: Root, id: string, savePath: string | undefined): Promise<string> {
+  const own = await root.resolve(join(FOLDER, `${id}.json`));
+  if (savePath === undefined) return own;
+  const given = await root.resolve(savePath);
+  const isFolder = /[/\\]$/.test(savePath) || (await stat(given).catch(() => undefined))?.isDirectory();
+  const file = isFolder ? await root.resolve(join(given, `${id}.json`)) : given;
+  const existing =
+    (await stat(file).catch(() => undefined)) && (await root.readText(file, 'recording').catch(() => '?'));
+  if (existing?.trim() && !Array.isArray(field(tryParseJson(existing), 'actions'))) {
+    throw new ToolError(
+      'FILE_EXISTS',
+      `${oneLine(savePath)} exists, and is not a recording.`,
+      'Choose another save_path.',
+    );
+  }
+  return file;
+}
+
+/** One that is saved elsewhere leaves a note under its id, by which it is found again. */
+export async function saveRecording(root: Root, recording: Recording, file: string): Promise<void> {
+  const own = await root.resolve(join(FOLDER, `${recording.id}.json`));
+  await root.write(file, `${JSON.stringify(recording, undefined, 2)}\n`);
+  if (own !== file)
+    await root.write(
+      own,
+      `${JSON.stringify({ format_version: RECORDING_FORMAT_VERSION, saved_at: root.relative(file) })}\n`,
+    );
+}
+
+/** A recording by its id, or by the path of its file. */
+export async function findRecording(root: Root, idOrPath: string): Promise<{ recording: Recording; file: string }> {
+  const notFound = (why: string) =>
+    new ToolError(
+      'RECORDING_NOT_FOUND',
+      why,
+      'Give the recording_id that start_recording returned, or the path of a saved recording.',
+    );
+  const read = async (path: string) => {
+    const file = await root.resolve(path);
+    if (!(await stat(file).catch(() => undefined))?.isFile())
+      throw notFound(`There is no recording with the recording_id ${oneLine(idOrPath)}: it was not found.`);
+    return { file, text: await root.readText(file, 'recording') };
+  };
+  const isId = ID.test(idOrPath);
+  const first = await read(isId ? join(FOLDER, `${idOrPath}.json`) : idOrPath);
+  const savedAt = field(tryParseJson(first.text), 'saved_at');
+  const { file, text } = typeof savedAt === 'string' ? await read(savedAt) : first;
+  const recording = parseRecording(text, root.relative(file));
+  if (isId && recording.id !== idOrPath)
+    throw notFound(`A later recording has replaced ${idOrPath} in ${root.relative(file)}.`);
+  return { recording, file };
+}
+
+/**
+ * Reads a recording's file.
+ *
+ * @throws UatError when it cannot be read, or is not a recording.
+ */
+export async function loadRecording(file: string): Promise<Recording> {
+  return parseRecording(await readText(file, 'recording', limits.planBytes), file);
+}
+
+function parseRecording(text: string, name: string): Recording {
+  const invalid = (why: string, fix = 'Restore the file, or record again.') =>
+    new UatError('INVALID_RECORDING', `${name} ${why}.`, { suggestion: fix });
+  let value: Json;
+  try {
+    value = JSON.parse(text);
+  } catch (thrown) {
+    throw invalid(text.trim() === '' ? 'is empty' : `is not valid JSON: ${oneLine(messageOf(thrown))}`);
+  }
+  if (Number(field(value, 'format_version')) > RECORDING_FORMAT_VERSION)
+    throw invalid('was recorded by a later mcp-uat', 'Upgrade mcp-uat.');
+  const { data, error } = RECORDING.safeParse(value);
+  const [fault] = error?.issues ?? [];
+  if (data) return data;
+  throw invalid(`is not a recording: ${formatPath('', (fault?.path ?? []) as string[])}: ${fault?.message}`);
+}

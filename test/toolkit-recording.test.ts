@@ -1,0 +1,178 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, it, vi } from 'vitest';
+import { PASSWORD } from '../examples/web-app.js';
+import { describeWith } from './support/programs.js';
+import { exampleApp, makeClaim, record, site } from './support/recording.js';
+import { openToolkit } from './support/toolkit.js';
+
+const gist = ({ actions }) =>
+  actions.map(({ type, element, value, key, checked }) =>
+    [type, element?.name ?? element?.text, key ?? value ?? checked]
+      .filter((part) => part !== undefined)
+      .join(' | ')
+      .replace(/http:\/\/[\d.:]+/, ''),
+  );
+const outcomes = ({ steps }) => steps.map(({ outcome }) => outcome[0]).join('');
+
+describeWith('chromium', 'recording', () => {
+  it('records a login and a form, plays them back, heals after a redesign, and fails on real bugs', async () => {
+    const [app, toolkit] = [await exampleApp(), await openToolkit({ browser: true })];
+    const recording = await record(toolkit, app.url, makeClaim, { save_path: 'flows/claim.json' });
+    expect(gist(recording)).toEqual([
+      'navigate | /',
+      'input | Email | ann@example.com',
+      'input | Password | ${PASSWORD}',
+      'click | Sign in',
+      'wait | /expenses',
+      'input | Description | Train to "Leeds"',
+      'input | Amount | 42',
+      'input | Category | travel',
+      'click | I have a receipt | true',
+      'click | Submit claim',
+      'wait | /expenses',
+      'assert | Total: 42 | Total: 42',
+    ]);
+    expect(toolkit.read('flows/claim.json') + JSON.stringify(recording)).not.toContain(PASSWORD);
+    expect(readFileSync(recording.screenshots.at(-1)).subarray(1, 4).toString()).toBe('PNG');
+
+    const { recording_id } = recording;
+    const play = (more = {}) => toolkit.call('playback_recording', { recording_id, timeout_ms: 3000, ...more });
+    expect(await play()).toMatchObject({
+      success: true,
+      steps_passed: 12,
+      steps_failed: 0,
+      steps_healed: 0,
+      failure_reasons: [],
+    });
+    expect([...app.sessions.values()].at(-1)).toEqual([{ what: 'Train to "Leeds"', amount: 42, category: 'travel' }]);
+
+    app.release.redesigned = true;
+    const healed = await play();
+    expect([healed.success, outcomes(healed)]).toEqual([true, 'phhhppppphpp']);
+    expect(healed.steps[3]).toMatchObject({
+      healed_locator: expect.stringContaining('Log in'),
+      confidence: expect.any(Number),
+    });
+    expect([...app.sessions.values()].at(-1)).toHaveLength(1);
+    expect(outcomes(await play({ heal: false, timeout_ms: 300 }))).toBe('pfssssssssss');
+
+    Object.assign(app.release, { redesigned: false, noSubmit: true });
+    expect((await play()).failure_reasons).toEqual([
+      expect.stringMatching(/^Step 10 .*matches no elements.*not healed/),
+    ]);
+    Object.assign(app.release, { noSubmit: false, wrongTotal: true });
+    expect((await play()).failure_reasons).toEqual([expect.stringContaining('"Total: 42", and saw "Total: 420"')]);
+  });
+
+  it('survives a restart, also one in the middle, and then asks for the password', async () => {
+    const [app, first] = [await exampleApp(), await openToolkit({ browser: true })];
+    const second = await openToolkit({ browser: true, root: first.root });
+    const { recording_id } = await record(first, app.url, async (page, id) => {
+      await makeClaim(page);
+      await vi.waitFor(
+        async () => expect((await second.call('stop_recording', { recording_id: id })).actions).toHaveLength(12),
+        20_000,
+      );
+    });
+    await first.close();
+    expect(await second.refusal('playback_recording', { recording_id })).toMatchObject({
+      code: 'MISSING_VARIABLE',
+      recoverable: true,
+    });
+    const play = (password) =>
+      second.call('playback_recording', { recording_id, variables: { PASSWORD: password }, timeout_ms: 2000 });
+    expect((await play(PASSWORD)).success).toBe(true);
+    expect((await play('wrong one')).failure_reasons).toEqual([
+      expect.stringMatching(/should be .*\/expenses, and is .*\/login/),
+    ]);
+  });
+
+  it('follows keys, frames, dialogs, new tabs, routes and typed addresses', async () => {
+    const toolkit = await openToolkit({ browser: true });
+    const { url } = await site({
+      '/': `<form onsubmit="event.preventDefault(); history.pushState({}, '', '/found/' + Date.now()); log.textContent += 'searched;'">
+          <input aria-label="Search"><button>Go</button></form>
+        <button onclick="log.textContent += confirm('Sure?') ? 'deleted;' : 'kept;'">Delete</button>
+        <p ondblclick="log.textContent += 'edited;'">Title</p>
+        <iframe title="Editor" src="/frame"></iframe><a href="/help" target="_blank">Help</a><output id="log"></output>`,
+      '/frame': `<button onclick="parent.log.textContent += 'framed;'">Bold</button>`,
+      '/help': '<h1>Help centre</h1>',
+      '/about': '<h1>About us</h1>',
+    });
+    const recording = await record(toolkit, url, async (page) => {
+      page.on('dialog', (dialog) => dialog.accept());
+      await page.getByLabel('Search').pressSequentially('a ${b}');
+      await page.keyboard.press('Enter');
+      await page.getByText('Delete').click();
+      await page.getByText('Title').dblclick();
+      await page.frameLocator('iframe').getByText('Bold').click();
+      await page.locator('#log').click({ modifiers: ['Alt'] });
+      const [help] = await Promise.all([page.waitForEvent('popup'), page.getByText('Help').click()]);
+      await help.getByText('Help centre').click({ modifiers: ['Alt'] });
+      await page.goto(`${url}/about`);
+    });
+    expect(gist(recording)).toEqual([
+      'navigate | /',
+      'input | Search | a $${b}',
+      'input | Search | Enter',
+      expect.stringMatching(/^wait \| \/found\/\d+$/),
+      'click | Delete',
+      'click | Title',
+      'click | Bold',
+      expect.stringMatching(/^assert.*searched;deleted;edited;framed;$/),
+      'click | Help',
+      'wait | /help',
+      'assert | Help centre | Help centre',
+      'navigate | /about',
+    ]);
+    const { recording_id } = recording;
+    expect(await toolkit.call('playback_recording', { recording_id })).toMatchObject({
+      failure_reasons: [],
+      steps_healed: 0,
+    });
+  });
+
+  it('keeps a password out of the file when the page shows it or repeats it', async () => {
+    const toolkit = await openToolkit({ browser: true });
+    const { url } = await site({
+      '/': `<form action="/done"><input id="a" name="p" type="password" aria-label="Key"><button type="button" onclick="a.type = 'text'">Show</button><button>Send</button></form>`,
+      '/done': `<button id="b"></button><script>b.textContent = 'Forget ' + new URLSearchParams(location.search).get('p')</script>`,
+    });
+    const { save_path } = await record(toolkit, url, async (page) => {
+      await page.getByText('Show').click();
+      await page.getByLabel('Key').pressSequentially('Quokka-99');
+      await page.getByText('Send').click();
+      await page.getByText('Forget').click({ modifiers: ['Alt'] });
+    });
+    expect(toolkit.read(save_path)).not.toMatch(/Quok/i);
+    expect(toolkit.read(save_path)).toContain('Forget ${PASSWORD}');
+  });
+
+  it('waits for an element that is late, and does not take its neighbour for it', async () => {
+    const toolkit = await openToolkit({ browser: true });
+    const buttons = '<button>Save draft</button><span id="slot"><button>Publish</button></span>';
+    const { url, pages } = await site({ '/': buttons });
+    const { recording_id } = await record(toolkit, url, (page) => page.getByText('Publish').click());
+    pages['/'] =
+      `${buttons}<script>const late = slot.firstChild; late.remove(); setTimeout(() => slot.append(late), 2500)</script>`;
+    expect(outcomes(await toolkit.call('playback_recording', { recording_id }))).toBe('pp');
+  });
+
+  it('refuses what it cannot find, would overwrite or cannot open, and leaves nothing behind', async () => {
+    const toolkit = await openToolkit({ browser: true });
+    toolkit.write('notes.json', '{"mine": true}');
+    const start = (input) => toolkit.refusal('start_recording', { headless: true, ...input });
+    expect((await start({ save_path: 'notes.json' })).code).toBe('FILE_EXISTS');
+    expect((await start({ save_path: '../out.json' })).code).toBe('PATH_OUTSIDE_ROOT');
+    const app = await exampleApp();
+    app.stop();
+    expect((await start({ base_url: app.url })).code).toBe('NAVIGATION_FAILED');
+    expect((await toolkit.refusal('stop_recording', { recording_id: crypto.randomUUID() })).code).toBe(
+      'RECORDING_NOT_FOUND',
+    );
+    expect((await toolkit.refusal('playback_recording', { recording_id: 'notes.json' })).code).toBe(
+      'INVALID_RECORDING',
+    );
+    expect(readdirSync(toolkit.root)).toEqual(['notes.json']);
+  });
+});
