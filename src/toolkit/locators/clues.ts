@@ -20,6 +20,11 @@ export function isPositional(locator: string): boolean {
   return POSITION.test(outlineOf(locator)) || generatedNamesIn(locator).length > 0;
 }
 
+/** Whether a locator ends in a bare tag, role or class, which any control in that place could have. */
+export function isByLooks(locator: string): boolean {
+  return /^(css=|role=)?[\w .>-]+$/.test(stepsIn(selectorOf(locator)).at(-1) ?? '');
+}
+
 /** Why a locator is likely to break when the page changes. */
 export function brittlenessOf(locator: string): string[] {
   const outline = outlineOf(locator);
@@ -72,6 +77,10 @@ export function cluesIn(locator: string): Description {
     subject: subject.replace(/\b(btn|button|input|field|link)\b/gi, ''),
     place: scopes.flatMap(textsIn).join(' '),
     required: termsOf(rowTexts),
+    item: scopes
+      .filter((step) => step.includes(':text-is('))
+      .flatMap(textsIn)
+      .at(-1),
     noun: parsed.noun,
   };
 }

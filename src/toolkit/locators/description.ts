@@ -1,6 +1,4 @@
-import type { ElementFacts } from './facts.js';
-import { actionOf, areOpposed, foundIn, gist, termsOf } from './meaning.js';
-import { captionOf, type Fit, kindOf } from './similarity.js';
+import { termsOf } from './meaning.js';
 
 /** An element as someone put it in words. */
 export interface Description {
@@ -10,6 +8,8 @@ export interface Description {
   place: string;
   /** The words that must be found in or around it: names, numbers and quoted text. */
   required: string[];
+  /** The whole text of something in its row or card. */
+  item?: string;
   noun?: Noun;
   /** Which of several, from 0, or -1 for the last. */
   ordinal?: number;
@@ -39,7 +39,11 @@ const NOUNS: Noun[] = [
   { words: /\b(text|label|cell|badge|message|banner)$/i, kind: 'content', exact: /./ },
 ];
 const VERBS: [RegExp, string?][] = [
-  [/^(fill( in| out)?|type|enter|write)\b(.*?\b(in|into)\b(?= \S))?/i, 'field'],
+  [
+    /^(type|enter|write)\b((?!\b(field|input|box)\b).)*?\b(into\b|(?<=["'] )in\b|in(?= .*\b(field|input|box|bar)\b))/i,
+    'field',
+  ],
+  [/^(fill( in| out)?|type|enter|write)\b/i, 'field'],
   [/^(check(?! ?(out|box|that))|uncheck|tick|untick)\b/i, 'toggle'],
   [/^((double|right)[- ])?(click|press|tap|hit|hover)\b( on| over)?/i],
   [/^(select|choose|pick)\b(?! all)(.*?\bfrom\b)?/i],
@@ -49,17 +53,12 @@ const PLACE =
   /(?<!\b(?:sign|log|opt|check|turn|zoom))\s(?:in|on|for|of|inside|within|under|at|from|next to|beside|near)\s/i;
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 const ORDINAL = /\b(first|second|third|fourth|fifth|last|\d+(?:st|nd|rd|th))\b(?! name)/i;
-const VAGUE = new Set(
+/** Words that say too little to count against an element that lacks them. */
+export const VAGUE = new Set(
   termsOf(
     'row card section page screen item entry element list panel area line top bottom main primary named called labelled labeled which say product',
   ),
 );
-const LANDMARK_WORDS: Record<string, string> = {
-  nav: 'navigation menu navbar',
-  aside: 'sidebar',
-  dialog: 'modal popup',
-  header: 'banner',
-};
 
 /** Reads a phrase such as "click the delete button in Bob's row". */
 export function parseDescription(phrase: string): Description {
@@ -89,72 +88,4 @@ export function parseDescription(phrase: string): Description {
     ordinal:
       nth === undefined ? undefined : nth === 'last' ? -1 : (Number.parseInt(nth, 10) || ORDINALS.indexOf(nth) + 1) - 1,
   };
-}
-
-/** How well an element fits a description. */
-export function fitOf({ subject, place, required, noun }: Description, facts: ElementFacts): Fit {
-  const { attributes = {}, item = [], section, within = '' } = facts;
-  const kind = kindOf(facts);
-  const caption = captionOf(facts) ?? (kind === 'action' ? undefined : kind === 'toggle' ? facts.after : facts.before);
-  const named = termsOf(caption);
-  const marks = termsOf([facts.name && facts.text, facts.tag, facts.role, ...Object.values(attributes)].join(' '));
-  const landmarks = within.split(' ').map((one) => `${one} ${LANDMARK_WORDS[one] ?? ''}`);
-  const label = kind === 'content' ? termsOf(facts.before) : [];
-  const nearby = termsOf([...item, section, ...landmarks].join(' '));
-  const own = (term: string) => Math.max(foundIn(named, term), 0.85 * foundIn(marks, term), 0.7 * foundIn(label, term));
-  const anywhere = (term: string) => Math.max(own(term), foundIn(nearby, term));
-
-  const wanted = termsOf(subject).filter((term) => !VAGUE.has(term) || own(term) > 0);
-  const where = termsOf(place).filter((term) => !VAGUE.has(term));
-  const mean = (terms: string[], measure: (term: string) => number) =>
-    terms.length > 0 ? terms.reduce((sum, term) => sum + measure(term), 0) / terms.length : undefined;
-  const recall = mean(wanted, (term) => Math.max(own(term), 0.6 * foundIn(nearby, term)));
-  const placed = mean(where, anywhere);
-  const asked = [...wanted, ...where];
-  const isExact =
-    gist(caption) !== '' &&
-    [subject, subject + place].some((text) => gist(text).replace(/^the /, '') === gist(caption));
-  const precision = isExact ? 1 : 0.8 * (mean(named, (term) => foundIn(asked, term)) ?? 0.5);
-  const shape = noun ? Number(noun.exact.test(`${facts.role} ${facts.tag}`)) : Number(kind !== 'content');
-  const parts = [
-    [5, recall],
-    [3, placed],
-    [2, recall === undefined ? undefined : precision],
-    [1.5, shape],
-    [1.5, facts.box ? undefined : 0],
-  ] as const;
-  const weight = parts.reduce((sum, [share, value]) => sum + (value === undefined ? 0 : share), 0);
-
-  const [missing] = required.filter((term) => anywhere(term) < 1);
-  const action = kind === 'action' ? actionOf(subject) : undefined;
-  const objections = [
-    noun?.kind && noun.kind !== kind && 'it is another kind of element',
-    kind !== 'content' &&
-      areOpposed(subject, caption, { actions: kind === 'action' }) &&
-      !(action === 'submit' && submits(facts)) &&
-      'it does something else',
-    missing && `nothing in or around it says "${missing}"`,
-    facts.twins && placed === 0 && 'it belongs to another row or section',
-  ];
-  const isNamed = wanted.some((term) => own(term) > 0) && (recall ?? 0) >= 0.55 && (!action || own(action) > 0);
-  return {
-    score: parts.reduce((sum, [share, value]) => sum + share * (value ?? 0), 0) / weight,
-    identified: recall === undefined ? shape === 1 && noun !== undefined && placed !== 0 : isNamed,
-    evidence: [
-      ...asked
-        .filter((term) => anywhere(term) > 0)
-        .map(
-          (term) => `"${term}" ${foundIn(named, term) ? 'in its name' : own(term) ? 'in its attributes' : 'around it'}`,
-        ),
-      ...(noun && shape ? [`its role is ${facts.role ?? facts.tag}`] : []),
-    ],
-    objection: objections.find((one) => typeof one === 'string'),
-  };
-}
-
-/** Whether a button sends its form on, whatever its caption. */
-function submits(facts: ElementFacts): boolean {
-  return (
-    facts.attributes?.type === 'submit' && !/^(cancel|delete|reset|previou)/.test(actionOf(captionOf(facts)) ?? '')
-  );
 }

@@ -3,7 +3,8 @@ import { oneLine } from '../../core/text.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { arbitrate } from './arbiter.js';
 import { candidatesOf, choose, notChosen, rounded } from './choose.js';
-import { fitOf, parseDescription } from './description.js';
+import { parseDescription } from './description.js';
+import { matcherOf } from './description-fit.js';
 import { STRATEGIES, type Strategy } from './facts.js';
 import type { Proposal } from './page/propose.js';
 import { markupOf, SUPPLIED_PAGE } from './supplied-page.js';
@@ -57,7 +58,7 @@ export const generateResilientLocator = defineTool({
     const missing = `Describe the element by its text or label, and check that it is in page_context.`;
     return context.browsers.withMarkup(markupOf(page_context, 'page_context'), { signal: context.signal }, (page) =>
       withSurvey(page.mainFrame(), undefined, async (survey) => {
-        const byRules = choose(survey.facts, (facts) => fitOf(description, facts), description.ordinal);
+        const byRules = choose(survey.facts, matcherOf(description, survey.facts), description.ordinal);
         const choice = await arbitrate(byRules, { description: element_description }, context);
         const [primary, ...fallbacks] =
           choice.outcome === 'found' ? await survey.locatorsOf(choice.chosen.index, MOST_LOCATORS, priority) : [];

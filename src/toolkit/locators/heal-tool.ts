@@ -4,10 +4,11 @@ import { z } from 'zod';
 import { defineTool, EFFECTS } from '../tool.js';
 import { confidenceOf, notChosen } from './choose.js';
 import { isPositional } from './clues.js';
-import { fitOf, parseDescription } from './description.js';
+import { parseDescription } from './description.js';
+import { matcherOf } from './description-fit.js';
 import { ELEMENT_FACTS, type ElementFacts } from './facts.js';
 import { heal, isStillItself } from './heal.js';
-import { compare } from './similarity.js';
+import { comparer } from './similarity.js';
 import { markupOf, SUPPLIED_PAGE } from './supplied-page.js';
 import { factsAt, plainLocatorAt, summaryOf } from './survey.js';
 import { countMatches, locate, selectorOf } from './syntax.js';
@@ -69,7 +70,7 @@ export const healLocator = defineTool({
 async function ifIntact(frame: Frame, locator: string, intent = '', element?: ElementFacts) {
   const facts = await factsAt(frame, locator);
   if (!facts) return undefined;
-  const fit = element ? compare(element, facts) : fitOf(parseDescription(intent), facts);
+  const fit = element ? comparer(element)(facts) : matcherOf(parseDescription(intent))(facts);
   const fitsIntent = intent.trim() === '' || (!fit.objection && (fit.identified || !isPositional(locator)));
   if (!(element ? await isStillItself(frame, locator, element) : fitsIntent)) return undefined;
   return {

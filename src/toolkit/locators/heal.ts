@@ -1,10 +1,11 @@
 import type { Frame } from 'playwright-core';
 import { type Asking, arbitrate } from './arbiter.js';
 import { type Candidate, candidatesOf, choose } from './choose.js';
-import { cluesIn, isPositional } from './clues.js';
-import { fitOf, parseDescription } from './description.js';
+import { cluesIn, isByLooks, isPositional } from './clues.js';
+import { parseDescription } from './description.js';
+import { matcherOf } from './description-fit.js';
 import type { ElementFacts } from './facts.js';
-import { compare, type Fit, kindOf } from './similarity.js';
+import { comparer, type Fit, kindOf, sharesMark } from './similarity.js';
 import { factsAt, withSurvey } from './survey.js';
 
 export type { Candidate };
@@ -23,8 +24,8 @@ interface Wanted {
 /** Finds the element that a locator used to match. It declines rather than guess, since a wrong heal hides a bug. */
 export async function heal(frame: Frame, wanted: Wanted, options: Asking = {}): Promise<Healing> {
   const { element, intent = '' } = wanted;
-  const measure = element ? (facts: ElementFacts) => compare(element, facts) : byWords(wanted);
   return withSurvey(frame, element?.tag, async (survey) => {
+    const measure = element ? comparer(element, survey.facts) : byWords(wanted, survey.facts);
     const ordinal = element ? undefined : parseDescription(intent).ordinal;
     const choice = await arbitrate(choose(survey.facts, measure, ordinal), wanted, options);
     const candidates = await candidatesOf(survey, choice.ranked);
@@ -43,27 +44,40 @@ export async function heal(frame: Frame, wanted: Wanted, options: Asking = {}): 
 export async function isStillItself(frame: Frame, locator: string, element: ElementFacts): Promise<boolean> {
   const now = await factsAt(frame, locator);
   if (!now) return false;
-  const { objection, identified } = compare(element, now);
+  const { objection, identified } = comparer(element)(now);
+  if (await hasMovedOn(frame, element, now)) return false;
   if (isPositional(locator)) return identified && !objection;
   if (kindOf(element) === 'content') return kindOf(now) === 'content' || identified;
+  if (isByLooks(locator) && !identified) return false;
   // A lone element under a stable locator is itself wherever it has moved.
   return !objection || (/another (row|section)/.test(objection) && !element.twins);
 }
 
+/** Whether the element's id, test id or target is now on another element, which is then the better heir. */
+async function hasMovedOn(frame: Frame, old: ElementFacts, now: ElementFacts): Promise<boolean> {
+  if (old.twins || !sharesMark(old, old) || sharesMark(old, now)) return false;
+  return withSurvey(frame, old.tag, async ({ facts }) => {
+    const choice = choose(facts, comparer(old, facts));
+    return choice.outcome === 'found' && sharesMark(old, choice.chosen.facts);
+  });
+}
+
 /** With nothing recorded, the intent and the words in the locator each describe the element. */
-function byWords({ locator, intent = '' }: Wanted): (facts: ElementFacts) => Fit {
+function byWords({ locator, intent = '' }: Wanted, page: ElementFacts[]): (facts: ElementFacts) => Fit {
   const [said, clues] = [parseDescription(intent), cluesIn(locator)];
   const descriptions = [
     { ...said, noun: said.noun ?? clues.noun },
     { ...clues, noun: said.noun ?? clues.noun },
   ];
   const telling = descriptions.filter(({ subject, place }) => /[\p{L}\p{N}]/u.test(subject + place));
+  const matchers = (telling.length > 0 ? telling : descriptions).map((description) => matcherOf(description, page));
   return (facts) => {
-    const fits = (telling.length > 0 ? telling : descriptions).map((description) => fitOf(description, facts));
+    const fits = matchers.map((match) => match(facts));
     const scores = fits.map(({ score }) => score);
     return {
       score: 0.75 * Math.max(...scores) + 0.25 * Math.min(...scores),
-      identified: fits.some(({ identified }) => identified),
+      // A locator that names only a row must not vouch for whatever is in it.
+      identified: fits.some(({ identified }, at) => identified && (at === 0 || clues.subject.trim() !== '')),
       evidence: [...new Set(fits.flatMap(({ evidence }) => evidence))],
       objection: fits.find(({ objection }) => objection)?.objection,
     };

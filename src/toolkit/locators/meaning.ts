@@ -13,7 +13,7 @@ const ACTIONS = [
   'previous, prev, back',
   'search, find, look up, lookup',
   'check out, checkout, buy, purchase, pay, place order',
-  'view, show, open, see, details',
+  'view, show, reveal, open, see, details',
   'hide, collapse',
   'export, download',
   'import, upload, attach',
@@ -37,8 +37,10 @@ const ACTIONS = [
   'undo',
   'redo',
 ];
-/** Actions that carry a form forward. One may be reworded as another. */
-const ONWARD = ['save', 'submit', 'next', 'check'];
+/** Within each group, one action may be reworded as another. */
+const RELATED = ['save submit next check', 'signin submit next', 'signup submit next', 'add save'].map((group) =>
+  group.split(' '),
+);
 const THINGS = [
   'cart, basket, bag, trolley',
   'email, e mail, mail',
@@ -118,7 +120,8 @@ export const gist = (text = '') => split(text.toLowerCase()).join(' ') || text.t
 /** From 0 to 1: how well one term stands for another. */
 export function termLikeness(a: string, b: string): number {
   if (a === b) return 1;
-  if (ONWARD.includes(a) && ONWARD.includes(b)) return 0.6;
+  if (RELATED.some((group) => group.includes(a) && group.includes(b))) return 0.6;
+  if (ACTION_CONCEPTS.has(a) || ACTION_CONCEPTS.has(b)) return 0;
   const [short, long] = a.length < b.length ? [a, b] : [b, a];
   return short.length >= 4 &&
     long.length - short.length <= 4 &&

@@ -69,8 +69,21 @@ const PROPERTIES: [name: string, weight: number, measure: Measure][] = [
   ['visibility', 2, (old, now) => (old.box && !now.box ? 0 : undefined)],
 ];
 
-/** Compares a recorded element with one that is on the page now. */
-export function compare(old: ElementFacts, now: ElementFacts): Fit {
+/** Compares a recorded element with one that is on the page now. `page` has the others that are. */
+export function comparer(old: ElementFacts, page: ElementFacts[] = []): (now: ElementFacts) => Fit {
+  // A neighbour that is still there under its own name was not reworded, so only that name rules a candidate out.
+  const present = new Set(page.map((now) => captionOf(now)?.slice(0, 40)));
+  const known = { ...old, lost: old.peers?.filter((peer) => !present.has(peer)) ?? [] };
+  // A mark that one possible element still has, and only that one, counts against all the others.
+  const holders = old.twins ? [] : page.filter((now) => sharesMark(old, now) && !objectionTo(known, now));
+  return (now) => {
+    const fit = { ...compare(old, now), objection: objectionTo(known, now) };
+    if (holders.length !== 1) return fit;
+    return { ...fit, score: holders[0] === now ? 0.4 + 0.6 * fit.score : 0.7 * fit.score };
+  };
+}
+
+function compare(old: ElementFacts, now: ElementFacts): Fit {
   const measured = PROPERTIES.flatMap(([name, weight, measure]) => {
     const value = measure(old, now);
     return value === undefined ? [] : [{ name, weight, value }];
@@ -82,7 +95,6 @@ export function compare(old: ElementFacts, now: ElementFacts): Fit {
     evidence: measured
       .filter(({ value }) => value >= 0.6)
       .map(({ name, value }) => `${value === 1 ? 'same' : 'similar'} ${name}`),
-    objection: objectionTo(old, now),
   };
 }
 
@@ -98,17 +110,19 @@ function captionLikeness(old: ElementFacts, now: ElementFacts): number {
 const agrees = (old: ElementFacts, now: ElementFacts, key: string) => attribute(key, same)(old, now);
 
 /** Whether an attribute that names the element is unchanged. */
-function sharesMark(old: ElementFacts, now: ElementFacts): boolean {
+export function sharesMark(old: ElementFacts, now: ElementFacts): boolean {
   const keys = ['testid', 'id', 'href', 'data-action', ...(agrees(old, now, 'value') === 0 ? [] : ['name'])];
   return keys.some((key) => agrees(old, now, key));
 }
 
-function sharesItem({ item: [key, ...others] = [] }: ElementFacts, now: ElementFacts): boolean {
-  const texts = [...(now.item ?? []), now.section].map((one) => gist(one));
-  const has = (one: string | undefined) => one !== undefined && texts.includes(gist(one));
-  const isReworded = (one: string) => likeness(key, one) >= 0.9;
-  const lead = now.item?.[0];
-  return has(key) || texts.some(isReworded) || (others.length > 0 && others.every(has) && likeness(key, lead) >= 0.5);
+/** "Steel kettle XL" is not "Steel kettle", so a row's text must be unchanged. A form's legend may be reworded. */
+function sharesItem(old: ElementFacts, now: ElementFacts): boolean {
+  const key = old.item?.[0];
+  const texts = [...(now.item ?? []), now.section];
+  if (texts.some((one) => gist(one) === gist(key))) return true;
+  if (kindOf(old) !== 'field' || key !== old.section || /\d/.test(`${key}${now.section}`)) return false;
+  const [was, is] = [termsOf(key), termsOf(now.section)];
+  return was[0] === is[0] && is.length <= was.length;
 }
 
 function isIdentified(old: ElementFacts, now: ElementFacts): boolean {
@@ -122,7 +136,7 @@ function isIdentified(old: ElementFacts, now: ElementFacts): boolean {
     (key) => (attribute(key)(old, now) ?? 0) >= 0.7,
   );
   const submits = old.attributes?.type === 'submit' && agrees(old, now, 'type') === 1;
-  if (caption >= 0.35 || hints || submits) return place >= 1;
+  if (caption >= 0.44 || hints || submits) return place >= 1;
   // Text such as a total changes by itself, so it is known by its label.
   const isNameless = kindOf(old) === 'content' || !captionOf(old);
   return (
@@ -133,7 +147,7 @@ function isIdentified(old: ElementFacts, now: ElementFacts): boolean {
 }
 
 /** Why `now` cannot be `old`. */
-export function objectionTo(old: ElementFacts, now: ElementFacts): string | undefined {
+function objectionTo(old: ElementFacts & { lost: string[] }, now: ElementFacts): string | undefined {
   const [was, is, kind] = [captionOf(old), captionOf(now), kindOf(old)];
   const becameControl =
     kind === 'content' && kindOf(now) === 'action' && /^(div|span|li)$/.test(old.tag) && gist(was) === gist(is);
@@ -141,9 +155,19 @@ export function objectionTo(old: ElementFacts, now: ElementFacts): string | unde
   if (kind !== 'content' && areOpposed(was, is, { actions: kind === 'action' })) return 'it does something else';
   const isOwnMark = ['testid', 'id'].some((key) => agrees(old, now, key)) && !old.twins;
   const own = captionLikeness(old, now);
-  const isPeer = (peer: string) => likeness(peer, is?.slice(0, 40)) > Math.max(own, isOwnMark ? 0.99 : 0.6);
-  if (own < 1 && old.peers?.some(isPeer)) return 'it was already there, as another element';
-  const isInRecord = old.item && (old.twins || (now.item && !isOwnMark && (own < 1 || now.twins)));
+  const wasPeer = old.peers?.some((peer) => gist(peer) === gist(is?.slice(0, 40)));
+  const isRewordedPeer = !sharesMark(old, now) && old.lost.some((peer) => likeness(peer, is) >= Math.max(own, 0.6));
+  if (own < 1 && (wasPeer || isRewordedPeer)) return 'it was already there, as another element';
+  const isSibling = (key: string) => own < 1 && agrees(old, now, key) === 0 && !sharesMark(old, now);
+  if (isSibling('href') || (kind === 'toggle' && isSibling('value'))) return 'its name and its target both differ';
+  const numbers = (caption = '') =>
+    caption
+      .replace(/\(\d+\)|[$€£]\s?[\d.,]+/g, '')
+      .match(/\d+/g)
+      ?.join();
+  if (kind !== 'content' && !isOwnMark && numbers(was) && numbers(is) && numbers(was) !== numbers(is))
+    return 'it has another number';
+  const isInRecord = old.item && (old.twins || (now.item && (!isOwnMark || now.twins)));
   if (isInRecord && !sharesItem(old, now) && !isSamePlace(old, now)) return 'it belongs to another row or section';
   if (old.twins && !old.item && old.section && likeness(old.section, now.section) < 0.6)
     return 'it is in another section';
@@ -153,7 +177,7 @@ export function objectionTo(old: ElementFacts, now: ElementFacts): string | unde
 /** Look-alikes that are not in a list are also told apart by their own marks. */
 function isSamePlace(old: ElementFacts, now: ElementFacts): boolean {
   if (!old.twins) return sharesMark(old, now) && old.attributes?.href !== undefined;
-  if (old.twins > 1) return false;
+  if (old.twins > 1 || /\b(table|list|grid)\b/.test(old.within ?? '')) return false;
   const isChrome = /\b(header|footer|nav|aside)\b/.test(old.within ?? '');
   return agrees(old, now, 'id') === 1 || (isChrome && old.within === now.within);
 }

@@ -43,7 +43,10 @@ export function surroundings(read: Reader) {
     const group = groupOf(element);
     const own = read.ancestors(element).filter((box) => group.length === 1 || sharersIn(group).get(box) === 1);
     const isCard = (box: Element) =>
-      (shapesIn(box.parentElement).get(shapeOf(box)) ?? 0) > 1 && box.querySelectorAll(HEADINGS).length === 1;
+      !(isControl(element) && box.matches('section,fieldset,form')) &&
+      box.querySelectorAll('input').length < 3 &&
+      (shapesIn(box.parentElement).get(shapeOf(box)) ?? 0) > 1 &&
+      box.querySelectorAll(HEADINGS).length === 1;
     const row = own
       .slice(0, 6)
       .find((box) => (box.matches(ROWS) || isCard(box)) && textsAround(element, box).length > 0);
@@ -118,7 +121,7 @@ export function surroundings(read: Reader) {
       (name) => name && name !== own,
     );
     const alike = names.filter((name) => wordsIn(name).some((word) => ownWords.includes(word)));
-    return [...new Set([...names.slice(0, 4), ...alike])].slice(0, 9);
+    return [...new Set([...names.slice(0, 6), ...alike])].slice(0, 10);
   }
 
   return { isControl, groupOf, itemOf, itemTexts, sectionOf, neighbourOf, peersOf };
