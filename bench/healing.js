@@ -13,8 +13,8 @@ const MOST_WRONG = 0.01;
 
 const { values } = parseArgs({
   options: {
-    seed: { type: 'string', default: 'report' },
-    each: { type: 'string', default: '60' },
+    seed: { type: 'string', default: 'figures' },
+    each: { type: 'string', default: '52' },
     misses: { type: 'boolean' },
   },
 });

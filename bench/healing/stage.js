@@ -42,6 +42,7 @@ export function stage({ html, dice }) {
       .find((node) => node instanceof Text && node.data.trim());
     if (key && !labelOf(one)) one.setAttribute(key, words(one.getAttribute(key) ?? ''));
     else if (text) text.textContent = words(text.textContent?.trim() ?? '');
+    else one.setAttribute('aria-label', words(''));
   }
 
   /** @type {(one: Element, tag: string) => Element} */

@@ -53,12 +53,12 @@ export async function isStillItself(frame: Frame, locator: string, element: Elem
   return !objection || (/another (row|section)/.test(objection) && !element.twins);
 }
 
-/** Whether the element's id, test id or target is now on another element, which is then the better heir. */
+/** Whether the match has lost the element's marks or its section, and another element is the better heir. */
 async function hasMovedOn(frame: Frame, old: ElementFacts, now: ElementFacts): Promise<boolean> {
-  if (old.twins || !sharesMark(old, old) || sharesMark(old, now)) return false;
+  if (old.twins || sharesMark(old, now) || (!sharesMark(old, old) && old.section === now.section)) return false;
   return withSurvey(frame, old.tag, async ({ facts }) => {
     const choice = choose(facts, comparer(old, facts));
-    return choice.outcome === 'found' && sharesMark(old, choice.chosen.facts);
+    return choice.outcome === 'found' && JSON.stringify(choice.chosen.facts) !== JSON.stringify(now);
   });
 }
 

@@ -16,7 +16,8 @@ const ACTIONS = [
   'view, show, reveal, open, see, details',
   'hide, collapse',
   'export, download',
-  'import, upload, attach',
+  'import, upload, attach, attachment',
+  'select, choose, pick',
   'reset, clear',
   'refresh, reload',
   'approve, accept, allow, agree',
@@ -38,8 +39,8 @@ const ACTIONS = [
   'redo',
 ];
 /** Within each group, one action may be reworded as another. */
-const RELATED = ['save submit next check', 'signin submit next', 'signup submit next', 'add save'].map((group) =>
-  group.split(' '),
+const RELATED = ['save submit next check', 'signin submit next', 'signup submit next', 'add save', 'search view'].map(
+  (group) => group.split(' '),
 );
 const THINGS = [
   'cart, basket, bag, trolley',

@@ -78,7 +78,9 @@ export function comparer(old: ElementFacts, page: ElementFacts[] = []): (now: El
   const holders = old.twins ? [] : page.filter((now) => sharesMark(old, now) && !objectionTo(known, now));
   return (now) => {
     const fit = { ...compare(old, now), objection: objectionTo(known, now) };
-    if (holders.length !== 1) return fit;
+    // "Save later" beside the old "Save" is more often a new control than the old one reworded.
+    const isExtended = gist(captionOf(now)).startsWith(`${gist(captionOf(old))} `);
+    if (holders.length !== 1) return isExtended ? { ...fit, score: 0.8 * fit.score } : fit;
     return { ...fit, score: holders[0] === now ? 0.4 + 0.6 * fit.score : 0.7 * fit.score };
   };
 }
@@ -127,7 +129,7 @@ function sharesItem(old: ElementFacts, now: ElementFacts): boolean {
 
 function isIdentified(old: ElementFacts, now: ElementFacts): boolean {
   const caption = captionLikeness(old, now);
-  if (sharesMark(old, now) || caption >= 0.65) return true;
+  if (sharesMark(old, now) || caption >= 0.59) return true;
   const near = (key: 'section' | 'before' | 'after') =>
     Number(old[key] !== undefined && likeness(old[key], now[key]) >= 0.8);
   const place =
@@ -138,7 +140,8 @@ function isIdentified(old: ElementFacts, now: ElementFacts): boolean {
   const submits = old.attributes?.type === 'submit' && agrees(old, now, 'type') === 1;
   if (caption >= 0.44 || hints || submits) return place >= 1;
   // Text such as a total changes by itself, so it is known by its label.
-  const isNameless = kindOf(old) === 'content' || !captionOf(old);
+  const isFigure = (facts: ElementFacts) => /\d/.test(captionOf(facts) ?? '');
+  const isNameless = kindOf(old) === 'content' ? isFigure(old) === isFigure(now) : !captionOf(old) && !captionOf(now);
   return (
     isNameless &&
     old.role === now.role &&
