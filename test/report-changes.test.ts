@@ -66,6 +66,22 @@ describe('a changed tool', () => {
     ).toEqual([]);
   });
 
+  it('is not one whose integer bounds are only written another way', async () => {
+    const [before, after] = [{ minimum: 1 }, { exclusiveMinimum: 0, maximum: Number.MAX_SAFE_INTEGER }].map(
+      (bounds) => ({ inputSchema: object({ a: { type: 'integer', ...bounds } }) }),
+    );
+    expect(await details(before, after)).toEqual([]);
+  });
+
+  it('can be a prompt or a resource', async () => {
+    const offering = (required, resources) =>
+      resultsOf([{}], { prompts: [{ name: 'review', arguments: [{ name: 'tone', required }] }], resources });
+    expect((await compare(offering(true, []), offering(false, [{ uri: 'd://a' }]))).tools).toMatchObject([
+      { tool: 'prompt review', breaking: true },
+      { tool: 'resource d://a', change: 'removed', breaking: false },
+    ]);
+  });
+
   it('is breaking when it is removed or stops promising to read only, and comes first', async () => {
     const before = listing({ name: 'same' }, { name: 'gone' }, { annotations: { readOnlyHint: true } });
     const report = await new Reporter().report(listing({ name: 'new' }, { name: 'same' }, {}), { baseline: before });
@@ -115,6 +131,15 @@ describe('a test in the baseline', () => {
     ]);
     const { regressions, added } = await compare(now, resultsOf([checks('A', { name: 'old' })]));
     expect([regressions, added]).toMatchObject([[{ id: 'P01-002' }], [{ id: 'P01-001' }]]);
+  });
+
+  it('is neither added nor removed when a run was only part of the plan, and the report says so', async () => {
+    const [whole, part] = [resultsOf([{}, {}]), resultsOf([{}], { metadata: { plan_tests: 2 } })];
+    const ofPart = await new Reporter().report(part, { baseline: whole });
+    const ofWhole = await new Reporter().report(whole, { baseline: part });
+    expect([ofPart.comparison.removed, ofWhole.comparison.added]).toEqual([[], []]);
+    expect(await ofPart.render('table')).toMatch(/^PASS .*only 1 of the plan's 2 tests selected$/m);
+    expect(ofWhole.executive_summary.join(' ')).toContain('just 1 test could be compared');
   });
 
   it('is told from its namesake by its parameters', async () => {

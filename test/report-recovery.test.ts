@@ -13,8 +13,10 @@ const testsOf = (results) => results.phases.flatMap((phase) => phase.tests);
 
 it('reads back the results that it rendered as YAML', async () => {
   const file = join(tempFolder(), 'results.yaml');
-  writeFileSync(file, await (await report(eventfulRun())).render('yaml'));
-  expect(await loadResults(file)).toEqual(eventfulRun());
+  for (const results of [eventfulRun(), resultsOf([{ response: { 'a\u202e': 'b\ufffe' } }])]) {
+    writeFileSync(file, await (await report(results)).render('yaml'));
+    expect(await loadResults(file)).toEqual(results);
+  }
 });
 
 describe.each(['json', 'yaml'])('a %s file that is cut anywhere in its tests', (format) => {
@@ -63,6 +65,14 @@ describe('a journal', () => {
     expect(await partial.render('junit')).toContain('the results are incomplete');
   });
 
+  it('stands in for an empty results file, and does not pass without all its tests', async () => {
+    const { directory, file, text } = await journalled();
+    writeFileSync(join(directory, 'results.json'), '');
+    expect(await loadResults(directory)).toMatchObject({ summary: { total_tests: 3 } });
+    writeFileSync(file, text.replace(/.*P01-003.*\n/g, ''));
+    expect((await report(await loadResults(file))).verdict).toBe('PARTIAL');
+  });
+
   it('with a damaged line loses only that', async () => {
     const { file, text } = await journalled();
     writeFileSync(file, text.replace('"result":{"id":"P01-001"', '\0'));
@@ -94,6 +104,13 @@ describe('a folder of runs', () => {
       comparison: { fixed: [{ id: 'P01-001' }] },
     });
     expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining('left out of the history') });
+  });
+
+  it('does not pass on an older run when the newest file is empty', async () => {
+    const folder = tempFolder();
+    await saveResults(on(1, 'pass'), join(folder, 'a.json'));
+    writeFileSync(join(folder, 'b.json'), '');
+    await expect(loadResults(folder)).rejects.toThrow('b.json is empty');
   });
 
   it('does not pass on an older run when the newest was killed', async () => {

@@ -99,7 +99,7 @@ describe('coverage', () => {
   test.each([
     [{ status: 'fail' }, undefined],
     [{ tool: 'other', calls: [call('other'), call('get_note')] }, undefined],
-    [{ tool: 'other' }, 'the plan has no test for it'],
+    [{ tool: 'other' }, 'the run had no test for it'],
     [{ status: 'skip' }, 'its tests were skipped'],
     [{ status: 'error' }, 'its tests could not be carried out or decided'],
     [{ calls: [] }, 'its tests made no call to it'],
@@ -147,6 +147,7 @@ describe('comparison', () => {
       removed: [],
       tools: [],
       slower: [],
+      compared: 3,
     });
   });
 

@@ -148,6 +148,40 @@ describeWith('chromium', 'recording', () => {
     expect(toolkit.read(save_path)).toContain('Forget ${PASSWORD}');
   });
 
+  it('repeats sliders, tags and suggestions, drops stray text, and notices what has broken since', async () => {
+    const toolkit = await openToolkit({ browser: true });
+    const home = (
+      more = '',
+    ) => `<input type="range" aria-label="Volume" oninput="log.value = 'volume ' + (this.value < 30)">
+      <input aria-label="Tags" onkeydown="if (event.key === ',') { event.preventDefault(); log.value += ' #' + this.value; this.value = '' }">
+      <input aria-label="City" onkeyup="pick.hidden = false"><button id="pick" hidden>Paris</button>
+      <output id="log"></output><a href="/orders/7">Order</a>${more}`;
+    const { url, pages } = await site({ '/': home(), '/orders/7': 'Thanks' });
+    const { recording_id, actions, warnings } = await record(toolkit, url, async (page) => {
+      await page.keyboard.type('Zq7abc');
+      await page.getByLabel('Volume').click({ position: { x: 12, y: 8 } });
+      await page.getByLabel('Tags').pressSequentially('red,blue,');
+      await page.getByLabel('City').pressSequentially('Par');
+      await page.getByText('Paris').click();
+      await page.getByText('volume true #red #blue').click({ modifiers: ['Alt'] });
+      await page.getByText('Order').click();
+      await page.getByText('Thanks').waitFor();
+    });
+    expect([actions.flatMap(({ key }) => key ?? []), warnings]).toEqual([
+      [',', ','],
+      [expect.stringContaining('may be a password')],
+    ]);
+    const faults = async () =>
+      (await toolkit.call('playback_recording', { recording_id, timeout_ms: 1500 })).failure_reasons.join();
+    expect(await faults()).toBe('');
+    delete pages['/orders/7'];
+    expect(await faults()).toContain('HTTP 404');
+    pages['/'] = home(`<script>pick.onclick = () => alert('It broke')</script>`);
+    expect(await faults()).toContain('not recorded: "It broke"');
+    pages['/'] = home(`<script>pick.onclick = () => log.value += ' and more'</script>`);
+    expect(await faults()).toMatch(/Step \d+ \(assert\)/);
+  });
+
   it('waits for an element that is late, and does not take its neighbour for it', async () => {
     const toolkit = await openToolkit({ browser: true });
     const buttons = '<button>Save draft</button><span id="slot"><button>Publish</button></span>';

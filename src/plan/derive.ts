@@ -13,7 +13,8 @@ export type PlanCounts = Pick<Plan['metadata'], 'tool_count' | 'phase_count' | '
 export function countsOf(plan: Pick<Plan, 'phases' | 'tool_inventory'>): PlanCounts {
   const tests = testsIn(plan);
   const called = tests.filter(({ tool }) => !RESERVED_TOOLS.includes(tool)).map(({ tool }) => bareToolName(tool));
-  const tool_count = plan.tool_inventory.length || new Set(called).size;
+  // The format's counts start at 1, also for a server that has only resources or prompts.
+  const tool_count = plan.tool_inventory.length || new Set(called).size || Math.min(tests.length, 1);
   return { tool_count, phase_count: plan.phases.length, test_count: tests.length };
 }
 

@@ -32,11 +32,7 @@ interface Background {
 export function buildReport(results: RunResults, background: Background): ReportData {
   const { baseline, history, minCoverage, title = results.metadata.server_name } = background;
   const covered = compact({ ...coverage(results), required: minCoverage });
-  // The rounded percentage could let 66.66 pass for 66.7.
-  const isShort = minCoverage !== undefined && covered.tested * 100 < minCoverage * Math.max(covered.total, 1);
-  const gates = isShort ? [`coverage is ${covered.percentage}%, below the ${minCoverage}% required`] : [];
-  const listed = [covered, covered.resources, covered.prompts].flatMap((kind) => (kind?.total ? kind.tested : []));
-  if (covered.total === 0 && listed.length > 0 && !listed.some(Boolean)) gates.push('no resource or prompt was tested');
+  const gates = unmetGates(covered);
   const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
   const counts = countStatuses(tests);
@@ -70,6 +66,17 @@ export function buildReport(results: RunResults, background: Background): Report
     phases: timeline(results),
   });
   return { ...facts, executive_summary: executiveSummary(facts) };
+}
+
+/** A server with no tools is measured by its resources and prompts. */
+function unmetGates({ required, resources, prompts, ...tools }: ReportCoverage): string[] {
+  const sum = (key: 'tested' | 'total') =>
+    tools.total > 0 ? tools[key] : (resources?.[key] ?? 0) + (prompts?.[key] ?? 0);
+  const [tested, total] = [sum('tested'), sum('total')];
+  if (tools.total === 0 && total > 0 && tested === 0) return ['no resource or prompt was tested'];
+  // The rounded percentage could let 66.66 pass for 66.7.
+  const isShort = required !== undefined && tested * 100 < required * Math.max(total, 1);
+  return isShort ? [`coverage is ${percentage(tested, total)}%, below the ${required}% required`] : [];
 }
 
 function identify(baseline: RunResults) {

@@ -21,11 +21,16 @@ export const renderKnownFailures: Renderer = async (_report, _options, results) 
   return `# Failures that do not change the verdict. Give each a reason, and remove it once it passes.\n${list}`;
 };
 
-async function yaml(document: object): Promise<string> {
-  const [{ stringify }, { exactIntegers, WRITING }] = await Promise.all([
-    import('yaml'),
-    import('../core/document-edit.js'),
-  ]);
-  // Text with a control character is always in double quotes, where it can be escaped.
-  return withoutControls(stringify(document, exactIntegers, WRITING));
+async function yaml(value: object): Promise<string> {
+  const { Document, visit } = await import('yaml');
+  const { exactIntegers, WRITING } = await import('../core/document-edit.js');
+  const document = new Document(value, exactIntegers, WRITING);
+  visit(document, {
+    Scalar(_key, scalar) {
+      // Only in double quotes can a character be escaped.
+      if (typeof scalar.value === 'string' && withoutControls(scalar.value) !== scalar.value)
+        scalar.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return withoutControls(document.toString(WRITING));
 }

@@ -15,6 +15,9 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
     return `${name} is ready to ship, as far as these tests go: ${pass === total_tests ? `${pass > 1 ? 'all ' : ''}${all}` : `${figure(pass)} of ${all}`} passed.`;
   },
   ({ run }) => run.incomplete,
+  ({ run, summary }) =>
+    run.plan_tests !== undefined &&
+    `This was not the whole plan: only ${figure(summary.total_tests)} of its ${count(run.plan_tests, 'test')} were selected.`,
   ({ causes }) => {
     const [worst, ...rest] = causes.filter(({ known }) => !known);
     if (!worst) return false;
@@ -38,11 +41,15 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
     const news = [
       regressions.length > 0 && `${count(regressions.length, 'test')} broke`,
       fixed.length > 0 && `${count(fixed.length, 'test was', 'tests were')} fixed`,
-      breaking > 0 && `${count(breaking, 'tool')} changed in a way that can break clients`,
+      breaking > 0 && `${count(breaking, 'definition')} changed in a way that can break clients`,
       slower.length > 0 && `${count(slower.length, 'tool')} became slower`,
     ].filter(Boolean);
     return `Since the baseline, ${news.length > 0 ? LIST.format(news as string[]) : 'no test broke and none was fixed'}.`;
   },
+  ({ comparison, summary }) =>
+    comparison !== undefined &&
+    comparison.compared + comparison.added.length < summary.total_tests &&
+    `The baseline is only part of a run, so just ${count(comparison.compared, 'test')} could be compared.`,
   ({ history }) =>
     history !== undefined &&
     history.flaky.length > 0 &&

@@ -56,6 +56,7 @@ export function verdictDetail({ coverage, reasons, summary, run, now_passing }: 
   const tools = run.imported_from ? [] : [`${coverage.tested} of ${coverage.total} tools tested`];
   if (coverage.total === 0)
     tools.push(...offerings({ coverage }).map(({ kind, tested, total }) => `${tested} of ${total} ${kind}`));
+  if (run.plan_tests) known.push(`only ${summary.total_tests} of the plan's ${count(run.plan_tests, 'test')} selected`);
   return [...tools, ...why, ...known].join('; ');
 }
 

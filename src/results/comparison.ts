@@ -2,9 +2,9 @@ import { digest } from '../core/digest.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { type SlowerTool, slowerTools } from './latency.js';
-import { type ToolChange, toolChanges } from './tool-changes.js';
+import { offerChanges, type ToolChange } from './tool-changes.js';
 import type { RunResults, Status, TestResult } from './types.js';
-import { testsOf } from './verdict.js';
+import { isPartOfPlan, testsOf } from './verdict.js';
 
 /** One test in two runs. An added test has no `before`, and a removed one has no `after`. */
 export interface TestChange {
@@ -25,9 +25,11 @@ export interface Comparison {
   changed: TestChange[];
   added: TestChange[];
   removed: TestChange[];
-  /** The tools whose definitions differ, when both runs list their tools. */
+  /** The tools, prompts and resources whose definitions differ. */
   tools: ToolChange[];
   slower: SlowerTool[];
+  /** How many tests are in both runs. */
+  compared: number;
 }
 
 /** Compares two runs test by test. Tests are matched by what they test, so a renumbered plan still compares. */
@@ -44,10 +46,13 @@ export function compare(results: RunResults, baseline: RunResults): Comparison {
     regressions: changes.filter(regressed),
     fixed: changes.filter(recovered),
     changed: changes.filter((test) => test.before && !regressed(test) && !recovered(test)),
-    added: changes.filter((test) => !test.before),
-    removed: earlier.filter((test) => !kept.has(test)).map((test) => change(test, test.status, undefined)),
-    // A run that could not list its tools has an empty list, which says nothing.
-    tools: results.tools?.length && baseline.tools?.length ? toolChanges(results.tools, baseline.tools) : [],
+    // A test that one of the runs never came to is neither new nor gone.
+    added: isPartOfPlan(baseline.metadata) ? [] : changes.filter((test) => !test.before),
+    removed: earlier
+      .filter((test) => !kept.has(test) && !isPartOfPlan(results.metadata))
+      .map((test) => change(test, test.status, undefined)),
+    tools: offerChanges(results, baseline),
+    compared: partners.size,
     slower: slowerTools(partners),
   };
 }

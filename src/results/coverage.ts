@@ -120,7 +120,7 @@ export function isEvidence(test: TestResult): boolean {
 }
 
 function whyUntested(tests: TestResult[]): string {
-  if (tests.length === 0) return 'the plan has no test for it';
+  if (tests.length === 0) return 'the run had no test for it';
   if (tests.every((test) => test.status === 'skip')) return 'its tests were skipped';
   if (tests.some((test) => test.status === 'error')) return 'its tests could not be carried out or decided';
   return 'its tests made no call to it';

@@ -41,12 +41,16 @@ export interface FlakyTest extends Pick<TestResult, 'id' | 'name' | 'tool'> {
   statuses: (Status | null)[];
 }
 
-/** The history that leads up to `results`. Runs of other servers or scopes, dry runs and later runs are left out. */
+/** The history that leads up to `results`. Runs of other servers or scopes, dry runs, subsets and later runs are left out. */
 export function historyOf(results: RunResults, others: readonly RunResults[]): History {
   const { server_name, scope } = results.metadata;
   const time = ({ metadata }: RunResults) => Date.parse(metadata.started_at) || 0;
   const earlier = others.filter(
-    (run) => run.metadata.server_name === server_name && run.metadata.scope === scope && !run.metadata.dry_run,
+    (run) =>
+      run.metadata.server_name === server_name &&
+      run.metadata.scope === scope &&
+      !run.metadata.dry_run &&
+      run.metadata.plan_tests === undefined,
   );
   const [, ...distinct] = uniqueBy(
     [results, ...earlier],

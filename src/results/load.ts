@@ -1,3 +1,4 @@
+import { basename, dirname, join } from 'node:path';
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { asChoice, type FormatSchema } from '../core/conform.js';
 import { messageOf, UatError } from '../core/errors.js';
@@ -9,6 +10,7 @@ import { checkWholeNumber } from '../core/options.js';
 import { formatPath } from '../core/path.js';
 import { isError } from '../core/problems.js';
 import { oneLine } from '../core/text.js';
+import { JOURNAL_FILE } from './journal.js';
 import { RESULTS_FILE as FILE, runFilesAt } from './locate.js';
 import { fromCutJson, fromJournal, lacksTests, markAsCut, withoutLastEntry } from './recover.js';
 import { RESULTS_SCHEMA } from './schema.js';
@@ -26,7 +28,20 @@ const USE_RESULTS = `Use the ${FILE} that "mcp-uat run" wrote, or what Executor.
  * @throws UatError `INVALID_RESULTS` when they are not results that this version can read.
  */
 export async function loadResults(path: string): Promise<RunResults> {
-  return readResults((await locate(path, 'loadResults')).at(-1) ?? path);
+  const file = (await locate(path, 'loadResults')).at(-1) ?? path;
+  const reading = readResults(file);
+  const isWhole = await reading.then(
+    ({ metadata }) => !metadata.incomplete,
+    () => false,
+  );
+  // A run's folder has its journal too, which may hold more than a damaged file does.
+  const hasJournal = !isWhole && file !== path && basename(file) === FILE;
+  const journalled = hasJournal
+    ? await readResults(join(dirname(file), JOURNAL_FILE)).catch(() => undefined)
+    : undefined;
+  if (!journalled) return reading;
+  journalled.metadata.incomplete ??= `${FILE} is cut short or damaged, so these results come from the run's journal.`;
+  return journalled;
 }
 
 /** How to read a folder of runs. */
@@ -71,7 +86,7 @@ async function locate(path: string, caller: string): Promise<string[]> {
 
 async function readResults(file: string): Promise<RunResults> {
   const text = await readText(file, 'results file', limits.resultsBytes, { mayBeCut: true });
-  if (/^\s*\{"journal_version"/.test(text)) {
+  if (/^\s*\{[^\n]*"journal_version": ?\d[^\n]*\}\s*(\n|$)/.test(text.slice(0, 1_000_000))) {
     const results = fromJournal(text);
     if (results) return checkResults(results, file);
     throw invalid(`The journal ${file} ends before its run began.`, 'Start the run again.');

@@ -1,5 +1,6 @@
 import { open, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { tryParseJson } from '../core/json-text.js';
 import { JOURNAL_FILE } from './journal.js';
 
 export const RESULTS_FILE = 'results.json';
@@ -19,8 +20,7 @@ export async function runFilesAt(path: string): Promise<string[]> {
     if (!inside && !/\.(json|ya?ml)$/i.test(name)) continue;
     const file = join(path, name, inside ?? '');
     const head = await headOf(file).catch(() => '');
-    // A plan, a report or any other document may lie beside the results.
-    if (!inside && !(/^\W*plan_file\b|"plan_file"/m.test(head) && !/"verdict"\s*:/.test(head))) continue;
+    if (!inside && !mayBeResults(name, head)) continue;
     // Copying a folder resets its files' times, so the time written at the top of the file comes first.
     const written = Date.parse(/\bstarted_at"?:\s*["']?([^"',\n]+)/.exec(head)?.[1] ?? '');
     runs.push({
@@ -34,6 +34,12 @@ export async function runFilesAt(path: string): Promise<string[]> {
     });
   }
   return runs.sort((a, b) => a.time - b.time).map(({ file }) => file);
+}
+
+/** A plan, a report or any other document may lie beside the results. One that was cut at its start may be the newest run. */
+function mayBeResults(name: string, head: string): boolean {
+  if (/^\W*plan_file\b|"plan_file"/m.test(head)) return !/"verdict"\s*:/.test(head);
+  return name.endsWith('.json') && !/report/i.test(name) && head.length < 200 && tryParseJson(head) === undefined;
 }
 
 const fileAmong = (names: string[]) => [RESULTS_FILE, JOURNAL_FILE].find((name) => names.includes(name));

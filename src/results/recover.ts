@@ -28,9 +28,9 @@ export function fromJournal(text: string): RunResults | undefined {
     }
   }
   const results = fold?.results();
-  if (!results || (ended && damaged === 0)) return results;
+  if (!results || (ended && damaged === 0 && results.summary.total_tests >= planned)) return results;
   const why = ended
-    ? `has ${count(damaged, 'damaged line')}`
+    ? `has ${damaged > 0 ? count(damaged, 'damaged line') : 'lost some lines'}`
     : `ends ${running ? `during ${running}` : 'early'}: the run was killed, or is still going`;
   const amount = `${results.summary.total_tests} of ${count(planned, 'test')}`;
   const advice = ended ? '' : ' Go on with --resume, or tidy up with "mcp-uat cleanup".';

@@ -39,6 +39,7 @@ const metadata = object(
     duration_seconds: number,
     executed_by: text,
     resumed_from: text,
+    plan_tests: amount,
     resumed_at: text,
     run_id: text,
     scope: text,

@@ -1,9 +1,11 @@
 import { deepEqual, field, type Json } from '../core/json.js';
+import type { ListedPrompt } from '../mcp/listing.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Tool } from '../mcp/types.js';
 import { type Difference, differences } from '../schema/differences.js';
+import type { RunResults } from './types.js';
 
-/** A tool that is not listed as it was in the baseline. */
+/** A tool, or a `prompt NAME`, `template URI` or `resource URI`, that is not listed as it was in the baseline. */
 export interface ToolChange {
   tool: string;
   change: 'added' | 'removed' | 'changed';
@@ -15,8 +17,36 @@ export interface ToolChange {
 /** Each hint with the value that promises less. A client may have approved the tool on the strength of the other. */
 const HINTS = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
 
-/** What has changed in the tool list, breaking changes first. */
-export function toolChanges(now: readonly Tool[], then: readonly Tool[]): ToolChange[] {
+const MOST_RESOURCES = 50;
+
+/** What has changed in what the server lists, breaking changes first. */
+export function offerChanges(now: RunResults, then: RunResults): ToolChange[] {
+  // A run that could not list its tools has an empty list, which says nothing.
+  const hasListed = (run: RunResults) => !run.metadata.error && !run.metadata.incomplete && run.metadata.mode !== 'ui';
+  const tools =
+    now.tools?.length && then.tools?.length && now.metadata.mode !== 'ui' ? toolChanges(now.tools, then.tools) : [];
+  if (![now, then].every((run) => hasListed(run) && !run.warnings?.some(({ code }) => code === 'list_failed')))
+    return tools;
+  // Resources come and go with a server's data, so a client cannot count on one.
+  const resources = (run: RunResults) => (run.resources ?? []).map(({ uri }) => ({ name: `resource ${uri}` }));
+  const data = toolChanges(resources(now), resources(then)).map((change) => ({ ...change, breaking: false }));
+  return breakingFirst([...tools, ...toolChanges(asTools(now), asTools(then)), ...data.slice(0, MOST_RESOURCES)]);
+}
+
+/** Prompts and templates are called by name, with arguments, as tools are. */
+function asTools({ prompts = [], resource_templates = [] }: RunResults): Tool[] {
+  const schemaOf = (args: ListedPrompt['arguments']) => ({
+    type: 'object',
+    properties: Object.fromEntries(args.map(({ name }) => [name, { type: 'string' }])),
+    required: args.filter(({ required }) => required).map(({ name }) => name),
+  });
+  return [
+    ...prompts.map((prompt) => ({ name: `prompt ${prompt.name}`, inputSchema: schemaOf(prompt.arguments) })),
+    ...resource_templates.map(({ uri_template }) => ({ name: `template ${uri_template}` })),
+  ];
+}
+
+function toolChanges(now: readonly Tool[], then: readonly Tool[]): ToolChange[] {
   const byName = (tools: readonly Tool[]) => new Map(tools.map((tool) => [bareToolName(tool.name), tool]));
   const [current, earlier] = [byName(now), byName(then)];
   const changes = [...new Set([...earlier.keys(), ...current.keys()])].flatMap((tool): ToolChange | [] => {

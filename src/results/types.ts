@@ -44,6 +44,8 @@ export interface RunMetadata {
   execution_mode: ExecutionMode;
   executed_by?: string;
   resumed_from?: string;
+  /** How many tests the whole plan has, when `only` or `resumeFrom` left some out. */
+  plan_tests?: number;
   /** When the run last went on from its journal. */
   resumed_at?: string;
   run_id?: string;

@@ -19,6 +19,11 @@ export function isKnownFailure({ status, known_failure }: Pick<TestResult, 'stat
   return status === 'fail' && known_failure !== undefined;
 }
 
+/** Whether results lack tests that their plan has: they are a subset, or were cut short. */
+export function isPartOfPlan({ plan_tests, incomplete }: RunResults['metadata']): boolean {
+  return plan_tests !== undefined || incomplete !== undefined;
+}
+
 /** The verdict comes from the tests themselves, never from a summary that may be stale. */
 export function judgeRun(results: RunResults, unmetGates: readonly string[] = []): Judgement {
   const tests = testsOf(results);

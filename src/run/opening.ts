@@ -11,6 +11,7 @@ export function announceRun(run: Run, driver: Driver['name'], recorder: Recorder
   const { plan, server, options, history, folder } = run;
   const { server_name, mode, execution_mode } = plan.metadata;
   const total_tests = testsIn(run).length;
+  const isSubset = (options.only ?? options.resumeFrom) !== undefined && total_tests < testsIn(plan).length;
   const now = new Date().toISOString();
   if (folder?.journal) {
     recorder.emit({ type: 'run:resume', server_name, total_tests, finished_tests: history.finished.size });
@@ -27,6 +28,7 @@ export function announceRun(run: Run, driver: Driver['name'], recorder: Recorder
       execution_mode: options.executionMode ?? execution_mode,
       executed_by: `mcp-uat ${VERSION}`,
       resumed_from: options.resumeFrom,
+      plan_tests: isSubset ? testsIn(plan).length : undefined,
       run_id: run.id,
       scope: options.scope,
       plan_digest: digest(plan.phases),

@@ -56,7 +56,8 @@ function compare(before: Shape, after: Shape, path: Path, note: Note, side: Side
   if (waiting.length > 0 && effect === 'neither') note(path, 'has a new form', 'wider');
 }
 
-function compareBranch(before: Shape, after: Shape, path: Path, note: Note, side: Side): void {
+function compareBranch(earlier: Shape, later: Shape, path: Path, note: Note, side: Side): void {
+  const [before, after] = [withPlainBounds(earlier), withPlainBounds(later)];
   for (const key of [...LOWER, ...UPPER]) {
     const isLower = key.toLowerCase().includes('min');
     const none = key.endsWith('imum') || !isLower ? Number.POSITIVE_INFINITY * (isLower ? -1 : 1) : 0;
@@ -65,7 +66,9 @@ function compareBranch(before: Shape, after: Shape, path: Path, note: Note, side
   }
   for (const key of RULES) {
     const [was, is] = [before[key] || undefined, after[key] || undefined];
-    if (was !== is) note(path, changed(key, was, is), effectOf(is !== undefined, was !== undefined));
+    const divides = (a: unknown, b: unknown) => typeof a === 'number' && typeof b === 'number' && b % a === 0;
+    const effect = effectOf(is !== undefined && !divides(is, was), was !== undefined && !divides(was, is));
+    if (was !== is) note(path, changed(key, was, is), effect);
   }
   if (before.enum && after.enum) {
     const lacking = (from: Json[], values: Json[]) =>
@@ -108,6 +111,24 @@ function compareProperties(before: Shape, after: Shape, path: Path, note: Note, 
       compare(was, is, here, note, side);
     }
   }
+}
+
+/** An integer's bounds can be written in two ways. Zod states the range of safe integers, which is no bound at all. */
+function withPlainBounds(shape: Shape): Shape {
+  if (shape.type !== 'integer') return shape;
+  const {
+    minimum = -Infinity,
+    maximum = Infinity,
+    exclusiveMinimum = -Infinity,
+    exclusiveMaximum = Infinity,
+    ...rest
+  } = shape;
+  const bound = (value: number) => (Math.abs(value) < Number.MAX_SAFE_INTEGER ? value : undefined);
+  return {
+    ...rest,
+    minimum: bound(Math.max(Math.ceil(minimum), Math.floor(exclusiveMinimum) + 1)),
+    maximum: bound(Math.min(Math.floor(maximum), Math.ceil(exclusiveMaximum) - 1)),
+  };
 }
 
 function typesOf(shape: Shape): string[] {

@@ -21,7 +21,7 @@ export function overview(report: ReportData): Html {
     <div class="answer">
     <div>
     <p class="origin"><b>${oneLine(report.title)}</b>${origin.map((text) => text && html` <span>${oneLine(text, 80)}</span>`)}</p>
-    <h1><span class="verdict">${say.MARKS[status]} ${verdict}</span> ${ANSWERS[verdict]}</h1>
+    <h1><span class="verdict">${say.MARKS[status]} ${verdict}</span> ${verdict === 'PASS' && report.run.plan_tests ? 'Part of the plan passed' : ANSWERS[verdict]}</h1>
     <p class="why">${say.verdictDetail(report)}</p>
     </div>
     <dl class="figures">${figures(report).map(([label, value]) => html`<div><dt>${label}</dt><dd>${value}</dd></div>`)}</dl>

@@ -1,4 +1,4 @@
-import type { BrowserContext, Locator } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { escapeRegExp } from '../../core/text.js';
 import { pause } from '../../core/time.js';
 
@@ -17,17 +17,23 @@ export function click(element: Locator, { checked, clicks, button, modifiers }: 
   return element.click({ clickCount: clicks, button, modifiers, timeout });
 }
 
-/** Answers each dialog as told. Untold, it closes an alert and leaves a page, but agrees to no question. */
-export function answerDialogs(
-  context: BrowserContext,
-  answer: () => { accept: boolean; text?: string } | undefined,
-): void {
-  context.on('dialog', (dialog) => {
-    const { accept, text }: NonNullable<ReturnType<typeof answer>> = /confirm|prompt/.test(dialog.type())
-      ? (answer() ?? { accept: false })
-      : { accept: true };
-    (accept ? dialog.accept(text) : dialog.dismiss()).catch(() => undefined);
-  });
+/** Fills a field. The last character is really typed, since some pages listen only for keys. */
+export async function fill(field: Locator, value: string, timeout: number): Promise<void> {
+  const isText = await field.evaluate(
+    (node: HTMLInputElement) => /^(text|search|textarea)$/.test(node.type),
+    undefined,
+    { timeout },
+  );
+  if (!isText || !/[!-~]$/.test(value)) return field.fill(value, { timeout });
+  await field.fill(value.slice(0, -1), { timeout });
+  await field.page().keyboard.type(value.slice(-1));
+}
+
+/** The HTTP status of a page's document. One that has none, such as a file, counts as 200. */
+export async function statusOf(page: Page): Promise<number> {
+  const read = () =>
+    (performance.getEntriesByType('navigation')[0] as PerformanceNavigationTiming | undefined)?.responseStatus;
+  return (await page.evaluate(read).catch(() => undefined)) || 200;
 }
 
 /** An element's text as a person reads it, or a field's value. A password's is masked. */
@@ -39,17 +45,14 @@ export function textOf(element: Locator, timeout: number): Promise<string> {
   return element.evaluate(read, undefined, { timeout });
 }
 
-/** Whether `text` holds `wanted`, whatever the white space. `3 items` is not found in `13 items`. */
+/** Whether `text` holds `wanted` as whole words, whatever the white space. `3 items` is not found in `13 items`. */
 export function shows(text: string, wanted: string): boolean {
-  return textPattern(wanted).test(text);
+  const words = singleSpaced(wanted);
+  const [before, after] = [/^\w/.test(words) ? '(?<!\\w)' : '', /\w$/.test(words) ? '(?!\\w)' : ''];
+  return new RegExp(before + escapeRegExp(words) + after).test(singleSpaced(text));
 }
 
-export function textPattern(wanted: string): RegExp {
-  const words = wanted.trim().split(/\s+/).map(escapeRegExp).join('\\s+');
-  return new RegExp(
-    `${/^\s*\d/.test(wanted) ? '(?<![\\d]|\\d[.,])' : ''}${words}${/\d\s*$/.test(wanted) ? '(?!\\d|[.,]\\d)' : ''}`,
-  );
-}
+export const singleSpaced = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 /**
  * Matches the addresses of the same page as `url`, or as a path: with any origin and query, and with any value where
@@ -57,12 +60,12 @@ export function textPattern(wanted: string): RegExp {
  */
 export function pagePattern(url: string): RegExp {
   const { pathname, hash } = new URL(url, 'http://any');
-  const isId = (part: string) => /^\d+$|^(?=.*\d)[\w-]{8,}$|^[a-z]+[-_]\d+$/i.test(part);
+  const isId = (part: string) => /^(?=.*\d)[\w-]{8,}$|^[a-z]+[-_]\d+$/i.test(part);
   const general = (path: string) =>
     path
       .replace(/\/$/, '')
       .split('/')
-      .map((part) => (isId(part) ? '[^/?#]+' : escapeRegExp(part)))
+      .map((part) => (/^\d+$/.test(part) ? '\\d+' : isId(part) ? '[^/?#]+' : escapeRegExp(part)))
       .join('\\/');
   const route = /^#[/!]/.test(hash) ? `${general(hash.replace(/\?.*/, ''))}\\/?(\\?|$)` : '(#|$)';
   return new RegExp(`^\\w+:\\/\\/[^/]*${general(pathname)}\\/?(\\?[^#]*)?${route}`);

@@ -4,6 +4,9 @@ import { ELEMENT_FACTS } from '../locators/facts.js';
 
 export const RECORDING_FORMAT_VERSION = 1;
 
+/** An assertion keeps this much of its element's text. */
+export const ASSERTED_LENGTH = 200;
+
 export const VIEWPORT = z.strictObject({
   width: z.int().min(100).max(7680).describe('In pixels.'),
   height: z.int().min(100).max(4320).describe('In pixels.'),
@@ -31,6 +34,7 @@ export const ACTION = z.object({
     .object({ accept: z.boolean(), text: z.string().optional() })
     .optional()
     .describe('The answer to the dialog that it opened.'),
+  status: z.int().optional().describe('The HTTP status of a page that was recorded with an error.'),
   fallbacks: z.array(z.string()).optional().describe('Other locators of the element.'),
   element: ELEMENT_FACTS.optional().describe('What the element was like, for healing.'),
   frames: z.array(z.string()).optional().describe('A locator for each iframe around the element, outermost first.'),

@@ -6,10 +6,10 @@ import type { Action } from './format.js';
 
 /** What a page reports. `at` is by the page's clock, which gives the true order. */
 export type Sighting = { at: number } & (
-  | { kind: 'action'; action: Partial<Action>; field?: string; secret?: boolean }
+  | { kind: 'action'; action: Partial<Action>; field?: string; secret?: boolean; stray?: boolean }
   | { kind: 'dialog'; accept: boolean; text?: string }
   | { kind: 'leaving' }
-  | { kind: 'arrived'; url: string; referred: boolean }
+  | { kind: 'arrived'; url: string; referred: boolean; status?: number }
   | { kind: 'unsupported'; what: string }
 );
 
@@ -19,7 +19,7 @@ type Unstamped<T> = T extends unknown ? Omit<T, 'at'> : never;
 type NavigateEvent = Event & { navigationType: string; userInitiated: boolean; sourceElement?: Element | null };
 
 /** Reports what a person does in this frame. It returns whether a password can be read on the screen. */
-export function listen(probe: Probe, report: (sighting: Sighting) => void): () => boolean {
+export function listen(probe: Probe, report: (sighting: Sighting) => void, assertedLength: number): () => boolean {
   const send = (sighting: Unstamped<Sighting>) =>
     report({ ...sighting, at: performance.timeOrigin + performance.now() });
   const on = <K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K], target: Element) => void) =>
@@ -77,7 +77,7 @@ export function listen(probe: Probe, report: (sighting: Sighting) => void): () =
   function click(event: MouseEvent, element: Element, subject = about(element)) {
     const control = element instanceof HTMLLabelElement ? element.control : undefined;
     if (control) expectEcho();
-    if ((control ?? element).matches('select, option, html, [type=file]')) return;
+    if ((control ?? element).matches('select, option, html, [type=file], [type=range], [type=color]')) return;
     // The click has already toggled a box, but not yet the box of a label.
     const checked = isToggle(element)
       ? element.checked
@@ -98,10 +98,11 @@ export function listen(probe: Probe, report: (sighting: Sighting) => void): () =
       if (type !== 'pointerup') return;
       const isField = target.matches('input, textarea, select');
       const text = isField ? (target as HTMLInputElement).value : ((target as HTMLElement).innerText ?? '');
-      const value = isSecret(target) || isToggle(target) ? '' : text.replace(/\s+/g, ' ').trim().slice(0, 200);
+      const value =
+        isSecret(target) || isToggle(target) ? undefined : text.replace(/\s+/g, ' ').trim().slice(0, assertedLength);
       act(about(target), {
         type: 'assert',
-        value: value || undefined,
+        value,
         checked: isToggle(target) ? target.checked : undefined,
       });
       target.animate({ outline: ['3px solid #17753a', '3px solid transparent'] }, 600);
@@ -163,13 +164,24 @@ export function listen(probe: Probe, report: (sighting: Sighting) => void): () =
     )
       return;
     echoes = false;
+    // The browser's own shortcuts show as what they lead to.
+    if (
+      /^(F5|F11|F12)$/.test(key) ||
+      (event.altKey && key.startsWith('Arrow')) ||
+      ((event.ctrlKey || event.metaKey) && /^([lnrtw]|Tab)$/i.test(key))
+    )
+      return;
     // What a key does to a field or a button is recorded as that input or click.
     if (isEditable(element) || element.matches('select')) {
       const isNewLine = key === 'Enter' && held.length === 0 && element.matches('textarea, select');
       const picks = /^Arrow(Up|Down)$/.test(key) && element.matches('[role=combobox], [aria-autocomplete]');
       const isShortcut =
         (event.ctrlKey || event.metaKey) && !event.altKey && /^[b-uw]$/i.test(key) && key.toLowerCase() !== 'c';
-      if (isNewLine || !(/^(Enter|Escape|Tab)$/.test(key) || picks || isShortcut)) return;
+      if (isNewLine || !(/^(Enter|Escape|Tab)$/.test(key) || picks || isShortcut)) {
+        // A mask or a tag field takes the key for itself, and then no input follows. That shows once it has had the event.
+        addEventListener('keydown', () => event.defaultPrevented && takenKey(key, element), { once: true });
+        return;
+      }
     } else if (
       element.matches(ACTIVATED_BY_KEY) &&
       (key === ' ' || key === 'Enter' || (isToggle(element) && key.startsWith('Arrow')))
@@ -183,12 +195,22 @@ export function listen(probe: Probe, report: (sighting: Sighting) => void): () =
     } as const;
     typing = undefined;
     if (key === 'Enter') echoes = true;
-    if (element.matches('body, html')) send({ kind: 'action', action });
-    else act(about(element), action);
+    const stray = key.length === 1 && held.length === 0;
+    const subject = element.matches('body, html') ? undefined : about(element);
+    send({ kind: 'action', action: { ...subject?.action, ...action }, stray });
   });
+  function takenKey(key: string, field: Element) {
+    typing = undefined;
+    if (isSecret(field)) act(about(field), { type: 'input', value: (field as HTMLInputElement).value }, true);
+    else act(about(field), { type: 'input', method: 'press', key: key === ' ' ? 'Space' : key });
+  }
   on('keyup', () => (echoes = false));
 
-  const [nativeConfirm, nativePrompt] = [window.confirm.bind(window), window.prompt.bind(window)];
+  const [nativeAlert, nativeConfirm, nativePrompt] = [alert.bind(window), confirm.bind(window), prompt.bind(window)];
+  window.alert = (message) => {
+    nativeAlert(message);
+    send({ kind: 'dialog', accept: true });
+  };
   window.confirm = (message) => {
     const accept = nativeConfirm(message);
     send({ kind: 'dialog', accept });
@@ -225,5 +247,11 @@ export function arrive(report: (sighting: Sighting) => void): void {
   if (window !== top) return;
   const [entry] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   const referred = document.referrer !== '' && (entry?.type ?? 'navigate') === 'navigate';
-  report({ kind: 'arrived', url: location.href, referred, at: performance.timeOrigin + performance.now() });
+  report({
+    kind: 'arrived',
+    url: location.href,
+    referred,
+    status: entry?.responseStatus,
+    at: performance.timeOrigin + performance.now(),
+  });
 }

@@ -5,12 +5,22 @@ import { asText, preview } from '../../core/json-text.js';
 import { Redactor } from '../../core/redaction.js';
 import { substitute } from '../../core/template.js';
 import { pause } from '../../core/time.js';
-import { answerDialogs, click, eventually, pagePattern, shows, textOf, unlessNavigating } from '../browser/gestures.js';
+import { Dialogs } from '../browser/dialogs.js';
+import {
+  click,
+  eventually,
+  fill,
+  pagePattern,
+  singleSpaced,
+  statusOf,
+  textOf,
+  unlessNavigating,
+} from '../browser/gestures.js';
 import { Traffic } from '../browser/traffic.js';
 import { browserSaid } from '../errors.js';
 import type { ToolContext } from '../tool.js';
 import { find } from './finder.js';
-import { ACTION, type Action } from './format.js';
+import { ACTION, type Action, ASSERTED_LENGTH } from './format.js';
 
 export const STEP = z.object({
   step: z.int().describe('Counted from 1.'),
@@ -43,7 +53,7 @@ export class Playback {
   readonly #traffic: Traffic;
   readonly #tabs = new Map<number, Page>();
   #current: Page;
-  #dialog: Action['dialog'];
+  readonly #dialogs: Dialogs;
 
   constructor(page: Page, options: PlaybackOptions, tools: ToolContext) {
     this.#tools = tools;
@@ -51,10 +61,7 @@ export class Playback {
     this.#context = page.context();
     this.#traffic = new Traffic(this.#context);
     this.#current = page;
-    answerDialogs(
-      this.#context,
-      () => this.#dialog && { ...this.#dialog, text: this.#filled(this.#dialog.text ?? '') },
-    );
+    this.#dialogs = new Dialogs(this.#context);
   }
 
   async play(actions: readonly Action[]): Promise<{ steps: Step[]; screenshot?: Buffer }> {
@@ -98,7 +105,8 @@ export class Playback {
     const page = await this.#tab(action);
     if (!page) return { outcome: 'failed', reason: 'No new tab was opened.' };
     this.#current = page;
-    if (action.type !== 'wait') this.#dialog = action.dialog;
+    const { dialog } = action;
+    if (action.type !== 'wait') this.#dialogs.expect(dialog && { ...dialog, text: this.#filled(dialog.text ?? '') });
     if (action.type === 'navigate') {
       await this.#traffic.settle(1000);
       const { origin } = new URL(this.#filled(home ?? value));
@@ -115,7 +123,8 @@ export class Playback {
       const found = await find(page, action, { timeoutMs, heals, traffic: this.#traffic, model, signal });
       if ('reason' in found) return { outcome: 'failed', reason: found.reason };
       const { locator: healed_locator, confidence, reasoning } = found.healing ?? {};
-      const fault = await this.#act(found.element, action, value).catch(browserSaid);
+      const fault =
+        (await this.#act(found.element, action, value).catch(browserSaid)) ?? (await this.#aftermath(action));
       if (fault) return { outcome: 'failed', reason: fault, healed_locator, confidence };
       if (found.healing)
         return {
@@ -125,7 +134,20 @@ export class Playback {
           confidence,
         };
     }
-    return { outcome: 'passed' };
+    const status = action.type === 'navigate' || action.type === 'wait' ? await statusOf(page) : 200;
+    return status >= 400 && status !== action.status
+      ? { outcome: 'failed', reason: `The page answered with HTTP ${status}.` }
+      : { outcome: 'passed' };
+  }
+
+  /** Waits for what an action has started, as its person did. Gives what is wrong, if anything is. */
+  async #aftermath({ type, method, dialog }: Action): Promise<string | undefined> {
+    if (type === 'click' || method) await this.#traffic.settle();
+    if (dialog)
+      await eventually(this.#options.timeoutMs, async () => this.#dialogs.shown !== undefined, this.#tools.signal);
+    const { shown } = this.#dialogs;
+    if (shown === undefined) return dialog && 'It no longer opens a dialog.';
+    return dialog ? undefined : `It opened a dialog that was not recorded: ${preview(shown)}.`;
   }
 
   /** Gives what is wrong, if anything is. */
@@ -133,22 +155,34 @@ export class Playback {
     const timeout = this.#options.timeoutMs;
     if (action.type === 'click') await click(element, action, timeout);
     else if (action.type !== 'input')
-      return this.#check(element, action.type === 'assert' ? value : '', action.checked);
+      return this.#check(
+        element,
+        action.type === 'assert' && action.value !== undefined ? value : undefined,
+        action.checked,
+      );
     else if (action.method === 'press') await element.press(action.key ?? '', { timeout });
     else if (action.method === 'select')
       await element.selectOption(await choiceIn(element, action.options, value), { timeout });
-    else await element.fill(value, { timeout });
+    else await fill(element, value, timeout);
     return undefined;
   }
 
-  async #check(element: Locator, wanted: string, checked: boolean | undefined): Promise<string | undefined> {
+  async #check(
+    element: Locator,
+    wanted: string | undefined,
+    checked: boolean | undefined,
+  ): Promise<string | undefined> {
     let fault: string | undefined = 'The element could not be read.';
     const holds = async () => {
-      const text = await textOf(element, 1000);
+      const text = singleSpaced(await textOf(element, 1000));
       if (!(await element.isVisible())) fault = 'The element is not visible.';
       else if (checked !== undefined && (await element.isChecked({ timeout: 1000 })) !== checked)
         fault = `The element is ${checked ? 'not ' : ''}checked.`;
-      else fault = shows(text, wanted) ? undefined : `Expected the text ${preview(wanted)}, and saw ${preview(text)}.`;
+      else
+        fault =
+          wanted === undefined || text.slice(0, Math.max(wanted.length, ASSERTED_LENGTH)) === wanted
+            ? undefined
+            : `Expected the text ${preview(wanted)}, and saw ${preview(text)}.`;
       return fault === undefined;
     };
     await eventually(this.#options.timeoutMs, () => holds().catch(unlessNavigating), this.#tools.signal);

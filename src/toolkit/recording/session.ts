@@ -12,7 +12,7 @@ import { frameChain } from '../browser/frames.js';
 import { launch } from '../browser/launch.js';
 import { PROBE_SCRIPT } from '../locators/probe.js';
 import type { Workbench } from '../tool.js';
-import { ACTION, RECORDING_FORMAT_VERSION, type Recording } from './format.js';
+import { ACTION, ASSERTED_LENGTH, RECORDING_FORMAT_VERSION, type Recording } from './format.js';
 import { arrive, listen } from './listen.js';
 import { saveRecording } from './store.js';
 import { type Entry, transcribe } from './transcript.js';
@@ -28,7 +28,7 @@ const BINDING = '__mcpUatReport';
 const EXPOSED = '__mcpUatExposed';
 const SCRIPT = `(() => {
   const report = (sighting) => void window.${BINDING}?.(sighting)?.catch(() => {});
-  window.${EXPOSED} ??= (${listen})(${PROBE_SCRIPT}, report);
+  window.${EXPOSED} ??= (${listen})(${PROBE_SCRIPT}, report, ${ASSERTED_LENGTH});
   (${arrive})(report);
 })()`;
 const MOST = { entries: 50_000, screenshots: 200 };
@@ -46,10 +46,11 @@ const SIGHTING = z.intersection(
       action: ACTION.extend({ type: z.enum(['click', 'input', 'assert']) }),
       field: z.string().optional(),
       secret: z.boolean().optional(),
+      stray: z.boolean().optional(),
     }),
     z.object({ kind: z.literal('dialog'), accept: z.boolean(), text: z.string().optional() }),
     z.object({ kind: z.literal('leaving') }),
-    z.object({ kind: z.literal('arrived'), url: z.string(), referred: z.boolean() }),
+    z.object({ kind: z.literal('arrived'), url: z.string(), referred: z.boolean(), status: z.int().optional() }),
     z.object({ kind: z.literal('unsupported'), what: z.string().max(100) }),
   ]),
 );

@@ -1,12 +1,12 @@
 import { UatError } from '../../core/errors.js';
 import { compact, type JsonObject } from '../../core/json.js';
-import { escapeTemplate, referencesIn } from '../../core/template.js';
+import { escapeTemplate } from '../../core/template.js';
 import { oneLine } from '../../core/text.js';
 import { VERSION } from '../../core/version.js';
 import { withCounts } from '../../plan/derive.js';
 import type { Phase, Plan, TestCase } from '../../plan/types.js';
-import { pagePattern, textPattern } from '../browser/gestures.js';
-import type { Action, Recording } from './format.js';
+import { pagePattern } from '../browser/gestures.js';
+import { type Action, ASSERTED_LENGTH, type Recording } from './format.js';
 import { nameOf } from './wording.js';
 
 /** The form of a test's id allows no more in one phase. */
@@ -59,11 +59,13 @@ function sketchOf(action: Action): Sketch {
   const { type, method, value = '', checked, key } = action;
   const target = { locator: escapeTemplate(action.selector) || undefined, frames: action.frames?.map(escapeTemplate) };
   const { dialog } = action;
+  const loads = action.status ? `response.status equals ${action.status}` : 'response.status < 400';
+  const asks = ['Call succeeds', `response.dialog ${dialog ? 'exists' : 'does not exist'}`];
   const path = () => (URL.canParse(value) ? new URL(value).pathname + new URL(value).hash : value);
   if (type === 'navigate')
-    return { name: `Open ${path()}`, tool: 'ui_open', parameters: { url: value }, criteria: ['response.status < 400'] };
+    return { name: `Open ${path()}`, tool: 'ui_open', parameters: { url: value }, criteria: [loads] };
   if (type === 'wait' && !target.locator) {
-    const criteria = [`response.url matches ${pagePattern(value)}`];
+    const criteria = [`response.url matches ${pagePattern(value)}`, loads];
     return { name: `Arrive at ${path()}`, tool: 'ui_read', parameters: { wait_for_url: value }, criteria };
   }
   const name = nameOf(action);
@@ -74,6 +76,7 @@ function sketchOf(action: Action): Sketch {
       name: `${verb} ${name}`,
       tool: 'ui_click',
       parameters: { ...target, checked, clicks, button, modifiers, dialog },
+      criteria: asks,
     };
   }
   if (type === 'input') {
@@ -82,21 +85,25 @@ function sketchOf(action: Action): Sketch {
         name: `Press ${key}${target.locator ? ` in ${name}` : ''}`,
         tool: 'ui_press',
         parameters: { ...target, key, dialog },
+        criteria: asks,
       };
     const options = action.options?.map(escapeTemplate) ?? [value];
     return method === 'select'
       ? { name: `Choose in ${name}`, tool: 'ui_select', parameters: { ...target, options, dialog } }
       : { name: `Fill in ${name}`, tool: 'ui_fill', parameters: { ...target, value } };
   }
-  const text = type === 'assert' && value ? value : undefined;
-  // A number needs a pattern, or "3 items" would pass on "13 items".
-  const needsPattern = /^\d|\d$/.test(value) && referencesIn(value).length === 0 && !value.includes('${');
+  const text = type === 'assert' ? action.value : undefined;
   const criteria = [
     'response.visible equals true',
-    ...(text
-      ? [needsPattern ? `response.text matches ${textPattern(text)}` : `response.text contains ${JSON.stringify(text)}`]
-      : []),
+    ...(text === undefined
+      ? []
+      : [`response.text ${text.length < ASSERTED_LENGTH ? 'equals' : 'starts with'} ${JSON.stringify(text)}`]),
     ...(checked === undefined ? [] : [`response.checked equals ${checked}`]),
   ];
-  return { name: `See ${name}`, tool: 'ui_read', parameters: { ...target, wait_for_text: text }, criteria };
+  return {
+    name: `See ${name}`,
+    tool: 'ui_read',
+    parameters: { ...target, wait_for_text: text || undefined },
+    criteria,
+  };
 }

@@ -14,7 +14,7 @@ export type Entry = Sighting & {
   screenshot?: string;
 };
 
-type Draft = Action & { field?: string; secret?: boolean };
+type Draft = Action & { field?: string; secret?: boolean; stray?: boolean };
 
 /** A shorter password would be found in ordinary words. */
 const SHORTEST_ECHO = 6;
@@ -31,7 +31,9 @@ export function transcribe(entries: readonly Entry[]) {
     if (entry.kind === 'leaving') leaving.add(tab);
     else if (entry.kind === 'unsupported') warnings.add(`${entry.what} is not recorded.`);
     else if (entry.kind === 'dialog')
-      Object.assign(last ?? {}, { dialog: compact({ accept: entry.accept, text: entry.text }) });
+      Object.assign(drafts.findLast(({ type }) => type !== 'wait') ?? {}, {
+        dialog: compact({ accept: entry.accept, text: entry.text }),
+      });
     else if (entry.kind === 'arrived') {
       if (!/^(https?|file):/.test(entry.url)) continue;
       const follows = (leaving.delete(tab) || entry.referred || entry.opened) && last !== undefined;
@@ -40,10 +42,16 @@ export function transcribe(entries: readonly Entry[]) {
       const value = follows
         ? entry.url.replace(/\?[^#]*/, '').replace(/#(?![/!]).*|(#.*)\?.*/, '$1')
         : (entry.typedUrl ?? entry.url);
-      drafts.push({ type: follows ? 'wait' : 'navigate', selector: '', value, ...place });
+      drafts.push({
+        type: follows ? 'wait' : 'navigate',
+        selector: '',
+        value,
+        status: (entry.status ?? 0) >= 400 ? entry.status : undefined,
+        ...place,
+      });
     } else {
-      const { field, secret, action } = entry;
-      const draft: Draft = { type: 'click', selector: '', ...action, frames, ...place, field, secret };
+      const { field, secret, stray, action } = entry;
+      const draft: Draft = { type: 'click', selector: '', ...action, frames, ...place, field, secret, stray };
       if (last && field !== undefined && last.field === field && replaces(draft, last)) {
         drafts.pop();
         // Before the first key, the element was as playback will find it.
@@ -53,7 +61,13 @@ export function transcribe(entries: readonly Entry[]) {
       drafts.push(draft);
     }
   }
-  return { ...withoutPasswords(drafts), warnings: [...warnings] };
+  const isInRun = (i: number) =>
+    [-2, -1, 0].some((start) => [0, 1, 2].every((step) => drafts[i + start + step]?.stray));
+  const meant = drafts.filter((_, i) => !isInRun(i));
+  // One or two keys are a shortcut. More is text that missed its field, or went into one that we cannot see.
+  if (meant.length < drafts.length)
+    warnings.add('Text that was typed outside any visible field is not recorded, since it may be a password.');
+  return { ...withoutPasswords(meant), warnings: [...warnings] };
 }
 
 /** Each key adds to the same input, which also does the work of the click before it. A double click is one action. */
@@ -67,7 +81,7 @@ function withoutPasswords(drafts: Draft[]): { actions: Action[]; passwords: Reco
   const values = [...new Set(drafts.flatMap(({ secret, value }) => (secret && value ? value : [])))];
   const names = new Map(values.map((value, i) => [value, i === 0 ? 'PASSWORD' : `PASSWORD_${i + 1}`]));
   const typed: string[] = [];
-  const actions = drafts.map(({ field: _, secret, ...action }): Action => {
+  const actions = drafts.map(({ field: _field, stray: _stray, secret, ...action }): Action => {
     // Only what the page shows after a password was typed can be an echo of it.
     const { text: hide } = new Redactor(typed);
     if (secret && action.value && action.value.length >= SHORTEST_ECHO) typed.push(action.value);
@@ -88,8 +102,18 @@ function withoutPasswords(drafts: Draft[]): { actions: Action[]; passwords: Reco
 }
 
 /** Text as a template, in which each password is its variable. */
-function withVariables(text: string, names: Map<string, string>): string {
-  const long = [...names.keys()].filter((value) => value.length >= SHORTEST_ECHO).sort((a, b) => b.length - a.length);
+function withVariables(text: string, passwords: Map<string, string>): string {
+  const spellings = (value: string) => [
+    value,
+    new URLSearchParams({ v: value }).toString().slice(2),
+    encodeURIComponent(value.replace(/\p{Cs}/gu, '')),
+  ];
+  const names = new Map(
+    [...passwords].flatMap(([value, name]) =>
+      value.length < SHORTEST_ECHO ? [] : spellings(value).map((each) => [each, name] as const),
+    ),
+  );
+  const long = [...names.keys()].sort((a, b) => b.length - a.length);
   const parts = long.length > 0 ? text.split(new RegExp(`(${long.map(escapeRegExp).join('|')})`)) : [text];
   return parts.map((part, i) => (i % 2 === 1 ? `\${${names.get(part)}}` : escapeTemplate(part))).join('');
 }

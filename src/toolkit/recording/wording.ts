@@ -6,7 +6,7 @@ export function nameOf({ element, selector }: Pick<Action, 'element' | 'selector
   const label = oneLine(element?.name || element?.text || '', 60);
   if (!element || !label) return oneLine(selector, 80);
   const kind = element.tag === 'input' && !element.role ? 'textbox' : (element.role ?? '');
-  return `the "${label}" ${KINDS[kind] ?? (/^(button|link|checkbox|tab|option|heading|switch)$/.test(kind) ? kind : 'text')}`;
+  return `the "${label}" ${KINDS[kind] ?? (/^(button|link|checkbox|tab|option|heading|switch|slider)$/.test(kind) ? kind : 'text')}`;
 }
 
 const KINDS: Record<string, string> = {

@@ -3,8 +3,9 @@ import type { BrowserContext, Locator, Page } from 'playwright-core';
 import { compact, deepEqual, type Json } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import type { PageOptions } from '../browser/browsers.js';
+import { Dialogs } from '../browser/dialogs.js';
 import { frameAt } from '../browser/frames.js';
-import { answerDialogs, eventually, unlessNavigating } from '../browser/gestures.js';
+import { eventually, unlessNavigating } from '../browser/gestures.js';
 import { Traffic } from '../browser/traffic.js';
 import { browserSaid, ToolError } from '../errors.js';
 import { heal } from '../locators/heal.js';
@@ -20,11 +21,11 @@ export interface Place {
 
 /** The browser session that the UI tools share. Its cookies last until it is closed, or left unused. */
 export class Driver {
-  /** How to answer the dialogs that the current call opens. */
-  dialog: { accept: boolean; text?: string } | undefined;
   readonly #bench: Workbench;
   readonly #turns = new PQueue({ concurrency: 1 });
-  #session: { context: BrowserContext; traffic: Traffic; tabs: Page[]; options: PageOptions } | undefined;
+  #session:
+    | { context: BrowserContext; traffic: Traffic; dialogs: Dialogs; tabs: Page[]; options: PageOptions }
+    | undefined;
   #current: Page | undefined;
   #idle: NodeJS.Timeout | undefined;
 
@@ -35,6 +36,10 @@ export class Driver {
   /** The tab that was last used. */
   get current(): Page | undefined {
     return this.#current?.isClosed() ? this.#session?.context.pages().at(-1) : this.#current;
+  }
+
+  get dialogs(): Dialogs | undefined {
+    return this.#session?.dialogs;
   }
 
   /** Runs one call at a time. What Playwright throws is a failure of the action. */
@@ -156,11 +161,12 @@ export class Driver {
     const context = await this.#bench.browsers.newContext(options);
     const tabs: Page[] = [];
     context.on('page', (page) => tabs.push(page));
-    answerDialogs(context, () => this.dialog);
+
     return {
       context,
       tabs,
       traffic: new Traffic(context),
+      dialogs: new Dialogs(context),
       options: { engine: 'chromium', headless: true, ...compact(options) } as PageOptions,
     };
   }

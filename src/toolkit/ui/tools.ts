@@ -1,7 +1,17 @@
-import type { Locator } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { z } from 'zod';
 import { shorten } from '../../core/text.js';
-import { click, eventually, pagePattern, shows, textOf, unlessNavigating } from '../browser/gestures.js';
+import {
+  click,
+  eventually,
+  fill,
+  pagePattern,
+  shows,
+  singleSpaced,
+  statusOf,
+  textOf,
+  unlessNavigating,
+} from '../browser/gestures.js';
 import { ENGINES } from '../browser/launch.js';
 import { ACTION, VIEWPORT } from '../recording/format.js';
 import { defineTool, EFFECTS, type ToolContext } from '../tool.js';
@@ -22,9 +32,16 @@ const TARGET = {
   ...WHERE,
   dialog: ACTION.shape.dialog.describe('How to answer a confirm or a prompt. By default it is declined.'),
 };
-const PAGE = z.object({ url: z.string(), title: z.string() });
+const PAGE = z.object({ url: z.string(), title: z.string(), status: z.int().describe('The HTTP status of the page.') });
+const AFTER = PAGE.extend({ dialog: z.string().optional().describe('What a dialog said, if one opened.') });
 
 type Target = Omit<z.output<z.ZodObject<typeof TARGET>>, 'locator'> & { locator?: string };
+
+const whereIs = async (page: Page) => ({
+  url: page.url(),
+  title: await page.title().catch(() => ''),
+  status: await statusOf(page),
+});
 
 /** Does something to an element, or with no locator to whatever has the focus, and says where that led. */
 function act(target: Target, { keep }: ToolContext, gesture: (element: Locator, timeout: number) => Promise<unknown>) {
@@ -32,11 +49,11 @@ function act(target: Target, { keep }: ToolContext, gesture: (element: Locator, 
   return driver.use(async () => {
     const { locator, timeout_ms } = target;
     const page = await driver.page(target);
-    driver.dialog = target.dialog;
+    driver.dialogs?.expect(target.dialog);
     const element = locator ? await driver.element(page, { ...target, locator }) : page.locator(':focus, body').last();
     await gesture(element, Math.max(timeout_ms, 1000));
     await driver.settle();
-    return { url: page.url(), title: await page.title().catch(() => '') };
+    return { ...(await whereIs(page)), dialog: driver.dialogs?.shown };
   });
 }
 
@@ -53,15 +70,15 @@ const open = defineTool({
     browser: z.enum(ENGINES).optional().describe('The default is chromium.'),
     headless: z.boolean().optional().describe('The default is true.'),
   }),
-  output: PAGE.extend({ status: z.int().describe('The HTTP status of the page.') }),
+  output: PAGE,
   async run({ url, tab, fresh, viewport, browser, headless }, { keep, browsers }) {
     await browsers.checkUrl(url);
     const driver = keep(Driver);
     return driver.use(async () => {
       const page = await driver.open({ viewport, engine: browser, headless }, { tab, fresh });
-      const response = await browsers.visit(page, url);
+      await browsers.visit(page, url);
       await driver.settle();
-      return { url: page.url(), title: await page.title().catch(() => ''), status: response?.status() ?? 200 };
+      return whereIs(page);
     });
   },
 });
@@ -80,18 +97,18 @@ const clickOn = defineTool({
     button,
     modifiers,
   }),
-  output: PAGE,
+  output: AFTER,
   run: (input, context) => act(input, context, (element, timeout) => click(element, input, timeout)),
 });
 
-const fill = defineTool({
+const fillIn = defineTool({
   name: 'ui_fill',
   title: 'Fill in a field',
   description: 'Replaces the text in a field of the open page.',
   effects: EFFECTS.acts,
   input: z.strictObject({ ...TARGET, value: z.union([z.string(), z.number()]).describe('The text to put there.') }),
-  output: PAGE,
-  run: (input, context) => act(input, context, (element, timeout) => element.fill(String(input.value), { timeout })),
+  output: AFTER,
+  run: (input, context) => act(input, context, (element, timeout) => fill(element, String(input.value), timeout)),
 });
 
 const select = defineTool({
@@ -100,7 +117,7 @@ const select = defineTool({
   description: 'Chooses options in a select element of the open page.',
   effects: EFFECTS.acts,
   input: z.strictObject({ ...TARGET, options: z.array(z.string()).describe('Each by its label or its value.') }),
-  output: PAGE,
+  output: AFTER,
   run: (input, context) => act(input, context, (element, timeout) => element.selectOption(input.options, { timeout })),
 });
 
@@ -114,7 +131,7 @@ const press = defineTool({
     locator: LOCATOR.optional(),
     key: z.string().min(1).describe('Such as Enter, Escape or Control+k.'),
   }),
-  output: PAGE,
+  output: AFTER,
   run: (input, context) => act(input, context, (element, timeout) => element.press(input.key, { timeout })),
 });
 
@@ -155,13 +172,13 @@ const read = defineTool({
         const { all, count } = await driver.matches(page, input);
         const seen = (await all?.filter({ visible: true }).all()) ?? [];
         const texts = await Promise.all(seen.slice(0, 200).map((element) => textOf(element, 1000)));
-        const text = texts.map((each) => each.replace(/\s+/g, ' ').trim()).join('\n');
+        const text = texts.map(singleSpaced).join('\n');
         const only = count === 1 ? all : undefined;
         const state = {
           enabled: await only?.isEnabled({ timeout: 1000 }),
           checked: await only?.isChecked({ timeout: 1000 }).catch(() => undefined),
         };
-        return { url: page.url(), title: await page.title(), text, count, visible: seen.length > 0, ...state };
+        return { ...(await whereIs(page)), text, count, visible: seen.length > 0, ...state };
       };
       const isAwaited = ({ url, text, visible }: Awaited<ReturnType<typeof look>>) =>
         visible !== wait_for_hidden &&
@@ -189,9 +206,9 @@ const screenshot = defineTool({
     return driver.use(async () => {
       const page = driver.current ?? (await driver.page({}));
       show(await page.screenshot({ fullPage: full_page, timeout: 10_000 }));
-      return { url: page.url(), title: await page.title().catch(() => '') };
+      return whereIs(page);
     });
   },
 });
 
-export const UI_TOOLS = [open, clickOn, fill, select, press, read, screenshot];
+export const UI_TOOLS = [open, clickOn, fillIn, select, press, read, screenshot];

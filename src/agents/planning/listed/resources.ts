@@ -67,6 +67,8 @@ export function promises(uri: string | undefined, mimeType: string | undefined, 
     return [filled, ...(type ? [`${at} does not exist or ${at} starts with ${literal(type)}`] : []), ...json];
   }
   const contents = objectsIn(Object(trial.reply.response).contents);
+  // The protocol allows that, as for an empty folder. A declared type promises something.
+  if (contents.length === 0 && !type) return [];
   if (contents.length > 1) {
     const own = uri !== undefined && contents.some((item) => item.uri === uri);
     return [own ? `response.contents[*].uri contains ${literal(uri)}` : filled];
