@@ -1,3 +1,4 @@
+import { BDD_TOOLS } from './bdd/tools.js';
 import { LOCATOR_TOOLS } from './locators/tools.js';
 import { RECORDING_TOOLS } from './recording/tools.js';
 import type { ToolkitTool } from './tool.js';
@@ -5,4 +6,10 @@ import { capturePageState } from './ui/capture.js';
 import { UI_TOOLS } from './ui/tools.js';
 
 /** Every tool, in the order in which they are listed. */
-export const TOOLS: readonly ToolkitTool[] = [...LOCATOR_TOOLS, ...RECORDING_TOOLS, capturePageState, ...UI_TOOLS];
+export const TOOLS: readonly ToolkitTool[] = [
+  ...LOCATOR_TOOLS,
+  ...RECORDING_TOOLS,
+  ...BDD_TOOLS,
+  capturePageState,
+  ...UI_TOOLS,
+];

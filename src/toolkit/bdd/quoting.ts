@@ -5,3 +5,6 @@ export function quoted(text: string): string {
   });
   return `"${escaped}"`;
 }
+
+/** Matches each argument of a step. Its group is what stands between the quotes. */
+export const ARGUMENT = /"((?:[^"\\]|\\.)*)"/gs;

@@ -1,0 +1,25 @@
+import { words } from '../../../core/text.js';
+
+/** Any text as a Python string. JSON's escapes mean the same in Python. */
+export function literal(text: string): string {
+  const json = JSON.stringify(text);
+  return text.includes('"') && !text.includes("'") ? `'${json.slice(1, -1).replaceAll('\\"', '"')}'` : json;
+}
+
+/** The ASCII words of `text` in snake case, or `fallback` when it has none that can start a name. */
+export function identifier(text: string, fallback: string): string {
+  const name = words(text.normalize('NFKD').replace(/\p{M}/gu, ''))
+    .filter((word) => /^[a-z\d]+$/.test(word))
+    .join('_')
+    .slice(0, 60)
+    .replace(/_$/, '');
+  return /^[a-z]/.test(name) ? name : [fallback, name].filter(Boolean).join('_');
+}
+
+/** `name`, with a number if it is taken. It is taken afterwards. */
+export function claim(name: string, taken: Set<string>): string {
+  let free = name;
+  for (let n = 2; taken.has(free); n++) free = `${name}_${n}`;
+  taken.add(free);
+  return free;
+}

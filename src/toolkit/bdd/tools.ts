@@ -1,0 +1,3 @@
+import { generateStepDefinitions } from './steps-tool.js';
+
+export const BDD_TOOLS = [generateStepDefinitions];
