@@ -85,7 +85,11 @@ async function locate(path: string, caller: string): Promise<string[]> {
 }
 
 async function readResults(file: string): Promise<RunResults> {
-  const text = await readText(file, 'results file', limits.resultsBytes, { mayBeCut: true });
+  return parseResults(await readText(file, 'results file', limits.resultsBytes, { mayBeCut: true }), file);
+}
+
+/** Results from the text of their file, or of a journal. */
+export async function parseResults(text: string, file: string): Promise<RunResults> {
   if (/^\s*\{[^\n]*"journal_version": ?\d[^\n]*\}\s*(\n|$)/.test(text.slice(0, 1_000_000))) {
     const results = fromJournal(text);
     if (results) return checkResults(results, file);

@@ -42,7 +42,7 @@ function mayBeResults(name: string, head: string): boolean {
   return name.endsWith('.json') && !/report/i.test(name) && head.length < 200 && tryParseJson(head) === undefined;
 }
 
-const fileAmong = (names: string[]) => [RESULTS_FILE, JOURNAL_FILE].find((name) => names.includes(name));
+export const fileAmong = (names: string[]) => [RESULTS_FILE, JOURNAL_FILE].find((name) => names.includes(name));
 
 async function headOf(file: string): Promise<string> {
   const handle = await open(file);

@@ -51,7 +51,7 @@ export class Root {
   }
 
   async readText(path: string, what: string, maxBytes: number = limits.planBytes): Promise<string> {
-    return readText(await this.existing(path, what), what, maxBytes);
+    return readText(await this.existing(path, what), what, maxBytes, { mayBeCut: true });
   }
 
   async readBytes(path: string, what: string, maxBytes: number): Promise<Buffer> {

@@ -1,0 +1,68 @@
+import { code, inline } from '../../core/markdown.js';
+import { count, oneLine } from '../../core/text.js';
+import type { ReportData } from '../../report/types.js';
+import * as say from '../../report/wording.js';
+
+const MOST = 5;
+
+const ADVICE = {
+  PASS: 'Go ahead with the release.',
+  FAIL: 'Hold the release until the problems above are fixed or accepted.',
+  PARTIAL: 'Run what is missing before you decide.',
+};
+
+/** A report on one page of Markdown, for people who will not read the tests. */
+export function briefingOf(report: ReportData): string {
+  const { title, verdict, summary, causes, comparison, history, run } = report;
+  const list = (items: string[]) =>
+    [...items.slice(0, MOST), ...(items.length > MOST ? [`and ${items.length - MOST} more`] : [])]
+      .map((item) => `- ${item}`)
+      .join('\n');
+  const named = (label: string, tests: { name: string }[] = []) =>
+    tests.map(({ name }) => `${label}: ${inline(oneLine(name))}`);
+  const figures = [
+    summary.total_tests,
+    summary.pass,
+    summary.fail,
+    summary.skip + summary.error,
+    `${summary.pass_rate}%`,
+    say.duration(summary.duration_ms),
+  ];
+  const sections: [string, string | undefined][] = [
+    [
+      'Figures',
+      `| Tests | Passed | Failed | Not decided | Pass rate | Time |\n| --- | --- | --- | --- | --- | --- |\n| ${figures.join(' | ')} |`,
+    ],
+    [
+      'Main problems',
+      list(
+        causes.map(
+          (cause) =>
+            `**${inline(cause.name)}** (${count(cause.count, 'test')}${cause.known ? ', known' : ''}). ${inline(cause.likely_cause)}`,
+        ),
+      ),
+    ],
+    [
+      'Since the baseline',
+      comparison &&
+        (list([...named('Broke', comparison.regressions), ...named('Fixed', comparison.fixed)]) ||
+          'No test broke, and none was fixed.'),
+    ],
+    [
+      `Trends over ${count(history?.runs.length ?? 0, 'run')}`,
+      history && list(say.trends(history).map(({ label, bars, span }) => `${label}: ${span} ${code(bars)}`)),
+    ],
+    [
+      'Unreliable tests',
+      list((history?.flaky ?? []).map((test) => `${inline(oneLine(test.name))} ${say.flakiness(test)}`)),
+    ],
+    ['Recommendation', ADVICE[verdict]],
+  ];
+  return `${[
+    `# Test summary: ${inline(oneLine(title))}`,
+    `**${verdict}**, ${inline(say.timestamp(run.started_at))}`,
+    inline(report.executive_summary.join(' ')),
+    ...say.commentaryParagraphs(report).map(inline),
+    ...sections.flatMap(([heading, body]) => (body ? [`## ${heading}`, body] : [])),
+  ].join('\n\n')}\n`;
+}
