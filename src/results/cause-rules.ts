@@ -1,5 +1,6 @@
 import { oneLine } from '../core/text.js';
 import { saysNotFound } from '../mcp/reply.js';
+import { SIGNS } from './cause-signs.js';
 import { withoutValues } from './fingerprint.js';
 import type { FailureKind, TestResult } from './types.js';
 
@@ -30,11 +31,6 @@ const when =
   (sign: FailureKind | RegExp, ...words: Words): Rule =>
   ({ kind, message }) =>
     (typeof sign === 'string' ? kind === sign : sign.test(message)) && words;
-
-/** A status code counts only where the words around it say that it is one. */
-const status = (codes: string) =>
-  String.raw`\b(?:status(?: ?code)?|HTTP(?:/[\d.]+)?|code|error|responded(?: with)?|returned|received|got|was)\W{0,4}(?:${codes})\b`;
-const pattern = (...parts: string[]) => new RegExp(parts.join('|'), 'i');
 
 /** The first rule that fits decides. What is certain comes first, then what a message suggests. */
 const RULES: Rule[] = [
@@ -85,50 +81,43 @@ const RULES: Rule[] = [
     'Return { content: [...] } from every handler, and send logs to stderr.',
   ),
   when(
-    pattern(
-      status('401|403'),
-      'unauthori[sz]ed|forbidden|access denied|permission denied|insufficient permission',
-      'authentication (failed|required|error)|not authenticated',
-      '(token|session|credentials?|api key)( has| is)? (expired|invalid|missing)|(expired|invalid|missing) (\\w+ )?(token|credentials?|api key)',
-    ),
+    SIGNS.refused,
     'Access is refused',
     'The credentials have expired, or lack a permission.',
     'Renew the token or the session before the run, and check its permissions.',
   ),
   when(
-    pattern(status('429'), 'rate.?limit|too many requests|quota (is )?exceeded'),
+    SIGNS.limited,
     'A rate limit is hit',
     'The tests make more requests than a service allows.',
     'Raise the limit for the test account, or wait and retry when a request is limited.',
   ),
   when(
-    /ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|net::ERR_|fetch failed|connection (refused|reset)|socket hang up|(could not|cannot|unable to) connect/i,
+    SIGNS.unreachable,
     'A service cannot be reached',
     'Something that is needed is down, or its address is wrong.',
     'Check that it is running and reachable from where the tests run.',
   ),
   when(
-    pattern(status('50[0-4]'), 'internal server error|bad gateway|service unavailable|gateway time-?out'),
+    SIGNS.serverError,
     'A service answers with a server error',
     'A backend failed or was overloaded while it handled the request.',
     "Read that service's log at the time of the run.",
   ),
   when(
-    /intercepts pointer events|click intercepted|is covered by/i,
+    SIGNS.covered,
     'Something covers the element',
     'A dialog, a banner or an overlay lies on top of what the test clicks.',
     'Close it, or wait until it is hidden, before the click.',
   ),
   when(
-    /strict mode violation|matches \d+ elements/i,
+    SIGNS.ambiguous,
     'A locator is ambiguous',
     'It matches several elements, so the page has changed or the locator is too loose.',
     'Narrow it by role, name or test id.',
   ),
   ({ message, kind }) =>
-    /element\(s\) not found|no ?such ?element|element not found|unable to locate|no element matches|waiting for (locator|selector|getBy|get_by)/i.test(
-      message,
-    ) &&
+    SIGNS.notFound.test(message) &&
     !/locator resolved to/.test(message) &&
     kind !== 'criteria' && [
       'An element is not on the page',
@@ -202,11 +191,19 @@ const RULES: Rule[] = [
 export function explain(test: TestResult, runId: string, previous?: string): Explanation {
   const { failure_kind: kind, error_details = '' } = test;
   const said = error_details.slice(0, 4000).replace(/^The (call was refused|server broke)[^:]*: /, '');
-  const message = kind === 'criteria' ? '' : said;
+  const message = kind === 'criteria' ? '' : withoutSource(said);
   const gist = oneLine(message.trim().split('\n')[0] ?? '', 110);
   const sighting = { test, kind, message, gist, pattern: withoutValues(gist, test, runId) };
   const [name, likely_cause, what_to_try, key = name] = firstOf(sighting) ?? wrongValue(sighting, previous);
-  return { key: `${name.split(':')[0]} ${key}`, name, likely_cause, what_to_try };
+  return { key: `${likely_cause} ${key}`, name, likely_cause, what_to_try };
+}
+
+/** A runner quotes the lines around a failure, and those may speak of anything. pytest marks its own words with `E`. */
+function withoutSource(message: string): string {
+  const [first = '', ...lines] = message.split('\n');
+  const marked = lines.filter((line) => line.startsWith('E '));
+  const rest = marked.length > 0 ? marked : lines.filter((line) => !/^\s*(>?\s*\d*\s\||at .*:\d+)/.test(line));
+  return [first, ...rest].join('\n');
 }
 
 function firstOf(sighting: Sighting): Words | undefined {

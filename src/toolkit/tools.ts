@@ -1,6 +1,9 @@
 import { BDD_TOOLS } from './bdd/tools.js';
 import { LOCATOR_TOOLS } from './locators/tools.js';
+import { POWER_APPS_TOOLS } from './power-apps/tools.js';
 import { RECORDING_TOOLS } from './recording/tools.js';
+import { REPORTING_TOOLS } from './reporting/tools.js';
+import { TEST_DATA_TOOLS } from './test-data/tools.js';
 import type { ToolkitTool } from './tool.js';
 import { capturePageState } from './ui/capture.js';
 import { UI_TOOLS } from './ui/tools.js';
@@ -12,4 +15,7 @@ export const TOOLS: readonly ToolkitTool[] = [
   ...BDD_TOOLS,
   capturePageState,
   ...UI_TOOLS,
+  ...TEST_DATA_TOOLS,
+  ...REPORTING_TOOLS,
+  ...POWER_APPS_TOOLS,
 ];
