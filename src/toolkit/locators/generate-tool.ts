@@ -39,7 +39,8 @@ export const generateResilientLocator = defineTool({
       .trim()
       .min(1)
       .max(1000)
-      .describe(`Such as "Submit button on form" or "delete button in Bob's row".`),
+      .describe(`Such as "Submit button on form" or "delete button in Bob's row".`)
+      .meta({ examples: ['Submit button on form'] }),
     page_context: SUPPLIED_PAGE,
     priority: z
       .array(z.enum(STRATEGIES))

@@ -25,7 +25,8 @@ export const healLocator = defineTool({
       .trim()
       .min(1)
       .max(2000)
-      .describe('The locator that stopped working: a selector, XPath or Playwright code.'),
+      .describe('The locator that stopped working: a selector, XPath or Playwright code.')
+      .meta({ examples: ['css=button.submit-btn'] }),
     page_state: SUPPLIED_PAGE,
     original_intent: z.string().max(1000).optional().describe('What the step was for, such as "click submit button".'),
     element: ELEMENT_FACTS.optional().describe('The element as stop_recording gave it. Healing is much surer with it.'),

@@ -11,7 +11,8 @@ export const SUPPLIED_PAGE = z
   .union([z.string().min(1), z.looseObject({ dom_snapshot: z.string().min(1) })])
   .describe(
     'HTML, or what capture_page_state gave, as an object or as JSON. No script in it runs, and it loads nothing.',
-  );
+  )
+  .meta({ examples: ['<form><button type="submit">Submit</button></form>'] });
 
 /** The HTML of a supplied page. `name` is the input that it came from. */
 export function markupOf(page: z.output<typeof SUPPLIED_PAGE>, name: string): string {

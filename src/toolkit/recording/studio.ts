@@ -1,8 +1,7 @@
-import { ToolError } from '../errors.js';
 import type { Workbench } from '../tool.js';
 import { Session, type Setting } from './session.js';
 
-const MOST_OPEN = 8;
+const MOST_OPEN = 5;
 
 /** The recordings that this toolkit has started. */
 export class Studio {
@@ -14,11 +13,9 @@ export class Studio {
   }
 
   async start(setting: Setting): Promise<Session> {
-    if ([...this.#sessions.values()].filter(({ isOpen }) => isOpen).length >= MOST_OPEN) {
-      throw new ToolError('LIMIT_EXCEEDED', `${MOST_OPEN} recordings are already open.`, 'Stop one of them first.', {
-        recoverable: true,
-      });
-    }
+    // A recording that was forgotten holds a whole browser. Stopping it loses nothing.
+    const open = [...this.#sessions.values()].filter(({ isOpen }) => isOpen);
+    if (open.length >= MOST_OPEN) await open[0]?.end();
     const session = new Session(this.#bench, setting);
     this.#sessions.set(setting.id, session);
     await session.start();

@@ -183,16 +183,9 @@ const recordingToPlan = defineTool({
   },
 });
 
-/** A recording that is no longer being made. */
+/** A recording, which is stopped first if it is still being made. */
 export async function finished(idOrPath: string, { root, keep }: ToolContext) {
-  if (keep(Studio).get(idOrPath)?.isOpen) {
-    throw new ToolError(
-      'INVALID_INPUT',
-      `The recording ${idOrPath} is still being made.`,
-      'Call stop_recording first.',
-      { recoverable: true },
-    );
-  }
+  await keep(Studio).get(idOrPath)?.end();
   return (await findRecording(root, idOrPath)).recording;
 }
 
