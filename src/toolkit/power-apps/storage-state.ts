@@ -33,9 +33,11 @@ export async function readStorageState(credentials: string, root: Root): Promise
     const message = 'credentials is not the path of a readable file under the root. A password is never accepted.';
     throw new ToolError(isOutside ? 'PATH_OUTSIDE_ROOT' : 'INVALID_INPUT', message, HOW_TO_SIGN_IN);
   });
-  const { data } = STATE.safeParse(tryParseJson(text));
+  const json = tryParseJson(text);
+  const { data, error } = STATE.safeParse(json);
   if (data) return data;
-  const message =
-    'The file that credentials names is not a Playwright storage state: JSON with "cookies" and "origins".';
+  const where = error.issues[0]?.path.join('.') || 'cookies';
+  const why = json === undefined ? 'it is not JSON' : `${where} is missing or wrong`;
+  const message = `The file that credentials names is not a Playwright storage state: ${why}.`;
   throw new ToolError('INVALID_FILE', message, HOW_TO_SIGN_IN);
 }
