@@ -1,4 +1,5 @@
 import { BDD_TOOLS } from './bdd/tools.js';
+import { DEBUGGING_TOOLS } from './debugging/tools.js';
 import { LOCATOR_TOOLS } from './locators/tools.js';
 import { POWER_APPS_TOOLS } from './power-apps/tools.js';
 import { RECORDING_TOOLS } from './recording/tools.js';
@@ -15,6 +16,7 @@ export const TOOLS: readonly ToolkitTool[] = [
   ...BDD_TOOLS,
   capturePageState,
   ...UI_TOOLS,
+  ...DEBUGGING_TOOLS,
   ...TEST_DATA_TOOLS,
   ...REPORTING_TOOLS,
   ...POWER_APPS_TOOLS,
