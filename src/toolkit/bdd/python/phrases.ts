@@ -203,7 +203,7 @@ let compiled: RegExp[] | undefined;
 /** The line of Python that carries a step out, if its wording is known. */
 export function codeFor(step: string, wording: Wording): string | undefined {
   compiled ??= PHRASES.map(
-    ([pattern]) => new RegExp(`^(?:${pattern.replace(/\{([A-Z]+)\}/g, (_, name) => PIECES[name] ?? '')})$`, 'iu'),
+    ([pattern]) => new RegExp(`^(?:${pattern.replace(/\{([A-Z]{2,}|V)\}/g, (_, name) => PIECES[name] ?? '')})$`, 'iu'),
   );
   const text = inFirstPerson(step.replace(/\s+/g, ' ').replace(/[.:]$/, '')).replace(/^I /i, '');
   for (const [i, [, kind, code]] of PHRASES.entries()) {

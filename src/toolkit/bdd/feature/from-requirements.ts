@@ -1,0 +1,155 @@
+import { oneLine, printable } from '../../../core/text.js';
+import { inFirstPerson } from '../python/phrases.js';
+import { capitalised, type Draft, type DraftStep, type Keyword } from './draft.js';
+
+type Scenario = Draft['scenarios'][number];
+
+const STORY =
+  /\bas (an? |the )([^\n]{1,80}?),?\s+I (?:want|need|would like|can)\b(?: to\b)? ([^\n]{1,300}?)(?:,?\s+so(?: that)? ([^\n]{1,300}?))?(?:\.(?=\s|$)|$(?!\s*so\b))/im;
+const BULLET = /^(?:[-*+•]|\d+[.)]|AC ?\d+[:.)])\s+(?:\[[ x]\]\s*)?/i;
+const TITLE = /^(?:(?<label>feature|title|story|user story|scenario|example|test case)(?: \d+)?:|#+ )\s*(?<title>.*)$/i;
+const LABEL = /^(?:acceptance criteria|requirements|criteria|steps|notes)\s*:?$/i;
+const CLAUSE = /^(given|when|then|and|but)\b[\s,:]+(.+)$/i;
+const ACTS =
+  '(?:open|visit|go|navigate|click|press|tap|enter|type|fill|select|choose|check|uncheck|tick|submit|wait|clear|hover|reload|(?:log|sign) (?:in|out))';
+const ACTION = new RegExp(`^(?:I )?${ACTS}\\b(?!.*\\b(?:should|must|shall)\\b)`, 'i');
+const CHECK = /^(?:(?:verify|ensure|confirm|expect|assert)(?: that)?|check that|expected(?: result)?:) (.+)$/i;
+const JOINT = new RegExp(
+  `(?:, ?| )(?=(?:when|then) )|, ?(?=(?:and|but) )| (?=(?:and|but) (?:I|the|they|he|she|an?|my|it|see|${ACTS}) )`,
+  'i',
+);
+
+/** Scenarios from user stories, lists of steps or of criteria, Given/When/Then prose and plain sentences. */
+export function draftFromRequirements(requirements: string): Draft {
+  const draft: Draft = { name: '', description: [], scenarios: [], unresolved: [] };
+  const stories: RegExpExecArray[] = [];
+  const text = printable(requirements.replace(/\r\n?/g, '\n'))
+    .replace(/[“”]/g, '"')
+    .replace(/\*\*/g, '')
+    .replace(/[^\S\n]+/g, ' ')
+    .replace(
+      new RegExp(STORY.source, 'gim'),
+      (story) => `\n\0${stories.push(STORY.exec(story) as RegExpExecArray) - 1}\n`,
+    );
+  let open: Scenario | undefined;
+  const start = (name: string) => {
+    const scenario: Scenario = { name, steps: [] };
+    draft.scenarios.push(scenario);
+    return scenario;
+  };
+  const told: { story: RegExpExecArray; at: number }[] = [];
+
+  for (const line of text.split('\n').map((raw) => raw.trim().replace(BULLET, ''))) {
+    const { label = '', title } = TITLE.exec(line)?.groups ?? {};
+    const story = line.startsWith('\0') ? stories[Number(line.slice(1))] : undefined;
+    if (!/[\p{L}\p{N}]/u.test(line) || LABEL.test(title ?? line)) continue;
+    if (story) {
+      told.push({ story, at: draft.scenarios.length });
+      open = undefined;
+    } else if (title !== undefined) {
+      const isScenario = /scenario|example|case/i.test(label) || draft.name !== '';
+      open = isScenario ? start(title) : undefined;
+      if (!isScenario) draft.name = title;
+    } else
+      for (const sentence of splitOutsideQuotes(line, /(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc)\.) (?=\p{Lu})|; /u)) {
+        const plain = sentence.replace(/[.!;,:]$/, '');
+        const { steps, isWhole } = read(plain, open?.steps.at(-1)?.keyword);
+        const [first] = steps;
+        const hasEnded = open?.steps.at(-1)?.keyword === 'Then';
+        const startsAnew =
+          hasEnded && (isWhole || first?.keyword === 'Given' || (first?.keyword === 'When' && steps.length > 1));
+        if (!first) draft.unresolved.push(`Left out, since it says nothing to test: ${oneLine(plain)}`);
+        else {
+          const isApart = isWhole && first.keyword === 'When' && open?.steps.some(({ keyword }) => keyword === 'When');
+          if (!open || startsAnew || isApart) open = start(CLAUSE.test(plain) || !isWhole ? '' : capitalised(plain));
+          open.steps.push(...steps);
+        }
+      }
+  }
+  // From the last, so that a scenario that is put in does not move the places of the others.
+  for (const [i, { story, at }] of [...told.entries()].reverse()) {
+    const hasCriteria = (told[i + 1]?.at ?? Number.POSITIVE_INFINITY) > at && at < draft.scenarios.length;
+    tell(story, draft, hasCriteria ? undefined : at);
+  }
+  draft.scenarios = draft.scenarios.filter(({ steps }) => steps.length > 0);
+  for (const scenario of draft.scenarios) complete(scenario, draft.unresolved);
+  draft.name ||= capitalised(told[0]?.story[3] ?? draft.scenarios[0]?.name ?? '');
+  return draft;
+}
+
+/** Puts a story at the head of the description and, when it has no criteria, makes a scenario of it. */
+function tell([, article, role, wish = '', benefit]: RegExpExecArray, draft: Draft, at: number | undefined): void {
+  const isThing = /^(an?|the|my) /i.test(wish);
+  draft.description.unshift(
+    `As ${article}${role}`,
+    `I want ${isThing ? '' : 'to '}${wish}`,
+    ...(benefit ? [`So that ${benefit}`] : []),
+  );
+  if (at === undefined) return;
+  const steps: DraftStep[] = [
+    { keyword: 'Given', text: `I am ${article}${role}` },
+    { keyword: 'When', text: `I ${isThing ? 'use ' : ''}${wish.replace(/^be able to /, '')}` },
+    ...(benefit ? [{ keyword: 'Then', text: benefit } as const] : []),
+  ];
+  draft.scenarios.splice(at, 0, { name: capitalised(wish), steps });
+}
+
+/** The steps of a sentence. One that `isWhole` is a requirement by itself, and not a part of a list of steps. */
+function read(sentence: string, before: Keyword | undefined): { steps: DraftStep[]; isWhole: boolean } {
+  const mine = inFirstPerson(sentence);
+  const checked = CHECK.exec(sentence)?.[1];
+  if (checked) return { steps: clausesOf(`then ${checked}`), isWhole: false };
+  const [, condition, result] = cut(sentence, /^(?:if|when|once|after) (.+?)(?:,? then |, (?!and |but ))(.+)$/di);
+  if (condition) return { steps: clausesOf(`when ${condition}, then ${result}`), isWhole: true };
+  if (CLAUSE.test(sentence)) return { steps: clausesOf(sentence, before), isWhole: false };
+  const [, outcome, cause] = cut(sentence, /^(.+?),? (?:if|when|whenever|after|once) (.+)$/di);
+  if (outcome) return { steps: clausesOf(`when ${cause}, then ${outcome}`), isWhole: true };
+  if (ACTION.test(mine)) return { steps: clausesOf(`when ${mine}`), isWhole: false };
+  const [, who, deed] =
+    /^((?:\S+ ){1,3}?)(?:can|may|(?:should|must|shall) be able to|(?:is|are) able to) (?!see )(.+)$/i.exec(sentence) ??
+    [];
+  if (deed && /\b(I|users?|customers?|admin\w*|visitors?|members?|managers?) $/i.test(who ?? ''))
+    return { steps: clausesOf(`when I ${deed}`), isWhole: true };
+  return { steps: /[\p{L}\p{N}]/u.test(sentence) ? clausesOf(`then ${sentence}`) : [], isWhole: true };
+}
+
+function clausesOf(sentence: string, before: Keyword = 'Given'): DraftStep[] {
+  let keyword = before;
+  return splitOutsideQuotes(sentence.replace(/ and then (?=[^"]*(?:"[^"]*"[^"]*)*$)/gi, ' and '), JOINT).flatMap((clause) => {
+    const [, word = 'and', rest = clause] = CLAUSE.exec(clause) ?? [];
+    keyword = (['Given', 'When', 'Then'] as const).find((one) => one.toLowerCase() === word.toLowerCase()) ?? keyword;
+    const text = inFirstPerson(rest.replace(/,$/, '').replace(/^(The|An?|My|It)\b/, (first) => first.toLowerCase()));
+    const lacksSubject = !/^I /.test(text) && (ACTION.test(text) || /^see /.test(text));
+    return text ? [{ keyword, text: lacksSubject ? `I ${text.charAt(0).toLowerCase()}${text.slice(1)}` : text }] : [];
+  });
+}
+
+/** Names a scenario. One with no outcome gets a step that stays pending, so that it cannot pass for nothing. */
+function complete(scenario: Scenario, unresolved: string[]): void {
+  const { steps } = scenario;
+  const having = (keyword: Keyword) => steps.findLast((step) => step.keyword === keyword);
+  scenario.name ||= capitalised((having('When') ?? steps[0])?.text.replace(/^I /, '') ?? '');
+  const name = oneLine(scenario.name, 80);
+  if (steps.every(({ keyword }) => keyword === 'Then'))
+    unresolved.push(`"${name}" does not say what leads to its outcome. Add Given and When steps.`);
+  if (having('Then')) return;
+  steps.push({ keyword: 'Then', text: 'the outcome is as required' });
+  unresolved.push(`"${name}" does not say what should follow. Replace its Then step.`);
+}
+
+/** The text with what is inside quotes blanked, so that a pattern finds no keyword there. */
+const masked = (text: string) => text.replace(/"[^"]*"/g, (inner) => `"${'_'.repeat(inner.length - 2)}"`);
+
+function cut(text: string, pattern: RegExp): (string | undefined)[] {
+  return pattern.exec(masked(text))?.indices?.map((range) => range && text.slice(...range)) ?? [];
+}
+
+function splitOutsideQuotes(text: string, separator: RegExp): string[] {
+  const parts: string[] = [];
+  let from = 0;
+  for (const { index, 0: found } of masked(text).matchAll(new RegExp(separator.source, `${separator.flags}g`))) {
+    parts.push(text.slice(from, index));
+    from = index + found.length;
+  }
+  return [...parts, text.slice(from)].map((part) => part.trim()).filter(Boolean);
+}
