@@ -114,6 +114,18 @@ describe('suggest_improvements', () => {
     ]);
   });
 
+  it('reads on after a quote that is never closed', async () => {
+    expect(await found('a.spec.tsx', `const a = <p>It's</p>;\nawait sleep(5);\n${'`\\'.repeat(200_000)}`)).toEqual([
+      '2 replace_sleep',
+    ]);
+  });
+
+  it('reads a plan in Markdown', async () => {
+    const plan =
+      '## Phase 1: Notes\n\n### NOTE-001: Make a note\n\n**MCP Tool**: `create_note`\n**Pass Criteria**:\n\n- Call succeeds\n';
+    expect(await found('plan.md', plan)).toEqual(['3 add_cleanup', '6 add_assertion']);
+  });
+
   it('reads a feature', async () => {
     expect(await found('a.feature', FEATURE)).toEqual([
       '3 add_assertion',

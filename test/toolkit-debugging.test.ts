@@ -51,6 +51,10 @@ describe('analyze_failure with no browser', () => {
     expect(await analyze({ ...REAL['js click'], network_logs })).toMatchObject({ category });
   });
 
+  it("quotes a comparison in the runner's own words", async () => {
+    expect((await analyze(REAL['js text'])).evidence[0]).toBe('error_message: "Expected: "$12"" and "Received: "$10""');
+  });
+
   it('does not blame a refusal that the test asks for', async () => {
     const input = { ...REAL['js text'], test_name: 'rejects a wrong password', network_logs: 'POST /login 401' };
     expect(await analyze(input)).toMatchObject({ category: 'wrong_value' });
@@ -189,13 +193,12 @@ describeWith('chromium', 'analyze_failure on failures made now', () => {
   });
 
   it('heals a locator on the snapshot', async () => {
-    const failure = await fail(
-      '<button data-testid="place-order">Place order</button><button>Cancel</button>',
-      (page) => page.locator('#place-order-btn').click(soon),
+    const failure = await fail('<button data-testid="checkout">Checkout</button><button>Cancel</button>', (page) =>
+      page.locator('#checkout-btn').click(soon),
     );
     const answer = await analyze(failure, { browser: true });
-    expect(answer.healed_locator).toContain('place-order');
-    expect(answer.evidence).toContain("page_state: nothing matches locator('#place-order-btn')");
+    expect(answer.healed_locator).toContain('checkout');
+    expect(answer.evidence).toContain("page_state: nothing matches locator('#checkout-btn')");
   });
 
   it('notices blank and identical screenshots, and shows them to Claude', async () => {

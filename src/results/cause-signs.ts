@@ -15,7 +15,7 @@ export const SIGNS = {
   unreachable:
     /ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|net::ERR_|fetch failed|connection (refused|reset)|socket hang up|(could not|cannot|unable to) connect/i,
   serverError: pattern(status('50[0-4]'), 'internal server error|bad gateway|service unavailable|gateway time-?out'),
-  covered: /intercepts pointer events|click intercepted|is covered by/i,
+  covered: /intercepts pointer events|click intercepted|would receive the click|is covered by/i,
   ambiguous: /strict mode violation|matches \d+ elements/i,
   notFound:
     /element\(s\) not found|no ?such ?element|element not found|unable to locate|no element matches|waiting for (locator|selector|getBy|get_by)/i,

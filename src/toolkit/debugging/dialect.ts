@@ -32,10 +32,10 @@ export class Dialect {
     return `${this.pick('//', '#')} ${text}`;
   }
 
-  /** The expression for a locator in any accepted form. Without one that can be read, a variable named `locator`. */
+  /** The expression for a locator in any accepted form. Without one that can be read, one to fill in. */
   locator(locator: string | undefined): string {
     const selector = readable(locator);
-    if (locator === undefined || selector === undefined) return 'locator';
+    if (locator === undefined || selector === undefined) return 'page.locator("…")';
     const foreign =
       this.language === 'python' ? /getBy|\{|\(\/|\.(first|last)\(/ : /get_by|\w=|re\.compile|\.(first|last)(?!\()/;
     const outline = locator.replace(/"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g, '""');

@@ -50,7 +50,7 @@ export function diagnose(known: Case): Diagnosis {
   if (said)
     add(
       'error_message',
-      `"${oneLine(said, 280)}"`,
+      quotation(said, known),
       cause === stated ? (cause.weight ?? WEIGHTS.message) : WEIGHTS.symptom,
     );
   for (const line of [...new Set(own.map(lineOf))].slice(-3)) add('network_logs', `"${line}"`, WEIGHTS.request);
@@ -83,6 +83,12 @@ export function confidenceOf({ category, clues, doubts }: Diagnosis): number {
   return Math.round((1 - allWrong) * 0.85 ** doubts.length * 100) / 100;
 }
 
+/** A comparison is recognised in our own wording, but is quoted in the runner's. */
+function quotation(said: string, { message }: Case): string {
+  const lines = message.text.includes(said) || message.comparison.length === 0 ? [said] : message.comparison;
+  return lines.map((line) => `"${oneLine(line, 280 / lines.length)}"`).join(' and ');
+}
+
 function behind(symptom: Cause, known: Case): Cause | undefined {
   const { testName, message, requests, lookup } = known;
   // A test of a wrong password is meant to be refused.
@@ -92,7 +98,9 @@ function behind(symptom: Cause, known: Case): Cause | undefined {
     requests.some((request) => SERVICE_CAUSES.find((each) => each.request?.(request)) === one);
   const service = services.find(worst) ?? services.find((one) => one.shown?.(known));
   if (service) return service;
-  const isVague = /timeout|unknown/.test(symptom.category) && !/goto|navigat/i.test(message.text);
+  const isVague =
+    (/timeout|unknown/.test(symptom.category) || /not interactable/i.test(message.text)) &&
+    !/goto|navigat/i.test(message.text);
   if (isVague) return [...SYMPTOMS, ...ACTION_CAUSES].find((one) => one.shown?.(known));
   if (symptom.category !== 'not_found' || lookup?.matches !== 1) return undefined;
   // It is there after all: out of reach, or it came after the wait had ended.

@@ -13,6 +13,8 @@ export interface Message {
   locator?: string;
   expected?: string;
   received?: string;
+  /** The message's own lines for those two. */
+  comparison: string[];
 }
 
 const MOST_CHARACTERS = 40_000;
@@ -57,5 +59,8 @@ export function readMessage(raw: string, context: string): Message {
     locator: first(...LOCATOR),
     expected,
     received,
+    comparison: [
+      ...new Set([expected, received].flatMap((value) => lines.find((line) => value && line.endsWith(value)) ?? [])),
+    ],
   };
 }

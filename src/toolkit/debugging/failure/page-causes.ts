@@ -80,7 +80,7 @@ export const SYMPTOMS: Cause[] = [
     category: 'hidden',
     isSymptom: true,
     said: (message) =>
-      blocked(/is not visible|outside of the viewport/i)(message) ||
+      blocked(/is not visible|not interactable|outside of the viewport/i)(message) ||
       found('hidden', message) ||
       /locator resolved to hidden .*/.exec(message.text)?.[0],
     shown: (known) => known.lookup?.visible === false && `${named(known)} is in the DOM, but hidden`,

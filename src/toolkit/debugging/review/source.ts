@@ -1,10 +1,11 @@
 import type { Dialect } from '../dialect.js';
 
-const LINE_STRINGS = String.raw`"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'`;
+// A string need not be closed: searching again from each of its quotes would take quadratic time.
+const LINE_STRINGS = String.raw`"(?:\\[\s\S]|[^"\\\n])+"?|""|'(?:\\[\s\S]|[^'\\\n])+'?|''`;
 const PATTERN = String.raw`\/(?<=(?:[(,=:[!&|?{;>]|return) ?\/)(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\\n[]){1,500}\/`;
 const NOT_CODE = {
   javascript: new RegExp(
-    String.raw`\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\x60(?:\\[\s\S]|[^\x60\\])*\x60|${LINE_STRINGS}|${PATTERN}`,
+    String.raw`\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|\x60(?:\\[\s\S]|[^\x60\\])+\x60?|\x60\x60|${LINE_STRINGS}|${PATTERN}`,
     'g',
   ),
   python: new RegExp(String.raw`#.*|"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|${LINE_STRINGS}`, 'g'),
