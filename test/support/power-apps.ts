@@ -90,7 +90,8 @@ const SCREENS = `<script>
 
 /** {@link ORDERS} on a page built to the player's conventions. `/private` wants the cookie `session=open-sesame`. */
 export function playerPage(path: string, cookie = ''): string {
-  if (path === '/screens') return `<!doctype html><meta charset="utf-8"><body>${SCREENS}`;
+  if (path === '/screens')
+    return `<!doctype html><meta charset="utf-8"><style>button { width: 100% }</style><body>${SCREENS}`;
   if (path === '/private' && cookie !== 'session=open-sesame') return '<h1>Sign in</h1><input name="loginfmt">';
   if (path === '/plain') return '<h1>Not an app</h1>';
   return '<iframe name="fullscreen-app-host" src="/screens" width="900" height="600"></iframe>';
