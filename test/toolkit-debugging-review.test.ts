@@ -123,7 +123,7 @@ describe('suggest_improvements', () => {
   it('reads a plan in Markdown', async () => {
     const plan =
       '## Phase 1: Notes\n\n### NOTE-001: Make a note\n\n**MCP Tool**: `create_note`\n**Pass Criteria**:\n\n- Call succeeds\n';
-    expect(await found('plan.md', plan)).toEqual(['3 add_cleanup', '6 add_assertion']);
+    expect(await found('plan.md', plan)).toEqual(['3 add_cleanup', '8 add_assertion']);
   });
 
   it('reads a feature', async () => {

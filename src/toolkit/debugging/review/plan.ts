@@ -118,7 +118,7 @@ function unreadReplies(steps: Placed[]): Suggestion[] {
     )
     .map(({ test, lineOf }) => ({
       type: 'add_assertion',
-      line: lineOf('pass_criteria'),
+      line: lineOf('pass_criteria', 0),
       reason: `${test.id} checks only that the call succeeds, so a wrong answer passes.`,
       code: '- response.… equals "…"',
     }));
