@@ -14,7 +14,7 @@ import { improve } from './feature/improve.js';
 import { stamped, writeGenerated } from './generated.js';
 import { FRAMEWORKS, parseFeature } from './gherkin.js';
 import { stepsModule } from './python/module.js';
-import { ARGUMENT } from './quoting.js';
+import { withoutCommentMarks } from './python/pytest-bdd-7.js';
 
 const LONGEST_REQUIREMENTS = 50_000;
 
@@ -90,13 +90,6 @@ async function inFolder(folder: string, name: string, { root }: ToolContext): Pr
     'INVALID_INPUT',
     `${oneLine(folder)} is not a feature file.`,
     'Give a .feature file or a folder.',
-  );
-}
-
-/** pytest-bdd 7 takes a `#` after a space for a comment, also inside quotes. */
-function withoutCommentMarks(gherkin: string): string {
-  return gherkin.replace(/^ *(Given|When|Then|And|But) .*/gm, (step) =>
-    step.replace(ARGUMENT, (argument) => argument.replace(/(?<=\s)#/g, '\\u0023')),
   );
 }
 

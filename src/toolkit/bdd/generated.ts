@@ -28,6 +28,6 @@ export async function writeGenerated(root: Root, path: string, text: string, ove
   );
 }
 
-function digestOf(text: string): string {
+export function digestOf(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 8);
 }

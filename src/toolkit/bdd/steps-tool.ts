@@ -4,11 +4,12 @@ import { shellWord } from '../../core/text.js';
 import { ToolError } from '../errors.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { holdsWork, stamped, writeGenerated } from './generated.js';
-import { FRAMEWORKS, type Framework, type Parsed, parseFeature } from './gherkin.js';
+import { FRAMEWORKS, type Framework, type Parsed, parseFeature, rulesOf, scenariosOf } from './gherkin.js';
 import { BROWSER } from './python/browser.js';
 import { ELEMENTS } from './python/elements.js';
 import { GLUE } from './python/glue.js';
-import { beyondPytestBdd7, stepsModule } from './python/module.js';
+import { stepsModule } from './python/module.js';
+import { beyondPytestBdd7 } from './python/pytest-bdd-7.js';
 
 const SUPPORT = { 'uat_steps.py': GLUE, 'uat_browser.py': BROWSER, 'uat_elements.py': ELEMENTS };
 
@@ -106,12 +107,11 @@ function warningsOf(parsed: Parsed, framework: Framework, feature: string, file:
     return isFound ? [] : ['behave reads steps only from a folder named steps, beside the feature or above it.'];
   }
   const needs = beyondPytestBdd7(parsed);
-  const names = [parsed.feature, ...parsed.feature.children.flatMap(({ rule }) => rule ?? [])].flatMap(({ children }) =>
-    children.flatMap(({ scenario }) => scenario?.name ?? []),
-  );
+  const names = [parsed.feature, ...rulesOf(parsed.feature)].flatMap(scenariosOf).map(({ name }) => name);
   return [
     !/^test_|_test\.py$/.test(basename(file)) && 'pytest finds a file by itself only when its name starts with test_.',
-    needs && `The feature has ${needs}, so it needs pytest-bdd 8 or later.`,
+    needs &&
+      `The feature has ${needs}, which pytest-bdd 7 misreads. With that version, generate the steps again after each edit.`,
     new Set(names).size < names.length && 'Some scenarios share a name, and pytest-bdd runs only the last of those.',
   ].filter((warning) => typeof warning === 'string');
 }

@@ -115,13 +115,15 @@ function read(sentence: string, before: Keyword | undefined): { steps: DraftStep
 
 function clausesOf(sentence: string, before: Keyword = 'Given'): DraftStep[] {
   let keyword = before;
-  return splitOutsideQuotes(sentence.replace(/ and then (?=[^"]*(?:"[^"]*"[^"]*)*$)/gi, ' and '), JOINT).flatMap((clause) => {
-    const [, word = 'and', rest = clause] = CLAUSE.exec(clause) ?? [];
-    keyword = (['Given', 'When', 'Then'] as const).find((one) => one.toLowerCase() === word.toLowerCase()) ?? keyword;
-    const text = inFirstPerson(rest.replace(/,$/, '').replace(/^(The|An?|My|It)\b/, (first) => first.toLowerCase()));
-    const lacksSubject = !/^I /.test(text) && (ACTION.test(text) || /^see /.test(text));
-    return text ? [{ keyword, text: lacksSubject ? `I ${text.charAt(0).toLowerCase()}${text.slice(1)}` : text }] : [];
-  });
+  return splitOutsideQuotes(sentence.replace(/ and then (?=[^"]*(?:"[^"]*"[^"]*)*$)/gi, ' and '), JOINT).flatMap(
+    (clause) => {
+      const [, word = 'and', rest = clause] = CLAUSE.exec(clause) ?? [];
+      keyword = (['Given', 'When', 'Then'] as const).find((one) => one.toLowerCase() === word.toLowerCase()) ?? keyword;
+      const text = inFirstPerson(rest.replace(/,$/, '').replace(/^(The|An?|My|It)\b/, (first) => first.toLowerCase()));
+      const lacksSubject = !/^I /.test(text) && (ACTION.test(text) || /^see /.test(text));
+      return text ? [{ keyword, text: lacksSubject ? `I ${text.charAt(0).toLowerCase()}${text.slice(1)}` : text }] : [];
+    },
+  );
 }
 
 /** Names a scenario. One with no outcome gets a step that stays pending, so that it cannot pass for nothing. */

@@ -102,7 +102,10 @@ class App(World):
 
     def open(self, url, status=None):
         """BASE_URL is the start of a path, and takes the place of the first origin that is opened."""
-        base, parts = os.environ.get("BASE_URL"), urlsplit(url)
+        base, parts = os.environ.get("BASE_URL", ""), urlsplit(url)
+        # Vite and Vitest set BASE_URL to a bare path, for a purpose of their own.
+        base = "" if base.startswith("/") else base
+        assert not base or "://" in base, f"BASE_URL is {base}. Start it with http:// or https://."
         if parts.scheme in ("http", "https"):
             origin = f"{parts.scheme}://{parts.netloc}"
             self.home = self.home or origin

@@ -1,8 +1,13 @@
 /** uat_steps.py: binds steps to behave or pytest-bdd, and gives each scenario its world. */
 export const GLUE = String.raw`"""Binds generated steps to behave or pytest-bdd. All the steps files of a folder share it."""
 
+import atexit
+import functools
+import hashlib
 import os
 import re
+import tempfile
+from importlib.metadata import version
 
 ARGUMENT = r'"((?:[^"\\]|\\.)*)"'
 KINDS = ("given", "when", "then")
@@ -52,7 +57,7 @@ class World:
             self.after_step()
             return
         except Exception as error:
-            said = str(error)
+            said = str(error) if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}"
             for secret in self.secrets:
                 said = said.replace(secret, "***") if len(secret) > 3 else said
             # A traceback would show the arguments of each call.
@@ -106,16 +111,28 @@ def behave_steps(feature_name, make_world):
     return step
 
 
-def pytest_steps(make_world, needs_version_8=None):
-    """The step decorator for one test module, and the fixture that it needs under the name world."""
-    from importlib.metadata import version
+@functools.lru_cache(maxsize=None)
+def _is_old_pytest_bdd():
+    return int(version("pytest-bdd").split(".")[0]) < 8
 
+
+def readable(feature, digest, plain):
+    """The feature's path or, for pytest-bdd 7, which would misread it, that of the same scenarios in plain Gherkin."""
+    if not _is_old_pytest_bdd():
+        return feature
+    with open(feature, encoding="utf-8-sig") as file:
+        is_current = hashlib.sha256(file.read().encode()).hexdigest().startswith(digest)
+    assert is_current, f"{feature} has changed. Generate its steps again, or install pytest-bdd 8."
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".feature", delete=False) as file:
+        file.write("\n".join(plain))
+    atexit.register(os.remove, file.name)
+    return file.name
+
+
+def pytest_steps(make_world):
+    """The step decorator for one test module, and the fixture that it needs under the name world."""
     import pytest
     import pytest_bdd
-
-    is_old = int(version("pytest-bdd").split(".")[0]) < 8
-    if is_old and needs_version_8:
-        pytest.fail(f"This feature has {needs_version_8}. Run: pip install 'pytest-bdd>=8'", pytrace=False)
 
     class Shape(pytest_bdd.parsers.StepParser):
         def __init__(self, shape):
@@ -128,7 +145,7 @@ def pytest_steps(make_world, needs_version_8=None):
         def parse_arguments(self, name):
             line, _, rest = name.partition("\n")
             found = {"written": self.regex.fullmatch(line).groups()}
-            if not is_old:
+            if not _is_old_pytest_bdd():
                 return found
             # Before version 8, a table or a doc string is the rest of the step's name.
             rows = [re.split(r"(?<!\\)\|", row.strip())[1:-1] for row in rest.splitlines()]
@@ -146,6 +163,9 @@ def pytest_steps(make_world, needs_version_8=None):
             __tracebackhide__ = True
             world.run(function, kind, written, datatable, docstring)
 
+        # Version 7 passes no argument that has a default.
+        if _is_old_pytest_bdd():
+            run.__defaults__ = None
         return run
 
     def step(shape):

@@ -1,9 +1,11 @@
 import type { PickleStep } from '@cucumber/messages';
 import { groupBy } from '../../../core/lists.js';
-import { type Framework, type Parsed, rulesOf, stepListsOf } from '../gherkin.js';
+import { digestOf } from '../generated.js';
+import { type Framework, type Parsed, stepListsOf } from '../gherkin.js';
 import { ARGUMENT } from '../quoting.js';
 import { claim, identifier, literal } from './literals.js';
 import { codeFor } from './phrases.js';
+import { beyondPytestBdd7, plainLines } from './pytest-bdd-7.js';
 
 interface Options {
   framework: Framework;
@@ -37,30 +39,17 @@ export function stepsModule(parsed: Parsed, options: Options): { source: string;
   return { source: `${blocks.filter(Boolean).join('\n\n\n')}\n`, definitions };
 }
 
-/** What a feature has that pytest-bdd read wrongly before it took Cucumber's parser. */
-export function beyondPytestBdd7({ feature }: Parsed): string | undefined {
-  const steps = stepListsOf(feature).flat();
-  const scenarios = feature.children.flatMap(({ scenario }) => scenario ?? []);
-  if (rulesOf(feature).length > 0) return 'rules';
-  if (feature.language !== 'en') return 'keywords that are not English';
-  if (steps.some(({ text }) => /\s#/.test(text))) return 'a # after a space in a step';
-  if (steps.some(({ keyword }) => keyword === '* ')) return 'steps that start with *';
-  if (scenarios.some(({ keyword }) => !/^Scenario( Outline)?$/.test(keyword))) return 'synonyms of Scenario';
-  if (scenarios.some(({ examples }) => examples.length > 1)) return 'several Examples in one outline';
-  return undefined;
-}
-
 function heading(parsed: Parsed, { framework, playwright, featurePath }: Options): string {
   const world = playwright ? 'App' : 'World';
   const binder = framework === 'behave' ? 'behave_steps' : 'pytest_steps';
-  const needs = beyondPytestBdd7(parsed);
+  const path = `os.path.join(HERE, ${literal(featurePath)})`;
+  const isMisread = framework === 'pytest-bdd' && beyondPytestBdd7(parsed) !== undefined;
+  const plain = isMisread ? ['PLAIN = [', ...plainLines(parsed).map((line) => `    ${literal(line)},`), ']'] : [];
+  const feature = isMisread ? `readable(${path}, "${digestOf(parsed.lines.join('\n'))}", PLAIN)` : path;
   const binding =
     framework === 'behave'
       ? [`step = behave_steps(${literal(featurePath.replace(/.*\//s, ''))}, ${world})`]
-      : [
-          `step, world = pytest_steps(${world}${needs ? `, needs_version_8=${literal(needs)}` : ''})`,
-          `scenarios(os.path.join(HERE, ${literal(featurePath)}))`,
-        ];
+      : [...plain, `step, world = pytest_steps(${world})`, `scenarios(${feature})`];
   return [
     'import os',
     'import sys',
@@ -70,7 +59,7 @@ function heading(parsed: Parsed, { framework, playwright, featurePath }: Options
     '',
     ...(framework === 'behave' ? [] : ['from pytest_bdd import scenarios']),
     ...(playwright ? ['from uat_browser import App'] : []),
-    `from uat_steps import Pending, ${playwright ? '' : 'World, '}${binder}`,
+    `from uat_steps import Pending, ${playwright ? '' : 'World, '}${binder}${isMisread ? ', readable' : ''}`,
     '',
     ...binding,
   ].join('\n');
