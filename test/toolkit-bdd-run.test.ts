@@ -123,6 +123,35 @@ describeWith(['chromium', 'python'], 'generated step definitions', () => {
     expect(runs.map(({ said }) => /2 scenarios passed|2 passed/.test(said))).toEqual([true, true]);
   });
 
+  it('start from STORAGE_STATE, and act on locators inside a frame', async () => {
+    const toolkit = await openToolkit();
+    const { url } = await site({
+      '/': '<title>Host</title><iframe name="app" src="/app"></iframe>',
+      '/app': `<div data-name="a"><input><select><option>One<option>Two</select><p>Row<p>Row</div><p hidden id="no">No</p>
+        <button disabled>Save</button><label><input type="checkbox">Agree</label><span><script>document.write(document.cookie)</script>`,
+    });
+    const cookies = [{ name: 'who', value: 'ann', url }];
+    const STORAGE_STATE = toolkit.write('state.json', JSON.stringify({ cookies, origins: [] }));
+    const steps = [
+      'I open "${APP}"',
+      'the title should be "Host"',
+      `I switch to the frame "iframe[name='app']"`,
+      'I should see "who=ann"',
+      `I enter "x" in the element "[data-name='a'] >> input"`,
+      'the element "div >> input" should contain "x"',
+      'I select "Two" in the element "select"',
+      'the element "select" should have the value "Two"',
+      'I should see the element "div >> p"',
+      'I should not see the element "body >> #no"',
+      'the "Save" button should be disabled',
+      'I check the agree checkbox',
+      'the "Agree" checkbox is checked',
+    ];
+    const text = `Feature: F\n  Scenario: S\n${steps.map((step) => `    * ${step}\n`).join('')}`;
+    const { command } = await stepsFor(toolkit, 'f', text, { framework: 'pytest-bdd' });
+    expectPassed([await python(toolkit, command, { STORAGE_STATE, APP: url })]);
+  });
+
   it.each(FRAMEWORKS)('fail as pending under %s without Playwright', async (framework) => {
     const toolkit = await openToolkit();
     const text = 'Feature: F\n  Scenario: S\n    Given I pay {5} "x" (or 100%) in $\n';

@@ -49,7 +49,11 @@ describe('generate_feature_file', () => {
       'As a shopper\nI want to save my cart\nSo that I can buy later',
       ['Given I am a shopper', 'When I save my cart', 'Then I can buy later'],
     ],
-    ['Users can export a report.', ['When I export a report', 'Then the outcome is as required']],
+    [
+      '- Users can export their report\n- The page is quick',
+      ['When I export my report', 'Then the outcome is as required', 'Then the page is quick'],
+    ],
+    ['Open /cart, click "Pay" and see "Paid"', ['When I open /cart', 'And I click "Pay"', 'Then I see "Paid"']],
   ])('reads %j', async (text, steps) => {
     expect(stepsIn((await write(await openToolkit(), text)).feature)).toEqual(steps);
   });

@@ -39,7 +39,7 @@ export async function parseFeature(text: string, name = 'The feature'): Promise<
     throw new ToolError(
       'INVALID_FILE',
       `${oneLine(name)} is not valid Gherkin: ${oneLine(messageOf(thrown), 600)}`,
-      'Mend the file. Each place is given as (line:column).',
+      `Mend the file. Each place is given as (line:column).${text.includes('\u00a0') ? ' A no-break space cannot follow a keyword.' : ''}`,
     );
   }
 }

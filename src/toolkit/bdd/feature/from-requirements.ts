@@ -15,7 +15,7 @@ const ACTS =
 const ACTION = new RegExp(`^(?:I )?${ACTS}\\b(?!.*\\b(?:should|must|shall)\\b)`, 'i');
 const CHECK = /^(?:(?:verify|ensure|confirm|expect|assert)(?: that)?|check that|expected(?: result)?:) (.+)$/i;
 const JOINT = new RegExp(
-  `(?:, ?| )(?=(?:when|then) )|, ?(?=(?:and|but) )| (?=(?:and|but) (?:I|the|they|he|she|an?|my|it|see|${ACTS}) )`,
+  `(?:, ?| )(?=(?:when|then) )|, ?(?=(?:and|but|I|see|${ACTS}) )| (?=(?:and|but) (?:I|the|they|he|she|an?|my|it|see|${ACTS}) )`,
   'i',
 );
 
@@ -32,6 +32,7 @@ export function draftFromRequirements(requirements: string): Draft {
       (story) => `\n\0${stories.push(STORY.exec(story) as RegExpExecArray) - 1}\n`,
     );
   let open: Scenario | undefined;
+  let isCriterion = false;
   const start = (name: string) => {
     const scenario: Scenario = { name, steps: [] };
     draft.scenarios.push(scenario);
@@ -43,6 +44,9 @@ export function draftFromRequirements(requirements: string): Draft {
     const { label = '', title } = TITLE.exec(line)?.groups ?? {};
     const story = line.startsWith('\0') ? stories[Number(line.slice(1))] : undefined;
     if (!/[\p{L}\p{N}]/u.test(line) || LABEL.test(title ?? line)) continue;
+    // The next criterion of a list is not the outcome of this one.
+    if (isCriterion && !CLAUSE.test(line)) open = undefined;
+    isCriterion = false;
     if (story) {
       told.push({ story, at: draft.scenarios.length });
       open = undefined;
@@ -62,6 +66,7 @@ export function draftFromRequirements(requirements: string): Draft {
         else {
           const isApart = isWhole && first.keyword === 'When' && open?.steps.some(({ keyword }) => keyword === 'When');
           if (!open || startsAnew || isApart) open = start(CLAUSE.test(plain) || !isWhole ? '' : capitalised(plain));
+          isCriterion ||= isWhole && open.steps.length === 0 && open.name === capitalised(plain);
           open.steps.push(...steps);
         }
       }
@@ -99,7 +104,10 @@ function read(sentence: string, before: Keyword | undefined): { steps: DraftStep
   const mine = inFirstPerson(sentence);
   const checked = CHECK.exec(sentence)?.[1];
   if (checked) return { steps: clausesOf(`then ${checked}`), isWhole: false };
-  const [, condition, result] = cut(sentence, /^(?:if|when|once|after) (.+?)(?:,? then |, (?!and |but ))(.+)$/di);
+  const [, condition, result] = cut(
+    sentence,
+    /^(?:if|when|once|after) (.+?)(?:,? then |, (?!and |but )| (?=(?:I|they|the user) (?:should|sees?) ))(.+)$/di,
+  );
   if (condition) return { steps: clausesOf(`when ${condition}, then ${result}`), isWhole: true };
   if (CLAUSE.test(sentence)) return { steps: clausesOf(sentence, before), isWhole: false };
   const [, outcome, cause] = cut(sentence, /^(.+?),? (?:if|when|whenever|after|once) (.+)$/di);
@@ -109,7 +117,7 @@ function read(sentence: string, before: Keyword | undefined): { steps: DraftStep
     /^((?:\S+ ){1,3}?)(?:can|may|(?:should|must|shall) be able to|(?:is|are) able to) (?!see )(.+)$/i.exec(sentence) ??
     [];
   if (deed && /\b(I|users?|customers?|admin\w*|visitors?|members?|managers?) $/i.test(who ?? ''))
-    return { steps: clausesOf(`when I ${deed}`), isWhole: true };
+    return { steps: clausesOf(`when I ${deed.replace(/\btheir\b/g, 'my')}`), isWhole: true };
   return { steps: /[\p{L}\p{N}]/u.test(sentence) ? clausesOf(`then ${sentence}`) : [], isWhole: true };
 }
 
@@ -120,6 +128,7 @@ function clausesOf(sentence: string, before: Keyword = 'Given'): DraftStep[] {
       const [, word = 'and', rest = clause] = CLAUSE.exec(clause) ?? [];
       keyword = (['Given', 'When', 'Then'] as const).find((one) => one.toLowerCase() === word.toLowerCase()) ?? keyword;
       const text = inFirstPerson(rest.replace(/,$/, '').replace(/^(The|An?|My|It)\b/, (first) => first.toLowerCase()));
+      if (keyword === 'When' && /^and$/i.test(word) && /^(I )?(should|see) /.test(text)) keyword = 'Then';
       const lacksSubject = !/^I /.test(text) && (ACTION.test(text) || /^see /.test(text));
       return text ? [{ keyword, text: lacksSubject ? `I ${text.charAt(0).toLowerCase()}${text.slice(1)}` : text }] : [];
     },

@@ -161,7 +161,10 @@ class App(World):
 
         def holds():
             seen[0] = single_spaced(self.scope.locator("body").first.inner_text())
-            return bool(re.search(before + re.escape(words) + after, seen[0], re.A)) == wanted
+            # The texts of elements that stand side by side run together in that of the page.
+            holders = self.scope.get_by_text(words).locator("visible=true").all_inner_texts() if words in seen[0] else []
+            texts = [seen[0], *map(single_spaced, holders)]
+            return any(re.search(before + re.escape(words) + after, one, re.A) for one in texts) == wanted
 
         self.until(holds, lambda: f"Expected {'' if wanted else 'not '}to see {text!r}. The page says {seen[0][:500]!r}.")
 
