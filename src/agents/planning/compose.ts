@@ -5,7 +5,7 @@ import { fits } from '../../schema/sample.js';
 import { ancestorsOf, type Call, type Draft, type Thing } from './drafts.js';
 import { type Feed, type Knowledge, keyOf } from './knowledge.js';
 import { needsConversion } from './ledger.js';
-import { about, fieldName, formatOf, isNumeric, setAt } from './model/slots.js';
+import { about, fieldName, formatOf, isNumeric, isPathLike, setAt } from './model/slots.js';
 import { isLooking, type Operation, type Resource, type Slot } from './model/types.js';
 import { concrete, isFreeText, isLongText, isMarked, otherValue, tokenOf, valueFor } from './values.js';
 
@@ -125,6 +125,8 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
   }
 
   function newPath(slot: Slot, resource: Resource | undefined): Json {
+    // A tool that is told apart where to write only reads the file that the user gave.
+    if (slot.given !== undefined && !isOutput(slot) && op.slots.some(isOutput)) return one(slot, slot.given);
     if ('exactly' in knowledge.root && op.role === 'create' && resource?.place === 'directory')
       return knowledge.root.exactly;
     const { path, thing, draft } = supplier.folderFor(resource);
@@ -206,6 +208,8 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
     call.label ??= { text: labelSlot.names?.place ? (text.split('/').at(-1) ?? text) : text, slot: labelSlot };
   return call;
 }
+
+const isOutput = (slot: Slot) => isPathLike(slot) && /^(out|output)$/.test(slot.words[0] ?? '');
 
 /** `${NOTE_1}`, in the type that the slot takes. */
 export function referenceTo(thing: Thing, slot: Slot | undefined, knowledge: Knowledge): string {

@@ -63,7 +63,9 @@ export function cluesIn(locator: string): Description {
   const target = compounds.pop() ?? '';
   const { isGenerated, isStableClass } = stability();
   const [, unquoted] = /^(?:text|id|data-test[\w-]*)=([^"'].*)$/.exec(target) ?? [];
-  const marks = unquoted === undefined ? namesIn(target).filter(isStableClass) : [];
+  // An id is never a utility class, even when it reads like one.
+  const isTelling = (name: string) => (target.includes(`#${name}`) ? !isGenerated(name) : isStableClass(name));
+  const marks = unquoted === undefined ? namesIn(target).filter(isTelling) : [];
   const texts = [...textsIn(target), unquoted ?? ''].filter((text) => /\s/.test(text) || !isGenerated(text));
   const noun = NOUNS.find(([pattern]) => pattern.test(target))?.[1] ?? '';
   const subject = [...texts, ...marks].join(' ').replace(/[-_]+/g, ' ');

@@ -8,7 +8,7 @@ const MOST_CHARACTERS = 10 * 1024 * 1024;
 
 /** A page as a caller supplies it. */
 export const SUPPLIED_PAGE = z
-  .union([z.string().min(1), z.looseObject({ dom_snapshot: z.string().min(1) })])
+  .union([z.string().regex(/<[a-zA-Z]/, 'It holds no HTML'), z.looseObject({ dom_snapshot: z.string().min(1) })])
   .describe(
     'HTML, or what capture_page_state gave, as an object or as JSON. No script in it runs, and it loads nothing.',
   )

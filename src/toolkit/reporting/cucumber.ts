@@ -32,11 +32,10 @@ function scenariosIn(feature: JsonObject): ForeignTest[] {
       ...objectsAt(scenario, 'steps'),
       ...objectsAt(scenario, 'after'),
     ];
-    const having = (statuses: RegExp) => steps.find(({ result }) => statuses.test(textAt(result, 'status')));
+    const having = (statuses: RegExp) => steps.find(({ result }) => statuses.test(statusIn(result)));
     const [failed, missing] = [having(/^(failed|error|hook_error|ambiguous)$/), having(/^(undefined|pending)/)];
-    const isDone = steps.length > 0 && steps.every(({ result }) => textAt(result, 'status') === 'passed');
-    const isBroken =
-      failed !== undefined || (!missing && /^(failed|error|hook_error)$/.test(textAt(scenario, 'status')));
+    const isDone = steps.length > 0 && steps.every(({ result }) => statusIn(result) === 'passed');
+    const isBroken = failed !== undefined || (!missing && /^(failed|error|hook_error)$/.test(statusIn(scenario)));
     const status = isBroken ? 'fail' : missing ? 'error' : isDone ? 'pass' : 'skip';
     const named = (step: JsonObject | undefined) => `${textAt(step, 'keyword').trim()} ${textAt(step, 'name')}`.trim();
     const place = failed && (textAt(failed, 'location') || `${tool}:${failed.line ?? scenario.line}`);
@@ -63,3 +62,5 @@ function scenariosIn(feature: JsonObject): ForeignTest[] {
     };
   });
 }
+
+const statusIn = (holder: Json | undefined) => textAt(holder, 'status').trim().toLowerCase();
