@@ -8,6 +8,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^mcp-uat$/, replacement: source('index.ts') },
+      { find: /^mcp-uat\/bullmq$/, replacement: source('fleet/bullmq.ts') },
       { find: /^mcp-uat\/testing$/, replacement: source('testing/index.ts') },
       { find: /^mcp-uat\/toolkit$/, replacement: source('toolkit/index.ts') },
     ],

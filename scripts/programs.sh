@@ -29,16 +29,17 @@ from_apt() {
   "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
 }
 
-(($#)) || set -- gitea chromium python redis
-gitea='' python='' debian=()
+(($#)) || set -- gitea chromium python redis actionlint
+gitea='' python='' actionlint='' debian=()
 for name; do
   case $name in
     gitea) [[ ${UAT_TEST_GITEA:-} ]] || gitea=1 ;;
     python) [[ ${UAT_TEST_PYTHON:-} ]] || python=1 ;;
+    actionlint) [[ ${UAT_TEST_ACTIONLINT:-} ]] || actionlint=1 ;;
     chromium) command -v "${UAT_TEST_CHROMIUM:-chromium}" >/dev/null || debian+=(chromium) ;;
     redis) command -v "${UAT_TEST_REDIS_SERVER:-redis-server}" >/dev/null || debian+=(redis-server) ;;
     *)
-      echo "Unknown program \"$name\". Usage: bash scripts/programs.sh [gitea] [chromium] [python] [redis]" >&2
+      echo "Unknown program \"$name\". Usage: bash scripts/programs.sh [gitea] [chromium] [python] [redis] [actionlint]" >&2
       exit 2
       ;;
   esac
@@ -50,6 +51,7 @@ apt_job=$!
 {
   if [[ $gitea ]]; then from_conda_forge gitea gitea; fi
   if [[ $python ]]; then from_conda_forge python python=3.12 behave pytest-bdd playwright-python; fi
+  if [[ $actionlint ]]; then from_conda_forge actionlint actionlint; fi
 } &
 conda_job=$!
 

@@ -32,6 +32,9 @@ const imports = files.flatMap((from) => {
   });
 });
 const local = imports.filter((edge) => edge.local);
+const packages = imports
+  .filter(({ local, to }) => !local && !to.startsWith('node:'))
+  .map(({ from, to }) => ({ from, name: /^(@[^/]+\/)?[^/]+/.exec(to)[0] }));
 const folderOf = (file) => file.split('/')[0];
 const levelOf = (file) => LEVELS.findIndex((level) => level.includes(folderOf(file)));
 const importersOf = (prefix) =>
@@ -78,11 +81,15 @@ it('keeps each SDK in its own folder', () => {
   expect(importersOf('@modelcontextprotocol/sdk/client')).toEqual(new Set(['mcp']));
 });
 
-it('imports only the packages that it depends on', () => {
-  const names = imports
-    .filter(({ local, to }) => !local && !to.startsWith('node:'))
-    .map(({ to }) => /^(@[^/]+\/)?[^/]+/.exec(to)[0]);
-  expect(names.filter((name) => !(name in manifest.dependencies))).toEqual([]);
+it('imports only the packages that it depends on, and its optional peers only in fleet', () => {
+  const isDeclared = ({ from, name }) =>
+    name in manifest.dependencies || (folderOf(from) === 'fleet' && name in manifest.peerDependencies);
+  expect(packages.filter((edge) => !isDeclared(edge))).toEqual([]);
+});
+
+it('depends on no package that it does not import', () => {
+  const imported = new Set(packages.map(({ name }) => name));
+  expect(Object.keys(manifest.dependencies).filter((name) => !imported.has(name))).toEqual([]);
 });
 
 it('loads no SDK, no yaml and no browser code when the package is imported', async () => {

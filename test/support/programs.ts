@@ -12,6 +12,7 @@ const PROGRAMS = {
   chromium: { install: 'chromium', files: ['chromium', 'chromium-browser'] },
   python: { install: 'python', files: ['python3', 'python'] },
   'redis-server': { install: 'redis', files: ['redis-server'] },
+  actionlint: { install: 'actionlint', files: ['actionlint'] },
 };
 
 export type Program = keyof typeof PROGRAMS;
