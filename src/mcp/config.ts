@@ -17,6 +17,8 @@ export interface ServerConfigOptions {
   env?: Record<string, string | undefined>;
 }
 
+type Environment = NonNullable<ServerConfigOptions['env']>;
+
 const KEYS = ['command', 'args', 'env', 'cwd', 'url', 'headers'];
 const SYNONYMS = { arguments: 'args', environment: 'env' };
 
@@ -25,7 +27,15 @@ export async function readServerConfig(
   file: string,
   { server, env = {} }: ServerConfigOptions = {},
 ): Promise<StdioTarget | HttpTarget> {
-  const invalid = (message: string, suggestion: string) => new UatError('INVALID_CONFIG', message, { suggestion });
+  const config = await readConfig(file, env);
+  const { names } = config;
+  const name = server ?? (names.length === 1 ? names[0] : undefined);
+  if (name !== undefined) return config.target(name);
+  throw invalid(`${file} lists several servers.`, `Pass --server with one of: ${names.join(', ')}.`);
+}
+
+/** A configuration's servers. An entry is checked only when its `target` is asked for. */
+export async function readConfig(file: string, env: Environment = {}) {
   const { readDocument } = await import('../core/document.js');
   const { value, problems } = readDocument(await readText(file, 'configuration', limits.planBytes), file);
   const broken = problems.find(isError);
@@ -38,13 +48,23 @@ export async function readServerConfig(
   const servers = field(value, 'mcpServers') ?? field(value, 'servers') ?? field(field(value, 'mcp'), 'servers');
   const names = Object.keys(isObject(servers) ? servers : {});
   if (names.length === 0) throw invalid(`${file} lists no server.`, 'Add one under "mcpServers".');
-  const name = server ?? (names.length === 1 ? names[0] : undefined);
-  const entry = field(servers, name ?? '');
-  if (name === undefined || !isObject(entry)) {
-    const message = name === undefined ? `${file} lists several servers.` : `${file} has no server "${name}".`;
-    throw invalid(message, `${didYouMean(name ?? '', names)}Pass --server with one of: ${names.join(', ')}.`);
-  }
+  return {
+    names,
+    /** The names without those that the client has switched off. */
+    enabled: names.filter((name) => field(field(servers, name), 'disabled') !== true),
+    target(name: string): StdioTarget | HttpTarget {
+      if (names.includes(name)) return targetOf(field(servers, name), name, file, env);
+      const suggestion = `${didYouMean(name, names)}Pass --server with one of: ${names.join(', ')}.`;
+      throw invalid(`${file} has no server "${name}".`, suggestion);
+    },
+  };
+}
 
+const invalid = (message: string, suggestion: string) => new UatError('INVALID_CONFIG', message, { suggestion });
+
+function targetOf(entry: unknown, name: string, file: string, env: Environment): StdioTarget | HttpTarget {
+  if (!isObject(entry))
+    throw invalid(`The server "${name}" in ${file} is not a mapping.`, 'Give it a "command" or a "url".');
   const [fault, fix = ''] = objection(entry) ?? [];
   if (fault) throw invalid(`The server "${name}" in ${file} ${fault}.`, fix);
 

@@ -43,6 +43,7 @@ const metadata = object(
     resumed_at: text,
     run_id: text,
     scope: text,
+    fleet_name: text,
     plan_digest: text,
     server: object(
       { name: text, transport: text },
@@ -137,24 +138,28 @@ const filedIssue = object(
   { test_id: text, tool: text, severity, issue_number: number, issue_url: text, provider: text, issue, action: text },
 );
 
+const run = { version: { const: '1.0' }, metadata, summary };
+
+const records = {
+  format_version: amount,
+  issues_filed: listOf(filedIssue),
+  issues_fixed: listOf(object({ issue, test_ids: listOf(text), closed: flag })),
+  guidance: listOf(object({ issue, test_ids: listOf(text), comments: listOf(object({ author: text, body: text })) })),
+  variables: mapOf(object({}, { value: anything, stored_by: text, stored_at: text })),
+  // The rest of a tool is the server's own claim, kept as evidence however broken it is.
+  tools: listOf(object({ name: text, category: text })),
+  resources: listOf(object({ uri: text }, { name: text, mime_type: text })),
+  resource_templates: listOf(object({ uri_template: text }, { name: text, mime_type: text })),
+  prompts: listOf(
+    object({ name: text, arguments: listOf(object({ name: text, required: flag }, { description: text })) }),
+  ),
+  warnings: listOf(object({ code: text, message: text }, { tool: text, test_id: text })),
+  restarts: listOf(object({ at: text, reason: text }, { after_test: text })),
+  left_behind: listOf(object({ list: text, handle: anyObject, created_by: text })),
+};
+
 /** The JSON Schema of `RunResults`. */
 export const RESULTS_SCHEMA: JsonObject = object(
-  { version: { const: '1.0' }, metadata, summary, phases: listOf(phase) },
-  {
-    format_version: amount,
-    issues_filed: listOf(filedIssue),
-    issues_fixed: listOf(object({ issue, test_ids: listOf(text), closed: flag })),
-    guidance: listOf(object({ issue, test_ids: listOf(text), comments: listOf(object({ author: text, body: text })) })),
-    variables: mapOf(object({}, { value: anything, stored_by: text, stored_at: text })),
-    // The rest of a tool is the server's own claim, kept as evidence however broken it is.
-    tools: listOf(object({ name: text, category: text })),
-    resources: listOf(object({ uri: text }, { name: text, mime_type: text })),
-    resource_templates: listOf(object({ uri_template: text }, { name: text, mime_type: text })),
-    prompts: listOf(
-      object({ name: text, arguments: listOf(object({ name: text, required: flag }, { description: text })) }),
-    ),
-    warnings: listOf(object({ code: text, message: text }, { tool: text, test_id: text })),
-    restarts: listOf(object({ at: text, reason: text }, { after_test: text })),
-    left_behind: listOf(object({ list: text, handle: anyObject, created_by: text })),
-  },
+  { ...run, phases: listOf(phase) },
+  { ...records, runs: listOf(object({ name: text, server: text, ...run }, records)) },
 );

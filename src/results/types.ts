@@ -20,6 +20,8 @@ export interface RunResults extends Listing {
   format_version?: number;
   metadata: RunMetadata;
   summary: RunSummary;
+  /** Only in merged results: the runs that they were made from. */
+  runs?: MergedRun[];
   phases: PhaseResult[];
   issues_filed?: FiledIssue[];
   /** The open issues whose tests all passed. */
@@ -32,6 +34,13 @@ export interface RunResults extends Listing {
   restarts?: Restart[];
   /** What the run created and could not delete. */
   left_behind?: LeftBehind[];
+}
+
+/** One run of merged results, as it was written. Its phases are those whose ids start with `name:`. */
+export interface MergedRun extends Omit<RunResults, 'phases' | 'runs'> {
+  name: string;
+  /** Runs of one server share their tool coverage. */
+  server: string;
 }
 
 export interface RunMetadata {
@@ -51,6 +60,8 @@ export interface RunMetadata {
   run_id?: string;
   /** Where the server runs, such as `staging`. Each scope has issues of its own. */
   scope?: string;
+  /** What the server is called in the fleet that it ran in. */
+  fleet_name?: string;
   /** A digest of the plan's phases. */
   plan_digest?: string;
   server?: ServerInfo;

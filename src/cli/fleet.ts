@@ -1,0 +1,116 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Reporter } from '../agents/reporter.js';
+import { writeAtomically } from '../core/files.js';
+import { count, oneLine } from '../core/text.js';
+import type { FleetEvent, FleetOptions } from '../fleet/fleet.js';
+import { readConfig } from '../mcp/config.js';
+import type { Plan } from '../plan/types.js';
+import { painter } from '../report/terminal.js';
+import { MARKS, VERDICT_STATUS } from '../report/wording.js';
+import { interruptibly } from './interrupts.js';
+import { type Io, screenOf, usageError } from './io.js';
+import { modelFrom } from './model.js';
+import type { Invocation } from './program.js';
+import { reportOptionsFrom } from './reporting.js';
+import { planOptionsFrom, startTimeoutFrom } from './settings.js';
+import { issueOptionsFrom } from './tracker.js';
+
+const REPORTS = [
+  ['markdown', 'report.md'],
+  ['html', 'report.html'],
+] as const;
+
+/** Whether the flags name several servers: with `--server`, or with a `--config` that has several and no `--server`. */
+export async function isFleet({ flags, io }: Invocation): Promise<boolean> {
+  if (!flags.config) return false;
+  const chosen = new Set([flags.server ?? []].flat());
+  return (chosen.size || (await readConfig(flags.config, io.env)).names.length) > 1;
+}
+
+/** What `test`, and `run` with its plan, do for several servers. */
+export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<number> {
+  const { flags, io } = invocation;
+  const { format = 'table', template } = flags;
+  const jobs = await jobsFrom(invocation);
+  const options = await fleetOptionsFrom(invocation);
+  const judging = await reportOptionsFrom(invocation);
+  const { directory, model } = options;
+  const { runJobs } = await import('../fleet/fleet.js');
+  return interruptibly(io, async (signal) => {
+    io.stderr.write(`Testing ${count(jobs.length, 'server')}\n`);
+    // The folder is ours once a server starts. An earlier report must not stand in it if this fleet never ends.
+    let cleared: Promise<unknown> | undefined;
+    const show = progress(io, jobs.length);
+    const onEvent = (server: string, event: FleetEvent) => {
+      cleared ??= Promise.allSettled(REPORTS.map(([, file]) => rm(join(directory, file))));
+      show(server, event);
+    };
+    const results = await runJobs(jobs, { ...options, plan, signal, onEvent });
+    await cleared;
+    let report = await new Reporter().report(results, judging);
+    try {
+      if (model && report.failures.length > 0 && !signal.aborted) {
+        report = await new Reporter({ model }).report(results, { ...judging, signal }).catch((thrown) => {
+          if (signal.aborted) return report;
+          throw thrown;
+        });
+      }
+      for (const [kind, file] of REPORTS)
+        await writeAtomically(join(directory, file), await report.render(kind, { directory, template }));
+    } finally {
+      io.stderr.write('\n');
+      io.stdout.write(await report.render(format, { ...screenOf(io.stdout, io.env), template }));
+    }
+    io.stderr.write(`Report: ${join(directory, 'report.html')}\n`);
+    return report.exitCode;
+  });
+}
+
+async function jobsFrom({ flags, server, io }: Invocation) {
+  if (server.length > 0 || flags.url)
+    throw usageError('More than one way to reach a server was given.', 'Use --config alone, or leave it out.');
+  // A token that is meant for one server must not go to all the others.
+  const own = flags.env ? '--env' : flags.header && '--header';
+  if (own) throw usageError(`${own} is for one server.`, "Put it in that server's entry, or choose one with --server.");
+  const config = await readConfig(flags.config ?? '', io.env);
+  const chosen = [...new Set([flags.server ?? []].flat())];
+  for (const unknown of chosen.filter((name) => !config.names.includes(name))) config.target(unknown);
+  const names = chosen.length > 0 ? chosen : config.enabled;
+  if (names.length === 0) throw usageError(`Every server in ${flags.config} is disabled.`, 'Name some with --server.');
+  return names.map((name) => ({ name, server: () => config.target(name) }));
+}
+
+async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & { directory: string }> {
+  const { flags } = invocation;
+  const { out, resume, resumeFrom, dryRun, scope, driver, concurrency } = flags;
+  if (resume && !out) throw usageError('--resume needs the folder of the run.', 'Add --out <dir>.');
+  return {
+    ...(await planOptionsFrom(invocation)),
+    ...issueOptionsFrom(invocation),
+    ...{ resume, resumeFrom, dryRun, scope, driver, concurrency },
+    only: flags.only?.flatMap((list) => list.split(',')).map((id) => id.trim()),
+    model: modelFrom(flags),
+    startTimeoutMs: startTimeoutFrom(flags),
+    directory: out ?? join('.uat', `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${process.pid}`),
+  };
+}
+
+/** A line for each server as it ends: `[2/5] ✗ notes  2 tests failed`. */
+function progress({ stderr, env }: Io, total: number): (server: string, event: FleetEvent) => void {
+  const paint = painter(screenOf(stderr, env).color);
+  const warned = new Set<string>();
+  let done = 0;
+  return (server, event) => {
+    // The user may want to stop and mend the token, and need hear that only once.
+    if (event.type === 'warning' && event.warning.code.startsWith('tracker_') && !warned.has(event.warning.code)) {
+      warned.add(event.warning.code);
+      stderr.write(`${oneLine(event.warning.message, 2000)}\n`);
+    }
+    if (event.type !== 'fleet:end') return;
+    const { verdict, reasons, summary } = event;
+    const status = VERDICT_STATUS[verdict];
+    const why = oneLine(reasons[0] ?? `${count(summary.pass, 'test')} passed`, 160);
+    stderr.write(`[${++done}/${total}] ${paint(status, `${MARKS[status]} ${oneLine(server, 60)}`)}  ${why}\n`);
+  };
+}

@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import { Executor } from '../agents/executor.js';
+import { UatError } from '../core/errors.js';
+import { isObject } from '../core/json.js';
+import { lock } from '../core/lock.js';
+import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
+import { EXECUTION_MODES } from '../plan/types.js';
+import { RESULTS_FILE } from '../results/locate.js';
+import { mergeResults } from '../results/merge.js';
+import { saveResults } from '../results/save.js';
+import type { RunResults } from '../results/types.js';
+import { checkRunOptions } from '../run/options.js';
+import { type Job, runJob } from './job.js';
+import { folderName } from './names.js';
+import { notRun } from './outcome.js';
+import type { FleetEvent, FleetOptions, FleetServer } from './types.js';
+
+export type { FleetEvent, FleetOptions, FleetServer };
+
+export const DEFAULT_CONCURRENCY = 4;
+
+/**
+ * Tests many servers, a few at a time, and gives their merged results. A server that cannot be tested stops no other,
+ * and keeps the verdict from being PASS.
+ *
+ * @throws UatError for a bad shared option, before any server starts; and when `directory` cannot be written.
+ */
+export async function runFleet(servers: Record<string, FleetServer>, options: FleetOptions = {}): Promise<RunResults> {
+  checkServers(servers);
+  return runJobs(
+    Object.entries(servers).map(([name, server]) => ({ name, server: () => server })),
+    options,
+  );
+}
+
+/** {@link runFleet}, for servers whose entries have yet to be read. */
+export async function runJobs(jobs: readonly Job[], options: FleetOptions): Promise<RunResults> {
+  checkFleetOptions(options);
+  const { directory, concurrency = DEFAULT_CONCURRENCY } = options;
+  const { default: PQueue } = await import('p-queue');
+  const save = (results: RunResults) => directory && saveResults(results, join(directory, RESULTS_FILE));
+  const release = directory === undefined ? undefined : await lock(directory);
+  try {
+    // If this process is killed, neither an earlier verdict nor that of one server may stand for the fleet.
+    await save(mergeResults(jobs.map(({ name }) => notRun(name, { error: 'The fleet has not finished.' }))));
+    const runs = await new PQueue({ concurrency }).addAll(
+      jobs.map(
+        (job) => () => runJob({ ...job, directory: directory && join(directory, folderName(job.name)) }, options),
+      ),
+    );
+    const merged = mergeFleet(runs, options.signal);
+    await save(merged);
+    return merged;
+  } finally {
+    await release?.();
+  }
+}
+
+/** A fleet that its own signal cut short is interrupted as a whole, as a single run would be. */
+export function mergeFleet(runs: RunResults[], signal: AbortSignal | undefined): RunResults {
+  const merged = mergeResults(runs);
+  if (signal?.aborted && runs.some(({ metadata }) => metadata.interrupted)) merged.metadata.interrupted = true;
+  return merged;
+}
+
+/** The value is not shown, since it may hold a secret. */
+export function checkServers(servers: Record<string, FleetServer>): void {
+  const isOne = typeof servers?.command === 'string' || typeof servers?.url === 'string';
+  if (isObject(servers) && Object.keys(servers).length > 0 && !isOne) return;
+  throw new UatError('INVALID_OPTION', 'A fleet needs at least one server, each under a name.', {
+    suggestion: "Pass { notes: { command: 'node', args: ['notes.js'] }, search: { url } }.",
+  });
+}
+
+/** A mistake in what all servers share would fail each of them, so it is thrown instead. */
+export function checkFleetOptions(options: FleetOptions): void {
+  const { concurrency, startTimeoutMs, executionMode, onEvent } = options;
+  checkWholeNumber('concurrency', concurrency, 1);
+  checkWholeNumber('startTimeoutMs', startTimeoutMs, 1);
+  checkChoice('executionMode', executionMode, EXECUTION_MODES);
+  if (onEvent !== undefined && typeof onEvent !== 'function')
+    throw invalidOption('onEvent', onEvent, 'Pass a function.');
+  checkRunOptions(options);
+  new Executor(options);
+}

@@ -1,0 +1,156 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Executor } from '../agents/executor.js';
+import { Planner } from '../agents/planner.js';
+import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
+import { compact, isObject } from '../core/json.js';
+import { invalidOption } from '../core/options.js';
+import { Redactor } from '../core/redaction.js';
+import { shorten } from '../core/text.js';
+import { connect } from '../mcp/connect.js';
+import type { ToolServer } from '../mcp/types.js';
+import { loadPlan } from '../plan/load.js';
+import { savePlan } from '../plan/save.js';
+import type { Plan, Warning } from '../plan/types.js';
+import { readJournal } from '../results/journal.js';
+import { RESULTS_FILE } from '../results/locate.js';
+import { saveResults } from '../results/save.js';
+import type { RunResults } from '../results/types.js';
+import { judgeRun } from '../results/verdict.js';
+import { claimFolder, type RunFolder } from '../run/folder.js';
+import { scopeOf } from './names.js';
+import { notRun, withoutPassedReplies } from './outcome.js';
+import type { FleetEvent, FleetOptions, FleetServer, FleetSettings } from './types.js';
+
+const PLAN_FILE = 'plan.yaml';
+
+/** The testing of one server, in this process or for a queue. */
+export interface Job {
+  name: string;
+  /** It throws for an entry that cannot be used. */
+  server: () => FleetServer;
+  directory?: string;
+  /** A journal in the folder is of an earlier attempt at this same job, whose cleanup comes first. */
+  isRetry?: boolean;
+}
+
+/** What a job holds while it runs. */
+interface Held {
+  secrets: string[];
+  folder?: RunFolder;
+  server?: ToolServer;
+}
+
+/** Tests one server. Whatever goes wrong is in the results, and the server's process has ended when they come. */
+export async function runJob(job: Job, options: FleetOptions): Promise<RunResults> {
+  const { name } = job;
+  const tell = (event: FleetEvent) => {
+    Promise.resolve()
+      .then(() => options.onEvent?.(name, event))
+      .catch(() => undefined);
+  };
+  const held: Held = { secrets: [] };
+  const started_at = new Date().toISOString();
+  tell({ type: 'fleet:start', at: started_at });
+  const results = await test(job, options, held, tell).catch((thrown: unknown) => {
+    if (options.signal?.aborted) return notRun(name, { started_at, interrupted: true });
+    const advice = thrown instanceof UatError ? ` ${thrown.suggestion}` : '';
+    const redactor = new Redactor([...held.secrets, ...(held.server?.secrets ?? [])]);
+    return notRun(name, { started_at, error: shorten(redactor.text(messageOf(thrown) + advice), 4000) });
+  });
+  results.metadata.fleet_name = name;
+  await finish(results, held);
+  const { verdict, reasons } = judgeRun(results);
+  tell({
+    type: 'fleet:end',
+    at: new Date().toISOString(),
+    verdict,
+    reasons,
+    summary: structuredClone(results.summary),
+  });
+  return withoutPassedReplies(results);
+}
+
+async function test(job: Job, options: FleetOptions, held: Held, tell: (event: FleetEvent) => void) {
+  const { name, directory } = job;
+  // Each server listens to a signal of its own, since Node warns of more than ten listeners on one.
+  const signal = options.signal && AbortSignal.any([options.signal]);
+  const journal = directory && (options.resume || job.isRetry) ? await readJournal(directory) : undefined;
+  const resume = Boolean(options.resume && journal);
+  const owesCleanup = !resume && journal !== undefined && journal.events.at(-1)?.type !== 'run:end';
+  if (directory) {
+    held.folder = await claimFolder(directory, resume || owesCleanup);
+    await rm(join(directory, RESULTS_FILE), { force: true });
+  }
+  throwIfInterrupted(signal, 'The fleet');
+  const entry = job.server();
+  if (!isObject(entry)) throw invalidOption(`The server "${name}"`, typeof entry, 'Give { command } or { url }.');
+  const settings = settingsOf(entry, options);
+  held.secrets = Object.values(settings.secrets ?? {});
+  const saved = directory && join(directory, PLAN_FILE);
+  const given = await planFrom(settings.plan, resume ? undefined : settings);
+  const server = await connect(entry, { signal, timeoutMs: settings.startTimeoutMs, secrets: held.secrets });
+  held.server = server;
+
+  const earlier = async () => given ?? (await loadPlan(saved ?? PLAN_FILE));
+  const warnings: Warning[] = [];
+  if (owesCleanup && directory && held.folder) {
+    warnings.push(...(await cleanUpAfter(earlier, server, held.folder, settings)));
+    await held.folder.release();
+    held.folder = await claimFolder(directory);
+  }
+  const explore = settings.explore !== false && !settings.dryRun;
+  const planner = new Planner(settings).on('event', tell);
+  const plan = resume || given ? await earlier() : await planner.plan(server, { ...settings, explore, signal });
+  if (saved && !resume && !given) await savePlan(plan, saved);
+  const executor = new Executor(settings);
+  if (options.onEvent) executor.on('event', tell);
+  const scope = scopeOf(name, settings.scope);
+  const results = await executor.run(plan, server, { ...settings, scope, signal, resume, directory: held.folder });
+  results.warnings?.push(...warnings);
+  return results;
+}
+
+/** Variables, secrets and values add to the fleet's, as do the tools to leave alone. */
+function settingsOf(entry: FleetSettings, shared: FleetSettings): FleetSettings {
+  return {
+    ...shared,
+    ...compact(entry),
+    variables: { ...shared.variables, ...entry.variables },
+    secrets: { ...shared.secrets, ...entry.secrets },
+    values: { ...shared.values, ...entry.values },
+    exclude: [shared.exclude ?? [], entry.exclude ?? []].flat(),
+  };
+}
+
+async function planFrom(plan: FleetSettings['plan'], supplied: FleetSettings | undefined): Promise<Plan | undefined> {
+  const variables = supplied && Object.keys({ ...supplied.variables, ...supplied.secrets });
+  return typeof plan === 'string' ? loadPlan(plan, { variables }) : plan;
+}
+
+/** Runs the cleanup of an attempt that was killed. If that cannot be done, the new attempt still goes ahead. */
+async function cleanUpAfter(
+  plan: () => Promise<Plan>,
+  server: ToolServer,
+  directory: RunFolder,
+  { variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts }: FleetSettings,
+): Promise<Warning[]> {
+  const warning = (how: string) => [{ code: 'earlier_attempt', message: `An earlier attempt was killed. ${how}` }];
+  try {
+    const options = { directory, variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts };
+    const { left_behind = [] } = await new Executor().cleanUp(await plan(), server, options);
+    const left = shorten(JSON.stringify(left_behind), 1000);
+    return warning(left_behind.length > 0 ? `After its cleanup it still leaves ${left}` : 'Its cleanup has been run.');
+  } catch (thrown) {
+    return warning(`Its cleanup could not be run: ${messageOf(thrown)}`);
+  }
+}
+
+async function finish(results: RunResults, { server, folder }: Held): Promise<void> {
+  const warn = (code: string) => (thrown: unknown) => results.warnings?.push({ code, message: messageOf(thrown) });
+  await server?.close().catch(warn('no_exit'));
+  // How the server ends is known only after the run.
+  results.warnings?.push(...(server?.notices() ?? []).filter(({ code }) => code === 'no_exit'));
+  if (folder) await saveResults(results, join(folder.path, RESULTS_FILE)).catch(warn('results_unsaved'));
+  await folder?.release();
+}

@@ -1,0 +1,55 @@
+import { compact } from '../core/json.js';
+import { groupBy, uniqueBy } from '../core/lists.js';
+import { countStatuses, coverageOf, percentage } from './coverage.js';
+import { type Part, partsOf } from './parts.js';
+import type { RunResults } from './types.js';
+
+/** What the runs of each server in merged results add up to, under the names that the server itself uses. */
+export function serversOf(merged: RunResults): Map<string, RunResults> {
+  return new Map([...groupBy(partsOf(merged), ({ server }) => server)].map(([name, own]) => [name, unionOf(own)]));
+}
+
+/** Runs of one server as one: all their tests, against everything that any of them listed. */
+export function unionOf([first, ...rest]: [Part, ...Part[]]): RunResults {
+  if (rest.length === 0) return first.results;
+  const runs = [first, ...rest].map(({ results }) => results);
+  const all = <T>(listOf: (run: RunResults) => T[] | undefined, keyOf: (item: T) => string) =>
+    uniqueBy(
+      runs.flatMap((run) => listOf(run) ?? []),
+      keyOf,
+    );
+  const phases = runs.flatMap((run) => run.phases);
+  const tests = phases.flatMap((phase) => phase.tests);
+  const counts = countStatuses(tests);
+  const tool_coverage = {
+    total: Math.max(...runs.map((run) => coverageOf(run).total)),
+    untested: all(
+      ({ summary }) => summary.tool_coverage.untested,
+      ({ tool }) => tool,
+    ),
+  };
+  return compact({
+    version: first.results.version,
+    metadata: first.results.metadata,
+    summary: { total_tests: tests.length, ...counts, pass_rate: percentage(counts.pass, tests.length), tool_coverage },
+    phases,
+    tools: runs.every((run) => run.tools)
+      ? all(
+          (run) => run.tools,
+          ({ name }) => name,
+        )
+      : undefined,
+    resources: all(
+      (run) => run.resources,
+      ({ uri }) => uri,
+    ),
+    resource_templates: all(
+      (run) => run.resource_templates,
+      ({ uri_template }) => uri_template,
+    ),
+    prompts: all(
+      (run) => run.prompts,
+      ({ name }) => name,
+    ),
+  });
+}
