@@ -1,10 +1,15 @@
-import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { execFile, spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { inProject, NOTES_SERVER, workspace } from './support/cli.js';
+import { parse } from 'yaml';
+import { BIN, inProject, NOTES_SERVER, workspace } from './support/cli.js';
+import { startGitHub } from './support/github.js';
 import { DUMMY_KEY, messagesApi, obeys, says } from './support/messages-api.js';
+import { describeWith, programPath } from './support/programs.js';
 
 const PLAN = inProject('examples/notes-plan.yaml');
+const WORKFLOW = inProject('examples/github-workflow.yml');
 const THE_BUG = '{ ...updated, title: old.title }';
 
 /** A copy of the examples, whose server saves `saved` where the deliberate bug is. */
@@ -16,6 +21,11 @@ function copyThatSaves(saved) {
   expect(server).toContain(THE_BUG);
   space.write('examples/notes-server.js', server.replace(THE_BUG, saved));
   return space;
+}
+
+/** What GitHub Actions gives a step, pointed at the stand-in. */
+function actionsEnvironment({ url, repo, tokens }) {
+  return { GITHUB_API_URL: url, GITHUB_REPOSITORY: repo, GITHUB_TOKEN: tokens.bot };
 }
 
 describe('start.js', () => {
@@ -96,6 +106,90 @@ describe('custom-tracker.js', () => {
     }
     expect(list()).toEqual(['tickets.json']);
   });
+});
+
+describe('notes.test.js', () => {
+  it.each([
+    [THE_BUG, 1, /P01-004.*Unmet: response.title equals.*1 failed \| 5 passed/s],
+    ['updated', 0, /Tests +6 passed/],
+  ])('gives Vitest a test for each of the plan, when the server saves %s', async (saved, exit, summary) => {
+    const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--root', 'examples'];
+    const { code, stdout, stderr } = await copyThatSaves(saved).node(vitest, { NO_COLOR: '1' });
+    expect(stderr + stdout).toMatch(summary);
+    expect(code).toBe(exit);
+  });
+});
+
+describe('nightly-bot.js', () => {
+  it('files the bug, files nothing on the second night, and closes the issue once it is fixed', async () => {
+    const github = await startGitHub();
+    const { node, read, write } = copyThatSaves(THE_BUG);
+    const night = () => node(['examples/nightly-bot.js'], actionsEnvironment(github));
+    const issue = `${github.url}/${github.repo}/issues/1`;
+
+    expect(await night()).toEqual({ code: 0, stderr: '', stdout: `created ${issue}\nFAIL\n` });
+    github.requests.length = 0;
+    expect(await night()).toEqual({ code: 0, stderr: '', stdout: `unchanged ${issue}\nFAIL\n` });
+    expect(github.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
+
+    write('examples/notes-server.js', read('examples/notes-server.js').replace(THE_BUG, 'updated'));
+    expect(await night()).toEqual({ code: 0, stderr: '', stdout: `fixed ${issue}\nPASS\n` });
+    expect(github.issues).toMatchObject([{ state: 'closed', labels: expect.arrayContaining(['bug', 'uat']) }]);
+  });
+
+  it('exits 1 when its token is refused, and 2 when it has none', async () => {
+    const env = actionsEnvironment(await startGitHub());
+    const night = (GITHUB_TOKEN) => workspace().node([inProject('examples/nightly-bot.js')], { ...env, GITHUB_TOKEN });
+    expect(await night('dummy-expired-token')).toMatchObject({ code: 1, stderr: expect.stringContaining('token') });
+    expect(await night('')).toMatchObject({ code: 2, stderr: expect.stringContaining('GITHUB_TOKEN') });
+  });
+});
+
+describeWith('chromium', 'ui.js', () => {
+  it('signs in to the example app', async () => {
+    const env = { UAT_BROWSER_PATH: programPath('chromium') };
+    const outcome = await workspace().node([inProject('examples/ui.js')], env);
+    expect(outcome).toEqual({ code: 0, stderr: '', stdout: expect.stringContaining('4 tests passed') });
+  });
+});
+
+describeWith('actionlint', 'github-workflow.yml, linted', () => {
+  it('has no problem', () => {
+    const outcome = spawnSync(programPath('actionlint'), [WORKFLOW], { encoding: 'utf8' });
+    expect(outcome).toMatchObject({ status: 0, stdout: '', stderr: '' });
+  });
+});
+
+describe('github-workflow.yml', () => {
+  it.each([
+    ['gate', 0],
+    ['issues', 1],
+  ])('fails the %s job on the bug, with JUnit, a summary and %i issues', async (job, issues) => {
+    const github = await startGitHub();
+    const { cwd, read, write } = workspace();
+    write('package.json', { type: 'module' });
+    write('server.js', `import ${JSON.stringify(new URL('../examples/notes-server.js', import.meta.url))};`);
+    cpSync(PLAN, join(cwd, 'uat/plan.yaml'));
+    mkdirSync(join(cwd, 'node_modules/.bin'), { recursive: true });
+    symlinkSync(BIN, join(cwd, 'node_modules/.bin/mcp-uat'));
+
+    const { PATH } = process.env;
+    const env = { ...actionsEnvironment(github), PATH, GITHUB_STEP_SUMMARY: 'summary.md', npm_config_offline: 'true' };
+    const { steps } = parse(readFileSync(WORKFLOW, 'utf8')).jobs[job];
+    const codes = [];
+    for (const { run } of steps.filter(({ run }) => run && run !== 'npm ci')) {
+      codes.push(await new Promise((resolve) => execFile('bash', ['-ec', run], { cwd, env }).on('close', resolve)));
+    }
+    expect(codes).toEqual([1, 0]);
+    expect(read('junit.xml')).toMatch(/^<\?xml .*P01-004.*<failure/s);
+    expect(read('summary.md')).toMatch(/FAIL.*P01-004/s);
+    expect(github.issues).toHaveLength(issues);
+  });
+});
+
+it('lists every example in docs/examples.md', () => {
+  const page = readFileSync(inProject('docs/examples.md'), 'utf8');
+  expect(readdirSync(inProject('examples')).filter((file) => !page.includes(`(../examples/${file})`))).toEqual([]);
 });
 
 describe('notes-plan.yaml', () => {

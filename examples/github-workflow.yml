@@ -1,0 +1,69 @@
+# Copy this to .github/workflows/uat.yml in your server's repository. It expects mcp-uat among your devDependencies,
+# a plan in uat/plan.yaml, and `node server.js` to start the server.
+name: Acceptance tests
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 3 * * *"
+
+permissions: {}
+
+jobs:
+  # A pull request's code gets no token that can write, and its run says nothing about the issues of main.
+  gate:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    steps:
+      - &checkout
+        uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - &node
+        uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm ci
+      - name: Run the plan
+        run: >
+          npx --no -- mcp-uat run uat/plan.yaml --out uat-run --format junit --no-issues
+          -- node server.js > junit.xml
+      - &summary
+        name: Write the step summary
+        if: ${{ !cancelled() && hashFiles('uat-run/report.md') != '' }}
+        run: cat uat-run/report.md >> "$GITHUB_STEP_SUMMARY"
+      - &upload
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v5
+        with:
+          name: uat-run
+          path: |
+            uat-run
+            junit.xml
+
+  issues:
+    if: github.event_name != 'pull_request' && github.ref == 'refs/heads/main'
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    # Two runs at once could both file a new failure.
+    concurrency: uat-issues
+    permissions:
+      contents: read
+      issues: write
+    steps:
+      - *checkout
+      - *node
+      - run: npm ci
+      - name: Run the plan, and file and close issues
+        run: >
+          npx --no -- mcp-uat run uat/plan.yaml --out uat-run --format junit --tracker github --close-fixed
+          -- node server.js > junit.xml
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+      - *summary
+      - *upload
