@@ -12,3 +12,4 @@ try {
   process.exit(1); // The compiler has already said why.
 }
 chmodSync('dist/cli/bin.js', 0o755);
+await import('./compile-schemas.js');

@@ -21,7 +21,7 @@ describeWith('chromium', 'a UI plan', () => {
     const { recording_id } = await record(toolkit, app.url, makeClaim, { save_path: 'claim.json' });
     await uat(['plan', '--from-recording', 'claim.json', '-o', 'plan.yaml']);
     expect(await toolkit.call('recording_to_plan', { recording_id })).toEqual({
-      plan: read('plan.yaml'),
+      plan: read('plan.yaml').replace(/^#.*\n/, ''),
       secrets: ['PASSWORD'],
     });
     const run = (...flags) => uat(['run', 'plan.yaml', '--secret', 'PASSWORD', '--out', 'out', ...flags], env);

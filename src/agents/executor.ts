@@ -4,7 +4,6 @@ import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { messageOf, UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
 import { checkChoice, checkWholeNumber } from '../core/options.js';
-import type { Redactor } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
 import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
@@ -15,8 +14,8 @@ import type { Tool, ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
 import { scriptedAsks, testsIn, toolsOf } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
-import type { JournalWriter } from '../results/journal.js';
 import type { LiveTool, RunResults } from '../results/types.js';
+import { Bodies } from '../run/bodies.js';
 import { ClaudeDriver } from '../run/claude-driver.js';
 import { directDriver } from '../run/driver.js';
 import { guideFrom } from '../run/guidance.js';
@@ -72,7 +71,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
   async #carryOut(run: Run): Promise<RunResults> {
     const { plan, server, phases, state, history, redactor, signal } = run;
     const { timeoutMs, cleanupTimeoutMs = 300_000, maxRestarts = 5, dryRun } = run.options;
-    const recorder = this.#recorder(run.id, redactor, run.journal);
+    const recorder = this.#recorder(run);
     recorder.replay(run.folder?.journal?.events ?? []);
     if (history.complete) return recorder.results();
 
@@ -123,7 +122,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     return new Lifecycle(this.#options, { ...context, emit, warn, results: () => recorder.results() });
   }
 
-  #recorder(runId: string, redactor: Redactor, journal: JournalWriter | undefined): Recorder {
+  #recorder({ id, redactor, journal, folder }: Run): Recorder {
     let warned = false;
     const onListenerError = (thrown: unknown) => {
       if (warned) return;
@@ -132,11 +131,14 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
         recorder.warn({ code: 'listener_failed', message: `An event listener threw: ${messageOf(thrown)}` }),
       );
     };
-    const recorder = new Recorder(runId, redactor, (event) => {
-      journal?.append(event);
+    const passOn = (event: RunEvent) => {
+      const isHeard = this.listenerCount(event.type) + this.listenerCount('event') > 0;
+      const line = journal || isHeard ? JSON.stringify(event) : '';
+      journal?.append(line);
       // Listeners get a copy, so that none can change a result or a variable.
-      if (this.eventNames().length > 0) announce(this, structuredClone(event), onListenerError);
-    });
+      if (isHeard) announce<RunEvent>(this, JSON.parse(line), onListenerError);
+    };
+    const recorder = new Recorder(id, redactor, passOn, journal && folder && new Bodies(folder.path));
     return recorder;
   }
 }

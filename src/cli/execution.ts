@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { type CleanUpOptions, Executor, type RunOptions } from '../agents/executor.js';
 import { type Report, Reporter, type ReportOptions } from '../agents/reporter.js';
 import type { Model } from '../claude/model.js';
+import { vouchedFor } from '../core/checkers.js';
 import { unwritable, writeAtomically } from '../core/files.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
+import { rendererOf } from '../report/renderers.js';
 import { requireJournal } from '../results/journal.js';
 import { saveResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
@@ -49,7 +51,7 @@ export async function execute(
   const { format = 'table', template } = flags;
   const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template };
   return onStage(invocation, async (stage, options) => {
-    executor.on('event', stage.progress.onRunEvent);
+    for (const type of stage.progress.runEvents) executor.on(type, stage.progress.onRunEvent);
     const results = await executor.run(await getPlan(stage), stage.server, { ...subset, ...options });
     const report = await conclude(results, { ...stage, ...reporting }, async (report) => {
       io.stdout.write(await report.render(format, { ...screenOf(io.stdout, io.env), template }));
@@ -80,7 +82,8 @@ export async function onStage(
     try {
       // A folder of our own is made only once the server is up.
       if (out) folder = await take(directory, resume, progress);
-      server = await connect(target, { signal, timeoutMs: startTimeoutFrom(flags), secrets: Object.values(secrets) });
+      const how = { signal, timeoutMs: startTimeoutFrom(flags), secrets: Object.values(secrets) };
+      server = await (invocation.headStart?.take(signal) ?? connect(target, how));
       folder ??= await take(directory, resume, progress);
       const options = { variables, secrets, timeoutMs, dryRun, resume, scope, signal, directory: folder };
       return await work({ server, directory, progress, signal }, options);
@@ -101,9 +104,10 @@ export async function conclude(
   print: (report: Report) => Promise<void> | void,
 ): Promise<Report> {
   progress.clear();
-  await server.close();
-  // How the server ends is known only after the run.
+  // The renderers load while the server ends. How it ends is known only after the run.
+  await Promise.all([server.close(), ...(['table', 'markdown', 'html'] as const).map(rendererOf)]);
   results.warnings?.push(...server.notices().filter(({ code }) => code === 'no_exit'));
+  vouchedFor.add(results);
   let report = await new Reporter().report(results, options);
   try {
     await saveResults(results, join(directory, OUTPUTS.results));

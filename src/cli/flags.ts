@@ -9,7 +9,9 @@ export interface Flags {
   url?: string;
   header?: string[];
   config?: string;
-  server?: string;
+  server?: string[];
+  concurrency?: number;
+  merge?: boolean;
   timeout?: number;
   executionMode?: ExecutionMode;
   allowWrites?: boolean;
@@ -19,7 +21,7 @@ export interface Flags {
   seed?: number;
   explore?: boolean;
   maxCalls?: number;
-  settings?: string;
+  settings?: string | false;
   update?: string | boolean;
   fromRecording?: string;
   out?: string;
@@ -55,9 +57,10 @@ export interface Flags {
 }
 
 type Kind = 'repeated' | 'amount' | 'percentage' | { from: number } | readonly string[];
+export type Flag = [usage: string, help: string, kind?: Kind];
 interface Group {
   title: string;
-  flags: [usage: string, help: string, kind?: Kind][];
+  flags: Flag[];
 }
 
 const FORMAT = '--format <format>';
@@ -71,7 +74,7 @@ export const FLAGS = {
       ['--url <url>', 'reach the server over HTTP instead of starting it'],
       ['--header <header>', 'an HTTP header, as "Name: value"', 'repeated'],
       ['--config <file>', 'take the server from .mcp.json or a file like it'],
-      ['--server <name>', 'which server of --config'],
+      ['--server <name>', 'which server of --config; test and run take all by default', 'repeated'],
       ['--timeout <ms>', 'how long to wait for each reply (default: 30000)', { from: 1 }],
     ],
   },
@@ -93,7 +96,6 @@ export const FLAGS = {
       ['--value <PARAMETER=VALUE>', 'a value that cannot be guessed; also TOOL.PARAMETER=VALUE', 'repeated'],
       ['--seed <number>', 'the same seed gives the same tests', { from: 0 }],
       ['--no-explore', 'plan from the tool list alone, calling no tool'],
-      ['--settings <file>', 'read these options from a file (default: uat.config.yaml)'],
       ['--max-calls <number>', 'the most calls to make while exploring', { from: 0 }],
     ],
   },
@@ -167,6 +169,7 @@ export const FLAGS = {
     flags: [
       [FORMAT, 'by default the ending of --output decides, else table', REPORT_FORMATS],
       ['-o, --output <file>', 'where to save the report (default: stdout)'],
+      ['--merge', 'merge all the runs in a folder, in place of taking the newest'],
     ],
   },
   toolkit: {
@@ -175,6 +178,17 @@ export const FLAGS = {
       ['--root <dir>', 'read and write files only under this folder (default: the current one)'],
       ['--browser-path <file>', 'the Chromium or Chrome to use (or set UAT_BROWSER_PATH)'],
       ['--idle-timeout <ms>', 'close a browser that is not used for this long (default: 300000)', { from: 1 }],
+    ],
+  },
+  fleet: {
+    title: 'The server',
+    flags: [['--concurrency <number>', 'how many servers of --config to test at once (default: 4)', { from: 1 }]],
+  },
+  settings: {
+    title: 'Settings',
+    flags: [
+      ['--settings <file>', 'read options from this file (default: uat.config.yaml)'],
+      ['--no-settings', 'read no settings file'],
     ],
   },
   judging: {

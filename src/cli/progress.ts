@@ -6,10 +6,14 @@ import { spending } from '../report/wording.js';
 import type { RunEvent } from '../results/events.js';
 import { type Io, screenOf } from './io.js';
 
+const BATCH_MS = 50;
+
 /** Progress on stderr. A terminal gets one line that updates, plus what did not pass; a log gets a line a test. */
 export class Progress {
   readonly #stream: Io['stderr'];
   readonly #screen: ReturnType<typeof screenOf>;
+  readonly #waiting: string[] = [];
+  #timer: NodeJS.Timeout | undefined;
   #statusShown = false;
   #done = 0;
   #total = 0;
@@ -27,6 +31,20 @@ export class Progress {
     else if (event.type === 'plan:usage') this.line(`Planning with Claude: ${spending(event.usage)}`);
     else this.line(`Planned ${count(event.test_count, 'test')}, after ${count(event.calls, 'exploring call')}`);
   };
+
+  /** What `onRunEvent` needs to hear. Each event that is heard costs a copy. */
+  get runEvents(): RunEvent['type'][] {
+    const always = [
+      'run:start',
+      'run:resume',
+      'phase:start',
+      'test:end',
+      'server:restart',
+      'warning',
+      'run:end',
+    ] as const;
+    return [...always, ...(this.#screen.live ? ['test:start' as const] : [])];
+  }
 
   readonly onRunEvent = (event: RunEvent): void => {
     const { live, color } = this.#screen;
@@ -53,7 +71,7 @@ export class Progress {
       case 'test:end': {
         const { id, tool, parameters, status } = event.result;
         if (this.#dryRun) this.line(`  ${id}  ${oneLine(`${tool} ${stringifyJson(parameters ?? {})}`, 400)}`);
-        else if (!live || status === 'fail' || status === 'error') this.line(testLine(event.result, this.#screen));
+        else if (!live || status === 'fail' || status === 'error') this.#soon(testLine(event.result, this.#screen));
         break;
       }
       case 'server:restart':
@@ -74,9 +92,18 @@ export class Progress {
     this.#stream.write(`${text}\n`);
   }
 
+  /** Writes what is waiting, and removes the status. */
   clear(): void {
+    const waiting = this.#waiting.splice(0).join('');
+    clearTimeout(this.#timer);
     if (this.#statusShown) this.#stream.write('\r\u001b[K');
     this.#statusShown = false;
+    if (waiting) this.#stream.write(waiting);
+  }
+
+  /** A write for each of thousands of tests would take longer than the tests. */
+  #soon(text: string): void {
+    if (this.#waiting.push(`${text}\n`) === 1) this.#timer = setTimeout(() => this.clear(), BATCH_MS);
   }
 
   #status(text: string): void {

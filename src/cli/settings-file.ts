@@ -1,74 +1,97 @@
-import { existsSync } from 'node:fs';
-import { Ajv } from 'ajv';
-import type { PlanOptions } from '../agents/planner.js';
-import { conform, type FormatSchema, schemaProblem } from '../core/conform.js';
+import { checkerOf } from '../core/checkers.js';
+import { conform, schemaProblem } from '../core/conform.js';
+import { readDocument } from '../core/document.js';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
-import { compact, field, isObject, type Json } from '../core/json.js';
+import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
+import { asArgument } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { formatProblem, type Problem } from '../core/problems.js';
-import { EXECUTION_MODES } from '../plan/types.js';
+import type { CommandEntry } from './commands.js';
+import type { Flags } from './flags.js';
+import { type Io, usageError } from './io.js';
+import type { Invocation } from './program.js';
+import { SETTINGS_CHECK, SETTINGS_SCHEMA, sectionOf, settingsOf } from './settings-schema.js';
 
-const DEFAULT_FILE = 'uat.config.yaml';
+/** A flag that chooses something also sets aside what the file says about its own choice. */
+const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, keys: string[]][] = [
+  [
+    ({ server, flags }) => server.length > 0 || flags.url || flags.config,
+    ['command', 'url', 'config', 'server', 'env', 'headers'],
+  ],
+  [
+    ({ flags }, file) => flags.issues === false || (flags.tracker && flags.tracker !== file.tracker),
+    ['tracker', 'repo', 'tracker_url'],
+  ],
+  [({ flags }) => flags.tracker, ['issues']],
+  [
+    ({ flags }, file) => ![flags, file].some(({ claude, model, driver }) => claude || model || driver === 'claude'),
+    ['budget', 'requirements'],
+  ],
+];
+/** These lists choose, so a flag replaces them. It adds to the others. */
+const CHOICES: (keyof Flags)[] = ['only', 'server'];
 
-const names: FormatSchema = { type: 'array', items: { type: 'string' }, description: 'A list of tool names.' };
-const SCHEMA: FormatSchema = {
-  type: 'object',
-  properties: {
-    execution_mode: { type: 'string', enum: EXECUTION_MODES },
-    allow_writes: { type: 'boolean' },
-    include: names,
-    exclude: names,
-    values: { type: 'object', description: 'Values by PARAMETER or TOOL.PARAMETER.' },
-    seed: { type: 'integer', minimum: 0 },
-    explore: { type: 'boolean' },
-    max_calls: { type: 'integer', minimum: 0 },
-  },
-};
+/** The invocation with a settings file beneath its flags. */
+export async function withSettings(given: Invocation, command: CommandEntry, file: string): Promise<Invocation> {
+  const all = await readSettings(file);
+  const section = field(all, sectionOf(command.name));
+  const settings = { ...all, ...(isObject(section) && section) };
+  for (const [applies, keys] of OVERRULED) if (applies(given, settings)) for (const key of keys) delete settings[key];
 
-/** The planning options in a settings file. With no `file`, they come from `uat.config.yaml` if there is one. */
-export async function readSettings(file = existsSync(DEFAULT_FILE) ? DEFAULT_FILE : undefined): Promise<PlanOptions> {
-  if (file === undefined) return {};
-  const { readDocument } = await import('../core/document.js');
+  const flags: Record<string, unknown> = { ...given.flags };
+  for (const { key, flag } of settingsOf(command.flags)) {
+    const value = isObject(settings[key]) ? pairsOf(key, settings[key], given.io) : settings[key];
+    const own = flags[flag];
+    // The flags have `true` for a `--no-` option that was not given.
+    if (own === undefined || (own === true && (flag === 'issues' || flag === 'explore'))) flags[flag] = value ?? own;
+    else if (Array.isArray(own) && Array.isArray(value) && !CHOICES.includes(flag)) flags[flag] = [...value, ...own];
+  }
+  const words =
+    command.flags.includes('server') && Array.isArray(settings.command) ? settings.command.map(String) : given.server;
+  const serverFromSettings = ['command', 'url', 'config'].some((key) => settings[key] !== undefined);
+  return { ...given, flags: compact(flags) as Flags, server: words, serverFromSettings };
+}
+
+async function readSettings(file: string): Promise<JsonObject> {
   const document = readDocument(await readText(file, 'settings file', limits.planBytes), file);
-  const problems: Problem[] = [...document.problems, ...emptyValues(document.value as Json)];
-  const settings = conform(document.value ?? {}, SCHEMA, problems);
-  const check = new Ajv({ allErrors: true, verbose: true }).compile(SCHEMA);
+  const problems: Problem[] = [...document.problems, ...emptyValues(document.value ?? null, [])];
+  const settings = conform(document.value ?? {}, SETTINGS_SCHEMA, problems);
+  const check = checkerOf(SETTINGS_CHECK);
   if (!check(settings))
     problems.push(
       ...(check.errors ?? []).map((error) => schemaProblem(error, (path) => (path.length > 0 ? '' : 'The file'))),
     );
+  if (problems.length === 0) return settings as JsonObject;
   // An ignored `exclude` would let the planner call what the user meant to protect, so every doubt is an error here.
-  if (problems.length > 0) {
-    const shown = problems.map((problem) => formatProblem({ ...document.place(problem), severity: 'error' }));
-    throw new UatError('INVALID_CONFIG', shown.join('\n\n'), { suggestion: `Mend ${file}.` });
-  }
-  const { execution_mode, allow_writes, max_calls, include, exclude, values, seed, explore } = settings as Record<
-    string,
-    never
-  >;
-  return compact({
-    executionMode: execution_mode,
-    allowWrites: allow_writes,
-    maxCalls: max_calls,
-    include,
-    exclude,
-    values,
-    seed,
-    explore,
-  });
+  const shown = problems.map((problem) => formatProblem({ ...document.place(problem), severity: 'error' }));
+  throw new UatError('INVALID_CONFIG', shown.join('\n\n'), { suggestion: `Mend ${file}.` });
+}
+
+/** A mapping as the flags give it. A token belongs in the environment, so the server's settings may refer to that. */
+function pairsOf(key: string, mapping: JsonObject, { env }: Io): string[] {
+  const filled = (text: string) =>
+    text.replace(/\$\{(\w+)\}/g, (_, name: string) => {
+      if (env[name] !== undefined) return env[name];
+      throw usageError(
+        `The settings' ${key} need ${name}, and that environment variable is not set.`,
+        `Set ${name}, then run again.`,
+      );
+    });
+  const isForServer = key === 'env' || key === 'headers';
+  return Object.entries(mapping).map(
+    ([name, value]) => `${name}=${isForServer ? filled(String(value)) : asArgument(value)}`,
+  );
 }
 
 /** YAML reads a key with nothing after it as null, which would reach the server as the text "null". */
-function emptyValues(settings: Json): Problem[] {
-  const values = field(settings, 'values');
-  return Object.entries(isObject(values) ? values : {})
-    .filter(([, value]) => value === null)
-    .map(([name]) => ({
-      severity: 'error',
-      code: 'empty_value',
-      message: `${name} has no value.`,
-      suggestion: 'Give it one, or "" for empty text.',
-      path: ['values', name],
-    }));
+function emptyValues(settings: Json, path: string[]): Problem[] {
+  return Object.entries(isObject(settings) ? settings : {}).flatMap(([name, value]): Problem[] => {
+    if (!['values', 'variables'].includes(path.at(-1) ?? ''))
+      return path.length < 2 ? emptyValues(value, [...path, name]) : [];
+    const [message, suggestion] = [`${name} has no value.`, 'Give it one, or "" for empty text.'];
+    return value === null
+      ? [{ severity: 'error', code: 'empty_value', message, suggestion, path: [...path, name] }]
+      : [];
+  });
 }

@@ -7,13 +7,11 @@ import { stringifyJson, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
-import { readServerConfig } from '../mcp/config.js';
 import type { ServerTarget } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
 import type { Flags } from './flags.js';
 import { usageError } from './io.js';
 import type { Invocation } from './program.js';
-import { readSettings } from './settings-file.js';
 
 const BROWSER_VARIABLES = [
   'UAT_BROWSER_PATH',
@@ -44,9 +42,13 @@ export async function targetFrom({ flags, server, io }: Invocation): Promise<Ser
     );
   }
   if (flags.server && !flags.config) throw usageError('--server names a server of --config.', 'Add --config <file>.');
+  if ((flags.server?.length ?? 0) > 1) throw usageError('This command takes one server.', 'Give --server once.');
   if (command !== undefined) checkCommand(command, args);
   const target = flags.config
-    ? await readServerConfig(flags.config, { server: flags.server, env: io.env })
+    ? await (await import('../mcp/config.js')).readServerConfig(flags.config, {
+        server: flags.server?.[0],
+        env: io.env,
+      })
     : command !== undefined
       ? { command, args }
       : { url: flags.url ?? '' };
@@ -60,11 +62,17 @@ export async function targetFrom({ flags, server, io }: Invocation): Promise<Ser
 
 /** A UI plan that is given no server runs on our own toolkit, in a process that a run can restart. */
 export function onToolkit(invocation: Invocation, plan: Plan): Invocation {
-  const { server, flags, io } = invocation;
-  if (plan.metadata.mode !== 'ui' || server.length > 0 || flags.url || flags.config) return invocation;
-  const env = [...BROWSER_VARIABLES.filter((name) => io.env[name]), ...(flags.env ?? [])];
+  const { server, flags, io, serverFromSettings } = invocation;
+  const hasServer = !serverFromSettings && (server.length > 0 || flags.url || flags.config);
+  if (plan.metadata.mode !== 'ui' || hasServer) return invocation;
+  const env = [...BROWSER_VARIABLES.filter((name) => io.env[name]), ...(serverFromSettings ? [] : (flags.env ?? []))];
+  const noServer = { url: undefined, config: undefined, server: undefined, header: undefined };
   const bin = fileURLToPath(new URL('bin.js', import.meta.url));
-  return { ...invocation, server: [process.execPath, bin, 'toolkit'], flags: Object.assign(flags, { env }) };
+  return {
+    ...invocation,
+    server: [process.execPath, bin, 'toolkit', '--no-settings'],
+    flags: Object.assign(flags, noServer, { env }),
+  };
 }
 
 /** No shell reads the command, so two habits of the shell would otherwise end in "there is no such command". */
@@ -82,19 +90,16 @@ export function startTimeoutFrom({ timeout }: Flags): number | undefined {
   return timeout && Math.max(timeout, 10_000);
 }
 
-/** The planning options: those of the settings file, with the flags on top. */
 export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptions> {
   const { flags } = invocation;
   const { executionMode, allowWrites, seed, maxCalls, timeout: timeoutMs } = flags;
   const names = (lists: string[] = []) => lists.flatMap((list) => list.split(',')).map((name) => name.trim());
-  const file = await readSettings(flags.settings);
   return {
-    ...file,
     ...compact({ executionMode, allowWrites, seed, maxCalls, timeoutMs }),
-    include: [...(file.include ?? []), ...names(flags.include)],
-    exclude: [...(file.exclude ?? []), ...names(flags.exclude)],
-    values: { ...file.values, ...typed(pairs(flags.value, '--value', 'PARAMETER=VALUE')) },
-    explore: flags.explore !== false && file.explore !== false && !flags.dryRun,
+    include: names(flags.include),
+    exclude: names(flags.exclude),
+    values: typed(pairs(flags.value, '--value', 'PARAMETER=VALUE')),
+    explore: flags.explore !== false && !flags.dryRun,
     requirements: await Promise.all(
       (flags.requirements ?? []).map((path) => readText(path, 'requirements file', limits.planBytes)),
     ),

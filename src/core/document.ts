@@ -84,7 +84,7 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
   let document: Document | undefined;
   let value: Json | undefined;
   try {
-    document = parseBounded(source, lines);
+    document = withoutEnvironment(() => parseBounded(source, lines));
     // An unknown tag is only a warning to the parser, which then drops it: `!important` would become "".
     const tags = document?.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED') ?? [];
     const errors = [...(document?.errors ?? []), ...tags];
@@ -130,6 +130,17 @@ function parseBounded(source: string, lines: LineCounter): Document | undefined 
       new YAMLParseError([second.range[0], second.range[1]], 'MULTIPLE_DOCS', 'A second document starts here'),
     );
   return first;
+}
+
+/** The parser looks up a debugging variable for every token, which takes a fifth of its time. */
+function withoutEnvironment<T>(parse: () => T): T {
+  const { env } = process;
+  process.env = {};
+  try {
+    return parse();
+  } finally {
+    process.env = env;
+  }
 }
 
 function isJson(text: string, file = ''): boolean {

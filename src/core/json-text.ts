@@ -26,6 +26,11 @@ export function asText(value: Json): string {
   return typeof value === 'string' ? value : stringifyJson(value);
 }
 
+/** A value for `--var` or `--value`. They read JSON where they can, so text that looks like JSON needs its quotes. */
+export function asArgument(value: Json): string {
+  return typeof value === 'string' && tryParseJson(value) === undefined ? value : stringifyJson(value);
+}
+
 /** A value for a message: as JSON, cut to a readable length. */
 export function preview(value: Json, length = 200): string {
   return shorten(stringifyJson(typeof value === 'string' ? value.slice(0, length + 1) : value), length);

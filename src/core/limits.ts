@@ -15,6 +15,9 @@ export const limits = {
   regexMs: 1000,
   toolPages: 10_000,
   stderrChars: 4000,
+  /** A run with a folder keeps this much of its large calls and replies in the results. Later ones go to files. */
+  keptBodyChars: 8 * MiB,
+  smallBodyChars: 2000,
   /** The base64 of one test's images that the results keep. */
   imageChars: 4 * MiB,
   subschemas: 50_000,

@@ -21,8 +21,20 @@ const SENTENCE = longest([
   map(after('either', joined(CLAUSE)), (clauses) => (clauses.joiner === 'or' ? joinClauses(clauses) : undefined)),
 ]);
 
+/** Checking a plan and running it read the same sentences, and most plans repeat them. */
+const known = new Map<string, Criterion | undefined>();
+const MOST_KNOWN = 20_000;
+
 /** Reads a pass criterion as a whole. Undefined means that no rule decides it. */
 export function parseCriterion(sentence: string): Criterion | undefined {
+  if (known.has(sentence)) return known.get(sentence);
+  const criterion = parse(sentence);
+  if (known.size >= MOST_KNOWN) known.clear();
+  if (sentence.length <= 1000) known.set(sentence, criterion);
+  return criterion;
+}
+
+function parse(sentence: string): Criterion | undefined {
   const tokens = sentence.length <= limits.criterionLength ? tokenize(sentence) : undefined;
   const read = tokens && SENTENCE(tokens, 0);
   if (!tokens || read?.end !== tokens.length) return undefined;

@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from 'node:path';
 import type { Json } from '../core/json.js';
-import { asText, stringifyJson, tryParseJson } from '../core/json-text.js';
+import { asArgument, asText } from '../core/json-text.js';
 import { code, fenced } from '../core/markdown.js';
 import { REDACTED } from '../core/redaction.js';
 import { shellWord } from '../core/text.js';
@@ -35,7 +35,7 @@ export function howToRerun(id: string, { server, scope, mode }: RunMetadata, rer
   // The command line supplies the toolkit itself.
   const { address, transport, env = [], headers = [] } = (mode === 'ui' ? undefined : server) ?? {};
   const flag = (name: string, values: string[]) => values.flatMap((value) => [name, value]);
-  const variables = Object.entries(rerun.variables).map(([name, value]) => `${name}=${typed(value)}`);
+  const variables = Object.entries(rerun.variables).map(([name, value]) => `${name}=${asArgument(value)}`);
   const words = [
     ...['mcp-uat', 'run', nearby(rerun.planFile ?? 'plan.yaml'), '--only', id],
     ...flag('--scope', scope ? [scope] : []),
@@ -50,11 +50,6 @@ export function howToRerun(id: string, { server, scope, mode }: RunMetadata, rer
   const first = rerun.planFile ? '' : ', once `savePlan` has put the plan in a file';
   const names = [...rerun.secrets, ...env].map(code).join(', ');
   return `This runs just that test, with its set-up and cleanup${first}${names && `, given ${names} in your environment`}:\n\n${fenced(words.map(shellWord).join(' ') + command, 'sh')}`;
-}
-
-/** `--var` reads JSON where it can, so text that looks like JSON needs its quotes. */
-function typed(value: Json): string {
-  return typeof value === 'string' && tryParseJson(value) === undefined ? value : stringifyJson(value);
 }
 
 /** A path that also holds in another checkout of the project, where there is one. */

@@ -27,13 +27,22 @@ const ROOTS_READ_MS = 500;
 /** The protocol has no sign that a server has applied its new roots. */
 const ROOTS_SETTLE_MS = 150;
 
+/** Requests are raw, so the SDK validates no schema, and need not set up its own Ajv. */
+const UNUSED_VALIDATOR = {
+  getValidator: () => () => ({
+    valid: false as const,
+    data: undefined,
+    errorMessage: 'Schemas are checked by mcp-uat.',
+  }),
+};
+
 let loadingTypes: Promise<typeof import('@modelcontextprotocol/sdk/types.js')> | undefined;
 const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));
 
 /** A new client for the revisions that start with `initialize`. */
 export async function classicPeer(host: Host): Promise<Peer> {
   const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
-  const client = new Client(CLIENT_INFO, { capabilities: host.capabilities });
+  const client = new Client(CLIENT_INFO, { capabilities: host.capabilities, jsonSchemaValidator: UNUSED_VALIDATOR });
   client.fallbackRequestHandler = async ({ method }) => host.answer(method);
   client.fallbackNotificationHandler = async ({ method }) => host.hear(method);
   return peerOf(client, host);

@@ -1,4 +1,4 @@
-import { Ajv, type ValidateFunction } from 'ajv';
+import { checkerOf } from '../core/checkers.js';
 import { asTyped, conform, schemaProblem } from '../core/conform.js';
 import { UatError } from '../core/errors.js';
 import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
@@ -10,7 +10,7 @@ import { count } from '../core/text.js';
 import { GOAL, withCounts } from './derive.js';
 import { flagsInto, RULES } from './lint-rules.js';
 import { lintVariables } from './lint-variables.js';
-import { planSchema } from './schema.js';
+import { PLAN_CHECK, planSchema } from './schema.js';
 import { PLAN_FORMAT_VERSION, type Plan } from './types.js';
 
 export interface Checked {
@@ -18,8 +18,6 @@ export interface Checked {
   plan?: Plan;
   problems: Problem[];
 }
-
-let validator: ValidateFunction | undefined;
 
 /** Finds every problem in a document at once. Variables are checked only when `supplied` says which are given. */
 export function checkPlan(document: unknown, supplied?: readonly string[]): Checked {
@@ -30,7 +28,7 @@ export function checkPlan(document: unknown, supplied?: readonly string[]): Chec
   if (refusal || !isObject(document)) return { problems };
 
   const value = conform(tidy(document), planSchema, problems) as JsonObject;
-  validator ??= new Ajv({ allErrors: true, verbose: true, validateSchema: false, meta: false }).compile(planSchema);
+  const validator = checkerOf(PLAN_CHECK);
   const broken = validator(value) ? [] : (validator.errors ?? []);
   const errors = broken.map((error) => schemaProblem(error, (path) => subjectAt(value, path)));
   const places = new Set<string>();

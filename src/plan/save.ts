@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
 import { readText, writeAtomically } from '../core/files.js';
@@ -18,7 +21,8 @@ export interface SaveOptions {
 /** Writes a plan, with fresh counts: as JSON if the name ends in `.json`, else as YAML, and never as `.md`. It makes the folder. */
 export async function savePlan(plan: Plan, file: string, { merge }: SaveOptions = {}): Promise<void> {
   const format = savedFormat(file);
-  const text = merge && format === 'yaml' ? await mergedText(plan, file) : await formatPlan(plan, format);
+  const text =
+    merge && format === 'yaml' ? await mergedText(plan, file) : await formatPlan(plan, format, dirname(file));
   await writeAtomically(file, text);
   planFiles.set(plan, file);
 }
@@ -51,8 +55,8 @@ async function mergedText(plan: Plan, file: string): Promise<string> {
   );
 }
 
-/** The text that `savePlan` writes. */
-export async function formatPlan(plan: Plan, format: 'yaml' | 'json' = 'yaml'): Promise<string> {
+/** The text that `savePlan` writes. YAML for a `directory` starts with a line that points editors at the schema. */
+export async function formatPlan(plan: Plan, format: 'yaml' | 'json' = 'yaml', directory?: string): Promise<string> {
   const { version, format_version: _, ...rest } = planOrThrow(checkPlan(plan));
   if (rest.metadata.test_count === 0) {
     // The format's counts start at 1, so other readers would refuse the file.
@@ -62,9 +66,21 @@ export async function formatPlan(plan: Plan, format: 'yaml' | 'json' = 'yaml'): 
   if (format === 'json') return `${stringifyJson(document, 2)}\n`;
   const { stringify } = await import('yaml');
   const { exactIntegers, WRITING } = await import('../core/document-edit.js');
-  const text = stringify(document, exactIntegers, WRITING);
+  const text = (directory === undefined ? '' : schemaLine(directory)) + stringify(document, exactIntegers, WRITING);
   return text.replace(
     /(?<!(?:phases|tests):)\n(?=(?:metadata|tool_inventory|phases|coverage_matrix|variables|untested|warnings):|(?: {2}| {6})- id: P\d)/g,
     '\n\n',
   );
+}
+
+/** The project's own copy of the package comes first, since that path also holds for whoever checks the plan out. */
+function schemaLine(directory: string): string {
+  const inPackage = 'dist/schemas/plan.schema.json';
+  const parts = resolve(directory).split(sep);
+  const installed = parts.map((_, i) =>
+    join(parts.slice(0, parts.length - i).join(sep) + sep, 'node_modules/mcp-uat', inPackage),
+  );
+  const schema =
+    installed.find((path) => existsSync(path)) ?? fileURLToPath(new URL(`../../${inPackage}`, import.meta.url));
+  return `# yaml-language-server: $schema=${encodeURI(relative(directory, schema).replaceAll(sep, '/'))}\n`;
 }

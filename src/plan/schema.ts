@@ -1,3 +1,4 @@
+import type { OwnSchema } from '../core/checkers.js';
 import type { FormatSchema } from '../core/conform.js';
 import { limits } from '../core/limits.js';
 import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES, type TestCase } from './types.js';
@@ -135,3 +136,22 @@ export const planSchema = record(['version', 'metadata', 'tool_inventory', 'phas
   untested: list(record(['tool', 'reason'], { tool: text(), reason: text(), fix: text(), blocked: flag() })),
   warnings: list(record(['code', 'message'], { code: text(), message: text(), tool: text(), test_id: text() })),
 });
+
+export const PLAN_CHECK: OwnSchema = { name: 'plan', schema: planSchema, options: { allErrors: true } };
+
+/** The schema of a plan as people write it, with the short forms that loading expands before it checks. */
+export function planSchemaForEditors(): object {
+  const poll = {
+    description: testFields.poll.description,
+    anyOf: [testFields.poll, { type: ['boolean', 'integer', 'string'] }],
+  };
+  const test = {
+    ...record(['id', 'name', 'pass_criteria'], { ...testFields, poll: poll as FormatSchema }),
+    anyOf: [{ required: ['tool', 'parameters'] }, { required: ['goal'] }],
+  };
+  const phases = list({
+    ...phase,
+    properties: { ...phase.properties, tests: list(test, "The phase's tests, in order.") },
+  });
+  return { ...planSchema, properties: { ...planSchema.properties, version: { enum: ['1.0', 1] }, phases } };
+}

@@ -88,10 +88,11 @@ export class JournalWriter {
     return this.#failure.signal;
   }
 
-  append(event: RunEvent): void {
+  /** Takes an event as JSON. */
+  append(line: string): void {
     if (this.failed.aborted) return;
     try {
-      appendFileSync(this.#descriptor, `${JSON.stringify(event)}\n`);
+      appendFileSync(this.#descriptor, `${line}\n`);
     } catch (cause) {
       this.#failure.abort(unwritable(this.#file, cause));
     }

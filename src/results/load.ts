@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
-import type { ErrorObject, ValidateFunction } from 'ajv';
+import type { ErrorObject } from 'ajv';
+import { checkerOf, vouchedFor } from '../core/checkers.js';
 import { asChoice, type FormatSchema } from '../core/conform.js';
 import { messageOf, UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
@@ -13,7 +14,7 @@ import { oneLine } from '../core/text.js';
 import { JOURNAL_FILE } from './journal.js';
 import { RESULTS_FILE as FILE, runFilesAt } from './locate.js';
 import { fromCutJson, fromJournal, lacksTests, markAsCut, withoutLastEntry } from './recover.js';
-import { RESULTS_SCHEMA } from './schema.js';
+import { RESULTS_CHECKS, RESULTS_SCHEMA } from './schema.js';
 import { RESULTS_FORMAT_VERSION, type RunResults } from './types.js';
 import { testsOf } from './verdict.js';
 
@@ -103,6 +104,7 @@ export async function parseResults(text: string, file: string): Promise<RunResul
 
 /** `value` as results. `name` starts the message of the `INVALID_RESULTS` error when it is something else. */
 export async function checkResults(value: unknown, name: string, { fillDefaults = false } = {}): Promise<RunResults> {
+  if (vouchedFor.has(value as object)) return value as RunResults;
   const version = field(value, 'format_version');
   if (value instanceof Promise) throw invalid(`${name} is a promise.`, 'Await it first.');
   if (typeof value === 'string' && !fillDefaults)
@@ -119,7 +121,7 @@ export async function checkResults(value: unknown, name: string, { fillDefaults 
   // A reply may nest as deeply as the limit allows, and the results hold it some levels down.
   if (nestsDeeperThan(value, 2 * limits.nesting))
     throw invalid(`${name} nests more than ${2 * limits.nesting} levels deep, or contains itself.`);
-  const validate = await validator(fillDefaults);
+  const validate = checkerOf<RunResults>(fillDefaults ? RESULTS_CHECKS.filling : RESULTS_CHECKS.plain);
   if (validate(value)) return value;
   throw invalid(`${name} does not hold valid results: ${validate.errors?.map(explain).join('; ')}.`);
 }
@@ -171,16 +173,6 @@ function tidy(value: Json, { type, enum: choices, items, properties = {} }: Form
     if (item !== undefined) value[key] = tidy(item, schema);
   }
   return value;
-}
-
-const validators = new Map<boolean, ValidateFunction<RunResults>>();
-
-async function validator(useDefaults: boolean): Promise<ValidateFunction<RunResults>> {
-  const { Ajv } = await import('ajv');
-  const options = { useDefaults, verbose: true, meta: false, validateSchema: false };
-  const validate = validators.get(useDefaults) ?? new Ajv(options).compile<RunResults>(RESULTS_SCHEMA);
-  validators.set(useDefaults, validate);
-  return validate;
 }
 
 function explain({ instancePath, keyword, params, message, data }: ErrorObject): string {

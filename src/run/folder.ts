@@ -5,6 +5,7 @@ import { lock } from '../core/lock.js';
 import { shellWord } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
 import { JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../results/journal.js';
+import { removeBodies } from './bodies.js';
 
 const UNFINISHED = 'unfinished';
 
@@ -38,6 +39,7 @@ async function makeWay(path: string): Promise<void> {
   const file = join(path, JOURNAL_FILE);
   const journal = await readJournal(path);
   try {
+    await removeBodies(path);
     if (journal && owesCleanup(journal)) {
       const aside = join(path, UNFINISHED, journal.start.at.replace(/\W/g, '-'));
       const { plan_file } = journal.header;

@@ -4,6 +4,7 @@ import type { Warning } from '../plan/types.js';
 import type { RunEvent, RunEventBody } from '../results/events.js';
 import { ResultsFold } from '../results/fold.js';
 import type { RunResults } from '../results/types.js';
+import type { Bodies } from './bodies.js';
 
 /** Fields that hold outside data, where a secret may be anywhere. */
 const DATA = new Set([
@@ -26,11 +27,13 @@ export class Recorder {
   readonly #runId: string;
   readonly #redactor: Redactor;
   readonly #listener: (event: RunEvent) => void;
+  readonly #bodies: Bodies | undefined;
   readonly #warned = new Set<string>();
   #fold: ResultsFold | undefined;
   #ended = false;
 
-  constructor(runId: string, redactor: Redactor, listener: (event: RunEvent) => void) {
+  constructor(runId: string, redactor: Redactor, listener: (event: RunEvent) => void, bodies?: Bodies) {
+    this.#bodies = bodies;
     this.#runId = runId;
     this.#redactor = redactor;
     this.#listener = listener;
@@ -42,6 +45,7 @@ export class Recorder {
     this.#ended = body.type === 'run:end';
     const clean = this.#redactor.active ? (this.#redact(body as unknown as Json) as unknown as RunEventBody) : body;
     const event = { ...clean, run_id: this.#runId, at: new Date().toISOString() } as RunEvent;
+    if (event.type === 'test:end' && this.#bodies) event.result = this.#bodies.lighten(event.result);
     this.#apply(event);
     this.#listener(event);
   };

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { vouchedFor } from '../core/checkers.js';
 import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
 import { compact, deepEqual } from '../core/json.js';
@@ -45,7 +46,7 @@ export interface Run extends Request {
 export async function withRun<T>(request: Request, work: (run: Run) => Promise<T>): Promise<T> {
   checkServer(request.server);
   checkRunOptions(request.options);
-  const plan = planOrThrow(checkPlan(request.plan));
+  const plan = vouchedFor.has(request.plan) ? request.plan : planOrThrow(checkPlan(request.plan));
   const { directory, resume } = request.options;
   const folder = typeof directory === 'string' ? await claimFolder(directory, resume) : directory;
   try {

@@ -42,7 +42,7 @@ export async function run(invocation: Invocation): Promise<number> {
     progress.line(oneLine(`Left out ${tool}: ${reason}${fix ? ` (${fix})` : ''}`, 500));
   }
   for (const { message } of plan.warnings ?? []) progress.line(oneLine(`Warning: ${message}`, 500));
-  if (output === undefined) io.stdout.write(await formatPlan(plan));
+  if (output === undefined) io.stdout.write(await formatPlan(plan, 'yaml', '.'));
   else {
     // Only YAML has comments and a layout to carry over.
     const kept = earlier && !isMarkdown(earlier) && savedFormat(earlier) === 'yaml' && format === 'yaml' && earlier;
@@ -59,6 +59,6 @@ async function convert(file: string, { flags, io }: Invocation): Promise<number>
   const { planFromRecording } = await import('../../toolkit/recording/to-plan.js');
   const plan = planFromRecording(await loadRecording(file));
   if (flags.output) await savePlan(plan, flags.output);
-  else io.stdout.write(await formatPlan(plan));
+  else io.stdout.write(await formatPlan(plan, 'yaml', '.'));
   return 0;
 }

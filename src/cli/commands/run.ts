@@ -1,3 +1,4 @@
+import { vouchedFor } from '../../core/checkers.js';
 import { formatProblem } from '../../core/problems.js';
 import { loadPlan } from '../../plan/load.js';
 import { selectPhases } from '../../plan/select.js';
@@ -22,6 +23,11 @@ export async function run(invocation: Invocation): Promise<number> {
   if (warnings > MOST_WARNINGS) io.stderr.write(`"mcp-uat lint" shows all ${warnings} warnings.\n\n`);
   const only = flags.only?.flatMap((list) => list.split(',')).map((id) => id.trim());
   const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom, only };
-  selectPhases(plan, subset); // Refuses an unknown phase or test before the server starts.
-  return execute(onToolkit(invocation, plan), async () => plan, subset);
+  selectPhases(plan, subset); // Refuses an unknown phase or test before any call.
+  vouchedFor.add(plan);
+  const staged = onToolkit(invocation, plan);
+  const fleet = staged.flags.config ? await import('../fleet.js') : undefined;
+  return (await fleet?.isFleet(staged)) && fleet
+    ? fleet.runOnFleet(staged, plan)
+    : execute(staged, async () => plan, subset);
 }

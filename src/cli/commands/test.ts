@@ -10,6 +10,8 @@ import { planOptionsFrom } from '../settings.js';
 const PLAN_FILE = 'plan.yaml';
 
 export async function run(invocation: Invocation): Promise<number> {
+  const fleet = invocation.flags.config ? await import('../fleet.js') : undefined;
+  if ((await fleet?.isFleet(invocation)) && fleet) return fleet.runOnFleet(invocation);
   if (invocation.flags.resume) return execute(invocation, ({ directory }) => loadPlan(join(directory, PLAN_FILE)));
   const model = modelFrom(invocation.flags);
   const options = await planOptionsFrom(invocation);

@@ -1,0 +1,92 @@
+import type { FLAGS } from './flags.js';
+import type { Invocation } from './program.js';
+
+export interface CommandEntry {
+  name: string;
+  argument?: string;
+  summary: string;
+  flags: (keyof typeof FLAGS)[];
+  example: string;
+  /** It can start its server before it loads. */
+  startsEarly?: boolean;
+  /** Each command loads only what it needs, so that `--help` is instant. */
+  load: () => Promise<{ run: (invocation: Invocation) => Promise<number> }>;
+}
+
+export const COMMANDS: CommandEntry[] = [
+  {
+    name: 'test',
+    summary: 'plan, run and report in one go',
+    flags: [
+      'server',
+      'planning',
+      'running',
+      'variables',
+      'claude',
+      'requirements',
+      'driver',
+      'tracker',
+      'issues',
+      'judging',
+      'fleet',
+    ],
+    startsEarly: true,
+    example: 'test --allow-writes -- node server.js',
+    load: () => import('./commands/test.js'),
+  },
+  {
+    name: 'plan',
+    summary: "write a plan from a server's tools",
+    flags: ['planFile', 'server', 'planning', 'variables', 'claude', 'requirements'],
+    example: 'plan -o plan.yaml --allow-writes -- node server.js',
+    load: () => import('./commands/plan.js'),
+  },
+  {
+    name: 'run',
+    argument: '<plan>',
+    summary: 'run a plan, file issues and report',
+    flags: ['server', 'subset', 'running', 'variables', 'claude', 'driver', 'tracker', 'issues', 'judging', 'fleet'],
+    startsEarly: true,
+    example: 'run plan.yaml --url http://127.0.0.1:3000/mcp',
+    load: () => import('./commands/run.js'),
+  },
+  {
+    name: 'cleanup',
+    argument: '<dir>',
+    summary: 'run the cleanup that a dead run still owes',
+    flags: ['server', 'variables'],
+    example: 'cleanup out -- node server.js',
+    load: () => import('./commands/cleanup.js'),
+  },
+  {
+    name: 'lint',
+    argument: '<plan>',
+    summary: 'check a plan without running it',
+    flags: ['variables'],
+    example: 'lint plan.yaml',
+    load: () => import('./commands/lint.js'),
+  },
+  {
+    name: 'report',
+    argument: '<results...>',
+    summary: 'report on a run or a folder of runs, or merge several',
+    flags: ['report', 'judging', 'claude'],
+    example: 'report .uat --format junit -o junit.xml',
+    load: () => import('./commands/report.js'),
+  },
+  {
+    name: 'issues sync',
+    argument: '[dir]',
+    summary: 'file the issues that were kept while the tracker was unavailable',
+    flags: ['tracker', 'sync'],
+    example: 'issues sync --tracker github --repo acme/shop',
+    load: () => import('./commands/issues.js'),
+  },
+  {
+    name: 'toolkit',
+    summary: 'serve MCP tools for testing web apps, over stdio',
+    flags: ['toolkit', 'claude'],
+    example: 'toolkit --root tests',
+    load: () => import('./commands/toolkit.js'),
+  },
+];
