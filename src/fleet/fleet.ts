@@ -5,6 +5,7 @@ import { isObject } from '../core/json.js';
 import { lock } from '../core/lock.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
 import { EXECUTION_MODES } from '../plan/types.js';
+import { loadResults } from '../results/load.js';
 import { RESULTS_FILE } from '../results/locate.js';
 import { mergeResults } from '../results/merge.js';
 import { saveResults } from '../results/save.js';
@@ -39,13 +40,17 @@ export async function runJobs(jobs: readonly Job[], options: FleetOptions): Prom
   const { directory, concurrency = DEFAULT_CONCURRENCY } = options;
   const { default: PQueue } = await import('p-queue');
   const save = (results: RunResults) => directory && saveResults(results, join(directory, RESULTS_FILE));
+  const since = options.resume ? await startOf(directory) : new Date().toISOString();
   const release = directory === undefined ? undefined : await lock(directory);
   try {
     // If this process is killed, neither an earlier verdict nor that of one server may stand for the fleet.
-    await save(mergeResults(jobs.map(({ name }) => notRun(name, { error: 'The fleet has not finished.' }))));
+    await save(
+      mergeResults(jobs.map(({ name }) => notRun(name, { started_at: since, error: 'The fleet has not finished.' }))),
+    );
     const runs = await new PQueue({ concurrency }).addAll(
       jobs.map(
-        (job) => () => runJob({ ...job, directory: directory && join(directory, folderName(job.name)) }, options),
+        (job) => () =>
+          runJob({ ...job, since, directory: directory && join(directory, folderName(job.name)) }, options),
       ),
     );
     const merged = mergeFleet(runs, options.signal);
@@ -54,6 +59,14 @@ export async function runJobs(jobs: readonly Job[], options: FleetOptions): Prom
   } finally {
     await release?.();
   }
+}
+
+async function startOf(directory = ''): Promise<string> {
+  const earlier = await loadResults(join(directory, RESULTS_FILE)).catch(() => undefined);
+  if (earlier?.runs) return earlier.metadata.started_at;
+  throw new UatError('CANNOT_RESUME', `${directory} holds no fleet.`, {
+    suggestion: "Give the fleet's own folder, or start a new run.",
+  });
 }
 
 /** A fleet that its own signal cut short is interrupted as a whole, as a single run would be. */

@@ -30,6 +30,8 @@ export interface Job {
   /** It throws for an entry that cannot be used. */
   server: () => FleetServer;
   directory?: string;
+  /** When its fleet began. An older journal is of an earlier fleet in the same folder, and is not resumed. */
+  since?: string;
   /** A journal in the folder is of an earlier attempt at this same job, whose cleanup comes first. */
   isRetry?: boolean;
 }
@@ -76,8 +78,8 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   // Each server listens to a signal of its own, since Node warns of more than ten listeners on one.
   const signal = options.signal && AbortSignal.any([options.signal]);
   const journal = directory && (options.resume || job.isRetry) ? await readJournal(directory) : undefined;
-  const resume = Boolean(options.resume && journal);
-  const owesCleanup = !resume && journal !== undefined && journal.events.at(-1)?.type !== 'run:end';
+  const resume = Boolean(options.resume && journal && journal.start.metadata.started_at >= (job.since ?? ''));
+  const owesCleanup = job.isRetry === true && journal !== undefined && journal.events.at(-1)?.type !== 'run:end';
   if (directory) {
     held.folder = await claimFolder(directory, resume || owesCleanup);
     await rm(join(directory, RESULTS_FILE), { force: true });

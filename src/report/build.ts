@@ -1,15 +1,17 @@
 import { addUsage } from '../claude/usage.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
-import { compare } from '../results/comparison.js';
+import { compareMerged } from '../results/comparison-merged.js';
 import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } from '../results/coverage.js';
 import { historyOf } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
 import { listingCoverage } from '../results/listing-coverage.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
+import { serversOf } from '../results/union.js';
 import { isKnownFailure, judgeRun, testsOf } from '../results/verdict.js';
 import { executiveSummary } from './executive-summary.js';
 import { failuresOf, issuesOf } from './failures.js';
+import { runsOf } from './runs.js';
 import {
   type MatrixColumn,
   REPORT_FORMAT_VERSION,
@@ -18,7 +20,7 @@ import {
   type ReportPhase,
   type TestGroup,
 } from './types.js';
-import { reasonOf } from './wording.js';
+import { firstOf, reasonOf } from './wording.js';
 
 interface Background {
   title?: string;
@@ -32,7 +34,8 @@ interface Background {
 export function buildReport(results: RunResults, background: Background): ReportData {
   const { baseline, history, minCoverage, title = results.metadata.server_name } = background;
   const covered = compact({ ...coverage(results), required: minCoverage });
-  const gates = unmetGates(covered);
+  const byServer = results.runs && gatesByServer(results, minCoverage);
+  const gates = byServer ? gatesOfAll(byServer) : unmetGates(covered);
   const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
   const counts = countStatuses(tests);
@@ -51,7 +54,8 @@ export function buildReport(results: RunResults, background: Background): Report
       duration_ms: elapsed(results.metadata, tests),
       usage: tests.reduce<Usage | undefined>((sum, test) => addUsage(sum, test.usage), undefined),
     }),
-    comparison: baseline && { baseline: identify(baseline), ...compare(results, baseline) },
+    runs: byServer && runsOf(results, byServer),
+    comparison: baseline && { baseline: identify(baseline), ...compareMerged(results, baseline) },
     history: history && historyOf(results, history),
     now_passing: background.nowPassing,
     coverage: covered,
@@ -68,8 +72,22 @@ export function buildReport(results: RunResults, background: Background): Report
   return { ...facts, executive_summary: executiveSummary(facts) };
 }
 
+type Gated = Pick<ReportCoverage, 'tested' | 'total' | 'required' | 'resources' | 'prompts'>;
+
+/** Each server must meet the gates with all its runs together, so that a large one cannot carry a small one. */
+function gatesByServer(merged: RunResults, required: number | undefined): Map<string, string[]> {
+  const gatesOf = (union: RunResults) => unmetGates({ ...coverageOf(union), ...listingCoverage(union), required });
+  return new Map([...serversOf(merged)].map(([server, union]) => [server, gatesOf(union)]));
+}
+
+function gatesOfAll(byServer: Map<string, string[]>): string[] {
+  const short = [...byServer].filter(([, gates]) => gates.length > 0).map(([server]) => server);
+  if (byServer.size === 1) return [...byServer.values()].flat();
+  return short.length > 0 ? [`too little coverage: ${firstOf(short, 3)}`] : [];
+}
+
 /** A server with no tools is measured by its resources and prompts. */
-function unmetGates({ required, resources, prompts, ...tools }: ReportCoverage): string[] {
+function unmetGates({ required, resources, prompts, ...tools }: Gated): string[] {
   const sum = (key: 'tested' | 'total') =>
     tools.total > 0 ? tools[key] : (resources?.[key] ?? 0) + (prompts?.[key] ?? 0);
   const [tested, total] = [sum('tested'), sum('total')];

@@ -14,6 +14,12 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
       return `This run cannot tell whether ${name} is ready to ship: ${oneLine(reasons.join('; '), 400)}.`;
     return `${name} is ready to ship, as far as these tests go: ${pass === total_tests ? `${pass > 1 ? 'all ' : ''}${all}` : `${figure(pass)} of ${all}`} passed.`;
   },
+  ({ runs }) => {
+    if (!runs) return false;
+    const others = runs.filter(({ verdict }) => verdict !== 'PASS').map(({ name }) => oneLine(name, 60));
+    const rest = others.length > 0 ? `; ${firstOf(others, 3)} did not` : '';
+    return `${figure(runs.length - others.length)} of ${count(runs.length, 'run')} passed${rest}.`;
+  },
   ({ run }) => run.incomplete,
   ({ run, summary }) =>
     run.plan_tests !== undefined &&
@@ -44,7 +50,7 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
       breaking > 0 && `${count(breaking, 'definition')} changed in a way that can break clients`,
       slower.length > 0 && `${count(slower.length, 'tool')} became slower`,
     ].filter(Boolean);
-    return `Since the baseline, ${news.length > 0 ? LIST.format(news as string[]) : 'no test broke and none was fixed'}.`;
+    return `Since the baseline, ${news.length > 0 ? inWords(news as string[]) : 'no test broke and none was fixed'}.`;
   },
   ({ comparison, summary }) =>
     comparison !== undefined &&
@@ -63,7 +69,7 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
   ({ left_behind }) => left_behind.length > 0 && `The run left ${count(left_behind.length, 'test record')} behind.`,
 ];
 
-const LIST = new Intl.ListFormat('en-GB');
+const inWords = (items: string[]) => [items.slice(0, -1).join(', '), items.at(-1)].filter(Boolean).join(' and ');
 const figure = (amount: number) => amount.toLocaleString('en-US');
 
 /** The report in a few plain sentences, with no model. */

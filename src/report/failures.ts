@@ -2,6 +2,7 @@ import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { SEVERITIES, type Severity } from '../plan/types.js';
 import { type Cause, causesOf } from '../results/causes.js';
+import { ownerOf } from '../results/parts.js';
 import type { FiledIssue, IssueLink, RunResults, TestResult } from '../results/types.js';
 import { isKnownFailure, testsOf } from '../results/verdict.js';
 import type { FailedTest, Failure, ReportIssue } from './types.js';
@@ -29,12 +30,12 @@ export function failuresOf(results: RunResults): { failures: Failure[]; causes: 
 /** Each issue once, filed or only drafted, with the tests that it covers. */
 export function issuesOf(results: RunResults): ReportIssue[] {
   const ofTests = linkedFailures(results).map(({ id, name, severity, issue, issue_draft }): Mention => {
-    const key = issue ? issueKey(issue) : issue_draft?.fingerprint;
+    const key = issue ? issueKey(issue, runOf(results, id)) : issue_draft?.fingerprint;
     return { key, issue, severity, test_id: id, title: issue_draft?.title ?? name };
   });
   const ofRun = (results.issues_filed ?? []).map((filed): Mention => {
     const issue = linkOf(filed);
-    return { ...filed, key: issue && issueKey(issue), issue };
+    return { ...filed, key: issue && issueKey(issue, runOf(results, filed.test_id)), issue };
   });
   const mentions = [...ofTests, ...ofRun].filter((mention) => mention.key !== undefined);
   const fixed = (results.issues_fixed ?? []).map(({ issue, test_ids, closed }): ReportIssue => {
@@ -57,12 +58,14 @@ type Mention = FiledIssue & { key: string | undefined; title?: string };
 /** The failed tests, each with its issue and severity, wherever the results keep those. */
 function linkedFailures(results: RunResults): TestResult[] {
   const byTest = new Map(results.issues_filed?.map((filed) => [filed.test_id, filed]));
-  const byNumber = new Map(results.issues_filed?.map((filed) => [filed.issue_number, filed]));
+  const numbered = (testId?: string, number?: number) => `${runOf(results, testId)} ${number}`;
+  const byNumber = new Map(results.issues_filed?.map((filed) => [numbered(filed.test_id, filed.issue_number), filed]));
   return testsOf(results)
     .filter((test) => test.status === 'fail')
     .map((test) => {
       const issue_number = test.issue_filed;
-      const filed = byTest.get(test.id) ?? (issue_number === undefined ? undefined : byNumber.get(issue_number));
+      const filed =
+        byTest.get(test.id) ?? (issue_number === undefined ? undefined : byNumber.get(numbered(test.id, issue_number)));
       const issue = test.issue ?? linkOf({ issue_number, ...filed });
       return { ...test, issue, severity: test.severity ?? test.issue_draft?.severity ?? filed?.severity };
     });
@@ -73,7 +76,13 @@ function linkOf({ issue, issue_number, issue_url, provider }: FiledIssue): Issue
   return issue ?? (id === undefined ? undefined : compact({ provider: provider ?? 'unknown', id, url: issue_url }));
 }
 
-const issueKey = ({ provider, id }: IssueLink) => JSON.stringify([provider, id]);
+/** Merged runs may have filed in different repositories or folders, each of which counts from 1. */
+function issueKey({ provider, id, url }: IssueLink, run?: string): string {
+  if (run === undefined) return JSON.stringify([provider, id]);
+  return JSON.stringify([provider, id, /^https?:/.test(url ?? '') ? url : run]);
+}
+
+const runOf = ({ runs }: RunResults, testId = '') => runs && ownerOf(testId);
 
 /** Joins tests that share an issue, a fingerprint or a cause, directly or through others: a union-find. */
 function byCause(failed: TestResult[]): [TestResult, ...TestResult[]][] {

@@ -1,5 +1,6 @@
 import { oneLine, shorten } from '../core/text.js';
 import { countStatuses } from '../results/coverage.js';
+import { ownerOf } from '../results/parts.js';
 import type { Counts } from '../results/types.js';
 import { isKnownFailure } from '../results/verdict.js';
 import { exhibitsOf } from './evidence.js';
@@ -13,7 +14,8 @@ const ELEMENTS = { fail: 'failure', error: 'error', skip: 'skipped' } as const;
 export function renderJunit(report: ReportData): string {
   const failed = new Map(report.failures.flatMap((lead) => [lead, ...lead.related]).map((test) => [test.id, test]));
   const tested = report.phases.map(withKnownSkipped);
-  const phases = [...tested, ...verdictPhase(report, tested)];
+  const phases = [...runsPhase(report), ...tested];
+  phases.push(...verdictPhase(report, phases));
   const total = (key: keyof Counts) => phases.reduce((sum, phase) => sum + phase.summary[key], 0);
   const counts = { pass: total('pass'), fail: total('fail'), error: total('error'), skip: total('skip') };
   return [
@@ -21,7 +23,9 @@ export function renderJunit(report: ReportData): string {
     `<testsuites${attributes({ name: report.title, ...totals(counts, report.summary.duration_ms) })}>`,
     ...phases.flatMap(({ id, name, summary, duration_ms, tests }) => [
       `  <testsuite${attributes({ name: `${id} ${name}`, ...totals(summary, duration_ms) })}>`,
-      ...tests.map((test) => testCase(test, report.run.server_name, failed.get(test.id))),
+      ...tests.map((test) =>
+        testCase(test, report.runs ? ownerOf(test.id) || 'mcp-uat' : report.run.server_name, failed.get(test.id)),
+      ),
       '  </testsuite>',
     ]),
     '</testsuites>\n',
@@ -37,6 +41,20 @@ function withKnownSkipped(phase: ReportPhase): ReportPhase {
         : test,
   );
   return { ...phase, tests, summary: countStatuses(tests) };
+}
+
+/** A run that could not tell may have no test to turn red, so each such run is one. */
+function runsPhase({ runs = [] }: ReportData): ReportPhase[] {
+  const tests = runs
+    .filter(({ verdict, summary }) => verdict === 'PARTIAL' && summary.error === 0)
+    .map(({ name, reasons }): ReportTest => {
+      const reason = `PARTIAL: ${reasons.join('; ')}`;
+      return { id: `${name}:verdict`, name: 'The run is complete', tool: 'run', status: 'error', reason };
+    });
+  const summary = countStatuses(tests);
+  return tests.length > 0
+    ? [{ id: 'mcp-uat', name: 'runs', status: 'error', summary, offset_ms: 0, duration_ms: 0, tests }]
+    : [];
 }
 
 /** CI systems show skipped tests, and no tests at all, as green. A run that did not pass needs one red test. */

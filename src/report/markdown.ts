@@ -23,8 +23,12 @@ export function renderMarkdown(report: ReportData, options: RenderOptions): stri
   let text = '';
   for (const most of ALLOWANCES) {
     // Every row takes some room, so a version with too many need not be written to know that it is too long.
-    if (Math.min(most, report.summary.total_tests) * 10 > maxLength && template !== 'minimal') continue;
-    const parts = sections.flatMap(({ title, blocks }) => [`## ${title}`, ...shortened(blocks, most).map(block)]);
+    if (Math.min(most, report.summary.total_tests) * 30 > maxLength && template !== 'minimal') continue;
+    const parts = sections.flatMap(({ title, blocks }) => [
+      `## ${title}`,
+      // The table of runs is the last to give way.
+      ...shortened(blocks, title === 'Runs' ? most * 100 : most).map(block),
+    ]);
     text = `${[...head, ...parts].join('\n\n')}\n`;
     if (Buffer.byteLength(text) <= maxLength) return text;
   }

@@ -18,11 +18,13 @@ import {
   tableOf,
 } from './outline.js';
 import type { RenderOptions } from './renderers.js';
+import { runNote, runTools } from './runs.js';
 import { causes, changes, history, nowPassing } from './sections-changes.js';
 import type { Failure, ReportData, TestGroup } from './types.js';
 import * as say from './wording.js';
 
 const SECTIONS: [title: string, build: (report: ReportData, options: RenderOptions) => Block[]][] = [
+  ['Runs', runs],
   ['Summary', summary],
   ['Commentary', (report) => say.commentaryParagraphs(report).map((text) => ({ kind: 'paragraph', line: [text] }))],
   ['Changes since the baseline', changes],
@@ -56,6 +58,17 @@ export function sectionsOf(report: ReportData, options: RenderOptions): Section[
   return wanted
     .map(([title, build]) => ({ title, blocks: build(report, options) }))
     .filter(({ blocks }) => blocks.length > 0);
+}
+
+function runs({ runs = [] }: ReportData): Block[] {
+  const rows = runs.map((run): Line[] => [
+    [codeSpan(run.name)],
+    [marked(say.VERDICT_STATUS[run.verdict], run.verdict)],
+    marks(run.summary),
+    [runTools(run)],
+    [runNote(run)],
+  ]);
+  return tableOf(['Run', 'Verdict', 'Tests', 'Tools tested', 'Note'], rows);
 }
 
 function summary(report: ReportData): Block[] {

@@ -3,6 +3,7 @@ import { count, oneLine } from '../core/text.js';
 import { lastWords } from '../results/cause-rules.js';
 import type { Counts, TestResult } from '../results/types.js';
 import type { RenderOptions } from './renderers.js';
+import { runNote, runTools } from './runs.js';
 import { causes, changes, history, nowPassing } from './table-changes.js';
 import { aligned, fact, hanging, MOST, type Paint, painter, type Screen, some, widthOf } from './terminal.js';
 import type { Failure, ReportData, TestGroup } from './types.js';
@@ -12,7 +13,9 @@ export { type Paint, painter };
 
 /** The eye rests at the bottom of a terminal, so what matters most comes last. */
 const SECTIONS: [title: string, lines: (report: ReportData, screen: Screen) => string[]][] = [
-  ['Phases', phases],
+  ['Runs', runs],
+  // The phases of many runs would bury their table.
+  ['Phases', (report, screen) => (report.runs ? [] : phases(report, screen))],
   ['Coverage', coverage],
   ['Resources and prompts', offerings],
   ['Untested tools', untested],
@@ -60,9 +63,23 @@ function headline({ id, name, status, severity, duration_ms }: Parameters<typeof
   const { paint, width } = screen;
   const time = duration_ms === undefined || status === 'skip' ? '' : paint('dim', say.duration(duration_ms));
   const note = status === 'fail' && severity ? paint('fail', severity) : time;
-  const lead = `${paint(status, say.MARKS[status])} ${oneLine(id, 40)}  `;
+  const lead = `${paint(status, say.MARKS[status])} ${oneLine(id, 100)}  `;
   const start = lead + oneLine(name, Math.max(20, width - widthOf(lead + note) - 2));
   return note ? start + ' '.repeat(Math.max(2, Math.min(width, 80) - widthOf(start + note))) + note : start;
+}
+
+function runs({ runs = [] }: ReportData, screen: Screen): string[] {
+  const rows = runs.map((run) => {
+    const status = say.VERDICT_STATUS[run.verdict];
+    const tools = runTools(run) && `${runTools(run)} tools`;
+    const verdict = screen.paint(status, `${say.MARKS[status]} ${run.verdict}`);
+    return [verdict, oneLine(run.name, 70), outcomes(run.summary, screen), tools];
+  });
+  const lines = aligned(rows);
+  return runs.flatMap((run, i) => [
+    lines[i] ?? '',
+    ...(runNote(run) ? hanging('      ', runNote(run), screen.width) : []),
+  ]);
 }
 
 function phases(report: ReportData, screen: Screen): string[] {

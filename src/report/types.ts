@@ -39,6 +39,8 @@ export interface ReportData {
     duration_ms: number;
     usage?: Usage;
   };
+  /** Only for merged results: each of the runs, the worst first. */
+  runs?: ReportRun[];
   /** A few sentences for people who are not engineers. Code writes them. */
   executive_summary: string[];
   /** Only from a reporter with a model. Nothing else in the report depends on it. */
@@ -63,6 +65,14 @@ export interface ReportData {
   restarts: Restart[];
   left_behind: LeftBehind[];
   phases: ReportPhase[];
+}
+
+/** One run of merged results. The ids of its tests start with `name:`. */
+export interface ReportRun extends Pick<ReportData, 'verdict' | 'reasons'> {
+  name: string;
+  server: string;
+  summary: Counts & { total_tests: number; known_failures: number };
+  coverage: Pick<ReportCoverage, 'tested' | 'total' | 'percentage'>;
 }
 
 /** What a model says about a report. */

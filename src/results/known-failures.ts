@@ -7,6 +7,7 @@ import { formatPath } from '../core/path.js';
 import { formatProblem, isError, type Problem } from '../core/problems.js';
 import { didYouMean } from '../core/suggest.js';
 import { groupFailures } from './fingerprint.js';
+import { bare, namesServers, ownerOf, qualified } from './parts.js';
 import type { RunResults, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
 
@@ -100,15 +101,21 @@ function entriesIn(value: Json, problems: Problem[]): KnownFailure[] {
 /** The results with their known failures marked, and the entries whose tests all pass. `results` is not changed. */
 export function applyKnownFailures(results: RunResults, known: readonly KnownFailure[]) {
   if (known.length === 0) return { results, passing: [] };
-  const tests = testsOf(results);
-  const [byId, byName] = [groupBy(tests, ({ id }) => id), groupBy(tests, ({ name }) => name)];
+  const { find, serverOf } = finder(results);
+  const warnings = [...(results.warnings ?? [])];
   const fingerprints = fingerprintsOf(results);
   const byFingerprint = groupBy(fingerprints.keys(), (test) => fingerprints.get(test));
   const reasons = new Map<TestResult, string>();
   const passing: KnownFailure[] = [];
   for (const entry of known) {
     const { test = '', tool, fingerprint, reason = 'It is on the list of known failures.' } = entry;
-    const named = (byId.get(test) ?? byName.get(test) ?? []).filter((each) => (tool ?? each.tool) === each.tool);
+    const named = find(test, tool);
+    // Every server has a P01-002. To accept them all would hide failures that nobody has seen.
+    if (!fingerprint && new Set(named.map(serverOf)).size > 1) {
+      const message = `The known failure "${test}" fits tests of several servers, so it accepts none. Write it as "SERVER:${test}".`;
+      warnings.push({ code: 'known_failure_ambiguous', message });
+      continue;
+    }
     const suspects = test ? named : (byFingerprint.get(fingerprint) ?? []);
     const failing = suspects.filter(
       (each) => each.status === 'fail' && (!fingerprint || fingerprints.get(each) === fingerprint),
@@ -118,7 +125,29 @@ export function applyKnownFailures(results: RunResults, known: readonly KnownFai
   }
   const mark = (test: TestResult) => (reasons.has(test) ? { ...test, known_failure: reasons.get(test) } : test);
   const phases = results.phases.map((phase) => ({ ...phase, tests: phase.tests.map(mark) }));
-  return { results: { ...results, phases }, passing };
+  return { results: { ...results, phases, ...(warnings.length > 0 && { warnings }) }, passing };
+}
+
+/** Finds tests by id, or else by name. In merged results either may have its run or its server in front, or neither. */
+function finder(results: RunResults) {
+  const { runs = [] } = results;
+  const servers = new Map(runs.map(({ name, server }) => [name, server]));
+  const serverOf = ({ id }: TestResult) => servers.get(ownerOf(id));
+  const indexBy = (wordOf: (test: TestResult) => string) => {
+    const spellings = testsOf(results).flatMap((test) => {
+      const owners = runs.length > 0 ? [ownerOf(test.id), serverOf(test) ?? ''] : [];
+      const keys = new Set([wordOf(test), ...owners.map((owner) => qualified(owner, wordOf(test)))]);
+      return [...keys].map((key) => ({ key, test }));
+    });
+    return groupBy(spellings, ({ key }) => key);
+  };
+  const [byId, byName] = [indexBy(({ id }) => (runs.length > 0 ? bare(id) : id)), indexBy(({ name }) => name)];
+  const withServer = namesServers(runs);
+  const find = (name: string, tool: string | undefined) =>
+    (byId.get(name) ?? byName.get(name) ?? [])
+      .map(({ test }) => test)
+      .filter((test) => tool === undefined || tool === test.tool || (withServer && tool === bare(test.tool)));
+  return { find, serverOf };
 }
 
 /** An entry for each failed test of a run. Those that were known keep their reasons. */

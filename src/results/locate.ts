@@ -36,6 +36,16 @@ export async function runFilesAt(path: string): Promise<string[]> {
   return runs.sort((a, b) => a.time - b.time).map(({ file }) => file);
 }
 
+/** The file of every run at `path` or below it, however deep, as downloaded artifacts lie. A run's own folder is not searched. */
+export async function runFilesBelow(path: string): Promise<string[]> {
+  const entries = await readdir(path, { withFileTypes: true }).catch(() => undefined);
+  const files = await runFilesAt(path);
+  if (!entries || fileAmong(entries.map(({ name }) => name))) return files;
+  for (const entry of entries.filter((each) => each.isDirectory() && !['node_modules', '.git'].includes(each.name)))
+    files.push(...(await runFilesBelow(join(path, entry.name))));
+  return [...new Set(files)].sort();
+}
+
 /** A plan, a report or any other document may lie beside the results. One that was cut at its start may be the newest run. */
 function mayBeResults(name: string, head: string): boolean {
   if (/^\W*plan_file\b|"plan_file"/m.test(head)) return !/"verdict"\s*:/.test(head);

@@ -1,4 +1,6 @@
+import { groupBy } from '../core/lists.js';
 import { count } from '../core/text.js';
+import { partsOf } from './parts.js';
 import type { RunResults, Status, TestResult } from './types.js';
 
 /** Whether to ship. `PARTIAL`: something could not be run or decided. */
@@ -10,6 +12,10 @@ export interface Judgement {
   /** Why it is not PASS, a clause each. */
   reasons: string[];
 }
+
+const NO_TEST = 'no test ran';
+const NO_TOOL = 'no tool was tested';
+const MOST_NAMED = 3;
 
 export function testsOf(results: Pick<RunResults, 'phases'>): TestResult[] {
   return results.phases.flatMap((phase) => phase.tests);
@@ -26,6 +32,33 @@ export function isPartOfPlan({ plan_tests, incomplete }: RunResults['metadata'])
 
 /** The verdict comes from the tests themselves, never from a summary that may be stale. */
 export function judgeRun(results: RunResults, unmetGates: readonly string[] = []): Judgement {
+  return results.runs ? judgeMerged(results, unmetGates) : judgeOne(results, unmetGates);
+}
+
+/** The worst of the runs. Each is judged alone, so that one with nothing to show is not lost among the others' tests. */
+function judgeMerged(merged: RunResults, unmetGates: readonly string[]): Judgement {
+  const flaws = partsOf(merged).flatMap(({ name, results }) => {
+    const { interrupted, dry_run, error, incomplete } = results.metadata;
+    const { reasons } = judgeOne(results, []);
+    const flaw =
+      (interrupted && 'interrupted') ||
+      (error !== undefined && 'not carried out') ||
+      (dry_run && 'a dry run') ||
+      (incomplete !== undefined && 'incomplete') ||
+      reasons.find((reason) => reason === NO_TEST || reason === NO_TOOL);
+    return flaw ? { name, flaw } : [];
+  });
+  const clauses = [...groupBy(flaws, ({ flaw }) => flaw)].map(([flaw, runs]) => {
+    const names = runs.length > MOST_NAMED ? count(runs.length, 'run') : runs.map(({ name }) => name).join(', ');
+    return `${flaw}: ${names}`;
+  });
+  // The clauses say which runs had an error.
+  const hasError = merged.runs?.some(({ metadata }) => metadata.error !== undefined);
+  const metadata = { ...merged.metadata, error: hasError ? undefined : merged.metadata.error };
+  return judgeOne({ ...merged, metadata }, [...clauses, ...unmetGates]);
+}
+
+function judgeOne(results: RunResults, unmetGates: readonly string[]): Judgement {
   const tests = testsOf(results);
   const having = (status: Status) => tests.filter((test) => test.status === status).length;
   const { interrupted, dry_run, error, incomplete } = results.metadata;
@@ -45,10 +78,10 @@ export function judgeRun(results: RunResults, unmetGates: readonly string[] = []
     errors > 0 && `${count(errors, 'test')} could not be carried out or decided`,
     skipped > 0 && !dry_run && `${count(skipped, 'test was', 'tests were')} skipped`,
     blocked > 0 && `no working call was found for ${count(blocked, 'tool')}`,
-    tests.length === 0 && 'no test ran',
+    tests.length === 0 && NO_TEST,
     ...unmetGates,
   ].filter((reason) => typeof reason === 'string');
-  if (reasons.length === 0 && tested === 0 && total !== 0) reasons.push('no tool was tested');
+  if (reasons.length === 0 && tested === 0 && total !== 0) reasons.push(NO_TOOL);
   if (interrupted) return { verdict: 'PARTIAL', exitCode: 130, reasons };
   if (failed > 0) return { verdict: 'FAIL', exitCode: 1, reasons };
   return reasons.length > 0 ? { verdict: 'PARTIAL', exitCode: 3, reasons } : { verdict: 'PASS', exitCode: 0, reasons };

@@ -12,6 +12,7 @@ import { causeSections } from './failures.js';
 import { historySection } from './history.js';
 import { overview } from './overview.js';
 import type { Section } from './parts.js';
+import { runsSection } from './runs.js';
 import { STYLE } from './style.js';
 import { Html, html } from './template.js';
 import { testsSection } from './tests.js';
@@ -66,7 +67,7 @@ function layout(report: ReportData, options: RenderOptions, results: RunResults)
           [testsSection(report, options, results)],
           [detailsSection(report, options)],
         ];
-  return rows.map((row) => row.filter((part) => part !== undefined));
+  return [[runsSection(report)], ...rows].map((row) => row.filter((part) => part !== undefined));
 }
 
 function bar({ verdict, title }: ReportData, sections: Section[]): Html {

@@ -62,15 +62,20 @@ export function list<T>(items: readonly T[], show: (item: T) => Content, most = 
 }
 
 /** A table of the first items, which says how many more there are. A column with nothing in it is left out. */
-export function table<T>(columns: string[], items: readonly T[], cells: (item: T) => Content[]): Html | false {
+export function table<T>(
+  columns: string[],
+  items: readonly T[],
+  cells: (item: T) => Content[],
+  most = MOST_ENTRIES,
+): Html | false {
   if (items.length === 0) return false;
-  const rows = items.slice(0, MOST_ENTRIES).map(cells);
+  const rows = items.slice(0, most).map(cells);
   const filled = [...columns.entries()].filter(([i]) => rows.some((row) => row[i]));
   const head = filled.map(([, column]) => html`<th scope="col">${column}</th>`);
   const body = rows.map(
     (row) => html`<tr>${filled.map(([i, column]) => html`<td data-label="${column}">${row[i]}</td>`)}</tr>\n`,
   );
-  return html`<table class="table"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>${more(items.length - MOST_ENTRIES)}`;
+  return html`<table class="table"><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>${more(items.length - most)}`;
 }
 
 /** Labelled values. One that has nothing to say is left out. */

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import type { Queue } from 'bullmq';
+import { messageOf, UatError } from '../core/errors.js';
+import { checkWholeNumber } from '../core/options.js';
+import { oneLine } from '../core/text.js';
+import { pause, settlesWithin } from '../core/time.js';
+import { checkResults } from '../results/load.js';
+import type { RunResults } from '../results/types.js';
+import { mergeFleet } from './fleet.js';
+import { notRun } from './outcome.js';
+import { connected, type JobData, loadBullmq, type QueueOptions } from './queue.js';
+
+/** How long to wait for a round. Either way, the results that have come are returned, and jobs that wait are withdrawn. */
+export interface RoundOptions extends QueueOptions {
+  /** By default a round waits until workers have done it. */
+  waitMs?: number;
+  signal?: AbortSignal;
+}
+
+const POLL_MS = 250;
+const LEAVE_MS = 2000;
+/** A round removes what it collects. The age is for one that died first. */
+const KEPT = { age: 7 * 24 * 3600 };
+/** A job fails, and is tried again, only when its worker is stopped. */
+const JOB_OPTIONS = { attempts: 5, removeOnComplete: KEPT, removeOnFail: KEPT };
+
+/**
+ * Queues a job for each name, and gives the merged results, with exactly one run for each. The names are those of the
+ * workers' own `servers`.
+ *
+ * @throws UatError for a bad option, and when BullMQ is not installed or Redis cannot be reached.
+ */
+export async function runRound(names: readonly string[], options: RoundOptions): Promise<RunResults> {
+  if (!Array.isArray(names) || names.length === 0 || names.some((name) => typeof name !== 'string')) {
+    throw new UatError('INVALID_OPTION', 'A round needs a list of names, and nothing else.', {
+      suggestion: "Pass ['notes', 'search']. Commands and secrets belong to the workers.",
+    });
+  }
+  const { bullmq, connection, queue: queueName } = await loadBullmq(options);
+  const { waitMs, signal } = options;
+  checkWholeNumber('waitMs', waitMs, 1);
+  const queue = await connected(() => new bullmq.Queue<JobData, unknown>(queueName, { connection }));
+  const started_at = new Date().toISOString();
+  const jobs = [...new Set<string>(names)].map((server) => ({ server, id: randomUUID() }));
+  const done = new Map<string, RunResults>();
+  const pending = () => jobs.filter(({ id }) => !done.has(id));
+  // A signal from AbortSignal.timeout() can be collected as garbage while only AbortSignal.any() refers to it.
+  const late = new AbortController();
+  const timer = waitMs === undefined ? undefined : setTimeout(() => late.abort(), waitMs);
+  const stop = AbortSignal.any(signal ? [signal, late.signal] : [late.signal]);
+
+  async function collect(): Promise<void> {
+    if (stop.aborted) return;
+    await queue.addBulk(
+      jobs.map(({ server, id }) => ({ name: 'test', data: { server }, opts: { ...JOB_OPTIONS, jobId: id } })),
+    );
+    while (!stop.aborted && pending().length > 0) {
+      await pause(POLL_MS);
+      // Asking, unlike listening, misses nothing while Redis is away.
+      const asked = pending().map(async ({ server, id }) => {
+        const outcome = await outcomeOf(queue, id, server);
+        if (outcome)
+          done.set(id, typeof outcome === 'string' ? notRun(server, { started_at, error: outcome }) : outcome);
+      });
+      await Promise.allSettled(asked);
+    }
+  }
+
+  try {
+    const stopped = new Promise((resolve) => stop.addEventListener('abort', resolve));
+    await Promise.race([collect(), stopped]).catch((cause: unknown) => {
+      throw new UatError('SERVER_UNAVAILABLE', `Redis did not take the jobs: ${messageOf(cause)}`, {
+        suggestion: 'Check Redis, and start the round again.',
+        recoverable: true,
+      });
+    });
+    const why = signal?.aborted ? { interrupted: true } : { error: `No worker finished it within ${waitMs} ms.` };
+    return mergeFleet(
+      jobs.map(({ server, id }) => done.get(id) ?? notRun(server, { started_at, ...why })),
+      signal,
+    );
+  } finally {
+    clearTimeout(timer);
+    await settlesWithin(Promise.allSettled(jobs.map(({ id }) => queue.remove(id))), LEAVE_MS);
+    await settlesWithin(
+      queue.close().catch(() => undefined),
+      LEAVE_MS,
+    );
+  }
+}
+
+/** A job's results, or why it has none, or nothing while it may still get some. */
+async function outcomeOf(queue: Queue<JobData, unknown>, id: string, server: string) {
+  const state = await queue.getJobState(id);
+  if (state !== 'completed' && state !== 'failed' && state !== 'unknown') return undefined;
+  const job = await queue.getJob(id);
+  if (!job) return 'Its job is gone from the queue.';
+  if (state === 'unknown') return undefined;
+  if (state === 'failed') return `Its job failed: ${oneLine(job.failedReason ?? '', 500)}`;
+  return checkResults(job.returnvalue, "The worker's answer").then(
+    (results) => (results.metadata.fleet_name === server ? results : 'The worker answered for another server.'),
+    messageOf,
+  );
+}
