@@ -33,6 +33,7 @@ function measure(args) {
   const preload = ['--require', inProject('bench/speed/peak.cjs')];
   const { status, output } = spawnSync(process.execPath, [...preload, ...args], {
     cwd,
+    env: { PATH: process.env.PATH }, // NODE_OPTIONS and extra certificates slow the start of every process.
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     maxBuffer: 2 ** 28,
   });

@@ -1,4 +1,4 @@
-// The last step of the build: our own schemas as code that needs no compiling, and as files for editors.
+// A step of the build: our own schemas as code that needs no compiling, and as files for editors.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Ajv } from 'ajv';

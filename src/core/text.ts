@@ -21,7 +21,7 @@ export function oneLine(text: string, length = 200): string {
 
 /** `1 test`, `2 tests`. */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+  return `${amount < 1000 ? amount : amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
 }
 
 /** The lower-case words of a name in any convention: `getHTTPStatus_v2` is `get`, `http`, `status`, `v2`. */

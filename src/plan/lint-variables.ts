@@ -19,7 +19,8 @@ export function lintVariables(plan: Plan, supplied: readonly string[], { error }
   for (const [test, at] of placedTests(plan)) {
     const loop = loopReference(test);
     const { creates = {}, deletes = {} } = test;
-    const uses = [...references({ ...templatesOf(test), creates, deletes }, at)].filter(
+    const templates = Object.assign(templatesOf(test), { creates, deletes });
+    const uses = (JSON.stringify(templates).includes('${') ? [...references(templates, at)] : []).filter(
       ([name]) => loop === undefined || name !== ITEM,
     );
     if (loop !== undefined) uses.push([variableName(loop), [...at, 'for_each']]);

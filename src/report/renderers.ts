@@ -63,8 +63,12 @@ export async function render(
 ): Promise<string> {
   checkChoice('The template', options.template, REPORT_TEMPLATES);
   checkWholeNumber('maxLength', options.maxLength, 1000);
-  const renderer = typeof format === 'function' ? format : await RENDERERS[reportFormat(format)]();
+  const renderer = typeof format === 'function' ? format : await rendererOf(format);
   return renderer(report, options, results);
+}
+
+export function rendererOf(format: ReportFormat): Promise<Renderer> {
+  return RENDERERS[reportFormat(format)]();
 }
 
 /** The format of that name. Anything else is an `INVALID_OPTION`. */

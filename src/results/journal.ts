@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, openSync, renameSync, truncateSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { open, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UatError } from '../core/errors.js';
 import { unwritable } from '../core/files.js';
@@ -50,6 +50,16 @@ export async function readJournal(directory: string): Promise<Journal | undefine
     throw unusable(file, `it is not a journal of version ${JOURNAL_VERSION}`);
   }
   return { header, start, events, bytes };
+}
+
+/** Whether the journal in `directory` is that of a run which came to its end. It reads only the last line. */
+export async function hasEnded(directory: string): Promise<boolean> {
+  const file = join(directory, JOURNAL_FILE);
+  const found = await stat(file).catch(() => undefined);
+  const handle = found?.isFile() ? await open(file).catch(() => undefined) : undefined;
+  const position = Math.max(0, (found?.size ?? 0) - 1000);
+  const tail = await handle?.read({ position }).finally(() => handle.close());
+  return /\n\{"type":"run:end".*\n$/.test(tail?.buffer.toString('utf8', 0, tail.bytesRead) ?? '');
 }
 
 /** As {@link readJournal}, for going on with a run. */

@@ -4,7 +4,7 @@ import { unwritable } from '../core/files.js';
 import { lock } from '../core/lock.js';
 import { shellWord } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
-import { JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../results/journal.js';
+import { hasEnded, JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../results/journal.js';
 import { removeBodies } from './bodies.js';
 
 const UNFINISHED = 'unfinished';
@@ -37,7 +37,7 @@ export async function claimFolder(path: string, resume = false): Promise<RunFold
 /** A journal that owes cleanup is set aside with its plan, which the new run may replace. */
 async function makeWay(path: string): Promise<void> {
   const file = join(path, JOURNAL_FILE);
-  const journal = await readJournal(path);
+  const journal = (await hasEnded(path)) ? undefined : await readJournal(path);
   try {
     await removeBodies(path);
     if (journal && owesCleanup(journal)) {

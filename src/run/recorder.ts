@@ -44,7 +44,7 @@ export class Recorder {
     if (this.#ended) return;
     this.#ended = body.type === 'run:end';
     const clean = this.#redactor.active ? (this.#redact(body as unknown as Json) as unknown as RunEventBody) : body;
-    const event = { ...clean, run_id: this.#runId, at: new Date().toISOString() } as RunEvent;
+    const event = Object.assign({}, clean, { run_id: this.#runId, at: new Date().toISOString() }) as RunEvent;
     if (event.type === 'test:end' && this.#bodies) event.result = this.#bodies.lighten(event.result);
     this.#apply(event);
     this.#listener(event);

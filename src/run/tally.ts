@@ -84,7 +84,7 @@ export function store(test: TestCase, step: Step & { exchange: Exchange }, varia
 }
 
 /** A test's result. With several calls, the worst decides. */
-export function resultOf(test: TestCase, tally: Tally, stderr: string, variables: Variables): TestResult {
+export function resultOf(test: TestCase, tally: Tally, server: { stderr: string }, variables: Variables): TestResult {
   const { steps, stored, created, deleted } = tally;
   const worst = WORST_FIRST.map((status) =>
     steps.map((step) => excused(test, step)).find((step) => step.status === status),
@@ -100,9 +100,14 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
     object && Object.keys(object).length > 0 ? object : undefined;
   const saysMore = reply?.text && reply.text !== reply.response && !deepEqual(tryParseJson(reply.text), reply.response);
   const broke = failure === 'crash' || failure === 'timeout' || failure === 'internal_error' || failure === 'malformed';
+  const { id, name, mode, isolation } = identify(test);
+  // A spread at the start of so long a literal makes it ten times slower.
   return compact({
-    ...identify(test),
+    id,
+    name,
     tool: tally.tool,
+    mode,
+    isolation,
     status,
     duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
     parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, variables) : test.parameters),
@@ -121,7 +126,7 @@ export function resultOf(test: TestCase, tally: Tally, stderr: string, variables
     failure_kind: failure,
     severity: status === 'fail' ? severityOf(test, step) : undefined,
     exit_code: exchange?.outcome.kind === 'crash' ? exchange.outcome.exitCode : undefined,
-    stderr: (broke && stderr) || undefined,
+    stderr: (broke && server.stderr) || undefined,
     created: filled(created),
     deleted: filled(deleted),
     usage: tally.usage,

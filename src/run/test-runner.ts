@@ -54,7 +54,7 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   }
   for (const warning of tally.steps.flatMap((step) => step.warnings)) context.warn?.(warning);
   const { server } = context.supervisor;
-  const judged = { ...resultOf(test, tally, server.stderr, context.state.variables), started_at };
+  const judged = Object.assign(resultOf(test, tally, server, context.state.variables), { started_at });
   const result = await excuseUnlisted(test, judged, server, { timeoutMs: context.timeoutMs, signal: context.signal });
   context.state.absorb(test, result);
   return result;
@@ -114,7 +114,7 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
 async function rule(matter: Case, context: TestContext) {
   const { supervisor, signal } = context;
   const sent = matter.exchange;
-  const first = { ...(await decide(matter, context)), exchange: sent };
+  const first = Object.assign(await decide(matter, context), { exchange: sent });
   if (first.failure !== 'output_schema') return first;
   await supervisor.listTools(signal).catch(() => undefined);
   const exchange = { ...sent, call: { ...sent.call, tool: supervisor.known(sent.call.tool.name) ?? sent.call.tool } };
