@@ -56,7 +56,8 @@ export async function runJob(job: Job, options: FleetOptions): Promise<RunResult
   tell({ type: 'fleet:start', at: started_at });
   const results = await test(job, options, held, tell).catch((thrown: unknown) => {
     if (options.signal?.aborted) return notRun(name, { started_at, interrupted: true });
-    const advice = thrown instanceof UatError ? ` ${thrown.suggestion}` : '';
+    // The advice for a server that will not start is about flags that a fleet does not take.
+    const advice = thrown instanceof UatError && thrown.code !== 'SERVER_UNAVAILABLE' ? ` ${thrown.suggestion}` : '';
     const redactor = new Redactor([...held.secrets, ...(held.server?.secrets ?? [])]);
     return notRun(name, { started_at, error: shorten(redactor.text(messageOf(thrown) + advice), 4000) });
   });

@@ -6,6 +6,7 @@ import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } 
 import { historyOf } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
 import { listingCoverage } from '../results/listing-coverage.js';
+import { ownerOf } from '../results/parts.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { serversOf } from '../results/union.js';
 import { isKnownFailure, judgeRun, testsOf } from '../results/verdict.js';
@@ -130,11 +131,12 @@ function coverage(results: RunResults): ReportCoverage {
 }
 
 /** A phase that does not say when it began follows the one before it. */
-function timeline({ phases, metadata }: RunResults): ReportPhase[] {
+function timeline({ phases, metadata, runs }: RunResults): ReportPhase[] {
   let end = 0;
   return phases.map((result) => {
     const measured = Date.parse(result.started_at ?? '') - Date.parse(metadata.started_at);
-    const placed = phase(result, measured >= 0 ? measured : end);
+    const name = runs ? `${ownerOf(result.id)}: ${result.name}` : result.name;
+    const placed = phase({ ...result, name }, measured >= 0 ? measured : end);
     end = placed.offset_ms + placed.duration_ms;
     return placed;
   });

@@ -2,7 +2,7 @@ import { count, oneLine } from '../core/text.js';
 import { countStatuses, coverageOf } from '../results/coverage.js';
 import { partsOf } from '../results/parts.js';
 import type { RunResults } from '../results/types.js';
-import { isKnownFailure, judgeRun, testsOf } from '../results/verdict.js';
+import { isKnownFailure, judgeRun, NO_TEST, testsOf } from '../results/verdict.js';
 import type { ReportRun } from './types.js';
 
 const WORST_FIRST = ['FAIL', 'PARTIAL', 'PASS'];
@@ -23,7 +23,8 @@ export function runsOf(merged: RunResults, gates: ReadonlyMap<string, string[]>)
 /** What a run's counts do not show. */
 export function runNote({ reasons, summary: { known_failures } }: ReportRun): string {
   const known = known_failures > 0 ? [count(known_failures, 'known failure')] : [];
-  return oneLine([...reasons.filter((reason) => !/^[\d,]+ tests? /.test(reason)), ...known].join('; '), 1000);
+  const isCount = (reason: string, i: number) => /^[\d,]+ tests? /.test(reason) || (i > 0 && reason === NO_TEST);
+  return oneLine([...reasons.filter((reason, i) => !isCount(reason, i)), ...known].join('; '), 1000);
 }
 
 export const runTools = ({ coverage: { tested, total } }: ReportRun) => (total > 0 ? `${tested} of ${total}` : '');

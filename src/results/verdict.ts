@@ -13,7 +13,7 @@ export interface Judgement {
   reasons: string[];
 }
 
-const NO_TEST = 'no test ran';
+export const NO_TEST = 'no test ran';
 const NO_TOOL = 'no tool was tested';
 const MOST_NAMED = 3;
 

@@ -12,7 +12,7 @@ export function runsSection({ runs }: ReportData): Section | undefined {
     ['Run', 'Verdict', 'Tests', 'Tools tested', 'Note'],
     runs,
     (run) => [
-      html`<b>${oneLine(run.name)}</b>`,
+      html`<b class="toned">${oneLine(run.name)}</b>`,
       tag(run.verdict, VERDICT_STATUS[run.verdict]),
       marks(run.summary).map((each) => html`${each} `),
       runTools(run),
