@@ -38,8 +38,14 @@ try {
   const packed = step('installs from npm pack', () => install('packed', tarball));
   checkInstalled(packed);
   step('has types that need no BullMQ', () => checkTypes(packed, 'consumer.ts'));
+  step('says how to get BullMQ', () => {
+    const code = `
+      const { runRound } = await import('mcp-uat/bullmq');
+      const connection = { host: '127.0.0.1', port: 1 };
+      await runRound(['notes'], { connection }).catch((error) => console.log(error.suggestion));`;
+    assert.match(evaluate(packed, code), /npm install bullmq/);
+  });
   step('installs beside BullMQ', () => run(packed, 'npm', [...INSTALL, 'bullmq', 'ioredis']));
-  step('loads mcp-uat/bullmq', () => evaluate(packed, "await import('mcp-uat/bullmq')"));
   step('has types for mcp-uat/bullmq', () => checkTypes(packed, 'queue-consumer.ts'));
 
   const cloned = step('installs from a git URL', () => install('cloned', `git+${pathToFileURL(copy)}`));
