@@ -40,8 +40,8 @@ describe('exit codes', () => {
     expect(await uat(['report', '.uat'])).toEqual({ code, stdout: ran.stdout, stderr: '' });
   });
 
-  it('are 2 for a bad plan, before the server starts', async () => {
-    const { run, list } = project(planOf([call('echo', { id: '${ID}' })]), { startOnce: 'started' });
+  it('are 2 for a bad plan, before any call or file', async () => {
+    const { run, list } = project(planOf([call('echo'), call('echo', { id: '${ID}' })]), { log: 'calls.jsonl' });
     expect(await run()).toMatchObject({
       code: 2,
       stdout: '',

@@ -85,7 +85,7 @@ export async function onStage(
       const how = { signal, timeoutMs: startTimeoutFrom(flags), secrets: Object.values(secrets) };
       server = await (invocation.headStart?.take(signal) ?? connect(target, how));
       folder ??= await take(directory, resume, progress);
-      const options = { variables, secrets, timeoutMs, dryRun, resume, scope, signal, directory: folder };
+      const options = { variables, secrets, timeoutMs, dryRun, resume, scope, signal, directory, folder };
       return await work({ server, directory, progress, signal }, options);
     } finally {
       progress.clear();

@@ -1,3 +1,3 @@
-export type { QueueOptions } from './queue.js';
+export type { FleetQueueOptions } from './queue.js';
 export { type RoundOptions, runRound } from './round.js';
-export { type FleetWorker, startWorker, type WorkerOptions } from './worker.js';
+export { type FleetWorker, type FleetWorkerOptions, startWorker } from './worker.js';

@@ -109,7 +109,14 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);
-  const results = await executor.run(plan, server, { ...settings, scope, signal, resume, directory: held.folder });
+  const results = await executor.run(plan, server, {
+    ...settings,
+    scope,
+    signal,
+    resume,
+    directory,
+    folder: held.folder,
+  });
   results.warnings?.push(...warnings);
   return results;
 }
@@ -135,12 +142,12 @@ async function planFrom(plan: FleetSettings['plan'], supplied: FleetSettings | u
 async function cleanUpAfter(
   plan: () => Promise<Plan>,
   server: ToolServer,
-  directory: RunFolder,
+  folder: RunFolder,
   { variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts }: FleetSettings,
 ): Promise<Warning[]> {
   const warning = (how: string) => [{ code: 'earlier_attempt', message: `An earlier attempt was killed. ${how}` }];
   try {
-    const options = { directory, variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts };
+    const options = { directory: folder.path, folder, variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts };
     const { left_behind = [] } = await new Executor().cleanUp(await plan(), server, options);
     const left = shorten(JSON.stringify(left_behind), 1000);
     return warning(left_behind.length > 0 ? `After its cleanup it still leaves ${left}` : 'Its cleanup has been run.');

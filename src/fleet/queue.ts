@@ -4,7 +4,7 @@ import { invalidOption } from '../core/options.js';
 import { settlesWithin } from '../core/time.js';
 
 /** Where the jobs wait. A round and its workers must agree on both. */
-export interface QueueOptions {
+export interface FleetQueueOptions {
   /** BullMQ's connection to Redis, such as `{ host, port }` or `{ url }`. */
   connection: Bullmq.ConnectionOptions;
   /** The queue's name. The default is `mcp-uat`. */
@@ -22,7 +22,7 @@ const READY_MS = 10_000;
 export async function loadBullmq({
   connection,
   queue = 'mcp-uat',
-}: Partial<QueueOptions> = {}): Promise<Required<QueueOptions> & { bullmq: typeof Bullmq }> {
+}: Partial<FleetQueueOptions> = {}): Promise<Required<FleetQueueOptions> & { bullmq: typeof Bullmq }> {
   // Without one, BullMQ would quietly use whatever Redis is on this machine.
   if (typeof connection !== 'object' || connection === null) {
     throw new UatError('INVALID_OPTION', 'The queue needs a connection to Redis.', {

@@ -8,10 +8,10 @@ import { checkResults } from '../results/load.js';
 import type { RunResults } from '../results/types.js';
 import { mergeFleet } from './fleet.js';
 import { notRun } from './outcome.js';
-import { connected, type JobData, loadBullmq, type QueueOptions } from './queue.js';
+import { connected, type FleetQueueOptions, type JobData, loadBullmq } from './queue.js';
 
 /** How long to wait for a round. Either way, the results that have come are returned, and jobs that wait are withdrawn. */
-export interface RoundOptions extends QueueOptions {
+export interface RoundOptions extends FleetQueueOptions {
   /** By default a round waits until workers have done it. */
   waitMs?: number;
   signal?: AbortSignal;

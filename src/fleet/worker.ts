@@ -7,11 +7,11 @@ import type { RunResults } from '../results/types.js';
 import { checkFleetOptions, checkServers, DEFAULT_CONCURRENCY } from './fleet.js';
 import { runJob } from './job.js';
 import { folderName } from './names.js';
-import { connected, loadBullmq, type QueueOptions } from './queue.js';
+import { connected, type FleetQueueOptions, loadBullmq } from './queue.js';
 import type { FleetOptions, FleetServer } from './types.js';
 
 /** How a worker tests its servers. Its `signal` stops it: the jobs under way clean up and go back to the queue. */
-export interface WorkerOptions extends QueueOptions, Omit<FleetOptions, 'resume'> {
+export interface FleetWorkerOptions extends FleetQueueOptions, Omit<FleetOptions, 'resume'> {
   /** How long a worker may be silent before its jobs go to another. The default is 30 s. */
   stalledMs?: number;
 }
@@ -30,7 +30,10 @@ const MOST_STALLS = 2;
  *
  * @throws UatError for a bad option, and when BullMQ is not installed or Redis cannot be reached.
  */
-export async function startWorker(servers: Record<string, FleetServer>, options: WorkerOptions): Promise<FleetWorker> {
+export async function startWorker(
+  servers: Record<string, FleetServer>,
+  options: FleetWorkerOptions,
+): Promise<FleetWorker> {
   checkServers(servers);
   const { bullmq, connection, queue } = await loadBullmq(options);
   checkFleetOptions(options);

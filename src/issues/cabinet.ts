@@ -7,7 +7,13 @@ import { pause, withDeadline } from '../core/time.js';
 import type { IssueLink } from '../results/types.js';
 import type { Finding } from './findings.js';
 import { MARKER_VERSION, type Marker, marked, markerIn, tagged, tagIn } from './marker.js';
-import { type IssueComment, type IssueTracker, limitsOf, type TrackedIssue, type TrackerCall } from './tracker.js';
+import {
+  type IssueComment,
+  type IssueTracker,
+  limitsOf,
+  type TrackedIssue,
+  type TrackerCallOptions,
+} from './tracker.js';
 
 /** One of our issues, with what it remembers. */
 export interface Entry {
@@ -49,7 +55,7 @@ export class Cabinet {
   readonly #comments = new Map<string, IssueComment[]>();
   #refusals = 0;
 
-  constructor(tracker: IssueTracker, { signal, timeoutMs }: TrackerCall & { timeoutMs?: number } = {}) {
+  constructor(tracker: IssueTracker, { signal, timeoutMs }: TrackerCallOptions & { timeoutMs?: number } = {}) {
     this.tracker = tracker;
     this.#bounds = { signal, afterMs: timeoutMs ?? DEFAULT_TIMEOUT_MS };
   }
@@ -146,7 +152,7 @@ export class Cabinet {
     }
   }
 
-  #call<T>(call: (options: TrackerCall) => Promise<T>): Promise<T> {
+  #call<T>(call: (options: TrackerCallOptions) => Promise<T>): Promise<T> {
     const { signal: outer, afterMs } = this.#bounds;
     return withDeadline(this.#bounds, (signal) => {
       return new Promise<T>((resolve, reject) => {

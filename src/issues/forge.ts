@@ -6,7 +6,7 @@ import type { IssueDraft } from '../results/types.js';
 import { decisionIn } from './decision.js';
 import { markerIn, tagIn } from './marker.js';
 import { type Endpoint, Refusal, Rest } from './rest.js';
-import type { IssueChange, IssueComment, IssueTracker, TrackedIssue, TrackerCall } from './tracker.js';
+import type { IssueChange, IssueComment, IssueTracker, TrackedIssue, TrackerCallOptions } from './tracker.js';
 
 /** How to reach a repository's issues. */
 export interface ForgeOptions {
@@ -28,11 +28,14 @@ type Dialect = Pick<Endpoint, 'name' | 'base' | 'tokenName' | 'headers' | 'write
 export abstract class Forge implements IssueTracker {
   abstract readonly provider: string;
   readonly location: string;
+  /** @internal */
   protected readonly rest: Rest;
+  /** @internal */
   protected readonly path: string;
   readonly #name: string;
   #login: string | undefined;
 
+  /** @internal */
   protected constructor(options: ForgeOptions, dialect: Dialect) {
     const { repo, timeoutMs = 30_000, maxWaitMs = 120_000, writeGapMs = dialect.writeGapMs } = options;
     if (typeof repo !== 'string' || !/^(?!\.+\/)[\w.-]+\/(?!\.+$)[\w.-]+$/.test(repo)) {
@@ -53,7 +56,7 @@ export abstract class Forge implements IssueTracker {
     this.rest = new Rest({ ...dialect, token, timeoutMs, maxWaitMs, writeGapMs });
   }
 
-  async check({ signal }: TrackerCall = {}): Promise<void> {
+  async check({ signal }: TrackerCallOptions = {}): Promise<void> {
     await this.rest.get(`${this.path}/issues?per_page=1&limit=1`, signal);
     // A token that may only write issues cannot read the repository itself.
     const repository = await this.ifAllowed(this.path, signal);
@@ -63,7 +66,7 @@ export abstract class Forge implements IssueTracker {
     if (fault) throw new Refusal(410, `${this.location} ${fault}.`, "Change that in the repository's settings.");
   }
 
-  async list({ since, signal }: TrackerCall & { since?: Date } = {}): Promise<TrackedIssue[]> {
+  async list({ since, signal }: TrackerCallOptions & { since?: Date } = {}): Promise<TrackedIssue[]> {
     const query = since ? `&since=${since.toISOString().slice(0, 19)}Z` : '';
     const all = uniqueBy(await this.everyIssue(query, signal), (issue) => issue.number);
     const mayWrite = this.writers(signal);
@@ -77,22 +80,22 @@ export abstract class Forge implements IssueTracker {
     return issues;
   }
 
-  async create({ title, body, labels }: IssueDraft, { signal }: TrackerCall = {}): Promise<TrackedIssue> {
+  async create({ title, body, labels }: IssueDraft, { signal }: TrackerCallOptions = {}): Promise<TrackedIssue> {
     const fields = { title, body, labels: await this.labelsFor(labels, signal) };
     const { body: issue } = await this.rest.write('POST', `${this.path}/issues`, fields, signal);
     this.#login ??= authorOf(issue) || undefined;
     return this.#tracked(issue);
   }
 
-  async update(id: string, { state, body }: IssueChange, { signal }: TrackerCall = {}): Promise<void> {
+  async update(id: string, { state, body }: IssueChange, { signal }: TrackerCallOptions = {}): Promise<void> {
     await this.rest.write('PATCH', this.#issuePath(id), compact({ state, body }), signal);
   }
 
-  async comment(id: string, body: string, { signal }: TrackerCall = {}): Promise<void> {
+  async comment(id: string, body: string, { signal }: TrackerCallOptions = {}): Promise<void> {
     await this.rest.write('POST', `${this.#issuePath(id)}/comments`, { body }, signal);
   }
 
-  async comments(id: string, { signal }: TrackerCall = {}): Promise<IssueComment[]> {
+  async comments(id: string, { signal }: TrackerCallOptions = {}): Promise<IssueComment[]> {
     const mayWrite = this.writers(signal);
     const comments: IssueComment[] = [];
     for (const comment of await this.everyComment(`${this.#issuePath(id)}/comments`, signal)) {
@@ -103,21 +106,23 @@ export abstract class Forge implements IssueTracker {
     return comments;
   }
 
-  /** Every page of open and closed issues. `query` is added to the address. */
+  /** @internal Every page of open and closed issues. `query` is added to the address. */
   protected abstract everyIssue(query: string, signal?: AbortSignal): Promise<JsonObject[]>;
+  /** @internal */
   protected abstract everyComment(path: string, signal?: AbortSignal): Promise<JsonObject[]>;
-  /** The labels as a new issue must name them. */
+  /** @internal The labels as a new issue must name them. */
   protected abstract labelsFor(names: string[], signal?: AbortSignal): Promise<Json[]>;
-  /** The name of the token's user, if the token may know it. */
+  /** @internal The name of the token's user, if the token may know it. */
   protected abstract whoAmI(signal?: AbortSignal): Promise<string | undefined>;
-  /** A way to tell whether the author of an issue or a comment has write access. `undefined` is "cannot tell". */
+  /** @internal A way to tell whether the author of an issue or a comment has write access. `undefined` is "cannot tell". */
   protected abstract writers(signal?: AbortSignal): (post: JsonObject) => Promise<boolean | undefined>;
 
-  /** The answer, or `undefined` when this token may not have it. */
+  /** @internal The answer, or `undefined` when this token may not have it. */
   protected ifAllowed(path: string, signal?: AbortSignal): Promise<Json | undefined> {
     return unlessRefused(this.rest.get(path, signal).then(({ body }) => body));
   }
 
+  /** @internal */
   protected listIn(body: Json): JsonObject[] {
     if (Array.isArray(body)) return body.filter(isObject);
     throw new Refusal(200, `${this.#name} answered with something other than a list.`, "Check the tracker's URL.");

@@ -21,17 +21,18 @@ export class GiteaTracker extends Forge {
     super(options, { name: 'Gitea', base, tokenName: 'GITEA_TOKEN', headers: {}, writeGapMs: 0 });
   }
 
+  /** @internal */
   protected everyIssue(query: string, signal?: AbortSignal): Promise<JsonObject[]> {
     // Not by a search, whose index lags by seconds.
     return this.#pages(`${this.path}/issues?state=all&type=issues${query}&`, signal);
   }
 
-  /** Gitea does not page these. */
+  /** @internal Gitea does not page these. */
   protected async everyComment(path: string, signal?: AbortSignal): Promise<JsonObject[]> {
     return this.listIn((await this.rest.get(path, signal)).body);
   }
 
-  /** Gitea takes labels by id. Without write access none can be made, and the issue goes without. */
+  /** @internal Gitea takes labels by id. Without write access none can be made, and the issue goes without. */
   protected async labelsFor(names: string[], signal?: AbortSignal): Promise<Json[]> {
     if (!this.#labels) {
       const all = (await unlessRefused(this.#pages(`${this.path}/labels?`, signal))) ?? [];
@@ -48,6 +49,7 @@ export class GiteaTracker extends Forge {
     return names.flatMap((name) => labels.get(name.toLowerCase()) ?? []);
   }
 
+  /** @internal */
   protected async whoAmI(signal?: AbortSignal): Promise<string | undefined> {
     const user = await this.ifAllowed('/user', signal);
     if (user) return textOf(field(user, 'login'));
@@ -56,7 +58,7 @@ export class GiteaTracker extends Forge {
     return Array.isArray(mine) ? authorOf(mine[0]) : undefined;
   }
 
-  /** Only an admin may ask for someone's permission, but those who can be assigned are those who can write. */
+  /** @internal Only an admin may ask for someone's permission, but those who can be assigned are those who can write. */
   protected writers(signal?: AbortSignal): (post: JsonObject) => Promise<boolean | undefined> {
     let assignees: Promise<Json | undefined> | undefined;
     return async (post) => {

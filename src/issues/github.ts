@@ -20,24 +20,28 @@ export class GitHubTracker extends Forge {
     super({ ...options }, { name: 'GitHub', base, tokenName: 'GITHUB_TOKEN', headers: HEADERS, writeGapMs: 1000 });
   }
 
+  /** @internal */
   protected everyIssue(query: string, signal?: AbortSignal): Promise<JsonObject[]> {
     // Not by label: GitHub drops the labels of a user without push access, and people remove them.
     return this.#pages(`${this.path}/issues?state=all&sort=created&direction=asc&per_page=100${query}`, signal);
   }
 
+  /** @internal */
   protected everyComment(path: string, signal?: AbortSignal): Promise<JsonObject[]> {
     return this.#pages(`${path}?per_page=100`, signal);
   }
 
+  /** @internal */
   protected async labelsFor(names: string[]): Promise<string[]> {
     return names;
   }
 
+  /** @internal */
   protected async whoAmI(signal?: AbortSignal): Promise<string | undefined> {
     return textOf(field(await this.ifAllowed('/user', signal), 'login'));
   }
 
-  /** A post's `author_association` is not enough: a member or a collaborator may have read access alone. */
+  /** @internal A post's `author_association` is not enough: a member or a collaborator may have read access alone. */
   protected writers(signal?: AbortSignal): (post: JsonObject) => Promise<boolean | undefined> {
     const levels = new Map<string, string>();
     return async (post) => {

@@ -32,7 +32,7 @@ export interface IssueChange {
 }
 
 /** What every call to a tracker may be given. */
-export interface TrackerCall {
+export interface TrackerCallOptions {
   signal?: AbortSignal;
 }
 
@@ -50,17 +50,17 @@ export interface IssueTracker {
   /** The most characters that it takes. The defaults are 255 and 65,536. */
   readonly limits?: { title?: number; body?: number };
   /** Throws if issues could not be filed, as with a wrong token. It changes nothing. */
-  check?(options?: TrackerCall): Promise<void>;
+  check?(options?: TrackerCallOptions): Promise<void>;
   /**
    * Open and closed issues, oldest first, without any that a stranger wrote. With `since`, it may leave out those that
    * were created earlier.
    */
-  list(options?: TrackerCall & { since?: Date }): Promise<TrackedIssue[]>;
-  create(draft: IssueDraft, options?: TrackerCall): Promise<TrackedIssue>;
-  update(id: string, change: IssueChange, options?: TrackerCall): Promise<void>;
-  comment(id: string, body: string, options?: TrackerCall): Promise<void>;
+  list(options?: TrackerCallOptions & { since?: Date }): Promise<TrackedIssue[]>;
+  create(draft: IssueDraft, options?: TrackerCallOptions): Promise<TrackedIssue>;
+  update(id: string, change: IssueChange, options?: TrackerCallOptions): Promise<void>;
+  comment(id: string, body: string, options?: TrackerCallOptions): Promise<void>;
   /** An issue's comments, oldest first. */
-  comments(id: string, options?: TrackerCall): Promise<IssueComment[]>;
+  comments(id: string, options?: TrackerCallOptions): Promise<IssueComment[]>;
 }
 
 /** `github acme/shop`. */

@@ -31,6 +31,7 @@ export type Outcome = Answer | Fault;
 
 /** What a server may ask of its client. */
 export const ASKS = ['sampling', 'elicitation', 'roots'] as const;
+/** Something that a server may ask of its client. */
 export type Ask = (typeof ASKS)[number];
 
 /** What to answer when the server asks during a call. Anything else is declined at once. */

@@ -25,6 +25,7 @@ export interface RenderOptions {
 
 export const REPORT_TEMPLATES = ['default', 'detailed', 'minimal'] as const;
 
+/** How much the HTML and Markdown reports show. */
 export type ReportTemplate = (typeof REPORT_TEMPLATES)[number];
 
 /** Turns a report into text. Both the report and its results hold what servers and plans said, unescaped. */
@@ -42,6 +43,7 @@ export const REPORT_FORMATS = [
   'known-failures',
 ] as const;
 
+/** The name of a built-in renderer. */
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
 
 const RENDERERS: Record<ReportFormat, () => Promise<Renderer>> = {

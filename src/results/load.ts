@@ -5,7 +5,7 @@ import { asChoice, type FormatSchema } from '../core/conform.js';
 import { messageOf, UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { field, isObject, type Json, nestsDeeperThan } from '../core/json.js';
-import { parseJson, preview } from '../core/json-text.js';
+import { parseJson, preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { checkWholeNumber } from '../core/options.js';
 import { formatPath } from '../core/path.js';
@@ -91,7 +91,7 @@ async function readResults(file: string): Promise<RunResults> {
 
 /** Results from the text of their file, or of a journal. */
 export async function parseResults(text: string, file: string): Promise<RunResults> {
-  if (/^\s*\{[^\n]*"journal_version": ?\d[^\n]*\}\s*(\n|$)/.test(text.slice(0, 1_000_000))) {
+  if (isJournal(text)) {
     const results = fromJournal(text);
     if (results) return checkResults(results, file);
     throw invalid(`The journal ${file} ends before its run began.`, 'Start the run again.');
@@ -100,6 +100,11 @@ export async function parseResults(text: string, file: string): Promise<RunResul
   // In YAML, `version: 1.0` is the number 1.
   if (isObject(document) && document.version === 1) document.version = '1.0';
   return checkResults(tidy(document, RESULTS_SCHEMA as FormatSchema), file, { fillDefaults: true });
+}
+
+function isJournal(text: string): boolean {
+  const [header = ''] = /\S[^\n]*/.exec(text) ?? [];
+  return header.includes('"journal_version"') && field(tryParseJson(header), 'journal_version') !== undefined;
 }
 
 /** `value` as results. `name` starts the message of the `INVALID_RESULTS` error when it is something else. */

@@ -1,3 +1,4 @@
+import type { OwnSchema } from '../core/checkers.js';
 import type { JsonObject } from '../core/json.js';
 import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES } from '../plan/types.js';
 import { STATUSES } from './types.js';
@@ -94,6 +95,7 @@ const test = object(
     parameters: anyObject,
     response: anything,
     output: text,
+    body_file: text,
     criteria_results: listOf(criterion),
     error_details: text,
     skip_reason: text,
@@ -163,3 +165,9 @@ export const RESULTS_SCHEMA: JsonObject = object(
   { ...run, phases: listOf(phase) },
   { ...records, runs: listOf(object({ name: text, server: text, ...run }, records)) },
 );
+
+/** Loading a file fills in what other writers leave out. Checking a caller's object must not change it. */
+export const RESULTS_CHECKS = {
+  filling: { name: 'results-filling', schema: RESULTS_SCHEMA, options: { useDefaults: true } },
+  plain: { name: 'results', schema: RESULTS_SCHEMA, options: {} },
+} satisfies Record<string, OwnSchema>;

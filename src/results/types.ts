@@ -92,6 +92,7 @@ export interface LiveTool extends Tool {
   category: string;
 }
 
+/** The outcome of one phase, with that of each of its tests. */
 export interface PhaseResult {
   id: string;
   name: string;
@@ -133,6 +134,8 @@ export interface TestResult {
   response?: Json;
   /** The reply's text, when it says more than `response`. */
   output?: string;
+  /** A file in the run's folder with the whole `parameters`, `response`, `output` and `calls`, which are then cut here. */
+  body_file?: string;
   criteria_results?: CriterionResult[];
   error_details?: string;
   skip_reason?: string;

@@ -24,7 +24,9 @@ export interface RunOptions extends Selection {
   /** Lists the server's tools and calls none. The tracker is not contacted. */
   dryRun?: boolean;
   /** A folder for the run's journal, which lets it be resumed or cleaned up after a crash. One run uses it at a time. */
-  directory?: string | RunFolder;
+  directory?: string;
+  /** @internal That folder, when the caller has already claimed it and will release it. */
+  folder?: RunFolder;
   /** Goes on with the run whose journal is in `directory`. */
   resume?: boolean;
 }
@@ -32,13 +34,16 @@ export interface RunOptions extends Selection {
 /** What `cleanUp` needs. The rest comes from the journal. */
 export interface CleanUpOptions
   extends Pick<RunOptions, 'signal' | 'variables' | 'secrets' | 'timeoutMs' | 'cleanupTimeoutMs' | 'maxRestarts'> {
-  directory: NonNullable<RunOptions['directory']>;
+  /** The folder of the dead run. */
+  directory: string;
+  /** @internal */
+  folder?: RunFolder;
 }
 
 export function checkRunOptions(options: RunOptions): void {
   const { timeoutMs, cleanupTimeoutMs, maxRestarts, variables = {}, secrets = {}, directory, resume, dryRun } = options;
   const { scope } = options;
-  if (directory === undefined ? resume : !(typeof directory === 'string' ? directory : directory?.path)) {
+  if (directory === undefined ? resume : typeof directory !== 'string' || directory === '') {
     throw invalidOption('directory', directory, "Give the path of the run's folder.");
   }
   if (resume && dryRun) throw invalidOption('dryRun', dryRun, 'A resumed run cannot be a dry run.');

@@ -47,15 +47,15 @@ export async function withRun<T>(request: Request, work: (run: Run) => Promise<T
   checkServer(request.server);
   checkRunOptions(request.options);
   const plan = vouchedFor.has(request.plan) ? request.plan : planOrThrow(checkPlan(request.plan));
-  const { directory, resume } = request.options;
-  const folder = typeof directory === 'string' ? await claimFolder(directory, resume) : directory;
+  const { directory, resume, folder: held } = request.options;
+  const folder = held ?? (directory === undefined ? undefined : await claimFolder(directory, resume));
   try {
     const run = setUp({ ...request, plan }, planFiles.get(request.plan), folder);
     const outcome = await work(run).finally(() => run.journal?.close());
     run.journal?.failed.throwIfAborted();
     return outcome;
   } finally {
-    if (folder !== directory) await folder?.release();
+    if (!held) await folder?.release();
   }
 }
 

@@ -1,7 +1,7 @@
 export { connectInMemory, type InMemoryServer } from '../mcp/in-memory.js';
 export { type MemoryIssue, MemoryTracker } from './memory-tracker.js';
-export { type ScriptedModel, type ScriptedModelOptions, scriptedModel } from './scripted-model.js';
-export { checkTracker, type TrackerCheckOptions } from './tracker-contract.js';
+export { type ScriptedModel, scriptedModel } from './scripted-model.js';
+export { checkTracker } from './tracker-contract.js';
 export {
   callsTool,
   givesVerdicts,
