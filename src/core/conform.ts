@@ -4,6 +4,7 @@ import { asText, preview } from './json-text.js';
 import { formatPath } from './path.js';
 import type { Location, Problem } from './problems.js';
 import { closest, didYouMean } from './suggest.js';
+import { folded } from './text.js';
 
 /** The part of JSON Schema that our own file formats are written in. */
 export interface FormatSchema {
@@ -64,18 +65,16 @@ export function asTyped(problems: readonly Problem[]): Problem[] {
   return problems.map((problem) => ({ ...problem, path: problem.path.reduce(step, []) }));
 }
 
-const plain = (text: string) => text.toLowerCase().replace(/[-_\s]/g, '');
-
 /** The choice that `typed` spells in another case, or else `typed`. */
 export function asChoice(typed: string, choices: readonly string[]): string {
-  return choices.find((choice) => plain(choice) === plain(typed)) ?? typed;
+  return choices.find((choice) => folded(choice) === folded(typed)) ?? typed;
 }
 
 function conformScalar(value: Json, { type, enum: choices }: FormatSchema): Json {
   if (type === 'string' && (typeof value === 'number' || typeof value === 'boolean')) return String(value);
   if (typeof value !== 'string') return value;
   if (choices) return asChoice(value, choices);
-  if (type === 'boolean') return field(BOOLEANS, plain(value)) ?? value;
+  if (type === 'boolean') return field(BOOLEANS, folded(value)) ?? value;
   return (type === 'integer' || type === 'number') && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
 }
 

@@ -42,7 +42,7 @@ export function previewTyped(value: Json): string {
 }
 
 /** Rewrites JSON text so that an ordinary parser keeps its big integers. */
-export function wrapBigIntegers(text: string): string {
+function wrapBigIntegers(text: string): string {
   if (!/\d{16}/.test(text)) return text;
   const token = /"|-?\d[\d.eE+-]*/g;
   const parts: string[] = [];

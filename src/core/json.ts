@@ -69,3 +69,7 @@ export function compact<T extends object>(object: T): T {
   for (const key in object) if (object[key] !== undefined) kept[key] = object[key];
   return kept as T;
 }
+
+export function pick<T extends object, K extends keyof T>(object: T, keys: readonly K[]): Pick<T, K> {
+  return Object.fromEntries(keys.map((key) => [key, object[key]])) as Pick<T, K>;
+}

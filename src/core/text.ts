@@ -24,6 +24,11 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${amount < 1000 ? amount : amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
 }
 
+/** A name without its case and separators, so that `Get-Text`, `get_text` and `getText` are the same. */
+export function folded(name = ''): string {
+  return name.toLowerCase().replace(/[-_\s]/g, '');
+}
+
 /** The lower-case words of a name in any convention: `getHTTPStatus_v2` is `get`, `http`, `status`, `v2`. */
 export function words(name: string): string[] {
   return name

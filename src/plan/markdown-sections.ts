@@ -1,4 +1,5 @@
 import { closest } from '../core/suggest.js';
+import { folded } from '../core/text.js';
 import { after, BULLET, hasText, type Line, type Position } from './markdown-lines.js';
 
 /** A label such as `**Mode**:`, with all that follows it. The first line is the rest of the label's own. */
@@ -38,8 +39,7 @@ const LABELS = {
 export type Label = keyof typeof LABELS;
 
 const NAMES = Object.keys(LABELS) as Label[];
-const plain = (name: string) => name.toLowerCase().replace(/[-_\s]/g, '');
-const SPELLINGS = new Map(NAMES.flatMap((name) => [plain(name), ...LABELS[name]].map((as) => [as, name] as const)));
+const SPELLINGS = new Map(NAMES.flatMap((name) => [folded(name), ...LABELS[name]].map((as) => [as, name] as const)));
 
 const NAME = String.raw`[A-Za-z][\w ()/-]{0,40}?`;
 const BOLD_LABEL = new RegExp(String.raw`^(\*\*?|__?)(${NAME}) ?(?::\1|\1 ?:|\1$)`);
@@ -90,7 +90,7 @@ function withWholeCriteria(fields: readonly Field[]): Field[] {
 export const nearLabel = (typed: string) =>
   closest(typed.replace(/\(.*/, ''), NAMES) ?? labelOf(typed.replace(/\(.*/, ''));
 
-const labelOf = (typed: string) => SPELLINGS.get(plain(typed));
+const labelOf = (typed: string) => SPELLINGS.get(folded(typed));
 
 function headingAt({ line, column, text }: Line): Section | undefined {
   const [, marks, rest = ''] = /^ {0,3}(#{1,6})(?:\s|(?=[A-Z]))(.*)$/s.exec(text) ?? [];

@@ -1,4 +1,4 @@
-import { compact } from '../core/json.js';
+import { compact, pick } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { SEVERITIES, type Severity } from '../plan/types.js';
 import { type Cause, causesOf } from '../results/causes.js';
@@ -116,21 +116,22 @@ function byCause(failed: TestResult[]): [TestResult, ...TestResult[]][] {
   return [...groupBy(failed, rootOf).values()];
 }
 
+const EVIDENCE = [
+  'parameters',
+  'response',
+  'output',
+  'calls',
+  'follow_ups',
+  'turns',
+  'attachments',
+  'trials',
+  'stderr',
+  'fingerprint',
+  'known_failure',
+] as const;
+
 function failedTest(test: TestResult, tests: Map<string, TestResult>): FailedTest {
   const { id, name, tool, severity, issue, failure_kind, error_details } = test;
-  const {
-    parameters,
-    response,
-    output,
-    calls,
-    follow_ups,
-    turns,
-    attachments,
-    trials,
-    stderr,
-    fingerprint,
-    known_failure,
-  } = test;
   const unmet = (test.criteria_results ?? [])
     .filter(({ met }) => met === false)
     .map(({ criterion, expected = criterion, actual, decided_by, quote }) =>
@@ -139,19 +140,7 @@ function failedTest(test: TestResult, tests: Map<string, TestResult>): FailedTes
   const after = (test.after ?? []).map((earlier) =>
     compact({ id: earlier, tool: tests.get(earlier)?.tool, parameters: tests.get(earlier)?.parameters }),
   );
-  const evidence = {
-    parameters,
-    response,
-    output,
-    calls,
-    follow_ups,
-    turns,
-    attachments,
-    trials,
-    stderr,
-    fingerprint,
-    known_failure,
-  };
+  const evidence = pick(test, EVIDENCE);
   return compact({ id, name, tool, severity, issue, failure_kind, error_details, unmet, after, ...evidence });
 }
 

@@ -74,7 +74,7 @@ export function rendererOf(format: ReportFormat): Promise<Renderer> {
 }
 
 /** The format of that name. Anything else is an `INVALID_OPTION`. */
-export function reportFormat(name: unknown): ReportFormat {
+function reportFormat(name: unknown): ReportFormat {
   const format = REPORT_FORMATS.find((known) => known === name);
   if (format) return format;
   const typed = oneLine(String(name), 60);

@@ -119,7 +119,7 @@ export function termsOf(text = ''): string[] {
 export const gist = (text = '') => split(text.toLowerCase()).join(' ') || text.trim();
 
 /** From 0 to 1: how well one term stands for another. */
-export function termLikeness(a: string, b: string): number {
+function termLikeness(a: string, b: string): number {
   if (a === b) return 1;
   if (RELATED.some((group) => group.includes(a) && group.includes(b))) return 0.6;
   if (ACTION_CONCEPTS.has(a) || ACTION_CONCEPTS.has(b)) return 0;

@@ -1,3 +1,5 @@
+import { folded } from '../../core/text.js';
+
 type Value = string | RegExp | number | boolean;
 interface Call {
   method: string;
@@ -47,7 +49,7 @@ function callsIn(code: string): Call[] {
   while (at < code.length) {
     const [, method, opens] = take(CALL) ?? [];
     if (!method) throw new Error(`"${code.slice(at, at + 20)}" is not a call`);
-    const call: Call = { method: plain(method), options: new Map() };
+    const call: Call = { method: folded(method), options: new Map() };
     while (opens && !take(CALL_END)) {
       const match = take(ARGUMENT);
       if (!match) throw new Error(`${method}() may take only literal text, patterns, numbers and booleans`);
@@ -56,15 +58,13 @@ function callsIn(code: string): Call[] {
       let value: Value = unescaped ?? (number ? Number(number) : truth?.toLowerCase() === 'true');
       if (source) value = new RegExp(source, flags);
       if (compiled) value = new RegExp(unescaped ?? '', take(PATTERN_END)?.[1] ? 'i' : '');
-      if (key) call.options.set(plain(key), value);
+      if (key) call.options.set(folded(key), value);
       else call.first ??= value;
     }
     calls.push(call);
   }
   return calls;
 }
-
-const plain = (name: string) => name.replaceAll('_', '').toLowerCase();
 
 function stepsOf({ method, first, options }: Call): string[] {
   const exact = options.get('exact') === true;

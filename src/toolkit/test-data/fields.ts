@@ -48,7 +48,7 @@ const between =
     faker.number.float({ min, max, fractionDigits });
 
 /** Which of a record's dates a field's name asks for. */
-export function dateFor(name: string, { born, began, ended }: Scene): Date {
+function dateFor(name: string, { born, began, ended }: Scene): Date {
   if (/\b(birth|born|dob|birthday|birthdate)\b/.test(name)) return born;
   return /\b(end|ends|ended|to|until|due|updated|modified|expir\w+|deadline|closed|completed|out|return)\b/.test(name)
     ? ended

@@ -31,7 +31,7 @@ export function forbiddenOperations(
   return forbidden;
 }
 
-export function isIncluded({ tool }: Operation, { include = [] }: Permissions): boolean {
+function isIncluded({ tool }: Operation, { include = [] }: Permissions): boolean {
   return include.some((name) => name === tool.name || bareToolName(name) === tool.name);
 }
 

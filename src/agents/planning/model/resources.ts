@@ -33,7 +33,7 @@ export function modelServer(operations: Operation[]): ServerModel {
 }
 
 /** The resource that a noun means: `note` for `note` and `note title`, but `note tag` for `tag`. */
-export function resourceNamed(noun: readonly string[], resources: readonly Resource[]): Resource | undefined {
+function resourceNamed(noun: readonly string[], resources: readonly Resource[]): Resource | undefined {
   const name = noun.join(' ');
   return best(resources, (resource) => {
     if (resource.name === name) return 10;

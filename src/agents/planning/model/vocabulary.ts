@@ -1,6 +1,6 @@
 import { words } from '../../../core/text.js';
 
-export const wordSet = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
+const wordSet = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 
 const IRREGULAR: Record<string, string> = {
   people: 'person',

@@ -1,4 +1,4 @@
-import { oneLine, words } from '../../../core/text.js';
+import { folded, oneLine, words } from '../../../core/text.js';
 import type { Dialect } from '../dialect.js';
 import { masked } from '../masking.js';
 import type { Source } from './source.js';
@@ -41,7 +41,6 @@ const RETRYING = new Map(
     inputvalue: 'toHaveValue',
   }),
 );
-const plain = (name = '') => name.replaceAll('_', '').toLowerCase();
 const byRole = (dialect: Dialect) =>
   dialect.pick("page.getByRole('button', { name: '…' })", 'page.get_by_role("button", name="…")');
 const outcome = (dialect: Dialect) =>
@@ -128,7 +127,7 @@ function missingAwaits({ source, dialect, blocks }: Script): Suggestion[] {
         dialect.language === 'javascript' || blocks.findLast(({ start, end }) => start < index && index < end)?.isAsync;
       if (!isStatement || !isAsync) return [];
       const { names, end } = source.chainAt(index + subject.length);
-      const last = plain(names.at(-1)).replace(/^not/, '');
+      const last = folded(names.at(-1)).replace(/^not/, '');
       if (code[end - 1] !== ')' || !(name === 'expect' ? WEB_MATCHERS : ACTIONS).test(last)) return [];
       const reason = `${names.at(-1)}() is not awaited, so the test goes on, and may pass, before it has finished.`;
       return [
@@ -152,7 +151,7 @@ function races({ source, dialect }: Script): Suggestion[] {
   const snapshots = source
     .find(/\b(?:expect\(\s*await|assert)\b[^\n;]{0,300}?\.(is_?\w+|text_?content|inner_?text|input_?value)\(/gi)
     .flatMap(({ 1: method, index }) => {
-      const matcher = RETRYING.get(plain(method));
+      const matcher = RETRYING.get(folded(method));
       const reason = `${method}() reads the page once and does not wait, so this check races with the page.`;
       return matcher
         ? [at(index, reason, dialect.expect('locator', matcher, matcher.startsWith('toHave') ? '"…"' : ''))]
