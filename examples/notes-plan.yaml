@@ -1,4 +1,4 @@
-# A hand-written plan for notes-server.js. P01-004 fails, on that server's deliberate bug.
+# A short plan for notes-server.js. P01-004 fails, on that server's deliberate bug.
 version: "1.0"
 
 metadata:

@@ -40,7 +40,9 @@ it.each([
   ['exclud: [update_note]', /uat\.config\.yaml:1:1.*exclude/s],
   ['seed: many', /uat\.config\.yaml:1:7.*seed/s],
   ['values:\n  body:', /uat\.config\.yaml:2:.*body has no value/s],
-  ['output: plan.yaml', /uat\.config\.yaml:1:1.*output/s],
+  ['output: plan.yaml', /uat\.config\.yaml:1:1.*Put it under "plan:" or "report:"/s],
+  ['command: node server.js', /uat\.config\.yaml:1:10.*Write a list/s],
+  ['command: [node]\nurl: http://127.0.0.1:1/', /uat\.config\.yaml:2:.*each name a server/s],
   ['env: { A: "${NOT_SET}" }\ncommand: [node]', /NOT_SET/],
   ['- update_note', /uat\.config\.yaml:1:1/],
 ])('refuses the settings %j, and points at the place', async (text, message) => {
@@ -55,7 +57,7 @@ const EVERYTHING = {
   out: 'there',
   issues: false,
   format: 'json',
-  report: { output: 'summary.md', format: 'markdown' },
+  report: { output: 'summary.md' },
 };
 
 it('takes the server and any option from the file, and a command its own section', async () => {
@@ -65,7 +67,15 @@ it('takes the server and any option from the file, and a command its own section
   expect([code, JSON.parse(stdout).verdict]).toEqual([1, 'FAIL']);
   expect(list('there')).toEqual(['journal.jsonl', 'report.html', 'report.md', 'results.json']);
   await uat(['report', 'there']);
+  expect((await uat(['report', 'there', '--format', 'junit'])).stdout).toContain('<testsuites');
   expect(read('summary.md')).toMatch(/^#.*FAIL/s);
+});
+
+it('turns off with a flag what the file turns on', async () => {
+  const { uat, write } = workspace();
+  write('uat.config.yaml', `${SETTINGS}model: some-model\nbudget: 1`);
+  const { stdout } = await uat(['plan', '--no-allow-writes', '--no-claude', ...NOTES_SERVER]);
+  expect(toolsIn(parse(stdout))).toEqual(['list_notes']);
 });
 
 it('reads no file with --no-settings', async () => {

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LocalTracker, loadResults, Reporter, runFleet } from 'mcp-uat';
 import { describe, expect, it, vi } from 'vitest';
-import { BIN, workspace } from './support/cli.js';
+import { BIN, inProject, workspace } from './support/cli.js';
 import { callsIn, digestOf, faultyTarget } from './support/faulty.js';
 import { call, planOf, tempFolder } from './support/plans.js';
 
@@ -80,10 +80,44 @@ describe('runFleet', () => {
     expect(callsIn(log)).toHaveLength(2);
   });
 
+  it('starts a server over when its cleanup has run, and keeps its results until then', async () => {
+    const directory = tempFolder();
+    const tidy = planOf(
+      [
+        call('create_item', { name: 'a' }, 'Call succeeds', { store: { ID: 'response.id' } }),
+        call('echo'),
+        call('get_item', { id: '${ID}' }),
+      ],
+      { name: 'Cleanup', tests: [call('delete_item', { id: '${ID}' })] },
+    );
+    const stop = new AbortController();
+    const onEvent = (_, { type }) => type === 'test:end' && stop.abort();
+    const cut = await runFleet({ a: faultyTarget() }, { plan: tidy, directory, signal: stop.signal, onEvent });
+    const again = { plan: tidy, directory, resume: true };
+    await runFleet({ a: faultyTarget({ dieAtStart: 'Not today' }) }, again);
+    expect((await loadResults(join(directory, 'a'))).summary.pass).toBe(cut.summary.pass);
+    const whole = await runFleet({ a: faultyTarget() }, again);
+    expect(whole.summary).toMatchObject({ pass: 4, total_tests: 4 });
+    expect(whole.warnings).toContainEqual(expect.objectContaining({ code: 'earlier_attempt' }));
+  });
+
+  it('names what an interrupted planner could not delete', async () => {
+    const folder = tempFolder();
+    const args = [inProject('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js'), folder];
+    const stop = new AbortController();
+    const onEvent = () => readdirSync(folder).length > 0 && stop.abort();
+    const { warnings } = await runFleet(
+      { files: { command: process.execPath, args, allowWrites: true } },
+      { signal: stop.signal, onEvent },
+    );
+    expect(JSON.stringify(warnings)).toContain(readdirSync(folder)[0]);
+  });
+
   it('refuses a mistake in what all servers share', async () => {
     await expect(runFleet({})).rejects.toThrow('at least one server');
     await expect(runFleet(answering('ok'))).rejects.toThrow('each under a name');
     await expect(runFleet({ a: answering('ok') }, { concurrency: 0 })).rejects.toThrow('concurrency cannot be 0');
+    await expect(runFleet({ a: answering('ok') }, { allow_writes: true })).rejects.toThrow('not an option');
   });
 });
 

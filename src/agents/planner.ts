@@ -140,8 +140,14 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
     const hasNews = subjects.length > 0 || requirements.length > 0;
     const adviser = this.#model && hasNews ? new Adviser(this.#model, redactor, requirements, signal) : undefined;
+    const stopIfInterrupted = () =>
+      throwIfInterrupted(
+        signal,
+        'Planning',
+        leftByPlanner(lab).map((line) => redactor.text(line)),
+      );
     const writing = exploreAndWrite(desk, operations, subjects, adviser);
-    const { categories, sections } = await writing.finally(() => lab.cleanUp());
+    const { categories, sections } = await writing.finally(() => lab.cleanUp()).finally(stopIfInterrupted);
     if (adviser?.usage) tell({ type: 'plan:usage', usage: adviser.usage });
     const survey = new Survey(server, options.explore === false ? undefined : lab, {
       ...options,
@@ -150,10 +156,9 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
       known: old ? testsIn(old) : [],
       holdsSecret: (text) => redactor.text(text) !== text,
     });
-    const extra = await listedSections(survey, listed, tools);
+    const extra = await listedSections(survey, listed, tools).finally(stopIfInterrupted);
     const opening = tools.length === 0 ? extra[0]?.drafts.shift() : undefined;
     sections.splice(-1, 0, ...extra);
-    throwIfInterrupted(signal, 'Planning');
     revision?.dropKnown(sections);
     const phases = assemble(desk.script, sections, executionMode, opening);
     const parts = {
@@ -221,11 +226,17 @@ async function exploreAndWrite(desk: Desk, operations: Operation[], subjects: Op
   return { categories, sections };
 }
 
+function leftByPlanner(lab: Lab): string[] {
+  return lab
+    .leftBehind()
+    .map(
+      ([list, handles]) =>
+        `Planning made ${count(handles.length, 'thing')} that it could not delete, named with ${lab.runId}: ${list} ${preview(handles, 300)}`,
+    );
+}
+
 function explorationWarnings(lab: Lab, maxCalls: number): Warning[] {
-  const left = lab.leftBehind().map(([list, handles]) => ({
-    code: 'left_by_planner',
-    message: `Planning made ${count(handles.length, 'thing')} that it could not delete, named with ${lab.runId}: ${list} ${preview(handles, 300)}`,
-  }));
+  const left = leftByPlanner(lab).map((message) => ({ code: 'left_by_planner', message }));
   const spent = {
     code: 'budget_spent',
     message: `Exploring used all its ${maxCalls} calls, so some tests are weaker. Raise --max-calls.`,

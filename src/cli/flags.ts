@@ -75,7 +75,7 @@ export const FLAGS = {
       ['--header <header>', 'an HTTP header, as "Name: value"', 'repeated'],
       ['--config <file>', 'take the server from .mcp.json or a file like it'],
       ['--server <name>', 'which server of --config; test and run take all by default', 'repeated'],
-      ['--timeout <ms>', 'how long to wait for each reply (default: 30000)', { from: 1 }],
+      ['--timeout <ms>', 'the milliseconds to wait for each reply (default: 30000)', { from: 1 }],
     ],
   },
   planFile: {
@@ -212,7 +212,11 @@ export function addFlags(command: Command, { title, flags }: Group): void {
     else if (kind && 'from' in kind) option.argParser((value) => wholeNumber(value, kind.from));
     else if (kind) option.choices(kind);
     else if (option.required) option.argParser(filled);
+    // A switch has an opposite, to overrule the settings file. With the positive first, neither has a default.
+    const name = option.name().replace(/^no-/, '');
+    if (option.negate && name !== 'settings') command.addOption(new Option(`--${name}`).hideHelp());
     command.addOption(option);
+    if (option.isBoolean()) command.addOption(new Option(`--no-${name}`).hideHelp());
   }
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { checkerOf } from '../core/checkers.js';
 import { conform, schemaProblem } from '../core/conform.js';
 import { readDocument } from '../core/document.js';
@@ -24,6 +25,9 @@ const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, key
     ['tracker', 'repo', 'tracker_url'],
   ],
   [({ flags }) => flags.tracker, ['issues']],
+  [({ flags }) => flags.output, ['format']],
+  [({ flags }) => flags.format, ['output']],
+  [({ flags }) => flags.claude === false, ['claude', 'model', 'driver']],
   [
     ({ flags }, file) => ![flags, file].some(({ claude, model, driver }) => claude || model || driver === 'claude'),
     ['budget', 'requirements'],
@@ -36,6 +40,8 @@ const CHOICES: (keyof Flags)[] = ['only', 'server'];
 export async function withSettings(given: Invocation, command: CommandEntry, file: string): Promise<Invocation> {
   const all = await readSettings(file);
   const section = field(all, sectionOf(command.name));
+  // The ending of a command's own output says more than a format that is meant for all.
+  if (field(section, 'output')) delete all.format;
   const settings = { ...all, ...(isObject(section) && section) };
   for (const [applies, keys] of OVERRULED) if (applies(given, settings)) for (const key of keys) delete settings[key];
 
@@ -43,8 +49,7 @@ export async function withSettings(given: Invocation, command: CommandEntry, fil
   for (const { key, flag } of settingsOf(command.flags)) {
     const value = isObject(settings[key]) ? pairsOf(key, settings[key], given.io) : settings[key];
     const own = flags[flag];
-    // The flags have `true` for a `--no-` option that was not given.
-    if (own === undefined || (own === true && (flag === 'issues' || flag === 'explore'))) flags[flag] = value ?? own;
+    if (own === undefined) flags[flag] = value;
     else if (Array.isArray(own) && Array.isArray(value) && !CHOICES.includes(flag)) flags[flag] = [...value, ...own];
   }
   const words =
@@ -62,10 +67,34 @@ async function readSettings(file: string): Promise<JsonObject> {
     problems.push(
       ...(check.errors ?? []).map((error) => schemaProblem(error, (path) => (path.length > 0 ? '' : 'The file'))),
     );
+  problems.push(...serverProblems(settings));
   if (problems.length === 0) return settings as JsonObject;
   // An ignored `exclude` would let the planner call what the user meant to protect, so every doubt is an error here.
-  const shown = problems.map((problem) => formatProblem({ ...document.place(problem), severity: 'error' }));
+  const shown = problems.map((problem) => formatProblem({ ...document.place(reworded(problem)), severity: 'error' }));
   throw new UatError('INVALID_CONFIG', shown.join('\n\n'), { suggestion: `Mend ${file}.` });
+}
+
+function serverProblems(settings: Json): Problem[] {
+  const problem = (key: string, message: string, suggestion: string): Problem[] => [
+    { severity: 'error', code: 'server', message, suggestion, path: [key] },
+  ];
+  const [first, second] = ['command', 'url', 'config'].filter((key) => field(settings, key) !== undefined);
+  if (second) return problem(second, `${first} and ${second} each name a server.`, 'Keep one of them.');
+  const [word, more] = [field(settings, 'command')].flat();
+  const isJoined = typeof word === 'string' && more === undefined && /\s/.test(word) && !existsSync(word);
+  return isJoined
+    ? problem('command', 'No shell splits this command into words.', 'Write a list: [node, server.js]')
+    : [];
+}
+
+/** A plan may have keys that are ignored, but this file may not. */
+function reworded(problem: Problem): Problem {
+  if (problem.code !== 'unknown_key') return problem;
+  const key = String(problem.path.at(-1));
+  const owners = Object.entries(SETTINGS_SCHEMA.properties ?? {}).filter(([, section]) => section.properties?.[key]);
+  if (owners.length === 0) return { ...problem, message: `"${key}" is not a known key.` };
+  const suggestion = `Put it under ${owners.map(([name]) => `"${name}:"`).join(' or ')}.`;
+  return { ...problem, message: `"${key}" cannot stand here.`, suggestion };
 }
 
 /** A mapping as the flags give it. A token belongs in the environment, so the server's settings may refer to that. */

@@ -56,7 +56,11 @@ export function systemCode(thrown: unknown): string | undefined {
   return 'code' in thrown && typeof thrown.code === 'string' ? thrown.code : systemCode(thrown.cause);
 }
 
-export function throwIfInterrupted(signal: AbortSignal | undefined, what: string): void {
+/** Each of the `notes` is a further line of the message. */
+export function throwIfInterrupted(signal: AbortSignal | undefined, what: string, notes: string[] = []): void {
   if (!signal?.aborted) return;
-  throw new UatError('INTERRUPTED', `${what} was interrupted.`, { suggestion: 'Start it again.', recoverable: true });
+  throw new UatError('INTERRUPTED', [`${what} was interrupted.`, ...notes].join('\n'), {
+    suggestion: 'Start it again.',
+    recoverable: true,
+  });
 }

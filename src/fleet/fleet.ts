@@ -11,7 +11,7 @@ import { mergeResults } from '../results/merge.js';
 import { saveResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
 import { checkRunOptions } from '../run/options.js';
-import { type Job, runJob } from './job.js';
+import { checkSpelling, type Job, runJob } from './job.js';
 import { folderName } from './names.js';
 import { notRun } from './outcome.js';
 import type { FleetEvent, FleetOptions, FleetServer } from './types.js';
@@ -54,6 +54,7 @@ export async function runJobs(jobs: readonly Job[], options: FleetOptions): Prom
       ),
     );
     const merged = mergeFleet(runs, options.signal);
+    merged.metadata.started_at = since;
     await save(merged);
     return merged;
   } finally {
@@ -93,6 +94,7 @@ export function checkFleetOptions(options: FleetOptions): void {
   checkChoice('executionMode', executionMode, EXECUTION_MODES);
   if (onEvent !== undefined && typeof onEvent !== 'function')
     throw invalidOption('onEvent', onEvent, 'Pass a function.');
+  checkSpelling(options);
   checkRunOptions(options);
   new Executor(options);
 }

@@ -4,7 +4,6 @@ import { Executor } from '../agents/executor.js';
 import { Planner } from '../agents/planner.js';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
-import { invalidOption } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
 import { shorten } from '../core/text.js';
 import { connect } from '../mcp/connect.js';
@@ -41,6 +40,8 @@ interface Held {
   secrets: string[];
   folder?: RunFolder;
   server?: ToolServer;
+  /** The folder's results are of a run that has yet to be resumed, and stay if that fails. */
+  keepsResults?: boolean;
 }
 
 /** Tests one server. Whatever goes wrong is in the results, and the server's process has ended when they come. */
@@ -55,7 +56,12 @@ export async function runJob(job: Job, options: FleetOptions): Promise<RunResult
   const started_at = new Date().toISOString();
   tell({ type: 'fleet:start', at: started_at });
   const results = await test(job, options, held, tell).catch((thrown: unknown) => {
-    if (options.signal?.aborted) return notRun(name, { started_at, interrupted: true });
+    if (options.signal?.aborted) {
+      const left =
+        thrown instanceof UatError && thrown.code === 'INTERRUPTED' ? thrown.message.split('\n').slice(1) : [];
+      const warnings = left.map((message) => ({ code: 'left_by_planner', message }));
+      return { ...notRun(name, { started_at, interrupted: true }), warnings };
+    }
     // The advice for a server that will not start is about flags that a fleet does not take.
     const advice = thrown instanceof UatError && thrown.code !== 'SERVER_UNAVAILABLE' ? ` ${thrown.suggestion}` : '';
     const redactor = new Redactor([...held.secrets, ...(held.server?.secrets ?? [])]);
@@ -83,11 +89,16 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const owesCleanup = job.isRetry === true && journal !== undefined && journal.events.at(-1)?.type !== 'run:end';
   if (directory) {
     held.folder = await claimFolder(directory, resume || owesCleanup);
-    await rm(join(directory, RESULTS_FILE), { force: true });
+    held.keepsResults = resume;
+    if (!resume) await rm(join(directory, RESULTS_FILE), { force: true });
   }
   throwIfInterrupted(signal, 'The fleet');
   const entry = job.server();
-  if (!isObject(entry)) throw invalidOption(`The server "${name}"`, typeof entry, 'Give { command } or { url }.');
+  if (!isObject(entry))
+    throw new UatError('INVALID_OPTION', `The server "${name}" is not an object.`, {
+      suggestion: 'Give { command } or { url }.',
+    });
+  checkSpelling(entry);
   const settings = settingsOf(entry, options);
   held.secrets = Object.values(settings.secrets ?? {});
   const saved = directory && join(directory, PLAN_FILE);
@@ -97,10 +108,9 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
 
   const earlier = async () => given ?? (await loadPlan(saved ?? PLAN_FILE));
   const warnings: Warning[] = [];
-  if (owesCleanup && directory && held.folder) {
+  if (owesCleanup && held.folder) {
     warnings.push(...(await cleanUpAfter(earlier, server, held.folder, settings)));
-    await held.folder.release();
-    held.folder = await claimFolder(directory);
+    await claimAfresh(held);
   }
   const explore = settings.explore !== false && !settings.dryRun;
   const planner = new Planner(settings).on('event', tell);
@@ -109,16 +119,30 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);
-  const results = await executor.run(plan, server, {
-    ...settings,
-    scope,
-    signal,
-    resume,
-    directory,
-    folder: held.folder,
+  const run = (resume: boolean) =>
+    executor.run(plan, server, { ...settings, scope, signal, resume, directory, folder: held.folder });
+  const results = await run(resume).catch(async (thrown: unknown) => {
+    if (!(thrown instanceof UatError && thrown.code === 'CANNOT_RESUME')) throw thrown;
+    warnings.push({ code: 'earlier_attempt', message: `This server was tested from the start. ${thrown.message}` });
+    await claimAfresh(held);
+    return run(false);
   });
+  held.keepsResults = false;
   results.warnings?.push(...warnings);
   return results;
+}
+
+async function claimAfresh(held: Held): Promise<void> {
+  await held.folder?.release();
+  held.folder &&= await claimFolder(held.folder.path);
+}
+
+/** The settings file's spelling would otherwise be ignored, and `allow_writes` with it. */
+export function checkSpelling(settings: object): void {
+  const key = Object.keys(settings).find((name) => /^[a-z]+(_[a-z]+)+$/.test(name));
+  if (key === undefined) return;
+  const suggestion = `Options in code are written like ${key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())}.`;
+  throw new UatError('INVALID_OPTION', `${key} is not an option.`, { suggestion });
 }
 
 /** Variables, secrets and values add to the fleet's, as do the tools to leave alone. */
@@ -156,11 +180,12 @@ async function cleanUpAfter(
   }
 }
 
-async function finish(results: RunResults, { server, folder }: Held): Promise<void> {
+async function finish(results: RunResults, { server, folder, keepsResults }: Held): Promise<void> {
   const warn = (code: string) => (thrown: unknown) => results.warnings?.push({ code, message: messageOf(thrown) });
   await server?.close().catch(warn('no_exit'));
   // How the server ends is known only after the run.
   results.warnings?.push(...(server?.notices() ?? []).filter(({ code }) => code === 'no_exit'));
-  if (folder) await saveResults(results, join(folder.path, RESULTS_FILE)).catch(warn('results_unsaved'));
+  if (folder && !keepsResults)
+    await saveResults(results, join(folder.path, RESULTS_FILE)).catch(warn('results_unsaved'));
   await folder?.release();
 }

@@ -67,7 +67,7 @@ export async function requireJournal(directory: string): Promise<Journal> {
   const journal = await readJournal(directory);
   if (journal) return journal;
   throw new UatError('CANNOT_RESUME', `${directory} holds no journal of a run.`, {
-    suggestion: "Give the run's own folder, or start a new run.",
+    suggestion: "Give the run's own folder, or in a fleet that of one server. Or start a new run.",
   });
 }
 

@@ -44,7 +44,7 @@ export function checkRunOptions(options: RunOptions): void {
   const { timeoutMs, cleanupTimeoutMs, maxRestarts, variables = {}, secrets = {}, directory, resume, dryRun } = options;
   const { scope } = options;
   if (directory === undefined ? resume : typeof directory !== 'string' || directory === '') {
-    throw invalidOption('directory', directory, "Give the path of the run's folder.");
+    throw invalidOption('directory', directory, "Give the path of the run's folder, which resume needs too.");
   }
   if (resume && dryRun) throw invalidOption('dryRun', dryRun, 'A resumed run cannot be a dry run.');
   if (scope !== undefined && !(typeof scope === 'string' && /^\P{Cc}{1,100}$/u.test(scope))) {
