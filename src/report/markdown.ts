@@ -11,6 +11,7 @@ import { verdictDetail } from './wording.js';
 const LENGTHS = { default: 65_000, minimal: 65_000, detailed: 1_000_000 };
 /** How many rows, items and subsections to show of each kind, in ever shorter versions. */
 const ALLOWANCES = [Number.POSITIVE_INFINITY, 1000, 200, 50, 20, 10, 5, 3, 1];
+const SHORTEST_CELL = ' | '.length;
 
 /** GitHub-flavoured Markdown with no HTML in it. A report that is too long shortens its lists until it fits. */
 export function renderMarkdown(report: ReportData, options: RenderOptions): string {
@@ -22,17 +23,24 @@ export function renderMarkdown(report: ReportData, options: RenderOptions): stri
   const sections = sectionsOf(report, options);
   let text = '';
   for (const most of ALLOWANCES) {
-    // Every row takes some room, so a version with too many need not be written to know that it is too long.
-    if (Math.min(most, report.summary.total_tests) * 30 > maxLength && template !== 'minimal') continue;
-    const parts = sections.flatMap(({ title, blocks }) => [
-      `## ${title}`,
-      // The table of runs is the last to give way.
-      ...shortened(blocks, title === 'Runs' ? most * 100 : most).map(block),
-    ]);
+    // The table of runs is the last to give way.
+    const cut = sections.map(({ title, blocks }) => ({
+      title,
+      blocks: shortened(blocks, title === 'Runs' ? most * 100 : most),
+    }));
+    // A version with too many cells need not be written to know that it is too long.
+    if (most > 1 && cellsIn(cut.flatMap(({ blocks }) => blocks)) * SHORTEST_CELL > maxLength) continue;
+    const parts = cut.flatMap(({ title, blocks }) => [`## ${title}`, ...blocks.map(block)]);
     text = `${[...head, ...parts].join('\n\n')}\n`;
     if (Buffer.byteLength(text) <= maxLength) return text;
   }
   return fit(text, maxLength);
+}
+
+function cellsIn(blocks: Block[]): number {
+  const cellsOf = (part: Block) =>
+    part.kind === 'card' ? cellsIn(part.blocks) : part.kind === 'table' ? part.rows.length * part.columns.length : 0;
+  return blocks.reduce((total, part) => total + cellsOf(part), 0);
 }
 
 function shortened(blocks: Block[], most: number): Block[] {
