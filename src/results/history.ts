@@ -48,6 +48,7 @@ export function historyOf(results: RunResults, others: readonly RunResults[]): H
   const earlier = others.filter(
     (run) =>
       run.metadata.server_name === server_name &&
+      sharesServer(run, results) &&
       run.metadata.scope === scope &&
       !run.metadata.dry_run &&
       run.metadata.plan_tests === undefined,
@@ -58,6 +59,11 @@ export function historyOf(results: RunResults, others: readonly RunResults[]): H
   );
   const runs = [...distinct.filter((run) => time(run) <= time(results)).sort((a, b) => time(a) - time(b)), results];
   return { runs: runs.map(pointOf), flaky: flakyIn(runs, testsOf(results)) };
+}
+
+/** All fleets have the same name. A fleet may gain and lose servers, but one with none in common is another fleet. */
+function sharesServer({ runs: these }: RunResults, { runs: those }: RunResults): boolean {
+  return !these || !those || these.some(({ server }) => those.some((other) => other.server === server));
 }
 
 function pointOf(run: RunResults): HistoryPoint {
