@@ -31,6 +31,27 @@ describe('merged results', () => {
     expect(rest.warnings).toEqual([{ code: 'noise', message: 'a: Noise on stdout.', test_id: 'a:P01-001' }]);
   });
 
+  it('count what planning left once for all the runs of its plan', async () => {
+    const left_behind = ['planning', 'P01-001'].map((created_by) => ({ list: 'NOTES', handle: { id: 1 }, created_by }));
+    const shard = (run_id) => run('a', [{}], { left_behind, metadata: { run_id } });
+    const merged = await report({ linux: shard('one'), macos: shard('two') });
+    expect(merged.left_behind.map(({ created_by }) => created_by)).toEqual([
+      'linux:planning',
+      'linux:P01-001',
+      'macos:P01-001',
+    ]);
+    expect(await merged.render('html')).not.toContain('href="#linux:planning"');
+  });
+
+  it('have a history only with fleets that share a server', async () => {
+    const fleet = (day, ...servers) =>
+      mergeResults(servers.map((name) => run(name, [{}], { metadata: { started_at: `2026-01-0${day}T00:00:00Z` } })));
+    const { history } = await new Reporter().report(fleet(3, 'a', 'b'), {
+      history: [fleet(1, 'b', 'c'), fleet(2, 'x', 'y')],
+    });
+    expect(history.runs.map(({ started_at }) => started_at.slice(8, 10))).toEqual(['01', '03']);
+  });
+
   it.each([
     ['interrupted', run('b', [{}], { metadata: { interrupted: true } }), 130],
     ['incomplete', run('b', [{}], { metadata: { incomplete: 'It was cut short.' } }), 3],

@@ -32,7 +32,8 @@ it('doubts a cancel only when every reader shows the same after it', async () =>
 });
 
 it('remembers the things that outlast their parents, to report them as left behind', async () => {
-  const { plan } = await testDepot();
+  const { plan, results } = await testDepot();
+  expect(results.left_behind).toContainEqual({ list: 'ORDERS', handle: expect.any(Object), created_by: 'planning' });
   expect(plan.warnings).toContainEqual(
     expect.objectContaining({ code: 'left_by_planner', message: expect.stringContaining('ORDERS') }),
   );

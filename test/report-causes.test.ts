@@ -50,7 +50,7 @@ it('sums a run up in plain words', async () => {
       "6 more tests were not run or not decided.",
       "Since the baseline, 1 test broke.",
       "5 of 8 tools were tested, so nothing is known about list_tags, email_note, post_note.",
-      "The run left 1 test record behind.",
+      "Testing left 1 record behind.",
     ]
   `);
   expect((await report(resultsOf([{}, {}]))).executive_summary[0]).toBe(

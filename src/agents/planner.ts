@@ -2,7 +2,7 @@ import type { Model } from '../claude/model.js';
 import type { Usage } from '../claude/usage.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
-import type { Json } from '../core/json.js';
+import { isObject, type Json } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
@@ -144,7 +144,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
       throwIfInterrupted(
         signal,
         'Planning',
-        leftByPlanner(lab).map((line) => redactor.text(line)),
+        leftByPlanner(lab).map(({ message }) => redactor.text(message)),
       );
     const writing = exploreAndWrite(desk, operations, subjects, adviser);
     const { categories, sections } = await writing.finally(() => lab.cleanUp()).finally(stopIfInterrupted);
@@ -226,17 +226,16 @@ async function exploreAndWrite(desk: Desk, operations: Operation[], subjects: Op
   return { categories, sections };
 }
 
-function leftByPlanner(lab: Lab): string[] {
-  return lab
-    .leftBehind()
-    .map(
-      ([list, handles]) =>
-        `Planning made ${count(handles.length, 'thing')} that it could not delete, named with ${lab.runId}: ${list} ${preview(handles, 300)}`,
-    );
+function leftByPlanner(lab: Lab): Warning[] {
+  return lab.leftBehind().map(([list, handles]) => ({
+    code: 'left_by_planner',
+    message: `Planning made ${count(handles.length, 'thing')} that it could not delete, named with ${lab.runId}: ${list} ${preview(handles, 300)}`,
+    left_behind: handles.filter(isObject).map((handle) => ({ list, handle })),
+  }));
 }
 
 function explorationWarnings(lab: Lab, maxCalls: number): Warning[] {
-  const left = leftByPlanner(lab).map((message) => ({ code: 'left_by_planner', message }));
+  const left = leftByPlanner(lab);
   const spent = {
     code: 'budget_spent',
     message: `Exploring used all its ${maxCalls} calls, so some tests are weaker. Raise --max-calls.`,

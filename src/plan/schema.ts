@@ -134,7 +134,15 @@ export const planSchema = record(['version', 'metadata', 'tool_inventory', 'phas
   coverage_matrix: map(record([], { phase: text(), happy_path: flag(), edge_case: flag(), negative: flag() })),
   variables: map(record([], { stored_by: text(), used_by: list(text()), source: text() })),
   untested: list(record(['tool', 'reason'], { tool: text(), reason: text(), fix: text(), blocked: flag() })),
-  warnings: list(record(['code', 'message'], { code: text(), message: text(), tool: text(), test_id: text() })),
+  warnings: list(
+    record(['code', 'message'], {
+      code: text(),
+      message: text(),
+      tool: text(),
+      test_id: text(),
+      left_behind: list(record(['list', 'handle'], { list: text(), handle: { type: 'object' } })),
+    }),
+  ),
 });
 
 export const PLAN_CHECK: OwnSchema = { name: 'plan', schema: planSchema, options: { allErrors: true } };

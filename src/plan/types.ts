@@ -82,6 +82,8 @@ export interface Warning {
   message: string;
   tool?: string;
   test_id?: string;
+  /** What planning made and could not delete. A run lists these with its own. */
+  left_behind?: { list: string; handle: JsonObject }[];
 }
 
 /** Tests that run one after another, for one purpose. */

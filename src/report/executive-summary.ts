@@ -66,7 +66,7 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
     const names = untested.flatMap(({ tools }) => tools).map((tool) => oneLine(tool, 60));
     return `${figure(tested)} of ${count(total, 'tool')} ${tested === 1 ? 'was' : 'were'} tested${names.length > 0 ? `, so nothing is known about ${firstOf(names, 3)}` : ''}.`;
   },
-  ({ left_behind }) => left_behind.length > 0 && `The run left ${count(left_behind.length, 'test record')} behind.`,
+  ({ left_behind }) => left_behind.length > 0 && `Testing left ${count(left_behind.length, 'record')} behind.`,
 ];
 
 const inWords = (items: string[]) => [items.slice(0, -1).join(', '), items.at(-1)].filter(Boolean).join(' and ');

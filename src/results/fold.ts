@@ -5,6 +5,7 @@ import type { UntestedTool, Warning } from '../plan/types.js';
 import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
 import {
+  BY_PLANNING,
   type FiledIssue,
   type FixedIssue,
   type Guidance,
@@ -124,7 +125,7 @@ export class ResultsFold {
       variables: storedVariables(tests),
       warnings: [...this.#warnings],
       restarts: [...this.#restarts],
-      left_behind: leftBehind(tests),
+      left_behind: [...leftBehind(tests), ...this.#warnings.flatMap(leftByPlanning)],
       tools: this.#tools,
       ...this.#listing,
     };
@@ -169,6 +170,10 @@ function storedVariables(tests: readonly TestResult[]): RunResults['variables'] 
     ]),
   );
   return Object.fromEntries(stored);
+}
+
+function leftByPlanning({ left_behind = [] }: Warning): LeftBehind[] {
+  return left_behind.map((thing) => ({ ...thing, created_by: BY_PLANNING }));
 }
 
 function leftBehind(tests: readonly TestResult[]): LeftBehind[] {

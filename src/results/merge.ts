@@ -8,7 +8,7 @@ import { EXECUTION_MODES } from '../plan/types.js';
 import { countStatuses, coverageOf, percentage } from './coverage.js';
 import { groupFailures } from './fingerprint.js';
 import { type Naming, namesServers, namingOf, type Part, partsOf, qualified, renamed } from './parts.js';
-import { RESULTS_FORMAT_VERSION, type RunMetadata, type RunResults } from './types.js';
+import { BY_PLANNING, type LeftBehind, RESULTS_FORMAT_VERSION, type RunMetadata, type RunResults } from './types.js';
 import { unionOf } from './union.js';
 import { judgeRun, testsOf } from './verdict.js';
 
@@ -56,7 +56,7 @@ export function mergeResults(runs: readonly RunResults[] | Record<string, RunRes
         after_test ? { at, after_test: id(after_test), reason } : { at, reason: id(` ${reason}`) },
       ),
     ),
-    left_behind: each((run, { id }) => run.left_behind?.map((left) => ({ ...left, created_by: id(left.created_by) }))),
+    left_behind: leftBehind(parts),
     tools,
   });
 }
@@ -125,6 +125,17 @@ function withFingerprints(run: RunResults): RunResults['phases'] {
 
 function about<T extends { tool?: string; test_id?: string }>(item: T, { id, tool }: Naming): T {
   return { ...item, ...compact({ tool: item.tool && tool(item.tool), test_id: item.test_id && id(item.test_id) }) };
+}
+
+/** Runs of one plan all name what its planning left, which counts once. */
+function leftBehind(parts: Part[]): LeftBehind[] {
+  const all = parts.flatMap(({ name, server, results: { left_behind = [], metadata } }) =>
+    left_behind.map((thing) => ({
+      thing: { ...thing, created_by: qualified(name, thing.created_by) },
+      key: thing.created_by === BY_PLANNING ? digest([server, metadata.plan_digest, thing]) : Symbol(),
+    })),
+  );
+  return uniqueBy(all, ({ key }) => key).map(({ thing }) => thing);
 }
 
 /** The definitions stay with the runs, since two platforms may list a tool differently. */

@@ -155,7 +155,12 @@ const records = {
   prompts: listOf(
     object({ name: text, arguments: listOf(object({ name: text, required: flag }, { description: text })) }),
   ),
-  warnings: listOf(object({ code: text, message: text }, { tool: text, test_id: text })),
+  warnings: listOf(
+    object(
+      { code: text, message: text },
+      { tool: text, test_id: text, left_behind: listOf(object({ list: text, handle: anyObject })) },
+    ),
+  ),
   restarts: listOf(object({ at: text, reason: text }, { after_test: text })),
   left_behind: listOf(object({ list: text, handle: anyObject, created_by: text })),
 };

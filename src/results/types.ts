@@ -278,5 +278,8 @@ export interface LeftBehind {
   /** The list that remembered it, such as `NOTES`. */
   list: string;
   handle: JsonObject;
+  /** The id of a test, or `planning`. */
   created_by: string;
 }
+
+export const BY_PLANNING = 'planning';

@@ -13,6 +13,7 @@ const DATA = new Set([
   'variables_stored',
   'created',
   'deleted',
+  'handle',
   'inputSchema',
   'outputSchema',
   'annotations',

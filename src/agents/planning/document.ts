@@ -10,8 +10,9 @@ type About = Pick<Plan['metadata'], 'server_name' | 'execution_mode' | 'seed'>;
 export function planDocument(
   about: About,
   { tool_inventory, phases, untested, warnings }: Parts,
-  { text }: Redactor,
+  redactor: Redactor,
 ): Plan {
+  const { text } = redactor;
   const { server_name, ...rest } = about;
   const generated = { generated_at: new Date().toISOString(), generated_by: `mcp-uat ${VERSION}` };
   return {
@@ -28,6 +29,12 @@ export function planDocument(
     ),
     variables: variableWiring(phases),
     untested: untested.map((entry) => ({ ...entry, reason: text(entry.reason) })),
-    warnings: warnings.map((warning) => ({ ...warning, message: text(warning.message) })),
+    warnings: warnings.map(({ left_behind, ...warning }) => ({
+      ...warning,
+      message: text(warning.message),
+      ...(left_behind && {
+        left_behind: left_behind.map(({ list, handle }) => ({ list, handle: redactor.data(handle) })),
+      }),
+    })),
   };
 }

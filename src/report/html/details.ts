@@ -1,6 +1,7 @@
 import { preview } from '../../core/json-text.js';
 import { count, oneLine, shorten } from '../../core/text.js';
-import type { Status } from '../../results/types.js';
+import { bare } from '../../results/parts.js';
+import { BY_PLANNING, type Status } from '../../results/types.js';
 import type { RenderOptions } from '../renderers.js';
 import type { ReportData, TestGroup } from '../types.js';
 import * as say from '../wording.js';
@@ -24,7 +25,7 @@ const PANELS: [title: string, body: (report: ReportData, options: RenderOptions)
       table(['Kind', 'Which', 'Created by'], left_behind, ({ list, handle, created_by }) => [
         oneLine(list),
         code(preview(handle, 1000), 1000),
-        testLink(created_by),
+        bare(created_by) === BY_PLANNING ? oneLine(created_by) : testLink(created_by),
       ]),
   ],
   [
