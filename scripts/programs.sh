@@ -36,7 +36,11 @@ for name; do
     gitea) [[ ${UAT_TEST_GITEA:-} ]] || gitea=1 ;;
     python) [[ ${UAT_TEST_PYTHON:-} ]] || python=1 ;;
     actionlint) [[ ${UAT_TEST_ACTIONLINT:-} ]] || actionlint=1 ;;
-    chromium) command -v "${UAT_TEST_CHROMIUM:-chromium}" >/dev/null || debian+=(chromium) ;;
+    chromium)
+      for program in chromium chromium-headless-shell; do
+        command -v "${UAT_TEST_CHROMIUM:-$program}" >/dev/null || debian+=("$program")
+      done
+      ;;
     redis) command -v "${UAT_TEST_REDIS_SERVER:-redis-server}" >/dev/null || debian+=(redis-server) ;;
     *)
       echo "Unknown program \"$name\". Usage: bash scripts/programs.sh [gitea] [chromium] [python] [redis] [actionlint]" >&2

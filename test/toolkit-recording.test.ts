@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it, vi } from 'vitest';
 import { PASSWORD } from '../examples/web-app.js';
-import { describeWith } from './support/programs.js';
+import { describeWith, programPath } from './support/programs.js';
 import { exampleApp, makeClaim, record, site } from './support/recording.js';
 import { openToolkit } from './support/toolkit.js';
 
@@ -14,9 +14,9 @@ const gist = ({ actions }) =>
   );
 const outcomes = ({ steps }) => steps.map(({ outcome }) => outcome[0]).join('');
 
-describeWith('chromium', 'recording', () => {
+describeWith('whole-chromium', 'recording', () => {
   it('records a login and a form, plays them back, heals after a redesign, and fails on real bugs', async () => {
-    const [app, toolkit] = [await exampleApp(), await openToolkit({ browser: true })];
+    const [app, toolkit] = [await exampleApp(), await openToolkit({ browserPath: programPath('whole-chromium') })];
     const recording = await record(toolkit, app.url, makeClaim, { save_path: 'flows/claim.json' });
     expect(gist(recording)).toEqual([
       'navigate | /',

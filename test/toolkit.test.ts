@@ -70,7 +70,7 @@ it('follows no path or link out of its root', async () => {
   expect(readdirSync(outside)).toEqual(['page.html']);
 });
 
-describeWith('chromium', "the toolkit's browsers", () => {
+describeWith('whole-chromium', "the toolkit's browsers", () => {
   it('load files under the root, and none outside it that a page asks for', async () => {
     const [{ root, call, write }, outside] = [await openToolkit({ browser: true }), tempFolder()];
     writeFileSync(join(outside, 'private.js'), 'document.title += " Private"');
@@ -93,7 +93,7 @@ describeWith('chromium', "the toolkit's browsers", () => {
   async function served(...flags) {
     const [root, temporary] = [tempFolder(), join(tempFolder(), 't')];
     mkdirSync(temporary);
-    const env = { UAT_BROWSER_PATH: programPath('chromium'), TMPDIR: temporary };
+    const env = { UAT_BROWSER_PATH: programPath('whole-chromium'), TMPDIR: temporary };
     const server = await connect({ command: process.execPath, args: [BIN, 'toolkit', '--root', root, ...flags], env });
     const processes = () => execFileSync('ps', ['-eo', 'pid,ppid,args'], { encoding: 'utf8' }).split('\n');
     const browsers = () => processes().filter((line) => line.includes(`--user-data-dir=${temporary}`));

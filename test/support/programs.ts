@@ -9,7 +9,9 @@ const CACHE = fileURLToPath(new URL('../../.cache/programs', import.meta.url));
 /** `install` is the program's name for scripts/programs.sh, and its folder in the cache. */
 const PROGRAMS = {
   gitea: { install: 'gitea', files: ['gitea'] },
-  chromium: { install: 'chromium', files: ['chromium', 'chromium-browser'] },
+  // The headless shell takes a third of the time. A few tests ask for the whole browser, which most users have.
+  chromium: { install: 'chromium', files: ['chromium-headless-shell', 'chromium', 'chromium-browser'] },
+  'whole-chromium': { install: 'chromium', files: ['chromium', 'chromium-browser'] },
   python: { install: 'python', files: ['python3', 'python'] },
   'redis-server': { install: 'redis', files: ['redis-server'] },
   actionlint: { install: 'actionlint', files: ['actionlint'] },
@@ -44,7 +46,7 @@ export function describeWith(programs: Program | Program[], title: string, body:
 }
 
 function find(name: Program): string | undefined {
-  const variable = `UAT_TEST_${name.toUpperCase().replace('-', '_')}`;
+  const variable = `UAT_TEST_${name.replace('whole-', '').toUpperCase().replace('-', '_')}`;
   const override = process.env[variable];
   if (override) {
     if (!isExecutable(override)) throw new Error(`${variable} is "${override}", which is not the path of a program.`);

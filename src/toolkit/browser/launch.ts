@@ -7,6 +7,8 @@ export const ENGINES = ['chromium', 'firefox', 'webkit'] as const;
 export type Engine = (typeof ENGINES)[number];
 
 const ON_PATH = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'microsoft-edge'];
+/** It has no window, and opens a page with a third of the work. */
+const HEADLESS_SHELLS = ['chromium-headless-shell', 'chrome-headless-shell'];
 const ELSEWHERE = [
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
   '/Applications/Chromium.app/Contents/MacOS/Chromium',
@@ -22,7 +24,9 @@ export async function launch<T>(
   const type = (await import('playwright-core'))[engine];
   // Playwright drives only its own builds of Firefox and WebKit.
   const given = engine === 'chromium' ? browserPath : undefined;
-  const candidates = given ? [given] : [...(engine === 'chromium' ? installedChromiums() : []), type.executablePath()];
+  const candidates = given
+    ? [given]
+    : [...(engine === 'chromium' ? installedChromiums(headless) : []), type.executablePath()];
   const executablePath = candidates.find(isProgram);
   if (!executablePath) {
     const orElse = engine === 'chromium' ? ' (or: apt-get install chromium; or set UAT_BROWSER_PATH)' : '';
@@ -55,9 +59,10 @@ export function hasDisplay(): boolean {
   return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 }
 
-function installedChromiums(): string[] {
+function installedChromiums(headless: boolean): string[] {
+  const names = headless ? [...HEADLESS_SHELLS, ...ON_PATH] : ON_PATH;
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return [...ON_PATH.flatMap((name) => folders.map((folder) => join(folder, name))), ...ELSEWHERE];
+  return [...names.flatMap((name) => folders.map((folder) => join(folder, name))), ...ELSEWHERE];
 }
 
 function isProgram(path: string): boolean {
