@@ -16,6 +16,10 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     setupFiles: ['test/support/environment.ts'],
+    // Loading the library anew for each file would take two minutes in all.
+    isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
     // Tests mostly wait for other processes, and on two cores the default is a single worker.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 90_000,
