@@ -16,8 +16,16 @@ const { RESULTS_CHECKS } = await load('results/schema');
 /** @type {typeof import('../src/cli/settings-schema.js')} */
 const { SETTINGS_CHECK } = await load('cli/settings-schema');
 
+/** @type {typeof import('../src/contract/schema.js')} */
+const { CONTRACT_CHECK } = await load('contract/schema');
+
 mkdirSync('dist/checkers', { recursive: true });
-for (const { name, schema, options } of [PLAN_CHECK, SETTINGS_CHECK, ...Object.values(RESULTS_CHECKS)]) {
+for (const { name, schema, options } of [
+  PLAN_CHECK,
+  SETTINGS_CHECK,
+  CONTRACT_CHECK,
+  ...Object.values(RESULTS_CHECKS),
+]) {
   const ajv = new Ajv({ ...AJV_OPTIONS, ...options, code: { source: true } });
   writeFileSync(`dist/checkers/${name}.cjs`, standalone.default(ajv, ajv.compile(schema)));
 }
@@ -32,6 +40,7 @@ mkdirSync('dist/schemas', { recursive: true });
 for (const [name, title, schema] of /** @type {const} */ ([
   ['plan', 'An mcp-uat plan', planSchemaForEditors()],
   ['config', 'uat.config.yaml', SETTINGS_CHECK.schema],
+  ['contract', 'uat.contract.yaml', CONTRACT_CHECK.schema],
 ])) {
   const document = { $schema: 'http://json-schema.org/draft-07/schema#', title, ...schema };
   writeFileSync(`dist/schemas/${name}.schema.json`, `${JSON.stringify(document, closed, 2)}\n`);

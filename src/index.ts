@@ -10,6 +10,8 @@ export {
 export { type ClaudeOptions, claude } from './claude/claude.js';
 export type { Model, ModelReply, ModelRequest } from './claude/model.js';
 export type { Usage } from './claude/usage.js';
+export { loadContract } from './contract/file.js';
+export type { Contract } from './contract/types.js';
 export { UatError, type UatErrorCode } from './core/errors.js';
 export type { Json, JsonObject } from './core/json.js';
 export type { Problem } from './core/problems.js';
@@ -35,5 +37,13 @@ export { type KnownFailure, loadKnownFailures } from './results/known-failures.j
 export { loadHistory, loadResults } from './results/load.js';
 export { mergeResults } from './results/merge.js';
 export { saveResults } from './results/save.js';
-export type { CriterionResult, IssueDraft, PhaseResult, RunResults, Status, TestResult } from './results/types.js';
+export type {
+  CriterionResult,
+  IssueDraft,
+  LeftBehind,
+  PhaseResult,
+  RunResults,
+  Status,
+  TestResult,
+} from './results/types.js';
 export type { Verdict } from './results/verdict.js';

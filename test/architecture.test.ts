@@ -12,7 +12,7 @@ const LEVELS = [
   ['agents'],
   ['run', 'issues', 'report'],
   ['results'],
-  ['plan'],
+  ['plan', 'contract'],
   ['criteria'],
   ['mcp', 'claude', 'schema'],
   ['core'],

@@ -5,6 +5,7 @@ import { messageOf, UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
 import { checkChoice, checkWholeNumber } from '../core/options.js';
 import { oneLine } from '../core/text.js';
+import { withDeadline } from '../core/time.js';
 import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
 import { shownVariables } from '../issues/rerun.js';
@@ -18,6 +19,8 @@ import type { LiveTool, RunResults } from '../results/types.js';
 import { Bodies } from '../run/bodies.js';
 import { ClaudeDriver } from '../run/claude-driver.js';
 import { directDriver } from '../run/driver.js';
+import { guardRun } from '../run/guard/opening.js';
+import { sweep } from '../run/guard/sweep.js';
 import { guideFrom } from '../run/guidance.js';
 import { announceRun } from '../run/opening.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
@@ -96,7 +99,10 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     if (sizeOf(listing) > 0) recorder.emit({ type: 'listing:read', listing });
     for (const failure of failures) recorder.warn(listFailureNotice(failure));
     const court = counsel && { counsel, plan, guide, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
-    const context = { supervisor, driver, court, state, history, recorder, warn: recorder.warn };
+    const guard = await guardRun(run, supervisor, async (...asked) =>
+      (await import('./planning/bindings.js')).draftBindings(...asked),
+    );
+    const context = { supervisor, guard, driver, court, state, history, recorder, warn: recorder.warn };
     await runPhases(phases, {
       ...context,
       signal,
@@ -106,11 +112,15 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
       ui: plan.metadata.mode === 'ui',
     });
     supervisor.checkAlive();
+    const left_behind = dryRun ? [] : await withDeadline({ afterMs: cleanupTimeoutMs }, (until) => sweep(guard, until));
+    recorder.emit({ type: 'cleanup:end', left_behind });
+    const { halt, harm } = guard.writes;
+    if (halt) recorder.warn({ code: 'foreign_change', message: `In this run, ${halt}.`, tool: harm?.tool });
     const interrupted = signal.aborted;
     for (const notice of server.notices()) recorder.warn(notice);
 
     await issues?.settle();
-    recorder.emit(compact({ type: 'run:end', interrupted, error, model: counsel?.model }));
+    recorder.emit(compact({ type: 'run:end', interrupted, error: error ?? halt, model: counsel?.model }));
     return recorder.results();
   }
 

@@ -1,12 +1,13 @@
 import type { Model } from '../claude/model.js';
 import type { Usage } from '../claude/usage.js';
+import { checkContract } from '../contract/file.js';
+import type { Contract } from '../contract/types.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
-import { isObject, type Json } from '../core/json.js';
-import { preview } from '../core/json-text.js';
+import type { Json } from '../core/json.js';
+import { compact } from '../core/json.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
-import { count } from '../core/text.js';
 import { checkServer } from '../mcp/connect.js';
 import { readListing, sizeOf } from '../mcp/listing.js';
 import { LISTS } from '../mcp/requests.js';
@@ -14,6 +15,14 @@ import type { ToolServer } from '../mcp/types.js';
 import { checkPlan, planOrThrow } from '../plan/check.js';
 import { EXECUTION_MODES, type ExecutionMode, type Plan, type Warning } from '../plan/types.js';
 import { testsIn } from '../plan/wiring.js';
+import type { LeftBehind } from '../results/types.js';
+import type { RunFolder } from '../run/folder.js';
+import { inFolder } from '../run/folder.js';
+import { handovers } from '../run/guard/handover.js';
+import { Ledger } from '../run/guard/ledger.js';
+import { withContract } from '../run/guard/permissions.js';
+import { sweep } from '../run/guard/sweep.js';
+import type { CleanUpOptions } from '../run/options.js';
 import { Adviser } from './planning/advice/adviser.js';
 import { findArguments } from './planning/advice/arguments.js';
 import { writeScenarios } from './planning/advice/scenarios.js';
@@ -25,6 +34,7 @@ import { explore } from './planning/explore/explore.js';
 import { Lab } from './planning/explore/lab.js';
 import { withUndeclaredParameters } from './planning/explore/undeclared.js';
 import { applyValues, checkToolNames } from './planning/given.js';
+import { giveUpWriting, guardPlanning, leftByPlanner, planGuard, stamped } from './planning/guarding.js';
 import { inventoryEntry, untestedTools } from './planning/inventory.js';
 import { Knowledge } from './planning/knowledge.js';
 import { listedBudget, listedNames, listedParameters, listedSections } from './planning/listed/sections.js';
@@ -49,8 +59,12 @@ export interface PlannerOptions {
 export interface PlanOptions {
   /** How much to test. The default is `standard`. */
   executionMode?: ExecutionMode;
-  /** Also create things, and change and delete what was created. Without it, only tools that read are called. */
+  /** Also create records, and change and delete those. Without it, only tools that are declared to read are called. */
   allowWrites?: boolean;
+  /** The server's data may be lost, so any tool may be called. It holds for the runs on this connection too. */
+  disposable?: boolean;
+  /** What you say about the server's tools, as `loadContract` gives it. */
+  contract?: Contract;
   /** Tools to call and resources to read although they look unsafe, by their whole names. */
   include?: string[];
   /** Tools, resources and prompts to leave alone. `*` is a wildcard. */
@@ -65,7 +79,7 @@ export interface PlanOptions {
   seed?: number;
   /** With `false`, no tool is called and the plan comes from the tool list alone. */
   explore?: boolean;
-  /** The most calls to make while exploring, cleanup aside. The default is 200 and 100 more for each tool, plus what resources and prompts need. */
+  /** The most calls to make while exploring, cleanup aside. The guard's reads count. The default is 500 and 300 more for each tool, plus what resources and prompts need. */
   maxCalls?: number;
   /** How long to wait for each reply. The default is 30 s. */
   timeoutMs?: number;
@@ -73,6 +87,10 @@ export interface PlanOptions {
   requirements?: string | string[];
   /** An earlier plan. It is returned with its own tests unchanged, and with tests for new and changed tools. */
   update?: Plan;
+  /** A folder for the journal of what exploring writes, so that `cleanUp` can follow a crash. */
+  directory?: string;
+  /** @internal That folder, when the caller has already claimed it and will release it. */
+  folder?: RunFolder;
   /** Ends planning. What exploring has made is still deleted. */
   signal?: AbortSignal;
 }
@@ -105,6 +123,35 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
   async plan(server: ToolServer, options: PlanOptions = {}): Promise<Plan> {
     checkServer(server);
     checkOptions(options);
+    checkContract(options.contract);
+    return inFolder(options, () => this.#plan(server, options));
+  }
+
+  /** Removes what the planning or the run in `directory` made and still owes, and gives what is left. It needs no plan. */
+  async cleanUp(server: ToolServer, options: CleanUpOptions): Promise<LeftBehind[]> {
+    checkServer(server);
+    const { directory, variables, secrets = {}, timeoutMs, signal } = options;
+    const ledger = await Ledger.read(directory);
+    if (!ledger) return [];
+    const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
+    const given = {
+      variables: { ...variables, ...secrets },
+      secrets: Object.keys(secrets),
+      redactor,
+      directory,
+      timeoutMs,
+    };
+    return inFolder({ ...options, resume: true }, async () => {
+      const { guard } = await guardPlanning(
+        server,
+        { ...given, permissions: withContract(options, options.contract) },
+        ledger,
+      );
+      return (await sweep(guard, signal)).map((thing) => ({ ...thing, handle: redactor.data(thing.handle) }));
+    });
+  }
+
+  async #plan(server: ToolServer, options: PlanOptions): Promise<Plan> {
     const requirements = requirementsOf(options, this.#model);
     const old = options.update && planOrThrow(checkPlan(options.update));
     const { executionMode = old?.metadata.execution_mode ?? 'standard', seed = old?.metadata.seed ?? 1 } = options;
@@ -112,45 +159,55 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const { tools, ...listed } = await offeredBy(server, options);
     const revision = old && new Revision(old, tools);
 
-    const idle = checkToolNames(tools, options, listedNames(listed.listing));
-    const understood = options.explore === false ? tools : await withUndeclaredParameters(tools, server, options);
-    const { operations } = modelServer(operationsOf(understood));
+    const permissions = withContract(options, options.contract);
+    const idle = checkToolNames(tools, permissions, listedNames(listed.listing));
+    const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
+    let calls = 0;
+    const tell = (news: PlannerNews) => announce(this, { ...news, run_id: guard.marker, at: new Date().toISOString() });
+    const { guard, state } = await guardPlanning(server, {
+      ...{ permissions, redactor, timeoutMs, directory: options.directory },
+      variables: { ...variables, ...secrets },
+      secrets: Object.keys(secrets),
+      onCall: (tool) => tell({ type: 'plan:call', tool, calls: ++calls }),
+    });
+    handovers.set(server, { ledger: guard.ledger, disposable: permissions.disposable });
+    tell({ type: 'plan:start', server_name: server.info.name, tool_count: tools.length });
+
+    const understood =
+      options.explore === false ? tools : await withUndeclaredParameters(tools, guard, { timeoutMs, signal });
+    const { operations } = modelServer(operationsOf(understood, permissions));
     applyValues(operations, values, listedParameters(listed.listing));
-    const forbidden = forbiddenOperations(operations, options);
+    const forbidden = forbiddenOperations(operations, permissions);
     const knowledge = new Knowledge(
       operations.filter((op) => !forbidden.has(op)),
       seed,
+      permissions,
     );
     const subjects = knowledge.operations.filter((op) => revision?.tools.has(op.tool.name) ?? true);
 
-    const maxCalls = options.maxCalls ?? 200 + 100 * tools.length + listedBudget(listed.listing);
-    const tell = (news: PlannerNews) => announce(this, { ...news, run_id: lab.runId, at: new Date().toISOString() });
-    const onCall = (tool: string, calls: number) => tell({ type: 'plan:call', tool, calls });
-    const lab = new Lab(server, knowledge, {
-      maxCalls,
-      variables: { ...variables, ...secrets },
-      timeoutMs,
-      signal,
-      onCall,
-    });
+    const maxCalls = options.maxCalls ?? 500 + 300 * tools.length + listedBudget(listed.listing);
+    const lab = new Lab(guard, state, knowledge, { maxCalls, calls: () => calls, timeoutMs, signal });
     const explores = options.explore !== false && subjects.length > 0;
-    const desk = new Desk(new Script(knowledge, revision?.firstNumber), executionMode, explores ? lab : undefined);
-    tell({ type: 'plan:start', server_name: server.info.name, tool_count: tools.length });
+    const newDesk = (own?: Lab) => new Desk(new Script(knowledge, revision?.firstNumber), executionMode, own);
 
-    const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
     const hasNews = subjects.length > 0 || requirements.length > 0;
     const adviser = this.#model && hasNews ? new Adviser(this.#model, redactor, requirements, signal) : undefined;
+    let left: LeftBehind[] = [];
+    const cleanUp = async () => {
+      left = (await lab.cleanUp()).map((thing) => ({ ...thing, handle: redactor.data(thing.handle) }));
+    };
     const stopIfInterrupted = () =>
       throwIfInterrupted(
         signal,
         'Planning',
-        leftByPlanner(lab).map(({ message }) => redactor.text(message)),
+        leftByPlanner(left).map(({ message }) => message),
       );
-    const writing = exploreAndWrite(desk, operations, subjects, adviser);
-    const { categories, sections } = await writing.finally(() => lab.cleanUp()).finally(stopIfInterrupted);
+    const writing = exploreAndWrite(newDesk, explores ? lab : undefined, operations, subjects, adviser);
+    const { desk, categories, sections } = await writing.finally(cleanUp).finally(stopIfInterrupted);
     if (adviser?.usage) tell({ type: 'plan:usage', usage: adviser.usage });
     const survey = new Survey(server, options.explore === false ? undefined : lab, {
       ...options,
+      ...permissions,
       executionMode,
       values,
       known: old ? testsIn(old) : [],
@@ -160,7 +217,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const opening = tools.length === 0 ? extra[0]?.drafts.shift() : undefined;
     sections.splice(-1, 0, ...extra);
     revision?.dropKnown(sections);
-    const phases = assemble(desk.script, sections, executionMode, opening);
+    const phases = stamped(assemble(desk.script, sections, executionMode, opening));
     const parts = {
       tool_inventory: tools.map((tool) => inventoryEntry(tool, categories.get(tool.name) ?? '')),
       phases,
@@ -169,13 +226,15 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
         ...definitionWarnings(tools, operations),
         ...idle,
         ...survey.warnings,
+        ...leftByPlanner(left),
         ...explorationWarnings(lab, maxCalls),
         ...(adviser?.warnings ?? []),
       ],
     };
     const fresh = planDocument({ server_name: server.info.name, execution_mode: executionMode, seed }, parts, redactor);
-    const plan = revision?.merge(fresh) ?? fresh;
-    tell({ type: 'plan:end', test_count: plan.metadata.test_count, calls: lab.calls });
+    const guarded = compact({ ...fresh, guard: planGuard(knowledge, phases) });
+    const plan = revision?.merge(guarded) ?? guarded;
+    tell({ type: 'plan:end', test_count: plan.metadata.test_count, calls });
     return plan;
   }
 }
@@ -215,30 +274,35 @@ async function offeredBy(server: ToolServer, { timeoutMs, signal }: PlanOptions)
 }
 
 /** Categories are settled in between, since exploring can show that two nouns are one resource. */
-async function exploreAndWrite(desk: Desk, operations: Operation[], subjects: Operation[], adviser?: Adviser) {
-  const { lab } = desk;
+async function exploreAndWrite(
+  newDesk: (lab?: Lab) => Desk,
+  lab: Lab | undefined,
+  operations: Operation[],
+  subjects: Operation[],
+  adviser?: Adviser,
+) {
+  let desk = newDesk(lab);
   if (lab) await explore(lab, adviser && ((retry) => findArguments(adviser, lab, retry)));
   else assume(desk.knowledge);
   const categories = categorise(operations);
-  const sections = await writeSections(desk, subjects, (op) => categories.get(op.tool.name) ?? '');
+  const write = () => writeSections(desk, subjects, (op) => categories.get(op.tool.name) ?? '');
+  let sections = await write();
+  const halt = lab?.guard.writes.halt;
+  if (halt) {
+    giveUpWriting(desk.knowledge, halt);
+    desk = newDesk(lab);
+    sections = await write();
+  }
   // Nothing may come after the last section's calls.
   if (adviser) sections.splice(-1, 0, await writeScenarios(adviser, desk));
-  return { categories, sections };
+  return { desk, categories, sections };
 }
 
-function leftByPlanner(lab: Lab): Warning[] {
-  return lab.leftBehind().map(([list, handles]) => ({
-    code: 'left_by_planner',
-    message: `Planning made ${count(handles.length, 'thing')} that it could not delete, named with ${lab.runId}: ${list} ${preview(handles, 300)}`,
-    left_behind: handles.filter(isObject).map((handle) => ({ list, handle })),
-  }));
-}
-
-function explorationWarnings(lab: Lab, maxCalls: number): Warning[] {
-  const left = leftByPlanner(lab);
-  const spent = {
-    code: 'budget_spent',
-    message: `Exploring used all its ${maxCalls} calls, so some tests are weaker. Raise --max-calls.`,
-  };
-  return lab.exhausted ? [...left, spent] : left;
+function explorationWarnings({ exhausted, guard }: Lab, maxCalls: number): Warning[] {
+  const { halt, harm } = guard.writes;
+  const spent = `Exploring used all its ${maxCalls} calls, so some tests are weaker. Raise --max-calls.`;
+  return [
+    ...(halt ? [{ code: 'foreign_change', message: `While planning, ${halt}.`, tool: harm?.tool }] : []),
+    ...(exhausted ? [{ code: 'budget_spent', message: spent }] : []),
+  ];
 }

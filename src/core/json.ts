@@ -73,3 +73,12 @@ export function compact<T extends object>(object: T): T {
 export function pick<T extends object, K extends keyof T>(object: T, keys: readonly K[]): Pick<T, K> {
   return Object.fromEntries(keys.map((key) => [key, object[key]])) as Pick<T, K>;
 }
+
+/** The values in `value` that hold no others. An empty list or object is one. */
+export function leavesOf(value: Json): Json[] {
+  const parts = Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [];
+  return parts.length > 0 ? parts.flatMap(leavesOf) : [value];
+}
+
+/** The strings of a value, without its keys. */
+export const textsIn = (value: Json): string[] => leavesOf(value).filter((leaf) => typeof leaf === 'string');

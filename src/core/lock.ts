@@ -36,6 +36,11 @@ export async function lock(directory: string, { kind = '.lock', attempts = 4 } =
   });
 }
 
+/** Whether a living process holds the folder. */
+export async function isLocked(directory: string): Promise<boolean> {
+  return (await otherOwner(directory, '.lock-').catch(() => undefined)) !== undefined;
+}
+
 async function otherOwner(directory: string, mine: string): Promise<number | undefined> {
   for (const name of await readdir(directory)) {
     const [, kind, pid, born] = CLAIM.exec(name) ?? [];

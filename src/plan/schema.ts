@@ -1,6 +1,7 @@
 import type { OwnSchema } from '../core/checkers.js';
 import type { FormatSchema } from '../core/conform.js';
 import { limits } from '../core/limits.js';
+import { PURPOSES } from './bindings.js';
 import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES, type TestCase } from './types.js';
 
 const text = (description?: string): FormatSchema => ({ type: 'string', description });
@@ -80,6 +81,7 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   guessed: flag('The call has never been seen to work, so a refusal is an error and not a failure.'),
   unlisted_tool: flag('Call the tool although the server does not list it.'),
   if_listed: flag('A refused read is an error and not a failure if the resource is no longer listed.'),
+  generated: text("The planner's stamp. Remove it, or edit the call, and the test runs as you wrote it."),
 };
 
 const phase = record(['id', 'name', 'purpose', 'tests'], {
@@ -124,12 +126,50 @@ const inventoryEntry = record(['name', 'category'], {
   digest: text(),
 });
 
+const template = record(['tool', 'parameters'], { tool, parameters });
+
+const guard = record(
+  [],
+  {
+    allow_writes: flag('The generated tests may create records, and change and delete those.'),
+    include: list(text()),
+    reads: list(text()),
+    switches: list(text()),
+    calls: list(
+      record(['tool', 'does'], {
+        tool,
+        when: parameters,
+        does: choice(PURPOSES, 'What its calls are for.'),
+        resource: text(),
+        key: text(),
+        refers: map(text()),
+        chooses: text(),
+        foreign: list(text()),
+        context: map(text()),
+        fixed: parameters,
+      }),
+    ),
+    resources: map(
+      record([], {
+        key: text(),
+        read: template,
+        list: template,
+        search: template,
+        remove: list(template),
+        fields: list(text()),
+      }),
+    ),
+  },
+  'What the generated tests may do, and how the guard reads their records back.',
+);
+
 /** The JSON Schema of a plan. */
 export const planSchema = record(['version', 'metadata', 'tool_inventory', 'phases'], {
   version: choice(['1.0'], "The format's version."),
   format_version: { ...whole("The version of mcp-uat's additions to the format."), minimum: 1 },
   metadata,
   tool_inventory: list(inventoryEntry, "The server's tools, each with a name and a category."),
+  guard,
   phases: list(phase, 'The phases, in order.'),
   coverage_matrix: map(record([], { phase: text(), happy_path: flag(), edge_case: flag(), negative: flag() })),
   variables: map(record([], { stored_by: text(), used_by: list(text()), source: text() })),

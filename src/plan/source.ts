@@ -64,7 +64,8 @@ const CONVERSIONS = {
 } satisfies Record<string, (text: string) => Json | undefined>;
 
 function readPlace(source: Place, { parameters, reply }: Sighting, variables: Variables): Json | undefined {
-  const resolve = (reference: string) => lookUp(reference, variables);
+  const resolve = (reference: string) =>
+    lookUp(reference, reference.startsWith('parameters.') ? new Map([['parameters', parameters]]) : variables);
   if (source.kind === 'parameters') return valueAt(parameters, source.path, resolve);
   if (!reply) return undefined;
   if (source.kind === 'output') return reply.text;

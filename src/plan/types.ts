@@ -1,8 +1,9 @@
 import type { JsonObject } from '../core/json.js';
 import type { Answers } from '../mcp/types.js';
+import type { PlanGuard } from './bindings.js';
 
 /** The version of mcp-uat's additions to the plan format. */
-export const PLAN_FORMAT_VERSION = 1;
+export const PLAN_FORMAT_VERSION = 2;
 
 export const EXECUTION_MODES = ['quick', 'standard', 'full'] as const;
 export const TEST_MODES = ['happy_path', 'edge_case', 'negative'] as const;
@@ -22,6 +23,8 @@ export interface Plan {
   format_version?: number;
   metadata: PlanMetadata;
   tool_inventory: InventoryEntry[];
+  /** What the generated tests may do. */
+  guard?: PlanGuard;
   phases: Phase[];
   coverage_matrix?: Record<string, CoverageEntry>;
   variables?: Record<string, VariableWiring>;
@@ -82,7 +85,7 @@ export interface Warning {
   message: string;
   tool?: string;
   test_id?: string;
-  /** What planning made and could not delete. A run lists these with its own. */
+  /** What planning made and could not delete. */
   left_behind?: { list: string; handle: JsonObject }[];
 }
 
@@ -156,6 +159,8 @@ export interface TestCase {
   unlisted_tool?: boolean;
   /** A refused `resources/read` is an `error`, and not the server's fault, if the resource is no longer listed. */
   if_listed?: boolean;
+  /** The planner's stamp. While it fits the call, the guard decides whether that is sent. */
+  generated?: string;
 }
 
 /** The fields that identify a thing, each found at `response.…`, `parameters.…` or by a `/pattern/`. */

@@ -1,4 +1,5 @@
 import type { Json } from '../core/json.js';
+import { mapStrings } from '../core/json.js';
 import { referencesIn, variableName } from '../core/template.js';
 import { ASKS, type Ask } from '../mcp/types.js';
 import type { Phase, Plan, TestCase } from './types.js';
@@ -33,7 +34,9 @@ export function loopReference(test: TestCase): string | undefined {
 /** The fields of a test that may hold `${…}`. */
 export function templatesOf(test: TestCase): Record<string, Json> {
   const { parameters, pass_criteria, warn_criteria = [], together = [], store = {}, answers = {}, goal = '' } = test;
-  return { parameters, pass_criteria, warn_criteria, together, store, answers: answers as Json, goal };
+  // A store may look for an item by what the call sent, which is no variable.
+  const stored = test.store ? mapStrings(store, (source) => source.replaceAll('=${parameters.', '={')) : store;
+  return { parameters, pass_criteria, warn_criteria, together, store: stored, answers: answers as Json, goal };
 }
 
 /** The variables that a test needs from outside itself. */

@@ -6,6 +6,7 @@ import type {
   IssueAction,
   IssueDraft,
   IssueLink,
+  LeftBehind,
   LiveTool,
   Restart,
   RunMetadata,
@@ -33,6 +34,8 @@ interface RunEventFields {
   'issue:drafted': { test_ids: string[]; draft: IssueDraft };
   'issue:fixed': { fix: FixedIssue };
   'issue:guidance': { guidance: Guidance };
+  /** Cleanup is over, and this is still there. */
+  'cleanup:end': { left_behind: LeftBehind[] };
   'run:end': { interrupted: boolean; error?: string; model?: string };
 }
 

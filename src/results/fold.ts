@@ -5,7 +5,6 @@ import type { UntestedTool, Warning } from '../plan/types.js';
 import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
 import {
-  BY_PLANNING,
   type FiledIssue,
   type FixedIssue,
   type Guidance,
@@ -28,6 +27,7 @@ export class ResultsFold {
   #untested: UntestedTool[] = [];
   #tools: LiveTool[] = [];
   #listing: Listing = {};
+  #left: LeftBehind[] | undefined;
   readonly #phases = new Map<string, Omit<PhaseResult, 'status'>>();
   readonly #tests = new Map<string, TestResult>();
   readonly #warnings: Warning[] = [];
@@ -52,6 +52,7 @@ export class ResultsFold {
         this.#metadata = compact({ ...this.#metadata, resumed_at: event.at, interrupted: undefined, error: undefined });
         // Every failure is linked to its issue again when the run ends.
         this.#issues.length = 0;
+        this.#left = undefined;
         for (const test of this.#tests.values()) for (const key of LINKS) delete test[key];
         return;
       case 'tools:listed':
@@ -95,6 +96,9 @@ export class ResultsFold {
       case 'issue:guidance':
         this.#guidance.set(event.guidance.issue.id, event.guidance);
         return;
+      case 'cleanup:end':
+        this.#left = event.left_behind;
+        return;
       case 'run:end':
         Object.assign(
           this.#metadata,
@@ -125,7 +129,7 @@ export class ResultsFold {
       variables: storedVariables(tests),
       warnings: [...this.#warnings],
       restarts: [...this.#restarts],
-      left_behind: [...leftBehind(tests), ...this.#warnings.flatMap(leftByPlanning)],
+      left_behind: this.#left ?? leftBehind(tests),
       tools: this.#tools,
       ...this.#listing,
     };
@@ -172,10 +176,7 @@ function storedVariables(tests: readonly TestResult[]): RunResults['variables'] 
   return Object.fromEntries(stored);
 }
 
-function leftByPlanning({ left_behind = [] }: Warning): LeftBehind[] {
-  return left_behind.map((thing) => ({ ...thing, created_by: BY_PLANNING }));
-}
-
+/** For a run that did not get as far as its cleanup's end: what its tests say. */
 function leftBehind(tests: readonly TestResult[]): LeftBehind[] {
   const left: LeftBehind[] = [];
   for (const { id, created = {}, deleted = {} } of tests) {

@@ -3,6 +3,7 @@ import { open, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, UatError } from '../core/errors.js';
 import { unwritable } from '../core/files.js';
+import type { JsonObject } from '../core/json.js';
 import { field, isObject, type Json } from '../core/json.js';
 import type { Selection } from '../plan/select.js';
 import type { RunEvent } from './events.js';
@@ -32,24 +33,30 @@ export interface Journal {
 /** The journal in `directory`, if a run has started there. A last line that was cut short is left out. */
 export async function readJournal(directory: string): Promise<Journal | undefined> {
   const file = join(directory, JOURNAL_FILE);
-  if (!(await stat(file).catch(() => undefined))?.isFile()) return undefined;
-  const content = await readFile(file).catch((cause) => {
-    throw unusable(file, messageOf(cause));
-  });
-  const lines: unknown[] = [];
-  let bytes = 0;
-  for (let end = content.indexOf('\n'); end !== -1; bytes = end + 1, end = content.indexOf('\n', bytes)) {
-    const line = parseLine(content.toString('utf8', bytes, end));
-    if (!isObject(line)) throw unusable(file, `line ${lines.length + 1} is damaged`);
-    lines.push(line);
-  }
-  const [header, ...events] = lines as [JournalHeader, ...RunEvent[]];
+  const { lines = [], bytes = 0 } = (await readLines(file)) ?? {};
+  const [header, ...events] = lines as unknown as [JournalHeader, ...RunEvent[]];
   const [start] = events;
   if (!start) return undefined;
   if (field(header, 'journal_version') !== JOURNAL_VERSION || start.type !== 'run:start') {
-    throw unusable(file, `it is not a journal of version ${JOURNAL_VERSION}`);
+    throw unusableJournal(file, `it is not a journal of version ${JOURNAL_VERSION}`);
   }
   return { header, start, events, bytes };
+}
+
+/** The objects in a file that has one a line, and the length of its whole lines. */
+export async function readLines(file: string): Promise<{ lines: JsonObject[]; bytes: number } | undefined> {
+  if (!(await stat(file).catch(() => undefined))?.isFile()) return undefined;
+  const content = await readFile(file).catch((cause) => {
+    throw unusableJournal(file, messageOf(cause));
+  });
+  const lines: JsonObject[] = [];
+  let bytes = 0;
+  for (let end = content.indexOf('\n'); end !== -1; bytes = end + 1, end = content.indexOf('\n', bytes)) {
+    const line = parseLine(content.toString('utf8', bytes, end));
+    if (!isObject(line)) throw unusableJournal(file, `line ${lines.length + 1} is damaged`);
+    lines.push(line);
+  }
+  return { lines, bytes };
 }
 
 /** Whether the journal in `directory` is that of a run which came to its end. It reads only the last line. */
@@ -127,7 +134,7 @@ function parseLine(line: string): unknown {
   }
 }
 
-function unusable(file: string, why: string): UatError {
+export function unusableJournal(file: string, why: string): UatError {
   return new UatError('CANNOT_RESUME', `Cannot use ${file}: ${why}.`, {
     suggestion: 'It may list things that its run left behind. Look at it, remove it, and start a new run.',
   });

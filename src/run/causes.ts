@@ -1,4 +1,4 @@
-import { compact, deepEqual, isObject, type Json } from '../core/json.js';
+import { compact, deepEqual, type Json, leavesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { referencesIn, variableName } from '../core/template.js';
 import { saysNotFound } from '../mcp/reply.js';
@@ -68,11 +68,6 @@ function mayLackData(test: TestCase, { tool, parameters = {}, response = null }:
   const [sent, got] = [leavesOf(parameters), leavesOf(response)];
   // An empty answer may still repeat the question.
   return got.some(isBlank) && got.every((leaf) => isBlank(leaf) || sent.some((value) => deepEqual(value, leaf)));
-}
-
-function leavesOf(value: Json): Json[] {
-  const parts = Array.isArray(value) ? value : isObject(value) ? Object.values(value) : [];
-  return parts.length > 0 ? parts.flatMap(leavesOf) : [value];
 }
 
 /** A crash or a broken reply is the server's own fault, whatever came before. */

@@ -1,4 +1,4 @@
-import { type Json, mapStrings } from '../core/json.js';
+import { textsIn } from '../core/json.js';
 import { words } from '../core/text.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { TestCase } from '../plan/types.js';
@@ -24,7 +24,7 @@ export class Doubts {
     for (const list of Object.keys(result?.created ?? {})) this.#lists.add(list);
     if (!wrote) return;
     this.#anyWrite = true;
-    for (const text of stringsIn(result?.parameters ?? {})) this.#written.add(text);
+    for (const text of textsIn(result?.parameters ?? {})) this.#written.add(text);
   }
 
   /** `result`, or an `error` in its place if it is a failure that the doubts can explain. */
@@ -46,7 +46,7 @@ export class Doubts {
     const unmet = (result.criteria_results ?? []).flatMap((each) =>
       each.met ? [] : (each.expected ?? each.criterion),
     );
-    const mentioned = [...stringsIn(result.parameters ?? {}), ...unmet];
+    const mentioned = [...textsIn(result.parameters ?? {}), ...unmet];
     return [...this.#written].some((value) =>
       mentioned.some((text) => text === value || text.includes(value.length < SHORTEST_PART ? `"${value}"` : value)),
     );
@@ -62,11 +62,4 @@ export function isSurvey(tool: string): boolean {
 export function undecided(result: TestResult, why: string): TestResult {
   const { failure_kind: _kind, severity: _severity, caused_by: _cause, ...rest } = result;
   return { ...rest, status: 'error', error_details: `${why} ${result.error_details ?? ''}`.trim() };
-}
-
-/** The strings of a value, without its keys. */
-function stringsIn(value: Json): string[] {
-  const found: string[] = [];
-  mapStrings(value, (text) => found.push(text));
-  return found;
 }

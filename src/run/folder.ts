@@ -1,11 +1,13 @@
+import { existsSync } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { unwritable } from '../core/files.js';
-import { lock } from '../core/lock.js';
+import { isLocked, lock } from '../core/lock.js';
 import { shellWord } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
 import { hasEnded, JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../results/journal.js';
 import { removeBodies } from './bodies.js';
+import { LEDGER_FILE, Ledger } from './guard/ledger.js';
 
 const UNFINISHED = 'unfinished';
 
@@ -22,10 +24,10 @@ export interface RunFolder {
 /** Locks a folder. Then it reads the journal to resume, or makes way for a new one. */
 export async function claimFolder(path: string, resume = false): Promise<RunFolder> {
   // Locking makes the folder, which a mistyped path should not do.
-  if (resume) await requireJournal(path);
+  if (resume && !existsSync(join(path, LEDGER_FILE))) await requireJournal(path);
   const release = await lock(path);
   try {
-    if (resume) return { path, release, journal: await requireJournal(path), warnings: [] };
+    if (resume) return { path, release, journal: await readJournal(path), warnings: [] };
     await makeWay(path);
     return { path, release, warnings: await debts(path) };
   } catch (thrown) {
@@ -34,34 +36,68 @@ export async function claimFolder(path: string, resume = false): Promise<RunFold
   }
 }
 
+/** Holds the folder of these options, if they name one that is not held yet, for as long as `work` takes. */
+export async function inFolder<T>(
+  { directory, folder, resume }: { directory?: string; folder?: RunFolder; resume?: boolean },
+  work: (folder: RunFolder | undefined) => Promise<T>,
+): Promise<T> {
+  const own = folder || directory === undefined ? undefined : await claimFolder(directory, resume);
+  try {
+    return await work(folder ?? own);
+  } finally {
+    await own?.release();
+  }
+}
+
 /** A journal that owes cleanup is set aside with its plan, which the new run may replace. */
 async function makeWay(path: string): Promise<void> {
-  const file = join(path, JOURNAL_FILE);
-  const journal = (await hasEnded(path)) ? undefined : await readJournal(path);
+  const { journal, isOwed } = await debtOf(path);
+  const files = [];
+  for (const name of [JOURNAL_FILE, LEDGER_FILE])
+    if ((await lstat(join(path, name)).catch(() => undefined))?.isFile()) files.push(name);
   try {
     await removeBodies(path);
-    if (journal && owesCleanup(journal)) {
-      const aside = join(path, UNFINISHED, journal.start.at.replace(/\W/g, '-'));
-      const { plan_file } = journal.header;
+    if (isOwed) {
+      const aside = join(path, UNFINISHED, (journal?.start.at ?? new Date().toISOString()).replace(/\W/g, '-'));
+      const plan = journal?.header.plan_file;
       await mkdir(aside, { recursive: true });
-      if (plan_file) await copyFile(plan_file, join(aside, basename(plan_file))).catch(() => undefined);
-      await rename(file, join(aside, JOURNAL_FILE));
-    } else if ((await lstat(file).catch(() => undefined))?.isFile()) await rm(file);
+      if (plan) await copyFile(plan, join(aside, basename(plan))).catch(() => undefined);
+      for (const name of files) await rename(join(path, name), join(aside, name));
+    } else for (const name of files) await rm(join(path, name));
   } catch (cause) {
     throw unwritable(path, cause);
   }
 }
 
-async function debts(path: string): Promise<Warning[]> {
-  const warnings: Warning[] = [];
-  for (const name of await readdir(join(path, UNFINISHED)).catch(() => [])) {
-    const aside = join(path, UNFINISHED, name);
-    const journal = await readJournal(aside).catch(() => undefined);
-    if (!journal || !owesCleanup(journal)) continue;
-    const message = `An earlier run died before its cleanup. Run: mcp-uat cleanup ${shellWord(aside)} -- <server command>`;
-    warnings.push({ code: 'cleanup_owed', message });
-  }
-  return warnings;
+/** The folders at `path` whose run died before its cleanup: itself, the runs in it, and those that were set aside. */
+export async function foldersInDebt(path: string): Promise<string[]> {
+  const owes = async (folder: string) =>
+    !(await isLocked(folder)) && (await debtOf(folder).catch(() => undefined))?.isOwed;
+  const below = async (folder: string) =>
+    (await readdir(folder, { withFileTypes: true }).catch(() => []))
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => join(folder, name));
+  const found: string[] = [];
+  for (const run of [path, ...(await below(path))])
+    for (const folder of [run, ...(await below(join(run, UNFINISHED)))]) if (await owes(folder)) found.push(folder);
+  return found;
+}
+
+/** A warning for each such folder. */
+export async function debts(path: string): Promise<Warning[]> {
+  return (await foldersInDebt(path)).map((folder) => ({
+    code: 'cleanup_owed',
+    message: `An earlier run died before its cleanup. Run: mcp-uat cleanup ${shellWord(folder)} -- <server command>`,
+  }));
+}
+
+async function debtOf(path: string): Promise<{ journal?: Journal; isOwed: boolean }> {
+  if (await hasEnded(path)) return { isOwed: false };
+  const journal = await readJournal(path);
+  return {
+    journal,
+    isOwed: (journal !== undefined && owesCleanup(journal)) || (await Ledger.read(path))?.isOwed === true,
+  };
 }
 
 function owesCleanup({ header, events }: Journal): boolean {

@@ -1,5 +1,6 @@
 import type { Conversation } from '../claude/conversation.js';
 import { messageOf } from '../core/errors.js';
+import type { JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { substitute } from '../core/template.js';
 import { count } from '../core/text.js';
@@ -11,10 +12,13 @@ import type { TestCase } from '../plan/types.js';
 import { templatesOf, testsIn } from '../plan/wiring.js';
 import { percentage } from '../results/coverage.js';
 import type { PlannedCall } from './driver.js';
+import { errandOf } from './errand.js';
 import { Exhibits } from './exhibits.js';
+import type { Errand } from './guard/guard.js';
 import { INTERRUPTED } from './history.js';
 import { type Court, decide } from './inquiry.js';
 import { type Decision, judgeAnyReply } from './judge.js';
+import { handlesMade } from './state.js';
 import type { Exchange } from './supervisor.js';
 import { missingTool, noteTurns, record, type Step, stopped, store, type Tally } from './tally.js';
 import type { TestContext } from './test-runner.js';
@@ -85,7 +89,9 @@ async function trial(pursuit: Pursuit): Promise<Step> {
 
   // The test's own call reads the final state. Without one, Claude's answer is the output.
   const tool = test.tool === GOAL ? undefined : supervisor.known(test.tool);
-  const check = tool && (await send({ tool, parameters: substitute(test.parameters, variables) }, pursuit));
+  const own = tool && { tool, parameters: substitute(test.parameters, variables) };
+  const check = own && (await send(own, errandOf(test, variables, pursuit), pursuit));
+  if (typeof check === 'string') return stopped('error', check);
   const exchange: Exchange = check?.exchange ?? {
     call: { tool: { name: GOAL }, parameters: {} },
     outcome: { kind: 'result', result: { content: [{ type: 'text', text: answer }] } },
@@ -115,18 +121,21 @@ async function pursue(goal: string, talk: Conversation, made: Made[], pursuit: P
   let move = await talk.say(goal);
   while (move.kind !== 'text') {
     const call = toolbox.resolve(move);
-    if (typeof call === 'string') {
-      if (corrected) return stopped('error', `Claude made no usable call, also after a correction: ${call}.`);
-      corrected = true;
-      move = await talk.say(`Nothing was sent: ${call}. Call one of the tools offered.`, { isError: true });
-      continue;
-    }
-    if (made.length >= limit)
+    if (typeof call !== 'string' && made.length >= limit)
       return stopped(
         'error',
         `Claude had not finished after ${count(limit, 'turn')}. Raise max_turns if it needs more.`,
       );
-    const step = await send(call, pursuit);
+    const step = typeof call === 'string' ? call : await send(call, claudesErrand(call, pursuit), pursuit);
+    if (typeof step === 'string') {
+      const why = step.replace(/\.$/, '');
+      if (corrected) return stopped('error', `Claude made no usable call, also after a correction: ${why}.`);
+      corrected = true;
+      const advice =
+        typeof call === 'string' ? 'Call one of the tools offered.' : 'Change only what this test has made.';
+      move = await talk.say(`Nothing was sent: ${why}. ${advice}`, { isError: true });
+      continue;
+    }
     made.push(step);
     if (step.status !== 'pass' || !step.reply) return step;
     move = await talk.say(exhibits.reply(step.reply), { isError: step.reply.error !== undefined });
@@ -134,16 +143,35 @@ async function pursue(goal: string, talk: Conversation, made: Made[], pursuit: P
   return move.text;
 }
 
-async function send(
-  call: PlannedCall,
-  { test, tally, court, state, supervisor, timeoutMs, signal, afterRound }: Pursuit,
-): Promise<Made> {
-  const [exchange] = await supervisor.send([call], test.id, { timeoutMs: test.timeout_ms ?? timeoutMs, signal });
-  if (!exchange) throw new Error('The call was not sent.');
+/** The person who wrote the goal allowed its tools. Which records they touch is still for the guard to say. */
+function claudesErrand(call: PlannedCall, { test, court, state, timeoutMs, signal }: Pursuit): Errand {
+  const precedent = precedentFor(call.tool, court);
+  const goal = asText(substitute(test.goal ?? '', state.variables));
+  return {
+    by: test.id,
+    signal,
+    timeoutMs: test.timeout_ms ?? timeoutMs,
+    offered: { tools: test.tools ?? [], goal },
+    claims:
+      precedent?.creates &&
+      ((exchange) =>
+        handlesMade(precedent, exchange, state.variables).map((handle) => ({ id: Object.values(handle)[0] ?? null }))),
+  };
+}
+
+/** The call with its reply, or why the guard did not send it. */
+async function send(call: PlannedCall, errand: Errand, pursuit: Pursuit): Promise<Made | string> {
+  const { test, tally, court, state, guard, afterRound } = pursuit;
+  const sent = await guard.send([call], errand);
+  if (!Array.isArray(sent)) return sent.why;
+  const exchange = sent[0] as Exchange;
   const step = { ...judgeAnyReply(test, exchange), exchange };
   tally.calls?.push(...record(step));
   const precedent = step.reply && precedentFor(call.tool, court);
-  if (precedent)
+  const resource = guard.bindingOf(call)?.resource ?? call.tool.name;
+  const isOurs = (handle: JsonObject) => guard.ownership.isProved(resource, Object.values(handle)[0] ?? null);
+  // A person's cleanup runs as written, so it is told only of what has been proved.
+  if (precedent && handlesMade(precedent, exchange, state.variables).every(isOurs))
     state.noteChanges(precedent, { parameters: call.parameters, reply: step.reply }, state.variables, tally);
   afterRound?.(tally);
   return step;

@@ -1,30 +1,26 @@
 import { compact } from '../core/json.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { saysNotFound } from '../mcp/reply.js';
+import { isGenerated } from '../plan/bindings.js';
 import type { TestCase } from '../plan/types.js';
 import { ITEM, loopReference, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
+import type { Guard } from './guard/guard.js';
 import type { Progress } from './history.js';
 import type { Recorder } from './recorder.js';
 import { type Handles, joined, untrackedCreations } from './state.js';
-import type { Supervisor } from './supervisor.js';
 import type { Tally } from './tally.js';
 import { identify, type TestContext } from './test-runner.js';
 
-/** Whether every tool of a test says that it only reads. One that says nothing may write. */
-export function onlyReads(test: TestCase, supervisor: Supervisor): boolean {
-  return toolsOf(test).every(
-    (tool) => supervisor.isRequest(tool) || supervisor.known(tool)?.annotations?.readOnlyHint === true,
-  );
-}
+export const onlyReads = (test: TestCase, guard: Guard) => toolsOf(test).every((tool) => guard.onlyReads(tool));
 
 /** Whether a test that was in flight may be run again. Deleting our own things twice can do no more than once. */
-export function isRepeatable(test: TestCase, supervisor: Supervisor, cleanup: boolean): boolean {
-  return onlyReads(test, supervisor) || (cleanup && Boolean(test.for_each && test.deletes));
+export function isRepeatable(test: TestCase, guard: Guard, cleanup: boolean): boolean {
+  return onlyReads(test, guard) || (cleanup && Boolean(test.for_each && test.deletes));
 }
 
 /** The result of a write that was in flight. What it may have made is remembered for cleanup. */
-export function abandon(test: TestCase, known: Progress | undefined, { state, warn }: TestContext): TestResult {
+export function abandon(test: TestCase, known: Progress | undefined, { state, guard, warn }: TestContext): TestResult {
   const changes: { created: Handles; deleted: Handles } = { created: { ...known?.created }, deleted: {} };
   state.distrust([known?.variables_stored ?? {}, known?.created ?? {}]);
   for (const variables of roundsOf(test, state.variables)) {
@@ -32,6 +28,8 @@ export function abandon(test: TestCase, known: Progress | undefined, { state, wa
       if (state.whyMissing(call.parameters, variables, false)) continue;
       const sighting = { parameters: substitute(call.parameters, variables) };
       state.noteChanges(test, sighting, variables, changes);
+      // The guard finds what a generated test made by its marker.
+      if (isGenerated(test)) continue;
       for (const warning of untrackedCreations(test, test.tool, sighting, variables)) warn?.(warning);
     }
   }
@@ -46,6 +44,7 @@ export function abandon(test: TestCase, known: Progress | undefined, { state, wa
     deleted: known?.deleted,
   });
   state.absorb(test, result);
+  guard.absorb(test, result, { past: true });
   return result;
 }
 
@@ -53,11 +52,12 @@ export function abandon(test: TestCase, known: Progress | undefined, { state, wa
 export async function repeat(
   test: TestCase,
   known: Progress | undefined,
-  { state }: TestContext,
+  { state, guard }: TestContext,
   attempt: (test: TestCase) => Promise<TestResult>,
 ): Promise<TestResult> {
   if (!known?.deleted) return attempt(test);
   state.absorb(test, { deleted: known.deleted });
+  guard.written.removed(known);
   const result = await attempt(test);
   return { ...result, deleted: joined(known.deleted, result.deleted) };
 }

@@ -8,10 +8,11 @@ import type { Plan, TestCase } from '../plan/types.js';
 import { variablesUsed } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { Exhibits } from './exhibits.js';
+import type { Guard } from './guard/guard.js';
 import type { Guide } from './guidance.js';
 import { INTERRUPTED } from './history.js';
 import { type Decision, type Decisions, judge, judgeAnyReply, type Ruling } from './judge.js';
-import type { Exchange, Supervisor } from './supervisor.js';
+import type { Exchange } from './supervisor.js';
 import { noteTurns, record, type Tally } from './tally.js';
 import { readersFor, Toolbox } from './toolbox.js';
 import { GIVE_VERDICTS, readVerdict } from './verdicts.js';
@@ -40,7 +41,7 @@ export interface Case {
 
 interface Surroundings {
   court?: Court;
-  supervisor: Supervisor;
+  guard: Guard;
   timeoutMs?: number;
   signal?: AbortSignal;
   /** Ends the asking before `signal` does. */
@@ -76,7 +77,7 @@ export async function decide(matter: Case, around: Surroundings): Promise<Ruling
     ...(matter.present?.(exhibits) ?? [exhibits.request(tool.name, parameters), ...exhibits.reply(reply)]),
     { type: 'text', text: `Criteria:\n${numbered.join('\n')}` },
   ];
-  const readers = court.maxFollowUps > 0 ? readersFor(test, around.supervisor.tools, court.plan) : [];
+  const readers = court.maxFollowUps > 0 ? readersFor(test, around.guard, court.plan) : [];
   const toolbox = new Toolbox(readers.filter(({ name }) => name !== GIVE_VERDICTS.name));
   const tools = [GIVE_VERDICTS, ...toolbox.definitions];
   const talk = court.counsel.open({ tier: 'economy', system: SYSTEM, tools }, around.patience ?? signal);
@@ -101,7 +102,7 @@ async function hear(
   opening: JsonObject[],
   { talk, toolbox, exhibits, amount, limit }: Hearing,
   { test, tally }: Case,
-  { supervisor, timeoutMs, signal }: Surroundings,
+  { guard, timeoutMs, signal }: Surroundings,
 ): Promise<Decision[] | string> {
   let move = await talk.say(opening);
   for (let calls = 0, corrected = false; ; ) {
@@ -117,8 +118,9 @@ async function hear(
     } else {
       const call = toolbox.resolve(move);
       if (typeof call !== 'string' && calls++ < limit) {
-        const [exchange] = await supervisor.send([call], test.id, { timeoutMs: test.timeout_ms ?? timeoutMs, signal });
-        if (!exchange) return 'The follow-up call was not sent.';
+        const sent = await guard.send([call], { by: test.id, timeoutMs: test.timeout_ms ?? timeoutMs, signal });
+        if (!Array.isArray(sent)) return sent.why;
+        const exchange = sent[0] as Exchange;
         const step = { ...judgeAnyReply(test, exchange), exchange };
         tally.followUps = [...(tally.followUps ?? []), ...record(step)];
         if (!step.reply) return `Claude's follow-up call to ${call.tool.name} got no reply. ${step.details}`;

@@ -38,5 +38,7 @@ export function announceRun(run: Run, driver: Driver['name'], recorder: Recorder
     });
     recorder.emit({ type: 'run:start', metadata, total_tests, untested: plan.untested ?? [] });
   }
-  for (const warning of [...(plan.warnings ?? []), ...(folder?.warnings ?? [])]) recorder.warn(warning);
+  // What planning left may be long gone, or on another server. The run that follows it lists what is there.
+  const lasting = (plan.warnings ?? []).filter(({ code }) => code !== 'left_by_planner');
+  for (const warning of [...lasting, ...(folder?.warnings ?? [])]) recorder.warn(warning);
 }

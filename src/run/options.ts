@@ -1,3 +1,5 @@
+import { checkContract } from '../contract/file.js';
+import type { Contract } from '../contract/types.js';
 import { UatError } from '../core/errors.js';
 import { deepEqual, type Json } from '../core/json.js';
 import { checkWholeNumber, invalidOption } from '../core/options.js';
@@ -23,6 +25,12 @@ export interface RunOptions extends Selection {
   maxRestarts?: number;
   /** Lists the server's tools and calls none. The tracker is not contacted. */
   dryRun?: boolean;
+  /** The server's data may be lost, so the guard lets every generated call through. No plan keeps this. */
+  disposable?: boolean;
+  /** Tools that no generated test and no model may call. `*` is a wildcard. */
+  exclude?: string[];
+  /** What you say about the server's tools, as `loadContract` gives it. */
+  contract?: Contract;
   /** A folder for the run's journal, which lets it be resumed or cleaned up after a crash. One run uses it at a time. */
   directory?: string;
   /** @internal That folder, when the caller has already claimed it and will release it. */
@@ -33,7 +41,18 @@ export interface RunOptions extends Selection {
 
 /** What `cleanUp` needs. The rest comes from the journal. */
 export interface CleanUpOptions
-  extends Pick<RunOptions, 'signal' | 'variables' | 'secrets' | 'timeoutMs' | 'cleanupTimeoutMs' | 'maxRestarts'> {
+  extends Pick<
+    RunOptions,
+    | 'signal'
+    | 'disposable'
+    | 'exclude'
+    | 'contract'
+    | 'variables'
+    | 'secrets'
+    | 'timeoutMs'
+    | 'cleanupTimeoutMs'
+    | 'maxRestarts'
+  > {
   /** The folder of the dead run. */
   directory: string;
   /** @internal */
@@ -43,6 +62,7 @@ export interface CleanUpOptions
 export function checkRunOptions(options: RunOptions): void {
   const { timeoutMs, cleanupTimeoutMs, maxRestarts, variables = {}, secrets = {}, directory, resume, dryRun } = options;
   const { scope } = options;
+  checkContract(options.contract);
   if (directory === undefined ? resume : typeof directory !== 'string' || directory === '') {
     throw invalidOption('directory', directory, "Give the path of the run's folder, which resume needs too.");
   }

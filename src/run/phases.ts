@@ -26,7 +26,7 @@ type Attempt = (test: TestCase) => Promise<TestResult>;
 
 /** Runs the phases in order. One is skipped only for a failed prerequisite or an interruption, and cleanup never is. */
 export async function runPhases(phases: Phase[], context: PhaseContext): Promise<void> {
-  const { recorder, supervisor, state, history } = context;
+  const { recorder, supervisor, guard, state, history } = context;
   const causes = new Causes(testsIn({ phases }));
   const doubts = new Doubts();
   const omissions = new Omissions();
@@ -36,27 +36,28 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
   function recall(test: TestCase, result: TestResult, restarts: number): TestResult {
     state.distrust([result.variables_stored ?? {}, result.created ?? {}]);
     state.absorb(test, result);
-    omissions.excuse(test, result, !onlyReads(test, supervisor));
+    guard.absorb(test, result, { past: true });
+    omissions.excuse(test, result, !onlyReads(test, guard));
     causes.explain(test, result, history.restarts.slice(0, restarts));
     const forgotten = supervisor.server.info.transport === 'stdio' && madeCall(result);
-    if (forgotten || result.in_flight) doubts.add(test, result, !onlyReads(test, supervisor));
+    if (forgotten || result.in_flight) doubts.add(test, result, !onlyReads(test, guard));
     return result;
   }
 
   async function carryOut(test: TestCase, phase: Phase, attempt: Attempt): Promise<TestResult> {
     const { id, name, tool } = test;
     recorder.emit({ type: 'test:start', phase_id: phase.id, test: { id, name, tool } });
-    const mayHaveWritten = history.inFlight.has(id) && !onlyReads(test, supervisor);
+    const mayHaveWritten = history.inFlight.has(id) && !onlyReads(test, guard);
     const abandoned =
-      mayHaveWritten && !isRepeatable(test, supervisor, isCleanup(phase))
+      mayHaveWritten && !isRepeatable(test, guard, isCleanup(phase))
         ? abandon(test, history.inFlight.get(id), context)
         : undefined;
     if (mayHaveWritten) doubts.add(test, abandoned, true);
     const outcome = abandoned ?? (await repeat(test, history.inFlight.get(id), context, attempt));
     const fair = omissions.excuse(
       test,
-      context.ui ? await asUiResult(outcome, supervisor) : outcome,
-      !onlyReads(test, supervisor),
+      context.ui ? await asUiResult(outcome, guard) : outcome,
+      !onlyReads(test, guard),
     );
     const result = doubts.excuse(test, causes.explain(test, fair, [...history.restarts, ...supervisor.restarts]));
     recorder.emit({ type: 'test:end', phase_id: phase.id, result });

@@ -1,6 +1,8 @@
 import { pause } from '../core/time.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { PlannedCall } from './driver.js';
+import type { Permissions } from './guard/permissions.js';
+import { accessOf } from './guard/permissions.js';
 import { INTERRUPTED } from './history.js';
 import type { Ruling } from './judge.js';
 
@@ -41,9 +43,9 @@ export async function poll<T extends Ruling>(
 }
 
 /** A warning for each polled tool that says that it writes. */
-export function repeatedWrites({ id }: TestCase, calls: readonly PlannedCall[]): Warning[] {
+export function repeatedWrites({ id }: TestCase, calls: readonly PlannedCall[], permissions: Permissions): Warning[] {
   return calls
-    .filter(({ tool }) => tool.annotations?.readOnlyHint === false)
+    .filter(({ tool }) => accessOf(tool, permissions) === 'writes')
     .map(({ tool: { name } }) => ({
       code: 'repeated_write',
       message: `${id} polls ${name}, which says that it writes, so the write was repeated. Poll a tool that only reads.`,

@@ -12,8 +12,9 @@ import { selectPhases } from '../plan/select.js';
 import type { Phase, Plan } from '../plan/types.js';
 import { withPageHistory } from '../plan/ui.js';
 import { isCleanup, RUN_ID, testsIn } from '../plan/wiring.js';
-import { type Journal, type JournalHeader, JournalWriter } from '../results/journal.js';
-import { claimFolder, type RunFolder } from './folder.js';
+import { type Journal, type JournalHeader, JournalWriter, requireJournal } from '../results/journal.js';
+import type { RunFolder } from './folder.js';
+import { inFolder } from './folder.js';
 import { type History, historyOf } from './history.js';
 import { checkRunOptions, type RunOptions } from './options.js';
 import { newRunId } from './run-id.js';
@@ -47,16 +48,13 @@ export async function withRun<T>(request: Request, work: (run: Run) => Promise<T
   checkServer(request.server);
   checkRunOptions(request.options);
   const plan = vouchedFor.has(request.plan) ? request.plan : planOrThrow(checkPlan(request.plan));
-  const { directory, resume, folder: held } = request.options;
-  const folder = held ?? (directory === undefined ? undefined : await claimFolder(directory, resume));
-  try {
+  return inFolder(request.options, async (folder) => {
+    if (request.options.resume && folder && !folder.journal) await requireJournal(folder.path);
     const run = setUp({ ...request, plan }, planFiles.get(request.plan), folder);
     const outcome = await work(run).finally(() => run.journal?.close());
     run.journal?.failed.throwIfAborted();
     return outcome;
-  } finally {
-    if (!held) await folder?.release();
-  }
+  });
 }
 
 function setUp(request: Request, planFile: string | undefined, folder: RunFolder | undefined): Run {

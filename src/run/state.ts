@@ -2,10 +2,12 @@ import { deepEqual, field, type Json, type JsonObject, mapStrings } from '../cor
 import { preview } from '../core/json-text.js';
 import { REDACTED } from '../core/redaction.js';
 import { lookUp, referencesIn, type Variables, variableName } from '../core/template.js';
-import { type Reply, saysNotFound } from '../mcp/reply.js';
+import { isAnswer } from '../mcp/outcome.js';
+import { type Reply, readReply, saysNotFound } from '../mcp/reply.js';
 import { isPluralSource, parseSource, readSource, type Sighting } from '../plan/source.js';
 import type { Handle, TestCase, Warning } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
+import type { Exchange } from './supervisor.js';
 
 export type Handles = Record<string, JsonObject[]>;
 
@@ -140,6 +142,16 @@ export function readStores(
       lost &&
       `Nothing to store as ${lost.name}: the reply has no ${lost.written}. It was: ${preview(sighting.reply?.response ?? null)}`,
   };
+}
+
+/** The handles of all that a call made, as its test reads them. */
+export function handlesMade(
+  { creates = {} }: TestCase,
+  { call, outcome }: Exchange,
+  variables: Variables,
+): JsonObject[] {
+  const sighting = { parameters: call.parameters, reply: isAnswer(outcome) ? readReply(outcome) : undefined };
+  return Object.values(creates).flatMap((handle) => readHandles(handle, sighting, variables));
 }
 
 function redactedIn(value: Json): string[] {

@@ -14,10 +14,13 @@ export interface Exchange {
   call: PlannedCall;
   outcome: Outcome;
   durationMs: number;
+  /** Why the guard does not take this for a call that did its work. */
+  doubt?: string;
 }
 
 export interface SupervisorOptions {
   maxRestarts: number;
+  onSend?: (calls: PlannedCall[]) => void;
   onTools?: (tools: Tool[]) => void;
   onRestart?: (restart: Restart) => void;
   /** The server died while no call was under way, so no test fails for it. */
@@ -120,22 +123,17 @@ export class Supervisor {
     return undefined;
   }
 
-  /** Sends the calls at the same moment. One that may have reached the server is never sent again. */
+  /** Sends the calls at the same moment. Only the guard may. */
   async send(
     calls: PlannedCall[],
     testId: string,
     options: RequestOptions & { omitArguments?: boolean },
   ): Promise<Exchange[]> {
-    const sendAll = () => Promise.all(calls.map((call) => this.#exchange(call, options)));
-    let exchanges = await sendAll();
-    const first = exchanges[0]?.outcome;
-    if (first?.kind === 'unsent' && exchanges.every(({ outcome }) => outcome.kind === 'unsent')) {
-      this.#trouble = first.message;
-      if (!(await this.ready(options.signal))) exchanges = await sendAll();
-    }
-    this.#lastTest = testId;
+    const exchanges = await Promise.all(calls.map((call) => this.#exchange(call, options)));
+    this.#options.onSend?.(calls);
+    if (exchanges.some(({ outcome }) => outcome.kind !== 'unsent')) this.#lastTest = testId;
     for (const { outcome } of exchanges) {
-      if (outcome.kind === 'crash') this.#trouble = outcome.message;
+      if (outcome.kind === 'crash' || outcome.kind === 'unsent') this.#trouble = outcome.message;
       if (outcome.kind === 'timeout') this.#pingMs = PING_MS;
       // An interrupted call has not had its time yet, and the server may just be busy with it.
       if (outcome.kind === 'interrupted') this.#pingMs ??= Math.max(PING_MS, options.timeoutMs ?? DEFAULT_TIMEOUT_MS);

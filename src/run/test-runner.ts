@@ -1,13 +1,14 @@
 import { messageOf, UatError } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
-import { withDeadline } from '../core/time.js';
+import { isGenerated } from '../plan/bindings.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import type { Driver, PlannedCall } from './driver.js';
+import { errandOf } from './errand.js';
 import { runGoal } from './goal.js';
+import type { Guard } from './guard/guard.js';
 import { INTERRUPTED } from './history.js';
 import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
@@ -20,6 +21,7 @@ export { identify } from './tally.js';
 
 export interface TestContext {
   supervisor: Supervisor;
+  guard: Guard;
   driver: Driver;
   state: RunState;
   timeoutMs?: number;
@@ -33,9 +35,6 @@ export interface TestContext {
   /** When it fires, Claude is no longer waited for. */
   patience?: AbortSignal;
 }
-
-/** How long an interrupted call that makes something may still answer, so that cleanup learns its id. */
-const WRITE_GRACE_MS = 2000;
 
 /** Carries out one test. It never throws. */
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
@@ -57,6 +56,7 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   const judged = Object.assign(resultOf(test, tally, server, context.state.variables), { started_at });
   const result = await excuseUnlisted(test, judged, server, { timeoutMs: context.timeoutMs, signal: context.signal });
   context.state.absorb(test, result);
+  context.guard.absorb(test, result);
   return result;
 }
 
@@ -81,32 +81,35 @@ function rounds(test: TestCase, { state, cleanup = false }: TestContext, tally: 
 }
 
 async function runRound(test: TestCase, variables: Variables, context: TestContext, tally: Tally): Promise<void> {
-  const { supervisor, state, signal } = context;
+  const { guard, state, signal } = context;
   const prepared = await prepare(test, variables, context, tally);
   const calls = signal?.aborted ? stopped('skip', INTERRUPTED) : prepared;
   if (!Array.isArray(calls)) {
     tally.steps.push(calls);
     return;
   }
-  const options = {
-    timeoutMs: test.timeout_ms ?? context.timeoutMs,
-    omitArguments: test.omit_arguments,
-    answers: test.answers && substitute(test.answers as JsonObject, variables),
-  };
-  const send = (until?: AbortSignal) => supervisor.send(calls, test.id, { ...options, signal: until });
-  const attempt = async () => {
-    const writes = signal && (test.store || test.creates);
-    const exchanges = await (writes ? withDeadline({ signal, graceMs: WRITE_GRACE_MS }, send) : send(signal));
-    return Promise.all(exchanges.map((exchange) => rule({ test, exchange, variables, tally }, context)));
+  const errand = errandOf(test, variables, context);
+  const attempt = async (): Promise<Step[]> => {
+    const sent = await guard.send(calls, errand);
+    if (Array.isArray(sent))
+      return Promise.all(sent.map((exchange) => rule({ test, exchange, variables, tally }, context)));
+    // What is not cleaned up is listed as left behind, if it is there.
+    return sent.moot && context.cleanup
+      ? []
+      : [signal?.aborted ? stopped('skip', INTERRUPTED) : stopped('error', sent.why)];
   };
   const { steps, retries } = test.poll ? await poll(attempt, test.poll, signal) : { steps: await attempt() };
   if (retries !== undefined) tally.retries = (tally.retries ?? 0) + retries;
-  if (retries) for (const warning of repeatedWrites(test, calls)) context.warn?.(warning);
+  if (retries) for (const warning of repeatedWrites(test, calls, guard.permissions)) context.warn?.(warning);
   for (const step of steps) {
     tally.steps.push(step);
-    noteChanges(test, step, variables, state, tally);
+    const { exchange } = step;
+    if (exchange?.doubt && step.status !== 'fail') Object.assign(step, { status: 'error', details: exchange.doubt });
+    if (!exchange || exchange.doubt) continue;
+    const made = Object.assign(step, { exchange });
+    noteChanges(test, made, variables, state, tally);
     if (!test.store || tally.stored || !step.reply || (step.reply.error && !step.refused)) continue;
-    store(test, step, variables, tally);
+    store(test, made, variables, tally);
   }
 }
 
@@ -135,7 +138,8 @@ function noteChanges(
   const reply = step.reply && step.failure === 'output_schema' ? { ...step.reply, error: undefined } : step.reply;
   const sighting = { parameters: call.parameters, reply };
   state.noteChanges(test, sighting, variables, tally);
-  if (!reply?.error) step.warnings.push(...untrackedCreations(test, call.tool.name, sighting, variables));
+  if (!reply?.error && !isGenerated(test))
+    step.warnings.push(...untrackedCreations(test, call.tool.name, sighting, variables));
 }
 
 /** The calls of one round, ready to send, or why they cannot be sent. */

@@ -11,10 +11,10 @@ import type { Plan, TestCase } from '../plan/types.js';
 import { testsIn, toolsOf } from '../plan/wiring.js';
 import { schemaDefect } from '../schema/validate.js';
 import type { PlannedCall } from './driver.js';
+import type { Guard } from './guard/guard.js';
+import { isExcluded } from './guard/permissions.js';
 
 const MOST_READERS = 8;
-const READS = /^(get|list|search|read|find|count|show|describe)$/i;
-const DOES_MORE = /^(and|or|next|replace)$/i;
 
 /** The tools that Claude may choose among. Nothing that a server says adds to them. */
 export class Toolbox {
@@ -46,28 +46,18 @@ export function offer(tool: Tool): ModelTool {
 }
 
 /** The few tools for looking at the server's state that have most to do with a test. */
-export function readersFor(test: TestCase, tools: readonly Tool[], plan: Plan): Tool[] {
+export function readersFor(test: TestCase, guard: Guard, plan: Plan): Tool[] {
   const planned = new Set(testsIn(plan).flatMap(toolsOf).map(bareToolName));
   const leftOut = new Set(plan.untested?.map(({ tool }) => bareToolName(tool)));
   const stems = (text: string) => words(text).map((word) => word.toLowerCase().replace(/s$/, ''));
   const topic = new Set(stems([test.tool, test.goal, ...test.pass_criteria].join(' ')));
   const relevance = ({ name }: Tool) => stems(name).filter((stem) => topic.has(stem)).length;
-  return tools
-    .filter((tool) => (planned.has(bareToolName(tool.name)) ? seemsToRead(tool) : isHarmless(tool, leftOut)))
+  const isInReach = ({ name, annotations }: Tool) =>
+    planned.has(bareToolName(name)) || (!annotations?.openWorldHint && !leftOut.has(bareToolName(name)));
+  return guard.supervisor.tools
+    .filter((tool) => guard.onlyReads(tool.name) && !isExcluded(tool.name, guard.permissions) && isInReach(tool))
     .sort((a, b) => relevance(b) - relevance(a))
     .slice(0, MOST_READERS);
-}
-
-/** A tool that the plan calls anyway is taken at its name when it has no annotations. */
-function seemsToRead({ name, annotations }: Tool): boolean {
-  if (annotations?.readOnlyHint !== undefined) return annotations.readOnlyHint === true;
-  const parts = words(name);
-  const named = [parts[0], parts.at(-1)].some((word) => READS.test(word ?? ''));
-  return named && !annotations?.destructiveHint && !parts.some((word) => DOES_MORE.test(word));
-}
-
-function isHarmless({ name, annotations }: Tool, leftOut: ReadonlySet<string>): boolean {
-  return annotations?.readOnlyHint === true && !annotations.openWorldHint && !leftOut.has(bareToolName(name));
 }
 
 /** A schema that is no JSON Schema would make the API refuse the request. */

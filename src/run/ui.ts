@@ -1,7 +1,7 @@
 import { compact, field } from '../core/json.js';
 import { readReply } from '../mcp/reply.js';
 import type { TestResult } from '../results/types.js';
-import type { Supervisor } from './supervisor.js';
+import type { Guard } from './guard/guard.js';
 import { imagesIn } from './tally.js';
 
 /** The toolkit's errors that are about the page. Any other is about the plan, the browser or the network. */
@@ -17,7 +17,7 @@ const ABOUT_THE_SERVER: TestResult['failure_kind'][] = [
 ];
 
 /** The result of a UI test as a statement about the app: only its faults fail, and each failure has a screenshot. */
-export async function asUiResult(result: TestResult, supervisor: Supervisor): Promise<TestResult> {
+export async function asUiResult(result: TestResult, guard: Guard): Promise<TestResult> {
   const error = field(result.response, 'success') === false ? field(result.response, 'error') : undefined;
   const [code, message, suggestion] = ['code', 'message', 'suggestion'].map((name) => String(field(error, name) ?? ''));
   if (ABOUT_THE_SERVER.includes(result.failure_kind) || (code && !ABOUT_THE_APP.includes(code))) {
@@ -32,8 +32,10 @@ export async function asUiResult(result: TestResult, supervisor: Supervisor): Pr
     });
   }
   if (result.status !== 'fail') return result;
-  const outcome =
-    supervisor.known('ui_screenshot') && (await supervisor.server.callTool('ui_screenshot', {}, { timeoutMs: 15_000 }));
+  const tool = guard.supervisor.known('ui_screenshot');
+  const sent =
+    tool && (await guard.send([{ tool, parameters: {} }], { by: result.id, timeoutMs: 15_000, written: [] }));
+  const outcome = Array.isArray(sent) ? sent[0]?.outcome : undefined;
   const images = outcome?.kind === 'result' ? imagesIn(readReply(outcome)) : [];
   return compact({
     ...result,

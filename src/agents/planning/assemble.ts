@@ -87,8 +87,11 @@ function settleModes(drafts: readonly Draft[], mode: ExecutionMode): Map<Draft, 
     modes.set(draft, wanted);
     for (const needed of draft.needs) include(needed, wanted);
   };
+  const withheld = new Set<Draft>();
+  const isWithheld = (draft: Draft) => draft.withheld || draft.needs.some((needed) => withheld.has(needed));
+  for (const draft of drafts) if (isWithheld(draft)) withheld.add(draft);
   for (const draft of drafts)
-    if (draft.execution_mode && includesMode(mode, draft)) include(draft, draft.execution_mode);
+    if (draft.execution_mode && includesMode(mode, draft) && !withheld.has(draft)) include(draft, draft.execution_mode);
   return modes;
 }
 
@@ -115,7 +118,7 @@ function fitIds(sections: Section[]): Section[] {
 }
 
 function finish(draft: Draft, ids: ReadonlyMap<Draft, string>, execution_mode: ExecutionMode | undefined): TestCase {
-  const { needs, ...own } = draft;
+  const { needs, withheld: _, ...own } = draft;
   const fields = {
     ...own,
     id: ids.get(draft) ?? '',

@@ -1,13 +1,15 @@
-import { type Json, type JsonObject, mapStrings } from '../../core/json.js';
+import { type Json, type JsonObject, mapStrings, textsIn } from '../../core/json.js';
 import { best } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
 import { fits } from '../../schema/sample.js';
 import { ancestorsOf, type Call, type Draft, type Thing } from './drafts.js';
 import { type Feed, type Knowledge, keyOf } from './knowledge.js';
 import { needsConversion } from './ledger.js';
+import { isFreeReader } from './model/permissions.js';
 import { about, fieldName, formatOf, isNumeric, isPathLike, setAt } from './model/slots.js';
 import { isLooking, type Operation, type Resource, type Slot } from './model/types.js';
 import { concrete, isFreeText, isLongText, isMarked, otherValue, tokenOf, valueFor } from './values.js';
+import { querySlot } from './views.js';
 
 /** How a call differs from its operation's recipe. */
 export interface CallOptions {
@@ -71,7 +73,7 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
     parameters: mapStrings(op.fixed, escapeTemplate, escapeTemplate) as JsonObject,
     values: new Map(),
     things: new Map(),
-    needs: [],
+    needs: op.role === 'delete' && options.beside ? [options.beside.madeBy] : [],
   };
   const serial = supplier.nextSerial();
   const labelSlot =
@@ -90,6 +92,9 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
   };
 
   function reference(slot: Slot, resource: Resource): Json | undefined {
+    // A delete that asks for the key twice wants it confirmed.
+    const target = op.role === 'delete' && slot.required && op.target?.ref === resource && call.things.get(op.target);
+    if (target) return use(slot, target);
     const demanding = op.role === 'create' && op.resource !== undefined && knowledge.demanding.has(op.resource);
     const anchor = options.on ?? (demanding ? undefined : options.beside) ?? (op.target && call.things.get(op.target));
     const taken = [...call.things.values()];
@@ -155,6 +160,7 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
   function choose(slot: Slot): Json {
     const pinned = recipe.pins.get(slot);
     if (pinned !== undefined) return pinned;
+    if (slot.requiredInParent && knowledge.isSwitch(slot, op)) return knowledge.settingOf(slot, op);
     const named = slot.ref && reference(slot, slot.ref);
     if (named !== undefined) return named;
     const feed = recipe.feeds.get(slot);
@@ -175,7 +181,10 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
     if (current !== undefined && !added.includes(slot)) return current;
     const isContent = op.resource?.place === 'file' && isLongText(slot) && op.role === 'create';
     const kind =
-      slot === labelSlot || slot.ref || slot.names
+      slot === labelSlot ||
+      slot.ref ||
+      slot.names ||
+      (isLooking(op) && !isFreeReader(op, knowledge.permissions) && slot === querySlot(op))
         ? 'label'
         : isLooking(op)
           ? 'argument'
@@ -193,7 +202,15 @@ export function compose(op: Operation, options: CallOptions, supplier: Supplier)
     const usual = overrides.has(slot) ? (overrides.get(slot) ?? null) : choose(slot);
     call.values.set(slot, slot === altered && alter ? alter(usual) : usual);
   }
-  for (const slot of slots) {
+  // A create that is to be refused for its label still has to carry the marker.
+  const isBare = op.role === 'create' && call.things.size === 0 && !textsIn([...call.values.values()]).some(isMarked);
+  const spare =
+    isBare &&
+    knowledge.extras
+      .get(op)
+      ?.find((slot) => isFreeText(slot) && !slot.ref && !slots.includes(slot) && slot.path.length === 1);
+  if (spare) call.values.set(spare, choose(spare));
+  for (const slot of spare ? [...slots, spare] : slots) {
     const value = call.values.get(slot);
     if (value !== undefined)
       setAt(

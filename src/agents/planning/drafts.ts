@@ -6,6 +6,8 @@ import type { Operation, Resource, Slot } from './model/types.js';
 /** A test before it has an id. One with no `execution_mode` is set-up, and is kept only if another test needs it. */
 export interface Draft extends Omit<TestCase, 'id' | 'needs'> {
   needs: Draft[];
+  /** The guard would not send it, so the plan leaves it out, with all that needs it. */
+  withheld?: boolean;
 }
 
 /** A call with all its arguments chosen. */

@@ -4,7 +4,8 @@ import { asText } from '../../core/json-text.js';
 import { didYouMean } from '../../core/suggest.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Warning } from '../../plan/types.js';
-import { matchesPattern, type Permissions } from './model/permissions.js';
+import type { Permissions } from '../../run/guard/permissions.js';
+import { matchesPattern } from '../../run/guard/permissions.js';
 import { slotLabel } from './model/slots.js';
 import type { Operation } from './model/types.js';
 

@@ -4,9 +4,10 @@ import { groupBy } from '../../core/lists.js';
 import { oneLine } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { InventoryEntry, Phase, UntestedTool } from '../../plan/types.js';
+import { inputOf } from '../../run/guard/arguments.js';
 import type { Knowledge } from './knowledge.js';
 import type { Refusal } from './model/permissions.js';
-import { inputOf } from './model/slots.js';
+import { isLookAlike, unconfirmed } from './model/permissions.js';
 import type { Operation } from './model/types.js';
 
 export function inventoryEntry(tool: Tool, category: string): InventoryEntry {
@@ -34,6 +35,7 @@ export function untestedTools(
     for (const op of ops) {
       const standing = knowledge.standings.get(op);
       if (standing?.kind !== 'untested') continue;
+      if (standing.withheld && isLookAlike(op, knowledge.permissions)) return [{ tool, ...unconfirmed(op) }];
       const makeable =
         !canWrite &&
         op.slots.some((slot) => slot.ref?.creators.some((creator) => forbidden.get(creator)?.fix === '--allow-writes'));

@@ -27,7 +27,7 @@ export const converted = ({ source, example }: IdSource) =>
   `${source} as ${typeof example === 'string' ? 'number' : 'text'}`;
 
 /** The other things that a deleter has to be told, such as the project that a task is in. */
-export function contextSlots(deleter: Operation | undefined, knowledge: Knowledge): Slot[] {
+export function deleterContext(deleter: Operation | undefined, knowledge: Knowledge): Slot[] {
   if (!deleter) return [];
   const { set } = knowledge.recipeFor(deleter);
   return deleter.slots.filter((slot) => slot !== deleter.target && slot.ref && set.has(slot));
@@ -37,11 +37,7 @@ export function contextSlots(deleter: Operation | undefined, knowledge: Knowledg
 export const handleKey = (slot: Slot) => constantName(slot.name).toLowerCase().replace(/^id$/, 'parent');
 
 /** What a call adds to and takes from the lists that cleanup works through. */
-export function ledgerEntries(
-  call: Call,
-  knowledge: Knowledge,
-  inside: boolean,
-): Pick<TestCase, 'creates' | 'deletes'> {
+export function ledgerEntries(call: Call, knowledge: Knowledge): Pick<TestCase, 'creates' | 'deletes'> {
   const { op } = call;
   const newKey = op.slots.find((slot) => slot.names && call.values.has(slot));
   const resource = newKey?.names ?? op.resource;
@@ -49,7 +45,7 @@ export function ledgerEntries(
   const list = listName(resource);
   const deleter = knowledge.deleterOf(resource);
   const context: Handle = {};
-  for (const wanted of contextSlots(deleter, knowledge)) {
+  for (const wanted of deleterContext(deleter, knowledge)) {
     const same = [...call.values.keys()].filter((slot) => slot.ref === wanted.ref);
     const slot = same.find(({ name }) => name === wanted.name) ?? same[0];
     if (slot) context[handleKey(wanted)] = parameterSource(slot);
@@ -63,20 +59,11 @@ export function ledgerEntries(
   if (op.target && call.things.has(op.target) && (op.role === 'delete' || moves)) {
     entries.deletes = { [list]: { id: parameterSource(op.target), ...context } };
   }
-  // What nothing can delete, inside another thing of ours, shares that thing's fate and is not listed again.
-  if (!deleter && inside && !knowledge.lasting.has(resource)) return moves ? {} : entries;
   const learnt = knowledge.ids.get(op);
   const key = op.role === 'create' ? keyOf(op) : newKey;
   if (learnt) {
     const id = deleter?.target && needsConversion(deleter.target, learnt) ? converted(learnt) : learnt.source;
     entries.creates = { [list]: { id, ...context } };
   } else if (key) entries.creates = { [list]: { id: keySource(key, knowledge), ...context } };
-  else if (op.role === 'create' && knowledge.standings.has(op)) {
-    // With no id it cannot be deleted, but the report can still say what was left.
-    const slot = [...(call.label ? [call.label.slot] : []), ...call.values.keys()].find(
-      ({ path }) => !path.join().includes('${'),
-    );
-    if (slot) entries.creates = { [`UNKNOWN_${list}`]: { [slot.name]: parameterSource(slot) } };
-  }
   return entries;
 }

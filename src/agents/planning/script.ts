@@ -1,10 +1,12 @@
 import type { Json } from '../../core/json.js';
+import { objectionTo } from '../../run/guard/rules.js';
+import { callBinding } from './bindings.js';
 import { type CallOptions, compose, type Supplier, type Use } from './compose.js';
 import { type Call, constantName, type Draft, type Thing } from './drafts.js';
 import { type Feed, type Knowledge, keyOf } from './knowledge.js';
 import {
-  contextSlots,
   converted,
+  deleterContext,
   handleKey,
   keySource,
   ledgerEntries,
@@ -12,9 +14,11 @@ import {
   needsConversion,
   parameterSource,
 } from './ledger.js';
+import { isFreeReader } from './model/permissions.js';
 import type { Operation, Resource, Slot } from './model/types.js';
 import { plural } from './model/vocabulary.js';
 import { creationOrder } from './order.js';
+import { isMarked } from './values.js';
 
 /** What a test says, besides its call. */
 export type TestFields = Partial<Omit<Draft, 'tool' | 'parameters'>>;
@@ -38,8 +42,11 @@ export class Script implements Supplier {
   section: Draft[] = this.seeds;
   /** Every thing that the script makes. */
   readonly things: Thing[] = [];
+  /** The operation that each test calls. */
+  readonly operations = new WeakMap<Draft, Operation>();
   readonly #shared = new Map<string, Thing>();
   readonly #fed = new Map<Thing | undefined, Map<Feed, { value: string; draft: Draft }>>();
+  readonly #only = new Map<Resource, Thing>();
   readonly #done = new Map<Operation, Draft>();
   readonly #counts = new Map<string, number>();
   readonly #firstNumber: number;
@@ -68,11 +75,13 @@ export class Script implements Supplier {
       tool: op.tool.name,
       parameters: call.parameters,
       pass_criteria: [...pass_criteria, ...guard],
-      ...ledgerEntries(call, this.knowledge, isInsideOurs(call)),
+      ...ledgerEntries(call, this.knowledge),
       ...(this.knowledge.isGuessed && pass_criteria[0] === SUCCEEDS && { guessed: true }),
       ...rest,
       needs: [...call.needs, ...priors, ...needs],
     };
+    if (this.#isWithheld(call)) draft.withheld = true;
+    this.operations.set(draft, op);
     this.section.push(draft);
     return { draft, call };
   }
@@ -97,12 +106,16 @@ export class Script implements Supplier {
     const convert = id && this.knowledge.takersOf(resource).some((slot) => needsConversion(slot, id));
     if (id) madeBy.store = { [variable]: id.source, ...(convert && { [`${variable}_ARG`]: converted(id) }) };
     else if (key) madeBy.store = { [variable]: keySource(key, this.knowledge) };
-    Object.assign(madeBy, ledgerEntries(call, this.knowledge, isInsideOurs(call)));
+    Object.assign(madeBy, ledgerEntries(call, this.knowledge));
   }
 
   /** A new thing of a kind that we know how to make. */
   fresh(resource: Resource, options: CallOptions = {}, fields: TestFields = {}): Thing {
-    return this.make(this.knowledge.makerOf(resource) as Operation, { full: true, ...options }, fields);
+    const make = () => this.make(this.knowledge.makerOf(resource) as Operation, { full: true, ...options }, fields);
+    if (!this.knowledge.stuck.has(resource)) return make();
+    const only = this.#only.get(resource) ?? this.#inSeeds(make);
+    this.#only.set(resource, only);
+    return only;
   }
 
   thingFor(resource: Resource, use: Use, index: number, under?: Thing): Thing {
@@ -179,7 +192,7 @@ export class Script implements Supplier {
   cleanup(resource: Resource): Draft[] {
     const deleter = this.knowledge.deleterOf(resource);
     if (!deleter) return [];
-    const context = contextSlots(deleter, this.knowledge);
+    const context = deleterContext(deleter, this.knowledge);
     const fromItem = (slot: Slot): [Slot, Json][] => {
       const kept = context.find(({ name }) => name === slot.name) ?? context.find(({ ref }) => ref === slot.ref);
       const key = slot.ref === resource && !context.includes(slot) ? 'id' : slot.ref && kept && handleKey(kept);
@@ -200,6 +213,11 @@ export class Script implements Supplier {
     }));
   }
 
+  /** Makes this the one thing of its kind that tests get, for as long as such things cannot be deleted. */
+  useAsOnly(thing: Thing): void {
+    this.#only.set(thing.resource, thing);
+  }
+
   /** Makes this the folder that files go into. */
   useAsFolder(thing: Thing): void {
     this.#shared.set(`folder 0 ${thing.resource.name}`, thing);
@@ -207,7 +225,21 @@ export class Script implements Supplier {
 
   /** Drops what is shared, after a restart has wiped the server's memory. */
   forget(): void {
-    for (const memory of [this.#shared, this.#fed, this.#done]) memory.clear();
+    for (const memory of [this.#shared, this.#fed, this.#done, this.#only]) memory.clear();
+  }
+
+  /** What the guard's rules make of a call before its variables have values. */
+  #isWithheld({ op, parameters }: Call): boolean {
+    const { knowledge } = this;
+    const { permissions } = knowledge;
+    if (permissions.disposable || isFreeReader(op, permissions)) return false;
+    const objection = objectionTo({ tool: op.tool, parameters }, callBinding(op, knowledge), {
+      permissions,
+      isMarked: (text) => isMarked(text) || isThing(text),
+      isOurs: (_, value) => isThing(value),
+      isField: (_, name) => knowledge.isField(op.resource, name),
+    });
+    return objection !== undefined;
   }
 
   #handleOf(deleter: Operation, context: Slot[]): Record<string, string> {
@@ -250,6 +282,4 @@ export class Script implements Supplier {
   }
 }
 
-const isInsideOurs = (call: Call) =>
-  call.container !== undefined ||
-  [...call.things.keys()].some((slot) => slot !== call.op.target && (slot.required || slot.ref?.place));
+const isThing = (value: Json) => typeof value === 'string' && /^\$\{\w+_\d+\w*\}/.test(value);

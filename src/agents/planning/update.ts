@@ -4,6 +4,7 @@ import { compact } from '../../core/json.js';
 import { count } from '../../core/text.js';
 import { bareToolName } from '../../mcp/tools.js';
 import type { Tool } from '../../mcp/types.js';
+import type { PlanGuard } from '../../plan/bindings.js';
 import { coverageMatrix, RESERVED_TOOLS, variableWiring, withCounts } from '../../plan/derive.js';
 import type { Phase, Plan, TestCase, Warning } from '../../plan/types.js';
 import { isCleanup, loopReference, testsIn } from '../../plan/wiring.js';
@@ -90,6 +91,8 @@ export class Revision {
     const warnings = [...left, ...(fresh.warnings ?? []), ...this.#staleWarnings()];
     return withCounts({
       ...old,
+      format_version: fresh.format_version,
+      ...((old.guard ?? fresh.guard) && { guard: mergedGuard(old.guard ?? {}, fresh.guard ?? {}) }),
       tool_inventory,
       phases,
       coverage_matrix,
@@ -129,6 +132,25 @@ export class Revision {
       return { code: 'stale_tests', message, tool };
     });
   }
+}
+
+/** The old tests still need what they were allowed. */
+function mergedGuard(old: PlanGuard, fresh: PlanGuard): PlanGuard {
+  const both = (key: 'include' | 'reads' | 'switches') =>
+    (old[key] ?? fresh[key]) && [...new Set([...(old[key] ?? []), ...(fresh[key] ?? [])])];
+  const rebound = new Set(fresh.calls?.map(({ tool }) => tool));
+  const resources = Object.entries(fresh.resources ?? {}).map(([name, own]) => [
+    name,
+    { ...old.resources?.[name], ...own },
+  ]);
+  return compact({
+    allow_writes: old.allow_writes || fresh.allow_writes,
+    include: both('include'),
+    reads: both('reads'),
+    switches: both('switches'),
+    calls: [...(old.calls ?? []).filter(({ tool }) => !rebound.has(tool)), ...(fresh.calls ?? [])],
+    resources: { ...old.resources, ...Object.fromEntries(resources) },
+  });
 }
 
 /** Only what a variable's value cannot change is checked: which parameters there are. */

@@ -105,6 +105,10 @@ function candidates(slot: Slot, plain: Json, { serial, use }: ValueOptions): Jso
       ? [plain + 10]
       : [];
   if (item.type === 'boolean') return [slot.shape.default !== true];
+  // People fill their keys from the low end.
+  const highest = Math.min(item.maximum ?? Number.POSITIVE_INFINITY, (item.exclusiveMaximum ?? 900_001) - 1);
+  if (isNumeric(slot) && slot.names)
+    return [Math.floor(highest) - (serial % Math.max(1, Math.floor(highest - (item.minimum ?? 1))))];
   if (isNumeric(slot) && typeof plain === 'number') {
     const from = LATER.test(slot.words.join(' ')) ? plain + 10 : plain;
     return [...rotated([1, 2, 3]), -1, 0]

@@ -15,7 +15,7 @@ export function isInReach(op: Operation): boolean {
 
 /** Whether a scenario may call it: it works, and changes only things that the scenario can make and cleanup removes. */
 export function suitsScenarios(op: Operation, knowledge: Knowledge): boolean {
-  if (!isInReach(op) || !knowledge.works(op)) return false;
+  if (!isInReach(op) || !knowledge.works(op) || knowledge.isStuck(op)) return false;
   if (isLooking(op)) return true;
   if (op.role !== 'create') return knowledge.makerOf(op.target?.ref) !== undefined;
   const parents = op.slots.flatMap(({ required, ref }) => (required && knowledge.makerOf(ref) ? [ref] : []));
@@ -25,6 +25,7 @@ export function suitsScenarios(op: Operation, knowledge: Knowledge): boolean {
 
 /** Whether Claude may write a slot's value itself. Paths, addresses and what a write aims at stay with the rules. */
 export function isOpen(slot: Slot, op: Operation, knowledge: Knowledge): boolean {
+  if (knowledge.isSwitch(slot, op)) return false;
   if (slot.given !== undefined || slot.names || slot.ref?.place || isPathLike(slot) || isUrlLike(slot)) return false;
   if (isLooking(op)) return slot.required || slot.ref !== undefined || maySet(slot, op, knowledge);
   if (slot.ref || (isIdLike(slot) && (op.role !== 'create' || op.upsert))) return false;

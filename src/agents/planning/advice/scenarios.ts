@@ -108,6 +108,11 @@ function draftsOf(scenario: Scenario, operations: Operation[], adviser: Adviser,
   const writer = new StepWriter(desk.script, operations);
   for (const step of scenario.steps)
     writer.write(step, compact({ name: `${scenario.name}: ${step.name}`, requirement, execution_mode }));
+  const withheld = drafts.find((draft) => draft.withheld);
+  if (withheld)
+    throw new Objection(
+      `the guard would not send "${withheld.name}": it needs ${'${RUN_ID}'} in a text, and no switch`,
+    );
   lint(drafts, adviser, desk);
   return drafts;
 }

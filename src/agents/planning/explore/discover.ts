@@ -1,13 +1,19 @@
+import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
+import { formatPath } from '../../../core/path.js';
 import { oneLine } from '../../../core/text.js';
 import { saysNotFound } from '../../../mcp/reply.js';
+import { isAmong } from '../../../run/guard/permissions.js';
 import type { Call, Draft, Thing } from '../drafts.js';
+import type { Knowledge } from '../knowledge.js';
 import { type Feed, keyOf, type Recipe, type Root, type Standing } from '../knowledge.js';
-import { valueFlag } from '../model/permissions.js';
+import { isFreeReader, valueFlag } from '../model/permissions.js';
 import { isNumeric, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
+import { isState, singularWords } from '../model/vocabulary.js';
 import { feedsFor, type Replies, rootFeeds } from './feeds.js';
 import type { Lab, Trial } from './lab.js';
+import { outline } from './outline.js';
 import { mentions, repairs, withLeastAmounts } from './repair.js';
 
 /** A call that was tried, and how it went. */
@@ -45,13 +51,11 @@ export async function discover(
   );
   const borrowed = unmet.map((slot) => ({
     slot,
-    feeds: mayBorrow(op, slot, lab)
-      ? [...(slot.ref?.place === 'directory' ? rootFeeds(replies) : []), ...feedsFor(slot, op, replies)]
-      : [],
+    feeds: borrowable(op, slot, replies, knowledge),
   }));
   const lacking = borrowed.find(({ feeds }) => feeds.length === 0)?.slot;
   // Guessing an id is harmless when the call only looks.
-  if (lacking && !isLooking(op)) return { standing: lacks(op, lacking) };
+  if (lacking && !mayLookAnywhere(op, knowledge)) return { standing: lacks(op, lacking) };
   const withFeed = (recipe: Recipe, slot: Slot, feed: Feed | undefined): Recipe =>
     feed ? { ...recipe, feeds: new Map([...recipe.feeds, [slot, feed]]) } : recipe;
   const first = borrowed.reduce((recipe, { slot, feeds }) => withFeed(recipe, slot, feeds[0]), start);
@@ -72,6 +76,7 @@ export async function discover(
       ? findRoot(op, lab, replies)
       : tryCall(op, lab, APART));
     const { trial, call } = attempt;
+    if (op.role === 'delete') lab.noteDeletion(call);
     if (trial.kind === 'works' || trial.kind === 'broken') return { standing: { kind: trial.kind }, attempt };
     refusal ??= { ...attempt, recipe };
     if (trial.kind === 'unknown') continue;
@@ -97,6 +102,7 @@ export async function discover(
       )
       .flatMap((slot) =>
         feedsFor(slot, op, replies)
+          .filter((feed) => isLooking(op) || feed.op.resource !== op.resource)
           .slice(0, 2)
           .map((feed) => withFeed(current, slot, feed)),
       );
@@ -136,17 +142,37 @@ export async function tryCall(
   return { trial: await lab.run(draft), call, draft, thing };
 }
 
-/** Others' things may be looked at, and new things made under them, but never changed. */
-function mayBorrow(op: Operation, slot: Slot, { knowledge }: Lab): boolean {
-  if (isLooking(op)) return true;
-  if (op.role === 'create')
-    return (
-      !slot.ref?.place &&
-      (op.verb === 'create' ||
-        knowledge.deleterOf(op.resource) !== undefined ||
-        (slot.ref?.creators.length === 0 && op.verb !== 'add'))
-    );
-  return op.role === 'update' && slot !== op.target && op.target !== undefined && !slot.ref?.place;
+const mayLookAnywhere = (op: Operation, { permissions }: Knowledge) =>
+  isLooking(op) &&
+  (permissions.disposable || isFreeReader(op, permissions) || isAmong(op.tool.name, permissions.include));
+
+/**
+ * Where the keys of others' things may come from. A write may only point at an entry of a catalogue, since a comment
+ * changes the issue that it is on, and an order the stock of its product.
+ */
+function borrowable(op: Operation, slot: Slot, replies: Replies, knowledge: Knowledge): Feed[] {
+  const feeds = feedsFor(slot, op, replies);
+  if (mayLookAnywhere(op, knowledge)) return [...(slot.ref?.place === 'directory' ? rootFeeds(replies) : []), ...feeds];
+  if (slot.ref?.place || (slot === op.target && !knowledge.permissions.disposable)) return [];
+  const isUndone = op.role !== 'create' || knowledge.deleterOf(op.resource) !== undefined;
+  const judged = feeds.map((feed) => ({
+    ...feed,
+    catalogue: isUndone && !slot.ref?.isWritten && isInert(feed, replies),
+  }));
+  return judged.filter(({ catalogue }) => catalogue || knowledge.permissions.disposable);
+}
+
+/** Whether the listed thing is all text: it has no amount, flag or list of records for a write to change. */
+function isInert({ op, source }: Feed, replies: Replies): boolean {
+  const path = source.replace(/ as \w+$/, '');
+  const node = outline(replies.get(op)?.response ?? null).find((each) => formatPath('response', each.path) === path);
+  const isText = (value: Json) =>
+    typeof value === 'string' ||
+    (Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === 'string'));
+  const others = Object.entries(typeof node?.path.at(-1) === 'string' ? (node.owner ?? {}) : {}).filter(
+    ([key]) => key !== node?.key,
+  );
+  return node !== undefined && others.every(([key, value]) => isText(value) && !isState(singularWords(key)));
 }
 
 /** The first maker of files shows where files may go. */
@@ -201,6 +227,7 @@ function verdictOn(op: Operation, attempt: Attempt | undefined): Standing {
       kind: 'untested',
       reason: oneLine(trial.message, 300),
       ...(/budget/.test(trial.message) && { fix: 'raise --max-calls', untried: true }),
+      ...(trial.withheld && { fix: '--disposable, on a server whose data may be lost', withheld: true }),
     };
   const guessed = [...call.values.keys()].filter((slot) => !call.things.has(slot));
   const ours = op.target && call.things.get(op.target);

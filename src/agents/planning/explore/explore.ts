@@ -1,12 +1,12 @@
 import type { Reply } from '../../../mcp/reply.js';
 import type { Call, Thing } from '../drafts.js';
 import type { Knowledge } from '../knowledge.js';
+import { isSweeping } from '../knowledge.js';
 import { isNumeric } from '../model/slots.js';
 import { isLooking, type Operation, type Resource, type Slot } from '../model/types.js';
 import { isControl, isState } from '../model/vocabulary.js';
 import { creationOrder } from '../order.js';
 import { discover, tryCall } from './discover.js';
-import { learnFate } from './fates.js';
 import { rootFeeds } from './feeds.js';
 import { learnIdentity, learnIdOfCopy } from './identity.js';
 import type { Lab } from './lab.js';
@@ -40,10 +40,11 @@ export async function explore(lab: Lab, rescue?: (retry: Retry) => Promise<void>
   for (const resource of creationOrder(knowledge)) {
     const maker = knowledge.makerOf(resource) ?? resource.creators.find((op) => knowledge.works(op));
     if (!maker) continue;
+    for (const op of resource.creators.filter((each) => knowledge.works(each) && !knowledge.isStuck(each)))
+      knowledge.extras.set(op, await workingFields(op, lab));
     knowledge.views.set(resource, await findViews(resource, maker, lab));
     await learnRoles(resource, lab);
   }
-  for (const resource of creationOrder(knowledge)) await learnFate(resource, lab);
 }
 
 async function exploreRounds(lab: Lab, replies: Map<Operation, Reply>, tried: Map<Operation, string>): Promise<void> {
@@ -106,14 +107,18 @@ async function exploreOperation(
   const { standing, attempt } = await discover(op, lab, replies, priors);
   knowledge.standings.set(op, standing);
   if (attempt?.trial.kind !== 'works') return;
+  if (isSweeping(op, knowledge)) lab.script.forget();
   const { call, thing, trial } = attempt;
   if (isLooking(op)) remember(call, trial.reply, replies, lab);
   if (thing?.resource.place === 'directory' && !call.container) lab.script.useAsFolder(thing);
   if (thing) await learnIdentity(thing, trial.reply, lab);
   else if (/^(copy|duplicate|clone|fork)$/.test(op.verb)) learnIdOfCopy(attempt, trial.reply, lab);
+  // Whether such things can be deleted is settled before any more are made.
+  const deleter = thing && knowledge.makerOf(thing.resource) && knowledge.deleterOf(thing.resource);
+  if (deleter && !knowledge.works(deleter)) await exploreOperation(deleter, lab, replies, []);
+  if (knowledge.isStuck(op)) return;
   if (thing && (await usesParentsUp(thing, lab))) knowledge.demanding.add(thing.resource);
   if (thing && knowledge.demanding.has(thing.resource)) await settleAmounts(op, lab);
-  if (op.role === 'create') knowledge.extras.set(op, await workingFields(op, lab));
 }
 
 /** Keeps a reply, which may hold values for other tools or name the folder that the server works in. */

@@ -2,9 +2,12 @@ import type { Json } from '../../../core/json.js';
 import { asText, parseJson } from '../../../core/json-text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Thing } from '../drafts.js';
+import type { IdSource } from '../knowledge.js';
 import { type Knowledge, keyOf } from '../knowledge.js';
+import { listName, parameterSource } from '../ledger.js';
 import { about, isNumeric, isText } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
+import { isMarked } from '../values.js';
 import type { Attempt } from './discover.js';
 import { idCandidates } from './ids.js';
 import type { Lab } from './lab.js';
@@ -14,13 +17,16 @@ export async function learnIdentity(thing: Thing, reply: Reply, lab: Lab): Promi
   const { knowledge } = lab;
   const { op } = thing.call;
   const key = keyOf(op);
-  if (key?.names?.place || (key && (await keyHolds(thing, key, reply, lab))))
-    return rewire(thing, lab, knowledge.keyCases.has(thing.resource));
+  if (key?.names?.place || (key && (await keyHolds(thing, key, reply, lab)))) return rewire(thing, lab);
   // What looked like the key is not one. Another of the thing's texts may be, or the server makes its own.
   const other = key && (await workingKey(thing, key, lab));
-  if (!other) await learnId(thing, reply, lab);
-  if (key && (other || knowledge.ids.has(op))) replaceKey(op, key, other, knowledge);
-  rewire(thing, lab, key !== undefined);
+  if (other) await lab.made(thing, lab.filled(thing.call.values.get(other) ?? null));
+  else await learnId(thing, reply, lab);
+  if (key && (other || knowledge.ids.has(op))) {
+    lab.disown(thing);
+    replaceKey(op, key, other, knowledge);
+  }
+  rewire(thing, lab);
 }
 
 async function workingKey(thing: Thing, key: Slot, lab: Lab): Promise<Slot | undefined> {
@@ -47,8 +53,7 @@ function replaceKey(op: Operation, key: Slot, successor: Slot | undefined, knowl
   knowledge.reindex();
 }
 
-function rewire(thing: Thing, lab: Lab, forgetEarlier = false): void {
-  if (forgetEarlier) lab.unmake(thing.madeBy);
+function rewire(thing: Thing, lab: Lab): void {
   lab.script.wire(thing);
   lab.reread(thing.madeBy);
 }
@@ -73,38 +78,50 @@ async function keyHolds(thing: Thing, key: Slot, reply: Reply, lab: Lab): Promis
 const gettersIn = ({ operations }: Knowledge) =>
   operations.filter((op) => op.role === 'read' && op.target && op.slots.every((slot) => !slot.required || slot.ref));
 
-/** Takes the first candidate that a reader confirms. A wrong id could make cleanup delete someone else's thing. */
+/** Takes the first candidate that the guard can prove to be the key of the new thing. */
 async function learnId(thing: Thing, reply: Reply, lab: Lab): Promise<void> {
   const { knowledge } = lab;
   const { resource, call } = thing;
-  const texts = [...call.values]
-    .filter(([slot]) => !slot.names && !slot.ref)
-    .map(([, value]) => asText(lab.filled(value)));
-  const label =
+  const [slot, text] =
     call.label && (!call.label.slot.names || call.label.slot.required)
-      ? lab.filled(call.label.text)
-      : texts.find((text) => text.includes(lab.runId));
-  const takers = knowledge.takersOf(resource);
-  const own = gettersIn(knowledge).filter((op) => op.target?.ref === resource);
-  // A getter of something that no tool seems to make may know our thing by another noun.
-  const strangers = gettersIn(knowledge).filter(
-    ({ target, reads }) => reads && target?.ref?.creators.length === 0 && !target.ref.place,
-  );
-  const getters = own.length > 0 ? own.slice(0, 2) : strangers.slice(0, 3);
-  const candidates = idCandidates(reply, { resource, takers, label });
-
-  const confirmed = async () => {
-    for (const candidate of label ? candidates : []) {
-      for (const getter of getters) {
-        if (!(await answerOf(getter, candidate.example, thing, lab)).includes(label ?? '')) continue;
-        if (getter.target?.ref && getter.target.ref !== resource) adopt(getter.target.ref, resource, knowledge);
-        return candidate;
-      }
-    }
-    return undefined;
-  };
-  const found = (await confirmed()) ?? candidates.find(({ sure }) => sure);
+      ? [call.label.slot, call.label.text]
+      : ([...call.values].find(([own, value]) => !own.names && !own.ref && isMarked(value)) ?? []);
+  const label = slot && isMarked(text) ? { text: lab.filled(text), source: parameterSource(slot) } : undefined;
+  const candidates = idCandidates(reply, {
+    resource,
+    takers: knowledge.takersOf(resource),
+    label: label?.text,
+    labelSource: label?.source,
+  });
+  let found: IdSource | undefined;
+  for (const candidate of candidates) if (!found && (await lab.made(thing, candidate.example))) found = candidate;
+  if (label) found = (await byAnotherNoun(thing, found ? [found] : candidates, label.text, lab)) ?? found;
+  // The read-backs of an id that is plainly given show what is wrong. The guard lets nothing write to it.
+  found ??= candidates.find(({ sure, example }) => sure && !lab.guard.watch.isTheirs(listName(resource), example));
   if (found) knowledge.ids.set(call.op, { source: found.source, example: found.example });
+}
+
+/** A getter of something that no tool seems to make may know our thing by another noun. */
+async function byAnotherNoun(
+  thing: Thing,
+  candidates: IdSource[],
+  label: string,
+  lab: Lab,
+): Promise<IdSource | undefined> {
+  const getters = gettersIn(lab.knowledge);
+  if (getters.some(({ target }) => target?.ref === thing.resource)) return undefined;
+  const strangers = getters.filter(
+    ({ reads, target }) => reads && target?.ref?.creators.length === 0 && !target.ref.place,
+  );
+  for (const candidate of candidates) {
+    for (const getter of strangers.slice(0, 3)) {
+      if (!(await answerOf(getter, candidate.example, thing, lab)).includes(label)) continue;
+      adopt(getter.target?.ref as Resource, thing.resource, lab.knowledge);
+      await lab.made(thing, candidate.example);
+      return candidate;
+    }
+  }
+  return undefined;
 }
 
 async function answerOf(getter: Operation, id: Json, beside: Thing, lab: Lab): Promise<string> {

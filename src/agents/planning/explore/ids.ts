@@ -23,6 +23,8 @@ interface Clues {
   takers: readonly Slot[];
   /** The text that the thing was made with. */
   label?: string;
+  /** Where the call has that text. */
+  labelSource?: string;
 }
 
 /** Where the id of a new thing may be in a reply, the likeliest first. */
@@ -41,7 +43,7 @@ export function idCandidates(reply: Reply, clues: Clues): IdCandidate[] {
   return uniqueBy(candidates, ({ example }) => asText(example)).slice(0, 4);
 }
 
-function inJson(response: Json, { resource, takers, label }: Clues): (IdSource & { score: number })[] {
+function inJson(response: Json, { resource, takers, label, labelSource }: Clues): (IdSource & { score: number })[] {
   const wanted = takers.map((slot) => slot.words.join(' '));
   const nodes = outline(response);
   const lengthOf = new Map(
@@ -79,7 +81,14 @@ function inJson(response: Json, { resource, takers, label }: Clues): (IdSource &
         'response',
         path.map((step, i) => (isLast(step, i) ? -1 : step)),
       );
-      return [{ source, example: value, score: score - path.length / 100 + 0.1 }];
+      // A place in a list proves nothing, and the next reply may have another order.
+      const labelKey = Object.keys(owner ?? {}).find((name) => owner?.[name] === label && /^\w+$/.test(name));
+      const isBatch = labelSource?.includes('[');
+      const byLabel =
+        labelKey && labelSource && !isBatch && typeof path.at(-2) === 'number'
+          ? `${formatPath('response', path.slice(0, -2))}[${labelKey}=\${${labelSource}}]${formatPath('x', [key]).slice(1)}`
+          : undefined;
+      return [{ source: byLabel ?? source, example: value, score: score - path.length / 100 + 0.1 }];
     })
     .filter(({ score }) => score >= 0.5);
 }

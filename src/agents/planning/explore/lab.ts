@@ -5,18 +5,22 @@ import { evaluate } from '../../../criteria/evaluate.js';
 import { parseCriterion } from '../../../criteria/parse.js';
 import { isAnswer } from '../../../mcp/outcome.js';
 import { type Reply, readReply, soundsLikeRefusal } from '../../../mcp/reply.js';
-import type { ToolServer } from '../../../mcp/types.js';
+import { stampOf } from '../../../plan/bindings.js';
 import type { TestCase } from '../../../plan/types.js';
-import { RUN_ID } from '../../../plan/wiring.js';
-import type { TestResult } from '../../../results/types.js';
+import type { LeftBehind, TestResult } from '../../../results/types.js';
+import { BY_PLANNING } from '../../../results/types.js';
 import { directDriver } from '../../../run/driver.js';
-import { newRunId } from '../../../run/run-id.js';
-import { RunState, readStores } from '../../../run/state.js';
-import { type Exchange, Supervisor } from '../../../run/supervisor.js';
+import type { Guard } from '../../../run/guard/guard.js';
+import { sweep } from '../../../run/guard/sweep.js';
+import { isWithheld } from '../../../run/guard/writes.js';
+import { type RunState, readStores } from '../../../run/state.js';
+import type { Exchange } from '../../../run/supervisor.js';
 import { runTest } from '../../../run/test-runner.js';
-import type { Draft } from '../drafts.js';
+import { bindingsOf } from '../bindings.js';
+import type { Call, Draft, Thing } from '../drafts.js';
 import type { Knowledge } from '../knowledge.js';
-import { creationOrder } from '../order.js';
+import { listName } from '../ledger.js';
+import type { Operation } from '../model/types.js';
 import { Script } from '../script.js';
 
 /** How a call went while exploring. */
@@ -26,53 +30,38 @@ export type Trial =
   /** The server crashed, hung or broke the protocol. */
   | { kind: 'broken'; message: string }
   /** The call was not made: its set-up failed, the budget is spent, or the server is out of reach. */
-  | { kind: 'unknown'; message: string };
+  | { kind: 'unknown'; message: string; withheld?: boolean };
 
 export interface LabOptions {
   maxCalls: number;
-  variables: Record<string, Json>;
+  /** How many calls have been sent, the guard's own among them. */
+  calls(): number;
   timeoutMs?: number;
   signal?: AbortSignal;
-  onCall(tool: string, calls: number): void;
 }
 
-/** A supervisor that keeps the last exchange, since exploring reads replies that a result only summarises. */
-class Watcher extends Supervisor {
-  last: Exchange | undefined;
-  onSend: (exchanges: Exchange[]) => void = () => undefined;
-
-  override async send(...request: Parameters<Supervisor['send']>): Promise<Exchange[]> {
-    const exchanges = await super.send(...request);
-    this.last = exchanges[0];
-    this.onSend(exchanges);
-    return exchanges;
-  }
-}
-
-/** Runs draft tests against the real server, within a budget, and removes what they made. */
+/** Runs draft tests against the real server, through the guard and within a budget. */
 export class Lab {
   readonly script: Script;
   readonly knowledge: Knowledge;
-  readonly runId = newRunId();
-  calls = 0;
+  readonly guard: Guard;
   /** A call was not made for lack of budget. */
   exhausted = false;
   readonly #options: LabOptions;
-  readonly #watcher: Watcher;
   readonly #state: RunState;
-  readonly #lists = new Set<string>();
-  #listed: Promise<unknown> | undefined;
-  readonly #trials = new WeakMap<Draft, { trial: Trial; exchange?: Exchange; created?: TestResult['created'] }>();
+  readonly #trials = new WeakMap<Draft, { trial: Trial; exchange?: Exchange }>();
 
-  constructor(server: ToolServer, knowledge: Knowledge, options: LabOptions) {
+  constructor(guard: Guard, state: RunState, knowledge: Knowledge, options: LabOptions) {
     this.knowledge = knowledge;
     this.script = new Script(knowledge);
+    this.guard = guard;
     this.#options = options;
-    this.#state = new RunState(Object.entries({ ...options.variables, [RUN_ID]: this.runId }));
-    this.#watcher = new Watcher(server, { maxRestarts: 25 });
-    this.#watcher.onSend = (exchanges) => {
-      for (const { call } of exchanges) options.onCall(call.tool.name, ++this.calls);
-    };
+    this.#state = state;
+    knowledge.isField = (resource, name) => resource !== undefined && guard.ownership.isField(listName(resource), name);
+  }
+
+  get runId(): string {
+    return this.guard.marker;
   }
 
   get variables(): Variables {
@@ -106,16 +95,27 @@ export class Lab {
         };
     }
     throwIfInterrupted(this.#options.signal, 'Planning');
-    this.exhausted ||= this.calls >= this.#options.maxCalls;
+    this.exhausted ||= this.#options.calls() >= this.#options.maxCalls;
     if (this.exhausted) return { kind: 'unknown', message: 'the budget of calls was spent' };
-    // The tools' definitions are what a reply is checked against.
-    this.#listed ??= this.#watcher.listTools();
-    await this.#listed;
-    this.#watcher.last = undefined;
-    const result = await this.#execute(draft, false);
-    const exchange = this.#watcher.last as Exchange | undefined;
+    const op = this.script.operations.get(draft);
+    if (op) this.#bind(op);
+    let exchange: Exchange | undefined;
+    const { timeoutMs, signal } = this.#options;
+    const result = await runTest(asTest(draft), {
+      ...{
+        guard: this.guard,
+        supervisor: this.guard.supervisor,
+        driver: directDriver,
+        state: this.#state,
+        timeoutMs,
+        signal,
+      },
+      afterRound: ({ steps }) => {
+        exchange = steps[0]?.exchange;
+      },
+    });
     const trial = this.#read(result, exchange, draft);
-    this.#trials.set(draft, { trial, exchange, created: result.created });
+    this.#trials.set(draft, { trial, exchange });
     if (trial.kind === 'broken' && result.failure_kind !== 'output_schema') this.script.forget();
     return trial;
   }
@@ -126,65 +126,59 @@ export class Lab {
     return trial?.kind === 'works' ? trial.reply : undefined;
   }
 
-  /** Applies a `store` and `creates` that a draft gained after it ran, once we have learnt where its id is. */
+  /** Applies a `store` that a draft gained after it ran, once we have learnt where its id is. */
   reread(draft: Draft): void {
     const { trial, exchange } = this.#trials.get(draft) ?? {};
     if (trial?.kind !== 'works' || !exchange) return;
     const test = asTest(draft);
     const sighting = { parameters: exchange.call.parameters, reply: trial.reply };
-    for (const list of Object.keys(draft.creates ?? {})) this.#lists.add(list);
-    const changes = { created: {}, deleted: {} };
-    this.#state.noteChanges(test, sighting, this.variables, changes);
-    const variables_stored = readStores(test, sighting, this.variables).stored;
-    this.#state.absorb(test, {
-      id: test.id,
-      name: test.name,
-      tool: test.tool,
-      status: 'pass',
-      variables_stored,
-      ...changes,
-    });
+    this.#state.absorb(test, { variables_stored: readStores(test, sighting, this.variables).stored });
   }
 
-  /** Takes what a draft was thought to have made off the cleanup lists. */
-  unmake(draft: Draft): void {
-    const test = asTest(draft);
-    this.#state.absorb(test, {
-      id: test.id,
-      name: test.name,
-      tool: test.tool,
-      status: 'pass',
-      deleted: this.#trials.get(draft)?.created,
-    });
+  /** Whether the guard can prove that a thing has this key. */
+  async made({ call, madeBy }: Thing, key: Json): Promise<boolean> {
+    const exchange = this.#trials.get(madeBy)?.exchange;
+    this.#bind(call.op);
+    return exchange !== undefined && this.guard.writes.madeKey(exchange, key);
   }
 
-  /** Deletes what exploring made, children first. It ignores the budget and the signal. */
-  async cleanUp(): Promise<void> {
-    this.#watcher.renewAllowance();
-    for (const draft of creationOrder(this.knowledge)
-      .toReversed()
-      .flatMap((resource) => this.script.cleanup(resource))) {
-      if (this.variables.has(draft.for_each ?? '')) await this.#execute(draft, true);
-    }
+  /** Tells the guard that what we chose as a thing's key is none. */
+  disown({ resource, variable }: Thing): void {
+    const made = this.guard.ownership.find(listName(resource), this.variables.get(variable) ?? null);
+    if (made) this.guard.ledger.note({ type: 'gone', number: made.number });
   }
 
-  /** What was made and is still there, by the list that remembers it. */
-  leftBehind(): [list: string, handles: Json[]][] {
-    const lists = [...this.#lists].map((list): [string, Json[]] => [list, [this.variables.get(list) ?? []].flat()]);
-    return lists.filter(([, handles]) => handles.length > 0);
+  /** After a call that was to delete a thing: if that does not work, the same thing serves from now on. */
+  noteDeletion({ op, things }: Call): void {
+    const thing = op.target && things.get(op.target);
+    if (!thing || this.guard.permissions.disposable) return;
+    if (this.guard.ownership.isStuck(listName(thing.resource))) {
+      this.knowledge.stuck.add(thing.resource);
+      this.script.useAsOnly(thing);
+    } else if (this.knowledge.stuck.delete(thing.resource)) this.script.forget();
   }
 
-  #execute(draft: Draft, cleanup: boolean): Promise<TestResult> {
-    for (const list of Object.keys(draft.creates ?? {})) this.#lists.add(list);
-    const { timeoutMs, signal } = this.#options;
-    const context = { supervisor: this.#watcher, driver: directDriver, state: this.#state, timeoutMs, cleanup };
-    return runTest(asTest(draft), { ...context, signal: cleanup ? undefined : signal });
+  /** Deletes what exploring made, and gives what is left. It ignores the budget and the signal. */
+  cleanUp(): Promise<LeftBehind[]> {
+    this.guard.bind(bindingsOf(this.knowledge.operations, this.knowledge));
+    return sweep(this.guard);
+  }
+
+  /** What is known changes from call to call, and the guard and its journal must have it before the next. */
+  #bind(op: Operation): void {
+    const related = [op, ...this.knowledge.about(op.resource)];
+    const tools = new Set(related.map(({ tool }) => tool));
+    const operations = this.knowledge.operations.filter(({ tool }) => tools.has(tool));
+    this.guard.bind(bindingsOf(operations, this.knowledge));
   }
 
   #read(result: TestResult, exchange: Exchange | undefined, draft: Draft): Trial {
     const message = result.error_details ?? result.skip_reason ?? '';
     if (!exchange || !isAnswer(exchange.outcome))
-      return { kind: result.status === 'fail' ? 'broken' : 'unknown', message };
+      return result.status === 'fail'
+        ? { kind: 'broken', message }
+        : { kind: 'unknown', message, withheld: isWithheld(message) };
+    if (exchange.doubt) return { kind: 'unknown', message: exchange.doubt };
     const reply = readReply(exchange.outcome, { bodyIsData: draft.body_is_data });
     if (reply.error?.flagged && result.failure_kind === 'output_schema') return { kind: 'broken', message };
     if (reply.error) return { kind: 'refused', message: reply.error.message, internal: reply.error.internal };
@@ -197,6 +191,6 @@ export class Lab {
   }
 }
 
-function asTest({ needs: _needs, ...test }: Draft): TestCase {
-  return { ...test, id: 'exploring' };
+function asTest({ needs: _needs, withheld: _withheld, ...test }: Draft): TestCase {
+  return { ...test, id: BY_PLANNING, generated: stampOf(test) };
 }

@@ -1,5 +1,6 @@
 import { words } from '../../../core/text.js';
 import type { Knowledge } from '../knowledge.js';
+import { isSweeping } from '../knowledge.js';
 import { isLooking, type Operation } from '../model/types.js';
 
 const MOST_PRIORS = 5;
@@ -16,6 +17,7 @@ export function priorsFor(op: Operation, knowledge: Knowledge): Operation[] {
 
   const prepares = (other: Operation) => {
     if (!knowledge.works(other) || isLooking(other) || other.role === 'delete' || other.role === 'setup') return false;
+    if (isSweeping(other, knowledge) && !isNamed(other)) return false;
     // Making another of what the call is given or makes changes nothing for it, and a move takes the thing away.
     const beside =
       other.role === 'create' &&

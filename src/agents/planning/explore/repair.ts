@@ -5,13 +5,11 @@ import { describedExamples, describedMoment } from '../../../schema/implied.js';
 import { fits, holdsRemoteAddress } from '../../../schema/sample.js';
 import type { Call } from '../drafts.js';
 import type { Knowledge, Recipe } from '../knowledge.js';
+import { soundsDrastic, WIDENING } from '../model/permissions.js';
 import { about, formatOf, isNumeric, isText, isUrlLike } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
 import { isControl } from '../model/vocabulary.js';
 import { concrete, tokenOf, valueFor } from '../values.js';
-
-/** Flags that widen what a call does. They are never tried on a hunch. */
-const WIDENING = /\b(force|overwrite|recursive|cascade|purge|hard|dry ?run|abort|amend)\b/;
 
 const SHORTAGE =
   /insufficient|not enough|out of stock|sold out|\bonly\b[^.]{0,20}\d|\bexceeds?\b[^.]{0,30}\b(stock|balance|capacity|available)/i;
@@ -25,13 +23,16 @@ export function mentions(message: string, slot: Slot): boolean {
 
 /** Whether the planner may give an optional slot a value of its own choosing. */
 export function maySet(slot: Slot, op: Operation, knowledge: Knowledge): boolean {
+  if (knowledge.isSwitch(slot, op)) return false;
   if (op.selector && slot.words[0] === 'new' && op.role !== 'update') return false;
   // An optional file name is as often where a tool saves its output.
   if (slot.ref) return knowledge.makerOf(slot.ref) !== undefined && slot.ref.place !== 'file';
   if (slot.names || (isUrlLike(slot) && op.role !== 'create' && op.role !== 'update')) return false;
-  return isLooking(op)
-    ? !/\b(save|write|output|delete|clear|mark|consume|reset)\b/.test(slot.words.join(' '))
-    : !WIDENING.test(slot.words.join(' '));
+  const name = slot.words.join(' ');
+  if (knowledge.permissions.switches?.includes(`${op.tool.name}.${slot.name}`)) return true;
+  // A tool that the user took for a reader may have a flag that makes it more.
+  if (op.tool.annotations?.readOnlyHint !== true && WIDENING.test(name)) return false;
+  return isLooking(op) ? !/\b(save|write|output|delete|clear|mark|consume|reset)\b/.test(name) : !WIDENING.test(name);
 }
 
 /** After a refusal for asking too much, the recipe that always asks for the least. A larger amount may rightly fail. */
@@ -69,10 +70,12 @@ export function repairs(recipe: Recipe, call: Call, message: string, knowledge: 
   );
   const echoed = [...call.values.values()].flat().map((value) => String(concrete(value)));
   const blamed = open.filter((slot) => mentions(message, slot));
-  const suspects = blamed.length > 0 ? blamed : open;
+  const isAboutOurs = op.target !== undefined && call.things.has(op.target);
+  const suspects = blamed.length > 0 ? blamed : open.filter((slot) => isAboutOurs || !knowledge.isSwitch(slot, op));
   const usable = (slot: Slot) => (value: Json) =>
     fits(slot.item, concrete(value)) &&
     !holdsRemoteAddress(value) &&
+    !(knowledge.isSwitch(slot, op) && soundsDrastic(value)) &&
     !echoed.includes(String(concrete(value))) &&
     // A key that is not this run's own could replace someone else's thing.
     (!slot.names || String(value).includes('${RUN_ID}'));
@@ -83,10 +86,10 @@ export function repairs(recipe: Recipe, call: Call, message: string, knowledge: 
         .slice(0, 3)
         .map((value) => pin(slot, value)),
     );
-  // On a thing of our own, `force` can harm nothing else.
-  const ownTarget = op.target !== undefined && call.things.has(op.target);
-  const forcing = op.slots.filter((slot) => ownTarget && slot.name === 'force' && !call.values.has(slot));
-  const asked = [...forcing, ...unset].filter((slot) => mentions(message, slot));
+  const switches = op.slots.filter(
+    (slot) => knowledge.permissions.disposable && !call.values.has(slot) && knowledge.isSwitch(slot, op),
+  );
+  const asked = [...switches, ...unset].filter((slot) => mentions(message, slot));
   const stated = open.flatMap((slot): [Slot, Json][] => {
     const value = isText(slot) && !slot.list ? statedValues(slot, about(slot)).find(usable(slot)) : undefined;
     return value === undefined ? [] : [[slot, value]];

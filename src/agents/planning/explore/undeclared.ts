@@ -2,9 +2,11 @@ import { field, isObject, type Json, type JsonObject } from '../../../core/json.
 import { tryParseJson } from '../../../core/json-text.js';
 import { isAnswer } from '../../../mcp/outcome.js';
 import { readReply } from '../../../mcp/reply.js';
-import type { RequestOptions, Tool, ToolServer } from '../../../mcp/types.js';
+import type { RequestOptions, Tool } from '../../../mcp/types.js';
+import { BY_PLANNING } from '../../../results/types.js';
+import type { Guard } from '../../../run/guard/guard.js';
 import { operationsOf } from '../model/operations.js';
-import { forbiddenOperations, type Permissions } from '../model/permissions.js';
+import { forbiddenOperations } from '../model/permissions.js';
 
 const TYPES = /^(string|number|integer|boolean|array|object)$/;
 const WORDINGS = [
@@ -16,22 +18,18 @@ const WORDINGS = [
  * A broken schema generator can publish a tool with no schema at all. Such a tool still names what it needs when it is
  * called with nothing, so the tools that may be called get the schema that their refusal implies.
  */
-export async function withUndeclaredParameters(
-  tools: Tool[],
-  server: ToolServer,
-  options: Permissions & RequestOptions,
-): Promise<Tool[]> {
+export async function withUndeclaredParameters(tools: Tool[], guard: Guard, options: RequestOptions): Promise<Tool[]> {
   const isBlank = ({ inputSchema }: Tool) =>
     Object.keys(isObject(inputSchema) ? inputSchema : {}).every((key) => key === '$schema');
   if (!tools.some(isBlank)) return tools;
-  const operations = operationsOf(tools);
-  const forbidden = forbiddenOperations(operations, options);
+  const operations = operationsOf(tools, guard.permissions);
+  const forbidden = forbiddenOperations(operations, guard.permissions);
   const completed = new Map<Tool, Tool>();
   for (const op of operations) {
-    // Only a read or a create is harmless if it turns out to need nothing.
     if (!isBlank(op.tool) || forbidden.has(op) || !(op.reads || (op.role === 'create' && op.verb !== 'set'))) continue;
-    const outcome = await server.callTool(op.tool.name, {}, options);
-    const properties = requiredIn((isAnswer(outcome) && readReply(outcome).error?.message) || '');
+    const sent = await guard.send([{ tool: op.tool, parameters: {} }], { ...options, by: BY_PLANNING });
+    const outcome = Array.isArray(sent) ? sent[0]?.outcome : undefined;
+    const properties = requiredIn((outcome && isAnswer(outcome) && readReply(outcome).error?.message) || '');
     const required = Object.keys(properties);
     if (required.length > 0)
       completed.set(op.tool, { ...op.tool, inputSchema: { type: 'object', properties, required, 'x-inferred': true } });

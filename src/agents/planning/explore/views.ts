@@ -36,7 +36,10 @@ export function isPrimary(op: Operation, resource: Resource): boolean {
 
 /** Makes a thing with every field set, and finds each operation that shows it. */
 export async function findViews(resource: Resource, maker: Operation, lab: Lab): Promise<View[]> {
-  const thing = lab.script.make(maker, { full: true });
+  const thing =
+    lab.knowledge.stuck.has(resource) && lab.knowledge.makerOf(resource)
+      ? lab.script.fresh(resource)
+      : lab.script.make(maker, { full: true });
   if ((await lab.run(thing.madeBy)).kind !== 'works') return [];
   const views: View[] = [];
   for (const op of candidates(thing, lab.knowledge)) {

@@ -6,9 +6,10 @@ import { REDACTED } from '../../../core/redaction.js';
 import { count, oneLine } from '../../../core/text.js';
 import type { RequestOptions, ToolServer } from '../../../mcp/types.js';
 import type { ExecutionMode, TestCase, Warning } from '../../../plan/types.js';
+import type { Permissions } from '../../../run/guard/permissions.js';
+import { matchesPattern } from '../../../run/guard/permissions.js';
 import type { Draft } from '../drafts.js';
 import type { Lab, Trial } from '../explore/lab.js';
-import { matchesPattern, type Permissions } from '../model/permissions.js';
 import { SUCCEEDS } from '../script.js';
 
 export interface SurveyOptions extends Permissions, RequestOptions {

@@ -3,8 +3,11 @@ import { groupBy } from '../../../core/lists.js';
 import { escapeRegExp, words } from '../../../core/text.js';
 import { bareToolName } from '../../../mcp/tools.js';
 import type { Tool } from '../../../mcp/types.js';
+import { inputOf } from '../../../run/guard/arguments.js';
+import type { Permissions } from '../../../run/guard/permissions.js';
+import { isAmong } from '../../../run/guard/permissions.js';
 import type { Shape } from '../../../schema/shape.js';
-import { about, canIdentify, inputOf, isIdLike, isNumeric, slotsOf } from './slots.js';
+import { about, canIdentify, isIdLike, isNumeric, slotsOf } from './slots.js';
 import type { Operation, Role, Slot } from './types.js';
 import { leadingVerb, nounsAmong, READING, type Verb, verbOf } from './verbs.js';
 import { FILLER, PREPOSITIONS, singular, singularWords } from './vocabulary.js';
@@ -14,7 +17,7 @@ const SIDE_EFFECT =
   /(\band|\bthen|\balso|[.;]) (it )?(also )?(marks?|removes?|deletes?|clears?|resets?|consumes?|claims?|creates?|increments?|saves?|writes?) (it|them|the|a|an|all)\b/i;
 
 /** What each tool does, from its name, description, schema and annotations. */
-export function operationsOf(tools: readonly Tool[]): Operation[] {
+export function operationsOf(tools: readonly Tool[], { reads: accepted }: Permissions): Operation[] {
   const prefix = sharedPrefix(tools);
   const usage = groupBy(
     tools.flatMap((tool) => [...new Set(singularWords(tool.name))]),
@@ -54,7 +57,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
         reads: false,
         upsert: verb?.intent === 'put',
       };
-      const reads = onlyReads(draft, verb);
+      const reads = isAmong(tool.name, accepted) || looksLikeReading(draft, verb);
       return { ...draft, reads, role: roleOf(draft, verb, reads, name) };
     });
   });
@@ -123,8 +126,8 @@ function nounOf(name: string[], verb: Verb | undefined, isShared: (word: string)
   return rest.slice(0, end === -1 ? undefined : end).filter((word) => !FILLER.has(word) && !PREPOSITIONS.has(word));
 }
 
-/** Annotations can be missing or wrong, so a tool reads only when nothing about it says that it writes. */
-function onlyReads({ tool, description, slots, selector, noun }: Operation, verb: Verb | undefined): boolean {
+/** A guess, which permits nothing. Annotations can be wrong, so it takes a tool for a writer when anything says so. */
+function looksLikeReading({ tool, description, slots, selector, noun }: Operation, verb: Verb | undefined): boolean {
   const hint = tool.annotations?.readOnlyHint;
   const described = selector ? undefined : leadingVerb(description);
   // A tool with an action that writes is no tool that only reads, whichever action is asked of it.

@@ -4,6 +4,7 @@ import { linkReferences } from './references.js';
 import { about, canIdentify, fieldName, isIdLike, isPathLike, isText } from './slots.js';
 import { settleRole } from './targets.js';
 import type { Operation, Resource, ServerModel, Slot } from './types.js';
+import { isLooking } from './types.js';
 import { DIRECTORY_WORDS, isControl, KEY_WORDS, singularWords } from './vocabulary.js';
 
 /** Finds the server's resources, which parameter names which, and so what each operation is about. */
@@ -28,6 +29,7 @@ export function modelServer(operations: Operation[]): ServerModel {
   for (const resource of resources) chooseKeys(resource, operations, resources);
   linkReferences(operations, resources);
   for (const op of operations) settleRole(op);
+  for (const { resource } of operations.filter((op) => !isLooking(op))) if (resource) resource.isWritten = true;
   for (const resource of resources) shortenName(resource, operations, resources);
   return { operations: [...operations, ...folderDeleters(operations, resources)], resources };
 }

@@ -1,22 +1,12 @@
 import { isObject, type Json, type JsonObject } from '../../../core/json.js';
 import { formatPath } from '../../../core/path.js';
-import type { Tool } from '../../../mcp/types.js';
 import { impliedFormat } from '../../../schema/sample.js';
-import { type Shape, shapeOf } from '../../../schema/shape.js';
+import type { Shape } from '../../../schema/shape.js';
 import type { Resource, Slot } from './types.js';
 import { ID_WORDS, PATH_WORDS, singularWords } from './vocabulary.js';
 
 const DEEPEST = 5;
 const MOST_SLOTS = 120;
-
-const inputs = new WeakMap<Tool, Shape>();
-
-/** A tool's input schema, read once. */
-export function inputOf(tool: Tool): Shape {
-  const shape = inputs.get(tool) ?? shapeOf(tool.inputSchema);
-  inputs.set(tool, shape);
-  return shape;
-}
 
 /** The values of an input schema, and the empty containers that it requires. */
 export function slotsOf(input: Shape): { slots: Slot[]; skeleton: JsonObject } {

@@ -42,7 +42,7 @@ export interface Operation {
   verb: string;
   noun: string[];
   role: Role;
-  /** It changes nothing. */
+  /** It seems to change nothing. */
   reads: boolean;
   /** A create that replaces what already has its key. */
   upsert: boolean;
@@ -58,6 +58,8 @@ export interface Resource {
   noun: string[];
   /** Its things are named by paths. */
   place?: 'file' | 'directory';
+  /** Some tool makes, changes or deletes its things. */
+  isWritten?: boolean;
   /** The operations that make one, the simplest first. */
   creators: Operation[];
 }

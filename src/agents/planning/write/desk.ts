@@ -1,11 +1,14 @@
+import type { Json } from '../../../core/json.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { includesMode } from '../../../plan/select.js';
 import type { ExecutionMode } from '../../../plan/types.js';
+import { bindingsOf } from '../bindings.js';
 import type { CallOptions } from '../compose.js';
 import type { Draft, Thing } from '../drafts.js';
 import { tryCall } from '../explore/discover.js';
 import type { Lab, Trial } from '../explore/lab.js';
 import type { Knowledge } from '../knowledge.js';
+import { listName } from '../ledger.js';
 import { fieldName } from '../model/slots.js';
 import { isLooking, type Operation, type Resource, type Slot } from '../model/types.js';
 import { EITHER, type Script, SUCCEEDS, type TestFields } from '../script.js';
@@ -51,6 +54,15 @@ export class Desk {
     const trial = this.#optional.get(slot) ?? (await this.probe(op, { add: [slot] }));
     this.#optional.set(slot, trial);
     return trial.kind === 'works';
+  }
+
+  /** Whether the guard finds that no thing has this key. Without exploring, it is left to the run. */
+  async readsAsAbsent(op: Operation, slot: Slot, key: Json): Promise<boolean> {
+    const { lab } = this;
+    const resource = slot.ref as Resource;
+    if (!lab) return bindingsOf([op], this.knowledge).resources?.[listName(resource)]?.read !== undefined;
+    const sibling = [...lab.guard.ledger.records.values()].findLast((made) => made.resource === listName(resource));
+    return (await lab.guard.lookout.look(listName(resource), { ...context, id: key }, lab.runId)).state === 'absent';
   }
 
   /** True the first time only. The actions of one tool share a schema, and it needs testing once. */

@@ -4,6 +4,7 @@ import { mentions } from '../explore/repair.js';
 import { keyOf } from '../knowledge.js';
 import { about, fieldName } from '../model/slots.js';
 import type { Operation, Resource, Slot } from '../model/types.js';
+import { leadingVerb } from '../model/verbs.js';
 import { EITHER } from '../script.js';
 import { isMarked } from '../values.js';
 import { holdsAll, type View } from '../views.js';
@@ -66,7 +67,7 @@ function secondCreate(desk: Desk, op: Operation, resource: Resource, view: View)
       name: `${op.label} makes no second ${resource.name} with one ${key.name}`,
       ...fields,
     });
-  if (!FORGIVES.test(said))
+  if (!FORGIVES.test(said) && leadingVerb(op.description)?.intent !== 'put')
     desk.look(view, thing, holdsAll(view, thing), {
       name: `${op.label} does not replace an existing ${resource.name}`,
       ...fields,

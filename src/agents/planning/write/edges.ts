@@ -37,7 +37,10 @@ export function variableSlots(desk: Desk, op: Operation): Slot[] {
   const steers = (slot: Slot) => !isLooking(op) && isControl(slot.words) && !set.has(slot);
   return op.slots.filter(
     (slot) =>
-      !feeds.has(slot) && !steers(slot) && (set.has(slot) || pins.has(slot) || maySet(slot, op, desk.knowledge)),
+      !feeds.has(slot) &&
+      !steers(slot) &&
+      !desk.knowledge.isSwitch(slot, op) &&
+      (set.has(slot) || pins.has(slot) || maySet(slot, op, desk.knowledge)),
   );
 }
 
@@ -164,6 +167,7 @@ async function writeEdge(desk: Desk, op: Operation, slot: Slot, edge: Edge): Pro
     on: op.role === 'update' ? subjectFor(script, op, slot) : undefined,
   });
   const trial = await desk.probe(op, options);
+  if (trial.kind === 'unknown' && trial.withheld) return;
   const fields = {
     name: `accepts ${slotLabel(slot)} as ${edge.label}`,
     mode: 'edge_case' as const,

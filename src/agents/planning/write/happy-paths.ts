@@ -40,7 +40,9 @@ export async function happyPath(desk: Desk, op: Operation): Promise<void> {
     return;
   }
   const pass_criteria = [SUCCEEDS, ...(await sanity(desk, op))];
-  desk.test(op, {}, { name: 'accepts a valid call', pass_criteria, ...quick });
+  // Other tests have changed the one thing that they all share, which may rightly stand in the way.
+  const shared = !isLooking(op) && desk.knowledge.isStuck(op) && { guessed: true };
+  desk.test(op, {}, { name: 'accepts a valid call', pass_criteria, ...quick, ...shared });
 }
 
 /** What holds for any sound reply: a computed answer is no `NaN`, and a record has the id that it was asked for by. */

@@ -79,7 +79,7 @@ export async function negatives(desk: Desk, op: Operation): Promise<void> {
     unchanged(
       desk,
       op,
-      tests.filter((test) => test.firm),
+      tests.filter((test) => test.firm && !test.draft.withheld),
       subject,
       { execution_mode: mode, concern },
     );
@@ -107,12 +107,7 @@ function invalid(desk: Desk, op: Operation, slot: Slot): Breach[] {
     return all(usual).flatMap(({ keyword, label, value, lenient }): Breach[] => {
       // `true` or 1.5 could be taken for the id 1, and a short key for someone else's.
       const harmless =
-        typeof value === 'object'
-          ? keyword === 'type'
-          : value === 'not-a-number' ||
-            (slot.names && !slot.names.place && isMarked(templated(value))) ||
-            (op.role === 'create' && !op.upsert && slot.names && /^(pattern|format)$/.test(keyword)) ||
-            (value === '' && !op.upsert && op.role === 'create' && !slot.ref && !slot.names?.place);
+        desk.knowledge.permissions.disposable || (slot.names && !slot.names.place && isMarked(templated(value)));
       if (identifies && !isLooking(op) && !harmless) return [];
       const from = (base: Json) =>
         wrap(

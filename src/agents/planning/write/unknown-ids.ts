@@ -3,10 +3,11 @@ import { asText } from '../../../core/json-text.js';
 import { seededRandom } from '../../../core/random.js';
 import { fits, sample } from '../../../schema/sample.js';
 import { referenceTo } from '../compose.js';
-import type { Draft } from '../drafts.js';
+import type { Draft, Thing } from '../drafts.js';
 import { keyOf } from '../knowledge.js';
 import { about, isIdLike, isNumeric, slotLabel } from '../model/slots.js';
 import { isLooking, type Operation, type Slot } from '../model/types.js';
+import type { Script } from '../script.js';
 import { a, EITHER, type TestFields } from '../script.js';
 import { concrete, isMarked, tokenOf } from '../values.js';
 import { shows } from '../views.js';
@@ -35,10 +36,10 @@ export async function unknownIds(desk: Desk, op: Operation): Promise<void> {
     if (slot.ref?.place && !isLooking(op) && (slot !== op.target || slot.ref.place === 'directory')) continue;
     const unknown = unknownValue(desk, op, slot);
     if (!unknown) continue;
-    const removes = op.role === 'delete' && slot === op.target;
-    // A careless delete takes the last or the first thing instead. The last is then ours.
-    const bystander =
-      removes && op.resource && desk.knowledge.makerOf(op.resource) ? desk.script.fresh(op.resource) : undefined;
+    const isWrite = !isLooking(op) && !isMarked(unknown.value) && !desk.knowledge.permissions.disposable;
+    // The guard sends a write only to a key that reads as absent.
+    if (isWrite && !(await desk.readsAsAbsent(op, slot, unknown.value))) continue;
+    const bystander = bystanderOf(op, slot, desk.script);
     const expected = await expectation(desk, op, slot, unknown.value);
     const name = `${expected.pass_criteria === REFUSED ? 'refuses' : 'copes with'} ${slotLabel(slot)}: no such ${slot.ref?.name}`;
     const values = [[slot, slot.list ? [unknown.value] : unknown.value] as const];
@@ -63,6 +64,13 @@ export async function unknownIds(desk: Desk, op: Operation): Promise<void> {
     };
     desk.tidy([bystander], desk.look(view, bystander, shows(view, bystander), fields));
   }
+}
+
+/** A careless delete takes the last thing instead, which is then ours. */
+function bystanderOf({ role, target, resource }: Operation, slot: Slot, script: Script): Thing | undefined {
+  return role === 'delete' && slot === target && resource && script.knowledge.makerOf(resource)
+    ? script.fresh(resource)
+    : undefined;
 }
 
 /** A key that the caller chose belongs to its parent, and names nothing under another. */
@@ -113,7 +121,10 @@ async function expectation(desk: Desk, op: Operation, slot: Slot, value: Json): 
     // Staying silent is allowed, but a failure that is reported must be flagged.
     const trial =
       desk.lab && op.role !== 'list' && !asText(value).includes('${ROOT')
-        ? await desk.probe(op, { values: [[slot, slot.list ? [value] : value]] })
+        ? await desk.probe(op, (lab) => ({
+            values: [[slot, slot.list ? [value] : value]],
+            beside: bystanderOf(op, slot, lab),
+          }))
         : undefined;
     return {
       pass_criteria: trial?.kind === 'refused' && /^\W*error\b/i.test(trial.message) && !slot.list ? REFUSED : [EITHER],

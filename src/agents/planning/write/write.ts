@@ -2,6 +2,7 @@ import { groupBy } from '../../../core/lists.js';
 import type { ExecutionMode } from '../../../plan/types.js';
 import type { Draft } from '../drafts.js';
 import { isOneShot } from '../explore/explore.js';
+import { isSweeping } from '../knowledge.js';
 import { isLooking, type Operation, type Role } from '../model/types.js';
 import { creationOrder } from '../order.js';
 import { actions } from './actions.js';
@@ -20,6 +21,7 @@ import { negatives } from './negatives.js';
 import { overwrites } from './overwrites.js';
 import { pages } from './pages.js';
 import { bystanders, readBacks } from './read-backs.js';
+import { firstRemoval } from './removals.js';
 import { missingFolder, otherParent, unknownIds } from './unknown-ids.js';
 import { laterFields, updates } from './updates.js';
 
@@ -76,8 +78,16 @@ export async function writeSections(
   const resources = creationOrder(knowledge);
   const rank = (op: Operation) => (op.resource ? resources.indexOf(op.resource) : -1);
   const isLast = (op: Operation) =>
-    knowledge.standings.get(op)?.kind === 'broken' || (knowledge.works(op) && isOneShot(op, knowledge));
+    knowledge.standings.get(op)?.kind === 'broken' ||
+    (knowledge.works(op) && (isOneShot(op, knowledge) || isSweeping(op, knowledge)));
   const usable = subjects.filter((op) => knowledge.works(op) && !isLast(op));
+
+  const removers = resources.flatMap((resource) =>
+    usable.filter((op) => op === knowledge.deleterOf(resource) && knowledge.makerOf(resource)),
+  );
+  for (const op of removers) await firstRemoval(desk, op);
+  const writes = (write: Writer, op: Operation) =>
+    write === happyPath ? !removers.includes(op) : !knowledge.isStuck(op);
 
   for (const [category, operations] of groupBy(
     usable.toSorted((a, b) => rank(a) - rank(b)),
@@ -88,9 +98,12 @@ export async function writeSections(
       `${category} ${operations.every(isLooking) ? 'tools answer valid calls' : 'tools do what they say, keep what they are given'} and refuse bad input.`,
     );
     operations.sort((a, b) => ROLE_ORDER.indexOf(a.role) - ROLE_ORDER.indexOf(b.role));
-    for (const [mode, write] of KINDS) if (desk.wants(mode)) for (const op of operations) await write(desk, op);
+    for (const [mode, write] of KINDS)
+      if (desk.wants(mode)) for (const op of operations) if (writes(write, op)) await write(desk, op);
     const own = desk.wants('standard')
-      ? resources.filter((resource) => operations.some((op) => op.resource === resource && op.role === 'create'))
+      ? resources.filter((resource) =>
+          operations.some((op) => op.resource === resource && op.role === 'create' && !knowledge.isStuck(op)),
+        )
       : [];
     for (const resource of own) {
       await keepsChildren(desk, resource);
@@ -99,7 +112,12 @@ export async function writeSections(
     }
   }
   open('E2E Chains', 'Each kind of thing goes through its whole life.');
-  const chained = resources.filter((resource) => desk.wants('full') && subjects.some((op) => op.resource === resource));
+  const chained = resources.filter(
+    (resource) =>
+      desk.wants('full') &&
+      subjects.some((op) => op.resource === resource) &&
+      !resource.creators.some((op) => knowledge.isStuck(op)),
+  );
   for (const resource of chained) await lifeCycle(desk, resource);
   open(
     'Last Calls',

@@ -1,0 +1,108 @@
+import type { Json } from '../../core/json.js';
+import { compact } from '../../core/json.js';
+import { preview } from '../../core/json-text.js';
+import { groupBy } from '../../core/lists.js';
+import type { Redactor } from '../../core/redaction.js';
+import { count } from '../../core/text.js';
+import type { ToolServer } from '../../mcp/types.js';
+import type { PlanGuard } from '../../plan/bindings.js';
+import { stampOf } from '../../plan/bindings.js';
+import type { Phase, Warning } from '../../plan/types.js';
+import { RUN_ID, testsIn } from '../../plan/wiring.js';
+import type { LeftBehind } from '../../results/types.js';
+import type { PlannedCall } from '../../run/driver.js';
+import { Guard } from '../../run/guard/guard.js';
+import { Ledger } from '../../run/guard/ledger.js';
+import type { Permissions } from '../../run/guard/permissions.js';
+import { newRunId } from '../../run/run-id.js';
+import { RunState } from '../../run/state.js';
+import { Supervisor } from '../../run/supervisor.js';
+import { bindingsOf } from './bindings.js';
+import type { Knowledge } from './knowledge.js';
+import { isFreeReader } from './model/permissions.js';
+
+/** Planning leaves this many of the five records that may stay when deleting does not work. The rest are the run's. */
+const MOST_STUCK = 2;
+
+interface GuardingOptions {
+  permissions: Permissions;
+  variables: Record<string, Json>;
+  /** The names of those that are secret. */
+  secrets: string[];
+  redactor: Redactor;
+  directory?: string;
+  timeoutMs?: number;
+  onCall?(tool: string): void;
+}
+
+/** A guard for one planning, with the variables of its calls. Given a ledger, it takes up the work of an earlier one. */
+export async function guardPlanning(server: ToolServer, options: GuardingOptions, ledger = new Ledger()) {
+  const { permissions, variables, secrets, redactor, directory, timeoutMs, onCall } = options;
+  const marker = newRunId();
+  const state = new RunState(Object.entries({ ...ledger.session?.variables, ...variables, [RUN_ID]: marker }));
+  const onSend = (calls: PlannedCall[]) => {
+    for (const { tool } of calls) onCall?.(tool.name);
+  };
+  const supervisor = new Supervisor(server, { maxRestarts: 25, onSend });
+  // The tools' definitions are what a reply is checked against.
+  await supervisor.listTools();
+  ledger.keepIn(directory, redactor);
+  const guard = new Guard(supervisor, {
+    permissions,
+    marker,
+    ledger,
+    timeoutMs,
+    mostStuck: MOST_STUCK,
+    variables: () => state.variables,
+    secrets,
+  });
+  return { guard, state };
+}
+
+/** What the plan tells the guard of its runs. That a server is disposable is not in it: a plan may be run on another. */
+export function planGuard(knowledge: Knowledge, phases: Phase[]): PlanGuard | undefined {
+  const { allowWrites, disposable, include = [], reads = [], switches = [] } = knowledge.permissions;
+  const called = new Set(testsIn({ phases }).map(({ tool }) => tool));
+  const { calls = [], resources } = bindingsOf(
+    knowledge.operations.filter((op) => called.has(op.tool.name) || op.role === 'delete'),
+    knowledge,
+  );
+  const filled = (list: readonly string[]) => (list.length > 0 ? [...list] : undefined);
+  const guard = compact({
+    allow_writes: allowWrites || disposable || undefined,
+    include: filled(include),
+    reads: filled(reads),
+    switches: filled(switches),
+    ...(calls.length > 0 && { calls, resources }),
+  });
+  return Object.keys(guard).length > 0 ? guard : undefined;
+}
+
+/** The phases with the planner's stamp on each test. */
+export function stamped(phases: Phase[]): Phase[] {
+  return phases.map((phase) => ({
+    ...phase,
+    tests: phase.tests.map((test) => ({ ...test, generated: stampOf(test) })),
+  }));
+}
+
+/** Once writing has been stopped, the plan has no test that writes. */
+export function giveUpWriting(knowledge: Knowledge, halt: string): void {
+  for (const op of knowledge.operations.filter((each) => !isFreeReader(each, knowledge.permissions)))
+    knowledge.standings.set(op, {
+      kind: 'untested',
+      reason: halt,
+      fix: '--disposable, on a server whose data may be lost',
+    });
+}
+
+export function leftByPlanner(left: readonly LeftBehind[]): Warning[] {
+  return [...groupBy(left, ({ list }) => list)].map(([list, things]) => ({
+    code: 'left_by_planner',
+    message: `Planning made ${count(things.length, 'thing')} that it could not delete: ${list} ${preview(
+      things.map(({ handle }) => handle),
+      300,
+    )}`,
+    left_behind: things.map(({ handle }) => ({ list, handle })),
+  }));
+}

@@ -1,0 +1,11 @@
+import type { ToolServer } from '../../mcp/types.js';
+import type { Ledger } from './ledger.js';
+
+/** What planning has to tell the run that follows it on the same connection. No plan can: it may be run on any server. */
+export interface Handover {
+  /** What planning left behind. The first run takes it over. */
+  ledger?: Ledger;
+  disposable?: boolean;
+}
+
+export const handovers = new WeakMap<ToolServer, Handover>();

@@ -1,0 +1,36 @@
+import type { Tool } from '../../mcp/types.js';
+import type { Bindings } from '../../plan/bindings.js';
+import type { Run } from '../setup.js';
+import type { Supervisor } from '../supervisor.js';
+import { Guard } from './guard.js';
+import { handovers } from './handover.js';
+import { Ledger } from './ledger.js';
+import type { Permissions } from './permissions.js';
+import { withContract } from './permissions.js';
+
+/** The guard of a run. It takes over what planning on this connection left, or what the run's journal tells of. */
+export async function guardRun(run: Run, supervisor: Supervisor, draft: Draft): Promise<Guard> {
+  const { plan, server, options, folder, state, redactor } = run;
+  const { allow_writes, include, reads, switches, ...bindings } = plan.guard ?? {};
+  const handover = handovers.get(server);
+  const disposable = options.disposable ?? handover?.disposable;
+  const permissions = withContract(
+    { allowWrites: allow_writes, disposable, include, exclude: options.exclude, reads, switches },
+    options.contract,
+  );
+  const ledger = (folder?.journal ? await Ledger.read(folder.path) : handover?.ledger) ?? new Ledger();
+  if (!options.dryRun) {
+    handovers.set(server, { disposable: handover?.disposable });
+    ledger.keepIn(folder?.path, redactor);
+  }
+  const guard = new Guard(supervisor, {
+    ...{ permissions, ledger, marker: run.id, timeoutMs: options.timeoutMs },
+    secrets: Object.keys(options.secrets ?? {}),
+    variables: () => state.variables,
+    draft: (tools) => draft(tools, permissions),
+  });
+  guard.bind(bindings);
+  return guard;
+}
+
+type Draft = (tools: Tool[], permissions: Permissions) => Promise<Bindings>;

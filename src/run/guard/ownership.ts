@@ -1,0 +1,233 @@
+import type { Json, JsonObject } from '../../core/json.js';
+import { textsIn } from '../../core/json.js';
+import { asText } from '../../core/json-text.js';
+import { escapeRegExp, words } from '../../core/text.js';
+import type { Creation, Ledger, Made } from './ledger.js';
+import type { Entry } from './listing.js';
+import { entriesFor, fieldsIn, isLabelled, keysIn, withoutNumbers } from './listing.js';
+import type { Lookout, Sight, Snapshot } from './lookout.js';
+import { hasMarker } from './lookout.js';
+import type { Watch } from './watch.js';
+
+/** `unproved`: it may be ours, so it is listed, and it may not be, so it is not touched. */
+export type Whose = 'ours' | 'gone' | 'theirs' | 'unproved';
+
+/** Decides, record by record and by reading back, what is ours and what is still there. */
+export class Ownership {
+  readonly #ledger: Ledger;
+  readonly #lookout: Lookout;
+  readonly #watch: Watch;
+  /** Changes whenever the server is started again, after which ids may mean other records. */
+  readonly #life: () => number;
+  readonly #proofs = new Map<number, { life: number; text?: string }>();
+  readonly #deletes = new Map<string, 'work' | 'fail'>();
+  readonly #fields = new Map<string, Set<string>>();
+
+  constructor(ledger: Ledger, lookout: Lookout, watch: Watch, life: () => number) {
+    this.#ledger = ledger;
+    this.#lookout = lookout;
+    this.#watch = watch;
+    this.#life = life;
+  }
+
+  /** The newest record with this key. A key with a marker in it means the same whatever its resource is called. */
+  find(resource: string | undefined, key: Json): Made | undefined {
+    const text = asText(key).toLowerCase();
+    const isIt = (made: Made) =>
+      hasMarkedKey(made)
+        ? keyOf(made).toLowerCase() === text
+        : keyOf(made) === asText(key) && made.resource === resource;
+    const all = [...this.#ledger.records.values()].filter(isIt);
+    return all.findLast((made) => made.resource === resource) ?? all.at(-1);
+  }
+
+  isProved(resource: string | undefined, key: Json): boolean {
+    return this.#proofs.get(this.find(resource, key)?.number ?? 0)?.life === this.#life();
+  }
+
+  /** Whether deleting such records has been tried, and does not work. */
+  isStuck(resource: string | undefined): boolean {
+    return this.#deletes.get(resource ?? '') === 'fail';
+  }
+
+  isField(resource: string | undefined, name: string): boolean {
+    const stated = this.#lookout.resources.get(resource ?? '')?.fields?.includes(name);
+    return stated || (this.#fields.get(resource ?? '')?.has(fieldKey(name)) ?? false);
+  }
+
+  /** A proof holds for as long as the server lives. With `afresh` it is checked all the same. */
+  async standing(made: Made, { afresh = false } = {}): Promise<Whose> {
+    const isProved = () => hasMarkedKey(made) || this.#proofs.get(made.number)?.life === this.#life();
+    if (!afresh && isProved()) return 'ours';
+    const sight = await this.#look(made);
+    if (sight.state === 'unknown') return isProved() ? 'ours' : 'unproved';
+    // A list may hide what a test has archived, and a reader may lag behind a create.
+    if (sight.state === 'absent') return !sight.sure && isProved() ? 'ours' : this.#drop(made, 'gone');
+    if (hasMarker(sight.text, made.marker) || hasMarkedKey(made) || (made.bare && isProved()))
+      return this.#prove(made, sight);
+    const wasInThisLife = this.#proofs.get(made.number)?.life === this.#life();
+    this.#proofs.delete(made.number);
+    return made.bare || wasInThisLife ? 'unproved' : this.#drop(made, 'theirs');
+  }
+
+  /**
+   * Takes a handle that a reply or a plan offers for what a call made. A record with no text of ours is proved by
+   * the listing from `before` the call.
+   */
+  async admit(creation: Creation, offered: JsonObject, before?: Snapshot): Promise<Whose> {
+    const made = this.#madeBy(creation, offered);
+    const known = this.find(made.resource, made.handle.id ?? null);
+    if (
+      known &&
+      Object.entries(made.handle).every(([name, value]) => asText(known.handle[name] ?? value) === asText(value))
+    )
+      return this.#settle(creation, await this.standing(known));
+    if (!hasMarkedKey(made) && this.#watch.isTheirs(made.resource, made.handle.id ?? null)) return 'theirs';
+    const sight = await this.#look(made);
+    const isMarked = sight.state === 'present' && hasMarker(sight.text, made.marker);
+    const isNew = async () => before !== undefined && (await this.#appeared(made, before)).length > 0;
+    if (hasMarkedKey(made) || isMarked || (await isNew())) {
+      this.#ledger.note({ type: 'made', made: isMarked || hasMarkedKey(made) ? made : { ...made, bare: true } });
+      return this.#settle(creation, this.#prove(made, sight));
+    }
+    return sight.state === 'absent' ? 'gone' : 'unproved';
+  }
+
+  /** Lists a record that may be ours. Each use of it asks for a proof again. */
+  suspect(creation: Creation, offered: JsonObject): void {
+    this.#ledger.note({ type: 'made', made: { ...this.#madeBy(creation, offered), bare: true } });
+    this.#settle(creation, 'unproved');
+    // What cannot be proved cannot be deleted either.
+    const { resource } = creation;
+    if (this.#lookout.resources.get(resource)?.remove && !this.#deletes.has(resource))
+      this.#deletes.set(resource, 'fail');
+  }
+
+  /** Finds by their marker, or by the listing from `before`, the records of these calls whose keys no reply gave. */
+  async adopt(creations: readonly Creation[], before?: Snapshot): Promise<Snapshot | undefined> {
+    const [{ resource = '', context = {}, marker = '' } = {}] = creations;
+    const { read } = this.#lookout.resources.get(resource) ?? {};
+    let fullest: Snapshot | undefined;
+    for (const how of ['list', 'search'] as const) {
+      const listing = fullest?.whole ? undefined : await this.#lookout.snapshot(resource, how, context, marker);
+      if (!listing) continue;
+      fullest = listing;
+      for (const entry of listing.entries) {
+        const keys = keysIn(listing, entry);
+        const isNew = before?.whole && entry.key !== undefined && entriesFor(before, entry.key).length === 0;
+        const creation =
+          creations.findLast((each) => tokensOf(each).some((token) => hasMarker(entry.text, token))) ??
+          (isNew || (hasMarker(entry.text, marker) && this.#watch.covers(resource)) ? creations.at(-1) : undefined);
+        const isKnown = (key: Json) => this.find(resource, key) && entriesFor(listing, key).includes(entry);
+        if (
+          !creation ||
+          keys.some(isKnown) ||
+          (isNew && !hasMarker(entry.text, marker) && listing.entries.length !== (before?.entries.length ?? 0) + 1)
+        )
+          continue;
+        // With no reader to try them on, only a value that the listing itself calls the key will do.
+        const isCalledKey = (key: Json) => listing.keyField || hasMarker(asText(key), marker) || isLabelled(entry, key);
+        for (const key of read ? keys.slice(0, 4) : keys.filter(isCalledKey).slice(0, 1)) {
+          const handle = { id: key, ...creation.context };
+          if (this.#watch.isTheirs(resource, key)) continue;
+          if (read && !listing.keyField && !(await this.#lookout.reads(resource, handle, marker))) continue;
+          if ((await this.admit(creation, handle, before)) === 'ours') break;
+        }
+      }
+    }
+    return fullest;
+  }
+
+  /** Looks at a record after a write to it. `deletion` is how a call that was to delete it ended. */
+  async review(made: Made, deletion?: { succeeded: boolean; counts: boolean }): Promise<void> {
+    const before = this.#proofs.get(made.number)?.text;
+    const sight = await this.#look(made);
+    const isGone = deletion
+      ? await this.#readsAsGone(made, before, sight, deletion.succeeded)
+      : sight.state === 'absent' && sight.sure;
+    if (deletion?.counts && (isGone || deletion.succeeded || !this.#deletes.has(made.resource)))
+      this.#deletes.set(made.resource, isGone ? 'work' : 'fail');
+    if (isGone) this.#drop(made, 'gone');
+    else if (sight.state === 'present') {
+      if (!made.bare && !hasMarker(sight.text, made.marker))
+        this.#ledger.note({ type: 'made', made: Object.assign(made, { bare: true }) });
+      this.#prove(made, sight);
+    }
+  }
+
+  /** Whether a record that cleanup could not remove is still there. One that nothing shows shares the fate of its parent. */
+  async remains(made: Made, wasTried: boolean): Promise<boolean> {
+    const sight = await this.#look(made);
+    const isOrphan = made.under.some((parent) => !this.#ledger.records.has(parent));
+    const isReplaced =
+      sight.state === 'present' &&
+      !made.bare &&
+      !hasMarkedKey(made) &&
+      !hasMarker(sight.text, made.marker) &&
+      this.#proofs.get(made.number)?.life !== this.#life();
+    const isGone =
+      sight.state === 'absent'
+        ? sight.sure || wasTried || isOrphan || !this.#proofs.has(made.number)
+        : sight.state === 'unknown' && isOrphan;
+    if (isGone || isReplaced) this.#drop(made, 'gone');
+    return !isGone && !isReplaced;
+  }
+
+  /** A soft delete leaves a record that reads differently, or that its list no longer shows. */
+  async #readsAsGone(made: Made, before: string | undefined, sight: Sight, succeeded: boolean): Promise<boolean> {
+    if (sight.state !== 'present') return succeeded || (sight.state === 'absent' && sight.sure);
+    if (!succeeded || before === undefined || withoutNumbers(before) === withoutNumbers(sight.text)) return false;
+    const timeless = (text: string) => withoutNumbers(text).replace(/null|"0-0-0[^"]*"|0/g, '');
+    if (timeless(before) !== timeless(sight.text)) return true;
+    return (await this.#lookout.inList(made.resource, made.handle, made.marker)).state !== 'present';
+  }
+
+  async #appeared(made: Made, before: Snapshot): Promise<Entry[]> {
+    const key = made.handle.id ?? null;
+    const after =
+      entriesFor(before, key).length > 0
+        ? undefined
+        : await this.#lookout.snapshot(made.resource, 'list', made.handle, made.marker);
+    // A page that is full cannot grow, so a list that has grown was complete.
+    return after && (before.whole || after.entries.length > before.entries.length) ? entriesFor(after, key) : [];
+  }
+
+  #madeBy({ context, label: _label, answered: _answered, ...creation }: Creation, offered: JsonObject): Made {
+    return { ...creation, number: this.#ledger.nextNumber(), handle: { id: null, ...context, ...offered } };
+  }
+
+  #look({ resource, handle, marker }: Made): Promise<Sight> {
+    return this.#lookout.look(resource, handle, marker);
+  }
+
+  #prove({ number, resource }: Made, sight: Sight): 'ours' {
+    this.#proofs.set(number, { life: this.#life(), text: sight.state === 'present' ? sight.text : undefined });
+    const fields = this.#fields.get(resource) ?? new Set();
+    for (const name of sight.state === 'present' ? fieldsIn(sight.value) : []) fields.add(fieldKey(name));
+    this.#fields.set(resource, fields);
+    return 'ours';
+  }
+
+  #settle({ number }: Creation, standing: Whose): Whose {
+    if (this.#ledger.open.has(number)) this.#ledger.note({ type: 'settled', number });
+    return standing;
+  }
+
+  #drop({ number }: Made, standing: Whose): Whose {
+    this.#ledger.note({ type: 'gone', number });
+    return standing;
+  }
+}
+
+const keyOf = ({ handle }: Made) => asText(handle.id ?? null);
+const hasMarkedKey = (made: Made) => hasMarker(keyOf(made), made.marker);
+const fieldKey = (name: string) =>
+  words(name)
+    .filter((word, i) => i > 0 || !['is', 'new'].includes(word))
+    .join('');
+
+/** The words with the marker in them that only this call has sent. */
+export function tokensOf({ label, marker }: Creation): string[] {
+  const pattern = new RegExp(`${escapeRegExp(marker)}[a-z\\d]*`, 'gi');
+  return marker === '' ? [] : textsIn(label).flatMap((text) => text.match(pattern) ?? []);
+}

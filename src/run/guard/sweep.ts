@@ -1,0 +1,111 @@
+import { asText, stringifyJson } from '../../core/json-text.js';
+import { groupBy } from '../../core/lists.js';
+import type { LeftBehind } from '../../results/types.js';
+import { valuesAt } from './arguments.js';
+import type { Guard } from './guard.js';
+import type { Creation, Made } from './ledger.js';
+import type { Entry } from './listing.js';
+import type { Snapshot } from './lookout.js';
+import { hasMarker } from './lookout.js';
+import { tokensOf } from './ownership.js';
+import { contextOf } from './writes.js';
+
+/**
+ * Removes what our calls made and is still there, children first, and gives what is left. It finds by its marker a
+ * record whose key no reply gave, as that of a call which was cut off.
+ */
+export async function sweep(guard: Guard, signal?: AbortSignal): Promise<LeftBehind[]> {
+  const { ledger, ownership, writes } = guard;
+  guard.supervisor.renewAllowance();
+  guard.attend('cleanup', signal);
+  const listings = new Map<number, Snapshot | undefined>();
+  const places = groupBy(ledger.creations, ({ resource, context, marker }) =>
+    stringifyJson([resource, context, marker]),
+  );
+  for (const creations of places.values()) {
+    const isUnderGone = creations[0].under.some((parent) => !ledger.records.has(parent));
+    const listing =
+      isUnderGone && Object.keys(creations[0].context).length > 0 ? undefined : await ownership.adopt(creations);
+    for (const { number } of creations) listings.set(number, listing);
+  }
+
+  // A parent may refuse to go until a later child of another kind has gone.
+  for (let before = Number.POSITIVE_INFINITY, pass = 0; ledger.records.size < before; pass++) {
+    before = ledger.records.size;
+    for (const made of [...ledger.records.values()].reverse()) {
+      const isHopeless = ownership.isStuck(made.resource) && writes.hasTriedToDelete(made);
+      if (ledger.records.has(made.number) && !isHopeless && !(pass > 0 && !writes.hasTriedToDelete(made)))
+        await remove(made, guard, signal);
+    }
+  }
+
+  const left: LeftBehind[] = [];
+  for (const made of [...ledger.records.values()]) {
+    const isThere = await ownership.remains(made, writes.hasTriedToDelete(made));
+    if (isThere) left.push({ list: made.resource, handle: made.handle, created_by: made.by });
+  }
+  for (const creation of [...ledger.open.values()]) {
+    if (await mayRemain(creation, listings.get(creation.number), guard))
+      left.push({
+        list: creation.resource,
+        handle: { ...creation.context, ...creation.label },
+        created_by: creation.by,
+      });
+    else ledger.note({ type: 'settled', number: creation.number });
+  }
+  if (!signal?.aborted && guard.supervisor.server.alive) ledger.note({ type: 'swept' });
+  return [...guard.written.left, ...(await undeleted(guard)), ...left];
+}
+
+async function remove(made: Made, guard: Guard, signal: AbortSignal | undefined): Promise<void> {
+  const steps = guard.lookout.resources.get(made.resource)?.remove ?? [];
+  for (const step of steps) {
+    const call = guard.lookout.callFor(step, made.handle, made.marker);
+    if (!call || signal?.aborted || (await guard.supervisor.ready(signal))) return;
+    if (steps.length > 1 && (await guard.ownership.standing(made, { afresh: true })) !== 'ours') return;
+    // Whoever was allowed to make it is allowed to remove it.
+    await guard.send([call], {
+      by: made.by,
+      cleanup: true,
+      signal,
+      timeoutMs: guard.timeoutMs,
+      offered: { tools: [step.tool], goal: '' },
+    });
+  }
+}
+
+/** Whether a call whose record has no known key may have left one. */
+async function mayRemain(creation: Creation, earlier: Snapshot | undefined, guard: Guard): Promise<boolean> {
+  const { resource, context, marker, under, answered } = creation;
+  const listing = earlier && (await guard.lookout.snapshot(resource, 'list', context, marker));
+  const shows = ({ text }: Entry) => tokensOf(creation).some((token) => hasMarker(text, token));
+  if ((listing ?? (under.length === 0 ? earlier : undefined))?.entries.some(shows)) return true;
+  if (under.some((parent) => !guard.ledger.records.has(parent))) return false;
+  if (!listing?.whole) return answered || !earlier?.whole;
+  const isAccounted = ({ key }: Entry) =>
+    key !== undefined && (guard.watch.isTheirs(resource, key) || guard.ownership.find(resource, key) !== undefined);
+  return answered === true && !listing.entries.every(isAccounted);
+}
+
+/** What a person's test took for deleted, and the tools that surely only read still show with the marker in it. */
+async function undeleted(guard: Guard): Promise<LeftBehind[]> {
+  const { written, lookout, marker, supervisor } = guard;
+  if (written.deletions.length === 0 || !supervisor.tools.some(({ name }) => guard.onlyReads(name))) return [];
+  await guard.draft();
+  const left = new Set<LeftBehind>();
+  for (const { call, things } of written.deletions) {
+    const binding = guard.bindingOf(call);
+    const { read, list } = lookout.resources.get(binding?.resource ?? '') ?? {};
+    const [reads, lists] = [read, list].map((template) => template && guard.onlyReads(template.tool));
+    for (const id of reads || lists ? valuesAt(call.parameters, binding?.key) : []) {
+      const thing = things.find(({ handle }) => Object.values(handle).map(asText).includes(asText(id)));
+      if (!thing || !written.wasMarked(id)) continue;
+      const handle = { id, ...contextOf(call, binding) };
+      const listed = lists ? await lookout.inList(binding?.resource, handle, marker) : undefined;
+      const isListed = listed?.state === 'present' && hasMarker(listed.text, marker);
+      const isRead = reads && listed?.state !== 'absent' && (await lookout.reads(binding?.resource, handle, marker));
+      if (reads ? isRead : isListed) left.add(thing);
+    }
+  }
+  return [...left];
+}

@@ -1,0 +1,319 @@
+import type { Json, JsonObject } from '../../core/json.js';
+import { compact } from '../../core/json.js';
+import { asText, preview } from '../../core/json-text.js';
+import { escapeRegExp } from '../../core/text.js';
+import { withDeadline } from '../../core/time.js';
+import { isAnswer } from '../../mcp/outcome.js';
+import { readReply, saysNotFound, soundsLikeRefusal } from '../../mcp/reply.js';
+import type { CallBinding } from '../../plan/bindings.js';
+import { isWrite } from '../../plan/bindings.js';
+import type { PlannedCall } from '../driver.js';
+import type { Exchange } from '../supervisor.js';
+import { valuesAt } from './arguments.js';
+import type { Errand, Guard, Withheld } from './guard.js';
+import type { Creation, Made } from './ledger.js';
+import type { Entry } from './listing.js';
+import type { Snapshot } from './lookout.js';
+import { hasMarker } from './lookout.js';
+import type { Whose } from './ownership.js';
+import { isAmong } from './permissions.js';
+import type { Naming } from './rules.js';
+import { namingsIn } from './rules.js';
+import type { Harm } from './watch.js';
+
+/** Sends the calls of an errand, and gives up on them when the signal fires. */
+export type Post = (until?: AbortSignal) => Promise<Exchange[]>;
+
+/** How long an interrupted call that makes something may still answer, so that cleanup learns its id. */
+export const WRITE_GRACE_MS = 5000;
+const MOST_STUCK = 5;
+
+const WITHHELD = 'The guard did not call';
+export const isWithheld = (details: string) => details.startsWith(WITHHELD);
+export const withheld = ({ tool }: PlannedCall, why: string): Withheld => ({
+  why: `${WITHHELD} ${tool.name}: ${why}.`,
+});
+
+/** The fields of a record's handle, but for its `id`, as a call has them. */
+export function contextOf({ parameters }: PlannedCall, binding: CallBinding | undefined): JsonObject {
+  const fields = Object.entries(binding?.context ?? {}).map(([name, path]) => [name, valuesAt(parameters, path)[0]]);
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
+/** One call that may write, with what was found out before it was sent. */
+interface Write {
+  call: PlannedCall;
+  binding: CallBinding | undefined;
+  /** Our records that it is about, and those that it only refers to. */
+  subjects: Made[];
+  parents: Made[];
+  /** The user lets it change what is not ours. */
+  licensed: boolean;
+  creation?: Creation;
+  before?: Snapshot;
+}
+
+/** The calls that we chose and that may write: proves their keys, journals them, and sees what they did. */
+export class Writes {
+  /** Set once somebody else's record has changed under one of our calls. */
+  harm: Harm | undefined;
+  readonly #guard: Guard;
+  readonly #mostStuck: number;
+  /** The tools that have been called and seen to leave others' records alone. */
+  readonly #watched = new Set<string>();
+  readonly #creations = new WeakMap<Exchange, Write>();
+  readonly #deleted = new Set<number>();
+  #watchedLife = 0;
+
+  constructor(guard: Guard, mostStuck = MOST_STUCK) {
+    this.#guard = guard;
+    this.#mostStuck = mostStuck;
+  }
+
+  /** Why writing has stopped, if it has. */
+  get halt(): string | undefined {
+    if (!this.harm) return undefined;
+    return `writing was stopped, since a record that is not this run's changed under a call of ${this.harm.tool}: ${this.harm.what}`;
+  }
+
+  /** Whether a call that was to delete this record has been sent. */
+  hasTriedToDelete({ number }: Made): boolean {
+    return this.#deleted.has(number);
+  }
+
+  async send(calls: PlannedCall[], errand: Errand, post: Post): Promise<Exchange[] | Withheld> {
+    const { ledger, life } = this.#guard;
+    const writes: Write[] = [];
+    for (const call of calls) {
+      const write = await this.#clear(call, errand, writes);
+      if ('why' in write) return write;
+      writes.push(write);
+    }
+    if (this.#guard.life !== life)
+      return withheld(calls[0] as PlannedCall, 'the server started again while its keys were being proved');
+    if (errand.signal?.aborted) return post(errand.signal);
+    for (const { call, binding, creation } of writes) {
+      const line = compact({
+        type: 'sent' as const,
+        by: errand.by,
+        tool: call.tool.name,
+        parameters: call.parameters,
+        creation,
+      });
+      if (!binding || isWrite(binding)) ledger.note(line, { mustLast: !errand.cleanup });
+    }
+    const makes = writes.some(({ creation }) => creation);
+    const exchanges = await (makes
+      ? withDeadline({ signal: errand.signal, graceMs: WRITE_GRACE_MS }, post)
+      : post(errand.signal));
+    await this.#watchAfter(writes);
+    for (const [i, exchange] of exchanges.entries()) await this.#review(writes[i] as Write, exchange, errand);
+    return exchanges;
+  }
+
+  /** Whether the record that a call made has this key. It is for a planner that has yet to learn where a reply has the key. */
+  async madeKey(exchange: Exchange, key: Json): Promise<boolean> {
+    const { creation, before } = this.#creations.get(exchange) ?? {};
+    return creation !== undefined && (await this.#guard.ownership.admit(creation, { id: key }, before)) === 'ours';
+  }
+
+  async #clear(call: PlannedCall, errand: Errand, earlier: Write[]): Promise<Write | Withheld> {
+    const { permissions, ownership, watch, lookout, marker } = this.#guard;
+    const binding = this.#guard.bindingOf(call);
+    const included = isAmong(call.tool.name, [...(permissions.include ?? []), ...(errand.offered?.tools ?? [])]);
+    const isGiven = binding?.key !== undefined && binding.foreign?.includes(binding.key) === true;
+    const licensed = Boolean(
+      permissions.disposable || isGiven || (included && !binding?.key && binding?.does !== 'create'),
+    );
+    const write: Write = { call, binding, subjects: [], parents: [], licensed };
+    if (!licensed) await this.#watchBefore(write);
+    // Cleanup goes on with the deletes that have been seen to do no harm.
+    const isHarmless =
+      (errand.cleanup || !isWrite(binding)) && this.#watched.has(call.tool.name) && this.harm?.tool !== call.tool.name;
+    if (this.halt && !isHarmless) return { ...withheld(call, this.halt), moot: errand.cleanup };
+    if (!binding) return write;
+
+    for (const naming of namingsIn(call.parameters, binding)) {
+      const objection = await this.#prove(naming, write, errand, included);
+      if (objection) return objection;
+    }
+    if (binding.does !== 'create' && !errand.claims) return write;
+    const { resource = call.tool.name } = binding;
+    const plain = Object.entries(call.parameters).filter(
+      ([name, value]) => !isGivenOrNamed(name, binding) && !hasMarker(asText(value), marker),
+    );
+    const [taken] = plain.find(([name, value]) => watch.isTheirKey(resource, name, value)) ?? [];
+    if (taken && !licensed) return withheld(call, `its "${taken}" is that of a record which was there before`);
+    if (
+      ownership.isStuck(resource) &&
+      !permissions.disposable &&
+      this.#amountOf(resource) + earlier.length >= this.#mostStuck
+    )
+      return withheld(call, `deleting such records does not work, so no more than ${MOST_STUCK} are made`);
+    const label = Object.fromEntries(
+      Object.entries(call.parameters)
+        .filter(([, value]) => hasMarker(asText(value), marker))
+        .slice(0, 3),
+    );
+    const under = [...write.parents, ...this.#foldersOf(call, binding)].map(({ number }) => number);
+    const { id: _, ...inherited } = write.subjects[0]?.handle ?? {};
+    const context = { ...inherited, ...contextOf(call, binding) };
+    write.creation = {
+      number: this.#guard.ledger.nextNumber(),
+      by: errand.by,
+      marker,
+      resource,
+      context,
+      under,
+      label,
+    };
+    if (Object.keys(label).length === 0) write.before = await lookout.snapshot(resource, 'list', context, marker);
+    return write;
+  }
+
+  /** A value that names a record must name one of ours, or none. */
+  async #prove(
+    { resource, value, role, path }: Naming,
+    write: Write,
+    errand: Errand,
+    included: boolean,
+  ): Promise<Withheld | undefined> {
+    const { ownership, watch, lookout, written, marker, permissions, life } = this.#guard;
+    const { call, binding } = write;
+    const refuse = (why: string) =>
+      permissions.disposable ? undefined : withheld(call, `"${path}" is ${preview(value, 80)}, ${why}`);
+    const made = ownership.find(resource, value);
+    if (!isWrite(binding))
+      return !included && !made && watch.isTheirs(resource, value) ? refuse('which was there before') : undefined;
+
+    const deletes = binding.does === 'delete' && role === 'key';
+    const standing = made && (await ownership.standing(made, { afresh: deletes }));
+    if (made && (standing === 'ours' || (standing === 'unproved' && permissions.disposable))) {
+      (role === 'refers' ? write.parents : write.subjects).push(made);
+      return undefined;
+    }
+    if (!made && (written.vouchesFor(value, life) || (errand.offered && isNamedIn(errand.offered.goal, value)))) {
+      write.licensed ||= role === 'key';
+      return undefined;
+    }
+    if (errand.cleanup && deletes)
+      return { ...withheld(call, `${preview(value, 80)} is gone, or not known to be ours`), moot: true };
+    if (standing === 'unproved') return refuse("and no reader shows this run's marker in that record");
+    if (permissions.disposable || hasMarker(asText(value), marker)) return undefined;
+    const sight = await lookout.look(resource, { id: value, ...contextOf(call, binding) }, marker);
+    if (sight.state === 'absent') return undefined;
+    if (role === 'chooses' && binding.foreign?.includes(path)) {
+      write.licensed = true;
+      return undefined;
+    }
+    return refuse(
+      sight.state === 'present' ? "which is not this run's record" : 'and no reader shows that no record has that key',
+    );
+  }
+
+  async #review(write: Write, exchange: Exchange, errand: Errand): Promise<void> {
+    const { ownership, ledger, lookout } = this.#guard;
+    const { binding, creation, subjects, before, call } = write;
+    const { outcome } = exchange;
+    const reply = isAnswer(outcome) ? readReply(outcome) : undefined;
+    const succeeded = reply !== undefined && !reply.error && !soundsLikeRefusal(reply);
+    const isUnsent = outcome.kind === 'unsent' || outcome.kind === 'blocked';
+    const deleter = lookout.resources.get(binding?.resource ?? '')?.remove?.at(-1)?.tool;
+    for (const made of isUnsent ? [] : subjects) {
+      const counts = subjects.length === 1 && deleter === call.tool.name && reply !== undefined;
+      const deletes = binding?.does === 'delete';
+      if (deletes) this.#deleted.add(made.number);
+      await ownership.review(
+        made,
+        deletes
+          ? { succeeded: succeeded || (saysNotFound(reply?.text ?? '') && !lookout.canSee(made.resource)), counts }
+          : undefined,
+      );
+    }
+    if (!creation) return;
+    this.#creations.set(exchange, write);
+    const settle = () => ledger.note({ type: 'settled', number: creation.number });
+    // A refused call that wrote all the same is found by its marker at the end.
+    if (isUnsent || (reply && !succeeded)) return settle();
+    if (reply) ledger.note({ type: 'answered', number: creation.number });
+    const claims = errand.claims?.(exchange) ?? [];
+    const standings: Whose[] = [];
+    for (const handle of claims) standings.push(await ownership.admit(creation, handle, before));
+    if (standings.includes('theirs'))
+      exchange.doubt = `${call.tool.name} answered with the key of a record that was there before, so this run leaves it alone.`;
+    if (!ledger.open.has(creation.number)) return;
+    if (reply) await ownership.adopt([creation], before);
+    if (!ledger.open.has(creation.number)) return;
+    for (const handle of claims.filter((_, i) => standings[i] === 'unproved')) ownership.suspect(creation, handle);
+    if (standings.length > 0 && standings.every((standing) => standing === 'theirs')) settle();
+  }
+
+  /** The first call of a tool is watched through every list, and each later write through those of its own resources. */
+  #resourcesOf({ call, binding }: Write): (string | undefined)[] | undefined {
+    if (!this.#watched.has(call.tool.name)) return undefined;
+    return isWrite(binding) ? [binding.resource, ...Object.values(binding.refers ?? {})] : [];
+  }
+
+  async #watchBefore(write: Write): Promise<void> {
+    const { watch, lookout, ownership, marker, life } = this.#guard;
+    if (life !== this.#watchedLife) watch.forget();
+    this.#watchedLife = life;
+    const context = contextOf(write.call, write.binding);
+    const own = Object.entries(write.binding?.context ?? {}).filter(
+      ([, path]) => !write.binding?.foreign?.includes(path),
+    );
+    // A list under a parent of ours has nothing of anybody else's.
+    for (const [name] of own) delete context[name];
+    for (const resource of this.#resourcesOf(write) ?? lookout.resources.keys()) {
+      const isOurs = ({ key, text }: Entry) =>
+        hasMarker(text, marker) || (key !== undefined && ownership.find(resource, key) !== undefined);
+      const harm =
+        resource === undefined || this.harm
+          ? undefined
+          : await watch.start(resource, resource === write.binding?.resource ? context : {}, isOurs);
+      if (harm) lookout.shun(harm.tool);
+      this.harm ??= harm;
+    }
+  }
+
+  async #watchAfter(writes: Write[]): Promise<void> {
+    const { watch, life } = this.#guard;
+    const [first] = writes;
+    if (!first) return;
+    if (writes.some(({ licensed }) => licensed) || life !== this.#watchedLife) return watch.forget();
+    const what = await watch.check(this.#resourcesOf(first));
+    // A restart may put an in-memory store back as it began.
+    if (what === undefined || this.#guard.life !== life)
+      for (const { call } of writes) this.#watched.add(call.tool.name);
+    else {
+      this.#watched.delete(first.call.tool.name);
+      this.harm ??= { tool: first.call.tool.name, what };
+    }
+  }
+
+  #amountOf(resource: string): number {
+    const { records, open } = this.#guard.ledger;
+    return [...records.values(), ...open.values()].filter((each) => each.resource === resource).length;
+  }
+
+  /** Our records whose key is the start of the path that this call chooses. */
+  #foldersOf({ parameters }: PlannedCall, { chooses }: CallBinding): Made[] {
+    const paths = valuesAt(parameters, chooses)
+      .map(asText)
+      .filter((path) => path.includes('/'));
+    const holds = ({ handle }: Made) => paths.some((path) => path.startsWith(`${asText(handle.id ?? null)}/`));
+    return paths.length > 0 ? [...this.#guard.ledger.records.values()].filter(holds) : [];
+  }
+}
+
+const isGivenOrNamed = (path: string, { foreign = [], refers = {}, key, chooses, when = {} }: CallBinding) =>
+  [key, chooses, ...foreign, ...Object.keys({ ...refers, ...when })].includes(path);
+
+/** The person who wrote the goal has named this very record. */
+function isNamedIn(goal: string, value: Json): boolean {
+  const text = escapeRegExp(asText(value));
+  return new RegExp(
+    /^\d+$/.test(text) ? `(\\bid\\W{1,3}|#|["'\`])${text}\\b` : `(?<![\\w-])${text}(?![\\w-])`,
+    'i',
+  ).test(goal);
+}
