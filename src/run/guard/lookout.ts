@@ -123,6 +123,12 @@ export class Lookout {
       : { tool, parameters: typedFor(tool, parameters) };
   }
 
+  /** A list that does not grow with this new record has a further page. */
+  expectMore(resource: string): void {
+    for (const [id, last] of this.#last)
+      if (id.startsWith(`[${stringifyJson(resource)},`)) this.#last.set(id, { ...last, whole: false });
+  }
+
   /** Stops using a reader. */
   shun(tool: string): void {
     this.#broken.add(tool);

@@ -45,6 +45,13 @@ export class Ownership {
     return this.#proofs.get(this.find(resource, key)?.number ?? 0)?.life === this.#life();
   }
 
+  /** How many calls have made a record of this kind that has never been proved. */
+  amountUnproved(resource: string): number {
+    const { records, open } = this.#ledger;
+    const suspects = [...records.values()].filter((made) => made.bare && !this.#proofs.has(made.number));
+    return [...suspects, ...open.values()].filter((each) => each.resource === resource).length;
+  }
+
   /** Whether deleting such records has been tried, and does not work. */
   isStuck(resource: string | undefined): boolean {
     return this.#deletes.get(resource ?? '') === 'fail';

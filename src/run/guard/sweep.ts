@@ -5,6 +5,7 @@ import { valuesAt } from './arguments.js';
 import type { Guard } from './guard.js';
 import type { Creation, Made } from './ledger.js';
 import type { Entry } from './listing.js';
+import { keysIn } from './listing.js';
 import type { Snapshot } from './lookout.js';
 import { hasMarker } from './lookout.js';
 import { tokensOf } from './ownership.js';
@@ -82,8 +83,8 @@ async function mayRemain(creation: Creation, earlier: Snapshot | undefined, guar
   if ((listing ?? (under.length === 0 ? earlier : undefined))?.entries.some(shows)) return true;
   if (under.some((parent) => !guard.ledger.records.has(parent))) return false;
   if (!listing?.whole) return answered || !earlier?.whole;
-  const isAccounted = ({ key }: Entry) =>
-    key !== undefined && (guard.watch.isTheirs(resource, key) || guard.ownership.find(resource, key) !== undefined);
+  const isAccounted = (entry: Entry) =>
+    guard.watch.knew(resource, entry) || keysIn(listing, entry).some((key) => guard.ownership.find(resource, key));
   return answered === true && !listing.entries.every(isAccounted);
 }
 

@@ -77,6 +77,12 @@ export class Watch {
     });
   }
 
+  /** Whether this entry was listed before our first call. */
+  knew(resource: string, { key, text }: Entry): boolean {
+    if (key !== undefined) return this.isTheirs(resource, key);
+    return this.#of(resource).some(({ theirs }) => theirs.entries.some((entry) => entry.text === text));
+  }
+
   /** Whether it is known what this resource held before our first call. */
   covers(resource: string): boolean {
     return this.#of(resource).length > 0;

@@ -150,6 +150,15 @@ export class Writes {
       this.#amountOf(resource) + earlier.length >= this.#mostStuck
     )
       return withheld(call, `deleting such records does not work, so no more than ${MOST_STUCK} are made`);
+    if (
+      lookout.resources.get(resource)?.remove &&
+      !permissions.disposable &&
+      ownership.amountUnproved(resource) >= this.#mostStuck
+    )
+      return withheld(
+        call,
+        `such records cannot be proved to be this run's, and so not deleted, so no more than ${MOST_STUCK} are made`,
+      );
     const label = Object.fromEntries(
       Object.entries(call.parameters)
         .filter(([, value]) => hasMarker(asText(value), marker))
@@ -236,6 +245,7 @@ export class Writes {
     // A refused call that wrote all the same is found by its marker at the end.
     if (isUnsent || (reply && !succeeded)) return settle();
     if (reply) ledger.note({ type: 'answered', number: creation.number });
+    lookout.expectMore(creation.resource);
     const claims = errand.claims?.(exchange) ?? [];
     const standings: Whose[] = [];
     for (const handle of claims) standings.push(await ownership.admit(creation, handle, before));

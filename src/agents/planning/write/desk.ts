@@ -2,7 +2,7 @@ import type { Json } from '../../../core/json.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { includesMode } from '../../../plan/select.js';
 import type { ExecutionMode } from '../../../plan/types.js';
-import { bindingsOf } from '../bindings.js';
+import { bindingsOf, callBinding } from '../bindings.js';
 import type { CallOptions } from '../compose.js';
 import type { Draft, Thing } from '../drafts.js';
 import { tryCall } from '../explore/discover.js';
@@ -62,6 +62,8 @@ export class Desk {
     const resource = slot.ref as Resource;
     if (!lab) return bindingsOf([op], this.knowledge).resources?.[listName(resource)]?.read !== undefined;
     const sibling = [...lab.guard.ledger.records.values()].findLast((made) => made.resource === listName(resource));
+    const told = Object.keys(callBinding(op, this.knowledge).context ?? {});
+    const context = Object.fromEntries(Object.entries(sibling?.handle ?? {}).filter(([name]) => told.includes(name)));
     return (await lab.guard.lookout.look(listName(resource), { ...context, id: key }, lab.runId)).state === 'absent';
   }
 
