@@ -1,9 +1,10 @@
-import { truncateSync } from 'node:fs';
+import { existsSync, truncateSync } from 'node:fs';
 import { lintPlan, loadPlan, loadResults } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { limits } from '../src/core/limits.js';
 import { execBounded } from '../src/core/regex.js';
 import { validate } from '../src/schema/validate.js';
+import { BIN, workspace } from './support/cli.js';
 import { runOnFaulty } from './support/faulty.js';
 import { fileWith, planText } from './support/plan-text.js';
 import { call, planOf } from './support/plans.js';
@@ -20,6 +21,24 @@ it.each(['plan.yaml', 'plan.md'])('refuses a %s that is too large', async (name)
     code: 'LIMIT_EXCEEDED',
     message: expect.stringContaining('32 MiB'),
   });
+});
+
+it.runIf(existsSync('/dev/zero'))('stops reading a file that has no end', async () => {
+  await expect(loadPlan('/dev/zero')).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+});
+
+it.each([
+  ['a flow list', 'lint', 'a.yaml', () => `a: [${'1,'.repeat(5e6)}]`],
+  ['a block list', 'lint', 'a.yaml', () => '- 1\n'.repeat(2e6)],
+  ['a JSON list', 'lint', 'a.json', () => `{"a": [${'{},'.repeat(2e6)}1]}`],
+  ['Markdown lines', 'lint', 'a.md', () => '\n'.repeat(2e7)],
+  ['JSON values', 'report', 'a.json', () => `[${'{},'.repeat(8e6)}1]`],
+  ['JSON levels', 'report', 'a.json', () => '['.repeat(1e7)],
+])('refuses too much of %s without the memory to parse it', async (_, command, name, content) => {
+  const { node, write } = workspace();
+  write(name, content());
+  const { code, stdout, stderr } = await node(['--max-old-space-size=128', BIN, command, name]);
+  expect([code, stdout + stderr]).toEqual([2, expect.stringMatching(/has more than [\d,]+ /)]);
 });
 
 describe.each([

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { VERSION } from '../core/version.js';
 import { COMMANDS, type CommandEntry } from './commands.js';
 import { addFlags, FLAGS, type Flags } from './flags.js';
 import type { HeadStart } from './head-start.js';
 import { type Io, usageError } from './io.js';
+import { findSettings } from './settings-name.js';
 
 /** What a command is given. `server` is the words after `--`. */
 export interface Invocation {
@@ -18,8 +18,6 @@ export interface Invocation {
   serverFromSettings?: boolean;
   headStart?: HeadStart;
 }
-
-const SETTINGS_FILE = 'uat.config.yaml';
 
 const EXIT_HELP = `Exit codes:
   0    every test passed
@@ -66,7 +64,7 @@ export function buildProgram(io: Io, server: string[], onExitCode: (code: number
 }
 
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
-  const file = given.flags.settings ?? (existsSync(SETTINGS_FILE) && SETTINGS_FILE);
+  const file = given.flags.settings ?? (await findSettings([...given.files, given.flags.config]));
   const invocation = file ? await (await import('./settings-file.js')).withSettings(given, entry, file) : given;
   const headStart = entry.startsEarly ? await (await import('./head-start.js')).headStart(invocation) : undefined;
   try {

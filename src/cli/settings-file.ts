@@ -7,7 +7,7 @@ import { readText } from '../core/files.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { asArgument } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { formatProblem, type Problem } from '../core/problems.js';
+import { formatProblem, type Location, type Problem } from '../core/problems.js';
 import type { CommandEntry } from './commands.js';
 import type { Flags } from './flags.js';
 import { type Io, usageError } from './io.js';
@@ -59,7 +59,7 @@ export async function withSettings(given: Invocation, command: CommandEntry, fil
 }
 
 async function readSettings(file: string): Promise<JsonObject> {
-  const document = readDocument(await readText(file, 'settings file', limits.planBytes), file);
+  const document = readDocument(await readText(file, 'settings file', limits.planBytes), file, [], keepsSpelling);
   const problems: Problem[] = [...document.problems, ...emptyValues(document.value ?? null, [])];
   const settings = conform(document.value ?? {}, SETTINGS_SCHEMA, problems);
   const check = checkerOf(SETTINGS_CHECK);
@@ -70,8 +70,16 @@ async function readSettings(file: string): Promise<JsonObject> {
   problems.push(...serverProblems(settings));
   if (problems.length === 0) return settings as JsonObject;
   // An ignored `exclude` would let the planner call what the user meant to protect, so every doubt is an error here.
-  const shown = problems.map((problem) => formatProblem({ ...document.place(reworded(problem)), severity: 'error' }));
+  const shown = problems
+    .slice(0, limits.problems)
+    .map((problem) => formatProblem({ ...document.place(reworded(problem)), severity: 'error' }));
   throw new UatError('INVALID_CONFIG', shown.join('\n\n'), { suggestion: `Mend ${file}.` });
+}
+
+/** As on a command line, where only a list or a mapping in `--value` or `--var` is JSON. The schema brings back numbers and switches. */
+function keepsSpelling(path: Location): boolean {
+  const keys = path.filter((key) => key !== '<<');
+  return !keys.slice(0, -2).some((key) => key === 'values' || key === 'variables');
 }
 
 function serverProblems(settings: Json): Problem[] {

@@ -1,5 +1,5 @@
 import type { ErrorObject } from 'ajv';
-import { field, isObject, type Json, typeOf } from './json.js';
+import { field, isBigInteger, isObject, type Json, typeOf } from './json.js';
 import { asText, preview } from './json-text.js';
 import { formatPath } from './path.js';
 import type { Location, Problem } from './problems.js';
@@ -56,6 +56,14 @@ export function conform(value: Json, schema: FormatSchema, problems: Problem[], 
   return Object.fromEntries(entries);
 }
 
+/** Whether a schema wants text at `path`. One item may stand for a list, and what `<<` merges is in its mapping. */
+export function wantsText(schema: FormatSchema | undefined, [key, ...rest]: Location): boolean {
+  if (!schema || key === undefined) return (schema?.items ?? schema)?.type === 'string';
+  if (key === '<<') return wantsText(schema, rest);
+  const inner = typeof key === 'number' ? schema.items : (schema.properties?.[key] ?? schema.additionalProperties);
+  return wantsText(inner, rest);
+}
+
 /** The problems with their paths spelt as in the document, so that one under a misspelt key still finds its line. */
 export function asTyped(problems: readonly Problem[]): Problem[] {
   const typed = new Map(
@@ -71,11 +79,13 @@ export function asChoice(typed: string, choices: readonly string[]): string {
 }
 
 function conformScalar(value: Json, { type, enum: choices }: FormatSchema): Json {
-  if (type === 'string' && (typeof value === 'number' || typeof value === 'boolean')) return String(value);
+  if (type === 'string' && (typeof value === 'number' || typeof value === 'boolean' || isBigInteger(value)))
+    return asText(value);
   if (typeof value !== 'string') return value;
   if (choices) return asChoice(value, choices);
   if (type === 'boolean') return field(BOOLEANS, folded(value)) ?? value;
-  return (type === 'integer' || type === 'number') && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+  const isNumeral = /\d/.test(value) && Number.isFinite(Number(value));
+  return (type === 'integer' || type === 'number') && isNumeral ? Number(value) : value;
 }
 
 function unknownKey(key: string, owner: object, known: object, path: Location, problems: Problem[]): string {

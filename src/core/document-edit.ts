@@ -1,6 +1,7 @@
 import { type Document, isMap, isSeq, parseDocument } from 'yaml';
-import { hide, PARSING, show } from './document.js';
+import { hide, show } from './document.js';
 import { deepEqual, field, isBigInteger, isObject, type Json } from './json.js';
+import { PARSING } from './yaml-tree.js';
 
 /** How values are written. `compat` quotes what an older YAML reader would take for a date or a boolean. */
 export const WRITING = {

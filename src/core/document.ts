@@ -1,23 +1,22 @@
 import {
-  Composer,
-  type CST,
   type Document,
   isAlias,
   isMap,
   isNode,
   isScalar,
   isSeq,
-  Lexer,
   LineCounter,
   type Node,
-  Parser,
+  type Pair,
+  type YAMLMap,
   YAMLParseError,
 } from 'yaml';
 import { messageOf } from './errors.js';
 import type { Json } from './json.js';
 import { limits } from './limits.js';
 import type { Location, Problem } from './problems.js';
-import { type Complain, type TextLists, toJson } from './yaml-values.js';
+import { parseBounded } from './yaml-tree.js';
+import { type Complain, type KeepsSpelling, type TextLists, toJson } from './yaml-values.js';
 
 /** A YAML or JSON text that has been read. */
 export interface SourceDocument {
@@ -38,8 +37,6 @@ export const hide = (text: string) =>
   text.replace(BRACKETED, (match) => match.replace(/[{}[\]]/g, (mark) => STAND_INS.charAt(BRACKETS.indexOf(mark))));
 export const show = (text: string) => text.replace(STAND_IN, (mark) => BRACKETS.charAt(STAND_INS.indexOf(mark)));
 
-export const PARSING = { schema: 'core', resolveKnownTags: false, prettyErrors: false, logLevel: 'error' } as const;
-
 const QUOTE_IT = "If this is text, put it in quotes: 'like this'.";
 const FIXES: Record<string, string> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -57,7 +54,12 @@ const PASTED: [sign: RegExp, message: string, fix: string][] = [
 ];
 
 /** Reads YAML or JSON. It never throws. Items of the `textLists` are sentences, whatever they look like. */
-export function readDocument(text: string, file?: string, textLists: TextLists = []): SourceDocument {
+export function readDocument(
+  text: string,
+  file?: string,
+  textLists: TextLists = [],
+  keepsSpelling?: KeepsSpelling,
+): SourceDocument {
   const lines = new LineCounter();
   const problems: Problem[] = [];
   const at = (offset: number, problem: Problem): Problem => {
@@ -73,7 +75,9 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
       excerpt,
     };
   };
+  const said = { error: 0, warning: 0 };
   const complain: Complain = (offset, message, suggestion, severity = 'error') => {
+    if (++said[severity] > limits.problems) return;
     problems.push(at(offset, { severity, code: 'syntax', message, suggestion, path: [] }));
   };
   const json = isJson(text, file);
@@ -84,7 +88,7 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
   let document: Document | undefined;
   let value: Json | undefined;
   try {
-    document = withoutEnvironment(() => parseBounded(source, lines));
+    document = parseBounded(source, lines);
     // An unknown tag is only a warning to the parser, which then drops it: `!important` would become "".
     const tags = document?.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED') ?? [];
     const errors = [...(document?.errors ?? []), ...tags];
@@ -100,47 +104,14 @@ export function readDocument(text: string, file?: string, textLists: TextLists =
       }
       seen.add(line);
     }
-    if (problems.length === 0) value = toJson(document?.contents, { source, json, textLists, restore, complain });
+    if (problems.length === 0)
+      value = toJson(document?.contents, { source, json, textLists, keepsSpelling, restore, complain });
   } catch (thrown) {
-    complain(thrown instanceof YAMLParseError ? thrown.pos[0] : 0, messageOf(thrown), 'Make the document simpler.');
+    complain(thrown instanceof YAMLParseError ? thrown.pos[0] : 0, messageOf(thrown), 'Make it smaller or flatter.');
   }
   const place = (problem: Problem) =>
     problem.line === undefined ? at(offsetOf(document?.contents, problem.path, problem.atKey), problem) : problem;
   return { value, problems, place };
-}
-
-/** `parseDocument`, but it stops at once in a text that nests too deeply, and leaves duplicate keys to `toJson`. */
-function parseBounded(source: string, lines: LineCounter): Document | undefined {
-  const parser = new Parser(lines.addNewLine);
-  function* tokens(): Generator<CST.Token> {
-    lines.addNewLine(0);
-    for (const lexeme of new Lexer().lex(source)) {
-      yield* parser.next(lexeme);
-      // The stack also holds the document and a scalar.
-      if (parser.stack.length <= limits.nesting + 3) continue;
-      const message = `The document nests more than ${limits.nesting} levels deep.`;
-      throw new YAMLParseError([parser.offset, parser.offset], 'RESOURCE_EXHAUSTION', message);
-    }
-    yield* parser.end();
-  }
-  // The parser's own search for duplicate keys takes quadratic time.
-  const [first, second] = new Composer({ ...PARSING, uniqueKeys: false }).compose(tokens(), true, source.length);
-  if (second)
-    first?.errors.push(
-      new YAMLParseError([second.range[0], second.range[1]], 'MULTIPLE_DOCS', 'A second document starts here'),
-    );
-  return first;
-}
-
-/** The parser looks up a debugging variable for every token, which takes a fifth of its time. */
-function withoutEnvironment<T>(parse: () => T): T {
-  const { env } = process;
-  process.env = {};
-  try {
-    return parse();
-  } finally {
-    process.env = env;
-  }
 }
 
 function isJson(text: string, file = ''): boolean {
@@ -154,15 +125,24 @@ function withoutComments(text: string): string {
   return text.replace(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, blank);
 }
 
+const indexes = new WeakMap<YAMLMap, Map<unknown, Pair>>();
+
+/** Each of a mapping's keys may have a problem, and searching for each would take quadratic time. */
+function pairsOf(map: YAMLMap): Map<unknown, Pair> {
+  const index =
+    indexes.get(map) ??
+    new Map(map.items.toReversed().map((pair) => [isScalar(pair.key) && String(pair.key.value), pair]));
+  indexes.set(map, index);
+  return index;
+}
+
 /** Where the value at `path` starts, or the nearest thing above it that is in the text. */
 function offsetOf(root: unknown, path: Location, atKey = false): number {
   let node = root;
   let found: Node | undefined = isNode(root) ? root : undefined;
   for (const [depth, key] of path.entries()) {
     if (isAlias(node)) break;
-    const pair = isMap(node)
-      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
-      : undefined;
+    const pair = isMap(node) ? pairsOf(node).get(key) : undefined;
     node = pair ? pair.value : isSeq(node) && typeof key === 'number' ? node.items[key] : undefined;
     const useKey = pair && ((atKey && depth === path.length - 1) || !isScalar(node) || node.source === '');
     const mark = useKey ? pair.key : node;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readFile, realpath, rename, rm, stat } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, systemCode, UatError } from './errors.js';
 import { inMiB } from './limits.js';
@@ -16,7 +17,9 @@ export async function readText(
 ): Promise<string> {
   let bytes: Buffer | undefined;
   try {
-    if ((await stat(file)).size <= maxBytes) bytes = await readFile(file);
+    // A pipe or a device has no size, so the reading is bounded too.
+    if ((await stat(file)).size <= maxBytes)
+      bytes = Buffer.concat(await createReadStream(file, { end: maxBytes, highWaterMark: 1 << 20 }).toArray());
   } catch (cause) {
     throw new UatError('FILE_UNREADABLE', `Cannot read the ${what} ${file}: ${explain(cause)}.`, {
       suggestion: 'Check the path and its permissions.',

@@ -10,6 +10,14 @@ export const limits = {
   nesting: 200,
   /** Values in a YAML document once its aliases are expanded. */
   documentValues: 5_000_000,
+  /** Keys, values and punctuation in a YAML document as it is written. A run of white space counts as a third. */
+  documentTokens: 3_000_000,
+  /** Values in JSON results or a journal. */
+  resultsValues: 15_000_000,
+  /** Lines, and values on them, in a Markdown plan or a list of known failures. */
+  lineValues: 1_500_000,
+  /** The errors in one file that are found a line and shown. */
+  problems: 1000,
   criterionLength: 100_000,
   /** The time that a regular expression may take on one text, plus the same again for each 4 MiB of it. */
   regexMs: 1000,

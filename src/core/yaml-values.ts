@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
 import { isObject, type Json } from './json.js';
 import { limits } from './limits.js';
-import type { Problem } from './problems.js';
+import type { Location, Problem } from './problems.js';
 import { count, oneLine } from './text.js';
 
 export type Complain = (offset: number, message: string, suggestion: string, severity?: Problem['severity']) => void;
@@ -9,11 +9,15 @@ export type Complain = (offset: number, message: string, suggestion: string, sev
 /** The keys whose lists hold sentences. */
 export type TextLists = readonly string[];
 
+/** Whether the scalar at a place keeps its spelling, if YAML would read it as something that is written otherwise. */
+export type KeepsSpelling = (path: Location) => boolean;
+
 interface Reading {
   source: string;
   /** The text is meant as JSON, where a bare word is a slip and not a string. */
   json: boolean;
   textLists: TextLists;
+  keepsSpelling?: KeepsSpelling;
   restore: (text: string) => string;
   complain: Complain;
 }
@@ -28,15 +32,25 @@ const QUOTATION = /"(?:[^"\\]|\\.)*"|`[^`]*`|\s'[^']*'/g;
  * were typed, and bounds aliases by what they expand to rather than by how often they are used.
  */
 export function toJson(root: unknown, reading: Reading): Json | undefined {
-  const { source, json, textLists, restore, complain } = reading;
+  const { source, json, textLists, keepsSpelling, restore, complain } = reading;
+  const path: Location = [];
   const anchors = new Map<string, { value: Json; size: number }>();
   let size = 0;
   let overLimit = false;
 
-  function read(node: unknown, depth: number, isText = false): Json {
+  function readAt(key: string | number, node: unknown, isText = false): Json {
+    path.push(key);
+    const value = read(node, isText);
+    path.pop();
+    return value;
+  }
+
+  function read(node: unknown, isText = false): Json {
     if (!isNode(node) || overLimit) return null;
     const [offset = 0] = node.range ?? [];
-    const before = size++;
+    const anchor = isAlias(node) ? anchors.get(node.source) : undefined;
+    const [depth, before] = [path.length, size];
+    size += 1 + (anchor?.size ?? 0);
     if (depth > limits.nesting || size > limits.documentValues) {
       overLimit = true;
       const excess =
@@ -47,21 +61,19 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
       return null;
     }
     if (isAlias(node)) {
-      const anchor = anchors.get(node.source);
       if (!anchor)
         complain(offset, `No anchor &${node.source} ends before this alias.`, 'Define it first, or quote the text.');
-      size += anchor?.size ?? 0;
       return anchor?.value ?? null;
     }
     let value: Json = null;
-    if (isSeq(node)) value = node.items.map((item) => (isText && sentence(item)) || read(item, depth + 1));
-    else if (isMap(node)) value = readMap(node, depth);
+    if (isSeq(node)) value = node.items.map((item, i) => (isText && sentence(item)) || readAt(i, item));
+    else if (isMap(node)) value = readMap(node);
     else if (isScalar(node)) value = (isText && sentence(node)) || readScalar(node, offset);
     if (node.anchor) anchors.set(node.anchor, { value, size: size - before });
     return value;
   }
 
-  function readMap(map: YAMLMap, depth: number): Json {
+  function readMap(map: YAMLMap): Json {
     const merged: [string, Json][][] = [];
     const own = new Map<string, Json>();
     for (const pair of map.items) {
@@ -70,7 +82,7 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
         continue;
       }
       const key = restore(typeof pair.key.value === 'string' ? pair.key.value : String(pair.key.source));
-      const value = read(pair.value, depth + 1, textLists.includes(key));
+      const value = readAt(key, pair.value, textLists.includes(key));
       const [offset = 0] = pair.key.range ?? [];
       if (map.flow && pair.value === null) {
         const fix = 'Write "key: value" with a space after the colon, and put text that holds a comma in quotes.';
@@ -99,6 +111,10 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
     else if (json) checkQuoted(scalar, offset);
     size += weight(typed);
     if (typeof value === 'string') return restore(value);
+    const isBig = /^-?[1-9]\d+$/.test(typed) && !Number.isSafeInteger(value);
+    // Under a key, null means that there is no value. In a list, `~` is an argument like any other.
+    const isRespelt = value === null ? typed !== '' && typeof path.at(-1) === 'number' : String(value) !== typed;
+    if (isRespelt && !isBig && keepsSpelling?.(path)) return typed;
     if (typeof value !== 'number') return typeof value === 'boolean' || value === null ? value : typed;
     if (/^[-+]?0\d/.test(typed) || !Number.isFinite(value)) {
       const read = Number.isFinite(value) ? `would be read as the number ${value}` : 'is not a JSON number';
@@ -144,6 +160,6 @@ export function toJson(root: unknown, reading: Reading): Json | undefined {
     return restore(line.slice(0, comment === -1 ? undefined : comment).trim());
   }
 
-  const value = read(root, 0);
+  const value = read(root);
   return overLimit ? undefined : value;
 }

@@ -1,9 +1,12 @@
+import { checkLineBulk } from '../core/bulk.js';
+import { wantsText } from '../core/conform.js';
 import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
 import { isError, type Problem } from '../core/problems.js';
 import { type Checked, checkPlan, planOrThrow } from './check.js';
 import { planFiles } from './origin.js';
+import { planSchema } from './schema.js';
 import type { Plan } from './types.js';
 
 /** What to check a plan against. */
@@ -43,11 +46,17 @@ async function checkFile(file: string, supplied: readonly string[] | undefined):
 }
 
 export async function checkText(text: string, file: string, supplied?: readonly string[]): Promise<Checked> {
+  if (isMarkdown(file)) checkLineBulk(text, file);
   const document = isMarkdown(file)
     ? (await import('./markdown.js')).readMarkdown(text, file)
-    : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria']);
+    : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
+        wantsText(planSchema, path),
+      );
   const checked = document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied);
-  const problems = [...document.problems, ...checked.problems].map(document.place);
+  let errors = 0;
+  const problems = [...document.problems, ...checked.problems]
+    .filter((problem) => !isError(problem) || ++errors <= limits.problems)
+    .map(document.place);
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   return { plan: problems.some(isError) ? undefined : checked.plan, problems };
 }

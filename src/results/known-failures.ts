@@ -1,6 +1,8 @@
+import { checkLineBulk } from '../core/bulk.js';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
-import { compact, field, isObject, type Json } from '../core/json.js';
+import { compact, field, isBigInteger, isObject, type Json } from '../core/json.js';
+import { asText } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { groupBy } from '../core/lists.js';
 import { formatPath } from '../core/path.js';
@@ -36,6 +38,7 @@ const FIX =
  */
 export async function loadKnownFailures(file: string): Promise<KnownFailure[]> {
   const text = await readText(file, 'known-failures file', limits.planBytes);
+  checkLineBulk(text, file);
   const lines = text
     .split('\n')
     .map((line) => line.replace(/(^|\s)#.*/, '').trim())
@@ -43,7 +46,7 @@ export async function loadKnownFailures(file: string): Promise<KnownFailure[]> {
   if (!lines.some((line) => /^([-[{`]|["']?[\w -]{1,20}["']?\s*:(\s|$))/.test(line)))
     return lines.map((test) => ({ test }));
   const { readDocument } = await import('../core/document.js');
-  const document = readDocument(text, file);
+  const document = readDocument(text, file, [], () => true);
   const problems: Problem[] = document.problems.filter(isError);
   const entries = problems.length > 0 ? [] : entriesIn(document.value ?? null, problems);
   if (problems.length === 0) return entries;
@@ -87,8 +90,8 @@ function entriesIn(value: Json, problems: Problem[]): KnownFailure[] {
           `There is no field "${name}".`,
           `${didYouMean(name, FIELDS)}The fields are ${FIELDS.join(', ')}.`,
         );
-      else if (typeof given === 'string' || typeof given === 'number')
-        entry[meant] = name === 'id' ? (entry[meant] ?? String(given)) : String(given);
+      else if (typeof given === 'string' || typeof given === 'number' || isBigInteger(given))
+        entry[meant] = name === 'id' ? (entry[meant] ?? asText(given)) : asText(given);
       else if (given !== undefined && !(given === null && meant === 'reason'))
         complain([...root, i, name], `${name} must be text.`);
     }

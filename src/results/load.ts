@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import type { ErrorObject } from 'ajv';
+import { checkJsonBulk } from '../core/bulk.js';
 import { checkerOf, vouchedFor } from '../core/checkers.js';
 import { asChoice, type FormatSchema } from '../core/conform.js';
 import { messageOf, UatError } from '../core/errors.js';
@@ -92,6 +93,7 @@ async function readResults(file: string): Promise<RunResults> {
 /** Results from the text of their file, or of a journal. */
 export async function parseResults(text: string, file: string): Promise<RunResults> {
   if (isJournal(text)) {
+    checkJsonBulk(text, file);
     const results = fromJournal(text);
     if (results) return checkResults(results, file);
     throw invalid(`The journal ${file} ends before its run began.`, 'Start the run again.');
@@ -138,6 +140,7 @@ function invalid(message: string, suggestion = USE_RESULTS, cause?: unknown): Ua
 async function parse(text: string, file: string): Promise<Json> {
   if (text.trim() === '') throw invalid(`${file} is empty.`);
   const isJson = !/\.ya?ml$/i.test(file) && (/\.json$/i.test(file) || /^\s*[{[]/.test(text));
+  if (isJson) checkJsonBulk(text, file);
   let cause: unknown;
   try {
     if (isJson) return parseJson(text);
