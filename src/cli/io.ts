@@ -1,18 +1,16 @@
 import { UatError } from '../core/errors.js';
+import type { Output } from './output.js';
 
 /** What a command may use of its process. */
 export interface Io {
   env: NodeJS.ProcessEnv;
   stdin: NodeJS.ReadStream;
-  stdout: NodeJS.WriteStream;
-  stderr: NodeJS.WriteStream;
+  stdout: Output;
+  stderr: Output;
 }
 
 /** How to draw on a stream. */
-export function screenOf(
-  stream: NodeJS.WriteStream,
-  env: Io['env'],
-): { color: boolean; live: boolean; width?: number } {
+export function screenOf({ stream }: Output, env: Io['env']): { color: boolean; live: boolean; width?: number } {
   const terminal = stream.isTTY === true && env.TERM !== 'dumb';
   const isOn = (value: string | undefined) => value !== undefined && !['', '0', 'false'].includes(value);
   return {

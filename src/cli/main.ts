@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander';
 import { UatError, type UatErrorCode } from '../core/errors.js';
+import { unwritable } from '../core/files.js';
 import { printable } from '../core/text.js';
 import type { Io } from './io.js';
 import { buildProgram } from './program.js';
@@ -18,6 +19,14 @@ const EXIT_CODES: Partial<Record<UatErrorCode, number>> = {
 
 /** Runs one command line, and returns its exit code. */
 export async function main(args: string[], io: Io): Promise<number> {
+  const exitCode = await dispatch(args, io);
+  const lost = await io.stdout.flush();
+  if (lost) explain(unwritable('all of the output', lost), io);
+  const isWhole = !(await io.stderr.flush()) && !lost;
+  return exitCode || (isWhole ? 0 : NOT_DECIDED);
+}
+
+async function dispatch(args: string[], io: Io): Promise<number> {
   const split = args.includes('--') ? args.indexOf('--') : args.length;
   let exitCode = 0;
   const program = buildProgram(io, args.slice(split + 1), (code) => {
@@ -29,13 +38,15 @@ export async function main(args: string[], io: Io): Promise<number> {
   } catch (thrown) {
     if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : BAD_USAGE;
     if (thrown instanceof UatError) {
-      io.stderr.write(
-        printable(`${thrown.message}\n${thrown.message.includes('\n') ? '\n' : ''}${thrown.suggestion}\n`),
-      );
+      explain(thrown, io);
       return EXIT_CODES[thrown.code] ?? BAD_USAGE;
     }
     // Exit code 1 would blame the server for a bug of ours.
     io.stderr.write(`mcp-uat broke; please report this.\n${thrown instanceof Error ? thrown.stack : String(thrown)}\n`);
     return NOT_DECIDED;
   }
+}
+
+function explain({ message, suggestion }: UatError, { stderr }: Io): void {
+  stderr.write(printable(`${message}\n${message.includes('\n') ? '\n' : ''}${suggestion}\n`));
 }

@@ -1,6 +1,7 @@
-import { type Document, isMap, isSeq, parseDocument } from 'yaml';
+import { type Document, isMap, isSeq, parseDocument, type ScalarTag, type Tags } from 'yaml';
 import { hide, show } from './document.js';
 import { deepEqual, field, isBigInteger, isObject, type Json } from './json.js';
+import { hasLogCommand } from './log-commands.js';
 import { PARSING } from './yaml-tree.js';
 
 /** How values are written. `compat` quotes what an older YAML reader would take for a date or a boolean. */
@@ -10,7 +11,21 @@ export const WRITING = {
   compat: 'yaml-1.1',
   blockQuote: false,
   doubleQuotedAsJSON: true,
+  customTags: (tags: Tags): Tags => tags.map((tag) => (isText(tag) ? quotingLogCommands(tag) : tag)),
 } as const;
+
+const isText = (tag: Tags[number]): tag is ScalarTag => typeof tag === 'object' && tag.tag === 'tag:yaml.org,2002:str';
+
+/** Printing escapes what a CI runner would obey, and only double quotes allow an escape. */
+function quotingLogCommands(tag: ScalarTag): ScalarTag {
+  return {
+    ...tag,
+    stringify(item, ...rest) {
+      if (hasLogCommand(String(item.value))) item.type = 'QUOTE_DOUBLE';
+      return tag.stringify?.(item, ...rest) ?? '';
+    },
+  };
+}
 
 export const exactIntegers = (_key: unknown, value: unknown) => (isBigInteger(value) ? BigInt(value.$bigint) : value);
 

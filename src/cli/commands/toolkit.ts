@@ -22,7 +22,7 @@ export async function run({ flags, io }: Invocation): Promise<number> {
   });
   return interruptibly(io, async (signal) => {
     const ended = once(io.stdin, 'end', { signal }).catch(() => undefined);
-    await toolkit.connect(new StdioServerTransport(io.stdin, io.stdout));
+    await toolkit.connect(new StdioServerTransport(io.stdin, io.stdout.stream));
     await ended;
     await toolkit.close();
     return signal.aborted ? 130 : 0;
