@@ -93,7 +93,7 @@ describe('output', () => {
     const { run, list } = project(FAILING);
     await run();
     await run();
-    const [first, second, ...rest] = list('.uat');
+    const [, first, second, ...rest] = list('.uat');
     expect(rest).toEqual(['issues']);
     for (const folder of [first, second])
       expect(list(`.uat/${folder}`)).toEqual(['journal.jsonl', 'report.html', 'report.md', 'results.json']);

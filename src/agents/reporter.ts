@@ -6,7 +6,8 @@ import { buildReport } from '../report/build.js';
 import { commentOn } from '../report/commentary.js';
 import { type Renderer, type RenderOptions, type ReportFormat, render } from '../report/renderers.js';
 import type { ReportData } from '../report/types.js';
-import { applyKnownFailures, checkKnownFailures, type KnownFailure } from '../results/known-failures.js';
+import { markKnownFailures, requiredCoverage, withGates } from '../results/gates.js';
+import { checkKnownFailures, type KnownFailure } from '../results/known-failures.js';
 import { checkResults } from '../results/load.js';
 import type { RunResults } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
@@ -25,9 +26,9 @@ export interface ReportOptions {
   baseline?: RunResults;
   /** Earlier runs, as `loadHistory` gives them, for trends and flaky tests. They never change the verdict. */
   history?: readonly RunResults[];
-  /** The percentage of the server's tools that must be tested. Below it, the verdict cannot be PASS. */
+  /** The percentage of the server's tools that must be tested. Below it, the verdict cannot be PASS. It replaces the results' own gate. */
   minCoverage?: number;
-  /** Failures that change neither the verdict nor the exit code, as `loadKnownFailures` gives them. */
+  /** Failures that change neither the verdict nor the exit code, as `loadKnownFailures` gives them. They replace the results' own. */
   knownFailures?: readonly (KnownFailure | string)[];
   signal?: AbortSignal;
 }
@@ -80,15 +81,20 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
     if (minCoverage !== undefined && !(typeof minCoverage === 'number' && minCoverage >= 0 && minCoverage <= 100)) {
       throw invalidOption('minCoverage', minCoverage, 'Use a percentage from 0 to 100.');
     }
-    const { results: marked, passing: nowPassing } = applyKnownFailures(
-      results,
-      checkKnownFailures(options.knownFailures),
-    );
+    const known_failures = options.knownFailures === undefined ? undefined : checkKnownFailures(options.knownFailures);
+    const gated = withGates(results, { min_coverage: minCoverage, known_failures });
+    const { results: marked, passing: nowPassing } = markKnownFailures(gated);
     throwIfInterrupted(signal, 'The report');
 
     const stamp = () => ({ run_id: results.metadata.run_id ?? '', at: new Date().toISOString() });
     announce<ReporterEvent>(this, { type: 'report:start', ...stamp() });
-    const data = buildReport(marked, { baseline, history, minCoverage, nowPassing, title: this.#title });
+    const data = buildReport(marked, {
+      baseline: baseline && markKnownFailures(baseline).results,
+      history: history?.map((run) => markKnownFailures(run).results),
+      minCoverage: requiredCoverage(gated),
+      nowPassing,
+      title: this.#title,
+    });
     if (this.#model) data.commentary = await commentOn(data, this.#model, signal);
     const { verdict, exit_code, summary } = data;
     announce<ReporterEvent>(this, { type: 'report:end', ...stamp(), verdict, exit_code, summary: { ...summary } });

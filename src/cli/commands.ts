@@ -9,6 +9,8 @@ export interface CommandEntry {
   example: string;
   /** It can start its server before it loads. */
   startsEarly?: boolean;
+  /** It saves a plan in its folder. */
+  plans?: boolean;
   /** Each command loads only what it needs, so that `--help` is instant. */
   load: () => Promise<{ run: (invocation: Invocation) => Promise<number> }>;
 }
@@ -31,6 +33,7 @@ export const COMMANDS: CommandEntry[] = [
       'fleet',
     ],
     startsEarly: true,
+    plans: true,
     example: 'test --allow-writes -- node server.js',
     load: () => import('./commands/test.js'),
   },

@@ -1,30 +1,33 @@
 import { randomUUID } from 'node:crypto';
-import { rm, rmdir } from 'node:fs/promises';
+import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type CleanUpOptions, Executor, type RunOptions } from '../agents/executor.js';
 import { type Report, Reporter, type ReportOptions } from '../agents/reporter.js';
 import type { Model } from '../claude/model.js';
 import { vouchedFor } from '../core/checkers.js';
-import { unwritable, writeAtomically } from '../core/files.js';
+import { makeFolder, OWN_FOLDER, unwritable } from '../core/files.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
 import { rendererOf } from '../report/renderers.js';
+import { withGates } from '../results/gates.js';
 import { requireJournal } from '../results/journal.js';
-import { saveResults } from '../results/save.js';
-import type { RunResults } from '../results/types.js';
+import { loadResults } from '../results/load.js';
+import { formatResults } from '../results/save.js';
+import type { Gates, RunResults } from '../results/types.js';
 import { claimFolder, type RunFolder } from '../run/folder.js';
+import { OUTPUTS, removeOutputs, VERDICTS, writeOutput } from '../run/outputs.js';
 import type { Flags } from './flags.js';
 import { interruptibly } from './interrupts.js';
-import { screenOf, usageError } from './io.js';
+import { usageError } from './io.js';
 import { modelFrom } from './model.js';
+import { checkOut } from './out.js';
+import { printReport } from './printing.js';
 import type { Invocation } from './program.js';
 import { Progress } from './progress.js';
-import { reportOptionsFrom } from './reporting.js';
+import { gatesOf, reportOptionsFrom } from './reporting.js';
 import { secretsFrom, startTimeoutFrom, targetFrom, variablesFrom } from './settings.js';
 import { issueOptionsFrom } from './tracker.js';
-
-const OUTPUTS = { results: 'results.json', markdown: 'report.md', html: 'report.html' };
 
 /** What `test` and `run` have at hand when they come to their plan. */
 export interface Stage {
@@ -32,6 +35,8 @@ export interface Stage {
   directory: string;
   progress: Progress;
   signal: AbortSignal;
+  /** Those that a resumed run was saved with. */
+  gates?: Gates;
 }
 
 interface Reporting {
@@ -48,14 +53,11 @@ export async function execute(
 ): Promise<number> {
   const { flags, io } = invocation;
   const executor = new Executor({ model: modelFrom(flags), driver: flags.driver, ...issueOptionsFrom(invocation) });
-  const { format = 'table', template } = flags;
-  const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template };
+  const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template: flags.template };
   return onStage(invocation, async (stage, options) => {
     for (const type of stage.progress.runEvents) executor.on(type, stage.progress.onRunEvent);
     const results = await executor.run(await getPlan(stage), stage.server, { ...subset, ...options });
-    const report = await conclude(results, { ...stage, ...reporting }, async (report) => {
-      io.stdout.write(await report.render(format, { ...screenOf(io.stdout, io.env), template }));
-    });
+    const report = await conclude(results, { ...stage, ...reporting }, (report) => printReport(report, flags, io));
     return report.exitCode;
   });
 }
@@ -72,9 +74,12 @@ export async function onStage(
   const variables = variablesFrom(flags);
   const journalled = resume && out ? (await requireJournal(out)).header.secrets : [];
   const secrets = secretsFrom({ ...invocation, flags: { secret: [...journalled, ...(flags.secret ?? [])] } });
+  await checkOut(invocation);
+  const earlier = resume && out ? await loadResults(join(out, OUTPUTS.results.file)).catch(() => undefined) : undefined;
   const progress = new Progress(io);
   const directory =
-    out ?? join('.uat', `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`);
+    out ??
+    join(OWN_FOLDER, `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`);
 
   return interruptibly(io, async (signal) => {
     let folder: RunFolder | undefined;
@@ -86,7 +91,7 @@ export async function onStage(
       server = await (invocation.headStart?.take(signal) ?? connect(target, how));
       folder ??= await take(directory, resume, progress);
       const options = { variables, secrets, timeoutMs, dryRun, resume, scope, signal, directory, folder };
-      return await work({ server, directory, progress, signal }, options);
+      return await work({ server, directory, progress, signal, gates: earlier?.gates }, options);
     } finally {
       progress.clear();
       await server?.close();
@@ -99,18 +104,19 @@ export async function onStage(
 
 /** Ends the server and writes the run's files. `print` is called even if they cannot be written. */
 export async function conclude(
-  results: RunResults,
-  { server, directory, progress, signal, model, options, template }: Stage & Reporting,
+  run: RunResults,
+  { server, directory, progress, signal, gates, model, options, template }: Stage & Reporting,
   print: (report: Report) => Promise<void> | void,
 ): Promise<Report> {
   progress.clear();
   // The renderers load while the server ends. How it ends is known only after the run.
   await Promise.all([server.close(), ...(['table', 'markdown', 'html'] as const).map(rendererOf)]);
+  const results = withGates(run, { ...gates, ...gatesOf(options) });
   results.warnings?.push(...server.notices().filter(({ code }) => code === 'no_exit'));
   vouchedFor.add(results);
   let report = await new Reporter().report(results, options);
   try {
-    await saveResults(results, join(directory, OUTPUTS.results));
+    await writeOutput(directory, OUTPUTS.results, formatResults(results));
     const { interrupted, dry_run } = results.metadata;
     if (model && report.failures.length > 0 && !interrupted && !dry_run) {
       progress.line('Asking Claude about the failures.');
@@ -121,24 +127,27 @@ export async function conclude(
       });
     }
     for (const format of ['markdown', 'html'] as const) {
-      await writeAtomically(join(directory, OUTPUTS[format]), await report.render(format, { directory, template }));
+      await writeOutput(directory, OUTPUTS[format], await report.render(format, { directory, template }));
     }
   } finally {
     await print(report);
   }
-  progress.line(`Report: ${join(directory, OUTPUTS.html)}`);
+  progress.line(`Report: ${join(directory, OUTPUTS.html.file)}`);
   return report;
 }
 
 /** Locks the folder before any call. An earlier run's verdict must not stand in it if this run never reaches one. */
 async function take(directory: string, resume: boolean | undefined, progress: Progress): Promise<RunFolder> {
+  await makeFolder(directory).catch((cause) => {
+    throw unwritable(directory, cause);
+  });
   const folder = await claimFolder(directory, resume);
   for (const { message } of folder.warnings) progress.line(message);
   try {
-    for (const name of resume ? [] : Object.values(OUTPUTS)) await rm(join(directory, name), { force: true });
-  } catch (cause) {
+    if (!resume) await removeOutputs(directory, VERDICTS);
+  } catch (thrown) {
     await folder.release();
-    throw unwritable(directory, cause);
+    throw thrown;
   }
   return folder;
 }

@@ -1,25 +1,23 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Reporter } from '../agents/reporter.js';
-import { writeAtomically } from '../core/files.js';
+import { OWN_FOLDER } from '../core/files.js';
 import { count, oneLine } from '../core/text.js';
 import type { FleetEvent, FleetOptions } from '../fleet/fleet.js';
 import { readConfig } from '../mcp/config.js';
 import type { Plan } from '../plan/types.js';
 import { painter } from '../report/terminal.js';
 import { MARKS, VERDICT_STATUS } from '../report/wording.js';
+import { OUTPUTS, writeOutput } from '../run/outputs.js';
 import { interruptibly } from './interrupts.js';
 import { type Io, screenOf, usageError } from './io.js';
 import { modelFrom } from './model.js';
+import { printReport } from './printing.js';
 import type { Invocation } from './program.js';
-import { reportOptionsFrom } from './reporting.js';
+import { gatesOf, reportOptionsFrom } from './reporting.js';
 import { planOptionsFrom, startTimeoutFrom } from './settings.js';
 import { issueOptionsFrom } from './tracker.js';
 
-const REPORTS = [
-  ['markdown', 'report.md'],
-  ['html', 'report.html'],
-] as const;
+const REPORTS = ['markdown', 'html'] as const;
 
 /** Whether the flags name several servers: with `--server`, or with a `--config` that has several and no `--server`. */
 export async function isFleet({ flags, io }: Invocation): Promise<boolean> {
@@ -31,7 +29,7 @@ export async function isFleet({ flags, io }: Invocation): Promise<boolean> {
 /** What `test`, and `run` with its plan, do for several servers. */
 export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<number> {
   const { flags, io } = invocation;
-  const { format = 'table', template } = flags;
+  const { template } = flags;
   const jobs = await jobsFrom(invocation);
   const options = await fleetOptionsFrom(invocation);
   const judging = await reportOptionsFrom(invocation);
@@ -39,15 +37,9 @@ export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<n
   const { runJobs } = await import('../fleet/fleet.js');
   return interruptibly(io, async (signal) => {
     io.stderr.write(`Testing ${count(jobs.length, 'server')}\n`);
-    // The folder is ours once a server starts. An earlier report must not stand in it if this fleet never ends.
-    let cleared: Promise<unknown> | undefined;
-    const show = progress(io, jobs.length);
-    const onEvent = (server: string, event: FleetEvent) => {
-      cleared ??= Promise.allSettled(REPORTS.map(([, file]) => rm(join(directory, file))));
-      show(server, event);
-    };
-    const results = await runJobs(jobs, { ...options, plan, signal, onEvent });
-    await cleared;
+    const onEvent = progress(io, jobs.length);
+    const reports = REPORTS.map((kind) => OUTPUTS[kind]);
+    const results = await runJobs(jobs, { ...options, plan, signal, onEvent }, { gates: gatesOf(judging), reports });
     let report = await new Reporter().report(results, judging);
     try {
       if (model && report.failures.length > 0 && !signal.aborted) {
@@ -56,13 +48,13 @@ export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<n
           throw thrown;
         });
       }
-      for (const [kind, file] of REPORTS)
-        await writeAtomically(join(directory, file), await report.render(kind, { directory, template }));
+      for (const kind of REPORTS)
+        await writeOutput(directory, OUTPUTS[kind], await report.render(kind, { directory, template }));
     } finally {
       io.stderr.write('\n');
-      io.stdout.write(await report.render(format, { ...screenOf(io.stdout, io.env), template }));
+      await printReport(report, flags, io);
     }
-    io.stderr.write(`Report: ${join(directory, 'report.html')}\n`);
+    io.stderr.write(`Report: ${join(directory, OUTPUTS.html.file)}\n`);
     return report.exitCode;
   });
 }
@@ -92,7 +84,7 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
     only: flags.only?.flatMap((list) => list.split(',')).map((id) => id.trim()),
     model: modelFrom(flags),
     startTimeoutMs: startTimeoutFrom(flags),
-    directory: out ?? join('.uat', `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${process.pid}`),
+    directory: out ?? join(OWN_FOLDER, `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${process.pid}`),
   };
 }
 

@@ -16,6 +16,8 @@ export interface Invocation {
   io: Io;
   /** The server is that of the settings file, and not of the command line. */
   serverFromSettings?: boolean;
+  /** The command saves a plan in its folder. */
+  plans?: boolean;
   headStart?: HeadStart;
 }
 
@@ -57,7 +59,16 @@ export function buildProgram(io: Io, server: string[], onExitCode: (code: number
         );
       }
       const { args: files } = command;
-      onExitCode(await invoke(entry, { file: files[0] ?? '', files, flags: command.opts<Flags>(), server, io }));
+      onExitCode(
+        await invoke(entry, {
+          file: files[0] ?? '',
+          files,
+          flags: command.opts<Flags>(),
+          server,
+          io,
+          plans: entry.plans,
+        }),
+      );
     });
   }
   return program;
@@ -66,10 +77,21 @@ export function buildProgram(io: Io, server: string[], onExitCode: (code: number
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
   const file = given.flags.settings ?? (await findSettings([...given.files, given.flags.config]));
   const invocation = file ? await (await import('./settings-file.js')).withSettings(given, entry, file) : given;
-  const headStart = entry.startsEarly ? await (await import('./head-start.js')).headStart(invocation) : undefined;
+  const isEarly = entry.startsEarly && (await mayWrite(invocation));
+  const headStart = isEarly ? await (await import('./head-start.js')).headStart(invocation) : undefined;
   try {
     return await (await entry.load()).run({ ...invocation, headStart });
   } finally {
     await headStart?.drop();
   }
+}
+
+/** No server starts for a run that will be refused its folder. The command itself says why. */
+async function mayWrite(invocation: Invocation): Promise<boolean> {
+  if (!invocation.flags.out || invocation.server.length === 0) return true;
+  const { checkOut } = await import('./out.js');
+  return checkOut(invocation).then(
+    () => true,
+    () => false,
+  );
 }

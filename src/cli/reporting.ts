@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ReportOptions } from '../agents/reporter.js';
+import { compact } from '../core/json.js';
 import { oneLine } from '../core/text.js';
-import { loadKnownFailures } from '../results/known-failures.js';
+import { checkKnownFailures, loadKnownFailures } from '../results/known-failures.js';
 import { loadHistory, loadResults } from '../results/load.js';
 import { runFilesAt } from '../results/locate.js';
+import type { Gates } from '../results/types.js';
 import type { Invocation } from './program.js';
 
 /** Reads what a report is judged against. A run does so first: it may replace these files, and a mistake should cost no run. */
@@ -24,4 +26,8 @@ export async function reportOptionsFrom({ flags, io }: Invocation, current = '')
     history: hasRuns ? await loadHistory(history, { onWarning }) : undefined,
     knownFailures: knownFailures === undefined ? undefined : await loadKnownFailures(knownFailures),
   };
+}
+
+export function gatesOf({ minCoverage, knownFailures }: ReportOptions = {}): Gates {
+  return compact({ min_coverage: minCoverage, known_failures: knownFailures && checkKnownFailures(knownFailures) });
 }

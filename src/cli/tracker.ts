@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { OWN_FOLDER } from '../core/files.js';
 import { GiteaTracker } from '../issues/gitea.js';
 import { GitHubTracker } from '../issues/github.js';
 import { LocalTracker } from '../issues/local.js';
@@ -14,7 +15,7 @@ export function issueOptionsFrom(invocation: Invocation): IssueOptions {
     throw usageError('--tracker and --no-issues contradict each other.', 'Use one of them.');
   const remote = remoteTrackerFrom(invocation);
   if (issues === false) return {};
-  const local = new LocalTracker({ directory: join(out ?? '.uat', 'issues') });
+  const local = new LocalTracker({ directory: join(out ?? OWN_FOLDER, 'issues') });
   return { tracker: remote ?? local, fallback: local, closeFixed, maxNewIssues };
 }
 

@@ -1,9 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { chmod, mkdir, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join, relative, sep } from 'node:path';
 import { messageOf, systemCode, UatError } from './errors.js';
 import { inMiB } from './limits.js';
+
+/** Where runs, local issues and recordings go by default. */
+export const OWN_FOLDER = '.uat';
 
 /**
  * A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends.
@@ -18,8 +21,7 @@ export async function readText(
   let bytes: Buffer | undefined;
   try {
     // A pipe or a device has no size, so the reading is bounded too.
-    if ((await stat(file)).size <= maxBytes)
-      bytes = Buffer.concat(await createReadStream(file, { end: maxBytes, highWaterMark: 1 << 20 }).toArray());
+    if ((await stat(file)).size <= maxBytes) bytes = await readStart(file, maxBytes + 1);
   } catch (cause) {
     throw new UatError('FILE_UNREADABLE', `Cannot read the ${what} ${file}: ${explain(cause)}.`, {
       suggestion: 'Check the path and its permissions.',
@@ -34,6 +36,27 @@ export async function readText(
   return decode(bytes, file, what, mayBeCut).replace(/\r\n?/g, '\n');
 }
 
+export async function readStart(file: string, bytes: number): Promise<Buffer> {
+  return Buffer.concat(await createReadStream(file, { end: bytes - 1, highWaterMark: 1 << 20 }).toArray());
+}
+
+/** Makes a folder. Replies of real servers are kept in `.uat`, so one on the way is closed to git and to other users. */
+export async function makeFolder(path: string): Promise<void> {
+  const steps = relative('.', path).split(sep);
+  if (steps.includes(OWN_FOLDER)) {
+    const own = join(...steps.slice(0, steps.indexOf(OWN_FOLDER) + 1));
+    await mkdir(own, { recursive: true });
+    // Another user's folder is theirs to set, and a .gitignore that is there has been chosen.
+    await chmod(own, 0o700).catch(unless('EPERM'));
+    await writeFile(join(own, '.gitignore'), '*\n', { flag: 'wx' }).catch(unless('EEXIST'));
+  }
+  await mkdir(path, { recursive: true });
+}
+
+const unless = (code: string) => (thrown: unknown) => {
+  if (systemCode(thrown) !== code) throw thrown;
+};
+
 /** Replaces `file` in one step, so that a reader never sees half of it. It makes the folder if needed. */
 export async function writeAtomically(file: string, content: string | Uint8Array): Promise<void> {
   const target = await realpath(file).catch(() => file);
@@ -41,7 +64,7 @@ export async function writeAtomically(file: string, content: string | Uint8Array
   // A device or a pipe, such as /dev/stdout, is written to and never replaced.
   const draft = existing && !existing.isFile() ? target : `${target}.${randomUUID().slice(0, 8)}.tmp`;
   try {
-    await mkdir(dirname(target), { recursive: true });
+    await makeFolder(dirname(file));
     const handle = await open(draft, 'w', existing?.mode);
     try {
       await handle.writeFile(content);

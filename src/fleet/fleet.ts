@@ -1,17 +1,20 @@
 import { join } from 'node:path';
 import { Executor } from '../agents/executor.js';
 import { UatError } from '../core/errors.js';
+import { makeFolder, unwritable } from '../core/files.js';
 import { isObject } from '../core/json.js';
 import { lock } from '../core/lock.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
 import { EXECUTION_MODES } from '../plan/types.js';
+import { gatedParts, withGates } from '../results/gates.js';
 import { loadResults } from '../results/load.js';
 import { RESULTS_FILE } from '../results/locate.js';
 import { mergeResults } from '../results/merge.js';
-import { saveResults } from '../results/save.js';
-import type { RunResults } from '../results/types.js';
+import { formatResults } from '../results/save.js';
+import type { Gates, RunResults } from '../results/types.js';
 import { checkRunOptions } from '../run/options.js';
-import { checkSpelling, type Job, runJob } from './job.js';
+import { checkFiles, OUTPUTS, type RunOutput, removeOutputs, writeOutput } from '../run/outputs.js';
+import { checkJobFolder, checkSpelling, type Job, runJob } from './job.js';
 import { folderName } from './names.js';
 import { notRun } from './outcome.js';
 import type { FleetEvent, FleetOptions, FleetServer } from './types.js';
@@ -24,7 +27,7 @@ export const DEFAULT_CONCURRENCY = 4;
  * Tests many servers, a few at a time, and gives their merged results. A server that cannot be tested stops no other,
  * and keeps the verdict from being PASS.
  *
- * @throws UatError for a bad shared option, before any server starts; and when `directory` cannot be written.
+ * @throws UatError for a bad shared option or a file that it may not replace, before any server starts; and when `directory` cannot be written.
  */
 export async function runFleet(servers: Record<string, FleetServer>, options: FleetOptions = {}): Promise<RunResults> {
   checkServers(servers);
@@ -34,37 +37,68 @@ export async function runFleet(servers: Record<string, FleetServer>, options: Fl
   );
 }
 
+/** What the command line adds to a fleet. */
+interface Judging {
+  gates?: Gates;
+  /** The files that it will write beside the results. */
+  reports?: RunOutput[];
+}
+
 /** {@link runFleet}, for servers whose entries have yet to be read. */
-export async function runJobs(jobs: readonly Job[], options: FleetOptions): Promise<RunResults> {
+export async function runJobs(
+  given: readonly Job[],
+  options: FleetOptions,
+  judging: Judging = {},
+): Promise<RunResults> {
   checkFleetOptions(options);
   const { directory, concurrency = DEFAULT_CONCURRENCY } = options;
   const { default: PQueue } = await import('p-queue');
-  const save = (results: RunResults) => directory && saveResults(results, join(directory, RESULTS_FILE));
-  const since = options.resume ? await startOf(directory) : new Date().toISOString();
-  const release = directory === undefined ? undefined : await lock(directory);
+  const earlier = options.resume ? await earlierFleet(directory) : undefined;
+  const since = earlier?.metadata.started_at ?? new Date().toISOString();
+  const gates = { ...earlier?.gates, ...judging.gates };
+  const jobs = given.map((job) => ({ ...job, since, directory: directory && join(directory, folderName(job.name)) }));
+  const save = (results: RunResults) => directory && writeOutput(directory, OUTPUTS.results, formatResults(results));
+  const { reports = [] } = judging;
+  if (directory) await checkFiles(directory, [OUTPUTS.results, ...reports]);
+  for (const job of jobs) await checkJobFolder(job, options);
+  const release = directory === undefined ? undefined : await take(directory);
   try {
     // If this process is killed, neither an earlier verdict nor that of one server may stand for the fleet.
-    await save(
-      mergeResults(jobs.map(({ name }) => notRun(name, { started_at: since, error: 'The fleet has not finished.' }))),
+    const unfinished = jobs.map(({ name }) =>
+      notRun(name, { started_at: since, error: 'The fleet has not finished.' }),
     );
-    const runs = await new PQueue({ concurrency }).addAll(
-      jobs.map(
-        (job) => () =>
-          runJob({ ...job, since, directory: directory && join(directory, folderName(job.name)) }, options),
-      ),
-    );
-    const merged = mergeFleet(runs, options.signal);
+    await save(withGates(mergeResults(unfinished), gates));
+    if (directory) await removeOutputs(directory, reports);
+    const runs = await new PQueue({ concurrency }).addAll(jobs.map((job) => () => runJob(job, options)));
+    const merged = withGates(mergeFleet(runs, options.signal), gates);
     merged.metadata.started_at = since;
     await save(merged);
+    if (directory && merged.gates) await saveGatesOfEach(merged, directory);
     return merged;
   } finally {
     await release?.();
   }
 }
 
-async function startOf(directory = ''): Promise<string> {
+async function take(directory: string): Promise<() => Promise<void>> {
+  await makeFolder(directory).catch((cause) => {
+    throw unwritable(directory, cause);
+  });
+  return lock(directory);
+}
+
+/** Which server an entry of the known failures is about can be told only when all have ended. */
+async function saveGatesOfEach(merged: RunResults, directory: string): Promise<void> {
+  for (const { results } of gatedParts(merged)) {
+    const folder = join(directory, folderName(results.metadata.fleet_name ?? ''));
+    const own = await loadResults(join(folder, RESULTS_FILE)).catch(() => undefined);
+    if (own) await writeOutput(folder, OUTPUTS.results, formatResults(withGates(own, results.gates)));
+  }
+}
+
+async function earlierFleet(directory = ''): Promise<RunResults> {
   const earlier = await loadResults(join(directory, RESULTS_FILE)).catch(() => undefined);
-  if (earlier?.runs) return earlier.metadata.started_at;
+  if (earlier?.runs) return earlier;
   throw new UatError('CANNOT_RESUME', `${directory} holds no fleet.`, {
     suggestion: "Give the fleet's own folder, or start a new run.",
   });

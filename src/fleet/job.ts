@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Executor } from '../agents/executor.js';
 import { Planner } from '../agents/planner.js';
@@ -9,19 +8,17 @@ import { shorten } from '../core/text.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import { loadPlan } from '../plan/load.js';
-import { savePlan } from '../plan/save.js';
+import { saveGeneratedPlan } from '../plan/save.js';
 import type { Plan, Warning } from '../plan/types.js';
 import { readJournal } from '../results/journal.js';
-import { RESULTS_FILE } from '../results/locate.js';
-import { saveResults } from '../results/save.js';
+import { formatResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
 import { judgeRun } from '../results/verdict.js';
 import { claimFolder, type RunFolder } from '../run/folder.js';
+import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, writeOutput } from '../run/outputs.js';
 import { scopeOf } from './names.js';
 import { notRun, withoutPassedReplies } from './outcome.js';
 import type { FleetEvent, FleetOptions, FleetServer, FleetSettings } from './types.js';
-
-const PLAN_FILE = 'plan.yaml';
 
 /** The testing of one server, in this process or for a queue. */
 export interface Job {
@@ -88,9 +85,10 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const resume = Boolean(options.resume && journal && journal.start.metadata.started_at >= (job.since ?? ''));
   const owesCleanup = job.isRetry === true && journal !== undefined && journal.events.at(-1)?.type !== 'run:end';
   if (directory) {
+    await checkJobFolder(job, { ...options, resume });
     held.folder = await claimFolder(directory, resume || owesCleanup);
     held.keepsResults = resume;
-    if (!resume) await rm(join(directory, RESULTS_FILE), { force: true });
+    if (!resume) await removeOutputs(directory, [OUTPUTS.results]);
   }
   throwIfInterrupted(signal, 'The fleet');
   const entry = job.server();
@@ -101,12 +99,12 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   checkSpelling(entry);
   const settings = settingsOf(entry, options);
   held.secrets = Object.values(settings.secrets ?? {});
-  const saved = directory && join(directory, PLAN_FILE);
+  const saved = directory && join(directory, OUTPUTS.plan.file);
   const given = await planFrom(settings.plan, resume ? undefined : settings);
   const server = await connect(entry, { signal, timeoutMs: settings.startTimeoutMs, secrets: held.secrets });
   held.server = server;
 
-  const earlier = async () => given ?? (await loadPlan(saved ?? PLAN_FILE));
+  const earlier = async () => given ?? (await loadPlan(saved ?? OUTPUTS.plan.file));
   const warnings: Warning[] = [];
   if (owesCleanup && held.folder) {
     warnings.push(...(await cleanUpAfter(earlier, server, held.folder, settings)));
@@ -115,7 +113,7 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const explore = settings.explore !== false && !settings.dryRun;
   const planner = new Planner(settings).on('event', tell);
   const plan = resume || given ? await earlier() : await planner.plan(server, { ...settings, explore, signal });
-  if (saved && !resume && !given) await savePlan(plan, saved);
+  if (saved && !resume && !given) await saveGeneratedPlan(plan, saved);
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);
@@ -130,6 +128,16 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   held.keepsResults = false;
   results.warnings?.push(...warnings);
   return results;
+}
+
+/** Refuses a folder in which the job would replace somebody's own file. */
+export async function checkJobFolder({ directory, server }: Job, { plan, resume }: FleetOptions): Promise<void> {
+  if (!directory) return;
+  // An entry that cannot be used fails its own job, which then writes no plan.
+  const plans = await Promise.resolve()
+    .then(() => !resume && !(server().plan ?? plan))
+    .catch(() => false);
+  await checkOutputs(directory, [...(plans ? PLANNED : []), OUTPUTS.results]);
 }
 
 async function claimAfresh(held: Held): Promise<void> {
@@ -186,6 +194,6 @@ async function finish(results: RunResults, { server, folder, keepsResults }: Hel
   // How the server ends is known only after the run.
   results.warnings?.push(...(server?.notices() ?? []).filter(({ code }) => code === 'no_exit'));
   if (folder && !keepsResults)
-    await saveResults(results, join(folder.path, RESULTS_FILE)).catch(warn('results_unsaved'));
+    await writeOutput(folder.path, OUTPUTS.results, formatResults(results)).catch(warn('results_unsaved'));
   await folder?.release();
 }

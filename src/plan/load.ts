@@ -4,6 +4,7 @@ import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
 import { isError, type Problem } from '../core/problems.js';
+import { dropSeal } from '../core/seal.js';
 import { type Checked, checkPlan, planOrThrow } from './check.js';
 import { planFiles } from './origin.js';
 import { planSchema } from './schema.js';
@@ -52,6 +53,7 @@ export async function checkText(text: string, file: string, supplied?: readonly 
     : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
         wantsText(planSchema, path),
       );
+  dropSeal(document.value);
   const checked = document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied);
   let errors = 0;
   const problems = [...document.problems, ...checked.problems]

@@ -7,6 +7,7 @@ import { readText, writeAtomically } from '../core/files.js';
 import type { Json } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
+import { unsealed, writeSealed } from '../core/seal.js';
 import { checkPlan, planOrThrow } from './check.js';
 import { checkText, isMarkdown } from './load.js';
 import { planFiles } from './origin.js';
@@ -22,8 +23,16 @@ export interface SaveOptions {
 export async function savePlan(plan: Plan, file: string, { merge }: SaveOptions = {}): Promise<void> {
   const format = savedFormat(file);
   const text =
-    merge && format === 'yaml' ? await mergedText(plan, file) : await formatPlan(plan, format, dirname(file));
+    merge && format === 'yaml'
+      ? await mergedText(plan, await readText(file, 'plan', limits.planBytes), file)
+      : await formatPlan(plan, format, dirname(file));
   await writeAtomically(file, text);
+  planFiles.set(plan, file);
+}
+
+/** Saves a plan that nobody has seen yet, so that the next may replace it for as long as nobody edits it. */
+export async function saveGeneratedPlan(plan: Plan, file: string): Promise<void> {
+  await writeSealed(file, await formatPlan(plan, 'yaml', dirname(file)), { name: 'plan', syntax: 'yaml' });
   planFiles.set(plan, file);
 }
 
@@ -37,14 +46,14 @@ export function savedFormat(file: string): 'json' | 'yaml' {
   return /\.json$/i.test(file) ? 'json' : 'yaml';
 }
 
-async function mergedText(plan: Plan, file: string): Promise<string> {
+/** The YAML `text` of `file`, changed to hold `plan`. */
+export async function mergedText(plan: Plan, text: string, file: string): Promise<string> {
   const { editDocument } = await import('../core/document-edit.js');
-  const text = await readText(file, 'plan', limits.planBytes);
   const wanted = planOrThrow(checkPlan(plan));
   const { metadata, ...rest } = planOrThrow(await checkText(text, file));
   // The counts are always written, since those in the file may be stale or missing.
   const before = { ...rest, metadata: { ...metadata, tool_count: 0, phase_count: 0, test_count: 0 } };
-  const edited = editDocument(text, before as unknown as Json, wanted as unknown as Json);
+  const edited = editDocument(unsealed(text), before as unknown as Json, wanted as unknown as Json);
   if (digest((await checkText(edited, file)).plan?.phases ?? null) === digest(wanted.phases)) return edited;
   throw new UatError(
     'INVALID_PLAN',

@@ -10,20 +10,12 @@ import { formatProblem, isError, type Problem } from '../core/problems.js';
 import { didYouMean } from '../core/suggest.js';
 import { groupFailures } from './fingerprint.js';
 import { bare, namesServers, ownerOf, qualified } from './parts.js';
-import type { RunResults, TestResult } from './types.js';
+import type { KnownFailure, RunResults, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
 
 export const KNOWN_FAILURES_FORMAT_VERSION = 1;
 
-/** A failure that a team has accepted for now. It needs a `test` or a `fingerprint`. */
-export interface KnownFailure {
-  /** The test's name, or its id. A name survives renumbering. */
-  test?: string;
-  tool?: string;
-  /** With this, only that very failure is accepted: in the `test`, or with none in any test. */
-  fingerprint?: string;
-  reason?: string;
-}
+export type { KnownFailure };
 
 const FIELDS = ['test', 'tool', 'fingerprint', 'reason'];
 /** Other words that people use for the same fields. */
@@ -58,7 +50,7 @@ export async function loadKnownFailures(file: string): Promise<KnownFailure[]> {
 }
 
 /** A list that was given in code. */
-export function checkKnownFailures(given: readonly (KnownFailure | string)[] = []): KnownFailure[] {
+export function checkKnownFailures(given: readonly (KnownFailure | string)[]): KnownFailure[] {
   const problems: Problem[] = [];
   const entries = entriesIn(given as Json, problems);
   if (!problems[0]) return entries;

@@ -11,6 +11,7 @@ import { limits } from '../core/limits.js';
 import { checkWholeNumber } from '../core/options.js';
 import { formatPath } from '../core/path.js';
 import { isError } from '../core/problems.js';
+import { dropSeal } from '../core/seal.js';
 import { oneLine } from '../core/text.js';
 import { JOURNAL_FILE } from './journal.js';
 import { RESULTS_FILE as FILE, runFilesAt } from './locate.js';
@@ -99,6 +100,7 @@ export async function parseResults(text: string, file: string): Promise<RunResul
     throw invalid(`The journal ${file} ends before its run began.`, 'Start the run again.');
   }
   const document = await parse(text, file);
+  dropSeal(document);
   // In YAML, `version: 1.0` is the number 1.
   if (isObject(document) && document.version === 1) document.version = '1.0';
   return checkResults(tidy(document, RESULTS_SCHEMA as FormatSchema), file, { fillDefaults: true });

@@ -7,7 +7,8 @@ import { count } from '../core/text.js';
 import { EXECUTION_MODES } from '../plan/types.js';
 import { countStatuses, coverageOf, percentage } from './coverage.js';
 import { groupFailures } from './fingerprint.js';
-import { type Naming, namesServers, namingOf, type Part, partsOf, qualified, renamed } from './parts.js';
+import { gatedParts, markKnownFailures } from './gates.js';
+import { type Naming, namesServers, namingOf, type Part, qualified, renamed } from './parts.js';
 import { BY_PLANNING, type LeftBehind, RESULTS_FORMAT_VERSION, type RunMetadata, type RunResults } from './types.js';
 import { unionOf } from './union.js';
 import { judgeRun, testsOf } from './verdict.js';
@@ -74,7 +75,7 @@ function partsFrom(runs: readonly RunResults[] | Record<string, RunResults>): Pa
     const label = Array.isArray(runs) ? undefined : key;
     if (!run.runs?.length) return { label, results: run };
     const nested = (name: string) => (label === undefined || given.length === 1 ? name : `${label}/${name}`);
-    return partsOf(run).map(({ name, results }) => ({ label: nested(name), results }));
+    return gatedParts(run).map(({ name, results }) => ({ label: nested(name), results }));
   });
   const distinct = uniqueBy(found, ({ results }) => identityOf(results));
   const serverOf = ({ metadata }: RunResults) => metadata.fleet_name ?? metadata.server_name;
@@ -170,7 +171,7 @@ function metadataOf(parts: Part[], withServer: boolean): RunMetadata {
     return amount > 0 ? `${amount} of ${count(all.length, 'run')} ${what}.` : undefined;
   };
   const ran = all.filter(({ error }) => error === undefined);
-  const hasFailed = parts.some(({ results }) => judgeRun(results).verdict === 'FAIL');
+  const hasFailed = parts.some(({ results }) => judgeRun(markKnownFailures(results).results).verdict === 'FAIL');
   return compact({
     plan_file: shared('plan_file') ?? '(several)',
     server_name: (withServer ? undefined : shared('server_name')) ?? 'The fleet',

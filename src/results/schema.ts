@@ -144,6 +144,13 @@ const run = { version: { const: '1.0' }, metadata, summary };
 
 const records = {
   format_version: amount,
+  gates: object(
+    {},
+    {
+      min_coverage: { ...number, minimum: 0, maximum: 100 },
+      known_failures: listOf(object({}, { test: text, tool: text, fingerprint: text, reason: text })),
+    },
+  ),
   issues_filed: listOf(filedIssue),
   issues_fixed: listOf(object({ issue, test_ids: listOf(text), closed: flag })),
   guidance: listOf(object({ issue, test_ids: listOf(text), comments: listOf(object({ author: text, body: text })) })),

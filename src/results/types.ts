@@ -19,6 +19,8 @@ export interface RunResults extends Listing {
   version: '1.0';
   format_version?: number;
   metadata: RunMetadata;
+  /** What the run was judged under. A report applies them, unless it is given others. */
+  gates?: Gates;
   summary: RunSummary;
   /** Only in merged results: the runs that they were made from. */
   runs?: MergedRun[];
@@ -34,6 +36,23 @@ export interface RunResults extends Listing {
   restarts?: Restart[];
   /** What the run created and could not delete. */
   left_behind?: LeftBehind[];
+}
+
+/** What a verdict depends on, beyond the tests. */
+export interface Gates {
+  /** The percentage of the server's tools that must be tested. */
+  min_coverage?: number;
+  known_failures?: KnownFailure[];
+}
+
+/** A failure that a team has accepted for now. It needs a `test` or a `fingerprint`. */
+export interface KnownFailure {
+  /** The test's name, or its id. A name survives renumbering. */
+  test?: string;
+  tool?: string;
+  /** With this, only that very failure is accepted: in the `test`, or with none in any test. */
+  fingerprint?: string;
+  reason?: string;
 }
 
 /** One run of merged results, as it was written. Its phases are those whose ids start with `name:`. */

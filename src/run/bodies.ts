@@ -1,13 +1,18 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { readdir, rm, rmdir } from 'node:fs/promises';
+import { readdir, rm, rmdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { compact, type Json } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
+import { checkReplaceable, contentOf, type FileKind, sealed } from '../core/seal.js';
 import { shorten } from '../core/text.js';
+import { JOURNAL_FILE } from '../results/journal.js';
 import type { TestResult } from '../results/types.js';
 
+export const ANOTHER_FOLDER = 'give the run another folder';
+
 const FOLDER = 'bodies';
+const BODY: FileKind = { name: 'body', syntax: 'json' };
 /** What stays in the results of a body that is on disk. */
 const PREVIEW = { pass: 200, other: 2000 };
 
@@ -31,7 +36,7 @@ export class Bodies {
     const body_file = `${FOLDER}/${id}.json`;
     try {
       mkdirSync(join(this.#directory, FOLDER), { recursive: true });
-      writeFileSync(join(this.#directory, body_file), stringifyJson(bodies));
+      writeFileSync(join(this.#directory, body_file), sealed(stringifyJson(bodies), BODY));
     } catch {
       return result; // Memory is then the only place for it.
     }
@@ -56,10 +61,27 @@ export class Bodies {
 
 /** Removes the bodies of an earlier run in the folder, and nothing else. */
 export async function removeBodies(directory: string): Promise<void> {
-  const folder = join(directory, FOLDER);
-  for (const name of await readdir(folder).catch(() => []))
-    if (/^P\d\d-\d{3}\.json$/.test(name)) await rm(join(folder, name));
-  await rmdir(folder).catch(() => undefined);
+  const files = await bodiesIn(directory);
+  for (const file of files) await rm(file);
+  if (files.length > 0) await rmdir(join(directory, FOLDER)).catch(() => undefined);
+}
+
+/** The files that have the name of a body. It throws if one is somebody's own. */
+export async function bodiesIn(directory: string): Promise<string[]> {
+  const names = (await readdir(join(directory, FOLDER)).catch(() => [])).filter((name) =>
+    /^P\d\d-\d{3}\.json$/.test(name),
+  );
+  const journal = join(directory, JOURNAL_FILE);
+  const journalled = new Set(names.length > 0 ? (await contentOf(journal)).match(/(?<="body_file":")[^"]+/g) : []);
+  for (const name of names) {
+    const file = join(directory, FOLDER, name);
+    await checkReplaceable(file, BODY, ANOTHER_FOLDER).catch(async (refusal) => {
+      // mcp-uat 0.1.0 sealed nothing. It wrote a body just before the line of the journal that names it.
+      if (!journalled.has(`${FOLDER}/${name}`) || (await stat(file)).mtimeMs > (await stat(journal)).mtimeMs)
+        throw refusal;
+    });
+  }
+  return names.map((name) => join(directory, FOLDER, name));
 }
 
 /** A slice of a string keeps all of that string alive, so this is a copy. */

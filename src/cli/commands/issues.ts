@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { OWN_FOLDER } from '../../core/files.js';
 import { count, oneLine } from '../../core/text.js';
 import { LocalTracker } from '../../issues/local.js';
 import { syncIssues } from '../../issues/outbox.js';
@@ -18,7 +19,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (!to) throw usageError('No tracker was given.', "Add the run's own --tracker, --repo and --tracker-url.");
   const given = file || flags.out;
   if (given && !existsSync(given)) throw usageError(`There is no folder ${given}.`, "Give a run's --out folder.");
-  const inside = join(given ?? '.uat', 'issues');
+  const inside = join(given ?? OWN_FOLDER, 'issues');
   const from = new LocalTracker({ directory: given && !existsSync(inside) ? given : inside });
 
   return interruptibly(io, async (signal) => {

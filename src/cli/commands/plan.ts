@@ -1,14 +1,11 @@
-import { resolve } from 'node:path';
 import { Planner } from '../../agents/planner.js';
-import { readText, writeAtomically } from '../../core/files.js';
-import { limits } from '../../core/limits.js';
 import { oneLine } from '../../core/text.js';
 import { connect } from '../../mcp/connect.js';
-import { isMarkdown, loadPlan } from '../../plan/load.js';
-import { formatPlan, savedFormat, savePlan } from '../../plan/save.js';
+import { loadPlan } from '../../plan/load.js';
 import { interruptibly } from '../interrupts.js';
 import { usageError } from '../io.js';
 import { modelFrom } from '../model.js';
+import { planOutput } from '../plan-output.js';
 import type { Invocation } from '../program.js';
 import { Progress } from '../progress.js';
 import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
@@ -19,8 +16,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const output = flags.output ?? (typeof flags.update === 'string' ? flags.update : undefined);
   const earlier = typeof flags.update === 'string' ? flags.update : flags.update ? output : undefined;
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
-  // Read first, so that a name that cannot be saved is refused before any call.
-  const format = output === undefined ? undefined : savedFormat(output);
+  const deliver = await planOutput(output, earlier, io);
   const model = modelFrom(flags);
   const options = { ...(await planOptionsFrom(invocation)), update: earlier ? await loadPlan(earlier) : undefined };
   const target = await targetFrom(invocation);
@@ -42,23 +38,15 @@ export async function run(invocation: Invocation): Promise<number> {
     progress.line(oneLine(`Left out ${tool}: ${reason}${fix ? ` (${fix})` : ''}`, 500));
   }
   for (const { message } of plan.warnings ?? []) progress.line(oneLine(`Warning: ${message}`, 500));
-  if (output === undefined) io.stdout.write(await formatPlan(plan, 'yaml', '.'));
-  else {
-    // Only YAML has comments and a layout to carry over.
-    const kept = earlier && !isMarkdown(earlier) && savedFormat(earlier) === 'yaml' && format === 'yaml' && earlier;
-    if (kept && resolve(kept) !== resolve(output))
-      await writeAtomically(output, await readText(kept, 'plan', limits.planBytes));
-    await savePlan(plan, output, { merge: Boolean(kept) });
-    progress.line(`Plan: ${output}`);
-  }
+  await deliver(plan);
+  if (output !== undefined) progress.line(`Plan: ${output}`);
   return 0;
 }
 
 async function convert(file: string, { flags, io }: Invocation): Promise<number> {
   const { loadRecording } = await import('../../toolkit/recording/store.js');
   const { planFromRecording } = await import('../../toolkit/recording/to-plan.js');
-  const plan = planFromRecording(await loadRecording(file));
-  if (flags.output) await savePlan(plan, flags.output);
-  else io.stdout.write(await formatPlan(plan, 'yaml', '.'));
+  const deliver = await planOutput(flags.output, undefined, io);
+  await deliver(planFromRecording(await loadRecording(file)));
   return 0;
 }

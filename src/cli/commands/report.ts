@@ -1,12 +1,12 @@
 import { dirname, extname } from 'node:path';
 import { Reporter } from '../../agents/reporter.js';
-import { writeAtomically } from '../../core/files.js';
+import { checkReplaceable, writeSealed } from '../../core/seal.js';
 import type { ReportFormat } from '../../report/renderers.js';
 import { loadResults } from '../../results/load.js';
 import { runFilesAt } from '../../results/locate.js';
-import { screenOf } from '../io.js';
 import { loadMerged } from '../merging.js';
 import { modelFrom } from '../model.js';
+import { printReport, SYNTAXES } from '../printing.js';
 import type { Invocation } from '../program.js';
 import { reportOptionsFrom } from '../reporting.js';
 
@@ -23,6 +23,9 @@ const BY_ENDING: Record<string, ReportFormat> = {
 export async function run(invocation: Invocation): Promise<number> {
   const { file, flags, io } = invocation;
   const { output, format, template } = flags;
+  const chosen = format ?? BY_ENDING[extname(output ?? '').toLowerCase()] ?? 'table';
+  const kind = { name: chosen === 'known-failures' ? chosen : 'report', syntax: SYNTAXES[chosen] };
+  if (output !== undefined) await checkReplaceable(output, kind, 'give -o another file');
   const model = modelFrom(flags);
   const merges = flags.merge || invocation.files.length > 1;
   const results = merges ? await loadMerged(invocation.files, flags.merge) : await loadResults(file);
@@ -30,8 +33,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const history = flags.history ?? (runs.length > 1 ? file : undefined);
   const options = await reportOptionsFrom({ ...invocation, flags: { ...flags, history } }, runs.at(-1));
   const report = await new Reporter({ model }).report(results, options);
-  const chosen = format ?? BY_ENDING[extname(output ?? '').toLowerCase()] ?? 'table';
-  if (output === undefined) io.stdout.write(await report.render(chosen, { ...screenOf(io.stdout, io.env), template }));
-  else await writeAtomically(output, await report.render(chosen, { directory: dirname(output), template }));
+  if (output === undefined) await printReport(report, flags, io);
+  else await writeSealed(output, await report.render(chosen, { directory: dirname(output), template }), kind);
   return report.exitCode;
 }

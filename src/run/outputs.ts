@@ -1,0 +1,74 @@
+import { join } from 'node:path';
+import { writeAtomically } from '../core/files.js';
+import {
+  checkReplaceable,
+  contentOf,
+  type FileKind,
+  notOurs,
+  removeSealed,
+  sealed,
+  writeSealed,
+} from '../core/seal.js';
+import { JOURNAL_FILE } from '../results/journal.js';
+import { RESULTS_FILE } from '../results/locate.js';
+import { ANOTHER_FOLDER, bodiesIn } from './bodies.js';
+import { unsealedOutputs } from './unsealed.js';
+
+/** A file in a run's folder. */
+export interface RunOutput extends FileKind {
+  file: string;
+}
+
+export const OUTPUTS = {
+  plan: { file: 'plan.yaml', name: 'plan', syntax: 'yaml' },
+  results: { file: RESULTS_FILE, name: 'results', syntax: 'json' },
+  markdown: { file: 'report.md', name: 'report', syntax: 'markdown' },
+  html: { file: 'report.html', name: 'report', syntax: 'markup' },
+} satisfies Record<string, RunOutput>;
+
+/** The files that give a verdict. */
+export const VERDICTS: RunOutput[] = [OUTPUTS.results, OUTPUTS.markdown, OUTPUTS.html];
+
+/** The files that planning writes. */
+export const PLANNED: RunOutput[] = [OUTPUTS.plan];
+
+/**
+ * Checks that a run can write these files, its journal and its bodies without destroying anybody's own.
+ *
+ * @throws UatError `INVALID_OPTION`, which names the file that is in the way.
+ */
+export async function checkOutputs(directory: string, outputs: readonly RunOutput[]): Promise<void> {
+  await checkJournal(directory);
+  await checkFiles(directory, outputs);
+}
+
+/** {@link checkOutputs}, for the journal and the bodies alone. */
+export async function checkJournal(directory: string): Promise<void> {
+  const journal = join(directory, JOURNAL_FILE);
+  // A journal grows until its run is killed, so its first words stand for a seal.
+  const header = '{"journal_version":';
+  if (!header.startsWith(await contentOf(journal, header.length)))
+    throw notOurs(journal, 'it is not a journal of mcp-uat', ANOTHER_FOLDER);
+  await bodiesIn(directory);
+}
+
+/** {@link checkOutputs}, for a folder that gets no journal. */
+export async function checkFiles(directory: string, outputs: readonly RunOutput[]): Promise<void> {
+  const known = await unsealedOutputs(directory);
+  const unsealed = outputs.filter(({ file }) => known.includes(file));
+  for (const output of outputs.filter((each) => !unsealed.includes(each)))
+    await checkReplaceable(join(directory, output.file), output, ANOTHER_FOLDER);
+  // What vouches for them is about to be removed, even if the run gets no further.
+  for (const output of unsealed) {
+    const file = join(directory, output.file);
+    await writeAtomically(file, sealed(await contentOf(file), output));
+  }
+}
+
+export function writeOutput(directory: string, output: RunOutput, text: string): Promise<void> {
+  return writeSealed(join(directory, output.file), text, output);
+}
+
+export async function removeOutputs(directory: string, outputs: readonly RunOutput[]): Promise<void> {
+  for (const output of outputs) await removeSealed(join(directory, output.file), output);
+}
