@@ -94,6 +94,7 @@ describe('a file of ours', () => {
       expect(await plan('-o', file)).toMatchObject(refusalOf(file));
       expect(read(file)).toContain('Agreed with Dana');
     }
+    expect(await plan('--update', 'b.yaml', '-o', 'a.yaml')).toMatchObject(refusalOf('a.yaml'));
   });
 
   it.each(['a.txt', 'a.md', 'a.json', 'a.xml', 'a.html', 'a.yaml'])('such as the report %s is too', async (file) => {

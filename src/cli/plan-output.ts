@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
+import { digest } from '../core/digest.js';
 import { readText, writeAtomically } from '../core/files.js';
 import { tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
@@ -9,8 +10,7 @@ import { formatPlan, mergedText, savedFormat } from '../plan/save.js';
 import type { Plan } from '../plan/types.js';
 import type { Io } from './io.js';
 
-/** A plan that was updated from an edited one holds those edits, so a plan that is made afresh must not replace it. */
-const [PLAN, MERGED] = ['plan', 'merged-plan'];
+const PLAN = 'plan';
 const ELSEWHERE = 'give -o another file';
 
 /** How to hand over the plan that `plan` will make from `earlier`, or from nothing. It first checks that this loses nothing. */
@@ -29,7 +29,9 @@ export async function planOutput(
 
   const read = () => readText(earlier, 'plan', limits.planBytes);
   const before = await read();
-  const kind = { name: sealOf(before) === PLAN ? PLAN : MERGED, syntax, replaces: [PLAN, MERGED] };
+  // What is made from an edited plan holds its edits, so only another update of that same file may replace it.
+  const edited = `edited-plan-${digest(relative(dirname(output), earlier).split(sep)).slice(0, 8)}`;
+  const kind = { name: sealOf(before) === PLAN ? PLAN : edited, syntax, replaces: [PLAN, edited] };
   // Only YAML has comments and a layout to carry over.
   const merges = syntax === 'yaml' && !isMarkdown(earlier) && savedFormat(earlier) === 'yaml';
   const updated = (plan: Plan) => (merges ? mergedText(plan, before, earlier) : afresh(plan));
@@ -42,6 +44,6 @@ export async function planOutput(
   return async (plan) => {
     const text = await updated(plan);
     if ((await read()) !== before) throw notOurs(output, 'it was edited during the update', 'update it again');
-    await writeAtomically(output, kind.name === PLAN ? sealed(text, kind) : text);
+    await writeAtomically(output, sealed(text, kind));
   };
 }

@@ -9,7 +9,7 @@ import { type Syntax, withoutLogCommands } from './log-commands.js';
 // A file that we may replace ends in a seal: what kind of file it is, and a digest of all the rest. It travels with the
 // file, through git or a CI artifact, and any edit breaks it.
 
-const SEAL = /(?<=mcp-uat-seal 1 ([a-z-]+) )[\da-f]{16}(?=\W{0,9}$)/;
+const SEAL = /(?<=mcp-uat-seal 1 ([a-z\d-]+) )[\da-f]{16}(?=\W{0,9}$)/;
 const SEAL_KEY = 'x-seal';
 const SEAL_COMMENT = /^# mcp-uat-seal .*\n?/gm;
 /** The seal is within this many characters of the end. */
@@ -26,7 +26,7 @@ const PLACES: Record<Syntax, (text: string) => [string, string]> = {
 
 /** What a file holds. One kind never takes the place of another, so a report cannot replace the results that it is made from. */
 export interface FileKind {
-  /** Lower-case words with `-` between them. */
+  /** Lower-case words and digits, with `-` between them. */
   name: string;
   syntax: Syntax;
   /** Other kinds that it may replace. */
@@ -70,7 +70,7 @@ export async function checkReplaceable(file: string, kind: FileKind, fix = 'writ
   const found = sealOf(text);
   if (text === '' || [kind.name, ...(kind.replaces ?? [])].some((name) => name === found)) return;
   let why = 'mcp-uat did not write it, or cannot tell that it is unedited';
-  if (found) why = `it is a ${found} file, not a ${kind.name} file`;
+  if (found) why = `it is another kind of file (${found})`;
   else if (hasSeal(text)) why = 'it has been edited since mcp-uat wrote it';
   throw notOurs(file, why, fix);
 }
