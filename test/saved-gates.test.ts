@@ -67,3 +67,12 @@ it('adds up the coverage of shards, against the strictest of their gates', async
   expect(await verdictOf(mergeResults([shard('a', 60), shard('b', 60)]))).toBe('PASS');
   expect(await verdictOf(mergeResults([shard('a', 10), shard('b', 90)]))).toBe('PARTIAL');
 });
+
+it("holds no server to another's coverage", async () => {
+  const half = (server_name: string, min_coverage: number) => {
+    const run = resultsOf([{ tool: 'a' }], { tools: listed('All', 'a', 'b') });
+    return { ...run, metadata: { ...run.metadata, server_name }, gates: { min_coverage } };
+  };
+  const { runs } = await new Reporter().report(mergeResults([half('strict', 90), half('lax', 50)]));
+  expect(runs?.map(({ name, verdict }) => `${name} ${verdict}`)).toEqual(['strict PARTIAL', 'lax PASS']);
+});

@@ -37,7 +37,9 @@ export async function readServerConfig(
 /** A configuration's servers. An entry is checked only when its `target` is asked for. */
 export async function readConfig(file: string, env: Environment = {}) {
   const { readDocument } = await import('../core/document.js');
-  const { value, problems } = readDocument(await readText(file, 'configuration', limits.planBytes), file);
+  const text = await readText(file, 'configuration', limits.planBytes);
+  // `1.10` among a server's arguments is text, but `disabled: True` is a switch.
+  const { value, problems } = readDocument(text, file, [], (path) => path.at(-1) !== 'disabled');
   const broken = problems.find(isError);
   // The line itself is not shown: it may hold a token.
   if (broken) {

@@ -61,6 +61,10 @@ function whyNotAPlan(document: unknown): [message: string, suggestion: string] |
   if (!isObject(document)) return ['This is not a plan: a plan is a mapping with metadata and phases.', start];
   if (nestsDeeperThan(document, limits.nesting))
     return [`The plan nests more than ${limits.nesting} levels deep.`, 'Make it flatter.'];
+  // Ids allow no more, and checking each of a million would take minutes.
+  const phases = objects(document.phases);
+  if (phases.length > 1000 || phases.reduce((sum, { tests }) => sum + objects(tests).length, 0) > 100_000)
+    return ['The plan has more phases or tests than ids allow.', 'Split it: 100 phases, of 999 tests each.'];
   if (field(document.summary, 'total_tests') !== undefined) {
     return ['These are the results of a run, not a plan.', 'Read them with: mcp-uat report <file>'];
   }

@@ -3,6 +3,7 @@ import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { compareMerged } from '../results/comparison-merged.js';
 import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } from '../results/coverage.js';
+import { requiredCoverage } from '../results/gates.js';
 import { historyOf } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
 import { listingCoverage } from '../results/listing-coverage.js';
@@ -35,7 +36,7 @@ interface Background {
 export function buildReport(results: RunResults, background: Background): ReportData {
   const { baseline, history, minCoverage, title = results.metadata.server_name } = background;
   const covered = compact({ ...coverage(results), required: minCoverage });
-  const byServer = results.runs && gatesByServer(results, minCoverage);
+  const byServer = results.runs && gatesByServer(results);
   const gates = byServer ? gatesOfAll(byServer) : unmetGates(covered);
   const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
@@ -76,9 +77,10 @@ export function buildReport(results: RunResults, background: Background): Report
 type Gated = Pick<ReportCoverage, 'tested' | 'total' | 'required' | 'resources' | 'prompts'>;
 
 /** Each server must meet the gates with all its runs together, so that a large one cannot carry a small one. */
-function gatesByServer(merged: RunResults, required: number | undefined): Map<string, string[]> {
-  const gatesOf = (union: RunResults) => unmetGates({ ...coverageOf(union), ...listingCoverage(union), required });
-  return new Map([...serversOf(merged)].map(([server, union]) => [server, gatesOf(union)]));
+function gatesByServer(merged: RunResults): Map<string, string[]> {
+  const gatesOf = (server: string, union: RunResults) =>
+    unmetGates({ ...coverageOf(union), ...listingCoverage(union), required: requiredCoverage(merged, server) });
+  return new Map([...serversOf(merged)].map(([server, union]) => [server, gatesOf(server, union)]));
 }
 
 function gatesOfAll(byServer: Map<string, string[]>): string[] {

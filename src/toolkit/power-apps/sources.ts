@@ -36,7 +36,9 @@ export function tooMuchSource(): ToolError {
 
 async function parse(text: string, file: string): Promise<unknown> {
   const yaml = await import('yaml');
+  const { checkYamlBulk } = await import('../../core/yaml-tree.js');
   try {
+    checkYamlBulk(text);
     // Every value is a formula or a name, so none may become a number or a boolean.
     const value: unknown = yaml.parse(text, { schema: 'failsafe', logLevel: 'error', merge: true });
     if (nestsDeeperThan(value, MOST_DEPTH)) throw new Error('It nests too deeply');

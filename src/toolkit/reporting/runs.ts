@@ -1,5 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { checkJsonBulk } from '../../core/bulk.js';
 import { messageOf } from '../../core/errors.js';
 import { nestsDeeperThan } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
@@ -93,6 +94,7 @@ async function parse(text: string, file: string, savedAt: Date): Promise<Read> {
     if (foreign) return { file, savedAt, foreign };
     throw invalid('is XML, but has no testsuite');
   }
+  if (/^\s*[[{]/.test(text)) checkJsonBulk(text, file);
   const document = /^\s*\[|"suites"/.test(text) ? tryParseJson(text) : undefined;
   const foreign =
     document && !nestsDeeperThan(document, limits.nesting) && (fromPlaywright(document) ?? fromCucumber(document));
