@@ -61,7 +61,8 @@ describe('what was seen', () => {
     ['Returns an empty list', json({ id: 1, tags: [] }), 'cannot tell'],
     ['response.notes[*].id is not null', notes({ id: null }), '"Each"'],
   ])('%s is undecided when a rule cannot tell', (sentence, reply, why) => {
-    expect(seen(sentence, reply)).toEqual({ actual: expect.stringContaining(why) });
+    const { met, actual } = seen(sentence, reply);
+    expect([met, actual]).toEqual([undefined, expect.stringContaining(why)]);
   });
 });
 

@@ -3,7 +3,8 @@ import { tryParseJson } from './json-text.js';
 
 /** One step into a JSON value. */
 export type Step =
-  | { kind: 'key'; key: string }
+  /** `exact`: it was written as `["key"]`, which vouches for its spelling. */
+  | { kind: 'key'; key: string; exact?: boolean }
   /** Negative indexes count from the end. */
   | { kind: 'index'; index: number }
   /** `[*]`: every item. */
@@ -116,7 +117,7 @@ function toSteps(groups: Record<string, string | undefined>): Step[] | undefined
   if (index !== undefined) return [{ kind: 'index', index: Number(index) }];
   if (quoted !== undefined) {
     const name = quoted.startsWith("'") ? quoted.slice(1, -1) : tryParseJson(quoted);
-    return typeof name === 'string' ? [{ kind: 'key', key: name }] : undefined;
+    return typeof name === 'string' ? [{ kind: 'key', key: name, exact: true }] : undefined;
   }
   if (by === undefined) return [{ kind: 'each' }];
   if (variable !== undefined) return [{ kind: 'where', key: by, variable }];

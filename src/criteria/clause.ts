@@ -3,6 +3,7 @@ import type { Variables } from '../core/template.js';
 import type { Reply, ReplyError } from '../mcp/reply.js';
 import { combine, type Finding } from './form.js';
 import type { Joined } from './grammar.js';
+import type { Asked } from './not-found.js';
 
 /** What a criterion is decided on. */
 export interface Evidence {
@@ -11,6 +12,7 @@ export interface Evidence {
   variables: Variables;
   /** The test expects an error, or accepts either outcome. */
   errorAccepted: boolean;
+  asked?: Asked;
 }
 
 /** A statement about a call: a whole sentence, or one side of "and" or "or". */

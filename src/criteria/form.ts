@@ -1,6 +1,17 @@
 import { UatError } from '../core/errors.js';
 import type { Variables } from '../core/template.js';
-import { after, type Joined, type Joiner, joined, map, phrase, type Reader } from './grammar.js';
+import {
+  after,
+  checked,
+  type Joined,
+  type Joiner,
+  joined,
+  map,
+  phrase,
+  type Reach,
+  type Reader,
+  standing,
+} from './grammar.js';
 
 /** Whether something held, and what was seen. */
 export interface Finding {
@@ -9,6 +20,10 @@ export interface Finding {
   actual: string;
   /** The value is missing or of the wrong type, so the opposite does not hold either. */
   misfit?: boolean;
+  /** It is unmet as written, but the reply holds what may have been meant. This says so, and a denial is undecided. */
+  nearMiss?: string;
+  /** It is undecided because the sentence has two readings, and only its author knows which is meant. */
+  ambiguous?: boolean;
 }
 
 /** An operand. It gets its value only after the sentence has been read, so no variable can change the reading. */
@@ -54,6 +69,7 @@ export function yesAndNo<S, T>(
   [yes, no]: [string, string],
   slot: Reader<Operand<T>>,
   check: (subject: S, operand: T) => Finding,
+  reach?: Reach,
 ): Form<S>[] {
   const list = joined(
     map(
@@ -62,11 +78,21 @@ export function yesAndNo<S, T>(
         (subject, variables) =>
           decide(() => check(subject, operand(variables))),
     ),
+    reach,
   );
-  // "Not A or B" means neither. "Not A and B" could mean neither or not both, so it is refused.
-  const neither = ({ items, joiner }: Joined<Predicate<S>>) =>
-    joiner === 'and' ? undefined : together({ items: items.map(denied), joiner: 'and' });
-  return [map(after(yes, list), together), map(after(no, list), neither)];
+  return [map(after(yes, list), together), neither(after(no, list))];
+}
+
+const NOT_BOTH = standing(
+  '"Not A and B" may mean neither, or not both. Write "not A or B" for neither, or say "not" twice: "not A or not B".',
+);
+
+/** The denial of a list: "not A or B" means neither. */
+export function neither<S>(list: Reader<Joined<Predicate<S>>>): Form<S> {
+  return map(
+    checked(list, ({ joiner }) => (joiner === 'and' ? NOT_BOTH : undefined)),
+    ({ items }) => together({ items: items.map(denied) }),
+  );
 }
 
 /** Predicates joined by "and" or "or", as one. */
@@ -87,14 +113,20 @@ export function combine(findings: readonly Finding[], joiner: Joiner = 'and'): F
 }
 
 export function not(finding: Finding): Finding {
-  return finding.met === undefined || finding.misfit ? finding : { met: !finding.met, actual: finding.actual };
+  const { met, actual, misfit, nearMiss } = finding;
+  if (met === undefined || misfit) return finding;
+  return nearMiss === undefined ? { met: !met, actual } : twoReadings(actual, nearMiss);
+}
+
+export function twoReadings(actual: string, advice: string): Finding {
+  return { actual: `${actual}. ${advice}`, ambiguous: true };
 }
 
 export function misfit(actual: string): Finding {
   return { met: false, actual, misfit: true };
 }
 
-export function denied<S>(predicate: Predicate<S>): Predicate<S> {
+function denied<S>(predicate: Predicate<S>): Predicate<S> {
   return (subject, variables) => not(predicate(subject, variables));
 }
 

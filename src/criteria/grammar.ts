@@ -3,11 +3,24 @@ import type { Token } from './tokens.js';
 export type Joiner = 'and' | 'or';
 
 /** What was read, and the index of the first token after it. */
-export interface Read<T> {
+export interface Read<T> extends Sense {
   value: T;
   end: number;
-  /** The joiner used anywhere inside it. A sentence with both has no single meaning, so nothing reads one. */
+}
+
+/** What a part of a sentence passes on to the whole. */
+interface Sense {
+  /** The joiner used anywhere inside it. */
   joiner?: Joiner;
+  ambiguity?: Ambiguity;
+}
+
+/** Words that have two readings. */
+export interface Ambiguity {
+  /** How to write each reading. */
+  advice: string;
+  /** No reply is put to it. Otherwise it is decided where the readings agree. */
+  always: boolean;
 }
 
 export type Reader<T> = (tokens: readonly Token[], at: number) => Read<T> | undefined;
@@ -42,8 +55,7 @@ export function shape<A extends unknown[]>(
       if (!slot) return { value: [], end };
       const first = slot(tokens, end);
       const rest = first && from(part + 1, tokens, first.end);
-      if (!first || !rest || clash(first.joiner, rest.joiner)) return undefined;
-      return { value: [first.value, ...rest.value], end: rest.end, joiner: first.joiner ?? rest.joiner };
+      return first && rest && { value: [first.value, ...rest.value], end: rest.end, ...senseOf([first, rest]) };
     };
     return after(phrases[part], at);
   };
@@ -74,7 +86,15 @@ export function map<T, U>(reader: Reader<T>, change: (value: T) => U | undefined
   return (tokens, at) => {
     const read = reader(tokens, at);
     const value = read && change(read.value);
-    return read && value !== undefined ? { value, end: read.end, joiner: read.joiner } : undefined;
+    return read && value !== undefined ? { ...read, value } : undefined;
+  };
+}
+
+/** Notes the ambiguity that `find` sees in what was read. */
+export function checked<T>(reader: Reader<T>, find: (value: T, words: Token[]) => Ambiguity | undefined): Reader<T> {
+  return (tokens, at) => {
+    const read = reader(tokens, at);
+    return read && { ...read, ...senseOf([read, { ambiguity: find(read.value, tokens.slice(at, read.end)) }]) };
   };
 }
 
@@ -92,35 +112,58 @@ export function longest<T>(readers: readonly Reader<T>[]): Reader<T> {
 
 const AFTER_ITEM = /^(and|or|,|fields|keys|properties)$/;
 
+/** The advice for two neighbours in a list, if a word of the first may or may not reach over the second. */
+export type Reach = (first: Token[], second: Token[], joiner: Joiner) => string | undefined;
+
 /** `A`, `A or B`, `A, B and C`. It leaves a joiner alone when something longer starts after it. */
-export function joined<T>(reader: Reader<T>): Reader<Joined<T>> {
+export function joined<T>(reader: Reader<T>, reach?: Reach): Reader<Joined<T>> {
   return (tokens, at) => {
-    let last = reader(tokens, at);
-    if (!last) return undefined;
-    const items = [last.value];
-    let inside = last.joiner;
-    let whole: { length: number; end: number; own?: Joiner; joiner?: Joiner } = {
-      length: 1,
-      end: last.end,
-      joiner: inside,
-    };
-    for (;;) {
-      const comma: number = tokens[last.end]?.word === ',' ? 1 : 0;
-      const word: string | undefined = tokens[last.end + comma]?.word;
-      const own: Joiner | undefined = word === 'and' || word === 'or' ? word : undefined;
-      last = comma || own ? reader(tokens, last.end + comma + (own ? 1 : 0)) : undefined;
-      if (!last || (last.end < tokens.length && !AFTER_ITEM.test(tokens[last.end]?.word ?? ''))) break;
-      if (clash(inside, own) || clash(inside ?? own, last.joiner)) return undefined;
-      inside ??= own ?? last.joiner;
-      items.push(last.value);
+    const first = reader(tokens, at);
+    if (!first) return undefined;
+    const reads = [{ ...first, start: at }];
+    const joiners: Joiner[] = [];
+    let length = 1;
+    for (let { end } = first; ; ) {
+      const comma = tokens[end]?.word === ',' ? 1 : 0;
+      const word = tokens[end + comma]?.word;
+      const own = word === 'and' || word === 'or' ? word : undefined;
+      const start = end + comma + (own ? 1 : 0);
+      const next = start > end ? reader(tokens, start) : undefined;
+      if (!next || (next.end < tokens.length && !AFTER_ITEM.test(tokens[next.end]?.word ?? ''))) break;
+      reads.push({ ...next, start });
+      end = next.end;
       // Commas alone do not say whether all of the items are meant or any of them.
-      if (own) whole = { length: items.length, end: last.end, own, joiner: own };
+      if (!own) continue;
+      joiners.push(own);
+      length = reads.length;
     }
-    return { value: { items: items.slice(0, whole.length), joiner: whole.own }, end: whole.end, joiner: whole.joiner };
+    const [joiner] = joiners;
+    if (!joiner) return { ...first, value: { items: [first.value] } };
+    const items = reads.slice(0, length);
+    const words = items.map(({ start, end }) => tokens.slice(start, end));
+    const advice = words.slice(1).flatMap((second, i) => reach?.(words[i] ?? [], second, joiner) ?? []);
+    const senses = [...items, ...joiners.map((joiner) => ({ joiner })), { ambiguity: standing(advice[0]) }];
+    return {
+      value: { items: items.map(({ value }) => value), joiner },
+      end: items.at(-1)?.end ?? at,
+      ...senseOf(senses),
+    };
   };
 }
 
-const clash = (a: Joiner | undefined, b: Joiner | undefined) => a !== undefined && b !== undefined && a !== b;
+/** An ambiguity that no reply settles. */
+export const standing = (advice: string | undefined) => (advice === undefined ? undefined : { advice, always: true });
+
+const MIXED = standing(
+  '"A and B or C" may group either way. Write A, and "B or C", as two criteria; or else "A or C" and "B or C".',
+);
+
+function senseOf(parts: readonly Sense[]): Sense {
+  const joiners = new Set(parts.flatMap(({ joiner }) => joiner ?? []));
+  const found = parts.flatMap(({ ambiguity }) => ambiguity ?? []);
+  const ambiguity = joiners.size > 1 ? MIXED : (found.find(({ always }) => always) ?? found[0]);
+  return { joiner: [...joiners][0], ambiguity };
+}
 
 function toPhrases(keywords: string): Phrases {
   const root: Phrases = { next: new Map() };

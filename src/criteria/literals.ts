@@ -1,7 +1,7 @@
 import { type Json, nestsDeeperThan } from '../core/json.js';
 import { asText, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { tryRegExp } from '../core/regex.js';
+import { writtenRegExp } from '../core/regex.js';
 import { fill, parseTemplate, type Variables } from '../core/template.js';
 import { escapeRegExp } from '../core/text.js';
 
@@ -49,7 +49,7 @@ export function fillPattern({ source, flags }: Pattern, variables: Variables): R
     if (typeof part === 'string') return part === '${' ? escapeRegExp(part) : part;
     return `(?:${escapeRegExp(asText(fill([part], variables)))})`;
   });
-  return tryRegExp(parts.join(''), flags);
+  return writtenRegExp(parts.join(''), flags);
 }
 
 export function matchAt(sticky: RegExp, text: string, at: number): string | undefined {
@@ -59,10 +59,12 @@ export function matchAt(sticky: RegExp, text: string, at: number): string | unde
 
 const quoted = (text: string) => ({ value: text, text, quoted: true });
 
-/** Text that is not valid JSON, such as `"C:\new\dir"`, was not written with escapes in mind: its `\n` stays too. */
+/** A Windows path, and text that is not valid JSON such as `"\new\dir"`, were not written with escapes in mind. */
 function unquote(source: string): string {
   const strict = tryParseJson(source.replace(/[\n\r\t]/g, (control) => JSON.stringify(control).slice(1, -1)));
-  return typeof strict === 'string' ? strict : source.slice(1, -1).replace(/\\(["\\])/g, '$1');
+  return typeof strict === 'string' && !/^"[C-H]:\\[a-z]{2}/.test(source)
+    ? strict
+    : source.slice(1, -1).replace(/\\(["\\])/g, '$1');
 }
 
 function number(source: string) {

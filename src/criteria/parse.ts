@@ -4,8 +4,8 @@ import { CALL_CLAUSES } from './forms/call.js';
 import { ERROR_CLAUSES } from './forms/error.js';
 import { OUTPUT_CLAUSE } from './forms/output.js';
 import { RETURNS_CLAUSE } from './forms/returns.js';
-import { VALUE_CLAUSES } from './forms/subject.js';
-import { after, joined, longest, map } from './grammar.js';
+import { subjectReach, VALUE_CLAUSES } from './forms/subject.js';
+import { type Ambiguity, after, joined, longest, map } from './grammar.js';
 import { referencesOf, tokenize } from './tokens.js';
 
 /** A sentence that a rule can decide. Pass it to `evaluate`. */
@@ -15,29 +15,47 @@ export interface Criterion extends Clause {
   references: readonly string[];
 }
 
-const CLAUSE = longest([...CALL_CLAUSES, ...ERROR_CLAUSES, RETURNS_CLAUSE, OUTPUT_CLAUSE, ...VALUE_CLAUSES]);
+interface Parsed {
+  criterion?: Criterion;
+  ambiguity?: Ambiguity;
+}
+
+const CLAUSES = joined(
+  longest([...CALL_CLAUSES, ...ERROR_CLAUSES, RETURNS_CLAUSE, OUTPUT_CLAUSE, ...VALUE_CLAUSES]),
+  subjectReach,
+);
 const SENTENCE = longest([
-  map(joined(CLAUSE), joinClauses),
-  map(after('either', joined(CLAUSE)), (clauses) => (clauses.joiner === 'or' ? joinClauses(clauses) : undefined)),
+  map(CLAUSES, joinClauses),
+  map(after('either', CLAUSES), (clauses) => (clauses.joiner === 'or' ? joinClauses(clauses) : undefined)),
 ]);
 
 /** Checking a plan and running it read the same sentences, and most plans repeat them. */
-const known = new Map<string, Criterion | undefined>();
+const known = new Map<string, Parsed>();
 const MOST_KNOWN = 20_000;
 
 /** Reads a pass criterion as a whole. Undefined means that no rule decides it. */
 export function parseCriterion(sentence: string): Criterion | undefined {
-  if (known.has(sentence)) return known.get(sentence);
-  const criterion = parse(sentence);
-  if (known.size >= MOST_KNOWN) known.clear();
-  if (sentence.length <= 1000) known.set(sentence, criterion);
-  return criterion;
+  return remembered(sentence).criterion;
 }
 
-function parse(sentence: string): Criterion | undefined {
+/** The two readings of a sentence, where they show without a reply. */
+export function ambiguityOf(sentence: string): Ambiguity | undefined {
+  return remembered(sentence).ambiguity;
+}
+
+function remembered(sentence: string): Parsed {
+  const parsed = known.get(sentence) ?? parse(sentence);
+  if (known.size >= MOST_KNOWN) known.clear();
+  if (sentence.length <= 1000) known.set(sentence, parsed);
+  return parsed;
+}
+
+function parse(sentence: string): Parsed {
   const tokens = sentence.length <= limits.criterionLength ? tokenize(sentence) : undefined;
   const read = tokens && SENTENCE(tokens, 0);
-  if (!tokens || read?.end !== tokens.length) return undefined;
-  const { outcome, check, expectsInternalError = false } = read.value;
-  return { outcome, expectsInternalError, references: referencesOf(tokens), check };
+  if (!tokens || read?.end !== tokens.length) return {};
+  const { value, ambiguity } = read;
+  if (ambiguity?.always) return { ambiguity };
+  const { outcome, check, expectsInternalError = false } = value;
+  return { criterion: { outcome, expectsInternalError, references: referencesOf(tokens), check }, ambiguity };
 }

@@ -4,7 +4,7 @@ import type { Location, Problem } from '../core/problems.js';
 import { didYouMean } from '../core/suggest.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import { parseConduct } from '../criteria/conduct.js';
-import { parseCriterion } from '../criteria/parse.js';
+import { ambiguityOf, parseCriterion } from '../criteria/parse.js';
 import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
 import { bareToolName } from '../mcp/tools.js';
 import { countsOf, GOAL, RESERVED_TOOLS } from './derive.js';
@@ -209,7 +209,14 @@ function criteria(plan: Plan, { warn }: Flags): void {
     }
     for (const [key, sentences] of Object.entries({ pass_criteria, warn_criteria })) {
       for (const [i, sentence] of sentences.entries()) {
-        if (parseCriterion(sentence) || (tools && parseConduct(sentence, tools.map(bareToolName)))) continue;
+        const ambiguity = ambiguityOf(sentence);
+        if (ambiguity) {
+          const effect = ambiguity.always ? 'so it is never decided' : 'and is undecided where they differ';
+          const message = `${preview(sentence, 100)} in ${id} has two readings, ${effect}.`;
+          warn('two_readings', [...at, key, i], message, ambiguity.advice);
+        }
+        if (ambiguity || parseCriterion(sentence) || (tools && parseConduct(sentence, tools.map(bareToolName))))
+          continue;
         warn(
           'needs_claude',
           [...at, key, i],

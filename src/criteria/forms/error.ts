@@ -1,32 +1,50 @@
 import { field, type Json } from '../../core/json.js';
 import { preview, previewTyped } from '../../core/json-text.js';
-import { execBounded } from '../../core/regex.js';
-import { type Reply, type ReplyError, saysNotFound } from '../../mcp/reply.js';
+import type { Reply, ReplyError } from '../../mcp/reply.js';
 import { type Clause, gotError } from '../clause.js';
-import { type Finding, type Form, fixed, type Operand, type Predicate, together, verb, yesAndNo } from '../form.js';
-import { after, joined, longest, map, phrase, type Reader, token } from '../grammar.js';
-import { hasToken, withEscaped } from '../mentions.js';
+import { decodings, withEscaped } from '../escapes.js';
+import {
+  type Finding,
+  type Form,
+  fixed,
+  form,
+  type Predicate,
+  together,
+  twoReadings,
+  verb,
+  yesAndNo,
+} from '../form.js';
+import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
+import { hasToken, startsWord } from '../mentions.js';
+import { type Asked, notFound } from '../not-found.js';
 import { PATTERN, TEXT } from '../operands.js';
+import { CONTAINS } from './contains.js';
+import { matchesPattern } from './text.js';
 
 const INTERNAL_ERROR = -32603;
 
+/** An error, with what the call asked about. */
+type Refusal = ReplyError & { asked?: Asked };
+
 const said = (error: ReplyError, met: boolean): Finding => ({ ...gotError(error), met });
-const notFound = (error: ReplyError) => said(error, saysNotFound(error.message));
+const isNotFound = (error: Refusal) => notFound(error.message, gotError(error).actual, error.asked);
 const flagged = (error: ReplyError): Finding =>
   error.flagged ? said(error, true) : { met: false, actual: `an error without isError: ${preview(error.message)}` };
 
-const MENTIONS = verb('(mention|contain|include|say)', 'mentions|contains|includes|says');
+const MENTIONS = verb('(mention|say)', 'mentions|says');
+const NAMES = verb('(mention|contain|include|say)', 'mentions|contains|includes|says');
 const FIELD = '[the] [required|missing] (field|parameter|argument)[s]';
 
-const ERROR_FORMS: Form<ReplyError>[] = [
+const ERROR_FORMS: Form<Refusal>[] = [
   fixed('is flagged', flagged),
-  fixed('(says|indicates|mentions) not found', notFound),
+  fixed('(says|indicates|mentions) not found', isNotFound),
   ...yesAndNo(MENTIONS, TEXT, mentions),
-  ...yesAndNo([`${MENTIONS[0]} ${FIELD}`, `${MENTIONS[1]} ${FIELD}`], TEXT, (error: ReplyError, name) =>
-    said(error, name !== '' && hasToken(error.message.toLowerCase(), name.toLowerCase(), 'name')),
+  ...yesAndNo(CONTAINS, TEXT, holds),
+  ...yesAndNo([`${NAMES[0]} ${FIELD}`, `${NAMES[1]} ${FIELD}`], TEXT, (error: ReplyError, name) =>
+    said(error, name !== '' && textsOf(error).some((text) => hasToken(text.toLowerCase(), name.toLowerCase(), 'name'))),
   ),
   ...yesAndNo(verb('match', 'matches'), PATTERN, (error: ReplyError, pattern) =>
-    said(error, execBounded(pattern, error.message) !== null),
+    said(error, matchesPattern(error.message, pattern).met === true),
   ),
 ];
 
@@ -38,12 +56,10 @@ const CODES = map(joined(token(({ value }) => (typeof value === 'number' ? value
 /** What can follow "Returns". */
 export const RETURNED_ERRORS: Reader<Clause>[] = [
   phrase('[an] error [response|result|message]', REFUSED),
-  phrase('[a] (not found|not-found) error', onRefusal(notFound)),
+  phrase('[a] (not found|not-found) error', onRefusal(isNotFound)),
   after('[an] error [response] [with] code', CODES),
-  map(
-    after('[an] error [response|message] (mentioning|containing|that mentions)', joined(map(TEXT, mentioning))),
-    (list) => onRefusal(together(list)),
-  ),
+  errorThat('mentioning|that mentions', mentions),
+  errorThat('containing', holds),
 ];
 
 /** Clauses about an error. */
@@ -56,12 +72,12 @@ export const ERROR_CLAUSES: Reader<Clause>[] = [
 ];
 
 /** A server that broke has refused nothing, so an internal error meets none of these. */
-function onRefusal(predicate: Predicate<ReplyError>): Clause {
+function onRefusal(predicate: Predicate<Refusal>): Clause {
   return {
     outcome: 'error',
-    check: ({ reply, variables }) => {
+    check: ({ reply, variables, asked }) => {
       if (!reply.error) return succeeded(reply);
-      return reply.error.internal ? gotError(reply.error) : predicate(reply.error, variables);
+      return reply.error.internal ? gotError(reply.error) : predicate({ ...reply.error, asked }, variables);
     },
   };
 }
@@ -80,16 +96,25 @@ function hasCode(codes: Json[]): Clause {
   };
 }
 
-function mentions(error: ReplyError, text: string): Finding {
-  const message = error.message.toLowerCase();
-  return said(
-    error,
-    withEscaped(text).some((wanted) => message.includes(wanted.toLowerCase())),
-  );
+function errorThat(keywords: string, check: (error: ReplyError, text: string) => Finding): Reader<Clause> {
+  const texts = joined(form(shape`${TEXT}`, check));
+  return map(after(`[an] error [response|message] (${keywords})`, texts), (list) => onRefusal(together(list)));
 }
 
-function mentioning(text: Operand<string>): Predicate<ReplyError> {
-  return (error, variables) => mentions(error, text(variables));
+const textsOf = ({ message }: ReplyError) => [message, ...decodings(message)];
+
+function holds(error: ReplyError, text: string): Finding {
+  if (text === '') return { actual: 'an empty text cannot be looked for' };
+  const isIn = (message: string) => withEscaped(text).some((way) => message.toLowerCase().includes(way.toLowerCase()));
+  return said(error, textsOf(error).some(isIn));
+}
+
+function mentions(error: ReplyError, text: string): Finding {
+  const finding = holds(error, text);
+  if (!finding.met || textsOf(error).some((message) => withEscaped(text).some((way) => startsWord(message, way))))
+    return finding;
+  const advice = `${preview(text)} is only inside a longer word or number. Write "Error contains" if that counts, or else "Error mentions field".`;
+  return twoReadings(finding.actual, advice);
 }
 
 function succeeded({ response }: Reply): Finding {

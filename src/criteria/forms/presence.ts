@@ -1,13 +1,13 @@
 import { previewTyped } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import {
-  denied,
   type Finding,
   type Form,
   fixed,
   IS,
   IS_NOT,
   misfit,
+  neither,
   not,
   type Predicate,
   together,
@@ -15,6 +15,7 @@ import {
 } from '../form.js';
 import { after, type Joined, joined, longest, map, type Reader, shape } from '../grammar.js';
 import { locate, type Place } from '../locate.js';
+import { isBlank } from '../look-alikes.js';
 import { MARKED_NAME, NAME } from '../names.js';
 
 const one = (name: Path): Joined<Path> => ({ items: [name] });
@@ -49,27 +50,34 @@ export const PRESENCE_FORMS: Form<Place>[] = [
 export const FIELD_FORMS: Form<Place>[] = [
   after(`${HAS}|have`, FIELDS),
   map(after('contain[s]|include[s]', NAMED_FIELDS), hasFields),
-  map(after(`${HAS_NOT}|(has|have) no`, ANY_FIELDS), lacksFields),
-  map(after('(does|do) not (contain|include)|contains no', NAMED_FIELDS), lacksFields),
+  neither(map(after(`${HAS_NOT}|(has|have) no`, ANY_FIELDS), eachField)),
+  neither(map(after('(does|do) not (contain|include)|contains no', NAMED_FIELDS), eachField)),
 ];
 
 function exists({ value = null, absence }: Place): Finding {
   if (!absence) return { met: true, actual: previewTyped(value) };
-  return absence.kind === 'misfit' ? misfit(absence.why) : { met: false, actual: absence.why };
+  return absence.kind === 'misfit'
+    ? misfit(absence.why)
+    : { met: false, actual: absence.why, nearMiss: absence.nearMiss };
 }
 
 function hasField(name: Path): Predicate<Place> {
   return (place, variables) => {
     if (place.absence) return misfit(place.absence.why);
     const found = locate(place, name, variables);
-    return found.absence ? exists(found) : { met: true, actual: `${found.label} is ${exists(found).actual}` };
+    const finding = exists(found);
+    if (finding.met) return { met: true, actual: `${found.label} is ${finding.actual}` };
+    const deeper = locate(place, [{ kind: 'descend' }, ...name], variables);
+    if (finding.nearMiss || deeper.value === undefined || isBlank(deeper.value)) return finding;
+    const advice = `It is there deeper down. Write "${found.label} does not exist" for this level, or "${deeper.label} does not exist" for any.`;
+    return { ...finding, nearMiss: advice };
   };
 }
 
-function hasFields({ items, joiner }: Joined<Path>): Predicate<Place> {
-  return together({ items: items.map(hasField), joiner });
+function eachField({ items, joiner }: Joined<Path>): Joined<Predicate<Place>> {
+  return { items: items.map(hasField), joiner };
 }
 
-function lacksFields({ items, joiner }: Joined<Path>): Predicate<Place> | undefined {
-  return joiner === 'and' ? undefined : together({ items: items.map((name) => denied(hasField(name))) });
+function hasFields(names: Joined<Path>): Predicate<Place> {
+  return together(eachField(names));
 }

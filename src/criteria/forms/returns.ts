@@ -7,6 +7,7 @@ import { after, joined, longest, map, phrase, type Reader, shape } from '../gram
 import type { Place } from '../locate.js';
 import { LABEL } from '../names.js';
 import { AMOUNT, constant, type Range } from '../operands.js';
+import { qualifierReach } from '../reach.js';
 import { SUCCEEDS } from './call.js';
 import { hasItems } from './collection.js';
 import { RETURNED_ERRORS } from './error.js';
@@ -64,7 +65,10 @@ const RETURNED_CLAUSE = longest<Clause>([
 
 /** "Returns …", with one thing or several: `Returns an error or an empty list`. */
 export const RETURNS_CLAUSE: Reader<Clause> = longest([
-  map(after('[[the] (call|tool|server)] (returns|(should|must) return)', joined(RETURNED_CLAUSE)), joinClauses),
+  map(
+    after('[[the] (call|tool|server)] (returns|(should|must) return)', joined(RETURNED_CLAUSE, qualifierReach)),
+    joinClauses,
+  ),
   phrase(
     '[the] response is [valid] json',
     onSuccess(({ reply }) => isValidJson(reply)),

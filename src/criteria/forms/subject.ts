@@ -1,25 +1,34 @@
 import { field, isObject } from '../../core/json.js';
-import { isPlural, type Path } from '../../core/path.js';
+import { isPlural, type Path, type Step } from '../../core/path.js';
 import type { Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
 import type { Reply } from '../../mcp/reply.js';
 import { type Clause, onContent } from '../clause.js';
-import { type Finding, type Form, misfit, type Predicate, together } from '../form.js';
-import { after, joined, longest, map, type Reader, shape, token } from '../grammar.js';
+import { type Finding, type Form, misfit, type Predicate, together, twoReadings } from '../form.js';
+import { after, checked, joined, longest, map, type Reach, type Reader, shape, token } from '../grammar.js';
 import { locate, locateEach, type Place } from '../locate.js';
 import { certaintyOf, startsAtRoot } from '../names.js';
+import { pluralAmbiguity } from '../plural.js';
+import { denialReach } from '../reach.js';
 import { COLLECTION_FORMS } from './collection.js';
+import { nameOrText } from './contains.js';
 import { FIELD_FORMS, PRESENCE_FORMS } from './presence.js';
 import { withList } from './returns.js';
-import { EQUALITY_FORMS, type Present, SINGLE_FORMS, STRING_FORM } from './value.js';
+import { bareText, EQUALITY_FORMS, type Present, SINGLE_FORMS, STRING_FORM } from './value.js';
 
 const ANY_VALUE = [...FIELD_FORMS, whenPresent([...EQUALITY_FORMS, ...SINGLE_FORMS, STRING_FORM, ...COLLECTION_FORMS])];
 
-const OF_RESPONSE = predicates(ANY_VALUE);
+const OF_ITEM = predicates(ANY_VALUE);
+const OF_RESPONSE = predicates([checked(longest(ANY_VALUE), (_, words) => nameOrText(words))]);
 const OF_FIELD = predicates([...PRESENCE_FORMS, ...ANY_VALUE]);
-const OF_MATCHES = predicates([...PRESENCE_FORMS, whenPresent([...EQUALITY_FORMS, ...COLLECTION_FORMS])]);
+const OF_MATCHES = predicates([
+  ...PRESENCE_FORMS,
+  checked(whenPresent([...EQUALITY_FORMS, ...COLLECTION_FORMS]), (_, words) => pluralAmbiguity(words)),
+]);
 /** `Name equals "x"` can only be about a value. "Note exists" and `File contains "x"` may be about the world. */
 const OF_GUESS = predicates([whenPresent([...EQUALITY_FORMS, ...SINGLE_FORMS])]);
+
+const THE_RESULT: Step = { kind: 'key', key: 'result' };
 
 /** A path from the response. A plain word counts only where no article makes it a noun of the sentence. */
 const SURE_PATH = pathOf(['sure']);
@@ -46,14 +55,31 @@ export const VALUE_CLAUSES: Reader<Clause>[] = [
   about(shape`${only(PATH, isPlural)} ${OF_MATCHES}`, at),
   about(shape`[the] ${GUESS} ${OF_GUESS}`, aboutGuess),
   about(shape`${only(EACH_PATH, (path) => path.length > 0)} ${OF_FIELD}`, (reply, path, check, variables) =>
-    each(locateEach(whole(reply), isPlural(path) ? path : [...path, { kind: 'each' }], variables), check),
+    each(
+      locateEach(whole(reply), fromRoot(reply, isPlural(path) ? path : [...path, { kind: 'each' }]), variables),
+      check,
+    ),
   ),
   about(
-    shape`${shape([`((each|every) ${ITEM}|all (results|items|entries)) [(in|of) [the] response]`])} ${OF_RESPONSE}`,
+    shape`${shape([`((each|every) ${ITEM}|all (results|items|entries)) [(in|of) [the] response]`])} ${OF_ITEM}`,
     ({ response }, _words, check, variables) =>
       withList(response, (list) => each(locateEach(list, [{ kind: 'each' }], variables), check)),
   ),
 ];
+
+const FIELDS_OF_PART = shape`${only(PATH, (path) => path.length > 0)} ${longest(FIELD_FORMS)}`;
+
+/** After `Each result has "id"` or `response.user has "id"`, a bare name may be a field of that or of the response. */
+export const subjectReach: Reach = (first, second, joiner) => {
+  const name = second.find(({ word }) => word !== 'the' && word !== 'field');
+  const opening = first[0]?.word ?? '';
+  if (!name?.path || name.word === 'result' || startsAtRoot(name.path)) return undefined;
+  if (/^(each|every|all)$/.test(name.word ?? '') || !longest(VALUE_CLAUSES)(second, 0)) return undefined;
+  if (opening === 'no' && joiner === 'or' && first.length === 2)
+    return `"No" may or may not reach past "or". To deny both, write two criteria. If not, write response.${name.source}.`;
+  if (!/^(each|every|all)$/.test(opening) && !FIELDS_OF_PART(first, 0)) return undefined;
+  return `${name.source} may be a field of the response, or of what comes before it. Write response.${name.source}, or its whole path, such as: Each response.items[*].${name.source} …`;
+};
 
 type Check = (place: Place) => Finding;
 
@@ -67,7 +93,12 @@ function about<T>(
 }
 
 function at(reply: Reply, path: Path, check: Check, variables: Variables): Finding {
-  return check(locate(whole(reply), path, variables));
+  return check(locate(whole(reply), fromRoot(reply, path), variables));
+}
+
+/** `result.id` starts at the response, unless that has a field of this name. */
+function fromRoot({ response }: Reply, path: Path): Path {
+  return path[0] === THE_RESULT && field(response, 'result') === undefined ? path.slice(1) : path;
 }
 
 function whole({ response, text, content }: Reply): Place {
@@ -82,7 +113,7 @@ function aboutResult(reply: Reply, written: string, check: Check): Finding {
   if (value === undefined) return check(whole(reply));
   if (written === 'result' || Object.keys(reply.response ?? {}).length === 1)
     return check({ label: 'response.result', value });
-  return { actual: `"${written}" could be response or response.result; write the one that is meant` };
+  return twoReadings(`"${written}" could be response or response.result`, 'Write the one that is meant.');
 }
 
 function aboutGuess({ response }: Reply, word: string, check: Check): Finding {
@@ -96,15 +127,19 @@ function aboutGuess({ response }: Reply, word: string, check: Check): Finding {
 function each(places: Place[], check: Check): Finding {
   const items = places.filter(({ absence }) => absence?.kind !== 'empty');
   if (items.length === 0) return { met: false, actual: places[0]?.absence?.why ?? 'the list is empty' };
+  let open: Finding | undefined;
   for (const item of items) {
-    const { met, actual } = check(item);
-    if (!met) return { met, actual: actual.includes(item.label) ? actual : `${item.label}: ${actual}` };
+    const { met, actual, ambiguous } = check(item);
+    if (met) continue;
+    const finding = { met, actual: actual.includes(item.label) ? actual : `${item.label}: ${actual}`, ambiguous };
+    if (met === false) return finding;
+    open ??= finding;
   }
-  return { met: true, actual: `true of ${count(items.length, 'item')}` };
+  return open ?? { met: true, actual: `true of ${count(items.length, 'item')}` };
 }
 
 function predicates(forms: Form<Place>[]): Form<Place> {
-  return map(joined(longest(forms)), together);
+  return map(joined(longest(forms), denialReach), together);
 }
 
 function whenPresent(forms: Form<Present>[]): Form<Place> {
@@ -113,9 +148,10 @@ function whenPresent(forms: Form<Present>[]): Form<Place> {
     (predicate): Predicate<Place> =>
       (place, variables) => {
         const { value, absence, label } = place;
-        return value === undefined
-          ? misfit(absence?.why ?? `${label} is missing`)
-          : predicate({ ...place, value }, variables);
+        if (value === undefined) return misfit(absence?.why ?? `${label} is missing`);
+        const finding = predicate({ ...place, value }, variables);
+        const text = finding.misfit ? bareText(place) : undefined;
+        return text === undefined ? finding : predicate({ label, value: text }, variables);
       },
   );
 }
@@ -124,6 +160,7 @@ function pathOf(certainties: ReturnType<typeof certaintyOf>[]): Reader<Path> {
   return token((name) => {
     const { path, word } = name;
     if (!path || word === 'result' || !certainties.includes(certaintyOf(name))) return undefined;
+    if (/^`?result[.[]/i.test(name.source)) return [THE_RESULT, ...path.slice(1)];
     return startsAtRoot(path) ? path.slice(1) : path;
   });
 }

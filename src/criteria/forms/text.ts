@@ -1,6 +1,7 @@
 import { previewTyped } from '../../core/json-text.js';
 import { execBounded } from '../../core/regex.js';
 import { count } from '../../core/text.js';
+import { decodings } from '../escapes.js';
 import { type Finding, type Form, form, verb, yesAndNo } from '../form.js';
 import { longest, map, shape } from '../grammar.js';
 import { AMOUNT, constant, PATTERN, type Range, TEXT } from '../operands.js';
@@ -19,25 +20,30 @@ export const TEXT_FORMS: Form<string>[] = [
     seen(text, text.startsWith(start)),
   ),
   ...yesAndNo(verb('end with', 'ends with'), TEXT, (text: string, end) => seen(text, text.endsWith(end))),
-  ...yesAndNo(
-    verb('match [[the] (pattern|regex)]', 'matches [[the] (pattern|regex)]'),
-    PATTERN,
-    (text: string, pattern) => {
-      const match = execBounded(pattern, text);
-      return match ? foundAt(text, match.index) : seen(text, false);
-    },
-  ),
+  ...yesAndNo(verb('match [[the] (pattern|regex)]', 'matches [[the] (pattern|regex)]'), PATTERN, matchesPattern),
   form(shape`(contains|includes) ${TEXT} ${TIMES}`, (text: string, wanted, allowed) => {
     if (wanted === '') return { actual: 'an empty text cannot be counted' };
-    const times = text.split(wanted).length - 1;
+    const times = Math.max(...textsFor(wanted, text).map((each) => each.split(wanted).length - 1));
     return { met: allowed(times), actual: `${count(times, 'time')} in ${previewTyped(text)}` };
   }),
 ];
 
 export function containsText(text: string, wanted: string): Finding {
-  const index = text.indexOf(wanted);
-  return index === -1 ? seen(text, false) : foundAt(text, index);
+  if (wanted === '') return { actual: 'an empty text cannot be looked for' };
+  const holder = textsFor(wanted, text).find((each) => each.includes(wanted));
+  return holder === undefined ? seen(text, false) : foundAt(holder, holder.indexOf(wanted));
 }
+
+export function matchesPattern(text: string, pattern: RegExp): Finding {
+  for (const each of [text, ...decodings(text)]) {
+    const match = execBounded(pattern, each);
+    if (match && textsFor(match[0], text).includes(each)) return foundAt(each, match.index);
+  }
+  return seen(text, false);
+}
+
+/** White space alone is looked for as it was sent: JSON on one line stays on one line, whatever its strings hold. */
+const textsFor = (wanted: string, text: string) => (wanted.trim() === '' ? [text] : [text, ...decodings(text)]);
 
 const seen = (text: string, met: boolean): Finding => ({ met, actual: previewTyped(text) });
 

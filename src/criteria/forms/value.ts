@@ -1,9 +1,23 @@
 import { deepEqual, isBigInteger, type Json, type JsonType, typeOf } from '../../core/json.js';
 import { previewTyped } from '../../core/json-text.js';
-import { type Finding, type Form, form, IS, IS_NOT, misfit, type Operand, type Predicate, yesAndNo } from '../form.js';
+import {
+  type Finding,
+  type Form,
+  form,
+  IS,
+  IS_NOT,
+  misfit,
+  type Operand,
+  type Predicate,
+  twoReadings,
+  yesAndNo,
+} from '../form.js';
 import { after, longest, map, type Reader, shape } from '../grammar.js';
 import type { Place } from '../locate.js';
+import { isBlank, readsAlike } from '../look-alikes.js';
 import { COMPARISON, constant, numeric, type Spellings, VALUE } from '../operands.js';
+import { LIST_OR_EACH } from '../plural.js';
+import { qualifierReach } from '../reach.js';
 import { TEXT_FORMS } from './text.js';
 
 /** A place that holds a value. */
@@ -14,7 +28,6 @@ type Kind = [type: JsonType, narrowed?: (value: Json) => boolean];
 
 const isInteger = (value: Json) => Number.isInteger(value) || isBigInteger(value);
 const isPositive = (value: Json) => (numeric(value) ?? 0) > 0;
-const isBlank = (value: Json) => ['', [], {}].some((blank) => deepEqual(value, blank));
 const isFilled = (value: Json) => !isBlank(value);
 
 const KINDS: [keywords: string, ...kind: Kind][] = [
@@ -63,7 +76,7 @@ export const EQUALITY_FORMS: Form<Present>[] = yesAndNo(EQUALS, VALUE, equals);
 
 /** What can be said only of a single value, and not of the matches of a plural path. */
 export const SINGLE_FORMS: Form<Present>[] = [
-  ...yesAndNo([IS, IS_NOT], KIND, isOfKind),
+  ...yesAndNo([IS, IS_NOT], KIND, isOfKind, qualifierReach),
   ...yesAndNo([`${IS} one of`, `${IS_NOT} one of`], CHOICES, equals),
   form(shape`[is|should be|must be] ${COMPARISON}`, ({ value }: Present, holds) => {
     const amount = numeric(value);
@@ -84,18 +97,31 @@ export function wrongType(value: Json, wanted: string): Finding {
   return misfit(`${previewTyped(value)}, not ${wanted}`);
 }
 
-function isOfKind({ value }: Present, [type, narrowed]: Kind): Finding {
+/** The text of a reply such as `42` or `true`, which is a string as much as it is JSON. */
+export function bareText({ value, output }: Place): string | undefined {
+  return value !== undefined && ['number', 'boolean'].includes(typeOf(value)) ? output : undefined;
+}
+
+function isOfKind(place: Present, [type, narrowed]: Kind): Finding {
+  const { value } = place;
   const actual = previewTyped(value);
+  if (type === 'string' && !narrowed && bareText(place) !== undefined)
+    return twoReadings(
+      actual,
+      `The text also reads as JSON. Write "Output is not empty", or "response is a ${typeOf(value)}".`,
+    );
   if (!narrowed) return { met: typeOf(value) === type, actual };
   return typeOf(value) === type ? { met: narrowed(value), actual } : misfit(actual);
 }
 
-function equals({ value, plural }: Present, spellings: Spellings): Finding {
+function equals({ value, output, branches }: Present, spellings: Spellings): Finding {
   const actual = previewTyped(value);
-  if (plural && !spellings.some(Array.isArray)) {
-    return { actual: `the path gives the list ${actual}; start the sentence with "Each", or use "contains"` };
-  }
-  // Anything may be compared with null. Other types that differ show a fault, not a different value.
-  const comparable = spellings.some((wanted) => wanted === null || typeOf(wanted) === typeOf(value));
-  return comparable ? { met: spellings.some((wanted) => deepEqual(value, wanted)), actual } : misfit(actual);
+  if (branches && !spellings.some(Array.isArray)) return twoReadings(actual, LIST_OR_EACH.value);
+  if (spellings.some((wanted) => deepEqual(value, wanted) || (wanted === output && wanted !== '')))
+    return { met: true, actual };
+  // Anything may be compared with null alone. Other types that differ show a fault, not a different value.
+  const comparable =
+    spellings.length > 0 &&
+    (spellings.every((wanted) => wanted === null) || spellings.some((wanted) => typeOf(wanted) === typeOf(value)));
+  return comparable && !spellings.some((wanted) => readsAlike(value, wanted)) ? { met: false, actual } : misfit(actual);
 }
