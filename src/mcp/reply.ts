@@ -1,6 +1,7 @@
 import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { asText, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
+import { errorBody, readsLikeRefusal } from './error-body.js';
 import type { Answer } from './types.js';
 
 /** An answer as criteria see it. */
@@ -12,6 +13,8 @@ export interface Reply {
   /** The content blocks. */
   content: JsonObject[];
   error?: ReplyError;
+  /** The body says that something failed, and may be an error or data about one. It then has no `error`. */
+  doubtful?: boolean;
 }
 
 export interface ReplyError {
@@ -27,8 +30,8 @@ export interface ReplyError {
 
 const INTERNAL_ERROR = -32603;
 
-/** Reads a tool's answer. With `bodyIsData`, only a flagged error is an error. */
-export function readReply(answer: Answer, { bodyIsData = false } = {}): Reply {
+/** Reads a tool's answer. `bodyIsData` settles a body with no flag: `true` for any, `false` for a doubtful one. */
+export function readReply(answer: Answer, { bodyIsData }: { bodyIsData?: boolean } = {}): Reply {
   if (answer.kind === 'rpc-error') {
     const { code, message, data } = answer;
     const text = data === undefined ? message : `${message}\n${asText(data)}`;
@@ -46,14 +49,16 @@ export function readReply(answer: Answer, { bodyIsData = false } = {}): Reply {
     const message = structured === undefined || texts.length === 0 ? text : `${text}\n${asText(structured)}`;
     return { response, text, content, error: flaggedError(message, code === undefined ? undefined : Number(code)) };
   }
-  if (bodyIsData || !isErrorBody(response)) return { response, text, content };
+  const body = bodyIsData ? undefined : errorBody(response);
+  if (!body) return { response, text, content };
+  if (!body.certain && bodyIsData === undefined) return { response, text, content, doubtful: true };
   return { response, text, content, error: { flagged: false, internal: false, message: asText(response) } };
 }
 
 const NOT_FOUND = [
-  /not[ _-]?found|no such|(does not|doesn't|do not|not) exist|ENOENT|\b404\b|already (been )?(deleted|removed)/i,
+  /not[ _-]?found|no such|(does not|doesn't|do not|not) exist|ENOENT|(?<!(line|port) |\w\.|\.\w+:)\b404\b(?! ?ms\b)|already (been )?(deleted|removed)/i,
   /(cannot|could not|couldn't|can't|unable to) find/i,
-  /unknown (?!error|exception|failure|reason|argument|parameter|option|propert|field)\w/i,
+  /unknown (?!(\w+ )?(error|exception|failure)|reason|argument|parameter|option|propert|field)\w/i,
   /\bno (?!(\w+ )?(permission|access|right|privilege|credential|support|space|value|response)s?\b)\w+( \w+)? (with|named|called|for|at)\b/i,
 ];
 
@@ -69,11 +74,7 @@ export function soundsLikeRefusal({ response, text }: Reply): boolean {
     const failed = typeof status === 'string' && /^(error|(\w+_)?not_found)$/i.test(status) && !('id' in response);
     return failed || response.success === false || response.ok === false;
   }
-  if (typeof response !== 'string' || text.length > 400) return false;
-  const opening =
-    /^\W*(error|failed|failure|invalid|cannot|can't|could not|couldn't|unable to|sorry|unknown \w+:?|access denied|missing|no such)\b/i;
-  const verdict = /^[^\n]{0,120}\b(not found|does not exist|is required|already exists|must be)\b/i;
-  return opening.test(text) || (verdict.test(text) && !text.trim().includes('\n'));
+  return typeof response === 'string' && readsLikeRefusal(text);
 }
 
 function flaggedError(message: string, code: number | undefined): ReplyError {
@@ -88,28 +89,4 @@ function textOf(block: JsonObject): string | undefined {
 function parseText(text: string): Json {
   const parsed = tryParseJson(text);
   return parsed === undefined || nestsDeeperThan(parsed, limits.nesting) ? text : parsed;
-}
-
-const ENVELOPE_KEY =
-  /^(errors?|error_?(code|message|type|description)|message|msg|code|status|status_?code|success|ok|details?|reason|hint|suggestion|type|field|timestamp|(request|trace)_?id)$/i;
-
-/**
- * Narrow on purpose: the body must say that it failed and hold nothing but the fields of an error envelope, so a
- * record such as `{"id": 7, "status": "error"}` is data.
- */
-function isErrorBody(body: Json): boolean {
-  if (!isObject(body)) return false;
-  const { error, status, success, ok } = body;
-  if (success === true || ok === true) return false;
-  const hasError = error === true || (typeof error === 'string' && error !== '') || hasFields(error);
-  const denied = success === false || ok === false;
-  if (hasError && denied) return true;
-  const explained = typeof body.message === 'string' || hasFields(body.errors);
-  const failedStatus = typeof status === 'string' && /^(error|(\w+_)?not_found)$/i.test(status);
-  const failed = hasError || (explained && (denied || failedStatus));
-  return failed && Object.entries(body).every(([key, value]) => value === null || ENVELOPE_KEY.test(key));
-}
-
-function hasFields(value: Json | undefined): boolean {
-  return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
 }

@@ -1,10 +1,12 @@
-import { compact } from '../core/json.js';
+import { compact, isObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { formatPath } from '../core/path.js';
 import { fill, parseTemplate, type Variables } from '../core/template.js';
 import { oneLine, shorten } from '../core/text.js';
 import { type Evidence, evaluate } from '../criteria/evaluate.js';
-import { type Criterion, parseCriterion } from '../criteria/parse.js';
+import type { Asked } from '../criteria/not-found.js';
+import { ambiguityOf, type Criterion, parseCriterion } from '../criteria/parse.js';
+import { withoutSigns } from '../mcp/error-body.js';
 import { isAnswer } from '../mcp/outcome.js';
 import { type Reply, readReply, soundsLikeRefusal } from '../mcp/reply.js';
 import type { Answer, Fault, Tool } from '../mcp/types.js';
@@ -23,7 +25,7 @@ export interface Ruling {
   /** The reply is an error, and the test allows for one. */
   refused?: boolean;
   warnings: Warning[];
-  /** The sentences that are still undecided, those that only warn among them. */
+  /** The sentences that Claude may still decide, those that only warn among them. */
   open?: string[];
 }
 
@@ -33,23 +35,59 @@ export type Decisions = ReadonlyMap<string, Decision>;
 
 interface Checked extends CriterionResult {
   rule: Criterion | undefined;
+  /** Only its author can say what it means. */
+  ambiguous?: boolean;
 }
 
 /** Decides one call by rule, and by `decided` for the sentences in it. */
-export function judge(
-  test: TestCase,
-  { call, outcome, durationMs }: Exchange,
-  variables: Variables,
-  decided?: Decisions,
-): Ruling {
+export function judge(test: TestCase, exchange: Exchange, variables: Variables, decided?: Decisions): Ruling {
+  const { outcome } = exchange;
   if (!isAnswer(outcome)) return ruleOnFault(test, outcome);
-  const reply = readReply(outcome, { bodyIsData: test.body_is_data });
+  const read = (bodyIsData: boolean | undefined) => readReply(outcome, { bodyIsData });
+  const ruleOn = (reply: Reply) => ruleOnReply(test, { ...exchange, outcome }, reply, variables, decided);
+  const reply = read(test.body_is_data);
+  if (test.body_is_data === undefined && asksForFailure(test, reply, variables)) return ruleOn(read(true));
+  return reply.doubtful ? eitherWay(ruleOn(reply), ruleOn(read(false))) : ruleOn(reply);
+}
+
+/** Whether a criterion such as `response.state equals "failed"` needs the very fields that make a body look like an error. */
+function asksForFailure({ pass_criteria }: TestCase, { error, doubtful, ...reply }: Reply, variables: Variables) {
+  if (!isObject(reply.response) || !(doubtful || error?.flagged === false)) return false;
+  const rules = pass_criteria.flatMap((sentence) => parseCriterion(sentence) ?? []);
+  if (rules.some(({ outcome }) => outcome === 'error' || (error && outcome === 'success'))) return false;
+  const evidence = { reply, durationMs: 0, variables, errorAccepted: false };
+  const mended = { ...evidence, reply: { ...reply, response: withoutSigns(reply.response) } };
+  return rules.some((rule) => evaluate(rule, evidence).met && evaluate(rule, mended).met === false);
+}
+
+/** The ruling on a body that may be an error or data about one. It stands only if it is the same for both. */
+function eitherWay(asData: Ruling, asError: Ruling): Ruling {
+  if (asData.status === asError.status) return asData.status === 'fail' && asError.refused ? asError : asData;
+  const details =
+    `The reply may be an error without isError, or data about one: ${oneLine(asError.reply?.error?.message ?? '', 300)}\n` +
+    'Set body_is_data: true on the test if it is data, or false if it is an error. A server settles it with isError.';
+  // What the call may have made is still noted for cleanup, as the reply is read as data.
+  const criteria = asData.criteria.map((result, i) =>
+    result.met === asError.criteria[i]?.met
+      ? result
+      : { criterion: result.criterion, actual: 'the reply may be an error' },
+  );
+  return { status: 'error', details, criteria, reply: asData.reply, warnings: [] };
+}
+
+function ruleOnReply(
+  test: TestCase,
+  { call, outcome, durationMs }: Exchange & { outcome: Answer },
+  reply: Reply,
+  variables: Variables,
+  decided: Decisions | undefined,
+): Ruling {
   const rules = test.pass_criteria.map((sentence) => ({ sentence, rule: parseCriterion(sentence) }));
   const allowsError = ({ sentence, rule }: (typeof rules)[number]) =>
     rule ? rule.outcome === 'error' || rule.outcome === 'either' : speaksOfError(sentence);
   const needsSuccess = rules.some(({ rule }) => rule?.outcome === 'success');
   const errorAccepted = !needsSuccess && (test.mode === 'negative' || rules.some(allowsError));
-  const evidence = { reply, durationMs, variables, errorAccepted };
+  const evidence = { reply, durationMs, variables, errorAccepted, asked: reply.error && askedBy(test, call) };
   const settle = (criterion: string, rule: Criterion | undefined): Checked => {
     const decision = decided?.get(criterion);
     return decision ? { criterion, rule: undefined, ...decision } : check(criterion, rule, evidence);
@@ -69,8 +107,10 @@ export function judge(
     if (met !== true) warn('questionable', `"${test.name}" is in doubt. Saw: ${actual}`);
   }
 
-  const criteria = checked.map(({ rule: _, ...result }) => result);
-  const undecided = [...checked, ...advice].flatMap(({ criterion, met }) => (met === undefined ? criterion : []));
+  const criteria = checked.map(({ rule: _rule, ambiguous: _ambiguous, ...result }) => result);
+  const undecided = [...checked, ...advice].flatMap(({ criterion, met, ambiguous }) =>
+    met === undefined && !ambiguous ? criterion : [],
+  );
   const ruling = { criteria, reply, refused: errorAccepted && reply.error !== undefined, warnings, open: undecided };
   if (verdict) return { status: 'fail', ...verdict, ...ruling };
   const open = criteria.find(({ met }) => met === undefined);
@@ -94,15 +134,18 @@ export function allUnmet(test: TestCase, actual: string): CriterionResult[] {
 }
 
 function check(criterion: string, rule: Criterion | undefined, evidence: Evidence): Checked {
+  const advice = rule ? undefined : ambiguityOf(criterion)?.advice;
+  if (advice) return { criterion, rule, actual: `it has two readings. ${advice}`, ambiguous: true };
   if (!rule)
     return {
       criterion,
       rule,
       actual: 'no rule reads this sentence. Run with --claude, or reword it as a rule, such as: response.id exists',
     };
-  const { met, actual } = evaluate(rule, evidence);
+  const { met, actual, ambiguous } = evaluate(rule, evidence);
   return {
     rule,
+    ambiguous,
     ...compact({
       criterion,
       expected: met === false ? withValues(criterion, evidence.variables) : undefined,
@@ -110,6 +153,16 @@ function check(criterion: string, rule: Criterion | undefined, evidence: Evidenc
       actual,
       decided_by: met === undefined ? undefined : ('rule' as const),
     }),
+  };
+}
+
+function askedBy({ unlisted_tool }: TestCase, { tool, parameters }: Exchange['call']): Asked {
+  const values = Object.values(parameters)
+    .flat()
+    .filter((value) => typeof value !== 'object');
+  return {
+    names: [tool.name, ...Object.keys(parameters), ...(unlisted_tool ? ['tool'] : [])],
+    values: values.map(String),
   };
 }
 
