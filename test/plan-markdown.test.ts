@@ -237,3 +237,69 @@ it.each(['\nAlso check:\n\n- [ ] ', '**On the way**:\n- [ ] ', '\nAlso check:\n-
     expect(plan.phases).toEqual((await load(CLEAN)).phases);
   },
 );
+
+describe('a call that is not under Parameters', () => {
+  const CALL = `${F}js\nget_note({ id: 4 })\n${F}`;
+  const around = (middle) =>
+    `## Phase 1: A\n### A-1: Look\n**MCP Tool**: get_note\n${middle}\n**Pass Criteria**: No error\n`;
+
+  it.each(['', '**Purpose**: To look.\n', '**Description**: It looks.\n\n'])(
+    'is sent when it is the only code of its test, after %j',
+    async (label) => {
+      const { phases } = await load(around(label + CALL));
+      expect(phases[0].tests[0].parameters).toEqual({ id: 4 });
+    },
+  );
+
+  it.each([
+    ['error', 6, around(`**Notes**: Like so.\n${CALL}`)],
+    ['error', 4, around('**Prerequisites**: Call `get_note(id=4)`.')],
+    ['error', 6, around(`**Purpose**: To look.\n${F}\n{"id": 4}\n${F}`)],
+    ['error', 4, around('| id | 4 |')],
+    ['error', 7, around(`**Parameters**: {}\n**Prerequisites**:\n${F}\nadd_note(\n{ id: 4 })\n${F}`)],
+    ['error', 8, `${around('')}### Set up\n${CALL}`],
+    ['warning', 7, around(`**Parameters**: {}\n**Notes**: Or so.\n${CALL}`)],
+    ['warning', 8, `${around('')}## Appendix\n${CALL}`],
+  ])('is otherwise an %s on line %i', async (severity, line, content) => {
+    expect(await lintPlan(md(content))).toMatchObject([{ severity, line }]);
+  });
+});
+
+describe('a placeholder', () => {
+  const sending = (value) => withParameters(` {"title": "${value}"}`);
+
+  it.each([
+    '<the new note>',
+    '<title>',
+    'about <NOTE_ID>',
+    '{{title}}',
+    '{noteId}',
+    '[id from A-1]',
+    '$ID',
+    'YOUR_KEY',
+  ])('in parameters is an error at its place: %s', async (value) => {
+    const problems = await lintPlan(md(sending(value)));
+    const column = 28 + Math.max(0, value.indexOf('<'));
+    expect(problems).toMatchObject([
+      { severity: 'error', line: 12, column, message: expect.stringContaining('placeholder') },
+    ]);
+  });
+
+  it('in a criterion is an error too', async () => {
+    const content = CLEAN.replace('Call succeeds', 'Output does not contain "Row <row id>"');
+    expect(await lintPlan(md(content))).toMatchObject([{ severity: 'error', line: 18 }]);
+  });
+
+  it.each([
+    '<script>',
+    '<note_id>4</note_id>',
+    'Ann <ann@example.com>',
+    'List<T>',
+    'Hi {{name}}',
+    '[draft]',
+    '\\u003cid>',
+  ])('is not seen in %s', async (value) => {
+    const { phases } = await load(sending(value));
+    expect(phases[0].tests[0].parameters).toEqual({ title: JSON.parse(`"${value}"`) });
+  });
+});

@@ -1,4 +1,5 @@
 import { oneLine } from '../core/text.js';
+import { reportUntested } from './markdown-calls.js';
 import type { Report } from './markdown-lines.js';
 import { type Field, nearLabel, phaseNumber, type Section } from './markdown-sections.js';
 import { NOTHING, proseOf } from './markdown-values.js';
@@ -35,6 +36,8 @@ export function outline(sections: readonly Section[], report: Report): Outline[]
       continue;
     }
     for (const field of fields) reportOutsideTest(field, phase !== undefined, report);
+    const isInside = current !== undefined && !outsider && level > current.heading.level;
+    reportUntested(section, phase !== undefined || isInside, report);
     if (phase && !phases.has(phase.number)) {
       current = { heading: section, ...phase, tests: [] };
       phases.set(phase.number, current);

@@ -1,16 +1,10 @@
 import type { JsonObject } from '../core/json.js';
 import { oneLine } from '../core/text.js';
+import { reportUnsent, withLoneCall } from './markdown-calls.js';
 import type { Report } from './markdown-lines.js';
+import { reportPlaceholders } from './markdown-placeholders.js';
 import { type Field, type Label, nearLabel, type Section } from './markdown-sections.js';
-import {
-  type Placed,
-  proseOf,
-  readCriteria,
-  readParameters,
-  readStore,
-  readWord,
-  reportStray,
-} from './markdown-values.js';
+import { type Placed, proseOf, readCriteria, readParameters, readStore, readWord } from './markdown-values.js';
 
 type Reader = (field: Field, report: Report, tool: string) => Placed;
 
@@ -32,34 +26,32 @@ const STAND_INS: [Label, RegExp][] = [
 ];
 
 /** The fields of the test under a heading, all but its id and name. */
-export function readTest(section: Section, report: Report): { test: JsonObject; parts: Map<string, Placed> } {
+export function readTest(written: Section, report: Report): { test: JsonObject; parts: Map<string, Placed> } {
+  const toolField = written.fields.find(({ label }) => label === 'MCP Tool');
+  const name = toolField ? String(readWord(toolField, () => undefined).value) : '';
+  const section = withLoneCall(written, name);
   const parts = new Map<string, Placed>();
   const title = oneLine(section.title, 60);
   for (const [label, key, read] of READERS) {
     const [field, second] = section.fields.filter((candidate) => candidate.label === label);
-    if (field) parts.set(key, read(field, report, String(parts.get('tool')?.value)));
+    if (field) parts.set(key, read(field, report, name));
     if (second) {
       const fix = 'Keep one, or start a new test with a heading such as "### NOTE-002: Name".';
       report(second, `"${title}" has ${label} twice.`, fix);
     }
   }
-  if (!parts.get('tool')?.value) {
+  if (!name) {
     const fix = 'Add a line such as "**MCP Tool**: `get_note`", or reword the heading if it is not a test.';
     report(section, `"${title}" looks like a test, but names no tool.`, fix);
   }
-  // Code in the description of a test that has no Parameters was probably meant as them.
-  const described = section.fields.filter(({ label }) => label === 'Description' && !parts.has('parameters'));
-  const prose = [...section.intro, ...described.flatMap((field) => field.lines)];
-  reportStray(
-    prose.filter((line) => line.fence || /^\s*`?\{/.test(line.text)),
-    report,
-  );
+  if (name) reportUnsent(section, name, report);
+  reportPlaceholders(section, report);
   const others = section.fields.filter((field) => !READERS.some(([label]) => label === field.label));
   for (const field of others) if (!field.label) reportUnknown(field, section, report);
   const noted = ({ label, typed, lines }: Field) => `${label === 'Notes' ? '' : `${typed}: `}${proseOf(lines)}`;
   const notes = [proseOf(section.intro), ...others.map(noted)].filter(Boolean).join('\n');
   const values = Object.fromEntries([...parts].map(([key, { value }]) => [key, value]));
-  const tool = values.tool || 'unnamed';
+  const tool = name || 'unnamed';
   return { test: { parameters: {}, pass_criteria: [], ...values, tool, ...(notes && { notes }) }, parts };
 }
 

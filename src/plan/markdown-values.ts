@@ -19,7 +19,7 @@ export function readWord(field: Field, report: Report): Placed {
   const at = first && after(first, BULLET.exec(first.text)?.[0].length ?? 0);
   const [word = '', ...remarks] = (at?.text ?? '').replace(/[`*]/g, '').split(/ \(| [-–—] |—/);
   const value = word.trim();
-  if (at && field.label === 'MCP Tool' && (/[\s,({]/.test(value) || /[{=]/.test(remarks.join()))) {
+  if (at && field.label === 'MCP Tool' && (/[\s,({]/.test(value) || /[{=]|\w: *["'\d]/.test(remarks.join()))) {
     report(at, 'A test calls one tool, given by its name alone.', 'Give each call a test, and its own Parameters.');
   }
   return { value: field.label === 'Isolation' && /^recommended$/i.test(value) ? true : value, find: () => at };
@@ -86,8 +86,10 @@ export function proseOf(lines: readonly Line[]): string {
 }
 
 /** Says that lines belong to no label. Code or a list there was probably meant to be run, so that is an error. */
-export function reportStray(lines: readonly Line[], report: Report): void {
-  const meant = lines.find((line) => line.fence || BULLET.test(line.text) || /^\s*`?\{/.test(line.text));
+function reportStray(lines: readonly Line[], report: Report): void {
+  const meant = lines.find(
+    (line) => line.fence || BULLET.test(line.text) || /^\s*(`?\{|\||`?[\w.-]+\()/.test(line.text),
+  );
   const at = meant ?? lines[0];
   const fix = 'Put it under a label: Parameters (one block for a test), Pass Criteria or Notes.';
   if (at) report(at, 'This belongs to no label, so it would not be used.', fix, meant ? 'error' : 'warning');
