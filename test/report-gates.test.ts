@@ -22,7 +22,9 @@ describe('minCoverage', () => {
 
   it('is on the verdict line, and turns JUnit red', async () => {
     const short = await report(twoOfThree, { minCoverage: 80 });
-    expect(await short.render('table')).toMatch(/^PARTIAL .*coverage is 66.7%, below the 80% required$/m);
+    expect(await short.render('table')).toMatch(
+      /^PARTIAL .*coverage is 66.7%, below the 80% required; 1 of 3 tools not called$/m,
+    );
     expect(await short.render('junit')).toContain('errors="1"');
   });
 });

@@ -2,7 +2,14 @@ import { addUsage } from '../claude/usage.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { compareMerged } from '../results/comparison-merged.js';
-import { countStatuses, coverageDocument, coverageOf, percentage, testsByTool } from '../results/coverage.js';
+import {
+  countStatuses,
+  countUncalled,
+  coverageDocument,
+  coverageOf,
+  percentage,
+  testsByTool,
+} from '../results/coverage.js';
 import { requiredCoverage } from '../results/gates.js';
 import { historyOf } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
@@ -10,7 +17,7 @@ import { listingCoverage } from '../results/listing-coverage.js';
 import { ownerOf } from '../results/parts.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { serversOf } from '../results/union.js';
-import { isKnownFailure, judgeRun, testsOf } from '../results/verdict.js';
+import { isKnownFailure, isNewTool, judgeRun, testsOf } from '../results/verdict.js';
 import { executiveSummary } from './executive-summary.js';
 import { failuresOf, issuesOf } from './failures.js';
 import { runsOf } from './runs.js';
@@ -121,10 +128,12 @@ function coverage(results: RunResults): ReportCoverage {
     const { reason, fix, blocked } = group[0];
     return compact({ reason, fix, blocked, tools: group.map(({ tool }) => tool) });
   });
-  // A blocked tool decides the verdict, so it must not be lost among those left out on purpose.
-  groups.sort((a, b) => Number(b.blocked ?? false) - Number(a.blocked ?? false));
+  // New and blocked tools decide the verdict, so they must not be lost among those left out on purpose.
+  const weight = (group: (typeof groups)[number]) => (isNewTool(group) ? 2 : Number(group.blocked ?? false));
+  groups.sort((a, b) => weight(b) - weight(a));
   return {
     ...totals,
+    uncalled: countUncalled(results),
     by_category: document.coverage.by_category,
     tools,
     untested: groups,

@@ -6,7 +6,7 @@ import { isKnownFailure } from '../results/verdict.js';
 import { exhibitsOf } from './evidence.js';
 import { escapeMarkup } from './markup.js';
 import type { FailedTest, ReportData, ReportPhase, ReportTest } from './types.js';
-import { failureFacts, issueName, verdictDetail } from './wording.js';
+import { failureFacts, issueName, newTools, verdictDetail } from './wording.js';
 
 const ELEMENTS = { fail: 'failure', error: 'error', skip: 'skipped' } as const;
 
@@ -14,8 +14,12 @@ const ELEMENTS = { fail: 'failure', error: 'error', skip: 'skipped' } as const;
 export function renderJunit(report: ReportData): string {
   const failed = new Map(report.failures.flatMap((lead) => [lead, ...lead.related]).map((test) => [test.id, test]));
   const tested = report.phases.map(withKnownSkipped);
-  const phases = [...runsPhase(report), ...tested];
-  phases.push(...verdictPhase(report, phases));
+  const phases = [
+    ...extraPhase('new tools', newToolsTest(report)),
+    ...extraPhase('runs', undecidedRuns(report)),
+    ...tested,
+  ];
+  phases.push(...extraPhase('verdict', verdictTest(report, phases)));
   const total = (key: keyof Counts) => phases.reduce((sum, phase) => sum + phase.summary[key], 0);
   const counts = { pass: total('pass'), fail: total('fail'), error: total('error'), skip: total('skip') };
   return [
@@ -43,27 +47,34 @@ function withKnownSkipped(phase: ReportPhase): ReportPhase {
   return { ...phase, tests, summary: countStatuses(tests) };
 }
 
-/** A run that could not tell may have no test to turn red, so each such run is one. */
-function runsPhase({ runs = [] }: ReportData): ReportPhase[] {
-  const tests = runs
-    .filter(({ verdict, summary }) => verdict === 'PARTIAL' && summary.error === 0)
-    .map(({ name, reasons }): ReportTest => {
-      const reason = `PARTIAL: ${reasons.join('; ')}`;
-      return { id: `${name}:verdict`, name: 'The run is complete', tool: 'run', status: 'error', reason };
-    });
+/** A suite of red tests that stand for what no test of the plan shows. */
+function extraPhase(name: string, tests: ReportTest[]): ReportPhase[] {
   const summary = countStatuses(tests);
   return tests.length > 0
-    ? [{ id: 'mcp-uat', name: 'runs', status: 'error', summary, offset_ms: 0, duration_ms: 0, tests }]
+    ? [{ id: 'mcp-uat', name, status: 'error', summary, offset_ms: 0, duration_ms: 0, tests }]
     : [];
 }
 
+function redTest(id: string, reason: string, name = 'The run is complete'): ReportTest {
+  return { id, name, tool: 'run', status: 'error', reason };
+}
+
+function newToolsTest(report: ReportData): ReportTest[] {
+  const reason = newTools(report);
+  return reason ? [redTest('coverage', reason, 'The plan knows every tool')] : [];
+}
+
+/** A run that could not tell may have no test to turn red, so each such run is one. */
+function undecidedRuns({ runs = [] }: ReportData): ReportTest[] {
+  return runs
+    .filter(({ verdict, summary }) => verdict === 'PARTIAL' && summary.error === 0)
+    .map(({ name, reasons }) => redTest(`${name}:verdict`, `PARTIAL: ${reasons.join('; ')}`));
+}
+
 /** CI systems show skipped tests, and no tests at all, as green. A run that did not pass needs one red test. */
-function verdictPhase(report: ReportData, phases: ReportPhase[]): ReportPhase[] {
+function verdictTest(report: ReportData, phases: ReportPhase[]): ReportTest[] {
   if (report.verdict === 'PASS' || phases.some(({ summary }) => summary.fail + summary.error > 0)) return [];
-  const reason = `${report.verdict}: ${verdictDetail(report)}`;
-  const test: ReportTest = { id: 'verdict', name: 'The run is complete', tool: 'run', status: 'error', reason };
-  const summary = { pass: 0, fail: 0, error: 1, skip: 0 };
-  return [{ id: 'mcp-uat', name: 'verdict', status: 'error', summary, offset_ms: 0, duration_ms: 0, tests: [test] }];
+  return [redTest('verdict', `${report.verdict}: ${verdictDetail(report)}`)];
 }
 
 function testCase(test: ReportTest, server: string, failure: FailedTest | undefined): string {

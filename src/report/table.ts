@@ -48,7 +48,10 @@ export function renderTable(report: ReportData, options: RenderOptions): string 
     return lines.length > 0 ? [paint('bold', title), ...lines].join('\n') : [];
   });
   const verdictLine = `${paint('bold', paint(say.VERDICT_STATUS[verdict], verdict))}  ${say.verdictDetail(report)}`;
-  return `${[heading, ...sections, `${totals(report, screen)}\n${verdictLine}`].join('\n\n')}\n`;
+  const news = [say.newTools(report) ?? []]
+    .flat()
+    .map((text) => hanging(`${paint('error', '!')} `, text, screen.width).join('\n'));
+  return `${[heading, ...news, ...sections, `${totals(report, screen)}\n${verdictLine}`].join('\n\n')}\n`;
 }
 
 /** A test on one line, with its severity if it failed and else its time: `✓ P01-002  create_note works   12 ms`. */

@@ -100,6 +100,8 @@ export interface ReportCoverage {
   tested: number;
   total: number;
   percentage: number;
+  /** How many tools no test sent a call to. */
+  uncalled: number;
   /** The percentage that `minCoverage` asks for. */
   required?: number;
   by_category: CategoryCoverage[];

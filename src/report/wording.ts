@@ -7,7 +7,7 @@ import type { FlakyTest, History } from '../results/history.js';
 import type { SlowerTool } from '../results/latency.js';
 import type { ToolChange } from '../results/tool-changes.js';
 import type { Counts, IssueLink, Status, TestResult, Usage } from '../results/types.js';
-import type { Verdict } from '../results/verdict.js';
+import { isNewTool, newToolsClause, type Verdict } from '../results/verdict.js';
 import type { FailedTest, MatrixColumn, MatrixRow, ReportData, ReportIssue } from './types.js';
 
 /** Every status has a mark of its own, so that nothing depends on colour. */
@@ -46,7 +46,7 @@ export const CHANGES = [
   { key: 'removed', label: 'removed', status: 'skip' },
 ] as const;
 
-/** What follows the verdict on its line: `4 of 6 tools tested; 2 tests failed`. */
+/** What follows the verdict on its line: `4 of 6 tools tested; 2 tests failed; 2 of 6 tools not called`. */
 export function verdictDetail({ coverage, reasons, summary, run, now_passing }: ReportData): string {
   const why =
     reasons.length > 0 ? reasons.map((reason) => oneLine(reason, 500)) : [`${count(summary.pass, 'test')} passed`];
@@ -57,7 +57,14 @@ export function verdictDetail({ coverage, reasons, summary, run, now_passing }: 
   if (coverage.total === 0)
     tools.push(...offerings({ coverage }).map(({ kind, tested, total }) => `${tested} of ${total} ${kind}`));
   if (run.plan_tests) known.push(`only ${summary.total_tests} of the plan's ${count(run.plan_tests, 'test')} selected`);
+  if (coverage.uncalled > 0 && !run.imported_from)
+    known.push(`${coverage.uncalled} of ${coverage.total} tools not called`);
   return [...tools, ...why, ...known].join('; ');
+}
+
+/** What leads a report on a server that has gained tools since its plan was written. */
+export function newTools({ coverage }: ReportData): string | undefined {
+  return newToolsClause(coverage.untested.find(isNewTool)?.tools ?? []);
 }
 
 /** The statuses that occur, each with its amount. */

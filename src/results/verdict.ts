@@ -1,5 +1,5 @@
 import { groupBy } from '../core/lists.js';
-import { count } from '../core/text.js';
+import { count, oneLine } from '../core/text.js';
 import { partsOf } from './parts.js';
 import type { RunResults, Status, TestResult } from './types.js';
 
@@ -16,6 +16,24 @@ export interface Judgement {
 export const NO_TEST = 'no test ran';
 const NO_TOOL = 'no tool was tested';
 const MOST_NAMED = 3;
+
+/** Why a tool is untested that the server has gained since the planner wrote the plan. */
+export const NEW_TOOL = {
+  reason: 'the server has gained it since the plan was written',
+  fix: 'mcp-uat plan --update <plan> -- <server command>, or list it under "untested" in the plan',
+};
+
+export const isNewTool = ({ reason }: { reason: string }) => reason === NEW_TOOL.reason;
+
+/** `1 new tool is not in the plan: export_notes`, if there are any. */
+export function newToolsClause(tools: readonly string[]): string | undefined {
+  const names = tools
+    .slice(0, MOST_NAMED)
+    .map((tool) => oneLine(tool, 60))
+    .join(', ');
+  const clause = `${count(tools.length, 'new tool is', 'new tools are')} not in the plan: ${names}`;
+  return tools.length > 0 ? `${clause}${tools.length > MOST_NAMED ? ', …' : ''} (run plan --update)` : undefined;
+}
 
 export function testsOf(results: Pick<RunResults, 'phases'>): TestResult[] {
   return results.phases.flatMap((phase) => phase.tests);
@@ -74,6 +92,7 @@ function judgeOne(results: RunResults, unmetGates: readonly string[]): Judgement
     dry_run && 'a dry run calls no tool',
     error,
     incomplete && 'the results are incomplete',
+    newToolsClause(untested.filter(isNewTool).map(({ tool }) => tool)),
     failed > 0 && `${count(failed, 'test')} failed`,
     errors > 0 && `${count(errors, 'test')} could not be carried out or decided`,
     skipped > 0 && !dry_run && `${count(skipped, 'test was', 'tests were')} skipped`,
