@@ -256,12 +256,17 @@ describe('a call that is not under Parameters', () => {
     ['error', 4, around('**Prerequisites**: Call `get_note(id=4)`.')],
     ['error', 6, around(`**Purpose**: To look.\n${F}\n{"id": 4}\n${F}`)],
     ['error', 4, around('| id | 4 |')],
+    ['error', 4, around('Send get_note(id=4) once.')],
     ['error', 7, around(`**Parameters**: {}\n**Prerequisites**:\n${F}\nadd_note(\n{ id: 4 })\n${F}`)],
     ['error', 8, `${around('')}### Set up\n${CALL}`],
     ['warning', 7, around(`**Parameters**: {}\n**Notes**: Or so.\n${CALL}`)],
     ['warning', 8, `${around('')}## Appendix\n${CALL}`],
   ])('is otherwise an %s on line %i', async (severity, line, content) => {
     expect(await lintPlan(md(content))).toMatchObject([{ severity, line }]);
+  });
+
+  it('is not seen in a shell command', async () => {
+    expect(await lintPlan(md(around(`**Prerequisites**:\n${F}sh\nnpm start\n${F}`)))).toEqual([]);
   });
 });
 

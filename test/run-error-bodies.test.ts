@@ -43,6 +43,7 @@ it.each([
       { error: 'no such row', id: 4 },
       { errors: [{ message: 'Token expired' }] },
       { errors: ['shard is down'], page: 1, rows: [] },
+      { data: { rows: [], owner: null }, errors: [{ message: 'owner is hidden' }] },
       { ok: false },
       { title: 'Bad Gateway', status: 502 },
       { detail: 'Invalid token' },

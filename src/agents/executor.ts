@@ -10,12 +10,12 @@ import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
 import { shownVariables } from '../issues/rerun.js';
 import { listFailureNotice, readListing, sizeOf } from '../mcp/listing.js';
-import { bareToolName } from '../mcp/tools.js';
-import type { Tool, ToolServer } from '../mcp/types.js';
+import type { ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
-import { scriptedAsks, testsIn, toolsOf } from '../plan/wiring.js';
+import { scriptedAsks, testsIn } from '../plan/wiring.js';
+import { withCategories } from '../results/coverage.js';
 import type { RunEvent } from '../results/events.js';
-import type { LiveTool, RunResults } from '../results/types.js';
+import type { RunResults } from '../results/types.js';
 import { Bodies } from '../run/bodies.js';
 import { ClaudeDriver } from '../run/claude-driver.js';
 import { directDriver } from '../run/driver.js';
@@ -80,9 +80,10 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
 
     const counsel = this.#options.model && new Counsel(this.#options.model, redactor);
     const drives = counsel && this.#options.driver !== 'direct';
+    const isWhole = testsIn(run).length === testsIn(plan).length;
     const supervisor = new Supervisor(server, {
       maxRestarts,
-      onTools: (tools) => recorder.emit({ type: 'tools:listed', tools: withCategories(tools, plan) }),
+      onTools: (tools) => recorder.emit({ type: 'tools:listed', tools: withCategories(tools, plan, isWhole) }),
       onRestart: (restart) => recorder.emit({ type: 'server:restart', restart }),
       onStop: (test_id) => recorder.warn(stopWarning(test_id, server.stderr)),
     });
@@ -156,12 +157,4 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
 function stopWarning(test_id: string, stderr: string): Warning {
   const lastWords = stderr && ` Its stderr ends: ${oneLine(stderr.split('\n').slice(-5).join(' '), 500)}`;
   return { code: 'server_stopped', message: `The server stopped after ${test_id} had ended.${lastWords}`, test_id };
-}
-
-function withCategories(tools: readonly Tool[], plan: Plan): LiveTool[] {
-  const categories = new Map(plan.tool_inventory.map(({ name, category }) => [bareToolName(name), category]));
-  // A UI plan tests an app. The toolkit's other tools are no gap in that.
-  const used = new Set(testsIn(plan).flatMap(toolsOf).map(bareToolName));
-  const relevant = plan.metadata.mode === 'ui' ? tools.filter(({ name }) => used.has(bareToolName(name))) : tools;
-  return relevant.map((tool) => ({ ...tool, category: categories.get(bareToolName(tool.name)) ?? 'Not in the plan' }));
 }

@@ -54,7 +54,8 @@ export function errorBody(body: Json): ErrorBody | undefined {
   if (signs.length === 0) return undefined;
 
   const explained = error.length + errors.length + told.length > 0;
-  const lacksData = errors.length > 0 && 'data' in body && !hasContent(body.data ?? null);
+  const parts = isObject(body.data) || Array.isArray(body.data) ? Object.values(body.data) : [body.data];
+  const lacksData = errors.length > 0 && parts.every((part) => part === null);
   const isPartial = error.length === 0 && errors.length > 0 && !lacksData && hasFindings(body, rest);
   if (isRecord(all) || isPartial) return denial.length > 0 && explained ? { certain: false, signs } : undefined;
   if (error.length > 0 && denial.length > 0) return { certain: true, signs };

@@ -6,7 +6,9 @@ import type { Field, Section } from './markdown-sections.js';
 const CALL = /(?<![\w.]|function |def )(?:[\w.]{0,80}call_?tool\(|[\w.-]{1,80}\(\s*(?:\{|\w+\s*[=:](?![=>])))/i;
 const DATA = /^[\s>*+-]*`?\{|`\{\s*["'\w]|^\s*\|.*\b(param(eter)?|arg(ument)?)s?\b/i;
 
-/** The labels whose lines are read, so that their readers name what they cannot use. */
+const NAMED_VALUE = /^\s*"?[\w-]+"?: \S/;
+
+/** The labels whose lines are read, so that their readers name what they cannot use: those that take a block, and a word. */
 const READ = ['Parameters', 'Pass Criteria', 'Store'];
 const WORDS = ['MCP Tool', 'Mode', 'Isolation'];
 
@@ -22,15 +24,8 @@ export function withLoneCall(section: Section, tool: string): Section {
   const isLone = first && code.every(({ fence }) => fence === first.fence);
   const isTaken =
     fields.some(({ label }) => label === 'Parameters') || [...READ, 'Notes'].includes(holder?.label ?? '');
-  if (
-    !isLone ||
-    isTaken ||
-    !first.text
-      .trim()
-      .replace(/^await /, '')
-      .startsWith(`${tool}(`)
-  )
-    return section;
+  const call = first?.text.trim().replace(/^await /, '');
+  if (!isLone || isTaken || !call?.startsWith(`${tool}(`)) return section;
   const prose = (lines: Line[]) => lines.filter(({ fence }) => !fence);
   const parameters: Field = { line: first.line, column: 1, typed: 'Parameters', label: 'Parameters', lines: code };
   return {
@@ -53,7 +48,9 @@ export function reportUnsent({ title, line, column, intro, fields }: Section, to
   };
   for (const { label, lines } of [heading, { lines: intro, label: undefined }, ...fields]) {
     if (label && [...READ, ...WORDS].includes(label)) continue;
-    const isMeant = (each: Line) => own.test(each.text) || DATA.test(each.text) || (each.fence && label !== 'Notes');
+    const describes = lines === intro || label === 'Description';
+    const isMeant = ({ text, fence }: Line) =>
+      own.test(text) || DATA.test(text) || (fence && (describes || (label !== 'Notes' && NAMED_VALUE.test(text))));
     const at = callIn(lines) ?? (hasParameters ? undefined : lines.find(isMeant));
     // Beside Parameters, a call that a sentence or a note quotes is more likely an example.
     const isQuoted = hasParameters && (!at?.fence || label === 'Notes');

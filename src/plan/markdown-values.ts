@@ -88,7 +88,7 @@ export function proseOf(lines: readonly Line[]): string {
 /** Says that lines belong to no label. Code or a list there was probably meant to be run, so that is an error. */
 function reportStray(lines: readonly Line[], report: Report): void {
   const meant = lines.find(
-    (line) => line.fence || BULLET.test(line.text) || /^\s*(`?\{|\||`?[\w.-]+\()/.test(line.text),
+    (line) => line.fence || BULLET.test(line.text) || /^\s*[{|]|`\{|\w\((?!s?\))/.test(line.text),
   );
   const at = meant ?? lines[0];
   const fix = 'Put it under a label: Parameters (one block for a test), Pass Criteria or Notes.';

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../core/json.js';
 import { asText, parseJson } from '../core/json-text.js';
 import { isPlural, type Path, parsePath, valueAt } from '../core/path.js';
-import { execBounded, tryRegExp } from '../core/regex.js';
+import { execBounded, writtenRegExp } from '../core/regex.js';
 import { lookUp, parseTemplate, type Variables } from '../core/template.js';
 import { escapeRegExp } from '../core/text.js';
 
@@ -30,7 +30,8 @@ function parsePlace(text: string): Place | string {
   const [, pattern, flags = ''] = /^\/(.*)\/([imsu]*)$/s.exec(text) ?? [];
   if (pattern !== undefined) {
     const probe =
-      tryRegExp(fillPattern(pattern, new Map()), flags) && tryRegExp(`|${fillPattern(pattern, new Map())}`, flags);
+      writtenRegExp(fillPattern(pattern, new Map()), flags) &&
+      writtenRegExp(`|${fillPattern(pattern, new Map())}`, flags);
     if (!probe) return 'is not a valid regular expression';
     return execBounded(probe, '')?.length === 2 ? { kind: 'pattern', pattern, flags } : 'must have exactly one (group)';
   }
@@ -70,7 +71,7 @@ function readPlace(source: Place, { parameters, reply }: Sighting, variables: Va
   if (!reply) return undefined;
   if (source.kind === 'output') return reply.text;
   if (source.kind !== 'pattern') return valueAt(reply.response, source.path, resolve);
-  const pattern = tryRegExp(fillPattern(source.pattern, variables), source.flags);
+  const pattern = writtenRegExp(fillPattern(source.pattern, variables), source.flags);
   return pattern && execBounded(pattern, reply.text)?.[1];
 }
 
