@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Executor } from 'mcp-uat';
@@ -6,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { Redactor } from '../src/core/redaction.js';
 import { workspace } from './support/cli.js';
 import { faultyTarget, open, startFaulty } from './support/faulty.js';
+import { everythingIn } from './support/files.js';
 import { serve } from './support/loopback.js';
 import { messagesApi } from './support/messages-api.js';
 import { call, planOf } from './support/plans.js';
@@ -26,11 +26,6 @@ const echoing = planOf([
   ),
   call('crash', { stderr: 'Fatal: bad token ${TOKEN}' }),
 ]);
-
-function everythingIn(folder: string): string {
-  const files = readdirSync(folder, { recursive: true }).map((name) => join(folder, String(name)));
-  return files.map((file) => (statSync(file).isFile() ? readFileSync(file, 'utf8') : '')).join('\n');
-}
 
 const command = (options = {}) => ['--', process.execPath, ...faultyTarget(options).args];
 
@@ -135,6 +130,10 @@ describe('a secret in disguise', () => {
     escaped(secret).replace('Z', '\\u005A').replace('&', '%26'),
     secret.toUpperCase(),
     secret.toLowerCase(),
+    secret.replace('&', '&amp;').replace('"', '&quot;').replace('/', '&#x2F;').replace('\n', '&#10;'),
+    secret.replace('&', '&amp;amp;').replace('"', '\\u0026#34;'),
+    secret.replace('"', '""').replace('&', '\\x26').replace('\n', '\\012'),
+    Buffer.from(secret).toString('hex'),
   ])('is hidden as %j', (spelling) => {
     expect(text(`<${spelling}>`)).toBe('<[redacted]>');
   });
@@ -146,6 +145,19 @@ describe('a secret in disguise', () => {
   it('is hidden on either side of a cut', () => {
     expect(text('a Zq9\\"Hun\\… and …Kx7Tail, but not …Kx7Tale')).toBe(
       'a [redacted]… and …[redacted], but not …Kx7Tale',
+    );
+  });
+
+  it('is hidden when the server quotes only its start', () => {
+    const hide = new Redactor(['Quokka77Wombat88']).text;
+    expect(hide('Quokka... Quokka7**** Quokka77Wom, but not Quokka or Quokka7')).toBe(
+      '[redacted]... [redacted]**** [redacted], but not Quokka or Quokka7',
+    );
+  });
+
+  it('is hidden only as a word of its own when it is short', () => {
+    expect(new Redactor(['cat', '42']).text('cat=42\\ncat%20cat, concatenate 1420 cat_id')).toBe(
+      '[redacted]=[redacted]\\n[redacted]%20[redacted], concatenate 1420 cat_id',
     );
   });
 

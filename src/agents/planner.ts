@@ -7,7 +7,6 @@ import { throwIfInterrupted, UatError } from '../core/errors.js';
 import type { Json } from '../core/json.js';
 import { compact } from '../core/json.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
-import { Redactor } from '../core/redaction.js';
 import { checkServer } from '../mcp/connect.js';
 import { readListing, sizeOf } from '../mcp/listing.js';
 import { LISTS } from '../mcp/requests.js';
@@ -45,6 +44,7 @@ import { forbiddenOperations } from './planning/model/permissions.js';
 import { modelServer } from './planning/model/resources.js';
 import type { Operation } from './planning/model/types.js';
 import { Script } from './planning/script.js';
+import { Secrecy } from './planning/secrecy.js';
 import { Revision } from './planning/update.js';
 import { Desk } from './planning/write/desk.js';
 import { writeSections } from './planning/write/write.js';
@@ -130,17 +130,11 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
   /** Removes what the planning or the run in `directory` made and still owes, and gives what is left. It needs no plan. */
   async cleanUp(server: ToolServer, options: CleanUpOptions): Promise<LeftBehind[]> {
     checkServer(server);
-    const { directory, variables, secrets = {}, timeoutMs, signal } = options;
+    const { directory, timeoutMs, signal } = options;
     const ledger = await Ledger.read(directory);
     if (!ledger) return [];
-    const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
-    const given = {
-      variables: { ...variables, ...secrets },
-      secrets: Object.keys(secrets),
-      redactor,
-      directory,
-      timeoutMs,
-    };
+    const { variables, names: secrets, redactor } = new Secrecy(server, [], options);
+    const given = { variables, secrets, redactor, directory, timeoutMs };
     return inFolder({ ...options, resume: true }, async () => {
       const { guard } = await guardPlanning(
         server,
@@ -155,19 +149,20 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const requirements = requirementsOf(options, this.#model);
     const old = options.update && planOrThrow(checkPlan(options.update));
     const { executionMode = old?.metadata.execution_mode ?? 'standard', seed = old?.metadata.seed ?? 1 } = options;
-    const { values = {}, variables, secrets = {}, timeoutMs, signal } = options;
+    const { timeoutMs, signal } = options;
     const { tools, ...listed } = await offeredBy(server, options);
+    const secrecy = new Secrecy(server, tools, options);
+    const { values, variables, redactor } = secrecy;
     const revision = old && new Revision(old, tools);
 
     const permissions = withContract(options, options.contract);
     const idle = checkToolNames(tools, permissions, listedNames(listed.listing));
-    const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
     let calls = 0;
     const tell = (news: PlannerNews) => announce(this, { ...news, run_id: guard.marker, at: new Date().toISOString() });
     const { guard, state } = await guardPlanning(server, {
       ...{ permissions, redactor, timeoutMs, directory: options.directory },
-      variables: { ...variables, ...secrets },
-      secrets: Object.keys(secrets),
+      variables,
+      secrets: secrecy.names,
       onCall: (tool) => tell({ type: 'plan:call', tool, calls: ++calls }),
     });
     handovers.set(server, { ledger: guard.ledger, disposable: permissions.disposable });
@@ -217,7 +212,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const opening = tools.length === 0 ? extra[0]?.drafts.shift() : undefined;
     sections.splice(-1, 0, ...extra);
     revision?.dropKnown(sections);
-    const phases = stamped(assemble(desk.script, sections, executionMode, opening));
+    const phases = stamped(secrecy.inPhases(assemble(desk.script, sections, executionMode, opening)));
     const parts = {
       tool_inventory: tools.map((tool) => inventoryEntry(tool, categories.get(tool.name) ?? '')),
       phases,
@@ -233,7 +228,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     };
     const fresh = planDocument({ server_name: server.info.name, execution_mode: executionMode, seed }, parts, redactor);
     const guarded = compact({ ...fresh, guard: planGuard(knowledge, phases) });
-    const plan = revision?.merge(guarded) ?? guarded;
+    const plan = secrecy.entrust(revision?.merge(guarded) ?? guarded);
     tell({ type: 'plan:end', test_count: plan.metadata.test_count, calls });
     return plan;
   }

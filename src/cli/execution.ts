@@ -5,7 +5,7 @@ import { type CleanUpOptions, Executor, type RunOptions } from '../agents/execut
 import { type Report, Reporter, type ReportOptions } from '../agents/reporter.js';
 import type { Model } from '../claude/model.js';
 import { vouchedFor } from '../core/checkers.js';
-import { makeFolder, OWN_FOLDER, unwritable } from '../core/files.js';
+import { OWN_FOLDER } from '../core/files.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
@@ -138,9 +138,6 @@ export async function conclude(
 
 /** Locks the folder before any call. An earlier run's verdict must not stand in it if this run never reaches one. */
 async function take(directory: string, resume: boolean | undefined, progress: Progress): Promise<RunFolder> {
-  await makeFolder(directory).catch((cause) => {
-    throw unwritable(directory, cause);
-  });
   const folder = await claimFolder(directory, resume);
   for (const { message } of folder.warnings) progress.line(message);
   try {

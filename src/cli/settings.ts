@@ -7,8 +7,11 @@ import { stringifyJson, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
-import type { ServerTarget } from '../mcp/target.js';
+import type { HttpTarget } from '../mcp/http.js';
+import type { StdioTarget } from '../mcp/process.js';
+import { definitions, type ServerTarget } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
+import { Withheld } from '../plan/withheld.js';
 import type { Flags } from './flags.js';
 import { usageError } from './io.js';
 import type { Invocation } from './program.js';
@@ -23,7 +26,7 @@ const BROWSER_VARIABLES = [
 ];
 
 /** The server that the flags name. */
-export async function targetFrom({ flags, server, io }: Invocation): Promise<ServerTarget> {
+export async function targetFrom({ flags, server, io, serverFromSettings }: Invocation): Promise<ServerTarget> {
   const [command, ...args] = server;
   const unset = flags.env?.find((given) => /^[A-Z_][A-Z\d_]*$/.test(given) && io.env[given] === undefined);
   if (unset)
@@ -44,7 +47,7 @@ export async function targetFrom({ flags, server, io }: Invocation): Promise<Ser
   if (flags.server && !flags.config) throw usageError('--server names a server of --config.', 'Add --config <file>.');
   if ((flags.server?.length ?? 0) > 1) throw usageError('This command takes one server.', 'Give --server once.');
   if (command !== undefined) checkCommand(command, args);
-  const target = flags.config
+  const target: StdioTarget | HttpTarget = flags.config
     ? await (await import('../mcp/config.js')).readServerConfig(flags.config, {
         server: flags.server?.[0],
         env: io.env,
@@ -52,12 +55,15 @@ export async function targetFrom({ flags, server, io }: Invocation): Promise<Ser
     : command !== undefined
       ? { command, args }
       : { url: flags.url ?? '' };
+  if (serverFromSettings) definitions.set(target, compact({ file: flags.settings || undefined }));
+  // The configuration alone would not give the same server.
+  else if (flags.env || flags.header) definitions.delete(target);
   if ('url' in target) {
     if (flags.env) throw usageError('--env is for a server that mcp-uat starts.', 'For a URL, use --header.');
-    return { ...target, headers: { ...target.headers, ...headers } };
+    return Object.assign(target, { headers: { ...target.headers, ...headers } });
   }
   if (flags.header) throw usageError('--header is for a server at a URL.', 'For a command, use --env.');
-  return { ...target, env: { ...target.env, ...env } };
+  return Object.assign(target, { env: { ...target.env, ...env } });
 }
 
 /** A UI plan that is given no server runs on our own toolkit, in a process that a run can restart. */
@@ -98,7 +104,7 @@ export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptio
     ...compact({ executionMode, allowWrites, seed, maxCalls, timeoutMs }),
     include: names(flags.include),
     exclude: names(flags.exclude),
-    values: typed(pairs(flags.value, '--value', 'PARAMETER=VALUE')),
+    values: valuesFrom(flags),
     explore: flags.explore !== false && !flags.dryRun,
     requirements: await Promise.all(
       (flags.requirements ?? []).map((path) => readText(path, 'requirements file', limits.planBytes)),
@@ -108,11 +114,20 @@ export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptio
   };
 }
 
+const valuesFrom = (flags: Flags) => typed(pairs(flags.value, '--value', 'PARAMETER=VALUE'));
+
 export function variablesFrom(flags: Flags): Record<string, Json> {
   const given = pairs(flags.var, '--var', 'NAME=VALUE');
   const bad = Object.keys(given).find((name) => !VARIABLE_NAME.test(name));
   if (bad !== undefined) throw invalidOption('The name in --var', bad, 'Use letters, digits and _.');
-  return typed(given);
+  const variables = typed(given);
+  if (!flags.resume) return variables;
+  // No planner is there to take the secrets out of `--value` again, and no journal keeps them.
+  const withheld = new Withheld(variables);
+  withheld.inValues(valuesFrom(flags), () => true);
+  // Only the tool's schema could say whether digits were meant as a number.
+  const texts = Object.entries(withheld.variables).filter(([, value]) => typeof value === 'string');
+  return { ...Object.fromEntries(texts), ...variables };
 }
 
 /** The variables that the flags give a value. */

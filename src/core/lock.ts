@@ -1,8 +1,8 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { systemCode, UatError } from './errors.js';
-import { unwritable } from './files.js';
+import { makeFolder, unwritable } from './files.js';
 import { pause } from './time.js';
 
 const CLAIM = /^(\.[a-z]+)-([1-9]\d*)-(\d*)-\w+$/;
@@ -20,7 +20,7 @@ export async function lock(directory: string, { kind = '.lock', attempts = 4 } =
     // Two that start together both step back, for different times.
     if (attempt > 0) await pause(randomInt(10, 80));
     try {
-      await mkdir(directory, { recursive: true });
+      await makeFolder(directory);
       await writeFile(join(directory, mine), '');
       owner = await otherOwner(directory, mine);
     } catch (cause) {

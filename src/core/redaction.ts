@@ -1,125 +1,79 @@
 import { isObject, type Json, typeOf } from './json.js';
 import { asText } from './json-text.js';
-import { formsOf, spellingsOf } from './spellings.js';
-import { escapeRegExp } from './text.js';
+import { SecretFinder } from './secret-finder.js';
+import { isWordy } from './secret-values.js';
+import { replaceTokens } from './token-shapes.js';
 
 export const REDACTED = '[redacted]';
 
-/** How many characters of a secret are hidden beside the `…` of a text that was shortened. */
-const SHORTEST_PART = 4;
-const CUT = /(?:\\{0,31}(?:u[\da-f]{0,4})?|(?:%[\da-f]{0,4}){1,4})(?=…)/iy;
+/** An excerpt may start in the middle of a token, which then has no shape. The reply that it is from came just before. */
+const AFTER_A_CUT = /(?<=…)[\w.+/=~-]{5,4000}\w/g;
+const REMEMBERED_TOKENS = 100;
 
-/** One form of a secret, with the spellings of each of its characters. */
-interface Form {
-  text: string;
-  characters: RegExp[][];
-}
+const redacted = () => REDACTED;
 
-/** Removes secrets from text and documents, in the spellings that servers echo them in. */
+/** Removes the secrets that it is told of, and tokens of well-known shapes, from text and documents. */
 export class Redactor {
   readonly #secrets: () => readonly string[];
-  #known = { amount: 0, forms: [] as Form[], openings: undefined as RegExp | undefined };
+  readonly #declared: readonly string[];
+  #tokens: string[] = [];
+  #known: { secrets: readonly string[]; inText?: SecretFinder; inLabels?: SecretFinder } = { secrets: [] };
 
-  /** A function may give more secrets as time goes on, as when an OAuth token is refreshed. */
-  constructor(secrets: readonly string[] | (() => readonly string[])) {
+  /**
+   * A function may give other secrets as time goes on, as when an OAuth token is refreshed. `declared` are those of
+   * them that the user has called secret.
+   */
+  constructor(secrets: readonly string[] | (() => readonly string[]), declared: readonly string[] = []) {
     this.#secrets = typeof secrets === 'function' ? secrets : () => secrets;
+    this.#declared = declared;
   }
 
   get #current() {
-    const secrets = this.#secrets();
-    if (secrets.length === this.#known.amount) return this.#known;
-    const forms = compile([...new Set(secrets.filter(Boolean).flatMap(formsOf))]);
-    const starts = [escapeRegExp(REDACTED), '…', ...new Set(forms.map(openingOf))];
-    // No spelling starts with so many backslashes, and one look passes over a flood of them.
-    const openings = forms.length > 0 ? new RegExp(String.raw`(?!\\{32})(?:${starts.join('|')})`, 'g') : undefined;
-    this.#known = { amount: secrets.length, forms, openings };
+    const [secrets, known] = [this.#secrets(), this.#known.secrets];
+    if (secrets.length === known.length && secrets.every((secret, i) => secret === known[i])) return this.#known;
+    const finderOf = (wanted: string[]) => (wanted.length > 0 ? new SecretFinder(wanted, REDACTED) : undefined);
+    const all = secrets.filter(Boolean);
+    const telling = all.filter((secret) => this.#declared.includes(secret) || !isWordy(secret));
+    const inText = finderOf(all);
+    this.#known = { secrets: [...secrets], inText, inLabels: telling.length < all.length ? finderOf(telling) : inText };
     return this.#known;
   }
 
-  /** Whether there is anything to hide. */
-  get active(): boolean {
-    return this.#current.openings !== undefined;
-  }
+  /** Text that a server may have had a hand in. */
+  readonly text = (text: string): string => this.#replace(text, this.#current.inText, redacted);
 
-  readonly text = (text: string): string => {
-    const { openings, forms } = this.#current;
-    if (!openings) return text;
-    let clean = '';
-    let copied = 0;
-    openings.lastIndex = 0;
-    for (let found = openings.exec(text); found; found = openings.exec(text)) {
-      // The marker itself is passed over, so that redacting twice changes nothing.
-      if (found[0] === REDACTED) continue;
-      let start = found.index;
-      let end = Math.max(...forms.map(({ characters }) => endOf(characters, text, start)));
-      if (end === -1 && text[start] === '…') {
-        start++;
-        end = Math.max(...forms.map((form) => endOfTail(form, text, start)));
-      }
-      openings.lastIndex = Math.max(end, found.index + 1);
-      if (end === -1) continue;
-      clean += text.slice(copied, start) + REDACTED;
-      copied = end;
-    }
-    return clean + text.slice(copied);
-  };
+  /**
+   * A name, or other text that a plan spells out. A password that is a plain word is there by chance: hiding it would
+   * give it away, and would rename tests and tools.
+   */
+  readonly label = (text: string): string => this.replaceInLabel(text, redacted);
+
+  /** As {@link label}, with a replacement of the caller's. */
+  replaceInLabel(text: string, replacement: (secret: string) => string): string {
+    return this.#replace(text, this.#current.inLabels, replacement);
+  }
 
   /** Outside data, where keys and numbers can be secrets too. */
   data<T extends Json>(value: T): T {
-    return this.active ? (this.#clean(value) as T) : value;
+    const { inText, secrets } = this.#current;
+    const clean = (item: Json): Json => {
+      if (typeof item === 'string') return this.#replace(item, inText, redacted);
+      if (Array.isArray(item)) return item.map(clean);
+      if (isObject(item))
+        return Object.fromEntries(Object.entries(item).map(([key, each]) => [clean(key), clean(each)]));
+      return inText && typeOf(item) === 'number' && secrets.includes(asText(item)) ? REDACTED : item;
+    };
+    return clean(value) as T;
   }
 
-  #clean(value: Json): Json {
-    if (typeof value === 'string') return this.text(value);
-    if (Array.isArray(value)) return value.map((item) => this.#clean(item));
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.#clean(item)]));
-    return typeOf(value) === 'number' && this.#known.forms.some(({ text }) => text === asText(value))
-      ? REDACTED
-      : value;
+  /** Known secrets come first: a shape may fit only the start of one, whose rest could then not be found. */
+  #replace(text: string, finder: SecretFinder | undefined, replacement: (secret: string) => string): string {
+    const clean = replaceTokens(finder ? finder.replace(text, replacement) : text, (token) => {
+      this.#tokens = [token, ...this.#tokens.filter((other) => other !== token)].slice(0, REMEMBERED_TOKENS);
+      return replacement(token);
+    });
+    if (this.#tokens.length === 0) return clean;
+    const isTail = (word: string) => this.#tokens.some((token) => token.includes(word));
+    return clean.replace(AFTER_A_CUT, (word) => (isTail(word) ? replacement(word) : word));
   }
-}
-
-function compile(forms: string[]): Form[] {
-  const compiled = new Map<string, RegExp[]>();
-  const patternsOf = (character: string, i: number, all: string[]) => {
-    const afterBackslash = all[i - 1] === '\\';
-    const key = `${afterBackslash}${character}`;
-    const patterns = compiled.get(key) ?? spellingsOf(character, afterBackslash).map((each) => new RegExp(each, 'y'));
-    compiled.set(key, patterns);
-    return patterns;
-  };
-  return forms.map((text) => ({ text, characters: [...text].map(patternsOf) }));
-}
-
-function openingOf({ characters }: Form): string {
-  const anyOf = (spellings: RegExp[]) => `(?:${spellings.map(({ source }) => source).join('|')})`;
-  return characters.slice(0, SHORTEST_PART).map(anyOf).join('');
-}
-
-/** Where the characters end if they stand at `start`, whole or cut short, or -1. It never goes back over one. */
-function endOf(characters: RegExp[][], text: string, start: number): number {
-  const past = (pattern: RegExp, at: number) => {
-    pattern.lastIndex = at;
-    return pattern.test(text) ? [pattern.lastIndex] : [];
-  };
-  let ends = [start];
-  let cut = -1;
-  for (const [i, spellings] of characters.entries()) {
-    if (i >= SHORTEST_PART) cut = Math.max(cut, ...ends.flatMap((at) => past(CUT, at)));
-    ends = [...new Set(ends.flatMap((at) => spellings.flatMap((spelling) => past(spelling, at))))];
-    if (ends.length === 0) return cut;
-  }
-  return Math.max(...ends);
-}
-
-/** A text that lost its start in the middle of a secret still holds the end of it. */
-function endOfTail({ text: form, characters }: Form, text: string, start: number): number {
-  const opening = text.slice(start, start + SHORTEST_PART);
-  if (opening.length < SHORTEST_PART) return -1;
-  for (let at = form.indexOf(opening); at !== -1; at = form.indexOf(opening, at + 1)) {
-    const end = endOf(characters.slice([...form.slice(0, at)].length), text, start);
-    if (end !== -1) return end;
-  }
-  return -1;
 }

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { Executor } from '../agents/executor.js';
 import { UatError } from '../core/errors.js';
-import { makeFolder, unwritable } from '../core/files.js';
 import { isObject } from '../core/json.js';
 import { lock } from '../core/lock.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
@@ -61,7 +60,7 @@ export async function runJobs(
   const { reports = [] } = judging;
   if (directory) await checkFiles(directory, [OUTPUTS.results, ...reports]);
   for (const job of jobs) await checkJobFolder(job, options);
-  const release = directory === undefined ? undefined : await take(directory);
+  const release = directory === undefined ? undefined : await lock(directory);
   try {
     // If this process is killed, neither an earlier verdict nor that of one server may stand for the fleet.
     const unfinished = jobs.map(({ name }) =>
@@ -78,13 +77,6 @@ export async function runJobs(
   } finally {
     await release?.();
   }
-}
-
-async function take(directory: string): Promise<() => Promise<void>> {
-  await makeFolder(directory).catch((cause) => {
-    throw unwritable(directory, cause);
-  });
-  return lock(directory);
 }
 
 /** Which server an entry of the known failures is about can be told only when all have ended. */

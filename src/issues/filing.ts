@@ -4,7 +4,7 @@ import { count } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import type { IssueAction } from '../results/types.js';
 import { type Cabinet, type Entry, isOursToChange, type Revision } from './cabinet.js';
-import type { Finding } from './findings.js';
+import { type Finding, lookOf } from './findings.js';
 import { keyOf, type Marker, MOST_KEYS } from './marker.js';
 import { summarise, summaryFingerprint } from './summary.js';
 
@@ -34,7 +34,7 @@ export async function file(
   const filed = new Map<string, Filed>();
   for (const [subject, all] of groupBy(findings, ({ marker }) => marker.subject)) {
     const summary = known.get(summaryFingerprint(subject));
-    const earlier = new Map(all.map((finding) => [finding, issueOf(finding.marker, known)]));
+    const earlier = new Map(all.map((finding) => [finding, issueOf(finding, known)]));
     const fresh = all.filter((finding) => !earlier.get(finding));
     const chosen = choose(fresh, summary, [...known.values()], cap);
     for (const finding of all) {
@@ -52,10 +52,13 @@ export async function file(
 }
 
 /** The issue with this fingerprint, or else one in which the same test failed with nearly the same message. */
-function issueOf({ fingerprint, likeness, subject, tests }: Marker, known: Map<string, Entry>): Entry | undefined {
-  const isAlike = ({ marker }: Entry) =>
-    marker.likeness === likeness && marker.subject === subject && marker.tests.some((key) => tests.includes(key));
-  return known.get(fingerprint) ?? (likeness ? [...known.values()].find(isAlike) : undefined);
+function issueOf({ marker: own, aliases = [] }: Finding, known: Map<string, Entry>): Entry | undefined {
+  const names = [own, ...aliases];
+  const likenesses = new Set(names.flatMap(({ likeness }) => likeness ?? []));
+  const isAlike = ({ marker: { likeness = '', subject, tests } }: Entry) =>
+    likenesses.has(likeness) && subject === own.subject && tests.some((key) => own.tests.includes(key));
+  const same = names.map(({ fingerprint }) => known.get(fingerprint)).find(Boolean);
+  return same ?? (likenesses.size > 0 ? [...known.values()].find(isAlike) : undefined);
 }
 
 /**
@@ -93,7 +96,9 @@ async function seeAgain(finding: Finding, entry: Entry, cabinet: Cabinet): Promi
     return (await cabinet.revise(entry, revision)) && 'reopened';
   }
   const { severity, tests, looks, pending } = finding.marker;
-  const news = whatChanged(marker, finding.marker);
+  // That a secret no longer shows is no news.
+  const isAsBefore = finding.aliases?.some(({ appearance }) => marker.looks.includes(lookOf(severity, appearance)));
+  const news = whatChanged(marker, isAsBefore ? { ...finding.marker, looks: [] } : finding.marker);
   if (news.length === 0 && deepEqual(marker.pending, pending)) return 'unchanged';
   const union = (a: string[], b: string[]) => [...new Set([...a, ...b])];
   const merged = { ...marker, severity, pending, tests: union(marker.tests, tests) };

@@ -1,8 +1,9 @@
 import { digest } from '../core/digest.js';
 import { groupBy } from '../core/lists.js';
 import { bareToolName } from '../mcp/tools.js';
-import type { Plan } from '../plan/types.js';
+import type { Plan, Severity } from '../plan/types.js';
 import { testsIn } from '../plan/wiring.js';
+import { type Alias, aliasesOf } from '../results/aliases.js';
 import { appearanceOf, groupFailures, likenessOf, withoutIdentifiers } from '../results/fingerprint.js';
 import type { IssueDraft, RunMetadata, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
@@ -16,6 +17,8 @@ export interface Finding {
   marker: Marker;
   /** The server and scope, for people. */
   about?: string;
+  /** What it may be known as by an issue from before one of its secrets was hidden. */
+  aliases?: Alias[];
   /** When it was seen, if that was not just now. */
   seenAt?: string;
 }
@@ -63,6 +66,10 @@ export function subjectOf({ server_name, scope }: Pick<RunMetadata, 'server_name
   return keyOf(digest([server_name, scope ?? '']));
 }
 
+export function lookOf(severity: Severity, appearance: string): string {
+  return keyOf(digest([severity, appearance]));
+}
+
 /** A run's failures by cause, each with the tests that it broke. */
 export function findingsOf(results: RunResults, keys: TestKeys, rerun: Rerun): (Finding & { test_ids: string[] })[] {
   const draftFor = issueDrafter(results, rerun);
@@ -76,10 +83,11 @@ export function findingsOf(results: RunResults, keys: TestKeys, rerun: Rerun): (
       subject: subjectOf(results.metadata),
       severity: draft.severity,
       tests: keys.of(test_ids),
-      looks: [keyOf(digest([draft.severity, appearanceOf(group.tests[0], results.metadata.run_id)]))],
+      looks: [lookOf(draft.severity, appearanceOf(group.tests[0], results.metadata.run_id))],
       said: 0,
     };
     const { server_name, scope } = results.metadata;
-    return { draft, marker, test_ids, about: scope ? `${server_name}, ${scope}` : server_name };
+    const aliases = aliasesOf(group.tests[0], results.metadata);
+    return { draft, marker, aliases, test_ids, about: scope ? `${server_name}, ${scope}` : server_name };
   });
 }

@@ -4,6 +4,8 @@ import { asArgument, asText } from '../core/json-text.js';
 import { code, fenced } from '../core/markdown.js';
 import { REDACTED } from '../core/redaction.js';
 import { shellWord } from '../core/text.js';
+import { WITHHELD } from '../mcp/address.js';
+import type { ServerInfo } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
 import { RUN_ID, testsIn, variablesUsed } from '../plan/wiring.js';
 import type { RunMetadata } from '../results/types.js';
@@ -33,24 +35,55 @@ export function shownVariables(
 /** Markdown with the command that runs one test again. */
 export function howToRerun(id: string, { server, scope, mode }: RunMetadata, rerun: Rerun): string {
   // The command line supplies the toolkit itself.
-  const { address, transport, env = [], headers = [] } = (mode === 'ui' ? undefined : server) ?? {};
-  const flag = (name: string, values: string[]) => values.flatMap((value) => [name, value]);
-  const variables = Object.entries(rerun.variables).map(([name, value]) => `${name}=${asArgument(value)}`);
+  const way: Way = mode === 'ui' ? { flags: [], command: '', env: [] } : wayTo(server);
+  const given = Object.entries(rerun.variables);
+  const isHidden = (value: Json) => asText(value).includes(REDACTED);
+  const hiddenTexts = given.filter(([, value]) => typeof value === 'string' && isHidden(value));
+  const secrets = [...rerun.secrets, ...hiddenTexts.map(([name]) => name)];
+  const variables = given
+    .filter(([name]) => !secrets.includes(name))
+    .map(([name, value]) => `${name}=${isHidden(value) ? WITHHELD : asArgument(value)}`);
   const words = [
     ...['mcp-uat', 'run', nearby(rerun.planFile ?? 'plan.yaml'), '--only', id],
     ...flag('--scope', scope ? [scope] : []),
     ...(rerun.claude ? ['--claude'] : []),
     ...flag('--var', variables),
-    ...flag('--secret', rerun.secrets),
-    ...flag('--env', env),
-    ...headers.flatMap((name) => ['--header', `${name}: …`]),
-    ...flag('--url', address && transport !== 'stdio' ? [address] : []),
+    ...flag('--secret', secrets),
+    ...way.flags,
   ];
-  const command = transport === 'stdio' ? ` -- ${address}` : address || mode === 'ui' ? '' : ' -- <server command>';
-  const first = rerun.planFile ? '' : ', once `savePlan` has put the plan in a file';
-  const names = [...rerun.secrets, ...env].map(code).join(', ');
-  return `This runs just that test, with its set-up and cleanup${first}${names && `, given ${names} in your environment`}:\n\n${fenced(words.map(shellWord).join(' ') + command, 'sh')}`;
+  const command = words.map(shellWord).join(' ') + way.command;
+  const names = [...new Set([...secrets, ...way.env])].map(code).join(', ');
+  const conditions = [
+    rerun.planFile ? '' : ', once `savePlan` has put the plan in a file',
+    way.inSettings ? ', on the server of the settings file' : '',
+    names && `, given ${names} in your environment`,
+    command.includes(WITHHELD) ? `, with your own value for each ${code(WITHHELD)}` : '',
+  ];
+  return `This runs just that test, with its set-up and cleanup${conditions.join('')}:\n\n${fenced(command, 'sh')}`;
 }
+
+interface Way {
+  flags: string[];
+  command: string;
+  env: string[];
+  inSettings?: boolean;
+}
+
+/** How the command reaches the server: by its address, or by the file that has what the address leaves out. */
+function wayTo(server: ServerInfo | undefined): Way {
+  const { address, transport, env = [], headers = [], defined_in } = server ?? {};
+  if (defined_in && (address?.includes(WITHHELD) || headers.length > 0)) {
+    const { file, server: name } = defined_in;
+    const files = file === undefined ? [] : [nearby(file)];
+    const flags = name === undefined ? flag('--settings', files) : [...flag('--config', files), '--server', name];
+    return { flags, command: '', env: [], inSettings: name === undefined };
+  }
+  const flags = [...flag('--env', env), ...headers.flatMap((name) => ['--header', `${name}: ${WITHHELD}`])];
+  if (address && transport !== 'stdio') return { flags: [...flags, '--url', address], command: '', env };
+  return { flags, command: ` -- ${address ?? '<server command>'}`, env };
+}
+
+const flag = (name: string, values: string[]) => values.flatMap((value) => [name, value]);
 
 /** A path that also holds in another checkout of the project, where there is one. */
 function nearby(file: string): string {

@@ -8,6 +8,7 @@ import { isError } from '../core/problems.js';
 import { closest, didYouMean } from '../core/suggest.js';
 import type { HttpTarget } from './http.js';
 import type { StdioTarget } from './process.js';
+import { definitions } from './target.js';
 
 /** Which server to take from a client's configuration. */
 export interface ServerConfigOptions {
@@ -55,7 +56,11 @@ export async function readConfig(file: string, env: Environment = {}) {
     /** The names without those that the client has switched off. */
     enabled: names.filter((name) => field(field(servers, name), 'disabled') !== true),
     target(name: string): StdioTarget | HttpTarget {
-      if (names.includes(name)) return targetOf(field(servers, name), name, file, env);
+      if (names.includes(name)) {
+        const target = targetOf(field(servers, name), name, file, env);
+        definitions.set(target, { file, server: name });
+        return target;
+      }
       const suggestion = `${didYouMean(name, names)}Pass --server with one of: ${names.join(', ')}.`;
       throw invalid(`${file} has no server "${name}".`, suggestion);
     },

@@ -1,7 +1,8 @@
 import { UatError } from '../core/errors.js';
+import { compact } from '../core/json.js';
 import { checkWholeNumber } from '../core/options.js';
 import { Connection } from './connection.js';
-import { routeTo, type ServerTarget } from './target.js';
+import { definitions, routeTo, type ServerTarget } from './target.js';
 import type { Ask, RequestOptions, ToolServer } from './types.js';
 
 /** How to connect. `timeoutMs` is how long the server may take to start; the default is a minute. */
@@ -19,9 +20,9 @@ export interface ConnectOptions extends Omit<RequestOptions, 'answers'> {
  */
 export async function connect(target: ServerTarget, options: ConnectOptions = {}): Promise<ToolServer> {
   checkWholeNumber('timeoutMs', options.timeoutMs, 1);
-  const route = routeTo(target);
-  route.secrets.push(...(options.secrets ?? []));
+  const route = routeTo(target, options.secrets);
   const connection = new Connection(route, options.timeoutMs ?? 60_000, options.offers ?? []);
+  connection.info = compact({ ...connection.info, defined_in: definitions.get(target) });
   if (route.transport === 'client') await connection.offer(options.offers ?? []);
   await connection.open({ signal: options.signal });
   return connection;

@@ -2,9 +2,11 @@ import { throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, type JsonObject } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { Redactor } from '../core/redaction.js';
-import { printable } from '../core/text.js';
+import { SHORTEST_IN_A_WORD } from '../core/secret-finder.js';
+import { printable, words } from '../core/text.js';
 import { pause } from '../core/time.js';
 import { Dialer } from './dialer.js';
+import { hideEchoes } from './echoes.js';
 import { Host } from './host.js';
 import type { Link, Notify } from './link.js';
 import { checkToolResult, describeFailure } from './outcome.js';
@@ -14,7 +16,7 @@ import { LISTS } from './requests.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
 import { namesIn, type Route } from './target.js';
 import { callAsTask } from './tasks.js';
-import { toolsIn } from './tools.js';
+import { toolsIn, vocabularyOf } from './tools.js';
 import type { Ask, Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
 
 const RATE_LIMIT_RETRIES = 4;
@@ -49,7 +51,7 @@ export class Connection implements ToolServer {
   }
 
   get stderr(): string {
-    const all = printable(this.#redactor.text(this.#link?.stderr ?? ''));
+    const all = this.#printed(this.#link?.stderr ?? '');
     if (all.length <= limits.stderrChars) return all;
     // The mark lets a run find the end of a secret that only it knows.
     return `…${all.slice(1 - limits.stderrChars).replace(/^.*\n/, '')}`;
@@ -83,8 +85,11 @@ export class Connection implements ToolServer {
       this.#session = opened;
     }
     const { name, version } = this.#session.peer.identity ?? {};
+    this.#clearGuesses(name ?? '');
+    // Issues know the server by its name, so `test-server` stays as it is when a password is `test`.
+    const inName = new Redactor(this.secrets.filter(({ length }) => length >= SHORTEST_IN_A_WORD));
     const transport = this.#dialer?.dialect === 'sse' ? 'sse' : route.transport;
-    this.info = compact({ ...this.info, name: this.#redactor.text(name || this.info.name), version, transport });
+    this.info = compact({ ...this.info, name: inName.text(name || this.info.name), version, transport });
   }
 
   async restart(options: RequestOptions = {}): Promise<void> {
@@ -159,7 +164,9 @@ export class Connection implements ToolServer {
     if (list === LISTS.tools) this.#host.toolsChanged = false;
     const outcome = await readAllPages((page) => this.#send(method, page, options), list, this.#notify);
     if (list === LISTS.tools && outcome.kind === 'result') {
-      const needTasks = toolsIn(outcome.result).filter((tool) => tool.execution?.taskSupport === 'required');
+      const tools = toolsIn(outcome.result);
+      if (this.#route.guesses.size > 0) this.#clearGuesses(vocabularyOf(tools).join(' '));
+      const needTasks = tools.filter((tool) => tool.execution?.taskSupport === 'required');
       this.#taskTools = new Set(needTasks.map((tool) => tool.name));
     }
     return outcome;
@@ -191,8 +198,22 @@ export class Connection implements ToolServer {
     return this.#dialer?.link;
   }
 
+  /** A word that the server uses as a name is no secret, and hiding it would leave the output unreadable. */
+  #clearGuesses(names: string): void {
+    const { secrets, guesses } = this.#route;
+    const spaced = (text: string) => ` ${words(text).join(' ')} `;
+    const isName = (secret: string) => guesses.has(secret) && spaced(names).includes(spaced(secret));
+    secrets.splice(0, secrets.length, ...secrets.filter((secret) => !isName(secret)));
+  }
+
+  /** What the server printed. A colour code may stand inside a secret, so it is looked for without them too. */
+  #printed(text: string): string {
+    const { text: hide } = this.#redactor;
+    return hideEchoes(hide(printable(hide(text))), this.#route.unshown ?? []);
+  }
+
   readonly #notify: Notify = ({ code, message }) => {
-    if (!this.#notices.has(code)) this.#notices.set(code, { code, message: this.#redactor.text(message) });
+    if (!this.#notices.has(code)) this.#notices.set(code, { code, message: this.#printed(message) });
   };
 
   #wouldNotStart(outcome: Exclude<Outcome, { kind: 'result' }>, timeoutMs: number): UatError {

@@ -1,29 +1,44 @@
+import { basename } from 'node:path';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { UatError } from '../core/errors.js';
 import { Redactor } from '../core/redaction.js';
-import { shellWord } from '../core/text.js';
+import { isHarmless, isWordy, secretsIn, suspectsIn, withParts } from '../core/secret-values.js';
+import { percentDecoded } from '../core/value-parts.js';
+import { shownCommand, shownUrl } from './address.js';
+import { readCommand } from './command-line.js';
 import type { HttpTarget } from './http.js';
 import { collectingSecrets } from './oauth.js';
 import type { StdioTarget } from './process.js';
+import type { ServerInfo } from './types.js';
 
 /** A server to test: a command to start, a URL, or an SDK client that is already connected. */
 export type ServerTarget = StdioTarget | HttpTarget | Client;
 
+interface Hidden {
+  secrets: string[];
+  /** The secrets that are plain words, and are hidden only because nothing says what they are. */
+  guesses: ReadonlySet<string>;
+  /** The values that we do not show, each after its name or the argument before it. */
+  unshown?: [before: string, value: string][];
+}
+
 /** A checked target, with what may be shown of it and what may not. */
-export type Route = { address?: string; secrets: string[] } & (
-  | { transport: 'stdio'; target: StdioTarget }
-  | { transport: 'http'; target: HttpTarget }
-  | { transport: 'client'; target: Client }
-);
+export type Route = Hidden & { address?: string } & (
+    | { transport: 'stdio'; target: StdioTarget }
+    | { transport: 'http'; target: HttpTarget }
+    | { transport: 'client'; target: Client }
+  );
 
-const SENSITIVE_NAME = /auth|token|secret|passw|pwd|key|credential|cookie|session|signature|private|dsn/i;
+/** The file that each target was read from, where someone who repeats a run finds what its address leaves out. */
+export const definitions = new WeakMap<ServerTarget, ServerInfo['defined_in']>();
 
-export function routeTo(target: ServerTarget): Route {
+/** `declared` are the values that the user calls secret. */
+export function routeTo(target: ServerTarget, declared: readonly string[] = []): Route {
   if (typeof target === 'object' && target !== null) {
     if ('request' in target && typeof target.request === 'function')
-      return { transport: 'client', target, secrets: [] };
-    if ('command' in target && !('url' in target && target.url)) return stdioRoute(target);
-    if ('url' in target && !('command' in target && target.command)) return httpRoute(target as HttpTarget);
+      return { transport: 'client', target, ...hiddenIn([], declared) };
+    if ('command' in target && !('url' in target && target.url)) return stdioRoute(target, declared);
+    if ('url' in target && !('command' in target && target.command)) return httpRoute(target as HttpTarget, declared);
   }
   throw invalid(
     'connect() needs one server to connect to.',
@@ -38,8 +53,8 @@ export function namesIn(route: Route): { env?: string[]; headers?: string[] } {
   return route.transport === 'stdio' ? { env: names(route.target.env) } : { headers: names(route.target.headers) };
 }
 
-function stdioRoute(target: StdioTarget): Route {
-  const { command, args = [], env = {} } = target;
+function stdioRoute(target: StdioTarget, declared: readonly string[]): Route {
+  const { command, args = [], env = {}, cwd } = target;
   const isWord = (word: unknown) => typeof word === 'string' && !word.includes('\0');
   if (!command || !Array.isArray(args) || ![command, ...args, ...Object.values(env)].every(isWord)) {
     throw invalid(
@@ -47,16 +62,18 @@ function stdioRoute(target: StdioTarget): Route {
       "For example { command: 'node', args: ['server.js'], env: { PORT: '3000' } }.",
     );
   }
-  const flags = args.map((arg, i): [string, string] => {
-    const [, name, value] = /^(--?[\w-]+|[A-Z_]+)=(.*)$/.exec(arg) ?? [];
-    return name && value ? [name, value] : [args[i - 1]?.startsWith('--') ? (args[i - 1] ?? '') : '', arg];
-  });
-  const secrets = [...Object.entries(env), ...flags].flatMap(([name, value]) => secretsIn(name, value));
-  const { text } = new Redactor(secrets);
-  return { transport: 'stdio', target, secrets, address: [command, ...args].map(text).map(shellWord).join(' ') };
+  const words = readCommand(command, args);
+  const values = words.map(({ name, value }): [string, string] => [name, value]);
+  const hidden = hiddenIn([...Object.entries(env), ...values], declared, cwd);
+  const known = hidden.secrets.filter((secret) => !hidden.guesses.has(secret));
+  const placed = words.map((word, i) => ({ ...word, before: word.syntax || basename(args[i - 2] ?? command) }));
+  const unshown = [...Object.entries(env).map(([name, value]) => ({ name, value, before: name })), ...placed]
+    .filter(({ name, value }) => !hidden.secrets.includes(value) && !isHarmless(name, value, cwd))
+    .map(({ before, value }): [string, string] => [before, value]);
+  return { transport: 'stdio', target, ...hidden, unshown, address: shownCommand(words, known, cwd) };
 }
 
-function httpRoute(target: HttpTarget): Route {
+function httpRoute(target: HttpTarget, declared: readonly string[]): Route {
   const url = URL.canParse(String(target.url)) ? new URL(target.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw invalid("The server's URL is not an http or https address.", 'Write it like http://127.0.0.1:3000/mcp.');
@@ -65,50 +82,36 @@ function httpRoute(target: HttpTarget): Route {
     throw invalid(`There is no transport "${target.transport}".`, "Use 'http' or 'sse', or leave it out.");
   }
   const headers = { ...target.headers };
-  const secrets = [...url.searchParams].flatMap(([name, value]) => secretsIn(name, value));
+  const { href } = url;
   if (url.username || url.password) {
     // `fetch` refuses credentials in a URL.
-    const [user, password] = [url.username, url.password].map(decodeLeniently);
+    const [user, password] = [url.username, url.password].map(percentDecoded);
     if (!Object.keys(headers).some((name) => /^authorization$/i.test(name))) {
       headers.Authorization = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
     }
-    secrets.push(password || user || '');
     url.username = url.password = '';
   }
   for (const [name, value] of Object.entries(headers)) {
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || typeof value !== 'string' || /[^\t -~\x80-\xff]/.test(value)) {
       throw invalid('A header has a name or a value that HTTP does not allow.', 'Use one line of Latin-1 text.');
     }
-    secrets.push(...secretsIn(name, value), ...secretsIn(name, value.replace(/^(Bearer|Basic|Token) +/i, '')));
   }
+  const { secrets, guesses } = hiddenIn([['', href], ...Object.entries(headers)], declared);
   const authProvider = target.authProvider && collectingSecrets(target.authProvider, secrets);
   return {
     transport: 'http',
     target: { ...target, url, headers, authProvider },
     secrets,
-    address: url.origin + url.pathname,
+    guesses,
+    address: new Redactor(withParts(declared)).text(shownUrl(url.href)),
   };
 }
 
-/**
- * The parts of a named value to hide wherever they turn up. Hiding `1`, `debug` or a folder would wreck every report
- * and protect nothing, so a plain word or an address is hidden only under a name such as TOKEN.
- */
-function secretsIn(name: string, value: string): string[] {
-  const password = /^[a-z][\w+.-]*:\/\/[^/:@]*:([^/@]+)@/i.exec(value)?.[1];
-  if (password) return [password, decodeLeniently(password)];
-  const isPlain = value.length < 6 || /^([/~.]|[A-Z]:\\)|^(true|false)$/i.test(value);
-  const isSetting =
-    /^([a-z]{1,12}|\d*[.:][\d.:]*|[a-z][\w+.-]*:\/\/[^?]*|[\w-]+\/[\w+.-]+)$/.test(value) && value.length < 200;
-  const sensitive = SENSITIVE_NAME.test(name.replace(/author(?!i)/i, ''));
-  // An argument is shown in the server's address unless its flag, or its looks, say that it is a token.
-  const isFlag = name === '' || name.startsWith('-');
-  const looksLikeToken = name !== '' && /^(?=.*\d)(?=.*[a-z])[\w+=-]{16,}$/i.test(value);
-  return !isPlain && (sensitive || looksLikeToken || (!isFlag && !isSetting)) ? [value] : [];
-}
-
-function decodeLeniently(text: string): string {
-  return new URLSearchParams(`v=${text.replaceAll('+', '%2B').replaceAll('&', '%26')}`).get('v') ?? text;
+/** Whatever a server is given is secret unless it is known to be harmless. */
+function hiddenIn(given: [name: string, value: string][], declared: readonly string[], cwd?: string): Hidden {
+  const secrets = new Set([...given.flatMap(([name, value]) => secretsIn(name, value, cwd)), ...withParts(declared)]);
+  const suspects = given.flatMap(([name, value]) => suspectsIn(name, value, cwd)).filter((text) => !secrets.has(text));
+  return { secrets: [...new Set([...secrets, ...suspects])], guesses: new Set(suspects.filter(isWordy)) };
 }
 
 const invalid = (message: string, suggestion: string) => new UatError('INVALID_OPTION', message, { suggestion });

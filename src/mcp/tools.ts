@@ -19,6 +19,16 @@ export function toolsIn(result: Json): Tool[] {
   );
 }
 
+/** The names that tools are called by: their own, their parameters', and the choices that those allow. */
+export function vocabularyOf(tools: readonly Tool[]): string[] {
+  return tools.flatMap(({ name, inputSchema }) => {
+    const properties = field(inputSchema, 'properties');
+    const parameters = Object.entries(isObject(properties) ? properties : {});
+    const choices = parameters.flatMap(([, schema]) => field(schema, 'enum') ?? []);
+    return [name, ...parameters.map(([key]) => key), ...choices.filter((choice) => typeof choice === 'string')];
+  });
+}
+
 /** The entry for a name as a plan writes it: bare, or as `mcp__server__tool`. */
 export function findByToolName<T>(name: string, entries: ReadonlyMap<string, T>): T | undefined {
   if (entries.has(name) || !name.startsWith('mcp__')) return entries.get(name);

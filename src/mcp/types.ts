@@ -63,8 +63,10 @@ export interface ServerInfo {
   name: string;
   version?: string;
   transport: 'stdio' | 'http' | 'sse' | 'client';
-  /** The command, or the URL without its credentials and query. */
+  /** The command or the URL, with `…` for each value that is not known to be harmless. */
   address?: string;
+  /** A client's configuration and its name there, or else the settings file, which has no `file` if it is the default. */
+  defined_in?: { file?: string; server?: string };
   /** The names of the environment variables that it was given. */
   env?: string[];
   /** The names of the headers that it is sent. */

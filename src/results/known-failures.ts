@@ -8,6 +8,7 @@ import { groupBy } from '../core/lists.js';
 import { formatPath } from '../core/path.js';
 import { formatProblem, isError, type Problem } from '../core/problems.js';
 import { didYouMean } from '../core/suggest.js';
+import { withAliases } from './aliases.js';
 import { groupFailures } from './fingerprint.js';
 import { bare, namesServers, ownerOf, qualified } from './parts.js';
 import type { KnownFailure, RunResults, TestResult } from './types.js';
@@ -98,8 +99,7 @@ export function applyKnownFailures(results: RunResults, known: readonly KnownFai
   if (known.length === 0) return { results, passing: [] };
   const { find, serverOf } = finder(results);
   const warnings = [...(results.warnings ?? [])];
-  const fingerprints = fingerprintsOf(results);
-  const byFingerprint = groupBy(fingerprints.keys(), (test) => fingerprints.get(test));
+  const byFingerprint = withAliases(fingerprintsOf(results), results);
   const reasons = new Map<TestResult, string>();
   const passing: KnownFailure[] = [];
   for (const entry of known) {
@@ -111,10 +111,9 @@ export function applyKnownFailures(results: RunResults, known: readonly KnownFai
       warnings.push({ code: 'known_failure_ambiguous', message });
       continue;
     }
-    const suspects = test ? named : (byFingerprint.get(fingerprint) ?? []);
-    const failing = suspects.filter(
-      (each) => each.status === 'fail' && (!fingerprint || fingerprints.get(each) === fingerprint),
-    );
+    const alike = byFingerprint.get(fingerprint ?? '') ?? new Set();
+    const suspects = test ? named : [...alike];
+    const failing = suspects.filter((each) => each.status === 'fail' && (!fingerprint || alike.has(each)));
     for (const each of failing) reasons.set(each, reason);
     if (failing.length === 0 && named.length > 0 && named.every(({ status }) => status === 'pass')) passing.push(entry);
   }

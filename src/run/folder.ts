@@ -8,6 +8,7 @@ import type { Warning } from '../plan/types.js';
 import { hasEnded, JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../results/journal.js';
 import { removeBodies } from './bodies.js';
 import { LEDGER_FILE, Ledger } from './guard/ledger.js';
+import { checkJournal } from './outputs.js';
 
 const UNFINISHED = 'unfinished';
 
@@ -28,6 +29,7 @@ export async function claimFolder(path: string, resume = false): Promise<RunFold
   const release = await lock(path);
   try {
     if (resume) return { path, release, journal: await readJournal(path), warnings: [] };
+    await checkJournal(path);
     await makeWay(path);
     return { path, release, warnings: await debts(path) };
   } catch (thrown) {

@@ -12,6 +12,7 @@ import {
 import { JOURNAL_FILE } from '../results/journal.js';
 import { RESULTS_FILE } from '../results/locate.js';
 import { ANOTHER_FOLDER, bodiesIn } from './bodies.js';
+import { LEDGER_FILE } from './guard/ledger.js';
 import { unsealedOutputs } from './unsealed.js';
 
 /** A file in a run's folder. */
@@ -44,11 +45,13 @@ export async function checkOutputs(directory: string, outputs: readonly RunOutpu
 
 /** {@link checkOutputs}, for the journal and the bodies alone. */
 export async function checkJournal(directory: string): Promise<void> {
-  const journal = join(directory, JOURNAL_FILE);
   // A journal grows until its run is killed, so its first words stand for a seal.
-  const header = '{"journal_version":';
-  if (!header.startsWith(await contentOf(journal, header.length)))
-    throw notOurs(journal, 'it is not a journal of mcp-uat', ANOTHER_FOLDER);
+  const headers = { [JOURNAL_FILE]: '{"journal_version":', [LEDGER_FILE]: '{"writes_version":' };
+  for (const [name, header] of Object.entries(headers)) {
+    const journal = join(directory, name);
+    if (!header.startsWith(await contentOf(journal, header.length)))
+      throw notOurs(journal, 'it is not a journal of mcp-uat', ANOTHER_FOLDER);
+  }
   await bodiesIn(directory);
 }
 

@@ -18,10 +18,14 @@ const DATA = new Set([
   'outputSchema',
   'annotations',
   'execution',
+  'listing',
 ]);
 /** Fields that only we write. A secret that happens to be `pass` must not turn a status into `[redacted]`. */
 const OURS =
   /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|role|base64|mime_type|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|after_test|caused_by|phase_id|test_ids?|id)$/;
+/** Fields that name things, or repeat the plan or what is already clean. Issues and known failures go by these. */
+const LABELS =
+  /^(name|tool|category|server_name|address|defined_in|env|headers|plan_file|scope|criterion|goal|fix|draft|issue|list)$/;
 
 /** The one way out of a run: every event is stamped, cleared of secrets, folded into the results and passed on. */
 export class Recorder {
@@ -44,8 +48,8 @@ export class Recorder {
     // A listener may reject long after the run, and the results that were returned cannot say so.
     if (this.#ended) return;
     this.#ended = body.type === 'run:end';
-    const clean = this.#redactor.active ? (this.#redact(body as unknown as Json) as unknown as RunEventBody) : body;
-    const event = Object.assign({}, clean, { run_id: this.#runId, at: new Date().toISOString() }) as RunEvent;
+    const clean = this.#redact(body as unknown as Json, this.#redactor.text) as unknown as RunEventBody;
+    const event = Object.assign(clean, { run_id: this.#runId, at: new Date().toISOString() }) as RunEvent;
     if (event.type === 'test:end' && this.#bodies) event.result = this.#bodies.lighten(event.result);
     this.#apply(event);
     this.#listener(event);
@@ -77,15 +81,16 @@ export class Recorder {
     this.#fold?.apply(event);
   }
 
-  #redact(value: Json): Json {
-    if (typeof value === 'string') return this.#redactor.text(value);
-    if (Array.isArray(value)) return value.map((item) => this.#redact(item));
+  #redact(value: Json, hide: (text: string) => string): Json {
+    if (typeof value === 'string') return hide(value);
+    if (Array.isArray(value)) return value.map((item) => this.#redact(item, hide));
     if (!isObject(value)) return value;
-    const clean = (key: string, item: Json) => {
-      if (DATA.has(key)) return this.#redactor.data(item);
-      return OURS.test(key) ? item : this.#redact(item);
-    };
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, clean(key, item)]));
+    const clean = { ...value };
+    for (const [key, item] of Object.entries(value)) {
+      if (DATA.has(key)) clean[key] = this.#redactor.data(item);
+      else if (!OURS.test(key)) clean[key] = this.#redact(item, LABELS.test(key) ? this.#redactor.label : hide);
+    }
+    return clean;
   }
 }
 

@@ -3,7 +3,7 @@ import { vouchedFor } from '../core/checkers.js';
 import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
 import { compact, deepEqual } from '../core/json.js';
-import { Redactor } from '../core/redaction.js';
+import type { Redactor } from '../core/redaction.js';
 import { checkServer } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import { checkPlan, planOrThrow } from '../plan/check.js';
@@ -12,12 +12,14 @@ import { selectPhases } from '../plan/select.js';
 import type { Phase, Plan } from '../plan/types.js';
 import { withPageHistory } from '../plan/ui.js';
 import { isCleanup, RUN_ID, testsIn } from '../plan/wiring.js';
+import { withheldFrom } from '../plan/withheld.js';
 import { type Journal, type JournalHeader, JournalWriter, requireJournal } from '../results/journal.js';
 import type { RunFolder } from './folder.js';
 import { inFolder } from './folder.js';
 import { type History, historyOf } from './history.js';
 import { checkRunOptions, type RunOptions } from './options.js';
 import { newRunId } from './run-id.js';
+import { checkGivenAgain, type Given, givenTo } from './secrets.js';
 import { RunState } from './state.js';
 
 interface Request {
@@ -50,30 +52,31 @@ export async function withRun<T>(request: Request, work: (run: Run) => Promise<T
   const plan = vouchedFor.has(request.plan) ? request.plan : planOrThrow(checkPlan(request.plan));
   return inFolder(request.options, async (folder) => {
     if (request.options.resume && folder && !folder.journal) await requireJournal(folder.path);
-    const run = setUp({ ...request, plan }, planFiles.get(request.plan), folder);
+    const given = givenTo(plan, request.server, request.options, withheldFrom.get(request.plan));
+    const run = setUp({ ...request, plan }, given, planFiles.get(request.plan), folder);
     const outcome = await work(run).finally(() => run.journal?.close());
     run.journal?.failed.throwIfAborted();
     return outcome;
   });
 }
 
-function setUp(request: Request, planFile: string | undefined, folder: RunFolder | undefined): Run {
-  const { plan, server, options, onlyCleanup } = request;
+function setUp(request: Request, given: Given, planFile: string | undefined, folder: RunFolder | undefined): Run {
+  const { plan, options, onlyCleanup } = request;
   const { variables = {}, secrets = {} } = options;
   const past = folder?.journal;
   if (past) checkResumable(past, request);
   const phases = selectPhases(withPageHistory(plan), past?.header.selection ?? options);
+  if (past) checkGivenAgain(past.header, given, phases, onlyCleanup);
   const history = historyOf(past?.events ?? [], phases, !onlyCleanup);
 
   const id = past?.start.run_id ?? String(variables[RUN_ID] ?? newRunId());
-  const state = new RunState(Object.entries({ ...past?.header.variables, ...variables, ...secrets, [RUN_ID]: id }));
+  const state = new RunState(Object.entries({ ...past?.header.variables, ...given.values, [RUN_ID]: id }));
   state.distrust(past?.header.variables ?? {});
-  const redactor = new Redactor(() => [...Object.values(secrets), ...server.secrets]);
 
   const header: JournalHeader = {
     plan_file: planFile && resolve(planFile),
     selection: compact({ executionMode: options.executionMode, resumeFrom: options.resumeFrom, only: options.only }),
-    variables: redactor.data(compact(variables)),
+    variables: given.recorded,
     secrets: Object.keys(secrets),
     cleanup_tests: testsIn({ phases: phases.filter(isCleanup) }).map((test) => test.id),
   };
@@ -88,7 +91,7 @@ function setUp(request: Request, planFile: string | undefined, folder: RunFolder
     phases,
     state,
     history,
-    redactor,
+    redactor: given.redactor,
     signal,
     folder,
     journal,
@@ -105,6 +108,4 @@ function checkResumable({ header, start }: Journal, { plan, options }: Request):
     if (options[key] === undefined || deepEqual(options[key], started[key])) continue;
     throw refusal(`This run was not started with ${options[key]}.`, 'Leave that out: the run keeps its own selection.');
   }
-  const missing = header.secrets.find((name) => !options.secrets?.[name]);
-  if (missing) throw refusal(`This run needs the secret ${missing}, which no journal keeps.`, 'Give it again.');
 }

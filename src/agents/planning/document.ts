@@ -28,7 +28,11 @@ export function planDocument(
       tool_inventory.map(({ name }) => name),
     ),
     variables: variableWiring(phases),
-    untested: untested.map((entry) => ({ ...entry, reason: text(entry.reason) })),
+    untested: untested.map((entry) => ({
+      ...entry,
+      reason: text(entry.reason),
+      ...(entry.fix && { fix: redactor.label(entry.fix) }),
+    })),
     warnings: warnings.map(({ left_behind, ...warning }) => ({
       ...warning,
       message: text(warning.message),

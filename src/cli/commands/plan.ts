@@ -1,4 +1,5 @@
 import { Planner } from '../../agents/planner.js';
+import { howToSupply } from '../../agents/planning/secrecy.js';
 import { oneLine } from '../../core/text.js';
 import { connect } from '../../mcp/connect.js';
 import { loadPlan } from '../../plan/load.js';
@@ -38,6 +39,7 @@ export async function run(invocation: Invocation): Promise<number> {
     progress.line(oneLine(`Left out ${tool}: ${reason}${fix ? ` (${fix})` : ''}`, 500));
   }
   for (const { message } of plan.warnings ?? []) progress.line(oneLine(`Warning: ${message}`, 500));
+  for (const line of howToSupply(plan)) progress.line(line);
   await deliver(plan);
   if (output !== undefined) progress.line(`Plan: ${output}`);
   return 0;
