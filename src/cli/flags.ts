@@ -15,6 +15,9 @@ export interface Flags {
   timeout?: number;
   executionMode?: ExecutionMode;
   allowWrites?: boolean;
+  disposable?: boolean;
+  contract?: string;
+  acceptReads?: string[];
   include?: string[];
   exclude?: string[];
   value?: string[];
@@ -90,13 +93,26 @@ export const FLAGS = {
     title: 'Planning',
     flags: [
       [MODE, 'how much to test; standard by default', EXECUTION_MODES],
-      ['--allow-writes', 'also create things, and change and delete what was created'],
-      ['--include <tool>', 'call this tool although it looks unsafe', 'repeated'],
-      ['--exclude <tool>', 'never call this tool; * is a wildcard', 'repeated'],
       ['--value <PARAMETER=VALUE>', 'a value that cannot be guessed; also TOOL.PARAMETER=VALUE', 'repeated'],
       ['--seed <number>', 'the same seed gives the same tests', { from: 0 }],
       ['--no-explore', 'plan from the tool list alone, calling no tool'],
       ['--max-calls <number>', 'the most calls to make while exploring', { from: 0 }],
+    ],
+  },
+  allowing: {
+    title: 'Permissions',
+    flags: [
+      ['--accept-reads <tools>', 'these tools only read; it is saved in the contract', 'repeated'],
+      ['--allow-writes', 'also create records, and change and delete those'],
+      ['--include <tool>', 'call this tool, whatever it does', 'repeated'],
+    ],
+  },
+  guarding: {
+    title: 'Permissions',
+    flags: [
+      ['--disposable', "the server's data may be lost, so any tool may be called"],
+      ['--exclude <tool>', 'never call this tool; * is a wildcard', 'repeated'],
+      ['--contract <file>', "what you say about the server's tools (default: uat.contract.yaml)"],
     ],
   },
   subset: {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Reporter } from '../agents/reporter.js';
+import { ACCEPT_READS } from '../contract/types.js';
 import { OWN_FOLDER } from '../core/files.js';
 import { count, oneLine } from '../core/text.js';
 import type { FleetEvent, FleetOptions } from '../fleet/fleet.js';
@@ -7,14 +8,17 @@ import { readConfig } from '../mcp/config.js';
 import type { Plan } from '../plan/types.js';
 import { painter } from '../report/terminal.js';
 import { MARKS, VERDICT_STATUS } from '../report/wording.js';
+import { debts } from '../run/folder.js';
 import { OUTPUTS, writeOutput } from '../run/outputs.js';
 import { interruptibly } from './interrupts.js';
 import { type Io, screenOf, usageError } from './io.js';
 import { modelFrom } from './model.js';
+import { namesIn } from './permissions.js';
 import { printReport } from './printing.js';
 import type { Invocation } from './program.js';
 import { gatesOf, reportOptionsFrom } from './reporting.js';
 import { planOptionsFrom, startTimeoutFrom } from './settings.js';
+import { newFolder } from './stage.js';
 import { issueOptionsFrom } from './tracker.js';
 
 const REPORTS = ['markdown', 'html'] as const;
@@ -36,6 +40,7 @@ export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<n
   const { directory, model } = options;
   const { runJobs } = await import('../fleet/fleet.js');
   return interruptibly(io, async (signal) => {
+    for (const { message } of flags.out ? [] : await debts(OWN_FOLDER)) io.stderr.write(`${message}\n`);
     io.stderr.write(`Testing ${count(jobs.length, 'server')}\n`);
     const onEvent = progress(io, jobs.length);
     const reports = REPORTS.map((kind) => OUTPUTS[kind]);
@@ -65,6 +70,7 @@ async function jobsFrom({ flags, server, io }: Invocation) {
   // A token that is meant for one server must not go to all the others.
   const own = flags.env ? '--env' : flags.header && '--header';
   if (own) throw usageError(`${own} is for one server.`, "Put it in that server's entry, or choose one with --server.");
+  if (flags.acceptReads) throw usageError(`${ACCEPT_READS} is for one server.`, 'Choose it with --server.');
   const config = await readConfig(flags.config ?? '', io.env);
   const chosen = [...new Set([flags.server ?? []].flat())];
   for (const unknown of chosen.filter((name) => !config.names.includes(name))) config.target(unknown);
@@ -81,10 +87,10 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
     ...(await planOptionsFrom(invocation)),
     ...issueOptionsFrom(invocation),
     ...{ resume, resumeFrom, dryRun, scope, driver, concurrency },
-    only: flags.only?.flatMap((list) => list.split(',')).map((id) => id.trim()),
+    only: flags.only && namesIn(flags.only),
     model: modelFrom(flags),
     startTimeoutMs: startTimeoutFrom(flags),
-    directory: out ?? join(OWN_FOLDER, `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${process.pid}`),
+    directory: out ?? newFolder(),
   };
 }
 

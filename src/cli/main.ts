@@ -29,7 +29,7 @@ export async function main(args: string[], io: Io): Promise<number> {
 async function dispatch(args: string[], io: Io): Promise<number> {
   const split = args.includes('--') ? args.indexOf('--') : args.length;
   let exitCode = 0;
-  const program = buildProgram(io, args.slice(split + 1), (code) => {
+  const program = buildProgram(io, args.slice(0, split), args.slice(split + 1), (code) => {
     exitCode = code;
   });
   try {

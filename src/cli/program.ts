@@ -4,7 +4,7 @@ import { COMMANDS, type CommandEntry } from './commands.js';
 import { addFlags, FLAGS, type Flags } from './flags.js';
 import type { HeadStart } from './head-start.js';
 import { type Io, usageError } from './io.js';
-import { findSettings } from './settings-name.js';
+import { findOwnFile } from './own-files.js';
 
 /** What a command is given. `server` is the words after `--`. */
 export interface Invocation {
@@ -12,6 +12,8 @@ export interface Invocation {
   /** Every argument, for a command that takes several. */
   files: string[];
   flags: Flags;
+  /** What was typed before `--`. */
+  words: string[];
   server: string[];
   io: Io;
   /** The server is that of the settings file, and not of the command line. */
@@ -28,7 +30,7 @@ const EXIT_HELP = `Exit codes:
   3    nothing failed, but something could not be run or decided
   130  interrupted`;
 
-export function buildProgram(io: Io, server: string[], onExitCode: (code: number) => void): Command {
+export function buildProgram(io: Io, words: string[], server: string[], onExitCode: (code: number) => void): Command {
   const program = new Command('mcp-uat')
     .description('Acceptance tests for MCP servers.')
     .version(VERSION)
@@ -64,6 +66,7 @@ export function buildProgram(io: Io, server: string[], onExitCode: (code: number
           file: files[0] ?? '',
           files,
           flags: command.opts<Flags>(),
+          words,
           server,
           io,
           plans: entry.plans,
@@ -75,7 +78,7 @@ export function buildProgram(io: Io, server: string[], onExitCode: (code: number
 }
 
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
-  const file = given.flags.settings ?? (await findSettings([...given.files, given.flags.config]));
+  const file = given.flags.settings ?? (await findOwnFile('settings', [...given.files, given.flags.config]));
   const invocation = file ? await (await import('./settings-file.js')).withSettings(given, entry, file) : given;
   const isEarly = entry.startsEarly && (await mayWrite(invocation));
   const headStart = isEarly ? await (await import('./head-start.js')).headStart(invocation) : undefined;

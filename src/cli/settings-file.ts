@@ -20,6 +20,12 @@ const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, key
     ({ server, flags }) => server.length > 0 || flags.url || flags.config,
     ['command', 'url', 'config', 'server', 'env', 'headers'],
   ],
+  // That one server's data may be lost says nothing of another's.
+  [
+    ({ server, flags }, file) =>
+      (server.length > 0 || flags.url || flags.config) && (file.command ?? file.url ?? file.config),
+    ['disposable'],
+  ],
   [
     ({ flags }, file) => flags.issues === false || (flags.tracker && flags.tracker !== file.tracker),
     ['tracker', 'repo', 'tracker_url'],

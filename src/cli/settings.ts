@@ -14,6 +14,7 @@ import type { Plan } from '../plan/types.js';
 import { Withheld } from '../plan/withheld.js';
 import type { Flags } from './flags.js';
 import { usageError } from './io.js';
+import { guardingFrom, namesIn } from './permissions.js';
 import type { Invocation } from './program.js';
 
 const BROWSER_VARIABLES = [
@@ -99,11 +100,10 @@ export function startTimeoutFrom({ timeout }: Flags): number | undefined {
 export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptions> {
   const { flags } = invocation;
   const { executionMode, allowWrites, seed, maxCalls, timeout: timeoutMs } = flags;
-  const names = (lists: string[] = []) => lists.flatMap((list) => list.split(',')).map((name) => name.trim());
   return {
     ...compact({ executionMode, allowWrites, seed, maxCalls, timeoutMs }),
-    include: names(flags.include),
-    exclude: names(flags.exclude),
+    ...(await guardingFrom(invocation)),
+    include: namesIn(flags.include),
     values: valuesFrom(flags),
     explore: flags.explore !== false && !flags.dryRun,
     requirements: await Promise.all(

@@ -17,3 +17,9 @@ export interface Contract {
 export function toolsThat(rule: ToolRule, contract: Contract | undefined): string[] {
   return Object.entries(contract?.tools ?? {}).flatMap(([tool, own]) => (own === rule ? tool : []));
 }
+
+/** The flag that lists tools under `reads`. */
+export const ACCEPT_READS = '--accept-reads';
+
+/** Whether an untested tool needs only that flag. */
+export const awaitsAcceptance = ({ fix }: { fix?: string }) => fix?.startsWith(`${ACCEPT_READS} `) === true;

@@ -14,7 +14,7 @@ import { readJournal } from '../results/journal.js';
 import { formatResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
 import { judgeRun } from '../results/verdict.js';
-import { claimFolder, type RunFolder } from '../run/folder.js';
+import { claimFolder, diedWhilePlanning, type RunFolder } from '../run/folder.js';
 import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, writeOutput } from '../run/outputs.js';
 import { scopeOf } from './names.js';
 import { notRun, withoutPassedReplies } from './outcome.js';
@@ -83,10 +83,12 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const signal = options.signal && AbortSignal.any([options.signal]);
   const journal = directory && (options.resume || job.isRetry) ? await readJournal(directory) : undefined;
   const resume = Boolean(options.resume && journal && journal.start.metadata.started_at >= (job.since ?? ''));
-  const owesCleanup = job.isRetry === true && journal !== undefined && journal.events.at(-1)?.type !== 'run:end';
+  const wasPlanning = directory && (options.resume || job.isRetry) && (await diedWhilePlanning(directory));
+  const owesCleanup =
+    wasPlanning || (job.isRetry && journal !== undefined && journal.events.at(-1)?.type !== 'run:end');
   if (directory) {
     await checkJobFolder(job, { ...options, resume });
-    held.folder = await claimFolder(directory, resume || owesCleanup);
+    held.folder = await claimFolder(directory, Boolean(resume || owesCleanup));
     held.keepsResults = resume;
     if (!resume) await removeOutputs(directory, [OUTPUTS.results]);
   }
@@ -112,7 +114,10 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   }
   const explore = settings.explore !== false && !settings.dryRun;
   const planner = new Planner(settings).on('event', tell);
-  const plan = resume || given ? await earlier() : await planner.plan(server, { ...settings, explore, signal });
+  const plan =
+    resume || given
+      ? await earlier()
+      : await planner.plan(server, { ...settings, explore, signal, directory, folder: held.folder });
   if (saved && !resume && !given) await saveGeneratedPlan(plan, saved);
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
@@ -175,12 +180,16 @@ async function cleanUpAfter(
   plan: () => Promise<Plan>,
   server: ToolServer,
   folder: RunFolder,
-  { variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts }: FleetSettings,
+  settings: FleetSettings,
 ): Promise<Warning[]> {
   const warning = (how: string) => [{ code: 'earlier_attempt', message: `An earlier attempt was killed. ${how}` }];
   try {
-    const options = { directory: folder.path, folder, variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts };
-    const { left_behind = [] } = await new Executor().cleanUp(await plan(), server, options);
+    const { variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts, disposable, exclude, contract } = settings;
+    const how = { variables, secrets, timeoutMs, cleanupTimeoutMs, maxRestarts, disposable, exclude, contract };
+    const options = { ...how, directory: folder.path, folder };
+    const left_behind = folder.journal
+      ? ((await new Executor().cleanUp(await plan(), server, options)).left_behind ?? [])
+      : await new Planner().cleanUp(server, options);
     const left = shorten(JSON.stringify(left_behind), 1000);
     return warning(left_behind.length > 0 ? `After its cleanup it still leaves ${left}` : 'Its cleanup has been run.');
   } catch (thrown) {

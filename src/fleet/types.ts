@@ -9,7 +9,7 @@ import type { Verdict } from '../results/verdict.js';
 
 /** What a whole fleet and each of its servers can set. A server's own setting replaces the fleet's. */
 export interface FleetSettings
-  extends Omit<PlanOptions, 'signal' | 'update'>,
+  extends Omit<PlanOptions, 'signal' | 'update' | 'directory'>,
     Omit<RunOptions, 'signal' | 'directory' | 'resume'>,
     ExecutorOptions {
   /** A plan, or the path of one. Without it, the Planner writes one. */

@@ -1,6 +1,8 @@
 import { addUsage } from '../claude/usage.js';
+import { ACCEPT_READS, awaitsAcceptance } from '../contract/types.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
+import { shellWord } from '../core/text.js';
 import { compareMerged } from '../results/comparison-merged.js';
 import {
   countStatuses,
@@ -123,10 +125,14 @@ function coverage(results: RunResults): ReportCoverage {
     const cells = { happy_path: cell('happy_path'), edge_case: cell('edge_case'), negative: cell('negative') };
     return { name, category, tested, ...cells, other: cell('other') };
   });
-  const alike = groupBy(untested, ({ reason, fix, blocked }) => JSON.stringify([reason, fix, blocked === true]));
+  const alike = groupBy(untested, ({ reason, fix, blocked }) =>
+    JSON.stringify([reason, awaitsAcceptance({ fix }) || fix, blocked === true]),
+  );
   const groups = [...alike.values()].map((group) => {
     const { reason, fix, blocked } = group[0];
-    return compact({ reason, fix, blocked, tools: group.map(({ tool }) => tool) });
+    const tools = group.map(({ tool }) => tool);
+    const forAll = awaitsAcceptance({ fix }) ? `${ACCEPT_READS} ${shellWord(tools.join(','))}` : fix;
+    return compact({ reason, fix: forAll, blocked, tools });
   });
   // New and blocked tools decide the verdict, so they must not be lost among those left out on purpose.
   const weight = (group: (typeof groups)[number]) => (isNewTool(group) ? 2 : Number(group.blocked ?? false));

@@ -8,7 +8,7 @@ import type { Warning } from '../plan/types.js';
 import { hasEnded, JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../results/journal.js';
 import { removeBodies } from './bodies.js';
 import { LEDGER_FILE, Ledger } from './guard/ledger.js';
-import { checkJournal } from './outputs.js';
+import { checkJournal, OUTPUTS } from './outputs.js';
 
 const UNFINISHED = 'unfinished';
 
@@ -71,18 +71,27 @@ async function makeWay(path: string): Promise<void> {
   }
 }
 
-/** The folders at `path` whose run died before its cleanup: itself, the runs in it, and those that were set aside. */
-export async function foldersInDebt(path: string): Promise<string[]> {
-  const owes = async (folder: string) =>
-    !(await isLocked(folder)) && (await debtOf(folder).catch(() => undefined))?.isOwed;
-  const below = async (folder: string) =>
-    (await readdir(folder, { withFileTypes: true }).catch(() => []))
-      .filter((entry) => entry.isDirectory())
-      .map(({ name }) => join(folder, name));
-  const found: string[] = [];
-  for (const run of [path, ...(await below(path))])
-    for (const folder of [run, ...(await below(join(run, UNFINISHED)))]) if (await owes(folder)) found.push(folder);
+/** The folders at `path` whose run died before its cleanup: itself, the runs and fleets in it, and those that were set aside. */
+export async function foldersInDebt(path: string, isTop = true): Promise<string[]> {
+  const entries = await readdir(path, { withFileTypes: true }).catch(() => []);
+  const has = (...names: string[]) => entries.some(({ name }) => names.includes(name));
+  const isRun = has(JOURNAL_FILE, LEDGER_FILE);
+  const owes = isRun && !(await isLocked(path)) && (await debtOf(path).catch(() => undefined))?.isOwed;
+  const holdsRuns = isTop || basename(path) === UNFINISHED || (!isRun && has(OUTPUTS.results.file));
+  const found = owes ? [path] : [];
+  for (const { name } of entries.filter((entry) => entry.isDirectory() && (holdsRuns || entry.name === UNFINISHED)))
+    found.push(...(await foldersInDebt(join(path, name), false)));
   return found;
+}
+
+/** Such a folder has a ledger of writes, and no journal of tests. */
+export async function diedWhilePlanning(path: string): Promise<boolean> {
+  return existsSync(join(path, LEDGER_FILE)) && !(await readJournal(path));
+}
+
+/** Removes the ledger of a planning that no run will follow, unless a cleanup still needs it. */
+export async function forgetIfSwept(path: string): Promise<void> {
+  if ((await Ledger.read(path))?.isOwed === false) await rm(join(path, LEDGER_FILE));
 }
 
 /** A warning for each such folder. */

@@ -46,7 +46,7 @@ export async function guardPlanning(server: ToolServer, options: GuardingOptions
   const supervisor = new Supervisor(server, { maxRestarts: 25, onSend });
   // The tools' definitions are what a reply is checked against.
   await supervisor.listTools();
-  ledger.keepIn(directory, redactor);
+  ledger.keepIn(directory, redactor, server.info.name);
   const guard = new Guard(supervisor, {
     permissions,
     marker,

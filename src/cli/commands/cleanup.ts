@@ -1,40 +1,73 @@
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Executor } from '../../agents/executor.js';
+import { Planner } from '../../agents/planner.js';
 import { digest } from '../../core/digest.js';
 import { stringifyJson } from '../../core/json-text.js';
 import { oneLine } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import { isCleanup } from '../../plan/wiring.js';
-import { requireJournal } from '../../results/journal.js';
-import type { RunResults } from '../../results/types.js';
+import { JOURNAL_FILE, readJournal, requireJournal } from '../../results/journal.js';
+import type { LeftBehind, RunResults } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
+import { diedWhilePlanning, foldersInDebt } from '../../run/folder.js';
+import { LEDGER_FILE, Ledger } from '../../run/guard/ledger.js';
 import { madeCall } from '../../run/history.js';
-import { conclude, onStage } from '../execution.js';
+import { conclude } from '../execution.js';
 import { usageError } from '../io.js';
 import type { Invocation } from '../program.js';
 import { onToolkit } from '../settings.js';
+import { onStage } from '../stage.js';
 
 /** Exits 0 when nothing is known to be left, whatever the verdict of the run. */
 export async function run(invocation: Invocation): Promise<number> {
-  const { file: directory, io } = invocation;
-  const plan = await planOf(directory);
-  const staged = onToolkit(invocation, plan);
+  const { file, io } = invocation;
+  const isRun = [JOURNAL_FILE, LEDGER_FILE].some((name) => existsSync(join(file, name)));
+  if (isRun || !existsSync(file)) return cleanUp(invocation, file);
+  const folders = await foldersInDebt(file);
+  if (folders.length === 0) io.stdout.write(`No run in ${file} owes a cleanup.\n`);
+  let exitCode = 0;
+  for (const folder of folders) {
+    io.stderr.write(`${folder}\n`);
+    exitCode = Math.max(exitCode, await cleanUp(invocation, folder, await serverOf(folder)));
+  }
+  return exitCode;
+}
+
+/** The runs in one folder may be of several servers. Another than `owner` would show none of this run's records. */
+async function cleanUp(invocation: Invocation, directory: string, owner?: string): Promise<number> {
+  const plan = (await diedWhilePlanning(directory)) ? undefined : await planOf(directory);
+  const staged = plan ? onToolkit({ ...invocation, flags: { ...invocation.flags } }, plan) : invocation;
+  const print = (left: string[]) => {
+    invocation.io.stdout.write(`${left.map((line) => oneLine(line, 500)).join('\n') || 'Nothing is left behind.'}\n`);
+    return left.length > 0 ? 3 : 0;
+  };
   return onStage({ ...staged, flags: { ...staged.flags, out: directory, resume: true } }, async (stage, options) => {
+    if (owner !== undefined && owner !== stage.server.info.name)
+      return print([`That run was of another server, ${owner}. Run cleanup with that one.`]);
+    if (!plan) return print((await new Planner().cleanUp(stage.server, options)).map(leftLine));
     let tried = false;
     const executor = new Executor().on('event', stage.progress.onRunEvent).on('test:end', ({ result }) => {
       tried ||= madeCall(result);
     });
     const results = await executor.cleanUp(plan, stage.server, options);
     const why = plan.phases.some(isCleanup) ? 'none was owed, or none could be sent' : 'the plan has no cleanup phase';
-    if (!tried) stage.progress.line(`No cleanup call was made: ${why}.`);
-    const left = leftovers(results);
+    if (!tried && !existsSync(join(directory, LEDGER_FILE))) stage.progress.line(`No cleanup call was made: ${why}.`);
+    let exitCode = 0;
     await conclude(results, stage, () => {
-      io.stdout.write(`${left.map((line) => oneLine(line, 500)).join('\n') || 'Nothing is left behind.'}\n`);
+      exitCode = print(leftovers(results));
     });
-    return left.length > 0 ? 3 : 0;
+    return exitCode;
   });
 }
+
+async function serverOf(directory: string): Promise<string | undefined> {
+  return (await readJournal(directory))?.start.metadata.server_name ?? (await Ledger.read(directory))?.server;
+}
+
+const leftLine = ({ list, handle, created_by }: LeftBehind) =>
+  `Left behind: ${list} ${stringifyJson(handle)}, by ${created_by}`;
 
 /** A copy in the folder comes first: the folder may have been moved, or the original replaced. */
 async function planOf(directory: string): Promise<Plan> {
@@ -48,7 +81,7 @@ async function planOf(directory: string): Promise<Plan> {
 function leftovers({ phases, left_behind = [], warnings = [] }: RunResults): string[] {
   const cleanup = testsOf({ phases: phases.filter(({ kind }) => kind === 'cleanup') });
   return [
-    ...left_behind.map((thing) => `Left behind: ${thing.list} ${stringifyJson(thing.handle)}, by ${thing.created_by}`),
+    ...left_behind.map(leftLine),
     ...warnings.filter(({ code }) => code === 'untracked_creation').map(({ message }) => message),
     // A test that removed things from a list is accounted for by what is still on that list.
     ...cleanup

@@ -1,15 +1,15 @@
-import { Planner } from '../../agents/planner.js';
 import { howToSupply } from '../../agents/planning/secrecy.js';
+import { awaitsAcceptance } from '../../contract/types.js';
 import { oneLine } from '../../core/text.js';
-import { connect } from '../../mcp/connect.js';
 import { loadPlan } from '../../plan/load.js';
-import { interruptibly } from '../interrupts.js';
+import { forgetIfSwept } from '../../run/folder.js';
 import { usageError } from '../io.js';
-import { modelFrom } from '../model.js';
 import { planOutput } from '../plan-output.js';
+import { planningFrom } from '../planning.js';
 import type { Invocation } from '../program.js';
-import { Progress } from '../progress.js';
-import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
+import { offerReaders } from '../readers.js';
+import type { Stage } from '../stage.js';
+import { onStage } from '../stage.js';
 
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, io } = invocation;
@@ -18,30 +18,22 @@ export async function run(invocation: Invocation): Promise<number> {
   const earlier = typeof flags.update === 'string' ? flags.update : flags.update ? output : undefined;
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
   const deliver = await planOutput(output, earlier, io);
-  const model = modelFrom(flags);
-  const options = { ...(await planOptionsFrom(invocation)), update: earlier ? await loadPlan(earlier) : undefined };
-  const target = await targetFrom(invocation);
-  const progress = new Progress(io);
-  const plan = await interruptibly(io, async (signal) => {
-    const server = await connect(target, {
-      signal,
-      timeoutMs: startTimeoutFrom(flags),
-      secrets: Object.values(options.secrets ?? {}),
-    });
-    try {
-      return await new Planner({ model }).on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
-    } finally {
-      progress.clear();
-      await server.close();
-    }
-  });
-  for (const { tool, reason, fix } of plan.untested ?? []) {
+  const planOn = await planningFrom(invocation, earlier ? await loadPlan(earlier) : undefined);
+  const mayWrite = Boolean(flags.allowWrites || flags.disposable || flags.include) && flags.explore !== false;
+  const work = async (stage: Stage) => {
+    const plan = await planOn(stage).finally(() => forgetIfSwept(stage.directory));
+    return { ...stage, plan };
+  };
+  const { plan, server, progress } = await onStage(invocation, work, mayWrite);
+  for (const { tool, reason, fix } of (plan.untested ?? []).filter((each) => !awaitsAcceptance(each))) {
     progress.line(oneLine(`Left out ${tool}: ${reason}${fix ? ` (${fix})` : ''}`, 500));
   }
   for (const { message } of plan.warnings ?? []) progress.line(oneLine(`Warning: ${message}`, 500));
   for (const line of howToSupply(plan)) progress.line(line);
   await deliver(plan);
   if (output !== undefined) progress.line(`Plan: ${output}`);
+  const offer = offerReaders(invocation, plan, server.info);
+  if (offer) progress.line(`\n${offer}`);
   return 0;
 }
 

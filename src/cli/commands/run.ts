@@ -4,6 +4,7 @@ import { loadPlan } from '../../plan/load.js';
 import { selectPhases } from '../../plan/select.js';
 import { execute } from '../execution.js';
 import { modelFrom } from '../model.js';
+import { namesIn } from '../permissions.js';
 import type { Invocation } from '../program.js';
 import { onToolkit, suppliedNames } from '../settings.js';
 
@@ -21,7 +22,7 @@ export async function run(invocation: Invocation): Promise<number> {
     },
   });
   if (warnings > MOST_WARNINGS) io.stderr.write(`"mcp-uat lint" shows all ${warnings} warnings.\n\n`);
-  const only = flags.only?.flatMap((list) => list.split(',')).map((id) => id.trim());
+  const only = flags.only && namesIn(flags.only);
   const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom, only };
   selectPhases(plan, subset); // Refuses an unknown phase or test before any call.
   vouchedFor.add(plan);
@@ -29,5 +30,5 @@ export async function run(invocation: Invocation): Promise<number> {
   const fleet = staged.flags.config ? await import('../fleet.js') : undefined;
   return (await fleet?.isFleet(staged)) && fleet
     ? fleet.runOnFleet(staged, plan)
-    : execute(staged, async () => plan, subset);
+    : execute(staged, async () => plan, { subset });
 }

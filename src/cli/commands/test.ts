@@ -1,23 +1,36 @@
 import { join } from 'node:path';
-import { Planner } from '../../agents/planner.js';
+import { UatError } from '../../core/errors.js';
+import { shellWord } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import { saveGeneratedPlan } from '../../plan/save.js';
+import { diedWhilePlanning } from '../../run/folder.js';
 import { OUTPUTS } from '../../run/outputs.js';
 import { execute } from '../execution.js';
-import { modelFrom } from '../model.js';
+import { planningFrom } from '../planning.js';
 import type { Invocation } from '../program.js';
-import { planOptionsFrom } from '../settings.js';
+import { offerReaders } from '../readers.js';
+import type { Stage } from '../stage.js';
 
 export async function run(invocation: Invocation): Promise<number> {
   const fleet = invocation.flags.config ? await import('../fleet.js') : undefined;
   if ((await fleet?.isFleet(invocation)) && fleet) return fleet.runOnFleet(invocation);
-  if (invocation.flags.resume)
-    return execute(invocation, ({ directory }) => loadPlan(join(directory, OUTPUTS.plan.file)));
-  const model = modelFrom(invocation.flags);
-  const options = await planOptionsFrom(invocation);
-  return execute(invocation, async ({ server, directory, progress, signal }) => {
-    const plan = await new Planner({ model }).on('event', progress.onPlannerEvent).plan(server, { ...options, signal });
-    await saveGeneratedPlan(plan, join(directory, OUTPUTS.plan.file));
+  const { resume, out } = invocation.flags;
+  if (resume && out && (await diedWhilePlanning(out))) {
+    throw new UatError('CANNOT_RESUME', 'That run stopped while it was planning, so it has no tests to go on with.', {
+      suggestion: `Run: mcp-uat cleanup ${shellWord(out)} -- <server command>. Then start anew, without --resume.`,
+    });
+  }
+  if (resume) return execute(invocation, ({ directory }) => loadPlan(join(directory, OUTPUTS.plan.file)));
+  const planOn = await planningFrom(invocation);
+  const getPlan = async (stage: Stage) => {
+    const plan = await planOn(stage);
+    await saveGeneratedPlan(plan, join(stage.directory, OUTPUTS.plan.file));
     return plan;
+  };
+  return execute(invocation, getPlan, {
+    afterwards(plan, { server, progress }) {
+      const offer = offerReaders(invocation, plan, server.info);
+      if (offer) progress.line(`\n${offer}`);
+    },
   });
 }

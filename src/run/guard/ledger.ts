@@ -58,6 +58,8 @@ export class Ledger {
   /** Every call that may have made one. A call that was refused can have written all the same. */
   readonly creations: Creation[] = [];
   readonly lines: Line[] = [];
+  /** The name of the server that was written to. */
+  server: string | undefined;
   #numbers = 0;
   #file: string | undefined;
   #saved = 0;
@@ -72,12 +74,14 @@ export class Ledger {
     if (header.writes_version !== LEDGER_VERSION)
       throw unusableJournal(file, `it is not a list of writes of version ${LEDGER_VERSION}`);
     const ledger = new Ledger();
+    if (typeof header.server === 'string') ledger.server = header.server;
     for (const line of lines) ledger.#apply(line as unknown as Line);
     return ledger;
   }
 
   /** From now on the ledger is kept in this folder, with no secret in it. */
-  keepIn(directory: string | undefined, redactor: Redactor): this {
+  keepIn(directory: string | undefined, redactor: Redactor, server: string): this {
+    this.server ??= redactor.label(server);
     this.#file = directory && join(directory, LEDGER_FILE);
     this.#clean = (value) => redactor.data(value);
     this.#saved = 0;
@@ -133,7 +137,10 @@ export class Ledger {
     try {
       if (from > 0) appendFileSync(file, text);
       else {
-        writeFileSync(`${file}.tmp`, `${JSON.stringify({ writes_version: LEDGER_VERSION })}\n${text}`);
+        writeFileSync(
+          `${file}.tmp`,
+          `${JSON.stringify({ writes_version: LEDGER_VERSION, server: this.server })}\n${text}`,
+        );
         renameSync(`${file}.tmp`, file);
       }
     } catch (cause) {

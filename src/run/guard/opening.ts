@@ -21,7 +21,7 @@ export async function guardRun(run: Run, supervisor: Supervisor, draft: Draft): 
   const ledger = (folder?.journal ? await Ledger.read(folder.path) : handover?.ledger) ?? new Ledger();
   if (!options.dryRun) {
     handovers.set(server, { disposable: handover?.disposable });
-    ledger.keepIn(folder?.path, redactor);
+    ledger.keepIn(folder?.path, redactor, server.info.name);
   }
   const guard = new Guard(supervisor, {
     ...{ permissions, ledger, marker: run.id, timeoutMs: options.timeoutMs },

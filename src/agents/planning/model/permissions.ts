@@ -1,7 +1,9 @@
+import { ACCEPT_READS } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
-import { best } from '../../../core/lists.js';
+import { best, groupBy } from '../../../core/lists.js';
 import { shellWord, words } from '../../../core/text.js';
+import type { Tool } from '../../../mcp/types.js';
 import type { UntestedTool } from '../../../plan/types.js';
 import type { Permissions } from '../../../run/guard/permissions.js';
 import { accessOf, isAmong, isExcluded } from '../../../run/guard/permissions.js';
@@ -9,6 +11,7 @@ import { isPrimary } from '../explore/views.js';
 import { isFreeText } from '../values.js';
 import { querySlot } from '../views.js';
 import { defaultsToUrl, hazardOf } from './hazards.js';
+import { operationsOf } from './operations.js';
 import type { Operation, Resource, Slot } from './types.js';
 import { isLooking } from './types.js';
 
@@ -62,7 +65,13 @@ export function forbiddenOperations(
 export const isLookAlike = (op: Operation, permissions: Permissions) =>
   op.reads && accessOf(op.tool, permissions) === 'unknown';
 
-export const ACCEPT_READS = '--accept-reads';
+/** The tools that only the user's word keeps from being called as readers. */
+export function lookAlikes(tools: readonly Tool[], permissions: Permissions): Tool[] {
+  const isWaiting = (op: Operation) =>
+    isLookAlike(op, permissions) && !isAmong(op.tool.name, permissions.include) && !whyNever(op, permissions);
+  const byTool = groupBy(operationsOf(tools, permissions), ({ tool }) => tool);
+  return [...byTool].flatMap(([tool, operations]) => (operations.every(isWaiting) ? tool : []));
+}
 
 export const unconfirmed = ({ tool }: Operation): Refusal => ({
   reason: 'it looks like a reader, but has no readOnlyHint',
