@@ -30,7 +30,8 @@ export const converted = ({ source, example }: IdSource) =>
 export function deleterContext(deleter: Operation | undefined, knowledge: Knowledge): Slot[] {
   if (!deleter) return [];
   const { set } = knowledge.recipeFor(deleter);
-  return deleter.slots.filter((slot) => slot !== deleter.target && slot.ref && set.has(slot));
+  // A delete that asks for the key twice gets the same key again.
+  return deleter.slots.filter((slot) => slot.ref && slot.ref !== deleter.target?.ref && set.has(slot));
 }
 
 /** The key of a handle under which a context slot's value is kept. */
