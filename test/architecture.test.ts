@@ -75,6 +75,12 @@ it('keeps the three agents apart', () => {
   }
 });
 
+it('sends calls to tools only through the guard', () => {
+  const having = (pattern) => files.filter((file) => pattern.test(readFileSync(inProject(`src/${file}`), 'utf8')));
+  expect(having(/\.callTool\(/).filter((file) => folderOf(file) !== 'mcp')).toEqual(['run/supervisor.ts']);
+  expect(having(/supervisor\.send\(/i)).toEqual(['run/guard/guard.ts']);
+});
+
 it('keeps each SDK in its own folder', () => {
   expect(importersOf('@anthropic-ai/sdk')).toEqual(new Set(['claude']));
   expect(importersOf('@modelcontextprotocol/client')).toEqual(new Set(['mcp']));

@@ -114,7 +114,7 @@ describe('a file of ours', () => {
     expect(await test()).toMatchObject({ code: 0 });
     write('report.html', read('report.html').replace('PASS', 'Signed off'));
     expect(await test()).toMatchObject(refusalOf('report.html'));
-    expect(list()).toEqual(['journal.jsonl', 'plan.yaml', 'report.html', 'report.md', 'results.json']);
+    expect(list()).toEqual(['journal.jsonl', 'plan.yaml', 'report.html', 'report.md', 'results.json', 'writes.jsonl']);
   });
 });
 

@@ -28,7 +28,15 @@ it('plans, runs and reports in one go', async () => {
   const { code, stdout } = await uat(['test', '--allow-writes', '--out', 'out', ...NOTES_SERVER]);
   expect(code).toBe(1);
   expect(stdout).toMatch(/^FAIL +5 of 5 tools tested/m);
-  expect(list('out')).toEqual(['issues', 'journal.jsonl', 'plan.yaml', 'report.html', 'report.md', 'results.json']);
+  expect(list('out')).toEqual([
+    'issues',
+    'journal.jsonl',
+    'plan.yaml',
+    'report.html',
+    'report.md',
+    'results.json',
+    'writes.jsonl',
+  ]);
   expect(list('out/issues')).toHaveLength(1);
 });
 

@@ -137,7 +137,7 @@ describe('the same failure', () => {
       return tests[0].issue_draft.fingerprint;
     };
     expect(await fingerprintOf('bcdfghjk', 'at 2026-01-01T10:00:00Z, row 7')).toBe(
-      await fingerprintOf('b2d4g6j8', 'at 2027-02-03T11:22:33Z, row 1234'),
+      await fingerprintOf('mnpqrstv', 'at 2027-02-03T11:22:33Z, row 1234'),
     );
   });
 

@@ -78,7 +78,7 @@ describe('saving and loading', () => {
     const file = fileWith('');
     await savePlan({ ...plan, metadata: { ...plan.metadata, test_count: 40 } }, file);
     const saved = readFileSync(file, 'utf8');
-    expect(parse(saved)).toMatchObject({ version: '1.0', format_version: 1, metadata: { test_count: 1 } });
+    expect(parse(saved)).toMatchObject({ version: '1.0', format_version: 2, metadata: { test_count: 1 } });
     expect(saved).toContain('id: 9007199254740993\n');
   });
 
@@ -207,7 +207,7 @@ describe('a plan as people type it', () => {
     ['an answer that is no form', `${clean}        answers: {elicitation: accept}`, /:19:.*cannot be "accept"/],
     ['nothing', '# to do\n', /The plan is empty/],
     ['results', 'summary: {total_tests: 1}', /results of a run, not a plan/],
-    ['a newer format', `format_version: 2\n${clean}`, /format_version 2.*Upgrade/s],
+    ['a newer format', `format_version: 3\n${clean}`, /format_version 3.*Upgrade/s],
   ])('refuses %s, and says why', async (_, content, message) => {
     await expect(loadPlan(fileWith(content))).rejects.toThrow(message);
   });

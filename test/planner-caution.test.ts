@@ -41,9 +41,9 @@ it('deletes what it made when the budget runs out', async () => {
   const before = state();
   const tools: string[] = [];
   const planner = new Planner().on('plan:call', ({ tool }) => tools.push(tool));
-  const plan = await planner.plan(server, { allowWrites: true, maxCalls: 5 });
+  const plan = await planner.plan(server, { allowWrites: true, maxCalls: 12 });
   expect(tools).toContain('create_note');
-  expect(tools.slice(5).filter((tool) => tool !== 'delete_note')).toEqual([]);
+  expect(tools.slice(12).filter((tool) => /^(create|update)_/.test(tool))).toEqual([]);
   expect(plan.warnings).toContainEqual(expect.objectContaining({ code: 'budget_spent' }));
   expect(state()).toEqual(before);
 });

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { inProject, NOTES_SERVER, workspace } from './support/cli.js';
 import { startFaulty } from './support/faulty.js';
 import { calls, DUMMY_KEY, failsWith, messagesApi, type Player, says } from './support/messages-api.js';
-import { runPlan, startNode, TEXT, takes, testsOf } from './support/planning.js';
+import { READ_ONLY, runPlan, startNode, TEXT, takes, testsOf } from './support/planning.js';
 
 const KEEPS = 'A note keeps its body.';
 const RENAMES = 'A note can be renamed.';
@@ -118,14 +118,17 @@ it('sends no secret and a bounded request', async () => {
 it('lets no scenario turn on an option that makes a read write', async () => {
   const inputSchema = { type: 'object', properties: { clear: { type: 'boolean' } } };
   const api = await messagesApi([submits({ name: 'Wipe', steps: [step('list_logs', { clear: true })] })], submits());
-  const { server } = await startFaulty({ only: [], canned: { list_logs: { inputSchema } } });
+  const { server } = await startFaulty({ only: [], canned: { list_logs: { inputSchema, ...READ_ONLY } } });
   const plan = await new Planner({ model: api.model() }).plan(server, { explore: false });
   expect(plan.warnings).toMatchObject([{ message: expect.stringContaining('must be left out') }]);
 });
 
 it('calls no tool with explore: false', async () => {
   const api = await messagesApi([submits({ name: 'Colours', steps: [step('list_colours')] })]);
-  const { server, calls } = await startFaulty({ only: [], canned: { list_colours: takes({ shade: TEXT }) } });
+  const { server, calls } = await startFaulty({
+    only: [],
+    canned: { list_colours: takes({ shade: TEXT }, READ_ONLY) },
+  });
   const plan = await new Planner({ model: api.model() }).plan(server, { explore: false });
   expect(testsOf(plan).at(-1)).toMatchObject({ name: 'Colours: list_colours', guessed: true });
   expect(calls()).toEqual([]);
@@ -136,7 +139,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
 const server = new McpServer({ name: 'weather', version: '1' });
-server.registerTool('get_forecast', { inputSchema: { airport: z.string() } }, ({ airport }) => {
+server.registerTool('get_forecast', { inputSchema: { airport: z.string() }, annotations: { readOnlyHint: true } }, ({ airport }) => {
   if (airport !== 'EGLL') throw new Error(airport === 'LHR' ? 'That is IATA' : 'Never heard of it');
   return { content: [{ type: 'text', text: 'Rain' }] };
 });

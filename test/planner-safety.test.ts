@@ -1,9 +1,19 @@
 import { Planner } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
-import { leftOut, planCanned, runPlan, startPlanted, TEXT, takes, testsOf, toolsIn } from './support/planning.js';
+import {
+  accepting,
+  leftOut,
+  planCanned,
+  READ_ONLY,
+  runPlan,
+  startPlanted,
+  TEXT,
+  takes,
+  testsOf,
+  toolsIn,
+} from './support/planning.js';
 
 const says = (description: string, properties = {}) => takes(properties, { description });
-const READ_ONLY = { annotations: { readOnlyHint: true } };
 const QUICK = { executionMode: 'quick' } as const;
 
 describe('without allowWrites', () => {
@@ -24,10 +34,14 @@ describe('without allowWrites', () => {
 
   it.each([true, false])('calls and plans only the tools that read (explore: %s)', async (explore) => {
     const readers = { list_colours: {}, getStatus: {}, uptime: READ_ONLY };
-    const { plan, called } = await planCanned({ ...WRITERS, ...readers }, { executionMode: 'full', explore });
+    const { plan, called } = await planCanned(
+      { ...WRITERS, ...readers, list_sizes: {} },
+      { ...accepting(['list_colours', 'getStatus']), executionMode: 'full', explore },
+    );
     expect(called).toEqual(explore ? Object.keys(readers).sort() : []);
     expect(toolsIn(plan)).toEqual(Object.keys(readers).sort());
     expect(leftOut(plan, 'create_note')).toEqual({ tool: 'create_note', reason: 'it writes', fix: '--allow-writes' });
+    expect(leftOut(plan, 'list_sizes')?.fix).toBe('--accept-reads list_sizes');
     for (const tool of Object.keys(WRITERS)) {
       expect(leftOut(plan, tool)).toEqual({ tool, reason: expect.any(String), fix: expect.stringMatching(/^--/) });
     }
@@ -38,7 +52,7 @@ describe('without allowWrites', () => {
     const { plan, server, calls } = await planCanned({ notes: takes({ action }) }, { executionMode: 'full' });
     await runPlan(plan, server);
     expect(calls()).toEqual([]);
-    expect(leftOut(plan, 'notes')).toMatchObject({ fix: '--allow-writes' });
+    expect(leftOut(plan, 'notes')?.fix).toContain('--include notes');
   });
 });
 
@@ -92,10 +106,12 @@ describe('tools that need to be included by name', () => {
   };
 
   it.each(Object.entries(HAZARDS))('leaves a tool out when %s', async (reason, tools) => {
-    const { plan, called } = await planCanned({ ...tools, list_colours: {} }, { allowWrites: true });
+    const { plan, called } = await planCanned({ ...tools, list_colours: READ_ONLY }, { allowWrites: true });
     expect(called).toEqual(['list_colours']);
     expect(toolsIn(plan)).toEqual(['list_colours']);
-    expect(plan.untested).toEqual(Object.keys(tools).map((tool) => ({ tool, reason, fix: `--include ${tool}` })));
+    expect(plan.untested).toEqual(
+      Object.keys(tools).map((tool) => ({ tool, reason, fix: expect.stringContaining(`--include ${tool}`) })),
+    );
   });
 
   it('calls harmless tools whose names look alike', async () => {
@@ -111,7 +127,7 @@ describe('tools that need to be included by name', () => {
       list_downloads: {},
       get_country: takes({ code: TEXT }),
     };
-    const { called } = await planCanned(tools, { ...QUICK, allowWrites: true });
+    const { called } = await planCanned(tools, { ...QUICK, disposable: true });
     expect(called).toEqual(Object.keys(tools).sort());
   });
 
@@ -146,7 +162,7 @@ describe('tools that need to be included by name', () => {
 
 describe('what was there before', () => {
   const USERS = {
-    list_users: { body: { users: [{ id: 'u-1', name: 'Ada' }] } },
+    list_users: { body: { users: [{ id: 'u-1', name: 'Ada' }] }, ...READ_ONLY },
     update_user: takes({ id: TEXT, name: TEXT }),
     delete_user: takes({ id: TEXT }),
   };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Planner } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { inProject, workspace } from './support/cli.js';
-import { leftOut, runPlan, startNode, startPlanted, toolsIn } from './support/planning.js';
+import { accepting, leftOut, runPlan, startNode, startPlanted, toolsIn } from './support/planning.js';
 import { tempFolder } from './support/plans.js';
 
 const reference = (name: string) => inProject(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
@@ -47,9 +47,9 @@ describe('the reference servers', () => {
 describe.each([
   { name: 'notes', bug: 'update-clears-tags', via: 'update_note' },
   { name: 'contacts', bug: 'removed-still-listed', via: 'createContact' },
-  { name: 'reminders', bug: 'amend-not-saved', via: 'amend-reminder' },
+  { name: 'reminders', bug: 'amend-not-saved', via: 'amend-reminder', readers: ['show-agenda', 'days-between'] },
   { name: 'vault', bug: 'append-replaces', via: 'doc_append' },
-])('the $name server', ({ name, bug, via }) => {
+])('the $name server', ({ name, bug, via, readers = [] }) => {
   it(`fails on ${bug}, with the chain of calls and few issues`, async () => {
     const { server } = await startPlanted(name, bug);
     const { failures, tests } = await runPlan(await new Planner().plan(server, { allowWrites: true }), server);
@@ -62,7 +62,7 @@ describe.each([
     const { server, state } = await startPlanted(name);
     const held = () => Object.values<object[]>(state()).map((records) => records.filter((r) => !('deletedAt' in r)));
     const before = held();
-    const plan = await new Planner().plan(server, { allowWrites: true, executionMode: 'full' });
+    const plan = await new Planner().plan(server, { ...accepting(readers), allowWrites: true, executionMode: 'full' });
     expect(plan.untested).toEqual([]);
     expect(held()).toEqual(before);
     expect((await runPlan(plan, server)).alarms).toEqual([]);

@@ -4,7 +4,7 @@ import { lintPlan, loadPlan, Planner, type PlanOptions, savePlan, type ToolServe
 import { expect, it } from 'vitest';
 import { workspace } from './support/cli.js';
 import { faultyTarget, startFaulty } from './support/faulty.js';
-import { planCanned, runPlan, startPlanted, TEXT, takes, testsOf, toolsIn } from './support/planning.js';
+import { planCanned, READ_ONLY, runPlan, startPlanted, TEXT, takes, testsOf, toolsIn } from './support/planning.js';
 import { tempFolder } from './support/plans.js';
 
 async function saved(plan, edit = (text: string) => text) {
@@ -24,7 +24,7 @@ async function saved(plan, edit = (text: string) => text) {
 const byHand = (text: string) =>
   `# Reviewed by the team\n${text}`
     .replace('name: The server lists its tools', "name: 'It is up' # my wording")
-    .replace('  - id: P01\n', '  # Do not reorder\n  - id: P01\n');
+    .replace('  - id: P00\n', '  # Do not reorder\n  - id: P00\n');
 
 it.each(['update_note', 'create_note'])(
   'adds tests for %s, keeps edits and comments, runs, and changes nothing the second time',
@@ -53,9 +53,17 @@ it.each(['update_note', 'create_note'])(
 );
 
 it('tests a new and a changed tool, and names the tests that no longer fit', async () => {
-  const { plan: old } = await planCanned({ list_ants: {}, search_bees: takes({ query: TEXT }), list_dodos: {} });
+  const { plan: old } = await planCanned({
+    list_ants: READ_ONLY,
+    search_bees: takes({ query: TEXT }, READ_ONLY),
+    list_dodos: READ_ONLY,
+  });
   const { update, read } = await saved(old);
-  const canned = { list_ants: {}, search_bees: takes({ query: TEXT, hive: TEXT }), list_cats: {} };
+  const canned = {
+    list_ants: READ_ONLY,
+    search_bees: takes({ query: TEXT, hive: TEXT }, READ_ONLY),
+    list_cats: READ_ONLY,
+  };
   const { server, calls } = await startFaulty({ only: [], canned });
   const plan = await update(server);
   expect(toolsIn(plan)).toContain('list_cats');
@@ -70,7 +78,7 @@ it('tests a new and a changed tool, and names the tests that no longer fit', asy
 });
 
 it('does not bring back a test that the user removed', async () => {
-  const { plan: old, server } = await planCanned({ list_ants: {}, list_bees: {} });
+  const { plan: old, server } = await planCanned({ list_ants: READ_ONLY, list_bees: READ_ONLY });
   const phases = old.phases
     .map((phase) => ({ ...phase, tests: phase.tests.filter((test) => test.tool !== 'list_bees') }))
     .filter((phase) => phase.tests.length > 0);
@@ -80,8 +88,8 @@ it('does not bring back a test that the user removed', async () => {
 it('updates in place or into another file from the command line', async () => {
   const { uat, read, write } = workspace();
   const serving = (canned) => ['--', process.execPath, ...faultyTarget({ only: [], canned }).args];
-  const grown = serving({ list_ants: {}, list_bees: {} });
-  const first = byHand((await uat(['plan', ...serving({ list_ants: {} })])).stdout);
+  const grown = serving({ list_ants: READ_ONLY, list_bees: READ_ONLY });
+  const first = byHand((await uat(['plan', ...serving({ list_ants: READ_ONLY })])).stdout);
   write('plan.yaml', first);
   await Promise.all(['new.yaml', 'new.json'].map((to) => uat(['plan', '--update', 'plan.yaml', '-o', to, ...grown])));
   expect(read('plan.yaml')).toBe(first);
@@ -93,7 +101,11 @@ it('updates in place or into another file from the command line', async () => {
 
 it('updates a Markdown plan into a YAML file, and never in place', async () => {
   const { uat, read, write } = workspace();
-  const server = ['--', process.execPath, ...faultyTarget({ only: [], canned: { list_ants: {}, list_bees: {} } }).args];
+  const server = [
+    '--',
+    process.execPath,
+    ...faultyTarget({ only: [], canned: { list_ants: READ_ONLY, list_bees: READ_ONLY } }).args,
+  ];
   const markdown = '## Phase 1: Ants\n\n### P01-001: Mine\nMCP Tool: list_ants\nPass Criteria:\n- Call succeeds\n';
   write('plan.md', markdown);
   const inPlace = await uat(['plan', '--update', 'plan.md', '--', 'no-such-program']);

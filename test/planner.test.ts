@@ -3,7 +3,17 @@ import fc from 'fast-check';
 import { lintPlan, loadPlan, Planner, Reporter, savePlan } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { startFaulty } from './support/faulty.js';
-import { leftOut, planCanned, runPlan, startPlanted, TEXT, takes, testsOf, toolsIn } from './support/planning.js';
+import {
+  accepting,
+  leftOut,
+  planCanned,
+  runPlan,
+  startPlanted,
+  TEXT,
+  takes,
+  testsOf,
+  toolsIn,
+} from './support/planning.js';
 import { tempFolder } from './support/plans.js';
 
 const FULL = { allowWrites: true, executionMode: 'full' } as const;
@@ -57,7 +67,7 @@ describe('a generated plan', () => {
 
   it('covers every page of the tool list', async () => {
     const tools = { list_ants: {}, list_bees: {}, list_cats: {}, list_dogs: {}, list_eels: {} };
-    expect(toolsIn((await planCanned(tools, {}, { pageSize: 2 })).plan)).toEqual(Object.keys(tools));
+    expect(toolsIn((await planCanned(tools, accepting(tools), { pageSize: 2 })).plan)).toEqual(Object.keys(tools));
   });
 
   it('keeps a secret as a reference, even when the server repeats it', async () => {
@@ -66,7 +76,7 @@ describe('a generated plan', () => {
       get_account: takes({ token: TEXT }, { body: { id: secrets.TOKEN, token: secrets.TOKEN } }),
       get_plan: takes({ token: TEXT }, refuses(`${secrets.TOKEN} has expired`)),
     };
-    const { plan, calls } = await planCanned(tools, { values: { token: '${TOKEN}' }, secrets });
+    const { plan, calls } = await planCanned(tools, { ...accepting(tools), values: { token: '${TOKEN}' }, secrets });
     expect(calls()).toContainEqual({ tool: 'get_account', arguments: { token: secrets.TOKEN } });
     expect(JSON.stringify(plan)).toContain('${TOKEN}');
     expect(JSON.stringify(plan)).not.toContain(secrets.TOKEN);
@@ -100,13 +110,13 @@ describe('exploring', () => {
   });
 
   it.each([0, 2])('keeps to a budget of %i calls', async (maxCalls) => {
-    const { calls } = await planCanned({ list_ants: {}, list_bees: {}, list_cats: {} }, { maxCalls });
+    const { calls } = await planCanned({ list_ants: {}, list_bees: {}, list_cats: {} }, { maxCalls, disposable: true });
     expect(calls()).toHaveLength(maxCalls);
   });
 
   it('blocks a tool that no call gets to work, which makes the verdict PARTIAL', async () => {
     const tools = { list_ants: {}, get_forecast: takes({ station: TEXT }, refuses('No such station')) };
-    const { plan, server } = await planCanned(tools);
+    const { plan, server } = await planCanned(tools, accepting(tools));
     expect(leftOut(plan, 'get_forecast')).toMatchObject({
       blocked: true,
       reason: expect.stringContaining('No such station'),
@@ -118,16 +128,23 @@ describe('exploring', () => {
   });
 
   it('repairs a call from its refusal', async () => {
-    const { calls, called } = await planCanned({
-      get_rate: takes({ currency: TEXT }, refuses('currency must be one of: zorkmid, quatloo')),
-    });
+    const { calls, called } = await planCanned(
+      {
+        get_rate: takes({ currency: TEXT }, refuses('currency must be one of: zorkmid, quatloo')),
+      },
+      accepting(['get_rate']),
+    );
     expect(called).toEqual(['get_rate']);
     expect(calls()).toContainEqual({ tool: 'get_rate', arguments: { currency: 'zorkmid' } });
   });
 
   it('turns a crash into a failing test, and goes on to the other tools', async () => {
     const { server } = await startFaulty({ only: ['crash', 'list_items'] });
-    const plan = await new Planner().plan(server, { include: ['crash'], executionMode: 'quick' });
+    const plan = await new Planner().plan(server, {
+      ...accepting(['list_items']),
+      include: ['crash'],
+      executionMode: 'quick',
+    });
     expect(toolsIn(plan)).toEqual(['crash', 'list_items']);
     expect((await runPlan(plan, server)).failures).toMatchObject([{ tool: 'crash', severity: 'critical' }]);
   });
@@ -183,7 +200,10 @@ describe('any list of tools', () => {
   it('fits 150 categories into the ids that phases may have', async () => {
     const noun = (i: number) => `z${i.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[Number(digit)])}o`;
     const names = Array.from({ length: 150 }, (_, i) => [`list_${noun(i)}s`, `count_${noun(i)}s`]).flat();
-    const { plan } = await planCanned(Object.fromEntries(names.map((tool) => [tool, {}])), { explore: false });
+    const { plan } = await planCanned(Object.fromEntries(names.map((tool) => [tool, {}])), {
+      ...accepting(names),
+      explore: false,
+    });
     expect(plan.phases.length).toBeLessThanOrEqual(100);
     expect(toolsIn(plan)).toHaveLength(300);
     expect(await lintPlan(plan)).toEqual([]);

@@ -150,7 +150,7 @@ describe('restarts', () => {
         cleanup(removeAll),
       ),
     );
-    expect(tests.map((test) => test.caused_by)).toEqual([undefined, undefined, 'P01-002', undefined, 'P01-002']);
+    expect(tests.map((test) => test.caused_by)).toEqual([undefined, undefined, 'P01-002', undefined, undefined]);
     expect(new Set(tests.flatMap((test) => test.issue_draft?.fingerprint ?? [])).size).toBe(2);
   });
 

@@ -16,15 +16,15 @@ import { SETTINGS_CHECK, SETTINGS_SCHEMA, sectionOf, settingsOf } from './settin
 
 /** A flag that chooses something also sets aside what the file says about its own choice. */
 const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, keys: string[]][] = [
-  [
-    ({ server, flags }) => server.length > 0 || flags.url || flags.config,
-    ['command', 'url', 'config', 'server', 'env', 'headers'],
-  ],
   // That one server's data may be lost says nothing of another's.
   [
     ({ server, flags }, file) =>
       (server.length > 0 || flags.url || flags.config) && (file.command ?? file.url ?? file.config),
     ['disposable'],
+  ],
+  [
+    ({ server, flags }) => server.length > 0 || flags.url || flags.config,
+    ['command', 'url', 'config', 'server', 'env', 'headers'],
   ],
   [
     ({ flags }, file) => flags.issues === false || (flags.tracker && flags.tracker !== file.tracker),

@@ -53,14 +53,14 @@ export class Redactor {
     return this.#replace(text, this.#current.inLabels, replacement);
   }
 
-  /** Outside data, where keys and numbers can be secrets too. */
+  /** Outside data, where numbers can be secrets too, and keys that are more than plain words. */
   data<T extends Json>(value: T): T {
     const { inText, secrets } = this.#current;
     const clean = (item: Json): Json => {
       if (typeof item === 'string') return this.#replace(item, inText, redacted);
       if (Array.isArray(item)) return item.map(clean);
       if (isObject(item))
-        return Object.fromEntries(Object.entries(item).map(([key, each]) => [clean(key), clean(each)]));
+        return Object.fromEntries(Object.entries(item).map(([key, each]) => [this.label(key), clean(each)]));
       return inText && typeOf(item) === 'number' && secrets.includes(asText(item)) ? REDACTED : item;
     };
     return clean(value) as T;

@@ -32,7 +32,8 @@ const LONGEST_PLAIN_STEP = 11;
 const AUTHORIZATION = /\b(bearer|basic|token) +([^\s"',;]+)/gi;
 const LOGIN = /^(?!mailto:|npm:)[^\s:/@]+:(\S+)@(?!sha256:)[^\s@]+$/;
 /** `--name value`, `name=value` or `name: value`. */
-const PAIR = /(?<![\w-])(?:(--[\w-]+) +(?!-)|([\w.-]+)["']?(?: ?= ?|: ?(?!\/\/)))(?:"([^"]*)"|'([^']*)'|([^\s;&"']+))/g;
+const PAIR =
+  /(?<![\w-])(?:(--[\w-]+) +(?!-)|([a-zA-Z_][\w.-]*)["']?(?: ?= ?|: ?(?!\/\/)))(?:"([^"]*)"|'([^']*)'|([^\s;&"']+))/g;
 
 export function urlParts(text: string): UrlParts | undefined {
   const [, scheme, credentials, host = '', path = '', rest = ''] = URL_PARTS.exec(text) ?? [];

@@ -293,6 +293,7 @@ export interface Restart {
   reason: string;
 }
 
+/** A record that a run or its planning made, and that is still there. */
 export interface LeftBehind {
   /** The list that remembered it, such as `NOTES`. */
   list: string;

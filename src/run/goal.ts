@@ -162,6 +162,9 @@ function claudesErrand(call: PlannedCall, { test, court, state, timeoutMs, signa
 /** The call with its reply, or why the guard did not send it. */
 async function send(call: PlannedCall, errand: Errand, pursuit: Pursuit): Promise<Made | string> {
   const { test, tally, court, state, guard, afterRound } = pursuit;
+  const [source] = Object.values(Object.values(precedentFor(call.tool, court)?.creates ?? {})[0] ?? {});
+  const key = /\w+$/.exec(source ?? '')?.[0];
+  if (key && errand.offered) await guard.learnKey(call, key);
   const sent = await guard.send([call], errand);
   if (!Array.isArray(sent)) return sent.why;
   const exchange = sent[0] as Exchange;

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../core/json.js';
 import { compact } from '../core/json.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { saysNotFound } from '../mcp/reply.js';
@@ -23,10 +24,12 @@ export function isRepeatable(test: TestCase, guard: Guard, cleanup: boolean): bo
 export function abandon(test: TestCase, known: Progress | undefined, { state, guard, warn }: TestContext): TestResult {
   const changes: { created: Handles; deleted: Handles } = { created: { ...known?.created }, deleted: {} };
   state.distrust([known?.variables_stored ?? {}, known?.created ?? {}]);
+  const sent: JsonObject[] = [];
   for (const variables of roundsOf(test, state.variables)) {
     for (const call of [test, ...(test.together ?? [])]) {
       if (state.whyMissing(call.parameters, variables, false)) continue;
       const sighting = { parameters: substitute(call.parameters, variables) };
+      sent.push(sighting.parameters);
       state.noteChanges(test, sighting, variables, changes);
       // The guard finds what a generated test made by its marker.
       if (isGenerated(test)) continue;
@@ -44,7 +47,7 @@ export function abandon(test: TestCase, known: Progress | undefined, { state, gu
     deleted: known?.deleted,
   });
   state.absorb(test, result);
-  guard.absorb(test, result, { past: true });
+  guard.absorb(test, { ...result, parameters: { sent } }, { past: true });
   return result;
 }
 

@@ -79,7 +79,7 @@ export function lifecycleSuite(newSite) {
     const { results, tests } = await run({ save: 'ok', load: 'lost' });
     expect(tests[1]).toMatchObject({ status: 'fail', issue: { id: '2' } });
     const report = await new Reporter().report(results);
-    expect(await report.render('table')).toMatch(/^PASS .*; 1 known failure$/m);
+    expect(await report.render('table')).toMatch(/^PASS .*; 1 known failure;/m);
 
     const wider = await run(
       { load: 'lost' },

@@ -14,6 +14,15 @@ export const takes = (properties: object, more = {}) => ({
   ...more,
 });
 
+/** The options with which the user says that these tools only read. */
+export const accepting = (tools: string[] | object) => ({
+  contract: {
+    tools: Object.fromEntries((Array.isArray(tools) ? tools : Object.keys(tools)).map((tool) => [tool, 'reads'])),
+  },
+});
+
+export const READ_ONLY = { annotations: { readOnlyHint: true } };
+
 export const testsOf = (plan: Plan) => plan.phases.flatMap((phase) => phase.tests);
 export const toolsIn = (plan: Plan) =>
   [...new Set(testsOf(plan).map((test) => test.tool))].filter((tool) => tool !== 'tools/list').sort();

@@ -6,7 +6,6 @@ import type { Tool } from '../../mcp/types.js';
 import type { Bindings, CallBinding, CallTemplate, ResourceBinding } from '../../plan/bindings.js';
 import { isChoice } from '../../run/guard/arguments.js';
 import type { Permissions } from '../../run/guard/permissions.js';
-import { isPrimary } from './explore/views.js';
 import { Knowledge, keyOf } from './knowledge.js';
 import { handleKey, listName } from './ledger.js';
 import { hazardOf } from './model/hazards.js';
@@ -15,7 +14,7 @@ import { forbiddenOperations, isFreeReader, plainListOf } from './model/permissi
 import { modelServer } from './model/resources.js';
 import { setAt, slotLabel } from './model/slots.js';
 import type { Operation, Resource, Slot } from './model/types.js';
-import { isLooking } from './model/types.js';
+import { isLooking, isPrimary } from './model/types.js';
 import { isFreeText, valueFor } from './values.js';
 import { limitSlot, querySlot, widestLimit } from './views.js';
 
@@ -180,7 +179,7 @@ const isContext = (slot: Slot, op: Operation, resource: Resource, knowledge: Kno
 function templateOf(op: Operation, resource: Resource, knowledge: Knowledge, query?: Slot): CallTemplate {
   const { pins } = knowledge.recipeFor(op);
   const limit = op.target ? undefined : limitSlot(op);
-  const valueOf = (slot: Slot): Json => {
+  const valueIn = (slot: Slot): Json => {
     const one = (value: Json) => (slot.list ? [value] : value);
     if (slot === query) return '${RUN_ID}';
     if (slot.ref === resource) return one('${ITEM.id}');
@@ -195,6 +194,6 @@ function templateOf(op: Operation, resource: Resource, knowledge: Knowledge, que
   const parameters = mapStrings(op.fixed, escapeTemplate, escapeTemplate) as JsonObject;
   const needed = neededBy(op, knowledge).filter((slot) => query || slot.required || slot !== querySlot(op));
   for (const slot of new Set([...needed, ...[query ?? [], limit ?? []].flat()]))
-    setAt(parameters, slot.path, valueOf(slot));
+    setAt(parameters, slot.path, valueIn(slot));
   return { tool: op.tool.name, parameters };
 }

@@ -1,5 +1,7 @@
 import type { Json } from '../../core/json.js';
+import { mapStrings } from '../../core/json.js';
 import { groupBy } from '../../core/lists.js';
+import { escapeTemplate } from '../../core/template.js';
 import { isChoice } from '../../run/guard/arguments.js';
 import type { Permissions } from '../../run/guard/permissions.js';
 import { isFreeReader, plainListOf, soundsDrastic } from './model/permissions.js';
@@ -150,7 +152,7 @@ export class Knowledge {
   settingOf(slot: Slot, op: Operation): Json {
     const options = [slot.item.default ?? [], slot.item.enum ?? [false]].flat();
     const mildest = options.find((option) => !soundsDrastic(option)) ?? options[0] ?? false;
-    return this.recipeFor(op).pins.get(slot) ?? (slot.list ? [mildest] : mildest);
+    return this.recipeFor(op).pins.get(slot) ?? mapStrings(slot.list ? [mildest] : mildest, escapeTemplate);
   }
 
   /** The operation that makes things of this kind whose id or key we then know. */

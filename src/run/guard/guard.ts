@@ -151,6 +151,15 @@ export class Guard {
     return this.#drafted ?? Promise.resolve();
   }
 
+  /** A person's test has said which field of this call's reply is the new record's key. That overrules a guess. */
+  async learnKey(call: PlannedCall, key: string): Promise<void> {
+    await this.draft();
+    const { chooses, resource, ...binding } = this.bindingOf(call) ?? {};
+    if (chooses === undefined || resource === undefined) return;
+    const resources = { [resource]: { ...this.lookout.resources.get(resource), key } };
+    this.bind({ calls: [{ ...binding, resource } as CallBinding], resources });
+  }
+
   bindingOf({ tool, parameters }: PlannedCall): CallBinding | undefined {
     const fits = ({ when = {} }: CallBinding) =>
       Object.entries(when).every(([key, value]) => deepEqual(field(parameters, key), value));
@@ -189,6 +198,8 @@ export class Guard {
   /** Takes in a test's result. One from a journal is `past`. */
   absorb(test: TestCase, result: TestResult, { past = false } = {}): void {
     const things = result.deleted ? this.written.removed(result) : [];
+    for (const handle of Object.values(isGenerated(test) ? {} : (result.deleted ?? {})).flat())
+      this.writes.noteDeletion(Object.values(handle));
     const tool = things.length > 0 ? this.supervisor.known(test.tool) : undefined;
     if (tool && !past && !isGenerated(test))
       for (const { parameters } of result.calls ?? [result])

@@ -20,6 +20,8 @@ export class Ownership {
   /** Changes whenever the server is started again, after which ids may mean other records. */
   readonly #life: () => number;
   readonly #proofs = new Map<number, { life: number; text?: string }>();
+  /** The records that have been deleted. After a soft delete they still read back with the marker. */
+  readonly #gone = new Set<string>();
   readonly #deletes = new Map<string, 'work' | 'fail'>();
   readonly #fields = new Map<string, Set<string>>();
 
@@ -92,6 +94,8 @@ export class Ownership {
     if (!hasMarkedKey(made) && this.#watch.isTheirs(made.resource, made.handle.id ?? null)) return 'theirs';
     const sight = await this.#look(made);
     const isMarked = sight.state === 'present' && hasMarker(sight.text, made.marker);
+    const isOwnText = sight.state === 'present' && tokensOf(creation).some((token) => hasMarker(sight.text, token));
+    if (this.#gone.has(nameOf(made)) && isMarked && !isOwnText && !hasMarkedKey(made)) return 'gone';
     const isNew = async () => before !== undefined && (await this.#appeared(made, before)).length > 0;
     if (hasMarkedKey(made) || isMarked || (await isNew())) {
       this.#ledger.note({ type: 'made', made: isMarked || hasMarkedKey(made) ? made : { ...made, bare: true } });
@@ -220,13 +224,15 @@ export class Ownership {
     return standing;
   }
 
-  #drop({ number }: Made, standing: Whose): Whose {
-    this.#ledger.note({ type: 'gone', number });
+  #drop(made: Made, standing: Whose): Whose {
+    this.#gone.add(nameOf(made));
+    this.#ledger.note({ type: 'gone', number: made.number });
     return standing;
   }
 }
 
 const keyOf = ({ handle }: Made) => asText(handle.id ?? null);
+const nameOf = (made: Made) => `${made.resource} ${keyOf(made)}`;
 const hasMarkedKey = (made: Made) => hasMarker(keyOf(made), made.marker);
 const fieldKey = (name: string) =>
   words(name)

@@ -20,24 +20,12 @@ export async function sweep(guard: Guard, signal?: AbortSignal): Promise<LeftBeh
   guard.supervisor.renewAllowance();
   guard.attend('cleanup', signal);
   const listings = new Map<number, Snapshot | undefined>();
-  const places = groupBy(ledger.creations, ({ resource, context, marker }) =>
-    stringifyJson([resource, context, marker]),
-  );
-  for (const creations of places.values()) {
-    const isUnderGone = creations[0].under.some((parent) => !ledger.records.has(parent));
-    const listing =
-      isUnderGone && Object.keys(creations[0].context).length > 0 ? undefined : await ownership.adopt(creations);
-    for (const { number } of creations) listings.set(number, listing);
-  }
-
-  // A parent may refuse to go until a later child of another kind has gone.
-  for (let before = Number.POSITIVE_INFINITY, pass = 0; ledger.records.size < before; pass++) {
-    before = ledger.records.size;
-    for (const made of [...ledger.records.values()].reverse()) {
-      const isHopeless = ownership.isStuck(made.resource) && writes.hasTriedToDelete(made);
-      if (ledger.records.has(made.number) && !isHopeless && !(pass > 0 && !writes.hasTriedToDelete(made)))
-        await remove(made, guard, signal);
-    }
+  // Removing the records of a full page brings the next ones into sight.
+  for (let hasRemoved = true; hasRemoved; ) {
+    await adoptAll(guard, listings);
+    const before = ledger.records.size;
+    await removeAll(guard, signal);
+    hasRemoved = ledger.records.size < before;
   }
 
   const left: LeftBehind[] = [];
@@ -56,6 +44,32 @@ export async function sweep(guard: Guard, signal?: AbortSignal): Promise<LeftBeh
   }
   if (!signal?.aborted && guard.supervisor.server.alive) ledger.note({ type: 'swept' });
   return [...guard.written.left, ...(await undeleted(guard)), ...left];
+}
+
+/** Looks in each place where a call made something, and keeps the listing for each such call. */
+async function adoptAll({ ledger, ownership }: Guard, listings: Map<number, Snapshot | undefined>): Promise<void> {
+  const places = groupBy(ledger.creations, ({ resource, context, marker }) =>
+    stringifyJson([resource, context, marker]),
+  );
+  for (const creations of places.values()) {
+    const isUnderGone = creations[0].under.some((parent) => !ledger.records.has(parent));
+    const listing =
+      isUnderGone && Object.keys(creations[0].context).length > 0 ? undefined : await ownership.adopt(creations);
+    for (const { number } of creations) listings.set(number, listing);
+  }
+}
+
+async function removeAll(guard: Guard, signal: AbortSignal | undefined): Promise<void> {
+  const { ledger, ownership, writes } = guard;
+  // A parent may refuse to go until a later child of another kind has gone.
+  for (let before = Number.POSITIVE_INFINITY, pass = 0; ledger.records.size < before; pass++) {
+    before = ledger.records.size;
+    for (const made of [...ledger.records.values()].reverse()) {
+      const isHopeless = ownership.isStuck(made.resource) && writes.hasTriedToDelete(made);
+      if (ledger.records.has(made.number) && !isHopeless && !(pass > 0 && !writes.hasTriedToDelete(made)))
+        await remove(made, guard, signal);
+    }
+  }
 }
 
 async function remove(made: Made, guard: Guard, signal: AbortSignal | undefined): Promise<void> {

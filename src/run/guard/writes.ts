@@ -81,6 +81,12 @@ export class Writes {
     return this.#deleted.has(number);
   }
 
+  /** A person's test has sent a delete for the records with these keys. */
+  noteDeletion(keys: readonly Json[]): void {
+    for (const { number, handle } of this.#guard.ledger.records.values())
+      if (keys.map(asText).includes(asText(handle.id ?? null))) this.#deleted.add(number);
+  }
+
   async send(calls: PlannedCall[], errand: Errand, post: Post): Promise<Exchange[] | Withheld> {
     const { ledger, life } = this.#guard;
     const writes: Write[] = [];

@@ -36,8 +36,8 @@ export class Written {
   }
 
   /** Takes in the result of a test that a person wrote and that may write. */
-  made({ id, parameters = {}, variables_stored = {}, created = {} }: TestResult, life: number): void {
-    const sent = leavesOf(parameters).map(asText);
+  made({ id, parameters = {}, calls = [], variables_stored = {}, created = {} }: TestResult, life: number): void {
+    const sent = leavesOf([parameters, calls.map((call) => call.parameters ?? {})]).map(asText);
     const marked = sent.some((text) => hasMarker(text, this.#marker));
     for (const value of leavesOf([variables_stored, created]).map(asText)) {
       if (!sent.includes(value)) this.#issued.set(value, { life, marked });

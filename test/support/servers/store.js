@@ -161,7 +161,7 @@ const METHODS = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
     capabilities: { tools: {} },
-    serverInfo: { name: 'store', version: '1' },
+    serverInfo: { name: style.name ?? 'store', version: '1' },
   }),
   ping: () => ({}),
   'tools/list': () => ({

@@ -4,10 +4,10 @@ import { type Shape, shapeOf } from '../../../schema/shape.js';
 import { type IdSource, type Knowledge, keyOf } from '../knowledge.js';
 import { valueFlag } from '../model/permissions.js';
 import { isIdLike, isNumeric, slotLabel } from '../model/slots.js';
-import { isLooking, type Operation, type Resource } from '../model/types.js';
+import { isLooking, isPrimary, type Operation, type Resource } from '../model/types.js';
 import { ID_WORDS, singularWords } from '../model/vocabulary.js';
 import { creationOrder } from '../order.js';
-import { blankView, isPrimary } from './views.js';
+import { blankView } from './views.js';
 
 /** Fills the knowledge from the tool list alone. A call is taken to work unless it needs a value that must exist. */
 export function assume(knowledge: Knowledge): void {

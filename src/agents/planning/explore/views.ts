@@ -3,6 +3,7 @@ import type { Reply } from '../../../mcp/reply.js';
 import { ancestorsOf, type Thing } from '../drafts.js';
 import type { Knowledge } from '../knowledge.js';
 import type { Operation, Resource } from '../model/types.js';
+import { isPrimary } from '../model/types.js';
 import { singularWords } from '../model/vocabulary.js';
 import { limitSlot, lookingAt, QUERY_FORMS, querySlot, type View, widestLimit } from '../views.js';
 import type { Lab } from './lab.js';
@@ -26,13 +27,6 @@ export const blankView = (op: Operation, single: boolean): View => ({
   wrong: new Set(),
   mentions: 0,
 });
-
-/** The operation's name says no more than "get a note" or "list notes". */
-export function isPrimary(op: Operation, resource: Resource): boolean {
-  // A file's details are not its content.
-  const details = resource.place !== undefined && /info|detail/i.test(op.label);
-  return !details && op.resource === resource && op.noun.every((word) => resource.noun.includes(word));
-}
 
 /** Makes a thing with every field set, and finds each operation that shows it. */
 export async function findViews(resource: Resource, maker: Operation, lab: Lab): Promise<View[]> {

@@ -7,13 +7,12 @@ import type { Tool } from '../../../mcp/types.js';
 import type { UntestedTool } from '../../../plan/types.js';
 import type { Permissions } from '../../../run/guard/permissions.js';
 import { accessOf, isAmong, isExcluded } from '../../../run/guard/permissions.js';
-import { isPrimary } from '../explore/views.js';
 import { isFreeText } from '../values.js';
 import { querySlot } from '../views.js';
 import { defaultsToUrl, hazardOf } from './hazards.js';
 import { operationsOf } from './operations.js';
 import type { Operation, Resource, Slot } from './types.js';
-import { isLooking } from './types.js';
+import { isLooking, isPrimary } from './types.js';
 
 export type Refusal = Omit<UntestedTool, 'tool'>;
 

@@ -72,3 +72,10 @@ export interface ServerModel {
 
 /** Its job is to look, even if its tool can also write. */
 export const isLooking = ({ role }: Operation) => role === 'read' || role === 'list' || role === 'compute';
+
+/** The operation's name says no more than "get a note" or "list notes". */
+export function isPrimary(op: Operation, resource: Resource): boolean {
+  // A file's details are not its content.
+  const details = resource.place !== undefined && /info|detail/i.test(op.label);
+  return !details && op.resource === resource && op.noun.every((word) => resource.noun.includes(word));
+}
