@@ -33,6 +33,7 @@ export type { ExecutionMode, Phase, Plan, Severity, TestCase, Warning } from './
 export type { Renderer, RenderOptions, ReportFormat, ReportTemplate } from './report/renderers.js';
 export type { ReportData } from './report/types.js';
 export type { RunEvent } from './results/events.js';
+export type { Finding, FindingStep } from './results/finding.js';
 export { type KnownFailure, loadKnownFailures } from './results/known-failures.js';
 export { loadHistory, loadResults } from './results/load.js';
 export { mergeResults } from './results/merge.js';

@@ -11,6 +11,7 @@ const LEVELS = [
   ['toolkit', 'fleet', 'testing'],
   ['agents'],
   ['run', 'issues', 'report'],
+  ['findings'],
   ['results'],
   ['plan', 'contract'],
   ['criteria'],

@@ -6,9 +6,10 @@ import { compact } from '../core/json.js';
 import { checkChoice, checkWholeNumber } from '../core/options.js';
 import { oneLine } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
+import type { Rerun } from '../findings/again.js';
+import { shownVariables } from '../findings/again.js';
 import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
-import { shownVariables } from '../issues/rerun.js';
 import { listFailureNotice, readListing, sizeOf } from '../mcp/listing.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
@@ -16,6 +17,7 @@ import { scriptedAsks, testsIn } from '../plan/wiring.js';
 import { withCategories } from '../results/coverage.js';
 import type { RunEvent } from '../results/events.js';
 import type { RunResults } from '../results/types.js';
+import { Bearings } from '../run/bearings.js';
 import { Bodies } from '../run/bodies.js';
 import { ClaudeDriver } from '../run/claude-driver.js';
 import { directDriver } from '../run/driver.js';
@@ -24,8 +26,10 @@ import { sweep } from '../run/guard/sweep.js';
 import { guideFrom } from '../run/guidance.js';
 import { announceRun } from '../run/opening.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
+import type { PhaseContext } from '../run/phases.js';
 import { runPhases } from '../run/phases.js';
 import { Recorder } from '../run/recorder.js';
+import { makeFindings } from '../run/replays.js';
 import { type Run, withRun } from '../run/setup.js';
 import { Supervisor } from '../run/supervisor.js';
 
@@ -81,11 +85,13 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const counsel = this.#options.model && new Counsel(this.#options.model, redactor);
     const drives = counsel && this.#options.driver !== 'direct';
     const isWhole = testsIn(run).length === testsIn(plan).length;
+    let isReplaying = false;
     const supervisor = new Supervisor(server, {
       maxRestarts,
       onTools: (tools) => recorder.emit({ type: 'tools:listed', tools: withCategories(tools, plan, isWhole) }),
-      onRestart: (restart) => recorder.emit({ type: 'server:restart', restart }),
-      onStop: (test_id) => recorder.warn(stopWarning(test_id, server.stderr)),
+      // A replay kills the server again on purpose.
+      onRestart: (restart) => isReplaying || recorder.emit({ type: 'server:restart', restart }),
+      onStop: (test_id) => isReplaying || recorder.warn(stopWarning(test_id, server.stderr)),
     });
     await server.offer(dryRun ? [] : scriptedAsks(phases), { signal: run.options.signal });
     announceRun(run, drives ? 'claude' : 'direct', recorder);
@@ -103,21 +109,23 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const guard = await guardRun(run, supervisor, async (...asked) =>
       (await import('./planning/bindings.js')).draftBindings(...asked),
     );
-    const context = { supervisor, guard, driver, court, state, history, recorder, warn: recorder.warn };
-    await runPhases(phases, {
-      ...context,
-      signal,
-      timeoutMs,
-      cleanupTimeoutMs,
-      dryRun,
+    const context: PhaseContext = {
+      ...{ supervisor, guard, driver, court, state, history, recorder, signal, timeoutMs, cleanupTimeoutMs, dryRun },
+      bearings: new Bearings({ laws: plan.laws, phases }),
+      warn: recorder.warn,
       ui: plan.metadata.mode === 'ui',
-    });
+    };
+    await runPhases(phases, context);
     supervisor.checkAlive();
-    const left_behind = dryRun ? [] : await withDeadline({ afterMs: cleanupTimeoutMs }, (until) => sweep(guard, until));
+    const cleanUp = () => (dryRun ? [] : withDeadline({ afterMs: cleanupTimeoutMs }, (until) => sweep(guard, until)));
+    let left_behind = await cleanUp();
+    const [written, interrupted] = [guard.ledger.lines.length + guard.written.left.length, signal.aborted];
+    isReplaying = true;
+    await makeFindings(run, context, this.#rerun(run));
+    if (guard.ledger.lines.length + guard.written.left.length > written) left_behind = await cleanUp();
     recorder.emit({ type: 'cleanup:end', left_behind });
     const { halt, harm } = guard.writes;
     if (halt) recorder.warn({ code: 'foreign_change', message: `In this run, ${halt}.`, tool: harm?.tool });
-    const interrupted = signal.aborted;
     for (const notice of server.notices()) recorder.warn(notice);
 
     await issues?.settle();
@@ -125,11 +133,15 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     return recorder.results();
   }
 
-  #issues({ plan, planFile, given, folder, options }: Run, recorder: Recorder): Lifecycle {
+  #rerun({ plan, planFile, given, options }: Run): Rerun {
     const variables = shownVariables(given.variables, plan, options.secrets);
-    const rerun = { planFile, variables, secrets: given.secrets, claude: this.#options.model !== undefined };
+    return { planFile, variables, secrets: given.secrets, claude: this.#options.model !== undefined };
+  }
+
+  #issues(run: Run, recorder: Recorder): Lifecycle {
+    const { plan, folder, options } = run;
     const { emit, warn } = recorder;
-    const context = { plan, rerun, directory: folder?.path, signal: options.signal };
+    const context = { plan, rerun: this.#rerun(run), directory: folder?.path, signal: options.signal };
     return new Lifecycle(this.#options, { ...context, emit, warn, results: () => recorder.results() });
   }
 

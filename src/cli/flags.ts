@@ -30,6 +30,7 @@ export interface Flags {
   out?: string;
   dryRun?: boolean;
   resume?: boolean;
+  replay?: boolean;
   resumeFrom?: string;
   var?: string[];
   secret?: string[];
@@ -111,7 +112,7 @@ export const FLAGS = {
     title: 'Permissions',
     flags: [
       ['--disposable', "the server's data may be lost, so any tool may be called"],
-      ['--exclude <tool>', 'never call this tool; * is a wildcard', 'repeated'],
+      ['--exclude <tool>', 'no generated test and no model calls this tool; * is a wildcard', 'repeated'],
       ['--contract <file>', "what you say about the server's tools (default: uat.contract.yaml)"],
     ],
   },
@@ -120,7 +121,7 @@ export const FLAGS = {
     flags: [
       [MODE, 'leave out the tests of higher modes', EXECUTION_MODES],
       ['--resume-from <phase>', 'start at this phase, such as P03'],
-      ['--only <id>', 'run just this test, with its set-up and cleanup', 'repeated'],
+      ['--only <id>', 'run just this test, phase or finding, with its set-up and cleanup', 'repeated'],
     ],
   },
   running: {
@@ -128,6 +129,7 @@ export const FLAGS = {
     flags: [
       ['--out <dir>', 'where to write results and reports (default: a new folder in .uat)'],
       ['--resume', 'go on with the run that stopped in --out'],
+      ['--no-replay', 'do not try failures again and shrink them, which takes up to a minute'],
       ['--dry-run', 'show what would be sent, and call no tool'],
       [FORMAT, 'the report to print; table by default', REPORT_FORMATS],
     ],

@@ -88,6 +88,7 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
     ...issueOptionsFrom(invocation),
     ...{ resume, resumeFrom, dryRun, scope, driver, concurrency },
     only: flags.only && namesIn(flags.only),
+    replay: flags.replay,
     model: modelFrom(flags),
     startTimeoutMs: startTimeoutFrom(flags),
     directory: out ?? newFolder(),

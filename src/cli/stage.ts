@@ -65,7 +65,19 @@ export async function onStage<T>(
       const how = { signal, timeoutMs: startTimeoutFrom(flags), secrets: Object.values(secrets) };
       server = await (invocation.headStart?.take(signal) ?? connect(target, how));
       if (!out && needsFolder) folder = { ...(await take(directory, resume)), warnings: owed };
-      const options = { ...guarding, variables, secrets, timeoutMs, dryRun, resume, scope, signal, directory, folder };
+      const options = {
+        ...guarding,
+        replay: flags.replay,
+        variables,
+        secrets,
+        timeoutMs,
+        dryRun,
+        resume,
+        scope,
+        signal,
+        directory,
+        folder,
+      };
       return await work({ server, directory, folder, progress, signal, gates: earlier?.gates }, options);
     } finally {
       progress.clear();

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Executor } from '../agents/executor.js';
 import { Planner } from '../agents/planner.js';
+import { toolsThat } from '../contract/types.js';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
@@ -166,7 +167,11 @@ function settingsOf(entry: FleetSettings, shared: FleetSettings): FleetSettings 
     variables: { ...shared.variables, ...entry.variables },
     secrets: { ...shared.secrets, ...entry.secrets },
     values: { ...shared.values, ...entry.values },
-    exclude: [shared.exclude ?? [], entry.exclude ?? []].flat(),
+    exclude: [
+      shared.exclude ?? [],
+      entry.exclude ?? [],
+      entry.contract ? toolsThat('never', shared.contract) : [],
+    ].flat(),
   };
 }
 

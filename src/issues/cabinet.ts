@@ -5,7 +5,7 @@ import { uniqueBy } from '../core/lists.js';
 import { shorten } from '../core/text.js';
 import { pause, withDeadline } from '../core/time.js';
 import type { IssueLink } from '../results/types.js';
-import type { Finding } from './findings.js';
+import type { Filing } from './findings.js';
 import { MARKER_VERSION, type Marker, marked, markerIn, tagged, tagIn } from './marker.js';
 import {
   type IssueComment,
@@ -69,7 +69,7 @@ export class Cabinet {
     return this.#attempt(() => this.#list(since));
   }
 
-  create({ draft, marker }: Finding): Promise<Entry | undefined> {
+  create({ draft, marker }: Filing): Promise<Entry | undefined> {
     const { title, body } = limitsOf(this.tracker);
     const text = marked(draft.body, marker, Math.floor(body * (1 - HEADROOM)));
     const send = async () => {

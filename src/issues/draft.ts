@@ -1,11 +1,12 @@
 import { asText, stringifyJson } from '../core/json-text.js';
 import { code, fenced, inline } from '../core/markdown.js';
 import { oneLine, shorten } from '../core/text.js';
+import type { Rerun } from '../findings/again.js';
+import { rerunOf } from '../findings/again.js';
 import { SEVERITIES, type Severity } from '../plan/types.js';
 import type { FailureGroup } from '../results/fingerprint.js';
 import type { IssueDraft, RunResults, TestResult } from '../results/types.js';
 import { defused } from './marker.js';
-import { howToRerun, type Rerun } from './rerun.js';
 
 export const LABELS = ['bug', 'uat'] as const;
 
@@ -33,7 +34,7 @@ export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun): (g
       isDirect(test) && `### MCP Call\n\n${json(test.parameters ?? {})}`,
       `### Error Details\n\n${errorDetails(test)}`,
       `### Reproduction\n\n${reproduction(test, earlier, metadata.server_name)}`,
-      howToRerun(test.id, metadata, rerun),
+      howToRerun(rerunOf(test.id, metadata, rerun)),
       others.length > 0 && `### Also failing for this reason\n\n${listed(others)}`,
       `Labels: ${LABELS.join(', ')}`,
     ];
@@ -45,6 +46,9 @@ export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun): (g
 
 /** A title has no code spans, so a space of no width keeps a mention or a reference in it from taking effect. */
 export const inert = (title: string) => title.replace(/@(?=[\w-])|[#!](?=\d)|\bgh-(?=\d)|:(?=\/\/)/gi, '$&\u200b');
+
+const howToRerun = ({ command, conditions }: ReturnType<typeof rerunOf>) =>
+  `This runs just that test, with its set-up and cleanup${conditions}:\n\n${fenced(command, 'sh')}`;
 
 const quoted = (text: string) => code(shorten(text, MAX_LINE));
 

@@ -4,7 +4,7 @@ import { count } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import type { IssueAction } from '../results/types.js';
 import { type Cabinet, type Entry, isOursToChange, type Revision } from './cabinet.js';
-import { type Finding, lookOf } from './findings.js';
+import { type Filing, lookOf } from './findings.js';
 import { keyOf, type Marker, MOST_KEYS } from './marker.js';
 import { summarise, summaryFingerprint } from './summary.js';
 
@@ -25,7 +25,7 @@ const CLOCK_SKEW_MS = 120_000;
  * `known` is what the tracker held before.
  */
 export async function file(
-  findings: readonly Finding[],
+  findings: readonly Filing[],
   cabinet: Cabinet,
   known: Map<string, Entry>,
   cap = cabinet.tracker.local ? Number.POSITIVE_INFINITY : DEFAULT_CAP,
@@ -52,7 +52,7 @@ export async function file(
 }
 
 /** The issue with this fingerprint, or else one in which the same test failed with nearly the same message. */
-function issueOf({ marker: own, aliases = [] }: Finding, known: Map<string, Entry>): Entry | undefined {
+function issueOf({ marker: own, aliases = [] }: Filing, known: Map<string, Entry>): Entry | undefined {
   const names = [own, ...aliases];
   const likenesses = new Set(names.flatMap(({ likeness }) => likeness ?? []));
   const isAlike = ({ marker: { likeness = '', subject, tests } }: Entry) =>
@@ -65,14 +65,14 @@ function issueOf({ marker: own, aliases = [] }: Finding, known: Map<string, Entr
  * The findings that get an issue of their own, the most severe first. One that the summary already holds waits until
  * people have worked the open issues down, or the same failures would file a new batch every night.
  */
-function choose(fresh: Finding[], summary: Entry | undefined, known: Entry[], cap: number): Set<Finding> {
+function choose(fresh: Filing[], summary: Entry | undefined, known: Entry[], cap: number): Set<Filing> {
   const { holds, partial, subject } = summary?.marker ?? {};
   const waiting = new Set(holds);
   const isOpen = ({ issue, marker }: Entry) =>
     marker.subject === subject && !marker.holds && issue.state === 'open' && !issue.decision;
   const open = known.filter(isOpen).length;
-  const rank = ({ marker }: Finding) => SEVERITIES.indexOf(marker.severity);
-  const chosen = new Set<Finding>();
+  const rank = ({ marker }: Filing) => SEVERITIES.indexOf(marker.severity);
+  const chosen = new Set<Filing>();
   for (const finding of fresh.toSorted((a, b) => rank(a) - rank(b))) {
     const waits = partial || waiting.has(keyOf(finding.marker.fingerprint));
     if (chosen.size + (waits ? open : 0) < cap) chosen.add(finding);
@@ -80,7 +80,7 @@ function choose(fresh: Finding[], summary: Entry | undefined, known: Entry[], ca
   return chosen;
 }
 
-async function seeAgain(finding: Finding, entry: Entry, cabinet: Cabinet): Promise<IssueAction | undefined> {
+async function seeAgain(finding: Filing, entry: Entry, cabinet: Cabinet): Promise<IssueAction | undefined> {
   const { issue, marker } = entry;
   if (issue.decision) return issue.decision === 'wontfix' ? 'declined' : 'duplicate';
   if (!isOursToChange(entry)) return 'unchanged';

@@ -1,18 +1,19 @@
 import { digest } from '../core/digest.js';
 import { groupBy } from '../core/lists.js';
+import type { Rerun } from '../findings/again.js';
+import { withoutIdentifiers } from '../findings/identity.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { Plan, Severity } from '../plan/types.js';
 import { testsIn } from '../plan/wiring.js';
 import { type Alias, aliasesOf } from '../results/aliases.js';
-import { appearanceOf, groupFailures, likenessOf, withoutIdentifiers } from '../results/fingerprint.js';
+import { appearanceOf, groupFailures, likenessOf } from '../results/fingerprint.js';
 import type { IssueDraft, RunMetadata, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import { issueDrafter } from './draft.js';
 import { keyOf, MARKER_VERSION, type Marker } from './marker.js';
-import type { Rerun } from './rerun.js';
 
 /** One failure, ready for any tracker. */
-export interface Finding {
+export interface Filing {
   draft: IssueDraft;
   marker: Marker;
   /** The server and scope, for people. */
@@ -71,7 +72,7 @@ export function lookOf(severity: Severity, appearance: string): string {
 }
 
 /** A run's failures by cause, each with the tests that it broke. */
-export function findingsOf(results: RunResults, keys: TestKeys, rerun: Rerun): (Finding & { test_ids: string[] })[] {
+export function findingsOf(results: RunResults, keys: TestKeys, rerun: Rerun): (Filing & { test_ids: string[] })[] {
   const draftFor = issueDrafter(results, rerun);
   return groupFailures(results).map((group) => {
     const draft = draftFor(group);

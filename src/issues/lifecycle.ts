@@ -2,18 +2,18 @@ import { join } from 'node:path';
 import { compact } from '../core/json.js';
 import { code } from '../core/markdown.js';
 import { count, shellWord, shorten } from '../core/text.js';
+import type { Rerun } from '../findings/again.js';
 import type { Plan, Warning } from '../plan/types.js';
 import type { RunEventBody } from '../results/events.js';
 import type { Guidance, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import { Cabinet, type Entry, inTurn, isOursToChange } from './cabinet.js';
 import { type Filed, file } from './filing.js';
-import { type Finding, findingsOf, subjectOf, TestKeys } from './findings.js';
+import { type Filing, findingsOf, subjectOf, TestKeys } from './findings.js';
 import { LocalTracker } from './local.js';
 import type { Marker } from './marker.js';
 import type { IssueOptions } from './options.js';
 import { isPendingFor, markAsMoved } from './outbox.js';
-import type { Rerun } from './rerun.js';
 import { type IssueTracker, nameOf } from './tracker.js';
 
 /** The run that issues are kept for. */
@@ -77,7 +77,7 @@ export class Lifecycle {
     }
   }
 
-  async #settleIn(tracker: IssueTracker, findings: Finding[], results: RunResults) {
+  async #settleIn(tracker: IssueTracker, findings: Filing[], results: RunResults) {
     const cabinet = this.#open(tracker);
     const known = await cabinet.entries();
     const filed = known ? await file(findings, cabinet, known, this.#options.maxNewIssues) : new Map<string, Filed>();
@@ -128,7 +128,7 @@ export class Lifecycle {
   }
 
   /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
-  async #keep(unfiled: Finding[], filed: Map<string, Filed>, outbox: Cabinet, results: RunResults) {
+  async #keep(unfiled: Filing[], filed: Map<string, Filed>, outbox: Cabinet, results: RunResults) {
     const to = nameOf(this.#options.tracker ?? outbox.tracker);
     const copies = await outbox.entries();
     if (!copies) return undefined;

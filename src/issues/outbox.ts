@@ -4,7 +4,7 @@ import type { IssueAction, IssueLink } from '../results/types.js';
 import { Cabinet, type Entry, inTurn, isOursToChange } from './cabinet.js';
 import { LABELS } from './draft.js';
 import { type Filed, file } from './filing.js';
-import type { Finding } from './findings.js';
+import type { Filing } from './findings.js';
 import { withoutMarker } from './marker.js';
 import { checkIssueOptions, type IssueOptions } from './options.js';
 import { type IssueTracker, nameOf } from './tracker.js';
@@ -78,7 +78,7 @@ export async function markAsMoved(copy: Entry, { entry, action }: Filed, outbox:
 
 const isOpen = (entry: Entry) => entry.issue.state === 'open' && isOursToChange(entry);
 
-function findingIn({ issue: { title, body }, marker }: Entry): Finding {
+function findingIn({ issue: { title, body }, marker }: Entry): Filing {
   const { severity, fingerprint, pending } = marker;
   const draft = { title, body: withoutMarker(body), labels: [...LABELS], severity, fingerprint };
   return { draft, marker: { ...marker, said: 0, pending: undefined }, seenAt: pending?.at };

@@ -4,14 +4,14 @@ import { count, oneLine } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import { type Cabinet, type Entry, isOursToChange } from './cabinet.js';
 import { inert } from './draft.js';
-import type { Finding } from './findings.js';
+import type { Filing } from './findings.js';
 import { keyOf } from './marker.js';
 
 export const summaryFingerprint = (subject: string) => digest(['summary', subject]);
 
 interface Overflow {
   /** The failures of this run that get no issue of their own. */
-  held: Finding[];
+  held: Filing[];
   /** The summary issue so far. */
   summary?: Entry;
   /** The fingerprints that have an issue of their own. */
@@ -45,7 +45,7 @@ export async function summarise({ held, summary, placed }: Overflow, cabinet: Ca
   return cabinet.revise(summary, { state: 'open', marker, text: finding.draft.body, comment });
 }
 
-function summaryOf(held: Finding[]): Finding | undefined {
+function summaryOf(held: Filing[]): Filing | undefined {
   const worstFirst = SEVERITIES.flatMap((level) => held.filter(({ draft }) => draft.severity === level));
   const [worst] = worstFirst;
   if (!worst) return undefined;

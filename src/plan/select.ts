@@ -1,5 +1,6 @@
 import { checkChoice, invalidOption } from '../core/options.js';
 import { didYouMean } from '../core/suggest.js';
+import { Relations } from './relations.js';
 import { EXECUTION_MODES, type ExecutionMode, type Phase, type Plan, type TestCase } from './types.js';
 import { dependencies, isCleanup, loopReference, testsIn, variablesUsed, withDependencies } from './wiring.js';
 
@@ -9,7 +10,7 @@ export interface Selection {
   executionMode?: ExecutionMode;
   /** The id of the first phase to run. */
   resumeFrom?: string;
-  /** The ids of the only tests to run, whatever their mode or phase. */
+  /** The ids of the only tests, phases or findings to run, whatever their mode. */
   only?: string[];
 }
 
@@ -30,7 +31,7 @@ export function selectPhases(plan: Pick<Plan, 'phases'>, selection: Selection): 
     );
   }
   const remaining = testsIn({ phases: plan.phases.slice(resumeFrom ? ids.indexOf(resumeFrom) : 0) });
-  const asked = only ? named(only, testsIn(plan)) : remaining.filter((test) => includesMode(executionMode, test));
+  const asked = only ? named(only, plan) : remaining.filter((test) => includesMode(executionMode, test));
   const chosen =
     asked.length < testsIn(plan).length ? completed(asked, plan, only) : new Set(asked.map((test) => test.id));
   return plan.phases
@@ -38,17 +39,23 @@ export function selectPhases(plan: Pick<Plan, 'phases'>, selection: Selection): 
     .filter((phase) => phase.tests.length > 0);
 }
 
-function named(only: string[], tests: TestCase[]): TestCase[] {
+/** The tests that `only` names, with those that worked on their records before them. */
+function named(only: string[], plan: Pick<Plan, 'phases'>): TestCase[] {
   if (!Array.isArray(only) || only.length === 0)
-    throw invalidOption('only', only, "Pass test ids, such as ['P01-002'].");
-  const ids = tests.map(({ id }) => id);
-  const unknown = only.find((id) => !ids.includes(id));
-  if (unknown === undefined) return tests.filter(({ id }) => only.includes(id));
-  throw invalidOption(
-    'The test to run',
-    unknown,
-    `${didYouMean(String(unknown), ids)}The plan has no test with that id.`,
-  );
+    throw invalidOption('only', only, "Pass the ids of tests, phases or findings, such as ['P01-002'].");
+  const tests = testsIn(plan);
+  const relations = new Relations(tests);
+  const asked = only.flatMap((id) => {
+    const own = plan.phases.find((phase) => phase.id === id)?.tests ?? relations.test(id);
+    if (own) return own;
+    const advice = didYouMean(
+      String(id),
+      tests.map((test) => test.id),
+    );
+    throw invalidOption('The test to run', id, `${advice}The plan has no test, phase or finding with that id.`);
+  });
+  const chosen = new Set(asked.flatMap(({ id }) => [id, ...relations.before(id)]));
+  return tests.filter(({ id }) => chosen.has(id));
 }
 
 /** The ids of `asked`, of what they build on, and of the cleanup for all of that. A cleanup test can be `insisted` on. */

@@ -25,6 +25,8 @@ export interface Plan {
   tool_inventory: InventoryEntry[];
   /** What the generated tests may do. */
   guard?: PlanGuard;
+  /** The laws that its tests name. */
+  laws?: Record<string, LawWording>;
   phases: Phase[];
   coverage_matrix?: Record<string, CoverageEntry>;
   variables?: Record<string, VariableWiring>;
@@ -32,6 +34,22 @@ export interface Plan {
   untested?: UntestedTool[];
   /** What the planner found suspicious. A run repeats these. */
   warnings?: Warning[];
+}
+
+/** How a finding speaks of a broken law. `{tool}` and `{subject}` are filled in, and `[a|b]` is `a` if there is a subject. */
+export interface LawWording {
+  /** Why a server owes it. */
+  because: string;
+  fault: string;
+  /** The fault of a reader that disagrees with another one about a write. */
+  stale?: string;
+  /**
+   * `basic`: when a tool breaks it, that explains what goes wrong later with the same tool and subject.
+   * `broad`: any finding about one of its steps explains it.
+   */
+  rank?: 'basic' | 'broad';
+  /** When a tool breaks it for most subjects, that is one fault. */
+  wholesale?: boolean;
 }
 
 export interface PlanMetadata {
@@ -137,6 +155,20 @@ export interface TestCase {
   needs?: string[];
   /** What the test is evidence of. Failures with the same concern have one cause, and share an issue. */
   concern?: string;
+  /** Tests that follow each other with the same scenario work on the same records, which are then removed. */
+  scenario?: string;
+  /** The test applies only if the call of this earlier test was accepted. Otherwise it passes, and sends nothing. */
+  if_accepted?: string;
+  /** The same, if that call was refused. */
+  if_refused?: string;
+  /** The entry of the plan's `laws` that its criteria stand for. */
+  law?: string;
+  /** The field or parameter that the law is checked for. Without it, the unmet criterion says. */
+  subject?: string;
+  /** The earlier test whose effect this one looks at. Its tool is at fault, unless another reader shows that effect. */
+  checks?: string;
+  /** Why this is owed: a line of a schema or of the contract, or the words of a description. */
+  because?: string;
   /** More calls, sent at the same moment as the test's own. Every reply must meet the criteria. */
   together?: { tool?: string; parameters: JsonObject }[];
   /** A list variable. The call is made once for each item, which is `${ITEM}`. */

@@ -52,7 +52,8 @@ export function dependencies(tests: readonly TestCase[]): Map<string, string[]> 
   const found = new Map<string, string[]>();
   for (const test of tests) {
     const storers = variablesUsed(test).flatMap((name) => storedBy.get(name) ?? []);
-    found.set(test.id, [...new Set([...storers, ...(test.needs ?? [])])]);
+    const named = [test.needs, test.checks, test.if_accepted, test.if_refused].flatMap((ids) => ids ?? []);
+    found.set(test.id, [...new Set([...storers, ...named])]);
     for (const name of Object.keys(test.store ?? {})) storedBy.set(name, test.id);
   }
   return found;

@@ -1,6 +1,6 @@
 import { preview } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
-import { lastWords } from '../results/cause-rules.js';
+import { lastWords } from '../findings/identity.js';
 import type { Counts, TestResult } from '../results/types.js';
 import type { RenderOptions } from './renderers.js';
 import { runNote, runTools } from './runs.js';

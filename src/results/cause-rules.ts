@@ -1,7 +1,7 @@
 import { oneLine } from '../core/text.js';
+import { lastWords, withoutValues } from '../findings/identity.js';
+import { SIGNS } from '../findings/signs.js';
 import { saysNotFound } from '../mcp/reply.js';
-import { SIGNS } from './cause-signs.js';
-import { withoutValues } from './fingerprint.js';
 import type { FailureKind, TestResult } from './types.js';
 
 /** What a rule makes of a failure. Failures with the same `key` are one cluster. */
@@ -232,12 +232,4 @@ function wrongValue({ test, gist, pattern }: Sighting, previous: string | undefi
     'The reply is not what the plan expects: the handler is wrong, or the plan is out of date.',
     'Compare the expected value with the actual one, and mend whichever is wrong.',
   ];
-}
-
-/** The line in which a dying server says why. */
-export function lastWords(stderr = ''): string | undefined {
-  const line = stderr
-    .split('\n')
-    .findLast((each) => /error|panic|fatal|exception/i.test(each) && !/^\s+at /.test(each));
-  return line && oneLine(line, 200);
 }

@@ -1,5 +1,6 @@
 import type { Listing } from '../mcp/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
+import type { Finding } from './finding.js';
 import type {
   FixedIssue,
   Guidance,
@@ -30,6 +31,9 @@ interface RunEventFields {
   'phase:end': { phase_id: string };
   'server:restart': { restart: Restart };
   warning: { warning: Warning };
+  /** A failure is about to be tried again and shrunk. */
+  'replay:start': { test_id: string; number: number; total: number };
+  'finding:made': { finding: Finding };
   'issue:filed': { test_ids: string[]; issue: IssueLink; action: IssueAction; fingerprint: string; known?: string[] };
   'issue:drafted': { test_ids: string[]; draft: IssueDraft };
   'issue:fixed': { fix: FixedIssue };

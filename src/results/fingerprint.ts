@@ -1,12 +1,8 @@
 import { digest } from '../core/digest.js';
-import { mapStrings } from '../core/json.js';
+import { withoutIdentifiers, withoutValues } from '../findings/identity.js';
 import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
 import type { RunResults, TestResult } from './types.js';
 import { testsOf } from './verdict.js';
-
-const DAY_OR_MONTH = String.raw`\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?|[ap]m)\b`;
-/** The name of a day or a month is part of a date where a number stood beside it. */
-const DATE = new RegExp(`(?:${DAY_OR_MONTH}[ ,.]{1,2}){0,2}#(?:[ ,.]{1,2}${DAY_OR_MONTH})?`, 'g');
 
 /** Failures that have one cause. The first is the one to describe. */
 export interface FailureGroup {
@@ -87,21 +83,4 @@ function symptomOf(test: TestResult, previousTool = '', runId = ''): string {
     default:
       return withoutValues(test.error_details ?? '', test, runId);
   }
-}
-
-/** An error message with the run's id, the arguments that it echoes and every word with a digit taken out. */
-export function withoutValues(message: string, { parameters = {} }: TestResult, runId: string): string {
-  const echoed = [runId];
-  mapStrings(parameters, (text) => echoed.push(text));
-  const values = echoed.filter((text) => text.length > 3 && text.length < 2000).sort((a, b) => b.length - a.length);
-  // Each becomes a digit, so that the word around it goes too, whether or not the value had a digit of its own.
-  const general = values.reduce(
-    (text, value) => text.replaceAll(value.toLowerCase(), '0'),
-    message.slice(0, 2000).toLowerCase(),
-  );
-  return general.replace(/[\w-]*\d[\w.:+-]*/g, '#').replace(DATE, '#');
-}
-
-export function withoutIdentifiers(text: string): string {
-  return text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\bP\d\d-\d{3}\b/gi, '#');
 }

@@ -4,6 +4,7 @@ import type { Listing } from '../mcp/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
+import type { Finding } from './finding.js';
 import {
   type FiledIssue,
   type FixedIssue,
@@ -27,6 +28,7 @@ export class ResultsFold {
   #untested: UntestedTool[] = [];
   #tools: LiveTool[] = [];
   #listing: Listing = {};
+  #findings: Finding[] = [];
   #left: LeftBehind[] | undefined;
   readonly #phases = new Map<string, Omit<PhaseResult, 'status'>>();
   readonly #tests = new Map<string, TestResult>();
@@ -47,11 +49,13 @@ export class ResultsFold {
       case 'run:start':
       case 'test:start':
       case 'test:round':
+      case 'replay:start':
         return;
       case 'run:resume':
         this.#metadata = compact({ ...this.#metadata, resumed_at: event.at, interrupted: undefined, error: undefined });
         // Every failure is linked to its issue again when the run ends.
         this.#issues.length = 0;
+        this.#findings = [];
         this.#left = undefined;
         for (const test of this.#tests.values()) for (const key of LINKS) delete test[key];
         return;
@@ -82,6 +86,9 @@ export class ResultsFold {
         return;
       case 'warning':
         this.#warnings.push(event.warning);
+        return;
+      case 'finding:made':
+        this.#addFinding(event.finding);
         return;
       case 'issue:filed':
         this.#linkIssue(event);
@@ -123,6 +130,7 @@ export class ResultsFold {
       metadata: { ...this.#metadata, duration_seconds: secondsBetween(this.#metadata) },
       summary: { total_tests: tests.length, ...counts, pass_rate, ...(usage && { usage }), tool_coverage },
       phases,
+      findings: [...this.#findings],
       issues_filed: [...this.#issues],
       ...(this.#fixed.size > 0 && { issues_fixed: [...this.#fixed.values()] }),
       ...(this.#guidance.size > 0 && { guidance: [...this.#guidance.values()] }),
@@ -133,6 +141,11 @@ export class ResultsFold {
       tools: this.#tools,
       ...this.#listing,
     };
+  }
+
+  #addFinding(finding: Finding): void {
+    this.#findings.push(finding);
+    for (const id of finding.tests) Object.assign(this.#tests.get(id) ?? {}, { fingerprint: finding.fingerprint });
   }
 
   #linkIssue({ test_ids, issue, action, fingerprint, known }: RunEvent<'issue:filed'>): void {

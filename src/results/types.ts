@@ -2,12 +2,21 @@ import type { Usage } from '../claude/usage.js';
 import type { Json, JsonObject } from '../core/json.js';
 import type { Listing } from '../mcp/listing.js';
 import type { ServerInfo, Tool } from '../mcp/types.js';
-import type { ExecutionMode, PlanMetadata, Severity, TestMode, UntestedTool, Warning } from '../plan/types.js';
+import type {
+  ExecutionMode,
+  LawWording,
+  PlanMetadata,
+  Severity,
+  TestMode,
+  UntestedTool,
+  Warning,
+} from '../plan/types.js';
+import type { Finding } from './finding.js';
 
 export type { Usage };
 
 /** The version of mcp-uat's additions to the results format. */
-export const RESULTS_FORMAT_VERSION = 1;
+export const RESULTS_FORMAT_VERSION = 2;
 
 export const STATUSES = ['pass', 'fail', 'skip', 'error'] as const;
 
@@ -25,6 +34,8 @@ export interface RunResults extends Listing {
   /** Only in merged results: the runs that they were made from. */
   runs?: MergedRun[];
   phases: PhaseResult[];
+  /** One for each fault, the most severe first. A run and `loadResults` always give them. */
+  findings?: Finding[];
   issues_filed?: FiledIssue[];
   /** The open issues whose tests all passed. */
   issues_fixed?: FixedIssue[];
@@ -151,6 +162,8 @@ export interface TestResult {
   /** The arguments that were sent. With several calls, those of the call that decided the status. */
   parameters?: JsonObject;
   response?: Json;
+  /** The server refused the call, as the test allows. */
+  refused?: boolean;
   /** The reply's text, when it says more than `response`. */
   output?: string;
   /** A file in the run's folder with the whole `parameters`, `response`, `output` and `calls`, which are then cut here. */
@@ -177,7 +190,16 @@ export interface TestResult {
   severity?: Severity;
   /** The earlier tests whose calls lead to this failure, in order. */
   after?: string[];
-  /** The earlier failure that explains this one. They share an issue. */
+  /** The other earlier tests that worked on the same records. */
+  context?: string[];
+  /** What the plan says of the test. The last three are kept only for a failure. */
+  law?: string;
+  subject?: string;
+  checks?: string;
+  concern?: string;
+  because?: string;
+  wording?: LawWording;
+  /** In results of version 1, the earlier failure that explains this one. */
   caused_by?: string;
   /** The run stopped during this test, so its call may or may not have taken effect. */
   in_flight?: boolean;

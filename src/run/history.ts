@@ -2,7 +2,7 @@ import { UatError } from '../core/errors.js';
 import type { Phase } from '../plan/types.js';
 import { isCleanup, testsIn } from '../plan/wiring.js';
 import type { RunEvent } from '../results/events.js';
-import type { Restart, TestResult } from '../results/types.js';
+import type { TestResult } from '../results/types.js';
 import { joined } from './state.js';
 
 export const INTERRUPTED = 'The run was interrupted.';
@@ -12,11 +12,10 @@ export type Progress = Pick<TestResult, 'variables_stored' | 'created' | 'delete
 
 /** How far a run had come, by its journal. That of a new run is empty. */
 export interface History {
-  /** The results that stand, each with the number of restarts before it. */
-  finished: Map<string, { result: TestResult; restarts: number }>;
+  /** The results that stand. */
+  finished: Map<string, TestResult>;
   /** Tests whose call may have been sent and was never judged, with what is known of it. */
   inFlight: Map<string, Progress | undefined>;
-  restarts: Restart[];
   lastTest?: string;
   /** Nothing is left to do. */
   complete: boolean;
@@ -28,14 +27,13 @@ export interface History {
  * @throws UatError `CANNOT_RESUME` when cleanup has run ahead of tests that are still to do.
  */
 export function historyOf(events: readonly RunEvent[], phases: Phase[], resume: boolean): History {
-  const history: History = { finished: new Map(), inFlight: new Map(), restarts: [], complete: false };
-  const { finished, inFlight, restarts } = history;
+  const history: History = { finished: new Map(), inFlight: new Map(), complete: false };
+  const { finished, inFlight } = history;
   for (const event of events) {
-    if (event.type === 'server:restart') restarts.push(event.restart);
-    else if (event.type === 'test:start') {
+    if (event.type === 'test:start') {
       const { id } = event.test;
       history.lastTest = id;
-      inFlight.set(id, finished.get(id)?.result ?? inFlight.get(id));
+      inFlight.set(id, finished.get(id) ?? inFlight.get(id));
       finished.delete(id);
     } else if (event.type === 'test:round') {
       const known = inFlight.get(event.test_id);
@@ -43,7 +41,7 @@ export function historyOf(events: readonly RunEvent[], phases: Phase[], resume: 
       inFlight.set(event.test_id, { ...known, created, deleted });
     } else if (event.type === 'test:end') {
       inFlight.delete(event.result.id);
-      finished.set(event.result.id, { result: event.result, restarts: restarts.length });
+      finished.set(event.result.id, event.result);
     }
   }
   if (resume) reopen(history, phases);
@@ -60,7 +58,7 @@ function reopen({ finished, inFlight }: History, phases: Phase[]): void {
   let firstOpen: Phase | undefined;
   for (const phase of phases) {
     for (const { id } of phase.tests) {
-      const result = finished.get(id)?.result;
+      const result = finished.get(id);
       if (isCleanup(phase)) {
         if (!firstOpen) continue;
         if (inFlight.has(id) || (result && madeCall(result))) throw cleanedUp(firstOpen);

@@ -23,6 +23,10 @@ export interface RunOptions extends Selection {
   cleanupTimeoutMs?: number;
   /** How often to restart a server that dies or hangs. The default is 5, and as many again for cleanup. */
   maxRestarts?: number;
+  /** With `false`, failures are not tried again and shrunk. */
+  replay?: boolean;
+  /** No replay starts once they have taken so long together. The default is a minute. */
+  replayMs?: number;
   /** Lists the server's tools and calls none. The tracker is not contacted. */
   dryRun?: boolean;
   /** The server's data may be lost, so the guard lets every generated call through. No plan keeps this. */
@@ -72,6 +76,7 @@ export function checkRunOptions(options: RunOptions): void {
   }
   checkWholeNumber('timeoutMs', timeoutMs, 1);
   checkWholeNumber('cleanupTimeoutMs', cleanupTimeoutMs, 1);
+  checkWholeNumber('replayMs', options.replayMs, 1);
   checkWholeNumber('maxRestarts', maxRestarts, 0);
   for (const name of [...Object.keys(variables), ...Object.keys(secrets)]) {
     if (!VARIABLE_NAME.test(name)) throw invalidOption("A variable's name", name, 'Use letters, digits and _.');

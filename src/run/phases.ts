@@ -1,11 +1,12 @@
 import { substitute } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
 import type { Phase, TestCase } from '../plan/types.js';
-import { isCleanup, testsIn, toolsOf } from '../plan/wiring.js';
+import { isCleanup, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
-import { Causes } from './causes.js';
+import type { Bearings } from './bearings.js';
 import { Doubts } from './doubts.js';
 import type { Driver } from './driver.js';
+import { tidy } from './guard/sweep.js';
 import { type History, INTERRUPTED, madeCall } from './history.js';
 import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './in-flight.js';
 import { Omissions } from './omissions.js';
@@ -15,6 +16,7 @@ import { asUiResult } from './ui.js';
 
 export interface PhaseContext extends TestContext {
   recorder: Recorder;
+  bearings: Bearings;
   cleanupTimeoutMs: number;
   dryRun?: boolean;
   history: History;
@@ -26,19 +28,17 @@ type Attempt = (test: TestCase) => Promise<TestResult>;
 
 /** Runs the phases in order. One is skipped only for a failed prerequisite or an interruption, and cleanup never is. */
 export async function runPhases(phases: Phase[], context: PhaseContext): Promise<void> {
-  const { recorder, supervisor, guard, state, history } = context;
-  const causes = new Causes(testsIn({ phases }));
+  const { recorder, supervisor, guard, state, history, bearings } = context;
   const doubts = new Doubts();
   const omissions = new Omissions();
   const failedCritically = new Map<string, string>();
 
   /** Takes in a result from the journal as if the test had just ended. */
-  function recall(test: TestCase, result: TestResult, restarts: number): TestResult {
+  function recall(test: TestCase, result: TestResult): TestResult {
     state.distrust([result.variables_stored ?? {}, result.created ?? {}]);
     state.absorb(test, result);
     guard.absorb(test, result, { past: true });
     omissions.excuse(test, result, !onlyReads(test, guard));
-    causes.explain(test, result, history.restarts.slice(0, restarts));
     const forgotten = supervisor.server.info.transport === 'stdio' && madeCall(result);
     if (forgotten || result.in_flight) doubts.add(test, result, !onlyReads(test, guard));
     return result;
@@ -59,7 +59,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
       context.ui ? await asUiResult(outcome, guard) : outcome,
       !onlyReads(test, guard),
     );
-    const result = doubts.excuse(test, causes.explain(test, fair, [...history.restarts, ...supervisor.restarts]));
+    const result = doubts.excuse(test, bearings.add(test, fair));
     recorder.emit({ type: 'test:end', phase_id: phase.id, result });
     return result;
   }
@@ -69,11 +69,17 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     const open = phase.tests.some((test) => !history.finished.has(test.id));
     if (open) recorder.emit({ type: 'phase:start', phase: { id, name, ...(isCleanup(phase) && { kind: 'cleanup' }) } });
     const statuses: TestResult['status'][] = [];
-    for (const test of phase.tests) {
+    let scenario: string[] = [];
+    for (const [place, test] of phase.tests.entries()) {
       const past = history.finished.get(test.id);
-      const result = past ? recall(test, past.result, past.restarts) : await carryOut(test, phase, attempt);
+      const result = past ? recall(test, past) : await carryOut(test, phase, attempt);
       statuses.push(result.status);
       context.court?.earlier.push(result);
+      if (test.scenario === undefined) continue;
+      scenario.push(test.id);
+      if (phase.tests[place + 1]?.scenario === test.scenario) continue;
+      if (!context.dryRun && !past) await tidy(guard, scenario, context.signal);
+      scenario = [];
     }
     if (open) recorder.emit({ type: 'phase:end', phase_id: id });
     const why = whyCritical(phase, statuses);

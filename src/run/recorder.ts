@@ -14,6 +14,7 @@ const DATA = new Set([
   'created',
   'deleted',
   'handle',
+  'gives',
   'inputSchema',
   'outputSchema',
   'annotations',
@@ -22,10 +23,10 @@ const DATA = new Set([
 ]);
 /** Fields that only we write. A secret that happens to be `pass` must not turn a status into `[redacted]`. */
 const OURS =
-  /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|role|base64|mime_type|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|after_test|caused_by|phase_id|test_ids?|id)$/;
+  /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|role|base64|mime_type|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|context|checks|law|tests|after_test|caused_by|phase_id|test_ids?|id)$/;
 /** Fields that name things, or repeat the plan or what is already clean. Issues and known failures go by these. */
 const LABELS =
-  /^(name|tool|category|server_name|address|defined_in|env|headers|plan_file|scope|criterion|goal|fix|draft|issue|list)$/;
+  /^(name|tools?|subject|again|wording|category|server_name|address|defined_in|env|headers|plan_file|scope|criterion|goal|fix|draft|issue|list)$/;
 
 /** The one way out of a run: every event is stamped, cleared of secrets, folded into the results and passed on. */
 export class Recorder {

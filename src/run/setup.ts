@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import { vouchedFor } from '../core/checkers.js';
 import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
+import type { Json } from '../core/json.js';
 import { compact, deepEqual } from '../core/json.js';
 import type { Redactor } from '../core/redaction.js';
+import { withTestsOfFindings } from '../findings/only.js';
 import { checkServer } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import { checkPlan, planOrThrow } from '../plan/check.js';
@@ -35,6 +37,8 @@ export interface Run extends Request {
   planFile?: string;
   /** What the run was given, without its secrets. */
   given: JournalHeader;
+  /** Every variable that it was given, with its real value. */
+  values: Record<string, Json>;
   phases: Phase[];
   state: RunState;
   history: History;
@@ -65,7 +69,8 @@ function setUp(request: Request, given: Given, planFile: string | undefined, fol
   const { variables = {}, secrets = {} } = options;
   const past = folder?.journal;
   if (past) checkResumable(past, request);
-  const phases = selectPhases(withPageHistory(plan), past?.header.selection ?? options);
+  const { only, ...selection } = past?.header.selection ?? options;
+  const phases = selectPhases(withPageHistory(plan), { ...selection, only: only && withTestsOfFindings(only, plan) });
   if (past) checkGivenAgain(past.header, given, phases, onlyCleanup);
   const history = historyOf(past?.events ?? [], phases, !onlyCleanup);
 
@@ -88,6 +93,7 @@ function setUp(request: Request, given: Given, planFile: string | undefined, fol
     id,
     planFile,
     given: past?.header ?? header,
+    values: given.values,
     phases,
     state,
     history,

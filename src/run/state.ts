@@ -16,6 +16,8 @@ export class RunState {
   readonly #variables: Map<string, Json>;
   /** Variables whose latest `store` did not happen, with the test that should have done it. */
   readonly #unstored = new Map<string, string>();
+  /** For each test that made a call, whether the server accepted it. */
+  readonly #accepted = new Map<string, boolean>();
   /** Texts from a journal that a secret was removed from. */
   readonly #redacted = new Set<string>();
 
@@ -52,8 +54,16 @@ export class RunState {
     return undefined;
   }
 
+  /** Whether a test applies, given how the call that it is conditional on has ended. */
+  applies({ if_accepted, if_refused }: TestCase): boolean {
+    const holds = (id: string | undefined, wanted: boolean) => id === undefined || this.#accepted.get(id) === wanted;
+    return holds(if_accepted, true) && holds(if_refused, false);
+  }
+
   /** Takes in what a test stored, made and removed. */
-  absorb(test: TestCase, { variables_stored = {}, created = {}, deleted = {} }: Partial<TestResult>): void {
+  absorb(test: TestCase, result: Partial<TestResult>): void {
+    const { variables_stored = {}, created = {}, deleted = {}, status, response, refused } = result;
+    if (status === 'pass' && response !== undefined) this.#accepted.set(test.id, !refused);
     for (const name of Object.keys(test.store ?? {})) {
       const value = field(variables_stored, name);
       if (value === undefined) this.#unstored.set(name, test.id);

@@ -7,6 +7,7 @@ import { didYouMean } from '../core/suggest.js';
 import { substitute, type Variables } from '../core/template.js';
 import { shorten } from '../core/text.js';
 import type { Reply } from '../mcp/reply.js';
+import { soundsLikeRefusal } from '../mcp/reply.js';
 import { GET_PROMPT } from '../mcp/requests.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { TestCase } from '../plan/types.js';
@@ -112,6 +113,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
     parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, variables) : test.parameters),
     response: reply?.response,
+    refused: step.refused || (reply && test.scenario && soundsLikeRefusal(reply)) || undefined,
     output: saysMore ? reply.text : undefined,
     criteria_results: step.criteria,
     error_details: status === 'fail' || status === 'error' ? step.details : undefined,

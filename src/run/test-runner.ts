@@ -1,6 +1,7 @@
 import { messageOf, UatError } from '../core/errors.js';
 import { preview } from '../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
+import { soundsLikeRefusal } from '../mcp/reply.js';
 import { isGenerated } from '../plan/bindings.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
@@ -15,9 +16,9 @@ import { poll, repeatedWrites } from './poll.js';
 import { excuseUnlisted, requestParameters } from './requests.js';
 import { type RunState, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
-import { missingTool, noteTurns, resultOf, type Step, stopped, store, type Tally } from './tally.js';
+import { identify, missingTool, noteTurns, resultOf, type Step, stopped, store, type Tally } from './tally.js';
 
-export { identify } from './tally.js';
+export { identify };
 
 export interface TestContext {
   supervisor: Supervisor;
@@ -38,6 +39,10 @@ export interface TestContext {
 
 /** Carries out one test. It never throws. */
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
+  if (!context.state.applies(test)) {
+    const how = test.if_accepted ? `${test.if_accepted} was not accepted` : `${test.if_refused} was not refused`;
+    return { ...identify(test), status: 'pass', calls: [], skip_reason: `It does not apply: the call of ${how}.` };
+  }
   const started_at = new Date().toISOString();
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
   try {
@@ -109,6 +114,14 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
     const made = Object.assign(step, { exchange });
     noteChanges(test, made, variables, state, tally);
     if (!test.store || tally.stored || !step.reply || (step.reply.error && !step.refused)) continue;
+    // A scenario goes on only if its call was accepted, so a refusal that it allows has nothing to store.
+    if (
+      test.scenario &&
+      step.status === 'pass' &&
+      test.mode === 'edge_case' &&
+      (step.refused || soundsLikeRefusal(step.reply))
+    )
+      continue;
     store(test, made, variables, tally);
   }
 }

@@ -106,6 +106,14 @@ export class Guard {
     for (const bindings of ledger.bindings) this.#remember(bindings);
   }
 
+  /** A guard for a replay, with a marker and variables of its own. It keeps what this one has learnt of the server. */
+  fork(marker: string, variables: GuardOptions['variables']): Guard {
+    const other = new Guard(this.supervisor, { ...this.#options, marker, variables });
+    other.ownership.learnFrom(this.ownership);
+    other.writes.harm = this.writes.harm;
+    return other;
+  }
+
   /** It changes whenever the server is started again. What a journal tells of is from life -1. */
   get life(): number {
     return this.supervisor.restarts.length;

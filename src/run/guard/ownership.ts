@@ -43,6 +43,11 @@ export class Ownership {
     return all.findLast((made) => made.resource === resource) ?? all.at(-1);
   }
 
+  learnFrom(other: Ownership): void {
+    for (const [resource, outcome] of other.#deletes) this.#deletes.set(resource, outcome);
+    for (const [resource, fields] of other.#fields) this.#fields.set(resource, fields);
+  }
+
   isProved(resource: string | undefined, key: Json): boolean {
     return this.#proofs.get(this.find(resource, key)?.number ?? 0)?.life === this.#life();
   }

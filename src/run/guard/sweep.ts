@@ -46,6 +46,18 @@ export async function sweep(guard: Guard, signal?: AbortSignal): Promise<LeftBeh
   return [...guard.written.left, ...(await undeleted(guard)), ...left];
 }
 
+/** Removes what these tests made, children first. What stays is for the sweep to list. Gives whether all is gone. */
+export async function tidy(guard: Guard, tests: readonly string[], signal?: AbortSignal): Promise<boolean> {
+  const { ledger, ownership, writes } = guard;
+  const isTheirs = ({ by, marker }: Made | Creation) => marker === guard.marker && tests.includes(by);
+  guard.attend('cleanup', signal);
+  for (const made of [...ledger.records.values()].filter(isTheirs).reverse()) {
+    const isHopeless = ownership.isStuck(made.resource) && writes.hasTriedToDelete(made);
+    if (ledger.records.has(made.number) && !isHopeless) await remove(made, guard, signal);
+  }
+  return ![...ledger.records.values(), ...ledger.open.values()].some(isTheirs);
+}
+
 /** Looks in each place where a call made something, and keeps the listing for each such call. */
 async function adoptAll({ ledger, ownership }: Guard, listings: Map<number, Snapshot | undefined>): Promise<void> {
   const places = groupBy(ledger.creations, ({ resource, context, marker }) =>

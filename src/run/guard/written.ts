@@ -35,6 +35,11 @@ export class Written {
     return [...this.#left];
   }
 
+  /** What a replay has left is this run's to list. */
+  inherit(replay: Written): void {
+    this.#left.push(...replay.#left);
+  }
+
   /** Takes in the result of a test that a person wrote and that may write. */
   made({ id, parameters = {}, calls = [], variables_stored = {}, created = {} }: TestResult, life: number): void {
     const sent = leavesOf([parameters, calls.map((call) => call.parameters ?? {})]).map(asText);

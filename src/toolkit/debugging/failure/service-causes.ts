@@ -1,5 +1,5 @@
 import { oneLine } from '../../../core/text.js';
-import { SIGNS } from '../../../results/cause-signs.js';
+import { SIGNS } from '../../../findings/signs.js';
 import { quoted } from '../../bdd/quoting.js';
 import type { Case, Cause } from './case.js';
 import type { Message } from './message.js';

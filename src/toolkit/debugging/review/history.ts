@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { best, groupBy } from '../../../core/lists.js';
 import { count, oneLine } from '../../../core/text.js';
-import { SIGNS } from '../../../results/cause-signs.js';
+import { SIGNS } from '../../../findings/signs.js';
 import type { RunResults } from '../../../results/types.js';
 import { testsOf } from '../../../results/verdict.js';
 import { flakyTests } from '../../reporting/flaky.js';

@@ -1,7 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import type { Json } from '../core/json.js';
 import { asArgument, asText } from '../core/json-text.js';
-import { code, fenced } from '../core/markdown.js';
+import { code } from '../core/markdown.js';
 import { REDACTED } from '../core/redaction.js';
 import { shellWord } from '../core/text.js';
 import { WITHHELD } from '../mcp/address.js';
@@ -32,8 +32,12 @@ export function shownVariables(
   return Object.fromEntries(used.map(([name, value]) => [name, isTelling(asText(value)) ? REDACTED : value]));
 }
 
-/** Markdown with the command that runs one test again. */
-export function howToRerun(id: string, { server, scope, mode }: RunMetadata, rerun: Rerun): string {
+/** The command that runs one finding again, and in Markdown what else it takes. */
+export function rerunOf(
+  id: string,
+  { server, scope, mode }: RunMetadata,
+  rerun: Rerun,
+): { command: string; conditions: string } {
   // The command line supplies the toolkit itself.
   const way: Way = mode === 'ui' ? { flags: [], command: '', env: [] } : wayTo(server);
   const given = Object.entries(rerun.variables);
@@ -59,7 +63,7 @@ export function howToRerun(id: string, { server, scope, mode }: RunMetadata, rer
     names && `, given ${names} in your environment`,
     command.includes(WITHHELD) ? `, with your own value for each ${code(WITHHELD)}` : '',
   ];
-  return `This runs just that test, with its set-up and cleanup${conditions.join('')}:\n\n${fenced(command, 'sh')}`;
+  return { command, conditions: conditions.join('') };
 }
 
 interface Way {

@@ -1,0 +1,109 @@
+import { digest } from '../core/digest.js';
+import type { Json } from '../core/json.js';
+import { compact, leavesOf } from '../core/json.js';
+import { asText } from '../core/json-text.js';
+import { count, oneLine } from '../core/text.js';
+import { SEVERITIES } from '../plan/types.js';
+import type { Finding, FindingStep } from '../results/finding.js';
+import type { RunMetadata, RunResults, TestResult } from '../results/types.js';
+import { testsOf } from '../results/verdict.js';
+import type { Rerun } from './again.js';
+import { rerunOf } from './again.js';
+import type { Scene } from './blame.js';
+import type { Fault } from './faults.js';
+import { faultsOf, sceneOf } from './faults.js';
+import { idOf, isOfData, keyOf, lastWords, unmetOf } from './identity.js';
+import { adviceFor, KINDS, LOST } from './wording.js';
+
+const LINE = 160;
+const MOST_CALLS = 20;
+
+/** The findings of any results: those that they hold, or else what their failed tests show without a replay. */
+export function findingsOf(results: RunResults): Finding[] {
+  const failed = testsOf(results).filter(({ status }) => status === 'fail');
+  const listed = new Set(results.findings?.flatMap(({ tests }) => tests));
+  if (listed.size === failed.length && failed.every(({ id }) => listed.has(id))) return results.findings ?? [];
+  const { plan_file, driver } = results.metadata;
+  const planFile = plan_file === '(in memory)' ? undefined : plan_file;
+  const scene = sceneOf(results);
+  return describeAll(faultsOf(results, scene), results, scene, {
+    planFile,
+    variables: {},
+    secrets: [],
+    claude: driver === 'claude',
+  });
+}
+
+/** The most severe come first. */
+export function describeAll(faults: readonly Fault[], { metadata }: RunResults, scene: Scene, rerun: Rerun): Finding[] {
+  const rank = ({ severity }: Finding) => SEVERITIES.indexOf(severity);
+  return faults.map((fault) => describe(fault, metadata, scene, rerun)).sort((a, b) => rank(a) - rank(b));
+}
+
+function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Rerun): Finding {
+  const { identity, tests, tries } = fault;
+  const [first] = tests;
+  const steps = fault.steps ?? [
+    ...(isOfData(first) ? scene.before(first) : scene.before(first).filter(({ id }) => first.after?.includes(id))),
+    first,
+  ];
+  const last = steps.at(-1) ?? first;
+  const kind = KINDS[first.failure_kind ?? 'criteria'];
+  const isLaw = identity.law === first.law;
+  const isOwn = (test: TestResult) => test.failure_kind === first.failure_kind;
+  const tools = identity.habit ? [...new Set(tests.filter(isOwn).map(({ tool }) => tool))] : [];
+  const [unmet] = first.failure_kind === 'criteria' ? unmetOf(last) : [];
+  const id = idOf(identity);
+  return compact({
+    id,
+    fingerprint: digest([metadata.server_name, metadata.scope ?? '', keyOf(identity)]),
+    law: identity.law,
+    subject: identity.subject || undefined,
+    tool: identity.tool,
+    tools: tools.length > 1 ? tools : undefined,
+    title: oneLine(titleOf(fault, tools.length), LINE),
+    severity: SEVERITIES.find((level) => tests.some(({ severity }) => severity === level)) ?? 'medium',
+    steps: stepsOf(steps),
+    expected: oneLine(
+      unmet?.expected ?? unmet?.criterion ?? kind.expected ?? last.criteria_results?.[0]?.criterion ?? first.name,
+      600,
+    ),
+    actual: oneLine(unmet?.actual ?? said(last), 600),
+    because: (isOfData(first) && first.because) || (isOfData(first) && isLaw && first.wording?.because) || kind.because,
+    advice: adviceFor(first),
+    tests: tests.map((test) => test.id),
+    tries,
+    again: rerunOf(id, metadata, rerun).command,
+  });
+}
+
+function titleOf({ identity, tests: [first] }: Fault, tools: number): string {
+  const { tool, subject, stale, law } = identity;
+  const kind = KINDS[first.failure_kind ?? 'criteria'];
+  const wording = law === first.law ? first.wording : undefined;
+  const lost = tool !== first.tool && (subject ? LOST.field : LOST.whole);
+  const template = (stale && wording?.stale) || wording?.fault || lost || (tools > 1 && kind.habit) || kind.fault;
+  const gist = first.failure_kind === 'crash' ? (lastWords(first.stderr) ?? '') : said(first).split('\n')[0];
+  const fills = { tool: tools > 1 ? count(tools, 'tool') : tool, subject, name: first.name, said: gist };
+  const chosen = template.replace(/\[([^|\]]*)\|([^\]]*)\]/g, (_, one: string, all: string) => (subject ? one : all));
+  return chosen.replace(/\{(tool|subject|name|said)\}/g, (_, key: keyof typeof fills) => fills[key] ?? '');
+}
+
+const said = ({ error_details = '' }: TestResult) =>
+  error_details.replace(/^The (call was refused|server broke|server reported)[^:]*: /, '');
+
+function stepsOf(results: readonly TestResult[]): FindingStep[] {
+  return results.flatMap((result, place) => {
+    const later = results.slice(place + 1).flatMap(({ parameters = {} }) => textsOf(parameters));
+    const given = Object.entries(result.variables_stored ?? {}).filter(([, value]) => later.includes(asText(value)));
+    const gives = given.length > 0 ? Object.fromEntries(given) : undefined;
+    const calls = result.calls?.slice(-MOST_CALLS) ?? [
+      { ...result, error: result.response === undefined ? said(result) : undefined },
+    ];
+    return calls.map(({ tool, parameters = {}, response = null, error }) =>
+      compact({ tool, parameters, outcome: oneLine(error ?? asText(response), LINE), gives }),
+    );
+  });
+}
+
+const textsOf = (value: Json) => leavesOf(value).map(asText);

@@ -1,0 +1,118 @@
+import { referencesIn, variableName } from '../core/template.js';
+import { withDeadline } from '../core/time.js';
+import type { Rerun } from '../findings/again.js';
+import type { Fault } from '../findings/faults.js';
+import { faultsOf, sceneOf, united, withoutEchoes } from '../findings/faults.js';
+import { describeAll } from '../findings/findings.js';
+import type { Replayer } from '../findings/replay.js';
+import { replay } from '../findings/replay.js';
+import { isGenerated } from '../plan/bindings.js';
+import { selectPhases } from '../plan/select.js';
+import type { TestCase } from '../plan/types.js';
+import { isCleanup, RUN_ID, testsIn, variablesUsed } from '../plan/wiring.js';
+import type { TestResult } from '../results/types.js';
+import { directDriver } from './driver.js';
+import { inputOf } from './guard/arguments.js';
+import { tidy } from './guard/sweep.js';
+import { onlyReads } from './in-flight.js';
+import type { PhaseContext } from './phases.js';
+import { newRunId } from './run-id.js';
+import type { Run } from './setup.js';
+import { RunState } from './state.js';
+import { runTest } from './test-runner.js';
+
+export const DEFAULT_REPLAY_MS = 60_000;
+
+/** Makes the run's failures into findings: each is tried again on fresh records and shrunk, while the budget lasts. */
+export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun): Promise<void> {
+  const { recorder, guard } = context;
+  const results = recorder.results();
+  if (results.summary.fail === 0) return;
+  const scene = sceneOf(results);
+  const found = faultsOf(results, scene);
+  const { replay: wanted = true, replayMs = DEFAULT_REPLAY_MS } = run.options;
+  const faults: Fault[] = [];
+  await withDeadline({ signal: run.signal, afterMs: replayMs }, async (signal) => {
+    for (const fault of found) {
+      const isOn = wanted && !context.ui && !signal.aborted && !guard.writes.halt;
+      const announce = () =>
+        recorder.emit({
+          type: 'replay:start',
+          test_id: fault.tests[0].id,
+          number: faults.length + 1,
+          total: found.length,
+        });
+      faults.push(isOn ? await replay(fault, replayerFor(run, context, signal, announce), scene) : fault);
+    }
+  });
+  for (const finding of describeAll(withoutEchoes(united(faults), scene), results, scene, rerun))
+    recorder.emit({ type: 'finding:made', finding });
+}
+
+/** `budget` stops the next replay. One that is under way is finished and cleaned up. */
+function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, announce: () => void): Replayer {
+  const { supervisor, guard, bearings, timeoutMs, cleanupTimeoutMs } = context;
+  const { relations } = bearings;
+  const reads = (test: TestCase) => onlyReads(test, guard);
+  const cleanupFor = (tests: readonly TestCase[]) => {
+    if (tests.every((test) => isGenerated(test) || reads(test))) return [];
+    const phases = selectPhases(run, { only: tests.map(({ id }) => id) }).filter(isCleanup);
+    return testsIn({ phases }).filter((test) => !tests.some(({ id }) => id === test.id));
+  };
+  let [isFirst, hasLeft] = [true, false];
+  return {
+    relations,
+    onlyReads: reads,
+    optionalIn({ tool, parameters }) {
+      const { required } = inputOf(supervisor.known(tool) ?? { name: tool });
+      return supervisor.isRequest(tool) ? [] : Object.keys(parameters).filter((name) => !required.includes(name));
+    },
+    mayRepeat: (tests) =>
+      tests.every((test) => !test.goal && !test.for_each) &&
+      isUndone(
+        tests.filter((test) => !isGenerated(test) && !reads(test)),
+        cleanupFor(tests),
+      ),
+    async run(tests) {
+      if (budget.aborted || hasLeft || guard.writes.halt) return undefined;
+      if (isFirst) announce();
+      isFirst = false;
+      const marker = newRunId();
+      const state = new RunState(Object.entries({ ...run.given.variables, ...run.values, [RUN_ID]: marker }));
+      const own = {
+        supervisor,
+        guard: guard.fork(marker, () => state.variables),
+        driver: directDriver,
+        state,
+        timeoutMs,
+      };
+      const results: TestResult[] = [];
+      supervisor.renewAllowance();
+      for (const test of tests) results.push(await runTest(test, { ...own, signal: run.signal }));
+      await withDeadline({ afterMs: cleanupTimeoutMs }, async (signal) => {
+        for (const test of cleanupFor(tests)) await runTest(test, { ...own, signal, cleanup: true });
+        const isTidy = await tidy(
+          own.guard,
+          tests.map(({ id }) => id),
+          signal,
+        );
+        guard.written.inherit(own.guard.written);
+        hasLeft = own.guard.written.left.length > 0 || (!isTidy && !guard.permissions.disposable);
+      });
+      guard.writes.harm ??= own.guard.writes.harm;
+      return results;
+    },
+  };
+}
+
+/** Whether each write that a person wrote makes a record that `cleanup` removes, or works on such a record. */
+function isUndone(writes: readonly TestCase[], cleanup: readonly TestCase[]): boolean {
+  const removed = new Set(cleanup.flatMap(variablesUsed));
+  const own = new Set<string>();
+  return writes.every((test) => {
+    const stored = Object.keys(test.store ?? {});
+    const makes = [...stored, ...Object.keys(test.creates ?? {})].some((name) => removed.has(name));
+    if (makes) for (const name of stored) own.add(name);
+    return makes || referencesIn(test.parameters).some((reference) => own.has(variableName(reference)));
+  });
+}
