@@ -28,6 +28,8 @@ describe('a secret given as an argument', () => {
     const { uat, cwd } = workspace();
     const { stderr } = await uat(['plan', '-o', 'plan.yaml', ...FLAGS, ...SERVER]);
     expect(stderr).toMatch(/set API_KEY in the environment and add --secret API_KEY\n.*add --var PIN=…/);
+    const refused = await uat(['run', 'plan.yaml', ...SERVER]);
+    expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining('add --secret API_KEY')]);
     const run = await uat(['run', 'plan.yaml', '--secret', 'API_KEY', '--var', 'PIN=73915', ...SERVER], {
       API_KEY: KEY,
     });

@@ -1,5 +1,6 @@
 import { isObject, type Json } from '../core/json.js';
 import type { Location } from '../core/problems.js';
+import { namingOf } from '../core/secret-names.js';
 import { closest } from '../core/suggest.js';
 import { referencesIn, VARIABLE_NAME, variableName } from '../core/template.js';
 import { type Flags, placedTests } from './lint-rules.js';
@@ -26,7 +27,10 @@ export function lintVariables(plan: Plan, supplied: readonly string[], { error }
     if (loop !== undefined) uses.push([variableName(loop), [...at, 'for_each']]);
     for (const [name, path] of uses) {
       if (known.has(name)) continue;
-      const pass = `pass it with --var ${name}=…`;
+      const pass =
+        namingOf(name) === 'secret'
+          ? `set ${name} in the environment and add --secret ${name}`
+          : `pass it with --var ${name}=…`;
       // Looking for a likeness in every name is quadratic, so only the first problems get it.
       const like = reported++ < 100 ? closest(name, known.keys()) : undefined;
       let fix = `Store it in an earlier test, or ${pass}`;
