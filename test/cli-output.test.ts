@@ -55,11 +55,13 @@ describe("a server's text", () => {
   const canned = { list_logs: { description: TEXT, annotations: { readOnlyHint: true }, body: { [TEXT]: TEXT } } };
 
   it('gives a CI runner no command, and leaves data as it is', async () => {
-    const { uat, write, cwd } = workspace();
+    const { uat, write, read: saved, cwd } = workspace();
     write('plan.json', planOf([call('refuse', { message: TEXT }), call('list_logs', {}, 'Output contains "no"')]));
     const ran = await uat(['run', 'plan.json', '--out', 'out', ...serverWith({ canned })]);
     expect(ran.stdout).toContain('error::a');
     expect(ran.stdout + ran.stderr).not.toMatch(OBEYED);
+    expect(saved('out/report.md')).toContain('error::a');
+    expect(saved('out/report.md')).not.toMatch(OBEYED);
 
     const report = await new Reporter().report(await loadResults(join(cwd, 'out')));
     const xml = (text: string) => parseXml(text).toJSON();

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { writeAtomically } from '../core/files.js';
+import { withoutLogCommands } from '../core/log-commands.js';
 import {
   checkReplaceable,
   contentOf,
@@ -69,7 +70,9 @@ export async function checkFiles(directory: string, outputs: readonly RunOutput[
 }
 
 export function writeOutput(directory: string, output: RunOutput, text: string): Promise<void> {
-  return writeSealed(join(directory, output.file), text, output);
+  // A CI job often prints the Markdown report into its log.
+  const safe = output.syntax === 'markdown' ? withoutLogCommands(text, 'markdown') : text;
+  return writeSealed(join(directory, output.file), safe, output);
 }
 
 export async function removeOutputs(directory: string, outputs: readonly RunOutput[]): Promise<void> {
