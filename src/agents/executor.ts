@@ -107,7 +107,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     for (const failure of failures) recorder.warn(listFailureNotice(failure));
     const court = counsel && { counsel, plan, guide, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
     const guard = await guardRun(run, supervisor, async (...asked) =>
-      (await import('./planning/bindings.js')).draftBindings(...asked),
+      (await import('./planning/confirm/assume.js')).draftBindings(...asked),
     );
     const context: PhaseContext = {
       ...{ supervisor, guard, driver, court, state, history, recorder, signal, timeoutMs, cleanupTimeoutMs, dryRun },

@@ -29,7 +29,8 @@ export class Progress {
       this.line(`Planning ${oneLine(event.server_name, 60)}: ${count(event.tool_count, 'tool')}`);
     else if (event.type === 'plan:call') this.#status(`exploring, call ${event.calls}: ${event.tool}`);
     else if (event.type === 'plan:usage') this.line(`Planning with Claude: ${spending(event.usage)}`);
-    else this.line(`Planned ${count(event.test_count, 'test')}, after ${count(event.calls, 'exploring call')}`);
+    else if (event.type === 'plan:end')
+      this.line(`Planned ${count(event.test_count, 'test')}, after ${count(event.calls, 'exploring call')}`);
   };
 
   /** What `onRunEvent` needs to hear. Each event that is heard costs a copy. */

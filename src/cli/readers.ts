@@ -1,7 +1,8 @@
 import { createInterface } from 'node:readline/promises';
 import type { PlanOptions } from '../agents/planner.js';
 import { checkToolNames } from '../agents/planning/given.js';
-import { lookAlikes } from '../agents/planning/model/permissions.js';
+import { lookAlikes } from '../agents/planning/permissions.js';
+import { operationsOf } from '../contract/draft/operations.js';
 import { loadContract, saveRules } from '../contract/file.js';
 import type { Contract, ToolRule } from '../contract/types.js';
 import { ACCEPT_READS, awaitsAcceptance, CONTRACT_FILE } from '../contract/types.js';
@@ -38,7 +39,9 @@ export async function acceptReaders(
   const never = names.find((name) => rules[name] === 'never');
   if (never) throw usageError(`The contract says never to call ${never}.`, 'Change it there, or leave it out here.');
   if (!flags.acceptReads) {
-    const open = lookAlikes(tools, withContract(options, options.contract)).filter(({ name }) => !rules[name]);
+    const open = lookAlikes(operationsOf(tools), withContract(options, options.contract)).filter(
+      ({ name }) => !rules[name],
+    );
     if (open.length === 0) return options.contract;
     progress.line(listed(open, open.length));
     names = open.map(({ name }) => name);

@@ -1,26 +1,111 @@
 import type { OwnSchema } from '../core/checkers.js';
 import type { FormatSchema } from '../core/conform.js';
-import type { Contract } from './types.js';
-import { CONTRACT_VERSION, TOOL_RULES } from './types.js';
+import { type Call, CONTRACT_VERSION, type Contract, type ContractResource, EFFECTS, TOOL_RULES } from './types.js';
 
-const properties: Record<keyof Contract, FormatSchema> = {
-  contract: {
-    type: 'integer',
-    minimum: 1,
-    maximum: CONTRACT_VERSION,
-    description: `The format's version: ${CONTRACT_VERSION}.`,
-  },
-  tools: {
-    type: 'object',
-    additionalProperties: { type: 'string', enum: TOOL_RULES },
-    description: 'A rule for each tool, such as get_rates: reads, or purge: never.',
-  },
-  switches: {
-    type: 'array',
-    items: { type: 'string', pattern: '^.+\\..+$', description: 'Write TOOL.PARAMETER, such as delete_note.confirm.' },
-    description: 'Optional booleans and enums that may be set although they are no fields of a record.',
-  },
+const text = (description?: string): FormatSchema => ({ type: 'string', description });
+const texts = (description: string): FormatSchema => ({ type: 'array', items: text(), description });
+const record = (required: string[], properties: Record<string, FormatSchema>, description?: string): FormatSchema => ({
+  type: 'object',
+  required,
+  properties,
+  description,
+});
+const map = (additionalProperties: FormatSchema, description: string): FormatSchema => ({
+  type: 'object',
+  additionalProperties,
+  description,
+});
+
+const callFields: Record<keyof Call, FormatSchema> = {
+  tool: text("The tool's name."),
+  action: text('The option that selects it, in a tool that does several things.'),
+  name: text('What states and after call it, when one tool makes several moves.'),
+  key: text("The parameter that takes the record's key."),
+  with: { type: 'object', description: 'Arguments. $new is a fresh value, and $customer the key of a customer.' },
+  takes: map(
+    record(['from', 'at'], { from: text('A call.'), at: text('A path or a /pattern/ in its reply.') }),
+    'The parameters whose value another call gives.',
+  ),
+  after: texts('The calls that must come first.'),
+  id: text("Where the new record's key is, such as response.id or parameters.name."),
+  id_from: text('The list whose reply has the key, when that of the create does not.'),
+  marker: text('The parameter with the text that a record is known by.'),
+  sets: texts('The parameters that are fields, each as PARAMETER or PARAMETER as FIELD.'),
+  at: text('Where the record is in the reply, such as response.items[id=$key].'),
+  shows: texts('The fields that it shows, each as FIELD, FIELD as PATH, FIELD in PATH or FIELD after LABEL.'),
+  query: text('The parameter that takes text to look for.'),
+  filters: texts('Each as PARAMETER, PARAMETER is FIELD, PARAMETER from FIELD or PARAMETER until FIELD.'),
+  paging: record(
+    [],
+    Object.fromEntries(['size', 'offset', 'page', 'cursor', 'next', 'total', 'entry'].map((key) => [key, text()])),
+    'The parameters that page it, and where a reply has the next cursor and the total.',
+  ),
+  sort: record(['by'], { by: text(), order: text() }, 'The parameters that sort it.'),
+  effect: record(
+    ['does', 'value'],
+    { does: { type: 'string', enum: EFFECTS }, value: text(), field: text(), of: text(), old: text() },
+    'What an action does, and with which parameter.',
+  ),
+  seen: text('A digest of the schemas that sets, shows and filters were drafted for.'),
+  promises: map(
+    { description: 'true, false, or the words that promise it.' },
+    'What it promises, by the name that a question gives.',
+  ),
 };
+const call = record(['tool'], callFields);
 
-export const CONTRACT_SCHEMA: FormatSchema = { type: 'object', properties };
+function contractSchema(calls: (description: string) => FormatSchema): FormatSchema {
+  const resource: Record<keyof ContractResource, FormatSchema> = {
+    key: text('What the key is called in a record.'),
+    create: calls('What makes a record.'),
+    read: calls('What shows one record, given its key.'),
+    list: calls('What shows many.'),
+    update: calls('What sets its fields.'),
+    actions: calls('What else changes it.'),
+    delete: calls('What removes it.'),
+    volatile: texts('The fields that change by themselves.'),
+    states: map(
+      { description: 'A move, such as "draft, sent -> void", or a list of them.' },
+      'field, start, and the moves of each call.',
+    ),
+    always: texts('What holds after each change, such as: total equals subtotal + tax'),
+    guessed: texts('states, and the rules of always, that are questions and no promises.'),
+  };
+  const properties: Record<keyof Contract, FormatSchema> = {
+    contract: {
+      type: 'integer',
+      minimum: 1,
+      maximum: CONTRACT_VERSION,
+      description: `The format's version: ${CONTRACT_VERSION}.`,
+    },
+    server: text("The server's name. On another server, only the tools that are never to be called count."),
+    tools: map(
+      { type: 'string', enum: TOOL_RULES },
+      'A rule for each tool, such as get_rates: reads, or purge: never.',
+    ),
+    switches: {
+      type: 'array',
+      items: {
+        type: 'string',
+        pattern: '^.+\\..+$',
+        description: 'Write TOOL.PARAMETER, such as delete_note.confirm.',
+      },
+      description: 'Optional booleans and enums that may be set although they are no fields of a record.',
+    },
+    reset: { ...call, description: 'A call that empties the server, made before each random sequence.' },
+    resources: map(record([], resource), 'Each kind of record, by its name.'),
+    calls: { type: 'array', items: call, description: 'The tools that belong to no resource.' },
+  };
+  return { type: 'object', properties };
+}
+
+/** One call alone is read as a list of one before this is checked. */
+export const CONTRACT_SCHEMA = contractSchema((description) => ({ type: 'array', items: call, description }));
 export const CONTRACT_CHECK: OwnSchema = { name: 'contract', schema: CONTRACT_SCHEMA, options: { allErrors: true } };
+
+/** The schema of a contract as people write it. */
+export function contractSchemaForEditors(): object {
+  return contractSchema(
+    (description) => ({ description, anyOf: [call, { type: 'array', items: call }] }) as FormatSchema,
+  );
+}

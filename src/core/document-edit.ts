@@ -37,7 +37,9 @@ export function editDocument(text: string, before: Json, after: Json): string {
 }
 
 /** Items of a list are the same item when they have the same id or name. */
-const identity = (item: Json | undefined) => field(item, 'id') ?? field(item, 'name');
+const identity = (item: Json | undefined) => field(item, 'id') ?? field(item, 'name') ?? callIn(item);
+const callIn = (item: Json | undefined) =>
+  field(item, 'tool') && ['tool', 'action', 'query'].map((key) => field(item, key)).join();
 
 /** Returns false when the node cannot be changed in place and has to be replaced. */
 function patch(document: Document, node: unknown, before: Json | undefined, after: Json): boolean {

@@ -82,3 +82,17 @@ export function leavesOf(value: Json): Json[] {
 
 /** The strings of a value, without its keys. */
 export const textsIn = (value: Json): string[] => leavesOf(value).filter((leaf) => typeof leaf === 'string');
+
+/** A value inside another, with the way to it. */
+export interface JsonNode {
+  path: (string | number)[];
+  value: Json;
+}
+
+/** A value and all that is inside it, outermost first. */
+export function nodesOf(value: Json, path: JsonNode['path'] = []): JsonNode[] {
+  const inside: [string | number, Json][] = Array.isArray(value)
+    ? [...value.entries()]
+    : Object.entries(isObject(value) ? value : {});
+  return [{ path, value }, ...inside.flatMap(([step, item]) => nodesOf(item, [...path, step]))];
+}

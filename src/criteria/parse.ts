@@ -1,4 +1,6 @@
 import { limits } from '../core/limits.js';
+import { referencesIn } from '../core/template.js';
+import { readArithmetic } from './arithmetic.js';
 import { type Clause, joinClauses } from './clause.js';
 import { CALL_CLAUSES } from './forms/call.js';
 import { ERROR_CLAUSES } from './forms/error.js';
@@ -53,7 +55,10 @@ function remembered(sentence: string): Parsed {
 function parse(sentence: string): Parsed {
   const tokens = sentence.length <= limits.criterionLength ? tokenize(sentence) : undefined;
   const read = tokens && SENTENCE(tokens, 0);
-  if (!tokens || read?.end !== tokens.length) return {};
+  if (!tokens || read?.end !== tokens.length) {
+    const sum = sentence.length <= limits.criterionLength ? readArithmetic(sentence) : undefined;
+    return sum ? { criterion: { ...sum, expectsInternalError: false, references: referencesIn(sentence) } } : {};
+  }
   const { value, ambiguity } = read;
   if (ambiguity?.always) return { ambiguity };
   const { outcome, check, expectsInternalError = false } = value;

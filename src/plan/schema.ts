@@ -61,6 +61,7 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   law: text("The entry of the plan's laws that the criteria stand for."),
   subject: text('The field or parameter that the law is checked for.'),
   checks: text('The id of the earlier test whose effect this one looks at.'),
+  question: text('What to ask when the warn_criteria, which are a guess, are unmet.'),
   because: text('Why the server owes this. A finding shows it.'),
   together: list(record(['parameters'], { tool, parameters }), 'More calls to send at the same moment.'),
   for_each: text('A list variable. The call is made for each ${ITEM}.'),

@@ -97,6 +97,9 @@ export interface UntestedTool {
   blocked?: boolean;
 }
 
+/** The code of the warning that a kind of record was made and could not be read back. */
+export const UNREAD_RESOURCE = 'unread_resource';
+
 /** Something suspicious that breaks no criterion. */
 export interface Warning {
   code: string;
@@ -167,6 +170,8 @@ export interface TestCase {
   subject?: string;
   /** The earlier test whose effect this one looks at. Its tool is at fault, unless another reader shows that effect. */
   checks?: string;
+  /** What to ask the reader when `warn_criteria` are unmet: the planner guessed that they are owed. */
+  question?: string;
   /** Why this is owed: a line of a schema or of the contract, or the words of a description. */
   because?: string;
   /** More calls, sent at the same moment as the test's own. Every reply must meet the criteria. */

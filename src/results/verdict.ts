@@ -1,5 +1,6 @@
 import { groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
+import { UNREAD_RESOURCE } from '../plan/types.js';
 import { partsOf } from './parts.js';
 import type { RunResults, Status, TestResult } from './types.js';
 
@@ -81,6 +82,10 @@ function judgeOne(results: RunResults, unmetGates: readonly string[]): Judgement
   const having = (status: Status) => tests.filter((test) => test.status === status).length;
   const { interrupted, dry_run, error, incomplete } = results.metadata;
   const { tested, total, untested = [] } = results.summary.tool_coverage;
+  const called = new Set(results.warnings?.length ? tests.map(({ tool }) => tool) : []);
+  const unread = (results.warnings ?? []).flatMap(({ code, tool = '' }) =>
+    code === UNREAD_RESOURCE && called.has(tool) ? tool : [],
+  );
   const blocked = untested.filter((tool) => tool.blocked).length;
   const [failed, errors, skipped] = [
     having('fail') - tests.filter(isKnownFailure).length,
@@ -97,6 +102,7 @@ function judgeOne(results: RunResults, unmetGates: readonly string[]): Judgement
     errors > 0 && `${count(errors, 'test')} could not be carried out or decided`,
     skipped > 0 && !dry_run && `${count(skipped, 'test was', 'tests were')} skipped`,
     blocked > 0 && `no working call was found for ${count(blocked, 'tool')}`,
+    unread.length > 0 && `what ${unread.slice(0, 3).join(', ')} made was never read back`,
     tests.length === 0 && NO_TEST,
     ...unmetGates,
   ].filter((reason) => typeof reason === 'string');

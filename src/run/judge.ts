@@ -8,7 +8,7 @@ import type { Asked } from '../criteria/not-found.js';
 import { ambiguityOf, type Criterion, parseCriterion } from '../criteria/parse.js';
 import { withoutSigns } from '../mcp/error-body.js';
 import { isAnswer } from '../mcp/outcome.js';
-import { type Reply, readReply, soundsLikeRefusal } from '../mcp/reply.js';
+import { looksLikeDefect, type Reply, readReply, soundsLikeRefusal } from '../mcp/reply.js';
 import type { Answer, Fault, Tool } from '../mcp/types.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { CriterionResult, FailureKind, Status } from '../results/types.js';
@@ -39,15 +39,31 @@ interface Checked extends CriterionResult {
   ambiguous?: boolean;
 }
 
+const THROWN =
+  'Refusals come with the code -32603, which says that the server broke. A result with isError lets a model read them.';
+
 /** Decides one call by rule, and by `decided` for the sentences in it. */
 export function judge(test: TestCase, exchange: Exchange, variables: Variables, decided?: Decisions): Ruling {
   const { outcome } = exchange;
   if (!isAnswer(outcome)) return ruleOnFault(test, outcome);
-  const read = (bodyIsData: boolean | undefined) => readReply(outcome, { bodyIsData });
+  const read = (bodyIsData: boolean | undefined) => asMeant(test, readReply(outcome, { bodyIsData }));
   const ruleOn = (reply: Reply) => ruleOnReply(test, { ...exchange, outcome }, reply, variables, decided);
   const reply = read(test.body_is_data);
   if (test.body_is_data === undefined && asksForFailure(test, reply, variables)) return ruleOn(read(true));
   return reply.doubtful ? eitherWay(ruleOn(reply), ruleOn(read(false))) : ruleOn(reply);
+}
+
+/**
+ * Many servers throw their refusals, which arrive as -32603, and SDKs catch what a handler throws, which arrives as
+ * `isError`. For a call that the planner made up, the words say better than the code whether the server broke.
+ */
+function asMeant({ scenario, mode }: TestCase, reply: Reply): Reply {
+  const { error } = reply;
+  if (!scenario || !error?.flagged || mode === 'happy_path') return reply;
+  const isVague = /^(MCP error -\d+: )*internal (server )?error\W*$/i.test(error.message);
+  const internal =
+    (looksLikeDefect(error.message) && (error.internal || mode === 'edge_case')) || (error.internal && isVague);
+  return { ...reply, error: { ...error, internal } };
 }
 
 /** Whether a criterion such as `response.state equals "failed"` needs the very fields that make a body look like an error. */
@@ -102,9 +118,12 @@ function ruleOnReply(
   if (reply.error?.flagged === false && verdict?.failure !== 'unflagged_error') {
     warn('unflagged_error', `${call.tool.name} reports a failure without isError: ${oneLine(reply.error.message)}`);
   }
+  if (reply.error?.code === -32603 && !reply.error.internal) warnings.push({ code: 'thrown_refusal', message: THROWN });
   const advice = (verdict ? [] : (test.warn_criteria ?? [])).map((each) => settle(each, parseCriterion(each)));
   for (const { met, actual } of advice) {
-    if (met !== true) warn('questionable', `"${test.name}" is in doubt. Saw: ${actual}`);
+    if (met === false && test.question)
+      warn('question', test.question.replace('? ', `? It did not: ${oneLine(actual ?? '', 160)}. `));
+    else if (met !== true && !test.question) warn('questionable', `"${test.name}" is in doubt. Saw: ${actual}`);
   }
 
   const criteria = checked.map(({ rule: _rule, ambiguous: _ambiguous, ...result }) => result);

@@ -96,5 +96,7 @@ export class Recorder {
 }
 
 function keyOf({ code, tool, message }: Warning): string {
-  return [code, tool, code === 'unflagged_error' ? '' : message].join('\n');
+  return [code, tool, code === 'unflagged_error' ? '' : code === 'question' ? message.split('?')[0] : message].join(
+    '\n',
+  );
 }

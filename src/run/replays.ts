@@ -1,3 +1,4 @@
+import { inputOf } from '../contract/operations.js';
 import { referencesIn, variableName } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
@@ -12,7 +13,6 @@ import type { TestCase } from '../plan/types.js';
 import { isCleanup, RUN_ID, testsIn, variablesUsed } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { directDriver } from './driver.js';
-import { inputOf } from './guard/arguments.js';
 import { tidy } from './guard/sweep.js';
 import { onlyReads } from './in-flight.js';
 import type { PhaseContext } from './phases.js';

@@ -113,7 +113,8 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
     parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, variables) : test.parameters),
     response: reply?.response,
-    refused: step.refused || (reply && test.scenario && soundsLikeRefusal(reply)) || undefined,
+    refused:
+      steps.some((each) => each.refused || (each.reply && test.scenario && soundsLikeRefusal(each.reply))) || undefined,
     output: saysMore ? reply.text : undefined,
     criteria_results: step.criteria,
     error_details: status === 'fail' || status === 'error' ? step.details : undefined,

@@ -1,199 +1,171 @@
+import { mayBeKey } from '../../contract/draft/leads.js';
+import { widest } from '../../contract/draft/lists.js';
+import { valueFor } from '../../contract/draft/values.js';
+import { lastName, placeholdersIn, readFilter, readSetter } from '../../contract/notation.js';
+import type { Call, Resource } from '../../contract/types.js';
+import { callsOf, operationOf } from '../../contract/types.js';
 import type { Json, JsonObject } from '../../core/json.js';
-import { compact, mapStrings } from '../../core/json.js';
+import { compact, field, mapStrings } from '../../core/json.js';
 import { uniqueBy } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
-import type { Tool } from '../../mcp/types.js';
+import { words } from '../../core/text.js';
 import type { Bindings, CallBinding, CallTemplate, ResourceBinding } from '../../plan/bindings.js';
 import { isChoice } from '../../run/guard/arguments.js';
-import type { Permissions } from '../../run/guard/permissions.js';
-import { Knowledge, keyOf } from './knowledge.js';
-import { handleKey, listName } from './ledger.js';
-import { hazardOf } from './model/hazards.js';
-import { operationsOf } from './model/operations.js';
-import { forbiddenOperations, isFreeReader, plainListOf } from './model/permissions.js';
-import { modelServer } from './model/resources.js';
-import { setAt, slotLabel } from './model/slots.js';
-import type { Operation, Resource, Slot } from './model/types.js';
-import { isLooking, isPrimary } from './model/types.js';
-import { isFreeText, valueFor } from './values.js';
-import { limitSlot, querySlot, widestLimit } from './views.js';
+import { setAt } from './compose.js';
+import type { Model } from './model.js';
+import { chosenBy, listOf, parameterSource } from './model.js';
+import { isFree } from './permissions.js';
 
-/** A slot's place in the arguments, for every item of a batch. */
-const pathOf = (slot: Slot) => slotLabel(slot).replaceAll('[0]', '[*]');
-
-/** What is known of these operations, as the guard needs it. */
-export function bindingsOf(operations: readonly Operation[], knowledge: Knowledge): Bindings {
-  const guarded = operations.filter((op) => !isFreeReader(op, knowledge.permissions));
-  const named = guarded.flatMap((op) => [op.resource, ...op.slots.map((slot) => slot.names ?? slot.ref)]);
-  const resources = [...new Set(named)].flatMap((resource) =>
-    resource ? [[listName(resource), resourceBinding(resource, knowledge)] as const] : [],
-  );
-  return { calls: guarded.map((op) => callBinding(op, knowledge)), resources: Object.fromEntries(resources) };
+/** What the guard has to know of these resources and calls. */
+export function bindingsOf(model: Model, resources: readonly Resource[], calls: readonly Call[]): Bindings {
+  // A reader that shows the records of several resources is bound by the one whose key it takes.
+  const ordered = calls.toSorted((a, b) => Number(b.key !== undefined) - Number(a.key !== undefined));
+  const bound = uniqueBy(ordered, operationOf).flatMap((call) => callBinding(model, call) ?? []);
+  const kinds = resources
+    .filter((resource) => !model.isPiece(resource))
+    .map((resource) => [listOf(resource), resourceBinding(model, resource)]);
+  // Of a tool's operations, the one that needs no option comes last, since it fits any call.
+  return { calls: bound.toSorted((a, b) => Number(!a.when) - Number(!b.when)), resources: Object.fromEntries(kinds) };
 }
 
-/** Guesses for tools that no planner has tried. */
-export function draftBindings(tools: readonly Tool[], permissions: Permissions): Bindings {
-  const { operations } = modelServer(operationsOf(tools, permissions));
-  const forbidden = forbiddenOperations(operations, { ...permissions, allowWrites: true });
-  const usable = operations.filter(
-    (op) => !forbidden.has(op) || !(isLooking(op) || op.role === 'delete') || (op.target && !hazardOf(op)),
+export function callBinding(model: Model, call: Call): CallBinding | undefined {
+  const op = model.op(call);
+  if (isFree(op, model.permissions)) return undefined;
+  const given = op.parameters.filter(
+    ({ given, label }) =>
+      given !== undefined && label !== call.key && !placeholdersIn(field(call.with, label)).includes('new'),
   );
-  return bindingsOf(operations, new Knowledge(usable, 1, permissions));
-}
-
-export function callBinding(op: Operation, knowledge: Knowledge): CallBinding {
-  const { feeds } = knowledge.recipeFor(op);
-  const chosen = op.slots.find((slot) => slot.names) ?? sharedKey(op, knowledge);
-  const isMadeFirst = (slot: Slot) => knowledge.makerOf(slot.ref) && (slot === op.target || slot.ref?.place);
-  const isForeign = (slot: Slot) =>
-    (slot.given !== undefined && !isMadeFirst(slot)) || (!isLooking(op) && feeds.get(slot)?.catalogue);
-  const context = (op.resource ? contextSlots(op.resource, knowledge) : []).flatMap((wanted) => {
-    const alike = op.slots.filter((slot) => slot !== op.target && slot.ref === wanted.ref);
-    const slot = alike.find(({ name }) => name === wanted.name) ?? (wanted.ref && alike[0]);
-    return slot ? [[handleKey(wanted), pathOf(slot)]] : [];
-  });
+  const when = op.action === undefined ? undefined : op.when;
+  const place = model.placeOf(call);
+  if (!place) {
+    const key = given.find(mayBeKey)?.label;
+    return key === undefined
+      ? undefined
+      : compact({
+          tool: call.tool,
+          when,
+          does: op.sounds === 'reads' ? 'read' : 'change',
+          key,
+          foreign: given.map(({ label }) => label),
+        });
+  }
+  const { resource, role } = place;
+  const whole = (name: string) =>
+    Object.entries(call.with ?? {})
+      .filter(([, value]) => [value].flat()[0] === `$${name}`)
+      .map(([label]) => label);
+  const refers = [
+    ...model.parentsOf(call).filter(([label, { name }]) => whole(name).includes(label)),
+    ...whole('key').map((label) => [label, resource] as const),
+  ]
+    .filter(([label]) => !given.some((parameter) => parameter.label === label))
+    .map(([label, other]) => [label, listOf(other)] as const);
+  const foreign = [
+    ...given.map(({ label }) => label),
+    ...Object.keys(call.takes ?? {}).filter((label) => !placeholdersIn(field(call.with, label)).includes('new')),
+  ];
+  const [[key, owner] = [], ...others] = refers;
   const filled = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
-  const paths = (slots: Slot[], of: (slot: Slot) => Json) =>
-    filled(Object.fromEntries(slots.map((slot) => [pathOf(slot), of(slot)])));
+  const shared = { tool: call.tool, when, foreign: filled(foreign) };
+  if (role === 'create' && model.isPiece(resource))
+    return compact({ ...shared, does: 'change', resource: owner, key, refers: filled(Object.fromEntries(others)) });
+  const isPlain = call.query === undefined && refers.length === 0 && model.parentsOf(call).length === 0;
+  const context = Object.entries(contextOf(model, call)).map(([name, source]) => [
+    name,
+    chosenBy({ tool: '', id: source }),
+  ]);
   return compact({
-    tool: op.tool.name,
-    when: op.selector ? { [op.selector]: op.fixed[op.selector] ?? null } : undefined,
-    does: purposeOf(op, knowledge),
-    resource: op.resource && listName(op.resource),
-    key: op.target && pathOf(op.target),
-    refers: paths(
-      op.slots.filter((slot) => slot.ref && slot !== op.target),
-      (slot) => listName(slot.ref as Resource),
-    ) as CallBinding['refers'],
-    chooses: chosen && pathOf(chosen),
-    foreign: filled(op.slots.filter(isForeign).map(pathOf)),
+    ...shared,
+    does: role === 'list' ? (isPlain ? 'list' : 'search') : role === 'update' || role === 'actions' ? 'change' : role,
+    resource: listOf(resource),
+    key: call.key,
+    refers: filled(Object.fromEntries(refers)),
+    chooses:
+      role === 'create'
+        ? chosenBy(call)
+        : /moves|copies/.test(call.effect?.does ?? '')
+          ? call.effect?.value
+          : undefined,
     context: filled(Object.fromEntries(context)),
-    fixed: paths(
-      op.slots.filter((slot) => slot.requiredInParent && knowledge.isSwitch(slot, op)),
-      (slot) => knowledge.settingOf(slot, op),
-    ),
   });
 }
 
-function purposeOf(op: Operation, knowledge: Knowledge): CallBinding['does'] {
-  if (op.role === 'create') return 'create';
-  if (!isLooking(op)) return op.role === 'delete' && op.target ? 'delete' : 'change';
-  if (op.target) return 'read';
-  return plainListOf(op.resource, knowledge.about(op.resource)) === op ? 'list' : 'search';
+/** What a record's handle keeps besides its key, such as the project that a task is in, with where this call has it. */
+export function contextOf(model: Model, call: Call): Record<string, string> {
+  const labels = Object.keys({ ...call.with, ...call.takes }).filter((label) => label !== call.key);
+  const named = labels.flatMap((label) => {
+    const name = contextName(model, call, label);
+    return name ? [[name, `${parameterSource(label)}${model.parameter(call, label)?.list ? '[0]' : ''}`]] : [];
+  });
+  return Object.fromEntries(named);
 }
 
-/** A number or an option that a create takes, and that is all which another tool of the resource asks for. */
-function sharedKey(op: Operation, knowledge: Knowledge): Slot | undefined {
-  const others = op.role === 'create' ? knowledge.about(op.resource).filter(({ role }) => role !== 'create') : [];
-  const asked = others.map(({ slots }) => slots.filter((slot) => slot.required)).filter((slots) => slots.length === 1);
-  return op.slots.find(
-    (slot) => slot.required && !slot.ref && !isFreeText(slot) && asked.some(([only]) => only?.name === slot.name),
-  );
+function contextName(model: Model, call: Call, label: string): string | undefined {
+  const value = [field(call.with, label) ?? '$found'].flat()[0];
+  const safe = (name: string) =>
+    words(name)
+      .join('_')
+      .replace(/[^a-z\d_]/g, '')
+      .replace(/^(?=id$|\d|$)/, 'of_');
+  if (value === '$found') return model.named(call.takes?.[label]?.from ?? '')?.key ? undefined : safe(lastName(label));
+  const same = model.parentsOf(call).filter(([, { name }]) => value === `$${name}`);
+  const isWhole = same.some(([own]) => own === label);
+  return !isWhole ? undefined : same.length > 1 ? safe(lastName(label)) : safe(same[0]?.[1].name ?? '');
 }
 
-function resourceBinding(resource: Resource, knowledge: Knowledge): ResourceBinding {
-  const { getter, lister, searcher, removers } = reachOf(resource, knowledge);
-  const template = (op: Operation | undefined, query?: Slot) => op && templateOf(op, resource, knowledge, query);
-  const choices = knowledge.about(resource).flatMap((op) => op.slots.filter((slot) => isChoice(slot.shape)));
-  const fields = [...new Set(choices.map(({ name }) => name))].filter((name) => knowledge.isField(resource, name));
+function resourceBinding(model: Model, resource: Resource): ResourceBinding {
+  const hunch = model.hunches.get(resource);
+  const views = model.viewsOf(resource);
+  const first = (calls: (Call | undefined)[]) =>
+    calls.map((call) => call && templateOf(model, call, resource)).find(Boolean);
+  const read = first([model.closeUpOf(resource), ...views, hunch?.read].filter((call) => call?.key));
+  const deleter = resource.delete.find((call) => !model.isBroken(call)) ?? hunch?.delete;
+  const before = (deleter?.after ?? []).flatMap((name) => model.named(name, resource) ?? []).filter(({ key }) => key);
+  const remove = [...before, deleter].map((call) => call && templateOf(model, call, resource));
+  const fields = fieldNames(model, resource);
   return compact({
-    key: (
-      getter?.target ??
-      removers.at(-1)?.target ??
-      knowledge.takersOf(resource)[0] ??
-      resource.creators.map(keyOf)[0]
-    )?.name,
-    read: template(getter),
-    list: template(lister),
-    search: template(searcher, searcher && querySlot(searcher)),
-    remove: removers.length > 0 ? removers.map((op) => templateOf(op, resource, knowledge)) : undefined,
+    key: resource.key ?? lastName(hunch?.read?.key ?? hunch?.delete?.key ?? 'id'),
+    read,
+    list: first([...views, hunch?.list].filter((call) => call && !call.key && !call.query)),
+    search: first(views.filter(({ query }) => query)),
+    remove: remove.every((template) => template !== undefined) ? remove : undefined,
     fields: fields.length > 0 ? fields : undefined,
   });
 }
 
-/** The operations through which a resource's things are read and removed: those seen to show one, else the likeliest. */
-function reachOf(resource: Resource, knowledge: Knowledge) {
-  const seen = (knowledge.views.get(resource) ?? []).filter((view) => !view.missing);
-  const isUsable = (op: Operation, query?: Slot) =>
-    isLooking(op) &&
-    knowledge.standings.get(op)?.kind !== 'broken' &&
-    knowledge.recipeFor(op).before.length === 0 &&
-    op.slots.every(
-      (slot) => !slot.required || slot.ref || slot === query || slot.item.enum || slot.given !== undefined,
-    );
-  const own = knowledge.about(resource);
-  const isCallable = (op: Operation) =>
-    isFreeReader(op, knowledge.permissions) ||
-    plainListOf(resource, own) === op ||
-    op.slots.some((slot) => slot.required && slot.ref);
-  const lookers = [...seen.map(({ op }) => op), ...own.filter((op) => isPrimary(op, resource))];
-  const getter =
-    [...lookers, ...own].find(
-      (op) => op.target?.ref === resource && isUsable(op) && (lookers.includes(op) || resource.place),
-    ) ??
-    (resource.place &&
-      knowledge.operations.find(
-        (op) => isUsable(op) && op.slots.some((slot) => slot.required && slot.ref === resource),
-      ));
-  const general = () =>
-    knowledge.operations.filter((op) => op.role === 'list' && !op.resource && op.slots.length === 0);
-  const parents = resource.creators.flatMap(({ slots }) =>
-    slots.filter(({ required }) => required).map(({ ref }) => ref),
-  );
-  const inParents = () =>
-    knowledge.operations.filter((op) => op.target && parents.includes(op.target.ref) && op.role === 'read');
-  const lister = [plainListOf(resource, own) ?? [], lookers, getter ? [] : [...inParents(), ...general()]]
-    .flat()
-    .find(
-      (op) =>
-        isUsable(op) &&
-        isCallable(op) &&
-        (op.role === 'list' || op.target?.ref !== resource) &&
-        !op.slots.some((slot) => slot.required && (slot.ref === resource || slot.ref?.place)),
-    );
-  const searcher = lookers.find(
-    (op) => op.role === 'list' && querySlot(op) && isUsable(op, querySlot(op)) && !resource.place,
-  );
-  const deleter = knowledge.deleterOf(resource);
-  const priors = deleter ? knowledge.recipeFor(deleter).before.filter((op) => op.target?.ref === resource) : [];
-  return { getter, lister, searcher, removers: deleter ? [...priors, deleter] : [] };
+/** A call about the record whose handle is `${ITEM}`, if the handle has all that it takes. */
+export function templateOf(model: Model, call: Call, resource: Resource): CallTemplate | undefined {
+  const kept = resource.create[0] ? contextOf(model, resource.create[0]) : {};
+  const op = model.op(call);
+  const parameters = mapStrings(op.when, escapeTemplate, escapeTemplate) as JsonObject;
+  for (const [place, parameter] of op.parameters.entries()) {
+    const { label, given, required, list } = parameter;
+    const template = field(call.with, label) ?? (call.takes?.[label] && '$found');
+    const name = template === undefined ? undefined : contextName(model, call, label);
+    let value: Json | undefined;
+    if (label === call.key || template === '$key') value = '${ITEM.id}';
+    else if (label === call.query) value = '${RUN_ID}';
+    else if (given !== undefined) value = given;
+    else if (name && name in kept) value = `\${ITEM.${name}}`;
+    else if (template !== '$new' && placeholdersIn(template).length > 0) return undefined;
+    else if (template !== undefined && template !== '$new') value = template;
+    else if (label === call.paging?.size) value = widest(parameter);
+    else if (required || template) value = valueFor(parameter, place, { seed: 1, serial: 0, tag: '', use: 'argument' });
+    if (value !== undefined) setAt(parameters, parameter.path, list && !Array.isArray(value) ? [value] : value);
+  }
+  return { tool: call.tool, parameters };
 }
 
-/** What the readers and the deleter have to be told besides the key, such as the project that a task is in. */
-function contextSlots(resource: Resource, knowledge: Knowledge): Slot[] {
-  const { getter, lister, searcher, removers } = reachOf(resource, knowledge);
-  const slots = [getter, lister, searcher, ...removers].flatMap((op) =>
-    op ? neededBy(op, knowledge).filter((slot) => isContext(slot, op, resource, knowledge)) : [],
-  );
-  return uniqueBy(slots, handleKey);
-}
-
-function neededBy(op: Operation, knowledge: Knowledge): Slot[] {
-  const { set, pins, feeds } = knowledge.recipeFor(op);
-  return [...new Set([...set, ...pins.keys(), ...feeds.keys()])];
-}
-
-const isContext = (slot: Slot, op: Operation, resource: Resource, knowledge: Knowledge) =>
-  slot.ref ? slot.ref !== resource : knowledge.recipeFor(op).feeds.has(slot);
-
-function templateOf(op: Operation, resource: Resource, knowledge: Knowledge, query?: Slot): CallTemplate {
-  const { pins } = knowledge.recipeFor(op);
-  const limit = op.target ? undefined : limitSlot(op);
-  const valueIn = (slot: Slot): Json => {
-    const one = (value: Json) => (slot.list ? [value] : value);
-    if (slot === query) return '${RUN_ID}';
-    if (slot.ref === resource) return one('${ITEM.id}');
-    if (slot.given !== undefined && !(slot.ref?.place && knowledge.makerOf(slot.ref))) return slot.given;
-    if (isContext(slot, op, resource, knowledge)) return one(`\${ITEM.${handleKey(slot)}}`);
-    if (knowledge.isSwitch(slot, op)) return knowledge.settingOf(slot, op);
-    return (
-      pins.get(slot) ??
-      (slot === limit ? widestLimit(slot) : valueFor(slot, { seed: knowledge.seed, serial: 0, use: 'argument' }))
+/** The booleans and enums that have been seen to be fields of a resource, or to select by one. */
+export function fieldNames(model: Model, resource: Resource): string[] {
+  const choices = callsOf(resource).flatMap((call) => {
+    const labels = [...(call.sets ?? []).map(readSetter), ...(call.filters ?? []).map(readFilter)].map(
+      ({ parameter }) => parameter,
     );
-  };
-  const parameters = mapStrings(op.fixed, escapeTemplate, escapeTemplate) as JsonObject;
-  const needed = neededBy(op, knowledge).filter((slot) => query || slot.required || slot !== querySlot(op));
-  for (const slot of new Set([...needed, ...[query ?? [], limit ?? []].flat()]))
-    setAt(parameters, slot.path, valueIn(slot));
-  return { tool: op.tool.name, parameters };
+    const moves = call.name ? Object.keys(call.with ?? {}) : [];
+    return [...labels, ...moves]
+      .flatMap((label) => model.parameter(call, label) ?? [])
+      .filter(({ shape }) => isChoice(shape));
+  });
+  return [...new Set(choices.map(({ name }) => name))];
 }

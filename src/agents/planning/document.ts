@@ -1,15 +1,16 @@
+import { compact } from '../../core/json.js';
 import type { Redactor } from '../../core/redaction.js';
 import { VERSION } from '../../core/version.js';
 import { countsOf, coverageMatrix, variableWiring } from '../../plan/derive.js';
 import { PLAN_FORMAT_VERSION, type Plan } from '../../plan/types.js';
 
-type Parts = Required<Pick<Plan, 'tool_inventory' | 'phases' | 'untested' | 'warnings'>>;
+type Parts = Required<Pick<Plan, 'tool_inventory' | 'phases' | 'untested' | 'warnings'>> & Pick<Plan, 'guard' | 'laws'>;
 type About = Pick<Plan['metadata'], 'server_name' | 'execution_mode' | 'seed'>;
 
 /** The plan's document: its parts, what is derived from them, and no secret in what the server said. */
 export function planDocument(
   about: About,
-  { tool_inventory, phases, untested, warnings }: Parts,
+  { tool_inventory, guard, laws, phases, untested, warnings }: Parts,
   redactor: Redactor,
 ): Plan {
   const { text } = redactor;
@@ -22,6 +23,7 @@ export function planDocument(
     tool_inventory: tool_inventory.map((entry) =>
       entry.description ? { ...entry, description: text(entry.description) } : entry,
     ),
+    ...compact({ guard, laws }),
     phases,
     coverage_matrix: coverageMatrix(
       phases,

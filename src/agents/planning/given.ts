@@ -1,3 +1,4 @@
+import type { Operation } from '../../contract/operations.js';
 import { UatError } from '../../core/errors.js';
 import type { Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
@@ -6,10 +7,8 @@ import type { Tool } from '../../mcp/types.js';
 import type { Warning } from '../../plan/types.js';
 import type { Permissions } from '../../run/guard/permissions.js';
 import { matchesPattern } from '../../run/guard/permissions.js';
-import { slotLabel } from './model/slots.js';
-import type { Operation } from './model/types.js';
 
-/** Puts the user's values into the slots that they name: `PARAMETER`, or `TOOL.PARAMETER`, which wins. `others` are the keys of prompts and templates. */
+/** Puts the user's values into the parameters that they name: `PARAMETER`, or `TOOL.PARAMETER`, which wins. `others` are the keys of prompts and templates. */
 export function applyValues(
   operations: readonly Operation[],
   values: Record<string, Json>,
@@ -18,8 +17,8 @@ export function applyValues(
   const known = new Set(others);
   const unused = new Set(Object.keys(values).filter((key) => !known.has(key)));
   for (const op of operations) {
-    for (const slot of op.slots) {
-      const names = [slotLabel(slot), slot.name];
+    for (const parameter of op.parameters) {
+      const names = [parameter.label, parameter.label.replaceAll('[*]', '[0]'), parameter.name];
       const keys = [...names.map((name) => `${op.tool.name}.${name}`), ...names];
       for (const key of keys) {
         known.add(key);
@@ -29,7 +28,7 @@ export function applyValues(
         .map((key) => (Object.hasOwn(values, key) ? values[key] : undefined))
         .find((each) => each !== undefined);
       // `--value zip=12345` means text where the schema asks for text.
-      slot.given = value !== undefined && slot.shape.type === 'string' ? asText(value) : value;
+      parameter.given = value !== undefined && parameter.shape.type === 'string' ? asText(value) : value;
     }
   }
   const [stray] = unused;

@@ -1,3 +1,4 @@
+import { callsOf } from '../../contract/types.js';
 import type { Json } from '../../core/json.js';
 import { compact } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
@@ -6,7 +7,7 @@ import type { Redactor } from '../../core/redaction.js';
 import { count } from '../../core/text.js';
 import type { ToolServer } from '../../mcp/types.js';
 import type { PlanGuard } from '../../plan/bindings.js';
-import { stampOf } from '../../plan/bindings.js';
+import { sealOf, stampOf } from '../../plan/bindings.js';
 import type { Phase, Warning } from '../../plan/types.js';
 import { RUN_ID, testsIn } from '../../plan/wiring.js';
 import type { LeftBehind } from '../../results/types.js';
@@ -18,8 +19,8 @@ import { newRunId } from '../../run/run-id.js';
 import { RunState } from '../../run/state.js';
 import { Supervisor } from '../../run/supervisor.js';
 import { bindingsOf } from './bindings.js';
-import type { Knowledge } from './knowledge.js';
-import { isFreeReader } from './model/permissions.js';
+import type { Model } from './model.js';
+import { isFree } from './permissions.js';
 
 /** Planning leaves this many of the five records that may stay when deleting does not work. The rest are the run's. */
 const MOST_STUCK = 2;
@@ -60,17 +61,18 @@ export async function guardPlanning(server: ToolServer, options: GuardingOptions
 }
 
 /** What the plan tells the guard of its runs. That a server is disposable is not in it: a plan may be run on another. */
-export function planGuard(knowledge: Knowledge, phases: Phase[]): PlanGuard | undefined {
-  const { allowWrites, disposable, include = [], reads = [], switches = [] } = knowledge.permissions;
+export function planGuard(model: Model, phases: Phase[]): PlanGuard | undefined {
+  const { allowWrites, disposable, include = [], reads = [], switches = [] } = model.permissions;
   const called = new Set(testsIn({ phases }).map(({ tool }) => tool));
-  const { calls = [], resources } = bindingsOf(
-    knowledge.operations.filter((op) => called.has(op.tool.name) || op.role === 'delete'),
-    knowledge,
+  const kinds = [...model.resources.values()];
+  const used = [...kinds.flatMap(callsOf), ...model.calls].filter(
+    (call) => called.has(call.tool) || model.placeOf(call),
   );
+  const { calls = [], resources } = bindingsOf(model, kinds, used);
   const filled = (list: readonly string[]) => (list.length > 0 ? [...list] : undefined);
   const guard = compact({
     allow_writes: allowWrites || disposable || undefined,
-    include: filled(include),
+    include: filled([...include, ...(model.reset ? [model.reset.tool] : [])]),
     reads: filled(reads),
     switches: filled(switches),
     ...(calls.length > 0 && { calls, resources }),
@@ -82,18 +84,14 @@ export function planGuard(knowledge: Knowledge, phases: Phase[]): PlanGuard | un
 export function stamped(phases: Phase[]): Phase[] {
   return phases.map((phase) => ({
     ...phase,
-    tests: phase.tests.map((test) => ({ ...test, generated: stampOf(test) })),
+    tests: phase.tests.map((test) => ({ ...test, generated: `${stampOf(test)}${sealOf(test)}` })),
   }));
 }
 
 /** Once writing has been stopped, the plan has no test that writes. */
-export function giveUpWriting(knowledge: Knowledge, halt: string): void {
-  for (const op of knowledge.operations.filter((each) => !isFreeReader(each, knowledge.permissions)))
-    knowledge.standings.set(op, {
-      kind: 'untested',
-      reason: halt,
-      fix: '--disposable, on a server whose data may be lost',
-    });
+export function giveUpWriting(model: Model): void {
+  model.resources.clear();
+  model.calls = model.calls.filter((call) => isFree(model.op(call), model.permissions));
 }
 
 export function leftByPlanner(left: readonly LeftBehind[]): Warning[] {

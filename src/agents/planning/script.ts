@@ -1,285 +1,276 @@
+import type { Draw } from '../../contract/draft/values.js';
+import { lastName } from '../../contract/notation.js';
+import type { Parameter } from '../../contract/operations.js';
+import type { Call, Resource } from '../../contract/types.js';
 import type { Json } from '../../core/json.js';
-import { objectionTo } from '../../run/guard/rules.js';
-import { callBinding } from './bindings.js';
-import { type CallOptions, compose, type Supplier, type Use } from './compose.js';
-import { type Call, constantName, type Draft, type Thing } from './drafts.js';
-import { type Feed, type Knowledge, keyOf } from './knowledge.js';
-import {
-  converted,
-  deleterContext,
-  handleKey,
-  keySource,
-  ledgerEntries,
-  listName,
-  needsConversion,
-  parameterSource,
-} from './ledger.js';
-import { isFreeReader } from './model/permissions.js';
-import type { Operation, Resource, Slot } from './model/types.js';
-import { plural } from './model/vocabulary.js';
-import { creationOrder } from './order.js';
-import { isMarked } from './values.js';
+import { deepEqual } from '../../core/json.js';
+import { contextOf } from './bindings.js';
+import { compose } from './compose.js';
+import type { Model } from './model.js';
+import { constantOf, listOf, parameterSource } from './model.js';
+import type { Fixture, Sketch } from './sketch.js';
+import { ancestorsOf, labelOf, SUCCEEDS } from './sketch.js';
 
-/** What a test says, besides its call. */
-export type TestFields = Partial<Omit<Draft, 'tool' | 'parameters'>>;
+/** What one call is to be like. All that is left out is as the contract has it. */
+export interface How {
+  /** The record that it is about, or whose parents it takes. */
+  on?: Fixture;
+  /** The records to put it under. */
+  under?: Fixture[];
+  /** Values by parameter. `undefined` leaves one out. */
+  values?: Record<string, Json | undefined>;
+  /** The optional parameters to give a fresh value. `true` is every field. */
+  fill?: true | string[];
+}
 
-export const SUCCEEDS = 'Call succeeds';
-export const EITHER = 'Call succeeds or returns error response';
-/** How a server that does not flag its errors starts them. */
-const NOT_A_REFUSAL = String.raw`Output does not match /^\W*(Error|Failed)\b/`;
+/** What all the scripts of one plan share: the records that are made once, since they cannot be removed. */
+export interface Commons {
+  model: Model;
+  seed: number;
+  seeds?: Script;
+  shared: Map<string, Fixture>;
+  /** While confirming, every parent is shared, for as long as it lives. */
+  lives?(fixture: Fixture): boolean;
+}
 
-export const a = (noun: string) => `${/^[aeio]|^u(?!s[ae]|ni)/.test(noun) ? 'an' : 'a'} ${noun}`;
+/** Writes the tests of one scenario, with the set-up that each needs, and keeps track of what its records should hold. */
+export class Script {
+  readonly sketches: Sketch[] = [];
+  readonly kept: Sketch[] = [];
+  readonly model: Model;
+  /** Later tests apply only if this call was accepted. */
+  premise: Sketch | undefined;
+  readonly #commons: Commons;
+  readonly #salt: string;
+  readonly #prefix: string;
+  readonly #setUp = new Map<string, Sketch>();
+  /** What the next test needs for a value that was composed ahead of it. */
+  readonly #pending: Sketch[] = [];
+  #serial = 0;
+  #variables = 0;
 
-/**
- * Writes tests in order, with the set-up that each needs. The plan is one script; exploring runs another, so a call
- * that worked there is the call that the plan makes.
- */
-export class Script implements Supplier {
-  readonly knowledge: Knowledge;
-  /** Set-up that many tests share. */
-  readonly seeds: Draft[] = [];
-  /** Where the next tests go. */
-  section: Draft[] = this.seeds;
-  /** Every thing that the script makes. */
-  readonly things: Thing[] = [];
-  /** The operation that each test calls. */
-  readonly operations = new WeakMap<Draft, Operation>();
-  readonly #shared = new Map<string, Thing>();
-  readonly #fed = new Map<Thing | undefined, Map<Feed, { value: string; draft: Draft }>>();
-  readonly #only = new Map<Resource, Thing>();
-  readonly #done = new Map<Operation, Draft>();
-  readonly #counts = new Map<string, number>();
-  readonly #firstNumber: number;
-  readonly #making = new Set<string>();
-
-  constructor(knowledge: Knowledge, firstNumber = 1) {
-    this.knowledge = knowledge;
-    this.#firstNumber = firstNumber;
+  /** `salt` tells its texts from those of other scripts, and `prefix` its variables. */
+  constructor(commons: Commons, salt: string, prefix = '') {
+    this.#commons = commons;
+    this.model = commons.model;
+    this.#salt = salt;
+    this.#prefix = prefix;
   }
 
-  nextSerial(): number {
-    return this.#count('');
+  /** A record to work on: a new one with every field, or the `nth` shared one where records cannot be removed. */
+  record(resource: Resource, how: How = {}, nth = 0): Fixture {
+    const isOwn =
+      this.model.isCheap(resource) || (how.under ?? []).some((parent) => this.sketches.includes(parent.made));
+    return isOwn && !this.#commons.lives ? this.make(resource, { fill: true, ...how }) : this.#shared(resource, nth);
   }
 
-  /** Adds a test that makes one call. By default it is set-up, and must succeed. */
-  test(op: Operation, options: CallOptions = {}, fields: TestFields = {}): { draft: Draft; call: Call } {
-    const call = compose(op, options, this);
-    const subject = options.on ?? [...call.things.values()][0];
-    const priors = [...this.#sessionSteps(op), ...this.knowledge.recipeFor(op).before].flatMap(
-      (prior) => this.#once(prior, subject, call) ?? [],
-    );
-    const { needs = [], pass_criteria = [SUCCEEDS], ...rest } = fields;
-    const guard = this.knowledge.refusesInProse && pass_criteria[0] === SUCCEEDS ? [NOT_A_REFUSAL] : [];
-    const draft: Draft = {
-      name: `Set-up: ${op.label}`,
-      tool: op.tool.name,
-      parameters: call.parameters,
-      pass_criteria: [...pass_criteria, ...guard],
-      ...ledgerEntries(call, this.knowledge),
-      ...(this.knowledge.isGuessed && pass_criteria[0] === SUCCEEDS && { guessed: true }),
-      ...rest,
-      needs: [...call.needs, ...priors, ...needs],
+  make(resource: Resource, how: How = {}, test: Partial<Sketch> = {}, call = resource.create[0] as Call): Fixture {
+    const { sketch: made, parents } = this.#write(call, how, { name: `makes a ${resource.name}`, ...test });
+    const variable = this.variable(constantOf(resource));
+    const fixture: Fixture = {
+      resource,
+      variable,
+      made,
+      keyed: made,
+      fields: new Map(),
+      parents,
+      children: new Map(),
+      done: new Map(),
     };
-    if (this.#isWithheld(call)) draft.withheld = true;
-    this.operations.set(draft, op);
-    this.section.push(draft);
-    return { draft, call };
+    this.#track(fixture, made);
+    this.rekey(fixture);
+    return fixture;
   }
 
-  /** Adds a test that makes a thing, and stores its id. */
-  make(op: Operation, options: CallOptions = {}, fields: TestFields = {}): Thing {
-    const resource = op.resource as Resource;
-    const { draft, call } = this.test(op, options, {
-      name: `Set-up: ${op.label} makes ${a(resource.name)}`,
-      ...fields,
+  /** Has a record's key stored, from where its create now says that it is. */
+  rekey(fixture: Fixture): void {
+    const { made, variable, resource } = fixture;
+    const { id, id_from, marker = '' } = made.call as Call;
+    if (id === undefined) return;
+    const list = id_from === undefined ? undefined : this.model.named(id_from, resource);
+    const text = list ? `\${${variable}_TEXT}` : `\${${parameterSource(marker)}}`;
+    const source = id.replace('$marker', () => (id.startsWith('/') ? (labelOf(fixture)?.mark ?? '') : text));
+    if (list) {
+      if (made.mode === 'negative') return;
+      made.store = { [`${variable}_TEXT`]: parameterSource(marker) };
+      const when = made.mode === 'edge_case' ? { if_accepted: made } : {};
+      fixture.keyed = this.send(list, { on: fixture }, { name: `gives the key of the new ${resource.name}`, ...when });
+    } else if (!this.model.isPiece(resource))
+      made.creates = { [listOf(resource)]: { id: source, ...contextOf(this.model, made.call as Call) } };
+    if (made.mode !== 'negative') fixture.keyed.store = { [variable]: source };
+  }
+
+  /** One call. That of a create is followed like any other record. */
+  send(call: Call, how: How = {}, test: Partial<Sketch> = {}): Sketch {
+    const place = this.model.placeOf(call);
+    if (place?.role === 'create')
+      return this.make(place.resource, { ...how, on: undefined, under: how.under ?? (how.on && [how.on]) }, test, call)
+        .made;
+    const { sketch } = this.#write(call, how, test);
+    if (how.on && place?.role === 'update' && sketch.mode !== 'negative') this.#track(how.on, sketch);
+    if (place && (call.effect?.does === 'moves' || call.effect?.does === 'copies'))
+      sketch.creates = {
+        [listOf(place.resource)]: { id: parameterSource(call.effect.value), ...contextOf(this.model, call) },
+      };
+    if (
+      how.on &&
+      place?.role === 'delete' &&
+      call.key &&
+      sketch.mode === 'happy_path' &&
+      !this.model.parameter(call, call.key)?.list
+    )
+      sketch.deletes = { [listOf(place.resource)]: { id: parameterSource(call.key) } };
+    return sketch;
+  }
+
+  /** Makes one test of several, which comes where the last of them was. */
+  join(first: Sketch, others: readonly Sketch[]): Sketch {
+    for (const sketch of [first, ...others]) this.sketches.splice(this.sketches.indexOf(sketch), 1);
+    first.needs.push(...others.flatMap(({ needs }) => needs));
+    this.sketches.push(first);
+    return first;
+  }
+
+  /** Has a shared test come into the plan for its own sake. */
+  keep(sketch: Sketch): void {
+    this.kept.push(sketch);
+  }
+
+  /** The value that a call would get for a parameter, such as a new path. */
+  fresh(call: Call, label: string): Json | undefined {
+    const { sketch } = this.#write(call, {}, {});
+    this.sketches.pop();
+    this.#pending.push(...sketch.needs);
+    return sketch.values?.get(label);
+  }
+
+  variable(stem: string): string {
+    return `${this.#prefix}${stem}_${++this.#variables}`;
+  }
+
+  /** What makes the next call's values its own. */
+  draw(use: Draw['use'] = 'field'): Draw {
+    const serial = ++this.#serial;
+    return {
+      seed: this.#commons.seed,
+      serial,
+      use,
+      tag: this.#salt + serial.toString(36).padStart(5 - this.#salt.length, '0'),
+    };
+  }
+
+  /** A record's key in the type that a parameter takes. */
+  keyOf({ variable, keyed, resource }: Fixture, parameter?: Parameter): string {
+    const wanted =
+      parameter?.kind === 'number'
+        ? 'number'
+        : parameter?.item.type === 'string' && parameter.item.alternatives.length === 0
+          ? 'string'
+          : undefined;
+    const source = keyed.store?.[variable];
+    if (!wanted || !source || wanted === (this.model.keyTypes.get(resource) ?? wanted)) return `\${${variable}}`;
+    const as = wanted === 'number' ? 'number' : 'text';
+    Object.assign(keyed.store ?? {}, {
+      [`${variable}_AS_${as.toUpperCase()}`]: `${source.replace(/ as (number|text)$/, '')} as ${as}`,
     });
-    const name = constantName(resource.name);
-    const thing: Thing = { resource, variable: `${name}_${this.#count(name)}`, call, madeBy: draft, done: new Map() };
-    this.wire(thing);
-    this.things.push(thing);
-    return thing;
+    return `\${${variable}_AS_${as.toUpperCase()}}`;
   }
 
-  /** Has a thing's test store its id and remember it for cleanup, as far as we know how. */
-  wire({ call, madeBy, variable, resource }: Thing): void {
-    const [id, key] = [this.knowledge.ids.get(call.op), keyOf(call.op)];
-    const convert = id && this.knowledge.takersOf(resource).some((slot) => needsConversion(slot, id));
-    if (id) madeBy.store = { [variable]: id.source, ...(convert && { [`${variable}_ARG`]: converted(id) }) };
-    else if (key) madeBy.store = { [variable]: keySource(key, this.knowledge) };
-    Object.assign(madeBy, ledgerEntries(call, this.knowledge));
-  }
-
-  /** A new thing of a kind that we know how to make. */
-  fresh(resource: Resource, options: CallOptions = {}, fields: TestFields = {}): Thing {
-    const make = () => this.make(this.knowledge.makerOf(resource) as Operation, { full: true, ...options }, fields);
-    if (!this.knowledge.stuck.has(resource)) return make();
-    const only = this.#only.get(resource) ?? this.#inSeeds(make);
-    this.#only.set(resource, only);
-    return only;
-  }
-
-  thingFor(resource: Resource, use: Use, index: number, under?: Thing): Thing {
-    if (under && use !== 'seed') return this.fresh(resource, { on: under, full: false });
-    if (use === 'new' || use === 'apart') {
-      // Parents of its own are not worth it when they could never be deleted.
-      const lasting = this.knowledge
-        .makerOf(resource)
-        ?.slots.some(({ ref }) => ref && !ref.place && !this.knowledge.deleterOf(ref));
-      return this.fresh(resource, { apart: use === 'apart' && !lasting, full: false });
-    }
-    const key = `${use} ${index} ${resource.name}`;
-    const known = this.#shared.get(key);
-    if (known) return known;
-    this.#making.add(key);
-    const beside =
-      use === 'seed' && index > 0 && this.sharesParents(resource) ? this.thingFor(resource, use, 0) : undefined;
-    const name = use === 'seed' ? `Seed ${a(resource.name)}` : `Seed ${a(resource.name)} for other things to belong to`;
-    const thing = this.#inSeeds(() => this.fresh(resource, { full: use === 'seed', beside }, { name }));
-    this.#making.delete(key);
-    this.#shared.set(key, thing);
-    return thing;
-  }
-
-  /** Whether two things of this kind can have the same parents. Two links between one pair would be the same link. */
-  sharesParents(resource: Resource): boolean {
-    const maker = this.knowledge.makerOf(resource);
-    return (
-      maker !== undefined &&
-      !this.knowledge.demanding.has(resource) &&
-      (maker.slots.some((slot) => slot.required && !slot.ref) ||
-        maker.slots.every((slot) => !slot.required) ||
-        keyOf(maker) !== undefined)
-    );
-  }
-
-  fed(feed: Feed, on: Thing | undefined): { value: string; draft: Draft } {
-    const subject = feed.op.slots.some((slot) => slot.ref && slot.ref === on?.resource) ? on : undefined;
-    const known = this.#fed.get(subject) ?? new Map<Feed, { value: string; draft: Draft }>();
-    this.#fed.set(subject, known);
-    const stem = constantName(feed.name);
-    const look = () => {
-      const name = `${stem}_${this.#count(stem)}`;
-      const { draft } = this.test(
-        feed.op,
-        { on: subject },
-        { name: `Set-up: ${feed.op.label} gives ${a(feed.name)}`, store: { [name]: feed.source } },
-      );
-      return { value: `\${${name}}`, draft };
-    };
-    const entry = known.get(feed) ?? (subject ? look() : this.#inSeeds(look));
-    known.set(feed, entry);
-    return entry;
-  }
-
-  /** Files go into one folder of ours when the server can make one, so that at worst one thing is left. */
-  folderFor(resource: Resource | undefined): { path: string; thing?: Thing; draft?: Draft } {
-    const { root } = this.knowledge;
-    const folders = creationOrder(this.knowledge).find(
-      (each) => each.place === 'directory' && this.knowledge.makerOf(each),
-    );
-    if (resource && folders && !('exactly' in root) && !this.#making.has(`folder 0 ${folders.name}`)) {
-      const thing = this.thingFor(folders, 'folder', 0);
-      return { path: `\${${thing.variable}}`, thing, draft: thing.madeBy };
-    }
-    if ('feed' in root) {
-      const { value, draft } = this.fed(root.feed, undefined);
-      return { path: value, draft };
-    }
-    return { path: 'under' in root ? root.under : String(root.exactly) };
-  }
-
-  /** The tests that delete whatever is left of a resource's things. */
-  cleanup(resource: Resource): Draft[] {
-    const deleter = this.knowledge.deleterOf(resource);
-    if (!deleter) return [];
-    const context = deleterContext(deleter, this.knowledge);
-    const fromItem = (slot: Slot): [Slot, Json][] => {
-      const kept = context.find(({ name }) => name === slot.name) ?? context.find(({ ref }) => ref === slot.ref);
-      const key = slot.ref === resource && !context.includes(slot) ? 'id' : slot.ref && kept && handleKey(kept);
-      return key && (slot.required || slot === deleter.target || kept)
-        ? [[slot, slot.list ? [`\${ITEM.${key}}`] : `\${ITEM.${key}}`]]
-        : [];
-    };
-    const steps = [...this.knowledge.recipeFor(deleter).before.filter((op) => op.target?.ref === resource), deleter];
-    return steps.map((op) => ({
-      name: op === deleter ? `Delete the ${plural(resource.name)} that this run made` : `Prepare them with ${op.label}`,
-      tool: op.tool.name,
-      for_each: listName(resource),
-      parameters: compose(op, { values: op.slots.flatMap(fromItem) }, this).parameters,
-      // A refusal here is no bug: the delete has tests of its own, and what stays is reported as left behind.
-      pass_criteria: [EITHER],
-      ...(op === deleter && { deletes: { [listName(resource)]: this.#handleOf(deleter, context) } }),
-      needs: [],
-    }));
-  }
-
-  /** Makes this the one thing of its kind that tests get, for as long as such things cannot be deleted. */
-  useAsOnly(thing: Thing): void {
-    this.#only.set(thing.resource, thing);
-  }
-
-  /** Makes this the folder that files go into. */
-  useAsFolder(thing: Thing): void {
-    this.#shared.set(`folder 0 ${thing.resource.name}`, thing);
-  }
-
-  /** Drops what is shared, after a restart has wiped the server's memory. */
-  forget(): void {
-    for (const memory of [this.#shared, this.#fed, this.#done, this.#only]) memory.clear();
-  }
-
-  /** What the guard's rules make of a call before its variables have values. */
-  #isWithheld({ op, parameters }: Call): boolean {
-    const { knowledge } = this;
-    const { permissions } = knowledge;
-    if (permissions.disposable || isFreeReader(op, permissions)) return false;
-    const objection = objectionTo({ tool: op.tool, parameters }, callBinding(op, knowledge), {
-      permissions,
-      isMarked: (text) => isMarked(text) || isThing(text),
-      isOurs: (_, value) => isThing(value),
-      isField: (_, name) => knowledge.isField(op.resource, name),
+  /** Makes the calls that this one needs first, unless they have been made. */
+  prepare({ after = [] }: Call, on: Fixture | undefined): Sketch[] {
+    return after.flatMap((name) => {
+      const call = this.model.named(name, on?.resource);
+      const done = call && on && this.model.placeOf(call) ? on.done : this.#setUp;
+      if (call && !done.has(name)) done.set(name, this.send(call, { on }, { name: 'comes first' }));
+      return done.get(name) ?? [];
     });
-    return objection !== undefined;
   }
 
-  #handleOf(deleter: Operation, context: Slot[]): Record<string, string> {
-    const fields = context.map((slot) => [handleKey(slot), parameterSource(slot)]);
-    return { id: parameterSource(deleter.target as Slot), ...Object.fromEntries(fields) };
+  #write(call: Call, how: How, test: Partial<Sketch>): { sketch: Sketch; parents: Map<string, Fixture> } {
+    const isCreate = this.model.placeOf(call)?.role === 'create';
+    const [, owner] = (isCreate && call.after && this.model.parentsOf(call)[0]) || [];
+    const isOnParent = owner && call.after?.some((name) => this.model.named(name, owner)?.key);
+    if (isOnParent && !how.under?.length) how = { ...how, under: [this.make(owner, { fill: true })] };
+    const subject = how.on ?? how.under?.[0];
+    const needs = [...this.prepare(call, subject), ...(how.on ? [how.on.keyed] : [])];
+    const parents = new Map<string, Fixture>();
+    const { parameters, values } = compose(this, call, how, {
+      parent: (resource, label) => {
+        const parent = this.#parent(resource, label, how, [...parents.values()]);
+        parents.set(label, parent);
+        needs.push(parent.keyed);
+        return parent;
+      },
+      found: (label) => {
+        const source = this.#found(call, label, subject ?? [...parents.values()][0]);
+        needs.push(...(source ? [source.sketch] : []));
+        return source?.reference ?? '';
+      },
+    });
+    const op = this.model.op(call);
+    const sketch: Sketch = {
+      tool: op.tool.name,
+      mode: 'happy_path',
+      parameters,
+      pass_criteria: [SUCCEEDS],
+      if_accepted: this.premise,
+      guessed: this.model.standings.get(op.name)?.kind === 'assumed' || undefined,
+      ...test,
+      name: `${op.name} ${test.name ?? 'accepts a valid call'}`,
+      needs: [...needs, ...this.#pending.splice(0), ...(test.needs ?? [])],
+      call,
+      values,
+    };
+    this.sketches.push(sketch);
+    return { sketch, parents };
   }
 
-  #sessionSteps(op: Operation): Operation[] {
-    return op.role === 'setup' ? [] : this.knowledge.sessionSteps.filter((other) => this.knowledge.works(other));
+  /** A call about a record takes that record's own parents. Two parameters of one call never get the same record. */
+  #parent(resource: Resource, label: string, { on, under = [] }: How, taken: Fixture[]): Fixture {
+    const alike = [...(on?.parents ?? [])]
+      .filter(([own]) => lastName(own) === lastName(label))
+      .map(([, parent]) => parent);
+    const near = [
+      ...under,
+      ...alike,
+      ...(on ? ancestorsOf(on) : []),
+      ...under.flatMap(ancestorsOf),
+      ...taken.flatMap(ancestorsOf),
+    ];
+    const known = near.find((each) => each.resource === resource && !taken.includes(each));
+    const nth = [on, ...taken].filter((each) => each?.resource === resource).length;
+    return known ?? this.record(resource, { under: taken }, nth + PARENTS);
   }
 
-  #once(prior: Operation, subject: Thing | undefined, call: Call): Draft | undefined {
-    const concerns = (thing: Thing) => prior.slots.some((slot) => slot.ref === thing.resource);
-    const things = [...(subject ? [subject] : []), ...call.things.values()];
-    const on = things.find((thing) => thing.resource === prior.target?.ref) ?? things.find(concerns);
-    // A call that names no real thing, on purpose, has nothing to prepare.
-    if (prior.target && on?.resource !== prior.target.ref) return undefined;
-    const done = on?.done ?? this.#done;
-    const step = () => this.test(prior, { on }).draft;
-    const shared = !on || [...this.#shared.values()].includes(on);
-    const draft = done.get(prior) ?? (shared ? this.#inSeeds(step) : step());
-    done.set(prior, draft);
-    return draft;
+  #shared(resource: Resource, nth: number): Fixture {
+    const { shared, seeds = this, lives = () => true } = this.#commons;
+    const name = `${resource.name} ${this.model.stuck.has(resource) ? 0 : nth}`;
+    const known = shared.get(name);
+    if (!known || !lives(known)) shared.set(name, seeds.make(resource, { fill: true }));
+    return shared.get(name) as Fixture;
   }
 
-  #inSeeds<T>(write: () => T): T {
-    const { section } = this;
-    this.section = this.seeds;
-    try {
-      return write();
-    } finally {
-      this.section = section;
+  /** What another call gives is asked for once, unless it is the record's own and so may have changed. */
+  #found(call: Call, label: string, on: Fixture | undefined): { sketch: Sketch; reference: string } | undefined {
+    const { from = '', at = '' } = call.takes?.[label] ?? {};
+    const source = this.model.named(from, on?.resource);
+    if (!source || source === call) return undefined;
+    const key = `${from} ${at}`;
+    const store = () => ({ name: `gives a value for ${lastName(label)}`, store: { [this.variable('FOUND')]: at } });
+    const sketch =
+      (source.key ? undefined : this.#setUp.get(key)) ??
+      this.send(source, { on: source.key ? on : undefined }, store());
+    this.#setUp.set(key, sketch);
+    return { sketch, reference: `\${${Object.keys(sketch.store ?? {})[0]}}` };
+  }
+
+  #track({ fields }: Fixture, by: Sketch): void {
+    for (const [field, { label }] of this.model.settersOf(by.call as Call)) {
+      const value = by.values?.get(label);
+      if (value !== undefined && !deepEqual(value, fields.get(field)?.value)) fields.set(field, { value, by });
     }
-  }
-
-  #count(name: string): number {
-    const next = (this.#counts.get(name) ?? this.#firstNumber - 1) + 1;
-    this.#counts.set(name, next);
-    return next;
   }
 }
 
-const isThing = (value: Json) => typeof value === 'string' && /^\$\{\w+_\d+\w*\}/.test(value);
+/** Shared parents are others than the shared records that scenarios change. */
+const PARENTS = 10;

@@ -73,7 +73,7 @@ export class Secrecy {
 
 /** The parameters come first, so that they name the variables. */
 const SENT_OR_CHECKED = ['parameters', 'together', 'answers', 'pass_criteria', 'warn_criteria', 'store'] as const;
-const PROSE = ['name', 'notes', 'requirement', 'goal', 'concern'] as const;
+const PROSE = ['name', 'notes', 'requirement', 'goal', 'concern', 'because', 'question', 'scenario'] as const;
 
 function takesNumber({ inputSchema }: Tool, parameter: string): boolean {
   return /number|integer/.test(asText(field(field(field(inputSchema, 'properties'), parameter), 'type') ?? ''));

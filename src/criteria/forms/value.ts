@@ -1,5 +1,5 @@
 import { deepEqual, isBigInteger, type Json, type JsonType, typeOf } from '../../core/json.js';
-import { previewTyped } from '../../core/json-text.js';
+import { asText, preview, previewTyped } from '../../core/json-text.js';
 import {
   type Finding,
   type Form,
@@ -18,6 +18,7 @@ import { isBlank, readsAlike } from '../look-alikes.js';
 import { COMPARISON, constant, numeric, type Spellings, VALUE } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
 import { qualifierReach } from '../reach.js';
+import { firstDifference } from '../sameness.js';
 import { TEXT_FORMS } from './text.js';
 
 /** A place that holds a value. */
@@ -72,7 +73,20 @@ const CHOICES: Reader<Operand<Spellings>> = (tokens, at) => {
 };
 const NEXT_CHOICE = after(',|[,] (or|and)', VALUE);
 
-export const EQUALITY_FORMS: Form<Present>[] = yesAndNo(EQUALS, VALUE, equals);
+const comparedWith =
+  (wanted: boolean) =>
+  ({ value }: Present, [earlier = null]: Spellings, ignored: Spellings = []): Finding => {
+    const difference = firstDifference(earlier, value, ignored.flat().map(asText));
+    return { met: (difference === undefined) === wanted, actual: difference ?? `no change: ${preview(value)}` };
+  };
+
+export const EQUALITY_FORMS: Form<Present>[] = [
+  ...yesAndNo(EQUALS, VALUE, equals),
+  form(shape`is the same as ${VALUE}`, comparedWith(true)),
+  form(shape`is the same as ${VALUE} apart from ${VALUE}`, comparedWith(true)),
+  form(shape`differs from ${VALUE}`, comparedWith(false)),
+  form(shape`differs from ${VALUE} apart from ${VALUE}`, comparedWith(false)),
+];
 
 /** What can be said only of a single value, and not of the matches of a plural path. */
 export const SINGLE_FORMS: Form<Present>[] = [

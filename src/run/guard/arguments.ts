@@ -1,9 +1,9 @@
+import { inputOf } from '../../contract/operations.js';
 import type { Json, JsonObject } from '../../core/json.js';
 import { isObject, typeOf } from '../../core/json.js';
 import { asText, parseJson } from '../../core/json-text.js';
 import { formatPath, parsePath, valueAt } from '../../core/path.js';
 import type { Tool } from '../../mcp/types.js';
-import { shapeOf } from '../../schema/shape.js';
 import type { Shape } from '../../schema/types.js';
 import type { PlannedCall } from '../driver.js';
 
@@ -13,15 +13,6 @@ export interface Choice {
   name: string;
   value: Json;
   required: boolean;
-}
-
-const shapes = new WeakMap<Tool, Shape>();
-
-/** A tool's input schema, read once. */
-export function inputOf(tool: Tool): Shape {
-  const shape = shapes.get(tool) ?? shapeOf(tool.inputSchema);
-  shapes.set(tool, shape);
-  return shape;
 }
 
 /** The values at a path of the arguments. A list gives its items. */

@@ -168,6 +168,20 @@ export class Guard {
     this.bind({ calls: [{ ...binding, resource } as CallBinding], resources });
   }
 
+  /** Takes in a record whose key has the marker in it, such as a file that a move has renamed. */
+  async adopt(resource: string, id: Json): Promise<void> {
+    if (!hasMarker(asText(id), this.marker) || this.ownership.find(resource, id)) return;
+    const creation = { number: this.ledger.nextNumber(), by: this.#by, marker: this.marker, resource };
+    await this.ownership.admit({ ...creation, context: {}, under: [], label: {} }, { id });
+  }
+
+  /** Looks at a record after a call that has since turned out to be its delete. */
+  async review(resource: string, id: Json): Promise<void> {
+    const made = this.ownership.find(resource, id);
+    if (made && !this.writes.hasTriedToDelete(made))
+      await this.ownership.review(made, { succeeded: true, counts: true });
+  }
+
   bindingOf({ tool, parameters }: PlannedCall): CallBinding | undefined {
     const fits = ({ when = {} }: CallBinding) =>
       Object.entries(when).every(([key, value]) => deepEqual(field(parameters, key), value));

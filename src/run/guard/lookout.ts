@@ -5,9 +5,10 @@ import { REDACTED } from '../../core/redaction.js';
 import type { Variables } from '../../core/template.js';
 import { lookUp, referencesIn, substitute } from '../../core/template.js';
 import { words } from '../../core/text.js';
+import { SIGNS } from '../../findings/signs.js';
 import { isAnswer } from '../../mcp/outcome.js';
 import type { Reply } from '../../mcp/reply.js';
-import { readReply, saysNotFound, soundsLikeRefusal } from '../../mcp/reply.js';
+import { looksLikeDefect, readReply, saysNotFound, soundsLikeRefusal } from '../../mcp/reply.js';
 import type { Outcome, Tool } from '../../mcp/types.js';
 import type { CallTemplate, ResourceBinding } from '../../plan/bindings.js';
 import { ITEM, RUN_ID } from '../../plan/wiring.js';
@@ -138,7 +139,10 @@ export class Lookout {
     const reply = await this.#reply(this.callFor(this.resources.get(resource ?? '')?.read, handle, marker));
     const sight = reply ? sightIn(reply, handle.id ?? null, marker) : UNKNOWN;
     if (sight.state === 'present') this.#proven.add(resource);
-    return sight;
+    // Whatever its language, a reader that has shown other records refuses a key because there is no such record.
+    const isDenial =
+      sight.state === 'unknown' && this.#proven.has(resource) && reply?.error && !isTrouble(reply.error.message);
+    return isDenial ? { state: 'absent', sure: false } : sight;
   }
 
   async #reply(call: PlannedCall | undefined): Promise<Reply | undefined> {
@@ -151,6 +155,10 @@ export class Lookout {
 
 export const hasMarker = (text: string, marker: string) =>
   marker !== '' && text.toLowerCase().includes(marker.toLowerCase());
+
+const isTrouble = (message: string) =>
+  looksLikeDefect(message) ||
+  [SIGNS.refused, SIGNS.limited, SIGNS.unreachable, SIGNS.serverError].some((sign) => sign.test(message));
 
 const presentIn = ({ text, fields }: Entry): Sight => ({ state: 'present', text, value: fields ?? text });
 

@@ -1,3 +1,4 @@
+import { contractFor } from '../../contract/types.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Bindings } from '../../plan/bindings.js';
 import type { Run } from '../setup.js';
@@ -16,7 +17,7 @@ export async function guardRun(run: Run, supervisor: Supervisor, draft: Draft): 
   const disposable = options.disposable ?? handover?.disposable;
   const permissions = withContract(
     { allowWrites: allow_writes, disposable, include, exclude: options.exclude, reads, switches },
-    options.contract,
+    contractFor(options.contract, server.info.name),
   );
   const ledger = (folder?.journal ? await Ledger.read(folder.path) : handover?.ledger) ?? new Ledger();
   if (!options.dryRun) {

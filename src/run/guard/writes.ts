@@ -51,6 +51,8 @@ interface Write {
   licensed: boolean;
   creation?: Creation;
   before?: Snapshot;
+  /** The handles that its test claimed. */
+  admitted?: JsonObject[];
 }
 
 /** The calls that we chose and that may write: proves their keys, journals them, and sees what they did. */
@@ -121,6 +123,17 @@ export class Writes {
   async madeKey(exchange: Exchange, key: Json): Promise<boolean> {
     const { creation, before } = this.#creations.get(exchange) ?? {};
     return creation !== undefined && (await this.#guard.ownership.admit(creation, { id: key }, before)) === 'ours';
+  }
+
+  /** Takes back what a call was thought to have made. */
+  disown(exchange: Exchange): void {
+    const { ledger } = this.#guard;
+    const { creation, admitted = [] } = this.#creations.get(exchange) ?? {};
+    if (creation && ledger.open.has(creation.number)) ledger.note({ type: 'settled', number: creation.number });
+    for (const handle of admitted) {
+      const made = this.#guard.ownership.find(creation?.resource, handle.id ?? null);
+      if (made) ledger.note({ type: 'gone', number: made.number });
+    }
   }
 
   async #clear(call: PlannedCall, errand: Errand, earlier: Write[]): Promise<Write | Withheld> {
@@ -253,6 +266,7 @@ export class Writes {
     if (reply) ledger.note({ type: 'answered', number: creation.number });
     lookout.expectMore(creation.resource);
     const claims = errand.claims?.(exchange) ?? [];
+    write.admitted = claims;
     const standings: Whose[] = [];
     for (const handle of claims) standings.push(await ownership.admit(creation, handle, before));
     if (standings.includes('theirs'))

@@ -1,13 +1,12 @@
+import { mayCreate } from '../../../contract/draft/leads.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
 import { type Json, type JsonObject, mapStrings } from '../../../core/json.js';
 import { escapeTemplate } from '../../../core/template.js';
-import type { Retry } from '../explore/explore.js';
-import type { Lab } from '../explore/lab.js';
-import type { Knowledge } from '../knowledge.js';
-import { slotLabel } from '../model/slots.js';
-import type { Operation, Slot } from '../model/types.js';
+import { confirmAgain } from '../confirm/confirm.js';
+import type { Study } from '../confirm/study.js';
 import type { Adviser } from './adviser.js';
 import { catalogue } from './catalogue.js';
-import { isInReach, isOpen, objectionTo } from './reach.js';
+import { isOpen, whatIsWrongWith } from './reach.js';
 
 type Proposal = { operation: string; arguments: JsonObject };
 
@@ -36,39 +35,43 @@ const FORM = {
 };
 
 /** Has Claude propose arguments where the rules found none. They are explored as a user's values would be. */
-export async function findArguments(adviser: Adviser, lab: Lab, retry: Retry): Promise<void> {
-  const { knowledge } = lab;
-  const openSlots = (op: Operation) => op.slots.filter((slot) => isOpen(slot, op, knowledge));
-  const blocked = knowledge.operations
-    .filter((op) => refusalOf(op, knowledge) && isInReach(op) && openSlots(op).length > 0)
+export async function findArguments(adviser: Adviser, study: Study): Promise<void> {
+  const { model, prober } = study;
+  const openOf = (op: Operation) => op.parameters.filter((parameter) => isOpen(model, op, parameter));
+  const refusalOf = ({ name }: Operation) => {
+    const standing = model.standings.get(name);
+    return standing?.kind === 'blocked' ? standing.reason : undefined;
+  };
+  // What code, a message or a write with no key touches cannot be checked.
+  const isInReach = (op: Operation) => !op.hazard && (op.sounds === 'reads' || mayCreate(op) || study.refused.has(op));
+  const blocked = study.open
+    .filter((op) => refusalOf(op) && isInReach(op) && openOf(op).length > 0)
     .slice(0, MOST_OPERATIONS);
-  if (blocked.length === 0 || lab.exhausted) return;
+  if (blocked.length === 0 || prober?.exhausted) return;
 
   async function attempt({ operation, arguments: given }: Proposal): Promise<string | undefined> {
-    const op = blocked.find(({ label }) => label === operation);
+    const op = blocked.find(({ name }) => name === operation);
     if (!op) return 'it is not one of the listed operations';
-    if (!refusalOf(op, knowledge)) return undefined;
-    const values = new Map<Slot, Json>();
+    if (!refusalOf(op)) return undefined;
+    const values = new Map<Parameter, Json>();
     for (const [name, value] of Object.entries(given)) {
-      const slot = openSlots(op).find((each) => slotLabel(each) === name);
-      const objection = objectionTo(value);
-      if (!slot || objection) return `"${name}" ${objection ?? 'is not an argument that you may set'}`;
+      const parameter = openOf(op).find(({ label }) => label === name);
+      const objection = whatIsWrongWith(value);
+      if (!parameter || objection) return `"${name}" ${objection ?? 'is not an argument that you may set'}`;
       // Escaped, so that a proposal cannot name a secret variable.
-      values.set(slot, mapStrings(value, escapeTemplate, escapeTemplate));
+      values.set(parameter, mapStrings(value, escapeTemplate, escapeTemplate));
     }
-    for (const [slot, value] of values) slot.given = value;
-    knowledge.reindex();
-    await retry(op);
-    if (knowledge.standings.get(op)?.kind !== 'untested') return undefined;
-    for (const slot of values.keys()) slot.given = undefined;
-    knowledge.reindex();
-    return refusalOf(op, knowledge);
+    for (const [parameter, value] of values) parameter.given = value;
+    await confirmAgain(study, op);
+    if (study.isSettled(op)) return undefined;
+    for (const parameter of values.keys()) parameter.given = undefined;
+    return refusalOf(op);
   }
 
   const entries = blocked.map((op) => ({
     op,
-    slots: openSlots(op).map((slot): [Slot] => [slot]),
-    notes: { refusal: refusalOf(op, knowledge) },
+    parameters: openOf(op).map((parameter): [Parameter] => [parameter]),
+    notes: { refusal: refusalOf(op) },
   }));
   await adviser.ask({
     system: SYSTEM,
@@ -80,12 +83,7 @@ export async function findArguments(adviser: Adviser, lab: Lab, retry: Retry): P
         const problem = await attempt(proposal);
         if (problem) problems.push(`${proposal.operation}: ${problem}`);
       }
-      return lab.exhausted ? [] : problems;
+      return prober?.exhausted ? [] : problems;
     },
   });
-}
-
-function refusalOf(op: Operation, { standings }: Knowledge): string | undefined {
-  const standing = standings.get(op);
-  return standing?.kind === 'untested' && !standing.untried ? standing.reason : undefined;
 }

@@ -1,15 +1,14 @@
+import type { Operation, Parameter } from '../../../contract/operations.js';
 import { compact, type JsonObject } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import type { Redactor } from '../../../core/redaction.js';
 import { shorten } from '../../../core/text.js';
-import { slotLabel } from '../model/slots.js';
-import type { Operation, Slot } from '../model/types.js';
 
 /** An operation as Claude is shown it. */
 export interface Entry {
   op: Operation;
-  /** The slots that Claude may set, each with what it must hold if that is not free. */
-  slots: [Slot, rule?: string][];
+  /** The parameters that Claude may set, each with what it must hold if that is not free. */
+  parameters: [Parameter, rule?: string][];
   /** What the server said, or other facts, by name. */
   notes: Record<string, string | undefined>;
 }
@@ -19,22 +18,22 @@ const MOST_CHARS = 80_000;
 /** One line for each operation, in a bounded text: each gets an equal share. */
 export function catalogue(entries: Entry[], redactor: Redactor): string {
   const brief = (text: string | undefined, length: number) => (text ? shorten(redactor.text(text), length) : undefined);
-  const describe = ([slot, rule]: Entry['slots'][number]) => {
-    const { type, pattern, maxLength, description } = slot.item;
+  const describe = ([parameter, rule]: Entry['parameters'][number]) => {
+    const { type, pattern, maxLength, description } = parameter.item;
     const facts = {
-      type: slot.list ? `list of ${type}` : type,
-      required: slot.required || undefined,
-      enum: slot.item.enum?.slice(0, 30),
+      type: parameter.list ? `list of ${type}` : type,
+      required: parameter.required || undefined,
+      enum: parameter.item.enum?.slice(0, 30),
       description: brief(description, 200),
     };
-    return [slotLabel(slot), compact({ ...facts, pattern, maxLength, rule })];
+    return [parameter.label, compact({ ...facts, pattern, maxLength, rule })];
   };
-  const lines = entries.map(({ op, slots, notes }) => {
+  const lines = entries.map(({ op, parameters, notes }) => {
     const entry = compact({
-      operation: op.label,
-      description: brief(op.description, 600),
+      operation: op.name,
+      description: brief(op.tool.description, 600),
       ...Object.fromEntries(Object.entries(notes).map(([name, text]) => [name, brief(text, 400)])),
-      arguments: Object.fromEntries(slots.map(describe)),
+      arguments: Object.fromEntries(parameters.map(describe)),
     }) as JsonObject;
     // With no `<`, nothing that the server wrote can close the tag.
     const line = stringifyJson(redactor.data(entry)).replaceAll('<', '\\u003c');

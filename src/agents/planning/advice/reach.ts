@@ -1,40 +1,57 @@
+import { isPlace } from '../../../contract/draft/leads.js';
+import { isUrlLike } from '../../../contract/draft/parameters.js';
+import { concrete } from '../../../contract/draft/values.js';
+import { readFilter } from '../../../contract/notation.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { callsOf, operationOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
+import { uniqueBy } from '../../../core/lists.js';
+import { isChoice } from '../../../run/guard/arguments.js';
 import { holdsRemoteAddress } from '../../../schema/addresses.js';
-import { maySet } from '../explore/repair.js';
-import { type Knowledge, keyOf } from '../knowledge.js';
-import { hazardOf } from '../model/hazards.js';
-import { isIdLike, isPathLike, isUrlLike } from '../model/slots.js';
-import { isLooking, type Operation, type Slot } from '../model/types.js';
-import { isControl } from '../model/vocabulary.js';
-import { concrete } from '../values.js';
+import type { Model } from '../model.js';
+import { chosenBy } from '../model.js';
 
-/** Whether Claude may choose any argument. What code, a message or a write with no target touches cannot be checked. */
-export function isInReach(op: Operation): boolean {
-  return !hazardOf(op) && (isLooking(op) || op.role === 'create' || op.target !== undefined);
+/** Whether Claude may write a parameter's value itself. Paths, addresses, switches and what a write aims at stay with the rules. */
+export function isOpen(model: Model, op: Operation, parameter: Parameter, call?: Call): boolean {
+  const { label, given, required, shape, sense } = parameter;
+  const isBound =
+    label === call?.key || (call && (label === chosenBy(call) || model.parentsOf(call).some(([own]) => own === label)));
+  if (
+    given !== undefined ||
+    isBound ||
+    isPlace(parameter) ||
+    isUrlLike(parameter) ||
+    (sense === 'key' && op.sounds !== 'reads')
+  )
+    return false;
+  const isField =
+    call &&
+    [
+      ...model.settersOf(call).values(),
+      ...(call.filters ?? []).map((each) => model.parameter(call, readFilter(each).parameter)),
+    ].includes(parameter);
+  return required || Boolean(isField) || (sense !== 'control' && !isChoice(shape));
 }
 
-/** Whether a scenario may call it: it works, and changes only things that the scenario can make and cleanup removes. */
-export function suitsScenarios(op: Operation, knowledge: Knowledge): boolean {
-  if (!isInReach(op) || !knowledge.works(op) || knowledge.isStuck(op)) return false;
-  if (isLooking(op)) return true;
-  if (op.role !== 'create') return knowledge.makerOf(op.target?.ref) !== undefined;
-  const parents = op.slots.flatMap(({ required, ref }) => (required && knowledge.makerOf(ref) ? [ref] : []));
-  const known = knowledge.ids.has(op) || keyOf(op) !== undefined;
-  return known && [op.resource, ...parents].some((resource) => knowledge.works(knowledge.deleterOf(resource)));
-}
-
-/** Whether Claude may write a slot's value itself. Paths, addresses and what a write aims at stay with the rules. */
-export function isOpen(slot: Slot, op: Operation, knowledge: Knowledge): boolean {
-  if (knowledge.isSwitch(slot, op)) return false;
-  if (slot.given !== undefined || slot.names || slot.ref?.place || isPathLike(slot) || isUrlLike(slot)) return false;
-  if (isLooking(op)) return slot.required || slot.ref !== undefined || maySet(slot, op, knowledge);
-  if (slot.ref || (isIdLike(slot) && (op.role !== 'create' || op.upsert))) return false;
-  return slot.required || (maySet(slot, op, knowledge) && !isControl(slot.words));
-}
-
-/** What is wrong with a value for an open slot. */
-export function objectionTo(value: Json): string | undefined {
+/** What is wrong with a value for an open parameter. */
+export function whatIsWrongWith(value: Json): string | undefined {
   return holdsRemoteAddress(concrete(value))
     ? 'holds an address that is not loopback, or an e-mail address outside example.com'
     : undefined;
+}
+
+/** The calls that a scenario may make: they work, and change only records that it can make and cleanup removes. */
+export function scenarioCalls(model: Model): Call[] {
+  const own = [...model.resources.values()].flatMap((resource) => (model.isCheap(resource) ? callsOf(resource) : []));
+  const readers = [
+    ...model.calls.filter((call) => model.op(call).sounds === 'reads'),
+    ...[...model.resources.values()].flatMap(({ list }) => list),
+  ];
+  return uniqueBy(
+    [...own.toSorted((a, b) => Number(b.key !== undefined) - Number(a.key !== undefined)), ...readers].filter(
+      (call) => !call.name && !model.isBroken(call) && !model.op(call).hazard,
+    ),
+    operationOf,
+  );
 }

@@ -3,7 +3,7 @@ import { oneLine, shellWord, words } from '../../../core/text.js';
 import type { ListedPrompt } from '../../../mcp/listing.js';
 import { GET_PROMPT } from '../../../mcp/requests.js';
 import { holdsAddress, LOOPBACK } from '../../../schema/addresses.js';
-import type { Draft } from '../drafts.js';
+import type { Sketch } from '../sketch.js';
 import { isOnTheWeb } from './resources.js';
 import { EXCLUDED, refused, type Survey, served } from './survey.js';
 
@@ -13,7 +13,7 @@ type Values = Record<string, string>;
 const MOST_TRIES = 6;
 
 /** A prompt with its required arguments, then with all of them, then with each required one left out. */
-export async function promptTests(survey: Survey, prompt: ListedPrompt): Promise<Draft[]> {
+export async function promptTests(survey: Survey, prompt: ListedPrompt): Promise<Sketch[]> {
   const { name } = prompt;
   if (survey.asked(GET_PROMPT, 'name').includes(escapeTemplate(name))) return [];
   if (survey.names('exclude', name)) return survey.omit('prompt', name, EXCLUDED) ?? [];
@@ -25,20 +25,20 @@ export async function promptTests(survey: Survey, prompt: ListedPrompt): Promise
     const flags = open.map((argument) => `--value ${shellWord(`${name}.${argument.name}`)}=…`);
     return survey.omit('prompt', name, `${least}. Give ${flags.join(' ')}`) ?? [];
   }
-  const drafts = [least.draft];
-  if (survey.options.executionMode === 'quick') return drafts;
+  const sketches = [least.sketch];
+  if (survey.options.executionMode === 'quick') return sketches;
   const most =
     optional.length > 0 &&
     (await findCall(survey, name, `Prompt ${name} takes all its arguments`, optional, least.values));
   if (typeof most === 'object') {
-    const guessed = least.draft.guessed ? { guessed: true } : {};
-    drafts.push({ ...most.draft, ...guessed, execution_mode: 'standard', needs: [least.draft] });
+    const guessed = least.sketch.guessed ? { guessed: true } : {};
+    sketches.push({ ...most.sketch, ...guessed, execution_mode: 'standard', needs: [least.sketch] });
   }
   for (const argument of required) {
     const { [argument.name]: _left, ...rest } = least.values;
-    drafts.push(refused(`Prompt ${name} is refused without ${argument.name}`, GET_PROMPT, parametersOf(name, rest)));
+    sketches.push(refused(`Prompt ${name} is refused without ${argument.name}`, GET_PROMPT, parametersOf(name, rest)));
   }
-  return drafts;
+  return sketches;
 }
 
 const parametersOf = (name: string, values: Values) => ({ name: escapeTemplate(name), arguments: values });
@@ -50,7 +50,7 @@ async function findCall(
   title: string,
   wanted: readonly Argument[],
   base: Values,
-): Promise<{ draft: Draft; values: Values } | string> {
+): Promise<{ sketch: Sketch; values: Values } | string> {
   const values = { ...base };
   /** For each argument that the user did not give, the values that are still to be tried. */
   const spare = new Map<string, string[]>();
@@ -65,13 +65,13 @@ async function findCall(
   if (wanted.length > 0 && wanted.every(({ name }) => !Object.hasOwn(values, name))) return 'no value was found';
   const tried = new Set<string>();
   for (let tries = 1; ; tries++) {
-    const draft = served(title, GET_PROMPT, parametersOf(prompt, { ...values }), ['response.messages is not empty']);
-    const trial = await survey.attempt(draft);
-    if (spare.size === 0 || trial.kind === 'broken') return { draft, values };
-    if (trial.kind === 'unknown') return { draft: { ...draft, guessed: true }, values };
+    const sketch = served(title, GET_PROMPT, parametersOf(prompt, { ...values }), ['response.messages is not empty']);
+    const trial = await survey.attempt(sketch);
+    if (spare.size === 0 || trial.kind === 'broken') return { sketch, values };
+    if (trial.kind === 'unknown') return { sketch: { ...sketch, guessed: true }, values };
     // A guess may well match nothing, and then no messages is a fair answer.
-    if (trial.kind === 'works' && survey.lab?.confirms(draft.pass_criteria.at(-1), trial.reply))
-      return { draft, values };
+    if (trial.kind === 'works' && survey.prober?.confirms(sketch.pass_criteria.at(-1), trial.reply))
+      return { sketch, values };
     const said = trial.kind === 'works' ? 'it gave no messages' : trial.message;
     if (tries === MOST_TRIES || !moveOn(values, spare, said, tried))
       return `no arguments were found that work (${oneLine(said)})`;

@@ -3,31 +3,31 @@ import { words } from '../../../core/text.js';
 import { type ListedResource, objectsIn } from '../../../mcp/listing.js';
 import { isJsonType, mediaType, READ_RESOURCE } from '../../../mcp/requests.js';
 import { holdsRemoteAddress } from '../../../schema/addresses.js';
-import type { Draft } from '../drafts.js';
-import type { Trial } from '../explore/lab.js';
+import type { Trial } from '../prober.js';
+import type { Sketch } from '../sketch.js';
 import { EXCLUDED, type Survey, served } from './survey.js';
 
 export const MOST_RESOURCES = 200;
 
 /** A test for each resource, or for an even spread of them when there are too many. */
-export async function resourceTests(survey: Survey, resources: readonly ListedResource[]): Promise<Draft[]> {
+export async function resourceTests(survey: Survey, resources: readonly ListedResource[]): Promise<Sketch[]> {
   const known = new Set(survey.asked(READ_RESOURCE, 'uri'));
   const open = resources.filter(({ uri, name }) => !known.has(escapeTemplate(uri)) && mayRead(survey, uri, name));
   const room = Math.min(open.length, Math.max(0, MOST_RESOURCES - known.size));
   const places = new Set(Array.from({ length: room }, (_, i) => Math.round((i * (open.length - 1)) / (room - 1 || 1))));
-  const drafts: Draft[] = [];
+  const sketches: Sketch[] = [];
   for (const [place, resource] of open.entries()) {
     if (places.has(place) || survey.names('include', resource.uri, resource.name))
-      drafts.push(await listedRead(survey, resource));
+      sketches.push(await listedRead(survey, resource));
     else survey.omit('resource', resource.uri, `a plan reads ${MOST_RESOURCES}, evenly spread. Add one with --include`);
   }
-  return drafts;
+  return sketches;
 }
 
-export async function listedRead(survey: Survey, { uri, mime_type }: ListedResource): Promise<Draft> {
-  const draft = served(`Resource ${uri} can be read`, READ_RESOURCE, { uri: escapeTemplate(uri) });
-  const criteria = promises(uri, mime_type, await survey.attempt(draft));
-  return { ...draft, pass_criteria: [...draft.pass_criteria, ...criteria], if_listed: true };
+export async function listedRead(survey: Survey, { uri, mime_type }: ListedResource): Promise<Sketch> {
+  const sketch = served(`Resource ${uri} can be read`, READ_RESOURCE, { uri: escapeTemplate(uri) });
+  const criteria = promises(uri, mime_type, await survey.attempt(sketch));
+  return { ...sketch, pass_criteria: [...sketch.pass_criteria, ...criteria], if_listed: true };
 }
 
 /** Whether a resource or a template may be read. If not, the survey is told why. */

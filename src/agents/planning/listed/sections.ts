@@ -3,8 +3,8 @@ import { readListing } from '../../../mcp/listing.js';
 import { GET_PROMPT, LISTS, READ_RESOURCE } from '../../../mcp/requests.js';
 import type { Tool, ToolServer } from '../../../mcp/types.js';
 import { fitsTemplate, templateVariables } from '../../../mcp/uri-template.js';
-import type { Draft } from '../drafts.js';
-import type { Section } from '../write/write.js';
+import type { Section } from '../compile.js';
+import type { Sketch } from '../sketch.js';
 import { promptTests } from './prompts.js';
 import { MOST_RESOURCES, resourceTests } from './resources.js';
 import { refused, type Survey, served } from './survey.js';
@@ -38,9 +38,17 @@ export async function listedSections(
     ...(isFree(GET_PROMPT) ? await gets(survey, listing) : []),
   ];
   return [
-    { name: 'Listed Resources', purpose: 'What is listed can be read, and is what the list says.', drafts: resources },
-    { name: 'Listed Prompts', purpose: 'Each prompt gives its messages, and refuses a bad request.', drafts: prompts },
-  ].filter(({ drafts }) => drafts.length > 0);
+    {
+      name: 'Listed Resources',
+      purpose: 'What is listed can be read, and is what the list says.',
+      sketches: resources,
+    },
+    {
+      name: 'Listed Prompts',
+      purpose: 'Each prompt gives its messages, and refuses a bad request.',
+      sketches: prompts,
+    },
+  ].filter(({ sketches }) => sketches.length > 0);
 }
 
 /** What `--include` and `--exclude` can name. */
@@ -65,20 +73,20 @@ export function listedBudget({ resources = [], resource_templates = [], prompts 
   return Math.min(resources.length, MOST_RESOURCES) + resource_templates.length + 12 * prompts.length;
 }
 
-async function reads(survey: Survey, listing: Listing): Promise<Draft[]> {
+async function reads(survey: Survey, listing: Listing): Promise<Sketch[]> {
   const { resources: listed = [], resource_templates: templates = [] } = listing;
   if (listed.length + templates.length === 0) return [];
-  const witness = survey.lab && (await survey.server.anotherSession?.({ signal: survey.options.signal }));
+  const witness = survey.prober && (await survey.server.anotherSession?.({ signal: survey.options.signal }));
   try {
-    const resources = survey.lab ? await lasting(survey, listing, witness) : listed;
-    const drafts = await resourceTests(survey, resources);
-    const read = [...survey.asked(READ_RESOURCE, 'uri'), ...drafts.map(({ parameters }) => String(parameters.uri))];
+    const resources = survey.prober ? await lasting(survey, listing, witness) : listed;
+    const sketches = await resourceTests(survey, resources);
+    const read = [...survey.asked(READ_RESOURCE, 'uri'), ...sketches.map(({ parameters }) => String(parameters.uri))];
     for (const template of templates) {
-      const draft = await templateTest(survey, template, { resources, read, witness });
-      if (draft) drafts.push(draft);
+      const sketch = await templateTest(survey, template, { resources, read, witness });
+      if (sketch) sketches.push(sketch);
     }
-    if (templates.some(({ uri_template }) => fitsTemplate(uri_template, UNKNOWN_URI))) return drafts;
-    return [...drafts, refused('An unknown resource is refused', READ_RESOURCE, { uri: UNKNOWN_URI })];
+    if (templates.some(({ uri_template }) => fitsTemplate(uri_template, UNKNOWN_URI))) return sketches;
+    return [...sketches, refused('An unknown resource is refused', READ_RESOURCE, { uri: UNKNOWN_URI })];
   } finally {
     await witness?.close();
   }
@@ -98,9 +106,9 @@ async function lasting(survey: Survey, { resources = [] }: Listing, witness: Too
   );
 }
 
-async function gets(survey: Survey, { prompts = [] }: Listing): Promise<Draft[]> {
+async function gets(survey: Survey, { prompts = [] }: Listing): Promise<Sketch[]> {
   if (prompts.length === 0) return [];
-  const drafts: Draft[] = [];
-  for (const prompt of prompts) drafts.push(...(await promptTests(survey, prompt)));
-  return [...drafts, refused('An unknown prompt is refused', GET_PROMPT, { name: UNKNOWN_PROMPT })];
+  const sketches: Sketch[] = [];
+  for (const prompt of prompts) sketches.push(...(await promptTests(survey, prompt)));
+  return [...sketches, refused('An unknown prompt is refused', GET_PROMPT, { name: UNKNOWN_PROMPT })];
 }

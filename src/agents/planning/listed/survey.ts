@@ -8,9 +8,9 @@ import type { RequestOptions, ToolServer } from '../../../mcp/types.js';
 import type { ExecutionMode, TestCase, Warning } from '../../../plan/types.js';
 import type { Permissions } from '../../../run/guard/permissions.js';
 import { matchesPattern } from '../../../run/guard/permissions.js';
-import type { Draft } from '../drafts.js';
-import type { Lab, Trial } from '../explore/lab.js';
-import { SUCCEEDS } from '../script.js';
+import type { Prober, Trial } from '../prober.js';
+import type { Sketch } from '../sketch.js';
+import { SUCCEEDS } from '../sketch.js';
 
 export interface SurveyOptions extends Permissions, RequestOptions {
   executionMode: ExecutionMode;
@@ -32,21 +32,21 @@ export class Survey {
   readonly server: ToolServer;
   readonly options: SurveyOptions;
   /** Absent when nothing may be asked of the server but its lists. */
-  readonly lab: Lab | undefined;
+  readonly prober: Prober | undefined;
   readonly #omitted: { kind: Kind; id: string; reason: string }[] = [];
   #broken = 0;
   #completes: boolean;
 
-  constructor(server: ToolServer, lab: Lab | undefined, options: SurveyOptions) {
+  constructor(server: ToolServer, prober: Prober | undefined, options: SurveyOptions) {
     this.server = server;
-    this.lab = lab;
+    this.prober = prober;
     this.options = options;
-    this.#completes = lab !== undefined && Boolean(server.capabilities?.completions);
+    this.#completes = prober !== undefined && Boolean(server.capabilities?.completions);
   }
 
-  async attempt(draft: Draft): Promise<Trial> {
-    if (!this.lab || this.#broken >= MOST_BROKEN) return { kind: 'unknown', message: 'it was not explored' };
-    const trial = await this.lab.run(draft);
+  async attempt(sketch: Sketch): Promise<Trial> {
+    if (!this.prober || this.#broken >= MOST_BROKEN) return { kind: 'unknown', message: 'it was not explored' };
+    const trial = await this.prober.run(sketch);
     if (trial.kind === 'broken') this.#broken++;
     return trial;
   }
@@ -55,7 +55,7 @@ export class Survey {
   async complete(ref: JsonObject, argument: { name: string; value: string }, earlier: JsonObject): Promise<string[]> {
     if (!this.#completes) return [];
     const { timeoutMs = COMPLETION_MS, signal } = this.options;
-    const params = { ref, argument, context: { arguments: this.lab?.filled(earlier) ?? earlier } };
+    const params = { ref, argument, context: { arguments: this.prober?.filled(earlier) ?? earlier } };
     const outcome = await this.server.request('completion/complete', params, { timeoutMs, signal });
     this.#completes = outcome.kind === 'result' || outcome.kind === 'rpc-error';
     const values = outcome.kind === 'result' ? field(outcome.result.completion, 'values') : undefined;
@@ -100,13 +100,13 @@ export class Survey {
 export const EXCLUDED = 'excluded by --exclude';
 
 /** A request that must succeed. */
-export function served(name: string, tool: string, parameters: JsonObject, criteria: string[] = []): Draft {
+export function served(name: string, tool: string, parameters: JsonObject, criteria: string[] = []): Sketch {
   const pass_criteria = [SUCCEEDS, ...criteria];
   return { name, tool, mode: 'happy_path', parameters, pass_criteria, execution_mode: 'quick', needs: [] };
 }
 
 /** A request that must be refused. */
-export function refused(name: string, tool: string, parameters: JsonObject): Draft {
+export function refused(name: string, tool: string, parameters: JsonObject): Sketch {
   const fields = { mode: 'negative', isolation: true, execution_mode: 'standard' } as const;
   return { name, tool, parameters, pass_criteria: ['Returns error response'], ...fields, needs: [] };
 }

@@ -5,7 +5,7 @@ import type { ListedResource, ListedTemplate } from '../../../mcp/listing.js';
 import { READ_RESOURCE } from '../../../mcp/requests.js';
 import type { ToolServer } from '../../../mcp/types.js';
 import { expandTemplate, fitsTemplate, optionalVariables, templateVariables } from '../../../mcp/uri-template.js';
-import type { Draft } from '../drafts.js';
+import type { Sketch } from '../sketch.js';
 import { isOnTheWeb, listedRead, mayRead, promises, whyNot } from './resources.js';
 import { type Survey, served } from './survey.js';
 
@@ -23,7 +23,7 @@ export async function templateTest(
   survey: Survey,
   template: ListedTemplate,
   { resources, read, witness }: Sources,
-): Promise<Draft | undefined> {
+): Promise<Sketch | undefined> {
   const { uri_template, name, mime_type } = template;
   const title = `Template ${uri_template} can be read`;
   if (survey.options.known.some((test) => test.name === title) || !mayRead(survey, uri_template, name))
@@ -45,16 +45,16 @@ export async function templateTest(
   const uri = expandTemplate(uri_template, (variable, encode) => encoded(values.get(variable), encode));
   const forbidden = suggested && whyNot(survey, uri, name);
   if (forbidden) return survey.omit('resource', uri_template, forbidden);
-  const draft = served(title, READ_RESOURCE, { uri });
-  const trial = await survey.attempt(draft);
+  const sketch = served(title, READ_RESOURCE, { uri });
+  const trial = await survey.attempt(sketch);
   if (suggested && (trial.kind === 'refused' || trial.kind === 'unknown'))
     return omit(`${uri} did not work (${oneLine(trial.message)})`);
   if (suggested && trial.kind === 'works' && witness) {
-    const again = await witness.request(READ_RESOURCE, { uri: survey.lab?.filled(uri) ?? uri }, survey.options);
+    const again = await witness.request(READ_RESOURCE, { uri: survey.prober?.filled(uri) ?? uri }, survey.options);
     if (again.kind === 'rpc-error') return omit('its values differ between sessions');
   }
   const criteria = promises(uri.includes('${') ? undefined : uri, mime_type, trial);
-  return { ...draft, pass_criteria: [...draft.pass_criteria, ...criteria] };
+  return { ...sketch, pass_criteria: [...sketch.pass_criteria, ...criteria] };
 }
 
 async function valuesFor(survey: Survey, { uri_template, name: owner }: ListedTemplate) {

@@ -1,0 +1,162 @@
+import { isPlace, mayBeKey } from '../../../contract/draft/leads.js';
+import type { Repair } from '../../../contract/draft/repairs.js';
+import { isNamedIn, repairsFor } from '../../../contract/draft/repairs.js';
+import { placeholdersIn, readSetter } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import { parameterOf } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { compact, field } from '../../../core/json.js';
+import { stringifyJson } from '../../../core/json-text.js';
+import { oneLine } from '../../../core/text.js';
+import { isChoice } from '../../../run/guard/arguments.js';
+import { chosenBy } from '../model.js';
+import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
+import type { Prober, Trial } from '../prober.js';
+import type { Sketch } from '../sketch.js';
+import type { Study } from './study.js';
+
+const MOST_TRIES = 10;
+
+/**
+ * Looks for arguments that the server accepts. After a refusal it drops optional fields, and then tries what the
+ * refusal suggests. The call keeps what worked.
+ */
+export async function attempt(study: Study, call: Call, write: () => Sketch, first: Repair[] = []): Promise<Trial> {
+  const prober = study.prober as Prober;
+  const op = study.model.op(call);
+  const start = { ...call };
+  const tried = new Set<string>();
+  const run = async () => {
+    const sketch = write();
+    return { sketch, trial: await prober.run(sketch) };
+  };
+  const apply = (base: Repair, repair: Repair) => {
+    const merged = <T extends object>(a: T | undefined, b: T | undefined) => (a || b) && { ...a, ...b };
+    const own = Object.entries(base.with ?? {}).filter(([label]) => !repair.takes?.[label]);
+    const after = (base.after || repair.after) && [...new Set([...(base.after ?? []), ...(repair.after ?? [])])];
+    Object.assign(call, {
+      with: merged(own.length > 0 ? Object.fromEntries(own) : undefined, repair.with),
+      takes: merged(base.takes, repair.takes),
+      after,
+    });
+  };
+  let base: Repair = { ...call };
+  const queue = [...first];
+  if (queue[0]) apply(base, queue.shift() as Repair);
+  let { sketch, trial } = await run();
+  let said = trial;
+  for (let tries = 1; trial.kind === 'refused' && tries < MOST_TRIES; tries++) {
+    const { message } = trial;
+    const optional = (call.sets ?? []).filter((setter) => {
+      const parameter = parameterOf(op, readSetter(setter).parameter);
+      return parameter && !parameter.required && parameter.label !== call.marker && sketch.values?.has(parameter.label);
+    });
+    const named = optional.filter((setter) =>
+      isNamedIn(message, parameterOf(op, readSetter(setter).parameter) as Parameter),
+    );
+    if (optional.length > 0)
+      call.sets = call.sets?.filter((setter) => !(named.length > 0 ? named : optional).includes(setter));
+    else {
+      // A repair that changes the complaint has mended something, so the next builds on it.
+      if (said.kind === 'refused' && gist(said.message) !== gist(message)) [base, said] = [{ ...call }, trial];
+      const repair = [...queue, ...repairsOf(study, call, message, sketch)].find(
+        (each) => !tried.has(stringifyJson(each)),
+      );
+      if (!repair) break;
+      tried.add(stringifyJson(repair));
+      for (const name of repair.after ?? []) await confirmSetUp(study, name);
+      apply(base, repair);
+    }
+    ({ sketch, trial } = await run());
+  }
+  if (trial.kind === 'works' || trial.kind === 'broken') return trial;
+  Object.assign(call, { with: start.with, takes: start.takes, after: start.after, sets: start.sets });
+  return said.kind === 'refused' ? said : trial;
+}
+
+/** A refusal without the values that it repeats. */
+const gist = (message: string) => message.replace(/"[^"]*"|'[^']*'|\S*\d\S*|:.*/g, '');
+
+function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): Repair[] {
+  const { model, open: operations, offers } = study;
+  const op = model.op(call);
+  const isBound = ({ label }: Parameter) =>
+    label === call.key ||
+    label === call.query ||
+    placeholdersIn(field(call.with, label)).some((name) => name === 'key' || model.resources.has(name));
+  const open = op.parameters.filter(
+    (parameter) =>
+      parameter.given === undefined &&
+      !isBound(parameter) &&
+      (parameter.needed || !isChoice(parameter.shape) || maySwitch(op, parameter, model.permissions)),
+  );
+  const sent = new Set(op.parameters.filter(({ label }) => sketch.values?.has(label)));
+  const setUps = operations.filter(
+    (other) =>
+      isLicensed(other, model.permissions) &&
+      other.guess !== 'wipe' &&
+      !other.parameters.some(({ required }) => required),
+  );
+  const flags = open.filter(({ kind, required }) => kind === 'flag' && required);
+  const repairs = repairsFor(
+    op,
+    message,
+    open,
+    sent,
+    setUps,
+    offers.filter((offer) => offer.op !== op),
+  );
+  // A text that is refused may have to be the key of something, though no word says so.
+  const texts =
+    model.placeOf(call)?.role === 'create'
+      ? open.filter((parameter) => parameter.required && mayBeKey(parameter) && !isPlace(parameter))
+      : [];
+  const others = [...model.resources.values()]
+    .filter((resource) => resource.create[0]?.id && resource !== model.placeOf(call)?.resource)
+    .slice(-3);
+  const guesses = texts
+    .slice(0, 2)
+    .flatMap(({ label }) => others.map(({ name }) => ({ with: { [label]: `$${name}` } })));
+  const keepsMarker = (repair: Repair) =>
+    !(call.marker && call.marker === chosenBy(call) && repair.takes?.[call.marker]);
+  return [
+    ...flags.map(({ label }) => ({ with: { [label]: true } })),
+    ...(op.guess ? [...repairs, ...guesses] : [...guesses, ...repairs]),
+  ].filter(keepsMarker);
+}
+
+/** A tool that another's refusal names is called as it is. */
+async function confirmSetUp({ model, script, prober }: Study, name: string): Promise<void> {
+  const op = model.operations.get(name);
+  if (!op || model.named(name)) return;
+  const call = compact({ tool: op.tool.name, action: op.action });
+  model.calls.push(call);
+  if ((await prober?.run(script.prepare({ tool: '', after: [name] }, undefined)[0] as Sketch))?.kind === 'works')
+    model.standings.set(name, { kind: 'works' });
+}
+
+/** Notes why an operation has no working call, unless it has one elsewhere. */
+export function noteFailure(study: Study, call: Call, trial: Trial): void {
+  const { model } = study;
+  const op = model.op(call);
+  if (study.isSettled(op) || trial.kind === 'works') return;
+  if (trial.kind === 'broken') return void model.standings.set(op.name, { kind: 'broken' });
+  if (trial.kind === 'unknown' && trial.withheld)
+    return void model.standings.set(op.name, { kind: 'withheld', reason: trial.message.replace(/^[^:]*: |\.$/g, '') });
+  const open = op.parameters.filter(
+    ({ label, given }) => label !== call.key && given === undefined && field(call.with, label) === undefined,
+  );
+  const named = trial.kind === 'refused' ? open.find((parameter) => isNamedIn(trial.message, parameter)) : undefined;
+  const [only, other] = open.filter(({ required }) => required);
+  const suspect = named ?? (other || trial.kind !== 'refused' ? undefined : only);
+  const isSwitch =
+    suspect && !suspect.required && isChoice(suspect.shape) && !maySwitch(op, suspect, model.permissions);
+  const fix = isSwitch
+    ? `add ${op.tool.name}.${suspect.name} to the contract's switches`
+    : suspect && valueFlag(op, suspect);
+  const reason =
+    trial.kind === 'refused'
+      ? `no call worked; the server said: ${oneLine(trial.message, 200)}`
+      : oneLine(trial.message, 240);
+  model.standings.set(op.name, compact({ kind: 'blocked', reason, fix }));
+}

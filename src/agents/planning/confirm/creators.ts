@@ -1,0 +1,254 @@
+import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
+import { endingFor, feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
+import { farNumber } from '../../../contract/draft/values.js';
+import { stemOf } from '../../../contract/draft/verbs.js';
+import { lastName, literal, placeholdersIn, readSetter, writeSetter } from '../../../contract/notation.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call, Resource, Role } from '../../../contract/types.js';
+import type { JsonObject } from '../../../core/json.js';
+import { compact, field, pick } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { best } from '../../../core/lists.js';
+import { folded } from '../../../core/text.js';
+import { isChoice } from '../../../run/guard/arguments.js';
+import { fits } from '../../../schema/fits.js';
+import { chosenBy, parameterSource } from '../model.js';
+import { isFree, isLicensed } from '../permissions.js';
+import type { Trial } from '../prober.js';
+import type { Fixture } from '../sketch.js';
+import { attempt } from './attempt.js';
+import type { Study } from './study.js';
+import { keyShaped } from './study.js';
+
+/** A first guess at how an operation makes a record, with what else words say about that kind of record. */
+export function draftCreator(study: Study, op: Operation, under: JsonObject = {}): { call: Call; resource: Resource } {
+  const { model } = study;
+  const call = study.callFor(op);
+  if (Object.keys(under).length > 0) call.with = { ...call.with, ...under };
+  const isOpen = ({ label, given }: Parameter) =>
+    field(call.with, label) === undefined && !call.takes?.[label] && given === undefined;
+  const takers = study.takersOf(op).filter(({ strong }) => strong);
+  const isAsked = (parameter: Parameter) =>
+    takers.some((taker) => stemOf(folded(taker.parameter.name)) === stemOf(folded(parameter.name)));
+  const path =
+    op.guess === 'append' || field(call.with, placeOf(op)?.label ?? '') !== undefined ? undefined : placeOf(op);
+  const own = op.parameters.filter((parameter) => parameter.required && isOpen(parameter));
+  const chosen =
+    path ??
+    own.find((parameter) => parameter.sense === 'key' && (isAsked(parameter) || parameter.kind === 'text')) ??
+    own.find((parameter) => parameter.kind !== 'text' && mayBeKey(parameter) && isAsked(parameter));
+  const texts = op.parameters.filter(
+    (parameter) =>
+      isOpen(parameter) &&
+      (parameter.kind === 'text' || parameter.format === 'email') &&
+      !['control', 'secret', 'key', 'path', 'folder', 'query', 'cursor', 'revision'].includes(parameter.sense ?? ''),
+  );
+  const marker =
+    chosen?.kind === 'text' || path
+      ? chosen
+      : best(
+          texts,
+          ({ required, sense, kind, list }) =>
+            1 + Number(required) * 8 + Number(kind === 'text') * 4 + Number(!list) * 2 + Number(sense === 'label'),
+        );
+  Object.assign(
+    call,
+    compact({
+      id: chosen && parameterSource(chosen.label),
+      marker: marker?.label,
+      ...pick(study.statedOf(op)?.call ?? call, ['id', 'id_from', 'marker']),
+    }),
+  );
+  call.sets = settersFor(
+    op.parameters.filter(
+      (parameter) =>
+        parameter === path ||
+        (isOpen(parameter) && isSettable(parameter) && (parameter.needed || !isChoice(parameter.shape))),
+    ),
+  );
+  const kin = [...study.made].find(
+    ([other, made]) => made && op.guess !== 'append' && !study.unrelated.has(op) && isKin(study, op, other),
+  )?.[1];
+  const resource = kin ?? study.newResource(op);
+  model.place(call, resource, 'create');
+  if (path && !study.statedOf(op)?.call.with?.[path.label]) draftPath(study, call, path);
+  if (!kin) model.hunches.set(resource, hunchesOf(study, op, resource));
+  return { call, resource };
+}
+
+function isKin(study: Study, op: Operation, other: Operation): boolean {
+  const [stated, its] = [study.statedOf(op)?.resource, study.statedOf(other)?.resource];
+  if (stated || its) return stated === its;
+  if (placeOf(op) && placeOf(other)) return makesFolders(op) === makesFolders(other) && other.guess !== 'append';
+  return (
+    op.guess !== undefined &&
+    other.guess !== undefined &&
+    other.guess !== 'append' &&
+    op.noun !== '' &&
+    op.noun === other.noun
+  );
+}
+
+/** Whether a parameter may be given a fresh value without that meaning more than a field's value. */
+export function isSettable({ kind, sense, required, format, item }: Parameter): boolean {
+  const isPlain =
+    !['control', 'key', 'path', 'folder', 'revision', 'cursor', 'size', 'offset', 'page', 'query'].includes(
+      sense ?? '',
+    ) && format !== 'uuid';
+  return kind !== 'other' && (required || (isPlain && item.type !== 'any'));
+}
+
+/** A field goes by its parameter's last name, unless two have the same. */
+export function settersFor(parameters: readonly Parameter[]): string[] {
+  const clashes = (name: string) => parameters.filter((other) => other.name === name).length > 1;
+  return parameters.map(({ label, name, path }) =>
+    writeSetter(label, clashes(name) && path.length > 1 ? label.replace(/\W+/g, '_') : lastName(label)),
+  );
+}
+
+/** A new file goes into a folder of ours, unless that would be all that is left behind. */
+function draftPath(study: Study, call: Call, path: Parameter): void {
+  const op = study.model.op(call);
+  const name = `$new${makesFolders(op) ? '' : endingFor(op, path)}`;
+  const ending = path.item.pattern && !fits(path.item, name.replace('$new', 'uat-abc1')) ? '$new' : name;
+  const [, folder] =
+    [...study.made].find(([other, made]) => made && placeOf(other) && makesFolders(other) && !makesFolders(op)) ?? [];
+  const mayDelete = study.open.some((other) => other.guess === 'delete' && other.parameters.some(isPlace));
+  const [root] = rootsIn(study.offers);
+  const start =
+    folder && (folder.delete.length > 0 || !mayDelete || !root)
+      ? `$${folder.name}`
+      : path.given !== undefined
+        ? asText(literal(path.given)).replaceAll('$${', '${')
+        : root && '$found';
+  call.with = { ...call.with, [path.label]: start ? `${start.replace(/\/$/, '')}/${ending}` : ending };
+  if (start === '$found' && root) call.takes = { ...call.takes, [path.label]: root };
+}
+
+/** The reader, the list and the delete that words support. With them, cleanup works from the first write on. */
+function hunchesOf(study: Study, creator: Operation, resource: Resource): Partial<Record<Role, Call>> {
+  const { model } = study;
+  const takers = study
+    .takersOf(creator)
+    .filter(({ strong, op }) => strong && !study.waits(op, creator) && isAbout(study, op, creator));
+  const hunch = (role: Role, found: { op: Operation; parameter?: Parameter } | undefined) =>
+    found && model.place(study.callFor(found.op, found.parameter), resource, role);
+  const list = plainListOf(study, creator);
+  return compact({
+    read: hunch(
+      'read',
+      takers.find(({ op }) => op.guess === 'read' && op.sounds === 'reads'),
+    ),
+    list: hunch('list', list && { op: list }),
+    delete: hunch(
+      'delete',
+      takers.find(({ op }) => op.guess === 'delete'),
+    ),
+  });
+}
+
+/** Whether an operation's noun is that of a creator, or says nothing. */
+export function isAbout(study: Study, op: Operation, creator: Operation): boolean {
+  const [stated, its] = [study.statedOf(op)?.resource, study.statedOf(creator)?.resource];
+  if (stated) return stated === its;
+  return (
+    op.noun === '' ||
+    op.noun === creator.noun ||
+    (placeOf(creator) !== undefined && study.leads.about(op).every(placeOf))
+  );
+}
+
+/** The one operation that may be called as a resource's plain list, though nothing says that it only reads. */
+export function plainListOf(study: Study, creator: Operation): Operation | undefined {
+  const lists = study.listers.filter(
+    (op) =>
+      op.sounds === 'reads' &&
+      (op.noun === creator.noun || study.statedOf(op)?.role === 'list' || (op.noun === '' && op.guess === 'list')) &&
+      isAbout(study, op, creator) &&
+      !op.parameters.some(({ required, sense }) => required && sense === 'query'),
+  );
+  return best(
+    lists,
+    ({ guess, noun, parameters }) =>
+      1 +
+      Number(guess === 'list') * 4 +
+      Number(noun !== '') * 2 +
+      Number(!parameters.some(({ sense }) => sense === 'query')),
+  );
+}
+
+/** Whether an operation that words say nothing of may be tried as a create: something could read back what it makes. */
+export function isWorthTrying(study: Study, op: Operation): boolean {
+  if (op.guess !== undefined || study.model.permissions.disposable)
+    return (
+      op.guess !== 'put' ||
+      isLicensed(op, study.model.permissions) ||
+      op.parameters.filter(({ required }) => required).length > 1
+    );
+  const onlyKeyOf = ({ parameters }: Operation) =>
+    parameters
+      .filter(({ required }) => required)
+      .map(({ name }) => name)
+      .join();
+  const isKey = ({ kind, name, required }: Parameter) =>
+    required &&
+    kind === 'number' &&
+    study.open.some((other) => other !== op && onlyKeyOf(other) === name) &&
+    !study.keyNames.has(name);
+  return (
+    !op.parameters.some(isKey) &&
+    study.open.some(
+      (other) => other !== op && (keyShaped(other).length === 1 || isFree(other, study.model.permissions)),
+    )
+  );
+}
+
+/** Makes the first record. An operation that words say nothing of gets numbers that are nobody's key. */
+export async function firstRecord(
+  study: Study,
+  call: Call,
+  resource: Resource,
+): Promise<{ fixture: Fixture; trial: Trial }> {
+  const { script, model } = study;
+  const op = model.op(call);
+  const doubtful =
+    op.guess || model.permissions.disposable
+      ? []
+      : op.parameters.filter(({ required, item, label }) => required && item.type === 'integer' && !call.with?.[label]);
+  const values = Object.fromEntries(
+    doubtful.map(({ label, item, list }) => [label, list ? [farNumber(item, 0)] : farNumber(item, 0)]),
+  );
+  const feeds = op.parameters
+    .filter(
+      ({ required, label, given }) =>
+        required && given === undefined && label !== chosenBy(call) && field(call.with, label) === undefined,
+    )
+    .flatMap((parameter) =>
+      parameter.sense === 'key' || parameter.format === 'uri' || parameter.format === 'uuid'
+        ? feedsFor(parameter, study.offers).slice(0, 1)
+        : [],
+    );
+  let fixture: Fixture | undefined;
+  const write = () => {
+    call.sets = call.sets?.filter(
+      (setter) =>
+        readSetter(setter).parameter === chosenBy(call) ||
+        field({ ...call.with, ...call.takes }, readSetter(setter).parameter) === undefined ||
+        placeholdersIn(field(call.with, readSetter(setter).parameter)).includes('new'),
+    );
+    if (!call.sets?.some((setter) => readSetter(setter).parameter === call.marker))
+      call.marker = call.sets
+        ?.map(readSetter)
+        .find(({ parameter }) => model.parameter(call, parameter)?.kind === 'text')?.parameter;
+    const far = Object.fromEntries(Object.entries(values).filter(([label]) => field(call.with, label) === undefined));
+    fixture = script.make(resource, { fill: true, values: far }, {}, call);
+    return fixture.made;
+  };
+  const trial = await attempt(
+    study,
+    call,
+    write,
+    feeds.length > 0 ? [{ takes: Object.assign({}, ...feeds.map(({ takes }) => takes)) }, {}] : [],
+  );
+  return { fixture: fixture as unknown as Fixture, trial };
+}

@@ -1,0 +1,226 @@
+import { markIn } from '../../../contract/draft/values.js';
+import { lastName, literal, readPlace, readSetter, TEXT, writePlace, writeSetter } from '../../../contract/notation.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { compact, field, leavesOf, nodesOf, pick } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { words } from '../../../core/text.js';
+import { isSame } from '../../../criteria/sameness.js';
+import { isChoice } from '../../../run/guard/arguments.js';
+import { placeIn } from '../expectations.js';
+import { listOf } from '../model.js';
+import { maySwitch } from '../permissions.js';
+import type { Prober } from '../prober.js';
+import type { Fixture } from '../sketch.js';
+import { isSettable, settersFor } from './creators.js';
+import type { Glance } from './keyed.js';
+import { glance } from './keyed.js';
+import { factsOf, sight } from './sightings.js';
+import type { Study } from './study.js';
+
+/** Whether an optional boolean or enum shows in a record: under its name, or as one of its options. */
+function isField(
+  study: Study,
+  op: Operation,
+  parameter: Parameter,
+  resource: Resource,
+  record: Json | undefined,
+): boolean {
+  if (!isChoice(parameter.shape) || parameter.needed || maySwitch(op, parameter, study.model.permissions)) return true;
+  const shown = typeof record === 'string' ? words(record) : leavesOf(record ?? null);
+  const declared = study.model
+    .viewsOf(resource)
+    .some((view) =>
+      nodesOf(study.model.op(view).tool.outputSchema ?? null).some(
+        ({ path }) => path.at(-1) === parameter.name && path.at(-2) === 'properties',
+      ),
+    );
+  const isOption =
+    parameter.kind === 'choice' &&
+    parameter.item.enum?.some((option) => typeof option === 'string' && shown.includes(option));
+  return (
+    declared ||
+    isOption ||
+    (study.prober?.guard.ownership.isField(listOf(resource), parameter.name) ?? false) ||
+    study.model.fieldsOf(resource).has(parameter.name)
+  );
+}
+
+/** Makes a record with every field that may be set, and learns where each view shows them. `plain` is one without the choices. */
+export async function fullRecord(
+  study: Study,
+  call: Call,
+  resource: Resource,
+  plain: Json | undefined,
+  reuse?: Fixture,
+): Promise<Fixture | undefined> {
+  const { model, script } = study;
+  const op = model.op(call);
+  const own = [...model.settersOf(call).values()];
+  const isOpen = (parameter: Parameter) =>
+    !own.includes(parameter) &&
+    parameter.given === undefined &&
+    field({ ...call.with, ...call.takes }, parameter.label) === undefined;
+  const choices = op.parameters.filter(
+    (parameter) =>
+      isOpen(parameter) &&
+      isChoice(parameter.shape) &&
+      isSettable(parameter) &&
+      parameter.sense !== 'state' &&
+      isField(study, op, parameter, resource, plain),
+  );
+  if (reuse && (choices.length === 0 || model.stuck.has(resource))) return reuse;
+  const firstSets = call.sets;
+  for (const sets of [
+    settersFor(op.parameters.filter((parameter) => own.includes(parameter) || choices.includes(parameter))),
+    firstSets,
+  ]) {
+    call.sets = sets;
+    const fixture = script.make(resource, { fill: true }, {}, call);
+    const seen = (await study.prober?.reply(fixture.keyed)) && (await glance(study, fixture));
+    if (!seen && model.viewsOf(resource).length > 0 && sets !== firstSets) continue;
+    await sightAll(study, fixture);
+    const [flag, other] = choices.filter(({ kind, name }) => kind === 'flag' && !isShown(study, resource, name));
+    if (flag && !other) linkFlag(study, resource, flag.name, plain, seen?.record);
+    // A choice that no view shows may be a switch.
+    call.sets = sets?.filter(
+      (setter) =>
+        !choices.some(({ label }) => label === readSetter(setter).parameter) ||
+        isShown(study, resource, readSetter(setter).field),
+    );
+    return study.prober?.lives(fixture) || model.viewsOf(resource).length === 0 ? fixture : reuse;
+  }
+  return reuse;
+}
+
+const isShown = ({ model }: Study, resource: Resource, name: string) =>
+  model.viewsOf(resource).some((view) => placeIn(view, name));
+
+async function sightAll(study: Study, fixture: Fixture, only?: string): Promise<void> {
+  for (const view of study.model
+    .viewsOf(fixture.resource)
+    .filter((each) => only === undefined || !placeIn(each, only))) {
+    const reply = await study.prober?.reply(study.script.send(view, { on: fixture }));
+    if (reply) sight(study, view, reply, fixture, only);
+  }
+}
+
+/** The one boolean that differs between two records is the flag that differed. */
+function linkFlag(
+  { model }: Study,
+  resource: Resource,
+  name: string,
+  before: Json | undefined,
+  after: Json | undefined,
+): void {
+  const [was, view] = [factsOf(before ?? null), model.closeUpOf(resource)];
+  const [[where] = [], other] = [...factsOf(after ?? null)].filter(
+    ([own, value]) => typeof value === 'boolean' && value !== (was.get(own) ?? false),
+  );
+  if (view?.at && where && !other) view.shows = [...(view.shows ?? []), writePlace({ field: name, how: 'as', where })];
+}
+
+/** Sets each parameter of an update alone. It is the field of its name, or the one in whose place its value shows. */
+export async function confirmUpdate(study: Study, call: Call, fixture: Fixture): Promise<void> {
+  const { model, script } = study;
+  const prober = study.prober as Prober;
+  const { resource } = fixture;
+  const op = model.op(call);
+  let seen = await glance(study, fixture);
+  const isOpen = (parameter: Parameter) =>
+    parameter.label !== call.key &&
+    parameter.given === undefined &&
+    field({ ...call.with, ...call.takes }, parameter.label) === undefined;
+  const open = op.parameters.filter(
+    (parameter) => isOpen(parameter) && isSettable(parameter) && isField(study, op, parameter, resource, seen?.record),
+  );
+  const created = new Map([...model.fieldsOf(resource)].map(([name, { name: own }]) => [own, name]));
+  const fieldOf = ({ name, label }: Parameter) =>
+    created.get(name) ??
+    created.get(name.replace(/^new_?(.)/i, (_, first: string) => first.toLowerCase())) ??
+    lastName(label);
+  const fields = open.filter(({ sense }) => sense !== 'state');
+  call.sets = fields.map((parameter) => writeSetter(parameter.label, fieldOf(parameter)));
+  const drop = ({ label }: Parameter) => {
+    call.sets = call.sets?.filter((setter) => readSetter(setter).parameter !== label);
+  };
+  for (const parameter of fields) {
+    const known = new Map(fixture.fields);
+    const sketch = script.send(call, { on: fixture, fill: [parameter.label] });
+    const trial = await prober.run(sketch);
+    if (trial.kind !== 'works') {
+      fixture.fields = known;
+      if (!parameter.required && trial.kind !== 'broken') drop(parameter);
+      if (trial.kind === 'broken' || !prober.lives(fixture)) break;
+      continue;
+    }
+    const name = fieldOf(parameter);
+    const now =
+      isShown(study, resource, name) && model.closeUpOf(resource)?.at ? undefined : await glance(study, fixture);
+    if (!now) continue;
+    await sightAll(study, fixture, name);
+    if (parameter.kind === 'flag' && !isShown(study, resource, name))
+      linkFlag(study, resource, name, seen?.record, now.record);
+    const lost = [...known].find(
+      ([other, { value }]) =>
+        other !== name &&
+        markIn(value) &&
+        !now.reply.text.includes(prober.filled(markIn(value) ?? '')) &&
+        seen?.reply.text.includes(prober.filled(markIn(value) ?? '')),
+    );
+    const view = model.closeUpOf(resource);
+    const where = view && placeIn(view, name)?.where;
+    const twin =
+      view?.shows?.map(readPlace).find((place) => place.field !== name && place.where === where && where !== TEXT)
+        ?.field ?? (where === TEXT ? lost?.[0] : undefined);
+    if (twin && !known.has(name) && !fields.some((other) => other !== parameter && fieldOf(other) === twin))
+      rename(study, call, fixture, name, twin);
+    else if (!isShown(study, resource, name) && isChoice(parameter.shape) && !parameter.required) drop(parameter);
+    seen = now;
+  }
+  const state = open.find(({ sense, item }) => sense === 'state' && item.enum);
+  for (const option of state?.item.enum?.slice(0, 8) ?? []) {
+    const move = compact({
+      ...pick(call, ['tool', 'action', 'key', 'takes', 'after']),
+      name: `${op.name} to ${asText(option)}`,
+      with: { ...call.with, [state?.label ?? '']: literal(option) },
+    });
+    resource.actions.push(model.place(move, resource, 'actions'));
+  }
+}
+
+function rename({ model }: Study, call: Call, fixture: Fixture, from: string, to: string): void {
+  call.sets = call.sets
+    ?.map(readSetter)
+    .map(({ parameter, field }) => writeSetter(parameter, field === from ? to : field));
+  for (const view of model.viewsOf(fixture.resource))
+    view.shows = view.shows?.filter((place) => readPlace(place).field !== from);
+  const moved = fixture.fields.get(from);
+  if (moved) fixture.fields.set(to, moved);
+  fixture.fields.delete(from);
+}
+
+/** What differs between two reads in a row changes by itself. */
+export async function noteVolatile(study: Study, fixture: Fixture, seen: Glance | undefined): Promise<void> {
+  const first = wholeOf(study, fixture, seen);
+  const now = factsOf(wholeOf(study, fixture, await glance(study, fixture)));
+  const view = study.model.closeUpOf(fixture.resource);
+  // A reader that says that it only reads may not count its calls in the record.
+  const isCount = (where: string, value: Json) =>
+    view &&
+    study.model.op(view).tool.annotations?.readOnlyHint === true &&
+    typeof value === 'number' &&
+    now.get(where) === value + 1 &&
+    !/request|seq/i.test(where);
+  const moving = [...factsOf(first ?? null)].filter(
+    ([where, value]) => where !== TEXT && !isSame(value, now.get(where) ?? null, []) && !isCount(where, value),
+  );
+  if (now.size > 0 && moving.length > 0)
+    fixture.resource.volatile = [...new Set(moving.map(([where]) => lastName(where)))];
+}
+
+/** All that a snapshot of a record holds. */
+function wholeOf({ model }: Study, { resource }: Fixture, seen: Glance | undefined): Json {
+  return (model.closeUpOf(resource)?.key ? seen?.reply.response : seen?.record) ?? null;
+}

@@ -1,0 +1,154 @@
+import type { Parameter } from '../../../contract/operations.js';
+import type { Json, JsonNode } from '../../../core/json.js';
+import { field, nodesOf } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { uniqueBy } from '../../../core/lists.js';
+import { formatPath } from '../../../core/path.js';
+import { escapeRegExp } from '../../../core/text.js';
+import type { Reply } from '../../../mcp/reply.js';
+import { fits } from '../../../schema/fits.js';
+
+/** A value that may be a new record's key, with the source that finds it. */
+export interface KeyGuess {
+  source: string;
+  value: string | number;
+  /** What it is called where it stands. */
+  name: string;
+  /** Its name or its form says that it is a key. */
+  isLikely: boolean;
+}
+
+const UUID = '[\\da-f]{8}(?:-[\\da-f]{4}){3}-[\\da-f]{12}';
+const MOMENT = /^\d{4}-\d\d-\d\d|^\d\d?:\d\d/;
+const NAMED_AS_KEY = /(^|_)(id|uid|uuid|key|slug|ref|number|nr|code|handle)$|(Id|ID|Key|Number|Ref)$/;
+
+/** A key that is too long or too particular to be that of another kind of record. */
+export const isUnrepeatable = (key: Json) =>
+  typeof key === 'string' && (key.length >= 12 || /^[a-z]{1,12}[-_]?\d/i.test(key));
+
+/**
+ * What in a reply may be the key of the record with this marker text. Where the reply has several records, only the
+ * one with the marker counts: a position proves nothing.
+ */
+export function keysIn(
+  { response, text }: Reply,
+  marker: { text: string; mark: string } | undefined,
+  known: readonly Json[],
+): KeyGuess[] {
+  const isNew = ({ value }: KeyGuess) => !known.some((other) => asText(other) === String(value));
+  const guesses =
+    typeof response === 'string' || typeof response === 'number'
+      ? inProse(text, marker?.mark)
+      : inJson(response, marker?.text);
+  return guesses
+    .filter((guess) => isNew(guess) || (guess.name === 'id' && typeof guess.value === 'number'))
+    .sort((a, b) => Number(b.isLikely) - Number(a.isLikely));
+}
+
+function inJson(response: Json, marker: string | undefined): KeyGuess[] {
+  const nodes = nodesOf(response);
+  const at = (path: JsonNode['path']) =>
+    path.reduce<Json | undefined>(
+      (value, step) => (Array.isArray(value) ? value[Number(step)] : field(value, String(step))),
+      response,
+    );
+  const holder = nodes.findLast(({ value }) => value === marker)?.path;
+  const record = holder?.slice(
+    0,
+    holder.findLastIndex((step) => typeof step === 'string'),
+  );
+  const last = holder?.findLastIndex((step, i) => typeof step === 'number' && i < (record?.length ?? 0)) ?? -1;
+  const guesses = nodes.flatMap(({ path, value }): (KeyGuess & { rank: number })[] => {
+    const isScalar =
+      Number.isInteger(value) || (typeof value === 'string' && /^\S{1,200}$/.test(value) && !MOMENT.test(value));
+    const name = path.findLast((step) => typeof step === 'string') ?? '';
+    const isBeside =
+      record !== undefined && path.length === record.length + 1 && record.every((step, i) => path[i] === step);
+    const isAlone = (step: string | number, i: number) =>
+      typeof step === 'string' || (at(path.slice(0, i)) as Json[]).length === 1;
+    const isNewest = (step: string | number, i: number) =>
+      typeof step === 'string' || (marker === undefined && (at(path.slice(0, i)) as Json[]).length === step + 1);
+    if (!isScalar || !(isBeside || path.every(isAlone) || path.every(isNewest))) return [];
+    const isPicked =
+      isBeside && last === path.length - 2 && holder?.length === path.length && /^\w+$/.test(String(holder.at(-1)));
+    const source = isPicked
+      ? `${formatPath('response', path.slice(0, last))}[${holder.at(-1)}=$marker]${formatPath('x', [name]).slice(1)}`
+      : formatPath(
+          'response',
+          path.map((step) => (typeof step === 'number' ? -1 : step)),
+        );
+    const isLikely = NAMED_AS_KEY.test(name) || new RegExp(`^${UUID}$`).test(String(value));
+    return [
+      {
+        source,
+        value: value as string | number,
+        name,
+        isLikely,
+        rank:
+          Number(isBeside) * 2 +
+          Number(/^_?id$/i.test(name)) +
+          (marker === undefined ? Number(path.some((step) => typeof step === 'number')) * 2 : 0),
+      },
+    ];
+  });
+  const inTexts = nodes.flatMap(({ value }) =>
+    typeof value === 'string' && / /.test(value) && !guesses.some(({ isLikely }) => isLikely)
+      ? inProse(value, undefined)
+      : [],
+  );
+  return [...guesses.sort((a, b) => b.rank - a.rank), ...inTexts];
+}
+
+/** A pattern for each word with a digit in it. Where the marker is one line of many alike, the pattern keeps to that line. */
+function inProse(text: string, mark: string | undefined): KeyGuess[] {
+  const lines = text.split('\n');
+  const own = mark === undefined ? undefined : lines.find((line) => line.includes(mark));
+  const words = [
+    ...text.slice(0, 20_000).matchAll(/(?<![\p{L}\p{N}_./-])[\p{L}\p{N}_][\p{L}\p{N}_./-]*(?<![./-])/gu),
+  ].filter(([word]) => /\d/.test(word) && !MOMENT.test(word));
+  const guesses = words.flatMap(({ 0: value, index }): KeyGuess[] => {
+    const before =
+      text
+        .slice(Math.max(0, index - 24), index)
+        .split('\n')
+        .at(-1) ?? '';
+    const [, label = '', gap = ''] = /(\p{L}*)([^\p{L}\p{N}]{0,6})$/u.exec(before) ?? [];
+    const isMarked = mark !== undefined && value.includes(mark);
+    const form = formOf(value, isMarked);
+    const context = escapeRegExp(label + gap).replace(/(?<!\\)\//g, '\\/');
+    const plain = /^\d+$/.test(value) || form.startsWith('[') ? `${context || '^\\W*'}(${form})` : `\\b(${form})`;
+    const patterns = [
+      ...(own?.includes(value) && lines.length > 1 ? [`^(?=.*$marker).*?${plain.replace(/^\^\\W\*/, '')}`] : []),
+      plain,
+      `${context}(${form})`,
+    ];
+    const finds = (pattern: string) =>
+      new RegExp(pattern.replace('$marker', mark ?? ''), 'm').exec(text)?.[1] === value;
+    const isOneOfMany = [...text.matchAll(new RegExp(plain, 'gm'))].some(([, other]) => other !== value);
+    const near =
+      own !== undefined && isOneOfMany ? [`${plain}(?:(?!${plain.replace('(', '(?:')})[\\s\\S])*?$marker`] : [];
+    const pattern = (
+      isOneOfMany ? [...patterns.slice(0, -2), ...near, ...(own ? [] : patterns.slice(-2))] : patterns.slice(-2)
+    ).find(finds);
+    const isLikely =
+      /^(id|key|ref|nr|no|number|slug)$/i.test(label) || gap.includes('#') || (isUnrepeatable(value) && !isMarked);
+    return pattern ? [{ source: `/${pattern}/m`, value, name: label, isLikely }] : [];
+  });
+  return uniqueBy(guesses, ({ value }) => value).slice(0, 12);
+}
+
+function formOf(value: string, isMarked: boolean): string {
+  if (new RegExp(`^${UUID}$`).test(value)) return UUID;
+  if (/^\d+$/.test(value)) return '\\d+';
+  const [, prefix] = /^([A-Za-z]{1,12}[-_]|[A-Za-z]{1,4}(?=\d+$))/.exec(value) ?? [];
+  return prefix && !isMarked && prefix !== 'uat-'
+    ? `${prefix}${/^\d+$/.test(value.slice(prefix.length)) ? '\\d+' : '[\\w-]+'}`
+    : '[\\w.\\/-]*\\w';
+}
+
+/** Whether a parameter can take this value, as it is or in the other type. */
+export function canTake({ item }: Parameter, value: string | number): boolean {
+  return (
+    fits(item, value) || fits(item, String(value)) || (/^\d{1,15}$/.test(String(value)) && fits(item, Number(value)))
+  );
+}

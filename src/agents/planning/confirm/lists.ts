@@ -1,0 +1,191 @@
+import { isPlace, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
+import { filtersOf, isTotal, pagingOf, sortedBy } from '../../../contract/draft/lists.js';
+import { lastName, literal, writeFilter } from '../../../contract/notation.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { operationOf } from '../../../contract/types.js';
+import { compact, field, nodesOf } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { uniqueBy } from '../../../core/lists.js';
+import { formatPath } from '../../../core/path.js';
+import type { Reply } from '../../../mcp/reply.js';
+import { presence } from '../expectations.js';
+import { chosenBy } from '../model.js';
+import { isLicensed, maySwitch } from '../permissions.js';
+import type { Prober } from '../prober.js';
+import type { How } from '../script.js';
+import type { Fixture } from '../sketch.js';
+import { ancestorsOf } from '../sketch.js';
+import { plainListOf } from './creators.js';
+import type { Study } from './study.js';
+import { inherit } from './views.js';
+
+const MOST_BLIND = 8;
+
+/** The calls that may show a record among others: plain lists, searches for its marker, and the readers of its parents. */
+export function listCandidates(study: Study, fixture: Fixture): Call[] {
+  const { model } = study;
+  const create = fixture.made.call as Call;
+  const creator = model.op(create);
+  const parents = ancestorsOf(fixture).map(({ resource }) => resource);
+  const plain = plainListOf(study, creator);
+  const isElsewhere = (op: Operation) =>
+    study.leads
+      .about(op)
+      .some((other) => other.noun !== creator.noun && !parents.includes(study.made.get(other) as Resource)) &&
+    op.noun !== creator.noun &&
+    !(placeOf(creator) && op.parameters.some(isPlace));
+  const near = study.listers.filter((op) => op.noun === creator.noun);
+  const ops = [...near, ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
+  const own = ops.flatMap((op) => {
+    const base = inherit(study, study.callFor(op), fixture);
+    withFolder(study, base, create);
+    const paging = pagingOf(op);
+    const unbound = op.parameters.filter(
+      (parameter) =>
+        parameter.required &&
+        parameter.given === undefined &&
+        mayBeKey(parameter) &&
+        field({ ...base.with, ...base.takes }, parameter.label) === undefined,
+    );
+    const query =
+      op.parameters.find(({ sense }) => sense === 'query') ??
+      op.parameters.find(
+        ({ kind, required, label }) =>
+          kind === 'text' && required && field({ ...base.with, ...base.takes }, label) === undefined,
+      );
+    const isUnderOurs = model.parentsOf(base).length > 0;
+    if (
+      model.parentsOf(base).some(([, parent]) => !parents.includes(parent)) ||
+      unbound.some((parameter) => parameter !== query)
+    )
+      return [];
+    const call = compact({
+      ...base,
+      paging: paging.size && model.parameter(base, paging.size)?.sense ? { size: paging.size } : undefined,
+    });
+    const mayList = !query?.required && (isLicensed(op, model.permissions) || op === plain || isUnderOurs);
+    return [
+      ...(mayList ? [call] : []),
+      ...(query && create.marker && op.guess !== 'read' ? [{ ...call, query: query.label }] : []),
+    ];
+  });
+  const inParents = [...new Set([...fixture.parents.values()].map(({ resource }) => resource))].flatMap((parent) =>
+    parent.read
+      .filter((call) => !model.isBroken(call))
+      .slice(0, 3)
+      .map(({ tool, action, key = '', with: rest, takes, after }) =>
+        compact({ tool, action, with: { ...rest, [key]: `$${parent.name}` }, takes, after }),
+      ),
+  );
+  return uniqueBy<Call>([...own, ...inParents], (call) => `${operationOf(call)} ${call.query}`);
+}
+
+/** A list of files is asked for the folder that the record is in. */
+function withFolder({ model }: Study, list: Call, create: Call): void {
+  const chosen = chosenBy(create) ?? '';
+  const template = field(create.with, chosen);
+  const folder = model.op(list).parameters.find(isPlace);
+  if (!folder || typeof template !== 'string' || !template.includes('$new')) return;
+  const start = template.slice(0, Math.max(0, template.lastIndexOf('/')));
+  if (start === '' && !folder.required) return;
+  list.with = { ...list.with, [folder.label]: start || (folder.item.minLength ? '.' : '') };
+  if (create.takes?.[chosen]) list.takes = { ...list.takes, [folder.label]: create.takes[chosen] };
+}
+
+/** Binds a list's filters, pages and order. `fields` are those of its records. */
+export async function confirmList(
+  study: Study,
+  list: Call,
+  fields: ReadonlyMap<string, Parameter>,
+  on?: Fixture,
+): Promise<void> {
+  const { model, script } = study;
+  const prober = study.prober as Prober;
+  const op = model.op(list);
+  const resource = model.placeOf(list)?.resource;
+  const isOpen = ({ label }: Parameter) =>
+    field({ ...list.with, ...list.takes }, label) === undefined && label !== list.query;
+  const open = {
+    ...op,
+    parameters: op.parameters.filter((parameter) => isOpen(parameter) && parameter.given === undefined),
+  };
+  if (list.query && on) {
+    // A search for whole words cannot be asked for all the records of a run.
+    const all = await prober.reply(script.send(list, { on, values: { [list.query]: '${RUN_ID}' } }));
+    if (!all || !prober.confirms(presence(script, list, on), all)) return void delete list.paging;
+  }
+  const filters = filtersOf(open, fields);
+  const parents = resource?.create[0] ? model.parentsOf(resource.create[0]) : [];
+  for (const parameter of open.parameters.filter((each) => mayBeKey(each) && !each.required)) {
+    const parent = parents.find(
+      ([label, each]) => each === study.resourceOf(op, parameter) || lastName(label) === parameter.name,
+    );
+    if (parent) filters.push({ parameter: parameter.label, how: 'is', field: `$${parent[1].name}` });
+  }
+  const state = open.parameters.find(
+    ({ kind, item, sense }) =>
+      kind === 'choice' && (sense === 'state' || item.enum?.includes(asText(resource?.states?.start ?? ''))),
+  );
+  if (state && resource?.states && !filters.some(({ parameter }) => parameter === state.label))
+    filters.push({ parameter: state.label, how: 'is', field: asText(resource.states.field ?? '') });
+  const flag = open.parameters.find(({ kind, name }) => kind === 'flag' && name === resource?.states?.field);
+  if (flag && !filters.some(({ parameter }) => parameter === flag.label))
+    filters.push({ parameter: flag.label, how: 'is', field: flag.name });
+  if (filters.length > 0) list.filters = uniqueBy(filters, ({ parameter }) => parameter).map(writeFilter);
+  const by = open.parameters.find(
+    ({ sense, item }) => sense !== 'state' && item.enum?.some((option) => sortedBy(option, fields.keys())),
+  );
+  const order = open.parameters.find(({ sense }) => sense === 'order');
+  if (by && maySwitch(op, by, model.permissions)) list.sort = compact({ by: by.label, order: order?.label });
+
+  const paging = pagingOf({
+    ...open,
+    parameters: open.parameters.filter(({ label }) => !filters.some(({ parameter }) => parameter === label)),
+  });
+  if (!paging.size) {
+    if (paging.offset) list.paging = paging;
+    return;
+  }
+  const plain = { ...list, query: undefined, paging };
+  if (resource) model.place(plain, resource, 'list');
+  const look = (values: How['values']) =>
+    prober.reply(script.send(plain, { on, values: { ...values, ...(list.query && { [list.query]: '${RUN_ID}' }) } }));
+  const [whole, first] = [await look({}), await look({ [paging.size]: 1 })];
+  if (!whole || !first) return;
+  const isNamed = model.parameter(list, paging.size)?.sense === 'size';
+  if (!isNamed && first.text.length >= whole.text.length) return;
+  const outer = (reply: Reply) =>
+    nodesOf(reply.response).filter(({ path }) => path.length > 0 && path.every((step) => typeof step === 'string'));
+  const before = new Map(outer(whole).map(({ path, value }) => [formatPath('response', path), value]));
+  const news = outer(first).map(({ path, value }) => ({
+    at: formatPath('response', path),
+    name: String(path.at(-1)),
+    value,
+  }));
+  const next = news.find(
+    ({ at, value, name }) =>
+      (typeof value === 'string' || /cursor/i.test(name)) &&
+      value &&
+      value !== before.get(at) &&
+      !/\s/.test(asText(value)),
+  );
+  const cursor =
+    paging.cursor ??
+    open.parameters.find(
+      ({ kind, required, sense, label }) =>
+        kind === 'text' && !required && !sense && !filters.some(({ parameter }) => parameter === label),
+    )?.label;
+  const works = next && cursor && (paging.cursor || (await look({ [paging.size]: 1, [cursor]: literal(next.value) })));
+  const total = news.find(({ name, value }) => typeof value === 'number' && isTotal(name))?.at;
+  const form = /^\/\\b\((.+)\)\/m$/.exec(resource?.create[0]?.id ?? '')?.[1];
+  const key = on && asText(prober.filled(`\${${on.variable}}`));
+  const entry = !list.at && key && whole.text.split(key).length === 2 ? form : undefined;
+  list.paging = compact({
+    ...paging,
+    entry,
+    cursor: works ? cursor : undefined,
+    next: works ? next.at : undefined,
+    total,
+  });
+}

@@ -1,0 +1,113 @@
+import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import { feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { callsOf, nameOf, operationOf } from '../../../contract/types.js';
+import { field, isObject, nodesOf } from '../../../core/json.js';
+import { formatPath } from '../../../core/path.js';
+import type { Reply } from '../../../mcp/reply.js';
+import { readRecords } from '../../../run/guard/listing.js';
+import { fits } from '../../../schema/fits.js';
+import { isFree, isLicensed } from '../permissions.js';
+import type { Prober } from '../prober.js';
+import { attempt, noteFailure } from './attempt.js';
+import { confirmList } from './lists.js';
+import type { Study } from './study.js';
+
+/** Calls the readers that need nothing, since what they give may be what other tools take. */
+export async function gatherOffers(study: Study): Promise<void> {
+  const { model, script } = study;
+  const isPlain = (op: Operation) =>
+    isLicensed(op, model.permissions) &&
+    (op.sounds === 'reads' || isFree(op, model.permissions)) &&
+    !op.parameters.some(({ required, given }) => required && given === undefined);
+  for (const op of study.open.filter((each) => isPlain(each) && (each.action === undefined || each.guess === 'list'))) {
+    const call = study.callFor(op);
+    const trial = await (study.prober as Prober).run(script.send(call));
+    if (trial.kind === 'works') study.offers.push({ op, reply: trial.reply });
+    if (trial.kind === 'broken') noteFailure(study, call, trial);
+    if (trial.kind === 'works' || trial.kind === 'broken') model.calls.push(call);
+  }
+}
+
+/** The operations that belong to no resource. Those that may write come last, since they may change anything. */
+export async function confirmLoose(study: Study): Promise<void> {
+  const { model } = study;
+  const placed = new Set([...model.resources.values()].flatMap(callsOf).map(operationOf));
+  const needed = new Set(
+    [...model.resources.values()]
+      .flatMap(callsOf)
+      .flatMap(({ takes = {} }) => Object.values(takes).map(({ from }) => from)),
+  );
+  model.calls = model.calls.filter((call) => !placed.has(operationOf(call)) || needed.has(nameOf(call)));
+  const reads = (op: Operation) => op.sounds === 'reads' || isFree(op, model.permissions);
+  const isAimed = (op: Operation) =>
+    op.parameters.some((parameter) => parameter.given !== undefined && mayBeKey(parameter));
+  const rest = study.open.filter(
+    (op) => !placed.has(op.name) && !study.refused.has(op) && (isLicensed(op, model.permissions) || isAimed(op)),
+  );
+  for (const op of rest.toSorted((a, b) => Number(reads(b)) - Number(reads(a)))) {
+    const known = model.calls.find((call) => operationOf(call) === op.name);
+    const offer = study.offers.find((each) => each.op === op);
+    if (offer && known) await noteReader(study, known, offer.reply);
+    else if (known || (model.standings.get(op.name)?.kind === 'blocked' && mayCreate(op) && op.guess)) continue;
+    // What the user has pointed a delete at can be deleted only once.
+    else if ((op.guess === 'delete' && isAimed(op)) || op.guess === 'wipe') assumeCall(study, study.callFor(op));
+    else await confirmCall(study, op, reads(op));
+  }
+}
+
+function assumeCall({ model }: Study, call: Call): void {
+  model.calls.push(call);
+  model.standings.set(operationOf(call), { kind: 'assumed' });
+}
+
+export async function confirmCall(
+  study: Study,
+  op: Operation,
+  reads: boolean,
+  call = study.callFor(op),
+): Promise<void> {
+  const { model, script } = study;
+  const isOpen = ({ required, given, label }: Parameter) =>
+    required && given === undefined && field({ ...call.with, ...call.takes }, label) === undefined;
+  const offers = study.offers.filter((offer) => offer.op !== op);
+  // Only a reader is pointed at what was there before.
+  const feeds = op.parameters
+    .filter((parameter) => isOpen(parameter) && mayBeKey(parameter) && (reads || model.permissions.disposable))
+    .flatMap((parameter) => {
+      const [root] = isPlace(parameter) ? rootsIn(offers) : [];
+      return root ? [{ takes: { [parameter.label]: root } }] : feedsFor(parameter, offers, op.noun).slice(0, 1);
+    });
+  const first = feeds.length > 0 ? [{ takes: Object.assign({}, ...feeds.map(({ takes }) => takes)) }, {}] : [];
+  const trial = await attempt(study, call, () => script.send(call), first);
+  noteFailure(study, call, trial);
+  if (trial.kind === 'works' || trial.kind === 'broken') model.calls.push(call);
+  if (trial.kind === 'works') model.standings.set(op.name, { kind: 'works' });
+  if (trial.kind === 'works' && reads) {
+    study.offers.push({ op, reply: trial.reply });
+    await noteReader(study, call, trial.reply);
+  }
+}
+
+/** A list of records that we did not make can still be paged, and filtered by what its entries show. */
+async function noteReader(study: Study, call: Call, reply: Reply): Promise<void> {
+  const { model } = study;
+  const op = model.op(call);
+  model.standings.set(op.name, { kind: 'works' });
+  const { path, value } =
+    nodesOf(reply.response).find(
+      (node) => Array.isArray(node.value) && node.value.length > 0 && node.value.every(isObject),
+    ) ?? {};
+  const { entries, keyField, firstField: key = keyField } = readRecords({ ...reply, response: value ?? null }, []);
+  if (!path || !Array.isArray(value) || !key || !/^\w+$/.test(key) || !op.parameters.some(({ required }) => !required))
+    return;
+  call.at = `${formatPath('response', path)}[${key}=$key]`;
+  model.sizes.set(call, entries.length);
+  const shown = op.parameters.filter(
+    ({ name, kind, item }) =>
+      (kind === 'choice' || kind === 'flag') && value.every((entry) => fits(item, field(entry, name) ?? null)),
+  );
+  await confirmList(study, call, new Map(shown.map((parameter) => [parameter.name, parameter])));
+  if (!call.filters && !call.paging) call.at = undefined;
+}

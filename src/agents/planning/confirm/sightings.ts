@@ -1,0 +1,225 @@
+import { daysFrom, markIn } from '../../../contract/draft/values.js';
+import type { Place } from '../../../contract/notation.js';
+import { readPlace, TEXT, writePlace } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import type { Json, JsonNode } from '../../../core/json.js';
+import { deepEqual, isObject, leavesOf, nodesOf, typeOf } from '../../../core/json.js';
+import { asText, stringifyJson } from '../../../core/json-text.js';
+import { best } from '../../../core/lists.js';
+import { formatPath } from '../../../core/path.js';
+import { escapeRegExp, folded } from '../../../core/text.js';
+import type { Reply } from '../../../mcp/reply.js';
+import type { Source } from '../../../plan/source.js';
+import { parseSource, readSource } from '../../../plan/source.js';
+import { shortened } from '../expectations.js';
+import type { Prober } from '../prober.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { labelOf } from '../sketch.js';
+import { isUnrepeatable } from './keys.js';
+import type { Study } from './study.js';
+
+type Steps = JsonNode['path'];
+
+/** The marks of a record's texts, as they are now. With `besides`, not those that this call itself sent. */
+function marksOf({ prober }: Study, fixture: Fixture, besides: Json = null): string[] {
+  const sent = stringifyJson(prober?.filled(besides) ?? null);
+  const marks = [...fixture.fields.values()].flatMap(({ value }) => markIn(value) ?? []);
+  return marks.map((mark) => prober?.filled(mark) ?? mark).filter((mark) => !sent.includes(mark));
+}
+
+/** Whether a reply shows this record, and does not merely repeat the question. */
+export function recognises(study: Study, reply: Reply, fixture: Fixture, asked: Sketch): boolean {
+  const text = `${reply.text} ${stringifyJson(reply.response)}`.toLowerCase();
+  const filled = (value: Json) => study.prober?.filled(value) ?? value;
+  const label = labelOf(fixture);
+  if (marksOf(study, fixture, asked.parameters).some((mark) => text.includes(mark))) return true;
+  if (asked.call?.query)
+    return label !== undefined && label.text !== label.mark && text.includes(asText(filled(label.text)));
+  const key = filled(`\${${fixture.variable}}`);
+  // With no text of ours, a record is known by its key and by one more of its values.
+  const hasOwnText = marksOf(study, fixture, `\${${fixture.variable}}`).length > 0 && asked.call?.key !== undefined;
+  const others = [...fixture.fields.values()]
+    .map(({ value }) => value)
+    .concat([...fixture.parents.values()].map(({ variable }) => `\${${variable}}`))
+    .map(filled);
+  const isIt = ({ value }: JsonNode) =>
+    isObject(value) &&
+    Object.values(value).includes(key) &&
+    (isUnrepeatable(key) || leavesOf(value).some((leaf) => leaf !== key && others.includes(leaf)));
+  if (typeof reply.response !== 'string')
+    return (
+      (asked.call?.key ? !hasOwnText : true) &&
+      (nodesOf(reply.response).some(isIt) ||
+        (isUnrepeatable(key) && !asked.call?.key && leavesOf(reply.response).includes(key)))
+    );
+  return (
+    !hasOwnText && (asked.call?.key !== undefined || isUnrepeatable(key)) && text.includes(asText(key).toLowerCase())
+  );
+}
+
+/** Learns from a reply where a view has the record, and which of its fields it shows. */
+export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, only?: string): void {
+  const prober = study.prober as Prober;
+  const record = locate(study, view, reply, fixture);
+  const places = new Map((view.shows ?? []).map(readPlace).map((place) => [place.field, place]));
+  const setters = study.model.fieldsOf(fixture.resource);
+  for (const [name, { value: template }] of fixture.fields) {
+    if (places.has(name) || (only !== undefined && name !== only)) continue;
+    const value = prober.filled(template);
+    const taken = [...places.values()].map(({ where }) => where);
+    const key = prober.filled(`\${${fixture.variable}}`);
+    const place =
+      record === undefined
+        ? inText(reply, value, name, markIn(template) !== undefined, view.key !== undefined)
+        : inRecord(record, value, setters.get(name), name, { taken, key, isMarked: markIn(template) !== undefined });
+    if (place) places.set(name, { ...place, field: name });
+  }
+  view.shows = [...places.values()].map(writePlace);
+}
+
+/** The record in a reply, with `at` set to where it is. Where it has no place of its own, the reply is read as text. */
+export function locate(study: Study, view: Call, { response }: Reply, fixture: Fixture): Json | undefined {
+  const prober = study.prober as Prober;
+  const key = prober.filled(`\${${fixture.variable}}`);
+  const valueAtPath = (at: string) =>
+    readSource(
+      parseSource(at.replace('$key', '${KEY}')) as Source,
+      { parameters: {}, reply: { response, text: '' } },
+      new Map([['KEY', key]]),
+    );
+  if (view.at !== undefined) return valueAtPath(view.at);
+  if (typeof response !== 'object' || view.shows !== undefined) return undefined;
+  const marks = marksOf(study, fixture);
+  const nodes = nodesOf(response);
+  const marked = nodes
+    .filter(({ value }) => typeof value === 'string' && marks.some((mark) => value.toLowerCase().includes(mark)))
+    .map(({ path }) => path);
+  const keyed = nodes
+    .filter(({ path, value }) => value === key && typeof path.at(-1) === 'string')
+    .map(({ path }) => path);
+  const startsWith = (path: Steps, start: Steps) => start.every((step, i) => path[i] === step);
+  const holds = (path: Steps) => marked.length === 0 || marked.some((each) => startsWith(each, path.slice(0, -1)));
+  const own = best(
+    keyed.filter(holds),
+    (path) => (view.key ? 100 - path.length : path.length) + (path.at(-1) === fixture.resource.key ? 0.5 : 0),
+  );
+  if (view.key) {
+    const all = [...marked, ...(own ? [own] : [])].map((path) =>
+      path.slice(
+        0,
+        path.findLastIndex((step) => typeof step === 'string'),
+      ),
+    );
+    const common = (all[0] ?? []).filter((_, i, first) => all.every((path) => startsWith(path, first.slice(0, i + 1))));
+    view.at = formatPath('response', common);
+  } else if (own && typeof own.at(-2) === 'number' && /^\w+$/.test(String(own.at(-1)))) {
+    const list = own.slice(0, -2);
+    const at = `${list.some((step) => typeof step === 'number') ? 'response..' : formatPath('response', list)}[${own.at(-1)}=$key]`;
+    if (valueAtPath(at) === nodes.find(({ path }) => path.length === own.length - 1 && startsWith(own, path))?.value)
+      view.at = at;
+  }
+  if (view.at && own) fixture.resource.key ??= String(own.at(-1));
+  return view.at === undefined ? undefined : valueAtPath(view.at);
+}
+
+type Where = Omit<Place, 'field'>;
+
+/** A field is found by its value. One that has only the right name is owed all the same: the value may have been lost. */
+function inRecord(
+  record: Json,
+  value: Json,
+  parameter: Parameter | undefined,
+  name: string,
+  { taken, key, isMarked }: { taken: string[]; key: Json; isMarked: boolean },
+): Where | undefined {
+  const nodes = nodesOf(record).map((node) => ({ ...node, where: formatPath('', node.path) || '.' }));
+  const isNamed = ({ path }: JsonNode) =>
+    [name, parameter?.name].some((own) => folded(String(path.at(-1))) === folded(own));
+  const free = nodes.filter(
+    (node) => isMarked || (!taken.includes(node.where) && (node.value !== key || isNamed(node))),
+  );
+  const equal = free.filter((node) => deepEqual(node.value, value));
+  const isTelling =
+    isMarked || (typeof value === 'string' && value.length > 5) || (typeof value === 'number' && value > 20);
+  const named = nodes.filter(isNamed).find(({ path }) => path.length <= (parameter?.path.length ?? 1) + 1);
+  const exact =
+    equal.find(isNamed) ??
+    (typeof value === 'boolean' || (named && !isMarked) || (equal.length > 1 && !isTelling) ? undefined : equal[0]);
+  if (exact) return { how: 'as', where: exact.where };
+  const [piece = null] = [value].flat();
+  const holder = free.find(
+    (node) =>
+      typeof node.value === 'string' &&
+      typeof piece === 'string' &&
+      isTelling &&
+      node.value.includes(asText(shortened(piece))) &&
+      (isMarked || isNamed(node)),
+  );
+  if (holder)
+    return holder.path.some((step) => typeof step === 'number') && !isNamed(holder)
+      ? { how: 'in', where: TEXT }
+      : { how: 'in', where: holder.where };
+  if (!named || parameter?.sense === 'secret' || parameter?.sense === 'control') return undefined;
+  const shown = named.value;
+  const isBlank = shown === null || shown === '' || (Array.isArray(shown) && shown.length === 0);
+  // A value that has been rewritten, as in another time zone or letter case, has not been lost.
+  const isRewritten =
+    typeof shown === 'string' &&
+    typeof value === 'string' &&
+    (folded(shown).includes(folded(value).slice(-12)) ||
+      (parameter?.kind === 'moment' && (value.length > 10 || shown.length > 10)) ||
+      (parameter?.kind === 'formatted' && !isMarked) ||
+      (isMarked && !/uat/i.test(shown)));
+  const isLost =
+    isBlank ||
+    (typeOf(shown) === typeOf(value) &&
+      !isRewritten &&
+      (!Array.isArray(shown) ||
+        leavesOf(shown).every((leaf) => !folded(asText(leaf)).includes(folded(asText(piece))))));
+  return isLost ? { how: 'as', where: named.where } : undefined;
+}
+
+function inText({ text }: Reply, value: Json, name: string, isMarked: boolean, isSingle: boolean): Where | undefined {
+  const [piece = null] = [value].flat();
+  if (isMarked)
+    return text.includes(asText(piece)) || text.includes(stringifyJson(piece).slice(1, -1))
+      ? { how: 'in', where: TEXT }
+      : undefined;
+  if (!isSingle) return undefined;
+  const wanted = asText(shortened(piece)).toLowerCase();
+  const pairs = [...pairsIn(text)];
+  const isIt = (shown: string) =>
+    typeof piece === 'boolean'
+      ? /^(true|yes|false|no)$/i.test(shown)
+      : new RegExp(`^${escapeRegExp(wanted)}(?!\\d)`, 'i').test(shown);
+  const isNamed = (label: string) => folded(name).startsWith(folded(label)) || folded(label).startsWith(folded(name));
+  const [label] =
+    pairs.find(
+      ([own, shown]) =>
+        isNamed(own) && (isIt(shown) || (/^\d{4}-\d\d-\d\d$/.test(wanted) && /^\d{4}-\d\d-\d\d$/.test(shown))),
+    ) ?? (typeof piece === 'boolean' ? [] : (pairs.find(([, shown]) => isIt(shown)) ?? []));
+  if (label !== undefined) return { how: 'after', where: label };
+  const isTelling = typeof piece === 'string' ? piece.length > 2 : typeof piece === 'number' && piece > 20;
+  if (isTelling && new RegExp(`(?<![\\p{L}\\d])${escapeRegExp(wanted)}(?![\\p{L}\\d])`, 'iu').test(text))
+    return { how: 'in', where: TEXT };
+  const isNear = /^\d{4}-\d\d-\d\d$/.test(wanted) && [-1, 1].some((days) => text.includes(daysFrom(wanted, days)));
+  return isNear ? { how: 'in', where: TEXT } : undefined;
+}
+
+/** The `Label: value` pairs of prose, and the rows of a table with two columns. */
+export function pairsIn(text: string): Map<string, string> {
+  const pair =
+    /(\p{L}[\p{L}_]*(?: \p{L}+)?)["*_]{0,2}(?:[:=]|(?<=^\| ?[*_]{0,2}[\p{L}_ ]+[*_]{0,2}) \|)[ "*_`]{0,4}([^\s"*`,;|)\]](?:[^\n"*`,;|()\]·]*[^\s"*`,;|()\]·.])?)/gmu;
+  return new Map([...text.slice(0, 20_000).matchAll(pair)].map(([, label = '', value = '']) => [label, value]));
+}
+
+/** A record's plain values by where they are, for telling what a call has changed. */
+export function factsOf(record: Json): Map<string, Json> {
+  if (typeof record === 'string') return new Map([...pairsIn(record), [TEXT, record]]);
+  return new Map(
+    nodesOf(record).flatMap(({ path, value }) =>
+      typeof value !== 'object' || value === null ? [[formatPath('', path), value] as const] : [],
+    ),
+  );
+}

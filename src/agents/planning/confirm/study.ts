@@ -1,0 +1,180 @@
+import type { Lead } from '../../../contract/draft/leads.js';
+import { Leads, mayBeKey } from '../../../contract/draft/leads.js';
+import type { Offer } from '../../../contract/draft/repairs.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call, Resource, Role } from '../../../contract/types.js';
+import { operationOf, resourceFrom } from '../../../contract/types.js';
+import { compact, field } from '../../../core/json.js';
+import { groupBy } from '../../../core/lists.js';
+import type { Model } from '../model.js';
+import { isLicensed, mayTry } from '../permissions.js';
+import type { Prober } from '../prober.js';
+import { Script } from '../script.js';
+
+/** A call that the user's contract has, with what it is for. */
+export interface Stated {
+  call: Call;
+  resource?: string;
+  role?: Role;
+}
+
+const RESERVED = ['new', 'found', 'key', 'marker'];
+
+/** What the steps of confirming share: the guesses, what has been settled, and the way to the server. */
+export class Study {
+  readonly model: Model;
+  readonly leads: Leads;
+  readonly script: Script;
+  /** Absent when no tool may be called. */
+  readonly prober: Prober | undefined;
+  /** The operations that may be tried. */
+  readonly open: Operation[];
+  /** Those of them that may show many records. */
+  readonly listers: Operation[];
+  /** The replies of the readers that need nothing. */
+  readonly offers: Offer[] = [];
+  /** What each creator that has been tried makes, if it makes anything. */
+  readonly made = new Map<Operation, Resource | undefined>();
+  /** The resources whose key a parameter of this name has been seen to take. */
+  readonly keyNames = new Map<string, Set<Resource>>();
+  /** The calls that a new record refuses, and that may work in another state. */
+  readonly refused = new Map<Operation, Call>();
+  /** The creators that share a noun with another, and make something else. */
+  readonly unrelated = new Set<Operation>();
+  /** The creates that a new parent refuses, and how to try one again after these calls on that parent. */
+  readonly blockedCreators = new Map<Operation, Call>();
+  retry: (op: Operation, after: string[]) => Promise<boolean> = async () => false;
+  readonly #stated: Map<string, Stated[]>;
+  readonly #takers = new Map<Operation, { op: Operation; parameter: Parameter; strong: boolean }[]>();
+
+  constructor(model: Model, prober: Prober | undefined, seed: number, stated: readonly Stated[] = []) {
+    this.model = model;
+    this.prober = prober;
+    this.#stated = groupBy(stated, ({ call }) => operationOf(call));
+    this.open = [...model.operations.values()].filter((op) => mayTry(op, model.permissions));
+    this.listers = this.open.filter(
+      (op) =>
+        op.guess === 'list' ||
+        op.guess === 'search' ||
+        (op.sounds !== 'writes' && op.guess === undefined && isLicensed(op, model.permissions)),
+    );
+    this.leads = new Leads([...model.operations.values()]);
+    this.script = new Script({ model, seed, shared: new Map(), lives: prober?.lives ?? (() => true) }, '');
+    for (const op of this.open)
+      for (const parameter of keyShaped(op))
+        for (const { creator, strong } of this.leadsOf(op, parameter))
+          (this.#takers.get(creator) ?? this.#takers.set(creator, []).get(creator))?.push({ op, parameter, strong });
+  }
+
+  statedOf(op: Operation): Stated | undefined {
+    const all = this.#stated.get(op.name);
+    return all?.find(({ call }) => call.key) ?? all?.[0];
+  }
+
+  /** The user's word comes before any guess. */
+  leadsOf(op: Operation, parameter: Parameter): Lead[] {
+    const { call, resource, role } = this.statedOf(op) ?? {};
+    const isKey =
+      role && role !== 'create' && role !== 'list' && (call?.key ?? keyShaped(op)[0]?.label) === parameter.label;
+    const creators = isKey
+      ? [...this.#stated.values()].flat().filter((each) => each.resource === resource && each.role === 'create')
+      : [];
+    const told = creators.flatMap((each) => this.model.operations.get(operationOf(each.call)) ?? []);
+    if (told.length > 0) return told.map((creator) => ({ creator, strong: true }));
+    return field(call?.with, parameter.label) === undefined ? this.leads.of(op, parameter) : [];
+  }
+
+  /** The parameters that may take the key of what a creator makes, those that words support first. */
+  takersOf(creator: Operation) {
+    return (this.#takers.get(creator) ?? []).toSorted((a, b) => Number(b.strong) - Number(a.strong));
+  }
+
+  /** The resource whose key a parameter surely takes: words say so, or another parameter of its name has been seen to. */
+  resourceOf(op: Operation, parameter: Parameter): Resource | undefined {
+    const leads = this.leadsOf(op, parameter);
+    const strong = leads.filter(({ strong }) => strong);
+    const [only, other] =
+      strong.length === 0 && leads.length > 0 && op.guess === undefined
+        ? (this.keyNames.get(parameter.name) ?? [])
+        : [];
+    return strong.map(({ creator }) => this.made.get(creator)).find(Boolean) ?? (other ? undefined : only);
+  }
+
+  /** Whether an operation takes the key of something whose creator has yet to be tried. */
+  waits(op: Operation, besides?: Operation): boolean {
+    return keyShaped(op).some((parameter) => {
+      const strong = this.leadsOf(op, parameter)
+        .filter(({ strong }) => strong)
+        .map(({ creator }) => creator);
+      const isSettled = (creator: Operation) => this.made.get(creator) || creator === besides;
+      return (
+        !strong.some(isSettled) && strong.some((creator) => !this.made.has(creator) && this.open.includes(creator))
+      );
+    });
+  }
+
+  /** A first try at a call: what the user says of it, and the key of a record for each parameter that surely takes one. */
+  callFor(op: Operation, key?: Parameter): Call {
+    const { with: stated, takes, after } = this.statedOf(op)?.call ?? {};
+    const refs = op.parameters.flatMap((parameter) => {
+      const resource =
+        parameter !== key &&
+        (parameter.required || (parameter.needed && parameter.path.length > 1 && key === undefined)) &&
+        parameter.given === undefined
+          ? this.resourceOf(op, parameter)
+          : undefined;
+      const isRepeat = key && resource === this.resourceOf(op, key) && op.guess === 'delete';
+      return resource ? [[parameter.label, isRepeat ? '$key' : `$${resource.name}`]] : [];
+    });
+    const all = { ...Object.fromEntries(refs), ...stated };
+    return compact({
+      tool: op.tool.name,
+      action: op.action,
+      key: key?.label,
+      with: Object.keys(all).length > 0 ? all : undefined,
+      takes,
+      after,
+    });
+  }
+
+  newResource(op: Operation): Resource {
+    const stem =
+      this.statedOf(op)?.resource ??
+      ((op.guess && op.title) || op.tool.name)
+        .toLowerCase()
+        .replace(/[^a-z\d]+/g, '_')
+        .replace(/^_|_$/g, '')
+        .replace(/^(?=\d|$)/, 'record');
+    let name = stem;
+    const isTaken = () => RESERVED.includes(name) || this.model.resources.has(name);
+    for (let n = 2; isTaken(); n++) name = `${stem}${n}`;
+    const resource = resourceFrom(name);
+    this.model.resources.set(name, resource);
+    return resource;
+  }
+
+  isSettled(op: Operation): boolean {
+    const kind = this.model.standings.get(op.name)?.kind;
+    return kind === 'works' || kind === 'broken' || kind === 'assumed';
+  }
+
+  noteKeyName({ name }: Parameter, resource: Resource): void {
+    this.keyNames.set(name, (this.keyNames.get(name) ?? new Set()).add(resource));
+  }
+}
+
+/** The parameters that could be an operation's key. In a tool with several actions, none is required. */
+export function keyShaped({ parameters, action, guess }: Operation): Parameter[] {
+  const required = parameters.filter((parameter) => parameter.required && mayBeKey(parameter));
+  const isKeyed =
+    action !== undefined || (required.length === 0 && (guess === 'read' || guess === 'delete' || guess === 'update'));
+  const optional =
+    isKeyed && !['create', 'put', 'list', 'search'].includes(guess ?? '')
+      ? parameters.filter((parameter) => !parameter.required && mayBeKey(parameter))
+      : [];
+  return [
+    ...required,
+    ...optional.filter(({ sense }) => sense === 'key'),
+    ...optional.filter(({ sense }) => sense !== 'key').slice(0, required.length > 0 ? 0 : 1),
+  ];
+}

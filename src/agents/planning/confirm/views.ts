@@ -1,0 +1,315 @@
+import { mayBeKey } from '../../../contract/draft/leads.js';
+import { markIn } from '../../../contract/draft/values.js';
+import { stemOf } from '../../../contract/draft/verbs.js';
+import { placeholdersIn } from '../../../contract/notation.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { nameOf, operationOf } from '../../../contract/types.js';
+import { compact, field, leavesOf, textsIn } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { folded } from '../../../core/text.js';
+import type { Reply } from '../../../mcp/reply.js';
+import type { Source } from '../../../plan/source.js';
+import { parseSource, readSource } from '../../../plan/source.js';
+import { readRecords } from '../../../run/guard/listing.js';
+import { hasMarker } from '../../../run/guard/lookout.js';
+import { chosenBy, parameterSource } from '../model.js';
+import { isFree, isLicensed } from '../permissions.js';
+import type { Prober } from '../prober.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { labelOf } from '../sketch.js';
+import { attempt, noteFailure } from './attempt.js';
+import type { KeyGuess } from './keys.js';
+import { canTake, isUnrepeatable, keysIn } from './keys.js';
+import { listCandidates } from './lists.js';
+import { recognises, sight } from './sightings.js';
+import type { Study } from './study.js';
+import { keyShaped } from './study.js';
+
+/** How many readers are tried for one resource with no word in their favour. */
+const MOST_BLIND = 8;
+
+interface Seen {
+  view: Call;
+  reply: Reply;
+}
+
+/** Finds a new record's key and the calls that show it. It says whether anything does. */
+export async function findViews(study: Study, fixture: Fixture, created: Reply): Promise<boolean> {
+  const { model, script } = study;
+  const prober = study.prober as Prober;
+  const { resource, made } = fixture;
+  const call = made.call as Call;
+  const firstId = call.id;
+  const lists = await listsShowing(study, fixture);
+  const guesses = keyGuesses(study, fixture, created, lists);
+  const adopt = async ({ source, value, from }: Guessed) => {
+    Object.assign(call, { id: source, id_from: from });
+    model.keyTypes.set(resource, typeof value === 'number' ? 'number' : 'string');
+    model.examples.set(resource, value);
+    fixture.keyed = made;
+    script.rekey(fixture);
+    await prober.run(fixture.keyed);
+  };
+  for (const { view } of lists) model.keep(view, resource, 'list');
+  const { reader, key = fallbackKey(study, fixture, guesses, lists) } = await firstReader(
+    study,
+    fixture,
+    guesses,
+    adopt,
+  );
+  if (key) await adopt(key);
+  if (firstId !== undefined && call.id !== firstId) prober.disown(fixture);
+  if (
+    key &&
+    key.name !== '' &&
+    chosenBy(call) === undefined &&
+    !key.source.startsWith('/') &&
+    lists.length === 0 &&
+    !reader
+  )
+    resource.key = key.name;
+  if (reader) {
+    model.keep(reader.view, resource, 'read');
+    study.noteKeyName(model.parameter(reader.view, reader.view.key) as Parameter, resource);
+  }
+  // A list that shows only keys can be recognised now.
+  const late = key && lists.length === 0 ? await listsShowing(study, fixture) : [];
+  for (const { view } of late) model.keep(view, resource, 'list');
+  for (const { view, reply } of [...(reader ? [reader] : []), ...lists, ...late]) {
+    sight(study, view, reply, fixture);
+    if (!view.key) model.sizes.set(view, readRecords(reply, []).entries.length);
+  }
+  if (model.viewsOf(resource).length > 0)
+    model.hunches.set(resource, compact({ delete: model.hunches.get(resource)?.delete }));
+  if (key) await prober.claim(fixture);
+  return model.viewsOf(resource).length > 0;
+}
+
+type Guessed = KeyGuess & { from?: string };
+
+/** The values that a create's reply or a list gives come first, and then those that the caller chose. */
+function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: readonly Seen[]): Guessed[] {
+  const prober = study.prober as Prober;
+  const call = fixture.made.call as Call;
+  const label = labelOf(fixture);
+  const values = [...(fixture.made.values ?? [])].map(([own, value]) => [own, prober.filled(value)] as const);
+  const marker = label && {
+    mark: prober.filled(label.mark),
+    text: textsIn(prober.filled(fixture.fields.get(label.field)?.value ?? ''))[0] ?? '',
+  };
+  const known = values.flatMap(([, value]) => leavesOf(value));
+  const given = keysIn(created, marker, known);
+  const listed =
+    given.some(({ isLikely }) => isLikely) || !marker
+      ? []
+      : lists.flatMap(({ view, reply }) =>
+          keysIn(reply, marker, known)
+            .filter(({ source }) => source.includes('$marker'))
+            .map((guess) => ({ ...guess, from: nameOf(view) })),
+        );
+  const chosen = values.flatMap(([own, value]): Guessed[] => {
+    const parameter = study.model.parameter(call, own) as Parameter;
+    const [only] = [value].flat();
+    const isOwn =
+      own === chosenBy(call) ||
+      own === call.marker ||
+      (parameter.required && mayBeKey(parameter) && field(call.with, own) === undefined && parameter.kind !== 'number');
+    const source = `${parameterSource(own)}${parameter.list ? '[0]' : ''}`;
+    return isOwn && (typeof only === 'string' || typeof only === 'number')
+      ? [{ source, value: only, name: parameter.name, isLikely: own === chosenBy(call) }]
+      : [];
+  });
+  const stated = study.statedOf(study.model.op(call))?.call.id;
+  const all: Guessed[] = [
+    ...chosen.filter(({ isLikely }) => isLikely),
+    ...given,
+    ...listed,
+    ...chosen.filter(({ isLikely }) => !isLikely),
+  ];
+  const value =
+    stated &&
+    readSource(
+      parseSource(stated.replace('$marker', () => (stated.startsWith('/') ? (marker?.mark ?? '') : '${M}'))) as Source,
+      { parameters: prober.filled(fixture.made.parameters), reply: created },
+      new Map([['M', marker?.text ?? '']]),
+    );
+  return stated && (typeof value === 'string' || typeof value === 'number')
+    ? [{ source: stated, value, name: '', isLikely: true }]
+    : all;
+}
+
+/** Tries each key on each reader until one shows the record. */
+async function firstReader(
+  study: Study,
+  fixture: Fixture,
+  guesses: readonly Guessed[],
+  adopt: (key: Guessed) => Promise<void>,
+): Promise<{ reader?: Seen; key?: Guessed }> {
+  const { model, script } = study;
+  const creator = model.op(fixture.made.call as Call);
+  const mayRead = (op: Operation) =>
+    op.sounds !== 'writes' &&
+    op.guess !== 'list' &&
+    op.guess !== 'search' &&
+    !study.isSettled(op) &&
+    !study.waits(op, creator) &&
+    op !== creator;
+  const takers = study
+    .takersOf(creator)
+    .filter(
+      ({ op, parameter }) =>
+        mayRead(op) &&
+        (isFree(op, model.permissions) ||
+          op.sounds === 'reads' ||
+          op.parameters.every((other) => other === parameter || (other.required && study.resourceOf(op, other)))) &&
+        !model.parentsOf(fixture.made.call as Call).some(([, parent]) => study.resourceOf(op, parameter) === parent),
+    );
+  const rank = ({ op, strong }: (typeof takers)[number]) =>
+    Number(strong) * 8 +
+    Number(op.sounds === 'reads' || isFree(op, model.permissions)) * 4 +
+    Number(op.noun === creator.noun) * 2 +
+    Number(op.guess === 'read');
+  for (const { op, parameter, strong } of takers.toSorted((a, b) => rank(b) - rank(a)).slice(0, MOST_BLIND)) {
+    const isNamed = ({ name }: Guessed) =>
+      folded(name) === folded(parameter.name) ||
+      stemOf(folded(parameter.name)) === stemOf(folded(name)) ||
+      (name.length > 2 && folded(parameter.name).endsWith(folded(name)));
+    const score = (guess: Guessed) => Number(isNamed(guess)) * 2 + Number(guess.isLikely);
+    const fitting = guesses.filter(({ value }) => canTake(parameter, value)).toSorted((a, b) => score(b) - score(a));
+    for (const key of fitting.filter((guess) => isSafe(study, op, guess, strong)).slice(0, strong ? 4 : 3)) {
+      await adopt(key);
+      const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
+      let asked: Sketch | undefined;
+      const write = () => {
+        asked = script.send(view, { on: fixture });
+        return asked;
+      };
+      const trial =
+        strong && key === fitting[0] ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
+      if (trial.kind === 'works' && (await shows(study, trial.reply, fixture, asked as Sketch)))
+        return { reader: { view, reply: trial.reply }, key };
+      if (trial.kind === 'broken' && strong && key === fitting[0]) {
+        noteFailure(study, view, trial);
+        model.keep(view, fixture.resource, 'read');
+        return { key };
+      }
+    }
+  }
+  return {};
+}
+
+/** A record with nothing but its key shows if the reader answers a key that nothing has in another way. */
+async function shows(study: Study, reply: Reply, fixture: Fixture, asked: Sketch): Promise<boolean> {
+  const key = asked.call?.key ?? '';
+  const value = study.prober?.filled(`\${${fixture.variable}}`) ?? '';
+  const isBare = [...fixture.fields.values()].every(
+    (field) => !markIn(field.value) || asText(value).includes(study.prober?.filled(markIn(field.value) ?? '') ?? ''),
+  );
+  if (!isBare || typeof value !== 'string' || chosenBy(fixture.made.call as Call) === undefined)
+    return recognises(study, reply, fixture, asked);
+  const other = study.model.parameter(asked.call as Call, key)?.list
+    ? [`${value}x`]
+    : `${value.replace(/(\.\w+)?$/, 'x$1')}`;
+  const answer = await study.prober?.reply(
+    study.script.send(asked.call as Call, { on: fixture, values: { [key]: other } }),
+  );
+  return answer === undefined || answer.text.length < reply.text.length - 3;
+}
+
+/** A reader that is declared or named as one can be sent anything. Another may be a delete, so its key must be surely ours. */
+function isSafe(study: Study, op: Operation, { value, isLikely }: Guessed, strong: boolean): boolean {
+  const { permissions } = study.model;
+  if (isLicensed(op, permissions) || (strong && op.sounds === 'reads' && isLikely)) return true;
+  const isMarked = hasMarker(String(value), study.prober?.guard.marker ?? '');
+  const keys = new Set(
+    study.open.flatMap((other) =>
+      keyShaped(other).length === 1 && other.parameters.length === 1 ? other.parameters.map(({ name }) => name) : [],
+    ),
+  );
+  const isAlone =
+    study.model.resources.size === 1 &&
+    keys.size === 1 &&
+    op.guess === undefined &&
+    study.open.filter(({ parameters }) => parameters.length === 1 && parameters[0]?.required).length <= 3;
+  return isMarked || (isLikely && (isUnrepeatable(value) || isAlone));
+}
+
+/** With no reader to prove a key, one that another tool asks for will do, or one that a list shows, or else the marker. */
+function fallbackKey(
+  study: Study,
+  fixture: Fixture,
+  guesses: readonly Guessed[],
+  lists: readonly Seen[],
+): Guessed | undefined {
+  const call = fixture.made.call as Call;
+  const takers = study
+    .takersOf(study.model.op(call))
+    .filter(({ strong }) => strong)
+    .map(({ parameter }) => parameter);
+  const isChosen = ({ source }: Guessed) => source.startsWith('parameters');
+  const isAsked = (guess: Guessed) =>
+    takers.some(
+      (parameter) =>
+        canTake(parameter, guess.value) && stemOf(folded(parameter.name)).endsWith(stemOf(folded(guess.name))),
+    );
+  const parents: unknown[] = [...fixture.parents.values()].map(({ variable }) =>
+    study.prober?.filled(`\${${variable}}`),
+  );
+  const own = guesses.filter(({ value, source }) => !parents.includes(value) || source.includes('['));
+  const isListed = ({ value }: Guessed) =>
+    lists.length === 0 || lists.some(({ reply }) => reply.text.includes(String(value)));
+  const isUsed = (guess: Guessed) => guess.isLikely && isListed(guess) && (lists.length > 0 || takers.length > 0);
+  return (
+    own.find((guess) => isAsked(guess) && (guess.isLikely || isChosen(guess)) && isListed(guess)) ??
+    own.find(isUsed) ??
+    own.find((guess) => isChosen(guess) && chosenBy({ ...call, id: guess.source }) === call.marker)
+  );
+}
+
+/** A call about a record takes what its create took under the same name, such as the vault that a note is in. */
+export function inherit({ model }: Study, call: Call, { made }: Fixture): Call {
+  const create = made.call as Call;
+  for (const parameter of model
+    .op(call)
+    .parameters.filter(
+      ({ label, required }) => label !== call.key && required && field(call.with, label) === undefined,
+    )) {
+    const source = model.op(create).parameters.find(({ name }) => name === parameter.name)?.label ?? '';
+    const value = field(create.with, source);
+    if (placeholdersIn(value).includes('new') || parameter.given !== undefined) continue;
+    if (value !== undefined) call.with = { ...call.with, [parameter.label]: value };
+    else if (create.takes?.[source]) call.takes = { ...call.takes, [parameter.label]: create.takes[source] };
+  }
+  if (create.after && !call.after)
+    call.after = create.after.filter((name) => model.calls.some((each) => nameOf(each) === name));
+  return call;
+}
+
+/** The lists, searches and readers of its parents that show a record. */
+async function listsShowing(study: Study, fixture: Fixture): Promise<Seen[]> {
+  const prober = study.prober as Prober;
+  const seen: Seen[] = [];
+  for (const view of listCandidates(study, fixture)) {
+    study.model.place(view, fixture.resource, 'list');
+    let asked: Sketch | undefined;
+    const write = () => {
+      asked = study.script.send(view, { on: fixture });
+      return asked;
+    };
+    const isLikely = study.model.op(view).noun === study.model.op(fixture.made.call as Call).noun;
+    const trial = isLikely ? await attempt(study, view, write) : await prober.run(write());
+    const isRival = seen.some(
+      (other) =>
+        operationOf(other.view) === operationOf(view) &&
+        (other.view.query === undefined) === (view.query === undefined),
+    );
+    if (trial.kind === 'works' && !isRival && recognises(study, trial.reply, fixture, asked as Sketch))
+      seen.push({ view, reply: trial.reply });
+    else if (trial.kind === 'broken' && isLikely && !view.query && !study.isSettled(study.model.op(view))) {
+      noteFailure(study, view, trial);
+      study.model.keep(view, fixture.resource, 'list');
+    }
+  }
+  return seen;
+}

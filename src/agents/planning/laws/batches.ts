@@ -1,0 +1,130 @@
+import type { Parameter } from '../../../contract/operations.js';
+import { batchOf } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { field, mapStrings } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { placeIn, quoted } from '../expectations.js';
+import { chosenBy } from '../model.js';
+import type { Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT, labelOf } from '../sketch.js';
+import type { Law } from './law.js';
+import { readBack, siblings, viewOf } from './law.js';
+
+/** A batch is whole, or says what failed. */
+export const batches: Law = {
+  wordings: {
+    batch: { fault: '{tool} loses an item of a batch', because: 'a batch is whole, or says what failed' },
+    'half-batch': { fault: '{tool} stores part of a batch that it refuses', because: 'a refused call changes nothing' },
+    twins: { fault: '{tool} stores two records with one key', because: 'a key names one record' },
+  },
+  ofResource(resource, scenario, model) {
+    const [create] = resource.create;
+    const marker = create && model.parameter(create, create.marker ?? chosenBy(create));
+    const key = create && model.parameter(create, chosenBy(create));
+    const list = marker && batchOf(marker);
+    // The lines of an order are part of one record.
+    if (!create || !list || model.hasParts(create) || model.viewsOf(resource).length === 0) return;
+    const plain = model.viewsOf(resource).find((view) => !view.key && !view.query);
+    scenario('a batch', 'standard', (script) => {
+      const fixtures = siblings(script, resource, () => ({}), 3);
+      const write = batchFrom(script, fixtures, list, { name: 'makes three at once' });
+      const last = fixtures[2] as Fixture;
+      const shown =
+        labelOf(last) && plain && placeIn(plain, labelOf(last)?.field ?? '')
+          ? `Output contains ${quoted(labelOf(last)?.text ?? '')}`
+          : undefined;
+      if (key) readBack(script, last, write, { law: 'batch', subject: '', views: [viewOf(script, resource)] });
+      else if (plain && shown)
+        script.send(
+          plain,
+          { on: fixtures[0] },
+          { law: 'batch', subject: '', name: 'shows the last of the batch', checks: write, pass_criteria: [shown] },
+        );
+    });
+    for (const how of ['a bad item', ...(key ? ['a key in use'] : [])]) {
+      scenario(`a batch with ${how}`, 'standard', (script) => {
+        const required = model
+          .op(create)
+          .parameters.filter((each) => each.needed && batchOf(each) && each !== key && !create.with?.[each.label]);
+        const flaw = required.find((each) => each !== marker) ?? required[0];
+        const taken = how === 'a key in use' ? script.record(resource) : undefined;
+        const values =
+          taken && key
+            ? { [key.label]: taken.made.values?.get(key.label) }
+            : flaw && { [flaw.label]: flaw.kind === 'text' && !flaw.item.minLength ? '' : undefined };
+        if (!values || !plain) return;
+        const fixtures = siblings(script, resource, (nth) => (nth === 1 ? values : {}), 2);
+        const write = batchFrom(script, fixtures, list, {
+          ...LENIENT,
+          name: `copes with ${how} in a batch`,
+          needs: taken ? [taken.made] : [],
+        });
+        const label = labelOf(fixtures[0] as Fixture);
+        const hidden = label && `Output does not contain ${quoted(label.text)}`;
+        const parents = { under: [...(fixtures[0]?.parents.values() ?? [])] };
+        if (hidden)
+          script.send(plain, parents, {
+            law: 'half-batch',
+            subject: '',
+            name: 'shows nothing of the refused batch',
+            checks: write,
+            if_refused: write,
+            pass_criteria: [hidden],
+          });
+      });
+    }
+    if (!key || !plain?.at || resource.read.length + resource.update.length === 0) return;
+    scenario('a batch with one key twice', 'standard', (script) => {
+      const fixtures = siblings(
+        script,
+        resource,
+        (_, first) => (first ? { [key.label]: first.made.values?.get(key.label) } : {}),
+        2,
+      );
+      const write = batchFrom(script, fixtures, list, { ...LENIENT, name: 'copes with one key twice in a batch' });
+      const once = `Output contains ${quoted(asText(fixtures[0]?.made.values?.get(key.label) ?? ''))} at most 1 time`;
+      script.send(
+        plain,
+        { on: fixtures[0] },
+        {
+          law: 'twins',
+          subject: '',
+          name: 'shows that key once',
+          checks: write,
+          if_accepted: write,
+          pass_criteria: [once],
+        },
+      );
+    });
+  },
+};
+
+/** Makes the creates of several records into one call, in which each is an item of `list`. */
+function batchFrom(script: Script, fixtures: Fixture[], list: Parameter['path'], test: Partial<Sketch>): Sketch {
+  const [first, ...others] = fixtures as [Fixture, ...Fixture[]];
+  const itemsOf = ({ made }: Fixture) =>
+    list.reduce<Json | undefined>((owner, step) => field(owner, String(step)), made.parameters) as Json[];
+  const write = script.join(
+    first.made,
+    others.map(({ made }) => made),
+  );
+  const isChosen = chosenBy(write.call as Call) !== undefined;
+  for (const [i, other] of others.entries()) {
+    itemsOf(first).push(...itemsOf(other));
+    const stored = Object.entries(isChosen ? (other.made.store ?? {}) : {}).map(([name, source]) => [
+      name,
+      source.replace('[0]', `[${i + 1}]`),
+    ]);
+    write.store = { ...write.store, ...Object.fromEntries(stored) };
+    for (const own of other.fields.values()) own.by = write;
+    Object.assign(other, { made: write, keyed: write });
+  }
+  if (isChosen)
+    write.creates = mapStrings(write.creates ?? {}, (source) => source.replace('[0]', '[*]')) as Sketch['creates'];
+  return Object.assign(write, test, {
+    name: `${write.tool} ${test.name}`,
+    needs: [...write.needs, ...(test.needs ?? [])],
+  });
+}

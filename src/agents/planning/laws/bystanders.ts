@@ -1,0 +1,60 @@
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { asText } from '../../../core/json-text.js';
+import { isChoice } from '../../../run/guard/arguments.js';
+import { stateIn } from '../expectations.js';
+import type { Model } from '../model.js';
+import type { How } from '../script.js';
+import type { Fixture } from '../sketch.js';
+import type { Law } from './law.js';
+import { readBack, siblings, viewOf } from './law.js';
+
+/** A write to one record leaves those that were made before and after it alone. */
+export const bystanders: Law = {
+  wordings: {
+    bystander: {
+      fault: '{tool} changes another record',
+      stale: '{tool} loses another record',
+      because: 'a write changes what it names and nothing else',
+    },
+  },
+  ofResource(resource, scenario, model) {
+    const writes = [
+      ...resource.update,
+      ...(model.isCheap(resource) ? [...resource.actions.filter(({ name }) => !name), ...resource.delete] : []),
+    ];
+    for (const call of writes.filter((each) => !model.isBroken(each))) {
+      scenario(`${nameOf(call)} spares others`, 'standard', (script) => {
+        const view = viewOf(script, resource);
+        if (!view) return;
+        const [first, target, last] = siblings(
+          script,
+          resource,
+          (_, first) => (model.isCheap(resource) ? sameChoices(model, first) : undefined),
+          3,
+        ) as [Fixture, Fixture, Fixture];
+        const write = script.send(call, { on: target, fill: true });
+        for (const [i, other] of [first, last].entries()) {
+          const test = {
+            law: 'bystander',
+            subject: '',
+            name: `shows the ${resource.name} ${i === 0 ? 'before' : 'after'} it unchanged`,
+          };
+          readBack(script, other, write, { ...test, views: [view] });
+          const state =
+            resource.actions.includes(call) && stateIn(resource, view, other, asText(resource.states?.start ?? ''));
+          if (state) script.send(view, { on: other }, { ...test, checks: write, pass_criteria: [state] });
+        }
+      });
+    }
+  },
+};
+
+/** With the same options in all, any that the write sets differs from theirs. */
+function sameChoices(model: Model, first: Fixture | undefined): How['values'] {
+  const values = [...(first?.made.values ?? [])].filter(([label]) =>
+    isChoice((model.parameter(first?.made.call as Call, label) as Parameter).shape),
+  );
+  return Object.fromEntries(values);
+}

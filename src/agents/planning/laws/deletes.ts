@@ -1,0 +1,132 @@
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { hiding, snapshot } from '../expectations.js';
+import { chosenBy } from '../model.js';
+import type { Script } from '../script.js';
+import type { Fixture } from '../sketch.js';
+import { LENIENT, REFUSED } from '../sketch.js';
+import type { Law } from './law.js';
+import { promised, siblings, viewOf } from './law.js';
+
+/** What is deleted is gone, everywhere, and takes nothing with it that could come back. */
+export const deletes: Law = {
+  essential: true,
+  wordings: {
+    gone: {
+      fault: '{tool} reports success and deletes nothing',
+      stale: '{tool} still shows a deleted record',
+      because: 'what is deleted is gone, everywhere',
+      rank: 'basic',
+    },
+    'all-gone': {
+      fault: '{tool} deletes only some of the records that it is given',
+      because: 'a batch is whole, or says what failed',
+    },
+    dangling: {
+      fault: '{tool} leaves the {subject} records under it',
+      stale: '{tool} shows the {subject} of a deleted parent',
+      because: 'no reference dangles',
+    },
+  },
+  ofResource(resource, scenario, model) {
+    for (const call of resource.delete.filter((each) => !model.isBroken(each))) {
+      scenario(`${nameOf(call)} deletes`, 'standard', (script) => {
+        const fixture = script.make(resource, { fill: true });
+        const before = call.promises?.hides === false ? snapshot(script, fixture) : undefined;
+        const write = script.send(call, { on: fixture }, { name: `deletes the ${resource.name}` });
+        const test = { law: 'gone', subject: '', checks: write, name: `no longer shows the ${resource.name}` };
+        if (before?.view.key)
+          script.send(
+            before.view,
+            { on: fixture },
+            { ...LENIENT, ...test, pass_criteria: [`${REFUSED} or ${before.differs}`] },
+          );
+        for (const view of model.viewsOf(resource).filter(({ key }) => !before || !key)) {
+          const hidden =
+            hiding(view, fixture) ?? (view.key && view.promises?.refuses_unknown !== false ? REFUSED : undefined);
+          const criteria = [hidden === REFUSED ? REFUSED : `${REFUSED} or ${hidden}`];
+          // A record that is only marked as deleted may be listed with that mark.
+          const isOwed = !before || view.key !== undefined;
+          if (hidden)
+            script.send(
+              view,
+              { on: fixture },
+              {
+                ...promised(
+                  view,
+                  'hides_deleted',
+                  isOwed,
+                  criteria,
+                  `Should ${nameOf(view)} leave out a deleted ${resource.name}`,
+                ),
+                ...test,
+              },
+            );
+        }
+      });
+      if (model.stuck.has(resource)) continue;
+      if (model.parameter(call, call.key)?.list)
+        scenario(`${nameOf(call)} deletes several`, 'standard', (script) => several(script, resource, call));
+      if (call.promises?.hides === false) continue;
+      for (const child of model.childrenOf(resource))
+        scenario(`${nameOf(call)} and its ${child.name}`, 'standard', (script) =>
+          withChild(script, resource, call, child),
+        );
+    }
+  },
+};
+
+function several(script: Script, resource: Resource, call: Call): void {
+  const parameter = script.model.parameter(call, call.key) as Parameter;
+  const view = viewOf(script, resource);
+  if (!view || (parameter.shape.maxItems ?? 2) < 2) return;
+  const [first, second] = siblings(script, resource, () => ({}), 2) as [Fixture, Fixture];
+  const values = { [parameter.label]: [first, second].map((each) => script.keyOf(each, parameter)) };
+  const write = script.send(call, { on: first, values }, { name: 'deletes two at once', needs: [second.keyed] });
+  const hidden = hiding(view, second);
+  const test = { law: 'all-gone', subject: '', checks: write, name: 'no longer shows the second' };
+  if (hidden) script.send(view, { on: second }, { ...LENIENT, ...test, pass_criteria: [`${REFUSED} or ${hidden}`] });
+}
+
+/** A server may refuse to delete a parent, delete its children too, or keep them on purpose. They may never come back. */
+function withChild(script: Script, resource: Resource, call: Call, child: Resource): void {
+  const { model } = script;
+  const parent = script.make(resource, { fill: true });
+  const own = script.make(child, { fill: true, under: [parent] });
+  const write = script.send(
+    call,
+    { on: parent },
+    { ...LENIENT, name: `copes with a ${resource.name} that has a ${child.name}` },
+  );
+  const test = { law: 'dangling', subject: child.name, checks: write, needs: [own.made], if_accepted: write };
+  const view = model.viewsOf(child).find((each) => model.parentsOf(each).length === 0 && !each.query);
+  const hidden = view && hiding(view, own);
+  const guess = `Should deleting a ${resource.name} be refused, or delete its ${child.name} too`;
+  if (view && hidden)
+    script.send(
+      view,
+      { on: own },
+      {
+        ...promised(call, 'cascades', false, [`${REFUSED} or ${hidden}`], guess),
+        ...test,
+        name: `does not show the ${child.name} of a deleted ${resource.name}`,
+      },
+    );
+  const key = chosenBy(parent.made.call as Call);
+  const inner = model.viewsOf(child).find((each) => model.parentsOf(each).length > 0 && !each.query);
+  const gone = inner && hiding(inner, own);
+  if (!key || !inner || !gone) return;
+  const values = { [key]: parent.made.values?.get(key) };
+  const again = script.make(
+    resource,
+    { fill: true, under: [...parent.parents.values()], values },
+    { ...LENIENT, name: 'copes with the key of a deleted record', if_accepted: write },
+  );
+  const name = `does not show the ${child.name} of the deleted ${resource.name}`;
+  script.send(
+    inner,
+    { on: own, under: [again] },
+    { ...LENIENT, ...test, name, if_accepted: again.made, pass_criteria: [`${REFUSED} or ${gone}`] },
+  );
+}

@@ -1,0 +1,195 @@
+import { isPlace } from '../../../contract/draft/leads.js';
+import { concrete, markIn } from '../../../contract/draft/values.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { deepEqual } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { fits } from '../../../schema/fits.js';
+import { placeIn, quoted, showing, snapshot } from '../expectations.js';
+import { chosenBy } from '../model.js';
+import type { Script } from '../script.js';
+import type { Fixture } from '../sketch.js';
+import { LENIENT, labelOf, REFUSED } from '../sketch.js';
+import type { Law } from './law.js';
+import { promised, readBack, siblings, viewOf } from './law.js';
+
+/** Texts that differ, and that a careless key would take for one. */
+const PAIRS: [name: string, a: string, b: string, isForKeys: boolean][] = [
+  ['script', '大阪', '東京', true],
+  ['punctuation', '-c+', '-c#', false],
+  ['letter case', '-ab', '-AB', false],
+];
+
+/** A second create neither destroys the first record nor half replaces it. */
+export const duplicates: Law = {
+  wordings: {
+    'keeps-existing': {
+      fault: '{tool} replaces a record that exists',
+      because: 'a create does not destroy another record',
+    },
+    overwrite: { fault: '{tool} does not replace what was there', because: 'what is written reads back unchanged' },
+    unique: { fault: '{tool} accepts a {subject} that is in use', because: 'its description says that it is unique' },
+    distinct: { fault: '{tool} takes two different texts for one', because: 'values that differ stay distinct' },
+    'refusal-writes': {
+      fault: '{tool} writes although it refuses the call',
+      because: 'a refused call changes nothing',
+    },
+  },
+  ofResource(resource, scenario, model) {
+    const [create] = resource.create;
+    if (!create || model.isPiece(resource)) return;
+    const key = chosenBy(create);
+    const isKeyed =
+      key !== undefined && (resource.read.length > 0 || resource.delete.length > 0 || key !== create.marker);
+    if (isKeyed)
+      for (const text of ['', 'shorter', 'empty'])
+        scenario(`the same key ${text}`.trim(), 'standard', (script) => sameKey(script, resource, key, text));
+    for (const [name, parameter] of model.settersOf(create)) {
+      const isClaimed = create.promises?.[`unique ${parameter.name}`];
+      if (
+        parameter.label !== key &&
+        (isClaimed || (parameter.format === 'email' && parameter.required && model.isCheap(resource)))
+      )
+        scenario(`the same ${name}`, 'standard', (script) => sameValue(script, resource, name, parameter));
+    }
+    const marker = model.parameter(create, create.marker);
+    for (const [name, a, b, isForKeys] of marker?.kind === 'text' && !marker.list && model.isCheap(resource)
+      ? PAIRS
+      : []) {
+      if (key === create.marker && !isForKeys) continue;
+      scenario(`texts that differ in ${name}`, name === 'script' ? 'standard' : 'full', (script) => {
+        const base = asText(script.fresh(create, create.marker ?? '') ?? '');
+        const texts = [a, b].map((tail) => base.replace(/\$\{RUN_ID\}\w+/, `$&${tail}`));
+        if (!marker || !texts.every((text) => fits(marker.item, concrete(text))) || isPlace(marker)) return;
+        const [first, second] = texts.map((text, i) => {
+          const fixture = script.make(
+            resource,
+            { fill: true, values: { [marker.label]: text } },
+            { ...LENIENT, name: `copes with ${i === 0 ? 'a text' : `a text that differs only in ${name}`}` },
+          );
+          script.premise = fixture.made;
+          return fixture;
+        }) as [Fixture, Fixture];
+        const fields = [...first.fields]
+          .filter(([own, { value }]) => markIn(value) && (own !== labelOf(first)?.field || first.fields.size === 1))
+          .map(([own]) => own);
+        readBack(script, first, second.made, {
+          law: 'distinct',
+          subject: '',
+          fields,
+          views: [viewOf(script, resource)],
+          name: 'still shows the first',
+        });
+      });
+    }
+  },
+};
+
+function sameKey(script: Script, resource: Resource, key: string, text: string): void {
+  const { model } = script;
+  const create = resource.create[0] as Call;
+  const view = viewOf(script, resource);
+  const promise = create.promises?.keeps_existing;
+  const [name, content] =
+    [...model.settersOf(create)].find(
+      ([own, { kind, label, list }]) => kind === 'text' && !list && label !== key && view && placeIn(view, own),
+    ) ?? [];
+  if (!view || (text !== '' && (promise !== false || !content || !fits(content.item, '')))) return;
+  const longer =
+    content && text === 'shorter'
+      ? { [content.label]: `${script.fresh(create, content.label)} and then \${RUN_ID}tail` }
+      : {};
+  const first = script.make(resource, { fill: true, values: longer });
+  const values = { [key]: first.made.values?.get(key), ...(content && text === 'empty' && { [content.label]: '' }) };
+  const how = { fill: true as const, under: [...first.parents.values()], values };
+  const second = script.make(resource, how, {
+    ...LENIENT,
+    name: `copes with a key that is in use${text && ` and ${text} text`}`,
+    needs: [first.made],
+  });
+  const others = [...first.fields]
+    .filter(([, { value }]) => markIn(value) && !deepEqual(value, values[key]))
+    .map(([own]) => own);
+  const intact = others.flatMap((own) => showing(view, first, own, first.fields.get(own)?.value ?? null));
+  if (intact.length === 0 || !name) return;
+  const test = { subject: '', checks: second.made, needs: [first.made] };
+  if (text === '')
+    script.send(
+      view,
+      { on: first },
+      {
+        ...test,
+        law: 'refusal-writes',
+        name: 'shows the first after the refusal',
+        if_refused: second.made,
+        pass_criteria: intact,
+      },
+    );
+  script.premise = second.made;
+  const old = `Output does not contain ${quoted(text === 'shorter' ? '${RUN_ID}tail' : (markIn(first.fields.get(name)?.value) ?? ''))}`;
+  const now = text === 'empty' ? [] : showing(view, first, name, second.fields.get(name)?.value ?? null);
+  if (promise === false)
+    script.send(
+      view,
+      { on: first },
+      { ...test, law: 'overwrite', name: 'shows only the new text', pass_criteria: [...now, old] },
+    );
+  else {
+    const isFirm = model.op(create).guess === 'create' && resource.update.length > 0;
+    script.send(
+      view,
+      { on: first },
+      {
+        ...test,
+        law: 'keeps-existing',
+        name: 'still shows the first',
+        ...promised(
+          create,
+          'keeps_existing',
+          isFirm,
+          intact,
+          `Should ${nameOf(create)} keep a ${resource.name} whose key is in use`,
+        ),
+      },
+    );
+  }
+}
+
+function sameValue(script: Script, resource: Resource, name: string, parameter: Parameter): void {
+  const create = resource.create[0] as Call;
+  const [first, second] = siblings(script, resource, () => undefined, 2) as [Fixture, Fixture];
+  const value = first.fields.get(name)?.value;
+  const promise = `unique ${parameter.name}`;
+  const owed = create.promises?.[promise] ? promised(create, promise, true, [REFUSED], '') : LENIENT;
+  const test = { ...owed, law: 'unique', subject: name, name: `refuses a ${name} that is in use`, needs: [first.made] };
+  if (value === undefined) return;
+  if (owed !== LENIENT)
+    script.make(
+      resource,
+      { fill: true, under: [...first.parents.values()], values: { [parameter.label]: value } },
+      test,
+    );
+  for (const update of resource.update.filter((call) => script.model.settersOf(call).has(name))) {
+    const before = snapshot(script, second);
+    const write = script.send(
+      update,
+      { on: second, fill: true, values: { [script.model.settersOf(update).get(name)?.label ?? '']: value } },
+      test,
+    );
+    if (before)
+      script.send(
+        before.view,
+        { on: second },
+        {
+          law: 'refusal-writes',
+          subject: '',
+          name: 'shows no change after the refusal',
+          checks: write,
+          if_refused: write,
+          pass_criteria: [before.same],
+        },
+      );
+    second.fields.clear();
+  }
+}

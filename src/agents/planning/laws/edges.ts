@@ -1,0 +1,257 @@
+import { isPlace } from '../../../contract/draft/leads.js';
+import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
+import { readSetter } from '../../../contract/notation.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { escapeTemplate } from '../../../core/template.js';
+import { fits } from '../../../schema/fits.js';
+import { holdsTemplate } from '../../../schema/suggested.js';
+import { inPattern, quoted } from '../expectations.js';
+import { chosenBy } from '../model.js';
+import { type How, Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT, SUCCEEDS } from '../sketch.js';
+import type { Law } from './law.js';
+import { readBack, viewOf } from './law.js';
+
+/** A value at an edge, for one field or for several at once. */
+interface Edge {
+  name: string;
+  values: Map<Parameter, Json>;
+  /** What says that it has to be accepted. */
+  owed?: string;
+  /** If this is accepted, the edge is owed too: a rule of the business seldom ends just one short of a bound. */
+  neighbour?: Json;
+  /** Failures of it through different tools are one fault. */
+  concern: string;
+}
+
+const TEXTS: [name: string, tail: string, isFor: (parameter: Parameter) => boolean][] = [
+  ['other scripts', ' café 日本語 😀', () => true],
+  ['quotes and signs', ' it\'s "so", \\ 100% $& <b> ;-- 1 < 2', () => true],
+  ['several lines', '\n\n  an indented line\nthe last line', isLong],
+  [
+    'a long text',
+    ` ${'long text '.repeat(500)}end`,
+    (parameter) => isLong(parameter) && parameter.item.maxLength === undefined,
+  ],
+];
+
+function isLong({ sense, item, list }: Parameter): boolean {
+  return !list && sense !== 'label' && (sense === 'long' || (item.maxLength ?? 0) > 300);
+}
+
+/** Each bound itself, zero, false, empty text and awkward text are stored as they are, or refused. */
+export const edges: Law = {
+  wordings: {
+    'edge-value': {
+      fault: '{tool} does not keep [some values of {subject}|some values] as they are given',
+      stale: '{tool} garbles [some values of {subject}|some values]',
+      because: 'what is written reads back unchanged',
+      wholesale: true,
+    },
+  },
+  ofResource(resource, scenario, model) {
+    const [create] = resource.create;
+    const isCheap = model.isCheap(resource);
+    const updated = new Set(resource.update.flatMap((call) => [...model.settersOf(call).keys()]));
+    for (const call of [...(create ? [create] : []), ...resource.update].filter((each) => !model.isBroken(each))) {
+      const fields = [...model.settersOf(call)].filter(
+        ([name, { label }]) => label !== chosenBy(call) && (call !== create || isCheap || !updated.has(name)),
+      );
+      const known = create?.sets?.map(readSetter).find(({ parameter }) => parameter === create.marker)?.field;
+      const edgesFor = (script: Script) => edgesOf(script, resource, call, new Map(fields), known);
+      const all = edgesFor(new Script({ model, seed: 0, shared: new Map() }, 'aaa'));
+      for (const [i, { name }] of all.entries())
+        scenario(`${nameOf(call)} with ${name}`, 'standard', (script) =>
+          check(script, resource, call, edgesFor(script)[i] as Edge),
+        );
+    }
+  },
+};
+
+function check(script: Script, resource: Resource, call: Call, edge: Edge | undefined): void {
+  const { model } = script;
+  if (!edge) return;
+  const isCreate = resource.create.includes(call);
+  const fields = new Map([...model.settersOf(call)].filter(([, parameter]) => edge.values.has(parameter)));
+  const view = viewOf(script, resource, [...fields.keys()][0]);
+  if (!view && !edge.owed && !edge.neighbour) return;
+  const on = isCreate ? undefined : script.record(resource);
+  const old = new Map(on?.fields);
+  const write = (values: How['values'], test: Partial<Sketch>) => {
+    const made = on ? undefined : script.make(resource, { fill: true, values }, test);
+    return { fixture: (on ?? made) as Fixture, sketch: made?.made ?? script.send(call, { on, values }, test) };
+  };
+  const values = Object.fromEntries([...edge.values].map(([{ label }, value]) => [label, value]));
+  const [label = ''] = Object.keys(values);
+  if (edge.neighbour !== undefined)
+    script.premise = write(
+      { [label]: edge.neighbour },
+      { ...LENIENT, name: `copes with a ${label} next to its bound` },
+    ).sketch;
+  const firm = {
+    mode: 'edge_case',
+    name: `accepts ${edge.name}`,
+    because: edge.owed,
+    concern: `${resource.name} ${edge.name}`,
+  } as const;
+  const { fixture, sketch } = write(
+    values,
+    edge.owed
+      ? { ...firm, pass_criteria: [tolerating(model.op(call), edge)] }
+      : { ...LENIENT, name: `copes with ${edge.name}` },
+  );
+  script.premise = sketch;
+  const test = { law: 'edge-value', concern: `${resource.name} ${edge.concern}`, name: `shows ${edge.name}` };
+  const isText = [...edge.values.values()].some((value) => markIn(value));
+  const [[name = '', parameter] = []] = fields;
+  const isEmptied = parameter && [edge.values.get(parameter)].flat().every((value) => value === '');
+  const former = markIn(old.get(name)?.value);
+  if (isEmptied && view && former)
+    script.send(
+      view,
+      { on: fixture },
+      { ...test, subject: name, checks: sketch, pass_criteria: [`Output does not contain ${quoted(former)}`] },
+    );
+  else if (isEmptied && view?.key && isCreate)
+    script.send(
+      view,
+      { on: fixture },
+      { ...test, subject: name, checks: sketch, mode: 'edge_case', pass_criteria: [SUCCEEDS] },
+    );
+  else if (
+    !isEmptied &&
+    edge.values.get(parameter as Parameter) !== null &&
+    !(isText && call.promises?.keeps_text === false)
+  )
+    readBack(script, fixture, sketch, { ...test, fields: [...fields.keys()], views: [view] });
+  // Whether a shared record has the new value is not known.
+  for (const each of fields.keys()) on?.fields.delete(each);
+}
+
+/** A refusal that names another parameter is about how the two go together. */
+function tolerating(op: Operation, { values }: Edge): string {
+  const others = op.parameters
+    .filter((parameter) => !values.has(parameter) && parameter.name.length > 2 && parameter.sense !== 'key')
+    .map(({ name }) => inPattern(escapeTemplate(name)));
+  return others.length === 0 ? SUCCEEDS : `${SUCCEEDS} or error matches /\\b(${others.slice(0, 12).join('|')})\\b/`;
+}
+
+function edgesOf(
+  script: Script,
+  resource: Resource,
+  call: Call,
+  fields: Map<string, Parameter>,
+  known: string | undefined,
+): Edge[] {
+  const isCreate = resource.create.includes(call);
+  const isShared = !isCreate && !script.model.isCheap(resource);
+  const parameters = [...fields].filter(([name]) => !(isShared && name === known)).map(([, parameter]) => parameter);
+  const draw = script.draw();
+  const plain = (parameter: Parameter) =>
+    valueFor(parameter, script.model.op(call).parameters.indexOf(parameter), draw);
+  const valid = (parameter: Parameter, value: Json) => fits(parameter.shape, concrete(value));
+  const several = (
+    name: string,
+    valueIn: (parameter: Parameter) => Json | undefined,
+    more: Partial<Edge> = {},
+  ): Edge[] => {
+    const values = new Map(
+      parameters.flatMap((parameter) =>
+        [valueIn(parameter)].flatMap((value) =>
+          value !== undefined && valid(parameter, value) ? [[parameter, value] as const] : [],
+        ),
+      ),
+    );
+    return values.size > 0 ? [{ name, values, concern: name, ...more }] : [];
+  };
+  const texts = TEXTS.flatMap(([name, tail, isFor]) =>
+    several(
+      name,
+      (parameter) =>
+        parameter.kind === 'text' && !parameter.list && !isPlace(parameter) && isFor(parameter)
+          ? `${plain(parameter)}${tail}`
+          : undefined,
+      name === 'a long text' ? { concern: 'length' } : {},
+    ),
+  );
+  const flags = [false, true].flatMap((value) =>
+    several(`${value} for each flag`, ({ kind, list }) => (kind === 'flag' && !list ? value : undefined)),
+  );
+  const singles = parameters.flatMap((parameter) =>
+    ofOne(
+      parameter,
+      plain(parameter),
+      isCreate,
+      [...fields].find(([, each]) => each === parameter)?.[0] === known,
+    ).filter(({ values }) => valid(parameter, values.get(parameter) ?? null)),
+  );
+  return [...texts, ...flags, ...singles];
+}
+
+function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: boolean): Edge[] {
+  const { kind, item, shape, list, label, name, sense } = parameter;
+  const edge = (what: string, value: Json, more: Partial<Edge> = {}): Edge => ({
+    name: `${label}: ${what}`,
+    values: new Map([[parameter, value]]),
+    concern: `${name} ${what}`,
+    ...more,
+  });
+  const nulls = shape.nullable ? [edge('null', null)] : [];
+  if (list) {
+    const three =
+      kind === 'choice'
+        ? undefined
+        : ['a', 'b', 'c'].map((letter) => asText([plain].flat()[0] ?? '').replace(/\$\{RUN_ID\}\w+/, `$&${letter}`));
+    return [
+      ...(three && markIn(plain) ? [edge('three items', three)] : []),
+      ...(isCreate ? [] : [edge('an empty list', [])]),
+      ...nulls,
+    ];
+  }
+  if (kind === 'choice') {
+    const owed = sense === 'state' || !isCreate ? undefined : `the schema lists it for ${name}`;
+    return (item.enum ?? [])
+      .filter((option) => !holdsTemplate(option) && !soundsDrastic(option))
+      .slice(0, isCreate ? 6 : 3)
+      .map((option) => edge(asText(option), option, { owed, concern: `${name} options` }));
+  }
+  if (kind === 'number') {
+    const bounds = (['minimum', 'maximum'] as const).flatMap((keyword, i) => {
+      const bound = item[keyword];
+      const more = {
+        owed: `the schema of ${name} says ${keyword}: ${bound}`,
+        neighbour: (bound ?? 0) + (i === 0 ? 1 : -1) * (item.multipleOf ?? 1),
+      };
+      // A schema generator gives every integer the bounds of its type.
+      return bound === undefined || Math.abs(bound) > 2e9
+        ? []
+        : edge(`the ${keyword} (${bound})`, bound, fits(item, more.neighbour) && isCreate ? more : {});
+    });
+    const fraction =
+      item.type === 'number' && !item.multipleOf && typeof plain === 'number' ? [edge('a fraction', plain + 0.25)] : [];
+    return [...bounds, ...(item.minimum === 0 ? [] : [edge('zero', 0)]), ...fraction, ...nulls];
+  }
+  if (kind !== 'text' || isPlace(parameter)) return nulls;
+  const { maxLength } = item;
+  const longest =
+    maxLength !== undefined && maxLength <= 100_000 && maxLength > 40 && !item.pattern
+      ? `${`${concrete(plain)} `.padEnd(maxLength - 3, 'long text ')}end`
+      : undefined;
+  return [
+    ...(longest
+      ? [
+          edge(`the longest text (${maxLength})`, templated(longest), {
+            owed: `the schema of ${name} says maxLength: ${maxLength}`,
+            concern: 'length',
+          }),
+        ]
+      : []),
+    ...(isLabel ? [] : [edge('empty text', '')]),
+    ...nulls,
+  ];
+}

@@ -1,0 +1,181 @@
+import { isClosed, isOneSided } from '../../../contract/draft/lists.js';
+import { concrete, daysFrom, markIn } from '../../../contract/draft/values.js';
+import type { Filter } from '../../../contract/notation.js';
+import { literal, readFilter } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf, operationOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { deepEqual } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { uniqueBy } from '../../../core/lists.js';
+import { oneLine } from '../../../core/text.js';
+import { isChoice } from '../../../run/guard/arguments.js';
+import { fits } from '../../../schema/fits.js';
+import { reach, waysOf } from '../changes.js';
+import { freshValue } from '../compose.js';
+import { absence, entriesOf, presence, quoted, under } from '../expectations.js';
+import type { Model } from '../model.js';
+import type { How, Script } from '../script.js';
+import type { Fixture } from '../sketch.js';
+import type { Law } from './law.js';
+import { siblings } from './law.js';
+
+/** Two calls that differ in a filter show different records. */
+export const filters: Law = {
+  wordings: { filter: { fault: '{tool} filters wrongly[ by {subject}|]', because: 'a filter has its effect' } },
+  ofResource(resource, scenario, model) {
+    for (const list of lists(model, resource))
+      for (const filter of (list.filters ?? [])
+        .map(readFilter)
+        .filter(({ parameter }) => model.parameter(list, parameter)))
+        scenario(`${nameOf(list)} by ${filter.parameter}`, 'standard', (script) =>
+          ofOwn(script, resource, list, filter),
+        );
+  },
+  ofCall(list, scenario, model) {
+    const entries = entriesOf(list);
+    for (const { parameter: label, field: name } of entries && !model.placeOf(list)
+      ? (list.filters ?? []).map(readFilter)
+      : []) {
+      scenario(`by ${label}`, 'standard', (script) => {
+        const parameter = model.parameter(list, label);
+        for (const value of (parameter?.item.enum ?? [true])
+          .filter((option) => !/^(all|any)$/i.test(asText(option)))
+          .slice(0, 3)) {
+          const each = `${entries?.list} is empty or each ${under(`${entries?.list}[*]`, name)} equals ${quoted(literal(value))}`;
+          const test = {
+            law: 'filter',
+            subject: name,
+            name: `shows only what has ${name} ${asText(value)}`,
+            pass_criteria: [each],
+          };
+          script.send(list, { values: { [label]: literal(parameter?.list ? [value] : value) } }, test);
+        }
+      });
+    }
+  },
+};
+
+/** Each list once: as a plain list if it is one, and else as a search. */
+export const lists = (model: Model, { list }: Resource) =>
+  uniqueBy(
+    list.filter((call) => !model.isBroken(call)),
+    operationOf,
+  );
+
+/** The arguments with which a list shows all the records of this run. */
+export const everything = ({ query }: Call): How['values'] => (query ? { [query]: '${RUN_ID}' } : {});
+
+/** A value for the filter, with the record that it selects and the one that it leaves out. */
+type Case = [value: Json | undefined, shown: Fixture, hidden: Fixture | undefined, promise?: string];
+
+function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): void {
+  const parameter = script.model.parameter(list, filter.parameter) as Parameter;
+  const cases = filter.field.startsWith('$')
+    ? byParent(script, resource, filter, parameter)
+    : filter.field === resource.states?.field && !script.model.fieldsOf(resource).has(filter.field)
+      ? byState(script, resource, parameter)
+      : byField(script, resource, filter, parameter);
+  for (const [value, shown, hidden, promise] of cases) {
+    const sent = parameter.list ? [value ?? []].flat() : [value].flat()[0];
+    const isOneWay = sent === false && isOneSided(parameter);
+    if (
+      sent === undefined ||
+      isOneWay ||
+      !(markIn(sent) || (typeof sent === 'string' && sent.startsWith('${')) || fits(parameter.shape, concrete(sent))) ||
+      (promise && !list.promises?.[promise] && !isClosed(parameter))
+    )
+      continue;
+    const criteria = [presence(script, list, shown), hidden && absence(list, hidden)].filter(
+      (criterion) => criterion !== undefined,
+    );
+    const needs = [shown, hidden].flatMap((each) =>
+      each ? [each.keyed, ...each.done.values(), each.fields.get(filter.field)?.by ?? each.made] : [],
+    );
+    const test = {
+      law: 'filter',
+      subject: filter.field.replace('$', ''),
+      name: `selects by ${parameter.label}: ${oneLine(asText(sent).replace(/\$\{.*\}/, '…'), 30)}`,
+      needs,
+      pass_criteria: criteria,
+    };
+    if (criteria.length > 0)
+      script.send(list, { on: shown, values: { ...everything(list), [parameter.label]: sent } }, test);
+  }
+}
+
+function byParent(script: Script, resource: Resource, { field: name }: Filter, parameter: Parameter): Case[] {
+  const owner = script.model.resources.get(name.slice(1));
+  const parents = owner ? [0, 1].map((nth) => script.record(owner, {}, 10 + nth)) : [];
+  const [a, b] = parents.map((parent) => script.make(resource, { fill: true, under: [parent] }));
+  return a && b && parents[0] ? [[script.keyOf(parents[0], parameter), a, b]] : [];
+}
+
+function byState(script: Script, resource: Resource, { kind }: Parameter): Case[] {
+  const [[start = ''] = [], [other, way = []] = []] = waysOf(script.model, resource);
+  if (other === undefined) return [];
+  const first = script.make(resource, { fill: true });
+  const second = reach(script, resource, way, [], { under: [...first.parents.values()] });
+  const typed = (state: string) => (kind === 'flag' ? state === 'true' : state);
+  return [
+    [typed(start), first, second],
+    [typed(other), second, first],
+  ];
+}
+
+function byField(script: Script, resource: Resource, { field: name, how }: Filter, parameter: Parameter): Case[] {
+  const { model } = script;
+  const setter = model.settersOf(resource.create[0] as Call).get(name);
+  const update = resource.update.find((call) => model.settersOf(call).has(name));
+  const source = setter ?? (update && model.settersOf(update).get(name));
+  if (!source || (how === 'is' && source.format === 'date-time')) return [];
+  const valuesOf = (nth: number, first?: Fixture) => {
+    const value = freshValue(source, 0, script.draw(), first?.fields.get(name)?.value);
+    return setter && source.kind !== 'moment' && source.label !== resource.create[0]?.marker && !markIn(value)
+      ? { [setter.label]: value }
+      : nth < 2 && !model.isCheap(resource)
+        ? undefined
+        : {};
+  };
+  const pair = siblings(script, resource, valuesOf, 2) as [Fixture, Fixture];
+  for (const [i, fixture] of pair.entries())
+    if (!setter && update)
+      script.send(update, {
+        on: fixture,
+        values: {
+          [source.label]: freshValue(source, 0, script.draw(), i === 0 ? undefined : pair[0].fields.get(name)?.value),
+        },
+      });
+  const valueIn = ({ fields }: Fixture) => fields.get(name)?.value;
+  const [a, b] =
+    how === 'is'
+      ? pair
+      : (pair.toSorted((x, y) => ((valueIn(x) ?? 0) < (valueIn(y) ?? 0) ? -1 : 1)) as [Fixture, Fixture]);
+  const [low, high] = [valueIn(a), valueIn(b)];
+  if (low === undefined || high === undefined || deepEqual(low, high)) return [];
+  if (how === 'is')
+    return isChoice(source.shape)
+      ? [
+          [low, a, b],
+          [high, b, a],
+        ]
+      : [[low, a, b]];
+  const written = (value: Json) =>
+    parameter.format === 'date'
+      ? asText(value).slice(0, 10)
+      : parameter.format === 'date-time' && asText(value).length === 10
+        ? `${value}T00:00:00Z`
+        : value;
+  const between =
+    typeof low === 'number' && typeof high === 'number'
+      ? high - low > 1
+        ? Math.floor((low + high) / 2)
+        : undefined
+      : written(daysFrom(asText(low), 2));
+  const [inside, outside, bound] = how === 'from' ? [b, a, high] : [a, b, low];
+  return [
+    [between, inside, outside],
+    ...(parameter.format === source.format ? [[bound, inside, undefined, 'inclusive'] as Case] : []),
+  ];
+}

@@ -1,0 +1,95 @@
+import { nameOf } from '../../../contract/types.js';
+import { pathTo, quoted, snapshot } from '../expectations.js';
+import type { Sketch } from '../sketch.js';
+import { LENIENT } from '../sketch.js';
+import type { Law } from './law.js';
+import { viewOf } from './law.js';
+
+/** Counters that a write may rightly move although it changes nothing. */
+const COUNTERS = ['revision', 'rev', 'version', 'etag'];
+
+/** A tool's annotations are true, since clients retry and skip confirmations on their word. */
+export const hints: Law = {
+  wordings: {
+    idempotent: {
+      fault: '{tool} is marked idempotent, and is not',
+      because: 'it has idempotentHint: true, so a client may send it twice',
+    },
+    'read-only': {
+      fault: '{tool} is marked read-only, and writes',
+      because: 'it has readOnlyHint: true, so a client calls it without asking',
+      rank: 'basic',
+    },
+  },
+  ofCall(call, scenario, model) {
+    const { resource, role } = model.placeOf(call) ?? {};
+    const { idempotentHint, readOnlyHint } = model.op(call).tool.annotations ?? {};
+    if (!resource || model.isBroken(call)) return;
+    if (readOnlyHint === true && (role === 'read' || role === 'list')) {
+      scenario('only reads', 'standard', (script) => {
+        const fixture = script.make(resource, { fill: true });
+        const before = model.isCheap(resource) && snapshot(script, fixture);
+        if (!before) return void script.sketches.splice(0);
+        const read = script.send(call, { on: fixture }, { needs: [before.taken] });
+        script.send(
+          before.view,
+          { on: fixture },
+          {
+            law: 'read-only',
+            subject: '',
+            name: 'shows no change after the read',
+            checks: read,
+            pass_criteria: [before.same],
+          },
+        );
+      });
+    }
+    if (
+      idempotentHint !== true ||
+      readOnlyHint === true ||
+      role === 'delete' ||
+      model.op(call).isSwitched ||
+      call.effect?.does === 'moves'
+    )
+      return;
+    scenario('is idempotent', 'standard', (script) => {
+      const made = role === 'create' ? script.make(resource, { fill: true }, {}, call) : undefined;
+      const fixture = made ?? script.make(resource, { fill: true });
+      const first = made?.made ?? script.send(call, { on: fixture, fill: true });
+      const view = made
+        ? (model.viewsOf(resource).find(({ key, query }) => !key && !query) ?? viewOf(script, resource))
+        : model.closeUpOf(resource);
+      if (!view) return void script.sketches.splice(0);
+      const [variable, path] = [
+        script.variable('BEFORE'),
+        made || view.key ? 'response' : (pathTo(view, fixture) ?? 'response'),
+      ];
+      const before = script.send(
+        view,
+        { on: fixture },
+        { name: 'shows what one call has done', store: { [variable]: path }, needs: [first] },
+      );
+      const again: Sketch = {
+        ...first,
+        ...LENIENT,
+        name: `${nameOf(call)} copes with the same call again`,
+        store: undefined,
+        needs: [before],
+      };
+      script.sketches.push(again);
+      const same = `${path} is the same as \${${variable}} apart from ${quoted([...(resource.volatile ?? []), ...COUNTERS])}`;
+      script.send(
+        view,
+        { on: fixture },
+        {
+          law: 'idempotent',
+          subject: '',
+          name: 'shows no more after the second call',
+          checks: again,
+          if_accepted: again,
+          pass_criteria: [same],
+        },
+      );
+    });
+  },
+};

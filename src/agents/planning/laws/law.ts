@@ -1,0 +1,131 @@
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { compact } from '../../../core/json.js';
+import type { ExecutionMode, LawWording } from '../../../plan/types.js';
+import { placeIn, presence, showing } from '../expectations.js';
+import type { Model } from '../model.js';
+import type { How, Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT, labelOf, REFUSED } from '../sketch.js';
+
+/** Adds a scenario to the plan. It is left out if the mode is higher than the plan's, or if it writes no test. */
+export type Scenario = (name: string, mode: ExecutionMode, write: (script: Script) => void) => void;
+
+/** A rule that holds for any server, with the tests that it makes of a contract. It knows no domain. */
+export interface Law {
+  /** How findings speak of it, by the names that its tests use. */
+  wordings: Record<string, LawWording>;
+  /** The phase for its tests, if not that of their resource. Bad input may spoil what later tests would read. */
+  phase?: 'chains' | 'bad input';
+  /** Its tests are written even for records that cannot be removed, of which only a few are made. */
+  essential?: boolean;
+  ofResource?(resource: Resource, scenario: Scenario, model: Model): void;
+  /** Each operation that has a working call comes once. */
+  ofCall?(call: Call, scenario: Scenario, model: Model): void;
+}
+
+/**
+ * The criteria of a promise. They decide the test if the contract or `isFirm` says that it is owed. Otherwise they
+ * only raise a question, which says what was guessed and how the contract settles it.
+ */
+export function promised(
+  call: Call,
+  promise: string,
+  isFirm: boolean,
+  criteria: string[],
+  guess: string,
+): Partial<Sketch> {
+  const word = call.promises?.[promise] ?? (isFirm || undefined);
+  if (word === false) return LENIENT;
+  const mode = criteria.includes(REFUSED) ? 'negative' : 'edge_case';
+  const because =
+    typeof word === 'string'
+      ? `its description says: "${word}"`
+      : call.promises?.[promise] && `the contract promises ${promise}`;
+  if (word) return compact({ mode, pass_criteria: criteria, because: because || undefined });
+  const line = `promises: { ${promise}: true }`;
+  const question = `${guess}? If so, add "${line}" to ${nameOf(call)} in the contract. If not, add it with false.`;
+  return { ...LENIENT, warn_criteria: criteria, question };
+}
+
+interface Look extends Partial<Sketch> {
+  law: string;
+  /** The fields to look at. By default, all. */
+  fields?: string[];
+  views?: (Call | undefined)[];
+  loosely?: boolean;
+}
+
+/** Reads a record back after a write: each view has to show it as it should now be. */
+export function readBack(
+  script: Script,
+  fixture: Fixture,
+  write: Sketch,
+  { fields, views, loosely, ...test }: Look,
+): void {
+  const names = (fields ?? [...fixture.fields.keys()]).filter((name) => fixture.fields.has(name));
+  for (const view of views ?? script.model.viewsOf(fixture.resource)) {
+    const shown = view && (view.query && !labelOf(fixture) ? undefined : presence(script, view, fixture));
+    if (!view || !shown) continue;
+    // A list that has more than its page may not have the record, and one in prose may shorten its texts.
+    const isSure =
+      !shown.includes(' or ') &&
+      (view.key !== undefined || view.at !== undefined || script.model.isPiece(fixture.resource) || !fields);
+    const values = names.flatMap((name) =>
+      isSure ? showing(view, fixture, name, fixture.fields.get(name)?.value ?? null, loosely) : [],
+    );
+    const pass_criteria = fields
+      ? values
+      : [...new Set([...(view.key && values.length > 0 ? [] : [shown]), ...values])];
+    const needs = [write, ...names.flatMap((name) => fixture.fields.get(name)?.by ?? []), ...(test.needs ?? [])];
+    const name = `shows the ${fixture.resource.name} after ${write.tool}`;
+    if (pass_criteria.length > 0)
+      script.send(view, { on: fixture }, { name, checks: write, pass_criteria, ...test, needs });
+  }
+}
+
+/** The one view that is best for looking at a field, or at the whole record. */
+export function viewOf({ model }: Script, resource: Resource, field?: string): Call | undefined {
+  const views = [model.closeUpOf(resource) ?? [], model.viewsOf(resource)].flat();
+  return views.find((view) => field === undefined || placeIn(view, field));
+}
+
+/** Several records beside each other, under the same parents. */
+export function siblings(
+  script: Script,
+  resource: Resource,
+  valuesOf: (nth: number, first?: Fixture) => How['values'],
+  amount: number,
+): Fixture[] {
+  const made: Fixture[] = [];
+  // A record that joins two others of one kind is the same record if it joins the same two.
+  const under = () =>
+    made[0] && made[0].parents.size < 2
+      ? [...made[0].parents.values()]
+      : [...(made[0]?.parents.values() ?? [])].slice(0, 1);
+  for (let nth = 0; nth < amount; nth++) {
+    const values = valuesOf(nth, made[0]);
+    made.push(
+      values
+        ? script.make(resource, { fill: true, under: under(), values })
+        : script.record(resource, { under: under() }, nth),
+    );
+  }
+  return made;
+}
+
+/** The record that a call is about, or beside, if it needs one. */
+export function subjectFor(script: Script, call: Call): Fixture | undefined {
+  const { resource, role } = script.model.placeOf(call) ?? {};
+  if (!resource || role === 'create') return undefined;
+  return role === 'actions' || role === 'delete' || call.after?.length
+    ? script.make(resource, { fill: true })
+    : script.record(resource);
+}
+
+/** Sends the calls of these tests at the same moment, as the first of them. */
+export function together(script: Script, [first, ...others]: Sketch[]): Sketch {
+  return Object.assign(script.join(first as Sketch, others), {
+    together: others.map(({ parameters }) => ({ parameters })),
+  });
+}

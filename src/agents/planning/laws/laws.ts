@@ -1,0 +1,45 @@
+import { amounts } from './amounts.js';
+import { batches } from './batches.js';
+import { bystanders } from './bystanders.js';
+import { deletes } from './deletes.js';
+import { duplicates } from './duplicates.js';
+import { edges } from './edges.js';
+import { filters } from './filters.js';
+import { hints } from './hints.js';
+import type { Law } from './law.js';
+import { pages } from './pages.js';
+import { races } from './races.js';
+import { readsBack } from './read-back.js';
+import { schema } from './schema.js';
+import { searches } from './searches.js';
+import { sequences } from './sequences.js';
+import { sorting } from './sorting.js';
+import { texts } from './texts.js';
+import { unknownKeys } from './unknown-keys.js';
+import { updates } from './updates.js';
+import { workflows } from './workflows.js';
+import { workingCall } from './working-call.js';
+
+/** A fault is first shown by the plainest law that it breaks, so those come first. */
+export const LAWS: Law[] = [
+  workingCall,
+  readsBack,
+  deletes,
+  updates,
+  hints,
+  bystanders,
+  workflows,
+  amounts,
+  edges,
+  duplicates,
+  batches,
+  texts,
+  filters,
+  searches,
+  sorting,
+  pages,
+  races,
+  sequences,
+  unknownKeys,
+  schema,
+];

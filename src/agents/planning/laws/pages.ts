@@ -1,0 +1,169 @@
+import { readFilter } from '../../../contract/notation.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf, operationOf } from '../../../contract/types.js';
+import { fits } from '../../../schema/fits.js';
+import { entriesOf, inPattern, presence, under } from '../expectations.js';
+import type { How, Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { labelOf } from '../sketch.js';
+import { everything, lists } from './filters.js';
+import type { Law } from './law.js';
+import { promised, siblings } from './law.js';
+
+const SIZE = 2;
+
+/** Pages add up to the whole, and what is past the first page can still be found. */
+export const pages: Law = {
+  wordings: {
+    paging: {
+      fault: '{tool} [pages wrongly by {subject}|pages wrongly]',
+      because: 'pages add up to the whole',
+      rank: 'basic',
+    },
+    'past-page': { fault: '{tool} looks only at its first page', because: 'a filter applies to every record' },
+  },
+  ofResource(resource, scenario, model) {
+    for (const list of resource.list.filter(({ paging }) => paging && Object.keys(paging).length > 0)) {
+      const name = `${nameOf(list)}${list.query ? ` with ${list.query}` : ''}`;
+      if (!model.isBroken(list))
+        scenario(`${name} in pages`, 'standard', (script) =>
+          walk(
+            script,
+            list,
+            siblings(script, resource, () => undefined, SIZE + 1),
+          ),
+        );
+    }
+    for (const list of model.isCheap(resource) ? lists(model, resource) : []) {
+      const usual = model.parameter(list, list.paging?.size)?.shape.default;
+      if (typeof usual === 'number' && usual <= 50)
+        scenario(`${nameOf(list)} past its first page`, usual <= 20 ? 'standard' : 'full', (script) =>
+          pastPage(script, resource, list, usual),
+        );
+    }
+  },
+  ofCall(list, scenario, model) {
+    if (list.paging && !model.placeOf(list) && (model.sizes.get(list) ?? 0) > SIZE)
+      scenario('in pages', 'standard', (script) => walk(script, list, []));
+  },
+};
+
+function walk(script: Script, list: Call, records: Fixture[]): void {
+  const { size, offset, page, cursor, next, total, entry } = list.paging ?? {};
+  const parameter = script.model.parameter(list, size);
+  const entries = entriesOf(list);
+  if (parameter && !fits(parameter.item, SIZE)) return;
+  const send = (subject: string | undefined, name: string, values: How['values'], test: Partial<Sketch>) =>
+    script.send(
+      list,
+      { on: records[0], values: { ...everything(list), ...values } },
+      { law: 'paging', subject, name, ...test, needs: [...records.map(({ keyed }) => keyed), ...(test.needs ?? [])] },
+    );
+  const sized = size ? { [size]: SIZE } : {};
+  const base = script.model.parameter(list, page)?.item;
+  const further = [
+    offset && { [offset]: SIZE },
+    page && { [page]: (base?.minimum === 0 && base.default !== 1) || base?.default === 0 ? 1 : 2 },
+  ].flatMap((values): Record<string, number>[] => (size && values ? [values] : []));
+  const [all, first, more] = [script.variable('ALL'), script.variable('FIRST'), script.variable('NEXT')];
+  if (!entries) {
+    const labels = records.flatMap((record) => labelOf(record)?.text ?? []).map(inPattern);
+    const three = entry
+      ? `Output does not match /(?:${entry}[\\s\\S]*?){${SIZE + 1}}/`
+      : labels.length > SIZE && `Output does not match /^${labels.map((label) => `(?=[\\s\\S]*${label})`).join('')}/`;
+    if (!size || !three) return;
+    const one = send(size, `shows at most ${size} records`, sized, {
+      pass_criteria: [three],
+      ...(entry && { store: { [first]: `/(${entry})/` } }),
+    });
+    for (const values of entry ? further : [])
+      send(
+        Object.keys(values)[0],
+        'shows others on the second page',
+        { ...sized, ...values },
+        { needs: [one], pass_criteria: [`Output does not mention \${${first}}`] },
+      );
+    return;
+  }
+  const at = (place: number, whole: number) =>
+    `${under(`${entries.list}[${place}]`, entries.key)} equals \${${all}[${whole}]}`;
+  const store = { [all]: under(`${entries.list}[*]`, entries.key), ...(total && { [first]: total }) };
+  const whole = send(
+    undefined,
+    'shows all on one page',
+    {},
+    { law: undefined, store, pass_criteria: [`${entries.list} has at least ${SIZE + 1} items`] },
+  );
+  const one =
+    size &&
+    send(size, `shows the first ${SIZE} of them`, sized, {
+      needs: [whole],
+      pass_criteria: [`${entries.list} has length ${SIZE}`, at(0, 0), at(1, 1)],
+      ...(next && cursor && { store: { [more]: next } }),
+    });
+  if (size && total)
+    send(total.replace(/.*\./, ''), 'counts them all on each page', sized, {
+      needs: [whole],
+      ...promised(list, 'counts_all', true, [`${total} equals \${${first}}`], ''),
+    });
+  for (const values of [...further, ...(one && next && cursor ? [{ [cursor]: `\${${more}}` }] : [])])
+    send(
+      Object.keys(values)[0],
+      'goes on where the first page ended',
+      { ...sized, ...values },
+      { needs: [whole, ...(one ? [one] : [])], pass_criteria: [at(0, SIZE)] },
+    );
+  if (offset)
+    send(
+      offset,
+      `obeys ${offset} with no size`,
+      { ...(size && { [size]: undefined }), [offset]: 1 },
+      { needs: [whole], pass_criteria: [at(0, 1)] },
+    );
+}
+
+function pastPage(script: Script, resource: Resource, list: Call, usual: number): void {
+  const { model } = script;
+  const size = list.paging?.size ?? '';
+  const search = resource.list.find((call) => call.query && operationOf(call) === operationOf(list));
+  const filter = (list.filters ?? [])
+    .map(readFilter)
+    .find(
+      ({ how, field: name }) => how === 'is' && model.settersOf(resource.create[0] as Call).get(name)?.kind === 'text',
+    );
+  const entries = entriesOf(list);
+  if (!search && !filter && !entries) return;
+  const records = siblings(script, resource, () => ({}), usual + 1);
+  const needs = records.map(({ keyed }) => keyed);
+  const test = { law: 'past-page', subject: '', needs };
+  if (entries)
+    script.send(
+      list,
+      { on: records[0], values: { ...everything(list), [size]: undefined } },
+      {
+        law: 'paging',
+        subject: size,
+        needs,
+        name: `shows its default of ${usual}`,
+        pass_criteria: [`${entries.list} has length ${usual}`],
+      },
+    );
+  for (const record of [records[0], records.at(-1)] as Fixture[]) {
+    const shown = (view: Call) => presence(script, view, record)?.replace(/ or .*/, '');
+    const name = 'finds a record that is not on the first page';
+    if (search && shown(search))
+      script.send(
+        search,
+        { on: record, values: { [size]: undefined } },
+        { ...test, name, pass_criteria: [shown(search) ?? ''] },
+      );
+    const value = filter && [record.fields.get(filter.field)?.value].flat()[0];
+    if (filter && value && shown(list) && !list.query) {
+      const values = {
+        [size]: undefined,
+        [filter.parameter]: model.parameter(list, filter.parameter)?.list ? [value] : value,
+      };
+      script.send(list, { on: record, values }, { ...test, name, pass_criteria: [shown(list) ?? ''] });
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import { readSetter } from '../../../contract/notation.js';
+import type { Call } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { hiding, pathTo, placeIn, presence, quoted, under } from '../expectations.js';
+import { chosenBy } from '../model.js';
+import type { Fixture } from '../sketch.js';
+import { LENIENT, labelOf, SUCCEEDS } from '../sketch.js';
+import type { Law } from './law.js';
+import { siblings, together, viewOf } from './law.js';
+
+const AT_ONCE = 4;
+
+/** Writes that are sent together, and all accepted, all last. */
+export const races: Law = {
+  wordings: {
+    race: { fault: '{tool} loses writes that are sent together', because: 'a call that reports success has an effect' },
+  },
+  ofResource(resource, scenario, model) {
+    // A store that is not made for this can lose more than our own records.
+    const mode = model.permissions.disposable ? 'standard' : 'full';
+    const test = { law: 'race', subject: '' };
+    scenario('creates sent together', mode, (script) => {
+      const create = resource.create[0] as Call;
+      const view =
+        model
+          .viewsOf(resource)
+          .find(
+            (each) =>
+              !each.key &&
+              (!each.shows?.length ||
+                placeIn(
+                  each,
+                  create.sets?.map(readSetter).find(({ parameter }) => parameter === create.marker)?.field ?? '',
+                )),
+          ) ?? (chosenBy(create) ? viewOf(script, resource) : undefined);
+      if (!view || create.id_from || !create.marker || create.after?.length) return;
+      const records = siblings(script, resource, () => ({}), AT_ONCE);
+      const write = Object.assign(
+        together(
+          script,
+          records.map(({ made }) => made),
+        ),
+        LENIENT,
+        { name: `${nameOf(create)} copes with ${AT_ONCE} calls at once` },
+      );
+      const [first] = records as [Fixture];
+      if (!view.key && !view.query && presence(script, view, first)?.includes(' or ') !== false) return;
+      const shown = (record: Fixture) =>
+        view.key
+          ? (hiding(view, record)?.replace('does not contain', 'contains') ?? SUCCEEDS)
+          : `Output contains ${quoted(labelOf(record)?.text ?? '')}`;
+      const look = { ...test, checks: write, if_accepted: write, name: 'shows each of them' };
+      if (!view.key && !view.query) script.send(view, { on: first }, { ...look, pass_criteria: records.map(shown) });
+      for (const record of view.key || view.query ? records : []) {
+        const values = view.key
+          ? { [view.key]: record.made.values?.get(chosenBy(create) ?? '') }
+          : { [view.query ?? '']: labelOf(record)?.mark };
+        script.send(view, { on: first, values }, { ...look, pass_criteria: [shown(record)] });
+      }
+    });
+    for (const call of resource.actions.filter(({ effect }) => effect?.does === 'adds')) {
+      scenario(`${nameOf(call)} sent together`, mode, (script) => {
+        const { value = '', field: where = '' } = call.effect ?? {};
+        const fixture = script.make(resource, { fill: true });
+        const view = model.closeUpOf(resource);
+        const path = view && pathTo(view, fixture);
+        if (!view || !path) return;
+        const variable = script.variable('BEFORE');
+        const before = script.send(view, { on: fixture }, { store: { [variable]: under(path, where) } });
+        const calls = Array.from({ length: AT_ONCE }, () =>
+          script.send(
+            call,
+            { on: fixture },
+            { ...LENIENT, name: `copes with ${AT_ONCE} calls at once`, needs: [before] },
+          ),
+        );
+        const sum = calls.reduce((total, { values }) => total + Number(values?.get(value)), 0);
+        const write = together(script, calls);
+        script.send(
+          view,
+          { on: fixture },
+          {
+            ...test,
+            checks: write,
+            if_accepted: write,
+            name: 'shows all of them added',
+            pass_criteria: [`${under(path, where)} equals \${${variable}} + ${sum}`],
+          },
+        );
+      });
+    }
+  },
+};

@@ -1,0 +1,91 @@
+import { markIn } from '../../../contract/draft/values.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { hiding } from '../expectations.js';
+import { chosenBy } from '../model.js';
+import type { Script } from '../script.js';
+import type { Fixture } from '../sketch.js';
+import { LENIENT, REFUSED } from '../sketch.js';
+import type { Law } from './law.js';
+import { readBack, siblings, viewOf } from './law.js';
+
+const WORDINGS: Law['wordings'] = {
+  'read-back': {
+    fault: '{tool} [loses {subject}|does not store the record]',
+    stale: '{tool} does not show [the {subject} that was written|a new record]',
+    because: 'what is written reads back, everywhere',
+    rank: 'basic',
+    wholesale: true,
+  },
+  'parent-kept': {
+    fault: '{tool} loses what was there before',
+    stale: '{tool} loses what was there before',
+    because: 'adding to a record keeps what it held',
+  },
+  apart: {
+    fault: '{tool} mixes up the records of different parents',
+    because: 'a record belongs to the parent that it was made under',
+  },
+};
+
+/** What is created reads back through every view, and under its own parent alone. */
+export const readsBack: Law = {
+  essential: true,
+  wordings: WORDINGS,
+  ofResource(resource, scenario, model) {
+    for (const call of resource.create.filter((each) => !each.name)) {
+      scenario(`${nameOf(call)} reads back`, 'standard', (script) => {
+        const fixture =
+          call === resource.create[0] ? script.record(resource) : script.make(resource, { fill: true }, {}, call);
+        readBack(script, fixture, fixture.made, { law: 'read-back' });
+      });
+    }
+    const [create] = resource.create;
+    if (!create || model.stuck.has(resource)) return;
+    if ([...model.settersOf(create).values()].some(({ required, label }) => !required && label !== create.marker)) {
+      scenario('the least reads back', 'standard', (script) => {
+        const fixture = script.make(resource, {}, { ...LENIENT, name: 'copes with only what is required' });
+        script.premise = fixture.made;
+        readBack(script, fixture, fixture.made, { law: 'read-back' });
+      });
+    }
+    if (model.parentsOf(create).length === 0) return;
+    scenario('keeps its parent and its siblings', 'standard', (script) => {
+      const [first, second] = siblings(script, resource, () => ({}), 2) as [Fixture, Fixture];
+      for (const parent of first.parents.values()) {
+        const fields = [...parent.fields].filter(([, { value }]) => markIn(value)).map(([name]) => name);
+        readBack(script, parent, first.made, {
+          law: 'parent-kept',
+          subject: '',
+          fields,
+          loosely: true,
+          views: [viewOf(script, parent.resource)],
+        });
+      }
+      readBack(script, first, second.made, { law: 'parent-kept', subject: '', views: [viewOf(script, resource)] });
+    });
+    scenario('stays under its parent', 'standard', (script) => ofOtherParent(script, resource));
+  },
+};
+
+function ofOtherParent(script: Script, resource: Resource): void {
+  const { model } = script;
+  const isScoped = (view: Call) => model.parentsOf(view).length > 0 && !view.query;
+  const views = model.viewsOf(resource).filter(isScoped);
+  if (views.length === 0) return;
+  const fixture = script.record(resource);
+  for (const view of views) {
+    const [, owner] = model.parentsOf(view)[0] as [string, Resource];
+    const other = script.record(owner, {}, 1);
+    const hidden = hiding(view, fixture);
+    const test = {
+      ...LENIENT,
+      name: `does not show the ${resource.name} of another ${owner.name}`,
+      law: 'apart',
+      needs: [fixture.made],
+    };
+    // A key that the server gives out may name its record under any parent.
+    if (hidden && (!view.key || chosenBy(fixture.made.call as Call)))
+      script.send(view, { on: fixture, under: [other] }, { ...test, pass_criteria: [`${REFUSED} or ${hidden}`] });
+  }
+}

@@ -1,0 +1,84 @@
+import { markIn } from '../../../contract/draft/values.js';
+import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { absence, presence } from '../expectations.js';
+import type { Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT, labelOf } from '../sketch.js';
+import type { Law } from './law.js';
+import { promised, readBack, siblings, viewOf } from './law.js';
+
+/** A search finds what it says that it looks at, as that is now, and nothing else. */
+export const searches: Law = {
+  wordings: { search: { fault: '{tool} searches [{subject} |]wrongly', because: 'a search has its effect' } },
+  ofResource(resource, scenario, model) {
+    for (const search of resource.list.filter((call) => call.query && !model.isBroken(call))) {
+      const ask = (script: Script, on: Fixture, text: Json, test: Partial<Sketch>) =>
+        script.send(search, { on, values: { [search.query ?? '']: text } }, { law: 'search', ...test });
+      scenario(`${nameOf(search)} finds`, 'standard', (script) => {
+        const [first, second] = siblings(script, resource, () => undefined, 2) as [Fixture, Fixture];
+        const label = labelOf(first);
+        const [shown, hidden] = [presence(script, search, first), absence(search, second)];
+        if (!label || !shown || !hidden) return;
+        const guess = `Should ${nameOf(search)} leave out what does not match`;
+        ask(script, first, label.mark, {
+          subject: '',
+          name: 'leaves out what does not match',
+          needs: [second.keyed],
+          ...promised(search, 'is_exact', true, [hidden], guess),
+        });
+        for (const [name, { value, by }] of first.fields) {
+          const promise = `searches ${model.fieldsOf(resource).get(name)?.name}`;
+          const mark = name !== label.field && search.promises?.[promise] && markIn(value);
+          if (mark)
+            ask(script, first, mark, {
+              subject: name,
+              name: `finds a text in ${name}`,
+              needs: [by],
+              ...promised(search, promise, true, [shown], ''),
+            });
+        }
+        // The run's id has no capitals, but what comes before and after it can.
+        const capitals = label.text.replace(/[^$]+(?=\$)|(?<=\}).*/g, (part) => part.toUpperCase());
+        if (search.promises?.ignores_case)
+          ask(script, first, capitals, {
+            subject: 'letter case',
+            name: 'finds a text in capitals',
+            ...promised(search, 'ignores_case', true, [shown], ''),
+          });
+        ask(script, first, `${label.mark} ([*\\`, {
+          ...LENIENT,
+          law: undefined,
+          name: 'copes with signs in the query',
+        });
+      });
+      for (const update of model.isCheap(resource)
+        ? resource.update.filter((call) => !model.isBroken(call)).slice(0, 1)
+        : []) {
+        for (const [name, { label: parameter }] of [...model.settersOf(update)].filter(
+          ([, { kind, name: own }]) => kind === 'text' && search.promises?.[`searches ${own}`],
+        )) {
+          scenario(`${nameOf(search)} finds a new ${name}`, 'standard', (script) => {
+            const fixture = script.record(resource);
+            const write = script.send(update, { on: fixture, fill: [parameter] });
+            const [shown, mark] = [presence(script, search, fixture), markIn(fixture.fields.get(name)?.value)];
+            readBack(script, fixture, write, {
+              law: 'update-saved',
+              subject: name,
+              fields: [name],
+              views: [viewOf(script, resource, name)],
+            });
+            if (shown && mark)
+              ask(script, fixture, mark, {
+                law: 'update-saved',
+                subject: name,
+                checks: write,
+                name: `finds the new ${name}`,
+                pass_criteria: [shown],
+              });
+          });
+        }
+      }
+    }
+  },
+};

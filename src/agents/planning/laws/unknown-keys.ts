@@ -1,0 +1,187 @@
+import { isPlace } from '../../../contract/draft/leads.js';
+import { concrete, farNumber, markIn, valueFor } from '../../../contract/draft/values.js';
+import type { Parameter } from '../../../contract/operations.js';
+import { batchOf } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { field } from '../../../core/json.js';
+import { fits } from '../../../schema/fits.js';
+import type { Model } from '../model.js';
+import { chosenBy } from '../model.js';
+import type { How, Script } from '../script.js';
+import type { Sketch } from '../sketch.js';
+import { LENIENT, REFUSED } from '../sketch.js';
+import type { Law } from './law.js';
+import { promised } from './law.js';
+
+const FLAGGED = [REFUSED, 'Error is flagged'];
+
+/** A key that names nothing is not treated as one that does. */
+export const unknownKeys: Law = {
+  phase: 'bad input',
+  wordings: {
+    'unknown-key': {
+      fault: '{tool} accepts [a {subject} that names nothing|keys that name nothing]',
+      because: 'an unknown key is not treated as a known one',
+    },
+    honest: {
+      fault: '{tool} reports the deletion of what is not there',
+      because: 'a call that reports success has an effect',
+    },
+  },
+  ofCall(call, scenario, model) {
+    const { resource, role } = model.placeOf(call) ?? {};
+    if (model.isBroken(call)) return;
+    const refs = model.parentsOf(call).filter(([label, { name }]) => [call.with?.[label]].flat()[0] === `$${name}`);
+    const own = resource && call.key ? [[call.key, resource] as const] : [];
+    for (const [label, owner] of [...own, ...refs]) {
+      const parameter = model.parameter(call, label) as Parameter;
+      const isWrite = role !== 'read' && role !== 'list';
+      scenario(`unknown ${label}`, 'standard', (script) => {
+        const key = unknownKey(script, owner, parameter, isWrite);
+        if (key === undefined || parameter.given !== undefined) return;
+        const repeats = Object.keys(call.with ?? {}).filter(
+          (each) => call.with?.[each] === '$key' && label === call.key,
+        );
+        const values = Object.fromEntries([label, ...repeats].map((each) => [each, parameter.list ? [key] : key]));
+        const test = {
+          law: 'unknown-key',
+          subject: parameter.name,
+          name: `refuses ${label}: no such ${owner.name}`,
+          isolation: true,
+        };
+        const how = {
+          on: needsRecord(model, call, label) && resource ? script.record(resource) : undefined,
+          values,
+          fill: true as const,
+        };
+        if (role === 'delete' && label === call.key) return ofDelete(script, call, how, test);
+        // A batch may skip what it does not know, and a list of nothing is an answer.
+        const isFirm =
+          role === 'create' ||
+          (label === call.key && !parameter.list && !batchOf(parameter) && (isWrite || call.shows !== undefined));
+        const isOwed = role !== 'list' && (role !== 'read' || isFirm);
+        const guess = `Should ${nameOf(call)} refuse a ${parameter.name} that names no ${owner.name}`;
+        script.send(call, how, {
+          ...test,
+          ...(isOwed
+            ? promised(call, 'refuses_unknown', isFirm, FLAGGED, guess)
+            : { ...LENIENT, name: `copes with ${label}: no such ${owner.name}` }),
+        });
+      });
+    }
+    const create = resource && role === 'create' ? chosenBy(call) : undefined;
+    const template = field(call.with, create ?? '');
+    if (create && typeof template === 'string' && call.promises?.parent_exists) {
+      scenario('unknown folder', 'standard', (script) => {
+        const test = {
+          law: 'unknown-key',
+          subject: create,
+          name: 'refuses a folder that does not exist',
+          ...promised(call, 'parent_exists', true, FLAGGED, ''),
+        };
+        script.send(
+          script.model.place(
+            { ...call, with: { ...call.with, [create]: template.replace('$new', () => '$new/$new') } },
+            resource as Resource,
+            'create',
+          ),
+          { fill: true },
+          test,
+        );
+      });
+    }
+    for (const label of resource ? [] : Object.keys(call.takes ?? {}))
+      scenario(`unknown ${label}`, 'standard', (script) => ofFound(script, call, label));
+  },
+};
+
+/** Whether a call takes anything from a record besides the key that is being replaced. */
+const needsRecord = (model: Model, call: Call, label: string) =>
+  call.key !== undefined &&
+  (label !== call.key || model.parentsOf(call).length > 0 || Boolean(call.takes ?? call.effect?.old));
+
+/** Deleting what is not there may succeed. It may not answer just as it does when it has deleted something. */
+function ofDelete(script: Script, call: Call, how: How, test: Partial<Sketch>): void {
+  const { resource } = script.model.placeOf(call) as { resource: Resource };
+  const parameter = script.model.parameter(call, call.key) as Parameter;
+  const count = String.raw`Output does not match /(?<![\w.-])1(?![\w.-])/`;
+  const says =
+    parameter.list || batchOf(parameter)
+      ? count
+      : String.raw`Output matches /\b(false|0|no|not|nothing|none|already|nicht|kein\w*)\b|n't|^\W*(ok)?\W*$/i`;
+  const isFirm = call.promises?.refuses_unknown !== false;
+  const guess = `Should ${nameOf(call)} say so when there is no such ${resource.name}`;
+  script.send(call, how, {
+    ...test,
+    law: 'honest',
+    subject: '',
+    ...(isFirm ? promised(call, 'honest', true, [`${REFUSED} or ${says}`], guess) : LENIENT),
+  });
+}
+
+/** A reader of records that we did not make must not answer an unknown key as it does a known one. */
+function ofFound(script: Script, call: Call, label: string): void {
+  const parameter = script.model.parameter(call, label) as Parameter;
+  const op = script.model.op(call);
+  const key = unknownKey(script, undefined, parameter, false);
+  if (key === undefined || op.sounds === 'writes' || isPlace(parameter) || call.with?.[label]) return;
+  const variable = script.variable('KNOWN');
+  const known = script.send(call, {}, { store: { [variable]: 'response' } });
+  const test = {
+    ...LENIENT,
+    law: 'unknown-key',
+    subject: parameter.name,
+    name: `copes with ${label}: no such one`,
+    needs: [known],
+  };
+  const criteria = [`${REFUSED} or response differs from \${${variable}} or response is empty`];
+  script.send(
+    call,
+    { values: { [label]: parameter.list ? [key] : key } },
+    {
+      ...test,
+      ...promised(
+        call,
+        'refuses_unknown',
+        op.guess === 'read',
+        criteria,
+        `Should ${op.name} answer an unknown ${parameter.name} in another way`,
+      ),
+    },
+  );
+}
+
+/** A key of the right form that no record has. One that is written to has our marker where it can. */
+export function unknownKey(
+  script: Script,
+  resource: Resource | undefined,
+  parameter: Parameter,
+  isWrite: boolean,
+): Json | undefined {
+  const { model } = script;
+  const { item, kind } = parameter;
+  const [create] = resource?.create ?? [];
+  const isProvable =
+    !isWrite ||
+    model.permissions.disposable ||
+    (resource && model.closeUpOf(resource)?.key) ||
+    model.viewsOf(resource as Resource).some((view) => view.at && (model.sizes.get(view) ?? 9) < 5);
+  if (kind === 'number') return isProvable && farNumber(item, 0) > 9999 ? farNumber(item, 0) : undefined;
+  const draw = script.draw();
+  const template = create && field(create.with, chosenBy(create) ?? '');
+  if (typeof template === 'string') return script.fresh(create as Call, chosenBy(create as Call) ?? '');
+  const example = String((resource && model.examples.get(resource)) ?? '');
+  const formed = [
+    example.replace(/\d+$/, '900001'),
+    example.replace(/[\da-f](?=[\da-f]{0,7}$)/g, '9'),
+    '00000000-0000-4000-8000-000000900001',
+  ];
+  const wellFormed =
+    isProvable && !(create && chosenBy(create)) ? formed.filter((each) => each !== example && /\d/.test(each)) : [];
+  const marked = valueFor({ ...parameter, list: false }, 0, draw);
+  const candidates =
+    isWrite && markIn(marked) ? [marked] : [...wellFormed, ...(isProvable || markIn(marked) ? [marked] : [])];
+  return candidates.find((each) => fits(item, concrete(each)));
+}

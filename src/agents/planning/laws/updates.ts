@@ -1,0 +1,63 @@
+import { readSetter } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { chosenBy } from '../model.js';
+import type { Law } from './law.js';
+import { readBack, viewOf } from './law.js';
+
+/** An update changes the field that it names, and keeps the others. */
+export const updates: Law = {
+  essential: true,
+  wordings: {
+    'update-saved': {
+      fault: '{tool} [ignores {subject}|saves nothing]',
+      stale: '{tool} shows [the old {subject}|old values] after an update',
+      because: 'what is written reads back, everywhere',
+      rank: 'basic',
+      wholesale: true,
+    },
+    'others-kept': {
+      fault: '{tool} changes [{subject} although it was not given|fields that it was not given]',
+      stale: '{tool} shows [another {subject}|other values] after an update',
+      because: 'a write changes what it names and nothing else',
+      rank: 'basic',
+      wholesale: true,
+    },
+  },
+  ofResource(resource, scenario, model) {
+    for (const call of resource.update.filter((each) => !model.isBroken(each))) {
+      const key = resource.create[0]?.sets
+        ?.map(readSetter)
+        .find(({ parameter }) => parameter === chosenBy(resource.create[0] as Call))?.field;
+      for (const [field, parameter] of [...model.settersOf(call)].filter(([name]) => name !== key)) {
+        scenario(`${nameOf(call)} sets ${field}`, 'standard', (script) => {
+          if (!viewOf(script, resource, field)) return;
+          const fixture = script.record(resource);
+          const write = script.send(
+            call,
+            { on: fixture, fill: [parameter.label] },
+            { name: `sets ${parameter.label}` },
+          );
+          readBack(script, fixture, write, { law: 'update-saved', subject: field, fields: [field] });
+          if (call.promises?.keeps_others === false)
+            fixture.fields = new Map([...fixture.fields].filter(([, { by }]) => by === write));
+          // A field inside an object that is sent whole goes with that object.
+          const isBeside = (other: Parameter | undefined) =>
+            other !== undefined &&
+            parameter.path.length > 2 &&
+            other.path.slice(0, -1).join() === parameter.path.slice(0, -1).join();
+          const others = [...fixture.fields]
+            .filter(([name, { by }]) => by !== write && !isBeside(model.settersOf(call).get(name)))
+            .map(([name]) => name);
+          readBack(script, fixture, write, {
+            law: 'others-kept',
+            fields: others,
+            views: [viewOf(script, resource)],
+            name: `shows the other fields unchanged`,
+          });
+        });
+      }
+    }
+  },
+};

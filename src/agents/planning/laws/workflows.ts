@@ -1,0 +1,242 @@
+import { soundsUndoing } from '../../../contract/draft/claims.js';
+import { markIn } from '../../../contract/draft/values.js';
+import { aboutRecord, readMoves } from '../../../contract/notation.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { words } from '../../../core/text.js';
+import type { Change } from '../changes.js';
+import { apply, changesOf, reach, waysOf } from '../changes.js';
+import { inPattern, pathTo, snapshot, stateIn } from '../expectations.js';
+import type { Model } from '../model.js';
+import type { Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT, REFUSED } from '../sketch.js';
+import type { Law } from './law.js';
+import { promised, readBack } from './law.js';
+
+/** In each state, a call that is accepted has a lasting effect, one that is refused has none, and totals match their parts. */
+export const workflows: Law = {
+  wordings: {
+    effect: {
+      fault: '{tool} reports success and has no lasting effect',
+      because: 'a call that reports success has an effect',
+      rank: 'basic',
+    },
+    'forbidden-move': {
+      fault: '{tool} is accepted[ on a record that is {subject}| in states that forbid it]',
+      because: "the contract's states do not allow it",
+      wholesale: true,
+    },
+    move: {
+      fault: '{tool} does not make its move[ from {subject}|]',
+      because: "the contract's states allow it",
+      wholesale: true,
+    },
+    total: {
+      fault: '{tool} leaves {subject} wrong',
+      because: 'a total matches its parts after each change',
+      rank: 'basic',
+    },
+  },
+  ofResource(resource, scenario, model) {
+    const view = model.closeUpOf(resource);
+    const changes = changesOf(model, resource).filter(
+      ({ child }) => !child || !model.isPiece(child) || resource.states || resource.always,
+    );
+    if (!view || !(resource.states || resource.always || resource.actions.length > 0)) return;
+    if (resource.always) {
+      scenario('adds up when it is new', 'standard', (script) => {
+        const fixture = script.record(resource);
+        always(script, fixture, fixture.made);
+      });
+    }
+    const moves = readMoves(resource.states);
+    const ways = resource.states ? waysOf(model, resource) : new Map([['', []]]);
+    for (const [state, way] of ways) {
+      const moveOf = ({ name }: Change) => moves.find(({ call, from }) => call === name && from === state);
+      const isQuiet = (change: Change) => resource.states && !moveOf(change) && !rule(resource, change, state);
+      const where = state && ` when ${state}`;
+      for (const change of changes.filter((each) => !isQuiet(each) && isWorthIt(model, resource, each, state, way)))
+        scenario(`${change.name}${where}`, 'standard', (script) =>
+          make(script, reach(script, resource, way, [change]), change, state, moveOf(change)?.to),
+        );
+      // What was seen to be refused can be tried on one record, in turn.
+      const quiet = changes.filter(isQuiet);
+      scenario(`refusals${where}`, 'standard', (script) => {
+        const fixture = quiet.length > 0 ? reach(script, resource, way, quiet) : undefined;
+        for (const change of quiet) make(script, fixture as Fixture, change, state, undefined);
+      });
+    }
+  },
+};
+
+/** What the other laws show of a new record's updates, deletes and children need not be shown again. */
+function isWorthIt(model: Model, resource: Resource, change: Change, state: string, way: readonly Change[]): boolean {
+  const isAction = resource.actions.includes(change.call);
+  const isDelete = resource.delete.includes(change.call);
+  if (rule(resource, change, state)) return true;
+  if (isAction) return !change.call.name || way.length === 0 || model.isCheap(resource);
+  return !isDelete && (resource.always !== undefined || (way.length > 0 && !change.child));
+}
+
+/** Why a change must be refused in a state, or must be accepted: the contract's states, or its own description. */
+function rule(
+  resource: Resource,
+  { call, name }: Change,
+  state: string,
+): { refused: boolean; because: string } | undefined {
+  const word = call.promises?.[`refused when ${state}`];
+  if (word)
+    return {
+      refused: true,
+      because:
+        typeof word === 'string'
+          ? `its description says: "${word}"`
+          : `the contract says that it is refused when ${state}`,
+    };
+  if (word === false || resource.guessed?.includes('states') || !resource.states?.[name]) return undefined;
+  const refused = !readMoves(resource.states).some(({ call: own, from }) => own === name && from === state);
+  return { refused, because: `the contract's states say: ${name}: ${[resource.states[name]].flat().join('; ')}` };
+}
+
+function make(script: Script, fixture: Fixture, change: Change, state: string, to: string | undefined): void {
+  const { model } = script;
+  const { resource } = fixture;
+  const { call } = change;
+  const owed = rule(resource, change, state);
+  const name = state ? `a ${resource.name} that is ${state}` : `a ${resource.name}`;
+  if (owed?.refused) {
+    apply(script, fixture, change, {
+      law: 'forbidden-move',
+      subject: state,
+      name: `refuses ${name}`,
+      mode: 'negative',
+      pass_criteria: [REFUSED],
+      because: owed.because,
+    });
+    return;
+  }
+  const before = snapshot(script, fixture, { needs: [...fixture.done.values()] });
+  if (!before) return;
+  const needs = [...fixture.children.values()].map(({ keyed }) => keyed);
+  const write = apply(
+    script,
+    fixture,
+    change,
+    owed
+      ? { name: `accepts ${name}`, because: owed.because, needs }
+      : { ...LENIENT, name: `copes with ${name}`, needs },
+  );
+  const look = (test: Partial<Sketch>) =>
+    script.send(before.view, { on: fixture }, { subject: '', checks: write, ...test });
+  if (to === undefined && !owed)
+    look({
+      law: 'refusal-writes',
+      name: 'shows no change after the refusal',
+      if_refused: write,
+      pass_criteria: [before.same],
+    });
+  if (resource.delete.includes(call) || (to === undefined && resource.states)) return;
+  script.premise = write;
+  const [asked] = call.name && !call.takes ? Object.values(call.with ?? {}).slice(-1) : [];
+  const target = asked === undefined ? to : asText(asked);
+  const moved =
+    target !== undefined &&
+    (owed || asked !== undefined || target !== state) &&
+    stateIn(resource, before.view, fixture, target);
+  const isAction = resource.actions.includes(call);
+  if (moved)
+    look({
+      law: owed ? 'move' : 'effect',
+      subject: owed ? state : '',
+      name: `shows it as ${target}`,
+      because: owed?.because,
+      pass_criteria: [moved],
+    });
+  else if (asked !== undefined) readAsked(look, asked);
+  else if (isAction && call.promises?.has_effect !== false && isFirstChance(resource, change, state))
+    look({
+      law: 'effect',
+      name: 'shows a change',
+      ...promised(
+        call,
+        'has_effect',
+        false,
+        [before.differs],
+        `Should ${change.name} change what ${nameOf(before.view)} shows`,
+      ),
+    });
+  // An update that can set the state, and is not asked to, leaves it.
+  const stays =
+    !isAction &&
+    !change.child &&
+    resource.actions.some((other) => other.name && other.tool === call.tool) &&
+    call.promises?.keeps_others !== false &&
+    stateIn(resource, before.view, fixture, state);
+  if (stays)
+    look({
+      law: 'others-kept',
+      subject: asText(resource.states?.field ?? ''),
+      name: `still shows it as ${state}`,
+      needs: [...fixture.done.values()],
+      pass_criteria: [stays],
+    });
+  if (isAction && !call.effect?.old) {
+    const own = model.op(call).parameters.filter(({ label }) => write.values?.has(label) && label !== call.key);
+    const fields = [...fixture.fields].filter(([, { value }]) => markIn(value)).map(([each]) => each);
+    // An action that takes text, or takes something away, may rightly change a text.
+    if (!own.some(({ kind }) => kind === 'text') && !soundsUndoing(model.op(call)))
+      readBack(script, fixture, write, {
+        law: 'others-kept',
+        fields,
+        loosely: true,
+        views: [before.view],
+        name: 'shows its texts unchanged',
+      });
+  }
+  always(script, fixture, write);
+  script.premise = undefined;
+}
+
+/** With no known place for the state, the option that was asked for has to show somewhere. */
+function readAsked(look: (test: Partial<Sketch>) => Sketch, asked: Json): void {
+  look({
+    law: 'effect',
+    name: `shows it as ${asText(asked)}`,
+    pass_criteria: [`Output matches /${words(asText(asked)).map(inPattern).join('[ _-]?')}/i`],
+  });
+}
+
+/** An action that was never seen to move a record is asked for its effect once, where it is first accepted. */
+function isFirstChance({ states }: Resource, { name }: Change, state: string): boolean {
+  const own = readMoves(states).filter(({ call }) => call === name);
+  return !own.some(({ from, to }) => from !== to) && (own[0]?.from ?? state) === state;
+}
+
+/** Each rule of `always`, with its names taken as those of the record's fields. */
+export function always(script: Script, fixture: Fixture, write: Sketch): void {
+  const { resource } = fixture;
+  const view = script.model.closeUpOf(resource);
+  const at = view && pathTo(view, fixture);
+  for (const text of view && at ? (resource.always ?? []) : []) {
+    const criterion = aboutRecord(text, at ?? '');
+    const question = `Does "${text}" hold for each ${resource.name}? If so, take it out of "guessed" in the contract. If not, take it out of "always" too.`;
+    const owed = resource.guessed?.includes(text)
+      ? { ...LENIENT, warn_criteria: [criterion], question }
+      : { pass_criteria: [criterion], because: `the contract says: ${text}` };
+    script.send(
+      view as Call,
+      { on: fixture },
+      {
+        law: 'total',
+        subject: /\w+/.exec(text)?.[0],
+        name: `shows that ${text}`,
+        checks: write,
+        needs: [...fixture.done.values()],
+        ...owed,
+      },
+    );
+  }
+}

@@ -1,0 +1,33 @@
+import { isFree } from '../permissions.js';
+import { SUCCEEDS } from '../sketch.js';
+import type { Law } from './law.js';
+import { subjectFor } from './law.js';
+
+/** What a program prints when it has nothing to print. */
+export const SANE = String.raw`Output does not match /\bNaN\b|Invalid Date|\[object Object\]/`;
+
+/** Each operation accepts the call that it was seen to accept. */
+export const workingCall: Law = {
+  essential: true,
+  wordings: {
+    'sane-reply': {
+      fault: '{tool} answers with NaN or the like',
+      because: 'a value that could not be worked out is an error, and no answer',
+    },
+  },
+  ofCall(call, scenario, model) {
+    const { resource, role } = model.placeOf(call) ?? {};
+    const op = model.op(call);
+    scenario('works', 'quick', (script) => {
+      // Other people's data may rightly hold any text.
+      const test = role && role !== 'list' ? { law: 'sane-reply', pass_criteria: [SUCCEEDS, SANE] } : {};
+      if (resource && role === 'create' && !model.isCheap(resource) && call === resource.create[0])
+        script.keep(script.record(resource).made);
+      else script.send(call, { on: subjectFor(script, call), fill: true }, test);
+    });
+    if (op.parameters.length === 0 && op.action === undefined && isFree(op, model.permissions) && !model.isBroken(call))
+      scenario('needs no arguments', 'standard', (script) =>
+        script.send(call, {}, { name: 'accepts a call with no "arguments"', mode: 'edge_case', omit_arguments: true }),
+      );
+  },
+};

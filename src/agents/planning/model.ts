@@ -1,0 +1,155 @@
+import { placeholdersIn, readPlace, readSetter } from '../../contract/notation.js';
+import type { Operation, Parameter } from '../../contract/operations.js';
+import { parameterOf } from '../../contract/operations.js';
+import type { Call, Resource, Role } from '../../contract/types.js';
+import { callsOf, nameOf, operationOf } from '../../contract/types.js';
+import { asText } from '../../core/json-text.js';
+import { best } from '../../core/lists.js';
+import type { Permissions } from '../../run/guard/permissions.js';
+
+/** What came of trying an operation. One with no standing was not tried. */
+export type Standing =
+  { kind: 'works' | 'assumed' | 'broken' } | { kind: 'blocked' | 'withheld'; reason: string; fix?: string };
+
+/** A contract with the operations that its calls go to, and with what trying them has shown of this one server. */
+export class Model {
+  readonly operations: ReadonlyMap<string, Operation>;
+  readonly permissions: Permissions;
+  readonly resources = new Map<string, Resource>();
+  calls: Call[] = [];
+  reset: Call | undefined;
+  readonly standings = new Map<string, Standing>();
+  /** The resources whose records cannot be removed although a tool is there for that, so that only a few are made. */
+  readonly stuck = new Set<Resource>();
+  /** How many entries each list had. */
+  readonly sizes = new Map<Call, number>();
+  readonly keyTypes = new Map<Resource, 'number' | 'string'>();
+  /** A key that the server has given out, as a pattern for one that it has not. */
+  readonly examples = new Map<Resource, string | number>();
+  /** How the guard can reach a resource's records until calls have shown it. */
+  readonly hunches = new Map<Resource, Partial<Record<Role, Call>>>();
+  readonly #places = new WeakMap<Call, { resource: Resource; role: Role }>();
+
+  constructor(operations: readonly Operation[], permissions: Permissions) {
+    this.operations = new Map(operations.map((op) => [op.name, op]));
+    this.permissions = permissions;
+  }
+
+  op(call: Call): Operation {
+    return this.operations.get(operationOf(call)) as Operation;
+  }
+
+  parameter(call: Call, label: string | undefined): Parameter | undefined {
+    return parameterOf(this.op(call), label);
+  }
+
+  /** Says what a call is for. It is part of the contract only once it is kept. */
+  place(call: Call, resource: Resource, role: Role): Call {
+    this.#places.set(call, { resource, role });
+    return call;
+  }
+
+  keep(call: Call, resource: Resource, role: Role): void {
+    resource[role].push(this.place(call, resource, role));
+    if (!['assumed', 'broken'].includes(this.standings.get(operationOf(call))?.kind ?? ''))
+      this.standings.set(operationOf(call), { kind: 'works' });
+  }
+
+  placeOf(call: Call): { resource: Resource; role: Role } | undefined {
+    return this.#places.get(call);
+  }
+
+  /** The call of that name: one of `near` or of its children first. */
+  named(name: string, near?: Resource): Call | undefined {
+    const find = (calls: readonly Call[]) => calls.find((call) => nameOf(call) === name);
+    return (near && find(callsOf(near))) ?? find(this.calls) ?? find([...this.resources.values()].flatMap(callsOf));
+  }
+
+  isBroken(call: Call): boolean {
+    return this.standings.get(operationOf(call))?.kind === 'broken';
+  }
+
+  /** The resources whose keys a call takes besides its own record's, by parameter. */
+  parentsOf(call: Call): [label: string, resource: Resource][] {
+    return Object.entries(call.with ?? {}).flatMap(([label, value]) =>
+      placeholdersIn(value).flatMap((name): [string, Resource][] => {
+        const resource = this.resources.get(name);
+        return resource ? [[label, resource]] : [];
+      }),
+    );
+  }
+
+  childrenOf(parent: Resource): Resource[] {
+    const isUnder = ({ create: [call] }: Resource) => call && this.parentsOf(call).some(([, each]) => each === parent);
+    return [...this.resources.values()].filter((resource) => resource !== parent && isUnder(resource));
+  }
+
+  /** A call's parameters that are fields, by field. */
+  settersOf(call: Call): Map<string, Parameter> {
+    return new Map(
+      (call.sets ?? []).map(readSetter).flatMap(({ parameter: label, field }) => {
+        const parameter = this.parameter(call, label);
+        return parameter ? [[field, parameter] as const] : [];
+      }),
+    );
+  }
+
+  fieldsOf(resource: Resource): Map<string, Parameter> {
+    return new Map([...resource.update, ...resource.create.toReversed()].flatMap((call) => [...this.settersOf(call)]));
+  }
+
+  /** The calls that show a record, those that take its key first. */
+  viewsOf({ read, list }: Resource): Call[] {
+    return [...read.filter(({ shows }) => shows), ...list].filter((call) => !this.isBroken(call));
+  }
+
+  /** The view in which one record can be told from all else, if there is one. */
+  closeUpOf(resource: Resource): Call | undefined {
+    const views = this.viewsOf(resource).filter(({ key, at, query }) => key !== undefined || (at && !query));
+    return best(views, ({ key, shows = [] }) => 1 + shows.length + (key ? 100 : 0));
+  }
+
+  /** What has no key of its own and no delete is a piece of its parent, such as appended text. */
+  isPiece({ create: [call], delete: deletes, read }: Resource): boolean {
+    const isKeyless = call?.marker !== undefined && call.id === parameterSource(call.marker) && read.length === 0;
+    const isWithin = Object.values(call?.with ?? {}).some((value) =>
+      this.resources.has(/^\$(\w+)$/.exec(asText([value].flat()[0] ?? ''))?.[1] ?? ''),
+    );
+    return isKeyless && deletes.length === 0 && isWithin;
+  }
+
+  /** Whether the items of a create's list make one record together, and not one each. */
+  hasParts(create: Call): boolean {
+    const place = this.placeOf(create);
+    const view = place && this.closeUpOf(place.resource);
+    return view?.shows?.some((shown) => readPlace(shown).where.includes('[0]')) ?? false;
+  }
+
+  /** Whether making such records leaves nothing behind that matters, so that each scenario can have its own. */
+  isCheap(resource: Resource, seen: readonly Resource[] = []): boolean {
+    if (this.permissions.disposable) return true;
+    if (this.stuck.has(resource) || seen.includes(resource)) return false;
+    const parents = resource.create[0] ? this.parentsOf(resource.create[0]) : [];
+    return resource.delete.length > 0 || parents.some(([, parent]) => this.isCheap(parent, [...seen, resource]));
+  }
+}
+
+export const parameterSource = (label: string) =>
+  `parameters${label.startsWith('[') ? '' : '.'}${label.replaceAll('[*]', '[0]')}`;
+
+/** The parameter in which a create names its record. */
+export function chosenBy({ id }: Call): string | undefined {
+  return /^parameters\.?(.*?)(?: as .*)?$/
+    .exec(id ?? '')?.[1]
+    ?.replaceAll('[0]', '[*]')
+    .replace(/\[\*\]$/, '');
+}
+
+/** `NOTE`, `PULL_REQUEST`. */
+export const constantOf = ({ name }: Resource) => name.toUpperCase();
+
+/** The list that remembers a resource's records for cleanup, such as `NOTES`. */
+export const listOf = (resource: Resource) =>
+  `${constantOf(resource)
+    .replace(/(?<=[^AEIOU])Y$/, 'IE')
+    .replace(/(S|X|CH|SH)$/, '$1E')}S`;

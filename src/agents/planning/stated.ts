@@ -1,0 +1,137 @@
+import { readMoves } from '../../contract/notation.js';
+import type { Operation } from '../../contract/operations.js';
+import type { Call, Contract, ContractResource } from '../../contract/types.js';
+import { CONTRACT_VERSION, nameOf, operationOf, ROLES, resourceFrom } from '../../contract/types.js';
+import { digest } from '../../core/digest.js';
+import { compact, pick } from '../../core/json.js';
+import { uniqueBy } from '../../core/lists.js';
+import type { Warning } from '../../plan/types.js';
+import { isExcluded } from '../../run/guard/permissions.js';
+import type { Stated } from './confirm/study.js';
+import type { Model } from './model.js';
+import { mayTry } from './permissions.js';
+
+/** Every call of the user's contract. */
+export function statedIn({ resources = {}, calls = [] }: Contract = {}): Stated[] {
+  const own = Object.entries(resources).flatMap(([name, written]) => {
+    const resource = resourceFrom(name, written);
+    return ROLES.flatMap((role) => resource[role].map((call) => ({ call, resource: name, role })));
+  });
+  return [...own, ...calls.map((call) => ({ call }))];
+}
+
+const isSameCall = (a: Call, b: Call) => nameOf(a) === nameOf(b) && (a.query === undefined) === (b.query === undefined);
+
+/** The lists that were drafted for a tool's parameters, and so are drafted again when it has changed. */
+const DRAFTED = ['sets', 'shows', 'filters'] as const;
+
+const definitionOf = ({ tool }: Operation) => digest([tool.inputSchema ?? null, tool.outputSchema ?? null]).slice(0, 6);
+
+/** Puts the user's word over what calls have shown. It gives a warning for each call whose tool has gone. */
+export function overlay(model: Model, contract: Contract | undefined): Warning[] {
+  const gone = statedIn(contract).filter(({ call }) => !model.operations.has(operationOf(call)));
+  for (const { call, resource: name, role } of statedIn(contract).filter((each) =>
+    model.operations.has(operationOf(each.call)),
+  )) {
+    const resource = model.resources.get(name ?? '');
+    const op = model.op(call);
+    const calls = name === undefined ? model.calls : resource && role ? resource[role] : undefined;
+    const learnt = calls?.find((each) => isSameCall(each, call));
+    const hasChanged = call.seen !== undefined && call.seen !== definitionOf(op);
+    const own = Object.fromEntries(
+      Object.entries(structuredClone(call)).filter(([key]) => !(hasChanged && DRAFTED.some((list) => list === key))),
+    );
+    if (learnt)
+      Object.assign(
+        learnt,
+        own,
+        (learnt.promises ?? call.promises) && { promises: { ...learnt.promises, ...call.promises } },
+      );
+    else if (resource && role && role !== 'create' && mayTry(op, model.permissions))
+      model.keep(Object.assign(own, { tool: call.tool }), resource, role);
+  }
+  for (const [name, written] of Object.entries(contract?.resources ?? {})) {
+    const resource = model.resources.get(name);
+    if (!resource) continue;
+    const isOwn = (entry: string) => (entry === 'states' ? written.states : written.always);
+    const guessed = [...(written.guessed ?? []), ...(resource.guessed ?? []).filter((entry) => !isOwn(entry))];
+    const states = written.states && {
+      start: resource.states?.start ?? readMoves(written.states)[0]?.from ?? '',
+      field: resource.states?.field ?? 'status',
+      ...written.states,
+    };
+    Object.assign(resource, compact({ ...pick(written, ['key', 'volatile', 'always']), states }), {
+      guessed: guessed.length > 0 ? guessed : undefined,
+    });
+  }
+  const reset = contract?.reset && model.operations.get(operationOf(contract.reset));
+  if (reset && !isExcluded(reset.tool.name, model.permissions)) model.reset = contract?.reset;
+  return uniqueBy(gone, ({ call }) => call.tool).map(({ call }) => ({
+    code: 'stale_contract',
+    tool: call.tool,
+    message: `The contract names ${operationOf(call)}, which the server does not have.`,
+  }));
+}
+
+const ORDER: (keyof Call)[] = [
+  'tool',
+  'action',
+  'name',
+  'key',
+  'with',
+  'takes',
+  'after',
+  'id',
+  'id_from',
+  'marker',
+  'sets',
+  'query',
+  'at',
+  'shows',
+  'filters',
+  'paging',
+  'sort',
+  'effect',
+  'promises',
+];
+
+/** The contract of a model. What the user wrote of tools that could not be tried stays as it is. */
+export function contractOf(model: Model, server: string, stated: Contract = {}): Contract {
+  const isFilled = (value: unknown) =>
+    value !== undefined && (typeof value !== 'object' || Object.keys(value ?? {}).length > 0);
+  const written = (call: Call): Call => {
+    const fields = ORDER.flatMap((key) =>
+      isFilled(call[key]) || (key === 'shows' && call.shows) ? [[key, call[key]]] : [],
+    );
+    return {
+      ...Object.fromEntries(fields),
+      ...(DRAFTED.some((key) => call[key]?.length) && { seen: definitionOf(model.op(call)) }),
+    };
+  };
+  const resources = [...model.resources.values()].map(({ name, key, volatile, states, always, guessed, ...roles }) => {
+    const calls = ROLES.flatMap((role) =>
+      roles[role].length === 0
+        ? []
+        : [[role, roles[role].length === 1 ? written(roles[role][0] as Call) : roles[role].map(written)]],
+    );
+    return [name, compact({ key, ...Object.fromEntries(calls), volatile, states, always, guessed })];
+  });
+  const isThere = ({ create = [] }: ContractResource) =>
+    [create].flat().some((call) => model.operations.has(operationOf(call)));
+  const all = {
+    ...Object.fromEntries(Object.entries(stated.resources ?? {}).filter(([, resource]) => isThere(resource))),
+    ...Object.fromEntries(resources),
+  };
+  const untried = (stated.calls ?? []).filter(
+    (call) => model.operations.has(operationOf(call)) && !model.named(nameOf(call)),
+  );
+  const calls = [...model.calls.filter((call) => !model.placeOf(call)).map(written), ...untried];
+  const contract = {
+    contract: CONTRACT_VERSION,
+    server,
+    ...pick(stated, ['tools', 'switches', 'reset']),
+    resources: isFilled(all) ? all : undefined,
+    calls: calls.length > 0 ? calls : undefined,
+  };
+  return JSON.parse(JSON.stringify(contract));
+}

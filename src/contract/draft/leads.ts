@@ -1,0 +1,164 @@
+import { groupBy } from '../../core/lists.js';
+import { folded, words } from '../../core/text.js';
+import type { Operation, Parameter } from '../operations.js';
+import { about } from './parameters.js';
+import { stemOf } from './verbs.js';
+
+/** A guess that a parameter takes the key of what an operation creates. Words support a strong one. */
+export interface Lead {
+  creator: Operation;
+  strong: boolean;
+}
+
+const KEY_WORDS =
+  /^(ids?|uids?|uuids?|guid|keys?|slugs?|skus?|ref|handle|number|nr|nummer|no|names?|code|paths?|parent|source|target|from|to|old|new|confirm|src|dest|destination)$/;
+const MOST_WEAK = 6;
+
+/** Whether an operation may make a record. One that words say nothing of may, if it takes text. */
+export function mayCreate({ guess, sounds, parameters, tool }: Operation): boolean {
+  if (sounds === 'reads' || tool.annotations?.readOnlyHint === true) return false;
+  return (
+    guess === 'create' ||
+    guess === 'put' ||
+    guess === 'append' ||
+    (guess === undefined && parameters.some(({ kind }) => kind === 'text'))
+  );
+}
+
+/** Whether a parameter has the shape of a key. */
+export function mayBeKey({ kind, item, format, sense }: Parameter): boolean {
+  const isPlain =
+    kind === 'text' ||
+    (kind === 'formatted' && format !== 'uri') ||
+    (kind === 'number' && (item.type === 'integer' || sense === 'key'));
+  return isPlain && (sense === undefined || ['key', 'path', 'folder', 'label'].includes(sense));
+}
+
+export const isPlace = ({ sense }: Parameter) => sense === 'path' || sense === 'folder';
+
+/** Which parameters may name which records. */
+export class Leads {
+  readonly #creators: Operation[];
+  readonly #byNoun: Map<string, Operation[]>;
+  readonly #byParameter: Map<string, Operation[]>;
+  readonly #known = new Map<Parameter, Lead[]>();
+
+  constructor(operations: readonly Operation[]) {
+    this.#creators = operations.filter((op) => mayCreate(op) && op.guess !== 'append');
+    const index = (keysOf: (op: Operation) => string[]) => {
+      const pairs = this.#creators.flatMap((op) => [...new Set(keysOf(op))].map((key) => ({ key, op })));
+      return new Map([...groupBy(pairs, ({ key }) => key)].map(([key, own]) => [key, own.map(({ op }) => op)]));
+    };
+    this.#byNoun = index(({ noun }) => (noun === '' ? [] : [noun, noun.split(' ').at(-1) ?? '']));
+    this.#byParameter = index((op) =>
+      op.parameters
+        .filter(({ needed, name }) => needed && !this.#named(name).length)
+        .map(({ name }) => stemOf(folded(name))),
+    );
+  }
+
+  /** The creators whose key a parameter may take, the likeliest first. */
+  of(op: Operation, parameter: Parameter): Lead[] {
+    if (!this.#known.has(parameter)) {
+      const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];
+      const isOpen = strong.length === 0 && mayBeKey(parameter);
+      const weak = isOpen ? this.#creators.filter((creator) => creator !== op).slice(0, MOST_WEAK * 2) : [];
+      this.#known.set(parameter, [
+        ...strong.map((creator) => ({ creator, strong: true })),
+        ...weak.map((creator) => ({ creator, strong: false })),
+      ]);
+    }
+    return this.#known.get(parameter) ?? [];
+  }
+
+  strongly(op: Operation, parameter: Parameter): Operation[] {
+    return this.of(op, parameter).flatMap(({ creator, strong }) => (strong ? creator : []));
+  }
+
+  /** The creators whose records an operation seems to be about, by its name. */
+  about({ noun }: Operation): Operation[] {
+    const stems = noun.split(' ');
+    const exact = this.#byNoun.get(noun)?.filter((creator) => creator.noun === noun);
+    return (
+      (exact?.length
+        ? exact
+        : stems
+            .toReversed()
+            .map((stem) => this.#byNoun.get(stem))
+            .find(Boolean)) ?? []
+    );
+  }
+
+  #named(name: string): Operation[] {
+    const stems = words(name)
+      .filter((word) => !KEY_WORDS.test(word))
+      .map(stemOf);
+    const all = this.#byNoun.get(stems.join(' ')) ?? this.#byNoun.get(stems.at(-1) ?? '') ?? [];
+    const exact = all.filter(({ noun }) => noun === stems.join(' '));
+    return exact.length > 0 ? exact : all;
+  }
+
+  #strong(op: Operation, parameter: Parameter): Operation[] {
+    const { name, sense } = parameter;
+    const isMaker = mayCreate(op) && op.guess !== undefined && op.guess !== 'append';
+    const place = this.#places(op, parameter, isMaker);
+    if (place) return place;
+    const isBare = words(name).every((word) => KEY_WORDS.test(word));
+    const named = this.#named(name).filter(
+      (creator) => !(isMaker && creator.noun === op.noun && !words(name).includes('parent')),
+    );
+    // A text called "comment" is more likely one than the key of one.
+    if (
+      named.length > 0 &&
+      (sense === 'key' ||
+        parameter.kind !== 'text' ||
+        !isMaker ||
+        named[0]?.parameters.some(({ required }) => required))
+    )
+      return named;
+    const own = this.about(op);
+    const choosers = this.#byParameter.get(stemOf(folded(name))) ?? [];
+    const described =
+      /\b(name|id|key|slug|identifier)s? of (?:the |an? )?(?:existing |parent |source |target )?(\w+)/i.exec(
+        about(parameter),
+      )?.[2];
+    const told = (this.#byNoun.get(stemOf(described?.toLowerCase() ?? '')) ?? []).filter(
+      (creator) => !isMaker || creator.noun !== op.noun,
+    );
+    if (isMaker) return sense === 'label' ? [] : told;
+    const same = choosers.filter((creator) => own.includes(creator));
+    if (same.length > 0) return sense === 'label' && !parameter.needed ? [] : same;
+    if (isBare && own.length > 0 && (sense !== 'label' || parameter.needed)) return own;
+    if (told.length > 0) return told;
+    const isOnly = choosers.length === 1 || (choosers.length > 0 && op.noun === '');
+    if (isOnly && parameter.needed && (op.guess !== undefined || sense === 'key')) return choosers;
+    return isBare && op.noun === '' && op.guess && this.#creators.length === 1 ? this.#creators : [];
+  }
+
+  /** Files and folders are told apart by whether their create takes content, and not by their nouns. */
+  #places(op: Operation, parameter: Parameter, isMaker: boolean): Operation[] | undefined {
+    const isEnd =
+      /^(from|to|source|src|destination|dest|target)$/.test(parameter.name) &&
+      (op.guess === 'move' || op.guess === 'copy');
+    if (!isPlace(parameter) && !isEnd) return undefined;
+    const makers = this.#creators.filter((creator) => creator.guess && placeOf(creator));
+    if (makers.length === 0) return undefined;
+    if (isMaker && parameter === placeOf(op)) return [];
+    const isOfFolders =
+      parameter.sense === 'folder' ||
+      /\b(dir|director|folder)/.test(op.noun) ||
+      op.guess === 'list' ||
+      op.guess === 'search';
+    return makers.filter((creator) => makesFolders(creator) === isOfFolders);
+  }
+}
+
+/** The path that a create chooses. */
+export const placeOf = ({ parameters }: Operation) =>
+  parameters.findLast((parameter) => parameter.required && parameter.sense === 'path') ??
+  (parameters.filter(({ required }) => required).length === 1
+    ? parameters.find((parameter) => parameter.required && isPlace(parameter))
+    : undefined);
+
+export const makesFolders = (creator: Operation) =>
+  !creator.parameters.some((parameter) => parameter.required && parameter.kind === 'text' && !isPlace(parameter));

@@ -1,0 +1,93 @@
+import type { Json } from '../../core/json.js';
+import { compact } from '../../core/json.js';
+import { asText } from '../../core/json-text.js';
+import { folded, words } from '../../core/text.js';
+import type { Filter } from '../notation.js';
+import type { Operation, Parameter, Sense } from '../operations.js';
+import type { Paging } from '../types.js';
+import { about } from './parameters.js';
+import { stemOf } from './verbs.js';
+
+/** The parameters that page a list: by their names, or else by their bounds and defaults. */
+export function pagingOf({ parameters }: Operation): Paging {
+  const open = parameters.filter(({ required, path }) => !required && path.length === 1);
+  const numbers = open.filter(({ kind, sense, item }) => kind === 'number' && !sense && item.type === 'integer');
+  const named = (sense: Sense) => open.find((parameter) => parameter.sense === sense);
+  const size =
+    named('size') ??
+    numbers.find(
+      ({ item }) =>
+        item.minimum === 1 && (item.maximum ?? 0) < 100_000 && (item.maximum ?? Number(item.default ?? 0)) > 1,
+    );
+  const others = size
+    ? numbers.filter((parameter) => parameter !== size && (parameter.item.maximum ?? 1e6) >= 1e6)
+    : [];
+  const offset = named('offset') ?? others.find(({ item }) => item.minimum === 0 && item.default === 0);
+  const page = named('page') ?? others.find(({ item }) => item.minimum === 1 && item.default === 1);
+  return compact({ size: size?.label, offset: offset?.label, page: page?.label, cursor: named('cursor')?.label });
+}
+
+/** The largest page that a list is asked for. */
+export const widest = ({ item }: Parameter) => Math.min(item.maximum ?? 100, 200);
+
+/** Where a page says how many records there are in all. */
+export const isTotal = (name: string) => /^total(count|items|results|records)?$/.test(folded(name));
+
+/** The parameters of a list that select by one of these fields: they have its name, or its options. */
+export function filtersOf({ parameters }: Operation, fields: ReadonlyMap<string, Parameter>): Filter[] {
+  const stems = (name: string) =>
+    words(name)
+      .map(stemOf)
+      .filter((stem) => !/^(is|filter|by|only|has|with)$/.test(stem));
+  const bounds = /^(min|max|minimum|maximum|from|to|until|sinc|after|befor|start|end|on|at|dat|tim)$/;
+  const core = (name: string) =>
+    stems(name)
+      .filter((stem) => !bounds.test(stem))
+      .join();
+  return parameters.flatMap((parameter): Filter[] => {
+    const { label, kind, sense, item, name } = parameter;
+    const alike = [...fields].filter(
+      ([, field]) =>
+        field.kind === kind ||
+        (kind === 'text' && field.kind === 'formatted') ||
+        (kind === 'formatted' && field.kind === 'text'),
+    );
+    if (sense === 'low' || sense === 'high') {
+      const same = alike.filter(([field]) => core(field) === core(name));
+      const [[field] = [], rival] = same.length > 0 || core(name) !== '' || kind !== 'moment' ? same : alike;
+      return field && (!rival || kind === 'moment')
+        ? [{ parameter: label, how: sense === 'low' ? 'from' : 'until', field }]
+        : [];
+    }
+    const [first] = [...fields].find(([, field]) => field.kind === 'text' && field.required) ?? [];
+    if (kind === 'text' && first && /^prefix$/i.test(name)) return [{ parameter: label, how: 'is', field: first }];
+    if (sense && !['state', 'label', 'long', 'key'].includes(sense)) return [];
+    const hasOptions = ({ item: own }: Parameter) =>
+      kind === 'choice' && own.enum?.every((option) => item.enum?.includes(option));
+    const [field] =
+      alike.find(([own]) => stems(own).join() === stems(name).join()) ?? alike.find(([, own]) => hasOptions(own)) ?? [];
+    return field ? [{ parameter: label, how: 'is', field }] : [];
+  });
+}
+
+/** A flag such as "only pinned ones" filters when it is true, and says nothing when it is false. */
+export const isOneSided = (parameter: Parameter) =>
+  parameter.shape.default === false ||
+  /only/i.test(parameter.name) ||
+  (/\b(if|when) (set|true)\b/i.test(about(parameter)) && !/false/i.test(about(parameter)));
+
+/** The field that an option of a sorting parameter names. */
+export function sortedBy(option: Json, fields: Iterable<string>): string | undefined {
+  const named = folded(asText(option).replace(/^[-+]|[_: -]?(asc|desc)(ending)?$/i, ''));
+  return [...fields].find((field) => folded(field) === named);
+}
+
+/** Which way an option sorts, if it says. */
+export function isDescending(option: Json): boolean | undefined {
+  const text = asText(option);
+  return /^-|desc/i.test(text) || (/asc/i.test(text) ? false : undefined);
+}
+
+/** A least or a greatest value is one of those that are meant, as is the day that a range is from. */
+export const isClosed = ({ name, format }: Parameter) =>
+  /^(min|max)|(min|max)$/i.test(name) || (format === 'date' && /from/i.test(name));

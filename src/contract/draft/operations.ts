@@ -1,0 +1,128 @@
+import { asText } from '../../core/json-text.js';
+import { words } from '../../core/text.js';
+import type { Tool } from '../../mcp/types.js';
+import type { Guess, Operation, Parameter } from '../operations.js';
+import { inputOf } from '../operations.js';
+import { operationOf } from '../types.js';
+import { hazardOf } from './hazards.js';
+import { parametersOf } from './parameters.js';
+import { guessFromDescription, isReading, readName, singular, stemOf } from './verbs.js';
+
+/** Reads a tool list for guesses. Nothing here is trusted: it says what to try first, and what never to try unasked. */
+export function operationsOf(tools: readonly Tool[]): Operation[] {
+  const names = tools.map(({ name }) => words(name));
+  // A word that every name has, such as the product's, tells nothing apart. It is the noun if nothing else is left.
+  const shared = new Set(tools.length > 2 ? names[0]?.filter((word) => names.every((own) => own.includes(word))) : []);
+  return tools.flatMap((tool, i) => {
+    const all = names[i] ?? [];
+    const parameters = parametersOf(inputOf(tool));
+    const selector = parameters.find(isSelector);
+    const draft = (own: string[], rest: Parameter[], more: Partial<Operation> = {}) =>
+      operation(tool, own, rest, shared, more);
+    if (selector) {
+      const rest = parameters.filter((parameter) => parameter !== selector);
+      return (selector.item.enum ?? []).map((option) => {
+        const own = [...words(asText(option)), ...readName(all).others];
+        const copies = rest.map((parameter) => ({ ...parameter }));
+        return draft(own, copies, { action: asText(option), when: { [selector.name]: option } });
+      });
+    }
+    const plain = draft(all, parameters);
+    return [plain, ...(plain.guess === 'put' ? appending(plain) : [])];
+  });
+}
+
+/** A required option whose choices are verbs, such as `action: create | list | delete`. */
+function isSelector({ required, item, list, path, name }: Parameter): boolean {
+  const options = item.enum ?? [];
+  const verbs = options.filter((option) => readName(words(asText(option))).guess);
+  const isNamed = /^(action|operation|op|command|method|cmd)$/i.test(name);
+  return (
+    required &&
+    !list &&
+    path.length === 1 &&
+    options.length > 1 &&
+    options.length <= 30 &&
+    (isNamed ? verbs.length > 0 : verbs.length === options.length)
+  );
+}
+
+function operation(
+  tool: Tool,
+  all: string[],
+  parameters: Parameter[],
+  shared: Set<string>,
+  more: Partial<Operation>,
+): Operation {
+  const description = tool.description?.slice(0, 2000) ?? '';
+  const named = readName(all);
+  const told = more.action === undefined ? guessFromDescription(description) : undefined;
+  // An unknown first word of several is most likely the verb.
+  const others =
+    named.guess || all.length < 2 ? named.others : named.others.filter((word, i) => i > 0 || shared.has(word));
+  const own = others.some((word) => !shared.has(word)) ? others.filter((word) => !shared.has(word)) : others;
+  const guess = settled(named.guess ?? told, named.verb, told, parameters, more.action !== undefined);
+  const drafted: Operation = {
+    tool,
+    name: operationOf({ tool: tool.name, action: more.action }),
+    when: {},
+    parameters,
+    guess,
+    noun: own.map(stemOf).join(' '),
+    title: own.map((word, i) => (i === own.length - 1 ? singular(word) : word)).join('_'),
+    sounds: soundOf(named.guess, told, more.action === undefined ? description : '', tool),
+    ...more,
+  };
+  return Object.assign(drafted, { hazard: hazardOf(drafted, all.join(' '), named.verb ?? '') });
+}
+
+/** The shape corrects the verb: a "get" with no key lists, and a "delete" with none wipes. */
+function settled(
+  guess: Guess | undefined,
+  verb: string | undefined,
+  told: Guess | undefined,
+  parameters: Parameter[],
+  isAction: boolean,
+): Guess | undefined {
+  const required = parameters.filter(
+    (parameter) => parameter.required && parameter.kind !== 'choice' && parameter.kind !== 'flag',
+  );
+  const takesKey = isAction || required.length > 0 || parameters.some(({ sense }) => sense === 'key');
+  if (guess === 'read' && required.length === 0 && !isAction) return 'list';
+  if (guess === 'delete' && !takesKey) return 'wipe';
+  if (guess === 'wipe' && required.some(({ sense }) => sense === 'key')) return 'act';
+  // "Start" makes a record unless it is given one.
+  const isGivenOne = required.length > 0 && required.every(({ sense }) => sense === 'key');
+  return guess === 'create' && verb === 'start' && isGivenOne && told !== 'create' ? 'act' : guess;
+}
+
+const ALSO_WRITES =
+  /\b(and|then|also) (\w+ )?(marks?|deletes?|removes?|clears?|updates?|creates?|resets?|locks?|acknowledges?|drops?|posts?|writes?|saves?)\b/i;
+
+function soundOf(
+  named: Guess | undefined,
+  told: Guess | undefined,
+  description: string,
+  tool: Tool,
+): Operation['sounds'] {
+  const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
+  if (named && !isReading(named) && named !== 'act') return 'writes';
+  if (readOnlyHint === true) return 'reads';
+  const isDenied = readOnlyHint === false || destructiveHint === true || ALSO_WRITES.test(description.slice(0, 300));
+  if (isDenied || named === 'act' || (told && !isReading(told) && told !== 'act')) return 'writes';
+  return isReading(named ?? told) ? 'reads' : undefined;
+}
+
+/** A write that can be told to append does two things. */
+function appending(plain: Operation): Operation[] {
+  const isOption = ({ path, name, kind, item }: Parameter) =>
+    path.length === 1 && (kind === 'flag' ? name === 'append' : item.enum?.includes('append'));
+  const option = plain.parameters.find(isOption);
+  if (!option) return [];
+  const parameters = plain.parameters
+    .filter((parameter) => parameter !== option)
+    .map((parameter) => ({ ...parameter }));
+  const when = { [option.name]: option.kind === 'flag' || 'append' };
+  const name = operationOf({ tool: plain.tool.name, action: 'append' });
+  return [{ ...plain, action: 'append', name, when, isSwitched: true, parameters, guess: 'append' }];
+}

@@ -1,0 +1,144 @@
+import type { Json } from '../../core/json.js';
+import { mapStrings, textsIn } from '../../core/json.js';
+import { asText } from '../../core/json-text.js';
+import { seededRandom } from '../../core/random.js';
+import { escapeTemplate } from '../../core/template.js';
+import { words } from '../../core/text.js';
+import { LOOPBACK } from '../../schema/addresses.js';
+import { fits } from '../../schema/fits.js';
+import { describedMoment } from '../../schema/implied.js';
+import { sample } from '../../schema/sample.js';
+import { holdsTemplate, listedValues, suggestedValues } from '../../schema/suggested.js';
+import type { Shape } from '../../schema/types.js';
+import type { Parameter } from '../operations.js';
+
+const RUN_ID = '${RUN_ID}';
+/** Stands in for `${RUN_ID}` wherever a length or a pattern is checked. It has the form of a real run id. */
+const STAND_IN = 'zqxj7kvb';
+
+export const concrete = <T extends Json>(value: T): T =>
+  mapStrings(value, (text) => text.replaceAll(RUN_ID, STAND_IN)) as T;
+export const templated = (value: Json): Json => mapStrings(value, (text) => text.replaceAll(STAND_IN, RUN_ID));
+
+/** The word that only this text of this run has, if it has one. */
+export const markIn = (value: Json | undefined) =>
+  textsIn(value ?? null)
+    .map((text) => /\$\{RUN_ID\}[a-z\d]+/.exec(text)?.[0])
+    .find(Boolean);
+
+/** What tells one call's values from another's. */
+export interface Draw {
+  seed: number;
+  /** Letters and digits that no other call of the plan has. */
+  tag: string;
+  /** Counts the calls of a scenario, so that neighbours differ. */
+  serial: number;
+  /** `amount`: a small number, for what draws on another record. `argument`: the most ordinary value. */
+  use: 'field' | 'amount' | 'argument';
+}
+
+/** No two are a multiple, a sum or a product of others by chance. Prose can be searched for the larger ones. */
+const NUMBERS = { field: [23, 37, 41, 53, 67, 79, 83], amount: [2, 7, 3, 11, 5] };
+
+const formsOf = (mark: string) => [`uat-${mark}`, `uat_${mark}`, `uat${mark}`, mark];
+
+export function takesMarker(item: Shape): boolean {
+  return (
+    (!item.pattern && item.maxLength === undefined) ||
+    textsFor(item, `${RUN_ID}n000`).some((text) => fits(item, concrete(text)))
+  );
+}
+
+function textsFor({ minLength = 0 }: Shape, mark: string): string[] {
+  const padded = (text: string) =>
+    concrete(text).length >= minLength
+      ? text
+      : `${text} ${'and so on '.repeat(minLength / 10 + 1)}`.slice(0, minLength + 12).replace(/ $/, 'x');
+  return [
+    ...formsOf(mark).map(padded),
+    `uat-${mark}`.padEnd(minLength + 1, 'x'),
+    `uat/${mark}`,
+    `/uat-${mark}`,
+    `uat-${mark}.md`,
+  ];
+}
+
+/** A valid value. What is written differs from the default, and from the values of the calls around it. */
+export function valueFor(parameter: Parameter, place: number, draw: Draw): Json {
+  const { item, shape, list, name } = parameter;
+  const drawn = (own: Shape) =>
+    sample(own, { random: seededRandom(`${draw.seed} ${name} ${draw.use === 'argument' ? '' : draw.tag}`), name });
+  const isFree = parameter.kind === 'text' && !item.pattern && item.maxLength === undefined && !item.minLength;
+  const value =
+    candidates(parameter, place, draw).find((each) => isFree || fits(item, concrete(each))) ?? literally(drawn(item));
+  return !list ? value : fits(shape, concrete([value])) ? [value] : literally(drawn(shape));
+}
+
+const literally = (value: Json) => mapStrings(value, escapeTemplate, escapeTemplate);
+
+function candidates(parameter: Parameter, place: number, { tag, serial, use }: Draw): Json[] {
+  const { item, shape, kind, sense, format } = parameter;
+  const rotated = (values: Json[], by: number) => values.map((_, i) => values[(i + by) % values.length] ?? null);
+  const mark = `${RUN_ID}${(place + 10).toString(36)}${tag}`;
+  if (kind === 'choice') {
+    const options = listedValues(item, parameter.name).filter((option) => !holdsTemplate(option));
+    const mild = options.filter((option) => !soundsDrastic(option));
+    return use === 'argument' || sense === 'control' || sense === 'state'
+      ? [shape.default ?? [], mild].flat()
+      : [
+          ...rotated(
+            mild.filter((option) => option !== shape.default),
+            serial,
+          ),
+          ...options,
+        ];
+  }
+  if (kind === 'flag')
+    return [use === 'argument' || sense === 'control' ? shape.default === true : shape.default !== true];
+  if (kind === 'moment') return [momentFor(parameter, use === 'argument' ? 0 : serial)];
+  if (kind === 'number' && sense === 'key') return [farNumber(item, serial)];
+  if (kind === 'number' && use === 'argument') return shape.default === undefined && sense === 'high' ? [10, 2] : [];
+  if (kind === 'number') {
+    const small = rotated([2, 3, 4, 1, 0.5, 0.25], serial).map((step) => Number(step) + Math.max(0, item.minimum ?? 0));
+    const plain = rotated(NUMBERS[use as keyof typeof NUMBERS], place + serial).map(
+      (number) => Number(number) + (sense === 'high' ? 100 : 0),
+    );
+    const raised = plain.flatMap((number) => [number + (item.minimum ?? 0), number * (item.multipleOf ?? 1)]);
+    return [...plain, ...raised, ...rotated([2, 3, 4], serial), ...small].filter((number) => number !== shape.default);
+  }
+  if (format === 'email') return [`uat-${mark}@example.com`];
+  if (format === 'uri') return [`${LOOPBACK.origin}/uat/${mark}`];
+  if (kind !== 'text' || (use === 'argument' && suggestedValues(shape, parameter.name).length > 0)) return [];
+  return textsFor(item, mark);
+}
+
+/** People fill their keys from the low end. */
+export function farNumber({ minimum = 1, maximum, exclusiveMaximum }: Shape, serial: number): number {
+  const highest = Math.floor(Math.min(maximum ?? 900_001, (exclusiveMaximum ?? 900_002) - 1, 900_001));
+  return highest - (serial % Math.max(1, Math.floor(highest - minimum)));
+}
+
+/** Each call gets days of its own, and an end comes after its start. */
+function momentFor(parameter: Parameter, serial: number): string {
+  const { format, sense, item, name } = parameter;
+  const isLater = sense === 'high';
+  const day = (serial % 1000) * 3 + (isLater && (format === 'date' || serial === 0) ? 1 : 0);
+  const iso = new Date(Date.UTC(isPast(item, name) ? 2001 : 2041, 2, 14 + day, isLater ? 11 : 10, 30)).toISOString();
+  return describedMoment(item, iso) ?? (format === 'date' ? iso.slice(0, 10) : iso.replace('.000', ''));
+}
+
+/** A date, or a date and time, so many days later. One in another notation stays as it is. */
+export function daysFrom(moment: string, days: number): string {
+  const day = Date.parse(/^\d{4}-\d\d-\d\d/.exec(moment)?.[0] ?? '');
+  return Number.isNaN(day) ? moment : new Date(day + days * 86_400_000).toISOString().slice(0, 10) + moment.slice(10);
+}
+
+const isPast = ({ description = '' }: Shape, name: string) =>
+  /birth|dob|born|ed (at|on|date)$|^spent/.test(words(name).join(' ')) ||
+  (/\b(past|not (be )?in the future)\b/i.test(description) && !/not (be )?in the past/i.test(description));
+
+/** Whether an option sounds as if it took data away, or ended a record's life. */
+export const soundsDrastic = (option: Json) =>
+  /error|fail|delet|archiv|cancel|clos|clear|reset|purge|wipe|truncate|flush|prune|drop|remove|destroy|erase|force|overwrite|replace/i.test(
+    asText(option),
+  );

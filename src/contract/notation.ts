@@ -1,0 +1,114 @@
+import type { Json } from '../core/json.js';
+import { mapStrings, textsIn } from '../core/json.js';
+import { groupBy } from '../core/lists.js';
+import { escapeTemplate } from '../core/template.js';
+import type { Resource } from './types.js';
+// The short forms in which a contract says where a field is, what a filter does and how a record moves.
+
+/** Where a reader shows a field: as the value at a path, somewhere in that value, or in prose after a label. */
+export interface Place {
+  field: string;
+  how: 'as' | 'in' | 'after';
+  where: string;
+}
+
+/** `FIELD in text` is anywhere in the reply. */
+export const TEXT = 'text';
+
+export function readPlace(written: string): Place {
+  const [, field = written, how = 'as', where = field] = /^(.+?) (as|in|after) (.+)$/.exec(written) ?? [];
+  return { field, how: how as Place['how'], where };
+}
+
+export const writePlace = ({ field, how, where }: Place) =>
+  how === 'as' && where === field ? field : `${field} ${how} ${where}`;
+
+/** The last name in a parameter's path, which is what its field is called unless the contract says otherwise. */
+export const lastName = (label: string) => /([^.[\]"]+)"?\]?$/.exec(label.replace(/(\[\*\])+$/, ''))?.[1] ?? label;
+
+export function readSetter(written: string): { parameter: string; field: string } {
+  const [parameter = written, field = lastName(parameter)] = written.split(' as ');
+  return { parameter, field };
+}
+
+export const writeSetter = (parameter: string, field: string) =>
+  lastName(parameter) === field ? parameter : `${parameter} as ${field}`;
+
+export interface Filter {
+  parameter: string;
+  how: 'is' | 'from' | 'until';
+  field: string;
+}
+
+export function readFilter(written: string): Filter {
+  const [, parameter = written, how = 'is', field = lastName(parameter)] =
+    /^(.+?) (is|from|until) (.+)$/.exec(written) ?? [];
+  return { parameter, how: how as Filter['how'], field };
+}
+
+export const writeFilter = ({ parameter, how, field }: Filter) =>
+  how === 'is' && lastName(parameter) === field ? parameter : `${parameter} ${how} ${field}`;
+
+/** A call takes a record from one state to another, or leaves it there. */
+export interface Move {
+  call: string;
+  from: string;
+  to: string;
+}
+
+export function readMoves({ field: _field, start: _start, ...calls }: Resource['states'] = {}): Move[] {
+  return Object.entries(calls).flatMap(([call, lines]) =>
+    [lines].flat().flatMap((line) => {
+      const [froms = '', to] = line.split(/->|→/).map((side) => side.replace(/[[\]]/g, '').trim());
+      return froms.split(',').map((from) => ({ call, from: from.trim(), to: to ?? from.trim() }));
+    }),
+  );
+}
+
+export function writeMoves(moves: readonly Move[]): Record<string, string | string[]> {
+  const entries = [...groupBy(moves, ({ call }) => call)].map(([call, own]) => {
+    const stays = own.filter(
+      ({ from, to }) => from === to && !own.some((other) => other.to === to && other.from !== to),
+    );
+    const goes = groupBy(
+      own.filter((move) => !stays.includes(move)),
+      ({ to }) => to,
+    );
+    const froms = (some: Move[]) => some.map(({ from }) => from).join(', ');
+    const lines = [
+      ...[...goes].map(([to, some]) => `${froms(some)} -> ${to}`),
+      ...(stays.length > 0 ? [froms(stays)] : []),
+    ];
+    return [call, lines.length === 1 ? lines[0] : lines];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The names after a `$` in an argument. `$$` is a dollar sign, and `${NAME}` a variable of the plan. */
+export const PLACEHOLDER = /\$(\$|[A-Za-z]\w*)/g;
+
+export function placeholdersIn(value: Json | undefined): string[] {
+  return textsIn(value ?? null).flatMap((text) =>
+    [...text.matchAll(PLACEHOLDER)].flatMap(([, name = '']) => (name === '$' ? [] : name)),
+  );
+}
+
+/** A value of the server's, so that nothing in it is read as a placeholder or a variable. */
+export const literal = (value: Json): Json =>
+  mapStrings(value, (text) => escapeTemplate(text.replace(/\$(?=[A-Za-z$])/g, '$$$$')), escapeTemplate);
+
+const KEYWORDS =
+  /^(the|sum|count|number|least|greatest|of|equals?|is|not|does|at|most|less|more|greater|than|between|and|or|one|a|an|empty|null|true|false|exists?|has|length|contains?|matches|each|string|integer|positive|boolean|starts|ends|with)$/i;
+
+/** A rule of `always` as a criterion about the record at this path. */
+export function aboutRecord(rule: string, at: string): string {
+  const name = /"(?:[^"\\]|\\.)*"|\/(?:[^/\\ ]|\\.)+\/\w*|(?<![\w.\]$])([A-Za-z_]\w*)/g;
+  return rule.replace(name, (whole, word: string | undefined, offset: number) => {
+    const isField =
+      word !== undefined &&
+      (!KEYWORDS.test(word) ||
+        (offset === 0 && /^(count|number|sum|length)$/.test(word)) ||
+        /[.[]/.test(rule[offset + whole.length] ?? ''));
+    return word === 'response' ? at : isField ? `${at}.${word}` : whole;
+  });
+}
