@@ -55,6 +55,9 @@ jobs:
     permissions:
       contents: read
       issues: write
+      # These two are for code scanning. A private repository needs GitHub Code Security, or else drop the last two steps.
+      security-events: write
+      actions: read
     steps:
       - *checkout
       - *node
@@ -67,3 +70,13 @@ jobs:
           GITHUB_TOKEN: ${{ github.token }}
       - *summary
       - *upload
+      # Exit code 1 is a FAIL. A run that could not tell is not uploaded, since it would close the alerts that it missed.
+      - name: Write the findings as SARIF
+        id: sarif
+        if: ${{ !cancelled() && hashFiles('uat-run/results.json') != '' }}
+        run: npx --no -- mcp-uat report uat-run -o uat.sarif || [ $? -eq 1 ]
+      - if: ${{ !cancelled() && steps.sarif.outcome == 'success' }}
+        uses: github/codeql-action/upload-sarif@v4
+        with:
+          sarif_file: uat.sarif
+          category: mcp-uat

@@ -68,6 +68,12 @@ describe('output', () => {
     expect(stderr.replace(/ +[\d,.]+ m?s$/gm, '')).toMatchSnapshot();
   });
 
+  it('adds each test and the coverage matrix with --verbose', async () => {
+    const { stdout, stderr } = await project(FAILING).run(['--verbose']);
+    expect(stderr).toMatch(/✓ P01-001.*✗ P01-002.*✗ P01 Phase 1/s);
+    expect(stdout).toMatch(/^Coverage$/m);
+  });
+
   it('colours when forced to, and never with NO_COLOR', async () => {
     const { run } = project(FAILING);
     const coloured = async (env) => {
@@ -78,14 +84,14 @@ describe('output', () => {
     expect(await coloured({ FORCE_COLOR: '1', NO_COLOR: '1' })).toEqual([false, false]);
   });
 
-  it('updates one line on a terminal and keeps only failures, but not in CI', async () => {
+  it('updates one line on a terminal and keeps only the phases that failed, but not in CI', async () => {
     const { node, write, line } = project(FAILING);
     write('terminal.cjs', 'process.stderr.isTTY = true;');
     const onTerminal = async (env) =>
       (await node(['-r', './terminal.cjs', BIN, ...line()], { NO_COLOR: '1', ...env })).stderr;
     const live = await onTerminal({});
     expect(live).toContain('\r\u001b[K[1/2] P01-001');
-    expect(live.match(/[✓✗] P01-\d+/g)).toEqual(['✗ P01-002']);
+    expect(live.match(/[✓✗] \S+/g)).toEqual(['✗ P01']);
     expect(await onTerminal({ CI: 'true' })).not.toContain('\r');
   });
 

@@ -32,7 +32,8 @@ describe('start.js', () => {
   it('finds the deliberate bug, says so and exits 0, also the second time', async () => {
     const { node, list } = workspace();
     for (const _ of ['first', 'second']) {
-      const { code, stdout } = await node([inProject('examples/start.js')]);
+      const { code, stdout, stderr } = await node([inProject('examples/start.js')]);
+      expect((stdout + stderr).trimEnd().split('\n').length).toBeLessThanOrEqual(42);
       expect(stdout).toMatch(/^FAIL .*That failure is deliberate/ms);
       expect(code).toBe(0);
     }
@@ -180,7 +181,8 @@ describe('github-workflow.yml', () => {
     for (const { run } of steps.filter(({ run }) => run && run !== 'npm ci')) {
       codes.push(await new Promise((resolve) => execFile('bash', ['-ec', run], { cwd, env }).on('close', resolve)));
     }
-    expect(codes).toEqual([1, 0]);
+    expect(codes).toEqual(job === 'gate' ? [1, 0] : [1, 0, 0]);
+    if (job === 'issues') expect(read('uat.sarif')).toContain('"uri": "uat/plan.yaml"');
     expect(read('junit.xml')).toMatch(/^<\?xml .*P01-004.*<failure/s);
     expect(read('summary.md')).toMatch(/FAIL.*P01-004/s);
     expect(github.issues).toHaveLength(issues);
@@ -205,7 +207,7 @@ describe('notes-plan.yaml', () => {
     const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: url };
     const { stdout, stderr } = await workspace().uat(['run', PLAN, '--format', 'json', ...flags, ...NOTES_SERVER], env);
     expect(JSON.parse(stdout)).toMatchObject({ run: { driver }, summary: { pass: 5, fail: 1 } });
-    expect(stderr).toContain('✗ P01-004');
+    expect(stderr).toMatch(/^✗ update_note .* 1 test$/m);
     expect(stderr).not.toContain('warning');
     expect(requests.filter((request) => !isReporters(request))).toHaveLength(driver === 'claude' ? 6 : 0);
   });

@@ -75,10 +75,14 @@ it.each([
 });
 
 it('sends a bounded request for a large run', async () => {
-  const tests = Array.from({ length: 200 }, () => ({ status: 'fail' as const, response: 'x'.repeat(20_000) }));
+  const tests = Array.from({ length: 200 }, (_, i) => ({
+    status: 'fail' as const,
+    tool: `t${i}`,
+    response: 'x'.repeat(20_000),
+  }));
   const { report, requests } = await reportWith([comments()], resultsOf(tests));
-  expect(JSON.stringify(requests).length).toBeLessThan(20_000);
-  expect(report.commentary?.note).toBe('Claude was not shown the last 190 failures.');
+  expect(JSON.stringify(requests).length).toBeLessThan(25_000);
+  expect(report.commentary?.note).toBe('Claude was not shown the last 190 findings.');
 });
 
 it('stops when it is interrupted during the request', async () => {

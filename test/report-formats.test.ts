@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { Reporter } from '../src/agents/reporter.js';
 import { code, fenced, inline } from '../src/core/markdown.js';
 import { REPORT_FORMATS } from '../src/report/renderers.js';
-import { testLine } from '../src/report/table.js';
 import { eventfulRun, listed, resultsOf } from './support/results.js';
 
 const render = async (results, format, options?, baseline?) =>
@@ -94,7 +93,7 @@ describe('every format', () => {
     }),
   );
 
-  test.each(['table', 'markdown', 'junit', 'html'])('%s cuts a long reply', async (format) => {
+  test.each(['table', 'markdown', 'junit', 'sarif', 'html'])('%s cuts a long reply', async (format) => {
     const long = 'x'.repeat(1_000_000);
     const results = resultsOf([
       { status: 'fail', response: { long }, output: long, error_details: long, stderr: long },
@@ -118,17 +117,15 @@ describe('every format', () => {
 });
 
 describe('the terminal', () => {
-  test('shows a failure as a block, and the verdict last', async () => {
+  test('leads with the verdict and the findings, and ends with the verdict', async () => {
     const output = await render(eventfulRun(), 'table');
-    expect(output).toContain(`
-✗ P01-005  update_note keeps the new title                                  high
-    expected  response.title equals "uat-7f3a renamed"
-    actual    "uat-7f3a" (string)
-    after     create_note → update_note → get_note
-    issue     .uat/issues/0003-update-note.md
-    also      P01-006 failed for the same cause
-`);
-    expect(output).toMatch(/\nFAIL {2}5 of 8 tools tested; 3 tests failed; .*\n$/);
+    expect(output).toMatch(/^(FAIL {2}5 of 8 tools tested; 2 findings; 3 tests failed; .*\n)\nFindings\n[^]*\n\1$/);
+    expect(output.split('\n').slice(3, 13).join('\n')).toMatchInlineSnapshot();
+  });
+
+  test('has the phases and the coverage matrix only in detail', async () => {
+    expect(await render(eventfulRun(), 'table')).not.toMatch(/^(Phases|Coverage)$/m);
+    expect(await render(eventfulRun(), 'table', { template: 'detailed' })).toMatch(/^Coverage$.*^Phases$/ms);
   });
 
   test('has colour only when asked, and the same layout with it', async () => {
@@ -143,7 +140,7 @@ describe('the terminal', () => {
     const output = await render(resultsOf([{ status: 'fail', error_details: 'word '.repeat(12) }]), 'table', {
       width: 50,
     });
-    expect(output).toContain(`    reason   ${' word'.repeat(7)}\n             ${' word'.repeat(5)}\n`);
+    expect(output).toContain(`    actual   ${' word'.repeat(7)}\n             ${' word'.repeat(5)}\n`);
   });
 
   test('stays short for 10,000 tests', async () => {
@@ -154,11 +151,6 @@ describe('the terminal', () => {
       error_details: `e${i}`,
     }));
     expect((await render(resultsOf(tests), 'table')).split('\n').length).toBeLessThan(250);
-  });
-
-  test('has a one-line form of a test', () => {
-    const line = testLine({ id: 'P01-001', name: 'it\nworks', status: 'pass', duration_ms: 12 }, { width: 30 });
-    expect(line).toBe('✓ P01-001  it works      12 ms');
   });
 });
 

@@ -69,7 +69,7 @@ describe('the Reporter', () => {
     await expect(report(eventfulRun(), { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: 'INTERRUPTED' });
   });
 
-  test('shows failures once for each issue, fingerprint or cause, the most severe first', async () => {
+  test('lists each issue once, filed or drafted', async () => {
     const draft = { title: 't', body: '', labels: [], severity: 'low', fingerprint: 'f' };
     const issue = { provider: 'github', id: '1' };
     const tests = [
@@ -77,14 +77,10 @@ describe('the Reporter', () => {
       { id: 'b', issue, severity: 'medium' },
       { id: 'c', issue: { provider: 'gitea', id: '1' } },
       { id: 'd', issue_draft: draft },
-      { id: 'e', caused_by: 'b' },
-      { id: 'f', caused_by: 'e', severity: 'critical' },
       { id: 'g', issue },
       { id: 'h' },
     ];
-    const { failures, issues } = await report(resultsOf(tests.map((fields) => ({ ...fields, status: 'fail' }))));
-    expect(failures.map((lead) => ids([lead, ...lead.related]).join(''))).toEqual(['befg', 'ad', 'c', 'h']);
-    expect(failures[0].severity).toBe('critical');
+    const { issues } = await report(resultsOf(tests.map((fields) => ({ ...fields, status: 'fail' }))));
     expect(issues).toMatchObject([
       { test_ids: ['b', 'g'] },
       { action: 'drafted', test_ids: ['a', 'd'] },

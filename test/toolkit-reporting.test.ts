@@ -132,7 +132,7 @@ describe('generate_executive_summary', () => {
 
       **FAIL**, 2026-03-02 09:00 UTC
 
-      The shop is not ready to ship: 1 of 2 tests failed. There is one likely cause: “Access is refused” (1 test). Since the baseline, 1 test broke.
+      The shop is not ready to ship: 1 of 2 tests failed. There is one finding: “Access is refused” (1 test). Since the baseline, 1 test broke.
 
       ## Figures
 

@@ -16,7 +16,7 @@ import type { Verdict } from '../results/verdict.js';
 export interface ReporterOptions {
   /** The heading of its reports. By default it is the server's name. */
   title?: string;
-  /** With a model, a report gains a summary, and a likely cause and a fix for its failures. The verdict is the same. */
+  /** With a model, a report gains a summary, and a likely cause and a fix for its findings. The verdict is the same. */
   model?: Model;
 }
 

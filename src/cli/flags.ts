@@ -50,6 +50,7 @@ export interface Flags {
   issues?: boolean;
   format?: ReportFormat;
   template?: ReportTemplate;
+  verbose?: boolean;
   compare?: string;
   history?: string;
   minCoverage?: number;
@@ -212,7 +213,8 @@ export const FLAGS = {
   judging: {
     title: 'Report',
     flags: [
-      ['--template <template>', 'how much HTML and Markdown show', REPORT_TEMPLATES],
+      ['--verbose', 'print each test, the phases and the coverage matrix too'],
+      ['--template <template>', 'how much the reports show', REPORT_TEMPLATES],
       ['--compare <results>', 'an earlier run, to show regressions, fixes and changed tools'],
       ['--history <dir>', 'a folder of earlier runs, to show trends and flaky tests'],
       ['--min-coverage <percent>', 'no PASS unless this share of the tools is tested', 'percentage'],

@@ -6,6 +6,7 @@ import { count, oneLine } from '../core/text.js';
 import type { FleetEvent, FleetOptions } from '../fleet/fleet.js';
 import { readConfig } from '../mcp/config.js';
 import type { Plan } from '../plan/types.js';
+import { testLine } from '../report/table.js';
 import { painter } from '../report/terminal.js';
 import { MARKS, VERDICT_STATUS } from '../report/wording.js';
 import { debts } from '../run/folder.js';
@@ -16,6 +17,7 @@ import { modelFrom } from './model.js';
 import { namesIn } from './permissions.js';
 import { printReport } from './printing.js';
 import type { Invocation } from './program.js';
+import { findingLine } from './progress.js';
 import { gatesOf, reportOptionsFrom } from './reporting.js';
 import { planOptionsFrom, startTimeoutFrom } from './settings.js';
 import { newFolder } from './stage.js';
@@ -42,12 +44,12 @@ export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<n
   return interruptibly(io, async (signal) => {
     for (const { message } of flags.out ? [] : await debts(OWN_FOLDER)) io.stderr.write(`${message}\n`);
     io.stderr.write(`Testing ${count(jobs.length, 'server')}\n`);
-    const onEvent = progress(io, jobs.length);
+    const onEvent = progress(io, jobs.length, flags.verbose);
     const reports = REPORTS.map((kind) => OUTPUTS[kind]);
     const results = await runJobs(jobs, { ...options, plan, signal, onEvent }, { gates: gatesOf(judging), reports });
     let report = await new Reporter().report(results, judging);
     try {
-      if (model && report.failures.length > 0 && !signal.aborted) {
+      if (model && report.findings.length > 0 && !signal.aborted) {
         report = await new Reporter({ model }).report(results, { ...judging, signal }).catch((thrown) => {
           if (signal.aborted) return report;
           throw thrown;
@@ -95,9 +97,10 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
   };
 }
 
-/** A line for each server as it ends: `[2/5] ✗ notes  2 tests failed`. */
-function progress({ stderr, env }: Io, total: number): (server: string, event: FleetEvent) => void {
-  const paint = painter(screenOf(stderr, env).color);
+/** A line for each server as it ends: `[2/5] ✗ notes  2 tests failed`. A log also gets one for each finding. */
+function progress({ stderr, env }: Io, total: number, verbose = false): (server: string, event: FleetEvent) => void {
+  const { color, live, width = 100 } = screenOf(stderr, env);
+  const paint = painter(color);
   const warned = new Set<string>();
   let done = 0;
   return (server, event) => {
@@ -106,6 +109,9 @@ function progress({ stderr, env }: Io, total: number): (server: string, event: F
       warned.add(event.warning.code);
       stderr.write(`${oneLine(event.warning.message, 2000)}\n`);
     }
+    const say = (line: string) => stderr.write(`${oneLine(server, 60)}: ${line}\n`);
+    if (event.type === 'test:end' && verbose) say(testLine(event.result, { paint, width }));
+    if (event.type === 'finding:made' && !live) say(findingLine(event.finding, { paint, width }));
     if (event.type !== 'fleet:end') return;
     const { verdict, reasons, summary } = event;
     const status = VERDICT_STATUS[verdict];

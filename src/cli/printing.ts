@@ -9,12 +9,19 @@ export const SYNTAXES: Record<ReportFormat, Syntax> = {
   markdown: 'markdown',
   json: 'json',
   junit: 'markup',
+  sarif: 'sarif',
   html: 'markup',
   yaml: 'yaml',
   coverage: 'yaml',
   'known-failures': 'yaml',
 };
 
-export async function printReport(report: Report, { format = 'table', template }: Flags, io: Io): Promise<void> {
-  io.stdout.write(await report.render(format, { ...screenOf(io.stdout, io.env), template }), SYNTAXES[format]);
+/** `--verbose` is about the terminal, so it leaves the reports that are saved as they are. */
+export const templateFor = (format: ReportFormat, { verbose, template }: Flags) =>
+  format === 'table' && verbose ? 'detailed' : template;
+
+export async function printReport(report: Report, flags: Flags, io: Io): Promise<void> {
+  const { format = 'table' } = flags;
+  const options = { ...screenOf(io.stdout, io.env), template: templateFor(format, flags) };
+  io.stdout.write(await report.render(format, options), SYNTAXES[format]);
 }

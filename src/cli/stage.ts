@@ -51,7 +51,7 @@ export async function onStage<T>(
   const secrets = secretsFrom({ ...invocation, flags: { secret: [...journalled, ...(flags.secret ?? [])] } });
   await checkOut(invocation);
   const earlier = resume && out ? await loadResults(join(out, OUTPUTS.results.file)).catch(() => undefined) : undefined;
-  const progress = new Progress(io);
+  const progress = new Progress(io, flags.verbose);
   const directory = out ?? newFolder();
 
   return interruptibly(io, async (signal) => {

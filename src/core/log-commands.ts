@@ -1,5 +1,5 @@
 /** How a text is written, as far as its escapes and comments go. */
-export type Syntax = 'text' | 'markdown' | 'markup' | 'json' | 'yaml';
+export type Syntax = 'text' | 'markdown' | 'markup' | 'json' | 'sarif' | 'yaml';
 
 /**
  * The second character of what CI runners obey in a log: `::error::` at the start of a line, after whatever they trim or
@@ -17,6 +17,7 @@ const SPELLINGS: Record<Syntax, (mark: string) => string> = {
   markdown: spaced,
   markup: (mark) => `&#x${hex(mark)};`,
   json: escaped,
+  sarif: escaped,
   yaml: escaped,
 };
 

@@ -21,8 +21,12 @@ const PLACES: Record<Syntax, (text: string) => [string, string]> = {
   markdown: (text) => [`${text}\n[//]: # (`, ')\n'],
   markup: (text) => [`${text}<!-- `, ' -->\n'],
   yaml: (text) => [`${text.endsWith('\n') ? text : `${text}\n`}# `, '\n'],
-  json: (text) => [`${text.slice(0, text.lastIndexOf('}')).trimEnd()},\n  "${SEAL_KEY}": "`, '"\n}\n'],
+  json: (text) => [`${reopened(text)},\n  "${SEAL_KEY}": "`, '"\n}\n'],
+  // Its schema allows a key of our own only under `properties`.
+  sarif: (text) => [`${reopened(text)},\n  "properties": { "${SEAL_KEY}": "`, '" }\n}\n'],
 };
+
+const reopened = (json: string) => json.slice(0, json.lastIndexOf('}')).trimEnd();
 
 /** What a file holds. One kind never takes the place of another, so a report cannot replace the results that it is made from. */
 export interface FileKind {

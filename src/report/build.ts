@@ -21,7 +21,8 @@ import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../resu
 import { serversOf } from '../results/union.js';
 import { isKnownFailure, isNewTool, judgeRun, testsOf } from '../results/verdict.js';
 import { executiveSummary } from './executive-summary.js';
-import { failuresOf, issuesOf } from './failures.js';
+import { findingsIn } from './findings.js';
+import { issuesOf, withIssuesLinked } from './issues.js';
 import { runsOf } from './runs.js';
 import {
   type MatrixColumn,
@@ -31,7 +32,7 @@ import {
   type ReportPhase,
   type TestGroup,
 } from './types.js';
-import { firstOf, reasonOf } from './wording.js';
+import { firstOf, reasonOf, whyNotApplicable } from './wording.js';
 
 interface Background {
   title?: string;
@@ -50,6 +51,9 @@ export function buildReport(results: RunResults, background: Background): Report
   const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
   const counts = countStatuses(tests);
+  const linked = withIssuesLinked(results);
+  const found = findingsIn(linked);
+  const { warnings = [] } = results;
   const facts = compact({
     format_version: REPORT_FORMAT_VERSION,
     title,
@@ -69,13 +73,14 @@ export function buildReport(results: RunResults, background: Background): Report
     comparison: baseline && { baseline: identify(baseline), ...compareMerged(results, baseline) },
     history: history && historyOf(results, history),
     now_passing: background.nowPassing,
+    ...found,
+    questions: warnings.filter(({ code }) => code === 'question'),
     coverage: covered,
-    ...failuresOf(results),
     errors: byReason(tests, 'error'),
     skipped: byReason(tests, 'skip'),
-    issues: issuesOf(results),
+    issues: issuesOf(linked, found.findings),
     guidance: results.guidance ?? [],
-    warnings: results.warnings ?? [],
+    warnings: warnings.filter(({ code }) => code !== 'question'),
     restarts: results.restarts ?? [],
     left_behind: results.left_behind ?? [],
     phases: timeline(results),
@@ -176,6 +181,7 @@ function phase(result: PhaseResult, offset_ms: number): ReportPhase {
       duration_ms,
       known_failure: test.known_failure,
       reason: status === 'pass' ? undefined : reasonOf(test),
+      not_applicable: whyNotApplicable(test),
       trials,
       usage,
       judged: judged.length > 0 ? judged : undefined,

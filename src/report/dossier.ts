@@ -1,9 +1,9 @@
 import { oneLine, shorten, words } from '../core/text.js';
-import { exhibitsOf } from './evidence.js';
-import type { Failure, ReportData } from './types.js';
-import { failureFacts, guidanceFacts } from './wording.js';
+import { evidenceOf } from './evidence.js';
+import { type FindingText, findingTexts, plainLines } from './finding-text.js';
+import type { ReportData } from './types.js';
 
-const MOST = { failures: 10, facts: 8, reasons: 5, tools: 30, exhibit: 1000 };
+const MOST = { findings: 10, steps: 6, guidance: 3, reasons: 5, tools: 30, exhibit: 1000 };
 
 const SMALL_NUMBERS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
   sixteen seventeen eighteen nineteen`.split(/\s+/);
@@ -14,7 +14,7 @@ export type Dossier = ReturnType<typeof dossierOf>;
 
 /** What a model is shown of a report. Its size has a limit, however large the run. */
 export function dossierOf(report: ReportData) {
-  const { title, verdict, summary, coverage, failures, errors, skipped } = report;
+  const { title, verdict, summary, coverage, findings, errors, skipped } = report;
   const reasons = (groups: { reason: string }[]) => groups.slice(0, MOST.reasons).map(({ reason }) => oneLine(reason));
   const tested = coverage.tools.filter((tool) => tool.tested);
   return {
@@ -27,7 +27,7 @@ export function dossierOf(report: ReportData) {
       undecided: summary.error,
       skipped: summary.skip,
       percent_passed: summary.pass_rate,
-      distinct_failures: failures.length,
+      findings: findings.length,
       tools: coverage.total,
       tools_tested: coverage.tested,
       tools_untested: coverage.total - coverage.tested,
@@ -37,7 +37,7 @@ export function dossierOf(report: ReportData) {
     why_undecided: reasons(errors),
     why_skipped: reasons(skipped),
     why_untested: reasons(coverage.untested),
-    failures: failures.slice(0, MOST.failures).map((failure) => evidenceOf(failure, report)),
+    failures: findingTexts(report, MOST.findings).map(entryOf),
   };
 }
 
@@ -60,15 +60,17 @@ export function strayFigures(text: string, { figures, title, some_tested_tools, 
   ];
 }
 
-function evidenceOf(failure: Failure, report: ReportData) {
-  const facts = [...failureFacts(failure).slice(0, MOST.facts), ...guidanceFacts(failure, report).slice(-3)];
+function entryOf(text: FindingText) {
+  const { finding, failure } = text;
+  // The command and the issue's address say nothing of the fault.
+  const facts = text.facts.filter(([label]) => !['guidance', 'again', 'issue'].includes(label));
+  facts.push(...text.facts.filter(([label]) => label === 'guidance').slice(-MOST.guidance));
   return {
     test_id: shorten(failure.id, 100),
-    name: oneLine(failure.name),
-    tool: oneLine(failure.tool),
-    kind: failure.failure_kind,
-    severity: failure.severity,
-    facts: facts.map(([label, text]) => `${label}: ${oneLine(text, 300)}`),
-    evidence: Object.fromEntries(exhibitsOf(failure, MOST.exhibit).map(({ label, text }) => [label, text])),
+    title: oneLine(finding.title),
+    tool: oneLine(finding.tool),
+    notes: text.notes,
+    facts: plainLines({ ...text, steps: text.steps.slice(-MOST.steps), facts }).map((line) => oneLine(line, 400)),
+    evidence: Object.fromEntries(evidenceOf(failure, MOST.exhibit).map(({ label, text }) => [label, text])),
   };
 }

@@ -14,6 +14,15 @@ export interface Exhibit {
   language: 'json' | 'text';
 }
 
+/** The exhibits of a failed test, and what went wrong in it where that is more than its finding says in a line. */
+export function evidenceOf(test: FailedTest, most = MOST_CHARACTERS): Exhibit[] {
+  const { unmet, error_details: details = '' } = test;
+  const criteria = unmet.map(({ expected, actual = 'not recorded' }) => `${expected}\n  actual: ${actual}`);
+  const text = unmet.length > 1 ? criteria.join('\n') : (details.includes('\n') || details.length > 600) && details;
+  const failure: Exhibit[] = text ? [{ label: 'Failure', text: cut(text, most), language: 'text' }] : [];
+  return [...failure, ...exhibitsOf(test, most)];
+}
+
 /** What a failed test sent, and what came back. */
 export function exhibitsOf(test: FailedTest, most = MOST_CHARACTERS): Exhibit[] {
   const { tool, parameters, response, output, calls = [], follow_ups = [], stderr } = test;

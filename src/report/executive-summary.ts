@@ -24,14 +24,17 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
   ({ run, summary }) =>
     run.plan_tests !== undefined &&
     `This was not the whole plan: only ${figure(summary.total_tests)} of its ${count(run.plan_tests, 'test')} were selected.`,
-  ({ causes }) => {
-    const [worst, ...rest] = causes.filter(({ known }) => !known);
+  ({ findings }) => {
+    const [worst, ...rest] = findings.filter(({ known_failure }) => known_failure === undefined);
     if (!worst) return false;
-    const cause = `“${worst.name}” (${count(worst.count, 'test')})`;
+    const named = `“${oneLine(worst.title)}” (${count(worst.tests.length, 'test')})`;
     return rest.length > 0
-      ? `The failures have ${rest.length + 1} likely causes, and the most serious is ${cause}.`
-      : `There is one likely cause: ${cause}.`;
+      ? `There are ${count(rest.length + 1, 'finding')}, and the most serious is ${named}.`
+      : `There is one finding: ${named}.`;
   },
+  ({ questions }) =>
+    questions.length > 0 &&
+    `${count(questions.length, 'question is', 'questions are')} open about what the server promises.`,
   ({ summary: { known_failures } }) =>
     known_failures > 0 && `${count(known_failures, 'failure is', 'failures are')} known, and accepted for now.`,
   ({ now_passing }) =>

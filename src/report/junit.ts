@@ -4,15 +4,19 @@ import { ownerOf } from '../results/parts.js';
 import type { Counts } from '../results/types.js';
 import { isKnownFailure } from '../results/verdict.js';
 import { exhibitsOf } from './evidence.js';
+import { findingTexts, plainLines } from './finding-text.js';
 import { escapeMarkup } from './markup.js';
 import type { FailedTest, ReportData, ReportPhase, ReportTest } from './types.js';
-import { failureFacts, issueName, newTools, verdictDetail } from './wording.js';
+import { newTools, verdictDetail } from './wording.js';
 
 const ELEMENTS = { fail: 'failure', error: 'error', skip: 'skipped' } as const;
 
+/** A failed test, with its finding in words. */
+type Explained = FailedTest & { finding: string };
+
 /** JUnit XML, with a suite for each phase. */
 export function renderJunit(report: ReportData): string {
-  const failed = new Map(report.failures.flatMap((lead) => [lead, ...lead.related]).map((test) => [test.id, test]));
+  const failed = new Map(explained(report).map((test) => [test.id, test]));
   const tested = report.phases.map(withKnownSkipped);
   const phases = [
     ...extraPhase('new tools', newToolsTest(report)),
@@ -34,6 +38,14 @@ export function renderJunit(report: ReportData): string {
     ]),
     '</testsuites>\n',
   ].join('\n');
+}
+
+function explained(report: ReportData): Explained[] {
+  return findingTexts(report).flatMap((text) => {
+    const lines = [`Finding: ${text.finding.title} (${text.notes.join(', ')})`, ...plainLines(text)];
+    const finding = lines.map((line) => shorten(line, 2000)).join('\n');
+    return [text.failure, ...text.failure.related].map((test) => ({ ...test, finding }));
+  });
 }
 
 /** A known failure must not turn a build red, and JUnit has no other way to say so. */
@@ -77,26 +89,22 @@ function verdictTest(report: ReportData, phases: ReportPhase[]): ReportTest[] {
   return [redTest('verdict', `${report.verdict}: ${verdictDetail(report)}`)];
 }
 
-function testCase(test: ReportTest, server: string, failure: FailedTest | undefined): string {
+function testCase(test: ReportTest, server: string, failure: Explained | undefined): string {
   const { id, name, tool, status, reason = '', duration_ms = 0 } = test;
   const identity = { name: `${id} ${name}`, classname: `${server}.${tool}`, time: seconds(duration_ms) };
   const start = `    <testcase${attributes(identity)}`;
-  if (status === 'pass') return `${start}/>`;
+  const idle = test.not_applicable && `<system-out>${escapeMarkup(oneLine(test.not_applicable, 1000))}</system-out>`;
+  if (status === 'pass') return idle ? `${start}>${idle}</testcase>` : `${start}/>`;
   const element = ELEMENTS[status];
   const type = status === 'fail' ? failure?.failure_kind : undefined;
-  const body = status === 'fail' && failure ? describe(failure) : shorten(reason, 4000);
+  const body = status === 'fail' && failure ? describe(failure, reason) : shorten(reason, 4000);
   const outcome = `<${element}${attributes({ message: reason, type })}>${escapeMarkup(body)}</${element}>`;
   return `${start}>\n      ${outcome}\n    </testcase>`;
 }
 
-function describe(failure: FailedTest): string {
-  const facts = failureFacts(failure);
-  if (failure.severity) facts.push(['severity', failure.severity]);
-  if (failure.issue) facts.push(['issue', issueName(failure.issue)]);
-  return [
-    ...facts.map(([label, text]) => `${label.padEnd(10)}${shorten(text, 1000)}`),
-    ...exhibitsOf(failure).map(({ label, text }) => `\n${label}:\n${text}`),
-  ].join('\n');
+function describe(failure: Explained, reason: string): string {
+  const exhibits = exhibitsOf(failure).map(({ label, text }) => `${label}:\n${text}`);
+  return [failure.finding, `This test: ${shorten(reason, 2000)}`, ...exhibits].join('\n\n');
 }
 
 function totals({ pass, fail, error, skip }: Counts, ms: number) {

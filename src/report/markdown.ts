@@ -1,7 +1,7 @@
 import { code, fenced, inline } from '../core/markdown.js';
 import { fit } from '../core/markdown-fit.js';
 import { oneLine } from '../core/text.js';
-import type { Block, Line, Span } from './outline.js';
+import { type Block, type Line, type Span, shortened } from './outline.js';
 import type { RenderOptions } from './renderers.js';
 import { sectionsOf } from './sections.js';
 import type { ReportData } from './types.js';
@@ -26,7 +26,7 @@ export function renderMarkdown(report: ReportData, options: RenderOptions): stri
     // The table of runs is the last to give way.
     const cut = sections.map(({ title, blocks }) => ({
       title,
-      blocks: shortened(blocks, title === 'Runs' ? most * 100 : most),
+      blocks: shortened(blocks, title === 'Runs' ? most * 100 : most, 'which the HTML and JSON reports have'),
     }));
     // A version with too many cells need not be written to know that it is too long.
     if (most > 1 && cellsIn(cut.flatMap(({ blocks }) => blocks)) * SHORTEST_CELL > maxLength) continue;
@@ -43,27 +43,6 @@ function cellsIn(blocks: Block[]): number {
   return blocks.reduce((total, part) => total + cellsOf(part), 0);
 }
 
-function shortened(blocks: Block[], most: number): Block[] {
-  const more = (amount: number): Block[] =>
-    amount > 0
-      ? [
-          {
-            kind: 'paragraph',
-            line: [`… and ${amount.toLocaleString('en-US')} more, which the HTML and JSON reports have.`],
-          },
-        ]
-      : [];
-  // A reason and its tests are two blocks, and a subsection is one.
-  const room = blocks[0]?.kind === 'card' ? most : Math.max(most * 2, 10);
-  const kept = blocks.slice(0, room).flatMap((part): Block[] => {
-    if (part.kind === 'card') return [{ ...part, blocks: shortened(part.blocks, most) }];
-    if (part.kind === 'table') return [{ ...part, rows: part.rows.slice(0, most) }, ...more(part.rows.length - most)];
-    if (part.kind === 'list') return [{ ...part, items: part.items.slice(0, most) }, ...more(part.items.length - most)];
-    return [part];
-  });
-  return [...kept, ...more(blocks.slice(room).filter(({ kind }) => kind !== 'list').length)];
-}
-
 function block(part: Block): string {
   switch (part.kind) {
     case 'paragraph':
@@ -72,6 +51,12 @@ function block(part: Block): string {
       return part.items.map((item) => `- ${line(item)}`).join('\n');
     case 'facts':
       return part.facts.map(([label, value]) => `- **${label}:** ${line(value)}`).join('\n');
+    case 'steps':
+      return part.steps
+        .map(
+          ({ number, tool, parameters, outcome }) => `${number}. ${code(`${tool} ${parameters}`)} → ${code(outcome)}`,
+        )
+        .join('\n');
     case 'table':
       return [part.columns, part.columns.map(() => '---'), ...part.rows.map((row) => row.map(line))]
         .map((cells) => `| ${cells.join(' | ')} |`)
@@ -79,7 +64,9 @@ function block(part: Block): string {
     case 'exhibit':
       return `${part.exhibit.label}:\n\n${fenced(part.exhibit.text, part.exhibit.language)}`;
     case 'card':
-      return [`### ${line(part.title)}`, ...part.blocks.map(block)].join('\n\n');
+      return [`### ${line([...part.title, part.aside ? `(${part.aside})` : ''])}`, ...part.blocks.map(block)].join(
+        '\n\n',
+      );
   }
 }
 
@@ -91,6 +78,7 @@ function span(part: Span): string {
   if (typeof part === 'string') return inline(part);
   switch (part.kind) {
     case 'code':
+    case 'command':
       return code(part.text);
     case 'status':
       return inline(part.text);

@@ -13,7 +13,7 @@ export interface RenderOptions {
   width?: number;
   /** The folder that the report will be saved in, so that its links to local issues work from there. */
   directory?: string;
-  /** How much HTML and Markdown show: `minimal` has the verdict and the causes, `detailed` also what passed. */
+  /** How much to show: `minimal` cuts HTML and Markdown to the verdict and the findings, `detailed` adds what passed. */
   template?: ReportTemplate;
   /** Show images in HTML. On by default. */
   images?: boolean;
@@ -25,7 +25,7 @@ export interface RenderOptions {
 
 export const REPORT_TEMPLATES = ['default', 'detailed', 'minimal'] as const;
 
-/** How much the HTML and Markdown reports show. */
+/** How much the HTML, Markdown and terminal reports show. */
 export type ReportTemplate = (typeof REPORT_TEMPLATES)[number];
 
 /** Turns a report into text. Both the report and its results hold what servers and plans said, unescaped. */
@@ -37,6 +37,7 @@ export const REPORT_FORMATS = [
   'markdown',
   'json',
   'junit',
+  'sarif',
   'html',
   'yaml',
   'coverage',
@@ -51,6 +52,7 @@ const RENDERERS: Record<ReportFormat, () => Promise<Renderer>> = {
   markdown: async () => (await import('./markdown.js')).renderMarkdown,
   json: async () => (await import('./json.js')).renderJson,
   junit: async () => (await import('./junit.js')).renderJunit,
+  sarif: async () => (await import('./sarif.js')).renderSarif,
   html: async () => (await import('./html/page.js')).renderHtml,
   yaml: async () => (await import('./documents.js')).renderResults,
   coverage: async () => (await import('./documents.js')).renderCoverage,

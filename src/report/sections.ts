@@ -1,6 +1,5 @@
 import { preview } from '../core/json-text.js';
-import { count, oneLine, shorten } from '../core/text.js';
-import { exhibitsOf } from './evidence.js';
+import { count, oneLine } from '../core/text.js';
 import {
   type Block,
   codeSpan,
@@ -16,59 +15,68 @@ import {
   someOf,
   statusSpan,
   tableOf,
+  type View,
 } from './outline.js';
-import type { RenderOptions } from './renderers.js';
 import { runNote, runTools } from './runs.js';
-import { causes, changes, history, nowPassing } from './sections-changes.js';
-import type { Failure, ReportData, TestGroup } from './types.js';
+import { changes, history, nowPassing } from './sections-changes.js';
+import { findings, knownFindings, questions } from './sections-findings.js';
+import type { ReportData, TestGroup } from './types.js';
 import * as say from './wording.js';
 
-const SECTIONS: [title: string, build: (report: ReportData, options: RenderOptions) => Block[]][] = [
-  ['Runs', runs],
-  ['Summary', summary],
-  ['Commentary', (report) => say.commentaryParagraphs(report).map((text) => ({ kind: 'paragraph', line: [text] }))],
-  ['Changes since the baseline', changes],
-  ['Known failures that now pass', nowPassing],
-  ['Likely causes', causes],
-  ['Failures', (report, options) => report.failures.map((entry) => failure(entry, report, options))],
-  ['Could not be carried out or decided', (report) => reasons(report.errors)],
-  ['Skipped', (report) => reasons(report.skipped)],
-  ['History', history],
-  ['Repeated tests', repeated],
-  ['Decided by Claude', judged],
-  ['Issues', issues],
-  ['Guidance from the issues', guidance],
-  ['Coverage', coverage],
-  ['Untested tools', untested],
-  ['Warnings', warnings],
-  ['Restarts', restarts],
-  ['Left behind', leftBehind],
-  ['Phases', phases],
+/** Whether a view has a section. Everything is in the default Markdown. */
+const SHOWN = {
+  always: () => true,
+  document: ({ terminal }: View) => !terminal,
+  usually: ({ template }: View) => template !== 'minimal',
+  atLength: ({ template, brief }: View) => template !== 'minimal' && !brief,
+  terminal: ({ terminal }: View) => terminal === true,
+};
+
+const SECTIONS: [title: string, shown: keyof typeof SHOWN, build: (report: ReportData, view: View) => Block[]][] = [
+  ['Runs', 'always', runs],
+  ['Findings', 'always', findings],
+  ['Questions', 'always', questions],
+  ['Known failures', 'always', knownFindings],
+  ['Summary', 'document', summary],
+  ['Incomplete results', 'terminal', ({ run }) => paragraphs(run.incomplete ? [run.incomplete] : [])],
+  ['Commentary', 'always', (report) => paragraphs(say.commentaryParagraphs(report))],
+  ['Changes since the baseline', 'always', changes],
+  ['Known failures that now pass', 'always', nowPassing],
+  ['Could not be carried out or decided', 'usually', (report, view) => reasons(report.errors, 'error', view)],
+  ['Skipped', 'usually', (report, view) => reasons(report.skipped, 'skip', view)],
+  ['History', 'usually', history],
+  ['Repeated tests', 'usually', repeated],
+  ['Decided by Claude', 'atLength', judged],
+  ['Issues', 'usually', issues],
+  ['Guidance from the issues', 'atLength', guidance],
+  ['Coverage', 'atLength', coverage],
+  ['Resources and prompts', 'usually', offerings],
+  ['Untested tools', 'usually', untested],
+  ['Warnings', 'usually', warnings],
+  ['Restarts', 'usually', restarts],
+  ['Left behind', 'usually', leftBehind],
+  ['Model', 'terminal', modelUse],
+  ['Phases', 'atLength', phases],
 ];
 
-/** The report as a document, the most pressing first. A section with nothing to say is left out. */
-export function sectionsOf(report: ReportData, options: RenderOptions): Section[] {
-  const wanted =
-    options.template === 'minimal'
-      ? SECTIONS.slice(
-          0,
-          SECTIONS.findIndex(([title]) => title === 'Failures'),
-        )
-      : SECTIONS;
-  return wanted
-    .map(([title, build]) => ({ title, blocks: build(report, options) }))
+/** The report for Markdown or a terminal, the most pressing first. A section with nothing to say is left out. */
+export function sectionsOf(report: ReportData, view: View): Section[] {
+  return SECTIONS.filter(([, shown]) => SHOWN[shown](view))
+    .map(([title, , build]) => ({ title, blocks: build(report, view) }))
     .filter(({ blocks }) => blocks.length > 0);
 }
 
+const paragraphs = (texts: string[]) => texts.map((text): Block => ({ kind: 'paragraph', line: [text] }));
+
 function runs({ runs = [] }: ReportData): Block[] {
   const rows = runs.map((run): Line[] => [
-    [codeSpan(run.name)],
     [marked(say.VERDICT_STATUS[run.verdict], run.verdict)],
+    [codeSpan(run.name)],
     marks(run.summary),
-    [runTools(run)],
+    [runTools(run) && `${runTools(run)} tools`],
     [runNote(run)],
   ]);
-  return tableOf(['Run', 'Verdict', 'Tests', 'Tools tested', 'Note'], rows);
+  return tableOf(['Verdict', 'Run', 'Tests', 'Tested', 'Note'], rows, { prose: ['Note'] });
 }
 
 function summary(report: ReportData): Block[] {
@@ -95,8 +103,6 @@ function summary(report: ReportData): Block[] {
       ],
     ],
   ];
-  for (const { kind, tested, total } of say.offerings(report).reverse())
-    facts.splice(2, 0, [kind === 'resources' ? 'Resources' : 'Prompts', [`${tested} of ${total} tested`]]);
   if (resumed_from) facts.push(['Resumed', ['from', codeSpan(resumed_from)]]);
   if (model || tokens) facts.push(['Model', [model ? codeSpan(model) : '', tokens ?? '']]);
   if (commentary?.usage) facts.push(['Commentary', [codeSpan(commentary.model ?? ''), say.spending(commentary.usage)]]);
@@ -107,30 +113,21 @@ function summary(report: ReportData): Block[] {
   ];
 }
 
-function failure(entry: Failure, report: ReportData, { directory }: RenderOptions): Block {
-  const facts: Fact[] = [
-    ['tool', [codeSpan(entry.tool)]],
-    ...say.failureFacts(entry).map(([label, text]): Fact => {
-      const shown = shorten(text, 1000);
-      return [label, [label === 'reason' ? shown : codeSpan(shown)]];
-    }),
-    ...say.diagnosisFacts(entry, report).map(([label, text]): Fact => [label, [text]]),
-  ];
-  if (entry.issue) facts.push(['issue', [issueSpan(entry.issue, directory)]]);
-  const blocks: Block[] = [{ kind: 'facts', facts }];
-  if (entry.related.length > 0) {
-    const line = [`${count(entry.related.length, 'more test')} failed for the same cause:`];
-    blocks.push({ kind: 'paragraph', line }, ...listOf(someOf(entry.related)));
-  }
-  blocks.push(...exhibitsOf(entry).map((exhibit): Block => ({ kind: 'exhibit', exhibit })));
-  const title = [marked('fail', ''), ...named(entry), entry.severity ? statusSpan('fail', `(${entry.severity})`) : ''];
-  return { kind: 'card', title, blocks };
+function modelUse({ summary, commentary, phases }: ReportData): Block[] {
+  const judged = phases.flatMap((phase) => phase.tests).flatMap((test) => test.judged ?? []).length;
+  return paragraphs(
+    [
+      judged > 0 ? `Claude decided ${count(judged, 'criterion', 'criteria')}` : [],
+      summary.usage ? `tests: ${say.spending(summary.usage)}` : [],
+      commentary?.usage ? `commentary: ${say.spending(commentary.usage)}` : [],
+    ].flat(),
+  );
 }
 
-function reasons(groups: TestGroup[]): Block[] {
+function reasons(groups: TestGroup[], status: 'error' | 'skip', { brief }: View): Block[] {
   return groups.flatMap(({ reason, tests }): Block[] => [
     { kind: 'paragraph', line: [`${count(tests.length, 'test')}: ${oneLine(reason, 1000)}`] },
-    ...listOf(someOf(tests)),
+    ...listOf(someOf(tests, status, brief ? 3 : MOST_NAMED)),
   ]);
 }
 
@@ -150,10 +147,19 @@ function judged({ phases }: ReportData): Block[] {
       follow_ups.map(({ tool }) => codeSpan(tool)),
     ]),
   );
-  return tableOf(['Test', 'Criterion', 'Quotation', 'Follow-up calls'], rows);
+  return tableOf(['Test', 'Criterion', 'Quotation', 'Follow-up calls'], rows, {
+    prose: ['Quotation', 'Follow-up calls'],
+  });
 }
 
-function issues(report: ReportData, { directory }: RenderOptions): Block[] {
+/** In a terminal each finding names its own issue, which leaves those that look fixed. */
+function issues(report: ReportData, { directory, terminal }: View): Block[] {
+  if (terminal)
+    return listOf(
+      report.issues.flatMap(({ issue, action }) =>
+        issue && (action === 'closed' || action === 'fixed') ? [[say.issueName(issue), say.ISSUE_STATES[action]]] : [],
+      ),
+    );
   const rows = report.issues.map(({ issue, action, title = '', severity = '', test_ids }) => [
     [issue ? issueSpan(issue, directory) : ''],
     [oneLine(title)],
@@ -164,11 +170,11 @@ function issues(report: ReportData, { directory }: RenderOptions): Block[] {
   return tableOf(['Issue', 'About', 'Severity', 'State', 'Tests'], rows);
 }
 
-function guidance(report: ReportData, { directory }: RenderOptions): Block[] {
+function guidance(report: ReportData, { directory }: View): Block[] {
   const rows = report.guidance.flatMap(({ issue, test_ids, comments }) =>
     comments.map(({ author, body }) => [[issueSpan(issue, directory)], [say.firstOf(test_ids, 2)], [author], [body]]),
   );
-  return tableOf(['Issue', 'Tests', 'From', 'Comment'], rows);
+  return tableOf(['Issue', 'Tests', 'From', 'Comment'], rows, { prose: ['Comment'] });
 }
 
 function coverage({ coverage }: ReportData): Block[] {
@@ -186,18 +192,27 @@ function coverage({ coverage }: ReportData): Block[] {
     .tally({ pass: 1, fail: 1, error: 1, skip: 1 })
     .map(({ status }) => marked(status, say.STATUS_WORDS[status]));
   return [
-    ...tableOf(['Category', 'Tool', ...columns.map(({ label }) => label)], rows),
+    ...tableOf(['Category', 'Tool', ...columns.map(({ label }) => label)], rows, { headed: true }),
     { kind: 'paragraph', line: legend },
   ];
 }
 
-function untested({ coverage }: ReportData): Block[] {
+function offerings(report: ReportData): Block[] {
+  return listOf(
+    say.offerings(report).map(({ kind, tested, total, untested }) => {
+      const rest = untested.length > 0 ? `; not ${say.firstOf(untested, 3)}` : '';
+      return [`${tested} of ${total} ${kind} tested${rest}`];
+    }),
+  );
+}
+
+function untested({ coverage }: ReportData, { brief }: View): Block[] {
   const rows = coverage.untested.map(({ tools, reason, fix, blocked }) => [
-    tools.map(codeSpan),
+    brief ? [say.firstOf(tools, MOST_NAMED)] : tools.map(codeSpan),
     [blocked ? statusSpan('error', 'Blocked:') : '', oneLine(reason, 1000)],
     [fix?.startsWith('--') ? codeSpan(fix) : (fix ?? '')],
   ]);
-  return tableOf(['Tools', 'Why', 'To test them'], rows);
+  return tableOf(['Tools', 'Why', 'Fix'], rows, { prose: ['Why', 'Fix'] });
 }
 
 function warnings(report: ReportData): Block[] {
@@ -205,6 +220,7 @@ function warnings(report: ReportData): Block[] {
     say
       .distinctWarnings(report.warnings)
       .map(({ message, subjects }) => [
+        statusSpan('error', '!'),
         oneLine(message, 1000),
         subjects.length > 0 ? `(${say.firstOf(subjects, MOST_NAMED)})` : '',
       ]),
@@ -212,24 +228,36 @@ function warnings(report: ReportData): Block[] {
 }
 
 function restarts(report: ReportData): Block[] {
-  const rows = report.restarts.map(({ after_test, reason }) => [[codeSpan(after_test ?? '')], [oneLine(reason, 1000)]]);
-  return tableOf(['After', 'Why'], rows);
+  return listOf(
+    report.restarts.map(({ after_test, reason }) => [after_test ? `after ${after_test}:` : '', oneLine(reason, 1000)]),
+  );
 }
 
 function leftBehind(report: ReportData): Block[] {
-  const rows = report.left_behind.map(({ list, handle, created_by }) => [
-    [list],
-    [codeSpan(preview(handle, 1000))],
-    [codeSpan(created_by)],
-  ]);
-  return tableOf(['Kind', 'Which', 'Created by'], rows);
+  return listOf(
+    report.left_behind.map(({ list, handle, created_by }) => [
+      list,
+      codeSpan(preview(handle, 1000)),
+      `created by ${created_by}`,
+    ]),
+  );
 }
 
-function phases(report: ReportData): Block[] {
+/** A terminal has had a line for each test as it ran. */
+function phases(report: ReportData, { terminal }: View): Block[] {
+  if (terminal) {
+    const rows = report.phases.map(({ id, name, status, summary, duration_ms }): Line[] => [
+      [marked(status, ''), id],
+      [oneLine(name)],
+      marks(summary),
+      [statusSpan('skip', say.duration(duration_ms))],
+    ]);
+    return tableOf(['Phase', 'Name', 'Tests', 'Time'], rows);
+  }
   return report.phases.map(({ id, name, summary, tests }) => {
     const rows = tests.map((test) => [
       [marked(test.status, say.STATUS_WORDS[test.status])],
-      named(test),
+      [...named(test), test.not_applicable ? `(${oneLine(test.not_applicable)})` : ''],
       [codeSpan(test.tool)],
       [test.duration_ms === undefined ? '' : statusSpan('skip', say.duration(test.duration_ms))],
     ]);

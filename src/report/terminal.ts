@@ -1,7 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { printable, shorten } from '../core/text.js';
+import type { Line, Span } from './outline.js';
 
 const STYLES = { pass: 32, fail: 31, error: 33, skip: 2, dim: 2, bold: 1 };
+
+const MOST_CHARACTERS = 1000;
 
 /** Gives text the colour of a status, or an emphasis. */
 export type Paint = (style: keyof typeof STYLES, text: string) => string;
@@ -10,9 +13,6 @@ export interface Screen {
   paint: Paint;
   width: number;
 }
-
-/** A terminal has no room for everything. The other formats have. */
-export const MOST = { failures: 25, rows: 40, entries: 10, causes: 5, names: 3 };
 
 /** A painter. Without `color` it returns text as it is. */
 export function painter(color = false): Paint {
@@ -33,33 +33,41 @@ export function aligned(rows: string[][], indent = '  '): string[] {
   return rows.map((row) => (indent + row.map(pad).join('  ')).trimEnd());
 }
 
+/** `start` with `aside` at the right. */
+export function spread(start: string, aside: string, { width }: Screen): string {
+  return aside ? start + ' '.repeat(Math.max(2, Math.min(width, 80) - widthOf(start + aside))) + aside : start;
+}
+
+/** Outside text made safe, on one line. Each span is cut at `most` characters. */
+export function painted(line: Line, { paint }: Screen, most = MOST_CHARACTERS): string {
+  return line.flatMap((span) => wordsOf(span, paint, most)).join(' ');
+}
+
 /**
  * Outside text after `lead`, made safe and folded under its own start. It breaks only at spaces, so that a path
  * stays clickable, and keeps runs of them, since two values may differ in nothing else.
  */
-export function hanging(lead: string, text: string, width: number): string[] {
+export function folded(lead: string, text: Line, { paint, width }: Screen): string[] {
   const indent = widthOf(lead);
-  const [first = '', ...words] = shorten(printable(text.slice(0, 4000)), 600)
-    .trim()
-    .split(/[ \n\t]/);
+  const [first = '', ...words] = text.flatMap((span) => wordsOf(span, paint, MOST_CHARACTERS));
   const lines: string[] = [];
-  let line = first;
+  let [line, used] = [first, widthOf(first)];
   for (const word of words) {
-    if (word !== '' && indent + widthOf(line) + 1 + widthOf(word) > width) {
+    const size = widthOf(word);
+    if (word !== '' && indent + used + 1 + size > width) {
       lines.push(line);
-      line = word;
-    } else line += ` ${word}`;
+      [line, used] = [word, size];
+    } else [line, used] = [`${line} ${word}`, used + 1 + size];
   }
-  return [...lines, line].map((part, i) => (i === 0 ? lead : ' '.repeat(indent)) + part);
+  return [...lines, line].map((part, i) => ((i === 0 ? lead : ' '.repeat(indent)) + part).trimEnd());
 }
 
-export function fact(label: string, text: string, { paint, width }: Screen): string[] {
-  return hanging(`    ${paint('dim', label.padEnd(10))}`, text, width);
-}
-
-/** The lines of the first entries, then how many more there are. */
-export function some<T>(entries: T[], most: number, { paint }: Screen, lines: (entry: T) => string[]): string[] {
-  const rest = entries.length - most;
-  if (rest <= 1) return entries.flatMap(lines);
-  return [...entries.slice(0, most).flatMap(lines), paint('dim', `  … and ${rest.toLocaleString('en-US')} more`)];
+/** The pieces between which a line may break. */
+function wordsOf(span: Span, paint: Paint, most: number): string[] {
+  const whole = typeof span === 'string' ? span : span.text;
+  const kind = typeof span === 'string' ? 'text' : span.kind;
+  const text = kind === 'command' ? printable(whole) : shorten(printable(whole.slice(0, most * 8)), most);
+  const words = text.trim() === '' ? [] : text.trim().split(/[ \n\t]/);
+  if (words.length === 0 || (kind !== 'command' && kind !== 'status')) return words;
+  return [typeof span !== 'string' && span.kind === 'status' ? paint(span.status, words.join(' ')) : words.join(' ')];
 }

@@ -1,7 +1,7 @@
 import type { Severity, TestMode, Warning } from '../plan/types.js';
-import type { Cause } from '../results/causes.js';
 import type { Comparison } from '../results/comparison.js';
 import type { CategoryCoverage } from '../results/coverage.js';
+import type { Finding } from '../results/finding.js';
 import type { History } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
 import type {
@@ -50,11 +50,15 @@ export interface ReportData {
   history?: History;
   /** The entries of the known-failures list whose tests now pass. */
   now_passing: KnownFailure[];
-  coverage: ReportCoverage;
-  /** Failures of one kind, together. The most severe come first, and known failures last. */
-  causes: Cause[];
-  /** One entry for each distinct failure, in the same order. */
+  /** One for each fault. The most severe come first, and known ones last. */
+  findings: ReportFinding[];
+  /** The evidence of each finding, in the same order. */
   failures: Failure[];
+  /** Each finding in brief, in the same order. */
+  causes: Cause[];
+  /** Guesses about the server that did not hold. They never change the verdict, and are not among `warnings`. */
+  questions: Warning[];
+  coverage: ReportCoverage;
   /** The tests that could not be carried out or decided, by reason. */
   errors: TestGroup[];
   skipped: TestGroup[];
@@ -65,6 +69,28 @@ export interface ReportData {
   restarts: Restart[];
   left_behind: LeftBehind[];
   phases: ReportPhase[];
+}
+
+/** A finding, with what became of it. */
+export interface ReportFinding extends Finding {
+  issue?: IssueLink;
+  /** Why it is accepted, when all its tests are known failures. */
+  known_failure?: string;
+}
+
+/** A finding in a few words. */
+export interface Cause {
+  name: string;
+  /** How many tests it made fail. */
+  count: number;
+  severity?: Severity;
+  likely_cause: string;
+  what_to_try: string;
+  /** All its failures are known ones. */
+  known?: boolean;
+  /** The id of its entry in the report's `failures`. */
+  failures: string[];
+  tests: Pick<TestResult, 'id' | 'name' | 'tool'>[];
 }
 
 /** One run of merged results. The ids of its tests start with `name:`. */
@@ -89,7 +115,7 @@ export interface Commentary {
   usage?: Usage;
 }
 
-/** A model's opinion of the entry of `failures` that has this id. */
+/** A model's opinion of the finding whose first test has this id. */
 export interface Diagnosis {
   test_id: string;
   likely_cause: string;
@@ -139,6 +165,8 @@ export interface ReportTest
   extends Pick<TestResult, 'id' | 'name' | 'tool' | 'status' | 'mode' | 'duration_ms' | 'known_failure'> {
   /** Why it did not pass. */
   reason?: string;
+  /** Why it passed without a call. */
+  not_applicable?: string;
   trials?: TestResult['trials'];
   usage?: Usage;
   /** The criteria that Claude decided, met or not. */
@@ -175,9 +203,9 @@ export interface FailedTest extends Pick<TestResult, 'id' | 'name' | 'tool' | 's
   after: ({ id: string } & Partial<Pick<TestResult, 'tool' | 'parameters'>>)[];
 }
 
-/** The first test that a cause made fail. Its `severity` is the worst among them all. */
+/** The first test of a finding. Its `severity` and `issue` are the finding's. */
 export interface Failure extends FailedTest {
-  /** The other tests that failed for the same cause. */
+  /** The other tests of that finding. */
   related: FailedTest[];
 }
 

@@ -8,7 +8,7 @@ import type { SlowerTool } from '../results/latency.js';
 import type { ToolChange } from '../results/tool-changes.js';
 import type { Counts, IssueLink, Status, TestResult, Usage } from '../results/types.js';
 import { isNewTool, newToolsClause, type Verdict } from '../results/verdict.js';
-import type { FailedTest, MatrixColumn, MatrixRow, ReportData, ReportIssue } from './types.js';
+import type { MatrixColumn, MatrixRow, ReportData, ReportIssue } from './types.js';
 
 /** Every status has a mark of its own, so that nothing depends on colour. */
 export const MARKS: Record<Status, string> = { pass: '✓', fail: '✗', error: '?', skip: '○' };
@@ -46,8 +46,9 @@ export const CHANGES = [
   { key: 'removed', label: 'removed', status: 'skip' },
 ] as const;
 
-/** What follows the verdict on its line: `4 of 6 tools tested; 2 tests failed; 2 of 6 tools not called`. */
-export function verdictDetail({ coverage, reasons, summary, run, now_passing }: ReportData): string {
+/** What follows the verdict on its line: `4 of 6 tools tested; 1 finding; 2 tests failed; 2 of 6 tools not called`. */
+export function verdictDetail({ coverage, reasons, summary, run, now_passing, findings }: ReportData): string {
+  const open = findings.filter(({ known_failure }) => known_failure === undefined).length;
   const why =
     reasons.length > 0 ? reasons.map((reason) => oneLine(reason, 500)) : [`${count(summary.pass, 'test')} passed`];
   const known = summary.known_failures > 0 ? [count(summary.known_failures, 'known failure')] : [];
@@ -59,7 +60,7 @@ export function verdictDetail({ coverage, reasons, summary, run, now_passing }: 
   if (run.plan_tests) known.push(`only ${summary.total_tests} of the plan's ${count(run.plan_tests, 'test')} selected`);
   if (coverage.uncalled > 0 && !run.imported_from)
     known.push(`${coverage.uncalled} of ${coverage.total} tools not called`);
-  return [...tools, ...why, ...known].join('; ');
+  return [...tools, ...(open > 0 ? [count(open, 'finding')] : []), ...why, ...known].join('; ');
 }
 
 /** What leads a report on a server that has gained tools since its plan was written. */
@@ -99,37 +100,10 @@ export function reasonOf(test: TestResult): string {
   return open.length > 0 ? `nothing could decide ${open.join(', ')}` : 'no reason was recorded';
 }
 
-/** What went wrong in a failed test, as labelled lines. */
-export function failureFacts(test: FailedTest): [label: string, text: string][] {
-  const facts = test.unmet.flatMap(({ expected, actual, decided_by, quote }): [string, string][] => [
-    ['expected', decided_by === 'claude' ? `${expected} (judged by Claude)` : expected],
-    ['actual', actual ?? 'not recorded'],
-    ...(quote ? [['quote', quote] satisfies [string, string]] : []),
-  ]);
-  const details = test.error_details;
-  // For unmet criteria the details only say them again. For any other failure they are the cause.
-  const repeats = test.failure_kind === 'criteria' || test.unmet.some(({ actual }) => actual === details);
-  if (facts.length === 0 || (details && !repeats)) facts.unshift(['reason', details ?? 'no reason was recorded']);
-  if (test.known_failure !== undefined) facts.unshift(['known', `Known failure. ${test.known_failure}`]);
-  if (test.trials) facts.push(['trials', passRate(test.trials)]);
-  if (test.after.length > 0) facts.push(['after', chain([...test.after.map(({ id, tool }) => tool ?? id), test.tool])]);
-  return facts;
-}
-
-/** What a model made of a failure. The marking is in the text, so that no format can lose it. */
-export function diagnosisFacts({ id }: FailedTest, { commentary }: ReportData): [label: string, text: string][] {
-  const diagnosis = commentary?.diagnoses.find(({ test_id }) => test_id === id);
-  if (!diagnosis) return [];
-  return [
-    ['cause', `Likely, says Claude: ${diagnosis.likely_cause}`],
-    ['fix', `Suggested by Claude: ${diagnosis.suggested_fix}`],
-  ];
-}
-
-/** What the maintainers have said about a failure. */
-export function guidanceFacts({ id }: FailedTest, { guidance }: ReportData): [label: string, text: string][] {
-  const comments = guidance.filter(({ test_ids }) => test_ids.includes(id)).flatMap((each) => each.comments);
-  return comments.map(({ author, body }) => ['guidance', `${author}: ${body}`]);
+/** Why a test passed without a call, if it did. */
+export function whyNotApplicable({ status, skip_reason }: TestResult): string | undefined {
+  if (status !== 'pass' || !skip_reason) return undefined;
+  return /^(it )?does not apply/i.test(skip_reason) ? skip_reason : `does not apply: ${skip_reason}`;
 }
 
 /** The model's summary with its marking, and the note on what is missing. */
@@ -149,12 +123,6 @@ export function spending(usage: Usage): string {
   const used = `${count(requests, 'request')}, ${count(tokens, 'token')}`;
   if (cost_usd === undefined) return used;
   return `${used}, ${cost_usd < 0.0001 ? 'under $0.0001' : `about $${cost_usd.toFixed(cost_usd < 1 ? 4 : 2)}`}`;
-}
-
-function chain(tools: string[]): string {
-  return (tools.length > 8 ? [...tools.slice(0, 2), `${tools.length - 7} more`, ...tools.slice(-5)] : tools).join(
-    ' → ',
-  );
 }
 
 /** `pass → fail`, or the one status of a test that is in only one of the runs. */

@@ -6,7 +6,7 @@ import { loadResults } from '../../results/load.js';
 import { runFilesAt } from '../../results/locate.js';
 import { loadMerged } from '../merging.js';
 import { modelFrom } from '../model.js';
-import { printReport, SYNTAXES } from '../printing.js';
+import { printReport, SYNTAXES, templateFor } from '../printing.js';
 import type { Invocation } from '../program.js';
 import { reportOptionsFrom } from '../reporting.js';
 
@@ -14,6 +14,7 @@ const BY_ENDING: Record<string, ReportFormat> = {
   '.md': 'markdown',
   '.json': 'json',
   '.xml': 'junit',
+  '.sarif': 'sarif',
   '.html': 'html',
   '.yaml': 'yaml',
   '.yml': 'yaml',
@@ -22,8 +23,9 @@ const BY_ENDING: Record<string, ReportFormat> = {
 /** Exits with the verdict's code, so that a later step of a pipeline can be the gate. */
 export async function run(invocation: Invocation): Promise<number> {
   const { file, flags, io } = invocation;
-  const { output, format, template } = flags;
+  const { output, format } = flags;
   const chosen = format ?? BY_ENDING[extname(output ?? '').toLowerCase()] ?? 'table';
+  const template = templateFor(chosen, flags);
   const kind = { name: chosen === 'known-failures' ? chosen : 'report', syntax: SYNTAXES[chosen] };
   if (output !== undefined) await checkReplaceable(output, kind, 'give -o another file');
   const model = modelFrom(flags);

@@ -23,7 +23,7 @@ export interface TestRow {
   time?: string;
   reason?: string;
   known?: boolean;
-  /** The id of the failure's card that tells of it. */
+  /** The id of the finding's card that tells of it. */
   card?: string;
   evidence?: [label: string, text: string][];
 }
@@ -147,7 +147,7 @@ function wireList(list: TestList, search: HTMLInputElement): void {
     const target = document.getElementById(id);
     // A search hides most of the page, and it may hide the target.
     if (target && target.offsetParent === null) reset(filter);
-    if (target?.matches('.failure')) reveal(target);
+    if (target?.matches('.finding')) reveal(target);
     else if (index >= 0) {
       reset(everything, Math.floor(index / pageSize));
       reveal(all('.row')[index % pageSize]);
@@ -195,7 +195,7 @@ function rowElement(row: TestRow, { marks, words, choices }: TestList): HTMLElem
   const summary = make('summary', '', mark, title, make('code', '', row.tool), make('span', 'time', row.time ?? ''));
 
   const kind = row.kind === 'other' ? undefined : choices.kind.find(([value]) => value === row.kind)?.[1];
-  const link = make('a', '', row.card ? 'Show the failure' : 'Link to this test');
+  const link = make('a', '', row.card ? 'Show the finding' : 'Link to this test');
   link.setAttribute('href', `#${row.card ?? row.id}`);
   const about = [words[row.status], choices.phase[row.phase]?.[1], kind, ''].filter((part) => part !== undefined);
   const body = make('div', 'body', make('p', 'quiet', about.join(' · '), link));
@@ -204,13 +204,13 @@ function rowElement(row: TestRow, { marks, words, choices }: TestList): HTMLElem
   return make('details', 'row', summary, body);
 }
 
-/** Leaves only the failures that a search has found. With no search, everything shows. */
+/** Leaves only the findings that a search has found. With no search, everything shows. */
 function filterCards(found: TestRow[] | undefined): void {
   const cards = new Set(found?.map((row) => row.card));
   document.body.classList.toggle('searching', found !== undefined);
-  for (const card of all('.failure')) card.hidden = found !== undefined && !cards.has(card.id);
-  for (const group of all('.cause, #failures, #known'))
-    group.hidden = found !== undefined && !group.querySelector('.failure:not([hidden])');
+  for (const card of all('.finding')) card.hidden = found !== undefined && !cards.has(card.id);
+  for (const group of all('#findings, #known'))
+    group.hidden = found !== undefined && !group.querySelector('.finding:not([hidden])');
 }
 
 function reveal(target: Element | undefined): void {

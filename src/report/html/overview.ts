@@ -34,12 +34,13 @@ export function overview(report: ReportData): Html {
     </section>`;
 }
 
-function figures({ summary, coverage }: ReportData): [string, Content][] {
+function figures({ summary, coverage, findings }: ReportData): [string, Content][] {
   const tools: [string, Content] = [
     'Tools tested',
     html`${figure(coverage.tested)}<small> of ${figure(coverage.total)}</small>`,
   ];
   return [
+    ['Findings', figure(findings.filter(({ known_failure }) => known_failure === undefined).length)],
     ['Pass rate', html`${summary.pass_rate}<small>%</small>`],
     ...(coverage.total > 0 ? [tools] : []),
     ['Duration', say.duration(summary.duration_ms)],

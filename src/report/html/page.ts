@@ -8,7 +8,7 @@ import { SCRIPT } from './browser.js';
 import { changesSection } from './changes.js';
 import { coverageSection, timelineSection } from './coverage.js';
 import { detailsSection, unfinishedSection } from './details.js';
-import { causeSections } from './failures.js';
+import { findingSections } from './findings.js';
 import { historySection } from './history.js';
 import { overview } from './overview.js';
 import type { Section } from './parts.js';
@@ -54,15 +54,15 @@ export function renderHtml(report: ReportData, options: RenderOptions, results: 
 /** The sections, the most pressing first. Those of one row stand side by side where there is room. */
 function layout(report: ReportData, options: RenderOptions, results: RunResults): Section[][] {
   const changes = changesSection(report, options);
-  const causes = causeSections(report, options).map((part) => [part]);
+  const findings = findingSections(report, options).map((part) => [part]);
   const rows =
     options.template === 'minimal'
-      ? [[changes], ...causes]
+      ? [...findings, [changes]]
       : [
+          ...findings,
           [changes],
-          [coverageSection(report), timelineSection(report)],
-          ...causes,
           [unfinishedSection(report)],
+          [coverageSection(report), timelineSection(report)],
           [historySection(report)],
           [testsSection(report, options, results)],
           [detailsSection(report, options)],
@@ -75,7 +75,7 @@ function bar({ verdict, title }: ReportData, sections: Section[]): Html {
   return html`<header class="bar"><div>
     <a class="home" href="#verdict"><span class="mark ${status}" role="img" aria-label="${verdict}">${MARKS[status]}</span><b>${oneLine(title, 80)}</b></a>
     <nav aria-label="Sections">${sections.map(({ id, link }) => link && html`<a href="#${id}">${link}</a>`)}</nav>
-    <label class="search" data-scripted hidden><input id="search" type="search" placeholder="Search" aria-label="Search tests and failures" aria-keyshortcuts="/" autocomplete="off"><kbd aria-hidden="true">/</kbd></label>
+    <label class="search" data-scripted hidden><input id="search" type="search" placeholder="Search" aria-label="Search tests and findings" aria-keyshortcuts="/" autocomplete="off"><kbd aria-hidden="true">/</kbd></label>
     <button id="theme" type="button" aria-label="Dark theme" title="Light or dark" data-scripted hidden><i></i></button>
     </div></header>`;
 }

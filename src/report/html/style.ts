@@ -44,10 +44,10 @@ button:disabled { opacity: .45; cursor: default; }
 .heading { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 12px; margin-bottom: 12px; }
 .heading h2 { font-size: 17px; letter-spacing: -.01em; }
 .heading p { color: var(--quiet); }
-.panel, .cause, .hero { border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
+.panel, .finding, .hero { border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .panel { padding: 16px 20px; }
 .panel > h3 { margin-bottom: 8px; }
-section > :is(.panel, .charts) + .panel, .cause + .cause { margin-top: 12px; }
+section > :is(.panel, .charts) + .panel, .finding + .finding { margin-top: 12px; }
 .tall { max-height: 560px; overflow: auto; }
 .pair { display: grid; grid-template-columns: 7fr 5fr; gap: 0 20px; }
 .pair > section { display: flex; flex-direction: column; }
@@ -81,7 +81,7 @@ kbd { position: absolute; top: 6px; right: 8px; padding: 0 5px; border: 1px soli
 #theme { display: grid; flex: none; place-content: center; width: 32px; padding: 0; }
 #theme i { width: 14px; height: 14px; border: 1.5px solid; border-radius: 50%;
   background: linear-gradient(90deg, currentColor 50%, transparent 0); }
-.searching main > :not(#failures, #known, #tests) { display: none; }
+.searching main > :not(#findings, #known, #tests) { display: none; }
 
 .hero { margin-top: 28px; padding: 28px; background: linear-gradient(170deg, var(--wash), var(--card) 190px); }
 .answer { display: flex; flex-wrap: wrap; justify-content: space-between; align-items: center; gap: 20px 40px; }
@@ -129,42 +129,37 @@ a.cell:hover { box-shadow: inset 0 0 0 1px var(--tone); text-decoration: none; }
 .track { position: relative; grid-column: 1 / -1; height: 6px; border-radius: 3px; background: var(--well); }
 .track .shares { position: absolute; gap: 1px; min-width: 6px; height: 6px; }
 
-.cause > header { display: grid; grid-template-columns: auto 1fr; gap: 6px 14px; padding: 18px 20px; }
-.cause h3 { font-size: 15px; }
-.count { grid-row: span 2; min-width: 36px; height: 36px; padding: 0 8px; border-radius: 9px; background: var(--wash);
-  color: var(--tone); font-size: 16px; font-weight: 600; line-height: 36px; text-align: center; }
-.cause > :is(.more, .names) { margin: 0; padding: 12px 20px; }
-.cause > header ~ *, .row + .row { border-top: 1px solid var(--line); }
-:is(.failure, .row) > summary { display: flex; align-items: flex-start; gap: 10px; padding: 10px 20px; outline-offset: -2px; }
-:is(.failure, .row) > summary::-webkit-details-marker { display: none; }
-:is(.failure, .row) > summary::after { content: ""; flex: none; width: 6px; height: 6px; margin: 7px 0 0 4px;
+.row + .row { border-top: 1px solid var(--line); }
+.questions li { display: flex; gap: 10px; white-space: pre-wrap; }
+.questions .list > li + li { margin-top: 10px; }
+:is(.finding, .row) > summary { display: flex; align-items: flex-start; gap: 10px; padding: 10px 20px; outline-offset: -2px; }
+:is(.finding, .row) > summary::-webkit-details-marker { display: none; }
+:is(.finding, .row) > summary::after { content: ""; flex: none; width: 6px; height: 6px; margin: 7px 0 0 4px;
   border: solid var(--quiet); border-width: 0 1.5px 1.5px 0; rotate: -45deg; }
-:is(.failure, .row)[open] > summary::after { rotate: 45deg; }
-:is(.failure, .row):not([open]) > summary:hover { background: var(--page); }
+:is(.finding, .row)[open] > summary::after { rotate: 45deg; }
+:is(.finding, .row):not([open]) > summary:hover { background: var(--page); }
 summary > .title { flex: 1; }
-.failure .title { font-weight: 600; }
+.finding > summary { padding-block: 16px; border-radius: 12px; }
+.finding .title { font-size: 15px; line-height: 21px; }
+.notes { color: var(--quiet); font-size: 13px; }
+.notes .tag { margin-right: 4px; }
 .title small { display: block; overflow: hidden; color: var(--quiet); font-size: 12.5px; text-overflow: ellipsis; }
 .row:not([open]) small { white-space: nowrap; }
 summary > code { max-width: 30%; color: var(--quiet); line-height: 22px; }
 .body { display: grid; gap: 14px; padding: 4px 20px 20px 50px; }
-h4, .exhibit > summary { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600; }
-.contrast { display: grid; grid-template-columns: 1fr 1fr; gap: 12px; }
-.contrast > div, .reason { padding: 10px 14px; border-radius: 8px; background: var(--wash); }
+h4 { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600; }
+.contrast { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 280px), 1fr)); gap: 12px; }
+.contrast > div { padding: 10px 14px; border-radius: 8px; background: var(--wash); }
 .contrast h4 { color: var(--tone); }
-blockquote { margin-top: 8px; padding-left: 10px; border-left: 2px solid var(--fill); font-style: italic; }
 .evidence { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 14px 12px; }
-.evidence:empty { display: none; }
-.exhibit > :is(pre, ol, ul), .reason { max-height: 320px; overflow: auto; }
+.fold > .evidence { margin-top: 10px; }
+.exhibit > :is(pre, ol, ul) { max-height: 320px; overflow: auto; }
 .exhibit > :is(pre, ol, ul) { padding: 10px 14px; border-radius: 8px; background: var(--well); }
-.calls { list-style: none; font: 12.5px/1.55 var(--mono); }
-.calls li { position: relative; padding: 0 0 8px 18px; }
-.calls li:last-child { padding-bottom: 0; }
-.calls li::before, .calls li:not(:last-child)::after { content: ""; position: absolute; }
-.calls li::before { top: 6px; left: 0; width: 7px; height: 7px; border: 1.5px solid var(--quiet); border-radius: 50%; box-sizing: border-box; }
-.calls li::after { top: 17px; bottom: -2px; left: 3px; border-left: 1px solid var(--quiet); opacity: .4; }
-.calls .own::before { border-color: var(--fail); background: var(--fail); }
-.calls .id { position: absolute; top: 0; right: 0; margin: 0; }
-.calls b { display: block; padding-right: 9ch; }
+.steps { padding: 10px 14px 10px 42px; border-radius: 8px; background: var(--well); font: 12.5px/1.55 var(--mono); }
+.steps li + li { margin-top: 6px; }
+.steps ::marker { color: var(--quiet); }
+.body > .facts { grid-template-columns: 72px 1fr; row-gap: 6px; }
+.command { padding: 2px 8px; border-radius: 6px; background: var(--well); user-select: all; }
 .gallery { display: flex; flex-wrap: wrap; gap: 12px; color: var(--quiet); font-size: 12.5px; }
 .gallery :is(img, video) { display: block; max-width: 100%; border: 1px solid var(--line); border-radius: 8px; }
 .gallery summary { display: block; cursor: zoom-in; }
@@ -221,11 +216,13 @@ blockquote { margin-top: 8px; padding-left: 10px; border-left: 2px solid var(--f
   h1 { font-size: 24px; }
   .figures { gap: 8px 24px; }
   .figures dd { font-size: 22px; }
-  .panel, .cause > header, :is(.failure, .row) > summary, .body { padding-inline: 14px; }
-  .changes > *, .contrast, .facts { grid-template-columns: 1fr; }
+  .panel, :is(.finding, .row) > summary, .body { padding-inline: 14px; }
+  .changes > *, .facts, .body > .facts { grid-template-columns: 1fr; }
   .facts { grid-column: 1 / -1; gap: 0; margin-top: 4px; }
   .facts dd + dt { margin-top: 6px; }
-  .count { grid-row: auto; }
+  .body > .facts { row-gap: 0; }
+  .finding > summary { flex-wrap: wrap; row-gap: 4px; }
+  .notes { flex-basis: 100%; order: 1; padding-left: 30px; }
   .table :is(tr, td) { display: block; padding: 2px 0; border: 0; }
   .table tr { padding: 8px 0; border-top: 1px solid var(--line); }
   .table td + td::before { content: attr(data-label) ": "; color: var(--quiet); }
@@ -236,8 +233,8 @@ blockquote { margin-top: 8px; padding-left: 10px; border-left: 2px solid var(--f
   :root { color-scheme: light !important; print-color-adjust: exact; }
   body { background: none; }
   .bar, .filters, .pager button { display: none; }
-  .tall, .reason, .exhibit > :is(pre, ol, ul) { max-height: none; }
+  .tall, .exhibit > :is(pre, ol, ul) { max-height: none; }
   .heading, summary { break-after: avoid; }
-  .hero, .chart, .contrast, .row, tr, figure, .cause > header { break-inside: avoid; }
+  .hero, .chart, .contrast, .row, tr, figure, .steps { break-inside: avoid; }
 }
 `;

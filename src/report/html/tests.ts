@@ -4,9 +4,9 @@ import type { RunResults, TestResult } from '../../results/types.js';
 import { exhibitsOf } from '../evidence.js';
 import type { RenderOptions } from '../renderers.js';
 import type { ReportData } from '../types.js';
-import { duration, issueName, MARKS, passRate, reasonOf, STATUS_WORDS, tally } from '../wording.js';
+import { duration, issueName, MARKS, passRate, reasonOf, STATUS_WORDS, tally, whyNotApplicable } from '../wording.js';
 import type { TestList, TestRow } from './browser.js';
-import { cardsByCause } from './failures.js';
+import { MOST_CARDS } from './findings.js';
 import { figure, type Section } from './parts.js';
 import { type Content, Html, html } from './template.js';
 
@@ -55,7 +55,7 @@ function choice(name: keyof TestList['choices'], label: string, plural: string):
 }
 
 function rowsOf(report: ReportData, { template }: RenderOptions, results: RunResults) {
-  const cards = [...cardsByCause(report).values()].flat();
+  const cards = report.failures.slice(0, MOST_CARDS);
   const cardOf = new Map(cards.flatMap((card) => [card, ...card.related].map(({ id }) => [id, card.id] as const)));
   const covered = new Map<TestResult, string[]>();
   for (const [tool, tests] of testsByTool(results))
@@ -78,6 +78,7 @@ function rowsOf(report: ReportData, { template }: RenderOptions, results: RunRes
 
 function rowOf(test: TestResult, phase: number, covers: string[] | undefined, card: string | undefined): TestRow {
   const tool = oneLine(test.tool);
+  const reason = test.status === 'pass' ? whyNotApplicable(test) : reasonOf(test);
   return {
     id: test.id,
     name: oneLine(test.name),
@@ -87,7 +88,7 @@ function rowOf(test: TestResult, phase: number, covers: string[] | undefined, ca
     phase,
     kind: test.mode ?? 'other',
     time: test.duration_ms === undefined ? undefined : duration(test.duration_ms),
-    reason: test.status === 'pass' ? undefined : oneLine(reasonOf(test), 240),
+    reason: reason && oneLine(reason, 240),
     known: test.known_failure === undefined ? undefined : true,
     card,
   };

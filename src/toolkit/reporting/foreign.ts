@@ -3,6 +3,7 @@ import { groupBy } from '../../core/lists.js';
 import { printable, shorten } from '../../core/text.js';
 import { countStatuses, percentage } from '../../results/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
+import { findingsByCause } from './causes.js';
 
 /** A test as another tool reported it. `tool` is its file or class. */
 export type ForeignTest = Omit<TestResult, 'id'> & { suite: string };
@@ -19,7 +20,7 @@ export interface ForeignRun {
 
 const MOST_CHARACTERS = 20_000;
 
-/** Another tool's run in the form of our own, so that causes, history and reports need not know the difference. */
+/** Another tool's run in the form of our own, so that findings, history and reports need not know the difference. */
 export function asResults(run: ForeignRun, file: string, savedAt: Date): RunResults {
   const clean = (text: string | undefined) =>
     text?.trim() ? shorten(printable(text).trim(), MOST_CHARACTERS) : undefined;
@@ -59,6 +60,7 @@ export function asResults(run: ForeignRun, file: string, savedAt: Date): RunResu
       tool_coverage: { tested: 0, total: 0 },
     },
     phases,
+    findings: findingsByCause(phases.flatMap(({ tests }) => tests)),
     tools: [],
   };
 }

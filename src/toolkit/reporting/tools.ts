@@ -3,12 +3,12 @@ import { dirname, join, parse } from 'node:path';
 import { z } from 'zod';
 import { Reporter } from '../../agents/reporter.js';
 import { REPORT_TEMPLATES } from '../../report/renderers.js';
-import { explain } from '../../results/cause-rules.js';
 import type { RunResults } from '../../results/types.js';
 import { ToolError } from '../errors.js';
 import { defineTool, EFFECTS, type ToolContext } from '../tool.js';
 import { embedAttachments } from './attachments.js';
 import { briefingOf } from './briefing.js';
+import { explain } from './causes.js';
 import { flakyTests } from './flaky.js';
 import { folderOfRuns, readRuns, runFiles } from './runs.js';
 
@@ -32,7 +32,7 @@ const generateHtmlReport = defineTool({
   name: 'generate_html_report',
   title: 'Write an HTML report',
   description:
-    'Writes a self-contained HTML report of test results, with causes, search and trends, and returns its path.',
+    'Writes a self-contained HTML report of test results, with findings, search and trends, and returns its path.',
   effects: EFFECTS.writes,
   input: z.strictObject({
     test_results: TEST_RESULTS,
@@ -117,15 +117,13 @@ const analyzeFailures = defineTool({
         ai_insight,
       };
     });
-    const flaky_tests = flakyTests(runs).map(
-      ({ test: id, name, failure_rate, runs: amount, messages: [error_details] }) => {
-        const why = explain({ id, name, tool: name, status: 'fail', error_details }, '');
-        const suggested_action = error_details
-          ? `${why.name.replace(/\.$/, '')}. ${why.what_to_try}`
-          : 'Run it many times, and compare a failure with a pass.';
-        return { test: name, failure_rate, runs: amount, suggested_action };
-      },
-    );
+    const flaky_tests = flakyTests(runs).map(({ name, failure_rate, runs: amount, messages: [error_details] }) => {
+      const why = explain(error_details ?? '', name);
+      const suggested_action = error_details
+        ? `${why.name.replace(/\.$/, '')}. ${why.what_to_try}`
+        : 'Run it many times, and compare a failure with a pass.';
+      return { test: name, failure_rate, runs: amount, suggested_action };
+    });
     notes.push(
       ...reasons.filter((reason) => !/^[\d,]+ tests? failed$/.test(reason)).map((reason) => `Also: ${reason}.`),
     );
