@@ -10,7 +10,7 @@ const render = async (results, format, options?, baseline?) =>
 
 /** A run with `text` wherever a server or a plan can put text. */
 function runSaying(text) {
-  const test = { id: text, name: text, tool: text, error_details: text, skip_reason: text };
+  const test = { id: text, name: text, tool: text, error_details: `${text}\n${text}`, skip_reason: text };
   const evidence = { parameters: { [text]: text }, response: text, stderr: text, after: [text] };
   const criteria_results = [{ criterion: text, met: false, actual: text }];
   const failed = { ...test, ...evidence, criteria_results, status: 'fail', issue: { provider: text, id: text } };
@@ -119,8 +119,19 @@ describe('every format', () => {
 describe('the terminal', () => {
   test('leads with the verdict and the findings, and ends with the verdict', async () => {
     const output = await render(eventfulRun(), 'table');
-    expect(output).toMatch(/^(FAIL {2}5 of 8 tools tested; 2 findings; 3 tests failed; .*\n)\nFindings\n[^]*\n\1$/);
-    expect(output.split('\n').slice(3, 13).join('\n')).toMatchInlineSnapshot();
+    expect(output).toMatch(/^(FAIL {2}5 of 8 tools tested; 2 findings; 3 tests failed; .*\n)\nFindings\n[\s\S]*\n\1$/);
+    expect(output.split('\n').slice(3, 13).join('\n')).toMatchInlineSnapshot(`
+      "✗ search_notes kills the server                                critical · 1 test
+          1  search_notes {query: ""}  → The server exited with code 1.
+          expected  an answer, or an error result
+          actual    The server exited with code 1.
+          stderr    TypeError: terms[0] is undefined
+          why       one call must not end the server for all its clients
+          advice    Catch the exception in the handler, and return a result with isError.
+          tests     P02-001
+          issue     https://github.example/acme/notes/issues/41
+          again     mcp-uat run plan.yaml --only 4c5c1e3c-ab7b -- node server.js"
+    `);
   });
 
   test('has the phases and the coverage matrix only in detail', async () => {

@@ -200,7 +200,7 @@ describe('the HTML report', () => {
   it('sets known failures apart, and says when results are incomplete', async () => {
     const results = resultsOf([{ status: 'fail' }, {}], { metadata: { incomplete: 'The file ends early.' } });
     const text = await render(results, {}, { knownFailures: [{ test: 'P01-001', reason: 'Due in May' }, 'P01-002'] });
-    expect(text).toMatch(/incomplete.*ends early.*known, now passing.*Known failures.*Due in May/s);
+    expect(text).toMatch(/incomplete.*ends early.*Known failures.*Due in May.*known, now passing/s);
     expect(text).not.toContain('id="findings"');
   });
 

@@ -210,7 +210,7 @@ h4 { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600;
   .home { flex: 1; }
   .search { flex-basis: 150px; }
   nav { flex-basis: 100%; order: 1; margin-inline: -10px; }
-  nav a { padding-inline: 6px; font-size: 13px; }
+  nav a { padding-inline: 5px; font-size: 12px; }
   kbd, summary > code, .table thead, .table td:empty { display: none !important; }
   .hero { margin-top: 12px; padding: 18px 16px; }
   h1 { font-size: 24px; }
@@ -219,7 +219,8 @@ h4 { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600;
   .panel, :is(.finding, .row) > summary, .body { padding-inline: 14px; }
   .changes > *, .facts, .body > .facts { grid-template-columns: 1fr; }
   .facts { grid-column: 1 / -1; gap: 0; margin-top: 4px; }
-  .facts dd + dt { margin-top: 6px; }
+  .facts dt { font-size: 12px; }
+  .facts dd + dt { margin-top: 8px; }
   .body > .facts { row-gap: 0; }
   .finding > summary { flex-wrap: wrap; row-gap: 4px; }
   .notes { flex-basis: 100%; order: 1; padding-left: 30px; }
