@@ -45,9 +45,7 @@ describe('mcp-uat run', () => {
     github.intercept((_request, response) => sendJson(response, 503, {}));
     const run = await uat(['run', PLAN, '--out', 'out', ...tracker, ...NOTES_SERVER], env);
     expect(run).toMatchObject({ code: 1, stdout: expect.stringContaining('(1 kept locally)') });
-    expect(run.stderr).toMatch(
-      /Issues may not reach github acme\/shop.*P01 Phase 1.*"mcp-uat issues sync out\/issues"/s,
-    );
+    expect(run.stderr).toMatch(/Issues may not reach github acme\/shop.*P01 Notes.*"mcp-uat issues sync out\/issues"/s);
     expect(list('out')).toContain('results.json');
 
     const sync = (...more) => uat(['issues', 'sync', ...more, ...tracker], env);

@@ -109,7 +109,8 @@ describeWith('chromium', 'the HTML report in a browser', () => {
   it('reaches any of 10,000 failures by page, search or link, with few elements', async () => {
     const tests = Array.from({ length: 10_000 }, (_, i) => ({
       status: 'fail' as const,
-      tool: `tool_${i}`,
+      failure_kind: 'criteria' as const,
+      criteria_results: [{ criterion: `response.field_${i} exists`, met: false }],
       error_details: `fault ${i}!`,
       response: 'x'.repeat(3000),
     }));
