@@ -17,7 +17,7 @@ const { RESULTS_CHECKS } = await load('results/schema');
 const { SETTINGS_CHECK } = await load('cli/settings-schema');
 
 /** @type {typeof import('../src/contract/schema.js')} */
-const { CONTRACT_CHECK } = await load('contract/schema');
+const { CONTRACT_CHECK, contractSchemaForEditors } = await load('contract/schema');
 
 mkdirSync('dist/checkers', { recursive: true });
 for (const { name, schema, options } of [
@@ -40,7 +40,7 @@ mkdirSync('dist/schemas', { recursive: true });
 for (const [name, title, schema] of /** @type {const} */ ([
   ['plan', 'An mcp-uat plan', planSchemaForEditors()],
   ['config', 'uat.config.yaml', SETTINGS_CHECK.schema],
-  ['contract', 'uat.contract.yaml', CONTRACT_CHECK.schema],
+  ['contract', 'uat.contract.yaml', contractSchemaForEditors()],
 ])) {
   const document = { $schema: 'http://json-schema.org/draft-07/schema#', title, ...schema };
   writeFileSync(`dist/schemas/${name}.schema.json`, `${JSON.stringify(document, closed, 2)}\n`);

@@ -10,8 +10,8 @@ export {
 export { type ClaudeOptions, claude } from './claude/claude.js';
 export type { Model, ModelReply, ModelRequest } from './claude/model.js';
 export type { Usage } from './claude/usage.js';
-export { loadContract } from './contract/file.js';
-export type { Contract } from './contract/types.js';
+export { loadContract, saveContract } from './contract/file.js';
+export type { Call, Contract, ContractResource } from './contract/types.js';
 export { UatError, type UatErrorCode } from './core/errors.js';
 export type { Json, JsonObject } from './core/json.js';
 export type { Problem } from './core/problems.js';

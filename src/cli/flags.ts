@@ -17,6 +17,7 @@ export interface Flags {
   allowWrites?: boolean;
   disposable?: boolean;
   contract?: string;
+  saveContract?: boolean;
   acceptReads?: string[];
   include?: string[];
   exclude?: string[];
@@ -87,7 +88,8 @@ export const FLAGS = {
     title: 'Output',
     flags: [
       ['-o, --output <file>', 'where to save the plan, .yaml or .json (default: stdout)'],
-      ['--update [file]', 'add tests for new and changed tools to this plan, keeping your edits'],
+      ['--update [file]', "renew this plan's tests of new and changed tools, keeping your own"],
+      ['--save-contract', 'also write the drafted contract to its file, keeping your edits'],
       ['--from-recording <file>', "write a UI plan from the toolkit's recording, with no server"],
     ],
   },

@@ -1,7 +1,12 @@
+import { checkDraft } from '../contract/output.js';
 import { checkOutputs, PLANNED, VERDICTS } from '../run/outputs.js';
+import { contractFileOf } from './permissions.js';
 import type { Invocation } from './program.js';
 
 /** Refuses an `--out` in which the run of one server would replace somebody's own file. */
-export async function checkOut({ flags: { out, resume }, plans }: Invocation): Promise<void> {
-  if (out) await checkOutputs(out, [...(plans && !resume ? PLANNED : []), ...VERDICTS]);
+export async function checkOut(invocation: Invocation): Promise<void> {
+  const { out, resume } = invocation.flags;
+  const plans = invocation.plans && !resume;
+  if (out) await checkOutputs(out, [...(plans ? PLANNED : []), ...VERDICTS]);
+  if (out && plans) await checkDraft(out, await contractFileOf(invocation));
 }

@@ -14,9 +14,9 @@ export async function contractFileOf({ flags, files }: Invocation): Promise<stri
 export async function guardingFrom(
   invocation: Invocation,
 ): Promise<{ disposable?: boolean; exclude: string[]; contract?: Contract }> {
-  const { disposable, exclude, acceptReads } = invocation.flags;
+  const { disposable, exclude, acceptReads, saveContract } = invocation.flags;
   const file = await contractFileOf(invocation);
-  const isYetToBeMade = file === undefined || (acceptReads !== undefined && !existsSync(file));
+  const isYetToBeMade = file === undefined || ((acceptReads !== undefined || saveContract) && !existsSync(file));
   return compact({
     disposable,
     exclude: namesIn(exclude),

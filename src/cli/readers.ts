@@ -49,7 +49,7 @@ export async function acceptReaders(
   }
   if (names.every((name) => rules[name] === rule)) return options.contract;
   const file = (await contractFileOf(invocation)) ?? CONTRACT_FILE;
-  await saveRules(file, names, rule);
+  await saveRules(file, server.info.name, names, rule);
   progress.line(`Saved ${count(names.length, 'tool')} as "${rule}" in ${file}.`);
   return loadContract(file);
 }

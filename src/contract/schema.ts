@@ -106,6 +106,6 @@ export const CONTRACT_CHECK: OwnSchema = { name: 'contract', schema: CONTRACT_SC
 /** The schema of a contract as people write it. */
 export function contractSchemaForEditors(): object {
   return contractSchema(
-    (description) => ({ description, anyOf: [call, { type: 'array', items: call }] }) as FormatSchema,
+    (description) => ({ description, anyOf: [text(), call, { type: 'array', items: call }] }) as FormatSchema,
   );
 }

@@ -1,4 +1,4 @@
-import { type Document, isMap, isSeq, parseDocument, type ScalarTag, type Tags } from 'yaml';
+import { type Document, isMap, isPair, isScalar, isSeq, parseDocument, type ScalarTag, type Tags, visit } from 'yaml';
 import { hide, show } from './document.js';
 import { deepEqual, field, isBigInteger, isObject, type Json } from './json.js';
 import { hasLogCommand } from './log-commands.js';
@@ -29,10 +29,17 @@ function quotingLogCommands(tag: ScalarTag): ScalarTag {
 
 export const exactIntegers = (_key: unknown, value: unknown) => (isBigInteger(value) ? BigInt(value.$bigint) : value);
 
-/** YAML text with the difference between `before` and `after` applied, and its comments and layout kept. */
-export function editDocument(text: string, before: Json, after: Json): string {
+/** YAML text with the difference between `before` and `after` applied, and its comments and layout kept. With `isTerse`, new lists and maps of short values take one line. */
+export function editDocument(text: string, before: Json, after: Json, isTerse = false): string {
   const document = parseDocument(hide(text), { ...PARSING, intAsBigInt: true, compat: WRITING.compat });
   patch(document, document.contents, before, after);
+  if (isTerse)
+    visit(document, {
+      Collection(_key, node, path) {
+        const isFlat = node.items.every((item) => isScalar(isPair(item) ? item.value : item));
+        if (!node.range && isFlat && String(node).length < 110 && path.length > 3) node.flow = true;
+      },
+    });
   return show(document.toString(WRITING));
 }
 

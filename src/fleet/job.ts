@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { Executor } from '../agents/executor.js';
 import { Planner } from '../agents/planner.js';
+import { saveDraft } from '../contract/output.js';
+import type { Contract } from '../contract/types.js';
 import { toolsThat } from '../contract/types.js';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
@@ -114,12 +116,14 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
     await claimAfresh(held);
   }
   const explore = settings.explore !== false && !settings.dryRun;
-  const planner = new Planner(settings).on('event', tell);
+  const drafts: Contract[] = [];
+  const planner = new Planner(settings).on('event', tell).on('plan:contract', ({ contract }) => drafts.push(contract));
   const plan =
     resume || given
       ? await earlier()
       : await planner.plan(server, { ...settings, explore, signal, directory, folder: held.folder });
   if (saved && !resume && !given) await saveGeneratedPlan(plan, saved);
+  if (directory) await saveDraft(directory, drafts[0]);
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);
@@ -143,7 +147,7 @@ export async function checkJobFolder({ directory, server }: Job, { plan, resume 
   const plans = await Promise.resolve()
     .then(() => !resume && !(server().plan ?? plan))
     .catch(() => false);
-  await checkOutputs(directory, [...(plans ? PLANNED : []), OUTPUTS.results]);
+  await checkOutputs(directory, [...(plans ? [...PLANNED, OUTPUTS.contract] : []), OUTPUTS.results]);
 }
 
 async function claimAfresh(held: Held): Promise<void> {

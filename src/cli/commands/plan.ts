@@ -1,9 +1,11 @@
 import { howToSupply } from '../../agents/planning/secrecy.js';
-import { awaitsAcceptance } from '../../contract/types.js';
+import { saveContract } from '../../contract/file.js';
+import { awaitsAcceptance, CONTRACT_FILE } from '../../contract/types.js';
 import { oneLine } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import { forgetIfSwept } from '../../run/folder.js';
 import { usageError } from '../io.js';
+import { contractFileOf } from '../permissions.js';
 import { planOutput } from '../plan-output.js';
 import { planningFrom } from '../planning.js';
 import type { Invocation } from '../program.js';
@@ -21,10 +23,9 @@ export async function run(invocation: Invocation): Promise<number> {
   const planOn = await planningFrom(invocation, earlier ? await loadPlan(earlier) : undefined);
   const mayWrite = Boolean(flags.allowWrites || flags.disposable || flags.include) && flags.explore !== false;
   const work = async (stage: Stage) => {
-    const plan = await planOn(stage).finally(() => forgetIfSwept(stage.directory));
-    return { ...stage, plan };
+    return { ...stage, ...(await planOn(stage).finally(() => forgetIfSwept(stage.directory))) };
   };
-  const { plan, server, progress } = await onStage(invocation, work, mayWrite);
+  const { plan, drafted, server, progress } = await onStage(invocation, work, mayWrite);
   for (const { tool, reason, fix } of (plan.untested ?? []).filter((each) => !awaitsAcceptance(each))) {
     progress.line(oneLine(`Left out ${tool}: ${reason}${fix ? ` (${fix})` : ''}`, 500));
   }
@@ -32,6 +33,11 @@ export async function run(invocation: Invocation): Promise<number> {
   for (const line of howToSupply(plan)) progress.line(line);
   await deliver(plan);
   if (output !== undefined) progress.line(`Plan: ${output}`);
+  if (flags.saveContract && drafted) {
+    const file = (await contractFileOf(invocation)) ?? CONTRACT_FILE;
+    await saveContract(drafted, file);
+    progress.line(`Contract: ${file}`);
+  }
   const offer = offerReaders(invocation, plan, server.info);
   if (offer) progress.line(`\n${offer}`);
   return 0;

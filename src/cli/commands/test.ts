@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { saveDraft } from '../../contract/output.js';
 import { UatError } from '../../core/errors.js';
 import { shellWord } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
@@ -6,6 +7,7 @@ import { saveGeneratedPlan } from '../../plan/save.js';
 import { diedWhilePlanning } from '../../run/folder.js';
 import { OUTPUTS } from '../../run/outputs.js';
 import { execute } from '../execution.js';
+import { contractFileOf } from '../permissions.js';
 import { planningFrom } from '../planning.js';
 import type { Invocation } from '../program.js';
 import { offerReaders } from '../readers.js';
@@ -23,7 +25,8 @@ export async function run(invocation: Invocation): Promise<number> {
   if (resume) return execute(invocation, ({ directory }) => loadPlan(join(directory, OUTPUTS.plan.file)));
   const planOn = await planningFrom(invocation);
   const getPlan = async (stage: Stage) => {
-    const plan = await planOn(stage);
+    const { plan, drafted } = await planOn(stage);
+    await saveDraft(stage.directory, drafted, await contractFileOf(invocation));
     await saveGeneratedPlan(plan, join(stage.directory, OUTPUTS.plan.file));
     return plan;
   };

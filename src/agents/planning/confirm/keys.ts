@@ -70,7 +70,7 @@ function inJson(response: Json, marker: string | undefined): KeyGuess[] {
       typeof step === 'string' || (marker === undefined && (at(path.slice(0, i)) as Json[]).length === step + 1);
     if (!isScalar || !(isBeside || path.every(isAlone) || path.every(isNewest))) return [];
     const isPicked =
-      isBeside && last === path.length - 2 && holder?.length === path.length && /^\w+$/.test(String(holder.at(-1)));
+      isBeside && last >= 0 && last === path.length - 2 && holder?.length === path.length && /^\w+$/.test(String(holder.at(-1)));
     const source = isPicked
       ? `${formatPath('response', path.slice(0, last))}[${holder.at(-1)}=$marker]${formatPath('x', [name]).slice(1)}`
       : formatPath(
