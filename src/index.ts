@@ -15,6 +15,8 @@ export type { Call, Contract, ContractResource } from './contract/types.js';
 export { UatError, type UatErrorCode } from './core/errors.js';
 export type { Json, JsonObject } from './core/json.js';
 export type { Problem } from './core/problems.js';
+export { loadHistory, loadResults } from './findings/load.js';
+export { mergeResults } from './findings/merge.js';
 export { type FleetEvent, type FleetOptions, type FleetServer, runFleet } from './fleet/fleet.js';
 export { type GiteaOptions, GiteaTracker } from './issues/gitea.js';
 export { type GitHubOptions, GitHubTracker } from './issues/github.js';
@@ -35,8 +37,6 @@ export type { ReportData } from './report/types.js';
 export type { RunEvent } from './results/events.js';
 export type { Finding, FindingStep } from './results/finding.js';
 export { type KnownFailure, loadKnownFailures } from './results/known-failures.js';
-export { loadHistory, loadResults } from './results/load.js';
-export { mergeResults } from './results/merge.js';
 export { saveResults } from './results/save.js';
 export type {
   CriterionResult,

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { Reporter } from '../src/agents/reporter.js';
-import { loadResults } from '../src/results/load.js';
+import { loadResults } from '../src/findings/load.js';
 import { eventfulRun, resultsOf } from './support/results.js';
 
 let folder = '';

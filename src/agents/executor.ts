@@ -8,6 +8,7 @@ import { oneLine } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
 import { shownVariables } from '../findings/again.js';
+import { markKnownFailures } from '../findings/known.js';
 import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
 import { listFailureNotice, readListing, sizeOf } from '../mcp/listing.js';
@@ -16,6 +17,8 @@ import type { Plan, Warning } from '../plan/types.js';
 import { scriptedAsks, testsIn } from '../plan/wiring.js';
 import { withCategories } from '../results/coverage.js';
 import type { RunEvent } from '../results/events.js';
+import { withGates } from '../results/gates.js';
+import { checkKnownFailures } from '../results/known-failures.js';
 import type { RunResults } from '../results/types.js';
 import { Bearings } from '../run/bearings.js';
 import { Bodies } from '../run/bodies.js';
@@ -45,7 +48,7 @@ export interface ExecutorOptions extends IssueOptions {
   maxFollowUps?: number;
 }
 
-/** Runs a plan against a server, and files an issue for each failure. */
+/** Runs a plan against a server, and files an issue for each finding. */
 export class Executor extends EventEmitter<Listeners<RunEvent>> {
   readonly #options: ExecutorOptions;
 
@@ -80,7 +83,10 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const { timeoutMs, cleanupTimeoutMs = 300_000, maxRestarts = 5, dryRun } = run.options;
     const recorder = this.#recorder(run);
     recorder.replay(run.folder?.journal?.events ?? []);
-    if (history.complete) return recorder.results();
+    const { knownFailures, beforeFiling } = run.options;
+    const gates = { known_failures: knownFailures && checkKnownFailures(knownFailures) };
+    const results = () => withGates(recorder.results(), gates);
+    if (history.complete) return results();
 
     const counsel = this.#options.model && new Counsel(this.#options.model, redactor);
     const drives = counsel && this.#options.driver !== 'direct';
@@ -128,9 +134,16 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     if (halt) recorder.warn({ code: 'foreign_change', message: `In this run, ${halt}.`, tool: harm?.tool });
     for (const notice of server.notices()) recorder.warn(notice);
 
-    await issues?.settle();
-    recorder.emit(compact({ type: 'run:end', interrupted, error: error ?? halt, model: counsel?.model }));
-    return recorder.results();
+    const ending = compact({ interrupted, error: error ?? halt, model: counsel?.model });
+    if (issues) {
+      const [sofar, { tracker }] = [results(), this.#options];
+      Object.assign(sofar.metadata, compact({ ...recorder.clean(ending), interrupted: interrupted || undefined }));
+      // The last save reports a folder that cannot be written.
+      if (tracker && (sofar.summary.fail > 0 || !tracker.local)) await beforeFiling?.(sofar).catch(() => undefined);
+      await issues.settle(markKnownFailures(sofar).results);
+    }
+    recorder.emit({ type: 'run:end', ...ending });
+    return results();
   }
 
   #rerun({ plan, planFile, given, options }: Run): Rerun {
@@ -142,7 +155,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const { plan, folder, options } = run;
     const { emit, warn } = recorder;
     const context = { plan, rerun: this.#rerun(run), directory: folder?.path, signal: options.signal };
-    return new Lifecycle(this.#options, { ...context, emit, warn, results: () => recorder.results() });
+    return new Lifecycle(this.#options, { ...context, emit, warn, metadata: recorder.results().metadata });
   }
 
   #recorder({ id, redactor, journal, folder }: Run): Recorder {

@@ -37,11 +37,14 @@ export async function execute(
   return onStage(invocation, async (stage, options) => {
     for (const type of stage.progress.runEvents) executor.on(type, stage.progress.onRunEvent);
     const plan = await getPlan(stage);
+    const gates = { ...stage.gates, ...gatesOf(reporting.options) };
     // Planning may have added to the contract.
     const results = await executor.run(plan, stage.server, {
       ...subset,
       ...options,
       ...(await guardingFrom(invocation)),
+      knownFailures: gates.known_failures,
+      beforeFiling: (sofar) => writeOutput(stage.directory, OUTPUTS.results, formatResults(withGates(sofar, gates))),
     });
     const report = await conclude(results, { ...stage, ...reporting }, (report) => printReport(report, flags, io));
     afterwards?.(plan, stage);

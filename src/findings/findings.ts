@@ -5,6 +5,7 @@ import { asText } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import type { Finding, FindingStep } from '../results/finding.js';
+import { namesServers, namingOf, partsOf, renamedFinding } from '../results/parts.js';
 import type { RunMetadata, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import type { Rerun } from './again.js';
@@ -13,32 +14,46 @@ import type { Scene } from './blame.js';
 import type { Fault } from './faults.js';
 import { faultsOf, sceneOf } from './faults.js';
 import { idOf, isOfData, keyOf, lastWords, unmetOf } from './identity.js';
-import { adviceFor, KINDS, LOST } from './wording.js';
+import { adviceFor, LOST, wordingOf } from './wording.js';
 
 const LINE = 160;
 const MOST_CALLS = 20;
 
 /** The findings of any results: those that they hold, or else what their failed tests show without a replay. */
 export function findingsOf(results: RunResults): Finding[] {
+  return withFindings(results).findings;
+}
+
+/** The results with the lists that version 1, a cut file or an unfinished journal may lack. `results` is not changed. */
+export function withFindings(results: RunResults): RunResults & Required<Pick<RunResults, 'findings' | 'left_behind'>> {
+  const { findings = [], left_behind = [], runs } = results;
   const failed = testsOf(results).filter(({ status }) => status === 'fail');
-  const listed = new Set(results.findings?.flatMap(({ tests }) => tests));
-  if (listed.size === failed.length && failed.every(({ id }) => listed.has(id))) return results.findings ?? [];
+  const listed = new Set(findings.flatMap(({ tests }) => tests));
+  const isWhole = listed.size === failed.length && failed.every(({ id }) => listed.has(id));
+  if (isWhole) return { ...results, findings, left_behind };
+  if (!runs?.length) return { ...results, findings: derived(results), left_behind };
+  // A finding goes by its run's own server and names.
+  const own = partsOf(results).map((part) => findingsOf(part.results));
+  const withServer = namesServers(runs);
+  const all = runs.flatMap((run, i) => (own[i] ?? []).map((each) => renamedFinding(each, namingOf(run, withServer))));
+  const entries = runs.map((run, i) => ({ ...run, findings: own[i] }));
+  return { ...results, runs: entries, findings: all.sort(bySeverity), left_behind };
+}
+
+function derived(results: RunResults): Finding[] {
   const { plan_file, driver } = results.metadata;
   const planFile = plan_file === '(in memory)' ? undefined : plan_file;
   const scene = sceneOf(results);
-  return describeAll(faultsOf(results, scene), results, scene, {
-    planFile,
-    variables: {},
-    secrets: [],
-    claude: driver === 'claude',
-  });
+  const rerun = { planFile, variables: {}, secrets: [], claude: driver === 'claude' };
+  return describeAll(faultsOf(results, scene), results, scene, rerun);
 }
 
 /** The most severe come first. */
 export function describeAll(faults: readonly Fault[], { metadata }: RunResults, scene: Scene, rerun: Rerun): Finding[] {
-  const rank = ({ severity }: Finding) => SEVERITIES.indexOf(severity);
-  return faults.map((fault) => describe(fault, metadata, scene, rerun)).sort((a, b) => rank(a) - rank(b));
+  return faults.map((fault) => describe(fault, metadata, scene, rerun)).sort(bySeverity);
 }
+
+export const bySeverity = (a: Finding, b: Finding) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 
 function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Rerun): Finding {
   const { identity, tests, tries } = fault;
@@ -48,7 +63,7 @@ function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Reru
     first,
   ];
   const last = steps.at(-1) ?? first;
-  const kind = KINDS[first.failure_kind ?? 'criteria'];
+  const kind = wordingOf(first);
   const isLaw = identity.law === first.law;
   const isOwn = (test: TestResult) => test.failure_kind === first.failure_kind;
   const tools = identity.habit ? [...new Set(tests.filter(isOwn).map(({ tool }) => tool))] : [];
@@ -79,7 +94,7 @@ function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Reru
 
 function titleOf({ identity, tests: [first] }: Fault, tools: number): string {
   const { tool, subject, stale, law } = identity;
-  const kind = KINDS[first.failure_kind ?? 'criteria'];
+  const kind = wordingOf(first);
   const wording = law === first.law ? first.wording : undefined;
   const lost = tool !== first.tool && (subject ? LOST.field : LOST.whole);
   const template = (stale && wording?.stale) || wording?.fault || lost || (tools > 1 && kind.habit) || kind.fault;

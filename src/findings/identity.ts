@@ -1,5 +1,6 @@
 import { digest } from '../core/digest.js';
 import { mapStrings } from '../core/json.js';
+import { REDACTED } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
 import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
 import type { TestResult } from '../results/types.js';
@@ -30,7 +31,7 @@ export const keyOf = ({ law, tool, subject, variant = '', habit }: Identity) =>
   JSON.stringify([law, habit ? '' : tool, subject, variant]);
 
 /** Whether a failure is one that wrong or missing data can cause. Any other is the called tool's, whatever came before. */
-export const isOfData = ({ failure_kind: kind }: TestResult) =>
+export const isOfData = ({ failure_kind: kind }: Pick<TestResult, 'failure_kind'>) =>
   kind === undefined ||
   kind === 'criteria' ||
   kind === 'store' ||
@@ -40,7 +41,7 @@ export const isOfData = ({ failure_kind: kind }: TestResult) =>
 /** The identity of a failure that is the fault of the tool that it called. */
 export function ownIdentity(test: TestResult, runId: string): Identity {
   const { tool, failure_kind: law = OWN_RULE, error_details = '' } = test;
-  const plain = (text: string) => withoutIdentifiers(withoutValues(text, test, runId));
+  const plain = (text: string) => withoutIdentifiers(withoutValues(withoutSecrets(text), test, runId));
   // One request stands for every resource, or every prompt. The test's name says which.
   const subject = [READ_RESOURCE, GET_PROMPT].includes(tool) ? subjectIn(test.name) : '';
   const own = { law, tool, subject };
@@ -101,6 +102,9 @@ export function withoutValues(message: string, { parameters = {} }: TestResult, 
   );
   return general.replace(/[\w-]*\d[\w.:+-]*/g, '#').replace(DATE, '#');
 }
+
+/** A token is the same value whether or not it is hidden. As a digit, it goes with the other values. */
+export const withoutSecrets = (text: string) => text.replaceAll(REDACTED, '0');
 
 export function withoutIdentifiers(text: string): string {
   return text.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z?|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b|\bP\d\d-\d{3}\b/gi, '#');

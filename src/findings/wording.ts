@@ -73,6 +73,10 @@ export const KINDS: Record<FailureKind, KindWording> = {
   criteria: { fault: '{tool} gives a wrong answer: {name}', because: 'the test says so' },
 };
 
+/** Results that another program wrote may have no kind, or one of its own. */
+export const wordingOf = ({ failure_kind: kind }: TestResult) =>
+  kind && Object.hasOwn(KINDS, kind) ? KINDS[kind] : KINDS.criteria;
+
 /** The title for a person's test whose value an earlier write was to keep. */
 export const LOST = { field: '{tool} leaves {subject} wrong', whole: '{tool} reports success and has no effect' };
 
@@ -83,8 +87,9 @@ const BY_MESSAGE: [RegExp, string][] = [
 ];
 
 /** Advice, only where the kind of failure or the server's own message leaves no doubt. */
-export function adviceFor({ failure_kind: kind, error_details = '', mode }: TestResult): string | undefined {
+export function adviceFor(test: TestResult): string | undefined {
+  const { failure_kind: kind, error_details = '', mode } = test;
   const isRefusal = kind === 'unexpected_error' || kind === 'internal_error';
   if (kind === 'internal_error' && mode === 'negative') return 'Check the arguments first, and refuse with isError.';
-  return (isRefusal && BY_MESSAGE.find(([sign]) => sign.test(error_details))?.[1]) || (kind && KINDS[kind].advice);
+  return (isRefusal && BY_MESSAGE.find(([sign]) => sign.test(error_details))?.[1]) || wordingOf(test).advice;
 }

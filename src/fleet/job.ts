@@ -14,8 +14,10 @@ import { loadPlan } from '../plan/load.js';
 import { saveGeneratedPlan } from '../plan/save.js';
 import type { Plan, Warning } from '../plan/types.js';
 import { readJournal } from '../results/journal.js';
+import { checkKnownFailures } from '../results/known-failures.js';
+import { bare, ownerOf } from '../results/parts.js';
 import { formatResults } from '../results/save.js';
-import type { RunResults } from '../results/types.js';
+import type { KnownFailure, RunResults } from '../results/types.js';
 import { judgeRun } from '../results/verdict.js';
 import { claimFolder, diedWhilePlanning, type RunFolder } from '../run/folder.js';
 import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, writeOutput } from '../run/outputs.js';
@@ -127,8 +129,14 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);
-  const run = (resume: boolean) =>
-    executor.run(plan, server, { ...settings, scope, signal, resume, directory, folder: held.folder });
+  const knownFailures =
+    options.knownFailures && checkKnownFailures(options.knownFailures).map((each) => asOwn(each, name));
+  const beforeFiling = async ({ gates: _, ...sofar }: RunResults) => {
+    const named = { ...sofar, metadata: { ...sofar.metadata, fleet_name: name } };
+    if (directory) await writeOutput(directory, OUTPUTS.results, formatResults(named));
+  };
+  const how = { ...settings, scope, signal, directory, knownFailures, beforeFiling };
+  const run = (resume: boolean) => executor.run(plan, server, { ...how, resume, folder: held.folder });
   const results = await run(resume).catch(async (thrown: unknown) => {
     if (!(thrown instanceof UatError && thrown.code === 'CANNOT_RESUME')) throw thrown;
     warnings.push({ code: 'earlier_attempt', message: `This server was tested from the start. ${thrown.message}` });
@@ -136,8 +144,16 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
     return run(false);
   });
   held.keepsResults = false;
+  // Which server an entry is about can be told only among all the results.
+  delete results.gates;
   results.warnings?.push(...warnings);
   return results;
+}
+
+/** An entry without this server's name in front, as its own run knows its tests. */
+function asOwn(entry: KnownFailure, server: string): KnownFailure {
+  const own = (name?: string) => (name !== undefined && ownerOf(name) === server ? bare(name) : name);
+  return compact({ ...entry, finding: own(entry.finding), test: own(entry.test), tool: own(entry.tool) });
 }
 
 /** Refuses a folder in which the job would replace somebody's own file. */

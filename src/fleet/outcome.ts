@@ -23,6 +23,8 @@ export function notRun(
     },
     summary: { total_tests: 0, pass: 0, fail: 0, skip: 0, error: 0, tool_coverage },
     phases: [],
+    findings: [],
+    left_behind: [],
     warnings: [],
     tools: [],
   };

@@ -10,7 +10,7 @@ import type { Verdict } from '../results/verdict.js';
 /** What a whole fleet and each of its servers can set. A server's own setting replaces the fleet's. */
 export interface FleetSettings
   extends Omit<PlanOptions, 'signal' | 'update' | 'directory'>,
-    Omit<RunOptions, 'signal' | 'directory' | 'resume'>,
+    Omit<RunOptions, 'signal' | 'directory' | 'resume' | 'knownFailures'>,
     ExecutorOptions {
   /** A plan, or the path of one. Without it, the Planner writes one. */
   plan?: Plan | string;
@@ -22,7 +22,7 @@ export interface FleetSettings
 export type FleetServer = (StdioTarget | HttpTarget) & FleetSettings;
 
 /** How a fleet is run. */
-export interface FleetOptions extends FleetSettings {
+export interface FleetOptions extends FleetSettings, Pick<RunOptions, 'knownFailures'> {
   /** How many servers are tested at a time. The default is 4. */
   concurrency?: number;
   /** A folder for the merged results, and in it one for each server with its plan, journal and results. */

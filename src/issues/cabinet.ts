@@ -5,7 +5,7 @@ import { uniqueBy } from '../core/lists.js';
 import { shorten } from '../core/text.js';
 import { pause, withDeadline } from '../core/time.js';
 import type { IssueLink } from '../results/types.js';
-import type { Filing } from './findings.js';
+import type { Filing } from './filings.js';
 import { MARKER_VERSION, type Marker, marked, markerIn, tagged, tagIn } from './marker.js';
 import {
   type IssueComment,
@@ -43,7 +43,7 @@ const turns = new WeakMap<IssueTracker, PQueue>();
 export function inTurn<T>(tracker: IssueTracker, work: () => Promise<T>): Promise<T> {
   const queue = turns.get(tracker) ?? new PQueue({ concurrency: 1 });
   turns.set(tracker, queue);
-  return queue.add(work);
+  return queue.add(() => tracker.batch?.(work) ?? work());
 }
 
 /** Our issues in one tracker. No call throws or hangs: one that fails gives `undefined`, and `problem` says why. */
@@ -78,7 +78,7 @@ export class Cabinet {
     };
     return this.#attempt(() =>
       send().catch(async (thrown: unknown) => {
-        if (isRefusal(thrown)) throw thrown;
+        if (isRefusal(thrown) || this.#bounds.signal?.aborted) throw thrown;
         // It may have been created although no answer came.
         await pause(SETTLING_MS, this.#bounds.signal);
         return (await this.#list()).get(marker.fingerprint) ?? send();

@@ -3,8 +3,7 @@ import { code, fenced, inline } from '../core/markdown.js';
 import { oneLine, shorten } from '../core/text.js';
 import type { Rerun } from '../findings/again.js';
 import { rerunOf } from '../findings/again.js';
-import { SEVERITIES, type Severity } from '../plan/types.js';
-import type { FailureGroup } from '../results/fingerprint.js';
+import type { Finding, FindingStep } from '../results/finding.js';
 import type { IssueDraft, RunResults, TestResult } from '../results/types.js';
 import { defused } from './marker.js';
 
@@ -14,41 +13,38 @@ const MAX_LINE = 1000;
 const MAX_BLOCK = 6000;
 const MAX_LISTED = 20;
 
-/** Writes the issue for each group of failures of one run. */
-export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun): (group: FailureGroup) => IssueDraft {
-  const places = new Map(phases.flatMap((phase) => phase.tests.map((test) => [test.id, { test, phase }] as const)));
-  return ({ fingerprint, tests }) => {
-    const [test, ...others] = tests;
-    const severity: Severity = SEVERITIES.find((level) => tests.some((each) => each.severity === level)) ?? 'medium';
-    const earlier = (test.after ?? []).flatMap((id) => places.get(id)?.test ?? []);
+/** Writes the issue for each finding of one run, given its failed tests. */
+export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun) {
+  const phaseOf = new Map(phases.flatMap(({ name, tests }) => tests.map(({ id }) => [id, name] as const)));
+  return (finding: Finding, test: TestResult, others: readonly TestResult[]): IssueDraft => {
+    const { id, fingerprint, severity, tool, tools = [tool], advice } = finding;
+    const { conditions } = rerunOf(id, metadata, rerun);
     const sections = [
       `## UAT Failure: ${test.id} — ${inline(oneLine(test.name, MAX_LINE))}`,
       [
-        `**Phase**: ${inline(places.get(test.id)?.phase.name ?? '')}`,
-        `**MCP Tool**: ${inline(test.tool)}`,
+        `**Phase**: ${inline(phaseOf.get(test.id) ?? '')}`,
+        `**MCP Tool**: ${tools.map(inline).join(', ')}`,
         `**Severity**: ${severity}`,
+        `**Finding**: ${code(id)}`,
         ...(metadata.scope ? [`**Scope**: ${inline(metadata.scope)}`] : []),
       ].join('\n'),
-      `### Expected\n\n${(test.criteria_results ?? []).map(({ criterion }) => `- ${quoted(criterion)}`).join('\n')}`,
-      `### Actual\n\n${actual(test)}`,
-      isDirect(test) && `### MCP Call\n\n${json(test.parameters ?? {})}`,
-      `### Error Details\n\n${errorDetails(test)}`,
-      `### Reproduction\n\n${reproduction(test, earlier, metadata.server_name)}`,
-      howToRerun(rerunOf(test.id, metadata, rerun)),
+      `### Expected\n\n${quoted(finding.expected)}\n\nWhy: ${inline(shorten(finding.because, MAX_LINE))}`,
+      `### Actual\n\n${quoted(finding.actual)}${howOften(finding, test)}`,
+      isDirect(test) && `### MCP Call\n\n${code(test.tool)}, with:\n\n${json(lastArguments(finding, test))}`,
+      `### Error Details\n\n${errorDetails(test, finding)}`,
+      `### Reproduction\n\n${reproduction(finding, test, metadata.server_name)}`,
+      `This runs it again, with its set-up and cleanup${conditions}:\n\n${fenced(finding.again, 'sh')}`,
+      advice && `### Advice\n\n${inline(advice)}`,
       others.length > 0 && `### Also failing for this reason\n\n${listed(others)}`,
       `Labels: ${LABELS.join(', ')}`,
     ];
-    const title = inert(oneLine(`UAT Failure: ${test.id} — ${test.name}`, 240));
     const body = defused(`${sections.filter(Boolean).join('\n\n')}\n`);
-    return { title, body, labels: [...LABELS], severity, fingerprint, tool: test.tool };
+    return { title: inert(finding.title), body, labels: [...LABELS], severity, fingerprint, tool };
   };
 }
 
 /** A title has no code spans, so a space of no width keeps a mention or a reference in it from taking effect. */
 export const inert = (title: string) => title.replace(/@(?=[\w-])|[#!](?=\d)|\bgh-(?=\d)|:(?=\/\/)/gi, '$&\u200b');
-
-const howToRerun = ({ command, conditions }: ReturnType<typeof rerunOf>) =>
-  `This runs just that test, with its set-up and cleanup${conditions}:\n\n${fenced(command, 'sh')}`;
 
 const quoted = (text: string) => code(shorten(text, MAX_LINE));
 
@@ -57,38 +53,48 @@ const json = (value: unknown) => fenced(shorten(stringifyJson(value, 2), MAX_BLO
 /** The `tool` of a goal test is not one that was called. */
 const isDirect = ({ tool, calls }: TestResult) => calls?.some((call) => call.tool === tool) ?? true;
 
-function actual({ criteria_results = [], response, trials }: TestResult): string {
+/** Of several calls, the one that decided the test need not be the last. */
+const lastArguments = ({ steps }: Finding, { calls, parameters = {} }: TestResult) =>
+  calls ? parameters : (steps.at(-1)?.parameters ?? parameters);
+
+function howOften({ tries }: Finding, { trials }: TestResult): string {
+  if (trials) return `\n\nTrials: ${trials.passed} of ${trials.total} passed. This is the worst.`;
+  return tries && tries.failed < tries.total
+    ? `\n\nIt is intermittent: it failed ${tries.failed} of ${tries.total} tries.`
+    : '';
+}
+
+/** The run's own evidence. A replay had records of its own, so its values differ. */
+function errorDetails(test: TestResult, { tries }: Finding): string {
+  const { error_details = '', criteria_results = [], response, stderr } = test;
   const mark = (met?: boolean) => (met === undefined ? 'Undecided' : met ? 'Met' : '**Unmet**');
   const lines = criteria_results.map(({ criterion, expected = criterion, met, actual = '', decided_by, quote }) => {
     const judge = decided_by === 'claude' ? `. Decided by Claude${quote ? `, quoting ${quoted(quote)}` : ''}` : '';
     return `- ${mark(met)}: ${quoted(expected)}, saw ${quoted(actual)}${judge}`;
   });
-  if (trials) lines.push(`- Trials: ${trials.passed} of ${trials.total} passed. This is the worst.`);
-  if (response === undefined) return `${lines.join('\n')}\n\nThere was no reply.`;
-  const shown = typeof response === 'string' ? fenced(shorten(asText(response), MAX_BLOCK)) : json(response);
-  return `${lines.join('\n')}\n\nThe reply was:\n\n${shown}`;
-}
-
-function errorDetails({ error_details = '', stderr }: TestResult): string {
-  const details = fenced(shorten(error_details, MAX_BLOCK));
-  return stderr ? `${details}\n\nThe server's stderr ends:\n\n${fenced(stderr)}` : details;
-}
-
-function reproduction(test: TestResult, earlier: readonly TestResult[], server: string): string {
-  const callsOf = (step: TestResult) => step.calls ?? [{ tool: step.tool, parameters: step.parameters ?? {} }];
-  const line = (call: { tool: string; parameters: unknown }) =>
-    `${call.tool} ${shorten(stringifyJson(call.parameters), 1000)}`;
-  const block = (calls: Parameters<typeof line>[0][]) =>
-    fenced(calls.slice(-MAX_LISTED).map(line).join('\n') || 'none');
+  const reply = typeof response === 'string' ? fenced(shorten(asText(response), MAX_BLOCK)) : json(response ?? null);
   return [
-    earlier.length > 0 &&
-      `First make these calls, using the ids that they return:\n\n${block(earlier.flatMap(callsOf))}`,
-    test.goal && `Claude was given this goal:\n\n${fenced(shorten(test.goal, MAX_BLOCK))}`,
-    isDirect(test)
-      ? `Execute the MCP call above against ${inline(server)}.`
-      : `These calls were made to ${inline(server)}:\n\n${block(callsOf(test))}`,
-    isDirect(test) && callsOf(test).length > 1 && `It was one of these calls:\n\n${block(callsOf(test))}`,
-    test.follow_ups?.length && `Claude then checked the outcome with:\n\n${block(test.follow_ups)}`,
+    tries && 'From the run itself, before it was tried again:',
+    test.failure_kind !== 'criteria' && fenced(shorten(error_details, MAX_BLOCK)),
+    lines.join('\n'),
+    response === undefined ? 'There was no reply.' : `The reply was:\n\n${reply}`,
+    stderr && `The server's stderr ends:\n\n${fenced(stderr)}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function reproduction({ steps }: Finding, { goal, follow_ups = [] }: TestResult, server: string): string {
+  const call = ({ tool, parameters }: Pick<FindingStep, 'tool' | 'parameters'>) =>
+    `${tool} ${shorten(stringifyJson(parameters), MAX_LINE)}`;
+  const lines = steps.slice(-MAX_LISTED).map((step, i) => `${i + 1}. ${call(step)}\n   → ${step.outcome}`);
+  const ids = steps.some(({ gives }) => gives) ? ', using the ids that they return' : '';
+  return [
+    goal && `Claude was given this goal:\n\n${fenced(shorten(goal, MAX_BLOCK))}`,
+    `Execute ${steps.length === 1 ? 'this call' : 'these calls'} against ${inline(server)}${ids}:`,
+    fenced(lines.join('\n') || 'none'),
+    follow_ups.length > 0 &&
+      `Claude then checked the outcome with:\n\n${fenced(follow_ups.slice(-MAX_LISTED).map(call).join('\n'))}`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,11 +1,12 @@
 import { deepEqual } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { count } from '../core/text.js';
-import { SEVERITIES } from '../plan/types.js';
+import { EXECUTION_MODES, SEVERITIES } from '../plan/types.js';
 import type { IssueAction } from '../results/types.js';
 import { type Cabinet, type Entry, isOursToChange, type Revision } from './cabinet.js';
-import { type Filing, lookOf } from './findings.js';
+import type { Filing } from './filings.js';
 import { keyOf, type Marker, MOST_KEYS } from './marker.js';
+import { asIssueOf, type Matches } from './matching.js';
 import { summarise, summaryFingerprint } from './summary.js';
 
 /** Where a finding ended up. */
@@ -20,45 +21,59 @@ const MOST_LOOKS = 5;
 /** How far the tracker's clock may be behind ours. */
 const CLOCK_SKEW_MS = 120_000;
 
-/**
- * Gives each finding an issue, and returns them by fingerprint. One that is missing could not be filed.
- * `known` is what the tracker held before.
- */
+interface Circumstances {
+  /** What the tracker held before. */
+  known: Map<string, Entry>;
+  matches: Matches;
+  cap?: number;
+  /** Hears of each finding as it gets its issue, and again if that turns out to have an older twin. */
+  onFiled?(finding: Filing, filed: Filed): void;
+}
+
+/** Gives each finding an issue, and returns them by fingerprint. One that is missing is known, or could not be filed. */
 export async function file(
   findings: readonly Filing[],
   cabinet: Cabinet,
-  known: Map<string, Entry>,
-  cap = cabinet.tracker.local ? Number.POSITIVE_INFINITY : DEFAULT_CAP,
+  how: Circumstances,
 ): Promise<Map<string, Filed>> {
+  const { known, matches, cap = cabinet.tracker.local ? Number.POSITIVE_INFINITY : DEFAULT_CAP } = how;
   const since = new Date(Date.now() - CLOCK_SKEW_MS);
   const filed = new Map<string, Filed>();
+  const created: [Filing, Filed][] = [];
+  const place = (finding: Filing, outcome: Filed) => {
+    filed.set(finding.marker.fingerprint, outcome);
+    if (!known.has(outcome.entry.marker.fingerprint)) created.push([finding, outcome]);
+    how.onFiled?.(finding, outcome);
+  };
   for (const [subject, all] of groupBy(findings, ({ marker }) => marker.subject)) {
     const summary = known.get(summaryFingerprint(subject));
-    const earlier = new Map(all.map((finding) => [finding, issueOf(finding, known)]));
-    const fresh = all.filter((finding) => !earlier.get(finding));
+    if (summary) summary.marker.holds = heldNow(summary.marker, all);
+    const fresh = all.filter((finding) => !matches.has(finding) && !finding.isKnown);
     const chosen = choose(fresh, summary, [...known.values()], cap);
     for (const finding of all) {
-      const { fingerprint } = finding.marker;
-      const entry = earlier.get(finding) ?? (chosen.has(finding) ? await cabinet.create(finding) : undefined);
-      const action = entry && (earlier.get(finding) ? await seeAgain(finding, entry, cabinet) : 'created');
-      if (entry && action) filed.set(fingerprint, { entry, action });
+      const [earlier] = matches.get(finding) ?? [];
+      const entry = earlier ?? (chosen.has(finding) ? await cabinet.create(finding) : undefined);
+      const action = entry && (earlier ? await seeAgain(finding, entry, cabinet) : 'created');
+      if (entry && action) place(finding, { entry, action });
     }
     const held = fresh.filter((finding) => !chosen.has(finding));
-    const entry = await summarise({ held, summary, placed: [...known.keys(), ...filed.keys()] }, cabinet);
-    for (const { marker } of held) if (entry) filed.set(marker.fingerprint, { entry, action: 'summarised' });
+    const accepted = all.flatMap(({ isKnown, marker }) => (isKnown ? marker.fingerprint : []));
+    const entry = await summarise({ held, summary, placed: [...known.keys(), ...filed.keys(), ...accepted] }, cabinet);
+    for (const finding of held) if (entry) place(finding, { entry, action: 'summarised' });
   }
-  if (!cabinet.tracker.local) await closeTwins([...filed.values()], known, cabinet, since);
+  if (!cabinet.tracker.local && created.length > 0) await closeTwins([...created], cabinet, since, place);
   return filed;
 }
 
-/** The issue with this fingerprint, or else one in which the same test failed with nearly the same message. */
-function issueOf({ marker: own, aliases = [] }: Filing, known: Map<string, Entry>): Entry | undefined {
-  const names = [own, ...aliases];
-  const likenesses = new Set(names.flatMap(({ likeness }) => likeness ?? []));
-  const isAlike = ({ marker: { likeness = '', subject, tests } }: Entry) =>
-    likenesses.has(likeness) && subject === own.subject && tests.some((key) => own.tests.includes(key));
-  const same = names.map(({ fingerprint }) => known.get(fingerprint)).find(Boolean);
-  return same ?? (likenesses.size > 0 ? [...known.values()].find(isAlike) : undefined);
+/** What a summary of version 1 holds, by the keys that those failures have now. */
+function heldNow({ version, holds = [] }: Marker, findings: readonly Filing[]): string[] {
+  if (version !== 1) return holds;
+  const keys = new Map(
+    findings.flatMap(({ former, marker }) =>
+      former.fingerprints.map((each) => [keyOf(each), keyOf(marker.fingerprint)]),
+    ),
+  );
+  return [...new Set(holds.map((key) => keys.get(key) ?? key))];
 }
 
 /**
@@ -83,25 +98,27 @@ function choose(fresh: Filing[], summary: Entry | undefined, known: Entry[], cap
 async function seeAgain(finding: Filing, entry: Entry, cabinet: Cabinet): Promise<IssueAction | undefined> {
   const { issue, marker } = entry;
   if (issue.decision) return issue.decision === 'wontfix' ? 'declined' : 'duplicate';
-  if (!isOursToChange(entry)) return 'unchanged';
+  if (!isOursToChange(entry) || finding.isKnown) return 'unchanged';
   if (issue.state === 'closed') {
     // A sighting that was kept for later says nothing against a fix that came after it.
     if (Date.parse(issue.closedAt ?? '') > Date.parse(finding.seenAt ?? '')) return 'unchanged';
     const text = `Regression: this failure is back, so the issue is reopened.\n\n${finding.draft.body}`;
     const revision: Revision = {
       state: 'open',
-      marker: { ...finding.marker, fingerprint: marker.fingerprint },
+      marker: asIssueOf(finding, marker),
       comment: { kind: 'reopened', text },
     };
     return (await cabinet.revise(entry, revision)) && 'reopened';
   }
-  const { severity, tests, looks, pending } = finding.marker;
-  // That a secret no longer shows is no news.
-  const isAsBefore = finding.aliases?.some(({ appearance }) => marker.looks.includes(lookOf(severity, appearance)));
-  const news = whatChanged(marker, isAsBefore ? { ...finding.marker, looks: [] } : finding.marker);
+  // It told of fewer tests than the finding has, which is no news.
+  if (marker.version === 1) return 'unchanged';
+  const { severity, tests, claims = [], mode, looks, pending } = finding.marker;
+  const news = whatChanged(marker, finding.marker);
   if (news.length === 0 && deepEqual(marker.pending, pending)) return 'unchanged';
   const union = (a: string[], b: string[]) => [...new Set([...a, ...b])];
-  const merged = { ...marker, severity, pending, tests: union(marker.tests, tests) };
+  const lowest = EXECUTION_MODES.find((each) => each === mode || each === marker.mode);
+  const merged = { ...marker, severity, pending, mode: lowest, tests: union(marker.tests, tests) };
+  merged.claims = union(marker.claims ?? [], claims);
   merged.looks = union(marker.looks, looks).slice(0, MOST_LOOKS);
   const text = `Seen again, with a change: ${news.join('; ')}.\n\n${finding.draft.body}`;
   const comment = news.length > 0 ? { kind: 'changed', text } : undefined;
@@ -111,7 +128,10 @@ async function seeAgain(finding: Filing, entry: Entry, cabinet: Cabinet): Promis
 /** Only what has never been seen is news, so runs that take turns, such as a quick and a full one, stay quiet. */
 function whatChanged(before: Marker, now: Marker): string[] {
   const had = new Set(before.tests);
-  const more = before.partial || had.size >= MOST_KEYS ? 0 : now.tests.filter((key) => !had.has(key)).length;
+  // Another seed or mode shows the same claims with other tests.
+  const isReplanned = now.claims?.every((key) => before.claims?.includes(key));
+  const more =
+    before.partial || had.size >= MOST_KEYS || isReplanned ? 0 : now.tests.filter((key) => !had.has(key)).length;
   const looksNew = before.looks.length < MOST_LOOKS && now.looks.some((look) => !before.looks.includes(look));
   const how =
     before.severity === now.severity
@@ -121,15 +141,19 @@ function whatChanged(before: Marker, now: Marker): string[] {
 }
 
 /** Two machines can file the same failure at once. Each then sees both issues, and the younger one gives way. */
-async function closeTwins(filed: Filed[], known: Map<string, Entry>, cabinet: Cabinet, since: Date): Promise<void> {
-  const created = filed.filter(({ entry }) => !known.has(entry.marker.fingerprint));
-  const recent = created.length > 0 ? await cabinet.entries(since) : undefined;
-  for (const [ours, users] of groupBy(created, ({ entry }) => entry)) {
+async function closeTwins(
+  created: [Filing, Filed][],
+  cabinet: Cabinet,
+  since: Date,
+  place: (finding: Filing, filed: Filed) => void,
+): Promise<void> {
+  const recent = await cabinet.entries(since);
+  for (const [ours, users] of groupBy(created, ([, { entry }]) => entry)) {
     const oldest = recent?.get(ours.marker.fingerprint);
     if (!oldest || String(oldest.issue.id) === String(ours.issue.id)) continue;
     const text = `Another run filed this at the same time: ${oldest.issue.url ?? oldest.issue.id}`;
     await cabinet.revise(ours, { state: 'closed', comment: { kind: 'twin', text } });
-    for (const user of users)
-      Object.assign(user, { entry: oldest }, user.action === 'created' && { action: 'unchanged' });
+    for (const [finding, { action }] of users)
+      place(finding, { entry: oldest, action: action === 'created' ? 'unchanged' : action });
   }
 }

@@ -2,18 +2,22 @@ import { join } from 'node:path';
 import { compact } from '../core/json.js';
 import { code } from '../core/markdown.js';
 import { count, shellWord, shorten } from '../core/text.js';
+import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
 import type { Plan, Warning } from '../plan/types.js';
 import type { RunEventBody } from '../results/events.js';
-import type { Guidance, RunResults } from '../results/types.js';
+import type { Guidance, RunMetadata, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import { Cabinet, type Entry, inTurn, isOursToChange } from './cabinet.js';
 import { type Filed, file } from './filing.js';
-import { type Filing, findingsOf, subjectOf, TestKeys } from './findings.js';
+import { type Filing, filingsOf } from './filings.js';
+import { subjectOf, TestKeys } from './keys.js';
 import { LocalTracker } from './local.js';
 import type { Marker } from './marker.js';
+import { adopt, type Matches, matchIssues } from './matching.js';
 import type { IssueOptions } from './options.js';
 import { isPendingFor, markAsMoved } from './outbox.js';
+import { Survey } from './survey.js';
 import { type IssueTracker, nameOf } from './tracker.js';
 
 /** The run that issues are kept for. */
@@ -22,11 +26,21 @@ export interface IssueContext {
   rerun: Rerun;
   directory?: string;
   signal?: AbortSignal;
-  results(): RunResults;
+  metadata: RunMetadata;
   emit(event: RunEventBody): void;
   warn(warning: Warning): void;
 }
 
+/** What the steps of settling share. */
+interface Settling {
+  findings: Filing[];
+  survey: Survey;
+  /** The findings that have an issue of their own so far. */
+  placed: Set<Filing>;
+  grace: AbortSignal;
+}
+
+const GRACE_MS = 1000;
 const CHECK_MS = 15_000;
 const MOST = { comments: 10, characters: 2000 };
 
@@ -56,44 +70,43 @@ export class Lifecycle {
     }
   }
 
-  /** Links every failure to an issue, or else to its draft, and closes the issues that are fixed. */
-  async settle(): Promise<void> {
+  /** Links every finding to an issue, or else to its draft, and closes the issues that are fixed. `results` have their known failures marked. */
+  async settle(results: RunResults): Promise<void> {
     const { tracker } = this.#options;
-    const results = this.#run.results();
-    const findings = results.summary.fail > 0 ? findingsOf(results, this.#keys, this.#run.rerun) : [];
-    const filed = tracker ? await inTurn(tracker, () => this.#settleIn(tracker, findings, results)) : undefined;
-    for (const { draft, test_ids } of findings) {
-      const { fingerprint } = draft;
-      const { cabinet, entry, action } = filed?.get(fingerprint) ?? {};
-      // A summary issue has no room for the evidence.
-      if (!action || action === 'summarised') this.#run.emit({ type: 'issue:drafted', test_ids, draft });
-      if (!cabinet || !entry || !action) continue;
-      // A person declined what they saw. A test that has begun to fail since may show something worse.
-      const seen = action === 'declined' ? new Set(this.#keys.idsIn(entry.marker)) : undefined;
-      const known = seen && test_ids.filter((id) => seen.has(id));
-      this.#run.emit(
-        compact({ type: 'issue:filed', test_ids, issue: cabinet.link(entry), action, fingerprint, known }),
-      );
+    const findings = results.findings?.length ? filingsOf(results, this.#keys, this.#run.rerun) : [];
+    const placed = new Set<Filing>();
+    if (tracker) {
+      const survey = new Survey(results, () => this.#keys);
+      const work = (grace: AbortSignal) => this.#settleIn(tracker, { findings, survey, placed, grace });
+      await inTurn(tracker, () => withGrace(this.#run.signal, GRACE_MS, work));
     }
+    for (const { draft, finding, isKnown } of findings.filter((each) => !placed.has(each)))
+      if (!isKnown && finding) this.#run.emit({ type: 'issue:drafted', test_ids: finding.tests, draft });
   }
 
-  async #settleIn(tracker: IssueTracker, findings: Filing[], results: RunResults) {
-    const cabinet = this.#open(tracker);
+  async #settleIn(tracker: IssueTracker, settling: Settling): Promise<void> {
+    const { findings, survey, grace } = settling;
+    const cabinet = this.#open(tracker, undefined, grace);
     const known = await cabinet.entries();
-    const filed = known ? await file(findings, cabinet, known, this.#options.maxNewIssues) : new Map<string, Filed>();
-    const open = [...(known?.values() ?? [])].filter(({ issue }) => issue.state === 'open');
-    const linked = new Set([...filed.values()].map(({ entry }) => entry));
-    const ran = testsOf(results).map(({ id }) => id);
+    const entries = known ?? new Map<string, Entry>();
+    const matches = matchIssues(findings, entries, survey);
+    const onFiled = (finding: Filing, outcome: Filed) => this.#link(finding, outcome, cabinet, settling, matches);
+    const cap = this.#options.maxNewIssues;
+    const filed = known ? await file(findings, cabinet, { known, matches, cap, onFiled }) : new Map<string, Filed>();
+    await adopt(matches, cabinet, survey);
+    const open = [...entries.values()].filter(({ issue }) => issue.state === 'open');
+    const linked = new Set([...[...matches.values()].flat(), ...[...filed.values()].map(({ entry }) => entry)]);
+    const ran = testsOf(survey.results).map(({ id }) => id);
     await this.#readGuidance(cabinet, [...new Set([...open, ...linked])], ran);
     await this.#closeFixed(
       cabinet,
       open.filter((each) => isOursToChange(each) && !linked.has(each)),
-      results,
+      survey,
     );
 
-    const unfiled = findings.filter(({ marker }) => !filed.has(marker.fingerprint));
-    const outbox = this.#outboxOf(tracker);
-    const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(unfiled, filed, outbox, results)));
+    const unfiled = findings.filter(({ marker, isKnown }) => !isKnown && !filed.has(marker.fingerprint));
+    const outbox = this.#outboxOf(tracker, grace);
+    const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(unfiled, filed, outbox, settling)));
     if (cabinet.problem && (unfiled.length > 0 || !this.#run.signal?.aborted)) {
       const fate = fateOf(unfiled.length, kept?.size ?? 0, outbox);
       this.#warn(
@@ -101,23 +114,25 @@ export class Lifecycle {
         `${nameOf(tracker)} could not be brought up to date: ${cabinet.problem}${fate}`,
       );
     }
-    const placed = new Map<string, Filed & { cabinet: Cabinet | undefined }>();
-    for (const [fingerprint, each] of filed) placed.set(fingerprint, { ...each, cabinet });
-    for (const [fingerprint, { entry }] of kept ?? [])
-      placed.set(fingerprint, { entry, action: 'kept', cabinet: outbox });
-    return placed;
   }
 
-  async #closeFixed(cabinet: Cabinet, entries: Entry[], results: RunResults): Promise<void> {
-    if (entries.length === 0) return;
+  #link(filing: Filing, { entry, action }: Filed, cabinet: Cabinet, { survey, placed }: Settling, matches?: Matches) {
+    // A summary issue has no room for the evidence.
+    if (action !== 'summarised') placed.add(filing);
+    const declined = (matches?.get(filing) ?? []).filter(({ issue }) => issue.decision === 'wontfix');
+    const known = declined.length > 0 ? declined.flatMap((each) => survey.seenBy(each, filing)) : undefined;
+    const [test_ids = [], { fingerprint }] = [filing.finding?.tests, filing.draft];
+    this.#run.emit(compact({ type: 'issue:filed', test_ids, issue: cabinet.link(entry), action, fingerprint, known }));
+  }
+
+  async #closeFixed(cabinet: Cabinet, entries: Entry[], survey: Survey): Promise<void> {
     const { closeFixed = cabinet.tracker.local } = this.#options;
-    const unproven = this.#keys.proof(results);
     for (const entry of entries) {
-      const [issue, missing] = [cabinet.link(entry), unproven(entry.marker)];
-      if (missing === 0) {
-        const closed = Boolean(closeFixed && (await this.#close(cabinet, entry, results)));
-        this.#run.emit({ type: 'issue:fixed', fix: { issue, test_ids: this.#keys.idsIn(entry.marker), closed } });
-      } else if (missing !== undefined) {
+      const [issue, { passed: test_ids, missing }] = [cabinet.link(entry), survey.proof(entry)];
+      if (test_ids) {
+        const closed = Boolean(closeFixed && (await this.#close(cabinet, entry, test_ids)));
+        this.#run.emit({ type: 'issue:fixed', fix: { issue, test_ids, closed } });
+      } else if (missing) {
         const why = `${count(missing, 'test')} that had the failure did not run, and the others passed`;
         this.#warn(
           'issue_left_open',
@@ -128,23 +143,28 @@ export class Lifecycle {
   }
 
   /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
-  async #keep(unfiled: Filing[], filed: Map<string, Filed>, outbox: Cabinet, results: RunResults) {
+  async #keep(unfiled: Filing[], filed: Map<string, Filed>, outbox: Cabinet, settling: Settling) {
+    const { findings, survey } = settling;
     const to = nameOf(this.#options.tracker ?? outbox.tracker);
-    const copies = await outbox.entries();
-    if (!copies) return undefined;
-    for (const copy of [...copies.values()].filter((each) => isPendingFor(to, each))) {
-      const moved = filed.get(copy.marker.fingerprint);
+    const known = await outbox.entries();
+    if (!known) return undefined;
+    const matches = matchIssues(findings, known, survey);
+    const owners = new Map([...matches].flatMap(([finding, copies]) => copies.map((copy) => [copy, finding])));
+    for (const copy of [...known.values()].filter((each) => isPendingFor(to, each))) {
+      const moved = filed.get(owners.get(copy)?.marker.fingerprint ?? '');
+      const passed = this.#options.closeFixed && !owners.has(copy) && survey.proof(copy).passed;
       if (moved) await markAsMoved(copy, moved, outbox);
-      else if (this.#options.closeFixed && this.#keys.proof(results)(copy.marker) === 0)
-        await this.#close(outbox, copy, results);
+      else if (passed) await this.#close(outbox, copy, passed);
     }
-    const pending = { to, at: results.metadata.completed_at };
-    const waiting = unfiled.map((finding) => ({ ...finding, marker: { ...finding.marker, pending } }));
-    return file(waiting, outbox, copies, Number.POSITIVE_INFINITY);
+    const pending = { to, at: survey.results.metadata.completed_at };
+    for (const { marker, former } of unfiled) Object.assign(marker, { pending, was: former.fingerprints });
+    const onFiled = (finding: Filing, { entry }: Filed) =>
+      this.#link(finding, { entry, action: 'kept' }, outbox, settling);
+    return file(unfiled, outbox, { known, matches, cap: Number.POSITIVE_INFINITY, onFiled });
   }
 
-  #close(cabinet: Cabinet, entry: Entry, { metadata }: RunResults): Promise<Entry | undefined> {
-    const ids = this.#keys.idsIn(entry.marker);
+  #close(cabinet: Cabinet, entry: Entry, ids: string[]): Promise<Entry | undefined> {
+    const { metadata } = this.#run;
     const tests = ids.length > 3 ? `its ${count(ids.length, 'test')}` : ids.map(code).join(', ');
     const server = code([metadata.server_name, metadata.server?.version].filter(Boolean).join(' ').slice(0, 200));
     const text = `Fixed: ${tests} passed against ${server} in run ${code(metadata.run_id ?? '')}. The issue will be reopened if the failure comes back.`;
@@ -154,7 +174,7 @@ export class Lifecycle {
 
   async #readGuidance(cabinet: Cabinet, entries: Entry[], testIds: readonly string[]): Promise<void> {
     if (entries.length === 0) return;
-    const subject = subjectOf(this.#run.results().metadata);
+    const subject = subjectOf(this.#run.metadata);
     const wanted = new Set(testIds);
     for (const entry of entries.filter(({ marker }) => marker.subject === subject)) {
       const test_ids = this.#keys.idsIn(entry.marker).filter((id) => wanted.has(id));
@@ -177,20 +197,25 @@ export class Lifecycle {
     return this.#testKeys;
   }
 
-  /** An interruption ends the calls to a remote tracker. A local one is quick, and keeps what the run has found. */
-  #open(tracker: IssueTracker, timeoutMs = this.#options.trackerTimeoutMs): Cabinet {
-    return new Cabinet(tracker, compact({ timeoutMs, signal: tracker.local ? undefined : this.#run.signal }));
+  /** An interruption ends the calls to a remote tracker. A local one gets a moment more, to keep what the run has found. */
+  #open(tracker: IssueTracker, timeoutMs = this.#options.trackerTimeoutMs, grace?: AbortSignal): Cabinet {
+    return new Cabinet(tracker, compact({ timeoutMs, signal: tracker.local ? grace : this.#run.signal }));
   }
 
-  #outboxOf(tracker: IssueTracker): Cabinet | undefined {
+  #outboxOf(tracker: IssueTracker, signal: AbortSignal): Cabinet | undefined {
     const directory = join(this.#run.directory ?? '.uat', 'issues');
-    const { fallback = !tracker.local && new LocalTracker({ directory }), trackerTimeoutMs } = this.#options;
-    return fallback && fallback !== tracker ? new Cabinet(fallback, { timeoutMs: trackerTimeoutMs }) : undefined;
+    const { fallback = !tracker.local && new LocalTracker({ directory }), trackerTimeoutMs: timeoutMs } = this.#options;
+    return fallback && fallback !== tracker ? new Cabinet(fallback, { timeoutMs, signal }) : undefined;
   }
 
   #warn(code: string, message: string): void {
     this.#run.warn({ code, message });
   }
+}
+
+/** Runs `work` with a signal that fires `ms` after `signal` has, even if that was before it began. */
+async function withGrace<T>(signal: AbortSignal | undefined, ms: number, work: (grace: AbortSignal) => Promise<T>) {
+  return withDeadline(signal?.aborted ? { afterMs: ms } : { signal, graceMs: ms }, work);
 }
 
 function fateOf(unfiled: number, kept: number, outbox: Cabinet | undefined): string {

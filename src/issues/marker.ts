@@ -1,21 +1,28 @@
 import { field } from '../core/json.js';
 import { tryParseJson } from '../core/json-text.js';
 import { fit } from '../core/markdown-fit.js';
-import { SEVERITIES, type Severity } from '../plan/types.js';
+import { EXECUTION_MODES, type ExecutionMode, SEVERITIES, type Severity } from '../plan/types.js';
 
-export const MARKER_VERSION = 1;
+export const MARKER_VERSION = 2;
 
 /** All that the lifecycle remembers of an issue. It is a hidden line in the issue's body, so any tracker can keep it. */
 export interface Marker {
   version: number;
+  /** That of its finding. In version 1, that of one way in which a test failed. */
   fingerprint: string;
+  /** In an issue that version 1 filed, the fingerprint of the finding that it has turned out to be. */
+  finding?: string;
   /** A looser digest, which finds the issue again when its message has a new id in it. */
   likeness?: string;
   /** A digest of the server and the scope. */
   subject: string;
   severity: Severity;
-  /** A key for each test that has failed in this way. All must pass to close the issue. */
+  /** A key for each test that has failed in this way. */
   tests: string[];
+  /** A key for each law, tool and subject among those tests. They outlive a plan that is generated afresh. */
+  claims?: string[];
+  /** The lowest mode that has one of those tests. */
+  mode?: ExecutionMode;
   /** A digest of each way in which it has looked. */
   looks: string[];
   /** How many comments we have made. */
@@ -26,6 +33,8 @@ export interface Marker {
   holds?: string[];
   /** In a local copy, the tracker that it is meant for, and when the failure was last seen. */
   pending?: { to: string; at: string };
+  /** In a local copy, the fingerprints that an issue of version 1 may have for the same fault. */
+  was?: string[];
 }
 
 export const MOST_KEYS = 800;
@@ -47,20 +56,25 @@ export function markerIn(body: string): Marker | undefined {
   const data = tryParseJson([...body.matchAll(MARKER)].at(-1)?.[1] ?? '');
   const text = (value: unknown) => (typeof value === 'string' ? value : '');
   const list = (key: string) => text(field(data, key)).split(' ').filter(Boolean);
+  const listIfAny = (key: string) => (field(data, key) === undefined ? undefined : list(key));
   const fingerprint = text(field(data, 'fingerprint'));
   if (!fingerprint) return undefined;
   const pending = field(data, 'pending');
   return {
     version: Number(field(data, 'version')),
     fingerprint,
+    finding: text(field(data, 'finding')) || undefined,
     likeness: text(field(data, 'likeness')) || undefined,
     subject: text(field(data, 'subject')),
     severity: SEVERITIES.find((level) => level === field(data, 'severity')) ?? 'medium',
     tests: list('tests'),
+    claims: listIfAny('claims'),
+    mode: EXECUTION_MODES.find((mode) => mode === field(data, 'mode')),
+    was: listIfAny('was'),
     looks: list('looks'),
     said: Number(field(data, 'said')) || 0,
     partial: field(data, 'partial') === true || undefined,
-    holds: field(data, 'holds') === undefined ? undefined : list('holds'),
+    holds: listIfAny('holds'),
     pending: pending ? { to: text(field(pending, 'to')), at: text(field(pending, 'at')) } : undefined,
   };
 }
@@ -71,11 +85,13 @@ export function withoutMarker(body: string): string {
 
 /** `text` with the marker as its last line, in at most `limit` characters. */
 export function marked(text: string, marker: Marker, limit: number): string {
-  // The lists take at most half of the room.
+  // The lists take little more than half of the room.
   const most = Math.min(MOST_KEYS, Math.floor(limit / 40));
-  const { tests, looks, holds } = marker;
+  const { tests, looks, holds, claims, was } = marker;
   const lists = {
     tests: tests.slice(0, most).join(' '),
+    claims: claims?.slice(0, most / 8).join(' ') || undefined,
+    was: was?.slice(0, most / 16).join(' '),
     looks: looks.join(' '),
     holds: holds?.slice(0, most).join(' '),
     partial: marker.partial || Math.max(tests.length, holds?.length ?? 0) > most || undefined,

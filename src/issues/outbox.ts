@@ -4,8 +4,9 @@ import type { IssueAction, IssueLink } from '../results/types.js';
 import { Cabinet, type Entry, inTurn, isOursToChange } from './cabinet.js';
 import { LABELS } from './draft.js';
 import { type Filed, file } from './filing.js';
-import type { Filing } from './findings.js';
+import type { Filing } from './filings.js';
 import { withoutMarker } from './marker.js';
+import { matchIssues } from './matching.js';
 import { checkIssueOptions, type IssueOptions } from './options.js';
 import { type IssueTracker, nameOf } from './tracker.js';
 
@@ -53,7 +54,9 @@ export async function syncIssues(options: SyncOptions): Promise<SyncResult> {
     const open = [...entries.values()].filter((entry) => isOpen(entry) && !entry.marker.holds);
     const copies = open.filter((entry) => all || isPendingFor(nameOf(to), entry));
     const known = copies.length > 0 && !dryRun ? await cabinet.entries() : undefined;
-    const filed = known && (await file(copies.map(findingIn), cabinet, known, maxNewIssues));
+    const filings = copies.map(findingIn);
+    const filed =
+      known && (await file(filings, cabinet, { known, matches: matchIssues(filings, known), cap: maxNewIssues }));
     const issues: SyncResult['issues'] = [];
     for (const copy of copies) {
       const moved = filed?.get(copy.marker.fingerprint);
@@ -80,6 +83,7 @@ const isOpen = (entry: Entry) => entry.issue.state === 'open' && isOursToChange(
 
 function findingIn({ issue: { title, body }, marker }: Entry): Filing {
   const { severity, fingerprint, pending } = marker;
+  const former = { fingerprints: marker.was ?? [], likenesses: [] };
   const draft = { title, body: withoutMarker(body), labels: [...LABELS], severity, fingerprint };
-  return { draft, marker: { ...marker, said: 0, pending: undefined }, seenAt: pending?.at };
+  return { draft, marker: { ...marker, said: 0, pending: undefined, was: undefined }, former, seenAt: pending?.at };
 }

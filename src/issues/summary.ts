@@ -4,7 +4,7 @@ import { count, oneLine } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import { type Cabinet, type Entry, isOursToChange } from './cabinet.js';
 import { inert } from './draft.js';
-import type { Filing } from './findings.js';
+import type { Filing } from './filings.js';
 import { keyOf } from './marker.js';
 
 export const summaryFingerprint = (subject: string) => digest(['summary', subject]);
@@ -54,9 +54,7 @@ function summaryOf(held: Filing[]): Filing | undefined {
     'A run files only so many issues, and these failures were beyond that cap. Each gets an issue of its own as the ' +
       'open ones are closed, or at once with a higher `--max-new-issues`. The results of the run have their evidence.',
     `### Summary of ${count(held.length, 'more failure')}`,
-    worstFirst
-      .map(({ draft }) => `- **${draft.severity}** ${inline(draft.title.replace(/^UAT Failure: /, ''))}`)
-      .join('\n'),
+    worstFirst.map(({ draft }) => `- **${draft.severity}** ${inline(draft.title)}`).join('\n'),
   ].join('\n\n');
   return {
     draft: {
@@ -66,10 +64,14 @@ function summaryOf(held: Filing[]): Filing | undefined {
       fingerprint,
       tool: undefined,
     },
+    former: { fingerprints: [], likenesses: [] },
     marker: {
       ...worst.marker,
       fingerprint,
       likeness: undefined,
+      was: undefined,
+      claims: undefined,
+      mode: undefined,
       looks: [],
       tests: [...new Set(held.flatMap(({ marker }) => marker.tests))],
       holds: worstFirst.map(({ marker }) => keyOf(marker.fingerprint)),

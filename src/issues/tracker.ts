@@ -49,6 +49,8 @@ export interface IssueTracker {
   readonly local?: boolean;
   /** The most characters that it takes. The defaults are 255 and 65,536. */
   readonly limits?: { title?: number; body?: number };
+  /** @internal Runs `work`, during which the tracker may keep what it has read from one call to the next. */
+  batch?<T>(work: () => Promise<T>): Promise<T>;
   /** Throws if issues could not be filed, as with a wrong token. It changes nothing. */
   check?(options?: TrackerCallOptions): Promise<void>;
   /**

@@ -1,5 +1,6 @@
+import { knownFailuresOf } from '../findings/known.js';
 import { coverageDocument } from '../results/coverage.js';
-import { KNOWN_FAILURES_FORMAT_VERSION, knownFailuresOf } from '../results/known-failures.js';
+import { KNOWN_FAILURES_FORMAT_VERSION } from '../results/known-failures.js';
 import { withoutControls } from './json.js';
 import type { Renderer } from './renderers.js';
 

@@ -24,6 +24,8 @@ export function compareMerged(results: RunResults, baseline: RunResults): Compar
     .map((part) => renamed(compare(withoutTests(part), part.results), part, true));
   const all = [...current, ...gone];
   return {
+    new_findings: all.flatMap((each) => each.new_findings),
+    fixed_findings: all.flatMap((each) => each.fixed_findings),
     regressions: all.flatMap((each) => each.regressions),
     fixed: all.flatMap((each) => each.fixed),
     changed: all.flatMap((each) => each.changed),
@@ -61,7 +63,12 @@ function baselineFor(part: Part, candidates: Part[]): RunResults {
 }
 
 function withoutTests({ results }: Part): RunResults {
-  return { ...results, phases: [], metadata: { ...results.metadata, plan_tests: undefined, incomplete: undefined } };
+  return {
+    ...results,
+    phases: [],
+    findings: [],
+    metadata: { ...results.metadata, plan_tests: undefined, incomplete: undefined },
+  };
 }
 
 function renamed(comparison: Comparison, part: Part, withServer: boolean): Comparison {
@@ -70,5 +77,7 @@ function renamed(comparison: Comparison, part: Part, withServer: boolean): Compa
   const result = { ...comparison, tools: comparison.tools.map(ofTool), slower: comparison.slower.map(ofTool) };
   for (const key of ['regressions', 'fixed', 'changed', 'added', 'removed'] as const)
     result[key] = comparison[key].map((test) => ({ ...ofTool(test), id: id(test.id) }));
+  for (const key of ['new_findings', 'fixed_findings'] as const)
+    result[key] = comparison[key].map((finding) => ({ ...ofTool(finding), id: id(finding.id) }));
   return result;
 }

@@ -1,6 +1,7 @@
 import { digest } from '../core/digest.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
+import type { Finding } from './finding.js';
 import { type SlowerTool, slowerTools } from './latency.js';
 import { offerChanges, type ToolChange } from './tool-changes.js';
 import type { RunResults, Status, TestResult } from './types.js';
@@ -15,8 +16,15 @@ export interface TestChange {
   after?: Status;
 }
 
+/** A finding that only one of two runs has. */
+export type FindingChange = Pick<Finding, 'id' | 'tool' | 'title' | 'severity'>;
+
 /** What differs between a run and its baseline. */
 export interface Comparison {
+  /** The faults that the baseline did not show. */
+  new_findings: FindingChange[];
+  /** The faults of the baseline that this run looked for again, and did not find. */
+  fixed_findings: FindingChange[];
   /** Passed before, and fails now. */
   regressions: TestChange[];
   /** Failed before, and passes now. */
@@ -32,7 +40,7 @@ export interface Comparison {
   compared: number;
 }
 
-/** Compares two runs test by test. Tests are matched by what they test, so a renumbered plan still compares. */
+/** Compares two runs that hold their findings. Tests are matched by what they test, so a renumbered plan still compares. */
 export function compare(results: RunResults, baseline: RunResults): Comparison {
   const [current, earlier] = [testsOf(results), testsOf(baseline)];
   const partners = pairTests(current, earlier);
@@ -42,7 +50,15 @@ export function compare(results: RunResults, baseline: RunResults): Comparison {
     .filter(({ before, after }) => before !== after);
   const regressed = ({ before, after }: TestChange) => before === 'pass' && after === 'fail';
   const recovered = ({ before, after }: TestChange) => before === 'fail' && after === 'pass';
+  const pairs = pairFindings(results, baseline, partners);
+  const continued = new Set([...pairs.values()].flat());
+  const isFixed = proofIn(results, baseline, partners);
+  const brief = ({ id, tool, title, severity }: Finding) => ({ id, tool, title, severity });
   return {
+    new_findings: (results.findings ?? []).filter((finding) => !pairs.has(finding)).map(brief),
+    fixed_findings: (baseline.findings ?? [])
+      .filter((finding) => !continued.has(finding) && isFixed(finding))
+      .map(brief),
     regressions: changes.filter(regressed),
     fixed: changes.filter(recovered),
     changed: changes.filter((test) => test.before && !regressed(test) && !recovered(test)),
@@ -54,6 +70,40 @@ export function compare(results: RunResults, baseline: RunResults): Comparison {
     tools: offerChanges(results, baseline),
     compared: partners.size,
     slower: slowerTools(partners),
+  };
+}
+
+/**
+ * The earlier findings that each current one continues: those with its id, and those whose tests still fail in the same
+ * way. A fault's id changes when it spreads to become a habit, or when it is replayed in only one of the runs.
+ */
+export function pairFindings(results: RunResults, earlier: RunResults, partners: Map<TestResult, TestResult>) {
+  const byId = groupBy(earlier.findings ?? [], ({ id }) => id);
+  const byTest = new Map(earlier.findings?.flatMap((finding) => finding.tests.map((id) => [id, finding])));
+  const before = new Map(
+    [...partners].flatMap(([now, then]) => (failure(now) === failure(then) ? [[now.id, byTest.get(then.id)]] : [])),
+  );
+  const pairs = (results.findings ?? []).map((finding): [Finding, Finding[]] => [
+    finding,
+    [...(byId.get(finding.id) ?? []), ...finding.tests.flatMap((id) => before.get(id) ?? [])],
+  ]);
+  return new Map(pairs.filter(([, found]) => found.length > 0));
+}
+
+const failure = ({ status, failure_kind, criteria_results = [] }: TestResult) =>
+  `${status} ${failure_kind} ${criteria_results.findIndex(({ met }) => met === false)}`;
+
+/** Whether the tests that stand for a finding's own all pass now: the same tests, or else those of the same law. */
+function proofIn(results: RunResults, baseline: RunResults, partners: Map<TestResult, TestResult>) {
+  const successors = new Map([...partners].map(([now, then]) => [then.id, now]));
+  const claim = ({ tool, law, subject }: TestResult) => law && JSON.stringify([tool, law, subject]);
+  const claims = new Map(testsOf(baseline).map((test) => [test.id, claim(test)]));
+  const alike = groupBy(isPartOfPlan(results.metadata) ? [] : testsOf(results).filter(claim), claim);
+  return ({ tests }: Finding) => {
+    const same = tests.flatMap((id) => successors.get(id) ?? []);
+    const all =
+      same.length > 0 ? same : [...new Set(tests.map((id) => claims.get(id)))].flatMap((each) => alike.get(each) ?? []);
+    return all.length > 0 && all.every(({ status }) => status === 'pass');
   };
 }
 

@@ -28,13 +28,13 @@ export class ResultsFold {
   #untested: UntestedTool[] = [];
   #tools: LiveTool[] = [];
   #listing: Listing = {};
-  #findings: Finding[] = [];
+  readonly #findings = new Map<string, Finding>();
   #left: LeftBehind[] | undefined;
   readonly #phases = new Map<string, Omit<PhaseResult, 'status'>>();
   readonly #tests = new Map<string, TestResult>();
   readonly #warnings: Warning[] = [];
   readonly #restarts: Restart[] = [];
-  readonly #issues: FiledIssue[] = [];
+  readonly #issues = new Map<string, FiledIssue>();
   readonly #fixed = new Map<string, FixedIssue>();
   readonly #guidance = new Map<string, Guidance>();
 
@@ -54,8 +54,8 @@ export class ResultsFold {
       case 'run:resume':
         this.#metadata = compact({ ...this.#metadata, resumed_at: event.at, interrupted: undefined, error: undefined });
         // Every failure is linked to its issue again when the run ends.
-        this.#issues.length = 0;
-        this.#findings = [];
+        this.#issues.clear();
+        this.#findings.clear();
         this.#left = undefined;
         for (const test of this.#tests.values()) for (const key of LINKS) delete test[key];
         return;
@@ -130,8 +130,8 @@ export class ResultsFold {
       metadata: { ...this.#metadata, duration_seconds: secondsBetween(this.#metadata) },
       summary: { total_tests: tests.length, ...counts, pass_rate, ...(usage && { usage }), tool_coverage },
       phases,
-      findings: [...this.#findings],
-      issues_filed: [...this.#issues],
+      findings: [...this.#findings.values()],
+      issues_filed: [...this.#issues.values()],
       ...(this.#fixed.size > 0 && { issues_fixed: [...this.#fixed.values()] }),
       ...(this.#guidance.size > 0 && { guidance: [...this.#guidance.values()] }),
       variables: storedVariables(tests),
@@ -144,7 +144,7 @@ export class ResultsFold {
   }
 
   #addFinding(finding: Finding): void {
-    this.#findings.push(finding);
+    this.#findings.set(finding.fingerprint, finding);
     for (const id of finding.tests) Object.assign(this.#tests.get(id) ?? {}, { fingerprint: finding.fingerprint });
   }
 
@@ -154,9 +154,11 @@ export class ResultsFold {
     for (const test of tests.filter(({ id }) => known?.includes(id)))
       test.known_failure = 'Its issue is marked as not to be fixed.';
     for (const test of tests) Object.assign(test, compact({ issue, issue_filed: number, fingerprint }));
-    const { id: test_id, tool, severity } = tests[0] ?? {};
+    const test_id = tests[0]?.id;
+    const { tool, severity } = this.#findings.get(fingerprint) ?? tests[0] ?? {};
     const provider = NAMED_PROVIDERS.find((name) => name === issue.provider);
-    this.#issues.push(
+    this.#issues.set(
+      fingerprint,
       compact({ issue_number: number, issue_url: issue.url, test_id, tool, severity, provider, issue, action }),
     );
   }

@@ -1,7 +1,8 @@
 import { compact } from '../core/json.js';
 import { uniqueBy } from '../core/lists.js';
-import { pairTests } from './comparison.js';
+import { pairFindings, pairTests } from './comparison.js';
 import { countStatuses, coverageOf, percentage } from './coverage.js';
+import type { Finding } from './finding.js';
 import { latencies, quantile } from './latency.js';
 import type { RunResults, Status, TestResult } from './types.js';
 import { judgeRun, testsOf, type Verdict } from './verdict.js';
@@ -12,6 +13,15 @@ export interface History {
   runs: HistoryPoint[];
   /** The tests of this run that come and go, the most often failing first. */
   flaky: FlakyTest[];
+  /** The findings of this run, with how long each has been there. */
+  findings: FindingHistory[];
+}
+
+export interface FindingHistory extends Pick<Finding, 'id' | 'tool' | 'title'> {
+  /** When the first run that had it started. */
+  first_seen: string;
+  /** How many of the history's `runs` had it. */
+  runs: number;
 }
 
 export interface HistoryPoint {
@@ -20,6 +30,7 @@ export interface HistoryPoint {
   verdict: Verdict;
   total_tests: number;
   fail: number;
+  findings: number;
   /** A percentage. */
   pass_rate: number;
   tools_tested: number;
@@ -58,7 +69,15 @@ export function historyOf(results: RunResults, others: readonly RunResults[]): H
     ({ metadata }) => `${metadata.run_id} ${metadata.started_at}`,
   );
   const runs = [...distinct.filter((run) => time(run) <= time(results)).sort((a, b) => time(a) - time(b)), results];
-  return { runs: runs.map(pointOf), flaky: flakyIn(runs, testsOf(results)) };
+  const tests = testsOf(results);
+  const partners = runs.map((run) => pairTests(tests, testsOf(run)));
+  const pairs = runs.map((run, i) => pairFindings(results, run, partners[i] ?? new Map()));
+  const findings = (results.findings ?? []).map((finding) => {
+    const having = runs.filter((_, i) => pairs[i]?.has(finding));
+    const { id, tool, title } = finding;
+    return { id, tool, title, first_seen: (having[0] ?? results).metadata.started_at, runs: having.length };
+  });
+  return { runs: runs.map(pointOf), flaky: flakyIn(runs, tests, partners), findings };
 }
 
 /** All fleets have the same name. A fleet may gain and lose servers, but one with none in common is another fleet. */
@@ -77,6 +96,7 @@ function pointOf(run: RunResults): HistoryPoint {
     verdict: judgeRun(run).verdict,
     total_tests: tests.length,
     fail,
+    findings: run.findings?.length ?? 0,
     pass_rate: percentage(pass, tests.length),
     tools_tested: tested,
     tools: total,
@@ -89,8 +109,11 @@ function pointOf(run: RunResults): HistoryPoint {
 /**
  * One change of status is a regression or a fix. Two make a test flaky, unless a new version of the server explains both.
  */
-function flakyIn(runs: readonly RunResults[], tests: TestResult[]): FlakyTest[] {
-  const partners = runs.map((run) => pairTests(tests, testsOf(run)));
+function flakyIn(
+  runs: readonly RunResults[],
+  tests: TestResult[],
+  partners: Map<TestResult, TestResult>[],
+): FlakyTest[] {
   const flaky = tests.flatMap((test): FlakyTest | [] => {
     const statuses = partners.map((earlier) => earlier.get(test)?.status ?? null);
     const decided = statuses.flatMap((status, i) =>

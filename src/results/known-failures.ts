@@ -1,28 +1,23 @@
 import { checkLineBulk } from '../core/bulk.js';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
-import { compact, field, isBigInteger, isObject, type Json } from '../core/json.js';
+import { field, isBigInteger, isObject, type Json } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { groupBy } from '../core/lists.js';
 import { formatPath } from '../core/path.js';
 import { formatProblem, isError, type Problem } from '../core/problems.js';
 import { didYouMean } from '../core/suggest.js';
-import { withAliases } from './aliases.js';
-import { groupFailures } from './fingerprint.js';
-import { bare, namesServers, ownerOf, qualified } from './parts.js';
-import type { KnownFailure, RunResults, TestResult } from './types.js';
-import { testsOf } from './verdict.js';
+import type { KnownFailure } from './types.js';
 
-export const KNOWN_FAILURES_FORMAT_VERSION = 1;
+export const KNOWN_FAILURES_FORMAT_VERSION = 2;
 
 export type { KnownFailure };
 
-const FIELDS = ['test', 'tool', 'fingerprint', 'reason'];
+const FIELDS = ['finding', 'title', 'test', 'tool', 'fingerprint', 'reason'];
 /** Other words that people use for the same fields. */
 const SYNONYMS: Record<string, string> = { id: 'test', test_id: 'test', name: 'test', note: 'reason', issue: 'reason' };
 const FIX =
-  'Write each entry as "- test: <name or id>". "mcp-uat report <results> --format known-failures" writes a whole list.';
+  'Write each entry as "- finding: <id>" or "- test: <name or id>". "mcp-uat report <results> --format known-failures" writes a whole list.';
 
 /**
  * Reads a known-failures file: YAML or JSON with a list under `known_failures`, a bare list, or one test a line.
@@ -88,73 +83,8 @@ function entriesIn(value: Json, problems: Problem[]): KnownFailure[] {
       else if (given !== undefined && !(given === null && meant === 'reason'))
         complain([...root, i, name], `${name} must be text.`);
     }
-    return entry.test || entry.fingerprint
+    return entry.finding || entry.test || entry.fingerprint
       ? entry
-      : complain([...root, i], 'This entry names no test and no fingerprint.');
+      : complain([...root, i], 'This entry names no test, finding or fingerprint.');
   });
-}
-
-/** The results with their known failures marked, and the entries whose tests all pass. `results` is not changed. */
-export function applyKnownFailures(results: RunResults, known: readonly KnownFailure[]) {
-  if (known.length === 0) return { results, passing: [] };
-  const { find, serverOf } = finder(results);
-  const warnings = [...(results.warnings ?? [])];
-  const byFingerprint = withAliases(fingerprintsOf(results), results);
-  const reasons = new Map<TestResult, string>();
-  const passing: KnownFailure[] = [];
-  for (const entry of known) {
-    const { test = '', tool, fingerprint, reason = 'It is on the list of known failures.' } = entry;
-    const named = find(test, tool);
-    // Every server has a P01-002. To accept them all would hide failures that nobody has seen.
-    if (!fingerprint && new Set(named.map(serverOf)).size > 1) {
-      const message = `The known failure "${test}" fits tests of several servers, so it accepts none. Write it as "SERVER:${test}".`;
-      warnings.push({ code: 'known_failure_ambiguous', message });
-      continue;
-    }
-    const alike = byFingerprint.get(fingerprint ?? '') ?? new Set();
-    const suspects = test ? named : [...alike];
-    const failing = suspects.filter((each) => each.status === 'fail' && (!fingerprint || alike.has(each)));
-    for (const each of failing) reasons.set(each, reason);
-    if (failing.length === 0 && named.length > 0 && named.every(({ status }) => status === 'pass')) passing.push(entry);
-  }
-  const mark = (test: TestResult) => (reasons.has(test) ? { ...test, known_failure: reasons.get(test) } : test);
-  const phases = results.phases.map((phase) => ({ ...phase, tests: phase.tests.map(mark) }));
-  return { results: { ...results, phases, ...(warnings.length > 0 && { warnings }) }, passing };
-}
-
-/** Finds tests by id, or else by name. In merged results either may have its run or its server in front, or neither. */
-function finder(results: RunResults) {
-  const { runs = [] } = results;
-  const servers = new Map(runs.map(({ name, server }) => [name, server]));
-  const serverOf = ({ id }: TestResult) => servers.get(ownerOf(id));
-  const indexBy = (wordOf: (test: TestResult) => string) => {
-    const spellings = testsOf(results).flatMap((test) => {
-      const owners = runs.length > 0 ? [ownerOf(test.id), serverOf(test) ?? ''] : [];
-      const keys = new Set([wordOf(test), ...owners.map((owner) => qualified(owner, wordOf(test)))]);
-      return [...keys].map((key) => ({ key, test }));
-    });
-    return groupBy(spellings, ({ key }) => key);
-  };
-  const [byId, byName] = [indexBy(({ id }) => (runs.length > 0 ? bare(id) : id)), indexBy(({ name }) => name)];
-  const withServer = namesServers(runs);
-  const find = (name: string, tool: string | undefined) =>
-    (byId.get(name) ?? byName.get(name) ?? [])
-      .map(({ test }) => test)
-      .filter((test) => tool === undefined || tool === test.tool || (withServer && tool === bare(test.tool)));
-  return { find, serverOf };
-}
-
-/** An entry for each failed test of a run. Those that were known keep their reasons. */
-export function knownFailuresOf(results: RunResults): KnownFailure[] {
-  return [...fingerprintsOf(results)].map(([{ name, tool, known_failure }, fingerprint]) =>
-    compact({ test: name, tool, fingerprint, reason: known_failure }),
-  );
-}
-
-function fingerprintsOf(results: RunResults): Map<TestResult, string> {
-  return new Map(
-    groupFailures(results).flatMap(({ fingerprint, tests }) =>
-      tests.map((test) => [test, test.fingerprint ?? fingerprint] as const),
-    ),
-  );
 }

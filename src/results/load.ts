@@ -1,95 +1,21 @@
-import { basename, dirname, join } from 'node:path';
 import type { ErrorObject } from 'ajv';
 import { checkJsonBulk } from '../core/bulk.js';
 import { checkerOf, vouchedFor } from '../core/checkers.js';
 import { asChoice, type FormatSchema } from '../core/conform.js';
 import { messageOf, UatError } from '../core/errors.js';
-import { readText } from '../core/files.js';
 import { field, isObject, type Json, nestsDeeperThan } from '../core/json.js';
 import { parseJson, preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { checkWholeNumber } from '../core/options.js';
 import { formatPath } from '../core/path.js';
 import { isError } from '../core/problems.js';
 import { dropSeal } from '../core/seal.js';
 import { oneLine } from '../core/text.js';
-import { JOURNAL_FILE } from './journal.js';
-import { RESULTS_FILE as FILE, runFilesAt } from './locate.js';
+import { RESULTS_FILE as FILE } from './locate.js';
 import { fromCutJson, fromJournal, lacksTests, markAsCut, withoutLastEntry } from './recover.js';
 import { RESULTS_CHECKS, RESULTS_SCHEMA } from './schema.js';
 import { RESULTS_FORMAT_VERSION, type RunResults } from './types.js';
-import { testsOf } from './verdict.js';
 
-const MOST_RUNS = 50;
 const USE_RESULTS = `Use the ${FILE} that "mcp-uat run" wrote, or what Executor.run() returned.`;
-
-/**
- * Reads the results of a run from a JSON or YAML file, from the run's folder, or from a folder of runs such as
- * `.uat`, where it takes the newest. From a journal or a file that was cut short it recovers what it can, and says
- * so in `metadata.incomplete`.
- *
- * @throws UatError `INVALID_RESULTS` when they are not results that this version can read.
- */
-export async function loadResults(path: string): Promise<RunResults> {
-  const file = (await locate(path, 'loadResults')).at(-1) ?? path;
-  const reading = readResults(file);
-  const isWhole = await reading.then(
-    ({ metadata }) => !metadata.incomplete,
-    () => false,
-  );
-  // A run's folder has its journal too, which may hold more than a damaged file does.
-  const hasJournal = !isWhole && file !== path && basename(file) === FILE;
-  const journalled = hasJournal
-    ? await readResults(join(dirname(file), JOURNAL_FILE)).catch(() => undefined)
-    : undefined;
-  if (!journalled) return reading;
-  journalled.metadata.incomplete ??= `${FILE} is cut short or damaged, so these results come from the run's journal.`;
-  return journalled;
-}
-
-/** How to read a folder of runs. */
-export interface HistoryOptions {
-  /** How many of the newest runs to read. The default is 50. */
-  limit?: number;
-  /** Hears of each run that is left out because it cannot be read. */
-  onWarning?: (message: string) => void;
-}
-
-/** Reads the runs in a folder, oldest first and without their replies, for the `history` of a report. */
-export async function loadHistory(
-  path: string,
-  { limit = MOST_RUNS, onWarning }: HistoryOptions = {},
-): Promise<RunResults[]> {
-  checkWholeNumber('limit', limit, 1);
-  const runs: RunResults[] = [];
-  for (const file of (await locate(path, 'loadHistory')).slice(-limit)) {
-    const run = await readResults(file).catch((thrown: unknown) => {
-      if (file === path) throw thrown;
-      onWarning?.(`A run is left out of the history. ${messageOf(thrown)}`);
-    });
-    for (const test of run ? testsOf(run) : []) {
-      for (const key of ['response', 'output', 'attachments', 'issue_draft', 'turns'] as const) delete test[key];
-      for (const call of test.calls ?? []) delete call.response;
-    }
-    if (run) runs.push(run);
-  }
-  return runs;
-}
-
-async function locate(path: string, caller: string): Promise<string[]> {
-  if (typeof path !== 'string' || path === '') {
-    throw new UatError('INVALID_OPTION', `${caller}() needs a path.`, {
-      suggestion: `Pass a ${FILE}, a run's folder, or a folder of runs such as .uat.`,
-    });
-  }
-  const files = await runFilesAt(path);
-  if (files.length > 0) return files;
-  throw invalid(`There is no ${FILE} in ${path}, or in a folder directly under it.`, 'Run "mcp-uat test" first.');
-}
-
-async function readResults(file: string): Promise<RunResults> {
-  return parseResults(await readText(file, 'results file', limits.resultsBytes, { mayBeCut: true }), file);
-}
 
 /** Results from the text of their file, or of a journal. */
 export async function parseResults(text: string, file: string): Promise<RunResults> {

@@ -1,5 +1,6 @@
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
+import type { Finding } from './finding.js';
 import type { MergedRun, PhaseResult, RunResults, TestResult } from './types.js';
 
 /** One of the runs in merged results, as it was before the merge. */
@@ -52,8 +53,21 @@ export function renamed(phase: PhaseResult, naming: Naming): PhaseResult {
       calls: ofCalls(test.calls),
       follow_ups: ofCalls(test.follow_ups),
       after: test.after?.map(naming.id),
+      context: test.context?.map(naming.id),
+      checks: test.checks && naming.id(test.checks),
       caused_by: test.caused_by && naming.id(test.caused_by),
     }),
   );
   return { ...phase, id: naming.id(phase.id), tests };
+}
+
+export function renamedFinding(finding: Finding, { id, tool }: Naming): Finding {
+  return compact({
+    ...finding,
+    id: id(finding.id),
+    tool: tool(finding.tool),
+    tools: finding.tools?.map(tool),
+    steps: finding.steps.map((step) => ({ ...step, tool: tool(step.tool) })),
+    tests: finding.tests.map(id),
+  });
 }

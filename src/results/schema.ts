@@ -109,6 +109,13 @@ const test = object(
     failure_kind: text,
     severity,
     after: listOf(text),
+    context: listOf(text),
+    law: text,
+    subject: text,
+    checks: text,
+    concern: text,
+    because: text,
+    wording: object({ because: text, fault: text }, { stale: text, rank: text, wholesale: flag }),
     caused_by: text,
     in_flight: flag,
     exit_code: number,
@@ -140,6 +147,24 @@ const filedIssue = object(
   { test_id: text, tool: text, severity, issue_number: number, issue_url: text, provider: text, issue, action: text },
 );
 
+const finding = object(
+  {
+    id: text,
+    fingerprint: text,
+    law: text,
+    tool: text,
+    title: text,
+    severity,
+    steps: listOf(object({ tool: text, parameters: anyObject, outcome: text }, { gives: anyObject })),
+    expected: text,
+    actual: text,
+    because: text,
+    tests: listOf(text),
+    again: text,
+  },
+  { subject: text, tools: listOf(text), advice: text, tries: object({ failed: amount, total: amount }) },
+);
+
 const run = { version: { const: '1.0' }, metadata, summary };
 
 const records = {
@@ -148,9 +173,12 @@ const records = {
     {},
     {
       min_coverage: { ...number, minimum: 0, maximum: 100 },
-      known_failures: listOf(object({}, { test: text, tool: text, fingerprint: text, reason: text })),
+      known_failures: listOf(
+        object({}, { finding: text, title: text, test: text, tool: text, fingerprint: text, reason: text }),
+      ),
     },
   ),
+  findings: listOf(finding),
   issues_filed: listOf(filedIssue),
   issues_fixed: listOf(object({ issue, test_ids: listOf(text), closed: flag })),
   guidance: listOf(object({ issue, test_ids: listOf(text), comments: listOf(object({ author: text, body: text })) })),

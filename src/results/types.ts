@@ -12,8 +12,9 @@ import type {
   Warning,
 } from '../plan/types.js';
 import type { Finding } from './finding.js';
+import type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink } from './issue.js';
 
-export type { Usage };
+export type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink, Usage };
 
 /** The version of mcp-uat's additions to the results format. */
 export const RESULTS_FORMAT_VERSION = 2;
@@ -56,12 +57,16 @@ export interface Gates {
   known_failures?: KnownFailure[];
 }
 
-/** A failure that a team has accepted for now. It needs a `test` or a `fingerprint`. */
+/** A failure that a team has accepted for now. It needs a `finding`, a `test` or a `fingerprint`. */
 export interface KnownFailure {
+  /** A finding's id. All its tests are accepted, and `test` and `tool` only tell when it is fixed. */
+  finding?: string;
+  /** For people. */
+  title?: string;
   /** The test's name, or its id. A name survives renumbering. */
   test?: string;
   tool?: string;
-  /** With this, only that very failure is accepted: in the `test`, or with none in any test. */
+  /** With this, only that very failure is accepted, of that server and scope. */
   fingerprint?: string;
   reason?: string;
 }
@@ -209,7 +214,7 @@ export interface TestResult {
   created?: Record<string, JsonObject[]>;
   deleted?: Record<string, JsonObject[]>;
   usage?: Usage;
-  /** The same for the same failure in any run. Failures with one cause share it. */
+  /** That of its finding. In results of version 1, that of its issue. */
   fingerprint?: string;
   /** Why this failure is accepted. It then leaves the verdict as it is. */
   known_failure?: string;
@@ -256,56 +261,6 @@ export interface Attachment {
   mime_type: string;
   base64?: string;
   path?: string;
-}
-
-/** Where an issue is. */
-export interface IssueLink {
-  provider: string;
-  id: string;
-  /** A web address, or a local issue's file. */
-  url?: string;
-}
-
-/** An issue before it is filed. */
-export interface IssueDraft {
-  title: string;
-  /** Markdown. */
-  body: string;
-  labels: string[];
-  severity: Severity;
-  /** The same for the same failure in any run. */
-  fingerprint: string;
-  /** The tool that failed. A summary issue has none. */
-  tool?: string;
-}
-
-/** What a run did about a failure's issue. docs/issues.md explains each. */
-export type IssueAction =
-  'created' | 'unchanged' | 'updated' | 'reopened' | 'declined' | 'duplicate' | 'summarised' | 'kept';
-
-/** An issue whose tests ran and passed. */
-export interface FixedIssue {
-  issue: IssueLink;
-  test_ids: string[];
-  closed: boolean;
-}
-
-/** What people with write access have said on the issue of some tests. */
-export interface Guidance {
-  issue: IssueLink;
-  test_ids: string[];
-  comments: { author: string; body: string }[];
-}
-
-export interface FiledIssue {
-  test_id?: string;
-  tool?: string;
-  severity?: Severity;
-  issue_number?: number;
-  issue_url?: string;
-  provider?: 'gitea' | 'github' | 'local';
-  issue?: IssueLink;
-  action?: IssueAction;
 }
 
 export interface Restart {

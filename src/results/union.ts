@@ -33,6 +33,7 @@ export function unionOf([first, ...rest]: [Part, ...Part[]]): RunResults {
     metadata: first.results.metadata,
     summary: { total_tests: tests.length, ...counts, pass_rate: percentage(counts.pass, tests.length), tool_coverage },
     phases,
+    findings: runs.flatMap(({ findings = [] }) => findings),
     tools: runs.every((run) => run.tools)
       ? all(
           (run) => run.tools,

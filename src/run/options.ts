@@ -5,6 +5,8 @@ import { deepEqual, type Json } from '../core/json.js';
 import { checkWholeNumber, invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import type { Selection } from '../plan/select.js';
+import { checkKnownFailures } from '../results/known-failures.js';
+import type { KnownFailure, RunResults } from '../results/types.js';
 import type { RunFolder } from './folder.js';
 
 /** What one run does. */
@@ -27,6 +29,10 @@ export interface RunOptions extends Selection {
   replay?: boolean;
   /** No replay starts once they have taken so long together. The default is a minute. */
   replayMs?: number;
+  /** Failures that are accepted for now, as `loadKnownFailures` gives them. They get no new issue, and the results keep the list. */
+  knownFailures?: readonly (KnownFailure | string)[];
+  /** @internal Is given the results before any issue is filed, so that a slow tracker cannot hold them back. */
+  beforeFiling?: (results: RunResults) => Promise<void>;
   /** Lists the server's tools and calls none. The tracker is not contacted. */
   dryRun?: boolean;
   /** The server's data may be lost, so the guard lets every generated call through. No plan keeps this. */
@@ -67,6 +73,7 @@ export function checkRunOptions(options: RunOptions): void {
   const { timeoutMs, cleanupTimeoutMs, maxRestarts, variables = {}, secrets = {}, directory, resume, dryRun } = options;
   const { scope } = options;
   checkContract(options.contract);
+  if (options.knownFailures !== undefined) checkKnownFailures(options.knownFailures);
   if (directory === undefined ? resume : typeof directory !== 'string' || directory === '') {
     throw invalidOption('directory', directory, "Give the path of the run's folder, which resume needs too.");
   }

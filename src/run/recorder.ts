@@ -49,12 +49,16 @@ export class Recorder {
     // A listener may reject long after the run, and the results that were returned cannot say so.
     if (this.#ended) return;
     this.#ended = body.type === 'run:end';
-    const clean = this.#redact(body as unknown as Json, this.#redactor.text) as unknown as RunEventBody;
-    const event = Object.assign(clean, { run_id: this.#runId, at: new Date().toISOString() }) as RunEvent;
+    const event = Object.assign(this.clean(body), { run_id: this.#runId, at: new Date().toISOString() }) as RunEvent;
     if (event.type === 'test:end' && this.#bodies) event.result = this.#bodies.lighten(event.result);
     this.#apply(event);
     this.#listener(event);
   };
+
+  /** A copy without secrets. What is cut short must be cleaned first, since half a secret is not recognised. */
+  clean<T extends object>(value: T): T {
+    return this.#redact(value as Json, this.#redactor.text) as T;
+  }
 
   /** Takes in the events of a journal, and passes none on. */
   replay(events: readonly RunEvent[]): void {

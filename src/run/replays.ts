@@ -1,4 +1,5 @@
 import { inputOf } from '../contract/operations.js';
+import { setImmediate } from 'node:timers/promises';
 import { referencesIn, variableName } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
@@ -34,6 +35,8 @@ export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun
   const faults: Fault[] = [];
   await withDeadline({ signal: run.signal, afterMs: replayMs }, async (signal) => {
     for (const fault of found) {
+      // Faults that send no call must not keep the budget's timer and the signals waiting.
+      if (wanted && !signal.aborted) await setImmediate();
       const isOn = wanted && !context.ui && !signal.aborted && !guard.writes.halt;
       const announce = () =>
         recorder.emit({
@@ -51,7 +54,7 @@ export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun
 
 /** `budget` stops the next replay. One that is under way is finished and cleaned up. */
 function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, announce: () => void): Replayer {
-  const { supervisor, guard, bearings, timeoutMs, cleanupTimeoutMs } = context;
+  const { supervisor, guard, recorder, bearings, timeoutMs, cleanupTimeoutMs } = context;
   const { relations } = bearings;
   const reads = (test: TestCase) => onlyReads(test, guard);
   const cleanupFor = (tests: readonly TestCase[]) => {
@@ -67,12 +70,12 @@ function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, annou
       const { required } = inputOf(supervisor.known(tool) ?? { name: tool });
       return supervisor.isRequest(tool) ? [] : Object.keys(parameters).filter((name) => !required.includes(name));
     },
-    mayRepeat: (tests) =>
-      tests.every((test) => !test.goal && !test.for_each) &&
-      isUndone(
-        tests.filter((test) => !isGenerated(test) && !reads(test)),
-        cleanupFor(tests),
-      ),
+    mayRepeat(tests) {
+      const writes = tests.filter((test) => !isGenerated(test) && !reads(test));
+      // Choosing the cleanup takes a pass over the plan, which a first write that remembers nothing makes needless.
+      const isHopeless = writes[0] !== undefined && !writes[0].store && !writes[0].creates;
+      return tests.every((test) => !test.goal && !test.for_each) && !isHopeless && isUndone(writes, cleanupFor(tests));
+    },
     async run(tests) {
       if (budget.aborted || hasLeft || guard.writes.halt) return undefined;
       if (isFirst) announce();
@@ -88,7 +91,7 @@ function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, annou
       };
       const results: TestResult[] = [];
       supervisor.renewAllowance();
-      for (const test of tests) results.push(await runTest(test, { ...own, signal: run.signal }));
+      for (const test of tests) results.push(recorder.clean(await runTest(test, { ...own, signal: run.signal })));
       await withDeadline({ afterMs: cleanupTimeoutMs }, async (signal) => {
         for (const test of cleanupFor(tests)) await runTest(test, { ...own, signal, cleanup: true });
         const isTidy = await tidy(

@@ -1,8 +1,8 @@
 import { dirname, extname } from 'node:path';
 import { Reporter } from '../../agents/reporter.js';
 import { checkReplaceable, writeSealed } from '../../core/seal.js';
+import { loadResults } from '../../findings/load.js';
 import type { ReportFormat } from '../../report/renderers.js';
-import { loadResults } from '../../results/load.js';
 import { runFilesAt } from '../../results/locate.js';
 import { loadMerged } from '../merging.js';
 import { modelFrom } from '../model.js';

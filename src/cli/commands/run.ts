@@ -2,12 +2,12 @@ import { dirname, join } from 'node:path';
 import { vouchedFor } from '../../core/checkers.js';
 import { digest } from '../../core/digest.js';
 import { formatProblem } from '../../core/problems.js';
+import { loadResults } from '../../findings/load.js';
 import { withTestsOfFindings } from '../../findings/only.js';
 import { loadPlan } from '../../plan/load.js';
 import { selectPhases } from '../../plan/select.js';
 import type { Plan } from '../../plan/types.js';
 import type { Finding } from '../../results/finding.js';
-import { loadResults } from '../../results/load.js';
 import { RESULTS_FILE } from '../../results/locate.js';
 import { execute } from '../execution.js';
 import { modelFrom } from '../model.js';
@@ -16,8 +16,6 @@ import type { Invocation } from '../program.js';
 import { onToolkit, suppliedNames } from '../settings.js';
 
 const MOST_WARNINGS = 10;
-
-import { findingsOf } from '../../findings/findings.js';
 
 export async function run(invocation: Invocation): Promise<number> {
   const { file, flags, io } = invocation;
@@ -45,5 +43,5 @@ export async function run(invocation: Invocation): Promise<number> {
 /** The findings of the run that wrote this plan. They say which one test shows each. */
 async function findingsBeside(file: string, plan: Plan): Promise<Finding[]> {
   const results = await loadResults(join(dirname(file), RESULTS_FILE)).catch(() => undefined);
-  return results?.metadata.plan_digest === digest(plan.phases) ? findingsOf(results) : [];
+  return results?.metadata.plan_digest === digest(plan.phases) ? (results.findings ?? []) : [];
 }

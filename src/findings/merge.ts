@@ -5,13 +5,27 @@ import { compact, isObject } from '../core/json.js';
 import { groupBy, uniqueBy } from '../core/lists.js';
 import { count } from '../core/text.js';
 import { EXECUTION_MODES } from '../plan/types.js';
-import { countStatuses, coverageOf, percentage } from './coverage.js';
-import { groupFailures } from './fingerprint.js';
-import { gatedParts, markKnownFailures } from './gates.js';
-import { type Naming, namesServers, namingOf, type Part, qualified, renamed } from './parts.js';
-import { BY_PLANNING, type LeftBehind, RESULTS_FORMAT_VERSION, type RunMetadata, type RunResults } from './types.js';
-import { unionOf } from './union.js';
-import { judgeRun, testsOf } from './verdict.js';
+import { countStatuses, coverageOf, percentage } from '../results/coverage.js';
+import {
+  type Naming,
+  namesServers,
+  namingOf,
+  type Part,
+  qualified,
+  renamed,
+  renamedFinding,
+} from '../results/parts.js';
+import {
+  BY_PLANNING,
+  type LeftBehind,
+  RESULTS_FORMAT_VERSION,
+  type RunMetadata,
+  type RunResults,
+} from '../results/types.js';
+import { unionOf } from '../results/union.js';
+import { judgeRun, testsOf } from '../results/verdict.js';
+import { bySeverity, withFindings } from './findings.js';
+import { gatedParts, markKnownFailures } from './known.js';
 
 /**
  * Joins runs into one results document: those of different servers, or the jobs of a CI matrix. The keys of a record
@@ -29,7 +43,7 @@ export function mergeResults(runs: readonly RunResults[] | Record<string, RunRes
   const withServer = namesServers(entries);
   const each = <T>(take: (run: RunResults, naming: Naming) => T[] | undefined) =>
     parts.flatMap((part) => take(part.results, namingOf(part, withServer)) ?? []);
-  const phases = each((run, naming) => withFingerprints(run).map((phase) => renamed(phase, naming)));
+  const phases = each((run, naming) => run.phases.map((phase) => renamed(phase, naming)));
   const tests = testsOf({ phases });
   const counts = countStatuses(tests);
   const { tools, tool_coverage } = toolsOf(parts, withServer);
@@ -46,6 +60,7 @@ export function mergeResults(runs: readonly RunResults[] | Record<string, RunRes
     }),
     runs: entries,
     phases,
+    findings: each((run, naming) => run.findings?.map((finding) => renamedFinding(finding, naming))).sort(bySeverity),
     issues_filed: each((run, naming) => run.issues_filed?.map((filed) => about(filed, naming))),
     issues_fixed: each((run, { id }) => run.issues_fixed?.map((fix) => ({ ...fix, test_ids: fix.test_ids.map(id) }))),
     guidance: each((run, { id }) => run.guidance?.map((said) => ({ ...said, test_ids: said.test_ids.map(id) }))),
@@ -87,7 +102,7 @@ function partsFrom(runs: readonly RunResults[] | Record<string, RunResults>): Pa
     const { scope, fleet_name } = results.metadata;
     const needsScope = scope !== undefined && fleet_name === undefined && byServer.get(server)?.[1] !== undefined;
     const name = nameRun(label ?? (needsScope ? `${server}/${scope}` : server));
-    return { name, server: servers.get(server) ?? server, results };
+    return { name, server: servers.get(server) ?? server, results: withFindings(results) };
   });
 }
 
@@ -111,17 +126,6 @@ function namer(): (wanted: string) => string {
     taken.add(name);
     return name;
   };
-}
-
-/** A fingerprint depends on the run's own server and names, so it is settled before they change. */
-function withFingerprints(run: RunResults): RunResults['phases'] {
-  const found = new Map(
-    groupFailures(run).flatMap(({ fingerprint, tests }) => tests.map((test) => [test, fingerprint])),
-  );
-  return run.phases.map((phase) => ({
-    ...phase,
-    tests: phase.tests.map((test) => (found.has(test) ? { fingerprint: found.get(test), ...test } : test)),
-  }));
 }
 
 function about<T extends { tool?: string; test_id?: string }>(item: T, { id, tool }: Naming): T {
