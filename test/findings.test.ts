@@ -41,9 +41,7 @@ describe('a finding', () => {
 
   it('of a habit lists its tools', async () => {
     const tools = ['get_note', 'update_note', 'delete_note'];
-    const refusals = tools.map((tool) =>
-      call(tool, { id: 'none' }, 'Returns error with isError', { mode: 'negative' }),
-    );
+    const refusals = tools.map((tool) => call(tool, { id: 'none' }, 'Error is flagged', { mode: 'negative' }));
     expect((await runOnNotes(notesPlan(refusals), ['unflagged'])).findings).toMatchObject([{ tools }]);
   });
 

@@ -13,6 +13,8 @@ export interface Scene {
   before(test: TestResult): TestResult[];
   /** The tests that look at the effect of this one. */
   witnesses(id: string): readonly TestResult[];
+  /** Some of the failed tests that this one bears on. */
+  doubters(id: string): readonly TestResult[];
   /** Whether the server says that a tool only reads, or that it does not. */
   reads(tool: string): boolean | undefined;
 }
@@ -37,7 +39,10 @@ function ofWitness(test: TestResult, write: TestResult, scene: Scene): Blame {
   // When the call was refused or nothing held, the whole record is missing and no one field.
   const isWhole = test.failure_kind !== 'criteria' || (all.length > 1 && all.every(({ met }) => !met));
   const [unmet] = isWhole || test.subject !== undefined ? [] : unmetOf(test);
-  const subject = test.subject ?? (unmet && (carriedBy(write, unmet) ?? fieldIn(unmet.criterion))) ?? '';
+  const carrier = unmet && carriedBy(write, unmet);
+  // A criterion about the record's key is about the record as a whole.
+  const isKey = carrier !== undefined && storedBy(scene.before(test)).includes(write.parameters?.[carrier] ?? null);
+  const subject = test.subject ?? (isKey ? '' : (carrier ?? (unmet && fieldIn(unmet.criterion)) ?? ''));
   const shows = ({ status, criteria_results = [] }: TestResult) =>
     unmet && subject !== ''
       ? criteria_results.some(({ criterion, met }) => met && isAlike(criterion, unmet.criterion))
@@ -70,22 +75,34 @@ function ofStory(test: TestResult, before: TestResult[], scene: Scene): Blame | 
   if (!last) return undefined;
   const isSeen = (step: TestResult) => step.status === 'pass' && step.tool !== test.tool && !isWrite(step);
   const witnesses = before.slice(before.indexOf(last) + 1).filter(isSeen);
+  const stored = storedBy(before);
+  const [sent, written] = [leavesOf(test.parameters ?? {}), leavesOf(last.parameters ?? {})];
+  const ofLast = { law, tool: last.tool, subject: '' };
+  // A write that only names a record, after which the record should not show, was to remove it.
+  const isRemoval = last.deleted || (!last.variables_stored && written.every((value) => stored.includes(value)));
+  const isGone = witnesses.some(({ mode, refused }) => mode === 'negative' || refused);
   if (kind === 'accepted_bad_input')
-    return last.deleted && witnesses.length === 0 ? { law, tool: last.tool, subject: '' } : undefined;
-  if (!unmet)
-    return kind === 'unexpected_error' && saysNotFound(error_details) && witnesses.length === 0 && last.created
-      ? { law, tool: last.tool, subject: '' }
-      : undefined;
+    return isRemoval && !isGone && sent.every((value) => written.includes(value)) ? ofLast : undefined;
+  if (!unmet) {
+    const isLost = kind === 'unexpected_error' && saysNotFound(error_details);
+    return isLost && witnesses.length === 0 && last.created ? ofLast : undefined;
+  }
+  const agrees = (step: TestResult) =>
+    (step.criteria_results ?? []).some(({ criterion }) => valueIn(criterion) === valueIn(unmet.criterion));
+  if (witnesses.some(agrees)) return undefined;
+  if (last.deleted || (isRemoval && /\bnot?\b/.test(unmet.criterion) && carriedBy(last, unmet)))
+    return isGone ? undefined : ofLast;
 
   const carrier = writes.findLast((step) => carriedBy(step, unmet) !== undefined);
   const field = (carrier && carriedBy(carrier, unmet)) ?? fieldIn(unmet.criterion);
-  const namesRecord = (step: TestResult) =>
-    leavesOf(step.variables_stored ?? {}).some((value) => leavesOf(test.parameters ?? {}).includes(value));
-  const isKeyed = before.some(namesRecord) || (carrier !== undefined && sharesText(test, carrier));
-  const agrees = (step: TestResult) =>
-    (step.criteria_results ?? []).some(({ criterion }) => valueIn(criterion) === valueIn(unmet.criterion));
-  if (witnesses.some(agrees) || !(isKeyed || last.deleted) || (!carrier && last.variables_stored)) return undefined;
-  return { law, tool: last.tool, subject: last.deleted ? '' : (field ?? subjectIn(unmet.criterion)) };
+  // A list may be at fault itself, unless another reader misses the same value.
+  const missesIt = (other: TestResult) =>
+    other.tool !== test.tool && unmetOf(other).some((each) => carrier && carriedBy(carrier, each) === field);
+  const isKeyed =
+    sent.some((value) => stored.includes(value)) ||
+    (carrier !== undefined && (sharesText(test, carrier) || scene.doubters(carrier.id).some(missesIt)));
+  if (!isKeyed || (!carrier && last.variables_stored)) return undefined;
+  return { ...ofLast, subject: field ?? subjectIn(unmet.criterion) };
 }
 
 /** A call that only names a record, and whose test looks at the answer, is taken for a read. */
@@ -96,6 +113,8 @@ function isLook({ parameters = {}, criteria_results = [], created, deleted, vari
 
 const valueIn = (criterion: string) =>
   /["[].*$|(?<= )(true|false|null|-?\d[\d.]*)$/.exec(criterion.replace(/^\S+/, ''))?.[0];
+
+const storedBy = (tests: TestResult[]) => tests.flatMap(({ variables_stored = {} }) => leavesOf(variables_stored));
 
 const sharesText = (a: TestResult, b: TestResult) =>
   textsIn(a.parameters ?? {}).some((text) => textsIn(b.parameters ?? {}).includes(text));

@@ -22,6 +22,8 @@ export interface Fault {
 
 /** So many tools with one fault make it the server's. */
 const TOOLS_OF_A_HABIT = 3;
+/** Thousands of failures may rest on one write, and each would look at all the others. */
+const MOST_DOUBTERS = 20;
 
 export function sceneOf(results: Pick<RunResults, 'phases' | 'metadata' | 'tools'>): Scene {
   const tests = testsOf(results);
@@ -30,6 +32,8 @@ export function sceneOf(results: Pick<RunResults, 'phases' | 'metadata' | 'tools
     tests.filter(({ checks }) => checks),
     ({ checks }) => checks,
   );
+  const doubts = tests.flatMap((test) => [...(test.after ?? []), ...(test.context ?? [])].map((id) => ({ id, test })));
+  const doubters = groupBy(doubts, ({ id }) => id);
   const hints = new Map(results.tools?.map(({ name, annotations }) => [name, annotations?.readOnlyHint]));
   return {
     runId: results.metadata.run_id ?? '',
@@ -39,6 +43,11 @@ export function sceneOf(results: Pick<RunResults, 'phases' | 'metadata' | 'tools
         .sort((a, b) => a - b)
         .flatMap((place) => tests[place] ?? []),
     witnesses: (id) => witnesses.get(id) ?? [],
+    doubters: (id) =>
+      doubters
+        .get(id)
+        ?.slice(0, MOST_DOUBTERS)
+        .map(({ test }) => test) ?? [],
     reads: (tool) => (typeof hints.get(tool) === 'boolean' ? hints.get(tool) === true : undefined),
   };
 }

@@ -1,6 +1,7 @@
 import { leavesOf, textsIn } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { isGenerated, stampOf } from '../plan/bindings.js';
+import { Relations } from '../plan/relations.js';
 import type { TestCase } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import { isOfData, unmetOf } from './identity.js';
@@ -23,14 +24,19 @@ export async function shrink(
     return Array.isArray(outcome);
   };
   const last = failed.at(-1) as TestResult;
-  const without = (spare: readonly TestCase[]) => {
-    const kept = tests.filter((test) => !spare.includes(test)).map(({ id }) => id);
-    const needed = new Set([...kept, ...kept.flatMap((id) => replayer.relations.needed(id))]);
-    return tests.filter(({ id }) => needed.has(id));
+  const dropCalls = async () => {
+    const relations = new Relations(tests);
+    const without = (spare: readonly TestCase[]) => {
+      const kept = tests.filter((test) => !spare.includes(test)).map(({ id }) => id);
+      const needed = new Set([...kept, ...kept.flatMap((id) => relations.needed(id))]);
+      return tests.filter(({ id }) => needed.has(id));
+    };
+    const spare = tests.slice(0, -1).filter((test) => isSpare(test, tests, last, replayer));
+    if (without(spare).length < tests.length && !(await tryWith(without(spare))) && spare.length > 1)
+      for (const test of spare.toReversed()) if (without([test]).length < tests.length) await tryWith(without([test]));
   };
-  const spare = chain.slice(0, -1).filter((test) => isSpare(test, chain, last, replayer));
-  if (without(spare).length < tests.length && !(await tryWith(without(spare))))
-    for (const test of spare.toReversed()) if (without([test]).length < tests.length) await tryWith(without([test]));
+  await dropCalls();
+  const whole = tests;
 
   const options = tests.flatMap((test) =>
     spareArguments(test, tests, last, replayer).map((name) => ({ id: test.id, name })),
@@ -44,6 +50,8 @@ export async function shrink(
     );
   if (options.length > 0 && !(await tryWith(lacking(options))) && options.length > 1)
     for (const option of options) await tryWith(lacking([option]));
+  // An argument that has gone may have been all that needed an earlier call.
+  if (tests !== whole) await dropCalls();
   return results;
 }
 

@@ -46,7 +46,7 @@ export const STORY = notesPlan(
   [call('count_words', { text: '' }, 'Call succeeds', { name: 'Counts no words' })],
   {
     name: 'Cleanup',
-    tests: [call('delete_note', { id }), call('delete_note', { id: '${DOOMED}' }, 'Server responds')],
+    tests: [call('delete_note', { id }), call('delete_note', { id: '${DOOMED}' }, 'Call succeeds or returns an error')],
   },
 );
 
