@@ -93,7 +93,7 @@ describe('an issue', () => {
       ]),
     );
     expect(tests[1].issue_draft).toMatchObject({
-      title: 'UAT Failure: P01-002 — Call get_item',
+      title: 'get_item gives a wrong answer: Call get_item',
       body: expect.stringContaining('create_item {"name":"a"}'),
     });
     expect(results.issues_filed).toEqual([]);
@@ -124,7 +124,7 @@ describe('the same failure', () => {
       tracker: local(directory).tracker,
     });
     expect(actions(first)).toEqual(['created 1', 'created 2', 'created 3', 'created 4']);
-    expect(actions(second)).toEqual(['unchanged 4', 'unchanged 3', 'unchanged 2', 'unchanged 1']);
+    expect(actions(second)).toEqual(['unchanged 1', 'unchanged 4', 'unchanged 3', 'unchanged 2']);
     expect(readdirSync(directory)).toHaveLength(4);
   });
 

@@ -30,7 +30,7 @@ describe('events', () => {
   it('come in the order of the run', async () => {
     const { events } = await listen(planOf([call('crash'), call('echo')]));
     expect(events.map(({ type }) => type).join(' ')).toBe(
-      'run:start tools:listed phase:start test:start test:end test:start server:restart test:end phase:end cleanup:end issue:drafted run:end',
+      'run:start tools:listed phase:start test:start test:end test:start server:restart test:end phase:end finding:made cleanup:end issue:drafted run:end',
     );
   });
 

@@ -130,7 +130,7 @@ function carriedBy(
     leavesOf(value).some((leaf) =>
       typeof leaf === 'string' && leaf.length > 1
         ? wanted.includes(leaf) || wanted.includes(stringifyJson(leaf).slice(1, -1))
-        : name === named && wanted.includes(asText(leaf)),
+        : name === named && valueIn(expected)?.includes(stringifyJson(leaf)),
     );
   const carriers = Object.entries(parameters).filter(holds);
   return (carriers.find(([name]) => name === named) ?? best(carriers, ([, value]) => asText(value).length))?.[0];

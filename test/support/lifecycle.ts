@@ -22,9 +22,9 @@ export function lifecycleSuite(newSite) {
     expect((await run({ save: 'lost' })).actions).toEqual(['created 1']);
     expect(await site.issues()).toMatchObject([
       {
-        title: 'UAT Failure: P01-001 — Call save',
+        title: 'save gives a wrong answer: Call save',
         labels: ['bug', 'uat'],
-        body: expect.stringContaining('--only P01-001'),
+        body: expect.stringMatching(/--only [\da-f]{8} /),
       },
     ]);
     await site.edit(1, (body) => body.replace('### Expected', 'Seen since Monday.\r\n\r\n### Expected'));
@@ -120,17 +120,17 @@ export function lifecycleSuite(newSite) {
     const options = { plan, maxNewIssues: 2, closeFixed: true };
     const replies = { ...broken(4), worst: 'bad' };
     const first = await run(replies, options);
-    expect(first.actions).toEqual(['created 1', 'summarised 3', 'summarised 3', 'summarised 3', 'created 2']);
+    expect(first.actions).toEqual(['created 1', 'created 2', 'summarised 3', 'summarised 3', 'summarised 3']);
     expect(first.tests[1].issue_draft.body).toContain('tool_1');
     expect((await new Reporter().report(first.results)).failures).toHaveLength(5);
-    expect((await site.issues())[2].body).toMatch(/P01-002.*P01-003.*P01-004/s);
+    expect((await site.issues())[2].body).toMatch(/tool_1.*tool_2.*tool_3/s);
 
     await run(replies, options);
     expect(await states(site)).toEqual(['open 0', 'open 0', 'open 0']);
 
     await site.decline(1);
-    expect((await run(replies, options)).actions.slice(1, 3)).toEqual(['created 4', 'summarised 3']);
-    expect((await site.issues())[2].body).not.toContain('P01-002');
+    expect((await run(replies, options)).actions.slice(2, 4)).toEqual(['created 4', 'summarised 3']);
+    expect((await site.issues())[2].body).not.toContain('tool_1');
     await run(replies, { ...options, maxNewIssues: 10 });
     expect(await states(site)).toEqual(['closed 0', 'open 0', 'closed 1', 'open 0', 'open 0', 'open 0']);
   });
@@ -157,7 +157,7 @@ export function lifecycleSuite(newSite) {
     expect((await run({ save: 'garbled' }, { plan })).actions).toEqual(['updated 1']);
     const [{ body }] = await site.issues();
     expect(body.length).toBeLessThan(66_000);
-    expect(body).toMatch(/### Expected.*Cut to fit.*### Actual.*### Reproduction.*--only/s);
+    expect(body).toMatch(/### Expected.*### Actual.*Cut to fit.*### Reproduction.*--only/s);
   });
 
   it('ends with one open issue when two runs file the same failure at once', async () => {
