@@ -9,7 +9,7 @@ import { gitHubSite } from './support/sites.js';
 const PLAN = inProject('examples/notes-plan.yaml');
 
 describe('mcp-uat run', () => {
-  it('writes a command into the issue that runs just that test, with its set-up and cleanup', async () => {
+  it('writes a command into the issue that runs just that finding, with its set-up and cleanup', async () => {
     const { uat, write, read, cwd } = workspace();
     const made = call('create_item', { name: '${NAME}' }, 'Call succeeds', { store: { ID: 'response.id' } });
     const readBack = call('get_item', { id: '${ID}', key: '${KEY}' }, 'response.name equals "b"');
@@ -25,10 +25,14 @@ describe('mcp-uat run', () => {
 
     write('calls', '');
     const command = /^mcp-uat (.*)/m.exec(issue)[1];
-    const output = execFileSync('sh', ['-c', `"$0" "$1" ${command} 2>&1; echo "exit $?"`, process.execPath, BIN], {
-      cwd,
-      env,
-    });
+    const output = execFileSync(
+      'sh',
+      ['-c', `"$0" "$1" ${command.replace('run', 'run --no-replay')} 2>&1; echo "exit $?"`, process.execPath, BIN],
+      {
+        cwd,
+        env,
+      },
+    );
     expect(String(output)).toMatch(/; 1 issue\n.*exit 1/s);
     expect(callsIn(`${cwd}/calls`)).toMatchObject([
       { arguments: { name: '1' } },

@@ -20,11 +20,12 @@ describe('merged results', () => {
     const warnings = [{ code: 'noise', message: 'Noise on stdout.', test_id: 'P01-001' }];
     const file = join(tempFolder(), 'results.json');
     await saveResults(mergeResults([run('a', tests, { warnings }), run('b:c', tests)]), file);
-    const { failures, issues, coverage, ...rest } = await new Reporter().report(await loadResults(file));
+    const merged = await loadResults(file);
+    const { issues, coverage, ...rest } = await new Reporter().report(merged);
 
-    expect(failures.map(({ id, tool, after, related }) => [id, tool, ids(after), ids(related)])).toEqual([
-      ['a:P01-002', 'a:get_note', ['a:P01-001'], ['a:P01-003']],
-      ['b-c:P01-002', 'b-c:get_note', ['b-c:P01-001'], ['b-c:P01-003']],
+    expect(merged.findings.map(({ tool, steps, tests }) => [tool, steps.length, tests])).toEqual([
+      ['a:get_note', 2, ['a:P01-002', 'a:P01-003']],
+      ['b-c:get_note', 2, ['b-c:P01-002', 'b-c:P01-003']],
     ]);
     expect(issues).toHaveLength(2);
     expect(coverage).toMatchObject({ tested: 4, total: 4 });

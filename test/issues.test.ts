@@ -31,22 +31,21 @@ describe('an issue', () => {
       **Phase**: Items
       **MCP Tool**: get_item
       **Severity**: high
+      **Finding**: \`fcbf0515-4780\`
 
       ### Expected
 
-      - \`response.name equals "a"\`
+      \`the call succeeds\`
+
+      Why: the test expects the call to succeed
 
       ### Actual
 
-      - **Unmet**: \`response.name equals "a"\`, saw \`got an error: "Item 17 not found"\`
-
-      The reply was:
-
-      \`\`\`
-      Item 17 not found
-      \`\`\`
+      \`Item 17 not found\`
 
       ### MCP Call
+
+      \`get_item\`, with:
 
       \`\`\`json
       {
@@ -60,19 +59,32 @@ describe('an issue', () => {
       The call was refused: Item 17 not found
       \`\`\`
 
+      - **Unmet**: \`response.name equals "a"\`, saw \`got an error: "Item 17 not found"\`
+
+      The reply was:
+
+      \`\`\`
+      Item 17 not found
+      \`\`\`
+
       ### Reproduction
 
-      Execute the MCP call above against faulty.
+      Execute this call against faulty:
 
-      This runs just that test, with its set-up and cleanup, once \`savePlan\` has put the plan in a file:
+      \`\`\`
+      1. get_item {"id":17}
+         → Item 17 not found
+      \`\`\`
+
+      This runs it again, with its set-up and cleanup, once \`savePlan\` has put the plan in a file:
 
       \`\`\`sh
-      mcp-uat run plan.yaml --only P01-001 --var ID=17 -- node server.js
+      mcp-uat run plan.yaml --only fcbf0515-4780 --var ID=17 -- node server.js
       \`\`\`
 
       Labels: bug, uat
 
-      <!-- mcp-uat {"version":1,"fingerprint":"58b7abdab1482a64","likeness":"a9f18ce8da30514e","subject":"2d95dee9","severity":"high","tests":"86497a6b","looks":"02c63a0d","said":0} -->
+      <!-- mcp-uat {"version":2,"fingerprint":"20ae160ccce6863b","likeness":"a9f18ce8da30514e","subject":"2d95dee9","severity":"high","tests":"86497a6b","looks":"02c63a0d","said":0} -->
 
       <!-- mcp-uat comments: what you write below is guidance for this test -->
 

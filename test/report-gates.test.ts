@@ -106,7 +106,7 @@ describe('a known-failures file', () => {
     ['- test: a\n  fingerprnt: b', /:2:.*no field "fingerprnt".*Did you mean/s],
     ['- tool: a', /names no test/],
     ['failures: [a]', /no list of known_failures/],
-    ['format_version: 2\nknown_failures: []', /later mcp-uat/],
+    ['format_version: 3\nknown_failures: []', /later mcp-uat/],
   ])('refuses %j', async (text, message) => {
     await expect(load(text)).rejects.toThrow(message);
   });

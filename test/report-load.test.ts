@@ -7,6 +7,8 @@ import { Reporter } from '../src/agents/reporter.js';
 import { loadResults } from '../src/findings/load.js';
 import { eventfulRun, resultsOf } from './support/results.js';
 
+const LOADED = { ...eventfulRun(), findings: Array(2).fill(expect.anything()) };
+
 let folder = '';
 beforeEach(async () => {
   folder = await mkdtemp(join(tmpdir(), 'uat-load-'));
@@ -21,8 +23,8 @@ async function save(name, content) {
 }
 
 test("results load from their file, or from their run's folder", async () => {
-  expect(await loadResults(await save('results.json', eventfulRun()))).toEqual(eventfulRun());
-  expect(await loadResults(folder)).toEqual(eventfulRun());
+  expect(await loadResults(await save('results.json', eventfulRun()))).toEqual(LOADED);
+  expect(await loadResults(folder)).toEqual(LOADED);
 });
 
 test('a folder of runs gives the one that started last, whenever it was written', async () => {
@@ -76,7 +78,7 @@ test.each([
   ],
   ['an anchor and a merge', 'r.yaml', asYaml.replace('  mode: mcp', '  <<: &shared {mode: mcp}')],
 ])('results read the same with %s', async (_, name, content) => {
-  expect(await loadResults(await save(name, content))).toEqual(eventfulRun());
+  expect(await loadResults(await save(name, content))).toEqual(LOADED);
 });
 
 test('one criterion stands for a list of one', async () => {
@@ -94,7 +96,7 @@ test.each([
   ['list.json', '[]', /does not hold the results/],
   ['plan.yaml', 'tool_inventory: []', /is a plan/],
   ['report.json', { verdict: 'PASS' }, /is a report/],
-  ['newer.json', { format_version: 2 }, /format_version 2/],
+  ['newer.json', { format_version: 3 }, /format_version 3/],
   [
     'status.json',
     resultsOf([{ status: 'passed' }], { summary: eventfulRun().summary }),

@@ -15,7 +15,7 @@ it('reads back the results that it rendered as YAML', async () => {
   const file = join(tempFolder(), 'results.yaml');
   for (const results of [eventfulRun(), resultsOf([{ response: { 'a\u202e': 'b\ufffe' } }])]) {
     writeFileSync(file, await (await report(results)).render('yaml'));
-    expect(await loadResults(file)).toEqual(results);
+    expect(await loadResults(file)).toEqual({ left_behind: [], findings: expect.any(Array), ...results });
   }
 });
 

@@ -85,7 +85,7 @@ describe.skipIf(process.platform === 'win32')('a run that is stopped', () => {
       ),
     );
     await stopAt(2, { args: line(['--var', 'X=1', '--var', 'Y=2', '--execution-mode', 'quick']) });
-    await resume(['--var', 'Y=3']);
+    await resume(['--var', 'Y=3', '--no-replay']);
     const id = results().metadata.run_id;
     expect(calls().slice(1)).toEqual([`echo ${id} 1 2`, `echo ${id} 1 3`]);
     expect(statuses()).toEqual(['fail', 'pass', 'skip']);

@@ -63,6 +63,7 @@ describe('cleanup', () => {
         ],
         cleanup(removeAll),
       ),
+      { replay: false },
     );
     expect(calls.slice(4).map((made) => made.arguments.id)).toEqual([3, 1]);
     expect(results.left_behind).toEqual([]);
@@ -80,6 +81,7 @@ describe('cleanup', () => {
   it('has nothing to do when nothing was made, which tests no tool', async () => {
     const { statuses, calls, results } = await runOnFaulty(
       planOf([{ ...create('a'), parameters: {} }], cleanup(removeAll)),
+      { replay: false },
     );
     expect(statuses).toEqual(['fail', 'pass']);
     expect(calls).toHaveLength(1);
@@ -139,7 +141,7 @@ describe('restarts', () => {
   });
 
   it('put the failures that lost state explains under the crash', async () => {
-    const { tests } = await runOnFaulty(
+    const { results } = await runOnFaulty(
       planOf(
         [
           create('a', 'Call succeeds', { store: { ID: 'response.id' } }),
@@ -150,12 +152,11 @@ describe('restarts', () => {
         cleanup(removeAll),
       ),
     );
-    expect(tests.map((test) => test.caused_by)).toEqual([undefined, undefined, 'P01-002', undefined, undefined]);
-    expect(new Set(tests.flatMap((test) => test.issue_draft?.fingerprint ?? [])).size).toBe(2);
+    expect(results.findings.map(({ tests }) => tests)).toEqual([['P01-002', 'P01-003'], ['P01-004']]);
   });
 
   it('do not explain a wrong answer that has its data, but do an empty one', async () => {
-    const { tests } = await runOnFaulty(
+    const { results } = await runOnFaulty(
       planOf([
         create('a', 'Call succeeds', { store: { ID: 'response.id' } }),
         call('crash'),
@@ -164,11 +165,7 @@ describe('restarts', () => {
         call('list_items', {}, 'Output contains "${ID}"'),
       ]),
     );
-    expect(tests.slice(2).map((test) => [test.status, test.caused_by])).toEqual([
-      ['fail', undefined],
-      ['fail', 'P01-002'],
-      ['fail', 'P01-002'],
-    ]);
+    expect(results.findings.map(({ tests }) => tests)).toEqual([['P01-002', 'P01-004', 'P01-005'], ['P01-003']]);
   });
 
   it('warn of a death between two calls, and blame no test', async () => {

@@ -105,8 +105,8 @@ describe('what a server is started with', () => {
     write('uat.config.yaml', { command: [process.execPath, TALKATIVE, '--pat', 'Quokka11'] });
     write('plan.json', asking);
     await uat(['run', 'plan.json']);
-    const [, command] = /^mcp-uat (.*)/m.exec(read('.uat/issues/0001-get-status.md'));
-    expect(command).toBe('run plan.json --only P01-002');
+    const [, command] = /^mcp-uat (.*)/m.exec(read('.uat/issues/0002-get-status.md'));
+    expect(command).toMatch(/^run plan\.json --only [\da-f-]+$/);
     expect(await uat(command.split(' '))).toMatchObject({ code: 1, stdout: expect.stringContaining('cannot log in') });
   });
 });

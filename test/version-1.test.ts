@@ -74,7 +74,10 @@ describe('with a plan of laws, whose tests have other names', () => {
   });
 
   it('old known failures accept their faults, and hide no other', async () => {
-    expect(await judged('generated', plan, ['lost-title', 'idle-delete'])).toMatchObject({ verdict: 'PASS', warnings: [] });
+    expect(await judged('generated', plan, ['lost-title', 'idle-delete'])).toMatchObject({
+      verdict: 'PASS',
+      warnings: [],
+    });
     expect(await judged('generated', plan, ['lost-body'])).toMatchObject({
       verdict: 'FAIL',
       drafts: ['update_note loses the new body'],

@@ -89,14 +89,13 @@ function explainer(results: RunResults, scene: Scene): (test: TestResult) => str
   return (test) => {
     const before = isOfData(test) ? scene.before(test) : [];
     const needed = before.findLast(({ id, status }) => status === 'fail' && test.after?.includes(id));
+    // Results of another program say what belongs together only by their issues.
+    const concern = test.concern ?? (!test.failure_kind && test.issue_filed ? `#${test.issue_filed}` : undefined);
     const isLost = saysNotFound(test.error_details ?? '') || looksEmpty(test);
     const cause = isOfData(test)
-      ? (test.caused_by ??
-        needed?.id ??
-        concerns.get(test.concern) ??
-        (isLost ? crashBetween(before[0], test) : undefined))
+      ? (test.caused_by ?? needed?.id ?? concerns.get(concern) ?? (isLost ? crashBetween(before[0], test) : undefined))
       : test.caused_by;
-    if (test.concern && !cause && isOfData(test)) concerns.set(test.concern, test.id);
+    if (concern && !cause && isOfData(test)) concerns.set(concern, test.id);
     failed.add(test.id);
     return cause;
   };

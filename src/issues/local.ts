@@ -1,5 +1,7 @@
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { systemCode, UatError } from '../core/errors.js';
 import { readText, unwritable, writeAtomically } from '../core/files.js';
@@ -14,6 +16,7 @@ import type { IssueDraft } from '../results/types.js';
 import { changed, commentsIn, type IssueFile, newIssueFile, parseIssueFile, withComment } from './local-file.js';
 import type { IssueChange, IssueComment, IssueTracker, TrackedIssue } from './tracker.js';
 
+const READERS = 16;
 const ISSUE_FILE = /^(\d+)(-.*)?\.md$/;
 /** It waits about ten seconds for another process, and does not mind a run that holds the same folder. */
 const LOCK = { kind: '.filing', attempts: 200 };
@@ -49,14 +52,13 @@ export class LocalTracker implements IssueTracker {
   }
 
   async list(): Promise<TrackedIssue[]> {
-    const issues: TrackedIssue[] = [];
     const files = await this.#files();
     this.#numbers = groupBy(files, numberOf);
-    for (const url of files) {
+    const read = (url: string) => async () => {
       const file = await this.#read(url);
-      if (file) issues.push(issueIn(file, url));
-    }
-    return issues;
+      return file ? [issueIn(file, url)] : [];
+    };
+    return (await new PQueue({ concurrency: READERS }).addAll(files.map(read))).flat();
   }
 
   /** Runs that share the folder may file one failure at the same time. The second is given the issue of the first. */
@@ -69,7 +71,7 @@ export class LocalTracker implements IssueTracker {
       const slug = words(draft.tool ?? '').join('-');
       const name = `${String(number).padStart(4, '0')}-${slug.replace(/[^a-z\d-]/g, '').slice(0, 60) || 'issue'}.md`;
       const url = join(this.location, name);
-      await writeAtomically(url, newIssueFile(draft, number));
+      await writeNew(url, newIssueFile(draft, number));
       lease.last = number;
       this.#numbers.set(number, [url]);
       this.#seen.add(url);
@@ -159,6 +161,19 @@ export class LocalTracker implements IssueTracker {
     });
     const ours = names.filter((name) => ISSUE_FILE.test(name)).sort();
     return ours.sort((a, b) => numberOf(a) - numberOf(b)).map((name) => join(this.location, name));
+  }
+}
+
+/** Waiting for the disk would take most of the time, and an issue that a power cut loses is filed by the next run. */
+async function writeNew(url: string, text: string): Promise<void> {
+  // Signals and timers are heard only between turns.
+  await setImmediate();
+  try {
+    writeFileSync(`${url}.tmp`, text);
+    renameSync(`${url}.tmp`, url);
+  } catch (cause) {
+    rmSync(`${url}.tmp`, { force: true });
+    throw unwritable(url, cause);
   }
 }
 

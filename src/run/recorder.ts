@@ -26,7 +26,7 @@ const OURS =
   /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|role|base64|mime_type|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|context|checks|law|tests|after_test|caused_by|phase_id|test_ids?|id)$/;
 /** Fields that name things, or repeat the plan or what is already clean. Issues and known failures go by these. */
 const LABELS =
-  /^(name|tools?|subject|again|wording|category|server_name|address|defined_in|env|headers|plan_file|scope|criterion|goal|fix|draft|issue|list)$/;
+  /^(name|tool|subject|again|wording|category|server_name|address|defined_in|env|headers|plan_file|scope|criterion|goal|fix|draft|issue|list)$/;
 
 /** The one way out of a run: every event is stamped, cleared of secrets, folded into the results and passed on. */
 export class Recorder {
@@ -92,8 +92,10 @@ export class Recorder {
     if (!isObject(value)) return value;
     const clean = { ...value };
     for (const [key, item] of Object.entries(value)) {
+      // A finding lists the names of tools. The server's own list has their descriptions too.
+      const isLabel = LABELS.test(key) || (key === 'tools' && 'fingerprint' in value);
       if (DATA.has(key)) clean[key] = this.#redactor.data(item);
-      else if (!OURS.test(key)) clean[key] = this.#redact(item, LABELS.test(key) ? this.#redactor.label : hide);
+      else if (!OURS.test(key)) clean[key] = this.#redact(item, isLabel ? this.#redactor.label : hide);
     }
     return clean;
   }

@@ -129,7 +129,8 @@ export class Resemblance {
 
 /** A record that should be gone was a wrong answer to version 1, and may be a missing refusal now. */
 const isAlike = ({ tool, kind }: OldRecord, { tool: called, failure_kind, checks }: TestResult) =>
-  called === tool && (kind === failure_kind || (kind === 'criteria' && failure_kind === 'accepted_bad_input' && checks !== undefined));
+  called === tool &&
+  (kind === failure_kind || (kind === 'criteria' && failure_kind === 'accepted_bad_input' && checks !== undefined));
 
 /** The parameters that the tool at fault was given. */
 const sentTo = ({ steps, tool }: Finding) =>
