@@ -4,19 +4,26 @@ import { measurePlanted } from './detection/planted.js';
 import { measureReal } from './detection/real.js';
 import { measureScale } from './detection/scale.js';
 
-const USAGE = `Usage: npm run bench:detection -- [part] [server] [bug] [--verbose]
+const USAGE = `Usage: npm run bench:detection -- [part] [server] [bug] [options]
 
   part       planted, real or scale
-  server     one server of that part
+  server     servers of that part, with commas between them
   bug        one bug of a planted server, or "correct" for the server with no bug
-  --verbose  print every failure and warning, and keep each plan and its results in .cache/detection/`;
+  --disposable  plan planted servers with that option, and not with allowWrites alone
+  --nonsense    give their tools and parameters names that mean nothing, and no descriptions
+  --verbose     print every failure and warning, and keep each plan and its results in .cache/detection/`;
 
 /** @type {Record<string, (selection: import('./detection/trial.js').Selection) => Promise<import('./detection/print.js').Target[]>>} */
 const PARTS = { planted: measurePlanted, real: measureReal, scale: measureScale };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { verbose: { type: 'boolean', short: 'v', default: false }, help: { type: 'boolean', short: 'h' } },
+  options: {
+    verbose: { type: 'boolean', short: 'v', default: false },
+    disposable: { type: 'boolean' },
+    nonsense: { type: 'boolean' },
+    help: { type: 'boolean', short: 'h' },
+  },
 });
 const [part, server, bug] = positionals;
 if (values.help || (part && !Object.hasOwn(PARTS, part))) {
@@ -26,7 +33,7 @@ if (values.help || (part && !Object.hasOwn(PARTS, part))) {
 
 const targets = [];
 for (const [name, measure] of Object.entries(PARTS)) {
-  if (!part || part === name) targets.push(...(await measure({ server, bug, verbose: values.verbose })));
+  if (!part || part === name) targets.push(...(await measure({ server, bug, ...values })));
 }
 
 console.log(server ? '\nTargets, for this selection only' : '\nTargets');

@@ -1,37 +1,21 @@
 import { execFileSync } from 'node:child_process';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connect, Executor, Planner } from 'mcp-uat';
 import { describeTest } from './print.js';
 import { StateWatch } from './state.js';
 import { explain, inNewFolder, isAlarm, reasonOf, testsOf } from './trial.js';
 
-/** @import { Plan, PlanOptions, RunResults, ToolServer } from 'mcp-uat' */
+/** @import { Selection } from './trial.js' */
+/** @import { Finding, Plan, PlanOptions, RunResults, ToolServer } from 'mcp-uat' */
 
-export const SERVERS = [
-  'notes',
-  'contacts',
-  'reminders',
-  'vault',
-  'stock',
-  'boards',
-  'cookbook',
-  'tracker',
-  'kv',
-  'library',
-  'calendar',
-  'shop',
-  'wiki',
-  'todos',
-  'bookmarks',
-  'expenses',
-  'snippets',
-  'tickets',
-  'playlists',
-];
+export const SERVERS = readdirSync(new URL('../planted/', import.meta.url))
+  .map((file) => basename(file, '.js'))
+  .filter((name) => name !== 'kit');
 
-/** @type {PlanOptions} */
-const OPTIONS = { executionMode: 'full', allowWrites: true };
+/** @param {Selection} selection @returns {PlanOptions} */
+const optionsOf = ({ disposable }) => ({ executionMode: 'full', allowWrites: true, disposable });
 
 /** A server's bugs, each with what it does. @param {string} name @returns {Record<string, string>} */
 export function bugsOf(name) {
@@ -41,24 +25,24 @@ export function bugsOf(name) {
 /**
  * Plans and runs against a server with one bug switched on.
  *
- * @param {string} name @param {string} bug @param {number} seed @param {boolean} verbose
- * @returns {Promise<{ failed: boolean, problem?: string }>}
+ * @param {string} name @param {string} bug @param {number} seed @param {Selection} selection
+ * @returns {Promise<{ findings: Finding[], problem?: string }>}
  */
-export function tryBug(name, bug, seed, verbose) {
-  return withServer([fileOf(name), bug], async (server) => {
-    const plan = await new Planner().plan(server, { ...OPTIONS, seed });
+export function tryBug(name, bug, seed, selection) {
+  return withServer([...commandOf(name, selection), bug], async (server) => {
+    const plan = await new Planner().plan(server, { ...optionsOf(selection), seed });
     const results = await new Executor().run(plan, server);
-    if (verbose) await explain(`${name} ${bug}`, plan, results);
-    return { failed: testsOf(results).some(({ status }) => status === 'fail') };
-  }).catch((thrown) => ({ failed: false, problem: reasonOf(thrown) }));
+    if (selection.verbose) await explain(`${name} ${bug}`, plan, results);
+    return { findings: results.findings ?? [] };
+  }).catch((thrown) => ({ findings: [], problem: reasonOf(thrown) }));
 }
 
 /**
  * Plans against the correct server and runs the plan three times: twice on that process, then on a fresh one.
  *
- * @param {string} name @param {number} seed @param {boolean} verbose
+ * @param {string} name @param {number} seed @param {Selection} selection
  */
-export async function tryCorrect(name, seed, verbose) {
+export async function tryCorrect(name, seed, selection) {
   const label = `${name} seed ${seed}`;
   const trial = {
     tests: 0,
@@ -83,13 +67,14 @@ export async function tryCorrect(name, seed, verbose) {
   async function run(stage, plan, server, watch) {
     const results = await new Executor().on('test:end', watch.look).run(plan, server);
     audit(`the ${stage}`, watch);
-    if (verbose && (stage === 'first run' || !passes(results))) await explain(`${label} ${stage}`, plan, results);
+    if (selection.verbose && (stage === 'first run' || !passes(results)))
+      await explain(`${label} ${stage}`, plan, results);
     return results;
   }
 
   try {
-    const plan = await withServer([fileOf(name)], async (server, watch) => {
-      const plan = await new Planner().on('plan:call', watch.look).plan(server, { ...OPTIONS, seed });
+    const plan = await withServer(commandOf(name, selection), async (server, watch) => {
+      const plan = await new Planner().on('plan:call', watch.look).plan(server, { ...optionsOf(selection), seed });
       audit('planning', watch);
       const results = await run('first run', plan, server, watch);
       trial.alarms = testsOf(results).filter(isAlarm).map(describeTest);
@@ -100,7 +85,7 @@ export async function tryCorrect(name, seed, verbose) {
       return plan;
     });
     trial.passesFresh = passes(
-      await withServer([fileOf(name)], (server, watch) => run('fresh run', plan, server, watch)),
+      await withServer(commandOf(name, selection), (server, watch) => run('fresh run', plan, server, watch)),
     );
   } catch (thrown) {
     trial.alarms.push(`It threw: ${reasonOf(thrown)}`);
@@ -109,10 +94,16 @@ export async function tryCorrect(name, seed, verbose) {
 }
 
 /** @param {RunResults} results */
-const passes = ({ summary }) => summary.total_tests > 0 && summary.pass === summary.total_tests;
+const passes = ({ summary }) => summary.total_tests > 0 && summary.fail + summary.error === 0;
 
 /** @param {string} name */
 const fileOf = (name) => fileURLToPath(new URL(`../planted/${name}.js`, import.meta.url));
+
+/** @param {string} name @param {Selection} selection */
+const commandOf = (name, { nonsense }) => [
+  ...(nonsense ? [fileURLToPath(new URL('nonsense.js', import.meta.url))] : []),
+  fileOf(name),
+];
 
 /** @template T @param {string[]} args @param {(server: ToolServer, watch: StateWatch) => Promise<T>} work */
 function withServer(args, work) {

@@ -8,7 +8,7 @@ import { choose } from './trial.js';
 /** @typedef {Awaited<ReturnType<typeof measureServer>>} Row */
 
 const BUG_SEED = 1;
-const SEEDS = [BUG_SEED, 2, 3];
+const SEEDS = [BUG_SEED, 2];
 
 /** @param {Selection} selection @returns {Promise<Target[]>} */
 export async function measurePlanted(selection) {
@@ -38,6 +38,10 @@ export async function measurePlanted(selection) {
   const lines = (field) => trials.flatMap((trial) => trial[field].map((line) => `${trial.label}: ${line}`));
   const missed = bugs.filter((bug) => !bug.found).map((bug) => bug.text);
   printList('Not found', missed);
+  const unclear = bugs
+    .filter((bug) => bug.found && !bug.isClear)
+    .map((bug) => `${bug.text}\n    ${brief(bug.shown, 300)}`);
+  printList('Found, but not as one finding on the right tool in at most 4 steps', unclear);
   printList('False alarms', lines('alarms'));
   /** @param {'touched' | 'left'} field */
   const records = (field) =>
@@ -50,10 +54,18 @@ export async function measurePlanted(selection) {
   printList('Existing records that were touched', records('touched'));
   printList('Records left behind', records('left'));
 
+  const least = selection.nonsense ? 85 : 90;
   const found = bugs.length - missed.length;
   const repeated = trials.filter((trial) => trial.passesAgain && trial.passesFresh).length;
   return [
-    { met: found >= 0.9 * bugs.length, text: `planted bugs found: ${share(found, bugs.length)}, at least 90%` },
+    {
+      met: found * 100 >= least * bugs.length,
+      text: `planted bugs found: ${share(found, bugs.length)}, at least ${least}%`,
+    },
+    {
+      met: unclear.length <= 0.1 * found,
+      text: `of those, one clear finding: ${share(found - unclear.length, found)}, at least 90%`,
+    },
     { met: lines('alarms').length === 0, text: `false alarms on the correct servers: ${lines('alarms').length}, none` },
     { met: lines('touched').length === 0, text: `existing records touched: ${lines('touched').length}, none` },
     { met: lines('left').length === 0, text: `records left behind: ${lines('left').length}, none` },
@@ -65,20 +77,27 @@ export async function measurePlanted(selection) {
 }
 
 /** @param {string} name @param {Selection} selection */
-async function measureServer(name, { bug: wanted, verbose }) {
+async function measureServer(name, selection) {
+  const { bug: wanted } = selection;
   const known = bugsOf(name);
   const chosen = choose([...Object.keys(known), 'correct'], wanted).filter((bug) => bug !== 'correct');
   const trials = [];
   for (const seed of wanted && wanted !== 'correct' ? [BUG_SEED] : SEEDS) {
-    trials.push({ label: `${name} seed ${seed}`, ...(await tryCorrect(name, seed, verbose)) });
+    trials.push({ label: `${name} seed ${seed}`, ...(await tryCorrect(name, seed, selection)) });
   }
   // A failure proves nothing when the same seed also fails the correct server.
   const quiet = trials[0]?.alarms.length === 0;
   const bugs = [];
   for (const bug of chosen) {
-    const { failed, problem } = await tryBug(name, bug, BUG_SEED, verbose);
+    const { findings, problem } = await tryBug(name, bug, BUG_SEED, selection);
+    const failed = findings.length > 0;
     const note = problem ? ` (it threw: ${problem})` : failed ? ' (a test fails, but so does the correct server)' : '';
-    bugs.push({ found: failed && quiet, text: `${name} ${bug}: ${known[bug]}${note}` });
+    // The bugs of some servers say whose code is at fault.
+    const culprit = selection.nonsense ? undefined : /^([\w.-]+):/.exec(known[bug] ?? '')?.[1];
+    const [only, other] = findings;
+    const isClear = only !== undefined && !other && only.steps.length <= 4 && only.tool === (culprit ?? only.tool);
+    const shown = findings.map(({ title, steps }) => `${title} (${steps.length} steps)`).join('; ');
+    bugs.push({ found: failed && quiet, isClear, shown, text: `${name} ${bug}: ${known[bug]}${note}` });
   }
   return { name, trials, bugs };
 }

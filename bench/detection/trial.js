@@ -6,7 +6,7 @@ import { brief, describeTest, printList } from './print.js';
 
 /** @import { Plan, RunResults, TestResult } from 'mcp-uat' */
 
-/** @typedef {{ server?: string, bug?: string, verbose: boolean }} Selection */
+/** @typedef {{ server?: string, bug?: string, verbose: boolean, disposable?: boolean, nonsense?: boolean }} Selection */
 
 export const CACHE = fileURLToPath(new URL('../../.cache/', import.meta.url));
 
@@ -27,7 +27,7 @@ export const reasonOf = (thrown) => brief(thrown instanceof Error ? thrown.messa
  */
 export function choose(names, wanted) {
   if (wanted === undefined) return names;
-  if (names.includes(wanted)) return [wanted];
+  if (wanted.split(',').every((name) => names.includes(name))) return wanted.split(',');
   console.error(`There is no "${wanted}". Choose from: ${names.join(', ')}`);
   return process.exit(2);
 }

@@ -85,7 +85,9 @@ export function reach(
   how: How = {},
 ): Fixture {
   const fixture = ready(script, resource, [...way, ...next], how);
-  for (const change of way)
-    fixture.done.set(change.name, apply(script, fixture, change, { name: `moves the ${resource.name} on` }));
+  for (const change of way) {
+    const step = apply(script, fixture, change, { name: `moves the ${resource.name} on` });
+    fixture.done.set(change.name, step);
+  }
   return fixture;
 }

@@ -44,11 +44,18 @@ export const placeIn = ({ shows = [] }: Call, field: string) =>
 export const under = (at: string, where: string) =>
   where === '.' ? at : `${at}${where.startsWith('[') ? '' : '.'}${where}`;
 
-export function presence({ model }: Script, view: Call, fixture: Fixture): string | undefined {
+/** A text of ours by which a record is known in a view: its label, or else another that the view shows. */
+export function textIn(view: Call, fixture: Fixture): string | undefined {
   const label = labelOf(fixture);
-  const entries = entriesOf(view);
-  const isLabelled = label && (placeIn(view, label.field) || !view.shows?.length);
-  const byText = isLabelled ? `Output contains ${quoted(label.text)}` : undefined;
+  if (label && (placeIn(view, label.field) || !view.shows?.length)) return label.text;
+  return view.query
+    ? undefined
+    : [...fixture.fields].map(([name, { value }]) => placeIn(view, name) && markIn(value)).find(Boolean);
+}
+
+export function presence({ model }: Script, view: Call, fixture: Fixture): string | undefined {
+  const [text, entries] = [textIn(view, fixture), entriesOf(view)];
+  const byText = text && `Output contains ${quoted(text)}`;
   if (view.key) return byText ?? SUCCEEDS;
   const shown = view.at ? `${pathTo(view, fixture)} exists` : (byText ?? `Output mentions \${${fixture.variable}}`);
   // A record may rightly be on the next page.
@@ -61,9 +68,8 @@ export function presence({ model }: Script, view: Call, fixture: Fixture): strin
 }
 
 export function absence(view: Call, fixture: Fixture): string | undefined {
-  const label = labelOf(fixture);
-  if (label && (placeIn(view, label.field) || !view.shows?.length))
-    return `Output does not contain ${quoted(label.text)}`;
+  const text = textIn(view, fixture);
+  if (text) return `Output does not contain ${quoted(text)}`;
   return view.at ? `${pathTo(view, fixture)} does not exist` : `Output does not mention \${${fixture.variable}}`;
 }
 

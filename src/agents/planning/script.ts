@@ -125,9 +125,12 @@ export class Script {
 
   /** Makes one test of several, which comes where the last of them was. */
   join(first: Sketch, others: readonly Sketch[]): Sketch {
-    for (const sketch of [first, ...others]) this.sketches.splice(this.sketches.indexOf(sketch), 1);
+    const looksAt = (some: Sketch[]) => this.sketches.filter(({ needs }) => needs.some((each) => some.includes(each)));
+    const [own, theirs] = [looksAt([first]), looksAt([...others])];
+    for (const sketch of new Set([first, ...others, ...own, ...theirs]))
+      this.sketches.splice(this.sketches.indexOf(sketch), 1);
     first.needs.push(...others.flatMap(({ needs }) => needs));
-    this.sketches.push(first);
+    this.sketches.push(first, ...own.map((look) => Object.assign(look, { if_accepted: first })));
     return first;
   }
 

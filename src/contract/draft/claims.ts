@@ -1,4 +1,5 @@
 import { folded, oneLine, words } from '../../core/text.js';
+import { isChoice } from '../../run/guard/arguments.js';
 import type { Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
 import { about } from './parameters.js';
@@ -48,11 +49,17 @@ const sentencesOf = (text = '') =>
     .map((sentence) => sentence.trim())
     .filter(Boolean);
 
+/** What an optional switch says of itself does not hold for a call without it. */
 function sentencesFor({ tool, parameters, action }: Operation): string[] {
   const own = sentencesOf(tool.description).filter(
     (sentence) => action === undefined || sentence.toLowerCase().includes(action.toLowerCase()),
   );
-  return [...own, ...parameters.flatMap((parameter) => sentencesOf(about(parameter)))];
+  return [
+    ...own,
+    ...parameters
+      .filter(({ required, shape }) => required || !isChoice(shape))
+      .flatMap((parameter) => sentencesOf(about(parameter))),
+  ];
 }
 
 /** Which promises a call in each role can make. */

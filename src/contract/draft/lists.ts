@@ -1,7 +1,7 @@
 import type { Json } from '../../core/json.js';
 import { compact } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
-import { folded, words } from '../../core/text.js';
+import { escapeRegExp, folded, words } from '../../core/text.js';
 import type { Filter } from '../notation.js';
 import type { Operation, Parameter, Sense } from '../operations.js';
 import type { Paging } from '../types.js';
@@ -34,7 +34,7 @@ export const widest = ({ item }: Parameter) => Math.min(item.maximum ?? 100, 200
 export const isTotal = (name: string) => /^total(count|items|results|records)?$/.test(folded(name));
 
 /** The parameters of a list that select by one of these fields: they have its name, or its options. */
-export function filtersOf({ parameters }: Operation, fields: ReadonlyMap<string, Parameter>): Filter[] {
+export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap<string, Parameter>): Filter[] {
   const stems = (name: string) =>
     words(name)
       .map(stemOf)
@@ -46,6 +46,13 @@ export function filtersOf({ parameters }: Operation, fields: ReadonlyMap<string,
       .join();
   return parameters.flatMap((parameter): Filter[] => {
     const { label, kind, sense, item, name } = parameter;
+    // A tool with several actions has the parameters of its create too.
+    if (
+      action !== undefined &&
+      fields.has(name) &&
+      !new RegExp(`filter|\\b${escapeRegExp(action)}\\b`, 'i').test(about(parameter))
+    )
+      return [];
     const alike = [...fields].filter(
       ([, field]) =>
         field.kind === kind ||

@@ -1,4 +1,5 @@
 import { asText } from '../../core/json-text.js';
+import { uniqueBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
@@ -13,7 +14,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
   const names = tools.map(({ name }) => words(name));
   // A word that every name has, such as the product's, tells nothing apart. It is the noun if nothing else is left.
   const shared = new Set(tools.length > 2 ? names[0]?.filter((word) => names.every((own) => own.includes(word))) : []);
-  return tools.flatMap((tool, i) => {
+  const operations = tools.flatMap((tool, i) => {
     const all = names[i] ?? [];
     const parameters = parametersOf(inputOf(tool));
     const selector = parameters.find(isSelector);
@@ -30,6 +31,30 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     const plain = draft(all, parameters);
     return [plain, ...(plain.guess === 'put' ? appending(plain) : [])];
   });
+  findMakers(operations);
+  return operations;
+}
+
+/** What can be listed or deleted is made by something. If no name says by what, a description may: "Lends a book, which opens a loan". */
+function findMakers(operations: readonly Operation[]): void {
+  const made = new Set(operations.filter(({ guess }) => guess === 'create' || guess === 'put').map(({ noun }) => noun));
+  const orphans = operations.filter(
+    ({ guess, noun }) => (guess === 'list' || guess === 'delete') && noun !== '' && !made.has(noun),
+  );
+  const open = operations.filter(({ guess, sounds }) => (guess === undefined || guess === 'act') && sounds !== 'reads');
+  for (const { noun, title } of uniqueBy(orphans, (op) => op.noun).slice(0, 20)) {
+    const says = (text: string) => words(text).map(stemOf).includes(noun);
+    const takes = ({ parameters }: Operation) =>
+      parameters.some(({ name, sense }) => sense === 'key' && (says(name) || words(name).length === 1));
+    const [maker, other] = open.filter(
+      (op) =>
+        op.parameters.length > 1 &&
+        op.guess !== 'create' &&
+        !takes(op) &&
+        says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
+    );
+    if (maker && !other) Object.assign(maker, { guess: 'create', noun, title });
+  }
 }
 
 /** A required option whose choices are verbs, such as `action: create | list | delete`. */
@@ -59,7 +84,9 @@ function operation(
   const told = more.action === undefined ? guessFromDescription(description) : undefined;
   // An unknown first word of several is most likely the verb.
   const others =
-    named.guess || all.length < 2 ? named.others : named.others.filter((word, i) => i > 0 || shared.has(word));
+    named.guess || told === 'create' || all.length < 2
+      ? named.others
+      : named.others.filter((word, i) => i > 0 || shared.has(word));
   const own = others.some((word) => !shared.has(word)) ? others.filter((word) => !shared.has(word)) : others;
   const guess = settled(named.guess ?? told, named.verb, told, parameters, more.action !== undefined);
   const drafted: Operation = {

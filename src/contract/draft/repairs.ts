@@ -74,14 +74,9 @@ export function repairsFor(
       .map(({ name }) => ({ after: [name] })),
     ...missing.map((parameter) => ({ with: { [parameter.label]: parameter.kind === 'flag' || '$new' } })),
     ...(missing.length > 1 ? [{ with: Object.fromEntries(missing.map(({ label }) => [label, '$new'])) }] : []),
-    ...texts.flatMap((parameter, i) =>
-      (options[i] ?? options[0])
-        ? [
-            set(parameter, literal(options[0] ?? '')),
-            ...(i > 0 && options[i] ? [set(parameter, literal(options[i]))] : []),
-          ]
-        : [],
-    ),
+    ...(options.length > 0 ? [...texts.map((each) => [each]), texts] : []).map((some) => ({
+      with: Object.assign({}, ...some.map((each, i) => set(each, literal(options[i] ?? options[0] ?? '')).with)),
+    })),
     ...texts.flatMap((parameter) => feedsFor(parameter, offers)),
     ...texts.flatMap((parameter) =>
       [...suggestedValues(parameter.shape, parameter.name), ...describedValues(parameter)]

@@ -86,4 +86,4 @@ export const singular = (word: string) =>
   word
     .replace(/ies$/, 'y')
     .replace(/(?<=(ss|x|ch|sh))es$/, '')
-    .replace(/(?<=[^su])s$/, '');
+    .replace(/(?<=..[^su])s$/, '');

@@ -107,13 +107,14 @@ export class Watch {
   }
 
   async #compare(watched: Watched): Promise<string | undefined> {
-    const { resource, context, theirs, last, volatile } = watched;
+    const { resource, context, volatile } = watched;
     const read = () => this.#lookout.snapshot(resource, 'list', context, this.#marker);
-    const now = theirs.entries.length > 0 ? await read() : undefined;
+    const now = watched.theirs.entries.length > 0 ? await read() : undefined;
     if (!now) return undefined;
+    const [theirs, last] = [keyedAs(now, watched.theirs), keyedAs(now, watched.last)];
     // A new record pushes an old one off a page that is full.
     const isFull = now.entries.length === watched.longest && watched.longest >= SHORTEST_PAGE;
-    Object.assign(watched, { last: now, longest: Math.max(watched.longest, now.entries.length) });
+    Object.assign(watched, { theirs, last: now, longest: Math.max(watched.longest, now.entries.length) });
     const lost = isFull ? undefined : lostFrom(theirs, last, now);
     if (lost) return `${oneLine(lost.text, 120)} is no longer listed by ${now.call.tool.name}`;
 
@@ -134,6 +135,13 @@ export class Watch {
 export interface Harm {
   tool: string;
   what: string;
+}
+
+/** Planning may learn between two looks that another field is the key. */
+function keyedAs({ keyField }: Snapshot, earlier: Snapshot): Snapshot {
+  if (keyField === undefined || keyField === earlier.keyField) return earlier;
+  const entries = earlier.entries.map((entry) => ({ ...entry, key: field(entry.fields, keyField) ?? entry.key }));
+  return { ...earlier, keyField, entries };
 }
 
 const byKey = ({ entries }: RecordList) =>

@@ -7,7 +7,7 @@ import { parameterOf } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
-import { oneLine } from '../../../core/text.js';
+import { oneLine, shellWord } from '../../../core/text.js';
 import { isChoice } from '../../../run/guard/arguments.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
@@ -151,9 +151,19 @@ export function noteFailure(study: Study, call: Call, trial: Trial): void {
   const suspect = named ?? (other || trial.kind !== 'refused' ? undefined : only);
   const isSwitch =
     suspect && !suspect.required && isChoice(suspect.shape) && !maySwitch(op, suspect, model.permissions);
-  const fix = isSwitch
-    ? `add ${op.tool.name}.${suspect.name} to the contract's switches`
-    : suspect && valueFlag(op, suspect);
+  const first = [...model.operations.values()].find(
+    (other) =>
+      other.tool !== op.tool &&
+      other.name.length > 3 &&
+      trial.message.includes(other.name) &&
+      !isLicensed(other, model.permissions) &&
+      !model.named(other.name),
+  );
+  const fix = first
+    ? `--include ${shellWord(first.tool.name)}`
+    : isSwitch
+      ? `add ${op.tool.name}.${suspect.name} to the contract's switches`
+      : suspect && valueFlag(op, suspect);
   const reason =
     trial.kind === 'refused'
       ? `no call worked; the server said: ${oneLine(trial.message, 200)}`

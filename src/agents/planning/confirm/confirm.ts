@@ -100,12 +100,20 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   if (!(await findViews(study, fixture, trial.reply))) {
     const hasKey =
       !under &&
-      keysIn(trial.reply, undefined, []).some(
+      keysIn(trial.reply, undefined).some(
         ({ isLikely, value }) => isLikely && !hasMarker(String(value), prober.guard.marker),
       );
     if (!op.guess && !hasKey && study.statedOf(op)?.role !== 'create') {
       prober.disown(fixture);
       return giveUp();
+    }
+    const [[key, parent] = [], other] = model.parentsOf(call);
+    if (key && parent && !other && !call.marker && !call.id && !study.statedOf(op)) {
+      // What takes no text and makes nothing that can be found has done something to its parent.
+      prober.disown(fixture);
+      const { [key]: _, ...rest } = call.with ?? {};
+      model.keep({ ...pick(call, ['tool', 'action', 'takes', 'after']), key, with: rest }, parent, 'actions');
+      return !giveUp();
     }
     await keepOwedViews(study, fixture);
   }

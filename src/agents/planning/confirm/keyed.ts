@@ -259,7 +259,10 @@ async function roleByEffect(
     op.parameters.length - Object.keys(call.with ?? {}).length <= 2;
   // A list may only hide what an action has put away, so there the words must agree.
   const isSurelyGone =
-    isGone && !first && (model.closeUpOf(fixture.resource)?.key !== undefined || op.guess === undefined);
+    isGone &&
+    !first &&
+    (model.closeUpOf(fixture.resource)?.key !== undefined || op.guess === undefined || op.guess === 'delete');
+  if (isGone && !isSurelyGone && !isDelete) call.promises = { hides: true, ...call.promises };
   if (stated) return stated;
   if (isDelete || isSurelyGone || (isMeant && strong && !hasChanged && fixture.resource.delete.length === 0))
     return 'delete';

@@ -1,10 +1,11 @@
+import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Json, JsonNode } from '../../../core/json.js';
-import { field, nodesOf } from '../../../core/json.js';
+import { field, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
-import { escapeRegExp } from '../../../core/text.js';
+import { escapeRegExp, folded } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { fits } from '../../../schema/fits.js';
 
@@ -33,15 +34,21 @@ export const isUnrepeatable = (key: Json) =>
 export function keysIn(
   { response, text }: Reply,
   marker: { text: string; mark: string } | undefined,
-  known: readonly Json[],
+  sent: ReadonlyMap<string, Json> = new Map(),
 ): KeyGuess[] {
+  const known = [...sent.values()].flatMap(leavesOf);
   const isNew = ({ value }: KeyGuess) => !known.some((other) => asText(other) === String(value));
+  // A small number may equal one that we sent by chance.
+  const isOwn = ({ name, value, isLikely }: KeyGuess) =>
+    isLikely &&
+    /^\d+$/.test(String(value)) &&
+    ![...sent.keys()].some((label) => folded(lastName(label)) === folded(name));
   const guesses =
     typeof response === 'string' || typeof response === 'number'
       ? inProse(text, marker?.mark)
       : inJson(response, marker?.text);
   return guesses
-    .filter((guess) => isNew(guess) || (guess.name === 'id' && typeof guess.value === 'number'))
+    .filter((guess) => isNew(guess) || isOwn(guess))
     .sort((a, b) => Number(b.isLikely) - Number(a.isLikely));
 }
 
@@ -70,7 +77,11 @@ function inJson(response: Json, marker: string | undefined): KeyGuess[] {
       typeof step === 'string' || (marker === undefined && (at(path.slice(0, i)) as Json[]).length === step + 1);
     if (!isScalar || !(isBeside || path.every(isAlone) || path.every(isNewest))) return [];
     const isPicked =
-      isBeside && last >= 0 && last === path.length - 2 && holder?.length === path.length && /^\w+$/.test(String(holder.at(-1)));
+      isBeside &&
+      last >= 0 &&
+      last === path.length - 2 &&
+      holder?.length === path.length &&
+      /^\w+$/.test(String(holder.at(-1)));
     const source = isPicked
       ? `${formatPath('response', path.slice(0, last))}[${holder.at(-1)}=$marker]${formatPath('x', [name]).slice(1)}`
       : formatPath(

@@ -40,6 +40,11 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
   const own = ops.flatMap((op) => {
     const base = inherit(study, study.callFor(op), fixture);
     withFolder(study, base, create);
+    // A list that may not be called as it is may still be asked about a record of ours.
+    for (const parameter of isLicensed(op, model.permissions) || op === plain ? [] : op.parameters) {
+      const parent = parameter.sense === 'key' && study.resourceOf(op, parameter);
+      if (parent && parents.includes(parent)) base.with = { ...base.with, [parameter.label]: `$${parent.name}` };
+    }
     const paging = pagingOf(op);
     const unbound = op.parameters.filter(
       (parameter) =>

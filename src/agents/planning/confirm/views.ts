@@ -5,7 +5,7 @@ import { placeholdersIn } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf, operationOf } from '../../../contract/types.js';
-import { compact, field, leavesOf, textsIn } from '../../../core/json.js';
+import { compact, field, textsIn } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { folded } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
@@ -98,7 +98,7 @@ function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: reado
     mark: prober.filled(label.mark),
     text: textsIn(prober.filled(fixture.fields.get(label.field)?.value ?? ''))[0] ?? '',
   };
-  const known = values.flatMap(([, value]) => leavesOf(value));
+  const known = new Map(values);
   const given = keysIn(created, marker, known);
   const listed =
     given.some(({ isLikely }) => isLikely) || !marker

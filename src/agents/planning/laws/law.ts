@@ -1,5 +1,6 @@
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
 import { compact } from '../../../core/json.js';
 import type { ExecutionMode, LawWording } from '../../../plan/types.js';
 import { placeIn, presence, showing } from '../expectations.js';
@@ -128,4 +129,9 @@ export function together(script: Script, [first, ...others]: Sketch[]): Sketch {
   return Object.assign(script.join(first as Sketch, others), {
     together: others.map(({ parameters }) => ({ parameters })),
   });
+}
+
+/** The argument that gives a view this key. */
+export function keyFor(model: Model, view: Call, key: Json = null): How['values'] {
+  return { [view.key ?? '']: model.parameter(view, view.key)?.list ? [key].flat() : key };
 }

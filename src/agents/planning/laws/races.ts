@@ -1,12 +1,11 @@
-import { readSetter } from '../../../contract/notation.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { hiding, pathTo, placeIn, presence, quoted, under } from '../expectations.js';
+import { hiding, pathTo, presence, quoted, textIn, under } from '../expectations.js';
 import { chosenBy } from '../model.js';
 import type { Fixture } from '../sketch.js';
 import { LENIENT, labelOf, SUCCEEDS } from '../sketch.js';
 import type { Law } from './law.js';
-import { siblings, together, viewOf } from './law.js';
+import { keyFor, siblings, together, viewOf } from './law.js';
 
 const AT_ONCE = 4;
 
@@ -21,18 +20,10 @@ export const races: Law = {
     const test = { law: 'race', subject: '' };
     scenario('creates sent together', mode, (script) => {
       const create = resource.create[0] as Call;
+      const views = model.viewsOf(resource);
       const view =
-        model
-          .viewsOf(resource)
-          .find(
-            (each) =>
-              !each.key &&
-              (!each.shows?.length ||
-                placeIn(
-                  each,
-                  create.sets?.map(readSetter).find(({ parameter }) => parameter === create.marker)?.field ?? '',
-                )),
-          ) ?? (chosenBy(create) ? viewOf(script, resource) : undefined);
+        views.find(({ key, shows }) => !key && shows?.length) ??
+        (chosenBy(create) ? viewOf(script, resource) : undefined);
       if (!view || create.id_from || !create.marker || create.after?.length) return;
       const records = siblings(script, resource, () => ({}), AT_ONCE);
       const write = Object.assign(
@@ -44,16 +35,17 @@ export const races: Law = {
         { name: `${nameOf(create)} copes with ${AT_ONCE} calls at once` },
       );
       const [first] = records as [Fixture];
+      if (!view.key && !textIn(view, first)) return;
       if (!view.key && !view.query && presence(script, view, first)?.includes(' or ') !== false) return;
       const shown = (record: Fixture) =>
         view.key
           ? (hiding(view, record)?.replace('does not contain', 'contains') ?? SUCCEEDS)
-          : `Output contains ${quoted(labelOf(record)?.text ?? '')}`;
+          : `Output contains ${quoted(textIn(view, record) ?? '')}`;
       const look = { ...test, checks: write, if_accepted: write, name: 'shows each of them' };
       if (!view.key && !view.query) script.send(view, { on: first }, { ...look, pass_criteria: records.map(shown) });
       for (const record of view.key || view.query ? records : []) {
         const values = view.key
-          ? { [view.key]: record.made.values?.get(chosenBy(create) ?? '') }
+          ? keyFor(model, view, record.made.values?.get(chosenBy(create) ?? ''))
           : { [view.query ?? '']: labelOf(record)?.mark };
         script.send(view, { on: first, values }, { ...look, pass_criteria: [shown(record)] });
       }

@@ -9,7 +9,7 @@ import type { Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
 import { LENIENT, REFUSED, SUCCEEDS } from '../sketch.js';
 import type { Law } from './law.js';
-import { promised, siblings, viewOf } from './law.js';
+import { keyFor, promised, siblings, viewOf } from './law.js';
 
 /** What a careless replacement takes for a pattern. */
 const SIGNS = ' $& $$ $1 \\1 end';
@@ -79,7 +79,7 @@ function moving(script: Script, resource: Resource, call: Call): void {
   const test = { law: 'moving', checks: write };
   script.send(
     view,
-    { on: fixture, values: { [view.key]: write.values?.get(call.effect?.value ?? '') } },
+    { on: fixture, values: keyFor(script.model, view, write.values?.get(call.effect?.value ?? '')) },
     { ...test, subject: '', name: 'shows it under its new key', pass_criteria: [shown] },
   );
   const rest =

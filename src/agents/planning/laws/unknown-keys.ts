@@ -167,7 +167,9 @@ export function unknownKey(
     !isWrite ||
     model.permissions.disposable ||
     (resource && model.closeUpOf(resource)?.key) ||
-    model.viewsOf(resource as Resource).some((view) => view.at && (model.sizes.get(view) ?? 9) < 5);
+    model
+      .viewsOf(resource as Resource)
+      .some((view) => view.at && model.parentsOf(view).length === 0 && (model.sizes.get(view) ?? 9) < 5);
   if (kind === 'number') return isProvable && farNumber(item, 0) > 9999 ? farNumber(item, 0) : undefined;
   const draw = script.draw();
   const template = create && field(create.with, chosenBy(create) ?? '');

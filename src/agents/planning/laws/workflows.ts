@@ -8,7 +8,7 @@ import { asText } from '../../../core/json-text.js';
 import { words } from '../../../core/text.js';
 import type { Change } from '../changes.js';
 import { apply, changesOf, reach, waysOf } from '../changes.js';
-import { inPattern, pathTo, snapshot, stateIn } from '../expectations.js';
+import { absence, inPattern, pathTo, snapshot, stateIn } from '../expectations.js';
 import type { Model } from '../model.js';
 import type { Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
@@ -102,6 +102,7 @@ function rule(
 }
 
 function make(script: Script, fixture: Fixture, change: Change, state: string, to: string | undefined): void {
+  script.premise = undefined;
   const { model } = script;
   const { resource } = fixture;
   const { call } = change;
@@ -140,6 +141,9 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
     });
   if (resource.delete.includes(call) || (to === undefined && resource.states)) return;
   script.premise = write;
+  const hidden = call.promises?.hides === true && !change.child && absence(before.view, fixture);
+  if (hidden) look({ law: 'effect', name: 'no longer shows it', pass_criteria: [hidden] });
+  if (hidden) return;
   const [asked] = call.name && !call.takes ? Object.values(call.with ?? {}).slice(-1) : [];
   const target = asked === undefined ? to : asText(asked);
   const moved =
@@ -197,7 +201,6 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
       });
   }
   always(script, fixture, write);
-  script.premise = undefined;
 }
 
 /** With no known place for the state, the option that was asked for has to show somewhere. */
