@@ -34,6 +34,7 @@ const callFields: Record<keyof Call, FormatSchema> = {
   at: text('Where the record is in the reply, such as response.items[id=$key].'),
   shows: texts('The fields that it shows, each as FIELD, FIELD as PATH, FIELD in PATH or FIELD after LABEL.'),
   query: text('The parameter that takes text to look for.'),
+  finds: text('The field that the query is matched with, if that is not the marker.'),
   filters: texts('Each as PARAMETER, PARAMETER is FIELD, PARAMETER from FIELD or PARAMETER until FIELD.'),
   paging: record(
     [],

@@ -72,6 +72,8 @@ export interface Call {
   shows?: string[];
   /** Of a list: the parameter that takes text to look for. */
   query?: string;
+  /** The field that the query is matched with, if that is not the marker. */
+  finds?: string;
   /** Of a list: each as `PARAMETER`, or with `is`, `from` or `until` and a field. */
   filters?: string[];
   paging?: Paging;

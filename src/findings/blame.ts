@@ -120,7 +120,7 @@ const sharesText = (a: TestResult, b: TestResult) =>
   textsIn(a.parameters ?? {}).some((text) => textsIn(b.parameters ?? {}).includes(text));
 
 /** The parameter with which a call sent the value that a criterion looks for. */
-function carriedBy(
+export function carriedBy(
   { parameters = {} }: TestResult,
   { criterion, expected = criterion }: CriterionResult,
 ): string | undefined {

@@ -8,7 +8,7 @@ import type { Finding } from '../results/finding.js';
 import type { RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import type { Blame, Scene } from './blame.js';
-import { blame } from './blame.js';
+import { blame, carriedBy } from './blame.js';
 import { fieldIn, isOfData, keyOf, unmetOf } from './identity.js';
 
 /** The failed tests that one fault explains. The first is the one to describe. */
@@ -154,7 +154,7 @@ export function withoutEchoes(faults: readonly Fault[], scene: Scene): Fault[] {
         test,
       ];
       const suspects = steps.flatMap(({ tool }) => byTool.get(tool) ?? []);
-      return suspects.find((other) => (isBroad(fault) ? isOfData(test) : explains(other, fault, test)));
+      return suspects.find((other) => (isBroad(fault) ? isOfData(test) : explains(other, fault, test, steps)));
     };
     const cause = fault.tests[0].law && fault.tests.every(causeOf) ? causeOf(fault.tests[0]) : undefined;
     if (cause) cause.tests.push(...fault.tests);
@@ -165,10 +165,19 @@ export function withoutEchoes(faults: readonly Fault[], scene: Scene): Fault[] {
   return kept;
 }
 
-function explains({ identity, tests: [first] }: Fault, { identity: own }: Fault, test: TestResult): boolean {
+function explains(
+  { identity, tests: [first] }: Fault,
+  { identity: own }: Fault,
+  test: TestResult,
+  steps: TestResult[],
+): boolean {
   const isRefusalOwed = test.failure_kind === 'accepted_bad_input' && test.checks === undefined;
   if (first.wording?.rank !== 'basic' || !isOfData(first) || !isOfData(test) || isRefusalOwed) return false;
-  const seen = [own.subject, ...unmetOf(test).map(({ criterion }) => fieldIn(criterion))];
+  const writes = steps.filter(({ tool }) => tool === identity.tool);
+  const seen = [
+    own.subject,
+    ...unmetOf(test).flatMap((unmet) => [fieldIn(unmet.criterion), ...writes.map((write) => carriedBy(write, unmet))]),
+  ];
   return identity.subject === '' || seen.some((subject) => folded(subject) === folded(identity.subject));
 }
 

@@ -56,7 +56,7 @@ export function compose(
   function chosen(parameter: Parameter): Json | undefined {
     const { label, given } = parameter;
     const template = field(call.with, label) ?? (call.takes?.[label] && '$found');
-    const known = on && labelOf(on);
+    const known = on && labelOf(on, call);
     if (label === call.key && on) return filled('$key', parameter);
     if (given !== undefined && !placeholdersIn(template).includes('new')) return given;
     if (template !== undefined) return filled(template, parameter);

@@ -59,10 +59,10 @@ export function presence({ model }: Script, view: Call, fixture: Fixture): strin
   if (view.key) return byText ?? SUCCEEDS;
   const shown = view.at ? `${pathTo(view, fixture)} exists` : (byText ?? `Output mentions \${${fixture.variable}}`);
   // A record may rightly be on the next page.
-  const size = view.query ? 0 : (model.sizes.get(view) ?? 0);
+  const size = view.query || model.parentsOf(view).length > 0 ? 0 : (model.sizes.get(view) ?? 0);
   const page = view.paging?.size
     ? widest(model.parameter(view, view.paging.size) as Parameter)
-    : USUAL_PAGES.find((each) => each >= size);
+    : USUAL_PAGES.find((each) => each === size);
   if (page === undefined || size + MOST_OWN <= page) return shown;
   return entries ? `${shown} or ${entries.list} has length ${page}` : undefined;
 }

@@ -151,6 +151,11 @@ export class Script {
     return `${this.#prefix}${stem}_${++this.#variables}`;
   }
 
+  /** Has the next call take other values. */
+  skip(draws: number): void {
+    this.#serial += draws;
+  }
+
   /** What makes the next call's values its own. */
   draw(use: Draw['use'] = 'field'): Draw {
     const serial = ++this.#serial;
@@ -184,7 +189,8 @@ export class Script {
     return after.flatMap((name) => {
       const call = this.model.named(name, on?.resource);
       const done = call && on && this.model.placeOf(call) ? on.done : this.#setUp;
-      if (call && !done.has(name)) done.set(name, this.send(call, { on }, { name: 'comes first' }));
+      if (call && (on || !call.key) && !done.has(name))
+        done.set(name, this.send(call, { on }, { name: 'comes first' }));
       return done.get(name) ?? [];
     });
   }

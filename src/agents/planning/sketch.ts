@@ -46,10 +46,13 @@ export function ancestorsOf({ parents }: Fixture): Fixture[] {
   return [...parents.values()].flatMap((parent) => [parent, ...ancestorsOf(parent)]);
 }
 
-/** The text that a record is known by now, with the field that holds it. */
-export function labelOf({ made, fields }: Fixture): { field: string; text: string; mark: string } | undefined {
+/** The text that a record is known by now, with the field that holds it. A `search` may go by another. */
+export function labelOf(
+  { made, fields }: Fixture,
+  search?: Call,
+): { field: string; text: string; mark: string } | undefined {
   const { marker, sets = [] } = made.call ?? {};
-  const field = sets.map(readSetter).find(({ parameter }) => parameter === marker)?.field ?? '';
+  const field = search?.finds ?? sets.map(readSetter).find(({ parameter }) => parameter === marker)?.field ?? '';
   const value = fields.get(field)?.value;
   const mark = markIn(value);
   const text = textsIn(value ?? null).find((each) => mark && each.includes(mark));

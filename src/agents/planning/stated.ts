@@ -86,6 +86,7 @@ const ORDER: (keyof Call)[] = [
   'marker',
   'sets',
   'query',
+  'finds',
   'at',
   'shows',
   'filters',

@@ -32,7 +32,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'restores',
     true,
-    /\b(restor\w+|back (in|into|to|on)|available again|restock\w*|releas\w+|frees?|refund\w*|returns? (the )?\w+ to)\b/i,
+    /\b(restor\w+|back (in|into|to|on)|available again|restock\w*|releas\w+|frees|refund\w*|returns? (the )?\w+ to)\b/i,
   ],
   [
     'has_limit',

@@ -98,3 +98,13 @@ export function isDescending(option: Json): boolean | undefined {
 /** A least or a greatest value is one of those that are meant, as is the day that a range is from. */
 export const isClosed = ({ name, format }: Parameter) =>
   /^(min|max)|(min|max)$/i.test(name) || (format === 'date' && /from/i.test(name));
+
+/** The flag with which a list also shows the records that it otherwise leaves out: those in this state, or else the deleted ones. */
+export function revealing({ parameters }: Operation, state?: string): Parameter | undefined {
+  const isAbout = (rest: string) =>
+    state === undefined ? /^(deleted|removed|trash)/.test(rest) : rest !== '' && rest === folded(state);
+  return parameters.find(
+    ({ kind, name, shape }) =>
+      kind === 'flag' && shape.default !== true && isAbout(/^(?:include|show|with)(.+)/.exec(folded(name))?.[1] ?? ''),
+  );
+}

@@ -159,7 +159,7 @@ export class Writes {
     if (binding.does !== 'create' && !errand.claims) return write;
     const { resource = call.tool.name } = binding;
     const plain = Object.entries(call.parameters).filter(
-      ([name, value]) => !isGivenOrNamed(name, binding) && !hasMarker(asText(value), marker),
+      ([name, value]) => !isNamed(name, binding) && !hasMarker(asText(value), marker),
     );
     const [taken] = plain.find(([name, value]) => watch.isTheirKey(resource, name, value)) ?? [];
     if (taken && !licensed) return withheld(call, `its "${taken}" is that of a record which was there before`);
@@ -336,8 +336,8 @@ export class Writes {
   }
 }
 
-const isGivenOrNamed = (path: string, { foreign = [], refers = {}, key, chooses, when = {} }: CallBinding) =>
-  [key, chooses, ...foreign, ...Object.keys({ ...refers, ...when })].includes(path);
+const isNamed = (path: string, { refers = {}, key, chooses, when = {} }: CallBinding) =>
+  [key, chooses, ...Object.keys({ ...refers, ...when })].includes(path);
 
 /** The person who wrote the goal has named this very record. */
 function isNamedIn(goal: string, value: Json): boolean {

@@ -104,7 +104,8 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
     open,
     sent,
     setUps,
-    offers.filter((offer) => offer.op !== op),
+    // A create that is given a key from its own list would replace that record.
+    offers.filter((offer) => offer.op !== op && !(model.placeOf(call)?.role === 'create' && offer.op.noun === op.noun)),
   );
   // A text that is refused may have to be the key of something, though no word says so.
   const texts =

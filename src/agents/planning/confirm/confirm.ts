@@ -1,11 +1,13 @@
 import { isPlace, makesFolders, mayCreate, placeOf } from '../../../contract/draft/leads.js';
 import { pagingOf } from '../../../contract/draft/lists.js';
+import { stemOf } from '../../../contract/draft/verbs.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import type { JsonObject } from '../../../core/json.js';
-import { field, leavesOf, pick } from '../../../core/json.js';
+import type { JsonNode, JsonObject } from '../../../core/json.js';
+import { field, leavesOf, nodesOf, pick } from '../../../core/json.js';
+import { folded } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { saysNotFound } from '../../../mcp/reply.js';
 import { readRecords } from '../../../run/guard/listing.js';
@@ -143,6 +145,19 @@ async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
     const trial = await study.prober?.run(script.send(read, { on: fixture }));
     if (trial?.kind === 'refused' && saysNotFound(trial.message))
       model.keep(Object.assign(read, { shows: [] }), fixture.resource, 'read');
+  }
+  // A parent that has a list called after such records owes this one a place in it.
+  for (const parent of fixture.resource.read.length > 0 ? [] : fixture.parents.values()) {
+    const [view, seen] = [model.closeUpOf(parent.resource), await glance(study, parent)];
+    const isTheirs = ({ path, value }: JsonNode) =>
+      Array.isArray(value) && creator.noun.split(' ').includes(stemOf(folded(String(path.at(-1)))));
+    if (!view?.key || !fixture.made.call?.marker || !nodesOf(seen?.reply.response ?? null).some(isTheirs)) continue;
+    const owed = {
+      ...pick(view, ['tool', 'action', 'takes']),
+      with: { ...view.with, [view.key]: `$${parent.resource.name}` },
+      shows: [],
+    };
+    return model.keep(owed, fixture.resource, 'list');
   }
   if (!list || !isPlain(list) || fixture.resource.read.length > 0 || !fixture.made.call?.marker) return;
   const reply = await study.prober?.reply(script.send(list, { on: fixture }));

@@ -1,5 +1,5 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
-import { endingFor, feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
+import { endingFor, rootsIn } from '../../../contract/draft/repairs.js';
 import { farNumber } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
 import { lastName, literal, placeholdersIn, readSetter, writeSetter } from '../../../contract/notation.js';
@@ -218,16 +218,6 @@ export async function firstRecord(
   const values = Object.fromEntries(
     doubtful.map(({ label, item, list }) => [label, list ? [farNumber(item, 0)] : farNumber(item, 0)]),
   );
-  const feeds = op.parameters
-    .filter(
-      ({ required, label, given }) =>
-        required && given === undefined && label !== chosenBy(call) && field(call.with, label) === undefined,
-    )
-    .flatMap((parameter) =>
-      parameter.sense === 'key' || parameter.format === 'uri' || parameter.format === 'uuid'
-        ? feedsFor(parameter, study.offers).slice(0, 1)
-        : [],
-    );
   let fixture: Fixture | undefined;
   const write = () => {
     call.sets = call.sets?.filter(
@@ -244,11 +234,6 @@ export async function firstRecord(
     fixture = script.make(resource, { fill: true, values: far }, {}, call);
     return fixture.made;
   };
-  const trial = await attempt(
-    study,
-    call,
-    write,
-    feeds.length > 0 ? [{ takes: Object.assign({}, ...feeds.map(({ takes }) => takes)) }, {}] : [],
-  );
+  const trial = await attempt(study, call, write);
   return { fixture: fixture as unknown as Fixture, trial };
 }

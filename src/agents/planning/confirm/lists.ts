@@ -1,5 +1,6 @@
 import { isPlace, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
 import { filtersOf, isTotal, pagingOf, sortedBy } from '../../../contract/draft/lists.js';
+import { markIn } from '../../../contract/draft/values.js';
 import { lastName, literal, writeFilter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
@@ -15,7 +16,7 @@ import { isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { How } from '../script.js';
 import type { Fixture } from '../sketch.js';
-import { ancestorsOf } from '../sketch.js';
+import { ancestorsOf, labelOf } from '../sketch.js';
 import { plainListOf } from './creators.js';
 import type { Study } from './study.js';
 import { inherit } from './views.js';
@@ -37,6 +38,10 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
     !(placeOf(creator) && op.parameters.some(isPlace));
   const near = study.listers.filter((op) => op.noun === creator.noun);
   const ops = [...near, ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
+  const others = [...fixture.fields]
+    .filter(([name, { value }]) => name !== labelOf(fixture)?.field && markIn(value))
+    .map(([name]) => name)
+    .slice(0, 2);
   const own = ops.flatMap((op) => {
     const base = inherit(study, study.callFor(op), fixture);
     withFolder(study, base, create);
@@ -72,7 +77,9 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
     const mayList = !query?.required && (isLicensed(op, model.permissions) || op === plain || isUnderOurs);
     return [
       ...(mayList ? [call] : []),
-      ...(query && create.marker && op.guess !== 'read' ? [{ ...call, query: query.label }] : []),
+      ...(query && create.marker && op.guess !== 'read'
+        ? [undefined, ...others].map((finds) => compact({ ...call, query: query.label, finds }))
+        : []),
     ];
   });
   const inParents = [...new Set([...fixture.parents.values()].map(({ resource }) => resource))].flatMap((parent) =>
@@ -83,7 +90,7 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
         compact({ tool, action, with: { ...rest, [key]: `$${parent.name}` }, takes, after }),
       ),
   );
-  return uniqueBy<Call>([...own, ...inParents], (call) => `${operationOf(call)} ${call.query}`);
+  return uniqueBy<Call>([...own, ...inParents], (call) => `${operationOf(call)} ${call.query} ${call.finds}`);
 }
 
 /** A list of files is asked for the folder that the record is in. */

@@ -71,7 +71,14 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
     const key = prober.filled(`\${${fixture.variable}}`);
     const place =
       record === undefined
-        ? inText(reply, value, name, markIn(template) !== undefined, view.key !== undefined)
+        ? inText(
+            reply,
+            value,
+            name,
+            setters.get(name)?.item.enum ?? [],
+            markIn(template) !== undefined,
+            view.key !== undefined,
+          )
         : inRecord(record, value, setters.get(name), name, { taken, key, isMarked: markIn(template) !== undefined });
     if (place) places.set(name, { ...place, field: name });
   }
@@ -180,7 +187,14 @@ function inRecord(
   return isLost ? { how: 'as', where: named.where } : undefined;
 }
 
-function inText({ text }: Reply, value: Json, name: string, isMarked: boolean, isSingle: boolean): Where | undefined {
+function inText(
+  { text }: Reply,
+  value: Json,
+  name: string,
+  options: Json[],
+  isMarked: boolean,
+  isSingle: boolean,
+): Where | undefined {
   const [piece = null] = [value].flat();
   if (isMarked)
     return text.includes(asText(piece)) || text.includes(stringifyJson(piece).slice(1, -1))
@@ -197,7 +211,10 @@ function inText({ text }: Reply, value: Json, name: string, isMarked: boolean, i
   const [label] =
     pairs.find(
       ([own, shown]) =>
-        isNamed(own) && (isIt(shown) || (/^\d{4}-\d\d-\d\d$/.test(wanted) && /^\d{4}-\d\d-\d\d$/.test(shown))),
+        isNamed(own) &&
+        (isIt(shown) ||
+          options.includes(shown.toLowerCase()) ||
+          (/^\d{4}-\d\d-\d\d$/.test(wanted) && /^\d{4}-\d\d-\d\d$/.test(shown))),
     ) ?? (typeof piece === 'boolean' ? [] : (pairs.find(([, shown]) => isIt(shown)) ?? []));
   if (label !== undefined) return { how: 'after', where: label };
   const isTelling = typeof piece === 'string' ? piece.length > 2 : typeof piece === 'number' && piece > 20;

@@ -120,6 +120,11 @@ function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: reado
       ? [{ source, value: only, name: parameter.name, isLikely: own === chosenBy(call) }]
       : [];
   });
+  const marks = [...fixture.fields.values()]
+    .flatMap(({ value }) => markIn(value) ?? [])
+    .map((mark) => prober.filled(mark));
+  const isAnothers = (key: string) =>
+    hasMarker(key, prober.guard.marker) && !marks.some((mark) => hasMarker(key, mark));
   const stated = study.statedOf(study.model.op(call))?.call.id;
   const all: Guessed[] = [
     ...chosen.filter(({ isLikely }) => isLikely),
@@ -136,7 +141,7 @@ function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: reado
     );
   return stated && (typeof value === 'string' || typeof value === 'number')
     ? [{ source: stated, value, name: '', isLikely: true }]
-    : all;
+    : all.filter(({ value }) => !isAnothers(String(value)));
 }
 
 /** Tries each key on each reader until one shows the record. */
@@ -298,13 +303,10 @@ async function listsShowing(study: Study, fixture: Fixture): Promise<Seen[]> {
       return asked;
     };
     const isLikely = study.model.op(view).noun === study.model.op(fixture.made.call as Call).noun;
+    const isRival = (other: Seen) => operationOf(other.view) === operationOf(view) && other.view.query === view.query;
+    if (seen.some(isRival)) continue;
     const trial = isLikely ? await attempt(study, view, write) : await prober.run(write());
-    const isRival = seen.some(
-      (other) =>
-        operationOf(other.view) === operationOf(view) &&
-        (other.view.query === undefined) === (view.query === undefined),
-    );
-    if (trial.kind === 'works' && !isRival && recognises(study, trial.reply, fixture, asked as Sketch))
+    if (trial.kind === 'works' && recognises(study, trial.reply, fixture, asked as Sketch))
       seen.push({ view, reply: trial.reply });
     else if (trial.kind === 'broken' && isLikely && !view.query && !study.isSettled(study.model.op(view))) {
       noteFailure(study, view, trial);

@@ -4,7 +4,7 @@ import type { Call } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
-import { placeIn, quoted } from '../expectations.js';
+import { placeIn, quoted, textIn } from '../expectations.js';
 import { chosenBy } from '../model.js';
 import type { Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
@@ -61,8 +61,8 @@ export const batches: Law = {
           name: `copes with ${how} in a batch`,
           needs: taken ? [taken.made] : [],
         });
-        const label = labelOf(fixtures[0] as Fixture);
-        const hidden = label && `Output does not contain ${quoted(label.text)}`;
+        const text = textIn(plain, fixtures[0] as Fixture);
+        const hidden = text && `Output does not contain ${quoted(text)}`;
         const parents = { under: [...(fixtures[0]?.parents.values() ?? [])] };
         if (hidden)
           script.send(plain, parents, {

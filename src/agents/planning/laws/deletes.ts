@@ -1,3 +1,4 @@
+import { revealing } from '../../../contract/draft/lists.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
@@ -47,7 +48,7 @@ export const deletes: Law = {
             hiding(view, fixture) ?? (view.key && view.promises?.refuses_unknown !== false ? REFUSED : undefined);
           const criteria = [hidden === REFUSED ? REFUSED : `${REFUSED} or ${hidden}`];
           // A record that is only marked as deleted may be listed with that mark.
-          const isOwed = !before || view.key !== undefined;
+          const isOwed = !before || view.key !== undefined || revealing(model.op(view)) !== undefined;
           if (hidden)
             script.send(
               view,

@@ -133,7 +133,13 @@ function sameKey(script: Script, resource: Resource, key: string, text: string):
     script.send(
       view,
       { on: first },
-      { ...test, law: 'overwrite', name: 'shows only the new text', pass_criteria: [...now, old] },
+      {
+        ...test,
+        concern: `${resource.name} ${content?.name} ${text} text`,
+        law: 'overwrite',
+        name: 'shows only the new text',
+        pass_criteria: [...now, old],
+      },
     );
   else {
     const isFirm = model.op(create).guess === 'create' && resource.update.length > 0;

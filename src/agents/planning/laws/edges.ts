@@ -1,6 +1,6 @@
 import { isPlace } from '../../../contract/draft/leads.js';
 import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
-import { readSetter } from '../../../contract/notation.js';
+import { lastName, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
@@ -47,6 +47,10 @@ function isLong({ sense, item, list }: Parameter): boolean {
 /** Each bound itself, zero, false, empty text and awkward text are stored as they are, or refused. */
 export const edges: Law = {
   wordings: {
+    'edge-refused': {
+      fault: '{tool} refuses a value of {subject} that its schema allows',
+      because: 'a bound is itself allowed',
+    },
     'edge-value': {
       fault: '{tool} does not keep [some values of {subject}|some values] as they are given',
       stale: '{tool} garbles [some values of {subject}|some values]',
@@ -102,7 +106,7 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge | unde
   const { fixture, sketch } = write(
     values,
     edge.owed
-      ? { ...firm, pass_criteria: [tolerating(model.op(call), edge)] }
+      ? { ...firm, pass_criteria: [tolerating(model.op(call), edge)], law: 'edge-refused', subject: lastName(label) }
       : { ...LENIENT, name: `copes with ${edge.name}` },
   );
   script.premise = sketch;
@@ -138,7 +142,9 @@ function tolerating(op: Operation, { values }: Edge): string {
   const others = op.parameters
     .filter((parameter) => !values.has(parameter) && parameter.name.length > 2 && parameter.sense !== 'key')
     .map(({ name }) => inPattern(escapeTemplate(name)));
-  return others.length === 0 ? SUCCEEDS : `${SUCCEEDS} or error matches /\\b(${others.slice(0, 12).join('|')})\\b/`;
+  return others.length === 0 || [...values.keys()].some(({ kind }) => kind === 'choice')
+    ? SUCCEEDS
+    : `${SUCCEEDS} or error matches /\\b(${others.slice(0, 12).join('|')})\\b/`;
 }
 
 function edgesOf(

@@ -1,4 +1,4 @@
-import { isClosed, isOneSided } from '../../../contract/draft/lists.js';
+import { isClosed, isOneSided, revealing } from '../../../contract/draft/lists.js';
 import { concrete, daysFrom, markIn } from '../../../contract/draft/values.js';
 import type { Filter } from '../../../contract/notation.js';
 import { literal, readFilter } from '../../../contract/notation.js';
@@ -25,6 +25,14 @@ import { siblings } from './law.js';
 export const filters: Law = {
   wordings: { filter: { fault: '{tool} filters wrongly[ by {subject}|]', because: 'a filter has its effect' } },
   ofResource(resource, scenario, model) {
+    for (const [state, way] of waysOf(model, resource))
+      for (const list of lists(model, resource)) {
+        const flag = revealing(model.op(list), state === 'true' ? asText(resource.states?.field ?? '') : state);
+        if (flag && way.length > 0)
+          scenario(`${nameOf(list)} by ${flag.label}`, 'standard', (script) =>
+            ofHidden(script, list, reach(script, resource, way), flag),
+          );
+      }
     for (const list of lists(model, resource))
       for (const filter of (list.filters ?? [])
         .map(readFilter)
@@ -96,6 +104,7 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
     const test = {
       law: 'filter',
       subject: filter.field.replace('$', ''),
+      concern: `${nameOf(list)} ${filter.field}`,
       name: `selects by ${parameter.label}: ${oneLine(asText(sent).replace(/\$\{.*\}/, '…'), 30)}`,
       needs,
       pass_criteria: criteria,
@@ -178,4 +187,16 @@ function byField(script: Script, resource: Resource, { field: name, how }: Filte
     [between, inside, outside],
     ...(parameter.format === source.format ? [[bound, inside, undefined, 'inclusive'] as Case] : []),
   ];
+}
+
+function ofHidden(script: Script, list: Call, on: Fixture, flag: Parameter): void {
+  const test = { law: 'filter', subject: flag.name, needs: [...on.done.values()] };
+  const [hidden = '', shown] = [absence(list, on), presence(script, list, on)];
+  script.send(list, { on }, { ...test, name: `leaves it out without ${flag.label}`, pass_criteria: [hidden] });
+  if (shown)
+    script.send(
+      list,
+      { on, values: { [flag.label]: true } },
+      { ...test, name: `shows it with ${flag.label}`, pass_criteria: [shown] },
+    );
 }

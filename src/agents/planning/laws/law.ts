@@ -71,7 +71,7 @@ export function readBack(
     // A list that has more than its page may not have the record, and one in prose may shorten its texts.
     const isSure =
       !shown.includes(' or ') &&
-      (view.key !== undefined || view.at !== undefined || script.model.isPiece(fixture.resource) || !fields);
+      (view.key !== undefined || view.at !== undefined || script.model.parentsOf(view).length > 0 || !fields);
     const values = names.flatMap((name) =>
       isSure ? showing(view, fixture, name, fixture.fields.get(name)?.value ?? null, loosely) : [],
     );

@@ -2,10 +2,9 @@ import { readFilter } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf, operationOf } from '../../../contract/types.js';
 import { fits } from '../../../schema/fits.js';
-import { entriesOf, inPattern, presence, under } from '../expectations.js';
+import { entriesOf, inPattern, presence, textIn, under } from '../expectations.js';
 import type { How, Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
-import { labelOf } from '../sketch.js';
 import { everything, lists } from './filters.js';
 import type { Law } from './law.js';
 import { promised, siblings } from './law.js';
@@ -67,7 +66,7 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
   ].flatMap((values): Record<string, number>[] => (size && values ? [values] : []));
   const [all, first, more] = [script.variable('ALL'), script.variable('FIRST'), script.variable('NEXT')];
   if (!entries) {
-    const labels = records.flatMap((record) => labelOf(record)?.text ?? []).map(inPattern);
+    const labels = records.flatMap((record) => textIn(list, record) ?? []).map(inPattern);
     const three = entry
       ? `Output does not match /(?:${entry}[\\s\\S]*?){${SIZE + 1}}/`
       : labels.length > SIZE && `Output does not match /^${labels.map((label) => `(?=[\\s\\S]*${label})`).join('')}/`;
@@ -111,7 +110,7 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
       Object.keys(values)[0],
       'goes on where the first page ended',
       { ...sized, ...values },
-      { needs: [whole, ...(one ? [one] : [])], pass_criteria: [at(0, SIZE)] },
+      { needs: [whole, ...(one && cursor && cursor in values ? [one] : [])], pass_criteria: [at(0, SIZE)] },
     );
   if (offset)
     send(
@@ -163,7 +162,11 @@ function pastPage(script: Script, resource: Resource, list: Call, usual: number)
         [size]: undefined,
         [filter.parameter]: model.parameter(list, filter.parameter)?.list ? [value] : value,
       };
-      script.send(list, { on: record, values }, { ...test, name, pass_criteria: [shown(list) ?? ''] });
+      script.send(
+        list,
+        { on: record, values },
+        { ...test, name, concern: `${nameOf(list)} ${filter.field}`, pass_criteria: [shown(list) ?? ''] },
+      );
     }
   }
 }

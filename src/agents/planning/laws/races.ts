@@ -46,7 +46,7 @@ export const races: Law = {
       for (const record of view.key || view.query ? records : []) {
         const values = view.key
           ? keyFor(model, view, record.made.values?.get(chosenBy(create) ?? ''))
-          : { [view.query ?? '']: labelOf(record)?.mark };
+          : { [view.query ?? '']: labelOf(record, view)?.mark };
         script.send(view, { on: first, values }, { ...look, pass_criteria: [shown(record)] });
       }
     });

@@ -17,7 +17,7 @@ export const searches: Law = {
         script.send(search, { on, values: { [search.query ?? '']: text } }, { law: 'search', ...test });
       scenario(`${nameOf(search)} finds`, 'standard', (script) => {
         const [first, second] = siblings(script, resource, () => undefined, 2) as [Fixture, Fixture];
-        const label = labelOf(first);
+        const label = labelOf(first, search);
         const [shown, hidden] = [presence(script, search, first), absence(search, second)];
         if (!label || !shown || !hidden) return;
         const guess = `Should ${nameOf(search)} leave out what does not match`;
@@ -33,6 +33,7 @@ export const searches: Law = {
           if (mark)
             ask(script, first, mark, {
               subject: name,
+              concern: `${nameOf(search)} ${name}`,
               name: `finds a text in ${name}`,
               needs: [by],
               ...promised(search, promise, true, [shown], ''),
@@ -72,6 +73,7 @@ export const searches: Law = {
               ask(script, fixture, mark, {
                 law: 'update-saved',
                 subject: name,
+                concern: `${nameOf(search)} ${name}`,
                 checks: write,
                 name: `finds the new ${name}`,
                 pass_criteria: [shown],

@@ -92,6 +92,13 @@ export const unknownKeys: Law = {
         );
       });
     }
+    const folder = role === 'list' && !call.query ? model.op(call).parameters.find(isPlace) : undefined;
+    const maker = resource?.create[0];
+    if (folder && maker && chosenBy(maker))
+      scenario(`unknown ${folder.label}`, 'standard', (script) => {
+        const values = { [folder.label]: script.fresh(maker, chosenBy(maker) ?? '') };
+        script.send(call, { values }, { ...LENIENT, name: 'copes with a folder that does not exist', isolation: true });
+      });
     for (const label of resource ? [] : Object.keys(call.takes ?? {}))
       scenario(`unknown ${label}`, 'standard', (script) => ofFound(script, call, label));
   },

@@ -3,6 +3,7 @@ import type { Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
+import { LENIENT } from '../sketch.js';
 import type { Law } from './law.js';
 import { readBack, viewOf } from './law.js';
 
@@ -27,12 +28,27 @@ export const updates: Law = {
   },
   ofResource(resource, scenario, model) {
     for (const call of resource.update.filter((each) => !model.isBroken(each))) {
+      for (const child of call.promises?.keeps_others === false ? [] : model.childrenOf(resource))
+        scenario(`${nameOf(call)} keeps its ${child.name}`, 'standard', (script) => {
+          if (model.isPiece(child) || !viewOf(script, child) || model.stuck.has(resource)) return;
+          const parent = script.record(resource);
+          const own = script.make(child, { fill: true, under: [parent] });
+          const write = script.send(call, { on: parent, fill: true }, { ...LENIENT, needs: [own.keyed] });
+          readBack(script, own, write, {
+            law: 'others-kept',
+            subject: child.name,
+            if_accepted: write,
+            views: [viewOf(script, child)],
+          });
+        });
       const key = resource.create[0]?.sets
         ?.map(readSetter)
         .find(({ parameter }) => parameter === chosenBy(resource.create[0] as Call))?.field;
-      for (const [field, parameter] of [...model.settersOf(call)].filter(([name]) => name !== key)) {
+      for (const [nth, [field, parameter]] of [...model.settersOf(call)].filter(([name]) => name !== key).entries()) {
         scenario(`${nameOf(call)} sets ${field}`, 'standard', (script) => {
           if (!viewOf(script, resource, field)) return;
+          // Some option of each choice is not the one that the server falls back on.
+          script.skip(nth);
           const fixture = script.record(resource);
           const write = script.send(
             call,
