@@ -1,5 +1,5 @@
 import type { Json } from '../core/json.js';
-import { deepEqual, leavesOf } from '../core/json.js';
+import { compact, deepEqual, leavesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { groupBy } from '../core/lists.js';
 import { folded } from '../core/text.js';
@@ -22,6 +22,7 @@ export interface Fault {
 
 /** So many tools with one fault make it the server's. */
 const TOOLS_OF_A_HABIT = 3;
+const SCHEMA_LAW = 'schema';
 /** Thousands of failures may rest on one write, and each would look at all the others. */
 const MOST_DOUBTERS = 20;
 
@@ -66,7 +67,8 @@ export function faultsOf(results: RunResults, scene: Scene): Fault[] {
     faults.set(keyOf(fault.identity), fault);
     faultOf.set(test.id, fault);
   }
-  return united(withHabits(withoutEchoes(united(wholesale([...faults.values()], tests)), scene), tests));
+  const distinct = withoutEchoes(united(wholesale([...faults.values()], tests)), scene);
+  return united(withHabits(withUnchecked(distinct), tests));
 }
 
 /** Joins the faults that have one identity. */
@@ -181,14 +183,30 @@ function explains(
   return identity.subject === '' || seen.some((subject) => folded(subject) === folded(identity.subject));
 }
 
+/** A server that does not check its arguments takes some bad ones and throws on others. */
+function withUnchecked(faults: Fault[]): Fault[] {
+  const isBreach = ({ law, failure_kind }: TestResult) =>
+    law === SCHEMA_LAW && /^(accepted_bad_input|internal_error)$/.test(failure_kind ?? '');
+  const alike = faults.filter(({ tests }) => isBreach(tests[0]));
+  const first = alike.find(({ identity }) => identity.law === SCHEMA_LAW);
+  if (!first || alike.length < TOOLS_OF_A_HABIT) return faults;
+  const habit = new Set(alike.map(({ identity }) => identity.tool)).size > 1;
+  const identity = compact({ ...first.identity, subject: '', habit: habit || undefined });
+  return [
+    ...faults.filter((fault) => !alike.includes(fault)),
+    ...[first, ...alike.filter((fault) => fault !== first)].map((fault) => ({ ...fault, identity })),
+  ];
+}
+
 /** The same fault in several tools is in what they share, such as the code that checks arguments or reaches a database. */
 function withHabits(faults: Fault[], tests: readonly TestResult[]): Fault[] {
   const habitOf = ({ identity: { law, variant }, tests: [first] }: Fault) => {
+    if (first.wording?.shared && law === first.law) return law;
     const isOfTool =
       first.failure_kind === 'timeout' ||
       first.failure_kind === 'missing_tool' ||
       first.failure_kind === 'criteria' ||
-      first.checks;
+      (first.checks && first.failure_kind !== 'internal_error');
     const isShared =
       variant || first.failure_kind === 'internal_error' || (first.failure_kind === 'accepted_bad_input' && first.law);
     return isShared && !isOfTool ? JSON.stringify([law, variant]) : undefined;

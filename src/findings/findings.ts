@@ -11,6 +11,7 @@ import { testsOf } from '../results/verdict.js';
 import type { Rerun } from './again.js';
 import { rerunOf } from './again.js';
 import type { Scene } from './blame.js';
+import { blame } from './blame.js';
 import type { Fault } from './faults.js';
 import { faultsOf, sceneOf } from './faults.js';
 import { idOf, isOfData, keyOf, lastWords, unmetOf } from './identity.js';
@@ -65,8 +66,8 @@ function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Reru
   const last = steps.at(-1) ?? first;
   const kind = wordingOf(first);
   const isLaw = identity.law === first.law;
-  const isOwn = (test: TestResult) => test.failure_kind === first.failure_kind;
-  const tools = identity.habit ? [...new Set(tests.filter(isOwn).map(({ tool }) => tool))] : [];
+  const isOwn = (test: TestResult) => test.failure_kind === first.failure_kind || (isLaw && test.law === first.law);
+  const tools = identity.habit ? [...new Set(tests.filter(isOwn).map((test) => blame(test, scene).tool))] : [];
   const [unmet] = first.failure_kind === 'criteria' ? unmetOf(last) : [];
   const id = idOf(identity);
   return compact({
@@ -99,9 +100,11 @@ function titleOf({ identity, tests: [first] }: Fault, tools: number): string {
   const lost = tool !== first.tool && (subject ? LOST.field : LOST.whole);
   const template = (stale && wording?.stale) || wording?.fault || lost || (tools > 1 && kind.habit) || kind.fault;
   const gist = first.failure_kind === 'crash' ? (lastWords(first.stderr) ?? '') : said(first).split('\n')[0];
-  const fills = { tool: tools > 1 ? count(tools, 'tool') : tool, subject, name: first.name, said: gist };
+  const isOfMany = tools > 1 && template !== wording?.fault;
+  const fills = { tool: isOfMany ? count(tools, 'tool') : tool, subject, name: first.name, said: gist };
   const chosen = template.replace(/\[([^|\]]*)\|([^\]]*)\]/g, (_, one: string, all: string) => (subject ? one : all));
-  return chosen.replace(/\{(tool|subject|name|said)\}/g, (_, key: keyof typeof fills) => fills[key] ?? '');
+  const title = chosen.replace(/\{(tool|subject|name|said)\}/g, (_, key: keyof typeof fills) => fills[key] ?? '');
+  return tools > 1 && !isOfMany ? `${title}, like ${count(tools - 1, 'other tool')}` : title;
 }
 
 const said = ({ error_details = '' }: TestResult) =>

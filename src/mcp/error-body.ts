@@ -79,6 +79,7 @@ export function readsLikeRefusal(text: string): boolean {
   const opening =
     /^\W*(error|failed|failure|invalid|cannot|can't|could not|couldn't|unable to|sorry|unknown \w+:?|access denied|missing|no such)\b/i;
   const verdict = /^[^\n]{0,120}\b(not found|does not exist|is required|already exists|must be)\b/i;
+  if (/^Error( occurred)?: /.test(text) && text.length <= 4000) return true;
   return text.length <= 400 && (opening.test(text) || (verdict.test(text) && !text.trim().includes('\n')));
 }
 

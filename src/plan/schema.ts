@@ -184,6 +184,7 @@ export const planSchema = record(['version', 'metadata', 'tool_inventory', 'phas
       fault: text('The title of a finding, with {tool} and {subject}.'),
       stale: text('The title when one reader disagrees with another.'),
       rank: choice(['basic', 'broad'], 'Whether its findings explain others, or are explained by them.'),
+      shared: flag('When three tools break it, that is one fault.'),
       wholesale: flag('When a tool breaks it for most subjects, that is one fault.'),
     }),
     'How findings speak of the laws that tests name.',

@@ -50,6 +50,8 @@ export interface LawWording {
   rank?: 'basic' | 'broad';
   /** When a tool breaks it for most subjects, that is one fault. */
   wholesale?: boolean;
+  /** When three tools break it, that is one fault, in what they share. */
+  shared?: boolean;
 }
 
 export interface PlanMetadata {

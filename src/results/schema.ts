@@ -115,7 +115,7 @@ const test = object(
     checks: text,
     concern: text,
     because: text,
-    wording: object({ because: text, fault: text }, { stale: text, rank: text, wholesale: flag }),
+    wording: object({ because: text, fault: text }, { stale: text, rank: text, wholesale: flag, shared: flag }),
     caused_by: text,
     in_flight: flag,
     exit_code: number,

@@ -33,6 +33,7 @@ const PURPOSES = {
   'E2E Chains': 'Records hold what was last written to them, whatever came between.',
   'Bad Input': 'Tools refuse what they should, and stay up.',
   'Last Calls': 'The calls that may break the server, or change anything in it.',
+  'At Once': 'Writes that are sent together all last. A store that loses them may break, so these come last.',
 };
 
 /** Turns a contract into scenarios, by each law in turn. It calls nothing. */
@@ -117,7 +118,7 @@ export class Compiler {
   sections(others: readonly Section[], thin: (sections: Section[]) => void): Section[] {
     const late = (Object.keys(PURPOSES) as (keyof typeof PURPOSES)[]).flatMap((name) => this.#sections.get(name) ?? []);
     const early = [...this.#sections.values()].filter((section) => !late.includes(section));
-    const last = late.filter(({ name }) => name === 'Bad Input' || name === 'Last Calls');
+    const last = late.filter(({ name }) => name !== 'Other Tools' && name !== 'E2E Chains');
     const all = [...early, ...late.filter((section) => !last.includes(section)), ...others, ...last];
     thin(all);
     const modes = new Map(this.#kept.map((sketch): [Sketch, ExecutionMode] => [sketch, 'quick']));
@@ -141,21 +142,14 @@ export class Compiler {
     ];
   }
 
-  #sectionFor({ phase }: Law, resource: Resource | undefined, call?: Call): Section {
+  #sectionFor({ phase, spoils }: Law, resource: Resource | undefined, call?: Call): Section {
     const op = call && this.#model.op(call);
     const isLast =
       call &&
       (this.#model.isBroken(call) ||
+        (spoils && this.#model.placeOf(call)?.role === 'create') ||
         (!resource && op?.sounds !== 'reads' && !isFree(op as Operation, this.#model.permissions)));
-    const late = isLast
-      ? 'Last Calls'
-      : phase === 'chains'
-        ? 'E2E Chains'
-        : phase
-          ? 'Bad Input'
-          : resource
-            ? undefined
-            : 'Other Tools';
+    const late = isLast ? 'Last Calls' : (phase ?? (resource ? undefined : 'Other Tools'));
     const name = late ?? categoryOf(resource as Resource);
     const purpose = late
       ? PURPOSES[late]

@@ -76,7 +76,10 @@ export function compose(
   const isOwed = ({ required, needed, path }: Parameter) =>
     required || (needed && sent.some((other) => path.slice(0, -1).every((step, i) => other.path[i] === step)));
   for (const parameter of op.parameters.filter((each) => !sent.includes(each) && isOwed(each)))
-    values.set(parameter.label, on?.fields.get(fields.get(parameter) ?? '')?.value ?? fresh(parameter));
+    values.set(
+      parameter.label,
+      on?.fields.get(fields.get(parameter) ?? (role === 'delete' ? parameter.name : ''))?.value ?? fresh(parameter),
+    );
 
   const parameters = mapStrings(op.when, escapeTemplate, escapeTemplate) as JsonObject;
   for (const parameter of op.parameters) {

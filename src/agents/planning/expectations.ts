@@ -59,7 +59,13 @@ export function presence({ model }: Script, view: Call, fixture: Fixture): strin
   if (view.key) return byText ?? SUCCEEDS;
   const shown = view.at ? `${pathTo(view, fixture)} exists` : (byText ?? `Output mentions \${${fixture.variable}}`);
   // A record may rightly be on the next page.
-  const size = view.query || model.parentsOf(view).length > 0 ? 0 : (model.sizes.get(view) ?? 0);
+  const grows = view.paging?.size && model.permissions.disposable && !model.isRemovable(fixture.resource);
+  const size =
+    view.query || model.parentsOf(view).length > 0
+      ? 0
+      : grows
+        ? Number.POSITIVE_INFINITY
+        : (model.sizes.get(view) ?? 0);
   const page = view.paging?.size
     ? widest(model.parameter(view, view.paging.size) as Parameter)
     : USUAL_PAGES.find((each) => each === size);
@@ -162,6 +168,8 @@ export function hiding(view: Call, fixture: Fixture): string | undefined {
 export function stateIn({ states }: Resource, view: Call, fixture: Fixture, state: string): string | undefined {
   const [where, at] = [states?.field, pathTo(view, fixture)];
   if (typeof where !== 'string') return undefined;
+  if (at && state === 'false')
+    return `${under(at, where)} equals false or ${under(at, where).replace(/\.(\w+)$/, '["$1"]')} does not exist`;
   if (at) return `${under(at, where)} equals ${/^(true|false)$/.test(state) ? state : quoted(escapeTemplate(state))}`;
   return (
     view.key &&

@@ -21,6 +21,8 @@ export class Model {
   readonly standings = new Map<string, Standing>();
   /** The resources whose records cannot be removed although a tool is there for that, so that only a few are made. */
   readonly stuck = new Set<Resource>();
+  /** Those, and the ones that are made freely all the same, since the server is disposable. */
+  readonly lasting = new Set<Resource>();
   /** How many entries each list had. */
   readonly sizes = new Map<Call, number>();
   readonly keyTypes = new Map<Resource, 'number' | 'string'>();
@@ -123,6 +125,10 @@ export class Model {
     const place = this.placeOf(create);
     const view = place && this.closeUpOf(place.resource);
     return view?.shows?.some((shown) => readPlace(shown).where.includes('[0]')) ?? false;
+  }
+
+  isRemovable(resource: Resource): boolean {
+    return resource.delete.length > 0 && !this.lasting.has(resource);
   }
 
   /** Whether making such records leaves nothing behind that matters, so that each scenario can have its own. */

@@ -96,7 +96,10 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
   const searching = sentences.filter((sentence) => /search|match|contain|find|look/i.test(sentence));
   for (const parameter of role === 'list' ? fields : []) {
     const [sentence] = parameter.kind === 'text' ? mentioning(parameter, searching) : [];
-    if (sentence) claims[`searches ${parameter.name}`] = oneLine(sentence, 160);
+    const isSwitched = op.parameters.some(
+      ({ name, shape }) => isChoice(shape) && folded(name).includes(folded(parameter.name)),
+    );
+    if (sentence && !isSwitched) claims[`searches ${parameter.name}`] = oneLine(sentence, 160);
   }
   return claims;
 }

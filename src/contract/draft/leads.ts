@@ -60,6 +60,7 @@ export class Leads {
   /** The creators whose key a parameter may take, the likeliest first. */
   of(op: Operation, parameter: Parameter): Lead[] {
     if (!this.#known.has(parameter)) {
+      this.#known.set(parameter, []);
       const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];
       const isOpen = strong.length === 0 && mayBeKey(parameter);
       const weak = isOpen ? this.#creators.filter((creator) => creator !== op).slice(0, MOST_WEAK * 2) : [];
@@ -103,6 +104,15 @@ export class Leads {
     const isMaker = mayCreate(op) && op.guess !== undefined && op.guess !== 'append';
     const place = this.#places(op, parameter, isMaker);
     if (place) return place;
+    // A record that joins two others is named by their keys.
+    const twins = isMaker
+      ? []
+      : this.about(op).flatMap((creator) =>
+          creator.parameters
+            .filter((each) => each.name === name && creator !== op)
+            .flatMap((each) => this.strongly(creator, each)),
+        );
+    if (twins.length > 0) return twins;
     const isBare = words(name).every((word) => KEY_WORDS.test(word));
     const named = this.#named(name).filter(
       (creator) => !(isMaker && creator.noun === op.noun && !words(name).includes('parent')),
@@ -154,11 +164,14 @@ export class Leads {
 }
 
 /** The path that a create chooses. */
-export const placeOf = ({ parameters }: Operation) =>
-  parameters.findLast((parameter) => parameter.required && parameter.sense === 'path') ??
-  (parameters.filter(({ required }) => required).length === 1
-    ? parameters.find((parameter) => parameter.required && isPlace(parameter))
-    : undefined);
+export const placeOf = ({ parameters, action }: Operation) =>
+  // An action that adds to a list, such as the tags of a file, makes no file.
+  action !== undefined && !parameters.some((each) => each.kind === 'text' && !each.list && !isPlace(each))
+    ? undefined
+    : (parameters.findLast((parameter) => parameter.required && parameter.sense === 'path') ??
+      (parameters.filter(({ required }) => required).length === 1
+        ? parameters.find((parameter) => parameter.required && isPlace(parameter))
+        : undefined));
 
 export const makesFolders = (creator: Operation) =>
   !creator.parameters.some((parameter) => parameter.required && parameter.kind === 'text' && !isPlace(parameter));

@@ -108,3 +108,7 @@ export function revealing({ parameters }: Operation, state?: string): Parameter 
       kind === 'flag' && shape.default !== true && isAbout(/^(?:include|show|with)(.+)/.exec(folded(name))?.[1] ?? ''),
   );
 }
+
+/** Whether a query is said to be a pattern, which may rightly be refused for its syntax. */
+export const takesPattern = (query: Parameter | undefined) =>
+  query !== undefined && /pattern|regex|regular exp|glob/i.test(`${query.name} ${about(query)}`);

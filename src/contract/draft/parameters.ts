@@ -2,7 +2,7 @@ import { formatPath } from '../../core/path.js';
 import { words } from '../../core/text.js';
 import { impliedFormat } from '../../schema/implied.js';
 import type { Shape } from '../../schema/types.js';
-import type { Parameter, Sense } from '../operations.js';
+import type { Operation, Parameter, Sense } from '../operations.js';
 import { takesMarker } from './values.js';
 
 const DEEPEST = 4;
@@ -103,3 +103,7 @@ function kindOf(item: Shape, format: string | undefined, name: string): Paramete
 export const about = ({ shape, item }: Parameter) => (shape.description ?? item.description ?? '').slice(0, 600);
 
 export const isUrlLike = ({ format }: Parameter) => format === 'uri' || format === 'url' || format === 'hostname';
+
+/** The flag without which a tool may only say what it would do. */
+export const gateOf = ({ parameters }: Operation) =>
+  parameters.find(({ kind, name }) => kind === 'flag' && /^(force|confirm\w*|yes)$/i.test(name));

@@ -95,7 +95,7 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   }
   if (kind === 'flag')
     return [use === 'argument' || sense === 'control' ? shape.default === true : shape.default !== true];
-  if (kind === 'moment') return [momentFor(parameter, use === 'argument' ? 0 : serial)];
+  if (kind === 'moment') return [momentFor(parameter, use === 'argument' ? 0 : serial, place)];
   if (kind === 'number' && sense === 'key') return [farNumber(item, serial)];
   if (kind === 'number' && use === 'argument') return shape.default === undefined && sense === 'high' ? [10, 2] : [];
   if (kind === 'number') {
@@ -118,12 +118,20 @@ export function farNumber({ minimum = 1, maximum, exclusiveMaximum }: Shape, ser
   return highest - (serial % Math.max(1, Math.floor(highest - minimum)));
 }
 
-/** Each call gets days of its own, and an end comes after its start. */
-function momentFor(parameter: Parameter, serial: number): string {
+/** Each call gets days of its own, and an end comes after its start, or with no such names after the parameters before it. */
+function momentFor(parameter: Parameter, serial: number, place: number): string {
   const { format, sense, item, name } = parameter;
   const isLater = sense === 'high';
   const day = (serial % 1000) * 3 + (isLater && (format === 'date' || serial === 0) ? 1 : 0);
-  const iso = new Date(Date.UTC(isPast(item, name) ? 2001 : 2041, 2, 14 + day, isLater ? 11 : 10, 30)).toISOString();
+  const iso = new Date(
+    Date.UTC(
+      isPast(item, name) ? 2001 : 2041,
+      2,
+      14 + day,
+      isLater ? 11 : 10,
+      sense || format === 'date' ? 30 : 5 * (place % 12),
+    ),
+  ).toISOString();
   return describedMoment(item, iso) ?? (format === 'date' ? iso.slice(0, 10) : iso.replace('.000', ''));
 }
 

@@ -24,13 +24,7 @@ export function assume(study: Study): void {
   const pending = study.open.filter((op) => op.guess && mayCreate(op) && isWorthTrying(study, op));
   for (const op of study.open) if (!pending.includes(op)) study.made.set(op, undefined);
   while (pending.length > 0) {
-    const [op] = pending.splice(
-      Math.max(
-        0,
-        pending.findIndex((each) => !study.waits(each)),
-      ),
-      1,
-    ) as [Operation];
+    const op = study.takeNext(pending);
     const { call, resource } = draftCreator(study, op);
     const takers = study.takersOf(op).filter(({ strong }) => strong);
     const named = op.parameters.find(

@@ -118,8 +118,9 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   const guesses = texts
     .slice(0, 2)
     .flatMap(({ label }) => others.map(({ name }) => ({ with: { [label]: `$${name}` } })));
-  const keepsMarker = (repair: Repair) =>
-    !(call.marker && call.marker === chosenBy(call) && repair.takes?.[call.marker]);
+  // Neither a new record's key nor that of one to delete or move is taken from what was there before.
+  const keepsMarker = ({ takes }: Repair) =>
+    !takes || !(takes[chosenBy(call) ?? ''] || (!call.key && /delete|move/.test(op.guess ?? '')));
   return [
     ...flags.map(({ label }) => ({ with: { [label]: true } })),
     ...(op.guess ? [...repairs, ...guesses] : [...guesses, ...repairs]),

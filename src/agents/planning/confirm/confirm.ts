@@ -28,7 +28,7 @@ import { confirmCall, confirmLoose, gatherOffers } from './loose.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
 import { keyShaped } from './study.js';
-import { findViews, inherit } from './views.js';
+import { findKey, findViews, inherit } from './views.js';
 
 /** Turns guesses into bindings by calls: first what can be made, then all that takes its key, and then the rest. */
 export async function confirm(study: Study): Promise<void> {
@@ -44,13 +44,7 @@ export async function confirm(study: Study): Promise<void> {
     (op.guess ? 0 : 4) + (op.guess === 'append' ? 2 : 0) + (placeOf(op) && makesFolders(op) ? 0 : 1);
   const pending = creators.toSorted((a, b) => rank(a) - rank(b));
   while (pending.length > 0 && !study.prober?.guard.writes.halt) {
-    const [op] = pending.splice(
-      Math.max(
-        0,
-        pending.findIndex((each) => !study.waits(each)),
-      ),
-      1,
-    ) as [Operation];
+    const op = study.takeNext(pending);
     if (!study.isSettled(op) && !study.made.has(op) && isWorthTrying(study, op)) await confirmResource(study, op);
     if (!study.made.has(op)) study.made.set(op, undefined);
   }
@@ -68,11 +62,6 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   const { call, resource } = draftCreator(study, op, under);
   if (after) call.after = after;
   const isFirst = resource.create.length === 0;
-  if (!isFirst)
-    Object.assign(
-      call,
-      chosenBy(resource.create[0] as Call) ? {} : pick(resource.create[0] as Call, ['id', 'id_from']),
-    );
   resource.create.push(call);
   const giveUp = () => {
     resource.create.pop();
@@ -89,9 +78,8 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   }
   study.made.set(op, resource);
   if (!isFirst) {
-    await prober.run(fixture.keyed);
     // It is taken for another way to make the same records only if their reader shows what it made.
-    if (await glance(study, fixture)) {
+    if (await findKey(study, fixture, trial.reply)) {
       model.standings.set(op.name, { kind: 'works' });
       return true;
     }
@@ -99,7 +87,9 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
     giveUp();
     return confirmResource(study, op, under);
   }
-  if (!(await findViews(study, fixture, trial.reply))) {
+  const isShown = await findViews(study, fixture, trial.reply);
+  if (isShown === undefined) return giveUp() || confirmResource(study, op, under, after);
+  if (!isShown) {
     const hasKey =
       !under &&
       keysIn(trial.reply, undefined).some(
@@ -241,7 +231,9 @@ async function noteDeletion(study: Study, fixture: Fixture, isAccepted: boolean)
   if (isAccepted) model.hunches.delete(resource);
   prober?.bind(resource);
   if (isAccepted) await prober?.guard.review(listOf(resource), prober.filled(`\${${fixture.variable}}`));
-  if (prober?.guard.ownership.isStuck(listOf(resource)) && !model.permissions.disposable) model.stuck.add(resource);
+  if (!prober?.guard.ownership.isStuck(listOf(resource))) return;
+  model.lasting.add(resource);
+  if (!model.permissions.disposable) model.stuck.add(resource);
 }
 
 /** A delete that is refused may want the record put away first. */

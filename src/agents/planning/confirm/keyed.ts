@@ -1,3 +1,4 @@
+import { gateOf } from '../../../contract/draft/parameters.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -12,7 +13,7 @@ import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { under } from '../expectations.js';
 import { chosenBy, listOf } from '../model.js';
-import { isFree, isLicensed } from '../permissions.js';
+import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture, Sketch } from '../sketch.js';
 import { attempt, noteFailure } from './attempt.js';
@@ -154,7 +155,21 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     if (strong && trial.kind === 'refused') study.refused.set(op, call);
     return undefined;
   }
-  const after = await glance(study, fixture);
+  let after = await glance(study, fixture);
+  const gate = isDelete && after && isSame(before?.record ?? null, after.record, resource.volatile ?? []) && gateOf(op);
+  if (gate && !call.with?.[gate.label]) {
+    if (!maySwitch(op, gate, model.permissions)) {
+      noteFailure(study, call, {
+        kind: 'refused',
+        message: `nothing was deleted without ${gate.name}`,
+        internal: false,
+      });
+      return undefined;
+    }
+    call.with = { ...call.with, [gate.label]: true };
+    await prober.run(write());
+    after = await glance(study, fixture);
+  }
   const values = sent?.values ?? new Map<string, Json>();
   const role = await roleByEffect(study, call, fixture, {
     before: before?.record,

@@ -33,7 +33,9 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
   const isElsewhere = (op: Operation) =>
     study.leads
       .about(op)
-      .some((other) => other.noun !== creator.noun && !parents.includes(study.made.get(other) as Resource)) &&
+      .some(
+        (other) => other.guess && other.noun !== creator.noun && !parents.includes(study.made.get(other) as Resource),
+      ) &&
     op.noun !== creator.noun &&
     !(placeOf(creator) && op.parameters.some(isPlace));
   const near = study.listers.filter((op) => op.noun === creator.noun);
@@ -146,7 +148,10 @@ export async function confirmList(
     filters.push({ parameter: flag.label, how: 'is', field: flag.name });
   if (filters.length > 0) list.filters = uniqueBy(filters, ({ parameter }) => parameter).map(writeFilter);
   const by = open.parameters.find(
-    ({ sense, item }) => sense !== 'state' && item.enum?.some((option) => sortedBy(option, fields.keys())),
+    ({ sense, item, label }) =>
+      sense !== 'state' &&
+      !filters.some(({ parameter }) => parameter === label) &&
+      item.enum?.some((option) => sortedBy(option, fields.keys())),
   );
   const order = open.parameters.find(({ sense }) => sense === 'order');
   if (by && maySwitch(op, by, model.permissions)) list.sort = compact({ by: by.label, order: order?.label });
@@ -180,7 +185,7 @@ export async function confirmList(
       (typeof value === 'string' || /cursor/i.test(name)) &&
       value &&
       value !== before.get(at) &&
-      !/\s/.test(asText(value)),
+      !/\s|^\d{4}-\d\d-\d\dT[\d:.]+Z?$/.test(asText(value)),
   );
   const cursor =
     paging.cursor ??

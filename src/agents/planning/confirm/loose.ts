@@ -74,7 +74,7 @@ export async function confirmCall(
   const offers = study.offers.filter((offer) => offer.op !== op);
   // Only a reader is pointed at what was there before.
   const feeds = op.parameters
-    .filter((parameter) => isOpen(parameter) && mayBeKey(parameter) && (reads || model.permissions.disposable))
+    .filter((parameter) => isOpen(parameter) && mayBeKey(parameter) && reads)
     .flatMap((parameter) => {
       const [root] = isPlace(parameter) ? rootsIn(offers) : [];
       return root ? [{ takes: { [parameter.label]: root } }] : feedsFor(parameter, offers, op.noun).slice(0, 1);

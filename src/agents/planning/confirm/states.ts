@@ -57,7 +57,7 @@ async function walk(study: Study, resource: Resource, refused: Call[], log: Tran
   const ways = new Map<string, Change[]>([['', []]]);
   const moves: Move[] = [];
   let [stateAt, start] = [undefined as string | undefined, ''];
-  const stateOf = (record: Json) => asText(factsOf(record).get(stateAt ?? '') ?? '');
+  const stateOf = (record: Json) => asText(factsOf(record).get(stateAt ?? '') ?? false);
   const untried = () =>
     refused.filter((call) => study.refused.has(model.op(call))).map((call) => ({ call, name: nameOf(call) }));
   await prepareRefused(study, resource, untried());
@@ -109,7 +109,7 @@ async function walk(study: Study, resource: Resource, refused: Call[], log: Tran
           noteEffect(study, change.call, trial.reply, before, after);
         if (stateAt === undefined && !resource.update.includes(change.call)) {
           stateAt = stateField(study, resource, before, after);
-          start = stateOf(before);
+          start = stateOf(log[0]?.after ?? before);
         }
       }
       const to = after === undefined || stateAt === undefined ? state : stateOf(after);
@@ -172,16 +172,13 @@ function stateField({ model }: Study, resource: Resource, before: Json, after: J
     .map(readPlace)
     .filter(({ field }) => model.fieldsOf(resource).get(field)?.kind !== 'flag')
     .map(({ where }) => where);
-  const now = factsOf(after);
-  const changed = [...factsOf(before)].filter(
-    ([where, was]) =>
-      !ours.includes(where) &&
-      !where.includes('[') &&
-      isStateLike(was) &&
-      isStateLike(now.get(where)) &&
-      now.get(where) !== was,
-  );
-  return best(changed, ([, was]) => (typeof was === 'string' ? 2 : 1))?.[0];
+  const was = factsOf(before);
+  // A flag may be left out until it is set.
+  const changed = [...factsOf(after)].filter(([where, now]) => {
+    const old = was.get(where) ?? (now === true ? false : undefined);
+    return !ours.includes(where) && !where.includes('[') && isStateLike(old) && isStateLike(now) && now !== old;
+  });
+  return best(changed, ([, now]) => (typeof now === 'string' ? 2 : 1))?.[0];
 }
 
 const IN_FULL = ' in full';

@@ -1,5 +1,5 @@
 import type { Lead } from '../../../contract/draft/leads.js';
-import { Leads, mayBeKey } from '../../../contract/draft/leads.js';
+import { Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
@@ -7,7 +7,7 @@ import { operationOf, resourceFrom } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
 import type { Model } from '../model.js';
-import { isLicensed, mayTry } from '../permissions.js';
+import { isFree, isLicensed, mayTry } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import { Script } from '../script.js';
 
@@ -56,7 +56,10 @@ export class Study {
       (op) =>
         op.guess === 'list' ||
         op.guess === 'search' ||
-        (op.sounds !== 'writes' && op.guess === undefined && isLicensed(op, model.permissions)),
+        (op.sounds !== 'writes' &&
+          op.guess === undefined &&
+          isLicensed(op, model.permissions) &&
+          (isFree(op, model.permissions) || !mayCreate(op) || !op.parameters.some(({ required }) => required))),
     );
     this.leads = new Leads([...model.operations.values()]);
     this.script = new Script({ model, seed, shared: new Map(), lives: prober?.lives ?? (() => true) }, '');
@@ -111,6 +114,13 @@ export class Study {
         !strong.some(isSettled) && strong.some((creator) => !this.made.has(creator) && this.open.includes(creator))
       );
     });
+  }
+
+  /** Takes the creator to try next: the first that waits for no other, among those that words support if there are any. */
+  takeNext(pending: Operation[]): Operation {
+    const isKnown = pending[0]?.guess !== undefined;
+    const ready = pending.findIndex((op) => (op.guess !== undefined) === isKnown && !this.waits(op));
+    return pending.splice(Math.max(0, ready), 1)[0] as Operation;
   }
 
   /** A first try at a call: what the user says of it, and the key of a record for each parameter that surely takes one. */

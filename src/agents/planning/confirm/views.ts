@@ -8,6 +8,7 @@ import { nameOf, operationOf } from '../../../contract/types.js';
 import { compact, field, textsIn } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { folded } from '../../../core/text.js';
+import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Source } from '../../../plan/source.js';
 import { parseSource, readSource } from '../../../plan/source.js';
@@ -19,6 +20,7 @@ import type { Prober } from '../prober.js';
 import type { Fixture, Sketch } from '../sketch.js';
 import { labelOf } from '../sketch.js';
 import { attempt, noteFailure } from './attempt.js';
+import { glance } from './keyed.js';
 import type { KeyGuess } from './keys.js';
 import { canTake, isUnrepeatable, keysIn } from './keys.js';
 import { listCandidates } from './lists.js';
@@ -34,31 +36,23 @@ interface Seen {
   reply: Reply;
 }
 
-/** Finds a new record's key and the calls that show it. It says whether anything does. */
-export async function findViews(study: Study, fixture: Fixture, created: Reply): Promise<boolean> {
-  const { model, script } = study;
+/** Finds a new record's key and the calls that show it. It says whether anything does, unless a call has used the record up. */
+export async function findViews(study: Study, fixture: Fixture, created: Reply): Promise<boolean | undefined> {
+  const { model } = study;
   const prober = study.prober as Prober;
   const { resource, made } = fixture;
   const call = made.call as Call;
   const firstId = call.id;
   const lists = await listsShowing(study, fixture);
   const guesses = keyGuesses(study, fixture, created, lists);
-  const adopt = async ({ source, value, from }: Guessed) => {
-    Object.assign(call, { id: source, id_from: from });
-    model.keyTypes.set(resource, typeof value === 'number' ? 'number' : 'string');
-    model.examples.set(resource, value);
-    fixture.keyed = made;
-    script.rekey(fixture);
-    await prober.run(fixture.keyed);
-  };
   for (const { view } of lists) model.keep(view, resource, 'list');
-  const { reader, key = fallbackKey(study, fixture, guesses, lists) } = await firstReader(
-    study,
-    fixture,
-    guesses,
-    adopt,
-  );
-  if (key) await adopt(key);
+  const {
+    reader,
+    isSpent,
+    key = fallbackKey(study, fixture, guesses, lists),
+  } = await firstReader(study, fixture, guesses);
+  if (isSpent) return undefined;
+  if (key) await adopt(study, fixture, key);
   if (firstId !== undefined && call.id !== firstId) prober.disown(fixture);
   if (
     key &&
@@ -84,6 +78,35 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
     model.hunches.set(resource, compact({ delete: model.hunches.get(resource)?.delete }));
   if (key) await prober.claim(fixture);
   return model.viewsOf(resource).length > 0;
+}
+
+/** Finds the key that a further create of a resource has made. It says whether the resource's views show that record. */
+export async function findKey(study: Study, fixture: Fixture, created: Reply): Promise<boolean> {
+  const { id, id_from } = fixture.resource.create[0] as Call;
+  const listed = id && id_from ? [{ source: id, from: id_from, value: '', name: '', isLikely: true }] : [];
+  for (const key of [...listed, ...keyGuesses(study, fixture, created, []).slice(0, 3)]) {
+    await adopt(study, fixture, key, false);
+    const seen = await glance(study, fixture);
+    const label = labelOf(fixture);
+    if (!seen || (label && !seen.reply.text.toLowerCase().includes(study.prober?.filled(label.mark) ?? ''))) continue;
+    await study.prober?.claim(fixture);
+    return true;
+  }
+  return false;
+}
+
+async function adopt(
+  { model, script, prober }: Study,
+  fixture: Fixture,
+  { source, value, from }: Guessed,
+  isFirst = true,
+): Promise<void> {
+  Object.assign(fixture.made.call as Call, { id: source, id_from: from });
+  if (isFirst) model.keyTypes.set(fixture.resource, typeof value === 'number' ? 'number' : 'string');
+  if (isFirst) model.examples.set(fixture.resource, value);
+  fixture.keyed = fixture.made;
+  script.rekey(fixture);
+  await prober?.run(fixture.keyed);
 }
 
 type Guessed = KeyGuess & { from?: string };
@@ -149,8 +172,7 @@ async function firstReader(
   study: Study,
   fixture: Fixture,
   guesses: readonly Guessed[],
-  adopt: (key: Guessed) => Promise<void>,
-): Promise<{ reader?: Seen; key?: Guessed }> {
+): Promise<{ reader?: Seen; key?: Guessed; isSpent?: boolean }> {
   const { model, script } = study;
   const creator = model.op(fixture.made.call as Call);
   const mayRead = (op: Operation) =>
@@ -183,7 +205,7 @@ async function firstReader(
     const score = (guess: Guessed) => Number(isNamed(guess)) * 2 + Number(guess.isLikely);
     const fitting = guesses.filter(({ value }) => canTake(parameter, value)).toSorted((a, b) => score(b) - score(a));
     for (const key of fitting.filter((guess) => isSafe(study, op, guess, strong)).slice(0, strong ? 4 : 3)) {
-      await adopt(key);
+      await adopt(study, fixture, key);
       const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
       let asked: Sketch | undefined;
       const write = () => {
@@ -192,8 +214,15 @@ async function firstReader(
       };
       const trial =
         strong && key === fitting[0] ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
-      if (trial.kind === 'works' && (await shows(study, trial.reply, fixture, asked as Sketch)))
-        return { reader: { view, reply: trial.reply }, key };
+      if (trial.kind === 'works' && (await shows(study, trial.reply, fixture, asked as Sketch))) {
+        // A delete or an action may show the record too, but it does not answer so twice.
+        const again =
+          op.sounds === 'reads' || isFree(op, model.permissions) ? trial.reply : await study.prober?.reply(write());
+        if (again && isSame(again.response, trial.reply.response, []))
+          return { reader: { view, reply: trial.reply }, key };
+        op.sounds = 'writes';
+        return { isSpent: true };
+      }
       if (trial.kind === 'broken' && strong && key === fitting[0]) {
         noteFailure(study, view, trial);
         model.keep(view, fixture.resource, 'read');

@@ -20,7 +20,7 @@ export const batches: Law = {
     twins: { fault: '{tool} stores two records with one key', because: 'a key names one record' },
   },
   ofResource(resource, scenario, model) {
-    const [create] = resource.create;
+    const create = resource.create.find((call) => (call.marker ?? chosenBy(call))?.includes('[*]'));
     const marker = create && model.parameter(create, create.marker ?? chosenBy(create));
     const key = create && model.parameter(create, chosenBy(create));
     const list = marker && batchOf(marker);
@@ -28,7 +28,7 @@ export const batches: Law = {
     if (!create || !list || model.hasParts(create) || model.viewsOf(resource).length === 0) return;
     const plain = model.viewsOf(resource).find((view) => !view.key && !view.query);
     scenario('a batch', 'standard', (script) => {
-      const fixtures = siblings(script, resource, () => ({}), 3);
+      const fixtures = siblings(script, resource, () => ({}), 3, create);
       const write = batchFrom(script, fixtures, list, { name: 'makes three at once' });
       const last = fixtures[2] as Fixture;
       const shown =
@@ -55,7 +55,7 @@ export const batches: Law = {
             ? { [key.label]: taken.made.values?.get(key.label) }
             : flaw && { [flaw.label]: flaw.kind === 'text' && !flaw.item.minLength ? '' : undefined };
         if (!values || !plain) return;
-        const fixtures = siblings(script, resource, (nth) => (nth === 1 ? values : {}), 2);
+        const fixtures = siblings(script, resource, (nth) => (nth === 1 ? values : {}), 2, create);
         const write = batchFrom(script, fixtures, list, {
           ...LENIENT,
           name: `copes with ${how} in a batch`,
@@ -82,6 +82,7 @@ export const batches: Law = {
         resource,
         (_, first) => (first ? { [key.label]: first.made.values?.get(key.label) } : {}),
         2,
+        create,
       );
       const write = batchFrom(script, fixtures, list, { ...LENIENT, name: 'copes with one key twice in a batch' });
       const once = `Output contains ${quoted(asText(fixtures[0]?.made.values?.get(key.label) ?? ''))} at most 1 time`;
@@ -121,8 +122,10 @@ function batchFrom(script: Script, fixtures: Fixture[], list: Parameter['path'],
     for (const own of other.fields.values()) own.by = write;
     Object.assign(other, { made: write, keyed: write });
   }
-  if (isChosen)
-    write.creates = mapStrings(write.creates ?? {}, (source) => source.replace('[0]', '[*]')) as Sketch['creates'];
+  // The guard finds by their marker the records whose keys the server gives.
+  write.creates = isChosen
+    ? (mapStrings(write.creates ?? {}, (source) => source.replace('[0]', '[*]')) as Sketch['creates'])
+    : undefined;
   return Object.assign(write, test, {
     name: `${write.tool} ${test.name}`,
     needs: [...write.needs, ...(test.needs ?? [])],

@@ -17,7 +17,9 @@ export interface Law {
   /** How findings speak of it, by the names that its tests use. */
   wordings: Record<string, LawWording>;
   /** The phase for its tests, if not that of their resource. Bad input may spoil what later tests would read. */
-  phase?: 'chains' | 'bad input';
+  phase?: 'E2E Chains' | 'Bad Input' | 'At Once';
+  /** A write of it that is wrongly accepted may break the server's readers, so those come last of all. */
+  spoils?: boolean;
   /** Its tests are written even for records that cannot be removed, of which only a few are made. */
   essential?: boolean;
   ofResource?(resource: Resource, scenario: Scenario, model: Model): void;
@@ -97,6 +99,7 @@ export function siblings(
   resource: Resource,
   valuesOf: (nth: number, first?: Fixture) => How['values'],
   amount: number,
+  create?: Call,
 ): Fixture[] {
   const made: Fixture[] = [];
   // A record that joins two others of one kind is the same record if it joins the same two.
@@ -108,7 +111,7 @@ export function siblings(
     const values = valuesOf(nth, made[0]);
     made.push(
       values
-        ? script.make(resource, { fill: true, under: under(), values })
+        ? script.make(resource, { fill: true, under: under(), values }, {}, create)
         : script.record(resource, { under: under() }, nth),
     );
   }

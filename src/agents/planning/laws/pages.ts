@@ -97,7 +97,7 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
     size &&
     send(size, `shows the first ${SIZE} of them`, sized, {
       needs: [whole],
-      pass_criteria: [`${entries.list} has length ${SIZE}`, at(0, 0), at(1, 1)],
+      pass_criteria: [`${entries.list} has length ${SIZE}`, ...(list.query ? [] : [at(0, 0), at(1, 1)])],
       ...(next && cursor && { store: { [more]: next } }),
     });
   if (size && total)

@@ -11,8 +11,13 @@ const AT_ONCE = 4;
 
 /** Writes that are sent together, and all accepted, all last. */
 export const races: Law = {
+  phase: 'At Once',
   wordings: {
-    race: { fault: '{tool} loses writes that are sent together', because: 'a call that reports success has an effect' },
+    race: {
+      fault: '{tool} loses writes that are sent together',
+      because: 'a call that reports success has an effect',
+      shared: true,
+    },
   },
   ofResource(resource, scenario, model) {
     // A store that is not made for this can lose more than our own records.

@@ -32,7 +32,8 @@ interface Breach {
 
 /** A tool refuses what its own schema rules out, and a refused call changes nothing. */
 export const schema: Law = {
-  phase: 'bad input',
+  phase: 'Bad Input',
+  spoils: true,
   wordings: {
     schema: {
       fault: '{tool} does not check [{subject}|its arguments] against the schema',
@@ -186,7 +187,8 @@ function breachesOf(script: Script, call: Call): Breach[] {
       );
       const breaches = all.map(({ keyword, label: what, value }): Breach => {
         const isHarmless =
-          !required && (kind === 'flag' || (reads && (keyword === 'type' || /^(max|min|excl)/.test(keyword))));
+          (reads && list && Array.isArray(value) && keyword === 'type') ||
+          (!required && (kind === 'flag' || (reads && (keyword === 'type' || /^(max|min|excl)/.test(keyword)))));
         const rule = field(list && !(keyword in shape) ? item : shape, keyword);
         const because = `the schema of ${name} says ${keyword}${rule === undefined ? '' : `: ${preview(rule, 100)}`}`;
         return {

@@ -1,3 +1,4 @@
+import { takesPattern } from '../../../contract/draft/lists.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
@@ -12,7 +13,9 @@ import { promised, readBack, siblings, viewOf } from './law.js';
 export const searches: Law = {
   wordings: { search: { fault: '{tool} searches [{subject} |]wrongly', because: 'a search has its effect' } },
   ofResource(resource, scenario, model) {
-    for (const search of resource.list.filter((call) => call.query && !model.isBroken(call))) {
+    for (const search of resource.list.filter(
+      (call) => call.query && !model.isBroken(call) && !model.isPiece(resource),
+    )) {
       const ask = (script: Script, on: Fixture, text: Json, test: Partial<Sketch>) =>
         script.send(search, { on, values: { [search.query ?? '']: text } }, { law: 'search', ...test });
       scenario(`${nameOf(search)} finds`, 'standard', (script) => {
@@ -47,6 +50,7 @@ export const searches: Law = {
             name: 'finds a text in capitals',
             ...promised(search, 'ignores_case', true, [shown], ''),
           });
+        if (takesPattern(model.parameter(search, search.query))) return;
         ask(script, first, `${label.mark} ([*\\`, {
           ...LENIENT,
           law: undefined,

@@ -11,7 +11,7 @@ const STEPS = 14;
 
 /** Random creates, updates and deletes leave a store as they leave a plain model of it. */
 export const sequences: Law = {
-  phase: 'chains',
+  phase: 'E2E Chains',
   wordings: {
     sequence: {
       fault: '{tool} goes wrong after some other calls',

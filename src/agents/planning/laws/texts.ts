@@ -20,6 +20,7 @@ export const texts: Law = {
     replacing: {
       fault: '{tool} does not write the new text as it is given',
       because: 'the text written is the text read',
+      shared: true,
     },
     moving: {
       fault: '{tool} [{subject}|does not move the record]',

@@ -1,4 +1,4 @@
-import { isPlace } from '../../../contract/draft/leads.js';
+import { isPlace, placeOf } from '../../../contract/draft/leads.js';
 import { concrete, farNumber, markIn, valueFor } from '../../../contract/draft/values.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { batchOf } from '../../../contract/operations.js';
@@ -19,11 +19,12 @@ const FLAGGED = [REFUSED, 'Error is flagged'];
 
 /** A key that names nothing is not treated as one that does. */
 export const unknownKeys: Law = {
-  phase: 'bad input',
+  phase: 'Bad Input',
   wordings: {
     'unknown-key': {
       fault: '{tool} accepts [a {subject} that names nothing|keys that name nothing]',
       because: 'an unknown key is not treated as a known one',
+      wholesale: true,
     },
     honest: {
       fault: '{tool} reports the deletion of what is not there',
@@ -32,7 +33,7 @@ export const unknownKeys: Law = {
   },
   ofCall(call, scenario, model) {
     const { resource, role } = model.placeOf(call) ?? {};
-    if (model.isBroken(call)) return;
+    if (model.isBroken(call) || model.op(call).isSwitched) return;
     const refs = model.parentsOf(call).filter(([label, { name }]) => [call.with?.[label]].flat()[0] === `$${name}`);
     const own = resource && call.key ? [[call.key, resource] as const] : [];
     for (const [label, owner] of [...own, ...refs]) {
@@ -94,7 +95,7 @@ export const unknownKeys: Law = {
     }
     const folder = role === 'list' && !call.query ? model.op(call).parameters.find(isPlace) : undefined;
     const maker = resource?.create[0];
-    if (folder && maker && chosenBy(maker))
+    if (folder && maker && placeOf(model.op(maker)) && chosenBy(maker))
       scenario(`unknown ${folder.label}`, 'standard', (script) => {
         const values = { [folder.label]: script.fresh(maker, chosenBy(maker) ?? '') };
         script.send(call, { values }, { ...LENIENT, name: 'copes with a folder that does not exist', isolation: true });

@@ -31,9 +31,10 @@ export const updates: Law = {
       for (const child of call.promises?.keeps_others === false ? [] : model.childrenOf(resource))
         scenario(`${nameOf(call)} keeps its ${child.name}`, 'standard', (script) => {
           if (model.isPiece(child) || !viewOf(script, child) || model.stuck.has(resource)) return;
+          const plain = [...model.settersOf(call).values()].filter(({ list }) => !list).map(({ label }) => label);
           const parent = script.record(resource);
           const own = script.make(child, { fill: true, under: [parent] });
-          const write = script.send(call, { on: parent, fill: true }, { ...LENIENT, needs: [own.keyed] });
+          const write = script.send(call, { on: parent, fill: plain }, { ...LENIENT, needs: [own.keyed] });
           readBack(script, own, write, {
             law: 'others-kept',
             subject: child.name,

@@ -1,6 +1,8 @@
 import { soundsUndoing } from '../../../contract/draft/claims.js';
+import { isPlace } from '../../../contract/draft/leads.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { aboutRecord, readMoves } from '../../../contract/notation.js';
+import type { Operation } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
@@ -160,7 +162,12 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
       pass_criteria: [moved],
     });
   else if (asked !== undefined) readAsked(look, asked);
-  else if (isAction && call.promises?.has_effect !== false && isFirstChance(resource, change, state))
+  else if (
+    isAction &&
+    call.effect?.does !== 'copies' &&
+    (call.promises?.has_effect ?? mayChange(model.op(call), call)) &&
+    isFirstChance(resource, change, state)
+  )
     look({
       law: 'effect',
       name: 'shows a change',
@@ -243,3 +250,7 @@ export function always(script: Script, fixture: Fixture, write: Sketch): void {
     );
   }
 }
+
+/** A tool that sounds like a reader, or that is given another place to write to, may rightly leave its record alone. */
+const mayChange = ({ sounds, parameters }: Operation, { key }: Call) =>
+  sounds !== 'reads' && !parameters.some((parameter) => parameter.label !== key && isPlace(parameter));
