@@ -18,8 +18,8 @@ import type { How } from '../script.js';
 import type { Fixture } from '../sketch.js';
 import { ancestorsOf, labelOf } from '../sketch.js';
 import { plainListOf } from './creators.js';
+import { inherit } from './inherit.js';
 import type { Study } from './study.js';
-import { inherit } from './views.js';
 
 const MOST_BLIND = 8;
 

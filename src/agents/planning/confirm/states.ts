@@ -14,7 +14,8 @@ import { apply, changesOf, reach } from '../changes.js';
 import { placeIn, under } from '../expectations.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
-import { glance, isStateLike, noteAmount } from './keyed.js';
+import { isStateLike, noteAmount } from './effects.js';
+import { glance } from './keyed.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 import type { Transition } from './totals.js';
@@ -252,7 +253,10 @@ async function prepareRefused(study: Study, resource: Resource, refused: readonl
 async function unblockChildren(study: Study, resource: Resource, way: readonly Change[]): Promise<void> {
   const after = [...new Set(way.flatMap(({ call, name }) => [...(call.after ?? []), name]))];
   for (const [op, call] of way.length > 0 ? [...study.blockedCreators] : []) {
-    if (study.model.parentsOf(call).some(([, parent]) => parent === resource) && (await study.retry(op, after)))
+    if (
+      study.model.parentsOf(call).some(([, parent]) => parent === resource) &&
+      (await study.confirmCreator(op, call.with, after))
+    )
       study.blockedCreators.delete(op);
   }
 }

@@ -4,6 +4,7 @@ import type { Offer } from '../../../contract/draft/repairs.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
 import { operationOf, resourceFrom } from '../../../contract/types.js';
+import type { JsonObject } from '../../../core/json.js';
 import { compact, field } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
 import type { Model } from '../model.js';
@@ -41,9 +42,10 @@ export class Study {
   readonly refused = new Map<Operation, Call>();
   /** The creators that share a noun with another, and make something else. */
   readonly unrelated = new Set<Operation>();
-  /** The creates that a new parent refuses, and how to try one again after these calls on that parent. */
+  /** The creates that a new parent refuses. */
   readonly blockedCreators = new Map<Operation, Call>();
-  retry: (op: Operation, after: string[]) => Promise<boolean> = async () => false;
+  /** Tries a create under these parents, after these calls on them. */
+  confirmCreator: (op: Operation, under?: JsonObject, after?: string[]) => Promise<boolean> = async () => false;
   readonly #stated: Map<string, Stated[]>;
   readonly #takers = new Map<Operation, { op: Operation; parameter: Parameter; strong: boolean }[]>();
 

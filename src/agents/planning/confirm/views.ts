@@ -1,28 +1,26 @@
-import { mayBeKey } from '../../../contract/draft/leads.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
-import { placeholdersIn } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
-import { nameOf, operationOf } from '../../../contract/types.js';
-import { compact, field, textsIn } from '../../../core/json.js';
+import { operationOf } from '../../../contract/types.js';
+import { compact } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { folded } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
-import type { Source } from '../../../plan/source.js';
-import { parseSource, readSource } from '../../../plan/source.js';
 import { readRecords } from '../../../run/guard/listing.js';
 import { hasMarker } from '../../../run/guard/lookout.js';
-import { chosenBy, parameterSource } from '../model.js';
+import { chosenBy } from '../model.js';
 import { isFree, isLicensed } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture, Sketch } from '../sketch.js';
 import { labelOf } from '../sketch.js';
 import { attempt, noteFailure } from './attempt.js';
+import { inherit } from './inherit.js';
+import type { Guessed, Seen } from './key-guesses.js';
+import { fallbackKey, keyGuesses } from './key-guesses.js';
 import { glance } from './keyed.js';
-import type { KeyGuess } from './keys.js';
-import { canTake, isUnrepeatable, keysIn } from './keys.js';
+import { canTake, isUnrepeatable } from './keys.js';
 import { listCandidates } from './lists.js';
 import { recognises, sight } from './sightings.js';
 import type { Study } from './study.js';
@@ -30,11 +28,6 @@ import { keyShaped } from './study.js';
 
 /** How many readers are tried for one resource with no word in their favour. */
 const MOST_BLIND = 8;
-
-interface Seen {
-  view: Call;
-  reply: Reply;
-}
 
 /** Finds a new record's key and the calls that show it. It says whether anything does, unless a call has used the record up. */
 export async function findViews(study: Study, fixture: Fixture, created: Reply): Promise<boolean | undefined> {
@@ -107,64 +100,6 @@ async function adopt(
   fixture.keyed = fixture.made;
   script.rekey(fixture);
   await prober?.run(fixture.keyed);
-}
-
-type Guessed = KeyGuess & { from?: string };
-
-/** The values that a create's reply or a list gives come first, and then those that the caller chose. */
-function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: readonly Seen[]): Guessed[] {
-  const prober = study.prober as Prober;
-  const call = fixture.made.call as Call;
-  const label = labelOf(fixture);
-  const values = [...(fixture.made.values ?? [])].map(([own, value]) => [own, prober.filled(value)] as const);
-  const marker = label && {
-    mark: prober.filled(label.mark),
-    text: textsIn(prober.filled(fixture.fields.get(label.field)?.value ?? ''))[0] ?? '',
-  };
-  const known = new Map(values);
-  const given = keysIn(created, marker, known);
-  const listed =
-    given.some(({ isLikely }) => isLikely) || !marker
-      ? []
-      : lists.flatMap(({ view, reply }) =>
-          keysIn(reply, marker, known)
-            .filter(({ source }) => source.includes('$marker'))
-            .map((guess) => ({ ...guess, from: nameOf(view) })),
-        );
-  const chosen = values.flatMap(([own, value]): Guessed[] => {
-    const parameter = study.model.parameter(call, own) as Parameter;
-    const [only] = [value].flat();
-    const isOwn =
-      own === chosenBy(call) ||
-      own === call.marker ||
-      (parameter.required && mayBeKey(parameter) && field(call.with, own) === undefined && parameter.kind !== 'number');
-    const source = `${parameterSource(own)}${parameter.list ? '[0]' : ''}`;
-    return isOwn && (typeof only === 'string' || typeof only === 'number')
-      ? [{ source, value: only, name: parameter.name, isLikely: own === chosenBy(call) }]
-      : [];
-  });
-  const marks = [...fixture.fields.values()]
-    .flatMap(({ value }) => markIn(value) ?? [])
-    .map((mark) => prober.filled(mark));
-  const isAnothers = (key: string) =>
-    hasMarker(key, prober.guard.marker) && !marks.some((mark) => hasMarker(key, mark));
-  const stated = study.statedOf(study.model.op(call))?.call.id;
-  const all: Guessed[] = [
-    ...chosen.filter(({ isLikely }) => isLikely),
-    ...given,
-    ...listed,
-    ...chosen.filter(({ isLikely }) => !isLikely),
-  ];
-  const value =
-    stated &&
-    readSource(
-      parseSource(stated.replace('$marker', () => (stated.startsWith('/') ? (marker?.mark ?? '') : '${M}'))) as Source,
-      { parameters: prober.filled(fixture.made.parameters), reply: created },
-      new Map([['M', marker?.text ?? '']]),
-    );
-  return stated && (typeof value === 'string' || typeof value === 'number')
-    ? [{ source: stated, value, name: '', isLikely: true }]
-    : all.filter(({ value }) => !isAnothers(String(value)));
 }
 
 /** Tries each key on each reader until one shows the record. */
@@ -267,57 +202,6 @@ function isSafe(study: Study, op: Operation, { value, isLikely }: Guessed, stron
     op.guess === undefined &&
     study.open.filter(({ parameters }) => parameters.length === 1 && parameters[0]?.required).length <= 3;
   return isMarked || (isLikely && (isUnrepeatable(value) || isAlone));
-}
-
-/** With no reader to prove a key, one that another tool asks for will do, or one that a list shows, or else the marker. */
-function fallbackKey(
-  study: Study,
-  fixture: Fixture,
-  guesses: readonly Guessed[],
-  lists: readonly Seen[],
-): Guessed | undefined {
-  const call = fixture.made.call as Call;
-  const takers = study
-    .takersOf(study.model.op(call))
-    .filter(({ strong }) => strong)
-    .map(({ parameter }) => parameter);
-  const isChosen = ({ source }: Guessed) => source.startsWith('parameters');
-  const isAsked = (guess: Guessed) =>
-    takers.some(
-      (parameter) =>
-        canTake(parameter, guess.value) && stemOf(folded(parameter.name)).endsWith(stemOf(folded(guess.name))),
-    );
-  const parents: unknown[] = [...fixture.parents.values()].map(({ variable }) =>
-    study.prober?.filled(`\${${variable}}`),
-  );
-  const own = guesses.filter(({ value, source }) => !parents.includes(value) || source.includes('['));
-  const isListed = ({ value }: Guessed) =>
-    lists.length === 0 || lists.some(({ reply }) => reply.text.includes(String(value)));
-  const isUsed = (guess: Guessed) => guess.isLikely && isListed(guess) && (lists.length > 0 || takers.length > 0);
-  return (
-    own.find((guess) => isAsked(guess) && (guess.isLikely || isChosen(guess)) && isListed(guess)) ??
-    own.find(isUsed) ??
-    own.find((guess) => isChosen(guess) && chosenBy({ ...call, id: guess.source }) === call.marker)
-  );
-}
-
-/** A call about a record takes what its create took under the same name, such as the vault that a note is in. */
-export function inherit({ model }: Study, call: Call, { made }: Fixture): Call {
-  const create = made.call as Call;
-  for (const parameter of model
-    .op(call)
-    .parameters.filter(
-      ({ label, required }) => label !== call.key && required && field(call.with, label) === undefined,
-    )) {
-    const source = model.op(create).parameters.find(({ name }) => name === parameter.name)?.label ?? '';
-    const value = field(create.with, source);
-    if (placeholdersIn(value).includes('new') || parameter.given !== undefined) continue;
-    if (value !== undefined) call.with = { ...call.with, [parameter.label]: value };
-    else if (create.takes?.[source]) call.takes = { ...call.takes, [parameter.label]: create.takes[source] };
-  }
-  if (create.after && !call.after)
-    call.after = create.after.filter((name) => model.calls.some((each) => nameOf(each) === name));
-  return call;
 }
 
 /** The lists, searches and readers of its parents that show a record. */

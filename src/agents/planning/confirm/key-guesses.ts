@@ -1,0 +1,114 @@
+import { mayBeKey } from '../../../contract/draft/leads.js';
+import { markIn } from '../../../contract/draft/values.js';
+import { stemOf } from '../../../contract/draft/verbs.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { field, textsIn } from '../../../core/json.js';
+import { folded } from '../../../core/text.js';
+import type { Reply } from '../../../mcp/reply.js';
+import type { Source } from '../../../plan/source.js';
+import { parseSource, readSource } from '../../../plan/source.js';
+import { hasMarker } from '../../../run/guard/lookout.js';
+import { chosenBy, parameterSource } from '../model.js';
+import type { Prober } from '../prober.js';
+import type { Fixture } from '../sketch.js';
+import { labelOf } from '../sketch.js';
+import type { KeyGuess } from './keys.js';
+import { canTake, keysIn } from './keys.js';
+import type { Study } from './study.js';
+
+export type Guessed = KeyGuess & { from?: string };
+
+/** The values that a create's reply or a list gives come first, and then those that the caller chose. */
+export function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: readonly Seen[]): Guessed[] {
+  const prober = study.prober as Prober;
+  const call = fixture.made.call as Call;
+  const label = labelOf(fixture);
+  const values = [...(fixture.made.values ?? [])].map(([own, value]) => [own, prober.filled(value)] as const);
+  const marker = label && {
+    mark: prober.filled(label.mark),
+    text: textsIn(prober.filled(fixture.fields.get(label.field)?.value ?? ''))[0] ?? '',
+  };
+  const known = new Map(values);
+  const given = keysIn(created, marker, known);
+  const listed =
+    given.some(({ isLikely }) => isLikely) || !marker
+      ? []
+      : lists.flatMap(({ view, reply }) =>
+          keysIn(reply, marker, known)
+            .filter(({ source }) => source.includes('$marker'))
+            .map((guess) => ({ ...guess, from: nameOf(view) })),
+        );
+  const chosen = values.flatMap(([own, value]): Guessed[] => {
+    const parameter = study.model.parameter(call, own) as Parameter;
+    const [only] = [value].flat();
+    const isOwn =
+      own === chosenBy(call) ||
+      own === call.marker ||
+      (parameter.required && mayBeKey(parameter) && field(call.with, own) === undefined && parameter.kind !== 'number');
+    const source = `${parameterSource(own)}${parameter.list ? '[0]' : ''}`;
+    return isOwn && (typeof only === 'string' || typeof only === 'number')
+      ? [{ source, value: only, name: parameter.name, isLikely: own === chosenBy(call) }]
+      : [];
+  });
+  const marks = [...fixture.fields.values()]
+    .flatMap(({ value }) => markIn(value) ?? [])
+    .map((mark) => prober.filled(mark));
+  const isAnothers = (key: string) =>
+    hasMarker(key, prober.guard.marker) && !marks.some((mark) => hasMarker(key, mark));
+  const stated = study.statedOf(study.model.op(call))?.call.id;
+  const all: Guessed[] = [
+    ...chosen.filter(({ isLikely }) => isLikely),
+    ...given,
+    ...listed,
+    ...chosen.filter(({ isLikely }) => !isLikely),
+  ];
+  const value =
+    stated &&
+    readSource(
+      parseSource(stated.replace('$marker', () => (stated.startsWith('/') ? (marker?.mark ?? '') : '${M}'))) as Source,
+      { parameters: prober.filled(fixture.made.parameters), reply: created },
+      new Map([['M', marker?.text ?? '']]),
+    );
+  return stated && (typeof value === 'string' || typeof value === 'number')
+    ? [{ source: stated, value, name: '', isLikely: true }]
+    : all.filter(({ value }) => !isAnothers(String(value)));
+}
+
+/** With no reader to prove a key, one that another tool asks for will do, or one that a list shows, or else the marker. */
+export function fallbackKey(
+  study: Study,
+  fixture: Fixture,
+  guesses: readonly Guessed[],
+  lists: readonly Seen[],
+): Guessed | undefined {
+  const call = fixture.made.call as Call;
+  const takers = study
+    .takersOf(study.model.op(call))
+    .filter(({ strong }) => strong)
+    .map(({ parameter }) => parameter);
+  const isChosen = ({ source }: Guessed) => source.startsWith('parameters');
+  const isAsked = (guess: Guessed) =>
+    takers.some(
+      (parameter) =>
+        canTake(parameter, guess.value) && stemOf(folded(parameter.name)).endsWith(stemOf(folded(guess.name))),
+    );
+  const parents: unknown[] = [...fixture.parents.values()].map(({ variable }) =>
+    study.prober?.filled(`\${${variable}}`),
+  );
+  const own = guesses.filter(({ value, source }) => !parents.includes(value) || source.includes('['));
+  const isListed = ({ value }: Guessed) =>
+    lists.length === 0 || lists.some(({ reply }) => reply.text.includes(String(value)));
+  const isUsed = (guess: Guessed) => guess.isLikely && isListed(guess) && (lists.length > 0 || takers.length > 0);
+  return (
+    own.find((guess) => isAsked(guess) && (guess.isLikely || isChosen(guess)) && isListed(guess)) ??
+    own.find(isUsed) ??
+    own.find((guess) => isChosen(guess) && chosenBy({ ...call, id: guess.source }) === call.marker)
+  );
+}
+
+export interface Seen {
+  view: Call;
+  reply: Reply;
+}

@@ -1,0 +1,156 @@
+import { isPlace } from '../../../contract/draft/leads.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { leavesOf } from '../../../core/json.js';
+import type { Reply } from '../../../mcp/reply.js';
+import { unknownKey } from '../laws/unknown-keys.js';
+import { chosenBy, listOf } from '../model.js';
+import { isFree } from '../permissions.js';
+import type { Prober } from '../prober.js';
+import type { Fixture } from '../sketch.js';
+import { confirmUpdate, fullRecord, noteVolatile } from './fields.js';
+import { inherit } from './inherit.js';
+import type { Taker } from './keyed.js';
+import { confirmReader, confirmWriter, glance, takersFor } from './keyed.js';
+import type { Study } from './study.js';
+import { keyShaped } from './study.js';
+
+/** Deleting comes first, so that no more records are made than need be if it does not work. */
+export async function confirmTakers(study: Study, first: Fixture): Promise<void> {
+  const { model, script } = study;
+  const prober = study.prober as Prober;
+  const { resource } = first;
+  const call = first.made.call as Call;
+  const isReader = ({ op }: Taker) => op.sounds === 'reads' || isFree(op, model.permissions);
+  const seen = await glance(study, first);
+  const plain = seen?.record;
+  await noteVolatile(study, first, seen);
+  for (const taker of takersFor(study, first).filter(isReader)) await confirmReader(study, taker, first);
+  for (const view of resource.read.filter(({ shows }) => shows?.length)) await noteAbsence(study, view, first);
+  let fixture: Fixture | undefined = first;
+  const usable = async () => {
+    const isThere = fixture && (prober.lives(fixture) || model.viewsOf(resource).length === 0);
+    if (!isThere) fixture = script.make(resource, { fill: true });
+    return fixture && (await prober.reply(fixture.keyed)) ? fixture : undefined;
+  };
+  const tried = new Set<Operation>();
+  const tryEach = async (wanted: (taker: Taker) => boolean) => {
+    for (;;) {
+      const taker = takersFor(study, fixture ?? first).find(
+        (each) => !isReader(each) && !tried.has(each.op) && wanted(each),
+      );
+      const subject = taker && (await usable());
+      if (!taker || !subject) return;
+      tried.add(taker.op);
+      const role = await confirmWriter(study, taker, subject);
+      const own = role && role !== 'child' ? resource[role].at(-1) : undefined;
+      if (role === 'delete' || taker.op.guess === 'delete') await noteDeletion(study, subject, role === 'delete');
+      if (role === 'actions' && own && model.stuck.has(resource)) await deleteAfter(study, own, subject);
+      if (role === 'update' && own) {
+        if (!(await glance(study, subject)) || taker.op.guess === undefined)
+          fixture = model.stuck.has(resource) ? fixture : undefined;
+        const fresh = await usable();
+        if (fresh) await confirmUpdate(study, own, fresh);
+      }
+      if (
+        role === 'child' &&
+        !(await study.confirmCreator(taker.op, { [taker.parameter.label]: `$${resource.name}` })) &&
+        taker.strong
+      )
+        model.keep(inherit(study, study.callFor(taker.op, taker.parameter), subject), resource, 'actions');
+      // What an action has done to a record may keep the next from working.
+      if ((role === 'actions' || role === 'delete') && !model.stuck.has(resource)) fixture = undefined;
+    }
+  };
+  await tryEach(
+    ({ op, parameter }) =>
+      op.guess === 'delete' || (op.guess === undefined && op.parameters.every((each) => each === parameter)),
+  );
+  fixture = await fullRecord(study, call, resource, plain, fixture && prober.lives(fixture) ? fixture : undefined);
+  // An unbounded number beside the key may be the key of a child that has yet to be found.
+  await tryEach(
+    ({ op, parameter }) =>
+      op.guess !== undefined ||
+      !keyShaped(op).some(
+        (each) =>
+          each !== parameter &&
+          each.kind === 'number' &&
+          each.item.maximum === undefined &&
+          !study.resourceOf(op, each),
+      ),
+  );
+}
+
+/** A record that stays although its delete said yes is the last of its kind but a few. */
+async function noteDeletion(study: Study, fixture: Fixture, isAccepted: boolean): Promise<void> {
+  const { model, prober } = study;
+  const { resource } = fixture;
+  if (isAccepted) model.hunches.delete(resource);
+  prober?.bind(resource);
+  if (isAccepted) await prober?.guard.review(listOf(resource), prober.filled(`\${${fixture.variable}}`));
+  if (!prober?.guard.ownership.isStuck(listOf(resource))) return;
+  model.lasting.add(resource);
+  if (!model.permissions.disposable) model.stuck.add(resource);
+}
+
+/** A delete that is refused may want the record put away first. */
+async function deleteAfter(study: Study, action: Call, fixture: Fixture): Promise<void> {
+  const { model, script, prober } = study;
+  const { resource } = fixture;
+  const call = [...study.refused.values()].find(
+    (each) => model.placeOf(each)?.role === 'delete' && model.placeOf(each)?.resource === resource,
+  );
+  if (!call || (await prober?.run(script.send(call, { on: fixture })))?.kind !== 'works') return;
+  study.refused.delete(model.op(call));
+  model.keep(Object.assign(call, { after: [nameOf(action)] }), resource, 'delete');
+  if (!prober?.guard.ownership.isStuck(listOf(resource))) model.stuck.delete(resource);
+}
+
+/** An empty value, or for a key that the caller chose plain words, is one way to say that there is no such record. */
+async function noteAbsence(study: Study, view: Call, fixture: Fixture): Promise<void> {
+  const { model, script, prober } = study;
+  const parameter = model.parameter(view, view.key) as Parameter;
+  const key = unknownKey(script, fixture.resource, parameter, false);
+  const trial =
+    key === undefined
+      ? undefined
+      : await prober?.run(
+          script.send(view, { on: fixture, values: { [parameter.label]: parameter.list ? [key] : key } }),
+        );
+  const isChosen = chosenBy(fixture.made.call as Call) !== undefined;
+  const sent = prober?.filled(key ?? null);
+  const isNothing = ({ response, text }: Reply) =>
+    typeof response === 'string'
+      ? isChosen && /^\W*(nil|null|none)\W*$/i.test(text)
+      : leavesOf(response).every(
+          (leaf) => leaf === null || typeof leaf === 'boolean' || typeof leaf === 'object' || leaf === sent,
+        );
+  const isSaid =
+    trial?.kind === 'refused' && isChosen && !isPlace(parameter) && !trial.flagged && !/^\W*error/i.test(trial.message);
+  if (isSaid || (trial?.kind === 'works' && isNothing(trial.reply)))
+    view.promises = { refuses_unknown: false, ...view.promises };
+}
+
+/** The operations that had to wait for another resource, which has turned out not to be theirs. */
+export async function confirmWaiting(study: Study, resource: Resource): Promise<void> {
+  const { model, script, prober } = study;
+  const creator = resource.create[0] && model.op(resource.create[0]);
+  const isLeft = ({ op }: { op: Operation }) =>
+    !model.standings.has(op.name) && !['create', 'put', 'append', 'list', 'search'].includes(op.guess ?? '');
+  if (
+    !creator ||
+    !resource.create[0]?.id ||
+    !study.takersOf(creator).some((taker) => isLeft(taker) && study.resourceOf(taker.op, taker.parameter) === resource)
+  )
+    return;
+  const fixture = script.record(resource);
+  if (!(await prober?.reply(fixture.keyed))) return;
+  for (const taker of takersFor(study, fixture).filter((each) => isLeft(each) && each.strong)) {
+    const subject = script.record(resource);
+    await prober?.run(subject.keyed);
+    if (taker.op.sounds === 'reads' || isFree(taker.op, model.permissions)) await confirmReader(study, taker, subject);
+    else if ((await confirmWriter(study, taker, subject)) === 'update')
+      await confirmUpdate(study, resource.update.at(-1) as Call, subject);
+  }
+}
