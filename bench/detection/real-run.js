@@ -52,7 +52,7 @@ export function runReal(name, real, verbose) {
 
 /** @param {ToolServer} server @param {string[] | undefined} exclude */
 async function planAndRun(server, exclude) {
-  const plan = await new Planner().plan(server, { executionMode: 'full', allowWrites: true, exclude });
+  const plan = await new Planner().plan(server, { executionMode: 'full', disposable: true, exclude });
   /** @type {Call[]} */
   const log = [];
   /** @type {Map<string, Call[]>} */

@@ -55,7 +55,7 @@ function reportHappyPaths(runs) {
     share(count(some, 'passing'), count(some, 'allowed')),
     share(count(some, 'passing'), count(some, 'offered')),
   ];
-  printTable('Real servers: tools with a passing happy path (full mode, writes allowed, no values given)', [
+  printTable('Real servers: tools with a passing happy path (full mode, disposable, no values given)', [
     ['server', 'tests', 'tools listed', 'of those it may call', 'of all not excluded'],
     ...rows.map((row) => [row.name, ...cells([row])]),
     ['total', ...cells(rows)],
@@ -121,7 +121,7 @@ function unexplained([name, { findings, steps }]) {
   return findings.flatMap((finding) => {
     const { level, test } = finding;
     if (level === 'warning' || !test || isKnown(name, finding, steps)) return [];
-    return [`${name}: ${test.caused_by ? `(follows from ${test.caused_by}) ` : ''}${describeTest(test)}`];
+    return [`${name}: ${describeTest(test)}`];
   });
 }
 

@@ -29,7 +29,7 @@ export async function measureScale() {
     ['worst', '', '', seconds.toFixed(2), megabytes.toFixed(0)],
   ]);
   return [
-    { met: seconds < 5, text: `time to plan 500 tools: ${seconds.toFixed(2)} s, under 5 s` },
+    { met: seconds < 2, text: `time to plan 500 tools: ${seconds.toFixed(2)} s, under 2 s` },
     { met: megabytes < 300, text: `memory to plan 500 tools: ${megabytes.toFixed(0)} MB, under 300 MB` },
   ];
 }

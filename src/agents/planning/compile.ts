@@ -6,6 +6,7 @@ import type { Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { groupBy, uniqueBy } from '../../core/lists.js';
 import { oneLine, words } from '../../core/text.js';
+import type { CallBinding } from '../../plan/bindings.js';
 import { includesMode } from '../../plan/select.js';
 import type { ExecutionMode } from '../../plan/types.js';
 import { objectionTo } from '../../run/guard/rules.js';
@@ -44,6 +45,7 @@ export class Compiler {
   readonly #sections = new Map<string, Section>();
   readonly #salts = new Set<string>();
   readonly #names = new Set<string>();
+  readonly #bindings = new Map<Call, CallBinding | undefined>();
   readonly #kept: Sketch[] = [];
   /** How many records the scenarios make of each kind that is rationed. */
   readonly #made = new Map<Resource, number>();
@@ -183,10 +185,15 @@ export class Compiler {
       const objection =
         call &&
         call !== model.reset &&
-        objectionTo({ tool: model.op(call).tool, parameters }, callBinding(model, call), known);
+        objectionTo({ tool: model.op(call).tool, parameters }, this.#bindingOf(call), known);
       if (objection || linksOf(sketch).some((other) => withheld.has(other))) withheld.add(sketch);
     }
     return sketches.filter((sketch) => !withheld.has(sketch));
+  }
+
+  #bindingOf(call: Call): CallBinding | undefined {
+    if (!this.#bindings.has(call)) this.#bindings.set(call, callBinding(this.#model, call));
+    return this.#bindings.get(call);
   }
 
   /** What cannot be read back cannot be proved to be ours, and so cannot be removed either. */

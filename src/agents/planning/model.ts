@@ -30,6 +30,7 @@ export class Model {
   readonly examples = new Map<Resource, string | number>();
   /** How the guard can reach a resource's records until calls have shown it. */
   readonly hunches = new Map<Resource, Partial<Record<Role, Call>>>();
+  readonly #setters = new WeakMap<string[], Map<string, Parameter>>();
   readonly #places = new WeakMap<Call, { resource: Resource; role: Role }>();
 
   constructor(operations: readonly Operation[], permissions: Permissions) {
@@ -87,13 +88,18 @@ export class Model {
   }
 
   /** A call's parameters that are fields, by field. */
-  settersOf(call: Call): Map<string, Parameter> {
-    return new Map(
-      (call.sets ?? []).map(readSetter).flatMap(({ parameter: label, field }) => {
-        const parameter = this.parameter(call, label);
-        return parameter ? [[field, parameter] as const] : [];
-      }),
-    );
+  settersOf(call: Call): ReadonlyMap<string, Parameter> {
+    const { sets = [] } = call;
+    const setters =
+      this.#setters.get(sets) ??
+      new Map(
+        sets.map(readSetter).flatMap(({ parameter: label, field }) => {
+          const parameter = this.parameter(call, label);
+          return parameter ? [[field, parameter] as const] : [];
+        }),
+      );
+    this.#setters.set(sets, setters);
+    return setters;
   }
 
   fieldsOf(resource: Resource): Map<string, Parameter> {

@@ -1,17 +1,19 @@
 import { isPlace } from '../../../contract/draft/leads.js';
+import type { Draw } from '../../../contract/draft/values.js';
 import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
 import { lastName, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
+import { mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { escapeTemplate } from '../../../core/template.js';
 import { fits } from '../../../schema/fits.js';
 import { holdsTemplate } from '../../../schema/suggested.js';
 import { inPattern, quoted } from '../expectations.js';
-import { chosenBy } from '../model.js';
-import { type How, Script } from '../script.js';
+import { chosenBy, type Model } from '../model.js';
+import type { How, Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
 import { LENIENT, SUCCEEDS } from '../sketch.js';
 import type { Law } from './law.js';
@@ -28,6 +30,9 @@ interface Edge {
   /** Failures of it through different tools are one fault. */
   concern: string;
 }
+
+/** Stands in a text for the tag of the scenario that sends it. */
+const UNTAGGED = 'zzzzz';
 
 const TEXTS: [name: string, tail: string, isFor: (parameter: Parameter) => boolean][] = [
   ['other scripts', ' café 日本語 😀', () => true],
@@ -67,19 +72,14 @@ export const edges: Law = {
         ([name, { label }]) => label !== chosenBy(call) && (call !== create || isCheap || !updated.has(name)),
       );
       const known = create?.sets?.map(readSetter).find(({ parameter }) => parameter === create.marker)?.field;
-      const edgesFor = (script: Script) => edgesOf(script, resource, call, new Map(fields), known);
-      const all = edgesFor(new Script({ model, seed: 0, shared: new Map() }, 'aaa'));
-      for (const [i, { name }] of all.entries())
-        scenario(`${nameOf(call)} with ${name}`, 'standard', (script) =>
-          check(script, resource, call, edgesFor(script)[i] as Edge),
-        );
+      for (const edge of edgesOf(model, resource, call, new Map(fields), known))
+        scenario(`${nameOf(call)} with ${edge.name}`, 'standard', (script) => check(script, resource, call, edge));
     }
   },
 };
 
-function check(script: Script, resource: Resource, call: Call, edge: Edge | undefined): void {
+function check(script: Script, resource: Resource, call: Call, edge: Edge): void {
   const { model } = script;
-  if (!edge) return;
   const isCreate = resource.create.includes(call);
   const fields = new Map([...model.settersOf(call)].filter(([, parameter]) => edge.values.has(parameter)));
   const view = viewOf(script, resource, [...fields.keys()][0]);
@@ -90,7 +90,10 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge | unde
     const made = on ? undefined : script.make(resource, { fill: true, values }, test);
     return { fixture: (on ?? made) as Fixture, sketch: made?.made ?? script.send(call, { on, values }, test) };
   };
-  const values = Object.fromEntries([...edge.values].map(([{ label }, value]) => [label, value]));
+  const { tag } = script.draw();
+  const values = Object.fromEntries(
+    [...edge.values].map(([{ label }, value]) => [label, mapStrings(value, (text) => text.replace(UNTAGGED, tag))]),
+  );
   const [label = ''] = Object.keys(values);
   if (edge.neighbour !== undefined)
     script.premise = write(
@@ -148,18 +151,17 @@ function tolerating(op: Operation, { values }: Edge): string {
 }
 
 function edgesOf(
-  script: Script,
+  model: Model,
   resource: Resource,
   call: Call,
   fields: Map<string, Parameter>,
   known: string | undefined,
 ): Edge[] {
   const isCreate = resource.create.includes(call);
-  const isShared = !isCreate && !script.model.isCheap(resource);
+  const isShared = !isCreate && !model.isCheap(resource);
   const parameters = [...fields].filter(([name]) => !(isShared && name === known)).map(([, parameter]) => parameter);
-  const draw = script.draw();
-  const plain = (parameter: Parameter) =>
-    valueFor(parameter, script.model.op(call).parameters.indexOf(parameter), draw);
+  const draw: Draw = { seed: 0, serial: 1, use: 'field', tag: UNTAGGED };
+  const plain = (parameter: Parameter) => valueFor(parameter, model.op(call).parameters.indexOf(parameter), draw);
   const valid = (parameter: Parameter, value: Json) => fits(parameter.shape, concrete(value));
   const several = (
     name: string,
