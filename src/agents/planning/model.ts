@@ -140,7 +140,7 @@ export class Model {
   /** Whether making such records leaves nothing behind that matters, so that each scenario can have its own. */
   isCheap(resource: Resource, seen: readonly Resource[] = []): boolean {
     if (this.permissions.disposable) return true;
-    if (this.stuck.has(resource) || seen.includes(resource)) return false;
+    if (this.lasting.has(resource) || seen.includes(resource)) return false;
     const parents = resource.create[0] ? this.parentsOf(resource.create[0]) : [];
     return resource.delete.length > 0 || parents.some(([, parent]) => this.isCheap(parent, [...seen, resource]));
   }

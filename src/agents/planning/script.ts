@@ -46,6 +46,7 @@ export class Script {
   readonly #setUp = new Map<string, Sketch>();
   /** What the next test needs for a value that was composed ahead of it. */
   readonly #pending: Sketch[] = [];
+  readonly #taken = new WeakSet<Fixture>();
   #serial = 0;
   #variables = 0;
 
@@ -205,7 +206,7 @@ export class Script {
     const parents = new Map<string, Fixture>();
     const { parameters, values } = compose(this, call, how, {
       parent: (resource, label) => {
-        const parent = this.#parent(resource, label, how, [...parents.values()]);
+        const parent = this.#claim(call, this.#parent(resource, label, how, [...parents.values()]), how);
         parents.set(label, parent);
         needs.push(parent.keyed);
         return parent;
@@ -249,6 +250,18 @@ export class Script {
     const known = near.find((each) => each.resource === resource && !taken.includes(each));
     const nth = [on, ...taken].filter((each) => each?.resource === resource).length;
     return known ?? this.record(resource, { under: taken }, nth + PARENTS);
+  }
+
+  /** A parent that takes only one such child is not used twice, and a move goes to another than the record's own. */
+  #claim(call: Call, parent: Fixture, { on }: How): Fixture {
+    const view = on && this.model.closeUpOf(on.resource);
+    const isMove = this.model.op(call).guess === 'move' && view && this.model.parentsOf(view).length === 0;
+    if (isMove && on && ancestorsOf(on).includes(parent)) return this.record(parent.resource, {}, 1);
+    if (call.promises?.shares_parent !== false) return parent;
+    const isFree = !this.#taken.has(parent) && this.sketches.includes(parent.made);
+    const own = isFree ? parent : this.make(parent.resource, { fill: true, under: [...parent.parents.values()] });
+    this.#taken.add(own);
+    return own;
   }
 
   #shared(resource: Resource, nth: number): Fixture {

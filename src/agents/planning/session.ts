@@ -35,6 +35,7 @@ import { phasesOf } from './phases.js';
 import { Prober } from './prober.js';
 import { addClaims } from './promises.js';
 import { Secrecy } from './secrecy.js';
+import { checkConfirmed, checkSpelling } from './spelling.js';
 import { contractOf, overlay, statedIn } from './stated.js';
 import { withUndeclaredParameters } from './undeclared.js';
 import { Revision } from './update.js';
@@ -100,6 +101,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
       applyValues(operations, values, listedParameters(listed.listing));
       warnings.unshift(...definitionWarnings(tools, operations));
       const model = new Model(operations, permissions);
+      checkSpelling(model, stated);
       const prober =
         options.explore === false
           ? undefined
@@ -130,7 +132,9 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     },
 
     /** Adds what descriptions and the user promise. The contract is then whole. */
-    promise({ model }: Study): void {
+    promise(study: Study): void {
+      const { model } = study;
+      checkConfirmed(study, stated);
       addClaims(model);
       warnings.push(...overlay(model, stated), ...unreadResources(model), ...leftByPlanner(left));
       if (hasNews)

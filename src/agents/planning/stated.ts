@@ -5,6 +5,7 @@ import { CONTRACT_VERSION, nameOf, operationOf, ROLES, resourceFrom } from '../.
 import { digest } from '../../core/digest.js';
 import { compact, pick } from '../../core/json.js';
 import { uniqueBy } from '../../core/lists.js';
+import { didYouMean } from '../../core/suggest.js';
 import type { Warning } from '../../plan/types.js';
 import { isExcluded } from '../../run/guard/permissions.js';
 import type { Stated } from './confirm/study.js';
@@ -27,6 +28,8 @@ const DRAFTED = ['sets', 'shows', 'filters'] as const;
 
 const definitionOf = ({ tool }: Operation) => digest([tool.inputSchema ?? null, tool.outputSchema ?? null]).slice(0, 6);
 
+export const hasChanged = ({ seen }: Call, op: Operation) => seen !== undefined && seen !== definitionOf(op);
+
 /** Puts the user's word over what calls have shown. It gives a warning for each call whose tool has gone. */
 export function overlay(model: Model, contract: Contract | undefined): Warning[] {
   const gone = statedIn(contract).filter(({ call }) => !model.operations.has(operationOf(call)));
@@ -37,9 +40,10 @@ export function overlay(model: Model, contract: Contract | undefined): Warning[]
     const op = model.op(call);
     const calls = name === undefined ? model.calls : resource && role ? resource[role] : undefined;
     const learnt = calls?.find((each) => isSameCall(each, call));
-    const hasChanged = call.seen !== undefined && call.seen !== definitionOf(op);
     const own = Object.fromEntries(
-      Object.entries(structuredClone(call)).filter(([key]) => !(hasChanged && DRAFTED.some((list) => list === key))),
+      Object.entries(structuredClone(call)).filter(
+        ([key]) => !(hasChanged(call, op) && DRAFTED.some((list) => list === key)),
+      ),
     );
     if (learnt)
       Object.assign(
@@ -69,7 +73,8 @@ export function overlay(model: Model, contract: Contract | undefined): Warning[]
   return uniqueBy(gone, ({ call }) => call.tool).map(({ call }) => ({
     code: 'stale_contract',
     tool: call.tool,
-    message: `The contract names ${operationOf(call)}, which the server does not have.`,
+    message:
+      `The contract names ${operationOf(call)}, which the server does not have. ${didYouMean(operationOf(call), model.operations.keys())}`.trim(),
   }));
 }
 
@@ -118,7 +123,7 @@ export function contractOf(model: Model, server: string, stated: Contract = {}):
     return [name, compact({ key, ...Object.fromEntries(calls), volatile, states, always, guessed })];
   });
   const isThere = ({ create = [] }: ContractResource) =>
-    [create].flat().some((call) => model.operations.has(operationOf(call)));
+    [create].flat().length === 0 || [create].flat().some((call) => model.operations.has(operationOf(call)));
   const all = {
     ...Object.fromEntries(Object.entries(stated.resources ?? {}).filter(([, resource]) => isThere(resource))),
     ...Object.fromEntries(resources),

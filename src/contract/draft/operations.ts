@@ -7,19 +7,26 @@ import { inputOf } from '../operations.js';
 import { operationOf } from '../types.js';
 import { hazardOf } from './hazards.js';
 import { parametersOf } from './parameters.js';
-import { guessFromDescription, isReading, readName, singular, stemOf } from './verbs.js';
+import { guessFromDescription, isReading, isSureVerb, readName, singular, stemOf } from './verbs.js';
 
 /** Reads a tool list for guesses. Nothing here is trusted: it says what to try first, and what never to try unasked. */
 export function operationsOf(tools: readonly Tool[]): Operation[] {
   const names = tools.map(({ name }) => words(name));
   // A word that every name has, such as the product's, tells nothing apart. It is the noun if nothing else is left.
-  const shared = new Set(tools.length > 2 ? names[0]?.filter((word) => names.every((own) => own.includes(word))) : []);
+  const shared = new Set(
+    tools.length > 2
+      ? names[0]?.filter(
+          (word) => names.every((own) => own.includes(word)) && (word === names[0]?.[0] ? !isSureVerb(word) : true),
+        )
+      : [],
+  );
+  const nouns = new Set(names.map(readName).flatMap(({ guess, others }) => (guess ? others.map(stemOf) : [])));
   const operations = tools.flatMap((tool, i) => {
     const all = names[i] ?? [];
     const parameters = parametersOf(inputOf(tool));
     const selector = parameters.find(isSelector);
     const draft = (own: string[], rest: Parameter[], more: Partial<Operation> = {}) =>
-      operation(tool, own, rest, shared, more);
+      operation(tool, own, rest, { shared, nouns }, more);
     if (selector) {
       const rest = parameters.filter((parameter) => parameter !== selector);
       return (selector.item.enum ?? []).map((option) => {
@@ -76,27 +83,30 @@ function operation(
   tool: Tool,
   all: string[],
   parameters: Parameter[],
-  shared: Set<string>,
+  { shared, nouns }: Record<'shared' | 'nouns', Set<string>>,
   more: Partial<Operation>,
 ): Operation {
   const description = tool.description?.slice(0, 2000) ?? '';
-  const named = readName(all);
+  const own = all.some((word) => !shared.has(word)) ? all.filter((word) => !shared.has(word)) : all;
+  const named = readName(own);
   const told = more.action === undefined ? guessFromDescription(description) : undefined;
-  // An unknown first word of several is most likely the verb.
-  const others =
-    named.guess || told === 'create' || all.length < 2
-      ? named.others
-      : named.others.filter((word, i) => i > 0 || shared.has(word));
-  const own = others.some((word) => !shared.has(word)) ? others.filter((word) => !shared.has(word)) : others;
-  const guess = settled(named.guess ?? told, named.verb, told, parameters, more.action !== undefined);
+  // Of several words with no known verb, the verb is most likely the first that no other name has.
+  const verb =
+    named.guess || told === 'create' || own.length < 2
+      ? undefined
+      : (named.others.find((word) => !nouns.has(stemOf(word))) ?? named.others[0]);
+  const others = named.others.filter((word) => word !== verb);
+  const isNounless = others.length === 0 || (told === 'create' && !named.guess && own.length === 1 && all.length > 1);
+  const subject = !isNounless ? others : all.filter((word) => shared.has(word) && word !== named.verb);
+  const guess = settled(named.guess ?? told, named.verb, parameters, more.action !== undefined);
   const drafted: Operation = {
     tool,
     name: operationOf({ tool: tool.name, action: more.action }),
     when: {},
     parameters,
     guess,
-    noun: own.map(stemOf).join(' '),
-    title: own.map((word, i) => (i === own.length - 1 ? singular(word) : word)).join('_'),
+    noun: subject.map(stemOf).join(' '),
+    title: subject.map((word, i) => (i === subject.length - 1 ? singular(word) : word)).join('_'),
     sounds: soundOf(named.guess, told, more.action === undefined ? description : '', tool),
     ...more,
   };
@@ -107,7 +117,6 @@ function operation(
 function settled(
   guess: Guess | undefined,
   verb: string | undefined,
-  told: Guess | undefined,
   parameters: Parameter[],
   isAction: boolean,
 ): Guess | undefined {
@@ -118,9 +127,11 @@ function settled(
   if (guess === 'read' && required.length === 0 && !isAction) return 'list';
   if (guess === 'delete' && !takesKey) return 'wipe';
   if (guess === 'wipe' && required.some(({ sense }) => sense === 'key')) return 'act';
-  // "Start" makes a record unless it is given one.
+  // "Start" and "submit" make a record unless they are given one.
   const isGivenOne = required.length > 0 && required.every(({ sense }) => sense === 'key');
-  return guess === 'create' && verb === 'start' && isGivenOne && told !== 'create' ? 'act' : guess;
+  return guess === 'create' && isGivenOne && /^(start|submit|post|place|schedule|issue|file|request)$/.test(verb ?? '')
+    ? 'act'
+    : guess;
 }
 
 const ALSO_WRITES =

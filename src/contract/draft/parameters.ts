@@ -96,7 +96,7 @@ function kindOf(item: Shape, format: string | undefined, name: string): Paramete
   if (item.type !== 'string' && item.type !== 'any') return 'other';
   if (format === 'date' || format === 'date-time') return 'moment';
   if (format === 'email' || format === 'uri') return 'formatted';
-  return format || MEANINGFUL.test(name) || !takesMarker(item) ? 'formatted' : 'text';
+  return format || (MEANINGFUL.test(name) && !item.pattern) || !takesMarker(item) ? 'formatted' : 'text';
 }
 
 /** What a parameter's description says, or else that of its items. */

@@ -74,6 +74,12 @@ export function valueFor(parameter: Parameter, place: number, draw: Draw): Json 
   return !list ? value : fits(shape, concrete([value])) ? [value] : literally(drawn(shape));
 }
 
+const unlike = (item: Shape, tag: string) =>
+  sample(
+    { ...item, examples: [], default: undefined, description: undefined },
+    { random: seededRandom(tag), name: '' },
+  );
+
 const literally = (value: Json) => mapStrings(value, escapeTemplate, escapeTemplate);
 
 function candidates(parameter: Parameter, place: number, { tag, serial, use }: Draw): Json[] {
@@ -95,7 +101,10 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   }
   if (kind === 'flag')
     return [use === 'argument' || sense === 'control' ? shape.default === true : shape.default !== true];
-  if (kind === 'moment') return [momentFor(parameter, use === 'argument' ? 0 : serial, place)];
+  if (kind === 'moment')
+    return [
+      momentFor(parameter, use === 'argument' ? 0 : serial + (Number.parseInt(tag.slice(0, 3), 36) % 89) * 10, place),
+    ];
   if (kind === 'number' && sense === 'key') return [farNumber(item, serial)];
   if (kind === 'number' && use === 'argument') return shape.default === undefined && sense === 'high' ? [10, 2] : [];
   if (kind === 'number') {
@@ -108,6 +117,9 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   }
   if (format === 'email') return [`uat-${mark}@example.com`];
   if (format === 'uri') return [`${LOOPBACK.origin}/uat/${mark}`];
+  // A code that is too short for the marker must still differ from call to call, as its example would not.
+  if (kind === 'formatted' && !format && use !== 'argument' && (item.pattern || sense === 'key'))
+    return [`U${tag.toUpperCase()}`, `u${tag}`, ...(parameter.required ? [literally(unlike(item, tag))] : [])];
   if (kind !== 'text' || (use === 'argument' && suggestedValues(shape, parameter.name).length > 0)) return [];
   return textsFor(item, mark);
 }
@@ -122,7 +134,7 @@ export function farNumber({ minimum = 1, maximum, exclusiveMaximum }: Shape, ser
 function momentFor(parameter: Parameter, serial: number, place: number): string {
   const { format, sense, item, name } = parameter;
   const isLater = sense === 'high';
-  const day = (serial % 1000) * 3 + (isLater && (format === 'date' || serial === 0) ? 1 : 0);
+  const day = (serial % 2000) * 3 + (isLater && (format === 'date' || serial === 0) ? 1 : 0);
   const iso = new Date(
     Date.UTC(
       isPast(item, name) ? 2001 : 2041,

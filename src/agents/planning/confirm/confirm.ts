@@ -105,10 +105,21 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
     await keepOwedViews(study, fixture);
   }
   model.standings.set(op.name, { kind: 'works' });
+  if (fixture.parents.size > 0 && !model.isPiece(resource)) await noteSharing(study, fixture);
   if (call.id !== undefined) await confirmTakers(study, fixture);
   model.hunches.delete(resource);
   await prober.tidy();
+  // Records that have no delete go with their parent, unless they keep it from going.
+  const isHeld = (parent: Fixture) => parent.resource.delete.length > 0 && prober.lives(parent);
+  if (resource.delete.length === 0 && [...fixture.parents.values()].some(isHeld)) model.lasting.add(resource);
   return true;
+}
+
+/** A parent may take only one child at a time, as a thing that is rented out does. */
+async function noteSharing({ script, prober }: Study, { resource, made, parents }: Fixture): Promise<void> {
+  const second = script.make(resource, { fill: true, under: [...parents.values()] });
+  const call = made.call as Call;
+  if ((await prober?.run(second.made))?.kind === 'refused') call.promises = { shares_parent: false, ...call.promises };
 }
 
 /** The reader that words name denies a record whose key its create gave. That is the server's fault, and no wrong guess. */

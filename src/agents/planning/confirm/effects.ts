@@ -4,7 +4,7 @@ import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Role } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
-import { compact, deepEqual, field } from '../../../core/json.js';
+import { compact, deepEqual, field, leavesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { escapeRegExp, folded } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
@@ -13,6 +13,8 @@ import { under } from '../expectations.js';
 import { chosenBy, listOf } from '../model.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
+import type { KeyGuess } from './keys.js';
+import { keysIn } from './keys.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 
@@ -129,8 +131,11 @@ export async function roleByEffect(
     (op.guess === undefined && strong && shares)
   )
     return strong || hasChanged || isGone ? 'update' : undefined;
-  if (op.guess === undefined && first?.required && (hasChanged || strong) && !isStateChange(before, after))
-    return 'child';
+  const keys = [prober.filled(`\${${fixture.variable}}`), ...leavesOf(before ?? null)];
+  const isNewKey = ({ isLikely, value }: KeyGuess) =>
+    isLikely && !keys.includes(value) && !asText(before ?? '').includes(String(value));
+  const isMade = first?.required || (op.parameters.length > 1 && keysIn(reply, undefined).some(isNewKey));
+  if (op.guess === undefined && isMade && (hasChanged || strong) && !isStateChange(before, after)) return 'child';
   if (hasChanged) noteAmount(call, values, before, after);
   if (hasChanged || isGone) return 'actions';
   const isEcho = [...fixture.fields.values()].some(

@@ -2,6 +2,7 @@ import { markIn } from '../../../contract/draft/values.js';
 import { lastName, literal, readPlace, readSetter, TEXT, writePlace, writeSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
+import { operationOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { compact, field, leavesOf, nodesOf, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
@@ -179,11 +180,20 @@ export async function confirmUpdate(study: Study, call: Call, fixture: Fixture):
     else if (!isShown(study, resource, name) && isChoice(parameter.shape) && !parameter.required) drop(parameter);
     seen = now;
   }
-  const state = open.find(({ sense, item }) => sense === 'state' && item.enum);
+  addMoves(
+    study,
+    call,
+    resource,
+    open.find(({ sense, item }) => sense === 'state' && item.enum),
+  );
+}
+
+/** A call that takes the new state as an option makes one move for each. */
+export function addMoves({ model }: Study, call: Call, resource: Resource, state: Parameter | undefined): void {
   for (const option of state?.item.enum?.slice(0, 8) ?? []) {
     const move = compact({
       ...pick(call, ['tool', 'action', 'key', 'takes', 'after']),
-      name: `${op.name} to ${asText(option)}`,
+      name: `${operationOf(call)} to ${asText(option)}`,
       with: { ...call.with, [state?.label ?? '']: literal(option) },
     });
     resource.actions.push(model.place(move, resource, 'actions'));

@@ -12,9 +12,10 @@ import type { Fixture, Sketch } from '../sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
 import { draftEffect, longestField, roleByEffect } from './effects.js';
+import { addMoves } from './fields.js';
 import { inherit } from './inherit.js';
 import { canTake, isUnrepeatable } from './keys.js';
-import { locate, recognises, sight } from './sightings.js';
+import { factsOf, locate, recognises, sight } from './sightings.js';
 import type { Study } from './study.js';
 import { keyShaped } from './study.js';
 
@@ -125,6 +126,15 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const others = op.parameters.filter(
     (each) => each !== parameter && each.given === undefined && field(call.with, each.label) === undefined,
   );
+  const shown = [...factsOf(before?.record ?? null).values()];
+  const [state, another] = others.filter(({ required }) => required);
+  const isState =
+    !another && state?.item.enum?.some((option) => shown.includes(option)) && !model.fieldsOf(resource).has(state.name);
+  if (strong && isState && !isDelete && (op.guess !== 'update' || others.length === 1)) {
+    addMoves(study, call, resource, state);
+    model.standings.set(op.name, { kind: 'works' });
+    return undefined;
+  }
   draftEffect(study, call, others, fixture, before?.record);
   const probe =
     others.some(({ required }) => required) || op.guess === 'delete'

@@ -98,10 +98,10 @@ export class Study {
   resourceOf(op: Operation, parameter: Parameter): Resource | undefined {
     const leads = this.leadsOf(op, parameter);
     const strong = leads.filter(({ strong }) => strong);
+    const isLikely = ({ read }: Resource) =>
+      op.guess === undefined || read.some((call) => this.model.op(call).noun === op.noun);
     const [only, other] =
-      strong.length === 0 && leads.length > 0 && op.guess === undefined
-        ? (this.keyNames.get(parameter.name) ?? [])
-        : [];
+      strong.length === 0 && leads.length > 0 ? [...(this.keyNames.get(parameter.name) ?? [])].filter(isLikely) : [];
     return strong.map(({ creator }) => this.made.get(creator)).find(Boolean) ?? (other ? undefined : only);
   }
 

@@ -104,7 +104,8 @@ async function deleteAfter(study: Study, action: Call, fixture: Fixture): Promis
   if (!call || (await prober?.run(script.send(call, { on: fixture })))?.kind !== 'works') return;
   study.refused.delete(model.op(call));
   model.keep(Object.assign(call, { after: [nameOf(action)] }), resource, 'delete');
-  if (!prober?.guard.ownership.isStuck(listOf(resource))) model.stuck.delete(resource);
+  if (!prober?.guard.ownership.isStuck(listOf(resource)))
+    for (const set of [model.stuck, model.lasting]) set.delete(resource);
 }
 
 /** An empty value, or for a key that the caller chose plain words, is one way to say that there is no such record. */

@@ -65,7 +65,9 @@ export const workflows: Law = {
           make(script, reach(script, resource, way, [change]), change, state, moveOf(change)?.to),
         );
       // What was seen to be refused can be tried on one record, in turn.
-      const quiet = changes.filter(isQuiet);
+      const quiet = changes
+        .filter(isQuiet)
+        .toSorted((a, b) => Number(resource.delete.includes(a.call)) - Number(resource.delete.includes(b.call)));
       scenario(`refusals${where}`, 'standard', (script) => {
         const fixture = quiet.length > 0 ? reach(script, resource, way, quiet) : undefined;
         for (const change of quiet) make(script, fixture as Fixture, change, state, undefined);
@@ -109,7 +111,7 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
   const { resource } = fixture;
   const { call } = change;
   const owed = rule(resource, change, state);
-  const name = state ? `a ${resource.name} that is ${state}` : `a ${resource.name}`;
+  const name = state ? `the ${resource.name} when it is ${state}` : `the ${resource.name}`;
   if (owed?.refused) {
     apply(script, fixture, change, {
       law: 'forbidden-move',
