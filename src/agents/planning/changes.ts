@@ -37,7 +37,8 @@ export function ready(script: Script, resource: Resource, changes: readonly Chan
   return fixture;
 }
 
-const isMove = ({ states }: Resource, name: string) =>
+const isMove = ({ states, actions }: Resource, name: string) =>
+  actions.some((call) => nameOf(call) === name) ||
   readMoves(states).some(({ call, from, to }) => call === name && from !== to);
 
 /** Makes a change as the record now is. Whatever it needs first has been done by `ready` and `reach`. */

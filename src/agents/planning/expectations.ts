@@ -104,6 +104,9 @@ export function showing(view: Call, fixture: Fixture, field: string, value: Json
 export const shortened = (value: Json) =>
   typeof value === 'string' ? value.replace(/^(\d{4}-\d\d-\d\dT\d\d:\d\d):.*/, '$1') : value;
 
+/** Markdown may put a backslash before each sign. */
+const asMarkdown = (text: string) => inPattern(text).replace(/\\[\\$*|]|[<>&]/g, '\\\\?$&');
+
 /** In prose, a plain value such as `high` says something only where the reply is about one record. */
 function inProse({ how, where }: Place, value: Json, isSingle: boolean): string[] {
   const label = `${inPattern(escapeTemplate(where))}\\W{1,6}`;
@@ -117,7 +120,7 @@ function inProse({ how, where }: Place, value: Json, isSingle: boolean): string[
       return lines.map((line) =>
         line.length > 150
           ? `Output contains ${quoted(line.slice(-40))} or Output matches /…|\\.\\.\\.|truncat/i`
-          : `Output contains ${quoted(line)}`,
+          : `Output contains ${quoted(line)}${line.includes('\\') ? ` or Output matches /${asMarkdown(line)}/` : ''}`,
       );
     }
     if (!isSingle || piece === null || piece === '' || typeof piece === 'object') return [];

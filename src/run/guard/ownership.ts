@@ -161,7 +161,9 @@ export class Ownership {
     const isGone = deletion
       ? await this.#readsAsGone(made, before, sight, deletion.succeeded)
       : sight.state === 'absent' && sight.sure;
-    if (deletion?.counts && (isGone || deletion.succeeded || !this.#deletes.has(made.resource)))
+    // A child may be refused for the state that its parent is in, and there are only so many parents.
+    const isTelling = !this.#deletes.has(made.resource) && made.under.length === 0;
+    if (deletion?.counts && (isGone || deletion.succeeded || isTelling))
       this.#deletes.set(made.resource, isGone ? 'work' : 'fail');
     if (isGone) this.#drop(made, 'gone');
     else if (sight.state === 'present') {

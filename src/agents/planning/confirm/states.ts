@@ -61,7 +61,11 @@ async function walk(study: Study, resource: Resource, refused: Call[], log: Tran
   const stateOf = (record: Json) => asText(factsOf(record).get(stateAt ?? '') ?? false);
   const untried = () =>
     refused.filter((call) => study.refused.has(model.op(call))).map((call) => ({ call, name: nameOf(call) }));
-  await prepareRefused(study, resource, untried());
+  const unready: Change[] = [];
+  for (const call of resource.actions.filter(({ name }) => name))
+    if ((await prober.run(script.send(call, { on: script.make(resource, { fill: true }) }))).kind === 'refused')
+      unready.push({ call, name: nameOf(call) });
+  await prepareRefused(study, resource, [...untried(), ...unready]);
   for (const [state, way] of ways) {
     await unblockChildren(study, resource, way);
     const changes = [...changesOf(model, resource), ...untried()].slice(0, MOST.changes);
@@ -240,8 +244,7 @@ async function prepareRefused(study: Study, resource: Resource, refused: readonl
       if (
         (await study.prober?.run(script.send(call, { on: script.make(resource, { fill: true }) })))?.kind === 'works'
       ) {
-        study.refused.delete(model.op(call));
-        model.keep(call, resource, model.placeOf(call)?.role ?? 'actions');
+        if (study.refused.delete(model.op(call))) model.keep(call, resource, model.placeOf(call)?.role ?? 'actions');
         break;
       }
       call.after = earlier;

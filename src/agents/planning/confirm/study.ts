@@ -1,6 +1,7 @@
 import type { Lead } from '../../../contract/draft/leads.js';
 import { Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
+import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
 import { operationOf, resourceFrom } from '../../../contract/types.js';
@@ -8,6 +9,7 @@ import type { JsonObject } from '../../../core/json.js';
 import { compact, field } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
 import type { Model } from '../model.js';
+import { chosenBy } from '../model.js';
 import { isFree, isLicensed, mayTry } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import { Script } from '../script.js';
@@ -97,6 +99,12 @@ export class Study {
   /** The resource whose key a parameter surely takes: words say so, or another parameter of its name has been seen to. */
   resourceOf(op: Operation, parameter: Parameter): Resource | undefined {
     const leads = this.leadsOf(op, parameter);
+    // A word of the domain that names one kind of record, such as a vehicle's "unit", names it wherever it stands.
+    const isChosen = ({ create: [call] }: Resource) =>
+      call && this.model.op(call) !== op && lastName(chosenBy(call) ?? '') === parameter.name;
+    const owner =
+      parameter.sense || leads.length === 0 ? undefined : [...(this.keyNames.get(parameter.name) ?? [])].find(isChosen);
+    if (owner) return owner;
     const strong = leads.filter(({ strong }) => strong);
     const isLikely = ({ read }: Resource) =>
       op.guess === undefined || read.some((call) => this.model.op(call).noun === op.noun);

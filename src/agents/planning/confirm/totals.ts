@@ -55,7 +55,12 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
   const numbers = [...new Set(records.flatMap(numbersIn))]
     .filter((name) => name !== resource.key && !/(^|_)id$|Id$/.test(name))
     .slice(0, MOST_NUMBERS);
-  const formulas = [...ofLists(records), ...ofNumbers(numbers)];
+  const sums = ofLists(records);
+  const formulas = [
+    ...sums,
+    ...ofNumbers(numbers),
+    ...sums.flatMap((sum) => numbers.flatMap((name) => adjusted(sum, name))),
+  ];
   const rules = new Map<string, boolean>();
   const explained: string[][] = [];
   for (const name of numbers.filter((each) => !ours.has(each)).toReversed()) {
@@ -64,7 +69,9 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
     const isTelling = (formula: Formula) =>
       fitting(formula).some(
         (record) =>
-          Math.abs(numberAt(record, name) ?? 0) > 1 && formula.uses.every((used) => numberAt(record, used) !== 0),
+          Math.abs(numberAt(record, name) ?? 0) > 1 &&
+          formula.uses.every((used) => numberAt(record, used) !== 0) &&
+          formula.uses.every((used) => formula.value(record) !== numberAt(record, used)),
       );
     const isNew = ({ uses }: Formula) =>
       !uses.includes(name) &&
@@ -187,4 +194,13 @@ function ofNumbers(names: readonly string[]): Formula[] {
           ]),
       ]),
   );
+}
+
+/** A sum with a number of the record added or taken off, such as shipping or a discount. */
+function adjusted(sum: Formula, name: string): Formula[] {
+  return (sum.text.startsWith('the sum') ? [1, -1] : []).map((sign) => ({
+    text: `${sum.text} ${sign > 0 ? '+' : '-'} ${name}`,
+    uses: [name],
+    value: (record) => (sum.value(record) ?? Number.NaN) + sign * (numberAt(record, name) ?? Number.NaN),
+  }));
 }
