@@ -1,4 +1,4 @@
-import { claimsOf, refusedIn } from '../../contract/draft/claims.js';
+import { claimsOf, refusedIn, unlistedMoves } from '../../contract/draft/claims.js';
 import { readMoves } from '../../contract/notation.js';
 import type { Call } from '../../contract/types.js';
 import { ROLES } from '../../contract/types.js';
@@ -13,14 +13,14 @@ export function addClaims(model: Model): void {
     for (const role of ROLES) for (const call of resource[role]) promise(call, claimsOf(model.op(call), role, fields));
     const moves = readMoves(resource.states);
     const states = [...new Set([asText(resource.states?.start ?? ''), ...moves.map(({ to }) => to)])];
-    for (const { call, name } of resource.states
-      ? changesOf(model, resource).filter((change) => !change.call.name)
-      : []) {
+    for (const { call, name } of resource.states ? changesOf(model, resource) : []) {
       const target = moves.find((move) => move.call === name && move.from !== move.to)?.to;
-      const refusals = [...refusedIn(model.op(call), states, target)].map(([state, words]) => [
-        `refused when ${state}`,
-        words,
-      ]);
+      const refused = !call.name
+        ? refusedIn(model.op(call), states, target)
+        : target
+          ? unlistedMoves(model.op(call), states, target)
+          : [];
+      const refusals = [...refused].map(([state, words]) => [`refused when ${state}`, words]);
       promise(call, Object.fromEntries(refusals));
     }
   }

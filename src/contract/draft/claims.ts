@@ -117,6 +117,10 @@ export function refusedIn(op: Operation, states: readonly string[], target: stri
         .replace(/ partially \w+/, (phrase) => (words(state).join(' ') === phrase.trim() ? phrase : ''))
         .includes(` ${words(state).join(' ')} `),
     );
+  // "Remove a line from a draft" says what the call is for.
+  const isOfState = (sentence: string) =>
+    sentence === sentencesOf(op.tool.description)[0] &&
+    [...sentence.matchAll(/\ban? (\w+)/gi)].some(([, word = '']) => named(word).length > 0);
   for (const sentence of sentencesOf(op.tool.description)) {
     // The state that a call leads to is also its verb: "Only a draft can be sent".
     const subjects = (clause: string) =>
@@ -126,7 +130,7 @@ export function refusedIn(op: Operation, states: readonly string[], target: stri
         ),
       );
     const isNot = /\b(is|are) not\b|\bisn't\b|\bother than\b|\bunless\b/i.test(sentence);
-    const allows = NEVER.test(sentence) ? isNot : ONLY.test(sentence) && !isNot;
+    const allows = NEVER.test(sentence) ? isNot : (ONLY.test(sentence) || isOfState(sentence)) && !isNot;
     const arrow = /([\w ,/|]+?)\s*(?:->|→)\s*(\w+)|\bfrom ([\w ,/]+?) to (\w+)/i.exec(sentence);
     const listed = arrow && named(arrow[2] ?? arrow[4] ?? '').length > 0 ? named(arrow[1] ?? arrow[3] ?? '') : [];
     const own = listed.length > 0 ? listed : subjects(sentence).filter((state) => !allows || state !== target);
@@ -181,3 +185,25 @@ export const soundsLikeMove = (op: Operation) =>
       word,
     ),
   );
+
+/** Whether a number of a record sounds like how many children it has now. */
+export const soundsCounted = (name: string) =>
+  /count$|^num|anzahl/i.test(name) && !/view|edit|revision|version|event|change/i.test(name);
+
+/** The states from which a description that lists every allowed move, as in "open -> filed", has none to `target`. */
+export function unlistedMoves({ tool }: Operation, states: readonly string[], target: string): Map<string, string> {
+  const text = (tool.description ?? '').slice(0, 3000);
+  const moves = [...text.matchAll(/(\w+)\s*(?:->|→)\s*(?=([\w ,|/]+))/g)].map(([, from = '', tos = '']) => ({
+    from: folded(from),
+    tos: tos.split(/\W+/).map(folded),
+  }));
+  const isWhole = moves.length > 1 && /allowed|valid|only|refused|rejected/i.test(text);
+  const isListed = (state: string) =>
+    moves.some(({ from, tos }) => from === folded(state) && tos.includes(folded(target)));
+  const isTold = isWhole && moves.some(({ tos }) => tos.includes(folded(target)));
+  return new Map(
+    (isTold ? states : [])
+      .filter((state) => state !== target && !isListed(state))
+      .map((state) => [state, oneLine(text, 160)]),
+  );
+}

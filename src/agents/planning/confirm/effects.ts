@@ -1,3 +1,4 @@
+import { soundsCounted } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -177,7 +178,9 @@ export function noteAmount(
     const [label] =
       [...values].find(([own, value]) => own !== call.key && typeof was === 'number' && value === Math.abs(change)) ??
       [];
-    const value = label ?? (typeof was === 'number' && change === -1 && of ? '1' : undefined);
+    const value =
+      label ??
+      (typeof was === 'number' && (change === -1 || (change === 1 && soundsCounted(where))) && of ? '1' : undefined);
     const effect =
       value && change !== 0 && !where.includes('[')
         ? compact({ does: change > 0 ? ('adds' as const) : ('subtracts' as const), value, field: where, of })

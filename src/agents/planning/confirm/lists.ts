@@ -180,13 +180,15 @@ export async function confirmList(
     name: String(path.at(-1)),
     value,
   }));
-  const next = news.find(
+  const given = news.find(
     ({ at, value, name }) =>
       (typeof value === 'string' || /cursor/i.test(name)) &&
       value &&
       value !== before.get(at) &&
       !/\s|^\d{4}-\d\d-\d\dT[\d:.]+Z?$/.test(asText(value)),
   );
+  const next =
+    given ?? (paging.cursor ? news.find(({ name, value }) => value === null && /cursor|token/i.test(name)) : undefined);
   const cursor =
     paging.cursor ??
     open.parameters.find(

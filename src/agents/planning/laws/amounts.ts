@@ -27,7 +27,9 @@ export const amounts: Law = {
     const view = model.closeUpOf(resource);
     const draws = changesOf(model, resource).filter(
       ({ call }) =>
-        call.effect?.does === 'subtracts' && !call.name && (call.effect.of ?? resource.name) === resource.name,
+        (call.effect?.does === 'subtracts' || call.effect?.value === '1') &&
+        !call.name &&
+        (call.effect.of ?? resource.name) === resource.name,
     );
     for (const change of view?.at ? draws : []) {
       const { call, child, name } = change;
@@ -35,7 +37,9 @@ export const amounts: Law = {
       const from = readMoves(resource.states).find((move) => move.call === name)?.from;
       const way = waysOf(model, resource).get(from ?? '') ?? [];
       const parameter = model.parameter(call, value);
+      const isCount = call.effect?.does === 'adds';
       scenario(`${name} takes too much`, 'standard', (script) => {
+        if (isCount) return;
         const setter = [...model.settersOf(resource.create[0] as Call).values()].find(
           ({ kind, item }) => kind === 'number' && item.minimum === 1 && !parameter,
         );
@@ -82,7 +86,7 @@ export const amounts: Law = {
         );
       });
       for (const undo of [...(child?.actions ?? []), ...(child?.delete ?? [])].filter(
-        ({ promises }) => promises?.restores,
+        (each) => each.promises?.restores ?? (isCount && child?.delete.includes(each)),
       )) {
         scenario(`${nameOf(undo)} gives back`, 'standard', (script) => {
           const fixture = reach(script, resource, way, [change]);

@@ -101,6 +101,21 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
     { ...LENIENT, name: `copes with a ${resource.name} that has a ${child.name}` },
   );
   const test = { law: 'dangling', subject: child.name, checks: write, needs: [own.made], if_accepted: write };
+  const closest = viewOf(script, resource);
+  const without = closest && hiding(closest, parent);
+  if (closest && without)
+    script.send(
+      closest,
+      { on: parent },
+      {
+        ...LENIENT,
+        ...test,
+        law: 'gone',
+        subject: '',
+        name: `no longer shows the ${resource.name}`,
+        pass_criteria: [`${REFUSED} or ${without}`],
+      },
+    );
   const view = model.viewsOf(child).find((each) => model.parentsOf(each).length === 0 && !each.query);
   const hidden = view && hiding(view, own);
   const guess = `Should deleting a ${resource.name} be refused, or delete its ${child.name} too`;

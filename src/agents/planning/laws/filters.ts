@@ -33,12 +33,14 @@ export const filters: Law = {
             ofHidden(script, list, reach(script, resource, way), flag),
           );
       }
-    for (const list of lists(model, resource))
+    for (const list of resource.list.filter((call) => !model.isBroken(call)))
       for (const filter of (list.filters ?? [])
         .map(readFilter)
         .filter(({ parameter }) => model.parameter(list, parameter)))
-        scenario(`${nameOf(list)} by ${filter.parameter}`, 'standard', (script) =>
-          ofOwn(script, resource, list, filter),
+        scenario(
+          `${nameOf(list)} by ${[list.query ?? [], filter.parameter].flat().join(' and ')}`,
+          'standard',
+          (script) => ofOwn(script, resource, list, filter),
         );
   },
   ofCall(list, scenario, model) {

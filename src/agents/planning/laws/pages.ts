@@ -5,6 +5,7 @@ import { fits } from '../../../schema/fits.js';
 import { entriesOf, inPattern, presence, textIn, under } from '../expectations.js';
 import type { How, Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT } from '../sketch.js';
 import { everything, lists } from './filters.js';
 import type { Law } from './law.js';
 import { promised, siblings } from './law.js';
@@ -58,6 +59,8 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
       { on: records[0], values: { ...everything(list), ...values } },
       { law: 'paging', subject, name, ...test, needs: [...records.map(({ keyed }) => keyed), ...(test.needs ?? [])] },
     );
+  if (cursor)
+    send(cursor, 'copes with a cursor that it never gave', { [cursor]: 'qzx' }, { ...LENIENT, law: undefined });
   const sized = size ? { [size]: SIZE } : {};
   const base = script.model.parameter(list, page)?.item;
   const further = [
@@ -97,7 +100,11 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
     size &&
     send(size, `shows the first ${SIZE} of them`, sized, {
       needs: [whole],
-      pass_criteria: [`${entries.list} has length ${SIZE}`, ...(list.query ? [] : [at(0, 0), at(1, 1)])],
+      pass_criteria: [
+        `${entries.list} has length ${SIZE}`,
+        ...(list.query ? [] : [at(0, 0), at(1, 1)]),
+        ...(next && cursor ? [`${next} is not null`] : []),
+      ],
       ...(next && cursor && { store: { [more]: next } }),
     });
   if (size && total)

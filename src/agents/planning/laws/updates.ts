@@ -1,3 +1,4 @@
+import { markIn } from '../../../contract/draft/values.js';
 import { readSetter } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
@@ -51,12 +52,27 @@ export const updates: Law = {
           // Some option of each choice is not the one that the server falls back on.
           script.skip(nth);
           const fixture = script.record(resource);
+          const old = markIn(fixture.fields.get(field)?.value);
           const write = script.send(
             call,
             { on: fixture, fill: [parameter.label] },
             { name: `sets ${parameter.label}` },
           );
           readBack(script, fixture, write, { law: 'update-saved', subject: field, fields: [field] });
+          const [view, now] = [viewOf(script, resource, field), markIn(fixture.fields.get(field)?.value)];
+          // Prose may tell of the old text elsewhere, as in a history.
+          if (view && !view.at && old && now && !parameter.list)
+            script.send(
+              view,
+              { on: fixture },
+              {
+                law: 'update-saved',
+                subject: field,
+                checks: write,
+                name: 'does not show the two texts joined',
+                pass_criteria: [`Output does not match /${old}[\\s,;.]{0,2}[\\w-]{0,4}${now}/`],
+              },
+            );
           if (call.promises?.keeps_others === false)
             fixture.fields = new Map([...fixture.fields].filter(([, { by }]) => by === write));
           // A field inside an object that is sent whole goes with that object.
