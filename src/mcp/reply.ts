@@ -92,7 +92,7 @@ function parseText(text: string): Json {
 }
 
 const DEFECT =
-  /\b(TypeError|ReferenceError|RangeError|AttributeError|KeyError|IndexError|NameError|NullPointerException|NullReferenceException|Traceback|panicked)\b|Cannot (read|set|destructure) propert|is not (a function|iterable|defined)|'NoneType' object|nil pointer|Invalid regular expression|syntax error (at or )?near|Maximum call stack/;
+  /\b(TypeError|ReferenceError|RangeError|AttributeError|KeyError|IndexError|NameError|NullPointerException|NullReferenceException|Traceback|panicked)\b|Cannot (read|set|destructure) propert|is not (a function|iterable|defined)|'NoneType' object|nil pointer|Invalid regular expression|syntax error at or near "\$\d|Maximum call stack/;
 
 /** Whether an error is the words of a runtime about a bug, and no refusal that somebody wrote. */
 export const looksLikeDefect = (message: string) => DEFECT.test(message.slice(0, 2000));

@@ -2,6 +2,7 @@ import { words } from '../../core/text.js';
 import { holdsRemoteAddress } from '../../schema/addresses.js';
 import type { Operation, Parameter } from '../operations.js';
 import { about, isUrlLike } from './parameters.js';
+import { stemOf } from './verbs.js';
 
 interface Clues {
   op: Operation;
@@ -13,6 +14,8 @@ interface Clues {
   /** The tool has a text parameter with such a name. */
   takes(pattern: RegExp): boolean;
 }
+
+export const FETCHES = 'fetches URLs';
 
 const isNamed = ({ verb }: Clues, verbs: RegExp) => verbs.test(verb);
 const reads = ({ op }: Clues) => op.sounds === 'reads';
@@ -65,7 +68,7 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
       ),
   ],
   [
-    'fetches URLs',
+    FETCHES,
     (clues) =>
       (/\b(download|navigate|crawl|scrape|curl|goto)\b|\b(web|internet) search\b|\bsearch (the )?web\b|\bhttp (get|post|request)\b|\b(fetch|open|visit|browse) (url|web ?(page|site)?)\b/.test(
         clues.name,
@@ -138,7 +141,24 @@ export function hazardOf(op: Operation, name: string, verb: string): string | un
       ),
   };
   const hazard = HAZARDS.find(([, applies]) => applies(clues))?.[0];
-  return hazard && hazard !== 'fetches URLs' && hazard !== 'prints the environment' && isBookkeeping(clues)
+  return hazard && hazard !== FETCHES && hazard !== 'prints the environment' && isBookkeeping(clues)
     ? undefined
     : hazard;
+}
+
+/** A `calendarUrl` is the key of something that the server lists, and no page on the web. */
+export function takesOwnAddress({ parameters, tool, noun }: Operation, operations: readonly Operation[]): boolean {
+  const urls = parameters.filter(isUrlLike);
+  const isListed = ({ name }: Parameter) => {
+    const [stem, rest] = words(name).map(stemOf);
+    return (
+      rest !== undefined &&
+      stem !== noun &&
+      operations.some((other) => other.guess === 'list' && other.noun === stem && !other.hazard)
+    );
+  };
+  const says = /\b(fetch|download|visit|crawl|scrape|navigat|import)/i.test(
+    `${words(tool.name).join(' ')} ${tool.description}`,
+  );
+  return !says && urls.length > 0 && urls.every((url) => isListed(url) && !defaultsToUrl(url));
 }

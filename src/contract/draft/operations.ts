@@ -5,7 +5,7 @@ import type { Tool } from '../../mcp/types.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
 import { inputOf } from '../operations.js';
 import { operationOf } from '../types.js';
-import { hazardOf } from './hazards.js';
+import { FETCHES, hazardOf, takesOwnAddress } from './hazards.js';
 import { parametersOf } from './parameters.js';
 import { guessFromDescription, isReading, isSureVerb, readName, singular, stemOf } from './verbs.js';
 
@@ -39,6 +39,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     return [plain, ...(plain.guess === 'put' ? appending(plain) : [])];
   });
   findMakers(operations);
+  for (const op of operations) if (op.hazard === FETCHES && takesOwnAddress(op, operations)) op.hazard = undefined;
   return operations;
 }
 

@@ -82,7 +82,7 @@ export function parametersOf(input: Shape): Parameter[] {
 function describe(parameter: Parameter): Parameter {
   const { name, item } = parameter;
   const spaced = words(name).join(' ');
-  const format = impliedFormat(item, name);
+  const format = /connection (string|ur[li])$|\bdsn$/.test(spaced) ? 'uri' : impliedFormat(item, name);
   const kind = kindOf(item, format, spaced);
   const isDirection = item.enum?.every((option) => /^(asc|desc)/i.test(String(option)));
   const sense = isDirection ? 'order' : SENSES.find(([, named, kinds]) => kinds.test(kind) && named.test(spaced))?.[0];

@@ -1,5 +1,5 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
-import { endingFor, rootsIn } from '../../../contract/draft/repairs.js';
+import { endingFor, feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
 import { farNumber } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
 import { lastName, literal, placeholdersIn, readSetter, writeSetter } from '../../../contract/notation.js';
@@ -9,7 +9,7 @@ import type { JsonObject } from '../../../core/json.js';
 import { compact, field, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
-import { folded } from '../../../core/text.js';
+import { folded, words } from '../../../core/text.js';
 import { isChoice } from '../../../run/guard/arguments.js';
 import { fits } from '../../../schema/fits.js';
 import { chosenBy, parameterSource } from '../model.js';
@@ -234,6 +234,16 @@ export async function firstRecord(
     fixture = script.make(resource, { fill: true, values: far }, {}, call);
     return fixture.made;
   };
-  const trial = await attempt(study, call, write);
+  // An address that the server gives out, such as a calendar's, is tried before one of ours.
+  const offers = study.offers.filter((offer) => offer.op.noun !== op.noun);
+  const [feed] = op.parameters.flatMap((parameter) =>
+    parameter.required &&
+    parameter.format === 'uri' &&
+    words(parameter.name).length > 1 &&
+    parameter.given === undefined
+      ? feedsFor(parameter, offers)
+      : [],
+  );
+  const trial = await attempt(study, call, write, feed ? [feed, {}] : []);
   return { fixture: fixture as unknown as Fixture, trial };
 }

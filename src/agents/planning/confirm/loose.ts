@@ -1,4 +1,5 @@
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import type { Repair } from '../../../contract/draft/repairs.js';
 import { feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
@@ -52,10 +53,14 @@ export async function confirmLoose(study: Study): Promise<void> {
     if (offer && known) await noteReader(study, known, offer.reply);
     else if (known || (model.standings.get(op.name)?.kind === 'blocked' && mayCreate(op) && op.guess)) continue;
     // What the user has pointed a delete at can be deleted only once.
-    else if ((op.guess === 'delete' && isAimed(op)) || op.guess === 'wipe') assumeCall(study, study.callFor(op));
+    else if ((op.guess === 'delete' && isAimed(op)) || isPlainWipe(op)) assumeCall(study, study.callFor(op));
     else await confirmCall(study, op, reads(op));
   }
 }
+
+const isPlainWipe = ({ guess, parameters }: Operation) =>
+  guess === 'wipe' &&
+  !parameters.some((parameter) => parameter.required && parameter.given === undefined && mayBeKey(parameter));
 
 function assumeCall({ model }: Study, call: Call): void {
   model.calls.push(call);
@@ -72,14 +77,21 @@ export async function confirmCall(
   const isOpen = ({ required, given, label }: Parameter) =>
     required && given === undefined && field({ ...call.with, ...call.takes }, label) === undefined;
   const offers = study.offers.filter((offer) => offer.op !== op);
+  const here: Repair[] = [];
   // Only a reader is pointed at what was there before.
   const feeds = op.parameters
     .filter((parameter) => isOpen(parameter) && mayBeKey(parameter) && reads)
     .flatMap((parameter) => {
       const [root] = isPlace(parameter) ? rootsIn(offers) : [];
+      if (!root && isPlace(parameter)) here.push({ with: { [parameter.label]: '.' } });
       return root ? [{ takes: { [parameter.label]: root } }] : feedsFor(parameter, offers, op.noun).slice(0, 1);
     });
-  const first = feeds.length > 0 ? [{ takes: Object.assign({}, ...feeds.map(({ takes }) => takes)) }, {}] : [];
+  const first =
+    feeds.length > 0
+      ? [{ takes: Object.assign({}, ...feeds.map(({ takes }) => takes)) }, {}]
+      : here.length > 0
+        ? [{}, ...here]
+        : [];
   const trial = await attempt(study, call, () => script.send(call), first);
   noteFailure(study, call, trial);
   if (trial.kind === 'works' || trial.kind === 'broken') model.calls.push(call);

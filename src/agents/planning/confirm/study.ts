@@ -110,7 +110,19 @@ export class Study {
       op.guess === undefined || read.some((call) => this.model.op(call).noun === op.noun);
     const [only, other] =
       strong.length === 0 && leads.length > 0 ? [...(this.keyNames.get(parameter.name) ?? [])].filter(isLikely) : [];
-    return strong.map(({ creator }) => this.made.get(creator)).find(Boolean) ?? (other ? undefined : only);
+    // What a create itself takes from elsewhere, such as the vault that a note is in, is not its key.
+    const isMade = (made: Resource | undefined) => {
+      const call = made?.create[0];
+      return (
+        call &&
+        (chosenBy(call) === parameter.label || field({ ...call.with, ...call.takes }, parameter.label) === undefined)
+      );
+    };
+    return (
+      strong
+        .map(({ creator }) => this.made.get(creator))
+        .find((made) => made && (made.create.length === 0 || isMade(made))) ?? (other ? undefined : only)
+    );
   }
 
   /** Whether an operation takes the key of something whose creator has yet to be tried. */
