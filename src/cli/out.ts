@@ -1,4 +1,4 @@
-import { checkDraft } from '../contract/output.js';
+import { checkDraft } from '../run/contract-output.js';
 import { checkOutputs, PLANNED, VERDICTS } from '../run/outputs.js';
 import { contractFileOf } from './permissions.js';
 import type { Invocation } from './program.js';

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { Executor } from '../agents/executor.js';
 import { Planner } from '../agents/planner.js';
-import { saveDraft } from '../contract/output.js';
 import type { Contract } from '../contract/types.js';
 import { toolsThat } from '../contract/types.js';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
@@ -19,6 +18,7 @@ import { bare, ownerOf } from '../results/parts.js';
 import { formatResults } from '../results/save.js';
 import type { KnownFailure, RunResults } from '../results/types.js';
 import { judgeRun } from '../results/verdict.js';
+import { saveDraft } from '../run/contract-output.js';
 import { claimFolder, diedWhilePlanning, type RunFolder } from '../run/folder.js';
 import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, writeOutput } from '../run/outputs.js';
 import { scopeOf } from './names.js';

@@ -115,3 +115,9 @@ function joinEnums(first: Shape, listed: Shape[]): Shape {
 function isImpossible(shape: Shape): boolean {
   return shape.enum?.length === 0;
 }
+
+/** Whether it is a boolean or an enum with several options, or a list of such. */
+export function isChoice(shape: Shape): boolean {
+  const item = shape.type === 'array' ? (shape.items ?? shape) : shape;
+  return item.type === 'boolean' || (item.enum?.length ?? 0) > 1;
+}

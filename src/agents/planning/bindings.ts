@@ -10,7 +10,7 @@ import { uniqueBy } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
 import { words } from '../../core/text.js';
 import type { Bindings, CallBinding, CallTemplate, ResourceBinding } from '../../plan/bindings.js';
-import { isChoice } from '../../run/guard/arguments.js';
+import { isChoice } from '../../schema/shape.js';
 import { setAt } from './compose.js';
 import type { Model } from './model.js';
 import { chosenBy, listOf, parameterSource } from './model.js';

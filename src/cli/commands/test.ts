@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { saveDraft } from '../../contract/output.js';
 import { UatError } from '../../core/errors.js';
 import { shellWord } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import { saveGeneratedPlan } from '../../plan/save.js';
+import { saveDraft } from '../../run/contract-output.js';
 import { diedWhilePlanning } from '../../run/folder.js';
 import { OUTPUTS } from '../../run/outputs.js';
 import { execute } from '../execution.js';

@@ -1,5 +1,5 @@
 import { folded, oneLine, words } from '../../core/text.js';
-import { isChoice } from '../../run/guard/arguments.js';
+import { isChoice } from '../../schema/shape.js';
 import type { Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
 import { about } from './parameters.js';

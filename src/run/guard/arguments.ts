@@ -4,6 +4,7 @@ import { isObject, typeOf } from '../../core/json.js';
 import { asText, parseJson } from '../../core/json-text.js';
 import { formatPath, parsePath, valueAt } from '../../core/path.js';
 import type { Tool } from '../../mcp/types.js';
+import { isChoice } from '../../schema/shape.js';
 import type { Shape } from '../../schema/types.js';
 import type { PlannedCall } from '../driver.js';
 
@@ -20,11 +21,6 @@ export function valuesAt(parameters: JsonObject, path: string | undefined): Json
   const steps = path === undefined ? undefined : parsePath(path);
   const found = steps && valueAt(parameters, steps);
   return found === undefined ? [] : [found].flat().flat();
-}
-
-export function isChoice(shape: Shape): boolean {
-  const item = shape.type === 'array' ? (shape.items ?? shape) : shape;
-  return item.type === 'boolean' || (item.enum?.length ?? 0) > 1;
 }
 
 /** The booleans and enums that a call sets, however deep, and whatever it sets them to. */

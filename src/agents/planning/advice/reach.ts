@@ -7,8 +7,8 @@ import type { Call } from '../../../contract/types.js';
 import { callsOf, operationOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { uniqueBy } from '../../../core/lists.js';
-import { isChoice } from '../../../run/guard/arguments.js';
 import { holdsRemoteAddress } from '../../../schema/addresses.js';
+import { isChoice } from '../../../schema/shape.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
 

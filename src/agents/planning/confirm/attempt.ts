@@ -8,7 +8,7 @@ import type { Call } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { oneLine, shellWord } from '../../../core/text.js';
-import { isChoice } from '../../../run/guard/arguments.js';
+import { isChoice } from '../../../schema/shape.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
 import type { Prober, Trial } from '../prober.js';

@@ -7,7 +7,7 @@ import { compact, field, leavesOf, nodesOf, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
-import { isChoice } from '../../../run/guard/arguments.js';
+import { isChoice } from '../../../schema/shape.js';
 import { placeIn } from '../expectations.js';
 import { listOf } from '../model.js';
 import { maySwitch } from '../permissions.js';

@@ -2,7 +2,7 @@ import type { Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
-import { isChoice } from '../../../run/guard/arguments.js';
+import { isChoice } from '../../../schema/shape.js';
 import { stateIn } from '../expectations.js';
 import type { Model } from '../model.js';
 import type { How } from '../script.js';

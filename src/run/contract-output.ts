@@ -1,10 +1,10 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { formatContract, saveContract } from '../contract/file.js';
+import type { Contract } from '../contract/types.js';
 import { checkReplaceable, contentOf, sealOf } from '../core/seal.js';
 import { shellWord } from '../core/text.js';
-import { OUTPUTS, writeOutput } from '../run/outputs.js';
-import { formatContract, saveContract } from './file.js';
-import type { Contract } from './types.js';
+import { OUTPUTS, writeOutput } from './outputs.js';
 
 const fileIn = (directory: string) => join(directory, OUTPUTS.contract.file);
 
