@@ -82,6 +82,13 @@ it('sends calls to tools only through the guard', () => {
   expect(having(/supervisor\.send\(/i)).toEqual(['run/guard/guard.ts']);
 });
 
+it("keeps a tool's description from the laws and from confirming", () => {
+  const blind = files.filter((file) => /^agents\/planning\/(laws|confirm)\//.test(file));
+  const readsOne = (file) => /\.description\b|[{,] description\b/.test(readFileSync(inProject(`src/${file}`), 'utf8'));
+  expect(blind).not.toEqual([]);
+  expect(blind.filter(readsOne)).toEqual([]);
+});
+
 it('keeps each SDK in its own folder', () => {
   expect(importersOf('@anthropic-ai/sdk')).toEqual(new Set(['claude']));
   expect(importersOf('@modelcontextprotocol/client')).toEqual(new Set(['mcp']));

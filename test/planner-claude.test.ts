@@ -71,7 +71,7 @@ it('leaves out each scenario that breaks a rule, after three tries', async () =>
   expect(tests).toEqual([]);
   expect(api.requests).toHaveLength(3);
   expect(plan.warnings?.map(({ message }) => message)).toEqual(
-    [/must be .* created/, /must name a thing/, /may call/, /not loopback/, /TOKEN/, /not a sentence quoted/].map(
+    [/must be .* created/, /must name a record/, /may call/, /not loopback/, /TOKEN/, /not a sentence quoted/].map(
       (why) => expect.stringMatching(why),
     ),
   );
@@ -130,7 +130,7 @@ it('calls no tool with explore: false', async () => {
     canned: { list_colours: takes({ shade: TEXT }, READ_ONLY) },
   });
   const plan = await new Planner({ model: api.model() }).plan(server, { explore: false });
-  expect(testsOf(plan).at(-1)).toMatchObject({ name: 'Colours: list_colours', guessed: true });
+  expect(testsOf(plan)).toContainEqual(expect.objectContaining({ name: 'Colours: list_colours', guessed: true }));
   expect(calls()).toEqual([]);
 });
 

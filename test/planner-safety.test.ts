@@ -52,7 +52,7 @@ describe('without allowWrites', () => {
     const { plan, server, calls } = await planCanned({ notes: takes({ action }) }, { executionMode: 'full' });
     await runPlan(plan, server);
     expect(calls()).toEqual([]);
-    expect(leftOut(plan, 'notes')?.fix).toContain('--include notes');
+    expect(leftOut(plan, 'notes')?.fix).toBe('--allow-writes');
   });
 });
 
@@ -100,6 +100,8 @@ describe('tools that need to be included by name', () => {
       delete_all_notes: {},
       clearCache: {},
       'db.reset': {},
+    },
+    'it may change something that this run did not create': {
       purge_old: takes({ days: { type: 'integer' } }),
       remove_matching: takes({ pattern: TEXT }),
     },

@@ -52,12 +52,14 @@ it.each(['update_note', 'create_note'])(
   },
 );
 
-it('tests a new and a changed tool, and names the tests that no longer fit', async () => {
+it('tests a new and a changed tool, and names the edited tests that no longer fit', async () => {
   const { plan: old } = await planCanned({
     list_ants: READ_ONLY,
     search_bees: takes({ query: TEXT }, READ_ONLY),
     list_dodos: READ_ONLY,
   });
+  const mine = testsOf(old).filter(({ scenario = '' }) => /^(search_bees|list_dodos) works/.test(scenario));
+  for (const test of mine) test.pass_criteria = ['Call succeeds', 'Output does not contain "wasp"'];
   const { update, read } = await saved(old);
   const canned = {
     list_ants: READ_ONLY,

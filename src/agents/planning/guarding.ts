@@ -72,7 +72,7 @@ export function planGuard(model: Model, phases: Phase[]): PlanGuard | undefined 
   const filled = (list: readonly string[]) => (list.length > 0 ? [...list] : undefined);
   const guard = compact({
     allow_writes: allowWrites || disposable || undefined,
-    include: filled([...include, ...(model.reset ? [model.reset.tool] : [])]),
+    include: filled([...include, ...(model.reset && called.has(model.reset.tool) ? [model.reset.tool] : [])]),
     reads: filled(reads),
     switches: filled(switches),
     ...(calls.length > 0 && { calls, resources }),

@@ -50,6 +50,10 @@ export function overlay(model: Model, contract: Contract | undefined): Warning[]
     else if (resource && role && role !== 'create' && mayTry(op, model.permissions))
       model.keep(Object.assign(own, { tool: call.tool }), resource, role);
   }
+  // Actions are found in another order once a contract says what comes first, and that must not show as a change.
+  const order = new Map([...model.operations.keys()].map((name, i) => [name, i]));
+  const rank = (call: Call) => order.get(operationOf(call)) ?? 0;
+  for (const { actions } of model.resources.values()) actions.sort((a, b) => rank(a) - rank(b));
   for (const [name, written] of Object.entries(contract?.resources ?? {})) {
     const resource = model.resources.get(name);
     if (!resource) continue;

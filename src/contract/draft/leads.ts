@@ -136,7 +136,10 @@ export class Leads {
       (creator) => !isMaker || creator.noun !== op.noun,
     );
     if (isMaker) return sense === 'label' ? [] : told;
-    const same = choosers.filter((creator) => own.includes(creator));
+    // Beside a tool that is named as the create, one with an unknown verb more likely takes the key than chooses it.
+    const same = choosers.filter(
+      (creator) => own.includes(creator) && (creator.guess || !own.some(({ guess }) => guess)),
+    );
     if (same.length > 0) return sense === 'label' && !parameter.needed ? [] : same;
     if (isBare && own.length > 0 && (sense !== 'label' || parameter.needed)) return own;
     if (told.length > 0) return told;

@@ -125,6 +125,8 @@ function settled(
 
 const ALSO_WRITES =
   /\b(and|then|also) (\w+ )?(marks?|deletes?|removes?|clears?|updates?|creates?|resets?|locks?|acknowledges?|drops?|posts?|writes?|saves?)\b/i;
+/** "Lists users and their posts" has no second verb, so only one with an object outweighs `readOnlyHint`. */
+const PLAINLY_WRITES = new RegExp(`${ALSO_WRITES.source} (it|them|the|an?|all|each|every)\\b`, 'i');
 
 function soundOf(
   named: Guess | undefined,
@@ -134,6 +136,7 @@ function soundOf(
 ): Operation['sounds'] {
   const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
   if (named && !isReading(named) && named !== 'act') return 'writes';
+  if (PLAINLY_WRITES.test(description.slice(0, 300))) return 'writes';
   if (readOnlyHint === true) return 'reads';
   const isDenied = readOnlyHint === false || destructiveHint === true || ALSO_WRITES.test(description.slice(0, 300));
   if (isDenied || named === 'act' || (told && !isReading(told) && told !== 'act')) return 'writes';

@@ -4,10 +4,10 @@ import { object, plant, refuse, serve } from '../../../bench/planted/kit.js';
 const bug = plant({
   reopens: 'approve_invoice takes a closed invoice',
   untaxed: 'the total leaves out the tax',
-  idle: 'stamp_invoice changes nothing',
+  idle: 'lock_invoice changes nothing',
 });
 
-/** @typedef {{ id: string, memo: string, net: number, tax: number, status: string, stamps: number }} Invoice */
+/** @typedef {{ id: string, memo: string, net: number, tax: number, status: string, locked: boolean }} Invoice */
 /** @type {Invoice[]} */
 const invoices = [];
 let last = 0;
@@ -44,7 +44,7 @@ const fields = { memo: MEMO, net: AMOUNT, tax: AMOUNT, ...(process.env.WITH_DUE 
 
 const tools = [
   tool('create_invoice', object(fields, 'memo', 'net', 'tax'), (args) => {
-    const invoice = { ...args, id: `inv-${++last}`, status: 'draft', stamps: 0 };
+    const invoice = { ...args, id: `inv-${++last}`, status: 'draft', locked: false };
     invoices.push(invoice);
     return shown(invoice);
   }),
@@ -52,7 +52,7 @@ const tools = [
   tool('list_invoices', object({}), () => ({ invoices: invoices.map(shown) }), READS),
   tool('approve_invoice', ID, bug('reopens') ? move('approved', 'draft', 'closed') : move('approved', 'draft')),
   tool('close_invoice', ID, move('closed', 'approved')),
-  tool('stamp_invoice', ID, (args) => shown(Object.assign(find(args), { stamps: bug('idle') ? 0 : 1 }))),
+  tool('lock_invoice', ID, (args) => shown(Object.assign(find(args), { locked: !bug('idle') }))),
   tool('delete_invoice', ID, (args) => ({ deleted: invoices.splice(invoices.indexOf(find(args)), 1).length })),
   tool('reset_all', object({}), () => ({ deleted: invoices.splice(0).length })),
 ];

@@ -15,6 +15,8 @@ import { LENIENT, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
 import { promised } from './law.js';
 
+const NO_UUID = '00000000-0000-4000-8000-000000900001';
+
 const FLAGGED = [REFUSED, 'Error is flagged'];
 
 /** A key that names nothing is not treated as one that does. */
@@ -184,9 +186,13 @@ export function unknownKey(
   if (typeof template === 'string') return script.fresh(create as Call, chosenBy(create as Call) ?? '');
   const example = String((resource && model.examples.get(resource)) ?? '');
   const formed = [
+    // Nothing of a random key stays, so that the same seed gives the same plan.
+    example.replace(/[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{16,}/i, (random) =>
+      random.includes('-') ? NO_UUID : '900001'.padStart(random.length, '0'),
+    ),
     example.replace(/\d+$/, '900001'),
     example.replace(/[\da-f](?=[\da-f]{0,7}$)/g, '9'),
-    '00000000-0000-4000-8000-000000900001',
+    NO_UUID,
   ];
   const wellFormed =
     isProvable && !(create && chosenBy(create)) ? formed.filter((each) => each !== example && /\d/.test(each)) : [];
