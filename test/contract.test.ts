@@ -34,7 +34,7 @@ async function planBilling(options: PlanOptions = {}, bug = '', env = {}) {
 /** Runs the tests of one law, with what they need. */
 async function runLaw(law: string, { plan, server }: Awaited<ReturnType<typeof planBilling>>) {
   const only = testsOf(plan).flatMap((test) => (test.law === law ? test.id : []));
-  const { results, alarms } = await runPlan(plan, server, { only, replay: false });
+  const { results, alarms } = await runPlan(plan, server, { only: ['P00', ...only], replay: false });
   const questions = (results.warnings ?? []).filter(({ code }) => code === 'question').map(({ message }) => message);
   return {
     only,

@@ -1,6 +1,6 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
 import { endingFor, rootsIn } from '../../../contract/draft/repairs.js';
-import { farNumber } from '../../../contract/draft/values.js';
+import { farNumber, GREATEST_AMOUNT } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
 import { lastName, literal, placeholdersIn, readSetter, writeSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -215,9 +215,21 @@ export async function firstRecord(
     op.guess || model.permissions.disposable
       ? []
       : op.parameters.filter(({ required, item, label }) => required && item.type === 'integer' && !call.with?.[label]);
-  const values = Object.fromEntries(
-    doubtful.map(({ label, item, list }) => [label, list ? [farNumber(item, 0)] : farNumber(item, 0)]),
+  // A parent may have little to draw on. The greatest amount goes first, so that no test is the first to be refused one.
+  const [amount] = op.parameters.filter(
+    ({ required, kind, sense, list, given, item, label }) =>
+      required &&
+      kind === 'number' &&
+      sense !== 'key' &&
+      !list &&
+      given === undefined &&
+      !call.with?.[label] &&
+      fits(item, GREATEST_AMOUNT),
   );
+  const values = Object.fromEntries([
+    ...(amount && model.parentsOf(call).length > 0 ? [[amount.label, GREATEST_AMOUNT] as const] : []),
+    ...doubtful.map(({ label, item, list }) => [label, list ? [farNumber(item, 0)] : farNumber(item, 0)] as const),
+  ]);
   let fixture: Fixture | undefined;
   const write = () => {
     call.sets = call.sets?.filter(

@@ -1,5 +1,6 @@
 import { takesPattern } from '../../../contract/draft/lists.js';
 import { markIn } from '../../../contract/draft/values.js';
+import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { absence, presence } from '../expectations.js';
@@ -57,6 +58,23 @@ export const searches: Law = {
           name: 'copes with signs in the query',
         });
       });
+      if (search.promises?.ignores_case && model.isCheap(resource))
+        scenario(`${nameOf(search)} finds stored capitals`, 'standard', (script) => {
+          const create = resource.create[0] as Call;
+          const parameter = model.settersOf(create).get(search.finds ?? '') ?? model.parameter(create, create.marker);
+          const text = parameter && script.fresh(create, parameter.label);
+          if (!parameter || typeof text !== 'string' || !text.includes('uat-')) return;
+          const values = { [parameter.label]: text.replace('uat-', 'UAT-') };
+          const fixture = script.make(resource, { fill: true, values }, LENIENT);
+          const [shown, label] = [presence(script, search, fixture), labelOf(fixture, search)];
+          if (shown && label)
+            ask(script, fixture, label.text.replace('UAT-', 'uat-'), {
+              subject: 'letter case',
+              name: 'finds a text that is stored with capitals',
+              if_accepted: fixture.made,
+              ...promised(search, 'ignores_case', true, [shown], ''),
+            });
+        });
       for (const update of model.isCheap(resource)
         ? resource.update.filter((call) => !model.isBroken(call)).slice(0, 1)
         : []) {
