@@ -30,10 +30,10 @@ it('does not take a parameter named like a variable for one', async () => {
   ).toEqual([]);
 });
 
-it('files few issues for an update that saves nothing', async () => {
+it('has one finding for an update that saves nothing', async () => {
   const { server } = await startPlanted('notes', 'update-not-saved');
-  const { failures } = await runPlan(await new Planner().plan(server, { allowWrites: true }), server);
-  expect(failures.filter((test) => !test.caused_by).length).toBeLessThanOrEqual(3);
+  const { results } = await runPlan(await new Planner().plan(server, { allowWrites: true }), server, { replay: false });
+  expect(results.findings).toMatchObject([{ law: 'update-saved', tool: 'update_note' }]);
 });
 
 it('deletes what it made when the budget runs out', async () => {

@@ -21,8 +21,9 @@ it('fails a test that stores a word as a number', async () => {
   expect(tests[0]).toMatchObject({ status: 'fail', failure_kind: 'store' });
 });
 
-it('traces failures with the same concern to the first of them', async () => {
-  const failing = (n: number, concern: string) => call('echo', { n }, 'response.n equals 0', { concern });
-  const { tests } = await runOnFaulty(planOf([failing(1, 'sums'), failing(2, 'order'), failing(3, 'sums')]));
-  expect(tests.map((test) => test.caused_by)).toEqual([undefined, undefined, 'P01-001']);
+it('makes one finding of failures with the same concern', async () => {
+  const failing = (name: string, concern: string) =>
+    call('echo', { [name]: 1 }, `response.${name} equals 0`, { concern });
+  const { results } = await runOnFaulty(planOf([failing('a', 'sums'), failing('b', 'order'), failing('c', 'sums')]));
+  expect(results.findings.map(({ tests }) => tests)).toEqual([['P01-001', 'P01-003'], ['P01-002']]);
 });

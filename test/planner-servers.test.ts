@@ -50,12 +50,12 @@ describe.each([
   { name: 'reminders', bug: 'amend-not-saved', via: 'amend-reminder', readers: ['show-agenda', 'days-between'] },
   { name: 'vault', bug: 'append-replaces', via: 'doc_append' },
 ])('the $name server', ({ name, bug, via, readers = [] }) => {
-  it(`fails on ${bug}, with the chain of calls and few issues`, async () => {
+  it(`fails on ${bug}, with the chain of calls and few findings`, async () => {
     const { server } = await startPlanted(name, bug);
-    const { failures, tests } = await runPlan(await new Planner().plan(server, { allowWrites: true }), server);
-    const chain = failures[0]?.after?.map((id) => tests.find((test) => test.id === id)?.tool);
-    expect(chain).toContain(via);
-    expect(failures.filter((test) => !test.caused_by).length).toBeLessThanOrEqual(3);
+    const plan = await new Planner().plan(server, { allowWrites: true });
+    const { findings } = (await runPlan(plan, server, { replay: false })).results;
+    expect(findings[0]?.steps.map(({ tool }) => tool)).toContain(via);
+    expect(findings.length).toBeLessThanOrEqual(2);
   });
 
   it('passes twice when it is correct, and holds only what it held before', async () => {
@@ -66,7 +66,7 @@ describe.each([
     expect(plan.untested).toEqual([]);
     expect(held()).toEqual(before);
     expect((await runPlan(plan, server)).alarms).toEqual([]);
-    expect((await runPlan(plan, server)).alarms).toEqual([]);
+    expect((await runPlan(plan, server, { executionMode: 'quick' })).alarms).toEqual([]);
     expect(held()).toEqual(before);
   });
 });

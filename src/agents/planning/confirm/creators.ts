@@ -56,7 +56,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     compact({
       id: chosen && parameterSource(chosen.label),
       marker: marker?.label,
-      ...pick(study.statedOf(op)?.call ?? call, ['id', 'id_from', 'marker']),
+      ...compact(pick(study.statedOf(op)?.call ?? call, ['id', 'id_from', 'marker'])),
     }),
   );
   call.sets = settersFor(
