@@ -145,7 +145,9 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
       /^(id|key|ref|nr|no|number|slug)$/i.test(label) || gap.includes('#') || (isUnrepeatable(value) && !isMarked);
     return pattern ? [{ source: `/${pattern}/m`, value, name: label, isLikely }] : [];
   });
-  return uniqueBy(guesses, ({ value }) => value).slice(0, 12);
+  // The count at the head of a list may equal the newest key.
+  const likelyFirst = guesses.toSorted((a, b) => Number(b.isLikely) - Number(a.isLikely));
+  return uniqueBy(likelyFirst, ({ value }) => value).slice(0, 12);
 }
 
 function formOf(value: string, isMarked: boolean): string {
