@@ -36,7 +36,7 @@ describe("another person's record", () => {
     ['a create answers with it', { answer: 'oldest' }],
     ['it sorts first in the answer of a create', { answer: 'all' }],
     ['it has a key that the caller picks', { keys: 'name', key: 'name', others: 12 }],
-    ['it has a number that the caller picks', { keys: 'slot', replies: 'prose', answer: 'id', without: ['get'] }],
+    ['it has a number that the caller picks', { keys: 'slot', replies: 'prose', answer: 'id', others: 1 }],
     ['a switch of create would clear it', { switch: { name: 'start_over', type: 'boolean', on: 'create' } }],
     ['an option of delete would clear it', { switch: { name: 'scope', type: 'enum', on: 'delete' } }],
   ])('is unchanged when %s', async (_, style) => {
