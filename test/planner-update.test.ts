@@ -52,14 +52,23 @@ it.each(['update_note', 'create_note'])(
   },
 );
 
-it('tests a new and a changed tool, and names the edited tests that no longer fit', async () => {
+it("tests a new and a changed tool, and names a person's tests that no longer fit", async () => {
   const { plan: old } = await planCanned({
     list_ants: READ_ONLY,
     search_bees: takes({ query: TEXT }, READ_ONLY),
     list_dodos: READ_ONLY,
   });
-  const mine = testsOf(old).filter(({ scenario = '' }) => /^(search_bees|list_dodos) works/.test(scenario));
-  for (const test of mine) test.pass_criteria = ['Call succeeds', 'Output does not contain "wasp"'];
+  const mine = (id: string, tool: string, parameters = {}) =>
+    old.phases[0].tests.push({
+      id,
+      name: 'Mine',
+      tool,
+      mode: 'happy_path',
+      parameters,
+      pass_criteria: ['Call succeeds'],
+    });
+  mine('P00-901', 'search_bees', { query: 'queen' });
+  mine('P00-902', 'list_dodos');
   const { update, read } = await saved(old);
   const canned = {
     list_ants: READ_ONLY,

@@ -5,6 +5,7 @@ import type { Call, Resource, Role } from '../../contract/types.js';
 import { callsOf, nameOf, operationOf } from '../../contract/types.js';
 import { asText } from '../../core/json-text.js';
 import { best } from '../../core/lists.js';
+import { escapeTemplate } from '../../core/template.js';
 import type { Permissions } from '../../run/guard/permissions.js';
 
 /** What came of trying an operation. One with no standing was not tried. */
@@ -147,13 +148,14 @@ export class Model {
 }
 
 export const parameterSource = (label: string) =>
-  `parameters${label.startsWith('[') ? '' : '.'}${label.replaceAll('[*]', '[0]')}`;
+  `parameters${label.startsWith('[') ? '' : '.'}${escapeTemplate(label).replaceAll('[*]', '[0]')}`;
 
 /** The parameter in which a create names its record. */
 export function chosenBy({ id }: Call): string | undefined {
   return /^parameters\.?(.*?)(?: as .*)?$/
     .exec(id ?? '')?.[1]
     ?.replaceAll('[0]', '[*]')
+    .replaceAll('$${', '${')
     .replace(/\[\*\]$/, '');
 }
 
