@@ -30,7 +30,8 @@ describe('a server with no annotations', () => {
     expect(await accept('list_note')).toMatchObject({ code: 2, stderr: expect.stringContaining('list_notes') });
     expect(await accept('get_note')).toMatchObject({ code: 2, stderr: expect.stringContaining('never') });
     await accept('list_notes');
-    expect(read('uat.contract.yaml')).toBe(
+    expect(read('uat.contract.yaml')).toContain('server: store\n');
+    expect(read('uat.contract.yaml').replace('server: store\n', '')).toBe(
       '# Ours\ntools:\n  get_note: never # it counts views\n  list_notes: reads\n',
     );
   });
