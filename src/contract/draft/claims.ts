@@ -24,6 +24,11 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   ['keeps_existing', false, /\b(overwrit|upsert|or (update|replace)|replac\w+ (any|an|the) existing|replacing)/i],
   ['cascades', true, /\b(with|and|including|along with) (all )?(of )?(its|their)\b|\bcascad/i],
   ['hides', false, /\b(soft|archiv\w+|trash|can be restored|marks? (\w+ ){0,3}as deleted)/i],
+  [
+    'hides_deleted',
+    true,
+    /\b(that|which) (have|are) not (been )?(deleted|removed)\b|\b(excludes?|omits?|leaves out) (deleted|removed)\b/i,
+  ],
   ['ignores_case', true, /\b(case[- ]insensitive|any (letter )?case|ignor\w+ (letter )?case|regardless of case)/i],
   ['is_exact', false, /\b(fuzzy|semantic|similar|relevan|approximate|embedding|vector|rank)/i],
   ['inclusive', true, /\b(inclusive|on or (after|before)|at or (after|before)|at (least|most)|both (ends )?included)/i],
@@ -66,7 +71,7 @@ function sentencesFor({ tool, parameters, action }: Operation): string[] {
 const OF_ROLE: Record<Role, RegExp> = {
   create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists/,
   read: /^$/,
-  list: /ignores_case|inclusive|is_exact/,
+  list: /hides_deleted|ignores_case|inclusive|is_exact/,
   update: /keeps_others|refuses_unknown|ordered|keeps_text/,
   actions: /refuses_unknown|keeps_existing|restores|has_limit/,
   delete: /refuses_unknown|cascades|hides|restores/,
