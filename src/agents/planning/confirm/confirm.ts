@@ -16,7 +16,7 @@ import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
 import { noteFailure } from './attempt.js';
 import { draftCreator, firstRecord, isWorthTrying } from './creators.js';
-import { glance } from './keyed.js';
+import { glance } from './glance.js';
 import { keysIn } from './keys.js';
 import { confirmList } from './lists.js';
 import { confirmCall, confirmLoose, gatherOffers } from './loose.js';

@@ -15,8 +15,8 @@ import { maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
 import { isSettable, settersFor } from './creators.js';
-import type { Glance } from './keyed.js';
-import { glance } from './keyed.js';
+import type { Glance } from './glance.js';
+import { glance } from './glance.js';
 import { factsOf, sight } from './sightings.js';
 import type { Study } from './study.js';
 

@@ -2,10 +2,9 @@ import { gateOf } from '../../../contract/draft/parameters.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Role } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
-import { field, leavesOf } from '../../../core/json.js';
+import { field } from '../../../core/json.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { isSame } from '../../../criteria/sameness.js';
-import type { Reply } from '../../../mcp/reply.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture, Sketch } from '../sketch.js';
@@ -13,35 +12,12 @@ import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
 import { draftEffect, longestField, roleByEffect } from './effects.js';
 import { addMoves } from './fields.js';
+import { glance } from './glance.js';
 import { inherit } from './inherit.js';
 import { canTake, isUnrepeatable } from './keys.js';
-import { factsOf, locate, recognises, sight } from './sightings.js';
+import { factsOf, recognises, sight } from './sightings.js';
 import type { Study } from './study.js';
 import { keyShaped } from './study.js';
-
-export interface Glance {
-  reply: Reply;
-  record: Json;
-}
-
-/** A record as its closest view shows it: `undefined` if it shows none. */
-export async function glance(
-  study: Study,
-  fixture: Fixture,
-  view = study.model.closeUpOf(fixture.resource) ?? study.model.viewsOf(fixture.resource)[0],
-): Promise<Glance | undefined> {
-  const asked = view && study.script.send(view, { on: fixture });
-  const reply = asked && (await study.prober?.reply(asked));
-  if (!view || !asked || !reply) return undefined;
-  const record = view.at ? locate(study, view, reply, fixture) : reply.text;
-  // A text that a call has just changed is no longer the one that the record was known by.
-  const isThere = view.key
-    ? !isBlank(reply.response)
-    : view.at !== undefined || recognises(study, reply, fixture, asked);
-  return isThere && record !== undefined && record !== null ? { reply, record } : undefined;
-}
-
-const isBlank = (value: Json) => leavesOf(value).every((leaf) => !leaf || leaf === true || typeof leaf === 'object');
 
 /** The operations that may be given a record's key, each with the parameter for it. */
 export function takersFor(study: Study, fixture: Fixture) {

@@ -15,7 +15,7 @@ import { placeIn, under } from '../expectations.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
 import { isStateLike, noteAmount } from './effects.js';
-import { glance } from './keyed.js';
+import { glance } from './glance.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 import type { Transition } from './totals.js';

@@ -10,9 +10,10 @@ import { isFree } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
 import { confirmUpdate, fullRecord, noteVolatile } from './fields.js';
+import { glance } from './glance.js';
 import { inherit } from './inherit.js';
 import type { Taker } from './keyed.js';
-import { confirmReader, confirmWriter, glance, takersFor } from './keyed.js';
+import { confirmReader, confirmWriter, takersFor } from './keyed.js';
 import type { Study } from './study.js';
 import { keyShaped } from './study.js';
 
