@@ -8,15 +8,15 @@ import { compact, field, leavesOf, nodesOf, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
-import { isChoice } from '../../../run/guard/arguments.js';
+import { isChoice } from '../../../schema/shape.js';
 import { placeIn } from '../expectations.js';
 import { listOf } from '../model.js';
 import { maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
 import { isSettable, settersFor } from './creators.js';
-import type { Glance } from './keyed.js';
-import { glance } from './keyed.js';
+import type { Glance } from './glance.js';
+import { glance } from './glance.js';
 import { factsOf, sight } from './sightings.js';
 import type { Study } from './study.js';
 
