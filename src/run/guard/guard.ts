@@ -21,8 +21,9 @@ import { isExcluded } from './permissions.js';
 import type { Circumstances } from './rules.js';
 import { namingsIn, objectionTo, surelyReads } from './rules.js';
 import { Watch } from './watch.js';
+import { contextOf } from './write.js';
 import type { Post } from './writes.js';
-import { contextOf, WRITE_GRACE_MS, Writes, withheld } from './writes.js';
+import { WRITE_GRACE_MS, Writes, withheld } from './writes.js';
 import { Written } from './written.js';
 
 export interface GuardOptions {

@@ -9,7 +9,7 @@ import { keysIn } from './listing.js';
 import type { Snapshot } from './lookout.js';
 import { hasMarker } from './lookout.js';
 import { tokensOf } from './ownership.js';
-import { contextOf } from './writes.js';
+import { contextOf } from './write.js';
 
 /**
  * Removes what our calls made and is still there, children first, and gives what is left. It finds by its marker a

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../core/json.js';
+import type { Json } from '../../core/json.js';
 import { compact } from '../../core/json.js';
 import { asText, preview } from '../../core/json-text.js';
 import { escapeRegExp } from '../../core/text.js';
@@ -11,15 +11,15 @@ import type { PlannedCall } from '../driver.js';
 import type { Exchange } from '../supervisor.js';
 import { valuesAt } from './arguments.js';
 import type { Errand, Guard, Withheld } from './guard.js';
-import type { Creation, Made } from './ledger.js';
-import type { Entry } from './listing.js';
-import type { Snapshot } from './lookout.js';
+import type { Made } from './ledger.js';
 import { hasMarker } from './lookout.js';
 import type { Whose } from './ownership.js';
 import { isAmong } from './permissions.js';
 import type { Naming } from './rules.js';
 import { namingsIn } from './rules.js';
+import { Vigil } from './vigil.js';
 import type { Harm } from './watch.js';
+import { contextOf, type Write } from './write.js';
 
 /** Sends the calls of an errand, and gives up on them when the signal fires. */
 export type Post = (until?: AbortSignal) => Promise<Exchange[]>;
@@ -34,42 +34,26 @@ export const withheld = ({ tool }: PlannedCall, why: string): Withheld => ({
   why: `${WITHHELD} ${tool.name}: ${why}.`,
 });
 
-/** The fields of a record's handle, but for its `id`, as a call has them. */
-export function contextOf({ parameters }: PlannedCall, binding: CallBinding | undefined): JsonObject {
-  const fields = Object.entries(binding?.context ?? {}).map(([name, path]) => [name, valuesAt(parameters, path)[0]]);
-  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
-}
-
-/** One call that may write, with what was found out before it was sent. */
-interface Write {
-  call: PlannedCall;
-  binding: CallBinding | undefined;
-  /** Our records that it is about, and those that it only refers to. */
-  subjects: Made[];
-  parents: Made[];
-  /** The user lets it change what is not ours. */
-  licensed: boolean;
-  creation?: Creation;
-  before?: Snapshot;
-  /** The handles that its test claimed. */
-  admitted?: JsonObject[];
-}
-
 /** The calls that we chose and that may write: proves their keys, journals them, and sees what they did. */
 export class Writes {
-  /** Set once somebody else's record has changed under one of our calls. */
-  harm: Harm | undefined;
   readonly #guard: Guard;
   readonly #mostStuck: number;
-  /** The tools that have been called and seen to leave others' records alone. */
-  readonly #watched = new Set<string>();
+  readonly #vigil: Vigil;
   readonly #creations = new WeakMap<Exchange, Write>();
   readonly #deleted = new Set<number>();
-  #watchedLife = 0;
 
   constructor(guard: Guard, mostStuck = MOST_STUCK) {
     this.#guard = guard;
+    this.#vigil = new Vigil(guard);
     this.#mostStuck = mostStuck;
+  }
+
+  get harm(): Harm | undefined {
+    return this.#vigil.harm;
+  }
+
+  set harm(harm: Harm | undefined) {
+    this.#vigil.harm = harm;
   }
 
   /** Why writing has stopped, if it has. */
@@ -114,7 +98,7 @@ export class Writes {
     const exchanges = await (makes
       ? withDeadline({ signal: errand.signal, graceMs: WRITE_GRACE_MS }, post)
       : post(errand.signal));
-    await this.#watchAfter(writes);
+    await this.#vigil.after(writes);
     for (const [i, exchange] of exchanges.entries()) await this.#review(writes[i] as Write, exchange, errand);
     return exchanges;
   }
@@ -145,10 +129,9 @@ export class Writes {
       permissions.disposable || isGiven || (included && !binding?.key && binding?.does !== 'create'),
     );
     const write: Write = { call, binding, subjects: [], parents: [], licensed };
-    if (!licensed) await this.#watchBefore(write);
+    if (!licensed) await this.#vigil.before(write);
     // Cleanup goes on with the deletes that have been seen to do no harm.
-    const isHarmless =
-      (errand.cleanup || !isWrite(binding)) && this.#watched.has(call.tool.name) && this.harm?.tool !== call.tool.name;
+    const isHarmless = (errand.cleanup || !isWrite(binding)) && this.#vigil.trusts(call.tool.name);
     if (this.halt && !isHarmless) return { ...withheld(call, this.halt), moot: errand.cleanup };
     if (!binding) return write;
 
@@ -276,49 +259,6 @@ export class Writes {
     if (!ledger.open.has(creation.number)) return;
     for (const handle of claims.filter((_, i) => standings[i] === 'unproved')) ownership.suspect(creation, handle);
     if (standings.length > 0 && standings.every((standing) => standing === 'theirs')) settle();
-  }
-
-  /** The first call of a tool is watched through every list, and each later write through those of its own resources. */
-  #resourcesOf({ call, binding }: Write): (string | undefined)[] | undefined {
-    if (!this.#watched.has(call.tool.name)) return undefined;
-    return isWrite(binding) ? [binding.resource, ...Object.values(binding.refers ?? {})] : [];
-  }
-
-  async #watchBefore(write: Write): Promise<void> {
-    const { watch, lookout, ownership, marker, life } = this.#guard;
-    if (life !== this.#watchedLife) watch.forget();
-    this.#watchedLife = life;
-    const context = contextOf(write.call, write.binding);
-    const own = Object.entries(write.binding?.context ?? {}).filter(
-      ([, path]) => !write.binding?.foreign?.includes(path),
-    );
-    // A list under a parent of ours has nothing of anybody else's.
-    for (const [name] of own) delete context[name];
-    for (const resource of this.#resourcesOf(write) ?? lookout.resources.keys()) {
-      const isOurs = ({ key, text }: Entry) =>
-        hasMarker(text, marker) || (key !== undefined && ownership.find(resource, key) !== undefined);
-      const harm =
-        resource === undefined || this.harm
-          ? undefined
-          : await watch.start(resource, resource === write.binding?.resource ? context : {}, isOurs);
-      if (harm) lookout.shun(harm.tool);
-      this.harm ??= harm;
-    }
-  }
-
-  async #watchAfter(writes: Write[]): Promise<void> {
-    const { watch, life } = this.#guard;
-    const [first] = writes;
-    if (!first) return;
-    if (writes.some(({ licensed }) => licensed) || life !== this.#watchedLife) return watch.forget();
-    const what = await watch.check(this.#resourcesOf(first));
-    // A restart may put an in-memory store back as it began.
-    if (what === undefined || this.#guard.life !== life)
-      for (const { call } of writes) this.#watched.add(call.tool.name);
-    else {
-      this.#watched.delete(first.call.tool.name);
-      this.harm ??= { tool: first.call.tool.name, what };
-    }
   }
 
   #amountOf(resource: string): number {

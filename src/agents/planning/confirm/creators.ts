@@ -154,7 +154,9 @@ export function isAbout(study: Study, op: Operation, creator: Operation): boolea
   return (
     op.noun === '' ||
     op.noun === creator.noun ||
-    (placeOf(creator) !== undefined && study.leads.about(op).every(placeOf))
+    (placeOf(creator) !== undefined &&
+      study.leads.about(op).every(placeOf) &&
+      !op.parameters.some((each) => each.kind === 'text' && each.list && !isPlace(each)))
   );
 }
 

@@ -96,7 +96,8 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
       new Map([['KEY', key]]),
     );
   if (view.at !== undefined) return valueAtPath(view.at);
-  if (typeof response !== 'object' || view.shows !== undefined) return undefined;
+  if (typeof response !== 'object' || view.shows !== undefined || study.model.isPiece(fixture.resource))
+    return undefined;
   const marks = marksOf(study, fixture);
   const nodes = nodesOf(response);
   const marked = nodes

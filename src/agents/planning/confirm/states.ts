@@ -96,6 +96,8 @@ async function walk(study: Study, resource: Resource, refused: Call[], log: Tran
         continue;
       }
       const after = trial.kind === 'works' && !isDelete ? (await glance(study, fixture))?.record : undefined;
+      if (trial.kind === 'works' && after === undefined && resource.actions.includes(change.call))
+        change.call.promises = { hides: true, ...change.call.promises };
       if (trial.kind === 'works' && study.refused.delete(model.op(change.call))) {
         if (way.length > 0)
           change.call.after = [
