@@ -95,7 +95,8 @@ function phaseOrder({ phases }: Plan, { error }: Flags): void {
 
 function testOrder(plan: Plan, { error, warn }: Flags): void {
   const earlier = new Map<string, string>();
-  for (const [{ id, name, needs = [] }, at] of placedTests(plan)) {
+  for (const [test, at] of placedTests(plan)) {
+    const { id, name, needs = [] } = test;
     if (earlier.has(id)) {
       error(
         'duplicate_id',
@@ -112,6 +113,12 @@ function testOrder(plan: Plan, { error, warn }: Flags): void {
         `${id} needs ${needed}, which is not an earlier test.`,
         'Name a test above this one.',
       );
+    }
+    for (const key of ['checks', 'if_accepted', 'if_refused'] as const) {
+      const named = test[key];
+      if (named === undefined || earlier.has(named)) continue;
+      const message = `${id} has "${key}: ${named}", which is not an earlier test.`;
+      error('unknown_need', [...at, key], message, 'Name a test above this one.');
     }
     earlier.set(id, name);
   }
