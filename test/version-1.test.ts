@@ -2,10 +2,11 @@
 // and `generated` by `mcp-uat test --allow-writes` on lost-title and idle-delete.
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LocalTracker, loadKnownFailures, loadResults, mergeResults, Reporter } from 'mcp-uat';
+import { LocalTracker, loadKnownFailures, loadResults, mergeResults, Planner, Reporter } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { inProject } from './support/cli.js';
-import { lawfulPlan, runOnNotes, STORY } from './support/notes.js';
+import { BUGGY_NOTES, lawfulPlan, runOnNotes, STORY } from './support/notes.js';
+import { startNode } from './support/planning.js';
 import { tempFolder } from './support/plans.js';
 
 const fixture = (path: string) => inProject(`test/fixtures/version-1/${path}`);
@@ -83,6 +84,24 @@ describe('with a plan of laws, whose tests have other names', () => {
       drafts: ['update_note loses the new body'],
       warnings: Array(2).fill({ code: 'known_failure_unmatched' }),
     });
+  });
+});
+
+describe('with a plan that the planner writes', () => {
+  const bugs = ['lost-title', 'idle-delete'];
+  const planFor = async (own: string[]) =>
+    new Planner().plan(await startNode([BUGGY_NOTES, ...own]), { allowWrites: true });
+
+  it('old issues are not filed twice, and close when fixed', async () => {
+    const { states, run } = issuesOf('generated');
+    expect((await run(await planFor(bugs), bugs)).actions.sort()).toEqual(['unchanged 1', 'unchanged 2']);
+    expect(states()).toEqual(['open', 'open']);
+    await run(await planFor([]), []);
+    expect(states()).toEqual(['closed', 'closed']);
+  });
+
+  it('old known failures accept their faults', async () => {
+    expect(await judged('generated', await planFor(bugs), bugs)).toMatchObject({ verdict: 'PASS', drafts: [] });
   });
 });
 

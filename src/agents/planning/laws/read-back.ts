@@ -37,7 +37,9 @@ export const readsBack: Law = {
       scenario(`${nameOf(call)} reads back`, 'standard', (script) => {
         const fixture =
           call === resource.create[0] ? script.record(resource) : script.make(resource, { fill: true }, {}, call);
-        readBack(script, fixture, fixture.made, { law: 'read-back' });
+        // A shared record may have been updated since, and the create does not answer for that.
+        const fields = new Map([...fixture.fields].filter(([, { by }]) => by === fixture.made));
+        readBack(script, { ...fixture, fields }, fixture.made, { law: 'read-back' });
       });
     }
     const [create] = resource.create;
