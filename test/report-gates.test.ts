@@ -49,8 +49,11 @@ describe('a known failure', () => {
       'PARTIAL',
     );
     const shared = { status: 'fail', fingerprint: 'f' };
-    const { verdict, failures } = await report(resultsOf([shared, shared]), { knownFailures: ['P01-001'] });
-    expect([verdict, ...failures.map(({ id }) => id)]).toEqual(['FAIL', 'P01-002', 'P01-001']);
+    const { verdict, findings } = await report(resultsOf([shared, shared]), { knownFailures: ['P01-001'] });
+    expect([verdict, ...findings.map(({ tests, known_failure }) => [tests, known_failure])]).toEqual([
+      'FAIL',
+      [['P01-001', 'P01-002'], undefined],
+    ]);
   });
 
   it('is listed once and then gates a pipeline, until it changes or passes', async () => {

@@ -58,7 +58,8 @@ issues_filed: [{issue_number: 7, issue_url: "https://git.example/7", test_id: B,
   const report = await new Reporter().report(results);
   expect(report.failures).toMatchObject([{ id: 'B', severity: 'high', related: [{ id: 'C' }] }]);
   expect(report.issues).toMatchObject([{ issue: { url: 'https://git.example/7' }, test_ids: ['B', 'C'] }]);
-  expect(await report.render('table')).toMatch(/get +✗ 2.*wipe.*no such item.*1 min 5 s.*FAIL {2}2 of 4 tools tested/s);
+  const table = await report.render('table', { template: 'detailed' });
+  expect(table).toMatch(/no such item.*get +✗ 2.*wipe.*1 min 5 s.*FAIL {2}2 of 4 tools tested/s);
 });
 
 const asJson = JSON.stringify(eventfulRun(), null, 2);
