@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdirSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync, cpSync, mkdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { Executor, LocalTracker, loadPlan, loadResults, runFleet, savePlan, saveResults } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
@@ -17,7 +17,7 @@ const FAULTY_SERVER = ['--', faultyTarget().command, ...faultyTarget().args];
 const refusalOf = (file: string) => ({ code: 2, stderr: expect.stringContaining(`${file} will not be replaced`) });
 
 describe("a file of the user's", () => {
-  it.each(['report.md', 'report.html', 'results.json', 'plan.yaml', 'journal.jsonl', 'bodies/P01-001.json'])(
+  it.each(['report.md', 'report.html', 'results.json', 'plan.yaml', 'contract.yaml', 'journal.jsonl', 'bodies/P01-001.json'])(
     'named %s stops test before the server starts',
     async (file) => {
       const { uat, write, read, list, cwd } = workspace();
@@ -28,7 +28,7 @@ describe("a file of the user's", () => {
     },
   );
 
-  it.each(['out/report.md', 'out/results.json', 'out/b/plan.yaml', 'out/b/results.json', 'out/b/journal.jsonl'])(
+  it.each(['out/report.md', 'out/results.json', 'out/b/plan.yaml', 'out/b/contract.yaml', 'out/b/results.json', 'out/b/journal.jsonl'])(
     'named %s stops a fleet before any server starts',
     async (file) => {
       const { uat, write, read, list, cwd } = workspace();
@@ -114,7 +114,7 @@ describe('a file of ours', () => {
     expect(await test()).toMatchObject({ code: 0 });
     write('report.html', read('report.html').replace('PASS', 'Signed off'));
     expect(await test()).toMatchObject(refusalOf('report.html'));
-    expect(list()).toEqual(['journal.jsonl', 'plan.yaml', 'report.html', 'report.md', 'results.json', 'writes.jsonl']);
+    expect(list()).toEqual(['contract.yaml', 'journal.jsonl', 'plan.yaml', 'report.html', 'report.md', 'results.json', 'writes.jsonl']);
   });
 });
 
@@ -124,6 +124,7 @@ describe('a folder from before files had seals', () => {
   async function unsealedRun() {
     const space = workspace();
     await space.uat(['test', '--out', 'out', ...QUICK]);
+    rmSync(join(space.cwd, 'out/contract.yaml'));
     for (const file of FILES.map((name) => `out/${name}`)) {
       const { mtime } = statSync(join(space.cwd, file));
       space.write(file, space.read(file).replace(/(,\n)?.*mcp-uat-seal.*(?:(?=\n\})|\n)/, ''));

@@ -29,6 +29,7 @@ it('plans, runs and reports in one go', async () => {
   expect(code).toBe(1);
   expect(stdout).toMatch(/^FAIL +5 of 5 tools tested/m);
   expect(list('out')).toEqual([
+    'contract.yaml',
     'issues',
     'journal.jsonl',
     'plan.yaml',
