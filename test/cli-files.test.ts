@@ -17,28 +17,37 @@ const FAULTY_SERVER = ['--', faultyTarget().command, ...faultyTarget().args];
 const refusalOf = (file: string) => ({ code: 2, stderr: expect.stringContaining(`${file} will not be replaced`) });
 
 describe("a file of the user's", () => {
-  it.each(['report.md', 'report.html', 'results.json', 'plan.yaml', 'contract.yaml', 'journal.jsonl', 'bodies/P01-001.json'])(
-    'named %s stops test before the server starts',
-    async (file) => {
-      const { uat, write, read, list, cwd } = workspace();
-      mkdirSync(join(cwd, 'bodies'));
-      write(file, '{"mine": true}');
-      expect(await uat(['test', '--out', '.', ...NO_SERVER])).toMatchObject(refusalOf(file));
-      expect([read(file), list().includes('started')]).toEqual(['{"mine": true}', false]);
-    },
-  );
+  it.each([
+    'report.md',
+    'report.html',
+    'results.json',
+    'plan.yaml',
+    'contract.yaml',
+    'journal.jsonl',
+    'bodies/P01-001.json',
+  ])('named %s stops test before the server starts', async (file) => {
+    const { uat, write, read, list, cwd } = workspace();
+    mkdirSync(join(cwd, 'bodies'));
+    write(file, '{"mine": true}');
+    expect(await uat(['test', '--out', '.', ...NO_SERVER])).toMatchObject(refusalOf(file));
+    expect([read(file), list().includes('started')]).toEqual(['{"mine": true}', false]);
+  });
 
-  it.each(['out/report.md', 'out/results.json', 'out/b/plan.yaml', 'out/b/contract.yaml', 'out/b/results.json', 'out/b/journal.jsonl'])(
-    'named %s stops a fleet before any server starts',
-    async (file) => {
-      const { uat, write, read, list, cwd } = workspace();
-      mkdirSync(join(cwd, 'out/b'), { recursive: true });
-      write('mcp.json', { mcpServers: { a: TELLTALE, b: TELLTALE } });
-      write(file, 'mine');
-      expect(await uat(['test', '--config', 'mcp.json', '--out', 'out'])).toMatchObject(refusalOf(file));
-      expect([read(file), list().includes('started')]).toEqual(['mine', false]);
-    },
-  );
+  it.each([
+    'out/report.md',
+    'out/results.json',
+    'out/b/plan.yaml',
+    'out/b/contract.yaml',
+    'out/b/results.json',
+    'out/b/journal.jsonl',
+  ])('named %s stops a fleet before any server starts', async (file) => {
+    const { uat, write, read, list, cwd } = workspace();
+    mkdirSync(join(cwd, 'out/b'), { recursive: true });
+    write('mcp.json', { mcpServers: { a: TELLTALE, b: TELLTALE } });
+    write(file, 'mine');
+    expect(await uat(['test', '--config', 'mcp.json', '--out', 'out'])).toMatchObject(refusalOf(file));
+    expect([read(file), list().includes('started')]).toEqual(['mine', false]);
+  });
 
   it('is not replaced by -o, whatever the command', async () => {
     const { uat, write, read, list } = workspace();
@@ -114,7 +123,15 @@ describe('a file of ours', () => {
     expect(await test()).toMatchObject({ code: 0 });
     write('report.html', read('report.html').replace('PASS', 'Signed off'));
     expect(await test()).toMatchObject(refusalOf('report.html'));
-    expect(list()).toEqual(['contract.yaml', 'journal.jsonl', 'plan.yaml', 'report.html', 'report.md', 'results.json', 'writes.jsonl']);
+    expect(list()).toEqual([
+      'contract.yaml',
+      'journal.jsonl',
+      'plan.yaml',
+      'report.html',
+      'report.md',
+      'results.json',
+      'writes.jsonl',
+    ]);
   });
 });
 

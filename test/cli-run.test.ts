@@ -128,7 +128,9 @@ describe('output', () => {
     const { run, list, read } = project(FAILING);
     await run(['--out', 'out', '--no-issues']);
     expect(list('out')).not.toContain('issues');
-    expect(JSON.parse(read('out/results.json')).phases[0].tests[1].issue_draft.title).toContain('P01-002');
+    expect(JSON.parse(read('out/results.json')).phases[0].tests[1].issue_draft.title).toContain(
+      'refuse refuses a valid call',
+    );
   });
 
   it('reports in the format of the file ending, and compares with an earlier run', async () => {

@@ -47,7 +47,12 @@ describe('runFleet', () => {
     expect(readdirSync(directory).sort().join(' ')).toMatch(
       /^bare dead issues_\.\w+ mute nothing planned results.json wrong\.\w+$/,
     );
-    expect(readdirSync(join(directory, 'planned')).sort()).toEqual(['contract.yaml', 'journal.jsonl', 'plan.yaml', 'results.json']);
+    expect(readdirSync(join(directory, 'planned')).sort()).toEqual([
+      'contract.yaml',
+      'journal.jsonl',
+      'plan.yaml',
+      'results.json',
+    ]);
     expect(await loadResults(directory)).toEqual(results);
   });
 
