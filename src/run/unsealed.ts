@@ -5,13 +5,11 @@ import { contentOf, hasSeal } from '../core/seal.js';
 /** From making a plan to starting its run, and from the end of a run to its last file. */
 const [PLANNING_MS, WRITING_MS] = [5000, 15_000];
 const HEAD_BYTES = 100_000;
+const RESULTS_HEAD = /^\{\n {2}"version": "[\d.]+",\n {2}"format_version": \d+,/;
 
 /** What a run writes when it ends, in that order. */
 const VERDICTS: [name: string, isOurs: (text: string) => boolean][] = [
-  [
-    'results.json',
-    (text) => text.startsWith('{\n  "version": "1.0",\n  "format_version": 1,') && text.endsWith('\n}\n'),
-  ],
+  ['results.json', (text) => RESULTS_HEAD.test(text) && text.endsWith('\n}\n')],
   ['report.md', (text) => text.startsWith('# Acceptance report: ')],
   ['report.html', (text) => text.includes('<footer>Made by mcp-uat</footer>') && text.endsWith('</html>\n')],
 ];
