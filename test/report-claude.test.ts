@@ -114,10 +114,8 @@ it("shows costs, pass rates and Claude's verdicts, in reports and issues", async
       expect(text).toContain(part);
     }
   }
-  const { body } = issueDrafter(results, { variables: {}, secrets: [], claude: true })({
-    fingerprint: 'f',
-    tests: [results.phases[0].tests[1]],
-  });
+  const draftFor = issueDrafter(results, { variables: {}, secrets: [], claude: true });
+  const { body } = draftFor(report.findings[0], results.phases[0].tests[1], []);
   expect(body).toContain('Decided by Claude, quoting `Old title`');
   for (const text of [body, await report.render('markdown')])
     expect(text).toMatch(/rename_note \{\}.*list_notes \{\}/s);
