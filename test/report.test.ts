@@ -136,6 +136,8 @@ describe('comparison', () => {
   test('follows tests through renumbering, even ones with the same name', () => {
     const tests = [{ name: 'same' }, { name: 'same', status: 'fail' }, { name: 'other' }];
     expect(compare(resultsOf([{ name: 'new', status: 'fail' }, ...tests]), resultsOf(tests))).toEqual({
+      new_findings: [],
+      fixed_findings: [],
       regressions: [],
       fixed: [],
       changed: [],
