@@ -149,10 +149,15 @@ export function imagesIn({ content }: Reply): Attachment[] {
 }
 
 /** A call that was only guessed and is refused shows nothing about the server. */
-function excused({ guessed, tool }: TestCase, step: Step): Step {
+function excused({ guessed, tool, pass_criteria }: TestCase, step: Step): Step {
   // A prompt has no isError, so the SDKs send whatever its code throws as an internal error.
   const refused = step.failure === 'unexpected_error' || (step.failure === 'internal_error' && tool === GET_PROMPT);
-  if (!guessed || (!refused && step.failure !== 'store')) return step;
+  // A test may allow some refusals, and get another one.
+  const isOtherRefusal =
+    step.failure === 'criteria' &&
+    step.reply?.error?.internal === false &&
+    pass_criteria.some((text) => text.startsWith('Call succeeds or '));
+  if (!guessed || (!refused && !isOtherRefusal && step.failure !== 'store')) return step;
   const details = `${step.details}\nThe planner guessed this call. Mend it and remove "guessed", or plan again with exploring.`;
   return { ...step, status: 'error', failure: undefined, details };
 }
