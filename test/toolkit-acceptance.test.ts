@@ -53,6 +53,8 @@ describeWith('chromium', 'our own planner and executor', () => {
       include: SPECIFIED,
       exclude: ['ui_*', 'recording_to_plan'],
       values,
+      // No tool shows a recording while it is being made.
+      contract: { resources: { recording: { create: { tool: 'start_recording', promises: { readable: false } } } } },
     });
     const report = await new Reporter().report(await new Executor().run(plan, server));
     const tested = report.coverage.tools.filter((tool) => tool.tested).map(({ name }) => name);

@@ -171,10 +171,15 @@ export const placeOf = ({ parameters, action }: Operation) =>
   // An action that adds to a list, such as the tags of a file, makes no file.
   action !== undefined && !parameters.some((each) => each.kind === 'text' && !each.list && !isPlace(each))
     ? undefined
-    : (parameters.findLast((parameter) => parameter.required && parameter.sense === 'path') ??
+    : (parameters.findLast(
+        (parameter) => parameter.required && parameter.sense === 'path' && !isGivenFile(parameter),
+      ) ??
       (parameters.filter(({ required }) => required).length === 1
-        ? parameters.find((parameter) => parameter.required && isPlace(parameter))
+        ? parameters.find((parameter) => parameter.required && isPlace(parameter) && !isGivenFile(parameter))
         : undefined));
 
 export const makesFolders = (creator: Operation) =>
   !creator.parameters.some((parameter) => parameter.required && parameter.kind === 'text' && !isPlace(parameter));
+
+/** The user's value for a path is the folder for new files, unless it names a file. */
+export const isGivenFile = ({ given }: Parameter) => typeof given === 'string' && /[^/]\.[A-Za-z]\w*$/.test(given);

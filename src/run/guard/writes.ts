@@ -199,7 +199,11 @@ export class Writes {
 
     const deletes = binding.does === 'delete' && role === 'key';
     const standing = made && (await ownership.standing(made, { afresh: deletes }));
-    if (made && (standing === 'ours' || (standing === 'unproved' && permissions.disposable))) {
+    if (
+      made &&
+      (standing === 'ours' ||
+        (standing === 'unproved' && (permissions.disposable || (included && !errand.offered && !deletes))))
+    ) {
       (role === 'refers' ? write.parents : write.subjects).push(made);
       return undefined;
     }

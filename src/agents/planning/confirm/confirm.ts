@@ -1,12 +1,12 @@
 import { makesFolders, mayCreate, placeOf } from '../../../contract/draft/leads.js';
 import { pagingOf } from '../../../contract/draft/lists.js';
-import { stemOf } from '../../../contract/draft/verbs.js';
+import { readName, stemOf } from '../../../contract/draft/verbs.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { JsonNode, JsonObject } from '../../../core/json.js';
 import { field, nodesOf, pick } from '../../../core/json.js';
-import { folded } from '../../../core/text.js';
+import { folded, words } from '../../../core/text.js';
 import { saysNotFound } from '../../../mcp/reply.js';
 import { readRecords } from '../../../run/guard/listing.js';
 import { hasMarker } from '../../../run/guard/lookout.js';
@@ -90,7 +90,14 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
       keysIn(trial.reply, undefined).some(
         ({ isLikely, value }) => isLikely && !hasMarker(String(value), prober.guard.marker),
       );
-    if (!op.guess && !hasKey && study.statedOf(op)?.role !== 'create') {
+    // What only a description says is made, and no other tool takes, is the tool's answer and no record.
+    const isAnswer =
+      !readName(words(op.name)).guess &&
+      isLicensed(op, model.permissions) &&
+      !under &&
+      !study.takersOf(op).some(({ strong }) => strong) &&
+      !model.hunches.get(resource)?.list;
+    if ((isAnswer || (!op.guess && !hasKey)) && study.statedOf(op)?.role !== 'create') {
       prober.disown(fixture);
       return giveUp();
     }

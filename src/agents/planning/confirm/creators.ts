@@ -1,7 +1,7 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
 import { endingFor, feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
 import { farNumber, GREATEST_AMOUNT } from '../../../contract/draft/values.js';
-import { stemOf } from '../../../contract/draft/verbs.js';
+import { readName, stemOf } from '../../../contract/draft/verbs.js';
 import { lastName, literal, placeholdersIn, readSetter, writeSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
@@ -171,8 +171,9 @@ export function plainListOf(study: Study, creator: Operation): Operation | undef
   );
   return best(
     lists,
-    ({ guess, noun, parameters }) =>
+    ({ guess, noun, parameters, name }) =>
       1 +
+      Number(readName(words(name)).guess === 'list') / 2 +
       Number(guess === 'list') * 4 +
       Number(noun !== '') * 2 +
       Number(!parameters.some(({ sense }) => sense === 'query')),

@@ -46,7 +46,11 @@ export function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists
     const isOwn =
       own === chosenBy(call) ||
       own === call.marker ||
-      (parameter.required && mayBeKey(parameter) && field(call.with, own) === undefined && parameter.kind !== 'number');
+      (parameter.required &&
+        parameter.given === undefined &&
+        mayBeKey(parameter) &&
+        field(call.with, own) === undefined &&
+        parameter.kind !== 'number');
     const source = `${parameterSource(own)}${parameter.list ? '[0]' : ''}`;
     return isOwn && (typeof only === 'string' || typeof only === 'number')
       ? [{ source, value: only, name: parameter.name, isLikely: own === chosenBy(call) }]

@@ -1,5 +1,5 @@
 import type { Lead } from '../../../contract/draft/leads.js';
-import { Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import { isGivenFile, Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -197,7 +197,9 @@ export class Study {
 
 /** The parameters that could be an operation's key. In a tool with several actions, none is required. */
 export function keyShaped({ parameters, action, guess }: Operation): Parameter[] {
-  const required = parameters.filter((parameter) => parameter.required && mayBeKey(parameter));
+  const required = parameters.filter(
+    (parameter) => parameter.required && mayBeKey(parameter) && !isGivenFile(parameter),
+  );
   const isKeyed =
     action !== undefined || (required.length === 0 && (guess === 'read' || guess === 'delete' || guess === 'update'));
   const optional =

@@ -5,13 +5,14 @@ import { concrete, daysFrom, templated, valueFor } from '../../../contract/draft
 import { placeholdersIn } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { batchOf } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
+import type { Call, Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { asText, preview } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { violations } from '../../../schema/violations.js';
 import { snapshot } from '../expectations.js';
+import { chosenBy } from '../model.js';
 import type { Script } from '../script.js';
 import { LENIENT, REFUSED } from '../sketch.js';
 import { isInferred } from '../undeclared.js';
@@ -185,7 +186,12 @@ function breachesOf(script: Script, call: Call): Breach[] {
         [...violations(shape, base, name), ...ofItem].filter(({ lenient }) => !lenient),
         ({ keyword, label: what }) => (keyword === 'type' && !list ? keyword : what),
       );
-      const breaches = all.map(({ keyword, label: what, value }): Breach => {
+      // The guard sends a key that we choose only if a reader shows that no record has it.
+      const isSendable = ({ value }: { value: Json }) =>
+        label !== chosenBy(call) ||
+        model.permissions.disposable ||
+        (typeof value === 'string' && model.closeUpOf(model.placeOf(call)?.resource as Resource) !== undefined);
+      const breaches = all.filter(isSendable).map(({ keyword, label: what, value }): Breach => {
         const isHarmless =
           (reads && list && Array.isArray(value) && keyword === 'type') ||
           (!required && (kind === 'flag' || (reads && (keyword === 'type' || /^(max|min|excl)/.test(keyword)))));
