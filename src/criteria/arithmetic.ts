@@ -31,10 +31,12 @@ const OPERATORS: Record<string, (a: bigint, b: bigint) => bigint> = {
   '/': (a, b) => (b === 0n ? unusable('a division by zero') : (a * ONE) / b),
 };
 
+const ascending = (amounts: bigint[]) => amounts.toSorted((a, b) => Number(a - b));
+
 const GATHERINGS: Record<string, (amounts: bigint[]) => bigint> = {
   sum: (amounts) => amounts.reduce((total, amount) => total + amount, 0n),
-  least: (amounts) => amounts.reduce((a, b) => (b < a ? b : a), amounts[0] ?? unusable('the least of nothing')),
-  greatest: (amounts) => amounts.reduce((a, b) => (b > a ? b : a), amounts[0] ?? unusable('the greatest of nothing')),
+  least: (amounts) => ascending(amounts)[0] ?? unusable('the least of nothing'),
+  greatest: (amounts) => ascending(amounts).at(-1) ?? unusable('the greatest of nothing'),
 };
 
 class NoNumber extends Error {}
@@ -48,7 +50,8 @@ export function readArithmetic(sentence: string): Clause | undefined {
   for (const [words, holds] of RELATIONS) {
     const [, left = '', right = ''] = new RegExp(`^(.+?) (?:${words}) (.+?)\\.?$`, 'i').exec(sentence.trim()) ?? [];
     const [a, b] = [left, right].map(wholeSum);
-    if (!a || !b) continue;
+    // Two bare paths that are to be equal may hold texts.
+    if (!a || !b || (words.includes('equal') && !`${left}${right}`.includes(' '))) continue;
     return onContent((evidence) => {
       try {
         const [x, y] = [single(a(evidence)), single(b(evidence))];

@@ -1,5 +1,5 @@
-import { inputOf } from '../contract/operations.js';
 import { setImmediate } from 'node:timers/promises';
+import { inputOf } from '../contract/operations.js';
 import { referencesIn, variableName } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
