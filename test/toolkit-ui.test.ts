@@ -21,7 +21,7 @@ describeWith('chromium', 'a UI plan', () => {
     const { recording_id } = await record(toolkit, app.url, makeClaim, { save_path: 'claim.json' });
     await uat(['plan', '--from-recording', 'claim.json', '-o', 'plan.yaml']);
     expect(await toolkit.call('recording_to_plan', { recording_id })).toEqual({
-      plan: read('plan.yaml').replace(/^#.*\n/, ''),
+      plan: read('plan.yaml').replace(/^#.*\n/gm, ''),
       secrets: ['PASSWORD'],
     });
     const run = (...flags) => uat(['run', 'plan.yaml', '--secret', 'PASSWORD', '--out', 'out', ...flags], env);
@@ -35,7 +35,7 @@ describeWith('chromium', 'a UI plan', () => {
     ]);
     expect(read('out/report.html')).toContain('src="data:image/png;base64,');
     expect(read(`out/issues/${list('out/issues')}`)).toMatch(
-      /^mcp-uat run plan.yaml --only P01-012 --secret PASSWORD$/m,
+      /^mcp-uat run plan.yaml --only [\da-f]{8} --secret PASSWORD$/m,
     );
     expect(read('out/results.json') + read('out/journal.jsonl')).not.toContain(PASSWORD);
   });

@@ -62,6 +62,9 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
     resource.create.pop();
     if (isFirst) model.resources.delete(resource.name);
     study.made.set(op, undefined);
+    // The guard would go on taking it for a create, in the run too.
+    if (op.action === undefined && isLicensed(op, model.permissions))
+      prober.guard.bind({ calls: [{ tool: call.tool, does: 'change' }] });
     return false;
   };
   const { fixture, trial } = await firstRecord(study, call, resource);
