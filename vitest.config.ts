@@ -21,7 +21,7 @@ export default defineConfig({
     restoreMocks: true,
     unstubEnvs: true,
     // Tests mostly wait for other processes, and on two cores the default is a single worker.
-    maxWorkers: Math.max(3, availableParallelism() - 1),
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 90_000,
     hookTimeout: 90_000,
   },
