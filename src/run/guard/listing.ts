@@ -44,15 +44,15 @@ export function readRecords({ response, text }: Reply, names: readonly string[])
 /** The entries that may be the record with this key. There are several only when the listing leaves that open. */
 export function entriesFor({ entries, keyField }: RecordList, key: Json): Entry[] {
   const wanted = asText(key);
-  const token = `${escapeRegExp(wanted)}(?![\\p{L}\\p{N}_-])`;
-  const places = [`(?:\\bid\\W{1,4}|#)${token}`, `^\\W*${token}`, `(?<![\\p{L}\\p{N}_-])${token}`];
+  const standsAfter = (before: RegExp) => (entry: Entry) => {
+    const pieces = entry.key === undefined ? entry.text.toLowerCase().split(wanted.toLowerCase()) : [];
+    const lead = (i: number) => pieces.slice(0, i + 1).join(wanted);
+    return pieces.slice(1).some((rest, i) => !/^[\p{L}\p{N}_-]/u.test(rest) && before.test(lead(i).slice(-40)));
+  };
   const tests: ((entry: Entry) => boolean)[] = [
     (entry) => entry.key !== undefined && asText(entry.key) === wanted,
     ({ fields }) => !keyField && Object.values(fields ?? {}).some((value) => asText(value) === wanted),
-    ...places.map((place) => {
-      const pattern = new RegExp(place, 'iu');
-      return (entry: Entry) => entry.key === undefined && pattern.test(entry.text);
-    }),
+    ...[/(?:\bid\W{1,4}|#)$/, /^\W*$/, /(?<![\p{L}\p{N}_-])$/u].map(standsAfter),
   ];
   for (const test of tests) if (entries.some(test)) return entries.filter(test);
   return [];

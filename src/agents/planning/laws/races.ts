@@ -21,9 +21,9 @@ export const races: Law = {
   },
   ofResource(resource, scenario, model) {
     // A store that is not made for this can lose more than our own records.
-    const mode = model.permissions.disposable ? 'standard' : 'full';
+    if (!model.permissions.disposable) return;
     const test = { law: 'race', subject: '' };
-    scenario('creates sent together', mode, (script) => {
+    scenario('creates sent together', 'standard', (script) => {
       const create = resource.create[0] as Call;
       const views = model.viewsOf(resource);
       const view =
@@ -56,7 +56,7 @@ export const races: Law = {
       }
     });
     for (const call of resource.actions.filter(({ effect }) => effect?.does === 'adds')) {
-      scenario(`${nameOf(call)} sent together`, mode, (script) => {
+      scenario(`${nameOf(call)} sent together`, 'standard', (script) => {
         const { value = '', field: where = '' } = call.effect ?? {};
         const fixture = script.make(resource, { fill: true });
         const view = model.closeUpOf(resource);
