@@ -10,7 +10,8 @@ export {
 export { type ClaudeOptions, claude } from './claude/claude.js';
 export type { Model, ModelReply, ModelRequest } from './claude/model.js';
 export type { Usage } from './claude/usage.js';
-export { loadContract, saveContract } from './contract/file.js';
+export { loadContract } from './contract/file.js';
+export { saveContract } from './contract/save.js';
 export type { Call, Contract, ContractResource } from './contract/types.js';
 export { UatError, type UatErrorCode } from './core/errors.js';
 export type { Json, JsonObject } from './core/json.js';

@@ -1,6 +1,18 @@
-import { type Document, isMap, isPair, isScalar, isSeq, parseDocument, type ScalarTag, type Tags, visit } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  parseDocument,
+  type ScalarTag,
+  type Tags,
+  type ToStringOptions,
+  visit,
+} from 'yaml';
 import { hide, show } from './document.js';
-import { deepEqual, field, isBigInteger, isObject, type Json } from './json.js';
+import { deepEqual, field, isBigInteger, isObject, type Json, pick } from './json.js';
 import { hasLogCommand } from './log-commands.js';
 import { PARSING } from './yaml-tree.js';
 
@@ -29,8 +41,13 @@ function quotingLogCommands(tag: ScalarTag): ScalarTag {
 
 export const exactIntegers = (_key: unknown, value: unknown) => (isBigInteger(value) ? BigInt(value.$bigint) : value);
 
-/** YAML text with the difference between `before` and `after` applied, and its comments and layout kept. With `isTerse`, new lists and maps of short values take one line. */
-export function editDocument(text: string, before: Json, after: Json, isTerse = false): string {
+interface Style extends ToStringOptions {
+  /** New lists and maps of short values take one line. */
+  isTerse?: boolean;
+}
+
+/** YAML text with the difference between `before` and `after` applied, and its comments and layout kept. */
+export function editDocument(text: string, before: Json, after: Json, { isTerse, ...layout }: Style = {}): string {
   const document = parseDocument(hide(text), { ...PARSING, intAsBigInt: true, compat: WRITING.compat });
   patch(document, document.contents, before, after);
   if (isTerse)
@@ -40,7 +57,7 @@ export function editDocument(text: string, before: Json, after: Json, isTerse = 
         if (!node.range && isFlat && String(node).length < 110 && path.length > 3) node.flow = true;
       },
     });
-  return show(document.toString(WRITING));
+  return show(document.toString({ ...WRITING, ...layout }));
 }
 
 /** Items of a list are the same item when they have the same id or name. */
@@ -55,7 +72,9 @@ function patch(document: Document, node: unknown, before: Json | undefined, afte
   if (isMap(node) && isObject(before) && isObject(after)) {
     for (const key of Object.keys(before)) if (!Object.hasOwn(after, key)) node.delete(key);
     for (const [key, value] of Object.entries(after)) {
-      if (!patch(document, node.get(key, true), field(before, key), value)) node.set(key, create(value));
+      const old: unknown = node.get(key, true);
+      if (patch(document, old, field(before, key), value)) continue;
+      node.set(key, Object.assign(create(value), isNode(old) && pick(old, ['comment', 'commentBefore'])));
     }
     return true;
   }

@@ -131,17 +131,18 @@ const indexes = new WeakMap<YAMLMap, Map<unknown, Pair>>();
 function pairsOf(map: YAMLMap): Map<unknown, Pair> {
   const index =
     indexes.get(map) ??
-    new Map(map.items.toReversed().map((pair) => [isScalar(pair.key) && String(pair.key.value), pair]));
+    new Map(map.items.toReversed().map((pair) => [isScalar(pair.key) && show(String(pair.key.value)), pair]));
   indexes.set(map, index);
   return index;
 }
 
-/** Where the value at `path` starts, or the nearest thing above it that is in the text. */
+/** Where the value at `path` starts, or the nearest thing above it that is in the text. One item may stand for a list. */
 function offsetOf(root: unknown, path: Location, atKey = false): number {
   let node = root;
   let found: Node | undefined = isNode(root) ? root : undefined;
   for (const [depth, key] of path.entries()) {
     if (isAlias(node)) break;
+    if (key === 0 && !isSeq(node)) continue;
     const pair = isMap(node) ? pairsOf(node).get(key) : undefined;
     node = pair ? pair.value : isSeq(node) && typeof key === 'number' ? node.items[key] : undefined;
     const useKey = pair && ((atKey && depth === path.length - 1) || !isScalar(node) || node.source === '');

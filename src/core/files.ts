@@ -79,6 +79,17 @@ export async function writeAtomically(file: string, content: string | Uint8Array
   }
 }
 
+/** Replaces the text of a person's file, and keeps its encoding, its byte-order mark and its line ends. */
+export async function rewriteText(file: string, text: string): Promise<void> {
+  const old = await readStart(file, 1 << 16).catch(() => Buffer.alloc(0));
+  const encoding = encodingOf(old);
+  const start = new TextDecoder(encoding, { ignoreBOM: true }).decode(old);
+  const whole =
+    (start.startsWith('\ufeff') ? '\ufeff' : '') + text.replaceAll('\n', /\r\n?|\n/.exec(start)?.[0] ?? '\n');
+  const bytes = Buffer.from(whole, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+  await writeAtomically(file, encoding === 'utf-16be' ? bytes.swap16() : bytes);
+}
+
 export function unwritable(file: string, cause: unknown): UatError {
   const full = ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(systemCode(cause) ?? '');
   return new UatError('FILE_UNWRITABLE', `Cannot write ${file}: ${explain(cause)}.`, {
@@ -104,11 +115,14 @@ function explain(cause: unknown): string {
   return EXPLANATIONS[systemCode(cause) ?? ''] ?? messageOf(cause);
 }
 
-function decode(bytes: Buffer, file: string, what: string, stream: boolean): string {
-  const [first, second] = bytes;
+function encodingOf([first, second]: Buffer) {
   const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
   const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const encoding = little ? 'utf-16le' : big ? 'utf-16be' : 'utf-8';
+  return little ? 'utf-16le' : big ? 'utf-16be' : 'utf-8';
+}
+
+function decode(bytes: Buffer, file: string, what: string, stream: boolean): string {
+  const encoding = encodingOf(bytes);
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream });
   } catch (cause) {

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
-import { formatContract, saveContract } from '../contract/file.js';
+import { formatContract, saveContract } from '../contract/save.js';
 import type { Contract } from '../contract/types.js';
 import { checkReplaceable, contentOf, sealOf } from '../core/seal.js';
 import { shellWord } from '../core/text.js';

@@ -1,6 +1,7 @@
-import { field, isObject, type Json } from '../../core/json.js';
+import type { Contract } from '../../contract/types.js';
+import { field, isObject, type Json, mapStrings, nodesOf } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
-import { Redactor } from '../../core/redaction.js';
+import { REDACTED, Redactor } from '../../core/redaction.js';
 import { withParts } from '../../core/secret-values.js';
 import type { Tool, ToolServer } from '../../mcp/types.js';
 import type { Phase, Plan, TestCase } from '../../plan/types.js';
@@ -23,8 +24,10 @@ export class Secrecy {
   readonly names: string[];
   readonly redactor: Redactor;
   readonly #withheld: Withheld;
+  readonly #tools: readonly Tool[];
 
   constructor(server: ToolServer, tools: readonly Tool[], { values = {}, variables = {}, secrets = {} }: Given) {
+    this.#tools = tools;
     this.#withheld = new Withheld({ ...variables, ...secrets });
     this.values = this.#withheld.inValues(values, (parameter) => tools.some((tool) => takesNumber(tool, parameter)));
     const open = { ...this.#withheld.variables, ...variables };
@@ -43,6 +46,14 @@ export class Secrecy {
       purpose: this.redactor.label(phase.purpose),
       tests: phase.tests.map((test) => this.#inTest(test)),
     }));
+
+  /** A contract with no secret in it. One that is spelt as a name is there by chance, and hiding it would break the call. */
+  inContract(contract: Contract): Contract {
+    const keys = nodesOf([contract, ...this.#tools] as Json).map(({ path }) => path.at(-1));
+    const names = [...new Set(['response', 'parameters', ...keys, ...this.#tools.map(({ name }) => name)])].join(' ');
+    const hidden = (secret: string) => (names.includes(secret) ? secret : REDACTED);
+    return mapStrings(contract as Json, (text) => this.redactor.replaceInLabel(text, hidden)) as Contract;
+  }
 
   /** Says in the plan which variables a run has to be given, and remembers them for a run in this process. */
   entrust(plan: Plan): Plan {

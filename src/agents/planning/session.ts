@@ -4,7 +4,6 @@ import { operationsOf } from '../../contract/draft/operations.js';
 import type { Contract } from '../../contract/types.js';
 import { contractFor } from '../../contract/types.js';
 import { throwIfInterrupted, UatError } from '../../core/errors.js';
-import type { Json } from '../../core/json.js';
 import { readListing, sizeOf } from '../../mcp/listing.js';
 import { LISTS } from '../../mcp/requests.js';
 import type { ToolServer } from '../../mcp/types.js';
@@ -35,7 +34,7 @@ import { phasesOf } from './phases.js';
 import { Prober } from './prober.js';
 import { addClaims } from './promises.js';
 import { Secrecy } from './secrecy.js';
-import { checkConfirmed, checkSpelling } from './spelling.js';
+import { checkConfirmed, checkForbidden, checkSpelling, staleNames } from './spelling.js';
 import { contractOf, overlay, statedIn } from './stated.js';
 import { withUndeclaredParameters } from './undeclared.js';
 import { Revision } from './update.js';
@@ -65,6 +64,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
   const revision = old && new Revision(old, tools);
   const stated = contractFor(options.contract, server.info.name);
   const permissions = withContract(options, stated);
+  checkForbidden([...tools.map(({ name }) => name), ...listedNames(listed.listing)], stated);
   const warnings = checkToolNames(tools, permissions, listedNames(listed.listing));
   if (stated !== options.contract)
     warnings.push({
@@ -136,12 +136,10 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
       const { model } = study;
       checkConfirmed(study, stated);
       addClaims(model);
-      warnings.push(...overlay(model, stated), ...unreadResources(model), ...leftByPlanner(left));
+      overlay(model, stated);
+      warnings.push(...staleNames(model, stated), ...unreadResources(model), ...leftByPlanner(left));
       if (hasNews)
-        tell({
-          type: 'plan:contract',
-          contract: redactor.data(contractOf(model, server.info.name, stated) as Json) as Contract,
-        });
+        tell({ type: 'plan:contract', contract: secrecy.inContract(contractOf(model, server.info.name, stated)) });
     },
 
     /** Has each law write its tests, and adds those of Claude, of the resources and of the prompts. */

@@ -4,21 +4,21 @@ import type { Call, Contract, ContractResource } from '../../contract/types.js';
 import { CONTRACT_VERSION, nameOf, operationOf, ROLES, resourceFrom } from '../../contract/types.js';
 import { digest } from '../../core/digest.js';
 import { compact, pick } from '../../core/json.js';
-import { uniqueBy } from '../../core/lists.js';
-import { didYouMean } from '../../core/suggest.js';
-import type { Warning } from '../../plan/types.js';
+import type { Location } from '../../core/problems.js';
 import { isExcluded } from '../../run/guard/permissions.js';
 import type { Stated } from './confirm/study.js';
 import type { Model } from './model.js';
 import { mayTry } from './permissions.js';
 
-/** Every call of the user's contract. */
-export function statedIn({ resources = {}, calls = [] }: Contract = {}): Stated[] {
+/** Every call of the user's contract, with where it stands there. */
+export function statedIn({ resources = {}, calls = [] }: Contract = {}): (Stated & { path: Location })[] {
   const own = Object.entries(resources).flatMap(([name, written]) => {
     const resource = resourceFrom(name, written);
-    return ROLES.flatMap((role) => resource[role].map((call) => ({ call, resource: name, role })));
+    return ROLES.flatMap((role) =>
+      resource[role].map((call, i) => ({ call, resource: name, role, path: ['resources', name, role, i] })),
+    );
   });
-  return [...own, ...calls.map((call) => ({ call }))];
+  return [...own, ...calls.map((call, i) => ({ call, path: ['calls', i] }))];
 }
 
 const isSameCall = (a: Call, b: Call) => nameOf(a) === nameOf(b) && (a.query === undefined) === (b.query === undefined);
@@ -30,9 +30,8 @@ const definitionOf = ({ tool }: Operation) => digest([tool.inputSchema ?? null, 
 
 export const hasChanged = ({ seen }: Call, op: Operation) => seen !== undefined && seen !== definitionOf(op);
 
-/** Puts the user's word over what calls have shown. It gives a warning for each call whose tool has gone. */
-export function overlay(model: Model, contract: Contract | undefined): Warning[] {
-  const gone = statedIn(contract).filter(({ call }) => !model.operations.has(operationOf(call)));
+/** Puts the user's word over what calls have shown. */
+export function overlay(model: Model, contract: Contract | undefined): void {
   for (const { call, resource: name, role } of statedIn(contract).filter((each) =>
     model.operations.has(operationOf(each.call)),
   )) {
@@ -74,12 +73,6 @@ export function overlay(model: Model, contract: Contract | undefined): Warning[]
   }
   const reset = contract?.reset && model.operations.get(operationOf(contract.reset));
   if (reset && !isExcluded(reset.tool.name, model.permissions)) model.reset = contract?.reset;
-  return uniqueBy(gone, ({ call }) => call.tool).map(({ call }) => ({
-    code: 'stale_contract',
-    tool: call.tool,
-    message:
-      `The contract names ${operationOf(call)}, which the server does not have. ${didYouMean(operationOf(call), model.operations.keys())}`.trim(),
-  }));
 }
 
 const ORDER: (keyof Call)[] = [

@@ -1,5 +1,5 @@
 import { howToSupply } from '../../agents/planning/secrecy.js';
-import { saveContract } from '../../contract/file.js';
+import { saveContract } from '../../contract/save.js';
 import { awaitsAcceptance, CONTRACT_FILE } from '../../contract/types.js';
 import { oneLine } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
