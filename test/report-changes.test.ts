@@ -121,6 +121,33 @@ describe('a slower tool', () => {
   });
 });
 
+describe('the changes of a report', () => {
+  const failing = (...tools) =>
+    resultsOf(
+      ['get_note', 'add_note'].map((tool) => ({
+        tool,
+        name: `${tool} works`,
+        status: tools.includes(tool) ? 'fail' : 'pass',
+      })),
+    );
+
+  it.each(['table', 'markdown', 'html'])('lead with the findings that are new and fixed, in %s', async (format) => {
+    const report = await new Reporter().report(failing('get_note'), { baseline: failing('add_note') });
+    const output = await report.render(format);
+    expect(output.slice(output.indexOf('whose verdict was'))).toMatch(/new.*?get_note.*?fixed.*?add_note/s);
+    expect(output).not.toContain('passed → failed');
+    expect(report.executive_summary).toContain('Since the baseline, 1 finding is new and 1 finding was fixed.');
+  });
+
+  it('name a test that an old finding now reaches too', async () => {
+    const broken = { law: 'read-back', status: 'fail' };
+    const baseline = resultsOf([broken, { ...broken, status: 'pass' }]);
+    const report = await new Reporter().report(resultsOf([broken, broken]), { baseline });
+    expect(report.comparison.new_findings).toEqual([]);
+    expect(await report.render('table')).toMatch(/changed +P01-002.*passed → failed/);
+  });
+});
+
 describe('a test in the baseline', () => {
   const checks = (criterion, more) => ({ criteria_results: [{ criterion }], ...more });
 

@@ -68,7 +68,7 @@ describe('every format', () => {
     const output = await render(eventfulRun(), format, {}, resultsOf([{ name: 'update_note keeps the new title' }]));
     const told = [
       '5 of 8 tools tested',
-      'regressed',
+      'whose verdict was PASS',
       'nothing could decide',
       'failed critically',
       'P01-006',

@@ -156,7 +156,7 @@ describeWith('chromium', 'the HTML report in a browser', () => {
     expect(errors).toEqual([]);
     const plain = await open(eventful({ template }), { javaScriptEnabled: false });
     expect(await plain.page.locator('main').innerText()).toMatch(
-      /Not ready.*kills the server.*Advice.*--only.*regressed/s,
+      /Not ready.*kills the server.*Advice.*--only.*new finding/s,
     );
   });
 

@@ -132,7 +132,7 @@ describe('generate_executive_summary', () => {
 
       **FAIL**, 2026-03-02 09:00 UTC
 
-      The shop is not ready to ship: 1 of 2 tests failed. There is one finding: “Access is refused” (1 test). Since the baseline, 1 test broke.
+      The shop is not ready to ship: 1 of 2 tests failed. There is one finding: “Access is refused” (1 test). Since the baseline, 1 finding is new.
 
       ## Figures
 
@@ -146,7 +146,7 @@ describe('generate_executive_summary', () => {
 
       ## Since the baseline
 
-      - Broke: pay
+      - Access is refused (new)
 
       ## Trends over 2 runs
 

@@ -217,7 +217,7 @@ export const FLAGS = {
     flags: [
       ['--verbose', 'print each test, the phases and the coverage matrix too'],
       ['--template <template>', 'how much the reports show', REPORT_TEMPLATES],
-      ['--compare <results>', 'an earlier run, to show regressions, fixes and changed tools'],
+      ['--compare <results>', 'an earlier run, to show new and fixed findings, and changed tools'],
       ['--history <dir>', 'a folder of earlier runs, to show trends and flaky tests'],
       ['--min-coverage <percent>', 'no PASS unless this share of the tools is tested', 'percentage'],
       ['--known-failures <file>', 'failures that do not change the verdict'],

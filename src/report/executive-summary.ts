@@ -45,15 +45,15 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
     `${count(error + skip, 'more test was', 'more tests were')} not run or not decided.`,
   ({ comparison }) => {
     if (!comparison) return false;
-    const { regressions, fixed, tools, slower } = comparison;
+    const { new_findings, fixed_findings, tools, slower } = comparison;
     const breaking = tools.filter((tool) => tool.breaking).length;
     const news = [
-      regressions.length > 0 && `${count(regressions.length, 'test')} broke`,
-      fixed.length > 0 && `${count(fixed.length, 'test was', 'tests were')} fixed`,
+      new_findings.length > 0 && `${count(new_findings.length, 'finding is', 'findings are')} new`,
+      fixed_findings.length > 0 && `${count(fixed_findings.length, 'finding was', 'findings were')} fixed`,
       breaking > 0 && `${count(breaking, 'definition')} changed in a way that can break clients`,
       slower.length > 0 && `${count(slower.length, 'tool')} became slower`,
     ].filter(Boolean);
-    return `Since the baseline, ${news.length > 0 ? inWords(news as string[]) : 'no test broke and none was fixed'}.`;
+    return `Since the baseline, ${news.length > 0 ? inWords(news as string[]) : 'no finding is new and none was fixed'}.`;
   },
   ({ comparison, summary }) =>
     comparison !== undefined &&

@@ -1,4 +1,5 @@
-import { count } from '../core/text.js';
+import { count, oneLine } from '../core/text.js';
+import { findingChanges, testChanges, transition } from './changes.js';
 import { type Block, codeSpan, type Line, listOf, marked, named, statusSpan, tableOf, type View } from './outline.js';
 import type { ReportData } from './types.js';
 import * as say from './wording.js';
@@ -8,12 +9,14 @@ import * as say from './wording.js';
 export function changes({ comparison }: ReportData, { brief }: View): Block[] {
   if (!comparison) return [];
   const { server_name, started_at, verdict } = comparison.baseline;
-  const tests = say.CHANGES.flatMap(({ key, label, status }): Line[][] => {
+  const findings = findingChanges(comparison).flatMap(({ label, status, findings }) =>
+    findings.map(({ title, severity }): Line[] => [[statusSpan(status, label)], [oneLine(title), `(${severity})`]]),
+  );
+  const tests = testChanges(comparison).flatMap(({ label, status, tests }): Line[][] => {
     const kind = [statusSpan(status, label)];
     // A new plan adds and removes hundreds, which would bury what broke.
-    if (brief && status === 'skip' && comparison[key].length > 3)
-      return [[kind, [count(comparison[key].length, 'test')]]];
-    return comparison[key].map((test) => [kind, [...named(test), `(${say.transition(test)})`]]);
+    if (brief && status === 'skip' && tests.length > 3) return [[kind, [count(tests.length, 'test')]]];
+    return tests.map((test) => [kind, [...named(test), `(${transition(test)})`]]);
   });
   const tools: Line[][] = [
     ...comparison.tools
@@ -23,8 +26,11 @@ export function changes({ comparison }: ReportData, { brief }: View): Block[] {
     ...comparison.slower.map((tool) => [[statusSpan('error', 'slower')], [say.slowdown(tool)]]),
   ];
   const line = [`The baseline is ${server_name} at ${say.timestamp(started_at)}, whose verdict was ${verdict}.`];
-  if (tests.length + tools.length === 0) line.push('Nothing has changed.');
-  return [{ kind: 'paragraph', line }, ...tableOf(['Change', 'Test'], tests), ...tableOf(['Change', 'Tool'], tools)];
+  const tables = Object.entries({ Finding: findings, Test: tests, Tool: tools }).flatMap(([subject, rows]) =>
+    tableOf(['Change', subject], rows),
+  );
+  if (tables.length === 0) line.push('Nothing has changed.');
+  return [{ kind: 'paragraph', line }, ...tables];
 }
 
 export function nowPassing({ now_passing }: ReportData): Block[] {

@@ -1,7 +1,6 @@
 import { groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
-import type { TestChange } from '../results/comparison.js';
 import { percentage } from '../results/coverage.js';
 import type { FlakyTest, History } from '../results/history.js';
 import type { SlowerTool } from '../results/latency.js';
@@ -36,15 +35,6 @@ export const ISSUE_STATES: Record<NonNullable<ReportIssue['action']>, string> = 
   closed: 'closed as fixed',
   fixed: 'looks fixed; --close-fixed closes it',
 };
-
-/** The kinds of change against a baseline, in the order in which they matter. */
-export const CHANGES = [
-  { key: 'regressions', label: 'regressed', status: 'fail' },
-  { key: 'fixed', label: 'fixed', status: 'pass' },
-  { key: 'changed', label: 'changed', status: 'error' },
-  { key: 'added', label: 'added', status: 'skip' },
-  { key: 'removed', label: 'removed', status: 'skip' },
-] as const;
 
 /** What follows the verdict on its line: `4 of 6 tools tested; 1 finding; 2 tests failed; 2 of 6 tools not called`. */
 export function verdictDetail({ coverage, reasons, summary, run, now_passing, findings }: ReportData): string {
@@ -123,11 +113,6 @@ export function spending(usage: Usage): string {
   const used = `${count(requests, 'request')}, ${count(tokens, 'token')}`;
   if (cost_usd === undefined) return used;
   return `${used}, ${cost_usd < 0.0001 ? 'under $0.0001' : `about $${cost_usd.toFixed(cost_usd < 1 ? 4 : 2)}`}`;
-}
-
-/** `pass → fail`, or the one status of a test that is in only one of the runs. */
-export function transition({ before, after }: TestChange): string {
-  return [before, after].flatMap((status) => (status ? STATUS_WORDS[status] : [])).join(' → ');
 }
 
 /** The resources and prompts that the server lists, each kind with how much of it was tested. */

@@ -2,9 +2,10 @@ import { oneLine } from '../../core/text.js';
 import type { SlowerTool } from '../../results/latency.js';
 import type { ToolChange } from '../../results/tool-changes.js';
 import type { Status } from '../../results/types.js';
+import { findingChanges, testChanges, transition } from '../changes.js';
 import type { RenderOptions } from '../renderers.js';
 import type { ReportData } from '../types.js';
-import { CHANGES, duration, timestamp, transition } from '../wording.js';
+import { duration, timestamp } from '../wording.js';
 import { code, figure, list, named, type Section, tag } from './parts.js';
 import { type Content, type Html, html } from './template.js';
 
@@ -14,22 +15,24 @@ const MOST_OPEN = 5;
 /** What differs from the baseline, and the known failures that now pass. */
 export function changesSection({ comparison, now_passing }: ReportData, options: RenderOptions): Section | undefined {
   if (!comparison && now_passing.length === 0) return undefined;
-  const [regressed, fixed, ...others] = CHANGES.map(({ key, label, status }) =>
-    kind(label, status, comparison?.[key] ?? [], (test) => [
-      named(test, key !== 'removed' && options.template !== 'minimal'),
-      key !== 'regressions' && key !== 'fixed' && html` ${tag(transition(test), test.after)}`,
+  const findings = (comparison ? findingChanges(comparison) : []).map(({ label, status, findings }) =>
+    kind(`${label} findings`, status, findings, ({ title, severity }) => html`${oneLine(title)} ${tag(severity)}`),
+  );
+  const tests = (comparison ? testChanges(comparison) : []).map(({ label, status, tests }) =>
+    kind(`${label} tests`, status, tests, (test) => [
+      named(test, label !== 'removed' && options.template !== 'minimal'),
+      html` ${tag(transition(test), test.after)}`,
     ]),
   );
   const rows = [
-    regressed,
-    fixed,
+    ...findings,
     kind('tool changes', 'error', comparison?.tools ?? [], toolChange),
     kind('slower', 'error', comparison?.slower ?? [], slower),
     kind('known, now passing', 'pass', now_passing, ({ test, fingerprint = '' }) => [
       oneLine(test ?? fingerprint),
       html` <span class="quiet">can come off the list of known failures</span>`,
     ]),
-    ...others,
+    ...tests,
   ].filter(Boolean);
   const baseline = comparison?.baseline;
   return {
@@ -43,7 +46,7 @@ export function changesSection({ comparison, now_passing }: ReportData, options:
   };
 }
 
-function kind<T>(label: string, tone: Status, items: T[], show: (item: T) => Content): Html | false {
+function kind<T>(label: string, tone: Status, items: readonly T[], show: (item: T) => Content): Html | false {
   const rest = items.slice(MOST_OPEN);
   return (
     items.length > 0 &&

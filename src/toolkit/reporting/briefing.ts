@@ -1,5 +1,6 @@
 import { code, inline } from '../../core/markdown.js';
 import { count, oneLine } from '../../core/text.js';
+import { findingChanges } from '../../report/changes.js';
 import type { ReportData } from '../../report/types.js';
 import * as say from '../../report/wording.js';
 
@@ -18,8 +19,9 @@ export function briefingOf(report: ReportData): string {
     [...items.slice(0, MOST), ...(items.length > MOST ? [`and ${items.length - MOST} more`] : [])]
       .map((item) => `- ${item}`)
       .join('\n');
-  const named = (label: string, tests: { name: string }[] = []) =>
-    tests.map(({ name }) => `${label}: ${inline(oneLine(name))}`);
+  const changes = (comparison ? findingChanges(comparison) : []).flatMap(({ label, findings }) =>
+    findings.map(({ title }) => `${inline(oneLine(title))} (${label})`),
+  );
   const figures = [
     summary.total_tests,
     summary.pass,
@@ -42,12 +44,7 @@ export function briefingOf(report: ReportData): string {
         ),
       ),
     ],
-    [
-      'Since the baseline',
-      comparison &&
-        (list([...named('Broke', comparison.regressions), ...named('Fixed', comparison.fixed)]) ||
-          'No test broke, and none was fixed.'),
-    ],
+    ['Since the baseline', comparison && (list(changes) || 'No finding is new, and none was fixed.')],
     [
       `Trends over ${count(history?.runs.length ?? 0, 'run')}`,
       history && list(say.trends(history).map(({ label, bars, span }) => `${label}: ${span} ${code(bars)}`)),
