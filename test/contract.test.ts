@@ -9,6 +9,7 @@ import {
   type PlanOptions,
   Reporter,
   saveContract,
+  type ToolServer,
 } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { inProject, workspace } from './support/cli.js';
@@ -160,21 +161,51 @@ describe('a contract that a person wrote', () => {
     const options = { executionMode: 'full', contract: { reset: { tool: 'reset_all' } } } as const;
     const env = { TOOLS_OFF: NO_ACTIONS };
 
-    it('empties the server before each random sequence', async () => {
+    const theirs = (server: ToolServer) => server.callTool('create_invoice', { memo: 'Theirs', net: 5, tax: 1 });
+    const holdsTheirs = async (server: ToolServer) =>
+      JSON.stringify(await server.callTool('list_invoices', {})).includes('Theirs');
+
+    it('empties the server before each random sequence, if the run too is allowed to', async () => {
       const planned = await planBilling(options, '', env);
       const sequences = testsOf(planned.plan).filter(({ scenario }) => scenario?.includes('sequence'));
       const firsts = sequences.filter(({ scenario }, i) => scenario !== sequences[i - 1]?.scenario);
       expect(firsts.map(({ tool }) => tool)).toEqual(['reset_all', 'reset_all', 'reset_all']);
+      await theirs(planned.server);
       const { alarms, results } = await runPlan(planned.plan, planned.server);
-      expect(alarms).toEqual([]);
-      expect(results.left_behind).toEqual([]);
+      expect([alarms, results.left_behind, results.warnings ?? []]).toEqual([[], [], []]);
+      expect(await holdsTheirs(planned.server)).toBe(false);
+
+      const other = await startNode([BILLING], env);
+      for (const [more, isKept] of [
+        [{}, true],
+        [{ contract: { ...options.contract, server: 'staging' } }, true],
+        [{ contract: options.contract }, false],
+        [{ disposable: true }, false],
+      ]) {
+        await theirs(other);
+        const run = await runPlan(planned.plan, other, { only: [firsts[0].id], ...more });
+        expect([await holdsTheirs(other), run.alarms.length]).toEqual([isKept, Number(isKept)]);
+      }
     });
 
-    it.each([{ allowWrites: false }, { exclude: ['reset_all'] }])('does not call it with %j', async (more) => {
-      const { plan } = await planBilling({ ...options, ...more }, '', env);
-      expect(toolsIn(plan)).not.toContain('reset_all');
-      expect(plan.guard?.include).toBeUndefined();
+    it('lists no record as left behind that it has wiped', async () => {
+      const { plan, server } = await planBilling(options, '', { TOOLS_OFF: `${NO_ACTIONS},get_invoice` });
+      const [create, reset] = ['create_invoice', 'reset_all'].map((name) =>
+        testsOf(plan).find(({ tool }) => tool === name),
+      );
+      const phases = [{ id: 'P01', name: 'Wipe', purpose: 'Wipe', tests: [create, { ...reset, id: 'P01-999' }] }];
+      const { alarms, results } = await runPlan({ ...plan, phases }, server, { exclude: ['delete_invoice'] });
+      expect([alarms, results.left_behind]).toEqual([[], []]);
     });
+
+    it.each([{ contract: undefined }, { allowWrites: false }, { exclude: ['reset_all'] }])(
+      'does not call it with %j',
+      async (more) => {
+        const { plan } = await planBilling({ ...options, ...more }, '', env);
+        expect(toolsIn(plan)).not.toContain('reset_all');
+        expect(plan.guard?.include).toBeUndefined();
+      },
+    );
   });
 });
 

@@ -1,10 +1,29 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { lintPlan, loadPlan, Planner, type PlanOptions, savePlan, type ToolServer } from 'mcp-uat';
-import { expect, it } from 'vitest';
-import { workspace } from './support/cli.js';
+import {
+  type Contract,
+  lintPlan,
+  loadPlan,
+  type Plan,
+  Planner,
+  type PlanOptions,
+  savePlan,
+  type ToolServer,
+} from 'mcp-uat';
+import { describe, expect, it } from 'vitest';
+import { inProject, workspace } from './support/cli.js';
 import { faultyTarget, startFaulty } from './support/faulty.js';
-import { planCanned, READ_ONLY, runPlan, startPlanted, TEXT, takes, testsOf, toolsIn } from './support/planning.js';
+import {
+  planCanned,
+  READ_ONLY,
+  runPlan,
+  startNode,
+  startPlanted,
+  TEXT,
+  takes,
+  testsOf,
+  toolsIn,
+} from './support/planning.js';
 import { tempFolder } from './support/plans.js';
 
 async function saved(plan, edit = (text: string) => text) {
@@ -86,6 +105,53 @@ it("tests a new and a changed tool, and names a person's tests that no longer fi
   await update(server);
   expect(read()).toBe(once);
   expect(calls()).toHaveLength(made);
+});
+
+describe('after an edit', () => {
+  const TOOLS = { list_ants: READ_ONLY, search_bees: takes({ query: TEXT }, READ_ONLY) };
+  const ofTool = (plan: Plan, tool: string) => testsOf(plan).filter((test) => test.tool === tool);
+  const asking = (query: string) => ({ contract: { calls: [{ tool: 'search_bees', with: { query } }] } });
+
+  it('to a call of the contract, replaces its tests and no others', async () => {
+    const { plan: old, server, calls } = await planCanned(TOOLS, asking('queen'));
+    const { update, read } = await saved(old);
+    const plan = await update(server, asking('drone'));
+    expect(read()).toContain('drone');
+    expect(read()).not.toContain('queen');
+    expect(ofTool(plan, 'list_ants')).toEqual(ofTool(old, 'list_ants'));
+
+    const [once, made] = [read(), calls().length];
+    await update(server, asking('drone'));
+    expect([read(), calls().length]).toEqual([once, made]);
+    expect(toolsIn(await update(server, { contract: { tools: { 'search_*': 'never' } } }))).toEqual(['list_ants']);
+  });
+
+  it('to a resource of the contract, follows it; the saved draft is no edit', async () => {
+    const server = await startNode([inProject('test/support/servers/billing.js')], {
+      TOOLS_OFF: 'approve_invoice,close_invoice,lock_invoice',
+    });
+    let contract: Contract = {};
+    const planner = new Planner().on('plan:contract', (event) => {
+      contract = event.contract;
+    });
+    const first = await planner.plan(server, { allowWrites: true });
+    const options = { allowWrites: true, update: { ...first, untested: [] } };
+    expect((await planner.plan(server, { ...options, contract })).phases).toEqual(first.phases);
+
+    const ruled = { resources: { invoice: { always: ['tax is at most total'] } } };
+    const plan = await planner.plan(server, { ...options, contract: ruled });
+    expect(JSON.stringify(plan.phases)).toContain('response.tax is at most response.total');
+    expect(await lintPlan(plan)).toEqual([]);
+    expect((await runPlan(plan, server)).alarms).toEqual([]);
+  });
+
+  it('to the criteria alone, keeps the test', async () => {
+    const { plan: old, server } = await planCanned(TOOLS, asking('queen'));
+    const [mine] = ofTool(old, 'search_bees');
+    mine.pass_criteria.push('response exists');
+    const plan = await (await saved(old)).update(server, asking('drone'));
+    expect(testsOf(plan)).toContainEqual(mine);
+  });
 });
 
 it('does not bring back a test that the user removed', async () => {

@@ -132,6 +132,7 @@ const inventoryEntry = record(['name', 'category'], {
   description: text(),
   parameters: record([], { required: list(text()), optional: list(text()) }),
   digest: text(),
+  contract: text(),
 });
 
 const template = record(['tool', 'parameters'], { tool, parameters });

@@ -74,6 +74,8 @@ export interface InventoryEntry {
   parameters?: { required?: string[]; optional?: string[] };
   /** A digest of the tool's definition, which tells whether it has changed. */
   digest?: string;
+  /** Digests of what the contract said of it, which tell whether that has been edited. */
+  contract?: string;
 }
 
 export interface CoverageEntry {

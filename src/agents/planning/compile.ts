@@ -122,6 +122,8 @@ export class Compiler {
     const early = [...this.#sections.values()].filter((section) => !late.includes(section));
     const last = late.filter(({ name }) => name !== 'Other Tools' && name !== 'E2E Chains');
     const all = [...early, ...late.filter((section) => !last.includes(section)), ...others, ...last];
+    // A reset would wipe the records that later phases share.
+    if (this.#model.reset) all.sort((a, b) => Number(a.name === 'E2E Chains') - Number(b.name === 'E2E Chains'));
     thin(all);
     const modes = new Map(this.#kept.map((sketch): [Sketch, ExecutionMode] => [sketch, 'quick']));
     const { seeds } = this.#commons;

@@ -60,7 +60,7 @@ export async function guardPlanning(server: ToolServer, options: GuardingOptions
   return { guard, state };
 }
 
-/** What the plan tells the guard of its runs. That a server is disposable is not in it: a plan may be run on another. */
+/** What the plan tells the guard of its runs. That a server is disposable or may be reset is not in it: a plan may be run on another. */
 export function planGuard(model: Model, phases: Phase[]): PlanGuard | undefined {
   const { allowWrites, disposable, include = [], reads = [], switches = [] } = model.permissions;
   const called = new Set(testsIn({ phases }).map(({ tool }) => tool));
@@ -72,7 +72,7 @@ export function planGuard(model: Model, phases: Phase[]): PlanGuard | undefined 
   const filled = (list: readonly string[]) => (list.length > 0 ? [...list] : undefined);
   const guard = compact({
     allow_writes: allowWrites || disposable || undefined,
-    include: filled([...include, ...(model.reset && called.has(model.reset.tool) ? [model.reset.tool] : [])]),
+    include: filled(include),
     reads: filled(reads),
     switches: filled(switches),
     ...(calls.length > 0 && { calls, resources }),

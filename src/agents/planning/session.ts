@@ -36,6 +36,7 @@ import { addClaims } from './promises.js';
 import { Secrecy } from './secrecy.js';
 import { checkConfirmed, checkForbidden, checkSpelling, staleNames } from './spelling.js';
 import { contractOf, overlay, statedIn } from './stated.js';
+import { withTerms } from './terms.js';
 import { withUndeclaredParameters } from './undeclared.js';
 import { Revision } from './update.js';
 
@@ -61,8 +62,8 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
   const { tools, ...listed } = await offeredBy(server, options);
   const secrecy = new Secrecy(server, tools, options);
   const { values, variables, redactor } = secrecy;
-  const revision = old && new Revision(old, tools);
   const stated = contractFor(options.contract, server.info.name);
+  const revision = old && new Revision(old, tools, stated);
   const permissions = withContract(options, stated);
   checkForbidden([...tools.map(({ name }) => name), ...listedNames(listed.listing)], stated);
   const warnings = checkToolNames(tools, permissions, listedNames(listed.listing));
@@ -74,12 +75,13 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
   const maxCalls = options.maxCalls ?? 500 + 300 * tools.length + listedBudget(listed.listing);
   let calls = 0;
   let left: LeftBehind[] = [];
+  let drafted: Contract | undefined;
   const tell = (news: PlannerNews) => announce({ ...news, run_id: guard.marker, at: new Date().toISOString() });
   const { guard, state } = await guardPlanning(server, {
     ...{ permissions, redactor, timeoutMs, variables, directory: options.directory, secrets: secrecy.names },
     onCall: (tool) => tell({ type: 'plan:call', tool, calls: ++calls }),
   });
-  handovers.set(server, { ledger: guard.ledger, disposable: permissions.disposable });
+  handovers.set(server, { ledger: guard.ledger, disposable: permissions.disposable, reset: stated?.reset?.tool });
   tell({ type: 'plan:start', server_name: server.info.name, tool_count: tools.length });
   const stopIfInterrupted = () =>
     throwIfInterrupted(
@@ -138,8 +140,8 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
       addClaims(model);
       overlay(model, stated);
       warnings.push(...staleNames(model, stated), ...unreadResources(model), ...leftByPlanner(left));
-      if (hasNews)
-        tell({ type: 'plan:contract', contract: secrecy.inContract(contractOf(model, server.info.name, stated)) });
+      drafted = secrecy.inContract(contractOf(model, server.info.name, stated));
+      if (hasNews) tell({ type: 'plan:contract', contract: drafted });
     },
 
     /** Has each law write its tests, and adds those of Claude, of the resources and of the prompts. */
@@ -185,7 +187,8 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         parts,
         redactor,
       );
-      const plan = secrecy.entrust(revision?.merge(fresh) ?? fresh);
+      const noted = withTerms(fresh, [stated, drafted]);
+      const plan = secrecy.entrust(revision?.merge(noted) ?? noted);
       tell({ type: 'plan:end', test_count: plan.metadata.test_count, calls });
       return plan;
     },

@@ -1,3 +1,4 @@
+import type { Contract } from '../../contract/types.js';
 import { digest } from '../../core/digest.js';
 import { UatError } from '../../core/errors.js';
 import { compact } from '../../core/json.js';
@@ -14,26 +15,28 @@ import { dependencies, isCleanup, loopReference, testsIn, withDependencies } fro
 import { validate } from '../../schema/validate.js';
 import type { Section } from './compile.js';
 import type { Sketch } from './sketch.js';
+import { editedIn } from './terms.js';
 
-/** What has changed on a server since a plan was written, and how a fresh plan's tests join that plan. */
+/** What has changed on a server and in its contract since a plan was written, and how a fresh plan's tests join that plan. */
 export class Revision {
   readonly #old: Plan;
-  /** The tools that are new or changed, or that were left out before. */
+  /** The tools that are new or changed, whose part of the contract was edited, or that were left out before. */
   readonly tools: ReadonlySet<string>;
   /** The generated tests of tools that have changed or gone, with the rest of their scenarios. */
   readonly #dropped: Set<TestCase>;
   /** A person's tests whose call the server can no longer take. They are theirs to change, so they stay. */
   readonly #stale: TestCase[];
 
-  constructor(old: Plan, live: readonly Tool[]) {
+  constructor(old: Plan, live: readonly Tool[], contract: Contract | undefined) {
     this.#old = old;
     const entries = new Map(old.tool_inventory.map((entry) => [bareToolName(entry.name), entry]));
     const tests = testsIn(old);
     const tested = new Set(tests.map((test) => bareToolName(test.tool)));
     const leftOut = new Set(old.untested?.map(({ tool }) => tool));
+    const edited = editedIn(contract, old);
     const isFresh = (tool: Tool) => {
       const known = entries.get(tool.name)?.digest;
-      return known ? known !== digest(tool) || leftOut.has(tool.name) : !tested.has(tool.name);
+      return known ? known !== digest(tool) || leftOut.has(tool.name) || edited.has(tool.name) : !tested.has(tool.name);
     };
     this.tools = new Set(live.filter(isFresh).map(({ name }) => name));
     const byName = new Map(live.map((tool) => [tool.name, tool]));
@@ -121,7 +124,7 @@ export class Revision {
       const kept = entries.get(entry.name);
       if (!kept) return entry;
       return this.tools.has(entry.name)
-        ? { ...kept, ...entry, name: kept.name, category: kept.category }
+        ? compact({ ...kept, ...entry, name: kept.name, category: kept.category, contract: entry.contract })
         : { ...kept, digest: entry.digest };
     });
     const untested = fresh.untested?.filter(({ tool }) => !tested.has(tool) && this.tools.has(tool));

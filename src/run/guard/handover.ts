@@ -6,6 +6,8 @@ export interface Handover {
   /** What planning left behind. The first run takes it over. */
   ledger?: Ledger;
   disposable?: boolean;
+  /** The tool that the user's contract names to empty the server. */
+  reset?: string;
 }
 
 export const handovers = new WeakMap<ToolServer, Handover>();

@@ -191,6 +191,13 @@ export class Ownership {
     return !isGone && !isReplaced;
   }
 
+  /** After a reset, only the records that still show are there. */
+  async emptied(): Promise<void> {
+    for (const made of [...this.#ledger.records.values()])
+      if ((await this.#look(made)).state !== 'present') this.#drop(made, 'gone');
+    for (const creation of [...this.#ledger.open.values()]) this.#settle(creation, 'gone');
+  }
+
   /** A soft delete leaves a record that reads differently, or that its list no longer shows. */
   async #readsAsGone(made: Made, before: string | undefined, sight: Sight, succeeded: boolean): Promise<boolean> {
     if (sight.state !== 'present') return succeeded || (sight.state === 'absent' && sight.sure);

@@ -12,6 +12,8 @@ export interface Permissions {
   exclude?: readonly string[];
   reads?: readonly string[];
   switches?: readonly string[];
+  /** The tool that empties the server. */
+  reset?: string;
 }
 
 /** Permissions with those of a contract added. What is never to be called is excluded. */

@@ -245,6 +245,7 @@ export class Writes {
           : undefined,
       );
     }
+    if (succeeded && !binding && call.tool.name === this.#guard.permissions.reset) await ownership.emptied();
     if (!creation) return;
     this.#creations.set(exchange, write);
     const settle = () => ledger.note({ type: 'settled', number: creation.number });
