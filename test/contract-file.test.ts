@@ -43,6 +43,9 @@ describe('a mistake in a contract', () => {
     [invoice('actions:', '  tool: close_invoice', '  after: aprove_invoice'), 5, '"approve_invoice"'],
     [invoice('states:', '  field: status', '  aprove_invoice: draft -> approved'), 5, '"approve_invoice"'],
     [invoice('always:', '  - total equals net + tax', '  - it adds up nicely'), 5, 'no rule such as'],
+    [invoice('states:', '  field: status', '  close_invoice: approved --> closed'), 5, 'sent -> void'],
+    [invoice('states:', '  field: status', '  close_invoice:'), 5, 'Give it a value'],
+    [invoice('actions:', '  tool: lock_invoice', '  promises:', '    has_effect:'), 6, 'true, false'],
     [invoice('key: id', 'guessed: [state]'), 4, '"states"'],
     [lines('resources:', '  invoice: {}', '  invoce: { key: id }'), 3, '"invoice"'],
     [lines('tools:', '  never:', '    - lock_invoice', '    - reset_al'), 4, '"reset_all"'],
@@ -67,6 +70,13 @@ describe('a mistake in a contract', () => {
       'contract.calls[0].key',
     );
   });
+});
+
+it('reads a promise of "No" as false, and not as the words that promise it', async () => {
+  const { calls } = await loadContract(
+    fileWith('calls:\n  - { tool: a, promises: { has_effect: No, honest: Never lies. } }'),
+  );
+  expect(calls?.[0].promises).toEqual({ has_effect: false, honest: 'Never lies.' });
 });
 
 describe('saving a contract', () => {

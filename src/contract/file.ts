@@ -1,8 +1,8 @@
 import { checkerOf } from '../core/checkers.js';
 import { asTyped, conform, schemaProblem } from '../core/conform.js';
 import { readText } from '../core/files.js';
-import type { Json } from '../core/json.js';
-import { compact, field, isObject } from '../core/json.js';
+import type { Json, JsonObject } from '../core/json.js';
+import { compact, field, isObject, nodesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
@@ -52,13 +52,30 @@ export function checked(document: Json, problems: Problem[]): Contract {
     problems.push(
       ...(check.errors ?? []).map((error) => schemaProblem(error, (path) => (path.length > 0 ? '' : 'The contract'))),
     );
+  readAnswers(contract, problems);
   return withRoles(
     contract,
     (calls) => (Array.isArray(calls) && calls.length === 1 ? calls[0] : calls) ?? calls,
   ) as Contract;
 }
 
-/** A role has one call or a list of them, and a call that needs nothing more may be just its tool's name. */
+/** Any words make a promise firm, so `no` must be read as false first. */
+function readAnswers(contract: Json, problems: Problem[]): void {
+  for (const { path, value: promises } of nodesOf(contract)) {
+    if (path.at(-1) !== 'promises' || path.includes('with') || path.length < 3 || !isObject(promises)) continue;
+    for (const [name, typed] of Object.entries(promises)) {
+      promises[name] = conform(typed, { type: 'boolean' }, problems);
+      if (typeof typed === 'boolean' || typeof typed === 'string') continue;
+      const [message, suggestion] = [`"${name}" has no answer.`, 'Write true, false, or the words that promise it.'];
+      problems.push({ severity: 'error', code: 'schema', message, suggestion, path: [...path, name] });
+    }
+  }
+}
+
+const mapValues = (map: JsonObject, change: (value: Json) => Json) =>
+  Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
+
+/** A role has one call or a list of them, as `states` has moves. A call that needs nothing more may be just its tool's name. */
 function withRoles(document: Json, change: (calls: Json) => Json): Json {
   const resources = field(document, 'resources');
   if (!isObject(document) || !isObject(resources)) return document;
@@ -68,10 +85,10 @@ function withRoles(document: Json, change: (calls: Json) => Json): Json {
     if (!isObject(resource)) return [name, resource];
     // A misspelt role is one error, and its calls cause no more.
     const isRole = (key: string) => ROLES.some((role) => role === key) || closest(key, ROLES);
-    const own = Object.entries(resource).map(([key, calls]) => [
-      key,
-      calls && isRole(key) ? change(whole(calls)) : calls,
-    ]);
+    const own = Object.entries(resource).map(([key, value]) => {
+      if (key === 'states' && isObject(value)) return [key, mapValues(value, change)];
+      return [key, value && isRole(key) ? change(whole(value)) : value];
+    });
     return [name, Object.fromEntries(own)];
   });
   return { ...document, resources: Object.fromEntries(changed) };

@@ -55,7 +55,15 @@ const callFields: Record<keyof Call, FormatSchema> = {
 };
 const call = record(['tool'], callFields);
 
-function contractSchema(calls: (description: string) => FormatSchema): FormatSchema {
+const move: FormatSchema = {
+  type: 'string',
+  pattern: '^(?!.*(-->|[^-]>|<-|->.*->))',
+  description: 'Write one move, such as "draft, sent -> void", or a list of them.',
+};
+
+/** `some` is the schema of a field that takes one item or a list of them. */
+function contractSchema(some: (item: FormatSchema, description?: string) => FormatSchema): FormatSchema {
+  const calls = (description: string) => some(call, description);
   const resource: Record<keyof ContractResource, FormatSchema> = {
     key: text('What the key is called in a record.'),
     create: calls('What makes a record.'),
@@ -65,10 +73,7 @@ function contractSchema(calls: (description: string) => FormatSchema): FormatSch
     actions: calls('What else changes it.'),
     delete: calls('What removes it.'),
     volatile: texts('The fields that change by themselves.'),
-    states: map(
-      { description: 'A move, such as "draft, sent -> void", or a list of them.' },
-      'field, start, and the moves of each call.',
-    ),
+    states: map(some(move), 'field, start, and the moves of each call.'),
     always: texts('What holds after each change, such as: total equals subtotal + tax'),
     guessed: texts('states, and the rules of always, that are questions and no promises.'),
   };
@@ -100,13 +105,13 @@ function contractSchema(calls: (description: string) => FormatSchema): FormatSch
   return { type: 'object', properties };
 }
 
-/** One call alone is read as a list of one before this is checked. */
-export const CONTRACT_SCHEMA = contractSchema((description) => ({ type: 'array', items: call, description }));
+/** One call or move alone is read as a list of one before this is checked. */
+export const CONTRACT_SCHEMA = contractSchema((items, description) => ({ type: 'array', items, description }));
 export const CONTRACT_CHECK: OwnSchema = { name: 'contract', schema: CONTRACT_SCHEMA, options: { allErrors: true } };
 
 /** The schema of a contract as people write it. */
 export function contractSchemaForEditors(): object {
   return contractSchema(
-    (description) => ({ description, anyOf: [text(), call, { type: 'array', items: call }] }) as FormatSchema,
+    (items, description) => ({ description, anyOf: [text(), items, { type: 'array', items }] }) as FormatSchema,
   );
 }
