@@ -88,7 +88,7 @@ describe('saving a contract', () => {
     '',
     '',
     'resources:',
-    '    invoice:',
+    '    invoice:   # ours',
     '        read: get_invoice',
     '        create: {tool: create_invoice, with: {memo: hunter2}}',
     '        volatile: locked',
@@ -109,6 +109,12 @@ describe('saving a contract', () => {
       file,
     );
     expect(readFileSync(file)).toEqual(encoded(`${TYPED}        key: id\n`));
+  });
+
+  it('leaves a comment on its line when a call grows', async () => {
+    const file = fileWith(lines('resources:', '  invoice:  # ours', '    read: get_invoice # by id'));
+    await saveContract({ resources: { invoice: { read: { tool: 'get_invoice', shows: ['memo'] } } } }, file);
+    expect(readFileSync(file, 'utf8')).toContain('  invoice:  # ours\n    read: # by id\n      tool: get_invoice\n');
   });
 
   it('keeps the comments and the layout of JSON', async () => {

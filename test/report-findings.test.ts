@@ -84,7 +84,7 @@ it('sums a run up in plain words', async () => {
       "notes is not ready to ship: 3 of 13 tests failed.",
       "There are 2 findings, and the most serious is “search_notes kills the server” (1 test).",
       "6 more tests were not run or not decided.",
-      "Since the baseline, 1 finding is new.",
+      "Since the baseline, 2 findings are new.",
       "5 of 8 tools were tested, so nothing is known about list_tags, email_note, post_note.",
       "Testing left 1 record behind.",
     ]

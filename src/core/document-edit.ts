@@ -12,7 +12,7 @@ import {
   visit,
 } from 'yaml';
 import { hide, show } from './document.js';
-import { deepEqual, field, isBigInteger, isObject, type Json, pick } from './json.js';
+import { deepEqual, field, isBigInteger, isObject, type Json } from './json.js';
 import { hasLogCommand } from './log-commands.js';
 import { PARSING } from './yaml-tree.js';
 
@@ -74,7 +74,11 @@ function patch(document: Document, node: unknown, before: Json | undefined, afte
     for (const [key, value] of Object.entries(after)) {
       const old: unknown = node.get(key, true);
       if (patch(document, old, field(before, key), value)) continue;
-      node.set(key, Object.assign(create(value), isNode(old) && pick(old, ['comment', 'commentBefore'])));
+      const made = create(value);
+      const { comment, commentBefore } = isNode(old) ? old : made;
+      // After a block, a comment would stand under its last line.
+      const comments = isScalar(made) ? { comment, commentBefore } : { commentBefore: commentBefore ?? comment };
+      node.set(key, Object.assign(made, comments));
     }
     return true;
   }

@@ -12,7 +12,11 @@ export function layoutOf(text: string): { indent: number; indentSeq: boolean } {
  * it makes of `typed` with no edit.
  */
 export function keepingLayout(typed: string, plain: string, edited: string): string {
-  const [own = [], base = [], next = []] = [typed, plain, edited].map((text) => text.split('\n'));
+  // The writer moves a comment that follows a key to the next line.
+  const trailing = new Set(typed.match(/(?<=\S +)#.*/g));
+  const rejoined = (text: string) =>
+    text.replace(/:\n *(#.*)/g, (whole, comment: string) => (trailing.has(comment) ? `: ${comment}` : whole));
+  const [own = [], base = [], next = []] = [typed, rejoined(plain), rejoined(edited)].map((text) => text.split('\n'));
   const bare = (lines: string[]) => lines.map((line) => line.replace(/\s/g, ''));
   const [inOwn, inNext] = [placesIn(bare(own), bare(base)), placesIn(next, base)];
   const lines: string[] = [];

@@ -1,4 +1,4 @@
-import { aboutRecord, readFilter, readMoves, readPlace, readSetter } from '../../contract/notation.js';
+import { aboutRecord, readFilter, readMoves, readSetter } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
 import { parameterOf } from '../../contract/operations.js';
 import type { Mistake } from '../../contract/source.js';
@@ -154,7 +154,8 @@ export function checkConfirmed({ model, prober }: Study, contract: Contract = {}
       [...aboutRecord(rule, '@').matchAll(/@\.(\w+)/g)].map(([, own]): Use => [own, 'always', i]),
     );
     const [state] = [written.states?.field].flat();
-    if (!view?.shows?.some((shown) => readPlace(shown).field === state)) used.push([state, 'states', 'field']);
+    if (state !== resource?.states?.field) used.push([state, 'states', 'field']);
+    if (written.key !== resource?.key) used.push([written.key, 'key']);
     const isMeant = (own: string) => fields.includes(own) || !didYouMean(own, fields);
     return strays(used, ['resources', name], `field of ${name}`, fields, isMeant);
   });
