@@ -49,6 +49,36 @@ export function readFilter(written: string): Filter {
 export const writeFilter = ({ parameter, how, field }: Filter) =>
   how === 'is' && lastName(parameter) === field ? parameter : `${parameter} ${how} ${field}`;
 
+/** A number that a call moves. */
+export interface Amount {
+  field: string;
+  /** The parameter that names the record with that number, or else the resource above it. */
+  of: string;
+  /** The reader that shows it, if that is not the record's own. */
+  reader?: string;
+  sign: '+' | '-';
+  /** The parameters by whose product it moves: none if that is by 1. Absent, as for `?`, if it is not known. */
+  by?: string[];
+}
+
+export function readAmount(written: string): Amount {
+  const [, field = '', of = '', reader, sign, by = '?'] =
+    /^(.+) of (.+?)(?: in (.+))? ([-+])= (.+)$/.exec(written) ?? [];
+  return {
+    field,
+    of,
+    reader,
+    sign: sign === '-' ? '-' : '+',
+    by: by === '?' ? undefined : by === '1' ? [] : by.split(' * '),
+  };
+}
+
+export const writeAmount = ({ field, of, reader, sign, by }: Amount) =>
+  `${field} of ${of}${reader ? ` in ${reader}` : ''} ${sign}= ${by ? by.join(' * ') || '1' : '?'}`;
+
+/** In place of the field that holds a state, for prose that has it as a word of a sentence. */
+export const ANY_WORD = 'any word';
+
 /** A call takes a record from one state to another, or leaves it there. */
 export interface Move {
   call: string;
@@ -98,7 +128,7 @@ export const literal = (value: Json): Json =>
   mapStrings(value, (text) => escapeTemplate(text.replace(/\$(?=[A-Za-z$])/g, '$$$$')), escapeTemplate);
 
 const KEYWORDS =
-  /^(the|sum|count|number|least|greatest|of|equals?|is|not|does|at|most|less|more|greater|than|between|and|or|one|a|an|empty|null|true|false|exists?|has|length|contains?|matches|each|string|integer|positive|boolean|starts|ends|with)$/i;
+  /^(the|sum|count|number|least|greatest|of|equals?|is|not|does|at|most|less|more|greater|than|between|and|or|one|a|an|empty|null|true|false|exists?|has|length|contains?|matches|each|string|integer|positive|boolean|starts|ends|with|give|take)$/i;
 
 /** A rule of `always` as a criterion about the record at this path. */
 export function aboutRecord(rule: string, at: string): string {

@@ -44,9 +44,19 @@ const callFields: Record<keyof Call, FormatSchema> = {
   sort: record(['by'], { by: text(), order: text() }, 'The parameters that sort it.'),
   effect: record(
     ['does', 'value'],
-    { does: { type: 'string', enum: EFFECTS }, value: text(), field: text(), of: text(), old: text() },
+    { does: { type: 'string', enum: EFFECTS }, value: text(), field: text(), old: text() },
     'What an action does, and with which parameter.',
   ),
+  amounts: {
+    type: 'array',
+    items: {
+      type: 'string',
+      pattern: '^.+ of .+ [-+]= .+$',
+      description: 'Write it as "stock of product_id -= quantity".',
+    },
+    description: 'The numbers that it moves, each as FIELD of PARAMETER += PARAMETER, or with -=.',
+  },
+  undoes: text('The call that it takes back.'),
   seen: text('A digest of the schemas that sets, shows and filters were drafted for.'),
   promises: map(
     { description: 'true, false, or the words that promise it.' },

@@ -81,6 +81,10 @@ export interface Call {
   sort?: { by: string; order?: string };
   /** Of an action: what it does, to which field, and with which parameters. */
   effect?: Effect;
+  /** The numbers that it moves, each as `stock of product_id -= quantity`. */
+  amounts?: string[];
+  /** Of an action: the call that it takes back. */
+  undoes?: string;
   /** `true` or the words that promise it make a promise firm. `false` says that it is none. */
   promises?: Record<string, boolean | string>;
   /** A digest of the schemas that `sets`, `shows` and `filters` were drafted for. When they change, those are drafted again. */
@@ -90,15 +94,13 @@ export interface Call {
 /** The parameters that page a list. `next` is where a reply has the cursor, `total` the number of all records, and `entry` a pattern that prose has once for each. */
 export type Paging = Partial<Record<'size' | 'offset' | 'page' | 'cursor' | 'next' | 'total' | 'entry', string>>;
 
-export const EFFECTS = ['replaces', 'adds', 'subtracts', 'moves', 'copies'] as const;
+export const EFFECTS = ['replaces', 'moves', 'copies'] as const;
 
 export interface Effect {
   does: (typeof EFFECTS)[number];
-  /** The parameter with the new text, the amount or the new key. */
+  /** The parameter with the new text or the new key. */
   value: string;
   field?: string;
-  /** The parent whose field that is, if it is not the record's own. */
-  of?: string;
   /** The parameter with the text that is to be replaced. */
   old?: string;
 }

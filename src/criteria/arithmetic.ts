@@ -5,6 +5,7 @@ import { lookUp } from '../core/template.js';
 import type { Clause, Evidence } from './clause.js';
 import { onContent } from './clause.js';
 import { misfit } from './form.js';
+import { labelledNumbers } from './labelled.js';
 
 /** A number with 18 decimals, so that money adds up exactly. A list of them stands for the matches of `[*]`. */
 type Amount = bigint | bigint[];
@@ -14,13 +15,13 @@ const ONE = 10n ** 18n;
 /** What a sum of binary fractions may be off by. */
 const SLACK = ONE / 10n ** 9n;
 
-const RELATIONS: [words: string, holds: (difference: bigint) => boolean][] = [
-  ['is at least|>=', (difference) => difference >= -SLACK],
-  ['is at most|<=', (difference) => difference <= SLACK],
-  ['is (?:greater|more) than|>', (difference) => difference > SLACK],
-  ['is less than|<', (difference) => difference < -SLACK],
-  ['does not equal|!=', (difference) => difference > SLACK || difference < -SLACK],
-  ['equals|is|==?', (difference) => difference <= SLACK && difference >= -SLACK],
+const RELATIONS: [words: string, holds: (difference: bigint, slack: bigint) => boolean][] = [
+  ['is at least|>=', (difference, slack) => difference >= -slack],
+  ['is at most|<=', (difference, slack) => difference <= slack],
+  ['is (?:greater|more) than|>', (difference, slack) => difference > slack],
+  ['is less than|<', (difference, slack) => difference < -slack],
+  ['does not equal|!=', (difference, slack) => difference > slack || difference < -slack],
+  ['equals|is|==?', (difference, slack) => difference <= slack && difference >= -slack],
 ];
 
 const TIMES = (a: bigint, b: bigint) => (a * b) / ONE;
@@ -46,16 +47,18 @@ function unusable(why: string): never {
 }
 
 /** Reads a comparison of two sums, such as `response.due equals response.total - response.paid`. */
-export function readArithmetic(sentence: string): Clause | undefined {
+export function readArithmetic(whole: string): Clause | undefined {
+  const [, sentence = whole, tolerance] = /^(.+?),? give or take (\d+(?:\.\d+)?)\.?$/i.exec(whole.trim()) ?? [];
+  const slack = SLACK + single(amountOf(tolerance ?? 0));
   for (const [words, holds] of RELATIONS) {
     const [, left = '', right = ''] = new RegExp(`^(.+?) (?:${words}) (.+?)\\.?$`, 'i').exec(sentence.trim()) ?? [];
     const [a, b] = [left, right].map(wholeSum);
     // Two bare paths that are to be equal may hold texts.
-    if (!a || !b || (words.includes('equal') && !`${left}${right}`.includes(' '))) continue;
+    if (!a || !b || (!tolerance && words.includes('equal') && !`${left}${right}`.includes(' '))) continue;
     return onContent((evidence) => {
       try {
         const [x, y] = [single(a(evidence)), single(b(evidence))];
-        return { met: holds(x - y), actual: `${left} is ${shown(x)}, and ${right} is ${shown(y)}` };
+        return { met: holds(x - y, slack), actual: `${left} is ${shown(x)}, and ${right} is ${shown(y)}` };
       } catch (thrown) {
         if (thrown instanceof NoNumber) return misfit(thrown.message);
         throw thrown;
@@ -90,9 +93,16 @@ function wholeSum(text: string): Term | undefined {
     const read = readPath(`x${text.slice(at)}`);
     at += read.end - 1;
     const name = text.slice(start, at).trim();
-    return ({ reply, variables }: Evidence) =>
-      valueAt(reply.response, read.path.slice(1), (reference) => lookUp(reference, variables)) ??
-      unusable(`${name} is missing`);
+    const earlier = take(/in \$\{([^{}]+)\}/)?.[1];
+    return ({ reply, variables }: Evidence) => {
+      const root = earlier ? (lookUp(earlier, variables) ?? null) : reply.response;
+      const isProse = typeof root === 'string' && read.path.length > 1;
+      const value = isProse ? Object.fromEntries(labelledNumbers(root)) : root;
+      return (
+        valueAt(value, read.path.slice(1), (reference) => lookUp(reference, variables)) ??
+        unusable(`${name} is missing`)
+      );
+    };
   };
   function factor(): Term | undefined {
     const gathering = take(/the (sum|least|greatest|count|number) of /)?.[1]?.toLowerCase();

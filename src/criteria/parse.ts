@@ -56,11 +56,20 @@ function parse(sentence: string): Parsed {
   const tokens = sentence.length <= limits.criterionLength ? tokenize(sentence) : undefined;
   const read = tokens && SENTENCE(tokens, 0);
   if (!tokens || read?.end !== tokens.length) {
-    const sum = sentence.length <= limits.criterionLength ? readArithmetic(sentence) : undefined;
+    const sum = sentence.length <= limits.criterionLength ? readSum(sentence) : undefined;
     return sum ? { criterion: { ...sum, expectsInternalError: false, references: referencesIn(sentence) } } : {};
   }
   const { value, ambiguity } = read;
   if (ambiguity?.always) return { ambiguity };
   const { outcome, check, expectsInternalError = false } = value;
   return { criterion: { outcome, expectsInternalError, references: referencesOf(tokens), check }, ambiguity };
+}
+
+/** A comparison of sums, which may be followed by an exception: `… or response.status equals "void"`. */
+function readSum(sentence: string): Clause | undefined {
+  const [, first = '', rest] = /^(.+?)(?<! give) or (.+)$/i.exec(sentence) ?? [];
+  const [sum, other] = rest === undefined ? [] : [readArithmetic(first), parseCriterion(rest)];
+  return sum && other && !/ and /i.test(rest ?? '')
+    ? joinClauses({ items: [sum, other], joiner: 'or' })
+    : readArithmetic(sentence);
 }

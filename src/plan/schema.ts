@@ -56,6 +56,7 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   needs: list(text(), 'The ids of earlier tests that this one builds on.'),
   concern: text('What the test is evidence of. Failures with the same concern share an issue.'),
   scenario: text('Tests that follow each other with the same scenario work on the same records.'),
+  set_up: flag('The test only prepares others. If the server declines it, the rest of its scenario does not apply.'),
   if_accepted: text('The test applies only if the call of this earlier test was accepted.'),
   if_refused: text('The test applies only if the call of this earlier test was refused.'),
   law: text("The entry of the plan's laws that the criteria stand for."),

@@ -164,6 +164,8 @@ export interface TestCase {
   concern?: string;
   /** Tests that follow each other with the same scenario work on the same records, which are then removed. */
   scenario?: string;
+  /** It only prepares others. A rule of the business may decline it, and then the rest of its scenario does not apply. */
+  set_up?: boolean;
   /** The test applies only if the call of this earlier test was accepted. Otherwise it passes, and sends nothing. */
   if_accepted?: string;
   /** The same, if that call was refused. */

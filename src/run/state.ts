@@ -18,6 +18,8 @@ export class RunState {
   readonly #unstored = new Map<string, string>();
   /** For each test that made a call, whether the server accepted it. */
   readonly #accepted = new Map<string, boolean>();
+  /** The scenarios that cannot go on, with the test whose set-up was declined. */
+  readonly #declined = new Map<string | undefined, string>();
   /** Texts from a journal that a secret was removed from. */
   readonly #redacted = new Set<string>();
 
@@ -54,16 +56,20 @@ export class RunState {
     return undefined;
   }
 
-  /** Whether a test applies, given how the call that it is conditional on has ended. */
-  applies({ if_accepted, if_refused }: TestCase): boolean {
-    const holds = (id: string | undefined, wanted: boolean) => id === undefined || this.#accepted.get(id) === wanted;
-    return holds(if_accepted, true) && holds(if_refused, false);
+  /** Why a test does not apply, given how the calls that it is conditional on have ended. */
+  whyMoot({ if_accepted, if_refused, scenario }: TestCase): string | undefined {
+    const fails = (id: string | undefined, wanted: boolean) => id !== undefined && this.#accepted.get(id) !== wanted;
+    const unmade = this.#declined.get(scenario) ?? (fails(if_accepted, true) ? if_accepted : undefined);
+    if (unmade) return `the call of ${unmade} was not accepted`;
+    return fails(if_refused, false) ? `the call of ${if_refused} was not refused` : undefined;
   }
 
   /** Takes in what a test stored, made and removed. */
   absorb(test: TestCase, result: Partial<TestResult>): void {
     const { variables_stored = {}, created = {}, deleted = {}, status, response, refused } = result;
     if (status === 'pass' && response !== undefined) this.#accepted.set(test.id, !refused);
+    if (test.set_up && test.scenario && status === 'pass' && result.skip_reason && !this.whyMoot(test))
+      this.#declined.set(test.scenario, test.id);
     for (const name of Object.keys(test.store ?? {})) {
       const value = field(variables_stored, name);
       if (value === undefined) this.#unstored.set(name, test.id);

@@ -14,6 +14,7 @@ import { INTERRUPTED } from './history.js';
 import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
 import { excuseUnlisted, requestParameters } from './requests.js';
+import { excuseSetUp } from './set-up.js';
 import { type RunState, untrackedCreations } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 import { identify, missingTool, noteTurns, resultOf, type Step, stopped, store, type Tally } from './tally.js';
@@ -39,10 +40,8 @@ export interface TestContext {
 
 /** Carries out one test. It never throws. */
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
-  if (!context.state.applies(test)) {
-    const how = test.if_accepted ? `${test.if_accepted} was not accepted` : `${test.if_refused} was not refused`;
-    return { ...identify(test), status: 'pass', calls: [], skip_reason: `It does not apply: the call of ${how}.` };
-  }
+  const moot = context.state.whyMoot(test);
+  if (moot) return { ...identify(test), status: 'pass', calls: [], skip_reason: `It does not apply: ${moot}.` };
   const started_at = new Date().toISOString();
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
   try {
@@ -59,7 +58,8 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   for (const warning of tally.steps.flatMap((step) => step.warnings)) context.warn?.(warning);
   const { server } = context.supervisor;
   const judged = Object.assign(resultOf(test, tally, server, context.state.variables), { started_at });
-  const result = await excuseUnlisted(test, judged, server, { timeoutMs: context.timeoutMs, signal: context.signal });
+  const listed = await excuseUnlisted(test, judged, server, { timeoutMs: context.timeoutMs, signal: context.signal });
+  const result = excuseSetUp(test, listed, context.warn);
   context.state.absorb(test, result);
   context.guard.absorb(test, result);
   return result;

@@ -1,10 +1,12 @@
 import { readMoves } from '../../contract/notation.js';
-import type { Call, Resource } from '../../contract/types.js';
-import { nameOf } from '../../contract/types.js';
+import type { Call, Resource, Role } from '../../contract/types.js';
+import { callsOf, nameOf } from '../../contract/types.js';
 import { asText } from '../../core/json-text.js';
+import { folded } from '../../core/text.js';
 import type { Model } from './model.js';
 import type { How, Script } from './script.js';
 import type { Fixture, Sketch } from './sketch.js';
+import { ancestorsOf } from './sketch.js';
 
 /** Something that can be done to a record: a call on it, or one that makes, changes or deletes a child of it. */
 export interface Change {
@@ -13,35 +15,49 @@ export interface Change {
   child?: Resource;
 }
 
+/** Updates come late, since one may leave a record unfit for the others. */
 export function changesOf(model: Model, resource: Resource): Change[] {
-  const own = [...resource.actions, ...resource.update, ...resource.delete].map((call) => ({ call }));
-  const ofChildren = model
-    .childrenOf(resource)
-    .flatMap((child) =>
-      [...child.create, ...child.update, ...child.actions, ...child.delete].map((call) => ({ call, child })),
-    );
-  const keepsKey = ({ effect }: Call) => effect?.does !== 'moves';
-  return [...own, ...ofChildren]
-    .filter(({ call }) => !model.isBroken(call) && keepsKey(call))
+  const own = (calls: Call[]) => calls.map((call) => ({ call }));
+  const ofChildren = model.childrenOf(resource).flatMap((child) => {
+    // A child that only a record in some later state takes cannot be made ready beforehand.
+    const isLate = child.create[0]?.after?.some((name) => isMove(resource, name));
+    const calls = isLate ? child.create : [...child.create, ...child.update, ...child.actions, ...child.delete];
+    return calls.map((call) => ({ call, child }));
+  });
+  return [...own(resource.actions), ...ofChildren, ...own(resource.update), ...own(resource.delete)]
+    .filter(({ call }) => !model.isBroken(call) && call.effect?.does !== 'moves')
     .map((change) => ({ ...change, name: nameOf(change.call) }));
 }
 
+export const isMove = ({ states }: Resource, name: string) => targetOf({ states }, name) !== undefined;
+
+/** The state that a call takes a record to, if it does. */
+export const targetOf = ({ states }: Pick<Resource, 'states'>, name: string) =>
+  readMoves(states).find(({ call, from, to }) => call === name && from !== to)?.to;
+
+export const needsChild = (model: Model, { call, child }: Change) =>
+  child !== undefined && model.placeOf(call)?.role !== 'create';
+
 /** A new record that is ready for these changes: children and first calls come now, while it is surely open to them. */
-export function ready(script: Script, resource: Resource, changes: readonly Change[], how: How = {}): Fixture {
-  const fixture = script.make(resource, { fill: true, ...how });
-  for (const { call, child } of changes) {
-    if (child && script.model.placeOf(call)?.role !== 'create' && !fixture.children.has(nameOf(call)))
-      fixture.children.set(nameOf(call), script.make(child, { fill: true, under: [fixture] }));
-    if (!child) script.prepare({ ...call, after: call.after?.filter((name) => !isMove(resource, name)) }, fixture);
+function ready(script: Script, resource: Resource, changes: readonly Change[], how: How = {}): Fixture {
+  const { model } = script;
+  const fixture = script.make(resource, { fill: 'plain', ...how });
+  const makeChild = (child: Resource) => script.make(child, { fill: 'plain', under: [fixture] });
+  for (const change of changes) {
+    const { call, child, name } = change;
+    const { after = [] } = call;
+    for (const [, other] of model.parentsOf(call))
+      if (other !== child && model.childrenOf(resource).includes(other) && !fixture.linked.has(other))
+        fixture.linked.set(other, makeChild(other));
+    const firstMove = after.findIndex((each) => isMove(resource, each));
+    if (!needsChild(model, change))
+      script.prepare({ ...call, after: firstMove < 0 ? after : after.slice(0, firstMove) }, fixture);
+    else if (child && !fixture.children.has(name)) fixture.children.set(name, makeChild(child));
   }
   return fixture;
 }
 
-const isMove = ({ states, actions }: Resource, name: string) =>
-  actions.some((call) => nameOf(call) === name) ||
-  readMoves(states).some(({ call, from, to }) => call === name && from !== to);
-
-/** Makes a change as the record now is. Whatever it needs first has been done by `ready` and `reach`. */
+/** Makes a change in the state that the record is in now, whichever moves it usually comes after. */
 export function apply(
   script: Script,
   fixture: Fixture,
@@ -51,16 +67,13 @@ export function apply(
 ): Sketch {
   const on = fixture.children.get(name) ?? fixture;
   const needs = [...fixture.done.values(), ...(test.needs ?? [])];
-  const kept = new Map(fixture.done);
-  for (const earlier of call.after ?? [])
-    if (!fixture.done.has(earlier) && script.model.named(earlier, fixture.resource)?.key)
-      fixture.done.set(earlier, fixture.made);
-  const isCreate = child && script.model.placeOf(call)?.role === 'create';
-  const sketch = script.send(call, isCreate ? { under: [fixture], fill: true, values } : { on, fill: true, values }, {
-    ...test,
-    needs,
-  });
-  fixture.done = kept;
+  const skipped = (call.after ?? []).filter(
+    (earlier) => !fixture.done.has(earlier) && isMove(fixture.resource, earlier),
+  );
+  for (const earlier of skipped) fixture.done.set(earlier, fixture.made);
+  const how = child && script.model.placeOf(call)?.role === 'create' ? { under: [fixture] } : { on };
+  const sketch = script.send(call, { ...how, fill: true, values }, { ...test, needs });
+  for (const earlier of skipped) fixture.done.delete(earlier);
   return sketch;
 }
 
@@ -91,4 +104,50 @@ export function reach(
     fixture.done.set(change.name, step);
   }
   return fixture;
+}
+
+/** The records that one call names, by parameter, and those above them, by resource. */
+export interface Cast {
+  how: How;
+  records: Map<string, Fixture>;
+}
+
+/** New records for a call, so that nothing else has moved their numbers. `values` are for their creates, by parameter. */
+export function castFor(script: Script, call: Call, values: Record<string, How['values']> = {}): Cast {
+  const { model } = script;
+  const { resource, role } = model.placeOf(call) as { resource: Resource; role: Role };
+  const records = new Map<string, Fixture>();
+  const on = role === 'create' ? undefined : script.make(resource, { fill: 'plain', values: values[call.key ?? ''] });
+  const under: Fixture[] = [];
+  const above = () => [on ?? [], under].flat().flatMap(ancestorsOf);
+  const order = [...model.resources.values()];
+  for (const [label, owner] of model.parentsOf(call).sort(([, a], [, b]) => order.indexOf(a) - order.indexOf(b))) {
+    const known = above().find((each) => each.resource === owner && !under.includes(each));
+    const others = under.filter((each) => each.resource !== owner);
+    under.push(known ?? script.make(owner, { fill: 'plain', under: others, values: values[label] }));
+    records.set(label, under.at(-1) as Fixture);
+  }
+  if (on) records.set(call.key ?? '', on);
+  for (const each of above()) if (![...records.values()].includes(each)) records.set(each.resource.name, each);
+  const prepared = on ?? under.find((each) => each.resource === model.preparedParentOf(call));
+  script.prepare(call, prepared);
+  return { how: { on, under, fill: 'plain' }, records };
+}
+
+/** The options of the enums that a resource's state is among. They name the states that no call was seen to reach too. */
+export function stateNames(model: Model, resource: Resource): string[] {
+  const fields = model.fieldsOf(resource);
+  const start = folded(asText(resource.states?.start ?? ''));
+  const enums = callsOf(resource)
+    .flatMap((call) => model.op(call).parameters)
+    .filter(
+      ({ name, sense, item }) =>
+        !fields.has(name) &&
+        (start
+          ? item.enum?.some((own) => folded(asText(own)) === start)
+          : sense !== 'sort' && sense !== 'order' && sense !== 'control'),
+    );
+  return [...new Set(enums.flatMap(({ item }) => item.enum?.map(asText) ?? []))].filter(
+    (name) => !/^(all|any)$/i.test(name),
+  );
 }

@@ -13,7 +13,7 @@ import { objectionTo } from '../../run/guard/rules.js';
 import { callBinding, fieldNames } from './bindings.js';
 import type { Law } from './laws/law.js';
 import type { Model } from './model.js';
-import { listOf } from './model.js';
+import { chosenBy, listOf } from './model.js';
 import { isFree } from './permissions.js';
 import type { Commons } from './script.js';
 import { Script } from './script.js';
@@ -110,6 +110,7 @@ export class Compiler {
     const sketches = sendable.slice(0, sendable.findLastIndex(isCheck) + 1);
     if (!this.#isWithinRation(sketches)) return [];
     for (const sketch of sketches) Object.assign(sketch, { scenario, execution_mode: mode });
+    for (const sketch of sketches.slice(0, -1).filter((each) => this.#mayBeDeclined(each))) sketch.set_up = true;
     this.#names.add(scenario);
     this.#kept.push(...script.kept);
     section.sketches.push(...sketches);
@@ -168,6 +169,17 @@ export class Compiler {
     while (this.#salts.has(saltOf()) && this.#salts.size < 36 ** 3) number++;
     this.#salts.add(saltOf());
     return saltOf();
+  }
+
+  /** Where records have parents, children or states, a rule of the business may stand in the way of a valid write. */
+  #mayBeDeclined({ call, law, mode, requirement }: Sketch): boolean {
+    const model = this.#model;
+    const { resource, role } = (call && model.placeOf(call)) ?? {};
+    if (!resource || law || requirement || mode !== 'happy_path' || role === 'read' || role === 'list') return false;
+    const [create] = resource.create;
+    const isBound =
+      create && (model.parentsOf(create).length > 0 || (chosenBy(create) ?? create.marker) !== create.marker);
+    return isBound || resource.actions.length > 0 || model.childrenOf(resource).length > 0;
   }
 
   #sendable(sketches: readonly Sketch[]): Sketch[] {

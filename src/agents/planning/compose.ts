@@ -1,3 +1,4 @@
+import { factorsAmong } from '../../contract/draft/claims.js';
 import { widest } from '../../contract/draft/lists.js';
 import type { Draw } from '../../contract/draft/values.js';
 import { daysFrom, markIn, valueFor } from '../../contract/draft/values.js';
@@ -9,6 +10,7 @@ import type { Json, JsonObject } from '../../core/json.js';
 import { deepEqual, field, mapStrings } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { escapeTemplate } from '../../core/template.js';
+import { isChoice } from '../../schema/shape.js';
 import type { How, Script } from './script.js';
 import type { Fixture } from './sketch.js';
 import { labelOf } from './sketch.js';
@@ -18,6 +20,9 @@ interface Sources {
   parent(resource: Resource, label: string): Fixture;
   found(label: string): string;
 }
+
+/** Prose may put a separator into a larger number. */
+const PLENTY = 997;
 
 /** The arguments of one call, whole and by parameter. */
 export function compose(
@@ -33,8 +38,21 @@ export function compose(
   const fields = new Map([...model.settersOf(call)].map(([field, parameter]) => [parameter, field]));
   const drawsOnParent = role === 'actions' || (role === 'create' && model.parentsOf(call).length > 0);
   const draw = script.draw(drawsOnParent ? 'amount' : role === 'create' || role === 'update' ? 'field' : 'argument');
-  const fresh = (parameter: Parameter) =>
-    freshValue(parameter, op.parameters.indexOf(parameter), draw, on?.fields.get(fields.get(parameter) ?? '')?.value);
+  // Of a quantity and a price, only the first draws on anything.
+  const numbers = op.parameters.filter(({ kind, sense }) => kind === 'number' && sense !== 'key');
+  const [quantity = numbers[0]?.name] = factorsAmong(numbers.map(({ name }) => name)) ?? [];
+  const isAmple = how.ample && model.parentsOf(call).length <= Number(role === 'create');
+  const drawn =
+    role === 'create' && fill === 'plain' ? model.drawn.get(model.placeOf(call)?.resource as Resource) : undefined;
+  const fresh = (parameter: Parameter) => {
+    const plenty = drawn?.has(fields.get(parameter) ?? '') && Math.min(PLENTY, parameter.item.maximum ?? PLENTY);
+    const isSmall = draw.use !== 'amount' || (parameter.name === quantity && !isAmple) || parameter.kind !== 'number';
+    const current = on?.fields.get(fields.get(parameter) ?? '')?.value;
+    return (
+      plenty ||
+      freshValue(parameter, op.parameters.indexOf(parameter), isSmall ? draw : { ...draw, use: 'field' }, current)
+    );
+  };
 
   function filled(template: Json, parameter: Parameter): Json {
     const lookUp = (name: string): Json => {
@@ -63,7 +81,9 @@ export function compose(
     if (label === call.query && known) return known.mark;
     if (label === call.paging?.size) return widest(parameter);
     if (label === call.effect?.old) return markIn(on?.fields.get(call.effect.field ?? '')?.value);
-    const isAsked = fill === true ? fields.has(parameter) : fill.includes(label);
+    const isAsked = Array.isArray(fill)
+      ? fill.includes(label)
+      : fields.has(parameter) && (fill === true || !isChoice(parameter.shape));
     return isAsked || label === call.marker || label === call.effect?.value ? fresh(parameter) : undefined;
   }
 

@@ -1,13 +1,13 @@
 import { widest } from '../../contract/draft/lists.js';
 import { markIn } from '../../contract/draft/values.js';
 import type { Place } from '../../contract/notation.js';
-import { readPlace, readSetter, TEXT } from '../../contract/notation.js';
+import { ANY_WORD, readPlace, readSetter, TEXT } from '../../contract/notation.js';
 import type { Parameter } from '../../contract/operations.js';
 import type { Call, Resource } from '../../contract/types.js';
 import type { Json } from '../../core/json.js';
 import { asText, stringifyJson } from '../../core/json-text.js';
 import { escapeTemplate, parseTemplate } from '../../core/template.js';
-import { escapeRegExp } from '../../core/text.js';
+import { escapeRegExp, words } from '../../core/text.js';
 import { chosenBy } from './model.js';
 import type { Script } from './script.js';
 import type { Fixture, Sketch } from './sketch.js';
@@ -151,7 +151,24 @@ export function snapshot(script: Script, fixture: Fixture, test: Partial<Sketch>
   );
   const { volatile = [] } = fixture.resource;
   const rest = `\${${variable}}${volatile.length > 0 ? ` apart from ${quoted(volatile)}` : ''}`;
-  return { view, taken, variable, same: `${path} is the same as ${rest}`, differs: `${path} differs from ${rest}` };
+  const same = `${path} is the same as ${rest}`;
+  /** If this write was refused, the record still reads so. */
+  const keptBy = (write: Sketch, more: Partial<Sketch> = {}) =>
+    script.send(
+      view,
+      { on: fixture },
+      {
+        law: 'refusal-writes',
+        subject: '',
+        name: 'shows no change after the refusal',
+        checks: write,
+        if_refused: write,
+        if_accepted: undefined,
+        pass_criteria: [same],
+        ...more,
+      },
+    );
+  return { view, taken, same, differs: `${path} differs from ${rest}`, keptBy };
 }
 
 /** That a view shows nothing of a record. A reader may repeat the key that it was asked for. */
@@ -171,6 +188,7 @@ export function hiding(view: Call, fixture: Fixture): string | undefined {
 export function stateIn({ states }: Resource, view: Call, fixture: Fixture, state: string): string | undefined {
   const [where, at] = [states?.field, pathTo(view, fixture)];
   if (typeof where !== 'string') return undefined;
+  if (where === ANY_WORD) return view.key && `Output matches /${wordPattern(state)}/i`;
   if (at && state === 'false')
     return `${under(at, where)} equals false or ${under(at, where).replace(/\.(\w+)$/, '["$1"]')} does not exist`;
   if (at) return `${under(at, where)} equals ${/^(true|false)$/.test(state) ? state : quoted(escapeTemplate(state))}`;
@@ -179,3 +197,11 @@ export function stateIn({ states }: Resource, view: Call, fixture: Fixture, stat
     `Output matches /${inPattern(escapeTemplate(where))}\\W{1,6}${inPattern(escapeTemplate(state))}(?![\\p{L}_])/`
   );
 }
+
+/** A state as a word of a sentence, and not as the label of something else. */
+export const wordPattern = (state: string) =>
+  String.raw`(?<![\w-])${words(state).map(inPattern).join('[ _-]?')}(?![\w-]|\W{0,2}:)`;
+
+/** A number of a record, in the reply of a view. */
+export const numberIn = (view: Call, fixture: Fixture, where: string) =>
+  under(pathTo(view, fixture) ?? 'response', where);

@@ -26,6 +26,14 @@ export class Model {
   readonly lasting = new Set<Resource>();
   /** How many entries each list had. */
   readonly sizes = new Map<Call, number>();
+  /** The fields that other calls draw on, of which a record that is made for those gets plenty. */
+  readonly drawn = new Map<Resource, Set<string>>();
+  /** Where a record has numbers, but for those that count its changes. */
+  readonly numbers = new Map<Resource, string[]>();
+  /** Those of them that the server works out from the record's own fields. */
+  readonly derived = new Map<Resource, string[]>();
+  /** Where a write's reply has its record, and the fields that it shows as changed. */
+  readonly echoes = new Map<Call, { at: string; fields: string[] }>();
   readonly keyTypes = new Map<Resource, 'number' | 'string'>();
   /** A key that the server has given out, as a pattern for one that it has not. */
   readonly examples = new Map<Resource, string | number>();
@@ -81,6 +89,17 @@ export class Model {
         return resource ? [[label, resource]] : [];
       }),
     );
+  }
+
+  /** The parent on which a create's `after` works. */
+  preparedParentOf(create: Call): Resource | undefined {
+    const isOn = (parent: Resource) => (name: string) => {
+      const call = this.named(name, parent);
+      return (
+        call && (this.placeOf(call)?.resource === parent || this.parentsOf(call).some(([, own]) => own === parent))
+      );
+    };
+    return create.after && this.parentsOf(create).find(([, parent]) => create.after?.some(isOn(parent)))?.[1];
   }
 
   childrenOf(parent: Resource): Resource[] {

@@ -28,7 +28,7 @@ import type { Fixture, Sketch } from './sketch.js';
 
 /** How a call went while confirming. */
 export type Trial =
-  | { kind: 'works'; reply: Reply }
+  | { kind: 'works'; reply: Reply; sketch: Sketch }
   | { kind: 'refused'; message: string; internal: boolean; flagged?: boolean }
   /** The server crashed, hung or broke the protocol. */
   | { kind: 'broken'; message: string }
@@ -185,14 +185,14 @@ export class Prober {
   }
 }
 
-function trialOf(result: TestResult, exchange: Exchange | undefined, { body_is_data }: Sketch): Trial {
+function trialOf(result: TestResult, exchange: Exchange | undefined, sketch: Sketch): Trial {
   const message = result.error_details ?? result.skip_reason ?? '';
   if (!exchange || !isAnswer(exchange.outcome))
     return result.status === 'fail'
       ? { kind: 'broken', message }
       : { kind: 'unknown', message, withheld: isWithheld(message) };
   if (exchange.doubt) return { kind: 'unknown', message: exchange.doubt };
-  const reply = readReply(exchange.outcome, { bodyIsData: body_is_data });
+  const reply = readReply(exchange.outcome, { bodyIsData: sketch.body_is_data });
   if (reply.error?.flagged && (result.failure_kind === 'output_schema' || looksLikeDefect(reply.error.message)))
     return { kind: 'broken', message };
   if (reply.error)
@@ -204,7 +204,7 @@ function trialOf(result: TestResult, exchange: Exchange | undefined, { body_is_d
     };
   const askedForIt = textsIn(exchange.call.parameters).some((text) => /^(error|fail)/i.test(text));
   return askedForIt || !soundsLikeRefusal(reply)
-    ? { kind: 'works', reply }
+    ? { kind: 'works', reply, sketch }
     : { kind: 'refused', message: reply.text, internal: false };
 }
 

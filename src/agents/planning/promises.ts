@@ -1,31 +1,89 @@
-import { claimsOf, refusedIn, unlistedMoves } from '../../contract/draft/claims.js';
+import { asksForOne, claimsOf, sparesNone } from '../../contract/draft/claims.js';
+import type { Spellings } from '../../contract/draft/moves.js';
+import { finalStates, readStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { readMoves } from '../../contract/notation.js';
-import type { Call } from '../../contract/types.js';
+import type { Call, Resource } from '../../contract/types.js';
 import { ROLES } from '../../contract/types.js';
+import { compact } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
-import { changesOf } from './changes.js';
+import { uniqueBy } from '../../core/lists.js';
+import { folded, oneLine, words } from '../../core/text.js';
+import type { Change } from './changes.js';
+import { changesOf, stateNames, targetOf } from './changes.js';
 import type { Model } from './model.js';
-
-/** Adds to each call what its description promises. Nothing here comes from how the server behaved. */
+/** Adds to each call what its description promises. How the server behaved adds nothing, but can show a misreading. */
 export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
     const fields = [...model.fieldsOf(resource).values()];
     for (const role of ROLES) for (const call of resource[role]) promise(call, claimsOf(model.op(call), role, fields));
-    const moves = readMoves(resource.states);
-    const states = [...new Set([asText(resource.states?.start ?? ''), ...moves.map(({ to }) => to)])];
-    for (const { call, name } of resource.states ? changesOf(model, resource) : []) {
-      const target = moves.find((move) => move.call === name && move.from !== move.to)?.to;
-      const refused = !call.name
-        ? refusedIn(model.op(call), states, target)
-        : target
-          ? unlistedMoves(model.op(call), states, target)
-          : [];
-      const refusals = [...refused].map(([state, words]) => [`refused when ${state}`, words]);
-      promise(call, Object.fromEntries(refusals));
+    for (const { name, create } of model.childrenOf(resource)) {
+      const noun = model.op(create[0] as Call).title || name;
+      for (const call of resource.delete)
+        promise(call, compact({ [`leaves no ${name}`]: sparesNone(model.op(call), noun) }));
+      for (const call of resource.actions)
+        promise(call, compact({ [`refused without ${name}`]: asksForOne(model.op(call), noun) }));
     }
+    if (resource.states) addRefusals(model, resource);
   }
 }
 
-function promise(call: Call, claims: NonNullable<Call['promises']>): void {
-  if (Object.keys(claims).length > 0) call.promises = { ...claims, ...call.promises };
+function addRefusals(model: Model, resource: Resource): void {
+  const moves = readMoves(resource.states);
+  const spellings = spellingsOf(model, resource);
+  const changes = changesOf(model, resource);
+  const aimOf = ({ call, name }: Change) =>
+    targetOf(resource, name) ??
+    [...spellings.keys()].find((state) => folded(name).endsWith(folded(`to ${state}`)) && call.name);
+  const finals = new Map(
+    changes.flatMap((change) =>
+      finalStates(model.op(change.call), spellings, change.call.name ? undefined : aimOf(change)),
+    ),
+  );
+  const isAccepted = (name: string, state: string) => moves.some(({ call, from }) => call === name && from === state);
+  const optionsOf = (call: Call) => changes.filter((each) => each.call.tool === call.tool && isOption(each.call));
+  const unlisted = (change: Change) => unlistedMoves(model.op(change.call), spellings, aimOf(change) ?? '');
+  for (const change of changes.filter(({ call }) => !call.name || isOption(call))) {
+    const { call, name, child } = change;
+    const [op, target] = [model.op(call), aimOf(change)];
+    // The states that a child's description names may be its own.
+    const isOwn = (state: string) => readMoves(child?.states).some(({ from, to }) => from === state || to === state);
+    const { refused, allowed } = readStates(
+      op,
+      new Map([...spellings].filter(([state]) => !isOwn(state))),
+      target,
+      isOption(call),
+    );
+    // Words by which a call could never work have been misread.
+    if (!isOption(call) && [...spellings.keys()].every((state) => refused.has(state) || !isAccepted(name, state)))
+      refused.clear();
+    if (isOption(call) && target) {
+      const { states, isWhole } = unlisted(change);
+      // Arrows may only show the usual order. They are the rule on a server that keeps to nearly all of them.
+      const strays = optionsOf(call).flatMap((each) =>
+        unlisted(each).states.filter((state) => isAccepted(each.name, state)),
+      );
+      for (const state of isWhole || strays.length <= 1 ? states : [])
+        refused.set(state, oneLine(op.tool.description ?? '', 160));
+    }
+    for (const [state, words] of target ? finals : [])
+      if (state !== target && !allowed.has(state)) refused.set(state, refused.get(state) ?? words);
+    const reached = [...refused].filter(
+      ([state]) => state === resource.states?.start || moves.some(({ to }) => to === state),
+    );
+    promise(call, Object.fromEntries(reached.map(([state, words]) => [`refused when ${state}`, words])));
+  }
+}
+
+const isOption = ({ name, takes }: Call) => name !== undefined && takes === undefined;
+
+/** A state that is true or false goes by the name of its field, as in "an open poll". */
+function spellingsOf(model: Model, resource: Resource): Spellings {
+  const reached = [asText(resource.states?.start ?? ''), ...readMoves(resource.states).map(({ to }) => to)];
+  const flag = words(asText(resource.states?.field ?? '')).at(-1) ?? '';
+  const all = uniqueBy([...reached, ...stateNames(model, resource)], folded);
+  return new Map(all.map((state) => [state, state === 'true' ? flag : state === 'false' ? `un${flag}` : state]));
+}
+
+function promise(call: Call, claims: Record<string, string | boolean | undefined>): void {
+  if (Object.keys(claims).length > 0) call.promises = { ...(claims as Call['promises']), ...call.promises };
 }

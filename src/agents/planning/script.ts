@@ -19,8 +19,10 @@ export interface How {
   under?: Fixture[];
   /** Values by parameter. `undefined` leaves one out. */
   values?: Record<string, Json | undefined>;
-  /** The optional parameters to give a fresh value. `true` is every field. */
-  fill?: true | string[];
+  /** The optional parameters to give a fresh value. `true` is every field, and `plain` all but the choices. */
+  fill?: true | 'plain' | string[];
+  /** Its amounts are to be larger than any that a later call takes. */
+  ample?: boolean;
 }
 
 /** What all the scripts of one plan share: the records that are made once, since they cannot be removed. */
@@ -76,6 +78,7 @@ export class Script {
       fields: new Map(),
       parents,
       children: new Map(),
+      linked: new Map(),
       done: new Map(),
     };
     this.#track(fixture, made);
@@ -191,16 +194,17 @@ export class Script {
       const call = this.model.named(name, on?.resource);
       const done = call && on && this.model.placeOf(call) ? on.done : this.#setUp;
       if (call && (on || !call.key) && !done.has(name))
-        done.set(name, this.send(call, { on }, { name: 'comes first' }));
+        done.set(name, this.send(call, { on, fill: 'plain', ample: name === after[0] }, { name: 'comes first' }));
       return done.get(name) ?? [];
     });
   }
 
   #write(call: Call, how: How, test: Partial<Sketch>): { sketch: Sketch; parents: Map<string, Fixture> } {
     const isCreate = this.model.placeOf(call)?.role === 'create';
-    const [, owner] = (isCreate && call.after && this.model.parentsOf(call)[0]) || [];
-    const isOnParent = owner && call.after?.some((name) => this.model.named(name, owner)?.key);
-    if (isOnParent && !how.under?.length) how = { ...how, under: [this.make(owner, { fill: true })] };
+    const owner = isCreate ? this.model.preparedParentOf(call) : undefined;
+    const prepared =
+      owner && (how.under?.find(({ resource }) => resource === owner) ?? this.make(owner, { fill: 'plain' }));
+    if (prepared) how = { ...how, under: [prepared, ...(how.under ?? []).filter((each) => each !== prepared)] };
     const subject = how.on ?? how.under?.[0];
     const needs = [...this.prepare(call, subject), ...(how.on ? [how.on.keyed] : [])];
     const parents = new Map<string, Fixture>();
@@ -208,6 +212,8 @@ export class Script {
       parent: (resource, label) => {
         const parent = this.#claim(call, this.#parent(resource, label, how, [...parents.values()]), how);
         parents.set(label, parent);
+        if (how.on && !ancestorsOf(how.on).some((each) => each.resource === resource))
+          how.on.linked.set(resource, parent);
         needs.push(parent.keyed);
         return parent;
       },
@@ -246,29 +252,35 @@ export class Script {
       ...(on ? ancestorsOf(on) : []),
       ...under.flatMap(ancestorsOf),
       ...taken.flatMap(ancestorsOf),
+      ...[on ?? [], under].flat().flatMap(({ linked }) => [...linked.values()]),
     ];
     const known = near.find((each) => each.resource === resource && !taken.includes(each));
     const nth = [on, ...taken].filter((each) => each?.resource === resource).length;
-    return known ?? this.record(resource, { under: taken }, nth + PARENTS);
+    return known ?? this.record(resource, { under: taken, fill: 'plain' }, nth + PARENTS);
   }
 
   /** A parent that takes only one such child is not used twice, and a move goes to another than the record's own. */
   #claim(call: Call, parent: Fixture, { on }: How): Fixture {
     const view = on && this.model.closeUpOf(on.resource);
-    const isMove = this.model.op(call).guess === 'move' && view && this.model.parentsOf(view).length === 0;
-    if (isMove && on && ancestorsOf(on).includes(parent)) return this.record(parent.resource, {}, 1);
+    const isMove =
+      /move|update/.test(this.model.op(call).guess ?? '') &&
+      !call.sets?.length &&
+      view?.key &&
+      this.model.parentsOf(view).length === 0;
+    if (isMove && on && ancestorsOf(on).includes(parent))
+      return this.record(parent.resource, { under: [...parent.parents.values()], fill: 'plain' }, PARENTS + 1);
     if (call.promises?.shares_parent !== false) return parent;
     const isFree = !this.#taken.has(parent) && this.sketches.includes(parent.made);
-    const own = isFree ? parent : this.make(parent.resource, { fill: true, under: [...parent.parents.values()] });
+    const own = isFree ? parent : this.make(parent.resource, { fill: 'plain', under: [...parent.parents.values()] });
     this.#taken.add(own);
     return own;
   }
 
   #shared(resource: Resource, nth: number): Fixture {
     const { shared, seeds = this, lives = () => true } = this.#commons;
-    const name = `${resource.name} ${this.model.stuck.has(resource) ? 0 : nth}`;
+    const name = `${resource.name} ${this.model.stuck.has(resource) ? 0 : nth} ${nth >= PARENTS && this.model.drawn.has(resource)}`;
     const known = shared.get(name);
-    if (!known || !lives(known)) shared.set(name, seeds.make(resource, { fill: true }));
+    if (!known || !lives(known)) shared.set(name, seeds.make(resource, { fill: nth < PARENTS || 'plain' }));
     return shared.get(name) as Fixture;
   }
 

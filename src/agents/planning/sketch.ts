@@ -31,12 +31,15 @@ export interface Fixture {
   parents: Map<string, Fixture>;
   /** The children that have been made for calls that act on one, by the name of that call. */
   children: Map<string, Fixture>;
+  /** The other records that calls on it have named, so that the next call names the same. */
+  linked: Map<Resource, Fixture>;
   /** What has been done to it for calls that need that first. */
   done: Map<string, Sketch>;
 }
 
 export const SUCCEEDS = 'Call succeeds';
 export const REFUSED = 'Returns error response';
+export const FLAGGED = [REFUSED, 'Error is flagged'];
 export const EITHER = 'Call succeeds or returns error response';
 
 /** A call that the server may accept or refuse. */

@@ -1,4 +1,4 @@
-import { aboutRecord, readFilter, readMoves, readSetter } from '../../contract/notation.js';
+import { aboutRecord, readAmount, readFilter, readMoves, readSetter } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
 import { parameterOf } from '../../contract/operations.js';
 import type { Mistake } from '../../contract/source.js';
@@ -20,7 +20,7 @@ import { hasChanged, statedIn } from './stated.js';
 // A misspelt name in a contract would cost its tests without a word, so it is refused at its line.
 
 const PROMISES =
-  'cascades counts_all has_effect has_limit hides hides_deleted honest ignores_case inclusive is_exact keeps_existing keeps_others keeps_text ordered parent_exists readable refuses_unknown restores shares_parent'.split(
+  'counts_all finds_parts has_effect has_limit hides hides_deleted honest ignores_case inclusive is_exact keeps_existing keeps_others keeps_text ordered parent_exists readable refuses_unknown restores shares_parent'.split(
     ' ',
   );
 const MOST_OFFERED = 20;
@@ -57,7 +57,12 @@ export function checkSpelling({ operations }: Model, contract: Contract = {}): v
     ...calls.flatMap(({ call, path }) => {
       const op = operations.get(operationOf(call));
       const froms = Object.entries(call.takes ?? {}).map(([label, { from }]): Use => [from, 'takes', label, 'from']);
-      const others: Use[] = [...itemsOf(call.after, 'after'), [call.id_from, 'id_from'], ...froms];
+      const others: Use[] = [
+        ...itemsOf(call.after, 'after'),
+        [call.id_from, 'id_from'],
+        [call.undoes, 'undoes'],
+        ...froms,
+      ];
       return op ? [...inCall(call, op, path), ...noCalls(others, path)] : [];
     }),
     ...Object.entries(contract.resources ?? {}).flatMap(([name, resource]) => {
@@ -81,6 +86,9 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
     ...(['by', 'order'] as const).map((key): Use => [call.sort?.[key], 'sort', key]),
     ...keysOf(call.with, 'with'),
     ...keysOf(call.takes, 'takes'),
+    ...(call.amounts ?? []).flatMap(
+      (amount, i) => readAmount(amount).by?.map((label): Use => [label, 'amounts', i]) ?? [],
+    ),
     ...itemsOf(
       sets?.map((setter) => readSetter(setter).parameter),
       'sets',
@@ -91,7 +99,8 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
     ),
   ];
   const parameters = op.parameters.map(({ label }) => label);
-  const isPromise = (name: string) => PROMISES.includes(name) || /^(unique|searches|refused when) ./.test(name);
+  const isPromise = (name: string) =>
+    PROMISES.includes(name) || /^(unique|searches|refused when|refused without|leaves no) ./.test(name);
   return [
     ...strays(labels, path, `parameter of ${op.name}`, parameters, (label) => parameterOf(op, label)),
     ...strays(keysOf(call.promises, 'promises'), path, 'promise', PROMISES, isPromise),

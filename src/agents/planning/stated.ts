@@ -95,6 +95,8 @@ const ORDER: (keyof Call)[] = [
   'paging',
   'sort',
   'effect',
+  'amounts',
+  'undoes',
   'promises',
 ];
 

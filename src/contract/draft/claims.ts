@@ -1,8 +1,10 @@
 import { folded, oneLine, words } from '../../core/text.js';
+import { fits } from '../../schema/fits.js';
 import { isChoice } from '../../schema/shape.js';
 import type { Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
 import { about } from './parameters.js';
+import { guessFromDescription, stemOf } from './verbs.js';
 
 /** The promises that a description can make or withdraw, by the names that the laws know them under. */
 const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
@@ -22,7 +24,6 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
     /\b((fails?|errors?|refus\w+|reject\w+)\b.{0,40}\b(exists?|taken|in use)|(exists?|taken|in use)\b.{0,40}\b(fails?|error|refus|reject)|(never|not|n't) (be )?overwrit|must not (already )?exist|must be (new|unused|free))/i,
   ],
   ['keeps_existing', false, /\b(overwrit|upsert|or (update|replace)|replac\w+ (any|an|the) existing|replacing)/i],
-  ['cascades', true, /\b(with|and|including|along with) (all )?(of )?(its|their)\b|\bcascad/i],
   ['hides', false, /\b(soft|archiv\w+|trash|can be restored|marks? (\w+ ){0,3}as deleted)/i],
   [
     'hides_deleted',
@@ -30,6 +31,12 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
     /\b(that|which) (have|are) not (been )?(deleted|removed)\b|\b(excludes?|omits?|leaves out) (deleted|removed)\b/i,
   ],
   ['ignores_case', true, /\b(case[- ]insensitive|any (letter )?case|ignor\w+ (letter )?case|regardless of case)/i],
+  [
+    'ignores_case',
+    true,
+    /^(?!.*(?<!in)sensi).*(capital letters|\bcasse\b|kleinschreibung|mayúscul|maiuscol|hoofdletter)/i,
+  ],
+  ['finds_parts', true, /\b(contain(s|ing)?|substring|anywhere|part of|enthält|contien\w+)\b/i],
   ['is_exact', false, /\b(fuzzy|semantic|similar|relevan|approximate|embedding|vector|rank)/i],
   ['inclusive', true, /\b(inclusive|on or (after|before)|at or (after|before)|at (least|most)|both (ends )?included)/i],
   ['ordered', true, /\b(must (be|come) (after|later|before|earlier)|(after|later than|before) (the )?(start|end))/i],
@@ -47,7 +54,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   ['parent_exists', true, /\b(folder|directory|parent) must (already )?exist/i],
 ];
 
-const sentencesOf = (text = '') =>
+export const sentencesOf = (text = '') =>
   text
     .slice(0, 3000)
     .split(/(?<=[.;!?])\s+|\n+/)
@@ -71,10 +78,10 @@ function sentencesFor({ tool, parameters, action }: Operation): string[] {
 const OF_ROLE: Record<Role, RegExp> = {
   create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists/,
   read: /^$/,
-  list: /hides_deleted|ignores_case|inclusive|is_exact/,
+  list: /hides_deleted|ignores_case|inclusive|is_exact|finds_parts/,
   update: /keeps_others|refuses_unknown|ordered|keeps_text/,
   actions: /refuses_unknown|keeps_existing|restores|has_limit/,
-  delete: /refuses_unknown|cascades|hides|restores/,
+  delete: /refuses_unknown|hides|restores/,
 };
 
 /** What an operation's own words promise, each with those words. */
@@ -82,7 +89,9 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
   const sentences = sentencesFor(op);
   const claims: Record<string, string | boolean> = {};
   for (const [promise, holds, wording] of CLAIMS) {
-    const sentence = OF_ROLE[role].test(promise) && sentences.find((each) => wording.test(each));
+    // "tags replaces the whole list" is about that one field.
+    const isOfField = (text: string) => promise === 'keeps_others' && /\b(list|tags|labels|array)\b/i.test(text);
+    const sentence = OF_ROLE[role].test(promise) && sentences.find((each) => wording.test(each) && !isOfField(each));
     if (sentence) claims[promise] ??= holds && oneLine(sentence, 160);
   }
   if (role === 'create' && op.guess === 'put') claims.keeps_existing ??= false;
@@ -94,11 +103,13 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     const unique = own.find(
       (sentence) =>
         /\bunique\b|already (in use|taken|used|exists?)|\bno two\b|duplicate/i.test(sentence) &&
-        !/\bnot (\w+ ){0,3}unique|allow/i.test(sentence),
+        !/\bnot (\w+ ){0,3}unique|allow|deriv|generat|suffix/i.test(sentence),
     );
     if (unique) claims[`unique ${parameter.name}`] = oneLine(unique, 160);
   }
-  const searching = sentences.filter((sentence) => /search|match|contain|find|look/i.test(sentence));
+  const searching = sentences.filter((sentence) =>
+    /search|match|contain|find|look|through|such|cherch|busc|cerca|zoek/i.test(sentence),
+  );
   for (const parameter of role === 'list' ? fields : []) {
     const [sentence] = parameter.kind === 'text' ? mentioning(parameter, searching) : [];
     const isSwitched = op.parameters.some(
@@ -107,47 +118,6 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     if (sentence && !isSwitched) claims[`searches ${parameter.name}`] = oneLine(sentence, 160);
   }
   return claims;
-}
-
-const ONLY = /\b(only|must be|requires?|has to be|needs to be|while|as long as|unless)\b/i;
-const NEVER =
-  /\b(cannot|can't|can no longer|not allowed|may not|must not|never|no longer|fails?|refus\w+|reject\w+|errors?|locked|immutable|final)\b/i;
-
-/** The states in which an operation's words say that it is refused, each with those words. */
-export function refusedIn(op: Operation, states: readonly string[], target: string | undefined): Map<string, string> {
-  const refused = new Map<string, string>();
-  const named = (text: string) =>
-    states.filter((state) =>
-      ` ${words(text).join(' ')} `
-        .replace(/ partially \w+/, (phrase) => (words(state).join(' ') === phrase.trim() ? phrase : ''))
-        .includes(` ${words(state).join(' ')} `),
-    );
-  // "Remove a line from a draft" says what the call is for.
-  const isOfState = (sentence: string) =>
-    sentence === sentencesOf(op.tool.description)[0] &&
-    [...sentence.matchAll(/\ban? (\w+)/gi)].some(([, word = '']) => named(word).length > 0);
-  for (const sentence of sentencesOf(op.tool.description)) {
-    // The state that a call leads to is also its verb: "Only a draft can be sent".
-    const subjects = (clause: string) =>
-      named(
-        clause.replace(/\b(be|as|to|it|becomes?|marks?( it)?) (\w+)\W*$/i, (whole, _a, _b, word: string) =>
-          folded(word) === folded(target) && !/must be/i.test(clause.slice(-whole.length - 5)) ? '' : whole,
-        ),
-      );
-    const isNot = /\b(is|are) not\b|\bisn't\b|\bother than\b|\bunless\b/i.test(sentence);
-    const allows = NEVER.test(sentence) ? isNot : (ONLY.test(sentence) || isOfState(sentence)) && !isNot;
-    const arrow = /([\w ,/|]+?)\s*(?:->|→)\s*(\w+)|\bfrom ([\w ,/]+?) to (\w+)/i.exec(sentence);
-    const listed = arrow && named(arrow[2] ?? arrow[4] ?? '').length > 0 ? named(arrow[1] ?? arrow[3] ?? '') : [];
-    const own = listed.length > 0 ? listed : subjects(sentence).filter((state) => !allows || state !== target);
-    const forbidden =
-      listed.length > 0 || allows
-        ? states.filter((state) => !own.includes(state) && state !== target)
-        : NEVER.test(sentence)
-          ? own
-          : [];
-    if (own.length > 0) for (const state of forbidden) refused.set(state, oneLine(sentence, 160));
-  }
-  return refused;
 }
 
 /** A formula that a description states over these fields, as a rule: "total = subtotal - discount". */
@@ -191,24 +161,87 @@ export const soundsLikeMove = (op: Operation) =>
     ),
   );
 
-/** Whether a number of a record sounds like how many children it has now. */
-export const soundsCounted = (name: string) =>
-  /count$|^num|anzahl/i.test(name) && !/view|edit|revision|version|event|change/i.test(name);
+const SPARES =
+  /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|rest\w+)\b/i;
 
-/** The states from which a description that lists every allowed move, as in "open -> filed", has none to `target`. */
-export function unlistedMoves({ tool }: Operation, states: readonly string[], target: string): Map<string, string> {
-  const text = (tool.description ?? '').slice(0, 3000);
-  const moves = [...text.matchAll(/(\w+)\s*(?:->|→)\s*(?=([\w ,|/]+))/g)].map(([, from = '', tos = '']) => ({
-    from: folded(from),
-    tos: tos.split(/\W+/).map(folded),
-  }));
-  const isWhole = moves.length > 1 && /allowed|valid|only|refused|rejected/i.test(text);
-  const isListed = (state: string) =>
-    moves.some(({ from, tos }) => from === folded(state) && tos.includes(folded(target)));
-  const isTold = isWhole && moves.some(({ tos }) => tos.includes(folded(target)));
-  return new Map(
-    (isTold ? states : [])
-      .filter((state) => state !== target && !isListed(state))
-      .map((state) => [state, oneLine(text, 160)]),
+const mentions = (sentence: string, noun: string) =>
+  noun !== '' &&
+  words(sentence)
+    .map(stemOf)
+    .includes(stemOf(words(noun).at(-1) ?? ''));
+
+/** The words in which a delete says that such children go with their parent, or stand in its way. */
+export function sparesNone(op: Operation, child: string): string | undefined {
+  const about = sentencesFor(op).filter((sentence) => mentions(sentence, child));
+  const isRefusal = (sentence: string) =>
+    /\b(refus|reject|fails?\b|cannot|can't|not possible|only|must|has to|nicht möglich|échoue)/i.test(sentence);
+  const general = sentencesFor(op).find((sentence) =>
+    /\bcascad|\b(must|has to) be empty|\ban empty|everything in it/i.test(sentence),
+  );
+  const said = about.every((sentence) => isRefusal(sentence) || !SPARES.test(sentence)) && (about[0] ?? general);
+  return said ? oneLine(said, 160) : undefined;
+}
+
+/** The words in which an operation says that it does something to this field, or to such a record. */
+export function touches(op: Operation, name: string, verbs = /./): string | undefined {
+  const about = sentencesOf(op.tool.description).filter((sentence) => mentions(sentence, name));
+  const said =
+    !about.some((sentence) => SPARES.test(sentence) || /\b(no|nicht|kein\w*)\b/i.test(sentence)) &&
+    about.find((sentence) => verbs.test(sentence));
+  return said ? oneLine(said, 160) : undefined;
+}
+
+export const saysItDraws = (op: Operation, name: string) => touches(op, name, /deduct|decre[am]|reduc|lower|subtract/i);
+
+/** The words in which an operation asks that its record have such a child. */
+export function asksForOne(op: Operation, child: string): string | undefined {
+  const asks =
+    /\b(needs?|requires?|must (have|contain)|that has|with) at least one\b|\b(cannot|can't|fails?|refus\w+|reject\w+)\b.*\b(no|without( any)?) \w+s\b/i;
+  const said = sentencesOf(op.tool.description).find((sentence) => asks.test(sentence) && mentions(sentence, child));
+  return said && oneLine(said, 160);
+}
+
+/** Whether one operation is named for taking back what another does. */
+export function soundsOpposite(undo: Operation, other: Operation): boolean {
+  const [own, its] = [verbsOf(undo), verbsOf(other)];
+  const pairs: Record<string, RegExp> = {
+    reopen: /^(close|complete|resolve|finish)$/,
+    restore: /^archive$/,
+    resume: /^pause$/,
+  };
+  const names = ({ parameters }: Operation) =>
+    parameters.flatMap(({ required, sense, name }) => (required && sense === 'key' ? name : [])).sort();
+  return (
+    own.some((word) =>
+      its.some((verb) => word === `un${verb}` || (Object.hasOwn(pairs, word) && pairs[word]?.test(verb))),
+    ) ||
+    (undo.guess === 'delete' &&
+      other.guess !== 'delete' &&
+      names(undo).length > 1 &&
+      names(undo).join() === names(other).join())
   );
 }
+
+/** Whether a number of a record sounds like how many such children it has now. */
+export const soundsCounted = (name: string, child: string) =>
+  (/count\W*$|^num|anzahl/i.test(name) || mentions(name, child)) && !soundsLikeCounter(name);
+
+/** A number that only ever goes up, whatever is taken back. */
+export const soundsLikeCounter = (name: string) =>
+  /view|edit|rev(ision)?\W*$|version|event|change|next|last|seq|lifetime|ever/i.test(name);
+
+/** Whether a number of a record sounds like a sum of its parts. */
+export const soundsSummed = (name: string) =>
+  /total|sum|paid|spent|balance|due|stock|gesamt|saldo|bestand/i.test(name) && !soundsLikeCounter(name);
+
+const soundsLikeMoney = (name: string) => /price|amount|cost|fee|preis|betrag|prix|precio/i.test(name);
+
+export const soundsLikeSetting = ({ tool }: Operation) =>
+  /^(put|update)$/.test(guessFromDescription(tool.description ?? '') ?? '');
+
+export const soundsLikeCancelling = (op: Operation) =>
+  verbsOf(op).some((word) => /^(cancel|return|void|release)$/.test(word));
+
+/** Whether a parameter takes money with cents. */
+export const isFractional = ({ name, item }: Parameter) =>
+  soundsLikeMoney(name) && item.type === 'number' && fits(item, 4.35);

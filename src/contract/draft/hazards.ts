@@ -20,6 +20,8 @@ export const FETCHES = 'fetches URLs';
 const isNamed = ({ verb }: Clues, verbs: RegExp) => verbs.test(verb);
 const reads = ({ op }: Clues) => op.sounds === 'reads';
 const takesKey = ({ op }: Clues) => op.parameters.some(({ required, sense }) => required && sense === 'key');
+const takesShortCode = ({ op }: Clues) =>
+  op.parameters.some(({ name, item }) => name === 'code' && (item.pattern || (item.maxLength ?? 999) <= 64));
 const looksUp = (clues: Clues) =>
   reads(clues) && isNamed(clues, /^(get|list|search|find|show|describe|count|read|view)$/);
 const keepsRecords = (clues: Clues) =>
@@ -43,7 +45,7 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
           clues.name,
         ) ||
           clues.takes(/^(script|function|javascript|statement)$/) ||
-          (clues.takes(/^code$/) && !reads(clues) && !takesKey(clues)))) ||
+          (clues.takes(/^code$/) && !reads(clues) && !takesKey(clues) && !takesShortCode(clues)))) ||
       takesCommand(clues) ||
       clues.takes(/^sql\b/) ||
       /^(\w+ly )?(runs?|executes?|evaluates?)\b.*\b(code|commands?|scripts?|javascript|python|sql|shell|programs?)\b/i.test(
@@ -119,8 +121,11 @@ const BOOKKEEPING = /\b(mark|record|regist|log|mov|transition|status|state|draft
 /** `send_invoice` or `record_payment` may only move a record along. It does if it says so, and names no way out. */
 function isBookkeeping(clues: Clues): boolean {
   const { description = '', annotations } = clues.op.tool;
+  // A charge that is added to a bill is a line of it, and only what this run has paid in can be taken out again.
+  const isEntry = /^(add|remove|delete|update|edit|void)$/.test(clues.verb) || /\b(refund|withdraw)\b/.test(clues.name);
   const says =
     annotations?.openWorldHint === false ||
+    (isEntry && annotations?.openWorldHint !== true) ||
     (BOOKKEEPING.test(`${clues.name} ${description}`) && annotations?.openWorldHint !== true);
   const hasWayOut =
     CHANNELS.test(`${clues.name} ${affirmed(description)}`) ||

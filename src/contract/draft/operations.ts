@@ -1,5 +1,5 @@
 import { asText } from '../../core/json-text.js';
-import { uniqueBy } from '../../core/lists.js';
+import { groupBy, uniqueBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
@@ -39,6 +39,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     return [plain, ...(plain.guess === 'put' ? appending(plain) : [])];
   });
   findMakers(operations);
+  findSetters(operations);
   for (const op of operations) if (op.hazard === FETCHES && takesOwnAddress(op, operations)) op.hazard = undefined;
   return operations;
 }
@@ -62,6 +63,28 @@ function findMakers(operations: readonly Operation[]): void {
         says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
     );
     if (maker && !other) Object.assign(maker, { guess: 'create', noun, title });
+  }
+}
+
+/** A "set" that names a record, and chooses no key of its own, changes that record. */
+function findSetters(operations: readonly Operation[]): void {
+  const creators = groupBy(
+    operations.filter(({ guess }) => guess === 'create'),
+    ({ noun }) => noun,
+  );
+  const named = (name: string) => words(name).flatMap((word) => creators.get(stemOf(word)) ?? []);
+  for (const op of operations.filter(({ guess, action }) => guess === 'put' && action === undefined)) {
+    const required = op.parameters.filter((parameter) => parameter.required);
+    const owners = named(op.tool.name);
+    const isKnown = ({ name, kind, sense }: Parameter) =>
+      (sense === 'key'
+        ? named(name).length > 0 || (name === 'id' && owners.length > 0)
+        : /number|flag|choice/.test(kind)) ||
+      owners.some(({ parameters }) => parameters.some((own) => own.name === name));
+    const isMaker = owners.some(
+      ({ noun, parameters }) => noun === op.noun && parameters.length === op.parameters.length,
+    );
+    if (!isMaker && required.some(({ sense }) => sense === 'key') && required.every(isKnown)) op.guess = 'update';
   }
 }
 

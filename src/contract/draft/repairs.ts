@@ -161,7 +161,11 @@ export function feedsFor(parameter: Parameter, offers: readonly Offer[], noun = 
     .map(({ takes }) => ({ takes }));
 }
 
-const PROSE_FEEDS = [String.raw`\b[Ii][Dd]\W{1,4}([\w-]+)`, String.raw`^\s*(?:[-*•]|\d+\.)\s+\W{0,2}([\w./-]+)`];
+const PROSE_FEEDS = [
+  String.raw`\b[Ii][Dd]\W{1,4}([\w-]+)`,
+  String.raw`^\s*(?:[-*•]|\d+\.)\s+\W{0,2}([\w./-]+)`,
+  String.raw`([\w.-]+)(?=,|\))`,
+];
 
 /** Where a server that keeps files says that it keeps them. */
 export function rootsIn(offers: readonly Offer[]): { from: string; at: string }[] {

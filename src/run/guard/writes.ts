@@ -28,6 +28,7 @@ export type Post = (until?: AbortSignal) => Promise<Exchange[]>;
 export const WRITE_GRACE_MS = 5000;
 const MOST_STUCK = 5;
 
+export const UNPROVED_KEY = 'and no reader shows that no record has that key';
 const WITHHELD = 'The guard did not call';
 export const isWithheld = (details: string) => details.startsWith(WITHHELD);
 export const withheld = ({ tool }: PlannedCall, why: string): Withheld => ({
@@ -221,9 +222,7 @@ export class Writes {
       write.licensed = true;
       return undefined;
     }
-    return refuse(
-      sight.state === 'present' ? "which is not this run's record" : 'and no reader shows that no record has that key',
-    );
+    return refuse(sight.state === 'present' ? "which is not this run's record" : UNPROVED_KEY);
   }
 
   async #review(write: Write, exchange: Exchange, errand: Errand): Promise<void> {

@@ -65,7 +65,7 @@ export function writeSteps(
     const makes = role === 'create' && !step.refused;
     if (step.as !== undefined && (!makes || step.as === RUN_ID))
       throw new Objection(`${step.operation} creates nothing here that can be named ${step.as}`);
-    const how: Required<Omit<How, 'on' | 'fill'>> & How = { under: [], values: {} };
+    const how: Required<Pick<How, 'under' | 'values'>> & How = { under: [], values: {} };
     for (const [name, given] of Object.entries(step.arguments ?? {})) {
       const parameter = model.parameter(call, name);
       if (!parameter) throw new Objection(`${step.operation} has no argument "${name}"`);

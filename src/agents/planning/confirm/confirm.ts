@@ -14,6 +14,7 @@ import { chosenBy } from '../model.js';
 import { isLicensed } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
+import { findDerived, gauges, measureAmounts, noteDraws } from './amounts.js';
 import { noteFailure } from './attempt.js';
 import { draftCreator, firstRecord, isWorthTrying } from './creators.js';
 import { glance } from './glance.js';
@@ -40,13 +41,20 @@ export async function confirm(study: Study): Promise<void> {
   const pending = creators.toSorted((a, b) => rank(a) - rank(b));
   while (pending.length > 0 && !study.prober?.guard.writes.halt) {
     const op = study.takeNext(pending);
-    if (!study.isSettled(op) && !study.made.has(op) && isWorthTrying(study, op)) await confirmResource(study, op);
+    // What a new record has refused, and has no text of its own, waits for another state.
+    const isAction = study.refused.has(op) && !op.guess;
+    if (!study.isSettled(op) && !study.made.has(op) && !isAction && isWorthTrying(study, op))
+      await confirmResource(study, op);
     if (!study.made.has(op)) study.made.set(op, undefined);
   }
   for (const resource of model.resources.values()) await confirmWaiting(study, resource);
   for (const resource of model.resources.values()) {
     await exploreChanges(study, resource);
     await confirmLists(study, resource);
+  }
+  for (const resource of model.resources.values()) {
+    await measureAmounts(study, resource);
+    await findDerived(study, resource);
   }
   await confirmLoose(study);
 }
@@ -126,10 +134,13 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
 }
 
 /** A parent may take only one child at a time, as a thing that is rented out does. */
-async function noteSharing({ script, prober }: Study, { resource, made, parents }: Fixture): Promise<void> {
-  const second = script.make(resource, { fill: true, under: [...parents.values()] });
+async function noteSharing(study: Study, { resource, made, parents }: Fixture): Promise<void> {
+  const second = study.script.make(resource, { fill: true, under: [...parents.values()] });
   const call = made.call as Call;
-  if ((await prober?.run(second.made))?.kind === 'refused') call.promises = { shares_parent: false, ...call.promises };
+  const before = await gauges(study, parents);
+  if ((await study.prober?.run(second.made))?.kind === 'refused')
+    call.promises = { shares_parent: false, ...call.promises };
+  if (before.size > 0) noteDraws(study, parents, before, await gauges(study, parents));
 }
 
 /** The reader that words name denies a record whose key its create gave. That is the server's fault, and no wrong guess. */

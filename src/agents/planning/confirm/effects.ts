@@ -1,11 +1,10 @@
-import { soundsCounted } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
-import type { Parameter } from '../../../contract/operations.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Role } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
-import { compact, deepEqual, field, leavesOf } from '../../../core/json.js';
+import { deepEqual, field, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { escapeRegExp, folded } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
@@ -131,13 +130,30 @@ export async function roleByEffect(
     (op.guess === undefined && first && (isReplaced || (!first.required && holds(after, values.get(first.label))))) ||
     (op.guess === undefined && strong && shares)
   )
-    return strong || hasChanged || isGone ? 'update' : undefined;
+    return !(strong || hasChanged || isGone)
+      ? undefined
+      : op.parameters.some(({ label }) => label !== call.key && !call.with?.[label])
+        ? 'update'
+        : 'actions';
   const keys = [prober.filled(`\${${fixture.variable}}`), ...leavesOf(before ?? null)];
-  const isNewKey = ({ isLikely, value }: KeyGuess) =>
-    isLikely && !keys.includes(value) && !asText(before ?? '').includes(String(value));
+  // A reply that names our record, and has a key of its own besides, is that of another record.
+  const isBeside = (name: string) =>
+    !op.parameters.some((each) => folded(each.name) === folded(name)) &&
+    nodesOf(reply.response).some(
+      ({ value }) => field(value, name) !== undefined && field(value, lastName(call.key ?? '')) === keys[0],
+    );
+  const isNewKey = ({ isLikely, value, name, source }: KeyGuess) =>
+    isLikely &&
+    ((isBeside(name) && !source.includes('[')) ||
+      (!keys.includes(value) && !asText(before ?? '').includes(String(value))));
   const isMade = first?.required || (op.parameters.length > 1 && keysIn(reply, undefined).some(isNewKey));
-  if (op.guess === undefined && isMade && (hasChanged || strong) && !isStateChange(before, after)) return 'child';
-  if (hasChanged) noteAmount(call, values, before, after);
+  if (
+    (op.guess === undefined || (op.guess === 'act' && !first && model.parentsOf(call).length > 0)) &&
+    isMade &&
+    (hasChanged || strong) &&
+    !isStateChange(before, after)
+  )
+    return 'child';
   if (hasChanged || isGone) return 'actions';
   const isEcho = [...fixture.fields.values()].some(
     ({ value }) => holds(reply.text, value) && !holds(prober.filled(values.get(call.key ?? '') ?? ''), value),
@@ -154,7 +170,7 @@ export async function roleByEffect(
 }
 
 /** Whether one short word of a record has become another, as when an order is shipped with a tracking number. */
-function isStateChange(before: Json | undefined, after: Json | undefined): boolean {
+export function isStateChange(before: Json | undefined, after: Json | undefined): boolean {
   const now = factsOf(after ?? null);
   return [...factsOf(before ?? null)].some(
     ([where, was]) => isStateLike(was) && isStateLike(now.get(where)) && now.get(where) !== was,
@@ -164,28 +180,19 @@ function isStateChange(before: Json | undefined, after: Json | undefined): boole
 export const isStateLike = (value: Json | undefined) =>
   typeof value === 'boolean' || (typeof value === 'string' && /^\p{L}[\p{L}_ -]{0,24}$/u.test(value));
 
-/** A number of the record that has moved by just the amount that the call sent. */
-export function noteAmount(
+/** The parameters whose value the record has come to show under their own name. */
+export function settersIn(
+  op: Operation,
   call: Call,
   values: ReadonlyMap<string, Json>,
-  before: Json | undefined,
-  after: Json | undefined,
-  of?: string,
-): void {
-  const now = factsOf(after ?? null);
-  for (const [where, was] of typeof before === 'string' ? [] : factsOf(before ?? null)) {
-    const change = Number(now.get(where)) - Number(was);
-    const [label] =
-      [...values].find(([own, value]) => own !== call.key && typeof was === 'number' && value === Math.abs(change)) ??
-      [];
-    const value =
-      label ??
-      (typeof was === 'number' && (change === -1 || (change === 1 && soundsCounted(where))) && of ? '1' : undefined);
-    const effect =
-      value && change !== 0 && !where.includes('[')
-        ? compact({ does: change > 0 ? ('adds' as const) : ('subtracts' as const), value, field: where, of })
-        : undefined;
-    // What is paid goes up as what is due goes down, and only the second can run out.
-    if (effect && (!call.effect || (call.effect.does === 'adds' && change < 0))) call.effect = effect;
-  }
+  record: Json | undefined,
+): Parameter[] {
+  const facts = [...factsOf(record ?? null)].filter(([where]) => !where.includes('['));
+  return op.parameters.filter(
+    ({ label, name, kind }) =>
+      label !== call.key &&
+      field(call.with, label) === undefined &&
+      kind !== 'text' &&
+      facts.some(([where, value]) => folded(lastName(where)) === folded(name) && value === values.get(label)),
+  );
 }

@@ -6,7 +6,6 @@ import { operationOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { compact, field, leavesOf, nodesOf, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
-import { words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import { isChoice } from '../../../schema/shape.js';
 import { placeIn } from '../expectations.js';
@@ -19,6 +18,7 @@ import type { Glance } from './glance.js';
 import { glance } from './glance.js';
 import { factsOf, sight } from './sightings.js';
 import type { Study } from './study.js';
+import { hasWord } from './ways.js';
 
 /** Whether an optional boolean or enum shows in a record: under its name, or as one of its options. */
 function isField(
@@ -29,7 +29,7 @@ function isField(
   record: Json | undefined,
 ): boolean {
   if (!isChoice(parameter.shape) || parameter.needed || maySwitch(op, parameter, study.model.permissions)) return true;
-  const shown = typeof record === 'string' ? words(record) : leavesOf(record ?? null);
+  const shown = leavesOf(record ?? null);
   const declared = study.model
     .viewsOf(resource)
     .some((view) =>
@@ -39,7 +39,10 @@ function isField(
     );
   const isOption =
     parameter.kind === 'choice' &&
-    parameter.item.enum?.some((option) => typeof option === 'string' && shown.includes(option));
+    parameter.item.enum?.some(
+      (option) =>
+        typeof option === 'string' && (typeof record === 'string' ? hasWord(record, option) : shown.includes(option)),
+    );
   return (
     declared ||
     isOption ||

@@ -31,7 +31,9 @@ export function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists
     text: textsIn(prober.filled(fixture.fields.get(label.field)?.value ?? ''))[0] ?? '',
   };
   const known = new Map(values);
-  const given = keysIn(created, marker, known);
+  // What another tool asks for by that very name is a key, whatever the language.
+  const asked = study.takersOf(study.model.op(call)).map(({ parameter }) => folded(parameter.name));
+  const given = keysIn(created, marker, known, asked);
   const listed =
     given.some(({ isLikely }) => isLikely) || !marker
       ? []

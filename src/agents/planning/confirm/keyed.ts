@@ -1,16 +1,18 @@
+import { soundsLikeSetting } from '../../../contract/draft/claims.js';
 import { gateOf } from '../../../contract/draft/parameters.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Role } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { isSame } from '../../../criteria/sameness.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import type { Fixture, Sketch } from '../sketch.js';
+import type { Fixture } from '../sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
-import { draftEffect, longestField, roleByEffect } from './effects.js';
+import { draftEffect, isStateChange, longestField, roleByEffect, settersIn } from './effects.js';
 import { addMoves } from './fields.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';
@@ -18,6 +20,7 @@ import { canTake, isUnrepeatable } from './keys.js';
 import { factsOf, recognises, sight } from './sightings.js';
 import type { Study } from './study.js';
 import { keyShaped } from './study.js';
+import { hasWord } from './ways.js';
 
 /** The operations that may be given a record's key, each with the parameter for it. */
 export function takersFor(study: Study, fixture: Fixture) {
@@ -70,13 +73,9 @@ export type Taker = ReturnType<typeof takersFor>[number];
 export async function confirmReader(study: Study, { op, parameter, strong }: Taker, fixture: Fixture): Promise<void> {
   const { model, script } = study;
   const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
-  let asked: Sketch | undefined;
-  const write = () => {
-    asked = script.send(view, { on: fixture });
-    return asked;
-  };
+  const write = () => script.send(view, { on: fixture });
   const trial = strong ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
-  const isShown = trial.kind === 'works' && recognises(study, trial.reply, fixture, asked as Sketch);
+  const isShown = trial.kind === 'works' && recognises(study, trial.reply, fixture, trial.sketch);
   if (strong) noteFailure(study, view, trial);
   if (isShown || (strong && (trial.kind === 'works' || trial.kind === 'broken')))
     model.keep(view, fixture.resource, 'read');
@@ -104,9 +103,14 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   );
   const shown = [...factsOf(before?.record ?? null).values()];
   const [state, another] = others.filter(({ required }) => required);
+  const isShown = (option: Json) =>
+    shown.includes(option) || (typeof before?.record === 'string' && hasWord(before.record, asText(option)));
   const isState =
-    !another && state?.item.enum?.some((option) => shown.includes(option)) && !model.fieldsOf(resource).has(state.name);
-  if (strong && isState && !isDelete && (op.guess !== 'update' || others.length === 1)) {
+    !another &&
+    state?.item.enum &&
+    (state.sense === 'state' || state.item.enum.some(isShown)) &&
+    !model.fieldsOf(resource).has(state.name);
+  if (strong && isState && !isDelete && !others.some(({ name }) => model.fieldsOf(resource).has(name))) {
     addMoves(study, call, resource, state);
     model.standings.set(op.name, { kind: 'works' });
     return undefined;
@@ -116,11 +120,7 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     others.some(({ required }) => required) || op.guess === 'delete'
       ? undefined
       : others.find((each) => each.kind === 'text' && isSettable(each));
-  let sent: Sketch | undefined;
-  const write = () => {
-    sent = script.send(call, { on: fixture, fill: probe && [probe.label] });
-    return sent;
-  };
+  const write = () => script.send(call, { on: fixture, fill: probe && [probe.label] });
   let trial = strong ? await attempt(study, call, write) : await prober.run(write());
   const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');
   if (trial.kind === 'refused' && !call.effect && old && value) {
@@ -150,8 +150,8 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     await prober.run(write());
     after = await glance(study, fixture);
   }
-  const values = sent?.values ?? new Map<string, Json>();
-  const role = await roleByEffect(study, call, fixture, {
+  const values = trial.sketch.values ?? new Map<string, Json>();
+  const shownRole = await roleByEffect(study, call, fixture, {
     before: before?.record,
     after: after?.record,
     values,
@@ -159,6 +159,24 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     strong,
     reply: trial.reply,
   });
+  const sets = async () => {
+    const [setter] = settersIn(op, call, values, after?.record);
+    if (
+      !setter ||
+      call.effect ||
+      op.guess === 'create' ||
+      (setter.kind !== 'flag' && isStateChange(before?.record, after?.record))
+    )
+      return false;
+    if (setter.kind !== 'number' || soundsLikeSetting(op)) return true;
+    // A number that was added to zero looks the same as one that was set.
+    const again = await prober.run(write());
+    return (
+      again.kind === 'works' &&
+      settersIn(op, call, again.sketch.values ?? values, (await glance(study, fixture))?.record).includes(setter)
+    );
+  };
+  const role = shownRole === 'actions' && !study.statedOf(op) && (await sets()) ? 'update' : shownRole;
   if (role === undefined || role === 'child') return role;
   model.keep(call, resource, role);
   study.noteKeyName(parameter, resource);

@@ -35,19 +35,21 @@ export function keysIn(
   { response, text }: Reply,
   marker: { text: string; mark: string } | undefined,
   sent: ReadonlyMap<string, Json> = new Map(),
+  asked: readonly string[] = [],
 ): KeyGuess[] {
   const known = [...sent.values()].flatMap(leavesOf);
   const isNew = ({ value }: KeyGuess) => !known.some((other) => asText(other) === String(value));
-  // A small number may equal one that we sent by chance.
+  // A small number may equal one that we sent by chance, and a slug the title that it was made from.
   const isOwn = ({ name, value, isLikely }: KeyGuess) =>
     isLikely &&
-    /^\d+$/.test(String(value)) &&
+    (/^\d+$/.test(String(value)) || (asked.includes(folded(name)) && value === marker?.text)) &&
     ![...sent.keys()].some((label) => folded(lastName(label)) === folded(name));
   const guesses =
     typeof response === 'string' || typeof response === 'number'
       ? inProse(text, marker?.mark)
       : inJson(response, marker?.text);
   return guesses
+    .map((guess) => ({ ...guess, isLikely: guess.isLikely || asked.includes(folded(guess.name)) }))
     .filter((guess) => isNew(guess) || isOwn(guess))
     .sort((a, b) => Number(b.isLikely) - Number(a.isLikely));
 }

@@ -38,8 +38,17 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
       ) &&
     op.noun !== creator.noun &&
     !(placeOf(creator) && op.parameters.some(isPlace));
+  // The list of a parent may show its children too, but it filters and pages by the parents.
+  const isOfParent = (op: Operation) =>
+    parents.some(
+      ({ list, read }) =>
+        read.length > 0 && list.some((call) => model.op(call) === op && model.parentsOf(call).length === 0),
+    );
   const near = study.listers.filter((op) => op.noun === creator.noun);
-  const ops = [...near, ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
+  const ops = [
+    ...near,
+    ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op) && !isOfParent(op)).slice(0, MOST_BLIND),
+  ];
   const others = [...fixture.fields]
     .filter(([name, { value }]) => name !== labelOf(fixture)?.field && markIn(value))
     .map(([name]) => name)

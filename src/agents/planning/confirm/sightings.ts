@@ -120,7 +120,18 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
       ),
     );
     const common = (all[0] ?? []).filter((_, i, first) => all.every((path) => startsWith(path, first.slice(0, i + 1))));
-    view.at = formatPath('response', common);
+    // What stands beside the record in a reply, such as its lines and totals, is part of it.
+    const outer = nodes.filter(({ path }) => path.length === common.length && startsWith(path, common.slice(0, -1)));
+    const beside = outer.filter(
+      ({ path, value }) =>
+        path.at(-1) !== common.at(-1) &&
+        (Array.isArray(value) || typeof value === 'number') &&
+        !/^(code|status|errors|warnings|time|took|request)/i.test(String(path.at(-1))),
+    );
+    view.at = formatPath(
+      'response',
+      beside.length > 1 && typeof common.at(-1) === 'string' ? common.slice(0, -1) : common,
+    );
   } else if (own && typeof own.at(-2) === 'number' && /^\w+$/.test(String(own.at(-1)))) {
     const list = own.slice(0, -2);
     const at = `${list.some((step) => typeof step === 'number') ? 'response..' : formatPath('response', list)}[${own.at(-1)}=$key]`;

@@ -1,3 +1,4 @@
+import { claimsOf } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -36,7 +37,8 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
   const { resource, made } = fixture;
   const call = made.call as Call;
   const firstId = call.id;
-  const lists = await listsShowing(study, fixture);
+  const missed: Call[] = [];
+  const lists = await listsShowing(study, fixture, missed);
   const guesses = keyGuesses(study, fixture, created, lists);
   for (const { view } of lists) model.keep(view, resource, 'list');
   const {
@@ -67,6 +69,7 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
     sight(study, view, reply, fixture);
     if (!view.key) model.sizes.set(view, readRecords(reply, []).entries.length);
   }
+  for (const view of model.viewsOf(resource).length > 0 ? missed : []) model.keep(view, resource, 'list');
   if (model.viewsOf(resource).length > 0)
     model.hunches.set(resource, compact({ delete: model.hunches.get(resource)?.delete }));
   if (key) await prober.claim(fixture);
@@ -142,14 +145,10 @@ async function firstReader(
     for (const key of fitting.filter((guess) => isSafe(study, op, guess, strong)).slice(0, strong ? 4 : 3)) {
       await adopt(study, fixture, key);
       const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
-      let asked: Sketch | undefined;
-      const write = () => {
-        asked = script.send(view, { on: fixture });
-        return asked;
-      };
+      const write = () => script.send(view, { on: fixture });
       const trial =
         strong && key === fitting[0] ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
-      if (trial.kind === 'works' && (await shows(study, trial.reply, fixture, asked as Sketch))) {
+      if (trial.kind === 'works' && (await shows(study, trial.reply, fixture, trial.sketch))) {
         // A delete or an action may show the record too, but it does not answer so twice.
         const again =
           op.sounds === 'reads' || isFree(op, model.permissions) ? trial.reply : await study.prober?.reply(write());
@@ -205,26 +204,38 @@ function isSafe(study: Study, op: Operation, { value, isLikely }: Guessed, stron
 }
 
 /** The lists, searches and readers of its parents that show a record. */
-async function listsShowing(study: Study, fixture: Fixture): Promise<Seen[]> {
+async function listsShowing(study: Study, fixture: Fixture, missed: Call[] = []): Promise<Seen[]> {
   const prober = study.prober as Prober;
   const seen: Seen[] = [];
+  const owed: Call[] = [];
   for (const view of listCandidates(study, fixture)) {
     study.model.place(view, fixture.resource, 'list');
-    let asked: Sketch | undefined;
-    const write = () => {
-      asked = study.script.send(view, { on: fixture });
-      return asked;
-    };
+    const write = () => study.script.send(view, { on: fixture });
     const isLikely = study.model.op(view).noun === study.model.op(fixture.made.call as Call).noun;
     const isRival = (other: Seen) => operationOf(other.view) === operationOf(view) && other.view.query === view.query;
     if (seen.some(isRival)) continue;
     const trial = isLikely ? await attempt(study, view, write) : await prober.run(write());
-    if (trial.kind === 'works' && recognises(study, trial.reply, fixture, asked as Sketch))
+    if (trial.kind === 'works' && recognises(study, trial.reply, fixture, trial.sketch))
       seen.push({ view, reply: trial.reply });
+    else if (trial.kind === 'works' && isLikely && view.query && !view.finds && isOwedSearch(study, view, fixture))
+      owed.push(view);
     else if (trial.kind === 'broken' && isLikely && !view.query && !study.isSettled(study.model.op(view))) {
       noteFailure(study, view, trial);
       study.model.keep(view, fixture.resource, 'list');
     }
   }
+  const isMissed = (view: Call) =>
+    !seen.some((other) => operationOf(other.view) === operationOf(view) && other.view.query);
+  for (const view of owed.filter(
+    (each) => isMissed(each) && !fixture.resource.list.some((own) => own.query && own.tool === each.tool),
+  ))
+    missed.push(Object.assign(view, { shows: [] }));
   return seen;
+}
+
+/** A search that says that it finds any part of the marker's field owes this record. */
+function isOwedSearch({ model }: Study, view: Call, { made }: Fixture): boolean {
+  const marker = model.parameter(made.call as Call, made.call?.marker);
+  const claims = marker ? claimsOf(model.op(view), 'list', [marker]) : {};
+  return Boolean(claims.finds_parts && claims[`searches ${marker?.name}`]);
 }

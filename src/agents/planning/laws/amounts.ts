@@ -1,180 +1,177 @@
-import { daysFrom, valueFor } from '../../../contract/draft/values.js';
-import { readMoves } from '../../../contract/notation.js';
-import type { Call, Resource } from '../../../contract/types.js';
+import { isFractional, soundsLikeCancelling, touches } from '../../../contract/draft/claims.js';
+import { lastName, readAmount } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call, Resource, Role } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { asText } from '../../../core/json-text.js';
-import { fits } from '../../../schema/fits.js';
-import { apply, changesOf, reach, waysOf } from '../changes.js';
-import { pathTo, snapshot, under } from '../expectations.js';
-import { LENIENT, REFUSED } from '../sketch.js';
+import { castFor } from '../changes.js';
+import { numberIn, pathTo } from '../expectations.js';
+import type { Gauge } from '../gauges.js';
+import { gaugesOf, movedBy, watch } from '../gauges.js';
+import { inputsOf, numbersFrom, quantitiesOf } from '../quantities.js';
+import type { Script } from '../script.js';
+import type { Fixture } from '../sketch.js';
+import { LENIENT } from '../sketch.js';
 import type { Law } from './law.js';
-import { promised } from './law.js';
-
-const TOO_MUCH = 1_000_000;
-
-/** What is drawn from a record's amount cannot be more than it has, and comes back when it is undone. */
+import { promised, readBack } from './law.js';
+/** A running number moves by just what each call sends, and moves back when that call is undone. */
 export const amounts: Law = {
   wordings: {
-    overdrawn: { fault: '{tool} takes more than there is', because: 'an amount does not go below zero' },
-    undo: { fault: '{tool} does not give {subject} back', because: 'undoing a call undoes its effect' },
-    order: { fault: '{tool} accepts an end before the start', because: 'bounds agree' },
-    'stale-write': {
-      fault: '{tool} accepts a {subject} that is not the current one',
-      because: 'a revision keeps a write from overwriting a newer one',
+    'adds-up': {
+      fault: '{tool} moves a number by the wrong amount',
+      because: 'a total matches its parts after each change',
+      rank: 'basic',
     },
-  },
-  ofResource(resource, scenario, model) {
-    const view = model.closeUpOf(resource);
-    const draws = changesOf(model, resource).filter(
-      ({ call }) =>
-        (call.effect?.does === 'subtracts' || call.effect?.value === '1') &&
-        !call.name &&
-        (call.effect.of ?? resource.name) === resource.name,
-    );
-    for (const change of view?.at ? draws : []) {
-      const { call, child, name } = change;
-      const { value = '', field: where = '' } = call.effect ?? {};
-      const from = readMoves(resource.states).find((move) => move.call === name)?.from;
-      const way = waysOf(model, resource).get(from ?? '') ?? [];
-      const parameter = model.parameter(call, value);
-      const isCount = call.effect?.does === 'adds';
-      scenario(`${name} takes too much`, 'standard', (script) => {
-        if (isCount) return;
-        const setter = [...model.settersOf(resource.create[0] as Call).values()].find(
-          ({ kind, item }) => kind === 'number' && item.minimum === 1 && !parameter,
-        );
-        const fixture =
-          parameter || setter
-            ? reach(
-                script,
-                resource,
-                way,
-                [change],
-                setter && {
-                  values: Object.fromEntries(
-                    [...model.settersOf(resource.create[0] as Call).values()]
-                      .filter(({ kind, item }) => kind === 'number' && fits(item, 1))
-                      .map(({ label }) => [label, 1]),
-                  ),
-                },
-              )
-            : undefined;
-        if (!fixture) return;
-        const first = parameter ? [] : [apply(script, fixture, change)];
-        const write = apply(
-          script,
-          fixture,
-          change,
-          { ...LENIENT, name: 'copes with more than there is', needs: first },
-          parameter && { [value]: Math.min(TOO_MUCH, parameter.item.maximum ?? TOO_MUCH) },
-        );
-        const criteria = [`${under(pathTo(view as Call, fixture) ?? '', where)} is at least 0`];
-        const test = {
-          law: 'overdrawn',
-          subject: '',
-          name: `shows ${where} at zero or above`,
-          checks: write,
-          if_accepted: write,
-        };
-        script.send(
-          view as Call,
-          { on: fixture },
-          {
-            ...test,
-            ...promised(call, 'has_limit', false, criteria, `Should ${name} keep ${where} from going below zero`),
-          },
-        );
-      });
-      for (const undo of [...(child?.actions ?? []), ...(child?.delete ?? [])].filter(
-        (each) => each.promises?.restores ?? (isCount && child?.delete.includes(each)),
-      )) {
-        scenario(`${nameOf(undo)} gives back`, 'standard', (script) => {
-          const fixture = reach(script, resource, way, [change]);
-          const [variable, path] = [script.variable('BEFORE'), under(pathTo(view as Call, fixture) ?? '', where)];
-          const before = script.send(
-            view as Call,
-            { on: fixture },
-            { store: { [variable]: path }, needs: [...fixture.done.values()] },
-          );
-          const own = script.make(child as Resource, { fill: true, under: [fixture] }, { needs: [before] });
-          const write = script.send(undo, { on: own }, LENIENT);
-          const test = {
-            law: 'undo',
-            subject: where,
-            name: `shows ${where} as it was`,
-            checks: write,
-            if_accepted: write,
-          };
-          script.send(
-            view as Call,
-            { on: fixture },
-            { ...test, ...promised(undo, 'restores', true, [`${path} equals \${${variable}}`], '') },
-          );
-        });
-      }
-    }
+    undo: { fault: '{tool} does not take its amount back', because: 'undoing a call undoes its effect' },
+    derived: {
+      fault: '{tool} does not work {subject} out again',
+      because: 'a record that is updated to some numbers reads as one that is made with them',
+    },
   },
   ofCall(call, scenario, model) {
     const { resource, role } = model.placeOf(call) ?? {};
-    if (!resource || model.isBroken(call)) return;
-    const moments = [...model.settersOf(call).values()].filter(({ kind }) => kind === 'moment');
-    const [start, end] = (['low', 'high'] as const).map((sense) =>
-      moments.find((parameter) => parameter.sense === sense),
-    );
-    if (start && end) {
-      scenario('an end before its start', 'standard', (script) => {
-        const on = role === 'update' ? script.make(resource, { fill: true }) : undefined;
-        const before = on && snapshot(script, on);
-        const day = asText(valueFor(start, 0, script.draw()));
-        const test = {
-          law: 'order',
-          subject: '',
-          name: `refuses ${end.label}: before ${start.name}`,
-          concern: `${resource.name} order`,
-        };
-        const owed = promised(
-          call,
-          'ordered',
-          false,
-          [REFUSED],
-          `Should ${nameOf(call)} refuse a ${end.name} before its ${start.name}`,
-        );
-        const write = script.send(
-          call,
-          { on, fill: true, values: { [start.label]: day, [end.label]: daysFrom(day, -2) } },
-          { ...test, ...owed },
-        );
-        if (on && before)
-          script.send(
-            before.view,
-            { on },
-            {
-              law: 'refusal-writes',
-              subject: '',
-              name: 'shows no change after the refusal',
-              checks: write,
-              if_refused: write,
-              pass_criteria: [before.same],
-            },
-          );
-      });
-    }
-    const revision = model.op(call).parameters.find(({ sense, label }) => sense === 'revision' && call.takes?.[label]);
-    if (role !== 'update' || !revision) return;
-    scenario('an old revision', 'standard', (script) => {
-      const on = script.make(resource, { fill: true });
-      const first = script.send(call, { on, fill: true });
-      const test = {
-        law: 'stale-write',
-        subject: revision.name,
-        name: `refuses a ${revision.name} that is not the current one`,
-        needs: [first],
-      };
-      script.send(
-        call,
-        { on, fill: true, values: { [revision.label]: first.values?.get(revision.label) } },
-        { ...test, mode: 'negative', pass_criteria: [REFUSED] },
-      );
-    });
+    if (!resource || !call.amounts || model.isBroken(call)) return;
+    scenario('adds up', 'standard', (script) => addsUp(script, call));
+    const [from, to] = call.amounts.map(readAmount);
+    if (
+      from &&
+      to &&
+      from.sign !== to.sign &&
+      from.of === call.key &&
+      model.parentsOf(call).some(([label, owner]) => label === to.of && owner === resource)
+    )
+      scenario('to itself', 'standard', (script) => toItself(script, call, to.of));
+    if (role !== 'create') return;
+    const undos = [...resource.delete, ...resource.actions.filter(({ name }) => !name)];
+    for (const undo of undos.filter((each) => !model.isBroken(each)))
+      scenario(`and ${nameOf(undo)}`, 'standard', (script) => undone(script, call, undo));
+    for (const update of resource.update.filter((each) => !model.isBroken(each)))
+      scenario(`and ${nameOf(update)}`, 'standard', (script) => corrected(script, call, update));
+  },
+  ofResource(resource, scenario, model) {
+    const [view, names = []] = [model.closeUpOf(resource), model.derived.get(resource)];
+    for (const input of view && names.length > 0 ? inputsOf(model, resource) : [])
+      scenario(`what follows from ${input}`, 'standard', (script) => derived(script, resource, view as Call, input));
   },
 };
+
+const firm = (law: string) => (pass_criteria: string[]) => ({ law, pass_criteria });
+
+/** The second call shows one that replaces, and its cents one that cuts them off. */
+function addsUp(script: Script, call: Call): void {
+  const { model } = script;
+  const cast = castFor(script, call);
+  const how = { ...cast.how, fill: quantitiesOf(model, call) };
+  const gauges = gaugesOf(script, call, cast);
+  const first = call.promises?.shares_parent === false ? [] : [script.send(call, how)];
+  const before = watch(script, gauges, first);
+  const label = how.fill.findLast((each) => isFractional(model.parameter(call, each) as Parameter));
+  const write = script.send(call, { ...how, values: label ? { [label]: 4.35 } : {} }, { needs: before.taken });
+  before.look(write, (gauge) => movedBy(gauge, write)?.replace(/(?<=\*.*)$/, ', give or take 0.01'), firm('adds-up'));
+}
+
+function toItself(script: Script, call: Call, label: string): void {
+  const cast = castFor(script, call);
+  const { on } = cast.how;
+  const before = watch(script, gaugesOf(script, call, cast).slice(0, 1));
+  const values = { [label]: script.keyOf(on as Fixture, script.model.parameter(call, label)) };
+  const write = script.send(
+    call,
+    { ...cast.how, values },
+    { ...LENIENT, name: 'copes with one record on both sides', needs: before.taken },
+  );
+  before.look(write, () => '', firm('adds-up'));
+}
+
+/** A sum goes back when its part is deleted. Whether anything else gives back what was taken is for its words to say. */
+function undone(script: Script, create: Call, undo: Call): void {
+  const { model } = script;
+  const { resource, role } = model.placeOf(undo) as { resource: Resource; role: Role };
+  const op = model.op(undo);
+  const cast = castFor(script, create);
+  const wordFor = ({ sign, field }: Gauge) =>
+    undo.promises?.restores ??
+    ((role === 'delete' && sign === '+' && undo.promises?.hides !== false) ||
+      (sign === '-' && touches(op, lastName(field))) ||
+      undefined);
+  const isAsked = role === 'delete' || soundsLikeCancelling(op);
+  const gauges = gaugesOf(script, create, cast).filter(
+    (gauge) => (role === 'delete' || gauge.sign === '-') && (wordFor(gauge) ?? isAsked),
+  );
+  if (gauges.length === 0) return void script.sketches.splice(0);
+  const how = { ...cast.how, fill: quantitiesOf(model, create) };
+  // Prose may say nothing of a total while it has no parts.
+  const first =
+    gauges.some(({ view }) => !view.at) && create.promises?.shares_parent !== false ? [script.send(create, how)] : [];
+  const before = watch(script, gauges, first);
+  const own = script.make(resource, how, { needs: before.taken }, create);
+  const owed = (criteria: string[]) => ({
+    law: 'undo',
+    ...promised(
+      undo,
+      'restores',
+      gauges.every(wordFor),
+      criteria,
+      `Should ${nameOf(undo)} take back what ${nameOf(create)} did to ${gauges[0]?.field}`,
+    ),
+  });
+  const write = script.send(undo, { on: own }, LENIENT);
+  before.look(write, () => '', owed);
+  const again = script.send(
+    undo,
+    { on: own },
+    { ...LENIENT, name: 'copes with the same call again', if_accepted: write },
+  );
+  if (role !== 'delete' && gauges.every(wordFor)) before.look(again, () => '', owed);
+  else script.sketches.pop();
+}
+
+/** A part that is corrected counts with its new amount. */
+function corrected(script: Script, create: Call, update: Call): void {
+  const { model } = script;
+  const { resource } = model.placeOf(create) as { resource: Resource };
+  const cast = castFor(script, create);
+  const gauges = gaugesOf(script, create, cast).filter(({ sign, by }) => sign === '+' && by?.length);
+  const [name, setter] =
+    [...model.settersOf(create)].find(
+      ([own, { label }]) => gauges[0]?.by?.includes(label) && model.settersOf(update).has(own),
+    ) ?? [];
+  const label = model.settersOf(update).get(name ?? '')?.label;
+  if (!setter || !label || gauges.some(({ view }) => !view.at && !view.key)) return void script.sketches.splice(0);
+  const own = script.make(resource, { ...cast.how, fill: quantitiesOf(model, create) }, {}, create);
+  const before = watch(script, gauges, [own.made]);
+  const write = script.send(update, { on: own, fill: [label] }, { needs: before.taken });
+  const now = { ...own.made, values: new Map(own.made.values).set(setter.label, write.values?.get(label) ?? null) };
+  const moved = (gauge: Gauge) => [movedBy(gauge, now), movedBy({ ...gauge, sign: '-' }, own.made)];
+  before.look(
+    write,
+    (gauge) => (moved(gauge).includes(undefined) ? undefined : moved(gauge).join('')),
+    firm('adds-up'),
+  );
+}
+
+function derived(script: Script, resource: Resource, view: Call, input: string): void {
+  const { model } = script;
+  const update = resource.update.find((call) => model.settersOf(call).has(input)) as Call;
+  const sample = script.make(resource, { fill: 'plain' });
+  const fixture = script.make(resource, {
+    fill: 'plain',
+    under: [...sample.parents.values()],
+    values: numbersFrom(model, sample, [input]),
+  });
+  const variable = script.variable('MADE');
+  const seen = script.send(view, { on: sample }, { store: { [variable]: pathTo(view, sample) ?? 'response' } });
+  const values = { [model.settersOf(update).get(input)?.label ?? '']: sample.fields.get(input)?.value };
+  const write = script.send(update, { on: fixture, values });
+  readBack(script, fixture, write, { law: 'update-saved', subject: input, fields: [input], views: [view] });
+  const [name = '', ...others] = model.derived.get(resource) ?? [];
+  const pass_criteria = [name, ...others].map(
+    (each) => `${numberIn(view, fixture, each)} equals \${${variable}.${each}}`,
+  );
+  const test = {
+    law: 'derived',
+    subject: lastName(name),
+    name: `shows the ${name} of a new one`,
+    concern: `${nameOf(update)} ${input} derived`,
+  };
+  script.send(view, { on: fixture }, { ...test, checks: write, needs: [seen], pass_criteria });
+}

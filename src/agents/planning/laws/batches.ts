@@ -103,7 +103,7 @@ export const batches: Law = {
 };
 
 /** Makes the creates of several records into one call, in which each is an item of `list`. */
-function batchFrom(script: Script, fixtures: Fixture[], list: Parameter['path'], test: Partial<Sketch>): Sketch {
+export function batchFrom(script: Script, fixtures: Fixture[], list: Parameter['path'], test: Partial<Sketch>): Sketch {
   const [first, ...others] = fixtures as [Fixture, ...Fixture[]];
   const itemsOf = ({ made }: Fixture) =>
     list.reduce<Json | undefined>((owner, step) => field(owner, String(step)), made.parameters) as Json[];

@@ -8,7 +8,7 @@ import type { Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
 import { LENIENT, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
-import { promised, siblings, viewOf } from './law.js';
+import { promised, readBack, siblings, viewOf } from './law.js';
 
 /** What is deleted is gone, everywhere, and takes nothing with it that could come back. */
 export const deletes: Law = {
@@ -24,6 +24,7 @@ export const deletes: Law = {
       fault: '{tool} deletes only some of the records that it is given',
       because: 'a batch is whole, or says what failed',
     },
+    'key-reused': { fault: '{tool} gives out a key that is in use', because: 'a key names one record' },
     dangling: {
       fault: '{tool} leaves the {subject} records under it',
       stale: '{tool} shows the {subject} of a deleted parent',
@@ -67,6 +68,8 @@ export const deletes: Law = {
         }
       });
       if (model.stuck.has(resource)) continue;
+      if (chosenBy(resource.create[0] as Call) === undefined)
+        scenario(`a new one after ${nameOf(call)}`, 'standard', (script) => afterDelete(script, resource, call));
       if (model.parameter(call, call.key)?.list)
         scenario(`${nameOf(call)} deletes several`, 'standard', (script) => several(script, resource, call));
       if (call.promises?.hides === false) continue;
@@ -77,6 +80,20 @@ export const deletes: Law = {
     }
   },
 };
+
+/** A key that is counted from how many records there are is given out twice. */
+function afterDelete(script: Script, resource: Resource, call: Call): void {
+  const [gone, kept] = siblings(script, resource, () => ({}), 2) as [Fixture, Fixture];
+  const write = script.send(call, { on: gone }, { needs: [kept.keyed] });
+  const next = script.make(resource, { fill: true, under: [...kept.parents.values()].slice(0, 1) }, { needs: [write] });
+  for (const each of [kept, next])
+    readBack(script, each, next.made, {
+      law: 'key-reused',
+      subject: '',
+      views: [viewOf(script, resource)],
+      name: 'tells the two apart',
+    });
+}
 
 function several(script: Script, resource: Resource, call: Call): void {
   const parameter = script.model.parameter(call, call.key) as Parameter;
@@ -93,7 +110,7 @@ function several(script: Script, resource: Resource, call: Call): void {
 /** A server may refuse to delete a parent, delete its children too, or keep them on purpose. They may never come back. */
 function withChild(script: Script, resource: Resource, call: Call, child: Resource): void {
   const { model } = script;
-  const parent = script.make(resource, { fill: true });
+  const parent = script.make(resource, { fill: 'plain' });
   const own = script.make(child, { fill: true, under: [parent] });
   const write = script.send(
     call,
@@ -124,7 +141,7 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
       view,
       { on: own },
       {
-        ...promised(call, 'cascades', false, [`${REFUSED} or ${hidden}`], guess),
+        ...promised(call, `leaves no ${child.name}`, false, [`${REFUSED} or ${hidden}`], guess),
         ...test,
         name: `does not show the ${child.name} of a deleted ${resource.name}`,
       },

@@ -45,6 +45,15 @@ export const duplicates: Law = {
     if (isKeyed)
       for (const text of ['', 'shorter', 'empty'])
         scenario(`the same key ${text}`.trim(), 'standard', (script) => sameKey(script, resource, key, text));
+    else if (
+      create.marker &&
+      key === undefined &&
+      model.isCheap(resource) &&
+      model.op(create).guess === 'create' &&
+      !create.id_from &&
+      !create.id?.includes('$marker')
+    )
+      scenario('the same label', 'standard', (script) => sameLabel(script, resource, create));
     for (const [name, parameter] of model.settersOf(create)) {
       const isClaimed = create.promises?.[`unique ${parameter.name}`];
       if (
@@ -183,19 +192,29 @@ function sameValue(script: Script, resource: Resource, name: string, parameter: 
       { on: second, fill: true, values: { [script.model.settersOf(update).get(name)?.label ?? '']: value } },
       test,
     );
-    if (before)
-      script.send(
-        before.view,
-        { on: second },
-        {
-          law: 'refusal-writes',
-          subject: '',
-          name: 'shows no change after the refusal',
-          checks: write,
-          if_refused: write,
-          pass_criteria: [before.same],
-        },
-      );
+    before?.keptBy(write);
     second.fields.clear();
   }
+}
+
+/** A key that the server makes from a title may be one that is in use. */
+function sameLabel(script: Script, resource: Resource, create: Call): void {
+  const first = script.make(resource, { fill: true });
+  const values = { [create.marker ?? '']: first.made.values?.get(create.marker ?? '') };
+  const test = { ...LENIENT, name: 'copes with the label of another', needs: [first.made] };
+  const second = script.make(resource, { fill: true, under: [...first.parents.values()], values }, test);
+  const [view, label] = [viewOf(script, resource), labelOf(first)?.field];
+  const others = [...first.fields].filter(([name, { value }]) => name !== label && markIn(value)).map(([name]) => name);
+  const intact = view
+    ? others.flatMap((name) => showing(view, first, name, first.fields.get(name)?.value ?? null))
+    : [];
+  if (!view?.key || intact.length === 0) return void script.sketches.splice(0);
+  const guess = `Should ${nameOf(create)} keep a ${resource.name} that has the same ${label}`;
+  const isFirm = resource.update.length > 0;
+  const look = { law: 'keeps-existing', subject: '', checks: second.made, if_accepted: second.made };
+  script.send(
+    view,
+    { on: first },
+    { ...look, name: 'still shows the first', ...promised(create, 'keeps_existing', isFirm, intact, guess) },
+  );
 }

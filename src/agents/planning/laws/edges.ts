@@ -1,3 +1,4 @@
+import { isFractional } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
@@ -241,7 +242,9 @@ function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: bo
         : edge(`the ${keyword} (${bound})`, bound, fits(item, more.neighbour) && isCreate ? more : {});
     });
     const fraction =
-      item.type === 'number' && !item.multipleOf && typeof plain === 'number' ? [edge('a fraction', plain + 0.25)] : [];
+      item.type === 'number' && !item.multipleOf && typeof plain === 'number'
+        ? [edge('a fraction', isFractional(parameter) ? 4.35 : plain + 0.25)]
+        : [];
     return [...bounds, ...(item.minimum === 0 ? [] : [edge('zero', 0)]), ...fraction, ...nulls];
   }
   if (kind !== 'text' || isPlace(parameter)) return nulls;

@@ -111,14 +111,44 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
       needs,
       pass_criteria: criteria,
     };
-    if (criteria.length > 0)
-      script.send(list, { on: shown, values: { ...everything(list), [parameter.label]: sent } }, test);
+    const values = { ...everything(list), [parameter.label]: sent };
+    const [total, entries] = [list.paging?.total, entriesOf(list)];
+    // Only records of this scenario have such a value, so they fit on one page.
+    if (total && entries && (markIn(sent) || filter.field.startsWith('$')) && list.promises?.counts_all !== false)
+      criteria.push(`${total} equals the count of ${entries.list}`);
+    if (criteria.length > 0) script.send(list, { on: shown, values }, test);
+    const [other, gone] = [hidden && selecting(script, list, hidden, filter), hidden && absence(list, hidden)];
+    if (other && gone && Object.keys(other).length > 0 && value === cases[0]?.[0])
+      script.send(
+        list,
+        { on: shown, values: { ...other, ...values } },
+        { ...test, name: `${test.name}, with other filters`, pass_criteria: [gone] },
+      );
   }
+}
+
+/** Values for the other filters of a list by which this record is selected. */
+function selecting(
+  script: Script,
+  list: Call,
+  { resource, fields, parents, done }: Fixture,
+  besides: Filter,
+): How['values'] {
+  const values = (list.filters ?? []).map(readFilter).flatMap(({ parameter: label, how, field: name }) => {
+    const parameter = script.model.parameter(list, label);
+    const parent = [...parents.values()].find((each) => `$${each.resource.name}` === name);
+    const state = name === resource.states?.field && done.size === 0 ? resource.states.start : undefined;
+    const value = parent ? script.keyOf(parent, parameter) : (fields.get(name)?.value ?? state);
+    const isFit =
+      parameter && !parameter.list && value !== undefined && (parent || fits(parameter.shape, concrete(value)));
+    return isFit && how === 'is' && name !== besides.field && parameter.kind !== 'moment' ? [[label, value]] : [];
+  });
+  return Object.fromEntries(values);
 }
 
 function byParent(script: Script, resource: Resource, { field: name }: Filter, parameter: Parameter): Case[] {
   const owner = script.model.resources.get(name.slice(1));
-  const parents = owner ? [0, 1].map((nth) => script.record(owner, {}, 10 + nth)) : [];
+  const parents = owner ? [0, 1].map((nth) => script.record(owner, { fill: 'plain' }, 10 + nth)) : [];
   const [a, b] = parents.map((parent) => script.make(resource, { fill: true, under: [parent] }));
   return a && b && parents[0] ? [[script.keyOf(parents[0], parameter), a, b]] : [];
 }
@@ -142,7 +172,10 @@ function byField(script: Script, resource: Resource, { field: name, how }: Filte
   const source = setter ?? (update && model.settersOf(update).get(name));
   if (!source || (how === 'is' && source.format === 'date-time')) return [];
   const valuesOf = (nth: number, first?: Fixture) => {
-    const value = freshValue(source, 0, script.draw(), first?.fields.get(name)?.value);
+    // A filter of zero is easily taken for none.
+    const isZero =
+      nth === 0 && how === 'is' && source.kind === 'number' && fits(source.item, 0) && fits(parameter.item, 0);
+    const value = isZero ? 0 : freshValue(source, 0, script.draw(), first?.fields.get(name)?.value);
     return setter && source.kind !== 'moment' && source.label !== resource.create[0]?.marker && !markIn(value)
       ? { [setter.label]: value }
       : nth < 2 && !model.isCheap(resource)
@@ -166,7 +199,7 @@ function byField(script: Script, resource: Resource, { field: name, how }: Filte
   const [low, high] = [valueIn(a), valueIn(b)];
   if (low === undefined || high === undefined || deepEqual(low, high)) return [];
   if (how === 'is')
-    return isChoice(source.shape)
+    return isChoice(source.shape) || source.kind === 'number'
       ? [
           [low, a, b],
           [high, b, a],

@@ -62,7 +62,7 @@ export const hints: Law = {
       if (!view) return void script.sketches.splice(0);
       const [variable, path] = [
         script.variable('BEFORE'),
-        made || view.key ? 'response' : (pathTo(view, fixture) ?? 'response'),
+        made || view.key || call.promises?.hides ? 'response' : (pathTo(view, fixture) ?? 'response'),
       ];
       const before = script.send(
         view,

@@ -123,7 +123,7 @@ export function subjectFor(script: Script, call: Call): Fixture | undefined {
   const { resource, role } = script.model.placeOf(call) ?? {};
   if (!resource || role === 'create') return undefined;
   return role === 'actions' || role === 'delete' || call.after?.length
-    ? script.make(resource, { fill: true })
+    ? script.make(resource, { fill: 'plain' })
     : script.record(resource);
 }
 

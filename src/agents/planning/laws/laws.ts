@@ -1,5 +1,6 @@
 import { amounts } from './amounts.js';
 import { batches } from './batches.js';
+import { bounds } from './bounds.js';
 import { bystanders } from './bystanders.js';
 import { deletes } from './deletes.js';
 import { duplicates } from './duplicates.js';
@@ -7,6 +8,7 @@ import { edges } from './edges.js';
 import { filters } from './filters.js';
 import { hints } from './hints.js';
 import type { Law } from './law.js';
+import { limits } from './limits.js';
 import { pages } from './pages.js';
 import { races } from './races.js';
 import { readsBack } from './read-back.js';
@@ -30,6 +32,8 @@ export const LAWS: Law[] = [
   bystanders,
   workflows,
   amounts,
+  limits,
+  bounds,
   edges,
   duplicates,
   batches,

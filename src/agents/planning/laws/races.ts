@@ -1,6 +1,9 @@
+import { readAmount } from '../../../contract/notation.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { hiding, pathTo, presence, quoted, textIn, under } from '../expectations.js';
+import { castFor } from '../changes.js';
+import { hiding, presence, quoted, textIn } from '../expectations.js';
+import { gaugesOf, movedBy, watch } from '../gauges.js';
 import { chosenBy } from '../model.js';
 import type { Fixture } from '../sketch.js';
 import { LENIENT, labelOf, SUCCEEDS } from '../sketch.js';
@@ -55,34 +58,19 @@ export const races: Law = {
         script.send(view, { on: first, values }, { ...look, pass_criteria: [shown(record)] });
       }
     });
-    for (const call of resource.actions.filter(({ effect }) => effect?.does === 'adds')) {
+    for (const call of resource.actions.filter(({ amounts }) =>
+      amounts?.every((each) => readAmount(each).sign === '+'),
+    )) {
       scenario(`${nameOf(call)} sent together`, 'standard', (script) => {
-        const { value = '', field: where = '' } = call.effect ?? {};
-        const fixture = script.make(resource, { fill: true });
-        const view = model.closeUpOf(resource);
-        const path = view && pathTo(view, fixture);
-        if (!view || !path) return;
-        const variable = script.variable('BEFORE');
-        const before = script.send(view, { on: fixture }, { store: { [variable]: under(path, where) } });
+        const cast = castFor(script, call);
+        const before = watch(script, gaugesOf(script, call, cast));
         const calls = Array.from({ length: AT_ONCE }, () =>
-          script.send(
-            call,
-            { on: fixture },
-            { ...LENIENT, name: `copes with ${AT_ONCE} calls at once`, needs: [before] },
-          ),
+          script.send(call, cast.how, { ...LENIENT, name: `copes with ${AT_ONCE} calls at once`, needs: before.taken }),
         );
-        const sum = calls.reduce((total, { values }) => total + Number(values?.get(value)), 0);
-        const write = together(script, calls);
-        script.send(
-          view,
-          { on: fixture },
-          {
-            ...test,
-            checks: write,
-            if_accepted: write,
-            name: 'shows all of them added',
-            pass_criteria: [`${under(path, where)} equals \${${variable}} + ${sum}`],
-          },
+        before.look(
+          together(script, calls),
+          (gauge) => movedBy(gauge, ...calls),
+          (pass_criteria) => ({ ...test, pass_criteria }),
         );
       });
     }

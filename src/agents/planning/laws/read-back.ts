@@ -1,6 +1,8 @@
 import { markIn } from '../../../contract/draft/values.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
+import { field } from '../../../core/json.js';
+import { castFor } from '../changes.js';
 import { hiding } from '../expectations.js';
 import { chosenBy } from '../model.js';
 import type { Script } from '../script.js';
@@ -66,6 +68,8 @@ export const readsBack: Law = {
       }
       readBack(script, first, second.made, { law: 'parent-kept', subject: '', views: [viewOf(script, resource)] });
     });
+    if (chosenBy(create) && model.isCheap(resource))
+      scenario('one key under two parents', 'standard', (script) => twins(script, resource, create));
     scenario('stays under its parent', 'standard', (script) => ofOtherParent(script, resource));
   },
 };
@@ -90,4 +94,21 @@ function ofOtherParent(script: Script, resource: Resource): void {
     if (hidden && (!view.key || chosenBy(fixture.made.call as Call)))
       script.send(view, { on: fixture, under: [other] }, { ...test, pass_criteria: [`${REFUSED} or ${hidden}`] });
   }
+}
+
+/** A key that the caller chooses is that of one parent's record. Another parent may have the same. */
+function twins(script: Script, resource: Resource, create: Call): void {
+  const { model } = script;
+  const key = chosenBy(create) ?? '';
+  const isScoped = (call: Call) => model.parentsOf(call).length > 0 && !call.query && !model.isBroken(call);
+  const [view, remove] = [model.viewsOf(resource).find(isScoped), resource.delete.find(isScoped)];
+  if (!view || field(create.with, key) !== undefined) return;
+  const first = script.make(resource, { ...castFor(script, create).how, fill: true });
+  const values = { [key]: first.made.values?.get(key) };
+  const test = { ...LENIENT, name: 'copes with a key that another parent has', needs: [first.made] };
+  const second = script.make(resource, { ...castFor(script, create).how, fill: true, values }, test);
+  script.premise = second.made;
+  const look = { law: 'apart', subject: '', views: [view] };
+  for (const each of [first, second]) readBack(script, each, second.made, look);
+  if (remove) readBack(script, first, script.send(remove, { on: second }), { ...look, law: 'bystander' });
 }

@@ -14,13 +14,11 @@ import { violations } from '../../../schema/violations.js';
 import { snapshot } from '../expectations.js';
 import { chosenBy } from '../model.js';
 import type { Script } from '../script.js';
-import { LENIENT, REFUSED } from '../sketch.js';
+import { FLAGGED, LENIENT, REFUSED } from '../sketch.js';
 import { isInferred } from '../undeclared.js';
 import type { Law } from './law.js';
 import { subjectFor } from './law.js';
 import { SANE } from './working-call.js';
-
-const FLAGGED = [REFUSED, 'Error is flagged'];
 
 interface Breach {
   parameter: Parameter;
@@ -55,7 +53,7 @@ export const schema: Law = {
       const on = breaches.length > 0 && call.key ? subjectFor(script, call) : undefined;
       const under =
         role === 'create' && breaches.length > 0
-          ? model.parentsOf(call).map(([, parent], i) => script.record(parent, {}, 10 + i))
+          ? model.parentsOf(call).map(([, parent], i) => script.record(parent, { fill: 'plain' }, 10 + i))
           : [];
       const before = on && role === 'update' ? snapshot(script, on) : undefined;
       // The marker has to stay in a call that lacks its usual place.
@@ -80,19 +78,7 @@ export const schema: Law = {
       };
       const refusals = breaches.filter(({ isFirm }) => isFirm).map(send);
       const [last] = refusals.slice(-1);
-      if (before && on && last)
-        script.send(
-          before.view,
-          { on },
-          {
-            law: 'refusal-writes',
-            subject: '',
-            name: 'shows no change after the refusals',
-            checks: last,
-            needs: refusals,
-            pass_criteria: [before.same],
-          },
-        );
+      if (last) before?.keptBy(last, { if_refused: undefined, needs: refusals });
       for (const breach of breaches.filter(({ isFirm }) => !isFirm && role !== 'update' && role !== 'create'))
         send(breach);
     });

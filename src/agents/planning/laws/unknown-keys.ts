@@ -1,3 +1,4 @@
+import { soundsUndoing } from '../../../contract/draft/claims.js';
 import { isPlace, placeOf } from '../../../contract/draft/leads.js';
 import { concrete, farNumber, markIn, valueFor } from '../../../contract/draft/values.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -7,17 +8,16 @@ import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
+import { snapshot } from '../expectations.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
 import type { How, Script } from '../script.js';
 import type { Sketch } from '../sketch.js';
-import { LENIENT, REFUSED } from '../sketch.js';
+import { FLAGGED, LENIENT, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
-import { promised } from './law.js';
+import { promised, subjectFor } from './law.js';
 
 const NO_UUID = '00000000-0000-4000-8000-000000900001';
-
-const FLAGGED = [REFUSED, 'Error is flagged'];
 
 /** A key that names nothing is not treated as one that does. */
 export const unknownKeys: Law = {
@@ -55,7 +55,7 @@ export const unknownKeys: Law = {
           isolation: true,
         };
         const how = {
-          on: needsRecord(model, call, label) && resource ? script.record(resource) : undefined,
+          on: needsRecord(model, call, label) ? subjectFor(script, call) : undefined,
           values,
           fill: true as const,
         };
@@ -63,15 +63,22 @@ export const unknownKeys: Law = {
         // A batch may skip what it does not know, and a list of nothing is an answer.
         const isFirm =
           role === 'create' ||
+          (isWrite && label !== call.key && !parameter.list && !batchOf(parameter) && !soundsUndoing(model.op(call))) ||
           (label === call.key && !parameter.list && !batchOf(parameter) && (isWrite || call.shows !== undefined));
         const isOwed = role !== 'list' && (role !== 'read' || isFirm);
         const guess = `Should ${nameOf(call)} refuse a ${parameter.name} that names no ${owner.name}`;
-        script.send(call, how, {
+        const before =
+          isWrite && label !== call.key && how.on
+            ? snapshot(script, how.on, { needs: script.prepare(call, how.on) })
+            : undefined;
+        const write = script.send(call, how, {
           ...test,
+          needs: before && [before.taken],
           ...(isOwed
             ? promised(call, 'refuses_unknown', isFirm, FLAGGED, guess)
             : { ...LENIENT, name: `copes with ${label}: no such ${owner.name}` }),
         });
+        before?.keptBy(write);
       });
     }
     const create = resource && role === 'create' ? chosenBy(call) : undefined;

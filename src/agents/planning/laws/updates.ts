@@ -33,7 +33,7 @@ export const updates: Law = {
         scenario(`${nameOf(call)} keeps its ${child.name}`, 'standard', (script) => {
           if (model.isPiece(child) || !viewOf(script, child) || model.stuck.has(resource)) return;
           const plain = [...model.settersOf(call).values()].filter(({ list }) => !list).map(({ label }) => label);
-          const parent = script.record(resource);
+          const parent = script.make(resource, { fill: 'plain' });
           const own = script.make(child, { fill: true, under: [parent] });
           const write = script.send(call, { on: parent, fill: plain }, { ...LENIENT, needs: [own.keyed] });
           readBack(script, own, write, {
@@ -52,11 +52,13 @@ export const updates: Law = {
           // Some option of each choice is not the one that the server falls back on.
           script.skip(nth);
           const fixture = script.record(resource);
+          // A field that is added to, and not set, looks right the first time.
+          const first = fixture.fields.has(field) ? [] : [script.send(call, { on: fixture, fill: [parameter.label] })];
           const old = markIn(fixture.fields.get(field)?.value);
           const write = script.send(
             call,
             { on: fixture, fill: [parameter.label] },
-            { name: `sets ${parameter.label}` },
+            { name: `sets ${parameter.label}`, needs: first },
           );
           readBack(script, fixture, write, { law: 'update-saved', subject: field, fields: [field] });
           const [view, now] = [viewOf(script, resource, field), markIn(fixture.fields.get(field)?.value)];

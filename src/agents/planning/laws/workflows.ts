@@ -1,17 +1,20 @@
 import { soundsUndoing } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { markIn } from '../../../contract/draft/values.js';
-import { aboutRecord, readMoves } from '../../../contract/notation.js';
+import { aboutRecord, lastName, readMoves } from '../../../contract/notation.js';
 import type { Operation } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
+import { groupBy } from '../../../core/lists.js';
 import { words } from '../../../core/text.js';
 import type { Change } from '../changes.js';
-import { apply, changesOf, reach, waysOf } from '../changes.js';
-import { absence, inPattern, pathTo, snapshot, stateIn } from '../expectations.js';
+import { apply, changesOf, isMove, reach, targetOf, waysOf } from '../changes.js';
+import { absence, inPattern, numberIn, pathTo, snapshot, stateIn } from '../expectations.js';
+import { watch } from '../gauges.js';
 import type { Model } from '../model.js';
+import { quantitiesOf } from '../quantities.js';
 import type { Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
 import { LENIENT, REFUSED } from '../sketch.js';
@@ -35,6 +38,10 @@ export const workflows: Law = {
       fault: '{tool} does not make its move[ from {subject}|]',
       because: "the contract's states allow it",
       wholesale: true,
+    },
+    repeated: {
+      fault: '{tool} counts twice when it is repeated',
+      because: 'a move that has been made has nothing left to do',
     },
     total: {
       fault: '{tool} leaves {subject} wrong',
@@ -60,21 +67,60 @@ export const workflows: Law = {
       const moveOf = ({ name }: Change) => moves.find(({ call, from }) => call === name && from === state);
       const isQuiet = (change: Change) => resource.states && !moveOf(change) && !rule(resource, change, state);
       const where = state && ` when ${state}`;
-      for (const change of changes.filter((each) => !isQuiet(each) && isWorthIt(model, resource, each, state, way)))
+      // Where the records stay, they are used sparingly: all that is to be refused can be tried on one.
+      const isShared = (change: Change) =>
+        isQuiet(change) ||
+        (!model.permissions.disposable &&
+          rule(resource, change, state)?.refused &&
+          !change.call.after?.some((name) => !isMove(resource, name)));
+      for (const change of changes.filter((each) => !isShared(each) && isWorthIt(model, resource, each, state, way)))
         scenario(`${change.name}${where}`, 'standard', (script) =>
           make(script, reach(script, resource, way, [change]), change, state, moveOf(change)?.to),
         );
-      // What was seen to be refused can be tried on one record, in turn.
-      const quiet = changes
-        .filter(isQuiet)
-        .toSorted((a, b) => Number(resource.delete.includes(a.call)) - Number(resource.delete.includes(b.call)));
-      scenario(`refusals${where}`, 'standard', (script) => {
-        const fixture = quiet.length > 0 ? reach(script, resource, way, quiet) : undefined;
-        for (const change of quiet) make(script, fixture as Fixture, change, state, undefined);
-      });
+      // One that is wrongly accepted spoils the record for those after it.
+      for (const some of groupBy(changes.filter(isShared), (change) => moveOf(change)?.call).values())
+        scenario(`refusals${where}`, 'standard', (script) => {
+          const fixture = reach(script, resource, way, some);
+          for (const change of some) make(script, fixture, change, state, undefined);
+          for (const sketch of script.sketches.filter(({ law }) => law))
+            sketch.concern = `${resource.name} refusals${where} ${some[0].name}`;
+        });
+    }
+    for (const call of resource.actions) {
+      if (call.undoes)
+        scenario(`${nameOf(call)} takes back`, 'standard', (script) => takesBack(script, resource, call));
+      for (const { name } of model
+        .childrenOf(resource)
+        .filter((child) => call.promises?.[`refused without ${child.name}`]))
+        scenario(`${nameOf(call)} with no ${name}`, 'standard', (script) => {
+          const owed = promised(call, `refused without ${name}`, true, [REFUSED], '');
+          const bare = model.place({ ...call, after: undefined }, resource, 'actions');
+          script.send(
+            bare,
+            { on: script.make(resource) },
+            {
+              law: 'forbidden-move',
+              subject: `without a ${name}`,
+              name: `refuses a ${resource.name} with no ${name}`,
+              ...owed,
+            },
+          );
+        });
     }
   },
 };
+
+function takesBack(script: Script, resource: Resource, call: Call): void {
+  const fixture = script.make(resource, { fill: 'plain' });
+  const before = snapshot(script, fixture, { needs: script.prepare({ ...call, after: [call.undoes ?? ''] }, fixture) });
+  const write = script.send(
+    call,
+    { on: fixture },
+    { ...LENIENT, name: `copes with a ${resource.name} after ${call.undoes}` },
+  );
+  const test = { law: 'effect', subject: '', name: 'shows a change', checks: write, if_accepted: write };
+  if (before) script.send(before.view, { on: fixture }, { ...test, pass_criteria: [before.differs] });
+}
 
 /** What the other laws show of a new record's updates, deletes and children need not be shown again. */
 function isWorthIt(model: Model, resource: Resource, change: Change, state: string, way: readonly Change[]): boolean {
@@ -126,28 +172,41 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
   const before = snapshot(script, fixture, { needs: [...fixture.done.values()] });
   if (!before) return;
   const needs = [...fixture.children.values()].map(({ keyed }) => keyed);
-  const write = apply(
-    script,
-    fixture,
-    change,
-    owed
-      ? { name: `accepts ${name}`, because: owed.because, needs }
-      : { ...LENIENT, name: `copes with ${name}`, needs },
+  const isRepeat =
+    to === state &&
+    targetOf(resource, change.name) === state &&
+    quantitiesOf(model, call).length === 0 &&
+    !change.child &&
+    !resource.update.includes(call);
+  const numbers = watch(script, isRepeat ? numbersAround(script, fixture) : []);
+  const echo = to === undefined && resource.states ? undefined : model.echoes.get(call);
+  const said = echo && before.view.at && script.variable('SAID');
+  const write = apply(script, fixture, change, {
+    ...(owed ? { name: `accepts ${name}`, because: owed.because } : { ...LENIENT, name: `copes with ${name}` }),
+    needs: [...needs, ...numbers.taken],
+    store: said ? { [said]: echo.at } : undefined,
+  });
+  numbers.look(
+    write,
+    () => '',
+    (pass_criteria) => ({ law: 'repeated', pass_criteria }),
   );
   const look = (test: Partial<Sketch>) =>
     script.send(before.view, { on: fixture }, { subject: '', checks: write, ...test });
-  if (to === undefined && !owed)
-    look({
-      law: 'refusal-writes',
-      name: 'shows no change after the refusal',
-      if_refused: write,
-      pass_criteria: [before.same],
-    });
+  if (to === undefined && !owed) before.keptBy(write);
   if (resource.delete.includes(call) || (to === undefined && resource.states)) return;
   script.premise = write;
   const hidden = call.promises?.hides === true && !change.child && absence(before.view, fixture);
   if (hidden) look({ law: 'effect', name: 'no longer shows it', pass_criteria: [hidden] });
   if (hidden) return;
+  if (said)
+    look({
+      law: 'effect',
+      name: 'shows what the call answered',
+      pass_criteria: echo.fields.map(
+        (each) => `${numberIn(before.view, fixture, each)} is the same as \${${said}.${each}}`,
+      ),
+    });
   const [asked] = call.name && !call.takes ? Object.values(call.with ?? {}).slice(-1) : [];
   const target = asked === undefined ? to : asText(asked);
   const moved =
@@ -212,6 +271,21 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
   always(script, fixture, write);
 }
 
+/** The numbers of a record, and of those that it names. */
+function numbersAround({ model }: Script, fixture: Fixture) {
+  return [fixture, ...fixture.parents.values(), ...fixture.linked.values()].flatMap((each) => {
+    const view = model.closeUpOf(each.resource);
+    return view?.at
+      ? (model.numbers.get(each.resource) ?? []).map((field) => ({
+          fixture: each,
+          view,
+          field,
+          path: numberIn(view, each, field),
+        }))
+      : [];
+  });
+}
+
 /** With no known place for the state, the option that was asked for has to show somewhere. */
 function readAsked(look: (test: Partial<Sketch>) => Sketch, asked: Json): void {
   look({
@@ -231,7 +305,7 @@ function isFirstChance({ states }: Resource, { name }: Change, state: string): b
 export function always(script: Script, fixture: Fixture, write: Sketch): void {
   const { resource } = fixture;
   const view = script.model.closeUpOf(resource);
-  const at = view && pathTo(view, fixture);
+  const at = view && (pathTo(view, fixture) ?? (view.key && 'response'));
   for (const text of view && at ? (resource.always ?? []) : []) {
     const criterion = aboutRecord(text, at ?? '');
     const question = `Does "${text}" hold for each ${resource.name}? If so, take it out of "guessed" in the contract. If not, take it out of "always" too.`;
@@ -243,7 +317,7 @@ export function always(script: Script, fixture: Fixture, write: Sketch): void {
       { on: fixture },
       {
         law: 'total',
-        subject: /\w+/.exec(text)?.[0],
+        subject: lastName(text.split(' equals ')[0] ?? '').split(/ (?:is|has) /)[0],
         name: `shows that ${text}`,
         checks: write,
         needs: [...fixture.done.values()],

@@ -1,0 +1,169 @@
+import { saysItDraws, soundsCounted, soundsSummed } from '../../../contract/draft/claims.js';
+import type { Amount } from '../../../contract/notation.js';
+import { lastName, readPlace, writeAmount } from '../../../contract/notation.js';
+import type { Call, Resource, Role } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { castFor } from '../changes.js';
+import type { Prober } from '../prober.js';
+import { inputsOf, numbersFrom, quantitiesOf } from '../quantities.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { glance } from './glance.js';
+import { isClose, numbersOf } from './numbers.js';
+import { locate } from './sightings.js';
+import type { Study } from './study.js';
+
+type Gauge = Pick<Amount, 'of' | 'reader' | 'field'>;
+
+/** The numbers of these records now, through each reader that takes their key. */
+export async function gauges(
+  study: Study,
+  records: ReadonlyMap<string, Fixture>,
+): Promise<Map<string, Gauge & { number: number }>> {
+  const { model } = study;
+  const all: (Gauge & { number: number })[] = [];
+  for (const [of, fixture] of records) {
+    const closest = model.closeUpOf(fixture.resource);
+    const others = fixture.resource.read.filter((view) => view !== closest && !view.at && !model.isBroken(view));
+    for (const view of [closest ?? [], others].flat()) {
+      const reply = await study.prober?.reply(study.script.send(view, { on: fixture }));
+      const record = reply && (view.at ? locate(study, view, reply, fixture) : reply.response);
+      for (const [field, number] of numbersOf(record))
+        all.push({ of, reader: view === closest ? undefined : nameOf(view), field, number });
+    }
+  }
+  return new Map(all.map((gauge) => [`${gauge.of} ${gauge.reader} ${gauge.field}`, gauge]));
+}
+
+type Gauges = Awaited<ReturnType<typeof gauges>>;
+
+/** A number that has gone down is drawn on, so the records that are made for such calls get plenty of it. */
+export function noteDraws(
+  { model }: Study,
+  records: ReadonlyMap<string, Fixture>,
+  before: Gauges,
+  after: Gauges,
+): void {
+  for (const [name, { of, field, number }] of after) {
+    const { resource } = records.get(of) as Fixture;
+    const place = model
+      .closeUpOf(resource)
+      ?.shows?.map(readPlace)
+      .find(({ where }) => where === field);
+    if (place && number < (before.get(name)?.number ?? number))
+      model.drawn.set(resource, (model.drawn.get(resource) ?? new Set()).add(place.field));
+  }
+}
+
+/** Makes each create under a parent, and each action with a number, twice, and sees which numbers move by what it sends. */
+export async function measureAmounts(study: Study, resource: Resource): Promise<void> {
+  const { model, script } = study;
+  const prober = study.prober as Prober;
+  const takesNumber = (call: Call) =>
+    model.op(call).parameters.some(({ kind, sense }) => kind === 'number' && sense !== 'key');
+  const hasNumbers = (owner: Resource): boolean =>
+    (model.numbers.get(owner)?.length ?? 0) > 0 ||
+    owner.read.some(({ shows }) => !shows) ||
+    (model.closeUpOf(owner)?.key !== undefined && !model.closeUpOf(owner)?.at) ||
+    model.parentsOf(owner.create[0] as Call).some(([, parent]) => hasNumbers(parent));
+  const calls = [...resource.create, ...resource.actions.filter(takesNumber)].filter((call) => {
+    const owners = [...model.parentsOf(call).map(([, parent]) => parent), ...(call.key ? [resource] : [])];
+    return (
+      !call.name &&
+      !model.isBroken(call) &&
+      owners.some(hasNumbers) &&
+      ![resource, ...owners].some((each) => model.stuck.has(each))
+    );
+  });
+  for (const call of calls) {
+    const { how, records } = castFor(script, call);
+    for (const { keyed, done } of records.values())
+      for (const setUp of [keyed, ...done.values()]) await prober.run(setUp);
+    const seen = [await gauges(study, records)];
+    const sent: Sketch[] = [];
+    while (sent.length < 2) {
+      const write = script.send(call, { ...how, fill: quantitiesOf(model, call) });
+      if ((await prober.run(write)).kind !== 'works') break;
+      sent.push(write);
+      seen.push(await gauges(study, records));
+    }
+    const amounts = [...(seen[1] ?? [])].flatMap(([name, gauge]) => {
+      const numbers = seen.map((each) => each.get(name)?.number);
+      return amountOf(study, call, gauge, numbers, sent) ?? [];
+    });
+    if (amounts.length > 0) call.amounts = amounts.map(writeAmount);
+    await prober.tidy();
+  }
+}
+
+/** A number is a running one if it moves by what is sent both times. If only once, its name has to say that it is. */
+function amountOf(
+  { model }: Study,
+  call: Call,
+  gauge: Gauge,
+  [start = 0, ...then]: (number | undefined)[],
+  sent: readonly Sketch[],
+): Amount | undefined {
+  const { resource, role } = model.placeOf(call) as { resource: Resource; role: Role };
+  const labels = quantitiesOf(model, call).filter((label) => typeof sent[0]?.values?.get(label) === 'number');
+  const changes = then.map((number = Number.NaN, i) => number - (i === 0 ? start : (then[i - 1] ?? Number.NaN)));
+  const [first = 0] = changes;
+  const sign = first < 0 ? '-' : '+';
+  const isCounted = role === 'create' && (first < 0 || soundsCounted(gauge.field, resource.name));
+  const products = [
+    ...labels.map((label) => [label]),
+    ...labels.flatMap((a, i) => labels.slice(i + 1).map((b) => [a, b])),
+    ...(isCounted ? [[]] : []),
+  ];
+  const fits = (by: string[]) => (change: number, i: number) =>
+    isClose(
+      change * Math.sign(first),
+      by.reduce((product, label) => product * Number(sent[i]?.values?.get(label)), 1),
+    );
+  const isRunning = soundsSummed(gauge.field) || first < 0;
+  const by = products.find(
+    (each) =>
+      first !== 0 &&
+      fits(each)(first, 0) &&
+      ((changes.length > 1 && changes.every(fits(each))) || isRunning || each.length === 0),
+  );
+  if (by) return { ...gauge, sign, by };
+  const [quantity] = labels;
+  if (first === 0 && quantity && !gauge.reader && saysItDraws(model.op(call), lastName(gauge.field)))
+    return { ...gauge, sign: '-', by: [quantity] };
+  return first !== 0 && role === 'create' && isRunning ? { ...gauge, sign } : undefined;
+}
+
+/** Finds the numbers that follow from a record's own: they are alike in two records just when those are. */
+export async function findDerived(study: Study, resource: Resource): Promise<void> {
+  const { model, script, prober } = study;
+  const view = model.closeUpOf(resource);
+  const inputs = inputsOf(model, resource);
+  const ours = view?.shows?.map((place) => readPlace(place).where) ?? [];
+  const others = (model.numbers.get(resource) ?? []).filter((name) => !ours.includes(name));
+  if (!view?.at || inputs.length === 0 || others.length === 0 || !model.isCheap(resource)) return;
+  const first = script.make(resource, { fill: 'plain' });
+  const alike = (nth: number) =>
+    script.make(resource, {
+      fill: 'plain',
+      under: [...first.parents.values()],
+      values: numbersFrom(model, first, nth ? inputs : []),
+    });
+  const rows: Map<string, number>[] = [];
+  for (const fixture of [first, alike(0), alike(1)])
+    rows.push(numbersOf((await prober?.reply(fixture.keyed)) && (await glance(study, fixture))?.record));
+  const [a, same, other] = rows;
+  // A plain copy may be meant to keep the first value.
+  const isCopy = (name: string) => ours.some((where) => rows.every((row) => row.get(where) === row.get(name)));
+  model.derived.set(
+    resource,
+    others.filter(
+      (name) =>
+        other?.has(name) &&
+        a?.get(name) === same?.get(name) &&
+        a?.get(name) !== other.get(name) &&
+        !isCopy(name) &&
+        !/orig|init|first|start/i.test(name),
+    ),
+  );
+  await prober?.tidy();
+}

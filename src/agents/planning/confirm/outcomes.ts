@@ -1,0 +1,115 @@
+import { soundsLikeMove, soundsOpposite, soundsUndoing } from '../../../contract/draft/claims.js';
+import { readSetter } from '../../../contract/notation.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf, operationOf } from '../../../contract/types.js';
+import type { Json, JsonNode } from '../../../core/json.js';
+import { compact, field, isObject, leavesOf, nodesOf } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { formatPath } from '../../../core/path.js';
+import { isSame } from '../../../criteria/sameness.js';
+import type { Reply } from '../../../mcp/reply.js';
+import type { Change } from '../changes.js';
+import { placeIn, under } from '../expectations.js';
+import type { Model } from '../model.js';
+import { isStateLike } from './effects.js';
+import { factsOf } from './sightings.js';
+import type { Study } from './study.js';
+import { openAmountIn } from './totals.js';
+/** An effect is owed when it has been seen, when the call's own reply shows it, or when the call is named for a move. */
+export function noteEffect({ model }: Study, call: Call, reply: Reply, before: Json, after: Json): void {
+  const { resource } = model.placeOf(call) as { resource: Resource };
+  const was = factsOf(before);
+  const shown = nodesOf(reply.response).filter(
+    ({ path, value }) => isStateLike(value) && typeof before !== 'string' && isStateLike(was.get(String(path.at(-1)))),
+  );
+  const isClaimed =
+    shown.some(
+      ({ path, value }) => was.get(String(path.at(-1))) !== value && !/^(ok|success\w*)$/.test(asText(value)),
+    ) && leavesOf(reply.response).includes(field(before, resource.key ?? '') ?? '');
+  const hasState = [...was].some(
+    ([where, value]) => isStateLike(value) && !placeIn(model.closeUpOf(resource) as Call, where),
+  );
+  const hasChanged = !isSame(before, after, resource.volatile ?? []);
+  if (hasChanged || isClaimed || (hasState && soundsLikeMove(model.op(call))))
+    call.promises = { has_effect: true, ...call.promises };
+  // What takes something back has nothing to do on a new record.
+  else if (soundsUndoing(model.op(call)) && !call.promises) call.promises = { has_effect: false };
+  if (hasChanged && call.promises?.has_effect === false) call.promises.has_effect = true;
+  if (!model.echoes.has(call)) noteEcho(model, call, reply, before, after);
+}
+
+/** A reply that has the record's own form says what the record now holds. */
+function noteEcho(model: Model, call: Call, { response }: Reply, before: Json, after: Json): void {
+  const { resource } = model.placeOf(call) as { resource: Resource };
+  const names = Object.keys(isObject(before) ? before : {});
+  const isRecord = ({ value }: JsonNode) =>
+    isObject(value) &&
+    field(value, resource.key ?? '') === field(before, resource.key ?? '') &&
+    names.filter((name) => name in value).length >= names.length * 0.8;
+  const echo = resource.key && names.length > 2 ? nodesOf(response).find(isRecord) : undefined;
+  const fields = Object.entries(isObject(echo?.value) ? echo.value : {}).filter(
+    ([name, value]) =>
+      /^\w+$/.test(name) &&
+      (typeof value !== 'object' || value === null) &&
+      !isSame(value, field(before, name) ?? null, []) &&
+      !resource.volatile?.includes(name) &&
+      field(after, name) !== undefined,
+  );
+  if (echo && fields.length > 0)
+    model.echoes.set(call, { at: formatPath('response', echo.path), fields: fields.map(([name]) => name) });
+}
+
+/** What takes something back has to change a record on which that has been done. */
+export function noteUndoing({ model }: Study, { actions }: Resource): void {
+  for (const call of actions.filter((each) => !each.name && each.promises?.has_effect === false)) {
+    const other = actions.find(
+      (each) => each.promises?.has_effect && !each.name && soundsOpposite(model.op(call), model.op(each)),
+    );
+    if (other) call.undoes = nameOf(other);
+  }
+}
+
+const IN_FULL = ' in full';
+
+export const isSettlement = ({ name }: Call) => name?.endsWith(IN_FULL) === true;
+
+/** A call with one amount, once more with all that the record has open. That is how an invoice gets paid. */
+export function settlements(
+  { model }: Study,
+  resource: Resource,
+  { call, child }: Change,
+  record: Json,
+  known: readonly Change[],
+): Change[] {
+  const view = model.closeUpOf(resource);
+  const place = model.placeOf(call);
+  const [amount, other] = model
+    .op(call)
+    .parameters.filter(
+      ({ kind, required, label }) => kind === 'number' && required && label !== call.key && !call.with?.[label],
+    );
+  const name = `${nameOf(call)}${IN_FULL}`;
+  const isNew = !call.name && !model.named(name, resource) && !known.some((change) => change.name === name);
+  const where = openAmountIn(record);
+  if (
+    !amount ||
+    other ||
+    !isNew ||
+    !where ||
+    !view?.key ||
+    !view.at ||
+    !place ||
+    (place.role !== 'actions' && place.role !== 'create') ||
+    model.standings.get(operationOf(call))?.kind !== 'works'
+  )
+    return [];
+  const sets = call.sets?.filter((setter) => readSetter(setter).parameter !== amount.label);
+  const variant = compact({
+    ...call,
+    name,
+    sets,
+    takes: { ...call.takes, [amount.label]: { from: nameOf(view), at: under(view.at, where) } },
+  });
+  model.keep(variant, place.resource, place.role);
+  return [{ call: variant, name, child }];
+}

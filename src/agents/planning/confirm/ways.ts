@@ -1,0 +1,110 @@
+import type { Operation } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { leavesOf } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import type { Change } from '../changes.js';
+import { apply, isMove, reach } from '../changes.js';
+import { wordPattern } from '../expectations.js';
+import type { Fixture } from '../sketch.js';
+import type { Study } from './study.js';
+
+const MOST_EXTRAS = 5;
+
+/** A new record at the end of a way, made for real. */
+export async function reached(
+  { script, prober }: Study,
+  resource: Resource,
+  way: readonly Change[],
+  next: readonly Change[] = [],
+): Promise<Fixture> {
+  const fixture = reach(script, resource, way, next);
+  for (const setUp of [
+    fixture.keyed,
+    ...[...fixture.children.values()].map(({ keyed }) => keyed),
+    ...fixture.done.values(),
+  ])
+    await prober?.run(setUp);
+  return fixture;
+}
+
+/** The calls on a resource's records that have yet to work, and the search for what has to come before them. */
+export class Refused {
+  readonly #study: Study;
+  readonly #resource: Resource;
+  /** The options of a call that makes several moves, until each has worked. */
+  readonly #options: Set<Call>;
+  readonly #tried = new Set<string>();
+
+  constructor(study: Study, resource: Resource, start: Json | undefined) {
+    this.#study = study;
+    this.#resource = resource;
+    // The move to the state that a record starts in may never work.
+    const isStart = (call: Call) => {
+      const option = asText(Object.values(call.with ?? {}).at(-1) ?? '');
+      return typeof start === 'string' ? hasWord(start, option) : leavesOf(start ?? null).includes(option);
+    };
+    this.#options = new Set(resource.actions.filter((call) => call.name && !isStart(call)));
+  }
+
+  has(call: Call): boolean {
+    return this.#options.has(call);
+  }
+
+  get #calls(): Call[] {
+    const { model, refused } = this.#study;
+    return [
+      ...[...refused.values()].filter((call) => model.placeOf(call)?.resource === this.#resource),
+      ...this.#options,
+    ];
+  }
+
+  get #creates(): [Operation, Call][] {
+    const { model, blockedCreators } = this.#study;
+    return [...blockedCreators].filter(([, call]) =>
+      model.parentsOf(call).some(([, parent]) => parent === this.#resource),
+    );
+  }
+
+  get isEmpty(): boolean {
+    return this.#calls.length + this.#creates.length === 0;
+  }
+
+  /** Tries each on a record that has had just these steps, which are then what it comes after. It says whether one worked. */
+  async tryAfter(steps: readonly Change[]): Promise<boolean> {
+    const study = this.#study;
+    const { model, script } = study;
+    const after = [...new Set(steps.flatMap(({ call, name }) => [...(call.after ?? []), name]))];
+    if (this.#tried.has(after.join())) return false;
+    this.#tried.add(after.join());
+    let [fixture, hasNews] = [undefined as Fixture | undefined, false];
+    for (const call of this.#calls.filter((each) => after.length > 0 || each.name)) {
+      fixture ??= await reached(study, this.#resource, steps);
+      if ((await study.prober?.run(apply(script, fixture, { call, name: nameOf(call) })))?.kind !== 'works') continue;
+      if (after.length > 0) call.after = [...new Set([...(call.after ?? []), ...after])];
+      if (!this.#options.delete(call) && study.refused.delete(model.op(call)))
+        model.keep(call, this.#resource, model.placeOf(call)?.role ?? 'actions');
+      [fixture, hasNews] = [undefined, true];
+    }
+    for (const [op, call] of after.length > 0 ? this.#creates : [])
+      if (await study.confirmCreator(op, call.with, after)) hasNews = study.blockedCreators.delete(op);
+    await study.prober?.tidy();
+    return hasNews;
+  }
+
+  /** A call may need another that moves nothing, as an invoice needs a line before it is sent, and an account a deposit. */
+  async tryAfterOneOf(way: readonly Change[], others: readonly Change[]): Promise<boolean> {
+    const { model } = this.#study;
+    const roleOf = ({ call }: Change) => model.placeOf(call)?.role;
+    const extras = others
+      .filter((change) => roleOf(change) === (change.child ? 'create' : 'actions') && !change.call.name)
+      .filter(({ call, name }) => !isMove(this.#resource, name) && model.op(call).guess !== 'copy')
+      .sort((a, b) => Number(!a.child) - Number(!b.child));
+    for (const extra of extras.slice(0, MOST_EXTRAS))
+      if (!this.isEmpty && (await this.tryAfter([...way, extra]))) return true;
+    return false;
+  }
+}
+
+export const hasWord = (text: string, state: string) => new RegExp(wordPattern(state), 'i').test(text);

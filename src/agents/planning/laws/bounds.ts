@@ -1,0 +1,69 @@
+import { daysFrom, valueFor } from '../../../contract/draft/values.js';
+import { nameOf } from '../../../contract/types.js';
+import { asText } from '../../../core/json-text.js';
+import { snapshot } from '../expectations.js';
+import { REFUSED } from '../sketch.js';
+import type { Law } from './law.js';
+import { promised } from './law.js';
+
+/** An end comes after its start, and a write names the revision that it has seen. */
+export const bounds: Law = {
+  wordings: {
+    order: { fault: '{tool} accepts an end before the start', because: 'bounds agree' },
+    'stale-write': {
+      fault: '{tool} accepts a {subject} that is not the current one',
+      because: 'a revision keeps a write from overwriting a newer one',
+    },
+  },
+  ofCall(call, scenario, model) {
+    const { resource, role } = model.placeOf(call) ?? {};
+    if (!resource || model.isBroken(call)) return;
+    const moments = [...model.settersOf(call).values()].filter(({ kind }) => kind === 'moment');
+    const [start, end] = (['low', 'high'] as const).map((sense) =>
+      moments.find((parameter) => parameter.sense === sense),
+    );
+    if (start && end) {
+      scenario('an end before its start', 'standard', (script) => {
+        const on = role === 'update' ? script.make(resource, { fill: true }) : undefined;
+        const before = on && snapshot(script, on);
+        const day = asText(valueFor(start, 0, script.draw()));
+        const test = {
+          law: 'order',
+          subject: '',
+          name: `refuses ${end.label}: before ${start.name}`,
+          concern: `${resource.name} order`,
+        };
+        const owed = promised(
+          call,
+          'ordered',
+          false,
+          [REFUSED],
+          `Should ${nameOf(call)} refuse a ${end.name} before its ${start.name}`,
+        );
+        const write = script.send(
+          call,
+          { on, fill: true, values: { [start.label]: day, [end.label]: daysFrom(day, -2) } },
+          { ...test, ...owed },
+        );
+        before?.keptBy(write);
+      });
+    }
+    const revision = model.op(call).parameters.find(({ sense, label }) => sense === 'revision' && call.takes?.[label]);
+    if (role !== 'update' || !revision) return;
+    scenario('an old revision', 'standard', (script) => {
+      const on = script.make(resource, { fill: true });
+      const first = script.send(call, { on, fill: true });
+      const test = {
+        law: 'stale-write',
+        subject: revision.name,
+        name: `refuses a ${revision.name} that is not the current one`,
+        needs: [first],
+      };
+      script.send(
+        call,
+        { on, fill: true, values: { [revision.label]: first.values?.get(revision.label) } },
+        { ...test, mode: 'negative', pass_criteria: [REFUSED] },
+      );
+    });
+  },
+};

@@ -1,0 +1,185 @@
+import type { Amount } from '../../../contract/notation.js';
+import { readAmount } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import { batchOf } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { fits } from '../../../schema/fits.js';
+import { castFor } from '../changes.js';
+import { placeIn, snapshot } from '../expectations.js';
+import type { Gauge } from '../gauges.js';
+import { gaugesOf } from '../gauges.js';
+import type { Model } from '../model.js';
+import type { Script } from '../script.js';
+import type { Sketch } from '../sketch.js';
+import { LENIENT } from '../sketch.js';
+import { batchFrom } from './batches.js';
+import type { Law } from './law.js';
+import { promised } from './law.js';
+
+const TOO_MUCH = 1_000_000;
+const LITTLE = 3;
+
+/** What is drawn from a number can be all of it and no more, and a draw that is refused takes nothing. */
+export const limits: Law = {
+  wordings: {
+    overdrawn: { fault: '{tool} takes more than there is', because: 'an amount does not go below zero' },
+    'all-of-it': { fault: '{tool} refuses to take all that there is', because: 'a bound is itself allowed' },
+  },
+  ofCall(call, scenario, model) {
+    const draw = call.amounts
+      ?.map(readAmount)
+      .find(({ sign, by, reader }) => sign === '-' && by && by.length < 2 && !reader);
+    const [label] = draw?.by ?? [];
+    if (!draw || model.isBroken(call)) return;
+    scenario('takes too much', 'standard', (script) =>
+      label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
+    );
+    if (label) scenario('takes all', 'standard', (script) => inParts(script, call, draw, label));
+    if (label?.includes('[*]'))
+      scenario('takes too much for a later item', 'standard', (script) => laterItem(script, call, draw, label));
+  },
+};
+
+/** The record that is drawn on has little, if its create can say so. */
+function setUp(script: Script, call: Call, draw: Amount, little = LITTLE) {
+  const { model } = script;
+  const owner =
+    draw.of === call.key ? model.placeOf(call)?.resource : model.parentsOf(call).find(([own]) => own === draw.of)?.[1];
+  const setters = [...(owner?.create[0] ? model.settersOf(owner.create[0]) : [])].filter(
+    ([, { kind, item }]) => kind === 'number' && item.type === 'integer' && fits(item, little),
+  );
+  const view = owner && model.closeUpOf(owner);
+  // What is left of a capacity is no field, but follows from one.
+  const rule = owner?.always?.find((each) => each.startsWith(`${draw.field} equals `)) ?? '';
+  const [, setter] =
+    setters.find(([name]) => view && placeIn(view, name)?.where === draw.field) ??
+    setters.find(([name]) => rule.includes(name) || setters.length === 1) ??
+    [];
+  const cast = castFor(script, call, setter && { [draw.of]: { [setter.label]: little } });
+  const gauge = gaugesOf(script, call, cast).find(({ of, field }) => of === draw.of && field === draw.field);
+  // A number that the schema keeps from being set below zero is not meant to go there.
+  const isFloored = setter !== undefined && (setter.item.minimum ?? -1) >= 0;
+  const staysAbove = (write: Sketch, isFirm: boolean, more: Partial<Sketch> = {}) =>
+    gauge &&
+    script.send(
+      gauge.view,
+      { on: gauge.fixture },
+      {
+        ...{
+          law: 'overdrawn',
+          subject: '',
+          name: `shows ${draw.field} at zero or above`,
+          checks: write,
+          if_accepted: write,
+        },
+        ...promised(
+          call,
+          'has_limit',
+          isFirm || isFloored,
+          [`${gauge.path} + 0 is at least 0`],
+          `Should ${nameOf(call)} keep ${draw.field} from going below zero`,
+        ),
+        ...more,
+      },
+    );
+  return { cast, gauge, setter, staysAbove };
+}
+
+const most = (model: Model, call: Call, label: string) =>
+  Math.min(TOO_MUCH, model.parameter(call, label)?.item.maximum ?? TOO_MUCH);
+
+function tooMuch(script: Script, call: Call, draw: Amount, label: string): void {
+  const { cast, staysAbove } = setUp(script, call, draw);
+  const before = [...cast.records.values()].flatMap(
+    (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
+  );
+  const values = { [label]: most(script.model, call, label) };
+  const write = script.send(
+    call,
+    { ...cast.how, values },
+    { ...LENIENT, name: 'copes with more than there is', needs: before.map(({ taken }) => taken) },
+  );
+  staysAbove(write, false);
+  for (const each of before) each.keptBy(write);
+}
+
+/** A server that refuses far too much has a limit. That is reached in parts too, and not before the last unit. */
+function inParts(script: Script, call: Call, draw: Amount, label: string): void {
+  const { cast, gauge, staysAbove } = setUp(script, call, draw);
+  const parameter = script.model.parameter(call, label) as Parameter;
+  if (!gauge?.view.at || !fits(parameter.item, 1) || call.promises?.shares_parent === false)
+    return void script.sketches.splice(0);
+  const take = (value: Json, test: Partial<Sketch>) =>
+    script.send(call, { ...cast.how, values: { [label]: value } }, test);
+  const left = (needs: Sketch[]) => {
+    const variable = script.variable('LEFT');
+    const test = {
+      name: `shows ${draw.field}`,
+      store: { [variable]: gauge.path },
+      needs: [...gauge.fixture.done.values(), ...needs],
+    };
+    return { look: script.send(gauge.view, { on: gauge.fixture }, test), value: `\${${variable}}` };
+  };
+  const whole = left([]);
+  const far = take(most(script.model, call, label), {
+    ...LENIENT,
+    name: 'copes with more than there is',
+    needs: [whole.look],
+  });
+  const part = take(1, { if_refused: far, name: 'takes a part' });
+  script.premise = part;
+  const rest = left([part]);
+  const over = take(whole.value, {
+    ...LENIENT,
+    name: 'copes with all that there was before',
+    needs: [whole.look, part],
+  });
+  staysAbove(over, true);
+  const isCapped = parameter.item.maximum !== undefined && parameter.item.maximum < 10_000;
+  if (!isCapped || setUpKnows(gauge))
+    take(rest.value, {
+      law: 'all-of-it',
+      subject: '',
+      name: 'takes all that is left',
+      mode: 'edge_case',
+      if_refused: over,
+      needs: [rest.look],
+    });
+}
+
+const setUpKnows = ({ fixture }: Gauge) => [...fixture.fields.values()].some(({ value }) => value === LITTLE);
+
+function oneTooMany(script: Script, call: Call, draw: Amount): void {
+  const { cast, setter, staysAbove } = setUp(script, call, draw, 1);
+  if (!setter) return void script.sketches.splice(0);
+  const first = script.send(call, cast.how);
+  staysAbove(
+    script.send(call, cast.how, { ...LENIENT, name: 'copes with one more than there is', needs: [first] }),
+    false,
+  );
+}
+
+function laterItem(script: Script, call: Call, draw: Amount, label: string): void {
+  const { resource } = script.model.placeOf(call) as { resource: Resource };
+  const [first, second] = [setUp(script, call, draw), setUp(script, call, draw)];
+  const before = first.gauge && snapshot(script, first.gauge.fixture);
+  const list = batchOf(script.model.parameter(call, label) as Parameter);
+  if (!before || !list || script.model.placeOf(call)?.role !== 'create') return void script.sketches.splice(0);
+  const items = [first, second].map(({ cast }, i) =>
+    script.make(
+      resource,
+      { ...cast.how, values: { [label]: i === 0 ? 1 : most(script.model, call, label) } },
+      {},
+      call,
+    ),
+  );
+  before.keptBy(
+    batchFrom(script, items, list, {
+      ...LENIENT,
+      name: 'copes with a later item that takes too much',
+      needs: [before.taken],
+    }),
+  );
+}

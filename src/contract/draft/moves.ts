@@ -1,0 +1,127 @@
+import { escapeRegExp, oneLine, words } from '../../core/text.js';
+import type { Operation } from '../operations.js';
+import { sentencesOf } from './claims.js';
+// What descriptions say of the states in which a call is refused.
+
+/** A state, and the words that a description has for it. */
+export type Spellings = ReadonlyMap<string, string>;
+
+/** The states that some words rule out, each with those words, and those that they allow. */
+export interface Reading {
+  refused: Map<string, string>;
+  allowed: Set<string>;
+}
+
+const ONLY =
+  /\b(only|must be|requires?|has to be|needs to be|while|as long as|nur|seule?s?|seulement|uniquement|solo|sólo|alleen|apenas|somente|bara|endast)\b/i;
+const NEVER =
+  /\b(cannot|can't|can no longer|not allowed|not possible|may not|must not|never|no longer|fails?|refus\w+|reject\w+|errors?|locked|immutable|read-only|nicht|non (si )?(può|possono)|no (se )?pueden?|ne peu\w+|niet)\b/i;
+const FINAL = /\b(final|terminal|definitiv\w*|définiti\w+|endgültig)\b/i;
+const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) to (?=§)/;
+const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett)( not)? §/i;
+
+/** A sentence in which each state is `§N§`, so that "rejected" is a state and no refusal. */
+function masked(sentence: string, spellings: Spellings): string {
+  const longestFirst = [...spellings.values()].map((spelt, i) => ({ spelt: words(spelt), i }));
+  return longestFirst
+    .filter(({ spelt }) => spelt.length > 0)
+    .sort((a, b) => b.spelt.length - a.spelt.length)
+    .reduce((text, { spelt, i }) => {
+      const name = spelt
+        .map(escapeRegExp)
+        .join('[ _-]')
+        .replace(/(?<=ancel)l?(?=ed)/, 'l?');
+      // The first word of "Opens a ticket" is a verb, and "partially paid" is not "paid".
+      const verb = String.raw`(?<!^["']?${name}s?(?= (?:an?|the|it|one) ))`;
+      return text.replace(
+        new RegExp(String.raw`["'\x60]?(?<![\wÀ-ÿ]|partially )${name}(?:s|e[mnrs]?)?${verb}(?![\wÀ-ÿ])["'\x60]?`, 'gi'),
+        `§${i}§`,
+      );
+    }, sentence);
+}
+
+const statesIn = (text: string, spellings: Spellings) =>
+  [...text.matchAll(/§(\d+)§/g)].map(([, i]) => [...spellings.keys()][Number(i)] ?? '');
+
+/** Reads what an operation says of itself. `target` is where it takes a record. With `isOption` it also makes other moves. */
+export function readStates(
+  op: Operation,
+  spellings: Spellings,
+  target: string | undefined,
+  isOption: boolean,
+): Reading {
+  const reading: Reading = { refused: new Map(), allowed: new Set() };
+  const description = op.tool.description ?? '';
+  const mayRepeat =
+    op.tool.annotations?.idempotentHint === true || /already|no-?op|idempotent|nothing/i.test(description);
+  for (const [place, sentence] of sentencesOf(description).entries()) {
+    // The state that a call leads to is also its verb: "Only a draft can be sent".
+    const text = masked(sentence, spellings).replace(
+      /(?<!must |has to |needs to )\b(be|as|to|it|becomes?|marks?) §\d+§/gi,
+      (whole) => (statesIn(whole, spellings)[0] === target && !/from/i.test(sentence) ? '' : whole),
+    );
+    const [left = '', right] = text.split(ARROW);
+    const named = statesIn(right === undefined ? text : left, spellings);
+    const denied = statesIn(
+      /\b(?:not|isn't|other than|unless|except)(?: (?:it|is|yet|already|in|an?|the))* (§.*?)(?:[,.;(]|$)/i.exec(
+        text,
+      )?.[1] ?? '',
+      spellings,
+    );
+    const isNever = NEVER.test(text) || FINAL.test(text);
+    const isOnly = ONLY.test(text) && !isNever;
+    const allows = isNever
+      ? denied.length > 0
+      : denied.length === 0 && (isOnly || right !== undefined || (place === 0 && ARTICLE.test(text)));
+    // A sentence about one option, as in "only paid orders can become shipped", says nothing of the others.
+    if (isOption && (allows || right !== undefined || /\bto §/.test(text) || !isNever)) continue;
+    const own =
+      allows && isNever ? denied : allows ? named.filter((state) => state !== target) : isNever ? named : denied;
+    const others = [...spellings.keys()].filter(
+      (state) => !own.includes(state) && (state !== target || ((isOnly || isNever) && !mayRepeat)),
+    );
+    for (const state of allows ? own : []) reading.allowed.add(state);
+    for (const state of own.length === 0 ? [] : allows ? others : own)
+      if (state !== target || (!mayRepeat && !isOption && (allows || /already/i.test(text))))
+        reading.refused.set(state, oneLine(sentence, 160));
+  }
+  for (const state of reading.allowed) reading.refused.delete(state);
+  return reading;
+}
+
+/** The states that an operation calls final, each with those words. A sentence of that word alone is about `target`. */
+export function finalStates({ tool }: Operation, spellings: Spellings, target: string | undefined): [string, string][] {
+  return sentencesOf(tool.description).flatMap((sentence) => {
+    const text = masked(sentence, spellings);
+    const isAbout = /§ (\w+ )?(is|are|sono|sind|ist|son|sont|est|es) (\w+ )?\w+\W*$/i.test(text) && !ARROW.test(text);
+    const states = isAbout ? statesIn(text, spellings) : words(sentence).length <= 3 && target ? [target] : [];
+    return FINAL.test(text)
+      ? states.map((state): [string, string] => [state, oneLine(`${tool.name}: ${sentence}`, 160)])
+      : [];
+  });
+}
+
+/** The states from which a description that lists its moves, as in "open -> filed", has none to `target`. */
+export function unlistedMoves({ tool }: Operation, spellings: Spellings, target: string) {
+  const sentences = sentencesOf(tool.description).map((sentence) =>
+    masked(sentence, spellings).replace(/ \([^()§]*\)/g, ''),
+  );
+  const moves = sentences.flatMap((sentence) => {
+    const stretches = sentence.split(ARROW).map((stretch) => statesIn(stretch, spellings));
+    // Of the two states between the arrows of "a -> b, c -> d", one ends a move and the other starts the next.
+    const ends = (i: number) =>
+      (stretches[i]?.length === 2 && i < stretches.length - 1 ? stretches[i]?.slice(0, 1) : stretches[i]) ?? [];
+    const starts = (i: number) => (stretches[i]?.length === 2 && i > 0 ? stretches[i]?.slice(1) : stretches[i]) ?? [];
+    return stretches.slice(1).map((_, i) => ({ from: starts(i), to: ends(i + 1) }));
+  });
+  const isFree =
+    moves.some(({ from, to }) => from.length === 0 && to.includes(target)) ||
+    sentences.some(
+      (text) =>
+        !ARROW.test(text) && !FINAL.test(text) && !NEVER.test(text) && statesIn(text, spellings).includes(target),
+    );
+  const isListed = (state: string) => moves.some(({ from, to }) => from.includes(state) && to.includes(target));
+  const states =
+    moves.length > 1 && !isFree ? [...spellings.keys()].filter((state) => state !== target && !isListed(state)) : [];
+  return { states, isWhole: /allow|valid|only|refus|reject|ammess|erlaubt|permit|autoris/i.test(sentences.join()) };
+}

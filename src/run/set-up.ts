@@ -1,0 +1,31 @@
+import { compact } from '../core/json.js';
+import { oneLine } from '../core/text.js';
+import { looksLikeDefect, saysNotFound } from '../mcp/reply.js';
+import { isGenerated } from '../plan/bindings.js';
+import type { TestCase, Warning } from '../plan/types.js';
+import type { TestResult } from '../results/types.js';
+import { isWithheld, UNPROVED_KEY } from './guard/writes.js';
+
+/**
+ * The planner cannot know a server's rules of business, so a call that only prepares a test may rightly be declined,
+ * and the guard may be unable to prove that a made-up key is free. Neither is a fault. Both leave checks out, and say so.
+ */
+export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning: Warning) => void): TestResult {
+  const { status, failure_kind, error_details = '', tool } = result;
+  if (!test.scenario || !isGenerated(test)) return result;
+  const said = error_details.replace(/^[^:]*: /, '');
+  const isDeclined =
+    test.set_up && failure_kind === 'unexpected_error' && !saysNotFound(said) && !looksLikeDefect(said);
+  const isUnproved = status === 'error' && isWithheld(error_details) && said.includes(UNPROVED_KEY);
+  if (!isDeclined && !(isUnproved && (test.set_up || test.mode !== 'happy_path'))) return result;
+  const why = isDeclined ? `${tool} declined a call that prepares them` : `${tool} was not called`;
+  const gist = oneLine(said.replace(/[\w-]*\d[\w.:-]*/g, '…'), 160);
+  warn?.({ code: 'checks_left_out', tool, message: `Some checks were left out, since ${why}: ${gist}` });
+  return compact({
+    ...result,
+    status: 'pass',
+    refused: isDeclined || undefined,
+    skip_reason: `It does not apply: ${oneLine(said, 300)}`,
+    ...{ failure_kind: undefined, error_details: undefined, severity: undefined, criteria_results: [] },
+  });
+}
