@@ -155,6 +155,12 @@ export class Script {
     return `${this.#prefix}${stem}_${++this.#variables}`;
   }
 
+  /** Has the next records go under new parents. */
+  forgetParents(): void {
+    for (const name of this.#commons.shared.keys())
+      if (Number(name.split(' ')[1]) >= PARENTS) this.#commons.shared.delete(name);
+  }
+
   /** Has the next call take other values. */
   skip(draws: number): void {
     this.#serial += draws;

@@ -44,7 +44,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'restores',
     true,
-    /\b(restor\w+|back (in|into|to|on)|available again|restock\w*|releas\w+|frees|refund\w*|returns? (the )?\w+ to)\b/i,
+    /\b(restor\w+|back (in|into|to|on)|available again|restock\w*|releas\w+|frees|returns? (the )?\w+ to)\b/i,
   ],
   [
     'has_limit',
@@ -162,7 +162,7 @@ export const soundsLikeMove = (op: Operation) =>
   );
 
 const SPARES =
-  /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|rest\w+)\b/i;
+  /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|reste\w*)\b/i;
 
 const mentions = (sentence: string, noun: string) =>
   noun !== '' &&
@@ -172,23 +172,29 @@ const mentions = (sentence: string, noun: string) =>
 
 /** The words in which a delete says that such children go with their parent, or stand in its way. */
 export function sparesNone(op: Operation, child: string): string | undefined {
-  const about = sentencesFor(op).filter((sentence) => mentions(sentence, child));
+  const sentences = sentencesOf(op.tool.description);
+  const about = sentences.filter(
+    (sentence) => mentions(sentence, child) && stemOf(words(child).at(-1) ?? '') !== op.noun,
+  );
   const isRefusal = (sentence: string) =>
     /\b(refus|reject|fails?\b|cannot|can't|not possible|only|must|has to|nicht möglich|échoue)/i.test(sentence);
-  const general = sentencesFor(op).find((sentence) =>
+  const general = sentences.find((sentence) =>
     /\bcascad|\b(must|has to) be empty|\ban empty|everything in it/i.test(sentence),
   );
   const said = about.every((sentence) => isRefusal(sentence) || !SPARES.test(sentence)) && (about[0] ?? general);
   return said ? oneLine(said, 160) : undefined;
 }
 
-/** The words in which an operation says that it does something to this field, or to such a record. */
+/** Whether an operation says that it leaves this field alone. */
+export const spares = ({ tool }: Operation, name: string) =>
+  sentencesOf(tool.description).some(
+    (sentence) => mentions(sentence, name) && (SPARES.test(sentence) || /\b(no|nicht|kein\w*)\b/i.test(sentence)),
+  );
+
+/** The words in which an operation says that it does something to this field. */
 export function touches(op: Operation, name: string, verbs = /./): string | undefined {
-  const about = sentencesOf(op.tool.description).filter((sentence) => mentions(sentence, name));
-  const said =
-    !about.some((sentence) => SPARES.test(sentence) || /\b(no|nicht|kein\w*)\b/i.test(sentence)) &&
-    about.find((sentence) => verbs.test(sentence));
-  return said ? oneLine(said, 160) : undefined;
+  const said = sentencesOf(op.tool.description).find((sentence) => mentions(sentence, name) && verbs.test(sentence));
+  return said && !spares(op, name) ? oneLine(said, 160) : undefined;
 }
 
 export const saysItDraws = (op: Operation, name: string) => touches(op, name, /deduct|decre[am]|reduc|lower|subtract/i);
@@ -245,3 +251,5 @@ export const soundsLikeCancelling = (op: Operation) =>
 /** Whether a parameter takes money with cents. */
 export const isFractional = ({ name, item }: Parameter) =>
   soundsLikeMoney(name) && item.type === 'number' && fits(item, 4.35);
+
+export const saysItDeletes = ({ tool }: Operation) => guessFromDescription(tool.description ?? '') === 'delete';

@@ -62,8 +62,10 @@ export class Leads {
     if (!this.#known.has(parameter)) {
       this.#known.set(parameter, []);
       const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];
-      const isOpen = strong.length === 0 && mayBeKey(parameter);
-      const weak = isOpen ? this.#creators.filter((creator) => creator !== op).slice(0, MOST_WEAK * 2) : [];
+      const isOpen = !strong.some(({ guess }) => guess) && mayBeKey(parameter);
+      const weak = isOpen
+        ? this.#creators.filter((creator) => creator !== op && !strong.includes(creator)).slice(0, MOST_WEAK * 2)
+        : [];
       this.#known.set(parameter, [
         ...strong.map((creator) => ({ creator, strong: true })),
         ...weak.map((creator) => ({ creator, strong: false })),

@@ -1,6 +1,6 @@
 import { asText } from '../../core/json-text.js';
 import { groupBy, uniqueBy } from '../../core/lists.js';
-import { words } from '../../core/text.js';
+import { folded, words } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
 import { inputOf } from '../operations.js';
@@ -38,10 +38,39 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     const plain = draft(all, parameters);
     return [plain, ...(plain.guess === 'put' ? appending(plain) : [])];
   });
+  joinPlurals(operations);
   findMakers(operations);
   findSetters(operations);
   for (const op of operations) if (op.hazard === FETCHES && takesOwnAddress(op, operations)) op.hazard = undefined;
   return operations;
+}
+
+const startAlike = (a: string, b: string) => {
+  const length = Math.max(3, Math.ceil(Math.min(a.length, b.length) * 0.7));
+  return a.length >= length && b.startsWith(a.slice(0, length));
+};
+
+/** A list goes by a plural that may be made in any way. What else has that plural, and takes just a text, searches. */
+function joinPlurals(operations: readonly Operation[]): void {
+  const byNoun = groupBy(operations, ({ noun }) => noun);
+  const isKeyed = (op: Operation) => op.guess !== 'list' && op.guess !== 'search';
+  for (const [plural, own] of [...byNoun].filter(
+    ([, some]) => some.length < 3 && some.some(({ guess }) => guess === 'list'),
+  )) {
+    const isNear = (noun: string) =>
+      noun !== plural &&
+      Math.abs(noun.length - plural.length) < 4 &&
+      !/ /.test(noun + plural) &&
+      startAlike(noun, plural);
+    const [[noun] = [], rival] = [...byNoun].filter(([each, some]) => isNear(each) && some.filter(isKeyed).length > 2);
+    if (!noun || rival || own.some(({ guess }) => guess && guess !== 'list' && guess !== 'search')) continue;
+    for (const op of own) {
+      const [only, other] = op.parameters.filter(({ required }) => required);
+      if (!op.guess && op.sounds !== 'writes' && only?.kind === 'text' && !other)
+        Object.assign(op, { guess: 'search', sounds: 'reads' });
+      op.noun = noun;
+    }
+  }
 }
 
 /** What can be listed or deleted is made by something. If no name says by what, a description may: "Lends a book, which opens a loan". */
@@ -54,14 +83,21 @@ function findMakers(operations: readonly Operation[]): void {
   for (const { noun, title } of uniqueBy(orphans, (op) => op.noun).slice(0, 20)) {
     const says = (text: string) => words(text).map(stemOf).includes(noun);
     const takes = ({ parameters }: Operation) =>
-      parameters.some(({ name, sense }) => sense === 'key' && (says(name) || words(name).length === 1));
-    const [maker, other] = open.filter(
-      (op) =>
-        op.parameters.length > 1 &&
-        op.guess !== 'create' &&
-        !takes(op) &&
-        says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
+      parameters.some(({ name, sense }) =>
+        sense === 'key' ? says(name) || words(name).length === 1 : stemOf(folded(name)) === noun,
+      );
+    const isTaken = operations.some(({ parameters }) =>
+      parameters.some(({ name, sense }) => sense === 'key' && says(name)),
     );
+    const able = open.filter((op) => op.parameters.length > 1 && op.guess !== 'create' && !takes(op));
+    // A loan is made by lending, and an enrolment by the call that names both its sides.
+    const signs = [
+      (op: Operation) => says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
+      (op: Operation) => !op.guess && noun.length > 3 && words(op.name).some((word) => startAlike(word, noun)),
+      (op: Operation) =>
+        !op.guess && op.parameters.filter(({ required, sense }) => required && sense === 'key').length > 1 && isTaken,
+    ];
+    const [maker, other] = signs.map((sign) => able.filter(sign)).find((some) => some.length > 0) ?? [];
     if (maker && !other) Object.assign(maker, { guess: 'create', noun, title });
   }
 }
@@ -153,7 +189,9 @@ function settled(
   if (guess === 'wipe' && required.some(({ sense }) => sense === 'key')) return 'act';
   // "Start" and "submit" make a record unless they are given one.
   const isGivenOne = required.length > 0 && required.every(({ sense }) => sense === 'key');
-  return guess === 'create' && isGivenOne && /^(start|submit|post|place|schedule|issue|file|request)$/.test(verb ?? '')
+  return guess === 'create' &&
+    isGivenOne &&
+    /^(open|start|submit|post|place|schedule|issue|file|request)$/.test(verb ?? '')
     ? 'act'
     : guess;
 }

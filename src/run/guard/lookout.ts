@@ -15,7 +15,7 @@ import { ITEM, RUN_ID } from '../../plan/wiring.js';
 import type { PlannedCall } from '../driver.js';
 import { typedFor } from './arguments.js';
 import type { Entry, RecordList } from './listing.js';
-import { entriesFor, readRecords } from './listing.js';
+import { entriesFor, readRecords, withoutNumbers } from './listing.js';
 
 /** What the readers say of one record. */
 export type Sight =
@@ -51,6 +51,8 @@ export class Lookout {
   readonly #broken = new Set<string>();
   /** The resources whose own reader has shown a record. */
   readonly #proven = new Set<string | undefined>();
+  /** The lists that have grown since the latest write was sent. */
+  readonly #grown = new Set<string>();
   readonly #last = new Map<string, Snapshot>();
 
   constructor(options: LookoutOptions) {
@@ -107,6 +109,7 @@ export class Lookout {
     const listing = readRecords(reply, keyNames(resource ?? '', binding?.key));
     const id = stringifyJson([resource, call.tool.name, call.parameters]);
     const snapshot = { ...listing, call, id, whole: isWhole(listing, this.#last.get(id)) };
+    if (listing.entries.length > (this.#last.get(id)?.entries.length ?? 0)) this.#grown.add(id);
     this.#last.set(id, snapshot);
     return snapshot;
   }
@@ -124,10 +127,15 @@ export class Lookout {
       : { tool, parameters: typedFor(tool, parameters) };
   }
 
+  beforeWrite(): void {
+    this.#grown.clear();
+  }
+
   /** A list that does not grow with this new record has a further page. */
   expectMore(resource: string): void {
     for (const [id, last] of this.#last)
-      if (id.startsWith(`[${stringifyJson(resource)},`)) this.#last.set(id, { ...last, whole: false });
+      if (id.startsWith(`[${stringifyJson(resource)},`) && !this.#grown.has(id))
+        this.#last.set(id, { ...last, whole: false });
   }
 
   /** Stops using a reader. */
@@ -172,7 +180,7 @@ function keyNames(resource: string, key = 'id'): string[] {
 function isWhole({ entries }: RecordList, last: Snapshot | undefined): boolean {
   if (!last || entries.length < SHORTEST_PAGE) return entries.length < USUAL_PAGE;
   if (entries.length !== last.entries.length) return true;
-  const name = ({ key, text }: Entry) => (key === undefined ? text : asText(key));
+  const name = ({ key, text }: Entry) => (key === undefined ? withoutNumbers(text) : asText(key));
   return last.whole && entries.map(name).sort().join() === last.entries.map(name).sort().join();
 }
 

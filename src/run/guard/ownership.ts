@@ -22,6 +22,7 @@ export class Ownership {
   readonly #proofs = new Map<number, { life: number; text?: string }>();
   /** The records that have been deleted. After a soft delete they still read back with the marker. */
   readonly #gone = new Set<string>();
+  readonly #changed = new Set<number>();
   readonly #deletes = new Map<string, 'work' | 'fail'>();
   readonly #fields = new Map<string, Set<string>>();
 
@@ -161,8 +162,11 @@ export class Ownership {
     const isGone = deletion
       ? await this.#readsAsGone(made, before, sight, deletion.succeeded)
       : sight.state === 'absent' && sight.sure;
-    // A child may be refused for the state that its parent is in, and there are only so many parents.
-    const isTelling = !this.#deletes.has(made.resource) && made.under.length === 0;
+    // A delete may be refused for a record's children, for what has been done to it, or for the state of its parent.
+    const isHeld = () => [...this.#ledger.records.values()].some(({ under }) => under.includes(made.number));
+    const isTelling =
+      !this.#deletes.has(made.resource) && made.under.length === 0 && !this.#changed.has(made.number) && !isHeld();
+    if (!deletion) this.#changed.add(made.number);
     if (deletion?.counts && (isGone || deletion.succeeded || isTelling))
       this.#deletes.set(made.resource, isGone ? 'work' : 'fail');
     if (isGone) this.#drop(made, 'gone');

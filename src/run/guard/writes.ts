@@ -95,6 +95,7 @@ export class Writes {
       });
       if (!binding || isWrite(binding)) ledger.note(line, { mustLast: !errand.cleanup });
     }
+    this.#guard.lookout.beforeWrite();
     const makes = writes.some(({ creation }) => creation);
     const exchanges = await (makes
       ? withDeadline({ signal: errand.signal, graceMs: WRITE_GRACE_MS }, post)

@@ -107,6 +107,7 @@ function amountOf(
   const labels = quantitiesOf(model, call).filter((label) => typeof sent[0]?.values?.get(label) === 'number');
   const changes = then.map((number = Number.NaN, i) => number - (i === 0 ? start : (then[i - 1] ?? Number.NaN)));
   const [first = 0] = changes;
+  if (then.includes(undefined)) return undefined;
   const sign = first < 0 ? '-' : '+';
   const isCounted = role === 'create' && (first < 0 || soundsCounted(gauge.field, resource.name));
   const products = [

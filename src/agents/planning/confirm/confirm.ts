@@ -41,8 +41,11 @@ export async function confirm(study: Study): Promise<void> {
   const pending = creators.toSorted((a, b) => rank(a) - rank(b));
   while (pending.length > 0 && !study.prober?.guard.writes.halt) {
     const op = study.takeNext(pending);
-    // What a new record has refused, and has no text of its own, waits for another state.
-    const isAction = study.refused.has(op) && !op.guess;
+    // What a new record has refused, or what needs nothing but its key, does something to that record.
+    const required = op.parameters.filter((parameter) => parameter.required);
+    const isAction =
+      !op.guess &&
+      (study.refused.has(op) || (required.length === 1 && required.every((each) => study.resourceOf(op, each))));
     if (!study.isSettled(op) && !study.made.has(op) && !isAction && isWorthTrying(study, op))
       await confirmResource(study, op);
     if (!study.made.has(op)) study.made.set(op, undefined);
@@ -75,6 +78,8 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
       prober.guard.bind({ calls: [{ tool: call.tool, does: 'change' }] });
     return false;
   };
+  // What earlier creates have put under a parent may be why this one works.
+  if (model.parentsOf(call).length > 0) study.script.forgetParents();
   const { fixture, trial } = await firstRecord(study, call, resource);
   if (trial.kind !== 'works') {
     if (op.guess || trial.kind === 'broken' || isLicensed(op, model.permissions)) noteFailure(study, call, trial);

@@ -1,3 +1,4 @@
+import { saysItDeletes } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -114,7 +115,10 @@ export async function roleByEffect(
   const isSurelyGone =
     isGone &&
     !first &&
-    (model.closeUpOf(fixture.resource)?.key !== undefined || op.guess === undefined || op.guess === 'delete');
+    (model.closeUpOf(fixture.resource)?.key !== undefined ||
+      op.guess === undefined ||
+      op.guess === 'delete' ||
+      saysItDeletes(op));
   if (isGone && !isSurelyGone && !isDelete) call.promises = { hides: true, ...call.promises };
   if (stated) return stated;
   if (isDelete || isSurelyGone || (isMeant && strong && !hasChanged && fixture.resource.delete.length === 0))

@@ -44,7 +44,7 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
       ({ list, read }) =>
         read.length > 0 && list.some((call) => model.op(call) === op && model.parentsOf(call).length === 0),
     );
-  const near = study.listers.filter((op) => op.noun === creator.noun);
+  const near = study.listers.filter((op) => op.noun === creator.noun && !isOfParent(op));
   const ops = [
     ...near,
     ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op) && !isOfParent(op)).slice(0, MOST_BLIND),

@@ -105,9 +105,11 @@ export class Study {
     const owner =
       parameter.sense || leads.length === 0 ? undefined : [...(this.keyNames.get(parameter.name) ?? [])].find(isChosen);
     if (owner) return owner;
-    const strong = leads.filter(({ strong }) => strong);
+    const strong = this.#likelyCreators(op, parameter);
     const isLikely = ({ read }: Resource) =>
-      op.guess === undefined || read.some((call) => this.model.op(call).noun === op.noun);
+      op.guess === undefined ||
+      (this.leads.about(op).length === 0 && this.model.resources.size === 1) ||
+      read.some((call) => this.model.op(call).noun === op.noun);
     const [only, other] =
       strong.length === 0 && leads.length > 0 ? [...(this.keyNames.get(parameter.name) ?? [])].filter(isLikely) : [];
     // What a create itself takes from elsewhere, such as the vault that a note is in, is not its key.
@@ -120,17 +122,22 @@ export class Study {
     };
     return (
       strong
-        .map(({ creator }) => this.made.get(creator))
+        .map((creator) => this.made.get(creator))
         .find((made) => made && (made.create.length === 0 || isMade(made))) ?? (other ? undefined : only)
     );
+  }
+
+  /** One that words say nothing of no longer counts once a parameter of that name has taken another's key. */
+  #likelyCreators(op: Operation, parameter: Parameter): Operation[] {
+    const isLikely = (creator: Operation) =>
+      creator.guess || this.made.get(creator) || !this.keyNames.has(parameter.name);
+    return this.leadsOf(op, parameter).flatMap(({ creator, strong }) => (strong && isLikely(creator) ? creator : []));
   }
 
   /** Whether an operation takes the key of something whose creator has yet to be tried. */
   waits(op: Operation, besides?: Operation): boolean {
     return keyShaped(op).some((parameter) => {
-      const strong = this.leadsOf(op, parameter)
-        .filter(({ strong }) => strong)
-        .map(({ creator }) => creator);
+      const strong = this.#likelyCreators(op, parameter);
       const isSettled = (creator: Operation) => this.made.get(creator) || creator === besides;
       return (
         !strong.some(isSettled) && strong.some((creator) => !this.made.has(creator) && this.open.includes(creator))

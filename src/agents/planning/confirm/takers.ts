@@ -61,7 +61,8 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
       )
         model.keep(inherit(study, study.callFor(taker.op, taker.parameter), subject), resource, 'actions');
       // What an action has done to a record may keep the next from working.
-      if ((role === 'actions' || role === 'delete') && !model.stuck.has(resource)) fixture = undefined;
+      if ((role === 'actions' || role === 'delete' || role === 'child') && !model.stuck.has(resource))
+        fixture = undefined;
     }
   };
   await tryEach(

@@ -1,10 +1,11 @@
 import { factorsAmong, formulasIn, soundsLikeCounter, soundsOpen } from '../../../contract/draft/claims.js';
-import { lastName, readPlace } from '../../../contract/notation.js';
+import { aboutRecord, lastName, readPlace } from '../../../contract/notation.js';
 import type { Resource } from '../../../contract/types.js';
 import { callsOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
+import { parseCriterion } from '../../../criteria/parse.js';
 import { quoted } from '../expectations.js';
 import type { Formula, Row } from './formulas.js';
 import { formulasOver, MOST_NUMBERS, spelt } from './formulas.js';
@@ -44,7 +45,9 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
   const counts = (name: string) =>
     soundsLikeCounter(name) || resource.volatile?.includes(lastName(name)) || name === resource.key;
   const names = [...new Set(rows.flatMap(({ numbers }) => [...numbers.keys()]))]
-    .filter((name) => !counts(name))
+    .filter(
+      (name) => !counts(name) && (view?.at || rows.every(({ numbers }) => numbers.size === 0 || numbers.has(name))),
+    )
     .slice(0, MOST_NUMBERS);
   model.numbers.set(
     resource,
@@ -89,6 +92,7 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
   const isNew = (rule: string) => ![...rules].some(([own, isFirm]) => isFirm && own.startsWith(rule));
   for (const call of callsOf(resource))
     for (const rule of formulasIn(model.op(call), names).filter(isNew)) rules.set(rule, true);
+  for (const rule of rules.keys()) if (!parseCriterion(aboutRecord(rule, 'response'))) rules.delete(rule);
   if (rules.size === 0) return;
   resource.always = [...rules.keys()];
   const guessed = [...(resource.guessed ?? []), ...[...rules].flatMap(([rule, isFirm]) => (isFirm ? [] : rule))];

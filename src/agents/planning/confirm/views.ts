@@ -237,5 +237,7 @@ async function listsShowing(study: Study, fixture: Fixture, missed: Call[] = [])
 function isOwedSearch({ model }: Study, view: Call, { made }: Fixture): boolean {
   const marker = model.parameter(made.call as Call, made.call?.marker);
   const claims = marker ? claimsOf(model.op(view), 'list', [marker]) : {};
-  return Boolean(claims.finds_parts && claims[`searches ${marker?.name}`]);
+  return Boolean(
+    model.op(made.call as Call).guess !== 'append' && claims.finds_parts && claims[`searches ${marker?.name}`],
+  );
 }

@@ -71,16 +71,17 @@ export class Refused {
     return this.#calls.length + this.#creates.length === 0;
   }
 
-  /** Tries each on a record that has had just these steps, which are then what it comes after. It says whether one worked. */
-  async tryAfter(steps: readonly Change[]): Promise<boolean> {
+  /** Tries each on a record that has come this way and had this `extra`, which are then what it comes after. It says whether one worked. */
+  async tryAfter(way: readonly Change[], extra?: Change): Promise<boolean> {
     const study = this.#study;
     const { model, script } = study;
-    const after = [...new Set(steps.flatMap(({ call, name }) => [...(call.after ?? []), name]))];
+    const after = [...new Set([way, extra ?? []].flat().flatMap(({ call, name }) => [...(call.after ?? []), name]))];
     if (this.#tried.has(after.join())) return false;
     this.#tried.add(after.join());
     let [fixture, hasNews] = [undefined as Fixture | undefined, false];
     for (const call of this.#calls.filter((each) => after.length > 0 || each.name)) {
-      fixture ??= await reached(study, this.#resource, steps);
+      fixture ??= await reached(study, this.#resource, way);
+      if (extra) script.prepare({ tool: '', after }, fixture);
       if ((await study.prober?.run(apply(script, fixture, { call, name: nameOf(call) })))?.kind !== 'works') continue;
       if (after.length > 0) call.after = [...new Set([...(call.after ?? []), ...after])];
       if (!this.#options.delete(call) && study.refused.delete(model.op(call)))
@@ -102,7 +103,7 @@ export class Refused {
       .filter(({ call, name }) => !isMove(this.#resource, name) && model.op(call).guess !== 'copy')
       .sort((a, b) => Number(!a.child) - Number(!b.child));
     for (const extra of extras.slice(0, MOST_EXTRAS))
-      if (!this.isEmpty && (await this.tryAfter([...way, extra]))) return true;
+      if (!this.isEmpty && (await this.tryAfter(way, extra))) return true;
     return false;
   }
 }

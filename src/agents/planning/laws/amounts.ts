@@ -1,4 +1,4 @@
-import { isFractional, soundsLikeCancelling, touches } from '../../../contract/draft/claims.js';
+import { isFractional, soundsLikeCancelling, spares, touches } from '../../../contract/draft/claims.js';
 import { lastName, readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
@@ -95,7 +95,8 @@ function undone(script: Script, create: Call, undo: Call): void {
       undefined);
   const isAsked = role === 'delete' || soundsLikeCancelling(op);
   const gauges = gaugesOf(script, create, cast).filter(
-    (gauge) => (role === 'delete' || gauge.sign === '-') && (wordFor(gauge) ?? isAsked),
+    (gauge) =>
+      (role === 'delete' || gauge.sign === '-') && !spares(op, lastName(gauge.field)) && (wordFor(gauge) ?? isAsked),
   );
   if (gauges.length === 0) return void script.sketches.splice(0);
   const how = { ...cast.how, fill: quantitiesOf(model, create) };

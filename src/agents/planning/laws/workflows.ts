@@ -3,6 +3,7 @@ import { isPlace } from '../../../contract/draft/leads.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { aboutRecord, lastName, readMoves } from '../../../contract/notation.js';
 import type { Operation } from '../../../contract/operations.js';
+import { batchOf } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
@@ -39,6 +40,10 @@ export const workflows: Law = {
       because: "the contract's states allow it",
       wholesale: true,
     },
+    'needs-child': {
+      fault: '{tool} is accepted on a record with no {subject}',
+      because: 'its description asks for one',
+    },
     repeated: {
       fault: '{tool} counts twice when it is repeated',
       because: 'a move that has been made has nothing left to do',
@@ -68,12 +73,15 @@ export const workflows: Law = {
       const isQuiet = (change: Change) => resource.states && !moveOf(change) && !rule(resource, change, state);
       const where = state && ` when ${state}`;
       // Where the records stay, they are used sparingly: all that is to be refused can be tried on one.
+      const taken = way.flatMap(({ call }) => call.after ?? []);
+      const needsMore = ({ call }: Change) =>
+        call.after?.some((name) => !isMove(resource, name) && !taken.includes(name));
       const isShared = (change: Change) =>
-        isQuiet(change) ||
-        (!model.permissions.disposable &&
-          rule(resource, change, state)?.refused &&
-          !change.call.after?.some((name) => !isMove(resource, name)));
-      for (const change of changes.filter((each) => !isShared(each) && isWorthIt(model, resource, each, state, way)))
+        !needsMore(change) &&
+        (isQuiet(change) || (!model.permissions.disposable && rule(resource, change, state)?.refused));
+      for (const change of changes.filter(
+        (each) => !isShared(each) && !isQuiet(each) && isWorthIt(model, resource, each, state, way),
+      ))
         scenario(`${change.name}${where}`, 'standard', (script) =>
           make(script, reach(script, resource, way, [change]), change, state, moveOf(change)?.to),
         );
@@ -95,15 +103,15 @@ export const workflows: Law = {
         scenario(`${nameOf(call)} with no ${name}`, 'standard', (script) => {
           const owed = promised(call, `refused without ${name}`, true, [REFUSED], '');
           const bare = model.place({ ...call, after: undefined }, resource, 'actions');
+          const items = model.op(resource.create[0] as Call).parameters.filter(batchOf);
+          if (items.some(({ required }) => required)) return;
+          const on = script.make(resource, { fill: 'plain' });
+          // A create may take the first children itself.
+          for (const item of items) delete on.made.parameters[String(item.path[0])];
           script.send(
             bare,
-            { on: script.make(resource) },
-            {
-              law: 'forbidden-move',
-              subject: `without a ${name}`,
-              name: `refuses a ${resource.name} with no ${name}`,
-              ...owed,
-            },
+            { on },
+            { law: 'needs-child', subject: name, name: `refuses a ${resource.name} with no ${name}`, ...owed },
           );
         });
     }
@@ -179,7 +187,7 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
     !change.child &&
     !resource.update.includes(call);
   const numbers = watch(script, isRepeat ? numbersAround(script, fixture) : []);
-  const echo = to === undefined && resource.states ? undefined : model.echoes.get(call);
+  const echo = change.child || (to === undefined && resource.states) ? undefined : model.echoes.get(call);
   const said = echo && before.view.at && script.variable('SAID');
   const write = apply(script, fixture, change, {
     ...(owed ? { name: `accepts ${name}`, because: owed.because } : { ...LENIENT, name: `copes with ${name}` }),
@@ -225,7 +233,7 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
   else if (asked !== undefined) readAsked(look, asked);
   else if (
     isAction &&
-    call.effect?.does !== 'copies' &&
+    model.op(call).guess !== 'copy' &&
     (call.promises?.has_effect ?? mayChange(model.op(call), call)) &&
     isFirstChance(resource, change, state)
   )
