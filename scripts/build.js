@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
@@ -11,5 +11,5 @@ try {
 } catch {
   process.exit(1); // The compiler has already said why.
 }
-chmodSync('dist/cli/bin.js', 0o755);
 await import('./compile-schemas.js');
+await import('./bundle-command.js');

@@ -74,7 +74,7 @@ export function onToolkit(invocation: Invocation, plan: Plan): Invocation {
   if (plan.metadata.mode !== 'ui' || hasServer) return invocation;
   const env = [...BROWSER_VARIABLES.filter((name) => io.env[name]), ...(serverFromSettings ? [] : (flags.env ?? []))];
   const noServer = { url: undefined, config: undefined, server: undefined, header: undefined };
-  const bin = fileURLToPath(new URL('bin.js', import.meta.url));
+  const bin = fileURLToPath(new URL('../cli/bin.js', import.meta.url));
   return {
     ...invocation,
     server: [process.execPath, bin, 'toolkit', '--no-settings'],

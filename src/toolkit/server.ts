@@ -8,7 +8,7 @@ import {
   McpError,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Model } from '../claude/model.js';
 import { checkWholeNumber } from '../core/options.js';
 import { formatPath } from '../core/path.js';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Model } from '../claude/model.js';
 import type { Browsers } from './browser/browsers.js';
 import type { Root } from './root.js';

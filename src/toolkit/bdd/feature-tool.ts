@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { field } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { formatPath } from '../../core/path.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from '../../core/limits.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { type Parsed, parseFeature } from './gherkin.js';

@@ -1,5 +1,5 @@
 import { basename, dirname, extname, join, relative, sep } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { shellWord } from '../../core/text.js';
 import { ToolError } from '../errors.js';
 import { defineTool, EFFECTS } from '../tool.js';

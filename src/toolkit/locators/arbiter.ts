@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Counsel } from '../../claude/conversation.js';
 import type { Model } from '../../claude/model.js';
 import { throwIfInterrupted } from '../../core/errors.js';

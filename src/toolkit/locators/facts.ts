@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The ways to find an element, in the default order of preference. */
 export const STRATEGIES = [

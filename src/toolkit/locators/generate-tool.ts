@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { oneLine } from '../../core/text.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { arbitrate } from './arbiter.js';

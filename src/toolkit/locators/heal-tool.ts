@@ -1,6 +1,6 @@
 /// <reference lib="dom" />
 import type { Frame, Page } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineTool, EFFECTS } from '../tool.js';
 import { confidenceOf, notChosen } from './choose.js';
 import { isPositional } from './clues.js';

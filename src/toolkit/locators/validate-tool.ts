@@ -1,6 +1,6 @@
 /// <reference lib="dom" />
 import type { Locator, Page } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, oneLine } from '../../core/text.js';
 import { pause } from '../../core/time.js';
 import { defineTool, EFFECTS } from '../tool.js';

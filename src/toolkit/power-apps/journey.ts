@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { quoted } from '../bdd/quoting.js';
 import type { Analysis, Control, Link } from './analysis.js';
 import { optionSelector, selectorOf } from './selectors.js';

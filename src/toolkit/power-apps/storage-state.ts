@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { tryParseJson } from '../../core/json-text.js';
 import { ToolError } from '../errors.js';
 import type { Root } from '../root.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { tryParseJson } from '../../core/json-text.js';
 import { formatPath } from '../../core/path.js';
 import { oneLine } from '../../core/text.js';

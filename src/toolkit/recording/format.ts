@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ENGINES } from '../browser/launch.js';
 import { ELEMENT_FACTS } from '../locators/facts.js';
 

@@ -1,5 +1,5 @@
 import type { BrowserContext, Locator, Page } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { compact } from '../../core/json.js';
 import { asText, preview } from '../../core/json-text.js';
 import { Redactor } from '../../core/redaction.js';

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import PQueue from 'p-queue';
 import type { BrowserContext, Frame, Page, Request } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../core/errors.js';
 import { compact } from '../../core/json.js';
 import { limits } from '../../core/limits.js';

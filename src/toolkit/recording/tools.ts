@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { referencesIn } from '../../core/template.js';
 import { formatPlan, savedFormat } from '../../plan/save.js';
 import { ENGINES, hasDisplay } from '../browser/launch.js';

@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Reporter } from '../../agents/reporter.js';
 import { REPORT_TEMPLATES } from '../../report/renderers.js';
 import type { RunResults } from '../../results/types.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { limits } from '../../core/limits.js';
 import { hasFormat } from '../../schema/formats.js';
 import { blank } from '../../schema/merge.js';

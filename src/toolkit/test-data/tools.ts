@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Json } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import { ToolError } from '../errors.js';

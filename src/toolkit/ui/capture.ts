@@ -1,5 +1,5 @@
 import type { Page, Request } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Redactor } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
 import { Traffic } from '../browser/traffic.js';

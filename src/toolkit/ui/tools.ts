@@ -1,5 +1,5 @@
 import type { Locator, Page } from 'playwright-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { shorten } from '../../core/text.js';
 import {
   click,

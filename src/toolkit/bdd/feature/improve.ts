@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Counsel } from '../../../claude/conversation.js';
 import { throwIfInterrupted } from '../../../core/errors.js';
 import { Redactor } from '../../../core/redaction.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { uniqueBy } from '../../../core/lists.js';
 import { count, oneLine } from '../../../core/text.js';
 import { ToolError } from '../../errors.js';

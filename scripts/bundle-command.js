@@ -1,0 +1,88 @@
+// A step of the build: the command as a few files, since finding and loading each module takes longer than a short run.
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, transform } from 'esbuild';
+
+/** Large, optional or dependent on their own files. They are loaded from `node_modules` when they are needed. */
+const EXTERNAL = ['@anthropic-ai/sdk', '@cucumber/*', '@faker-js/faker', 'bullmq', 'playwright-core'];
+
+/** CommonJS packages need it to reach Node's own modules. */
+const REQUIRE =
+  "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);";
+
+/**
+ * `import()` of a bundled CommonJS package gives only `default`, so yaml goes through a module that names its exports.
+ *
+ * @type {import('esbuild').Plugin}
+ */
+const yamlExports = {
+  name: 'yaml-exports',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^yaml$/ }, ({ kind, path }) =>
+      kind === 'dynamic-import' ? { path, namespace: 'named' } : undefined,
+    );
+    onLoad({ filter: /^yaml$/, namespace: 'named' }, async () => {
+      const names = Object.keys((await import('yaml')).default);
+      return { contents: `export { ${names.join(', ')} } from 'yaml';`, resolveDir: '.' };
+    });
+  },
+};
+
+/**
+ * Bundling renames classes, and the MCP SDKs' errors are known by their names. Our own code cannot be built with
+ * `keepNames`: some of its functions are sent to a browser as text, where the helper that it calls does not exist.
+ *
+ * @type {import('esbuild').Plugin}
+ */
+const errorNames = {
+  name: 'error-names',
+  setup({ onLoad }) {
+    onLoad({ filter: /@modelcontextprotocol.*\.m?js$/ }, async ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      if (!/\bclass \w*Error\b|Error = class\b/.test(source)) return undefined;
+      return { contents: (await transform(source, { keepNames: true })).code };
+    });
+  },
+};
+
+const { metafile } = await build({
+  entryPoints: { 'cli/bin': 'dist/cli/bin.js' },
+  outdir: 'dist',
+  allowOverwrite: true,
+  // One folder deep, like the modules that find files from `import.meta.url`.
+  chunkNames: 'bundle/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.3',
+  external: EXTERNAL,
+  banner: { js: REQUIRE },
+  plugins: [yamlExports, errorNames],
+  metafile: true,
+  logLevel: 'warning',
+});
+chmodSync('dist/cli/bin.js', 0o755);
+
+for (const { entryPoint = '' } of Object.values(metafile.outputs)) {
+  if (metafile.inputs[entryPoint]?.format === 'cjs')
+    throw new Error(`import() of ${entryPoint} would lose its named exports. Treat it like yaml.`);
+}
+
+const inlined = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+const packages = new Set(inlined.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+writeFileSync(
+  'dist/bundle/LICENSES.txt',
+  [...packages]
+    .map(noticeOf)
+    .sort()
+    .join(`\n${'-'.repeat(80)}\n\n`),
+);
+
+/** @param {string} folder */
+function noticeOf(folder) {
+  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} has no licence file, so it cannot be bundled. Add it to EXTERNAL.`);
+  return `${name} ${version}\n\n${files.map((file) => `${readFileSync(join(folder, file), 'utf8').trim()}\n`).join('\n')}`;
+}
