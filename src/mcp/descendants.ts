@@ -17,6 +17,8 @@ export const SURVEY_MS = LINUX ? 250 : 2000;
 export class Descendants {
   readonly #root: number;
   #known = new Map<number, string>();
+  /** A process cannot join the family later, so these are not read again while they are listed. */
+  #outsiders = new Set<number>();
 
   constructor(root: number) {
     this.#root = root;
@@ -24,26 +26,34 @@ export class Descendants {
 
   /** Those alive now, as `kill` takes them: the leader of a group stands for all of it. */
   survey(): number[] {
-    const table = LINUX ? fromProc() : fromPs();
+    const listed = LINUX ? listProc() : [];
+    const table = LINUX ? fromProc(listed.filter((pid) => !this.#outsiders.has(pid))) : fromPs();
     const family = new Set(
       table.filter(({ pid, group, started }) => group === this.#root || this.#known.get(pid) === started),
     );
     for (const { pid } of family)
       for (const entry of table) if (entry.parent === pid || entry.group === pid) family.add(entry);
+    const others = table.filter((entry) => !family.has(entry)).map(({ pid }) => pid);
+    this.#outsiders = new Set([...listed.filter((pid) => this.#outsiders.has(pid)), ...others]);
     const strays = [...family].filter(({ group }) => group !== this.#root);
     this.#known = new Map(strays.map(({ pid, started }) => [pid, started]));
     return strays.map(({ pid, group }) => (pid === group ? -pid : pid));
   }
 }
 
-function fromProc(): Entry[] {
-  const pids = orNothing(() => readdirSync('/proc')).filter((name) => /^\d+$/.test(name));
+function listProc(): number[] {
+  return orNothing(() => readdirSync('/proc'))
+    .map(Number)
+    .filter(Number.isInteger);
+}
+
+function fromProc(pids: number[]): Entry[] {
   return pids.flatMap((pid) =>
     orNothing(() => {
       const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
       // The command's name comes in brackets, and may hold spaces and brackets of its own.
       const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      return [{ pid: Number(pid), parent: Number(fields[1]), group: Number(fields[2]), started: String(fields[19]) }];
+      return [{ pid, parent: Number(fields[1]), group: Number(fields[2]), started: String(fields[19]) }];
     }),
   );
 }
