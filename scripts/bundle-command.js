@@ -57,6 +57,8 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.3',
   external: EXTERNAL,
+  // The files name their sources, and should be the same where `node_modules` is a link.
+  preserveSymlinks: true,
   banner: { js: REQUIRE },
   plugins: [yamlExports, errorNames],
   metafile: true,
