@@ -15,6 +15,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: ['test/support/bundle-servers.ts'],
     setupFiles: ['test/support/environment.ts'],
     // Loading the library anew for each file would take two minutes in all.
     isolate: false,

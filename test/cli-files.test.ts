@@ -5,9 +5,13 @@ import { Executor, LocalTracker, loadPlan, loadResults, runFleet, savePlan, save
 import { describe, expect, it } from 'vitest';
 import { NOTES_SERVER, workspace } from './support/cli.js';
 import { faultyTarget, startFaulty } from './support/faulty.js';
+import { READ_ONLY } from './support/planning.js';
 import { call, planOf } from './support/plans.js';
 
-const QUICK = ['--execution-mode', 'quick', '--allow-writes', '--exclude', 'update_note', ...NOTES_SERVER];
+const WRITING = ['--execution-mode', 'quick', '--allow-writes', '--exclude', 'update_note', ...NOTES_SERVER];
+const READER = faultyTarget({ only: [], canned: { list_notes: { body: { notes: [] }, ...READ_ONLY } } });
+/** The least that gives a plan and a verdict. */
+const QUICK = ['--execution-mode', 'quick', '--', READER.command, ...READER.args];
 const PASSING = planOf([call('echo')]);
 /** No server: it leaves a file to show that it was started, and ends. */
 const TELLTALE = { command: process.execPath, args: ['-e', 'fs.writeFileSync("started", "")'] };
@@ -86,9 +90,9 @@ describe('a file of ours', () => {
     await plan();
     write(file, read(file).replaceAll('\n', '\r\n'));
     expect(await plan()).toMatchObject({ code: 0 });
-    write(file, read(file).replace('notes', 'my notes'));
+    write(file, read(file).replace('faulty', 'my server'));
     expect(await plan()).toMatchObject(refusalOf(file));
-    expect(read(file)).toContain('my notes');
+    expect(read(file)).toContain('my server');
   });
 
   it('that holds edits after --update is not replaced by a fresh plan', async () => {
@@ -118,7 +122,7 @@ describe('a file of ours', () => {
 
   it('in a folder is replaced by the next run, and one edit keeps them all', async () => {
     const { uat, write, read, list } = workspace();
-    const test = () => uat(['test', '--out', '.', ...QUICK]);
+    const test = () => uat(['test', '--out', '.', ...WRITING]);
     await test();
     expect(await test()).toMatchObject({ code: 0 });
     write('report.html', read('report.html').replace('PASS', 'Signed off'));
@@ -175,7 +179,7 @@ describe.skipIf(process.platform === 'win32')('.uat', () => {
   type Space = ReturnType<typeof workspace>;
 
   it.each<[string, (space: Space) => Promise<unknown>]>([
-    ['a run', ({ uat }) => uat(['test', ...QUICK])],
+    ['a run', ({ uat }) => uat(['test', ...WRITING])],
     ['a fleet', ({ cwd }) => runFleet({ a: faultyTarget() }, { plan: PASSING, directory: join(cwd, '.uat/all') })],
     ['a local issue', ({ cwd }) => new LocalTracker({ directory: join(cwd, '.uat/issues') }).create(draft)],
     [
@@ -183,7 +187,7 @@ describe.skipIf(process.platform === 'win32')('.uat', () => {
       ({ uat, cwd }) => {
         mkdirSync(join(cwd, '.uat'));
         chmodSync(join(cwd, '.uat'), 0o755);
-        return uat(['test', ...QUICK]);
+        return uat(['test', ...WRITING]);
       },
     ],
   ])('is closed to git and to other users by %s', async (_, act) => {

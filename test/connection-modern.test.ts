@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import { describe, expect, it, vi } from 'vitest';
-import { inProject } from './support/cli.js';
+import { bundled } from './support/cli.js';
 import { faultyTarget, open, runAt } from './support/faulty.js';
 import { serve } from './support/loopback.js';
 import { call } from './support/plans.js';
@@ -11,7 +11,7 @@ import { modernServer } from './support/servers/modern-server.js';
 
 const overStdio = async (legacy = 'reject') => ({
   command: process.execPath,
-  args: [inProject('test/support/servers/modern.js'), legacy],
+  args: [bundled('test/support/servers/modern.js'), legacy],
 });
 
 async function overHttp(legacy = 'reject', refusal = (_body: string) => 0) {

@@ -11,11 +11,11 @@ import {
   saveContract,
 } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
-import { inProject, workspace } from './support/cli.js';
+import { bundled, workspace } from './support/cli.js';
 import { runPlan, startNode, testsOf, toolsIn } from './support/planning.js';
 import { tempFolder } from './support/plans.js';
 
-const BILLING = inProject('test/support/servers/billing.js');
+const BILLING = bundled('test/support/servers/billing.js');
 const QUICK = { executionMode: 'quick' } as const;
 const FLAGS = ['--allow-writes', '--execution-mode', 'quick'];
 const SERVER = ['--', process.execPath, BILLING];

@@ -1,6 +1,6 @@
 import { Planner } from 'mcp-uat';
 import { expect, it } from 'vitest';
-import { inProject, NOTES_SERVER, workspace } from './support/cli.js';
+import { bundled, NOTES_SERVER, workspace } from './support/cli.js';
 import { startFaulty } from './support/faulty.js';
 import { calls, DUMMY_KEY, failsWith, messagesApi, type Player, says } from './support/messages-api.js';
 import { READ_ONLY, runPlan, startNode, TEXT, takes, testsOf } from './support/planning.js';
@@ -23,7 +23,7 @@ const GOOD = scenario('Body', create, reads('response.body equals "milk"'));
 
 async function planNotes(script: Player[], options = {}) {
   const api = await messagesApi(script, submits());
-  const server = await startNode([inProject('examples/notes-server.js')]);
+  const server = await startNode([bundled('examples/notes-server.js')]);
   const plan = await new Planner({ model: api.model() }).plan(server, { ...OPTIONS, ...options });
   const tests = plan.phases.find(({ name }) => name === 'Scenarios')?.tests ?? [];
   const said = (turn: number) => JSON.stringify(api.requests[turn].messages.at(-1));

@@ -1,12 +1,12 @@
 import { Planner } from 'mcp-uat';
 import { expect, it } from 'vitest';
-import { inProject } from './support/cli.js';
+import { bundled } from './support/cli.js';
 import { accepting, runPlan, startNode, testsOf } from './support/planning.js';
 
 const DOUBT = expect.objectContaining({ code: 'question', message: expect.stringContaining('Should cancel_order') });
 
 async function testDepot(bugs: string[] = [], allowWrites = true) {
-  const server = await startNode([inProject('test/support/servers/depot.js'), ...bugs]);
+  const server = await startNode([bundled('test/support/servers/depot.js'), ...bugs]);
   const readers = (await server.listTools()).map(({ name }) => name).filter((name) => /^(list|get|search)_/.test(name));
   const plan = await new Planner().plan(server, { allowWrites, ...accepting(readers) });
   return { plan, ...(await runPlan(plan, server)) };

@@ -7,8 +7,11 @@ import { tempFolder } from './plans.js';
 
 export const inProject = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
+/** The quick-starting copy of a server that `bundle-servers.ts` lists. */
+export const bundled = (path: string) => inProject(`.cache/servers/${path}`);
+
 export const BIN = inProject('dist/cli/bin.js');
-export const NOTES_SERVER = ['--', process.execPath, inProject('examples/notes-server.js')];
+export const NOTES_SERVER = ['--', process.execPath, bundled('examples/notes-server.js')];
 
 /** An empty folder to run programs in. They get no environment but PATH and what a test passes. */
 export function workspace() {

@@ -1,9 +1,9 @@
 import { Executor } from 'mcp-uat';
-import { inProject } from './cli.js';
+import { bundled } from './cli.js';
 import { digestOf, open } from './faulty.js';
 import { call, planOf } from './plans.js';
 
-export const BUGGY_NOTES = inProject('test/support/servers/notes.js');
+export const BUGGY_NOTES = bundled('test/support/servers/notes.js');
 
 /** Runs a plan against an empty `servers/notes.js` that has these bugs. */
 export async function runOnNotes(plan, bugs: string[], options = {}) {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect, Executor, type Plan, Planner, type PlanOptions, type ToolServer } from 'mcp-uat';
 import { onTestFinished } from 'vitest';
-import { inProject } from './cli.js';
+import { bundled } from './cli.js';
 import { digestOf, type FaultyOptions, startFaulty } from './faulty.js';
 import { tempFolder } from './plans.js';
 
@@ -35,7 +35,7 @@ export async function startNode(args: string[], env = {}) {
   return server;
 }
 
-export const plantedFile = (name: string) => inProject(`bench/planted/${name}.js`);
+export const plantedFile = (name: string) => bundled(`bench/planted/${name}.js`);
 
 /** One of the benchmark's servers, and a way to read all that it holds. */
 export async function startPlanted(name: string, bug?: string) {
