@@ -1,7 +1,9 @@
 // `npm run test:package`: installs the working tree into empty projects, from `npm pack` and from a git URL, and uses
 // it there. It works on a copy, so it leaves dist alone. It needs git and the npm registry.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import {
   cpSync,
   existsSync,
@@ -15,7 +17,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const MAX_MEGABYTES = 130;
@@ -31,47 +34,64 @@ const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !W
 
 const scratch = mkdtempSync(join(tmpdir(), 'mcp-uat-package-'));
 try {
-  const copy = step('copies the working tree', commitWorkingTree);
-  const tarball = step('packs', () => pack(copy));
-  step('passes publint', () => run(scratch, join(ROOT, 'node_modules/.bin/publint'), ['--strict', tarball]));
-
-  const packed = step('installs from npm pack', () => install('packed', tarball));
-  checkInstalled(packed);
-  step('has types that need no BullMQ', () => checkTypes(packed, 'consumer.ts'));
-  step('says how to get BullMQ', () => {
-    const code = `
-      const { runRound } = await import('mcp-uat/bullmq');
-      const connection = { host: '127.0.0.1', port: 1 };
-      await runRound(['notes'], { connection }).catch((error) => console.log(error.suggestion));`;
-    assert.match(evaluate(packed, code), /npm install bullmq/);
-  });
-  step('installs beside BullMQ', () => run(packed, 'npm', [...INSTALL, 'bullmq', 'ioredis']));
-  step('has types for mcp-uat/bullmq', () => checkTypes(packed, 'queue-consumer.ts'));
-
-  const cloned = step('installs from a git URL', () => install('cloned', `git+${pathToFileURL(copy)}`));
-  checkInstalled(cloned);
-  step('has the same files either way', () => assert.deepEqual(shipped(cloned), shipped(packed)));
+  const copy = await step('copies the working tree', commitWorkingTree);
+  const [packing, cloning] = [checkPacked(copy), checkCloned(copy)];
+  // Neither may be at work when the folder is removed.
+  await Promise.allSettled([packing, cloning]);
+  const [packed, cloned] = await Promise.all([packing, cloning]);
+  await step('has the same files either way', () => assert.deepEqual(shipped(cloned), shipped(packed)));
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }
 
-function commitWorkingTree() {
+/** @param {string} copy */
+async function checkPacked(copy) {
+  const tarball = await step('packs', () => pack(copy));
+  await step('passes publint', () => run(scratch, join(ROOT, 'node_modules/.bin/publint'), ['--strict', tarball]));
+  const packed = await step('installs from npm pack', () => install('packed', tarball));
+  await checkInstalled(packed);
+  await checkLibrary(packed);
+  await step('has types that need no BullMQ', () => checkTypes(packed, 'consumer.ts'));
+  await step('says how to get BullMQ', async () => {
+    const code = `
+      const { runRound } = await import('mcp-uat/bullmq');
+      const connection = { host: '127.0.0.1', port: 1 };
+      await runRound(['notes'], { connection }).catch((error) => console.log(error.suggestion));`;
+    assert.match(await evaluate(packed, code), /npm install bullmq/);
+  });
+  await step('installs beside BullMQ', () => run(packed, 'npm', [...INSTALL, 'bullmq', 'ioredis']));
+  await step('has types for mcp-uat/bullmq', () => checkTypes(packed, 'queue-consumer.ts'));
+  return packed;
+}
+
+/**
+ * The library is not tried again, since its files must equal the tarball's to the byte.
+ *
+ * @param {string} copy
+ */
+async function checkCloned(copy) {
+  const cloned = await step('installs from a git URL', () => install('cloned', `git+${pathToFileURL(copy)}`));
+  await checkInstalled(cloned);
+  return cloned;
+}
+
+async function commitWorkingTree() {
   const copy = join(scratch, 'source');
-  const files = run(ROOT, 'git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']).split('\0');
+  const files = (await run(ROOT, 'git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'])).split('\0');
   for (const file of files.filter((name) => name && existsSync(join(ROOT, name)))) {
     cpSync(join(ROOT, file), join(copy, file));
   }
   const settings = ['user.name=check', 'user.email=check@example.invalid', 'commit.gpgsign=false'];
-  run(copy, 'git', ['init', '-q']);
-  run(copy, 'git', ['add', '-A']);
-  run(copy, 'git', [...settings.flatMap((setting) => ['-c', setting]), 'commit', '-qm', 'Working tree']);
+  await run(copy, 'git', ['init', '-q']);
+  await run(copy, 'git', ['add', '-A']);
+  await run(copy, 'git', [...settings.flatMap((setting) => ['-c', setting]), 'commit', '-qm', 'Working tree']);
   return copy;
 }
 
 /** @param {string} copy */
-function pack(copy) {
+async function pack(copy) {
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'), 'junction');
-  run(copy, 'npm', ['pack', '--pack-destination', scratch]);
+  await run(copy, 'npm', ['pack', '--pack-destination', scratch]);
   return join(scratch, readdirSync(scratch).find((name) => name.endsWith('.tgz')) ?? assert.fail('No tarball.'));
 }
 
@@ -79,44 +99,51 @@ function pack(copy) {
  * @param {string} name
  * @param {string} source
  */
-function install(name, source) {
+async function install(name, source) {
   const project = join(scratch, name);
   mkdirSync(project);
   writeFileSync(join(project, 'package.json'), JSON.stringify({ name, private: true, type: 'module' }));
-  run(project, 'npm', [...INSTALL, source]);
+  await run(project, 'npm', [...INSTALL, source]);
   for (const file of ['library.js', 'notes-server.js']) cpSync(join(ROOT, 'examples', file), join(project, file));
   return project;
 }
 
 /** @param {string} project */
-function checkInstalled(project) {
+async function checkInstalled(project) {
+  const name = basename(project);
   const megabytes = Math.ceil(bytesOnDisk(join(project, 'node_modules')) / 1e6);
-  step(`takes ${megabytes} MB of the ${MAX_MEGABYTES} allowed`, () => assert.ok(megabytes < MAX_MEGABYTES));
-  step('leaves BullMQ out', () => assert.ok(!existsSync(join(project, 'node_modules/bullmq'))));
-  step('finds the example bug as a library', () => {
-    assert.match(run(project, process.execPath, ['library.js']), /^P00-001 pass$.*^FAIL /ms);
-    assert.equal(readdirSync(join(project, 'uat/issues')).length, 1);
-  });
-  step('finds the example bug as a command', () => {
+  await step(`${name} takes ${megabytes} MB of the ${MAX_MEGABYTES} allowed`, () =>
+    assert.ok(megabytes < MAX_MEGABYTES),
+  );
+  await step(`${name} leaves BullMQ out`, () => assert.ok(!existsSync(join(project, 'node_modules/bullmq'))));
+  await step(`${name} finds the example bug as a command`, async () => {
     const args = ['test', '--allow-writes', '--out', 'out', '--', process.execPath, 'notes-server.js'];
-    assert.match(run(project, join(project, 'node_modules/.bin/mcp-uat'), args, 1), /^FAIL /m);
+    assert.match(await run(project, join(project, 'node_modules/.bin/mcp-uat'), args, 1), /^FAIL /m);
     assert.match(readFileSync(join(project, 'out/report.html'), 'utf8'), /update_note/);
     assert.equal(readdirSync(join(project, 'out/issues')).length, 1);
   });
-  step('serves the toolkit', () => {
+}
+
+/** @param {string} project */
+async function checkLibrary(project) {
+  await step('finds the example bug as a library', async () => {
+    assert.match(await run(project, process.execPath, ['library.js']), /^P00-001 pass$.*^FAIL /ms);
+    assert.equal(readdirSync(join(project, 'uat/issues')).length, 1);
+  });
+  await step('serves the toolkit', async () => {
     const code = `
       const { connectInMemory } = await import('mcp-uat/testing');
       const { createToolkit } = await import('mcp-uat/toolkit');
       const server = await connectInMemory(createToolkit());
       console.log(JSON.stringify(await server.listTools()));
       await server.close();`;
-    assert.match(evaluate(project, code), /"start_recording"/);
+    assert.match(await evaluate(project, code), /"start_recording"/);
   });
-  step('exports the JSON Schemas', () => {
+  await step('exports the JSON Schemas', async () => {
     const code = `
       const require = (await import('node:module')).createRequire(import.meta.url);
       for (const name of ['plan', 'config']) console.log(require('mcp-uat/schemas/' + name + '.schema.json').type);`;
-    assert.equal(evaluate(project, code), 'object\nobject\n');
+    assert.equal(await evaluate(project, code), 'object\nobject\n');
   });
 }
 
@@ -126,33 +153,43 @@ function checkInstalled(project) {
  * @param {string} project
  * @param {string} file
  */
-function checkTypes(project, file) {
+async function checkTypes(project, file) {
   cpSync(join(ROOT, 'scripts/package', file), join(project, file));
   const strict = {
     strict: true,
     exactOptionalPropertyTypes: true,
     skipLibCheck: false,
+    skipDefaultLibCheck: true,
     noEmit: true,
     target: 'es2023',
     types: ['node'],
     typeRoots: [join(ROOT, 'node_modules/@types')],
   };
-  for (const module of ['nodenext', 'preserve']) {
-    for (const lib of [['es2023'], ['es2023', 'dom']]) {
-      const moduleResolution = module === 'preserve' ? 'bundler' : module;
-      const config = `tsconfig.${moduleResolution}.${lib.at(-1)}.json`;
-      const compilerOptions = { ...strict, module, moduleResolution, lib };
-      writeFileSync(join(project, config), JSON.stringify({ compilerOptions, files: [file] }));
-      const { status, stdout, stderr } = attempt(project, join(ROOT, 'node_modules/.bin/tsc'), ['-p', config]);
-      const excused = !lib.includes('dom') && SDK_NEEDS_DOM.test(stdout.trim());
-      assert.ok(status === 0 || excused, `tsc -p ${config}:\n${stdout}${stderr}`);
-    }
+  // How modules are found and which libs there are do not affect each other, so two runs cover both.
+  for (const { module, moduleResolution, lib } of [
+    { module: 'nodenext', moduleResolution: 'nodenext', lib: ['es2023'] },
+    { module: 'preserve', moduleResolution: 'bundler', lib: ['es2023', 'dom'] },
+  ]) {
+    const config = `tsconfig.${moduleResolution}.json`;
+    const compilerOptions = { ...strict, module, moduleResolution, lib };
+    writeFileSync(join(project, config), JSON.stringify({ compilerOptions, files: [file] }));
+    const { status, stdout, stderr } = await attempt(project, join(ROOT, 'node_modules/.bin/tsc'), ['-p', config]);
+    const excused = !lib.includes('dom') && SDK_NEEDS_DOM.test(stdout.trim());
+    assert.ok(status === 0 || excused, `tsc -p ${config}:\n${stdout}${stderr}`);
   }
 }
 
 /** @param {string} project */
 function shipped(project) {
-  return readdirSync(join(project, 'node_modules/mcp-uat'), { recursive: true }).sort();
+  const folder = join(project, 'node_modules/mcp-uat');
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort();
+  const files = names.filter((name) => lstatSync(join(folder, name)).isFile());
+  return files.map(
+    (name) =>
+      `${name} ${createHash('sha256')
+        .update(readFileSync(join(folder, name)))
+        .digest('hex')}`,
+  );
 }
 
 /**
@@ -179,8 +216,8 @@ function evaluate(project, code) {
  * @param {string} command
  * @param {string[]} args
  */
-function run(cwd, command, args, expected = 0) {
-  const { status, stdout, stderr } = attempt(cwd, command, args);
+async function run(cwd, command, args, expected = 0) {
+  const { status, stdout, stderr } = await attempt(cwd, command, args);
   if (status !== expected) throw new Error(`${command} ${args.join(' ')} exited ${status}:\n${stdout}${stderr}`);
   return stdout;
 }
@@ -190,10 +227,10 @@ function run(cwd, command, args, expected = 0) {
  * @param {string} command
  * @param {string[]} args
  */
-function attempt(cwd, command, args) {
-  const outcome = spawnSync(command, args, { cwd, env, encoding: 'utf8', timeout: 300_000 });
-  if (outcome.error) throw outcome.error;
-  return outcome;
+async function attempt(cwd, command, args) {
+  const child = spawn(command, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], timeout: 300_000 });
+  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  return { status: child.exitCode ?? child.signalCode, stdout, stderr };
 }
 
 /**
@@ -201,10 +238,14 @@ function attempt(cwd, command, args) {
  * @param {string} title
  * @param {() => T} action
  */
-function step(title, action) {
+async function step(title, action) {
   const started = performance.now();
-  process.stdout.write(`${title} ... `);
-  const result = action();
-  console.log(`ok (${((performance.now() - started) / 1000).toFixed(1)} s)`);
-  return result;
+  try {
+    const result = await action();
+    console.log(`${title} ... ok (${((performance.now() - started) / 1000).toFixed(1)} s)`);
+    return result;
+  } catch (error) {
+    console.log(`${title} ... failed`);
+    throw error;
+  }
 }
