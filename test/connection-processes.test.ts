@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
@@ -35,6 +35,16 @@ function throughNpx() {
     env: { HOME: cwd, npm_config_update_notifier: 'false' },
   };
 }
+
+it('lets a server take its time to save when its input closes', async () => {
+  const cwd = tempFolder();
+  // The faulty server calls `process.exit` at the end of its input, and has no handler for SIGTERM.
+  const saveLate = `process.exit = () => setTimeout(() => require('fs').writeFileSync('saved', 'all'), 500)`;
+  writeFileSync(join(cwd, 'late.cjs'), saveLate);
+  const server = await open({ command: process.execPath, args: ['-r', './late.cjs', FAULTY], cwd });
+  await server.close();
+  expect([readFileSync(join(cwd, 'saved'), 'utf8'), server.notices()]).toEqual(['all', []]);
+});
 
 describe.skipIf(process.platform === 'win32')(
   'no process, not even one in its own session that ignores SIGTERM,',
