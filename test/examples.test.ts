@@ -51,9 +51,11 @@ describe('start.js', () => {
 });
 
 describe('library.js', () => {
-  it('plans, runs and reports, and compares the next run with that one', async () => {
+  it('plans, runs and reports, asks no API for having a key, and compares the next run with that one', async () => {
+    const { url, requests } = await messagesApi();
     const { node, list, write, read } = copyThatSaves(THE_BUG);
-    const first = await node(['examples/library.js']);
+    const first = await node(['examples/library.js'], { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: url });
+    expect(requests).toEqual([]);
     expect(first).toMatchObject({ code: 0, stdout: expect.stringMatching(/^P00-001 pass$.*^FAIL /ms) });
     expect(list('uat')).toEqual(['issues', 'plan.yaml', 'results.json']);
     expect(first.stdout).not.toMatch(/fixed/i);
@@ -64,12 +66,10 @@ describe('library.js', () => {
     expect(stdout).toMatch(/fixed/i);
   });
 
-  it('asks Claude with --claude, and not because there is a key', async () => {
+  it('asks Claude with --claude', async () => {
     const { url, requests } = await messagesApi();
     const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: url };
     const { node, read } = workspace();
-    await node([inProject('examples/library.js')], env);
-    expect(requests).toEqual([]);
     expect((await node([inProject('examples/library.js'), '--claude'], env)).code).toBe(0);
     expect(requests).not.toEqual([]);
     expect(JSON.parse(read('uat/results.json'))).toMatchObject({

@@ -36,8 +36,7 @@ describeWith('whole-chromium', 'recording', () => {
     expect(readFileSync(recording.screenshots.at(-1)).subarray(1, 4).toString()).toBe('PNG');
 
     const { recording_id } = recording;
-    const play = (more = {}) => toolkit.call('playback_recording', { recording_id, timeout_ms: 3000, ...more });
-    expect(await play()).toMatchObject({
+    expect(await toolkit.call('playback_recording', { recording_id })).toMatchObject({
       success: true,
       steps_passed: 12,
       steps_failed: 0,
@@ -46,6 +45,11 @@ describeWith('whole-chromium', 'recording', () => {
     });
     expect([...app.sessions.values()].at(-1)).toEqual([{ what: 'Train to "Leeds"', amount: 42, category: 'travel' }]);
 
+    // The whole browser has shown that it plays. The headless shell does the rest with a third of the work.
+    await toolkit.close();
+    const shell = await openToolkit({ browser: true, root: toolkit.root });
+    const play = (more = {}) =>
+      shell.call('playback_recording', { recording_id, variables: { PASSWORD }, timeout_ms: 2000, ...more });
     app.release.redesigned = true;
     const healed = await play();
     expect([healed.success, outcomes(healed)]).toEqual([true, 'phhhppppphpp']);
