@@ -49,6 +49,7 @@ export function ownIdentity(test: TestResult, runId: string): Identity {
     case 'crash':
       return { ...own, variant: plain(lastWords(test.stderr) ?? '') };
     case 'timeout':
+    case 'foreign_change':
     case 'missing_tool':
       return own;
     case 'unflagged_error':

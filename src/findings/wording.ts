@@ -45,6 +45,12 @@ export const KINDS: Record<FailureKind, KindWording> = {
     expected: 'the server lists the tool',
     advice: 'Restore it, or bring the plan up to date with "mcp-uat plan --update".',
   },
+  foreign_change: {
+    fault: '{tool} changes a record that it was not given',
+    because: 'a write changes what it names and nothing else',
+    expected: "other people's records stay as they are",
+    advice: 'Restore that record by hand. The call is not sent again unless the server is planned with --disposable.',
+  },
   unflagged_error: {
     fault: '{tool} reports a failure without isError',
     habit: 'Failures are reported without isError',

@@ -144,6 +144,7 @@ export interface PhaseResult {
 export type FailureKind =
   | 'criteria'
   | 'unexpected_error'
+  | 'foreign_change'
   | 'unflagged_error'
   | 'internal_error'
   | 'accepted_bad_input'

@@ -15,7 +15,10 @@ export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning:
   if (!test.scenario || !isGenerated(test)) return result;
   const said = error_details.replace(/^[^:]*: /, '');
   const isDeclined =
-    test.set_up && failure_kind === 'unexpected_error' && !saysNotFound(said) && !looksLikeDefect(said);
+    test.set_up &&
+    (failure_kind === 'store'
+      ? !test.creates
+      : failure_kind === 'unexpected_error' && !saysNotFound(said) && !looksLikeDefect(said));
   const isUnproved = status === 'error' && isWithheld(error_details) && said.includes(UNPROVED_KEY);
   if (!isDeclined && !(isUnproved && (test.set_up || test.mode !== 'happy_path'))) return result;
   const why = isDeclined ? `${tool} declined a call that prepares them` : `${tool} was not called`;

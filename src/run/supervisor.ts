@@ -16,6 +16,8 @@ export interface Exchange {
   durationMs: number;
   /** Why the guard does not take this for a call that did its work. */
   doubt?: string;
+  /** What the guard saw it do to somebody else's record. */
+  harm?: string;
 }
 
 export interface SupervisorOptions {

@@ -10,6 +10,7 @@ import type { Driver, PlannedCall } from './driver.js';
 import { errandOf } from './errand.js';
 import { runGoal } from './goal.js';
 import type { Guard } from './guard/guard.js';
+import { FOREIGN_CHANGE, harmed, recalled } from './harm.js';
 import { INTERRUPTED } from './history.js';
 import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
@@ -46,7 +47,8 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
   try {
     for (const variables of rounds(test, context, tally)) {
-      if (test.goal) tally.steps.push(await runGoal(test, context, tally));
+      if (test.law === FOREIGN_CHANGE) tally.steps.push(recalled(test, context.supervisor.server));
+      else if (test.goal) tally.steps.push(await runGoal(test, context, tally));
       else await runRound(test, variables, context, tally);
       context.afterRound?.(tally);
       if (tally.steps.at(-1)?.status === 'skip') break;
@@ -110,6 +112,7 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
     tally.steps.push(step);
     const { exchange } = step;
     if (exchange?.doubt && step.status !== 'fail') Object.assign(step, { status: 'error', details: exchange.doubt });
+    if (exchange?.harm) Object.assign(step, harmed(test, exchange.harm));
     if (!exchange || exchange.doubt) continue;
     const made = Object.assign(step, { exchange });
     noteChanges(test, made, variables, state, tally);

@@ -1,9 +1,10 @@
 import { callsOf } from '../../contract/types.js';
-import type { Json } from '../../core/json.js';
-import { compact } from '../../core/json.js';
+import type { Json, JsonObject } from '../../core/json.js';
+import { compact, mapStrings } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
 import type { Redactor } from '../../core/redaction.js';
+import { escapeTemplate } from '../../core/template.js';
 import { count } from '../../core/text.js';
 import type { ToolServer } from '../../mcp/types.js';
 import type { PlanGuard } from '../../plan/bindings.js';
@@ -15,12 +16,17 @@ import type { PlannedCall } from '../../run/driver.js';
 import { Guard } from '../../run/guard/guard.js';
 import { Ledger } from '../../run/guard/ledger.js';
 import type { Permissions } from '../../run/guard/permissions.js';
+import type { Harm } from '../../run/guard/watch.js';
+import { FOREIGN_CHANGE } from '../../run/harm.js';
 import { newRunId } from '../../run/run-id.js';
 import { RunState } from '../../run/state.js';
 import { Supervisor } from '../../run/supervisor.js';
 import { bindingsOf } from './bindings.js';
+import type { Section } from './compile.js';
 import type { Model } from './model.js';
 import { isFree } from './permissions.js';
+import type { Sketch } from './sketch.js';
+import { SUCCEEDS } from './sketch.js';
 
 /** Planning leaves this many of the five records that may stay when deleting does not work. The rest are the run's. */
 const MOST_STUCK = 2;
@@ -92,6 +98,20 @@ export function stamped(phases: Phase[]): Phase[] {
 export function giveUpWriting(model: Model): void {
   model.resources.clear();
   model.calls = model.calls.filter((call) => isFree(model.op(call), model.permissions));
+}
+
+/** The test by which a run reports what planning saw a call do to somebody else's record. */
+export function harmSections(harm: Harm | undefined): Section[] {
+  if (!harm?.parameters) return [];
+  const sketch: Sketch = {
+    name: `${harm.tool} leaves other people's records alone`,
+    tool: harm.tool,
+    parameters: mapStrings(harm.parameters, escapeTemplate, escapeTemplate) as JsonObject,
+    pass_criteria: [SUCCEEDS],
+    law: FOREIGN_CHANGE,
+    needs: [],
+  };
+  return [{ name: 'Harm', purpose: 'Reports a call of planning that is not sent again.', sketches: [sketch] }];
 }
 
 export function leftByPlanner(left: readonly LeftBehind[]): Warning[] {

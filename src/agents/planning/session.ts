@@ -23,7 +23,7 @@ import { confirm } from './confirm/confirm.js';
 import { Study } from './confirm/study.js';
 import { planDocument } from './document.js';
 import { applyValues, checkToolNames } from './given.js';
-import { giveUpWriting, guardPlanning, leftByPlanner, planGuard, stamped } from './guarding.js';
+import { giveUpWriting, guardPlanning, harmSections, leftByPlanner, planGuard, stamped } from './guarding.js';
 import { inventoryOf, unreadResources, untestedTools } from './inventory.js';
 import { LAWS } from './laws/laws.js';
 import { listedBudget, listedNames, listedParameters, listedSections } from './listed/sections.js';
@@ -125,6 +125,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         .finally(stopIfInterrupted);
       const { halt, harm } = guard.writes;
       if (halt) giveUpWriting(model);
+      handovers.set(server, { ...handovers.get(server), harm });
       if (halt) warnings.push({ code: 'foreign_change', message: `While planning, ${halt}.`, tool: harm?.tool });
       if (prober.exhausted)
         warnings.push({
@@ -164,7 +165,9 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         section.sketches = section.sketches.filter((sketch) => includesMode(executionMode, sketch));
       warnings.push(...survey.warnings, ...(adviser?.warnings ?? []));
       const opening = tools.length === 0 ? extra[0]?.sketches.shift() : undefined;
-      const sections = compiler.sections([...scenarios, ...extra], (all) => revision?.keepNews(all));
+      const sections = compiler.sections([...scenarios, ...extra, ...harmSections(guard.writes.harm)], (all) =>
+        revision?.keepNews(all),
+      );
       return stamped(secrecy.inPhases(phasesOf(model, sections, opening)));
     },
 

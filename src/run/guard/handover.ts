@@ -1,11 +1,13 @@
 import type { ToolServer } from '../../mcp/types.js';
 import type { Ledger } from './ledger.js';
+import type { Harm } from './watch.js';
 
 /** What planning has to tell the run that follows it on the same connection. No plan can: it may be run on any server. */
 export interface Handover {
   /** What planning left behind. The first run takes it over. */
   ledger?: Ledger;
   disposable?: boolean;
+  harm?: Harm;
   /** The tool that the user's contract names to empty the server. */
   reset?: string;
 }

@@ -1,3 +1,4 @@
+import { deepEqual } from '../../core/json.js';
 import { isWrite } from '../../plan/bindings.js';
 import type { Guard } from './guard.js';
 import type { Entry } from './listing.js';
@@ -55,13 +56,20 @@ export class Vigil {
     const [first] = writes;
     if (!first) return;
     if (writes.some(({ licensed }) => licensed) || life !== this.#watchedLife) return watch.forget();
-    const what = await watch.check(this.#resourcesOf(first));
+    const change = await watch.check(this.#resourcesOf(first));
     // A restart may put an in-memory store back as it began.
-    if (what === undefined || this.#guard.life !== life)
+    if (change === undefined || this.#guard.life !== life)
       for (const { call } of writes) this.#watched.add(call.tool.name);
     else {
       this.#watched.delete(first.call.tool.name);
-      this.harm ??= { tool: first.call.tool.name, what };
+      const { call, binding, subjects } = first;
+      // It was given one record of ours, and another has gone, or has come to hold what was meant for ours.
+      const isCopied = Object.entries(call.parameters).some(
+        ([name, value]) => name !== binding?.key && typeof value !== 'boolean' && deepEqual(value, change.value),
+      );
+      const isAstray = change.value === undefined ? binding?.does === 'delete' : isCopied;
+      const isSure = subjects.length > 0 && change.resource === binding?.resource && isAstray;
+      this.harm ??= { tool: call.tool.name, what: change.what, parameters: isSure ? call.parameters : undefined };
     }
   }
 }

@@ -53,12 +53,12 @@ export class Watch {
       volatile: new Set<string>(),
     };
     this.#lists.set(first.id, watched);
-    const what = await this.#compare(watched);
-    return what === undefined ? undefined : { tool: call.tool.name, what };
+    const change = await this.#compare(watched);
+    return change && { tool: call.tool.name, what: change.what };
   }
 
   /** What has happened to somebody else's record since the last look at these resources, or at all of them. */
-  async check(resources?: readonly (string | undefined)[]): Promise<string | undefined> {
+  async check(resources?: readonly (string | undefined)[]): Promise<Change | undefined> {
     for (const watched of this.#lists.values()) {
       const what = !resources || resources.includes(watched.resource) ? await this.#compare(watched) : undefined;
       if (what) return what;
@@ -106,7 +106,7 @@ export class Watch {
     return [...this.#lists.values()].filter((watched) => watched.resource === resource);
   }
 
-  async #compare(watched: Watched): Promise<string | undefined> {
+  async #compare(watched: Watched): Promise<Change | undefined> {
     const { resource, context, volatile } = watched;
     const read = () => this.#lookout.snapshot(resource, 'list', context, this.#marker);
     const now = watched.theirs.entries.length > 0 ? await read() : undefined;
@@ -116,7 +116,7 @@ export class Watch {
     const isFull = now.entries.length === watched.longest && watched.longest >= SHORTEST_PAGE;
     Object.assign(watched, { theirs, last: now, longest: Math.max(watched.longest, now.entries.length) });
     const lost = isFull ? undefined : lostFrom(theirs, last, now);
-    if (lost) return `${oneLine(lost.text, 120)} is no longer listed by ${now.call.tool.name}`;
+    if (lost) return { resource, what: `${oneLine(lost.text, 120)} is no longer listed by ${now.call.tool.name}` };
 
     const changes = changesIn(theirs, last, now).filter(({ name }) => !volatile.has(name));
     if (changes.some(({ value }) => typeof value === 'number')) {
@@ -124,17 +124,25 @@ export class Watch {
       for (const { name } of changesIn(theirs, now, (await read()) ?? now)) volatile.add(name);
     }
     const change = changes.find(({ name }) => !volatile.has(name));
-    return (
-      change &&
-      `"${change.name}" of ${preview(change.key, 60)} in ${now.call.tool.name} is now ${preview(change.value, 80)}`
-    );
+    if (!change) return undefined;
+    const what = `"${change.name}" of ${preview(change.key, 60)} in ${now.call.tool.name} is now ${preview(change.value, 80)}`;
+    return { resource, what, value: change.value };
   }
+}
+
+/** What has happened to somebody else's record. Without a new `value`, it is gone. */
+interface Change {
+  resource: string;
+  what: string;
+  value?: Json;
 }
 
 /** A change to somebody else's record, and the tool whose call it followed. */
 export interface Harm {
   tool: string;
   what: string;
+  /** The arguments of that call, if no other client and no wrong guess of ours can explain it. */
+  parameters?: JsonObject;
 }
 
 /** Planning may learn between two looks that another field is the key. */

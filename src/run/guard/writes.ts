@@ -100,7 +100,9 @@ export class Writes {
     const exchanges = await (makes
       ? withDeadline({ signal: errand.signal, graceMs: WRITE_GRACE_MS }, post)
       : post(errand.signal));
+    const earlier = this.harm;
     await this.#vigil.after(writes);
+    if (!earlier && this.harm?.parameters && exchanges[0]) exchanges[0].harm = this.harm.what;
     for (const [i, exchange] of exchanges.entries()) await this.#review(writes[i] as Write, exchange, errand);
     return exchanges;
   }

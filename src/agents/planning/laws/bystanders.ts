@@ -1,14 +1,17 @@
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
+import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { isChoice } from '../../../schema/shape.js';
-import { stateIn } from '../expectations.js';
+import { entriesOf, quoted, stateIn, under } from '../expectations.js';
 import type { Model } from '../model.js';
-import type { How } from '../script.js';
+import type { How, Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
 import type { Law } from './law.js';
 import { readBack, siblings, viewOf } from './law.js';
+
+/** A record's place among the others may rightly change. */
+const PLACES = ['position', 'order', 'index', 'rank'];
 
 /** A write to one record leaves those that were made before and after it alone. */
 export const bystanders: Law = {
@@ -47,9 +50,37 @@ export const bystanders: Law = {
           if (state) script.send(view, { on: other }, { ...test, checks: write, pass_criteria: [state] });
         }
       });
+      if (model.permissions.disposable && !model.isPiece(resource))
+        scenario(`${nameOf(call)} spares the first`, 'standard', (script) => sparesFirst(script, resource, call));
     }
   },
 };
+
+/** A write that goes astray often lands on the first record. Where that is somebody else's, the guard watches it. */
+function sparesFirst(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  const list = model
+    .viewsOf(resource)
+    .find((view) => entriesOf(view) && !view.query && model.parentsOf(view).length === 0);
+  const entries = list && entriesOf(list);
+  if (!list || !entries) return;
+  const [key, first] = [script.variable('KEY'), script.variable('FIRST')];
+  const elder = script.make(resource, { fill: true });
+  const listed = script.send(list, { on: elder }, { store: { [key]: under(`${entries.list}[0]`, entries.key) } });
+  const target = script.make(resource, { fill: 'plain' }, { needs: [listed] });
+  const path = `${entries.list}[${entries.key}=\${${key}}]`;
+  // Where the new record has pushed it off the page, the scenario ends here.
+  const shown = { store: { [first]: path }, set_up: true, needs: script.prepare(call, target) };
+  const write = script.send(call, { on: target, fill: true }, { needs: [script.send(list, { on: target }, shown)] });
+  const pass_criteria = [
+    `${path} is the same as \${${first}} apart from ${quoted([...(resource.volatile ?? []), ...PLACES])}`,
+  ];
+  script.send(
+    list,
+    { on: target },
+    { law: 'bystander', subject: '', name: 'shows the first unchanged', checks: write, pass_criteria },
+  );
+}
 
 /** With the same options in all, any that the write sets differs from theirs. */
 function sameChoices(model: Model, first: Fixture | undefined): How['values'] {
