@@ -43,6 +43,9 @@ function ready(script: Script, resource: Resource, changes: readonly Change[], h
   const { model } = script;
   const fixture = script.make(resource, { fill: 'plain', ...how });
   const makeChild = (child: Resource) => script.make(child, { fill: 'plain', under: [fixture] });
+  // A total of nothing is right whatever is done to it.
+  const part = resource.always && model.childrenOf(resource).find(({ create: [call] }) => call?.amounts && !call.after);
+  if (part) fixture.done.set(part.name, makeChild(part).made);
   for (const change of changes) {
     const { call, child, name } = change;
     const { after = [] } = call;

@@ -161,7 +161,8 @@ export class Model {
   isCheap(resource: Resource, seen: readonly Resource[] = []): boolean {
     if (this.permissions.disposable) return true;
     if (this.lasting.has(resource) || seen.includes(resource)) return false;
-    const parents = resource.create[0] ? this.parentsOf(resource.create[0]) : [];
+    const [create] = resource.create;
+    const parents = create ? this.parentsOf(create).filter(([label]) => this.parameter(create, label)?.needed) : [];
     return resource.delete.length > 0 || parents.some(([, parent]) => this.isCheap(parent, [...seen, resource]));
   }
 }

@@ -2,8 +2,9 @@ import { asksForOne, claimsOf, sparesNone } from '../../contract/draft/claims.js
 import type { Spellings } from '../../contract/draft/moves.js';
 import { finalStates, readStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { readMoves } from '../../contract/notation.js';
+import type { Operation } from '../../contract/operations.js';
 import type { Call, Resource } from '../../contract/types.js';
-import { ROLES } from '../../contract/types.js';
+import { callsOf, ROLES } from '../../contract/types.js';
 import { compact } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { uniqueBy } from '../../core/lists.js';
@@ -16,12 +17,17 @@ export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
     const fields = [...model.fieldsOf(resource).values()];
     for (const role of ROLES) for (const call of resource[role]) promise(call, claimsOf(model.op(call), role, fields));
-    for (const { name, create } of model.childrenOf(resource)) {
-      const noun = model.op(create[0] as Call).title || name;
-      for (const call of resource.delete)
-        promise(call, compact({ [`leaves no ${name}`]: sparesNone(model.op(call), noun) }));
+    for (const child of model.childrenOf(resource)) {
+      const { name } = child;
+      const own = callsOf(child).map((call) => model.op(call));
+      const nouns = own
+        .filter(({ noun }) => noun !== model.op(resource.create[0] as Call).noun)
+        .map(({ title }) => title);
+      const said = (read: (op: Operation, noun: string) => string | undefined, call: Call) =>
+        [name, ...nouns].map((noun) => read(model.op(call), noun)).find(Boolean);
+      for (const call of resource.delete) promise(call, compact({ [`leaves no ${name}`]: said(sparesNone, call) }));
       for (const call of resource.actions)
-        promise(call, compact({ [`refused without ${name}`]: asksForOne(model.op(call), noun) }));
+        promise(call, compact({ [`refused without ${name}`]: said(asksForOne, call) }));
     }
     if (resource.states) addRefusals(model, resource);
   }

@@ -21,7 +21,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'keeps_existing',
     true,
-    /\b((fails?|errors?|refus\w+|reject\w+)\b.{0,40}\b(exists?|taken|in use)|(exists?|taken|in use)\b.{0,40}\b(fails?|error|refus|reject)|(never|not|n't) (be )?overwrit|must not (already )?exist|must be (new|unused|free))/i,
+    /\b((fails?|errors?|refus\w+|reject\w+)\b.{0,40}\b(exists?|taken|in use|another|duplicate)|(exists?|taken|in use)\b.{0,40}\b(fails?|error|refus|reject)|(never|not|n't) (be )?overwrit|must not (already )?exist|must be (new|unused|free))/i,
   ],
   ['keeps_existing', false, /\b(overwrit|upsert|or (update|replace)|replac\w+ (any|an|the) existing|replacing)/i],
   ['hides', false, /\b(soft|archiv\w+|trash|can be restored|marks? (\w+ ){0,3}as deleted)/i],
@@ -37,7 +37,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
     /^(?!.*(?<!in)sensi).*(capital letters|\bcasse\b|kleinschreibung|mayúscul|maiuscol|hoofdletter)/i,
   ],
   ['finds_parts', true, /\b(contain(s|ing)?|substring|anywhere|part of|enthält|contien\w+)\b/i],
-  ['is_exact', false, /\b(fuzzy|semantic|similar|relevan|approximate|embedding|vector|rank)/i],
+  ['is_exact', false, /\b(fuzzy|semantic|similar|relevan|approximate|partial|prefix|embedding|vector|rank)/i],
   ['inclusive', true, /\b(inclusive|on or (after|before)|at or (after|before)|at (least|most)|both (ends )?included)/i],
   ['ordered', true, /\b(must (be|come) (after|later|before|earlier)|(after|later than|before) (the )?(start|end))/i],
   ['keeps_text', false, /\b(sanitis|sanitiz|normali[sz]|slugif|strip|escap)\w*/i],
@@ -77,7 +77,7 @@ function sentencesFor({ tool, parameters, action }: Operation): string[] {
 /** Which promises a call in each role can make. */
 const OF_ROLE: Record<Role, RegExp> = {
   create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists/,
-  read: /^$/,
+  read: /is_exact/,
   list: /hides_deleted|ignores_case|inclusive|is_exact|finds_parts/,
   update: /keeps_others|refuses_unknown|ordered|keeps_text/,
   actions: /refuses_unknown|keeps_existing|restores|has_limit/,
@@ -230,7 +230,8 @@ export function soundsOpposite(undo: Operation, other: Operation): boolean {
 
 /** Whether a number of a record sounds like how many such children it has now. */
 export const soundsCounted = (name: string, child: string) =>
-  (/count\W*$|^num|anzahl/i.test(name) || mentions(name, child)) && !soundsLikeCounter(name);
+  (/count\W*$|^num|anzahl/i.test(name) || words(child).some((word) => mentions(name, word))) &&
+  !soundsLikeCounter(name);
 
 /** A number that only ever goes up, whatever is taken back. */
 export const soundsLikeCounter = (name: string) =>
@@ -253,3 +254,8 @@ export const isFractional = ({ name, item }: Parameter) =>
   soundsLikeMoney(name) && item.type === 'number' && fits(item, 4.35);
 
 export const saysItDeletes = ({ tool }: Operation) => guessFromDescription(tool.description ?? '') === 'delete';
+
+/** Whether an update says anything that could explain a change of state. */
+export const mayMove = ({ tool }: Operation, states: readonly string[]) =>
+  /again|revert|reset|\bback\b|\bre-?(approv|submit|review|open)|automatic/i.test(tool.description ?? '') ||
+  states.some((state) => folded(tool.description).includes(folded(state)));

@@ -26,8 +26,9 @@ export function mayCreate({ guess, sounds, parameters, tool }: Operation): boole
 }
 
 /** Whether a parameter has the shape of a key. */
-export function mayBeKey({ kind, item, format, sense }: Parameter): boolean {
+export function mayBeKey({ kind, item, format, sense, name }: Parameter): boolean {
   const isPlain =
+    (format === 'date' && /^(date|day)$/.test(name)) ||
     kind === 'text' ||
     (kind === 'formatted' && format !== 'uri') ||
     (kind === 'number' && (item.type === 'integer' || sense === 'key'));

@@ -189,9 +189,7 @@ function settled(
   if (guess === 'wipe' && required.some(({ sense }) => sense === 'key')) return 'act';
   // "Start" and "submit" make a record unless they are given one.
   const isGivenOne = required.length > 0 && required.every(({ sense }) => sense === 'key');
-  return guess === 'create' &&
-    isGivenOne &&
-    /^(open|start|submit|post|place|schedule|issue|file|request)$/.test(verb ?? '')
+  return guess === 'create' && isGivenOne && /^(start|submit|post|place|schedule|issue|file|request)$/.test(verb ?? '')
     ? 'act'
     : guess;
 }

@@ -4,7 +4,7 @@ import type { Guess } from '../operations.js';
 /** Verbs only order the guesses. One that is missing here costs a few calls, so the table need not be complete. */
 const VERBS: Record<Guess, string> = {
   create:
-    'create add new open make mkdir insert register post start schedule book place submit record log request file issue enqueue erstellen erstelle anlegen hinzufuegen hinzufügen neu neue neuer neues crear agregar añadir nuevo nueva creer créer ajouter nouveau criar adicionar crea aggiungi maak toevoegen 创建 新建 添加 作成 追加 создать добавить',
+    'create add new make mkdir insert register post start schedule book place submit record log request file issue enqueue erstellen erstelle anlegen hinzufuegen hinzufügen neu neue neuer neues crear agregar añadir nuevo nueva creer créer ajouter nouveau criar adicionar crea aggiungi maak toevoegen 创建 新建 添加 作成 追加 создать добавить',
   put: 'set put save write store upsert remember speichern schreiben setzen guardar escribir enregistrer ecrire salvar salva opslaan 保存 сохранить',
   append: 'append anhaengen anhängen',
   read: 'get read fetch show view describe lookup recall retrieve load inspect info details detail stat cat peek lesen holen abrufen anzeigen zeigen obtener leer ver mostrar obtenir lire afficher obter ler leggi ottieni haal 获取 查看 取得 получить',
@@ -28,7 +28,7 @@ const GUESSES = new Map(
 );
 /** These are nouns as often, so they count only when a name has no other verb. */
 const ALSO_NOUNS = new Set(
-  'open post book place record log request file issue schedule store list index keys all info details detail status stats summary query filter view change patch release transfer return run check format estimate copy trash start lock archive import mark alle liste neu'.split(
+  'post book place record log request file issue schedule store list index keys all info details detail status stats summary query filter view change patch release transfer return run check format estimate copy trash start lock archive import mark alle liste neu'.split(
     ' ',
   ),
 );

@@ -1,4 +1,4 @@
-import { saysItDraws, soundsCounted, soundsSummed } from '../../../contract/draft/claims.js';
+import { factorsAmong, saysItDraws, soundsCounted, soundsSummed } from '../../../contract/draft/claims.js';
 import type { Amount } from '../../../contract/notation.js';
 import { lastName, readPlace, writeAmount } from '../../../contract/notation.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
@@ -127,11 +127,20 @@ function amountOf(
       fits(each)(first, 0) &&
       ((changes.length > 1 && changes.every(fits(each))) || isRunning || each.length === 0),
   );
-  if (by) return { ...gauge, sign, by };
+  const factors = factorsAmong(labels);
+  // A total that grows by the price alone has left the quantity out.
+  if (by)
+    return {
+      ...gauge,
+      sign,
+      by: factors && by.join() === factors[1] && /total|sum|gesamt/i.test(gauge.field) ? factors : by,
+    };
   const [quantity] = labels;
   if (first === 0 && quantity && !gauge.reader && saysItDraws(model.op(call), lastName(gauge.field)))
     return { ...gauge, sign: '-', by: [quantity] };
-  return first !== 0 && role === 'create' && isRunning ? { ...gauge, sign } : undefined;
+  return first !== 0 && (role === 'create' || model.op(call).guess === 'create') && isRunning
+    ? { ...gauge, sign }
+    : undefined;
 }
 
 /** Finds the numbers that follow from a record's own: they are alike in two records just when those are. */

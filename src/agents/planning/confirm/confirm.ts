@@ -81,6 +81,14 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   // What earlier creates have put under a parent may be why this one works.
   if (model.parentsOf(call).length > 0) study.script.forgetParents();
   const { fixture, trial } = await firstRecord(study, call, resource);
+  if (
+    trial.kind !== 'works' &&
+    model.parentsOf(call).some(([label]) => !model.parameter(call, label)?.needed) &&
+    !study.orphans.has(op)
+  ) {
+    study.orphans.add(op);
+    return giveUp() || confirmResource(study, op, under, after);
+  }
   if (trial.kind !== 'works') {
     if (op.guess || trial.kind === 'broken' || isLicensed(op, model.permissions)) noteFailure(study, call, trial);
     if (trial.kind === 'refused' && model.parentsOf(call).length > 0 && !after) study.blockedCreators.set(op, call);
@@ -192,9 +200,15 @@ async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
 
 async function confirmLists(study: Study, resource: Resource): Promise<void> {
   const { model, script, prober } = study;
+  // The list of a parent may show its children too, but it filters and pages by the parents.
+  const isOfParent = ({ tool }: Call) =>
+    model
+      .parentsOf(resource.create[0] as Call)
+      .some(([, { list }]) => list.some((each) => each.tool === tool && !each.action));
   const lists = resource.list.filter(
     (list) =>
       !model.isBroken(list) &&
+      !isOfParent(list) &&
       model.op(list).parameters.some(({ label }) => label !== list.query && field(list.with, label) === undefined),
   );
   if (lists.length === 0) return;

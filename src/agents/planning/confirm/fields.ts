@@ -134,6 +134,7 @@ export async function confirmUpdate(study: Study, call: Call, fixture: Fixture):
   let seen = await glance(study, fixture);
   const isOpen = (parameter: Parameter) =>
     parameter.label !== call.key &&
+    field(resource.create[0]?.with, parameter.label) === undefined &&
     parameter.given === undefined &&
     field({ ...call.with, ...call.takes }, parameter.label) === undefined;
   const open = op.parameters.filter(

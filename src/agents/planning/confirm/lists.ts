@@ -38,7 +38,7 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
       ) &&
     op.noun !== creator.noun &&
     !(placeOf(creator) && op.parameters.some(isPlace));
-  // The list of a parent may show its children too, but it filters and pages by the parents.
+  // A parent's own reader shows its children better than the list of all parents does.
   const isOfParent = (op: Operation) =>
     parents.some(
       ({ list, read }) =>

@@ -9,6 +9,7 @@ import { formatPath } from '../../../core/path.js';
 import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Change } from '../changes.js';
+import { stateNames } from '../changes.js';
 import { placeIn, under } from '../expectations.js';
 import type { Model } from '../model.js';
 import { isStateLike } from './effects.js';
@@ -26,9 +27,9 @@ export function noteEffect({ model }: Study, call: Call, reply: Reply, before: J
     shown.some(
       ({ path, value }) => was.get(String(path.at(-1))) !== value && !/^(ok|success\w*)$/.test(asText(value)),
     ) && leavesOf(reply.response).includes(field(before, resource.key ?? '') ?? '');
-  const hasState = [...was].some(
-    ([where, value]) => isStateLike(value) && !placeIn(model.closeUpOf(resource) as Call, where),
-  );
+  const hasState =
+    stateNames(model, resource).length > 0 ||
+    [...was].some(([where, value]) => isStateLike(value) && !placeIn(model.closeUpOf(resource) as Call, where));
   const hasChanged = !isSame(before, after, resource.volatile ?? []);
   if (hasChanged || isClaimed || (hasState && soundsLikeMove(model.op(call))))
     call.promises = { has_effect: true, ...call.promises };

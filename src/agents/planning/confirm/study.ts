@@ -1,5 +1,6 @@
 import type { Lead } from '../../../contract/draft/leads.js';
 import { isGivenFile, Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import { about } from '../../../contract/draft/parameters.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -44,6 +45,8 @@ export class Study {
   readonly refused = new Map<Operation, Call>();
   /** The creators that share a noun with another, and make something else. */
   readonly unrelated = new Set<Operation>();
+  /** The creates that have been refused with the parents that they can do without. */
+  readonly orphans = new Set<Operation>();
   /** The creates that a new parent refuses. */
   readonly blockedCreators = new Map<Operation, Call>();
   /** Tries a create under these parents, after these calls on them. */
@@ -136,7 +139,8 @@ export class Study {
 
   /** Whether an operation takes the key of something whose creator has yet to be tried. */
   waits(op: Operation, besides?: Operation): boolean {
-    return keyShaped(op).some((parameter) => {
+    const optional = besides ? [] : op.parameters.filter((each) => !each.required && this.#isOptionalParent(op, each));
+    return [...keyShaped(op), ...optional].some((parameter) => {
       const strong = this.#likelyCreators(op, parameter);
       const isSettled = (creator: Operation) => this.made.get(creator) || creator === besides;
       return (
@@ -158,7 +162,9 @@ export class Study {
     const refs = op.parameters.flatMap((parameter) => {
       const resource =
         parameter !== key &&
-        (parameter.required || (parameter.needed && parameter.path.length > 1 && key === undefined)) &&
+        (parameter.required ||
+          (key === undefined &&
+            (parameter.path.length > 1 ? parameter.needed : this.#isOptionalParent(op, parameter)))) &&
         parameter.given === undefined
           ? this.resourceOf(op, parameter)
           : undefined;
@@ -174,6 +180,20 @@ export class Study {
       takes,
       after,
     });
+  }
+
+  /** A record that may go under another, as a task under a project, is made there. */
+  #isOptionalParent(op: Operation, parameter: Parameter): boolean {
+    const [creator] = this.leads.strongly(op, parameter);
+    return (
+      op.guess === 'create' &&
+      op.action === undefined &&
+      !parameter.list &&
+      creator?.guess === 'create' &&
+      creator.noun !== op.noun &&
+      !this.orphans.has(op) &&
+      (parameter.sense === 'key' || /exist/i.test(about(parameter)))
+    );
   }
 
   newResource(op: Operation): Resource {

@@ -9,7 +9,7 @@ import type { Gauge } from '../gauges.js';
 import { gaugesOf, movedBy, watch } from '../gauges.js';
 import { inputsOf, numbersFrom, quantitiesOf } from '../quantities.js';
 import type { Script } from '../script.js';
-import type { Fixture } from '../sketch.js';
+import type { Fixture, Sketch } from '../sketch.js';
 import { LENIENT } from '../sketch.js';
 import type { Law } from './law.js';
 import { promised, readBack } from './law.js';
@@ -31,7 +31,11 @@ export const amounts: Law = {
     const { resource, role } = model.placeOf(call) ?? {};
     if (!resource || !call.amounts || model.isBroken(call)) return;
     scenario('adds up', 'standard', (script) => addsUp(script, call));
-    const [from, to] = call.amounts.map(readAmount);
+    if (role === 'actions' && call.promises?.keeps_existing !== false)
+      scenario('adds as much again', 'standard', (script) => twice(script, call));
+    const [from, to] = [true, false].map((isOwn) =>
+      call.amounts?.map(readAmount).find(({ of }) => (of === call.key) === isOwn),
+    );
     if (
       from &&
       to &&
@@ -66,7 +70,37 @@ function addsUp(script: Script, call: Call): void {
   const before = watch(script, gauges, first);
   const label = how.fill.findLast((each) => isFractional(model.parameter(call, each) as Parameter));
   const write = script.send(call, { ...how, values: label ? { [label]: 4.35 } : {} }, { needs: before.taken });
+  if (!gauges.some(({ by }) => by)) return void script.sketches.splice(0);
   before.look(write, (gauge) => movedBy(gauge, write)?.replace(/(?<=\*.*)$/, ', give or take 0.01'), firm('adds-up'));
+}
+
+/** What is added at a price that the call does not give still counts twice when it is added twice. */
+function twice(script: Script, call: Call): void {
+  const cast = castFor(script, call);
+  const [gauge] = gaugesOf(script, call, cast).filter(({ by, view }) => !by && view.at);
+  if (!gauge) return void script.sketches.splice(0);
+  const [start, half] = [script.variable('BEFORE'), script.variable('BEFORE')];
+  const look = (test: Partial<Sketch>) => script.send(gauge.view, { on: gauge.fixture }, test);
+  const first = script.send(
+    call,
+    { ...cast.how, fill: quantitiesOf(script.model, call) },
+    { needs: [look({ store: { [start]: gauge.path } })] },
+  );
+  const needs = [look({ store: { [half]: gauge.path }, needs: [first] })];
+  const write = script.send(
+    call,
+    { ...cast.how, values: Object.fromEntries(first.values ?? []) },
+    { ...LENIENT, name: 'copes with the same again', needs },
+  );
+  const pass_criteria = [`${gauge.path} equals 2 * \${${half}} - \${${start}}, give or take 1`];
+  look({
+    law: 'adds-up',
+    subject: '',
+    name: `shows ${gauge.field} with both`,
+    checks: write,
+    if_accepted: write,
+    pass_criteria,
+  });
 }
 
 function toItself(script: Script, call: Call, label: string): void {

@@ -1,10 +1,13 @@
 import { daysFrom, valueFor } from '../../../contract/draft/values.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
+import { fits } from '../../../schema/fits.js';
 import { snapshot } from '../expectations.js';
-import { REFUSED } from '../sketch.js';
+import { LENIENT, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
 import { promised } from './law.js';
+
+const HUGE = 1_000_000;
 
 /** An end comes after its start, and a write names the revision that it has seen. */
 export const bounds: Law = {
@@ -48,6 +51,14 @@ export const bounds: Law = {
         before?.keptBy(write);
       });
     }
+    const open = [...model.settersOf(call).values()].filter(({ kind, item }) => kind === 'number' && fits(item, HUGE));
+    if (role === 'update' && open.length > 0)
+      scenario('far too much', 'standard', (script) => {
+        const on = script.make(resource, { fill: 'plain' });
+        const before = snapshot(script, on);
+        const values = Object.fromEntries(open.map(({ label }) => [label, HUGE]));
+        before?.keptBy(script.send(call, { on, fill: true, values }, { ...LENIENT, name: 'copes with a huge number' }));
+      });
     const revision = model.op(call).parameters.find(({ sense, label }) => sense === 'revision' && call.takes?.[label]);
     if (role !== 'update' || !revision) return;
     scenario('an old revision', 'standard', (script) => {

@@ -1,12 +1,15 @@
+import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { isChoice } from '../../../schema/shape.js';
-import { entriesOf, quoted, stateIn, under } from '../expectations.js';
+import { entriesOf, quoted, snapshot, stateIn, under } from '../expectations.js';
 import type { Model } from '../model.js';
+import { chosenBy } from '../model.js';
 import type { How, Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
+import { LENIENT } from '../sketch.js';
 import type { Law } from './law.js';
 import { readBack, siblings, viewOf } from './law.js';
 
@@ -27,6 +30,8 @@ export const bystanders: Law = {
       ...resource.update,
       ...(model.isCheap(resource) ? [...resource.actions.filter(({ name }) => !name), ...resource.delete] : []),
     ];
+    if (resource.update.length + resource.actions.length > 0 && model.closeUpOf(resource))
+      scenario('spares one that is alike', 'standard', (script) => sparesTwin(script, resource));
     for (const call of writes.filter((each) => !model.isBroken(each))) {
       scenario(`${nameOf(call)} spares others`, 'standard', (script) => {
         const view = viewOf(script, resource);
@@ -55,6 +60,37 @@ export const bystanders: Law = {
     }
   },
 };
+
+/** A write that finds its record by something other than the key changes all that have the same. */
+function sparesTwin(script: Script, resource: Resource): void {
+  const { model } = script;
+  const twin = script.make(resource, { fill: 'plain' });
+  const create = twin.made.call as Call;
+  const isShared = ({ label, format }: Parameter) =>
+    label !== chosenBy(create) &&
+    (label !== create.marker || format === 'email') &&
+    !create.promises?.[`unique ${lastName(label)}`];
+  const setters = [...model.settersOf(create).values()].filter(
+    (each) => isShared(each) && (each.kind === 'text' || each.label === create.marker),
+  );
+  const values = Object.fromEntries(setters.map(({ label }) => [label, twin.made.values?.get(label)]));
+  const calls = [...resource.update, ...resource.actions].filter(
+    (call) => !model.isBroken(call) && !call.name && !call.after && !call.effect,
+  );
+  if (setters.length === 0 || calls.length === 0) return void script.sketches.splice(0);
+  for (const call of calls) {
+    const on = script.make(
+      resource,
+      { fill: 'plain', values, under: [...twin.parents.values()].slice(0, 1) },
+      { ...LENIENT, name: 'copes with the texts of another', needs: [twin.made] },
+    );
+    script.premise = on.made;
+    const before = snapshot(script, twin);
+    const write = script.send(call, { on, fill: true }, LENIENT);
+    const test = { law: 'bystander', name: 'shows the other unchanged', if_refused: undefined, if_accepted: write };
+    before?.keptBy(write, test);
+  }
+}
 
 /** A write that goes astray often lands on the first record. Where that is somebody else's, the guard watches it. */
 function sparesFirst(script: Script, resource: Resource, call: Call): void {

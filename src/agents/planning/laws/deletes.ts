@@ -34,7 +34,10 @@ export const deletes: Law = {
   ofResource(resource, scenario, model) {
     for (const call of resource.delete.filter((each) => !model.isBroken(each))) {
       scenario(`${nameOf(call)} deletes`, 'standard', (script) => {
-        const fixture = script.make(resource, { fill: true });
+        // A delete that always takes the first of a parent's records is right while there is only one.
+        const elder = model.parentsOf(resource.create[0] as Call).length > 0 ? script.record(resource) : undefined;
+        const under = [...(elder?.parents.values() ?? [])].slice(0, 1);
+        const fixture = script.make(resource, { fill: true, under }, { needs: elder ? [elder.made] : [] });
         const before = call.promises?.hides === false ? snapshot(script, fixture) : undefined;
         const write = script.send(call, { on: fixture }, { name: `deletes the ${resource.name}` });
         const test = { law: 'gone', subject: '', checks: write, name: `no longer shows the ${resource.name}` };
@@ -134,14 +137,20 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
       },
     );
   const view = model.viewsOf(child).find((each) => model.parentsOf(each).length === 0 && !each.query);
-  const hidden = view && hiding(view, own);
+  const hidden = view && (hiding(view, own) ?? (view.promises?.refuses_unknown === false ? undefined : REFUSED));
   const guess = `Should deleting a ${resource.name} be refused, or delete its ${child.name} too`;
   if (view && hidden)
     script.send(
       view,
       { on: own },
       {
-        ...promised(call, `leaves no ${child.name}`, false, [`${REFUSED} or ${hidden}`], guess),
+        ...promised(
+          call,
+          `leaves no ${child.name}`,
+          false,
+          [hidden === REFUSED ? REFUSED : `${REFUSED} or ${hidden}`],
+          guess,
+        ),
         ...test,
         name: `does not show the ${child.name} of a deleted ${resource.name}`,
       },

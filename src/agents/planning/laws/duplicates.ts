@@ -1,18 +1,19 @@
 import { isPlace } from '../../../contract/draft/leads.js';
 import { concrete, markIn } from '../../../contract/draft/values.js';
+import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { deepEqual } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
-import { placeIn, quoted, showing, snapshot } from '../expectations.js';
+import { hiding, placeIn, quoted, showing, snapshot } from '../expectations.js';
 import { chosenBy } from '../model.js';
 import type { Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
 import { LENIENT, labelOf, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
-import { promised, readBack, siblings, viewOf } from './law.js';
+import { keyFor, promised, readBack, siblings, viewOf } from './law.js';
 
 /** Texts that differ, and that a careless key would take for one. */
 const PAIRS: [name: string, a: string, b: string, isForKeys: boolean][] = [
@@ -63,6 +64,10 @@ export const duplicates: Law = {
         scenario(`the same ${name}`, 'standard', (script) => sameValue(script, resource, name, parameter));
     }
     const marker = model.parameter(create, create.marker);
+    if (isKeyed && key === create.marker && resource.delete.length > 0 && model.settersOf(create).size === 1)
+      scenario('the same again', 'standard', (script) => sameAgain(script, resource, key));
+    if (key === create.marker && marker && !marker.list && !isPlace(marker) && model.isCheap(resource))
+      scenario('the start of a key', 'standard', (script) => startOfKey(script, resource, marker));
     for (const [name, a, b, isForKeys] of marker?.kind === 'text' && !marker.list && model.isCheap(resource)
       ? PAIRS
       : []) {
@@ -211,10 +216,53 @@ function sameLabel(script: Script, resource: Resource, create: Call): void {
   if (!view?.key || intact.length === 0) return void script.sketches.splice(0);
   const guess = `Should ${nameOf(create)} keep a ${resource.name} that has the same ${label}`;
   const isFirm = resource.update.length > 0;
+  const own = others.flatMap((name) => showing(view, second, name, second.fields.get(name)?.value ?? null));
   const look = { law: 'keeps-existing', subject: '', checks: second.made, if_accepted: second.made };
-  script.send(
-    view,
-    { on: first },
-    { ...look, name: 'still shows the first', ...promised(create, 'keeps_existing', isFirm, intact, guess) },
-  );
+  for (const [on, criteria] of [
+    [first, intact],
+    [second, own],
+  ] as const)
+    script.send(
+      view,
+      { on },
+      { ...look, name: 'shows each as it was made', ...promised(create, 'keeps_existing', isFirm, criteria, guess) },
+    );
+}
+
+/** A record that is nothing but its key, such as a tag, is there once. */
+function sameAgain(script: Script, resource: Resource, key: string): void {
+  const first = script.make(resource, { fill: true });
+  const view = script.model.viewsOf(resource).find((each) => !each.key && !each.query);
+  const text = asText(first.made.values?.get(key) ?? '');
+  const how = { under: [...first.parents.values()], values: { [key]: first.made.values?.get(key) } };
+  if (!view || !markIn(text)) return void script.sketches.splice(0);
+  const variable = script.variable('BEFORE');
+  const before = script.send(view, { on: first }, { store: { [variable]: 'response' } });
+  const write = script.make(resource, how, { ...LENIENT, name: 'copes with one that is there', needs: [before] }).made;
+  const test = { law: 'twins', subject: '', name: 'shows it once', checks: write, if_accepted: write };
+  const once = `Output contains ${quoted(text)} at most 1 time or response is the same as \${${variable}}`;
+  script.send(view, { on: first }, { ...test, pass_criteria: [once] });
+}
+
+/** A key is matched whole. */
+function startOfKey(script: Script, resource: Resource, marker: Parameter): void {
+  const view = script.model.closeUpOf(resource);
+  const start = asText(script.fresh(resource.create[0] as Call, marker.label) ?? '');
+  if (!view?.key || !start.endsWith(markIn(start) ?? ' ') || !fits(marker.item, concrete(`${start}x`))) return;
+  const fixture = script.make(resource, { fill: true, values: { [marker.label]: `${start}x` } }, LENIENT);
+  const hidden = hiding(view, fixture);
+  const test = {
+    ...LENIENT,
+    law: 'unknown-key',
+    subject: lastName(view.key),
+    name: 'does not take the start of a key for it',
+    if_accepted: fixture.made,
+  };
+  const guess = `Should ${nameOf(view)} want the whole key`;
+  if (hidden)
+    script.send(
+      view,
+      { on: fixture, values: keyFor(script.model, view, start) },
+      { ...test, ...promised(view, 'is_exact', true, [`${REFUSED} or ${hidden}`], guess) },
+    );
 }

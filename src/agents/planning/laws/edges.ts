@@ -34,6 +34,8 @@ interface Edge {
 
 /** Stands in a text for the tag of the scenario that sends it. */
 const UNTAGGED = 'zzzzz';
+/** The shared record that gets such values is one that no other law reads. */
+const SPOILT = 5;
 
 const TEXTS: [name: string, tail: string, isFor: (parameter: Parameter) => boolean][] = [
   ['other scripts', ' café 日本語 😀', () => true],
@@ -70,7 +72,8 @@ export const edges: Law = {
     const updated = new Set(resource.update.flatMap((call) => [...model.settersOf(call).keys()]));
     for (const call of [...(create ? [create] : []), ...resource.update].filter((each) => !model.isBroken(each))) {
       const fields = [...model.settersOf(call)].filter(
-        ([name, { label }]) => label !== chosenBy(call) && (call !== create || isCheap || !updated.has(name)),
+        ([name, { label, kind }]) =>
+          label !== chosenBy(call) && (call !== create || isCheap || kind === 'text' || !updated.has(name)),
       );
       const known = create?.sets?.map(readSetter).find(({ parameter }) => parameter === create.marker)?.field;
       for (const edge of edgesOf(model, resource, call, new Map(fields), known))
@@ -85,7 +88,7 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   const fields = new Map([...model.settersOf(call)].filter(([, parameter]) => edge.values.has(parameter)));
   const view = viewOf(script, resource, [...fields.keys()][0]);
   if (!view && !edge.owed && !edge.neighbour) return;
-  const on = isCreate ? undefined : script.record(resource);
+  const on = isCreate ? undefined : script.record(resource, {}, SPOILT);
   const old = new Map(on?.fields);
   const write = (values: How['values'], test: Partial<Sketch>) => {
     const made = on ? undefined : script.make(resource, { fill: true, values }, test);

@@ -32,7 +32,16 @@ export const limits: Law = {
       ?.map(readAmount)
       .find(({ sign, by, reader }) => sign === '-' && by && by.length < 2 && !reader);
     const [label] = draw?.by ?? [];
-    if (!draw || model.isBroken(call)) return;
+    if (model.isBroken(call)) return;
+    const signed = call.amounts
+      ?.map(readAmount)
+      .find(
+        ({ sign, by }) =>
+          sign === '+' && by?.length === 1 && fits((model.parameter(call, by[0]) as Parameter).item, -TOO_MUCH),
+      );
+    if (signed && !draw && call.key)
+      scenario('takes too much', 'standard', (script) => tooMuch(script, call, signed, signed.by?.[0] ?? ''));
+    if (!draw) return;
     scenario('takes too much', 'standard', (script) =>
       label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
     );
@@ -95,7 +104,7 @@ function tooMuch(script: Script, call: Call, draw: Amount, label: string): void 
   const before = [...cast.records.values()].flatMap(
     (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
   );
-  const values = { [label]: most(script.model, call, label) };
+  const values = { [label]: draw.sign === '+' ? -TOO_MUCH : most(script.model, call, label) };
   const write = script.send(
     call,
     { ...cast.how, values },

@@ -51,6 +51,15 @@ export const readsBack: Law = {
         const fixture = script.make(resource, {}, { ...LENIENT, name: 'copes with only what is required' });
         script.premise = fixture.made;
         readBack(script, fixture, fixture.made, { law: 'read-back' });
+        // A field that was never set is what the other tools are least ready for.
+        for (const call of [...resource.update, ...resource.actions]
+          .filter((each) => !each.after && !each.effect && !model.isBroken(each))
+          .slice(0, 4))
+          script.send(
+            call,
+            { on: fixture },
+            { ...LENIENT, name: `copes with a ${resource.name} that has only what is required` },
+          );
       });
     }
     if (model.parentsOf(create).length === 0) return;

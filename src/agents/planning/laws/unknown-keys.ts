@@ -37,6 +37,10 @@ export const unknownKeys: Law = {
     const { resource, role } = model.placeOf(call) ?? {};
     if (model.isBroken(call) || model.op(call).isSwitched) return;
     const refs = model.parentsOf(call).filter(([label, { name }]) => [call.with?.[label]].flat()[0] === `$${name}`);
+    // An update may put a record under another parent, as its create does.
+    const create = role === 'update' ? resource?.create[0] : undefined;
+    for (const [label, owner] of create ? model.parentsOf(create) : [])
+      if (model.parameter(call, label) && !call.with?.[label]) refs.push([label, owner]);
     const own = resource && call.key ? [[call.key, resource] as const] : [];
     for (const [label, owner] of [...own, ...refs]) {
       const parameter = model.parameter(call, label) as Parameter;
@@ -81,19 +85,19 @@ export const unknownKeys: Law = {
         before?.keptBy(write);
       });
     }
-    const create = resource && role === 'create' ? chosenBy(call) : undefined;
-    const template = field(call.with, create ?? '');
-    if (create && typeof template === 'string' && call.promises?.parent_exists) {
+    const chosen = resource && role === 'create' ? chosenBy(call) : undefined;
+    const template = field(call.with, chosen ?? '');
+    if (chosen && typeof template === 'string' && call.promises?.parent_exists) {
       scenario('unknown folder', 'standard', (script) => {
         const test = {
           law: 'unknown-key',
-          subject: create,
+          subject: chosen,
           name: 'refuses a folder that does not exist',
           ...promised(call, 'parent_exists', true, FLAGGED, ''),
         };
         script.send(
           script.model.place(
-            { ...call, with: { ...call.with, [create]: template.replace('$new', () => '$new/$new') } },
+            { ...call, with: { ...call.with, [chosen]: template.replace('$new', () => '$new/$new') } },
             resource as Resource,
             'create',
           ),

@@ -51,7 +51,7 @@ export const updates: Law = {
           if (!viewOf(script, resource, field)) return;
           // Some option of each choice is not the one that the server falls back on.
           script.skip(nth);
-          const fixture = script.record(resource);
+          const fixture = script.record(resource, {}, nth % 2);
           // A field that is added to, and not set, looks right the first time.
           const first = fixture.fields.has(field) ? [] : [script.send(call, { on: fixture, fill: [parameter.label] })];
           const old = markIn(fixture.fields.get(field)?.value);

@@ -1,4 +1,4 @@
-import { soundsUndoing } from '../../../contract/draft/claims.js';
+import { mayMove, soundsUndoing } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { aboutRecord, lastName, readMoves } from '../../../contract/notation.js';
@@ -219,7 +219,7 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
   const target = asked === undefined ? to : asText(asked);
   const moved =
     target !== undefined &&
-    (owed || asked !== undefined || target !== state) &&
+    (owed || asked !== undefined || (target !== state && !resource.update.includes(call))) &&
     stateIn(resource, before.view, fixture, target);
   const isAction = resource.actions.includes(call);
   if (moved)
@@ -252,7 +252,11 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
   const stays =
     !isAction &&
     !change.child &&
-    resource.actions.some((other) => other.name && other.tool === call.tool) &&
+    (resource.actions.some((other) => other.name && other.tool === call.tool) ||
+      !mayMove(model.op(call), [to ?? state])) &&
+    !model.settersOf(call).has(lastName(asText(resource.states?.field ?? ''))) &&
+    !owed &&
+    (to === state || to === resource.states?.start) &&
     call.promises?.keeps_others !== false &&
     stateIn(resource, before.view, fixture, state);
   if (stays)
