@@ -30,6 +30,7 @@ export interface Section {
 const MOST_STUCK = 3;
 
 const PURPOSES = {
+  Workflows: 'Records move as they should, and their numbers add up after each change.',
   'Other Tools': 'These tools answer a valid call.',
   'E2E Chains': 'Records hold what was last written to them, whatever came between.',
   'Bad Input': 'Tools refuse what they should, and stay up.',
@@ -121,7 +122,7 @@ export class Compiler {
   sections(others: readonly Section[], thin: (sections: Section[]) => void): Section[] {
     const late = (Object.keys(PURPOSES) as (keyof typeof PURPOSES)[]).flatMap((name) => this.#sections.get(name) ?? []);
     const early = [...this.#sections.values()].filter((section) => !late.includes(section));
-    const last = late.filter(({ name }) => name !== 'Other Tools' && name !== 'E2E Chains');
+    const last = late.filter(({ name }) => name !== 'Workflows' && name !== 'Other Tools' && name !== 'E2E Chains');
     const all = [...early, ...late.filter((section) => !last.includes(section)), ...others, ...last];
     // A reset would wipe the records that later phases share.
     if (this.#model.reset) all.sort((a, b) => Number(a.name === 'E2E Chains') - Number(b.name === 'E2E Chains'));

@@ -114,7 +114,11 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
       (number) => Number(number) + (sense === 'high' ? 100 : 0),
     );
     const raised = plain.flatMap((number) => [number + (item.minimum ?? 0), number * (item.multipleOf ?? 1)]);
-    return [...plain, ...raised, ...rotated([2, 3, 4], serial), ...small].filter((number) => number !== shape.default);
+    // One value that fits is too few, since each record would have it.
+    const [roomy = []] = [plain, raised, rotated([7, 11, 13, 17, 19], place + serial)].filter(
+      (some) => some.filter((number) => fits(item, number)).length > 2,
+    );
+    return [...roomy, ...rotated([2, 3, 4], serial), ...small, ...raised].filter((number) => number !== shape.default);
   }
   if (format === 'email') return [`uat-${mark}@example.com`];
   if (format === 'uri') return [`${LOOPBACK.origin}/uat/${mark}`];

@@ -104,7 +104,7 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
     }
     study.unrelated.add(op);
     giveUp();
-    return confirmResource(study, op, under);
+    return confirmResource(study, op, under, after);
   }
   const isShown = await findViews(study, fixture, trial.reply);
   if (isShown === undefined) return giveUp() || confirmResource(study, op, under, after);
@@ -121,17 +121,23 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
       !under &&
       !study.takersOf(op).some(({ strong }) => strong) &&
       !model.hunches.get(resource)?.list;
-    if ((isAnswer || (!op.guess && !hasKey)) && study.statedOf(op)?.role !== 'create') {
-      prober.disown(fixture);
-      return giveUp();
-    }
     const [[key, parent] = [], other] = model.parentsOf(call);
-    if (key && parent && !other && !call.marker && !call.id && !study.statedOf(op)) {
+    const isAsked = study
+      .takersOf(op)
+      .some(
+        (taker) =>
+          taker.strong && !study.isSettled(taker.op) && taker.op.noun === op.noun && taker.parameter.name !== key,
+      );
+    if (key && parent && !other && !call.marker && !(call.id && isAsked) && !study.statedOf(op)) {
       // What takes no text and makes nothing that can be found has done something to its parent.
       prober.disown(fixture);
       const { [key]: _, ...rest } = call.with ?? {};
       model.keep({ ...pick(call, ['tool', 'action', 'takes', 'after']), key, with: rest }, parent, 'actions');
       return !giveUp();
+    }
+    if ((isAnswer || (!op.guess && !hasKey)) && study.statedOf(op)?.role !== 'create') {
+      prober.disown(fixture);
+      return giveUp();
     }
     await keepOwedViews(study, fixture);
   }

@@ -142,12 +142,12 @@ export async function roleByEffect(
   const keys = [prober.filled(`\${${fixture.variable}}`), ...leavesOf(before ?? null)];
   // A reply that names our record, and has a key of its own besides, is that of another record.
   const isBeside = (name: string) =>
-    !op.parameters.some((each) => folded(each.name) === folded(name)) &&
     nodesOf(reply.response).some(
       ({ value }) => field(value, name) !== undefined && field(value, lastName(call.key ?? '')) === keys[0],
     );
   const isNewKey = ({ isLikely, value, name, source }: KeyGuess) =>
     isLikely &&
+    !op.parameters.some((each) => folded(each.name) === folded(name)) &&
     ((isBeside(name) && !source.includes('[')) ||
       (!keys.includes(value) && !asText(before ?? '').includes(String(value))));
   const isMade = first?.required || (op.parameters.length > 1 && keysIn(reply, undefined).some(isNewKey));

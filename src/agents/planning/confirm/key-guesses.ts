@@ -103,7 +103,10 @@ export function fallbackKey(
   const parents: unknown[] = [...fixture.parents.values()].map(({ variable }) =>
     study.prober?.filled(`\${${variable}}`),
   );
-  const own = guesses.filter(({ value, source }) => !parents.includes(value) || source.includes('['));
+  const own = guesses.filter(
+    ({ value, source }) =>
+      !parents.some((key) => `${key}`.toLowerCase() === `${value}`.toLowerCase()) || source.includes('['),
+  );
   const isListed = ({ value }: Guessed) =>
     lists.length === 0 || lists.some(({ reply }) => reply.text.includes(String(value)));
   const isUsed = (guess: Guessed) => guess.isLikely && isListed(guess) && (lists.length > 0 || takers.length > 0);

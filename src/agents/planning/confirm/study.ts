@@ -118,6 +118,14 @@ export class Study {
     // What a create itself takes from elsewhere, such as the vault that a note is in, is not its key.
     const isMade = (made: Resource | undefined) => {
       const call = made?.create[0];
+      // Nor is one of its fields, once its key is known to be something else.
+      const isField =
+        call?.id &&
+        chosenBy(call) === undefined &&
+        parameter.sense === undefined &&
+        this.model.settersOf(call).has(parameter.name) &&
+        call.marker !== parameter.name;
+      if (isField) return false;
       return (
         call &&
         (chosenBy(call) === parameter.label || field({ ...call.with, ...call.takes }, parameter.label) === undefined)

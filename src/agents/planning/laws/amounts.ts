@@ -15,6 +15,7 @@ import type { Law } from './law.js';
 import { promised, readBack } from './law.js';
 /** A running number moves by just what each call sends, and moves back when that call is undone. */
 export const amounts: Law = {
+  phase: 'Workflows',
   wordings: {
     'adds-up': {
       fault: '{tool} moves a number by the wrong amount',

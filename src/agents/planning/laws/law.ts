@@ -17,7 +17,7 @@ export interface Law {
   /** How findings speak of it, by the names that its tests use. */
   wordings: Record<string, LawWording>;
   /** The phase for its tests, if not that of their resource. Bad input may spoil what later tests would read. */
-  phase?: 'E2E Chains' | 'Bad Input' | 'At Once';
+  phase?: 'Workflows' | 'E2E Chains' | 'Bad Input' | 'At Once';
   /** A write of it that is wrongly accepted may break the server's readers, so those come last of all. */
   spoils?: boolean;
   /** Its tests are written even for records that cannot be removed, of which only a few are made. */

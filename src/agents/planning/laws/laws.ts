@@ -25,8 +25,8 @@ import { workingCall } from './working-call.js';
 /** A fault is first shown by the plainest law that it breaks, so those come first. */
 export const LAWS: Law[] = [
   workingCall,
-  readsBack,
   deletes,
+  readsBack,
   updates,
   hints,
   bystanders,

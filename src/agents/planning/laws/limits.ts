@@ -23,6 +23,7 @@ const LITTLE = 3;
 
 /** What is drawn from a number can be all of it and no more, and a draw that is refused takes nothing. */
 export const limits: Law = {
+  phase: 'Workflows',
   wordings: {
     overdrawn: { fault: '{tool} takes more than there is', because: 'an amount does not go below zero' },
     'all-of-it': { fault: '{tool} refuses to take all that there is', because: 'a bound is itself allowed' },

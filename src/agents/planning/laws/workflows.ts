@@ -24,6 +24,7 @@ import { promised, readBack } from './law.js';
 
 /** In each state, a call that is accepted has a lasting effect, one that is refused has none, and totals match their parts. */
 export const workflows: Law = {
+  phase: 'Workflows',
   wordings: {
     effect: {
       fault: '{tool} reports success and has no lasting effect',
