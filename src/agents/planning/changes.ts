@@ -124,7 +124,7 @@ export function castFor(script: Script, call: Call, values: Record<string, How['
   const under: Fixture[] = [];
   const above = () => [on ?? [], under].flat().flatMap(ancestorsOf);
   const order = [...model.resources.values()];
-  for (const [label, owner] of model.parentsOf(call).sort(([, a], [, b]) => order.indexOf(a) - order.indexOf(b))) {
+  for (const [label, owner] of model.parentsOf(call).toSorted(([, a], [, b]) => order.indexOf(a) - order.indexOf(b))) {
     const known = above().find((each) => each.resource === owner && !under.includes(each));
     const others = under.filter((each) => each.resource !== owner);
     under.push(known ?? script.make(owner, { fill: 'plain', under: others, values: values[label] }));

@@ -63,6 +63,7 @@ export class Compiler {
 
   compile(laws: readonly Law[]): this {
     const model = this.#model;
+    model.finish();
     const resources = [...model.resources.values()];
     const calls = [...resources.flatMap(callsOf), ...model.calls].toSorted(
       (a, b) => Number(b.key !== undefined) - Number(a.key !== undefined),

@@ -42,9 +42,23 @@ export class Model {
   readonly #setters = new WeakMap<string[], Map<string, Parameter>>();
   readonly #places = new WeakMap<Call, { resource: Resource; role: Role }>();
 
+  /** Answers that hold once the contract is whole. */
+  #known: Map<object, Map<string, unknown>> | undefined;
+
   constructor(operations: readonly Operation[], permissions: Permissions) {
     this.operations = new Map(operations.map((op) => [op.name, op]));
     this.permissions = permissions;
+  }
+
+  /** From now on nothing is added, so what the laws ask again and again is worked out once. */
+  finish(): void {
+    this.#known = new Map();
+  }
+
+  #once<T>(about: object, question: string, answer: () => T): T {
+    const answers = this.#known && (this.#known.get(about) ?? this.#known.set(about, new Map()).get(about));
+    if (answers && !answers.has(question)) answers.set(question, answer());
+    return answers ? (answers.get(question) as T) : answer();
   }
 
   op(call: Call): Operation {
@@ -82,13 +96,15 @@ export class Model {
   }
 
   /** The resources whose keys a call takes besides its own record's, by parameter. */
-  parentsOf(call: Call): [label: string, resource: Resource][] {
-    return Object.entries(call.with ?? {}).flatMap(([label, value]) =>
-      placeholdersIn(value).flatMap((name): [string, Resource][] => {
-        const resource = this.resources.get(name);
-        return resource ? [[label, resource]] : [];
-      }),
-    );
+  parentsOf(call: Call): readonly [label: string, resource: Resource][] {
+    return this.#once(call, 'parents', () => {
+      return Object.entries(call.with ?? {}).flatMap(([label, value]) =>
+        placeholdersIn(value).flatMap((name): [string, Resource][] => {
+          const resource = this.resources.get(name);
+          return resource ? [[label, resource]] : [];
+        }),
+      );
+    });
   }
 
   /** The parent on which a create's `after` works. */
@@ -102,9 +118,12 @@ export class Model {
     return create.after && this.parentsOf(create).find(([, parent]) => create.after?.some(isOn(parent)))?.[1];
   }
 
-  childrenOf(parent: Resource): Resource[] {
-    const isUnder = ({ create: [call] }: Resource) => call && this.parentsOf(call).some(([, each]) => each === parent);
-    return [...this.resources.values()].filter((resource) => resource !== parent && isUnder(resource));
+  childrenOf(parent: Resource): readonly Resource[] {
+    return this.#once(parent, 'children', () => {
+      const isUnder = ({ create: [call] }: Resource) =>
+        call && this.parentsOf(call).some(([, each]) => each === parent);
+      return [...this.resources.values()].filter((resource) => resource !== parent && isUnder(resource));
+    });
   }
 
   /** A call's parameters that are fields, by field. */
@@ -133,8 +152,10 @@ export class Model {
 
   /** The view in which one record can be told from all else, if there is one. */
   closeUpOf(resource: Resource): Call | undefined {
-    const views = this.viewsOf(resource).filter(({ key, at, query }) => key !== undefined || (at && !query));
-    return best(views, ({ key, shows = [] }) => 1 + shows.length + (key ? 100 : 0));
+    return this.#once(resource, 'close-up', () => {
+      const views = this.viewsOf(resource).filter(({ key, at, query }) => key !== undefined || (at && !query));
+      return best(views, ({ key, shows = [] }) => 1 + shows.length + (key ? 100 : 0));
+    });
   }
 
   /** What has no key of its own and no delete is a piece of its parent, such as appended text. */

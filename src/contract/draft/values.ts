@@ -64,12 +64,20 @@ function textsFor({ minLength = 0 }: Shape, mark: string): string[] {
   ];
 }
 
+const samples = new WeakMap<Shape, Map<string, Json>>();
+
 /** A valid value. What is written differs from the default, and from the values of the calls around it. */
 export function valueFor(parameter: Parameter, place: number, draw: Draw): Json {
   const { item, shape, list, name } = parameter;
-  const drawn = (own: Shape) =>
-    sample(own, { random: seededRandom(`${draw.seed} ${name} ${draw.use === 'argument' ? '' : draw.tag}`), name });
-  const isFree = parameter.kind === 'text' && !item.pattern && item.maxLength === undefined && !item.minLength;
+  const drawn = (own: Shape) => {
+    // Sampling is slow, and a few dozen values are enough for an optional field.
+    const turn = draw.use === 'argument' ? '' : parameter.required ? draw.tag : draw.serial % 24;
+    const known = samples.get(own) ?? samples.set(own, new Map()).get(own);
+    const seed = `${draw.seed} ${name} ${turn}`;
+    if (!known?.has(seed)) known?.set(seed, sample(own, { random: seededRandom(seed), name }));
+    return known?.get(seed) ?? null;
+  };
+  const isFree = parameter.kind === 'text' && !item.pattern && (item.maxLength ?? 99) > 30 && (item.minLength ?? 0) < 9;
   const value =
     candidates(parameter, place, draw).find((each) => isFree || fits(item, concrete(each))) ?? literally(drawn(item));
   return !list ? value : fits(shape, concrete([value])) ? [value] : literally(drawn(shape));

@@ -25,6 +25,16 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
   const { model } = study;
   const call = study.callFor(op);
   if (Object.keys(under).length > 0) call.with = { ...call.with, ...under };
+  // What its parent's create takes from a reader, such as a vault, it takes too.
+  for (const [
+    ,
+    {
+      create: [first],
+    },
+  ] of model.parentsOf(call))
+    for (const [label, source] of Object.entries(first?.takes ?? {}))
+      if (model.parameter(call, label)?.required && !call.with?.[label])
+        call.takes = { [label]: source, ...call.takes };
   const isOpen = ({ label, given }: Parameter) =>
     field(call.with, label) === undefined && !call.takes?.[label] && given === undefined;
   const takers = study.takersOf(op).filter(({ strong }) => strong);

@@ -124,6 +124,8 @@ export async function roleByEffect(
   if (isDelete || isSurelyGone || (isMeant && strong && !hasChanged && fixture.resource.delete.length === 0))
     return 'delete';
   const isReplaced = [...fixture.fields.values()].some(({ value }) => holds(before, value) && !holds(after, value));
+  const isAddedTo =
+    first && holds(after, values.get(first.label)) && holds(after, fixture.fields.get(first.name)?.value);
   const fields = model.fieldsOf(fixture.resource);
   const shares = op.parameters.some(
     ({ name, label, required }) =>
@@ -132,7 +134,7 @@ export async function roleByEffect(
   if (
     op.guess === 'update' ||
     (op.guess === undefined && first && (isReplaced || (!first.required && holds(after, values.get(first.label))))) ||
-    (op.guess === undefined && strong && shares)
+    (op.guess === undefined && strong && shares && !isAddedTo)
   )
     return !(strong || hasChanged || isGone)
       ? undefined

@@ -38,17 +38,8 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
       ) &&
     op.noun !== creator.noun &&
     !(placeOf(creator) && op.parameters.some(isPlace));
-  // A parent's own reader shows its children better than the list of all parents does.
-  const isOfParent = (op: Operation) =>
-    parents.some(
-      ({ list, read }) =>
-        read.length > 0 && list.some((call) => model.op(call) === op && model.parentsOf(call).length === 0),
-    );
-  const near = study.listers.filter((op) => op.noun === creator.noun && !isOfParent(op));
-  const ops = [
-    ...near,
-    ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op) && !isOfParent(op)).slice(0, MOST_BLIND),
-  ];
+  const near = study.listers.filter((op) => op.noun === creator.noun);
+  const ops = [...near, ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
   const others = [...fixture.fields]
     .filter(([name, { value }]) => name !== labelOf(fixture)?.field && markIn(value))
     .map(([name]) => name)

@@ -135,7 +135,12 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
   } else if (own && typeof own.at(-2) === 'number' && /^\w+$/.test(String(own.at(-1)))) {
     const list = own.slice(0, -2);
     const at = `${list.some((step) => typeof step === 'number') ? 'response..' : formatPath('response', list)}[${own.at(-1)}=$key]`;
-    if (valueAtPath(at) === nodes.find(({ path }) => path.length === own.length - 1 && startsWith(own, path))?.value)
+    // A short key under one parent may be that of another record under the next.
+    const isAlone = !at.startsWith('response..') || isUnrepeatable(key) || study.model.parentsOf(view).length > 0;
+    if (
+      isAlone &&
+      valueAtPath(at) === nodes.find(({ path }) => path.length === own.length - 1 && startsWith(own, path))?.value
+    )
       view.at = at;
   }
   if (view.at && own) fixture.resource.key ??= String(own.at(-1));
