@@ -3,7 +3,10 @@ import { expect, it } from 'vitest';
 import { bundled } from './support/cli.js';
 import { accepting, runPlan, startNode, testsOf } from './support/planning.js';
 
-const DOUBT = expect.objectContaining({ code: 'question', message: expect.stringContaining('Should cancel_order') });
+const DOUBT = expect.objectContaining({
+  code: 'question',
+  message: expect.stringContaining('Should cancel_order change'),
+});
 
 async function testDepot(bugs: string[] = [], allowWrites = true) {
   const server = await startNode([bundled('test/support/servers/depot.js'), ...bugs]);

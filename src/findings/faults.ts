@@ -219,7 +219,16 @@ function withHabits(faults: Fault[], tests: readonly TestResult[]): Fault[] {
     return habit && tools >= (alike[0].tests[0].wording?.shared ? 2 : TOOLS_OF_A_HABIT) && tools * 2 > all ? alike : [];
   });
   const shared = new Set(habits);
-  return faults.map((fault) =>
-    shared.has(fault) ? { ...fault, identity: { ...fault.identity, subject: '', habit: true } } : fault,
+  // A handler that throws just what the others do has their fault.
+  const thrown = new Map(
+    habits.flatMap((fault) =>
+      fault.identity.law === 'internal_error' ? [[fault.tests[0].error_details, fault] as const] : [],
+    ),
   );
+  return faults.map((fault) => {
+    const { identity } = (shared.has(fault) ? fault : thrown.get(fault.tests[0].error_details)) ?? {};
+    return identity
+      ? { ...fault, identity: { ...identity, tool: fault.identity.tool, subject: '', habit: true } }
+      : fault;
+  });
 }

@@ -32,7 +32,8 @@ export const races: Law = {
       const view =
         views.find(({ key, shows }) => !key && shows?.length) ??
         (chosenBy(create) ? viewOf(script, resource) : undefined);
-      if (!view || create.id_from || !create.marker || create.after?.length) return;
+      const isReplaced = model.op(create).guess === 'put' && model.parameter(create, create.marker)?.list;
+      if (!view || isReplaced || create.id_from || !create.marker || create.after?.length) return;
       const records = siblings(script, resource, () => ({}), AT_ONCE);
       const write = Object.assign(
         together(

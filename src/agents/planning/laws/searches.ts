@@ -6,7 +6,7 @@ import type { Json } from '../../../core/json.js';
 import { absence, presence } from '../expectations.js';
 import type { Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
-import { LENIENT, labelOf } from '../sketch.js';
+import { LENIENT, labelOf, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
 import { promised, readBack, siblings, viewOf } from './law.js';
 
@@ -29,8 +29,16 @@ export const searches: Law = {
           subject: '',
           name: 'leaves out what does not match',
           needs: [second.keyed],
-          ...promised(search, 'is_exact', true, [hidden], guess),
+          // Texts that are so alike may rightly both be found by a search that does not say how it matches.
+          ...promised(search, 'is_exact', Boolean(search.promises?.finds_parts), [hidden], guess),
         });
+        if (search.promises?.is_exact !== false)
+          ask(script, second, 'qzxwvjk', {
+            ...LENIENT,
+            subject: '',
+            name: 'finds nothing for nonsense',
+            pass_criteria: [`${REFUSED} or ${hidden}`],
+          });
         for (const [name, { value, by }] of first.fields) {
           const promise = `searches ${model.fieldsOf(resource).get(name)?.name}`;
           const mark = name !== label.field && search.promises?.[promise] && markIn(value);

@@ -67,7 +67,12 @@ export const unknownKeys: Law = {
         // A batch may skip what it does not know, and a list of nothing is an answer.
         const isFirm =
           role === 'create' ||
-          (isWrite && label !== call.key && !parameter.list && !batchOf(parameter) && !soundsUndoing(model.op(call))) ||
+          (isWrite &&
+            label !== call.key &&
+            !parameter.list &&
+            !batchOf(parameter) &&
+            !isPlace(parameter) &&
+            !soundsUndoing(model.op(call))) ||
           (label === call.key && !parameter.list && !batchOf(parameter) && (isWrite || call.shows !== undefined));
         const isOwed = role !== 'list' && (role !== 'read' || isFirm);
         const guess = `Should ${nameOf(call)} refuse a ${parameter.name} that names no ${owner.name}`;

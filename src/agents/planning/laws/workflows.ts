@@ -206,7 +206,8 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
   if (resource.delete.includes(call) || (to === undefined && resource.states)) return;
   script.premise = write;
   const hidden = call.promises?.hides === true && !change.child && absence(before.view, fixture);
-  if (hidden) look({ law: 'effect', name: 'no longer shows it', pass_criteria: [hidden] });
+  if (hidden)
+    look({ law: 'effect', name: 'no longer shows it', mode: 'edge_case', pass_criteria: [`${REFUSED} or ${hidden}`] });
   if (hidden) return;
   if (said)
     look({
