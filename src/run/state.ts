@@ -20,6 +20,7 @@ export class RunState {
   readonly #accepted = new Map<string, boolean>();
   /** The scenarios that cannot go on, with the test whose set-up was declined. */
   readonly #declined = new Map<string | undefined, string>();
+  readonly #unsent = new Set<string>();
   /** Texts from a journal that a secret was removed from. */
   readonly #redacted = new Set<string>();
 
@@ -64,10 +65,17 @@ export class RunState {
     return fails(if_refused, false) ? `the call of ${if_refused} was not refused` : undefined;
   }
 
+  /** A test that the call before it was to prepare shows nothing, if that call was never made. */
+  whyUnprepared({ generated, checks, needs = [] }: TestCase): string | undefined {
+    const unsent = generated && [checks ?? [], needs].flat().find((id) => this.#unsent.has(id));
+    return unsent ? `It builds on ${unsent}, whose call was not made.` : undefined;
+  }
+
   /** Takes in what a test stored, made and removed. */
   absorb(test: TestCase, result: Partial<TestResult>): void {
     const { variables_stored = {}, created = {}, deleted = {}, status, response, refused } = result;
     if (status === 'pass' && response !== undefined) this.#accepted.set(test.id, !refused);
+    if (status === 'error' && response === undefined) this.#unsent.add(test.id);
     if (test.set_up && test.scenario && status === 'pass' && result.skip_reason && !this.whyMoot(test))
       this.#declined.set(test.scenario, test.id);
     for (const name of Object.keys(test.store ?? {})) {

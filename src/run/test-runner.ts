@@ -176,7 +176,7 @@ async function prepare(
     calls.push({ tool, parameters: supervisor.isRequest(name) ? requestParameters(test, name, filled) : filled });
   }
   tally.tool = calls[0]?.tool.name ?? test.tool;
-  const missing = state.whyMissing(Object.values(templatesOf(test)), variables, cleanup);
+  const missing = state.whyMissing(Object.values(templatesOf(test)), variables, cleanup) ?? state.whyUnprepared(test);
   if (missing) return stopped('error', missing);
   for (const call of calls.filter(({ tool }) => !supervisor.isRequest(tool.name))) {
     const turn = await driver.makeCall(call, test, signal);

@@ -218,6 +218,7 @@ export class Compiler {
     const isUnread =
       model.viewsOf(resource).length === 0 &&
       !model.isPiece(resource) &&
+      !resource.create[0]?.amounts &&
       !model.permissions.disposable &&
       model.standings.get(operationOf(resource.create[0] as Call))?.kind === 'works';
     return model.stuck.has(resource) || isUnread;

@@ -86,7 +86,10 @@ export function unreadResources(model: Model): Warning[] {
   return [...model.resources.values()].flatMap((resource) => {
     const [create] = resource.create;
     const isMade =
-      create && model.standings.get(operationOf(create))?.kind === 'works' && create.promises?.readable !== false;
+      create &&
+      model.standings.get(operationOf(create))?.kind === 'works' &&
+      create.promises?.readable !== false &&
+      !create.amounts;
     if (
       !isMade ||
       model.isPiece(resource) ||

@@ -34,6 +34,10 @@ export class Model {
   readonly derived = new Map<Resource, string[]>();
   /** Where a write's reply has its record, and the fields that it shows as changed. */
   readonly echoes = new Map<Call, { at: string; fields: string[] }>();
+  /** Where a record, as its closest view shows it, has the key of a parent, by the create's parameter. */
+  readonly references = new Map<Resource, Map<string, string>>();
+  /** The state and the numbers that a list shows just as the closest view does. */
+  readonly mirrors = new Map<Call, string[]>();
   readonly keyTypes = new Map<Resource, 'number' | 'string'>();
   /** A key that the server has given out, as a pattern for one that it has not. */
   readonly examples = new Map<Resource, string | number>();

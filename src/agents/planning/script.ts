@@ -21,7 +21,7 @@ export interface How {
   values?: Record<string, Json | undefined>;
   /** The optional parameters to give a fresh value. `true` is every field, and `plain` all but the choices. */
   fill?: true | 'plain' | string[];
-  /** Its amounts are to be larger than any that a later call takes. */
+  /** Given for a call that only comes first. If true, its amounts are larger than any that a later call takes. */
   ample?: boolean;
 }
 
@@ -218,8 +218,13 @@ export class Script {
       parent: (resource, label) => {
         const parent = this.#claim(call, this.#parent(resource, label, how, [...parents.values()]), how);
         parents.set(label, parent);
-        if (how.on && !ancestorsOf(how.on).some((each) => each.resource === resource))
-          how.on.linked.set(resource, parent);
+        const holder = how.ample === undefined ? how.on : subject;
+        if (
+          holder &&
+          ![holder, ...ancestorsOf(holder)].includes(parent) &&
+          !ancestorsOf(holder).some((each) => each.resource === resource)
+        )
+          holder.linked.set(resource, parent);
         needs.push(parent.keyed);
         return parent;
       },

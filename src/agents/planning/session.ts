@@ -125,7 +125,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         .finally(stopIfInterrupted);
       const { halt, harm } = guard.writes;
       if (halt) giveUpWriting(model);
-      handovers.set(server, { ...handovers.get(server), harm });
+      handovers.set(server, { ...handovers.get(server), harm, lookout: guard.lookout });
       if (halt) warnings.push({ code: 'foreign_change', message: `While planning, ${halt}.`, tool: harm?.tool });
       if (prober.exhausted)
         warnings.push({

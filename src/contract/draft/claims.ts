@@ -49,7 +49,13 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'has_limit',
     true,
-    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below zero)|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|up to the|at most the)/i,
+    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|up to the|at most the)/i,
+  ],
+  ['once', true, /\b(fails?|\w*error|refus\w+|reject\w+)\b.{0,60}\balready (\w+ed|a member|in|on)\b/i],
+  [
+    'null_clears',
+    true,
+    /\bnull\b.{0,20}\b(clears?|removes?|unsets?|unassigns?)\b|\b(clear|remove|unset|unassign)\w*\b.{0,30}\bnull\b/i,
   ],
   ['parent_exists', true, /\b(folder|directory|parent) must (already )?exist/i],
 ];
@@ -76,11 +82,11 @@ function sentencesFor({ tool, parameters, action }: Operation): string[] {
 
 /** Which promises a call in each role can make. */
 const OF_ROLE: Record<Role, RegExp> = {
-  create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists/,
+  create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists|once/,
   read: /is_exact/,
   list: /hides_deleted|ignores_case|inclusive|is_exact|finds_parts/,
-  update: /keeps_others|refuses_unknown|ordered|keeps_text/,
-  actions: /refuses_unknown|keeps_existing|restores|has_limit/,
+  update: /keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears/,
+  actions: /refuses_unknown|keeps_existing|restores|has_limit|once/,
   delete: /refuses_unknown|hides|restores/,
 };
 
@@ -102,10 +108,10 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     const own = [...sentencesOf(about(parameter)), ...mentioning(parameter, sentencesOf(op.tool.description))];
     const unique = own.find(
       (sentence) =>
-        /\bunique\b|already (in use|taken|used|exists?)|\bno two\b|duplicate/i.test(sentence) &&
+        /\bunique\b|already (in use|taken|used|exists?)|\bno two\b|\bduplicates?\b/i.test(sentence) &&
         !/\bnot (\w+ ){0,3}unique|allow|deriv|generat|suffix/i.test(sentence),
     );
-    if (unique) claims[`unique ${parameter.name}`] = oneLine(unique, 160);
+    if (unique && !parameter.list) claims[`unique ${parameter.name}`] = oneLine(unique, 160);
   }
   const searching = sentences.filter((sentence) =>
     /search|match|contain|find|look|through|such|cherch|busc|cerca|zoek/i.test(sentence),
@@ -164,6 +170,8 @@ export const soundsLikeMove = (op: Operation) =>
 const SPARES =
   /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|reste\w*)\b/i;
 
+const RELEASES = /\b(with no|without an?|un(assign|link|categor|fil)\w*|detach\w*|null|cleared|moved? (up )?to)\b/i;
+
 const mentions = (sentence: string, noun: string) =>
   noun !== '' &&
   words(sentence)
@@ -181,7 +189,9 @@ export function sparesNone(op: Operation, child: string): string | undefined {
   const general = sentences.find((sentence) =>
     /\bcascad|\b(must|has to) be empty|\ban empty|everything in it/i.test(sentence),
   );
-  const said = about.every((sentence) => isRefusal(sentence) || !SPARES.test(sentence)) && (about[0] ?? general);
+  const said =
+    about.every((sentence) => isRefusal(sentence) || RELEASES.test(sentence) || !SPARES.test(sentence)) &&
+    (about[0] ?? general);
   return said ? oneLine(said, 160) : undefined;
 }
 
@@ -247,7 +257,7 @@ export const soundsLikeSetting = ({ tool }: Operation) =>
   /^(put|update)$/.test(guessFromDescription(tool.description ?? '') ?? '');
 
 export const soundsLikeCancelling = (op: Operation) =>
-  verbsOf(op).some((word) => /^(cancel|return|void|release)$/.test(word));
+  verbsOf(op).some((word) => /^(cancel|return|void|release|withdraw|refund|remove|delete)$/.test(word));
 
 /** Whether a parameter takes money with cents. */
 export const isFractional = ({ name, item }: Parameter) =>
@@ -259,3 +269,8 @@ export const saysItDeletes = ({ tool }: Operation) => guessFromDescription(tool.
 export const mayMove = ({ tool }: Operation, states: readonly string[]) =>
   /again|revert|reset|\bback\b|\bre-?(approv|submit|review|open)|automatic/i.test(tool.description ?? '') ||
   states.some((state) => folded(tool.description).includes(folded(state)));
+
+export const taxesAfterDiscount = ({ tool }: Operation) =>
+  /\btax\b[^.]*\b(after (the |any )?discount|discounted|what is left)|discount[^.]*\bbefore (the )?tax/i.test(
+    tool.description ?? '',
+  );

@@ -83,8 +83,10 @@ const HAZARDS: [does: string, applies: (clues: Clues) => boolean][] = [
           isUrlLike(parameter) &&
           (defaultsToUrl(parameter) ||
             (parameter.required &&
-              (!/^(create|add|save|update|edit|set|parse|validate)$/.test(clues.verb) ||
-                /\b(fetch|download|visit|retriev|import)/i.test(affirmed(`${clues.summary}. ${about(parameter)}`))))),
+              (!(/^(parse|validate)$/.test(clues.verb) || /^(create|put|update)$/.test(clues.op.guess ?? '')) ||
+                /\b(fetch|download|visit|retriev|import|request|webhook|crawl|scrap)/i.test(
+                  affirmed(`${clues.summary}. ${about(parameter)}`),
+                )))),
       ),
   ],
   [

@@ -1,6 +1,7 @@
 import { groupBy } from '../../core/lists.js';
 import { folded, words } from '../../core/text.js';
 import type { Operation, Parameter } from '../operations.js';
+import { sentencesOf } from './claims.js';
 import { about } from './parameters.js';
 import { stemOf } from './verbs.js';
 
@@ -42,6 +43,8 @@ export class Leads {
   readonly #creators: Operation[];
   readonly #byNoun: Map<string, Operation[]>;
   readonly #byParameter: Map<string, Operation[]>;
+  /** Each noun with a parameter that is all that one of its operations needs. */
+  readonly #soleKeys: Set<string>;
   readonly #known = new Map<Parameter, Lead[]>();
 
   constructor(operations: readonly Operation[]) {
@@ -50,6 +53,11 @@ export class Leads {
       const pairs = this.#creators.flatMap((op) => [...new Set(keysOf(op))].map((key) => ({ key, op })));
       return new Map([...groupBy(pairs, ({ key }) => key)].map(([key, own]) => [key, own.map(({ op }) => op)]));
     };
+    this.#soleKeys = new Set(
+      operations.map(
+        ({ noun, parameters }) => `${noun} ${parameters.flatMap(({ required, name }) => (required ? name : []))}`,
+      ),
+    );
     this.#byNoun = index(({ noun }) => (noun === '' ? [] : [noun, noun.split(' ').at(-1) ?? '']));
     this.#byParameter = index((op) =>
       op.parameters
@@ -63,7 +71,7 @@ export class Leads {
     if (!this.#known.has(parameter)) {
       this.#known.set(parameter, []);
       const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];
-      const isOpen = !strong.some(({ guess }) => guess) && mayBeKey(parameter);
+      const isOpen = !strong.some(({ guess }) => guess) && mayBeKey(parameter) && parameter.kind !== 'moment';
       const weak = isOpen
         ? this.#creators.filter((creator) => creator !== op && !strong.includes(creator)).slice(0, MOST_WEAK * 2)
         : [];
@@ -105,6 +113,10 @@ export class Leads {
   #strong(op: Operation, parameter: Parameter): Operation[] {
     const { name, sense } = parameter;
     const isMaker = mayCreate(op) && op.guess !== undefined && op.guess !== 'append';
+    // A day is a key only where nothing else could be.
+    const takesNoMore = (creator: Operation) =>
+      op.parameters.every((each) => creator.parameters.some((own) => own.name === each.name));
+    if (parameter.kind === 'moment') return isMaker || !parameter.required ? [] : this.about(op).filter(takesNoMore);
     const place = this.#places(op, parameter, isMaker);
     if (place) return place;
     // A record that joins two others is named by their keys.
@@ -138,6 +150,23 @@ export class Leads {
     const told = (this.#byNoun.get(stemOf(described?.toLowerCase() ?? '')) ?? []).filter(
       (creator) => !isMaker || creator.noun !== op.noun,
     );
+    // The bare id of "add_label" is that of the task which its description names.
+    const isOwnKey = this.#soleKeys.has(`${op.noun} ${name}`);
+    const [only, rival] = new Set(
+      words(sentencesOf(op.tool.description)[0] ?? '').flatMap((word) =>
+        stemOf(word) === op.noun ? [] : (this.#byNoun.get(stemOf(word)) ?? []),
+      ),
+    );
+    if (
+      name === 'id' &&
+      parameter.required &&
+      !isOwnKey &&
+      only &&
+      !rival &&
+      op.parameters.length > 1 &&
+      op.guess !== 'update'
+    )
+      return [only];
     if (isMaker) return sense === 'label' ? [] : told;
     // Beside a tool that is named as the create, one with an unknown verb more likely takes the key than chooses it.
     const same = choosers.filter(
@@ -148,7 +177,8 @@ export class Leads {
     if (told.length > 0) return told;
     const isOnly = choosers.length === 1 || (choosers.length > 0 && op.noun === '');
     if (isOnly && parameter.needed && (op.guess !== undefined || sense === 'key')) return choosers;
-    return isBare && op.noun === '' && op.guess && this.#creators.length === 1 ? this.#creators : [];
+    const sure = this.#creators.filter(({ guess }) => guess);
+    return isBare && op.noun === '' && (op.guess || parameter.required) && sure.length === 1 ? sure : [];
   }
 
   /** Files and folders are told apart by whether their create takes content, and not by their nouns. */

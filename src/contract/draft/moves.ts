@@ -17,7 +17,7 @@ const ONLY =
 const NEVER =
   /\b(cannot|can't|can no longer|not allowed|not possible|may not|must not|never|no longer|fails?|refus\w+|reject\w+|errors?|locked|immutable|read-only|nicht|non (si )?(può|possono)|no (se )?pueden?|ne peu\w+|niet)\b/i;
 const FINAL = /\b(final|terminal|definitiv\w*|définiti\w+|endgültig)\b/i;
-const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) to (?=§)/;
+const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
 const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett)( not)? §/i;
 
 /** A sentence in which each state is `§N§`, so that "rejected" is a state and no refusal. */

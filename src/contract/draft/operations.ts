@@ -120,6 +120,8 @@ function findSetters(operations: readonly Operation[]): void {
     const isMaker = owners.some(
       ({ noun, parameters }) => noun === op.noun && parameters.length === op.parameters.length,
     );
+    if (required.length === 2 && required.some(({ sense, item }) => sense === 'state' && item.enum))
+      op.guess = 'update';
     if (!isMaker && required.some(({ sense }) => sense === 'key') && required.every(isKnown)) op.guess = 'update';
   }
 }

@@ -107,3 +107,7 @@ export const isUrlLike = ({ format }: Parameter) => format === 'uri' || format =
 /** The flag without which a tool may only say what it would do. */
 export const gateOf = ({ parameters }: Operation) =>
   parameters.find(({ kind, name }) => kind === 'flag' && /^(force|confirm\w*|yes)$/i.test(name));
+
+/** Whether two parameters were written from one definition, as those for one kind of key often are. */
+export const hasSameForm = (a: Parameter, b: Parameter) =>
+  a.item.pattern !== undefined && a.item.pattern === b.item.pattern && about(a) !== '' && about(a) === about(b);

@@ -86,7 +86,7 @@ export function repairsFor(
     ...texts.flatMap((parameter) =>
       GUESSES.filter(([sign]) => sign.test(`${message} ${about(parameter)}`)).map(([, value]) => set(parameter, value)),
     ),
-    ...[1, 0].flatMap((least) =>
+    ...[1, 0, 1000].flatMap((least) =>
       numbers.length > 0
         ? {
             with: Object.fromEntries(numbers.map(({ label, item }) => [label, Math.max(least, item.minimum ?? least)])),

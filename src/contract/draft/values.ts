@@ -112,7 +112,7 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
     return [use === 'argument' || sense === 'control' ? shape.default === true : shape.default !== true];
   if (kind === 'moment')
     return [
-      momentFor(parameter, use === 'argument' ? 0 : serial + (Number.parseInt(tag.slice(0, 3), 36) % 89) * 10, place),
+      momentFor(parameter, use === 'argument' ? 0 : serial + (Number.parseInt(tag.slice(0, 3), 36) % 1889) * 10, place),
     ];
   if (kind === 'number' && sense === 'key') return [farNumber(item, serial)];
   if (kind === 'number' && use === 'argument') return shape.default === undefined && sense === 'high' ? [10, 2] : [];
@@ -147,7 +147,8 @@ export function farNumber({ minimum = 1, maximum, exclusiveMaximum }: Shape, ser
 function momentFor(parameter: Parameter, serial: number, place: number): string {
   const { format, sense, item, name } = parameter;
   const isLater = sense === 'high';
-  const day = (serial % 2000) * 3 + (isLater && (format === 'date' || serial === 0) ? 1 : 0);
+  const day =
+    (serial % (isPast(item, name) ? 2003 : 20_000)) * 3 + (isLater && (format === 'date' || serial === 0) ? 1 : 0);
   const iso = new Date(
     Date.UTC(
       isPast(item, name) ? 2001 : 2041,

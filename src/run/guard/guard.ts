@@ -111,6 +111,7 @@ export class Guard {
   fork(marker: string, variables: GuardOptions['variables']): Guard {
     const other = new Guard(this.supervisor, { ...this.#options, marker, variables });
     other.ownership.learnFrom(this.ownership);
+    other.lookout.learnFrom(this.lookout);
     other.writes.harm = this.writes.harm;
     return other;
   }

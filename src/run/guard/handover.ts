@@ -1,5 +1,6 @@
 import type { ToolServer } from '../../mcp/types.js';
 import type { Ledger } from './ledger.js';
+import type { Lookout } from './lookout.js';
 import type { Harm } from './watch.js';
 
 /** What planning has to tell the run that follows it on the same connection. No plan can: it may be run on any server. */
@@ -8,6 +9,8 @@ export interface Handover {
   ledger?: Ledger;
   disposable?: boolean;
   harm?: Harm;
+  /** It knows which readers work, and which lists are whole. */
+  lookout?: Lookout;
   /** The tool that the user's contract names to empty the server. */
   reset?: string;
 }

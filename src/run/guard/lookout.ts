@@ -127,6 +127,11 @@ export class Lookout {
       : { tool, parameters: typedFor(tool, parameters) };
   }
 
+  learnFrom(other: Lookout): void {
+    for (const resource of other.#proven) this.#proven.add(resource);
+    for (const [id, snapshot] of other.#last) this.#last.set(id, snapshot);
+  }
+
   beforeWrite(): void {
     this.#grown.clear();
   }

@@ -24,7 +24,7 @@ export async function guardRun(run: Run, supervisor: Supervisor, draft: Draft): 
   );
   const ledger = (folder?.journal ? await Ledger.read(folder.path) : handover?.ledger) ?? new Ledger();
   if (!options.dryRun) {
-    handovers.set(server, { ...handover, ledger: undefined });
+    handovers.set(server, { ...handover, ledger: undefined, lookout: undefined });
     ledger.keepIn(folder?.path, redactor, server.info.name);
   }
   const guard = new Guard(supervisor, {
@@ -33,6 +33,7 @@ export async function guardRun(run: Run, supervisor: Supervisor, draft: Draft): 
     variables: () => state.variables,
     draft: (tools) => draft(tools, permissions),
   });
+  if (handover?.lookout) guard.lookout.learnFrom(handover.lookout);
   guard.bind(bindings);
   return guard;
 }

@@ -3,7 +3,7 @@ import type { Amount } from '../../../contract/notation.js';
 import { lastName, readPlace, writeAmount } from '../../../contract/notation.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { castFor } from '../changes.js';
+import { castFor, isMove } from '../changes.js';
 import type { Prober } from '../prober.js';
 import { inputsOf, numbersFrom, quantitiesOf } from '../quantities.js';
 import type { Fixture, Sketch } from '../sketch.js';
@@ -65,7 +65,11 @@ export async function measureAmounts(study: Study, resource: Resource): Promise<
     owner.read.some(({ shows }) => !shows) ||
     (model.closeUpOf(owner)?.key !== undefined && !model.closeUpOf(owner)?.at) ||
     model.parentsOf(owner.create[0] as Call).some(([, parent]) => hasNumbers(parent));
-  const calls = [...resource.create, ...resource.actions.filter(takesNumber)].filter((call) => {
+  const isChild = model.parentsOf(resource.create[0] as Call).some(([, parent]) => model.numbers.get(parent)?.length);
+  const calls = [
+    ...resource.create,
+    ...resource.actions.filter((call) => takesNumber(call) || (isChild && isMove(resource, nameOf(call)))),
+  ].filter((call) => {
     const owners = [...model.parentsOf(call).map(([, parent]) => parent), ...(call.key ? [resource] : [])];
     return (
       !call.name &&
@@ -138,6 +142,8 @@ function amountOf(
   const [quantity] = labels;
   if (first === 0 && quantity && !gauge.reader && saysItDraws(model.op(call), lastName(gauge.field)))
     return { ...gauge, sign: '-', by: [quantity] };
+  if (role === 'actions' && labels.length === 0)
+    return first < 0 && gauge.of !== call.key ? { ...gauge, sign } : undefined;
   return first !== 0 && (role === 'create' || model.op(call).guess === 'create') && isRunning
     ? { ...gauge, sign }
     : undefined;

@@ -21,6 +21,7 @@ import { glance } from './glance.js';
 import { keysIn } from './keys.js';
 import { confirmList } from './lists.js';
 import { confirmCall, confirmLoose, gatherOffers } from './loose.js';
+import { rehearse } from './rehearsal.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
 import { confirmTakers, confirmWaiting } from './takers.js';
@@ -59,6 +60,7 @@ export async function confirm(study: Study): Promise<void> {
     await measureAmounts(study, resource);
     await findDerived(study, resource);
   }
+  await rehearse(study);
   await confirmLoose(study);
 }
 

@@ -1,4 +1,5 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
+import { hasSameForm } from '../../../contract/draft/parameters.js';
 import { endingFor, feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
 import { farNumber, GREATEST_AMOUNT } from '../../../contract/draft/values.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
@@ -39,7 +40,11 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     field(call.with, label) === undefined && !call.takes?.[label] && given === undefined;
   const takers = study.takersOf(op).filter(({ strong }) => strong);
   const isAsked = (parameter: Parameter) =>
-    takers.some((taker) => stemOf(folded(taker.parameter.name)) === stemOf(folded(parameter.name)));
+    takers.some(
+      (taker) =>
+        stemOf(folded(taker.parameter.name)) === stemOf(folded(parameter.name)) ||
+        hasSameForm(taker.parameter, parameter),
+    );
   const path =
     op.guess === 'append' || field(call.with, placeOf(op)?.label ?? '') !== undefined ? undefined : placeOf(op);
   const own = op.parameters.filter((parameter) => parameter.required && isOpen(parameter));

@@ -37,12 +37,17 @@ export function keysIn(
   sent: ReadonlyMap<string, Json> = new Map(),
   asked: readonly string[] = [],
 ): KeyGuess[] {
+  const isAskedFor = [...sent.keys()].some(
+    (label) =>
+      asked.includes(folded(lastName(label))) && sent.get(label) === marker?.text && /id|key|slug|name/i.test(label),
+  );
   const known = [...sent.values()].flatMap(leavesOf);
   const isNew = ({ value }: KeyGuess) => !known.some((other) => asText(other) === String(value));
   // A small number may equal one that we sent by chance, and a slug the title that it was made from.
   const isOwn = ({ name, value, isLikely }: KeyGuess) =>
     isLikely &&
-    (/^\d+$/.test(String(value)) || (asked.includes(folded(name)) && value === marker?.text)) &&
+    (/^\d+$/.test(String(value)) ||
+      ((asked.includes(folded(name)) || (/^(id|slug)\b/i.test(name) && !isAskedFor)) && value === marker?.text)) &&
     ![...sent.keys()].some((label) => folded(lastName(label)) === folded(name));
   const guesses =
     typeof response === 'string' || typeof response === 'number'
@@ -125,7 +130,8 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
         .slice(Math.max(0, index - 24), index)
         .split('\n')
         .at(-1) ?? '';
-    const [, label = '', gap = ''] = /(\p{L}*)([^\p{L}\p{N}]{0,6})$/u.exec(before) ?? [];
+    const [, label = '', gap = ''] =
+      /((?:\b(?:id|slug|key) (?=is\b))?\p{L}*)([^\p{L}\p{N}]{0,6})$/iu.exec(before) ?? [];
     const isMarked = mark !== undefined && value.includes(mark);
     const form = formOf(value, isMarked);
     const context = escapeRegExp(label + gap).replace(/(?<!\\)\//g, '\\/');
@@ -144,7 +150,9 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
       isOneOfMany ? [...patterns.slice(0, -2), ...near, ...(own ? [] : patterns.slice(-2))] : patterns.slice(-2)
     ).find(finds);
     const isLikely =
-      /^(id|key|ref|nr|no|number|slug)$/i.test(label) || gap.includes('#') || (isUnrepeatable(value) && !isMarked);
+      /^(id|key|ref|nr|no|number|slug)( is)?$/i.test(label) ||
+      gap.includes('#') ||
+      (isUnrepeatable(value) && !isMarked);
     return pattern ? [{ source: `/${pattern}/m`, value, name: label, isLikely }] : [];
   });
   // The count at the head of a list may equal the newest key.

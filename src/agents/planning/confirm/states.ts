@@ -13,6 +13,7 @@ import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
 import { isStateLike } from './effects.js';
 import { glance } from './glance.js';
+import { noteMirrors } from './mirrors.js';
 import { isSettlement, noteEffect, noteUndoing, settlements } from './outcomes.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
@@ -31,6 +32,7 @@ export async function exploreChanges(study: Study, resource: Resource): Promise<
   if (!model.closeUpOf(resource) || model.stuck.has(resource) || !resource.create[0]?.id) return;
   const fixture = script.record(resource);
   const start = (await prober?.reply(fixture.keyed)) && (await glance(study, fixture))?.record;
+  if (start) await noteMirrors(study, fixture, start);
   const walk = new Walk(study, resource, start);
   const hasChanges = resource.actions.length > 0 || model.childrenOf(resource).some((child) => !model.isPiece(child));
   if (hasChanges || !walk.refused.isEmpty) await walk.everywhere();

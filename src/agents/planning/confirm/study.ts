@@ -1,6 +1,6 @@
 import type { Lead } from '../../../contract/draft/leads.js';
 import { isGivenFile, Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
-import { about } from '../../../contract/draft/parameters.js';
+import { about, hasSameForm } from '../../../contract/draft/parameters.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -107,7 +107,15 @@ export class Study {
       call && this.model.op(call) !== op && lastName(chosenBy(call) ?? '') === parameter.name;
     const owner =
       parameter.sense || leads.length === 0 ? undefined : [...(this.keyNames.get(parameter.name) ?? [])].find(isChosen);
-    if (owner) return owner;
+    const isAlike = ({ create: [call] }: Resource) => {
+      const key = call && this.model.op(call) !== op && this.model.parameter(call, chosenBy(call));
+      return key && hasSameForm(key, parameter);
+    };
+    const alike =
+      parameter.item.pattern && !leads.some(({ strong }) => strong)
+        ? [...this.model.resources.values()].find(isAlike)
+        : undefined;
+    if (owner ?? alike) return owner ?? alike;
     const strong = this.#likelyCreators(op, parameter);
     const isLikely = ({ read }: Resource) =>
       op.guess === undefined ||
@@ -125,7 +133,7 @@ export class Study {
         parameter.sense === undefined &&
         this.model.settersOf(call).has(parameter.name) &&
         call.marker !== parameter.name;
-      if (isField) return false;
+      if (isField || (call?.marker && chosenBy(call) === call.marker && parameter.kind === 'number')) return false;
       return (
         call &&
         (chosenBy(call) === parameter.label || field({ ...call.with, ...call.takes }, parameter.label) === undefined)

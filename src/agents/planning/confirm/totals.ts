@@ -1,4 +1,10 @@
-import { factorsAmong, formulasIn, soundsLikeCounter, soundsOpen } from '../../../contract/draft/claims.js';
+import {
+  factorsAmong,
+  formulasIn,
+  soundsLikeCounter,
+  soundsOpen,
+  taxesAfterDiscount,
+} from '../../../contract/draft/claims.js';
 import { aboutRecord, lastName, readPlace } from '../../../contract/notation.js';
 import type { Resource } from '../../../contract/types.js';
 import { callsOf } from '../../../contract/types.js';
@@ -60,6 +66,19 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
   const parts = new Map<string, string[]>();
   const restsOn = (total: string, name: string): boolean =>
     total === name || (parts.get(total)?.some((each) => restsOn(each, name)) ?? false);
+  // A tax that was only ever seen on the whole subtotal has never been what the descriptions say.
+  const afterDiscount = (text: string, name: string) => {
+    const [subtotal, discount] = [/sub_?total/i, /discount/i].map((named) =>
+      names.find((each) => named.test(each) && !ours.includes(each)),
+    );
+    const isOwed =
+      /tax/i.test(name) &&
+      text.endsWith('/ 100') &&
+      callsOf(resource).some((call) => taxesAfterDiscount(model.op(call)));
+    return isOwed && subtotal && discount && !text.includes(discount)
+      ? text.replace(subtotal, `(${subtotal} - ${discount})`)
+      : text;
+  };
   const totals = names.filter((name) => !ours.includes(name)).toReversed();
   for (const name of totals.sort((a, b) => Number(soundsOpen(b)) - Number(soundsOpen(a)))) {
     const rule = ruleFor(
@@ -83,7 +102,7 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
     if (exceptions.length === 0 || view?.at)
       rules.set(
         [
-          `${spelt(name)} equals ${withQuantities(rule.formula, rows)}${rule.slack ? `, give or take ${rule.slack}` : ''}`,
+          `${spelt(name)} equals ${afterDiscount(withQuantities(rule.formula, rows), name)}${rule.slack ? `, give or take ${rule.slack}` : ''}`,
           ...exceptions,
         ].join(' or '),
         rule.isFirm,

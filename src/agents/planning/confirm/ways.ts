@@ -82,7 +82,20 @@ export class Refused {
     for (const call of this.#calls.filter((each) => after.length > 0 || each.name)) {
       fixture ??= await reached(study, this.#resource, way);
       if (extra) script.prepare({ tool: '', after }, fixture);
-      if ((await study.prober?.run(apply(script, fixture, { call, name: nameOf(call) })))?.kind !== 'works') continue;
+      // A number that names nothing known may be a place among the parts, of which there is now one.
+      const [place] =
+        extra?.child && model.op(call).guess === 'delete'
+          ? model
+              .op(call)
+              .parameters.filter(
+                ({ required, item, label }) =>
+                  required && item.type === 'integer' && label !== call.key && !call.with?.[label],
+              )
+          : [];
+      const values = place && { [place.label]: Math.min(1, place.item.minimum ?? 1) };
+      if ((await study.prober?.run(apply(script, fixture, { call, name: nameOf(call) }, {}, values)))?.kind !== 'works')
+        continue;
+      if (values) call.with = { ...call.with, ...values };
       if (after.length > 0) call.after = [...new Set([...(call.after ?? []), ...after])];
       if (!this.#options.delete(call) && study.refused.delete(model.op(call)))
         model.keep(call, this.#resource, model.placeOf(call)?.role ?? 'actions');

@@ -1,7 +1,7 @@
 import { isFractional, soundsLikeCancelling, spares, touches } from '../../../contract/draft/claims.js';
 import { lastName, readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource, Role } from '../../../contract/types.js';
+import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { castFor } from '../changes.js';
 import { numberIn, pathTo } from '../expectations.js';
@@ -45,10 +45,16 @@ export const amounts: Law = {
       model.parentsOf(call).some(([label, owner]) => label === to.of && owner === resource)
     )
       scenario('to itself', 'standard', (script) => toItself(script, call, to.of));
-    if (role !== 'create') return;
-    const undos = [...resource.delete, ...resource.actions.filter(({ name }) => !name)];
-    for (const undo of undos.filter((each) => !model.isBroken(each)))
+    const isUndo = (each: Call) => each !== call && !each.name && !model.isBroken(each);
+    const own = [...(role === 'create' ? resource.delete : []), ...resource.actions].filter(isUndo);
+    const ofParents = model
+      .parentsOf(call)
+      .flatMap(([, { actions }]) =>
+        actions.filter((each) => each.after?.at(-1) === nameOf(call) && soundsLikeCancelling(model.op(each))),
+      );
+    for (const undo of new Set([...own, ...ofParents]))
       scenario(`and ${nameOf(undo)}`, 'standard', (script) => undone(script, call, undo));
+    if (role !== 'create') return;
     for (const update of resource.update.filter((each) => !model.isBroken(each)))
       scenario(`and ${nameOf(update)}`, 'standard', (script) => corrected(script, call, update));
   },
@@ -118,28 +124,39 @@ function toItself(script: Script, call: Call, label: string): void {
 }
 
 /** A sum goes back when its part is deleted. Whether anything else gives back what was taken is for its words to say. */
-function undone(script: Script, create: Call, undo: Call): void {
+function undone(script: Script, call: Call, undo: Call): void {
   const { model } = script;
-  const { resource, role } = model.placeOf(undo) as { resource: Resource; role: Role };
-  const op = model.op(undo);
-  const cast = castFor(script, create);
+  const { resource } = model.placeOf(call) as { resource: Resource };
+  const [op, place] = [model.op(undo), model.placeOf(undo)];
+  const removes = place?.role === 'delete' ? undo.promises?.hides !== false : place?.resource !== resource;
+  const cast = castFor(script, call);
   const wordFor = ({ sign, field }: Gauge) =>
     undo.promises?.restores ??
-    ((role === 'delete' && sign === '+' && undo.promises?.hides !== false) ||
+    ((removes && (sign === '+' || place?.resource !== resource)) ||
       (sign === '-' && touches(op, lastName(field))) ||
       undefined);
-  const isAsked = role === 'delete' || soundsLikeCancelling(op);
-  const gauges = gaugesOf(script, create, cast).filter(
+  const gauges = gaugesOf(script, call, cast).filter(
     (gauge) =>
-      (role === 'delete' || gauge.sign === '-') && !spares(op, lastName(gauge.field)) && (wordFor(gauge) ?? isAsked),
+      (removes || (gauge.sign === '-' && gauge.of !== call.key)) &&
+      !spares(op, lastName(gauge.field)) &&
+      (removes || soundsLikeCancelling(op) || undo.promises?.restores) &&
+      wordFor(gauge) !== false,
   );
   if (gauges.length === 0) return void script.sketches.splice(0);
-  const how = { ...cast.how, fill: quantitiesOf(model, create) };
-  // Prose may say nothing of a total while it has no parts.
-  const first =
-    gauges.some(({ view }) => !view.at) && create.promises?.shares_parent !== false ? [script.send(create, how)] : [];
-  const before = watch(script, gauges, first);
-  const own = script.make(resource, how, { needs: before.taken }, create);
+  const how = { ...cast.how, fill: quantitiesOf(model, call) };
+  // Prose may say nothing of a total while it has no parts. The two are alike, since either may be the one to go.
+  const [first] =
+    gauges.some(({ view }) => !view.at) && !how.on && call.promises?.shares_parent !== false
+      ? [script.send(call, how)]
+      : [];
+  const before = watch(script, gauges, first && [first]);
+  const values = first && Object.fromEntries(how.fill.map((label) => [label, first.values?.get(label)]));
+  const made = how.on ? undefined : script.make(resource, { ...how, values }, { needs: before.taken }, call);
+  const done = made?.made ?? script.send(call, how, { needs: before.taken });
+  const on = (
+    place?.resource === resource ? (made ?? how.on) : how.under?.find((each) => each.resource === place?.resource)
+  ) as Fixture;
+  on.done.set(nameOf(call), done);
   const owed = (criteria: string[]) => ({
     law: 'undo',
     ...promised(
@@ -147,18 +164,15 @@ function undone(script: Script, create: Call, undo: Call): void {
       'restores',
       gauges.every(wordFor),
       criteria,
-      `Should ${nameOf(undo)} take back what ${nameOf(create)} did to ${gauges[0]?.field}`,
+      `Should ${nameOf(undo)} take back what ${nameOf(call)} did to ${gauges[0]?.field}`,
     ),
   });
-  const write = script.send(undo, { on: own }, LENIENT);
+  const send = (test: Partial<Sketch>) =>
+    script.send(undo, { on, under: how.under?.filter((each) => each !== on) }, { ...LENIENT, needs: [done], ...test });
+  const write = send({});
   before.look(write, () => '', owed);
-  const again = script.send(
-    undo,
-    { on: own },
-    { ...LENIENT, name: 'copes with the same call again', if_accepted: write },
-  );
-  if (role !== 'delete' && gauges.every(wordFor)) before.look(again, () => '', owed);
-  else script.sketches.pop();
+  if (!removes && gauges.every(wordFor))
+    before.look(send({ name: 'copes with the same call again', if_accepted: write }), () => '', owed);
 }
 
 /** A part that is corrected counts with its new amount. */

@@ -1,15 +1,15 @@
-import { lastName } from '../../../contract/notation.js';
+import { lastName, readPlace } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { isChoice } from '../../../schema/shape.js';
-import { entriesOf, quoted, snapshot, stateIn, under } from '../expectations.js';
+import { entriesOf, quoted, showing, snapshot, stateIn, under } from '../expectations.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
 import type { How, Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
-import { LENIENT } from '../sketch.js';
+import { LENIENT, SUCCEEDS } from '../sketch.js';
 import type { Law } from './law.js';
 import { readBack, siblings, viewOf } from './law.js';
 
@@ -30,8 +30,11 @@ export const bystanders: Law = {
       ...resource.update,
       ...(model.isCheap(resource) ? [...resource.actions.filter(({ name }) => !name), ...resource.delete] : []),
     ];
-    if (resource.update.length + resource.actions.length > 0 && model.closeUpOf(resource))
-      scenario('spares one that is alike', 'standard', (script) => sparesTwin(script, resource));
+    const parents = model.parentsOf(resource.create[0] as Call).map(([label]) => label);
+    for (const label of model.closeUpOf(resource) ? (parents.length > 0 ? parents : ['']) : [])
+      scenario(`spares one with the same ${label || 'texts'}`, 'standard', (script) =>
+        sparesTwin(script, resource, label),
+      );
     for (const call of writes.filter((each) => !model.isBroken(each))) {
       scenario(`${nameOf(call)} spares others`, 'standard', (script) => {
         const view = viewOf(script, resource);
@@ -62,7 +65,7 @@ export const bystanders: Law = {
 };
 
 /** A write that finds its record by something other than the key changes all that have the same. */
-function sparesTwin(script: Script, resource: Resource): void {
+function sparesTwin(script: Script, resource: Resource, parent: string): void {
   const { model } = script;
   const twin = script.make(resource, { fill: 'plain' });
   const create = twin.made.call as Call;
@@ -75,20 +78,27 @@ function sparesTwin(script: Script, resource: Resource): void {
   );
   const values = Object.fromEntries(setters.map(({ label }) => [label, twin.made.values?.get(label)]));
   const calls = [...resource.update, ...resource.actions].filter(
-    (call) => !model.isBroken(call) && !call.name && !call.after && !call.effect,
+    (call) => !model.isBroken(call) && !call.name && !call.after && !call.effect && !call.promises?.hides,
   );
-  if (setters.length === 0 || calls.length === 0) return void script.sketches.splice(0);
+  if ((setters.length === 0 && !parent) || calls.length === 0) return void script.sketches.splice(0);
   for (const call of calls) {
     const on = script.make(
       resource,
-      { fill: 'plain', values, under: [...twin.parents.values()].slice(0, 1) },
+      { fill: 'plain', values, under: [twin.parents.get(parent) ?? []].flat() },
       { ...LENIENT, name: 'copes with the texts of another', needs: [twin.made] },
     );
     script.premise = on.made;
     const before = snapshot(script, twin);
     const write = script.send(call, { on, fill: true }, LENIENT);
     const test = { law: 'bystander', name: 'shows the other unchanged', if_refused: undefined, if_accepted: write };
-    before?.keptBy(write, test);
+    // A parent's numbers may show in each of its children, and a place in a queue moves up.
+    const ours = (model.closeUpOf(resource)?.shows ?? [])
+      .map(readPlace)
+      .flatMap(({ field }) =>
+        twin.fields.has(field) ? showing(before?.view as Call, twin, field, twin.fields.get(field)?.value ?? null) : [],
+      );
+    const state = before && stateIn(resource, before.view, twin, asText(resource.states?.start ?? ''));
+    before?.keptBy(write, parent ? { ...test, pass_criteria: [...ours, state || SUCCEEDS] } : test);
   }
 }
 

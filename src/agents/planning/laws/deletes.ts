@@ -2,7 +2,7 @@ import { revealing } from '../../../contract/draft/lists.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { hiding, snapshot } from '../expectations.js';
+import { hiding, numberIn, snapshot } from '../expectations.js';
 import { chosenBy } from '../model.js';
 import type { Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
@@ -138,6 +138,12 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
     );
   const view = model.viewsOf(child).find((each) => model.parentsOf(each).length === 0 && !each.query);
   const hidden = view && (hiding(view, own) ?? (view.promises?.refuses_unknown === false ? undefined : REFUSED));
+  const [label = ''] = [...own.parents].find(([, each]) => each === parent) ?? [];
+  const where = view === model.closeUpOf(child) ? model.references.get(child)?.get(label) : undefined;
+  const path = view && where && numberIn(view, own, where);
+  const freed = path
+    ? [`${path} does not equal \${${parent.variable}}`, `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`]
+    : [];
   const guess = `Should deleting a ${resource.name} be refused, or delete its ${child.name} too`;
   if (view && hidden)
     script.send(
@@ -148,7 +154,7 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
           call,
           `leaves no ${child.name}`,
           false,
-          [hidden === REFUSED ? REFUSED : `${REFUSED} or ${hidden}`],
+          [[...new Set([REFUSED, hidden, ...freed])].join(' or ')],
           guess,
         ),
         ...test,

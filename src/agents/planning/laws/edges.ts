@@ -136,7 +136,7 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
     );
   else if (
     !isEmptied &&
-    edge.values.get(parameter as Parameter) !== null &&
+    (edge.values.get(parameter as Parameter) !== null || call.promises?.null_clears) &&
     !(isText && call.promises?.keeps_text === false)
   )
     readBack(script, fixture, sketch, { ...test, fields: [...fields.keys()], views: [view] });

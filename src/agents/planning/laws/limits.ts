@@ -46,6 +46,7 @@ export const limits: Law = {
     scenario('takes too much', 'standard', (script) =>
       label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
     );
+    scenario('keeps its share', 'standard', (script) => lowered(script, call, draw, label));
     if (label) scenario('takes all', 'standard', (script) => inParts(script, call, draw, label));
     if (label?.includes('[*]'))
       scenario('takes too much for a later item', 'standard', (script) => laterItem(script, call, draw, label));
@@ -162,13 +163,49 @@ function inParts(script: Script, call: Call, draw: Amount, label: string): void 
 const setUpKnows = ({ fixture }: Gauge) => [...fixture.fields.values()].some(({ value }) => value === LITTLE);
 
 function oneTooMany(script: Script, call: Call, draw: Amount): void {
-  const { cast, setter, staysAbove } = setUp(script, call, draw, 1);
+  const { cast, gauge, setter, staysAbove } = setUp(script, call, draw, 1);
   if (!setter) return void script.sketches.splice(0);
   const first = script.send(call, cast.how);
   staysAbove(
-    script.send(call, cast.how, { ...LENIENT, name: 'copes with one more than there is', needs: [first] }),
+    script.send(
+      call,
+      { ...cast.how, under: gauge && [gauge.fixture] },
+      { ...LENIENT, name: 'copes with one more than there is', needs: [first] },
+    ),
     false,
   );
+}
+
+/** A capacity cannot be set below what has been taken from it. */
+function lowered(script: Script, call: Call, draw: Amount, label: string | undefined): void {
+  const { model } = script;
+  const { cast, gauge, setter } = setUp(script, call, draw);
+  const update = gauge?.fixture.resource.update.find((each) => setter && model.parameter(each, setter.label));
+  if (!gauge || !setter || !update || setter.name === draw.field || call.key || !fits(setter.item, 1))
+    return void script.sketches.splice(0);
+  const needs = [cast.how, { ...cast.how, under: [gauge.fixture] }].map((how) =>
+    script.send(call, { ...how, values: label ? { [label]: 1 } : {} }),
+  );
+  const write = script.send(
+    update,
+    { on: gauge.fixture, values: { [setter.label]: 1 } },
+    { ...LENIENT, name: `copes with a ${setter.name} below what is taken`, needs },
+  );
+  const owed = promised(
+    update,
+    'has_limit',
+    false,
+    [`${gauge.path} + 0 is at least 0`],
+    `Should ${nameOf(update)} keep ${draw.field} from going below zero`,
+  );
+  const test = {
+    law: 'overdrawn',
+    subject: '',
+    name: `shows ${draw.field} at zero or above`,
+    checks: write,
+    if_accepted: write,
+  };
+  script.send(gauge.view, { on: gauge.fixture }, { ...test, ...owed });
 }
 
 function laterItem(script: Script, call: Call, draw: Amount, label: string): void {

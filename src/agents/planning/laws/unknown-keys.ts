@@ -38,7 +38,7 @@ export const unknownKeys: Law = {
     if (model.isBroken(call) || model.op(call).isSwitched) return;
     const refs = model.parentsOf(call).filter(([label, { name }]) => [call.with?.[label]].flat()[0] === `$${name}`);
     // An update may put a record under another parent, as its create does.
-    const create = role === 'update' ? resource?.create[0] : undefined;
+    const create = role === 'update' && call.action === undefined ? resource?.create[0] : undefined;
     for (const [label, owner] of create ? model.parentsOf(create) : [])
       if (model.parameter(call, label) && !call.with?.[label]) refs.push([label, owner]);
     const own = resource && call.key ? [[call.key, resource] as const] : [];

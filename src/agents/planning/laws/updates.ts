@@ -1,9 +1,12 @@
 import { markIn } from '../../../contract/draft/values.js';
 import { readSetter } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
+import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
+import { numberIn } from '../expectations.js';
 import { chosenBy } from '../model.js';
+import type { Script } from '../script.js';
+import type { Fixture } from '../sketch.js';
 import { LENIENT } from '../sketch.js';
 import type { Law } from './law.js';
 import { readBack, viewOf } from './law.js';
@@ -43,6 +46,11 @@ export const updates: Law = {
             views: [viewOf(script, child)],
           });
         });
+      for (const [label, where] of model.references.get(resource) ?? [])
+        if (model.parameter(call, label) && !call.with?.[label] && call.action === undefined)
+          scenario(`${nameOf(call)} sets ${label}`, 'standard', (script) =>
+            moved(script, resource, call, label, where),
+          );
       const key = resource.create[0]?.sets
         ?.map(readSetter)
         .find(({ parameter }) => parameter === chosenBy(resource.create[0] as Call))?.field;
@@ -96,3 +104,22 @@ export const updates: Law = {
     }
   },
 };
+
+/** An update that takes another parent puts the record there. */
+function moved(script: Script, resource: Resource, call: Call, label: string, where: string): void {
+  const fixture = script.record(resource, {}, 3);
+  const { resource: owner, parents } = fixture.parents.get(label) as Fixture;
+  const other = script.make(owner, { fill: 'plain', under: [...parents.values()] });
+  const values = { [label]: script.keyOf(other, script.model.parameter(call, label)) };
+  const write = script.send(call, { on: fixture, values }, { ...LENIENT, name: `sets ${label}`, needs: [other.keyed] });
+  const view = script.model.closeUpOf(resource) as Call;
+  const pass_criteria = [`${numberIn(view, fixture, where)} equals \${${other.variable}}`];
+  const test = {
+    law: 'update-saved',
+    subject: label,
+    name: `shows the new ${label}`,
+    checks: write,
+    if_accepted: write,
+  };
+  script.send(view, { on: fixture, under: [other] }, { ...test, pass_criteria });
+}

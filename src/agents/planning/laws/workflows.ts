@@ -45,6 +45,11 @@ export const workflows: Law = {
       fault: '{tool} is accepted on a record with no {subject}',
       because: 'its description asks for one',
     },
+    mirror: {
+      fault: '{tool} disagrees with the reader of one record',
+      because: 'what is written reads back, everywhere',
+      rank: 'broad',
+    },
     repeated: {
       fault: '{tool} counts twice when it is repeated',
       because: 'a move that has been made has nothing left to do',
@@ -283,6 +288,30 @@ function make(script: Script, fixture: Fixture, change: Change, state: string, t
       });
   }
   always(script, fixture, write);
+  if (to !== state || change.child || !resource.states) mirrored(script, fixture, write, before.view);
+}
+
+/** A list that has the record says of its state and its totals what its own reader does. */
+function mirrored(script: Script, fixture: Fixture, write: Sketch, view: Call): void {
+  const { model } = script;
+  const { resource } = fixture;
+  const isMoving = (where: string) => where === resource.states?.field || model.numbers.get(resource)?.includes(where);
+  const [list] = model.viewsOf(resource).filter((each) => model.mirrors.get(each)?.some(isMoving));
+  if (!list || !view.key) return;
+  const variable = script.variable('READ');
+  const read = script.send(
+    view,
+    { on: fixture },
+    { store: { [variable]: pathTo(view, fixture) ?? 'response' }, needs: [write] },
+  );
+  const same = (where: string) =>
+    `${pathTo(list, fixture)} does not exist or ${numberIn(list, fixture, where)} is the same as \${${variable}.${where}}`;
+  const test = { law: 'mirror', subject: '', name: `agrees with ${nameOf(view)}`, needs: [read] };
+  script.send(
+    list,
+    { on: fixture },
+    { ...test, pass_criteria: (model.mirrors.get(list) ?? []).filter(isMoving).map(same) },
+  );
 }
 
 /** The numbers of a record, and of those that it names. */
