@@ -54,7 +54,7 @@ it("changes nobody else's record, and lists just what it leaves", { timeout: 900
       expect(left.filter((row) => !results.left_behind.some(names(row)))).toEqual([]);
       // With no list, nothing tells a record that a create did not make from one that lost its text.
       if (own.answer !== 'oldest') expect(results.left_behind).toHaveLength(left.length);
-      if (own.deleting === 'polite' && calls.some(({ name }) => name.startsWith(own.verbs[4])))
+      if (['polite', 'refuses'].includes(own.deleting) && !own.without.includes('delete'))
         expect(left.length).toBeLessThanOrEqual(5);
     }),
     { numRuns: Number(process.env.PROPERTY_RUNS ?? 30), endOnFailure: true },

@@ -48,10 +48,12 @@ describe("another person's record", () => {
 
   it('that changes under a call of ours stops all writing, and the run cannot pass', async () => {
     const store = storeOf({ spills: true });
-    const { plan, verdict } = await store.test(WRITES);
+    const { plan, results, verdict } = await store.test(WRITES);
+    expect(results.findings).toMatchObject([{ tool: 'update_note', law: 'foreign_change' }]);
+    expect((await store.run(plan)).summary).toMatchObject({ fail: 0, error: 1 });
     expect(store.state().harm).toHaveLength(1);
     expect(plan.warnings).toContainEqual(expect.objectContaining({ code: 'foreign_change', tool: 'update_note' }));
-    expect(verdict).not.toBe('PASS');
+    expect(verdict).toBe('FAIL');
   });
 });
 

@@ -72,6 +72,11 @@ export function ownIdentity(test: TestResult, runId: string): Identity {
         variant: others.join('\n'),
       };
     }
+    case 'unexpected_error':
+      // A law may be that a call is accepted.
+      if (test.law && test.mode === 'edge_case' && !test.checks)
+        return { law: test.law, tool, subject: test.subject ?? '' };
+      return { ...own, variant: plain(error_details) };
     default:
       return { ...own, variant: plain(error_details) };
   }

@@ -39,7 +39,11 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   ['finds_parts', true, /\b(contain(s|ing)?|substring|anywhere|part of|enthält|contien\w+)\b/i],
   ['is_exact', false, /\b(fuzzy|semantic|similar|relevan|approximate|partial|prefix|embedding|vector|rank)/i],
   ['inclusive', true, /\b(inclusive|on or (after|before)|at or (after|before)|at (least|most)|both (ends )?included)/i],
-  ['ordered', true, /\b(must (be|come) (after|later|before|earlier)|(after|later than|before) (the )?(start|end))/i],
+  [
+    'ordered',
+    true,
+    /\b(must (be|come) (on or )?(after|later|before|earlier)|(not|n't|cannot) (precede|(be|end|come) (before|earlier))|(after|later than|before) (the )?(start|end))/i,
+  ],
   ['keeps_text', false, /\b(sanitis|sanitiz|normali[sz]|slugif|strip|escap)\w*/i],
   [
     'restores',

@@ -142,7 +142,10 @@ export class Leads {
     )
       return named;
     const own = this.about(op);
-    const choosers = this.#byParameter.get(stemOf(folded(name))) ?? [];
+    const needsMore = ({ guess, parameters }: Operation) =>
+      guess || parameters.filter(({ required }) => required).length > 1;
+    const hasSure = this.#creators.some(({ guess }) => guess);
+    const choosers = (this.#byParameter.get(stemOf(folded(name))) ?? []).filter((each) => !hasSure || needsMore(each));
     const described =
       /\b(name|id|key|slug|identifier)s? of (?:the |an? )?(?:existing |parent |source |target )?(\w+)/i.exec(
         about(parameter),

@@ -33,7 +33,9 @@ export function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists
   const known = new Map(values);
   // What another tool asks for by that very name is a key, whatever the language.
   const asked = study.takersOf(study.model.op(call)).map(({ parameter }) => folded(parameter.name));
-  const given = keysIn(created, marker, known, asked);
+  // A key that the caller may leave to the server is read from the reply.
+  const isLeft = (own: string) => !study.model.parameter(call, own)?.required && asked.includes(folded(own));
+  const given = keysIn(created, marker, new Map(values.filter(([own]) => !isLeft(own))), asked);
   const listed =
     given.some(({ isLikely }) => isLikely) || !marker
       ? []

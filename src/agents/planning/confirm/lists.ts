@@ -63,6 +63,10 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
     const query =
       op.parameters.find(({ sense }) => sense === 'query') ??
       op.parameters.find(
+        ({ kind, name }) =>
+          kind === 'text' && /^(text|phrase|words?|contains|needle)$/.test(name) && !fixture.fields.has(name),
+      ) ??
+      op.parameters.find(
         ({ kind, required, label }) =>
           kind === 'text' && required && field({ ...base.with, ...base.takes }, label) === undefined,
       );

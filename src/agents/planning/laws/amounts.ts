@@ -3,6 +3,7 @@ import { lastName, readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
+import { fits } from '../../../schema/fits.js';
 import { castFor } from '../changes.js';
 import { numberIn, pathTo } from '../expectations.js';
 import type { Gauge } from '../gauges.js';
@@ -75,8 +76,12 @@ function addsUp(script: Script, call: Call): void {
   const gauges = gaugesOf(script, call, cast);
   const first = call.promises?.shares_parent === false ? [] : [script.send(call, how)];
   const before = watch(script, gauges, first);
-  const label = how.fill.findLast((each) => isFractional(model.parameter(call, each) as Parameter));
-  const write = script.send(call, { ...how, values: label ? { [label]: 4.35 } : {} }, { needs: before.taken });
+  const fractions = how.fill.flatMap((label) => {
+    const parameter = model.parameter(call, label) as Parameter;
+    const value = isFractional(parameter) ? 4.35 : 2.5;
+    return fits(parameter.item, value) ? [[label, value]] : [];
+  });
+  const write = script.send(call, { ...how, values: Object.fromEntries(fractions) }, { needs: before.taken });
   if (!gauges.some(({ by }) => by)) return void script.sketches.splice(0);
   before.look(write, (gauge) => movedBy(gauge, write)?.replace(/(?<=\*.*)$/, ', give or take 0.01'), firm('adds-up'));
 }

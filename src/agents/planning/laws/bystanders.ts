@@ -31,7 +31,11 @@ export const bystanders: Law = {
       ...(model.isCheap(resource) ? [...resource.actions.filter(({ name }) => !name), ...resource.delete] : []),
     ];
     const parents = model.parentsOf(resource.create[0] as Call).map(([label]) => label);
-    for (const label of model.closeUpOf(resource) ? (parents.length > 0 ? parents : ['']) : [])
+    const { marker, id = '', id_from, promises } = resource.create[0] as Call;
+    const isOfServer =
+      !/^parameters|\$marker/.test(id) && !id_from && promises?.keeps_existing !== false && resource.update.length > 0;
+    const labels = marker && isOfServer && model.isCheap(resource) && model.closeUpOf(resource)?.key ? [marker] : [];
+    for (const label of model.closeUpOf(resource) ? [...(parents.length > 0 ? parents : ['']), ...labels] : [])
       scenario(`spares one with the same ${label || 'texts'}`, 'standard', (script) =>
         sparesTwin(script, resource, label),
       );
@@ -65,26 +69,29 @@ export const bystanders: Law = {
 };
 
 /** A write that finds its record by something other than the key changes all that have the same. */
-function sparesTwin(script: Script, resource: Resource, parent: string): void {
+function sparesTwin(script: Script, resource: Resource, same: string): void {
   const { model } = script;
   const twin = script.make(resource, { fill: 'plain' });
   const create = twin.made.call as Call;
+  const parent = twin.parents.get(same);
   const isShared = ({ label, format }: Parameter) =>
     label !== chosenBy(create) &&
-    (label !== create.marker || format === 'email') &&
+    (label !== create.marker || format === 'email' || label === same) &&
     !create.promises?.[`unique ${lastName(label)}`];
   const setters = [...model.settersOf(create).values()].filter(
-    (each) => isShared(each) && (each.kind === 'text' || each.label === create.marker),
+    (each) =>
+      isShared(each) &&
+      (same === create.marker ? each.label === same : each.kind === 'text' || each.label === create.marker),
   );
   const values = Object.fromEntries(setters.map(({ label }) => [label, twin.made.values?.get(label)]));
-  const calls = [...resource.update, ...resource.actions].filter(
+  const calls = [...resource.update, ...resource.actions, ...(same === create.marker ? resource.delete : [])].filter(
     (call) => !model.isBroken(call) && !call.name && !call.after && !call.effect && !call.promises?.hides,
   );
   if ((setters.length === 0 && !parent) || calls.length === 0) return void script.sketches.splice(0);
   for (const call of calls) {
     const on = script.make(
       resource,
-      { fill: 'plain', values, under: [twin.parents.get(parent) ?? []].flat() },
+      { fill: 'plain', values, under: parent && [parent] },
       { ...LENIENT, name: 'copes with the texts of another', needs: [twin.made] },
     );
     script.premise = on.made;
@@ -98,7 +105,12 @@ function sparesTwin(script: Script, resource: Resource, parent: string): void {
         twin.fields.has(field) ? showing(before?.view as Call, twin, field, twin.fields.get(field)?.value ?? null) : [],
       );
     const state = before && stateIn(resource, before.view, twin, asText(resource.states?.start ?? ''));
-    before?.keptBy(write, parent ? { ...test, pass_criteria: [...ours, state || SUCCEEDS] } : test);
+    before?.keptBy(
+      write,
+      twin.parents.size > 0 || resource.delete.includes(call)
+        ? { ...test, pass_criteria: [...ours, state || SUCCEEDS] }
+        : test,
+    );
   }
 }
 

@@ -142,7 +142,11 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
   const where = view === model.closeUpOf(child) ? model.references.get(child)?.get(label) : undefined;
   const path = view && where && numberIn(view, own, where);
   const freed = path
-    ? [`${path} does not equal \${${parent.variable}}`, `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`]
+    ? [
+        `${path} is null`,
+        `${path} does not equal \${${parent.variable}}`,
+        `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`,
+      ]
     : [];
   const guess = `Should deleting a ${resource.name} be refused, or delete its ${child.name} too`;
   if (view && hidden)
