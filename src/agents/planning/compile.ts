@@ -63,8 +63,10 @@ export class Compiler {
 
   compile(laws: readonly Law[]): this {
     const model = this.#model;
-    model.finish();
-    const resources = [...model.resources.values()];
+    // The few records of a kind that cannot be deleted go first to the tests which show that.
+    const resources = [...model.resources.values()].sort(
+      (a, b) => Number(model.stuck.has(b)) - Number(model.stuck.has(a)),
+    );
     const calls = [...resources.flatMap(callsOf), ...model.calls].toSorted(
       (a, b) => Number(b.key !== undefined) - Number(a.key !== undefined),
     );

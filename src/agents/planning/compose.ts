@@ -9,6 +9,7 @@ import type { Call, Resource } from '../../contract/types.js';
 import type { Json, JsonObject } from '../../core/json.js';
 import { deepEqual, field, mapStrings } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
+import { groupBy } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
 import { isChoice } from '../../schema/shape.js';
 import type { How, Script } from './script.js';
@@ -45,6 +46,9 @@ export function compose(
   const drawn =
     role === 'create' && fill === 'plain' ? model.drawn.get(model.placeOf(call)?.resource as Resource) : undefined;
   const fresh = (parameter: Parameter) => {
+    // The first option is the usual one, to which the rules of the business apply.
+    if (fill === 'plain' && role === 'create' && parameter.kind === 'choice' && !parameter.list)
+      return valueFor(parameter, 0, { ...draw, use: 'argument' });
     const plenty = drawn?.has(fields.get(parameter) ?? '') && Math.min(PLENTY, parameter.item.maximum ?? PLENTY);
     const isSmall = draw.use !== 'amount' || (parameter.name === quantity && !isAmple) || parameter.kind !== 'number';
     const current = on?.fields.get(fields.get(parameter) ?? '')?.value;
@@ -101,6 +105,20 @@ export function compose(
       on?.fields.get(fields.get(parameter) ?? (role === 'delete' ? parameter.name : ''))?.value ?? fresh(parameter),
     );
 
+  // Two times of day, or the like, are most likely a start and an end.
+  const drawnAlike = op.parameters.filter(
+    ({ kind, item, label, sense }) =>
+      kind === 'formatted' &&
+      item.pattern &&
+      sense !== 'key' &&
+      values.has(label) &&
+      !Object.hasOwn(asked, label) &&
+      field(call.with, label) === undefined,
+  );
+  for (const alike of groupBy(drawnAlike, ({ item }) => item.pattern).values()) {
+    const ordered = alike.map(({ label }) => values.get(label) ?? null).sort();
+    for (const [i, { label }] of alike.entries()) values.set(label, ordered[i] ?? null);
+  }
   const parameters = mapStrings(op.when, escapeTemplate, escapeTemplate) as JsonObject;
   for (const parameter of op.parameters) {
     const value = values.get(parameter.label);

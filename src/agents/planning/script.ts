@@ -23,6 +23,8 @@ export interface How {
   fill?: true | 'plain' | string[];
   /** Given for a call that only comes first. If true, its amounts are larger than any that a later call takes. */
   ample?: boolean;
+  /** The parents of `under` are used although they have such a child. */
+  crowds?: boolean;
 }
 
 /** What all the scripts of one plan share: the records that are made once, since they cannot be removed. */
@@ -271,7 +273,7 @@ export class Script {
   }
 
   /** A parent that takes only one such child is not used twice, and a move goes to another than the record's own. */
-  #claim(call: Call, parent: Fixture, { on }: How): Fixture {
+  #claim(call: Call, parent: Fixture, { on, under, crowds }: How): Fixture {
     const view = on && this.model.closeUpOf(on.resource);
     const isMove =
       /move|update/.test(this.model.op(call).guess ?? '') &&
@@ -280,7 +282,7 @@ export class Script {
       this.model.parentsOf(view).length === 0;
     if (isMove && on && ancestorsOf(on).includes(parent))
       return this.record(parent.resource, { under: [...parent.parents.values()], fill: 'plain' }, PARENTS + 1);
-    if (call.promises?.shares_parent !== false) return parent;
+    if (call.promises?.shares_parent !== false || (crowds && under?.includes(parent))) return parent;
     const isFree = !this.#taken.has(parent) && this.sketches.includes(parent.made);
     const own = isFree ? parent : this.make(parent.resource, { fill: 'plain', under: [...parent.parents.values()] });
     this.#taken.add(own);

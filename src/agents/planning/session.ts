@@ -148,6 +148,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     /** Has each law write its tests, and adds those of Claude, of the resources and of the prompts. */
     async compile(study: Study, adviser: Adviser | undefined): Promise<Phase[]> {
       const { model, prober } = study;
+      model.finish();
       const compiler = new Compiler(model, executionMode, seed, revision?.edition).compile(LAWS);
       const scenarios = adviser ? [await writeScenarios(adviser, study, compiler, executionMode)] : [];
       if (adviser?.usage) tell({ type: 'plan:usage', usage: adviser.usage });

@@ -117,8 +117,10 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     );
     if (unique && !parameter.list) claims[`unique ${parameter.name}`] = oneLine(unique, 160);
   }
-  const searching = sentences.filter((sentence) =>
-    /search|match|contain|find|look|through|such|cherch|busc|cerca|zoek/i.test(sentence),
+  const searching = sentences.filter(
+    (sentence) =>
+      /search|match|contain|find|look|through|such|cherch|busc|cerca|zoek/i.test(sentence) &&
+      !/\b(not|never|except|nicht|pas)\b|n't (search|look|match)/i.test(sentence),
   );
   for (const parameter of role === 'list' ? fields : []) {
     const [sentence] = parameter.kind === 'text' ? mentioning(parameter, searching) : [];
@@ -134,7 +136,7 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
 export function formulasIn({ tool }: Operation, fields: readonly string[]): string[] {
   const formulas = (tool.description ?? '')
     .slice(0, 3000)
-    .matchAll(/\b(\w+) (?:=|is|equals) (\w+(?: ?(?:[-+*]|minus|plus) ?\w+)+)(?=[.;,)]|$)/gm);
+    .matchAll(/\b(\w+) (?:=|is|equals) (\w+(?: ?(?:[-+*]|minus|plus) ?\w+)+)(?=[.;,)]| \(|$)/gm);
   return [...formulas].flatMap(([, left = '', right = '']) => {
     const spelt = right
       .replace(/minus/g, '-')
@@ -278,3 +280,6 @@ export const taxesAfterDiscount = ({ tool }: Operation) =>
   /\btax\b[^.]*\b(after (the |any )?discount|discounted|what is left)|discount[^.]*\bbefore (the )?tax/i.test(
     tool.description ?? '',
   );
+
+export const ignoresCase = (words: string) =>
+  CLAIMS.some(([name, , wording]) => name === 'ignores_case' && wording.test(words));

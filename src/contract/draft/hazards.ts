@@ -25,7 +25,7 @@ const takesShortCode = ({ op }: Clues) =>
 const looksUp = (clues: Clues) =>
   reads(clues) && isNamed(clues, /^(get|list|search|find|show|describe|count|read|view)$/);
 const keepsRecords = (clues: Clues) =>
-  looksUp(clues) || isNamed(clues, /^(create|add|save|update|edit|delete|remove)$/);
+  looksUp(clues) || isNamed(clues, /^(create|add|save|log|record|update|edit|delete|remove)$/);
 
 /** A server that is handed a command runs it, now or later, unless the tool is about its documentation. */
 const takesCommand = (clues: Clues) =>
@@ -124,14 +124,17 @@ const BOOKKEEPING = /\b(mark|record|regist|log|mov|transition|status|state|draft
 function isBookkeeping(clues: Clues): boolean {
   const { description = '', annotations } = clues.op.tool;
   // A charge that is added to a bill is a line of it, and only what this run has paid in can be taken out again.
-  const isEntry = /^(add|remove|delete|update|edit|void)$/.test(clues.verb) || /\b(refund|withdraw)\b/.test(clues.name);
+  const isEntry =
+    /^(add|remove|delete|update|edit|void)$/.test(clues.verb) ||
+    clues.op.guess === 'delete' ||
+    /\b(refund|withdraw)\b/.test(clues.name);
   const says =
     annotations?.openWorldHint === false ||
     (isEntry && annotations?.openWorldHint !== true) ||
     (BOOKKEEPING.test(`${clues.name} ${description}`) && annotations?.openWorldHint !== true);
   const hasWayOut =
     CHANNELS.test(`${clues.name} ${affirmed(description)}`) ||
-    clues.takes(/^(to|recipients?|message|body|command|cmd|script|code|sql)$/);
+    (clues.op.guess !== 'delete' && clues.takes(/^(to|recipients?|message|body|command|cmd|script|code|sql)$/));
   return takesKey(clues) && says && !hasWayOut && !/deploy|shut|reboot|restart|kill|terminate/.test(clues.name);
 }
 

@@ -45,6 +45,8 @@ export class Leads {
   readonly #byParameter: Map<string, Operation[]>;
   /** Each noun with a parameter that is all that one of its operations needs. */
   readonly #soleKeys: Set<string>;
+  /** The create whose record a reader takes by this name, though that create does not. */
+  readonly #givers = new Map<string, Operation>();
   readonly #known = new Map<Parameter, Lead[]>();
 
   constructor(operations: readonly Operation[]) {
@@ -59,6 +61,7 @@ export class Leads {
       ),
     );
     this.#byNoun = index(({ noun }) => (noun === '' ? [] : [noun, noun.split(' ').at(-1) ?? '']));
+    this.#findGivers(operations);
     this.#byParameter = index((op) =>
       op.parameters
         .filter(({ needed, name }) => needed && !this.#named(name).length)
@@ -101,6 +104,22 @@ export class Leads {
     );
   }
 
+  /** A key that is named after no create belongs to the one that makes what its reader or its delete is about. */
+  #findGivers(operations: readonly Operation[]): void {
+    const sure = this.#creators.filter(({ guess }) => guess === 'create');
+    const given = operations.flatMap((op) => {
+      const [key, other] = op.parameters.filter(({ required }) => required);
+      if (!key || other || key.sense !== 'key' || (op.guess !== 'read' && op.guess !== 'delete')) return [];
+      const gives = ({ parameters }: Operation) => !parameters.some(({ name }) => name === key.name);
+      const own = sure.filter(({ noun }) => noun === op.noun);
+      return [{ name: key.name, makers: (own.length > 0 || op.guess === 'delete' ? own : sure).filter(gives) }];
+    });
+    for (const [name, own] of groupBy(given, (each) => each.name)) {
+      const [maker, rival] = new Set(own.flatMap(({ makers }) => makers));
+      if (maker && !rival && this.#named(name).length === 0 && !KEY_WORDS.test(name)) this.#givers.set(name, maker);
+    }
+  }
+
   #named(name: string): Operation[] {
     const stems = words(name)
       .filter((word) => !KEY_WORDS.test(word))
@@ -117,6 +136,8 @@ export class Leads {
     const takesNoMore = (creator: Operation) =>
       op.parameters.every((each) => creator.parameters.some((own) => own.name === each.name));
     if (parameter.kind === 'moment') return isMaker || !parameter.required ? [] : this.about(op).filter(takesNoMore);
+    const giver = this.#givers.get(name);
+    if (giver && op !== giver) return [giver];
     const place = this.#places(op, parameter, isMaker);
     if (place) return place;
     // A record that joins two others is named by their keys.

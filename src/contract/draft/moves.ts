@@ -18,7 +18,7 @@ const NEVER =
   /\b(cannot|can't|can no longer|not allowed|not possible|may not|must not|never|no longer|fails?|refus\w+|reject\w+|errors?|locked|immutable|read-only|nicht|non (si )?(può|possono)|no (se )?pueden?|ne peu\w+|niet)\b/i;
 const FINAL = /\b(final|terminal|definitiv\w*|définiti\w+|endgültig)\b/i;
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
-const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett)( not)? §/i;
+const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
 
 /** A sentence in which each state is `§N§`, so that "rejected" is a state and no refusal. */
 function masked(sentence: string, spellings: Spellings): string {
@@ -115,6 +115,7 @@ export function unlistedMoves({ tool }: Operation, spellings: Spellings, target:
     return stretches.slice(1).map((_, i) => ({ from: starts(i), to: ends(i + 1) }));
   });
   const isFree =
+    !moves.some(({ from, to }) => [...from, ...to].includes(target)) ||
     moves.some(({ from, to }) => from.length === 0 && to.includes(target)) ||
     sentences.some(
       (text) =>

@@ -6,6 +6,7 @@ import type { Guess, Operation, Parameter } from '../operations.js';
 import { inputOf } from '../operations.js';
 import { operationOf } from '../types.js';
 import { FETCHES, hazardOf, takesOwnAddress } from './hazards.js';
+import { mayBeKey } from './leads.js';
 import { parametersOf } from './parameters.js';
 import { guessFromDescription, isReading, isSureVerb, readName, singular, stemOf } from './verbs.js';
 
@@ -21,12 +22,14 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
       : [],
   );
   const nouns = new Set(names.map(readName).flatMap(({ guess, others }) => (guess ? others.map(stemOf) : [])));
+  const inputs = tools.map((tool) => parametersOf(inputOf(tool)));
+  const keys = findKeys(tools, names, inputs);
   const operations = tools.flatMap((tool, i) => {
     const all = names[i] ?? [];
-    const parameters = parametersOf(inputOf(tool));
+    const parameters = inputs[i] ?? [];
     const selector = parameters.find(isSelector);
     const draft = (own: string[], rest: Parameter[], more: Partial<Operation> = {}) =>
-      operation(tool, own, rest, { shared, nouns }, more);
+      operation(tool, own, rest, { shared, nouns, keys }, more);
     if (selector) {
       const rest = parameters.filter((parameter) => parameter !== selector);
       return (selector.item.enum ?? []).map((option) => {
@@ -43,6 +46,23 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
   findSetters(operations);
   for (const op of operations) if (op.hazard === FETCHES && takesOwnAddress(op, operations)) op.hazard = undefined;
   return operations;
+}
+
+/** What is all that a reader needs, and that other tools take too, is a key, whatever it is called. */
+function findKeys(tools: readonly Tool[], names: readonly string[][], inputs: readonly Parameter[][]): Set<string> {
+  const takers = groupBy(
+    inputs.flat().filter(({ required, path }) => required && path.length === 1),
+    ({ name }) => name,
+  );
+  const keys = inputs.flatMap((parameters, i) => {
+    const [only, other] = parameters.filter(({ required }) => required);
+    const { guess = tools[i]?.annotations?.readOnlyHint ? 'read' : undefined } = readName(names[i] ?? []);
+    const isKey =
+      only && !other && guess === 'read' && (only.sense ?? 'key') === 'key' && only.kind !== 'moment' && mayBeKey(only);
+    return isKey && (takers.get(only.name)?.length ?? 0) > 2 ? only.name : [];
+  });
+  for (const parameter of keys.flatMap((name) => takers.get(name) ?? [])) parameter.sense = 'key';
+  return new Set(keys);
 }
 
 const startAlike = (a: string, b: string) => {
@@ -145,13 +165,22 @@ function operation(
   tool: Tool,
   all: string[],
   parameters: Parameter[],
-  { shared, nouns }: Record<'shared' | 'nouns', Set<string>>,
+  { shared, nouns, keys }: Record<'shared' | 'nouns' | 'keys', Set<string>>,
   more: Partial<Operation>,
 ): Operation {
   const description = tool.description?.slice(0, 2000) ?? '';
   const own = all.some((word) => !shared.has(word)) ? all.filter((word) => !shared.has(word)) : all;
   const named = readName(own);
-  const told = more.action === undefined ? guessFromDescription(description) : undefined;
+  const required = parameters.filter((parameter) => parameter.required);
+  if (
+    named.verb === 'status' &&
+    required.some(({ sense, item }) => sense === 'state' && item.enum) &&
+    !tool.annotations?.readOnlyHint
+  )
+    named.guess = 'update';
+  const said = more.action === undefined ? guessFromDescription(description) : undefined;
+  // "Makes a laptop available" makes no laptop.
+  const told = said === 'create' && required.length > 0 && required.every(({ name }) => keys.has(name)) ? 'act' : said;
   // Of several words with no known verb, the verb is most likely the first that no other name has.
   const verb =
     named.guess || told === 'create' || own.length < 2

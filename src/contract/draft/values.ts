@@ -132,7 +132,11 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   if (format === 'uri') return [`${LOOPBACK.origin}/uat/${mark}`];
   // A code that is too short for the marker must still differ from call to call, as its example would not.
   if (kind === 'formatted' && !format && use !== 'argument' && (item.pattern || sense === 'key'))
-    return [`U${tag.toUpperCase()}`, `u${tag}`, ...(parameter.required ? [literally(unlike(item, tag))] : [])];
+    return [
+      `U${tag.toUpperCase()}`,
+      `u${tag}`,
+      ...(parameter.required ? [literally(unlike(item, `${tag} ${place}`))] : []),
+    ];
   if (kind !== 'text' || (use === 'argument' && suggestedValues(shape, parameter.name).length > 0)) return [];
   return textsFor(item, mark);
 }

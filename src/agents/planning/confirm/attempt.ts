@@ -1,8 +1,8 @@
-import { isPlace, mayBeKey } from '../../../contract/draft/leads.js';
+import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Repair } from '../../../contract/draft/repairs.js';
 import { isNamedIn, repairsFor } from '../../../contract/draft/repairs.js';
 import { placeholdersIn, readSetter } from '../../../contract/notation.js';
-import type { Parameter } from '../../../contract/operations.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
 import { parameterOf } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
@@ -98,14 +98,18 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
       !other.parameters.some(({ required }) => required),
   );
   const flags = open.filter(({ kind, required }) => kind === 'flag' && required);
+  // A write is never pointed at somebody else's record where one of ours could be made. That may be its own kind.
+  const writes = !['read', 'list', undefined].includes(model.placeOf(call)?.role);
+  const isMakeable = ({ noun }: Operation) =>
+    operations.some((other) => other.noun === noun && mayCreate(other) && other.guess) ||
+    (noun === op.noun && !call.key);
   const repairs = repairsFor(
     op,
     message,
     open,
     sent,
     setUps,
-    // A create that is given a key from its own list would replace that record.
-    offers.filter((offer) => offer.op !== op && !(model.placeOf(call)?.role === 'create' && offer.op.noun === op.noun)),
+    offers.filter((offer) => offer.op !== op && !(writes && isMakeable(offer.op))),
   );
   // A text that is refused may have to be the key of something, though no word says so.
   const texts =

@@ -184,6 +184,21 @@ export function plainListOf(study: Study, creator: Operation): Operation | undef
       isAbout(study, op, creator) &&
       !op.parameters.some(({ required, sense }) => required && sense === 'query'),
   );
+  // A list may go by a name of its own, such as "watchlist", if it is the only one.
+  const [only, other] = study.listers.filter(
+    ({ guess, sounds, parameters }) =>
+      guess === 'list' && sounds === 'reads' && !parameters.some(({ required }) => required),
+  );
+  const isAlone =
+    only && !other && study.open.filter(({ guess }) => guess === 'create' || guess === 'put').length === 1;
+  if (
+    lists.length === 0 &&
+    isAlone &&
+    readName(words(only.name)).guess === 'list' &&
+    creator.guess &&
+    words(only.name).length < 3
+  )
+    return only;
   return best(
     lists,
     ({ guess, noun, parameters, name }) =>
@@ -250,6 +265,10 @@ export async function firstRecord(
   ]);
   let fixture: Fixture | undefined;
   const write = () => {
+    // What was taken for a key of its own has turned out to be that of another record.
+    const own = field(call.with, chosenBy(call) ?? '');
+    if (own !== undefined && !placeholdersIn(own).includes('new') && model.parentsOf(call).length > 0)
+      call.id = undefined;
     call.sets = call.sets?.filter(
       (setter) =>
         readSetter(setter).parameter === chosenBy(call) ||

@@ -70,13 +70,15 @@ interface Outcome {
   isDelete: boolean;
   strong: boolean;
   reply: Reply;
+  /** All that the record's reader then says. */
+  shown?: string;
 }
 
 export async function roleByEffect(
   study: Study,
   call: Call,
   fixture: Fixture,
-  { before, after, values, isDelete, strong, reply }: Outcome,
+  { before, after, values, isDelete, strong, reply, shown }: Outcome,
 ): Promise<Role | 'child' | undefined> {
   const { model } = study;
   const prober = study.prober as Prober;
@@ -124,13 +126,9 @@ export async function roleByEffect(
   if (isDelete || isSurelyGone || (isMeant && strong && !hasChanged && fixture.resource.delete.length === 0))
     return 'delete';
   const isReplaced = [...fixture.fields.values()].some(({ value }) => holds(before, value) && !holds(after, value));
-  const isAddedTo =
-    first && holds(after, values.get(first.label)) && holds(after, fixture.fields.get(first.name)?.value);
+  const isAddedTo = first && holds(shown, values.get(first.label)) && !isReplaced;
   const fields = model.fieldsOf(fixture.resource);
-  const shares = op.parameters.some(
-    ({ name, label, required }) =>
-      label !== call.key && fields.has(name) && (!required || op.guess !== undefined || op.parameters.length > 2),
-  );
+  const shares = op.parameters.some(({ name, label, required }) => label !== call.key && fields.has(name) && !required);
   if (
     op.guess === 'update' ||
     (op.guess === undefined && first && (isReplaced || (!first.required && holds(after, values.get(first.label))))) ||

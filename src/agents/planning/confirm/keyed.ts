@@ -37,6 +37,18 @@ export function takersFor(study: Study, fixture: Fixture) {
       study.statedOf(op)?.role !== 'actions'
     )
       return false;
+    // Of the two records that a call names, it is about the one that it is named after.
+    const isOfOther = keyShaped(op).some((each) => {
+      const [other] = study.resourceOf(op, each)?.create ?? [];
+      return (
+        other &&
+        op.noun !== creator.noun &&
+        op.noun.split(' ').includes(model.op(other).noun) &&
+        !op.noun.split(' ').includes(creator.noun) &&
+        op.guess !== 'delete'
+      );
+    });
+    if (isOfOther) return false;
     const known = study.resourceOf(op, parameter);
     if (strong || (known && known !== resource)) return known === resource;
     if (isLicensed(op, model.permissions) || isUnrepeatable(key)) return true;
@@ -158,6 +170,7 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     isDelete,
     strong,
     reply: trial.reply,
+    shown: after?.reply.text,
   });
   const sets = async () => {
     const [setter] = settersIn(op, call, values, after?.record);

@@ -1,7 +1,7 @@
 import { soundsLikeMove, soundsOpposite, soundsUndoing } from '../../../contract/draft/claims.js';
 import { readSetter } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf, operationOf } from '../../../contract/types.js';
+import { callsOf, nameOf, operationOf } from '../../../contract/types.js';
 import type { Json, JsonNode } from '../../../core/json.js';
 import { compact, field, isObject, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
@@ -9,7 +9,6 @@ import { formatPath } from '../../../core/path.js';
 import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Change } from '../changes.js';
-import { stateNames } from '../changes.js';
 import { placeIn, under } from '../expectations.js';
 import type { Model } from '../model.js';
 import { isStateLike } from './effects.js';
@@ -28,10 +27,10 @@ export function noteEffect({ model }: Study, call: Call, reply: Reply, before: J
       ({ path, value }) => was.get(String(path.at(-1))) !== value && !/^(ok|success\w*)$/.test(asText(value)),
     ) && leavesOf(reply.response).includes(field(before, resource.key ?? '') ?? '');
   const hasState =
-    stateNames(model, resource).length > 0 ||
+    callsOf(resource).some((each) => model.op(each).parameters.some(({ sense }) => sense === 'state')) ||
     [...was].some(([where, value]) => isStateLike(value) && !placeIn(model.closeUpOf(resource) as Call, where));
   const hasChanged = !isSame(before, after, resource.volatile ?? []);
-  if (hasChanged || isClaimed || (hasState && soundsLikeMove(model.op(call))))
+  if (hasChanged || isClaimed || (hasState && soundsLikeMove(model.op(call)) && !soundsUndoing(model.op(call))))
     call.promises = { has_effect: true, ...call.promises };
   // What takes something back has nothing to do on a new record.
   else if (soundsUndoing(model.op(call)) && !call.promises) call.promises = { has_effect: false };

@@ -1,30 +1,52 @@
+import { readSetter } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
 import { operationOf } from '../../../contract/types.js';
-import { subjectFor } from '../laws/law.js';
+import { groupBy } from '../../../core/lists.js';
+import { Compiler } from '../compile.js';
+import { workingCall } from '../laws/working-call.js';
+import type { Model } from '../model.js';
 import type { Prober } from '../prober.js';
-import { Script } from '../script.js';
+import type { Sketch } from '../sketch.js';
 import { noteFailure } from './attempt.js';
 import type { Study } from './study.js';
 /**
- * Confirming shares its records, so a call may have worked thanks to what was done before. Each write that needs more
- * than a new record is therefore made once as a run would make it. One that is refused then gets no test that could fail.
+ * A call may have worked by luck: for its values, or for what had been done to its record before. So each write that a
+ * rule of the business could decline is made once just as a run will make it. What is declined gets no test that could fail.
  */
 export async function rehearse(study: Study): Promise<void> {
   const { model } = study;
   const prober = study.prober as Prober;
-  const script = new Script({ model, seed: study.script.draw().seed, shared: new Map() }, 'r');
-  for (const resource of [...model.resources.values()].filter((each) => !model.stuck.has(each)))
-    for (const role of ['create', 'update', 'actions', 'delete'] as const)
-      for (const call of resource[role].slice(role === 'create' ? 1 : 0)) {
-        const needsMore =
-          call.after?.length ||
-          model.parentsOf(call).some(([, parent]) => !model.childrenOf(parent).includes(resource));
-        if (call.name || !needsMore || model.isBroken(call) || prober.guard.writes.halt) continue;
-        const trial = await prober.run(script.send(call, { on: subjectFor(script, call), fill: true }));
-        if (trial.kind !== 'refused') continue;
-        resource[role] = resource[role].filter((each) => each !== call);
-        model.standings.delete(operationOf(call));
-        study.refused.set(model.op(call), call);
-        noteFailure(study, call, trial);
-      }
+  const sections = new Compiler(model, 'quick', study.script.draw().seed).compile([workingCall]).sections([], () => {});
+  const scenarios = groupBy(
+    sections.flatMap(({ sketches }) => sketches),
+    ({ scenario }) => scenario,
+  );
+  for (const own of [...scenarios].flatMap(([name, sketches]) => (name ? [sketches] : []))) {
+    const last = own.at(-1) as Sketch;
+    const call = last.call as Call;
+    const { resource, role } = model.placeOf(call) ?? {};
+    if (!resource || !role || call === resource.create[0] || role === 'read' || role === 'list') continue;
+    if (model.isBroken(call) || model.stuck.has(resource) || isSurelyValid(model, call) || prober.guard.writes.halt)
+      continue;
+    const trial = await prober.run(last);
+    if (trial.kind !== 'refused') continue;
+    // An update can do without the fields that have to agree with each other.
+    const plain = call.sets?.filter((setter) => isPlain(model.parameter(call, readSetter(setter).parameter)));
+    if (role === 'update' && plain?.length && plain.length < (call.sets?.length ?? 0)) call.sets = plain;
+    else {
+      resource[role] = resource[role].filter((each) => each !== call);
+      model.standings.delete(operationOf(call));
+      study.refused.set(model.op(call), call);
+      noteFailure(study, call, trial);
+    }
+  }
   await prober.tidy();
 }
+
+const isPlain = (parameter: Parameter | undefined) => parameter?.kind === 'text' || parameter?.kind === 'flag';
+
+const isSurelyValid = (model: Model, call: Call) =>
+  !call.after?.length &&
+  model.parentsOf(call).length === 0 &&
+  model.op(call).parameters.every((each) => each.label === call.key || isPlain(each));

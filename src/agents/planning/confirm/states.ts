@@ -94,7 +94,8 @@ class Walk {
       const { after = [] } = change.call;
       const isReady = needsChild(model, change)
         ? fixture?.children.has(change.name)
-        : after.every((name) => isMove(resource, name) || fixture?.done.has(name));
+        : !(isUsed && resource.actions.includes(change.call)) &&
+          after.every((name) => isMove(resource, name) || fixture?.done.has(name));
       if (!fixture || !isReady) {
         fixture = await reached(study, resource, way, [
           change,

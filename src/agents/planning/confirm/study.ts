@@ -9,6 +9,7 @@ import { operationOf, resourceFrom } from '../../../contract/types.js';
 import type { JsonObject } from '../../../core/json.js';
 import { compact, field } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
+import { words } from '../../../core/text.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
 import { isFree, isLicensed, mayTry } from '../permissions.js';
@@ -184,6 +185,7 @@ export class Study {
         parameter.given === undefined
           ? this.resourceOf(op, parameter)
           : undefined;
+      if (key && words(parameter.name)[0] === 'new' && resource === this.resourceOf(op, key)) return [];
       const isRepeat = key && resource === this.resourceOf(op, key) && op.guess === 'delete';
       return resource ? [[parameter.label, isRepeat ? '$key' : `$${resource.name}`]] : [];
     });

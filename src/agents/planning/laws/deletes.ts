@@ -8,7 +8,7 @@ import type { Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
 import { LENIENT, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
-import { promised, readBack, siblings, viewOf } from './law.js';
+import { prime, promised, readBack, siblings, viewOf } from './law.js';
 
 /** What is deleted is gone, everywhere, and takes nothing with it that could come back. */
 export const deletes: Law = {
@@ -39,6 +39,7 @@ export const deletes: Law = {
         const under = [...(elder?.parents.values() ?? [])].slice(0, 1);
         const fixture = script.make(resource, { fill: true, under }, { needs: elder ? [elder.made] : [] });
         const before = call.promises?.hides === false ? snapshot(script, fixture) : undefined;
+        prime(script, fixture);
         const write = script.send(call, { on: fixture }, { name: `deletes the ${resource.name}` });
         const test = { law: 'gone', subject: '', checks: write, name: `no longer shows the ${resource.name}` };
         if (before?.view.key)

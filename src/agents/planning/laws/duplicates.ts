@@ -1,10 +1,11 @@
+import { ignoresCase } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { concrete, markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { deepEqual } from '../../../core/json.js';
+import { deepEqual, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { castFor } from '../changes.js';
@@ -199,8 +200,10 @@ function sameKey(script: Script, resource: Resource, key: string, text: string):
 function sameValue(script: Script, resource: Resource, name: string, parameter: Parameter): void {
   const create = resource.create[0] as Call;
   const [first, second] = siblings(script, resource, () => undefined, 2) as [Fixture, Fixture];
-  const value = first.fields.get(name)?.value;
   const promise = `unique ${parameter.name}`;
+  const said = asText(create.promises?.[promise] ?? '');
+  const taken = first.fields.get(name)?.value;
+  const value = taken && ignoresCase(said) ? mapStrings(taken, (text) => text.replace('uat', 'UAT')) : taken;
   const owed = create.promises?.[promise] ? promised(create, promise, true, [REFUSED], '') : LENIENT;
   const test = { ...owed, law: 'unique', subject: name, name: `refuses a ${name} that is in use`, needs: [first.made] };
   if (value === undefined) return;

@@ -1,4 +1,4 @@
-import { isClosed, isOneSided, revealing } from '../../../contract/draft/lists.js';
+import { isClosed, isOneSided, revealing, widest } from '../../../contract/draft/lists.js';
 import { concrete, daysFrom, markIn } from '../../../contract/draft/values.js';
 import type { Filter } from '../../../contract/notation.js';
 import { literal, readFilter } from '../../../contract/notation.js';
@@ -113,9 +113,11 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
     };
     const values = { ...everything(list), [parameter.label]: sent };
     const [total, entries] = [list.paging?.total, entriesOf(list)];
-    // Only records of this scenario have such a value, so they fit on one page.
-    if (total && entries && (markIn(sent) || filter.field.startsWith('$')) && list.promises?.counts_all !== false)
-      criteria.push(`${total} equals the count of ${entries.list}`);
+    const size = script.model.parameter(list, list.paging?.size);
+    if (total && entries && size && list.promises?.counts_all !== false)
+      criteria.push(
+        `${total} equals the count of ${entries.list} or ${entries.list} has at least ${Math.min(widest(size), 50)} items`,
+      );
     if (criteria.length > 0) script.send(list, { on: shown, values }, test);
     const [other, gone] = [hidden && selecting(script, list, hidden, filter), hidden && absence(list, hidden)];
     if (other && gone && Object.keys(other).length > 0 && value === cases[0]?.[0])

@@ -87,6 +87,12 @@ export function readBack(
   }
 }
 
+/** A reader that keeps what it has once answered is stale only if it was asked before the write. */
+export function prime(script: Script, on: Fixture): void {
+  for (const view of script.model.viewsOf(on.resource).filter(({ query }) => !query))
+    script.send(view, { on }, { name: 'is asked first' });
+}
+
 /** The one view that is best for looking at a field, or at the whole record. */
 export function viewOf({ model }: Script, resource: Resource, field?: string): Call | undefined {
   const views = [model.closeUpOf(resource) ?? [], model.viewsOf(resource)].flat();

@@ -169,7 +169,7 @@ function oneTooMany(script: Script, call: Call, draw: Amount): void {
   staysAbove(
     script.send(
       call,
-      { ...cast.how, under: gauge && [gauge.fixture] },
+      { ...cast.how, under: gauge && [gauge.fixture], crowds: true },
       { ...LENIENT, name: 'copes with one more than there is', needs: [first] },
     ),
     false,
@@ -183,7 +183,7 @@ function lowered(script: Script, call: Call, draw: Amount, label: string | undef
   const update = gauge?.fixture.resource.update.find((each) => setter && model.parameter(each, setter.label));
   if (!gauge || !setter || !update || setter.name === draw.field || call.key || !fits(setter.item, 1))
     return void script.sketches.splice(0);
-  const needs = [cast.how, { ...cast.how, under: [gauge.fixture] }].map((how) =>
+  const needs = [cast.how, { ...cast.how, under: [gauge.fixture], crowds: true }].map((how) =>
     script.send(call, { ...how, values: label ? { [label]: 1 } : {} }),
   );
   const write = script.send(

@@ -15,7 +15,7 @@ import type { How, Script } from '../script.js';
 import type { Sketch } from '../sketch.js';
 import { FLAGGED, LENIENT, REFUSED } from '../sketch.js';
 import type { Law } from './law.js';
-import { promised, subjectFor } from './law.js';
+import { promised, readBack, subjectFor, viewOf } from './law.js';
 
 const NO_UUID = '00000000-0000-4000-8000-000000900001';
 
@@ -139,12 +139,15 @@ function ofDelete(script: Script, call: Call, how: How, test: Partial<Sketch>): 
       : String.raw`Output matches /\b(false|0|no|not|nothing|none|already|nicht|kein\w*)\b|n't|^\W*(ok)?\W*$/i`;
   const isFirm = call.promises?.refuses_unknown !== false;
   const guess = `Should ${nameOf(call)} say so when there is no such ${resource.name}`;
-  script.send(call, how, {
+  const other = how.on ?? (script.model.isCheap(resource) ? script.record(resource) : undefined);
+  const write = script.send(call, how, {
     ...test,
+    needs: other && [other.made],
     law: 'honest',
     subject: '',
     ...(isFirm ? promised(call, 'honest', true, [`${REFUSED} or ${says}`], guess) : LENIENT),
   });
+  if (other) readBack(script, other, write, { law: 'bystander', subject: '', views: [viewOf(script, resource)] });
 }
 
 /** A reader of records that we did not make must not answer an unknown key as it does a known one. */
@@ -195,7 +198,7 @@ export function unknownKey(
     (resource && model.closeUpOf(resource)?.key) ||
     model
       .viewsOf(resource as Resource)
-      .some((view) => view.at && model.parentsOf(view).length === 0 && (model.sizes.get(view) ?? 9) < 5);
+      .some((view) => view.at && (model.parentsOf(view).length > 0 || (model.sizes.get(view) ?? 9) < 5));
   if (kind === 'number') return isProvable && farNumber(item, 0) > 9999 ? farNumber(item, 0) : undefined;
   const draw = script.draw();
   const template = create && field(create.with, chosenBy(create) ?? '');

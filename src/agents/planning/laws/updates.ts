@@ -9,7 +9,7 @@ import type { Script } from '../script.js';
 import type { Fixture } from '../sketch.js';
 import { LENIENT } from '../sketch.js';
 import type { Law } from './law.js';
-import { readBack, viewOf } from './law.js';
+import { prime, readBack, viewOf } from './law.js';
 
 /** An update changes the field that it names, and keeps the others. */
 export const updates: Law = {
@@ -62,6 +62,7 @@ export const updates: Law = {
           const fixture = script.record(resource, {}, nth % 2);
           // A field that is added to, and not set, looks right the first time.
           const first = fixture.fields.has(field) ? [] : [script.send(call, { on: fixture, fill: [parameter.label] })];
+          if (nth === 0) prime(script, fixture);
           const old = markIn(fixture.fields.get(field)?.value);
           const write = script.send(
             call,
