@@ -1,10 +1,12 @@
-import { compact } from '../core/json.js';
+import { compact, textsIn } from '../core/json.js';
 import { oneLine } from '../core/text.js';
 import { looksLikeDefect, saysNotFound } from '../mcp/reply.js';
 import { isGenerated } from '../plan/bindings.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import { isWithheld, UNPROVED_KEY } from './guard/writes.js';
+
+const TAKEN = /\b(already|taken|in use|overlap|conflict|clash|not (free|available))/i;
 
 /**
  * The planner cannot know a server's rules of business, so a call that only prepares a test may rightly be declined,
@@ -14,8 +16,13 @@ export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning:
   const { status, failure_kind, error_details = '', tool } = result;
   if (!test.scenario || !isGenerated(test)) return result;
   const said = error_details.replace(/^[^:]*: /, '');
+  // A plan's dates are the same in each run, and an earlier one may have had to leave its booking.
+  const isTaken =
+    test.mode === 'happy_path' &&
+    TAKEN.test(said) &&
+    textsIn(test.parameters).some((text) => /^\d{4}-\d\d-/.test(text));
   const isDeclined =
-    test.set_up &&
+    (test.set_up || isTaken) &&
     (failure_kind === 'store'
       ? !test.creates
       : failure_kind === 'unexpected_error' && !saysNotFound(said) && !looksLikeDefect(said));

@@ -76,7 +76,7 @@ export class RunState {
     const { variables_stored = {}, created = {}, deleted = {}, status, response, refused } = result;
     if (status === 'pass' && response !== undefined) this.#accepted.set(test.id, !refused);
     if (status === 'error' && response === undefined) this.#unsent.add(test.id);
-    if (test.set_up && test.scenario && status === 'pass' && result.skip_reason && !this.whyMoot(test))
+    if (test.mode === 'happy_path' && test.scenario && status === 'pass' && result.skip_reason && !this.whyMoot(test))
       this.#declined.set(test.scenario, test.id);
     for (const name of Object.keys(test.store ?? {})) {
       const value = field(variables_stored, name);

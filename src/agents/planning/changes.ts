@@ -44,7 +44,11 @@ function ready(script: Script, resource: Resource, changes: readonly Change[], h
   const fixture = script.make(resource, { fill: 'plain', ...how });
   const makeChild = (child: Resource) => script.make(child, { fill: 'plain', under: [fixture] });
   // A total of nothing is right whatever is done to it.
-  const part = resource.always && model.childrenOf(resource).find(({ create: [call] }) => call?.amounts && !call.after);
+  const part =
+    resource.always &&
+    model
+      .childrenOf(resource)
+      .find(({ create: [call] }) => call?.amounts && !call.after && !isMove(resource, nameOf(call)));
   if (part) fixture.done.set(part.name, makeChild(part).made);
   for (const change of changes) {
     const { call, child, name } = change;

@@ -44,6 +44,7 @@ export class Compiler {
   readonly #mode: ExecutionMode;
   readonly #commons: Commons & { seeds: Script };
   readonly #sections = new Map<string, Section>();
+  readonly #edition: string;
   readonly #salts = new Set<string>();
   readonly #names = new Set<string>();
   readonly #bindings = new Map<Call, CallBinding | undefined>();
@@ -51,10 +52,11 @@ export class Compiler {
   /** How many records the scenarios make of each kind that is rationed. */
   readonly #made = new Map<Resource, number>();
 
-  /** `edition` tells the shared records of an update from those of the plan that it joins. */
+  /** `edition` tells the values of an update, or of a rehearsal, from those of the plan. */
   constructor(model: Model, mode: ExecutionMode, seed: number, edition = '') {
     this.#model = model;
     this.#mode = mode;
+    this.#edition = edition;
     const commons: Commons = { model, seed, shared: new Map() };
     this.#commons = Object.assign(commons, {
       seeds: new Script(commons, this.#salt(`seeds ${edition}`), `SEED${edition}_`),
@@ -105,7 +107,7 @@ export class Compiler {
     if (!includesMode(this.#mode, { execution_mode: mode })) return [];
     let scenario = oneLine(name, 120);
     for (let n = 2; this.#names.has(scenario); n++) scenario = `${oneLine(name, 120)} (${n})`;
-    const script = new Script(this.#commons, this.#salt(scenario));
+    const script = new Script(this.#commons, this.#salt(scenario + this.#edition));
     write(script);
     const sendable = this.#sendable(script.sketches);
     // Set-up is of no use without the test that it was for.

@@ -62,7 +62,10 @@ export function readName(all: readonly string[]): { verb?: string; guess?: Guess
   const others = all.filter((word, i) => i !== all.indexOf(verb ?? '') && !FILLERS.has(word) && word !== 'all');
   return {
     verb: verb ?? unspaced,
-    guess: GUESSES.get(verb ?? unspaced ?? ''),
+    guess:
+      verb === 'check' && /^(in|out)$/.test(all[all.indexOf(verb) + 1] ?? '')
+        ? 'act'
+        : GUESSES.get(verb ?? unspaced ?? ''),
     others: unspaced ? others.map((word) => word.replace(unspaced, '')) : others,
   };
 }

@@ -213,6 +213,7 @@ async function confirmLists(study: Study, resource: Resource): Promise<void> {
     model
       .parentsOf(resource.create[0] as Call)
       .some(([, { list }]) => list.some((each) => each.tool === tool && !each.action));
+  for (const list of resource.list.filter(isOfParent)) delete list.paging;
   const lists = resource.list.filter(
     (list) =>
       !model.isBroken(list) &&

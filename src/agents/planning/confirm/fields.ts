@@ -145,7 +145,10 @@ export async function confirmUpdate(study: Study, call: Call, fixture: Fixture):
     created.get(name) ??
     created.get(name.replace(/^new_?(.)/i, (_, first: string) => first.toLowerCase())) ??
     lastName(label);
-  const fields = open.filter(({ sense }) => sense !== 'state');
+  // Of two times of day, or the like, neither can be set alone to just any value.
+  const isPaired = ({ item, kind }: Parameter) =>
+    kind === 'formatted' && item.pattern && open.filter((each) => each.item.pattern === item.pattern).length > 1;
+  const fields = open.filter((parameter) => parameter.sense !== 'state' && !isPaired(parameter));
   call.sets = fields.map((parameter) => writeSetter(parameter.label, fieldOf(parameter)));
   const drop = ({ label }: Parameter) => {
     call.sets = call.sets?.filter((setter) => readSetter(setter).parameter !== label);

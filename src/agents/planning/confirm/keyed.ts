@@ -39,7 +39,8 @@ export function takersFor(study: Study, fixture: Fixture) {
       return false;
     // Of the two records that a call names, it is about the one that it is named after.
     const isOfOther = keyShaped(op).some((each) => {
-      const [other] = study.resourceOf(op, each)?.create ?? [];
+      const owner = study.resourceOf(op, each);
+      const [other] = (owner && !model.childrenOf(owner).includes(resource) && owner.create) || [];
       return (
         other &&
         op.noun !== creator.noun &&

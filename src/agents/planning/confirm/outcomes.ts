@@ -19,7 +19,10 @@ import { openAmountIn } from './totals.js';
 export function noteEffect({ model }: Study, call: Call, reply: Reply, before: Json, after: Json): void {
   const { resource } = model.placeOf(call) as { resource: Resource };
   const was = factsOf(before);
-  const shown = nodesOf(reply.response).filter(
+  const own = nodesOf(reply.response).find(
+    ({ value }) => field(value, resource.key ?? '') === field(before, resource.key ?? ''),
+  );
+  const shown = nodesOf(own?.value ?? null).filter(
     ({ path, value }) => isStateLike(value) && typeof before !== 'string' && isStateLike(was.get(String(path.at(-1)))),
   );
   const isClaimed =

@@ -12,12 +12,14 @@ import { noteFailure } from './attempt.js';
 import type { Study } from './study.js';
 /**
  * A call may have worked by luck: for its values, or for what had been done to its record before. So each write that a
- * rule of the business could decline is made once just as a run will make it. What is declined gets no test that could fail.
+ * rule of the business could decline is made once as a run will make it. What is declined gets no test that could fail.
  */
 export async function rehearse(study: Study): Promise<void> {
   const { model } = study;
   const prober = study.prober as Prober;
-  const sections = new Compiler(model, 'quick', study.script.draw().seed).compile([workingCall]).sections([], () => {});
+  const sections = new Compiler(model, 'quick', study.script.draw().seed, 'R')
+    .compile([workingCall])
+    .sections([], () => {});
   const scenarios = groupBy(
     sections.flatMap(({ sketches }) => sketches),
     ({ scenario }) => scenario,

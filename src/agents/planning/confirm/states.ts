@@ -30,11 +30,11 @@ const MOST = { states: 8, changes: 24 };
 export async function exploreChanges(study: Study, resource: Resource): Promise<void> {
   const { model, script, prober } = study;
   if (!model.closeUpOf(resource) || model.stuck.has(resource) || !resource.create[0]?.id) return;
-  const fixture = script.record(resource);
+  const hasChanges = resource.actions.length > 0 || model.childrenOf(resource).some((child) => !model.isPiece(child));
+  const fixture = hasChanges ? script.make(resource, { fill: 'plain' }) : script.record(resource);
   const start = (await prober?.reply(fixture.keyed)) && (await glance(study, fixture))?.record;
   if (start) await noteMirrors(study, fixture, start);
   const walk = new Walk(study, resource, start);
-  const hasChanges = resource.actions.length > 0 || model.childrenOf(resource).some((child) => !model.isPiece(child));
   if (hasChanges || !walk.refused.isEmpty) await walk.everywhere();
   mineTotals(study, resource, walk.log.length > 0 || !start ? walk.log : [{ after: start }]);
   noteUndoing(study, resource);
@@ -52,10 +52,12 @@ class Walk {
   readonly #moves: Move[] = [];
   #field: string | undefined;
   #start = '';
+  readonly #first: Json | undefined;
 
   constructor(study: Study, resource: Resource, start: Json | undefined) {
     this.#study = study;
     this.#resource = resource;
+    this.#first = start;
     this.refused = new Refused(study, resource, start);
   }
 
@@ -142,8 +144,11 @@ class Walk {
     if (after !== undefined && !child && !isUpdate) noteEffect(study, call, reply, before, after);
     if (after !== undefined && this.#field === undefined && !isUpdate) {
       this.#field = stateField(study, resource, before, after);
-      this.#start = this.#stateOf(before, after) ?? '';
+      this.#start = this.#stateOf(this.#first ?? before, after) ?? '';
     }
+    // A child that was made ready for the change may have moved the record.
+    if (child && this.#field && this.#field !== ANY_WORD && this.#stateOf(before, before) !== (from || this.#start))
+      return from;
     const seen = after === undefined ? undefined : this.#stateOf(after, before);
     const to = seen === undefined ? from : seen === this.#start ? '' : seen;
     if (after !== undefined) this.log.push({ before, after, state: to || this.#start, isMove: to !== from });

@@ -104,7 +104,8 @@ function sparesTwin(script: Script, resource: Resource, same: string): void {
       .flatMap(({ field }) =>
         twin.fields.has(field) ? showing(before?.view as Call, twin, field, twin.fields.get(field)?.value ?? null) : [],
       );
-    const state = before && stateIn(resource, before.view, twin, asText(resource.states?.start ?? ''));
+    const isSet = model.fieldsOf(resource).has(lastName(asText(resource.states?.field ?? '')));
+    const state = before && !isSet && stateIn(resource, before.view, twin, asText(resource.states?.start ?? ''));
     before?.keptBy(
       write,
       twin.parents.size > 0 || resource.delete.includes(call)
