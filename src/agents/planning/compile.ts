@@ -178,10 +178,11 @@ export class Compiler {
   }
 
   /** Where records have parents, children or states, a rule of the business may stand in the way of a valid write. */
-  #mayBeDeclined({ call, law, mode, requirement }: Sketch): boolean {
+  #mayBeDeclined({ call, law, because, mode, requirement }: Sketch): boolean {
     const model = this.#model;
     const { resource, role } = (call && model.placeOf(call)) ?? {};
-    if (!resource || law || requirement || mode !== 'happy_path' || role === 'read' || role === 'list') return false;
+    if (!resource || law || because || requirement || mode !== 'happy_path' || role === 'read' || role === 'list')
+      return false;
     const [create] = resource.create;
     const isBound =
       create && (model.parentsOf(create).length > 0 || (chosenBy(create) ?? create.marker) !== create.marker);

@@ -9,7 +9,8 @@ import { compose } from './compose.js';
 import type { Model } from './model.js';
 import { constantOf, listOf, parameterSource } from './model.js';
 import type { Fixture, Sketch } from './sketch.js';
-import { ancestorsOf, labelOf, SUCCEEDS } from './sketch.js';
+import { labelOf, SUCCEEDS } from './sketch.js';
+import { Supply } from './supply.js';
 
 /** What one call is to be like. All that is left out is as the contract has it. */
 export interface How {
@@ -42,6 +43,7 @@ export class Script {
   readonly sketches: Sketch[] = [];
   readonly kept: Sketch[] = [];
   readonly model: Model;
+  readonly supply: Supply;
   /** Later tests apply only if this call was accepted. */
   premise: Sketch | undefined;
   readonly #commons: Commons;
@@ -50,7 +52,6 @@ export class Script {
   readonly #setUp = new Map<string, Sketch>();
   /** What the next test needs for a value that was composed ahead of it. */
   readonly #pending: Sketch[] = [];
-  readonly #taken = new WeakSet<Fixture>();
   #serial = 0;
   #variables = 0;
 
@@ -58,6 +59,7 @@ export class Script {
   constructor(commons: Commons, salt: string, prefix = '') {
     this.#commons = commons;
     this.model = commons.model;
+    this.supply = new Supply(this, commons);
     this.#salt = salt;
     this.#prefix = prefix;
   }
@@ -66,7 +68,9 @@ export class Script {
   record(resource: Resource, how: How = {}, nth = 0): Fixture {
     const isOwn =
       this.model.isCheap(resource) || (how.under ?? []).some((parent) => this.sketches.includes(parent.made));
-    return isOwn && !this.#commons.lives ? this.make(resource, { fill: true, ...how }) : this.#shared(resource, nth);
+    return isOwn && !this.#commons.lives
+      ? this.make(resource, { fill: true, ...how })
+      : this.supply.shared(resource, nth);
   }
 
   make(resource: Resource, how: How = {}, test: Partial<Sketch> = {}, call = resource.create[0] as Call): Fixture {
@@ -157,12 +161,6 @@ export class Script {
     return `${this.#prefix}${stem}_${++this.#variables}`;
   }
 
-  /** Has the next records go under new parents. */
-  forgetParents(): void {
-    for (const name of this.#commons.shared.keys())
-      if (Number(name.split(' ')[1]) >= PARENTS) this.#commons.shared.delete(name);
-  }
-
   /** Has the next call take other values. */
   skip(draws: number): void {
     this.#serial += draws;
@@ -218,15 +216,8 @@ export class Script {
     const parents = new Map<string, Fixture>();
     const { parameters, values } = compose(this, call, how, {
       parent: (resource, label) => {
-        const parent = this.#claim(call, this.#parent(resource, label, how, [...parents.values()]), how);
+        const parent = this.supply.parentFor(call, resource, label, how, [...parents.values()]);
         parents.set(label, parent);
-        const holder = how.ample === undefined ? how.on : subject;
-        if (
-          holder &&
-          ![holder, ...ancestorsOf(holder)].includes(parent) &&
-          !ancestorsOf(holder).some((each) => each.resource === resource)
-        )
-          holder.linked.set(resource, parent);
         needs.push(parent.keyed);
         return parent;
       },
@@ -254,49 +245,6 @@ export class Script {
     return { sketch, parents };
   }
 
-  /** A call about a record takes that record's own parents. Two parameters of one call never get the same record. */
-  #parent(resource: Resource, label: string, { on, under = [] }: How, taken: Fixture[]): Fixture {
-    const alike = [...(on?.parents ?? [])]
-      .filter(([own]) => lastName(own) === lastName(label))
-      .map(([, parent]) => parent);
-    const near = [
-      ...under,
-      ...alike,
-      ...(on ? ancestorsOf(on) : []),
-      ...under.flatMap(ancestorsOf),
-      ...taken.flatMap(ancestorsOf),
-      ...[on ?? [], under].flat().flatMap(({ linked }) => [...linked.values()]),
-    ];
-    const known = near.find((each) => each.resource === resource && !taken.includes(each));
-    const nth = [on, ...taken].filter((each) => each?.resource === resource).length;
-    return known ?? this.record(resource, { under: taken, fill: 'plain' }, nth + PARENTS);
-  }
-
-  /** A parent that takes only one such child is not used twice, and a move goes to another than the record's own. */
-  #claim(call: Call, parent: Fixture, { on, under, crowds }: How): Fixture {
-    const view = on && this.model.closeUpOf(on.resource);
-    const isMove =
-      /move|update/.test(this.model.op(call).guess ?? '') &&
-      !call.sets?.length &&
-      view?.key &&
-      this.model.parentsOf(view).length === 0;
-    if (isMove && on && ancestorsOf(on).includes(parent))
-      return this.record(parent.resource, { under: [...parent.parents.values()], fill: 'plain' }, PARENTS + 1);
-    if (call.promises?.shares_parent !== false || (crowds && under?.includes(parent))) return parent;
-    const isFree = !this.#taken.has(parent) && this.sketches.includes(parent.made);
-    const own = isFree ? parent : this.make(parent.resource, { fill: 'plain', under: [...parent.parents.values()] });
-    this.#taken.add(own);
-    return own;
-  }
-
-  #shared(resource: Resource, nth: number): Fixture {
-    const { shared, seeds = this, lives = () => true } = this.#commons;
-    const name = `${resource.name} ${this.model.stuck.has(resource) ? 0 : nth} ${nth >= PARENTS && this.model.drawn.has(resource)}`;
-    const known = shared.get(name);
-    if (!known || !lives(known)) shared.set(name, seeds.make(resource, { fill: nth < PARENTS || 'plain' }));
-    return shared.get(name) as Fixture;
-  }
-
   /** What another call gives is asked for once, unless it is the record's own and so may have changed. */
   #found(call: Call, label: string, on: Fixture | undefined): { sketch: Sketch; reference: string } | undefined {
     const { from = '', at = '' } = call.takes?.[label] ?? {};
@@ -318,6 +266,3 @@ export class Script {
     }
   }
 }
-
-/** Shared parents are others than the shared records that scenarios change. */
-const PARENTS = 10;

@@ -81,7 +81,7 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
     return false;
   };
   // What earlier creates have put under a parent may be why this one works.
-  if (model.parentsOf(call).length > 0) study.script.forgetParents();
+  if (model.parentsOf(call).length > 0) study.script.supply.forgetParents();
   const { fixture, trial } = await firstRecord(study, call, resource);
   if (
     trial.kind !== 'works' &&

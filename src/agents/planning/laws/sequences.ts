@@ -4,7 +4,7 @@ import type { Fixture, Sketch } from '../sketch.js';
 import { labelOf } from '../sketch.js';
 import type { Law } from './law.js';
 import { readBack } from './law.js';
-import { always } from './workflows.js';
+import { always } from './totals.js';
 
 const SEQUENCES = 3;
 const STEPS = 14;

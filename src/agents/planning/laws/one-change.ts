@@ -1,0 +1,214 @@
+import { mayMove, soundsUndoing } from '../../../contract/draft/claims.js';
+import { isPlace } from '../../../contract/draft/leads.js';
+import { markIn } from '../../../contract/draft/values.js';
+import { lastName, readMoves } from '../../../contract/notation.js';
+import type { Operation } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
+import { words } from '../../../core/text.js';
+import type { Change } from '../changes.js';
+import { apply, targetOf } from '../changes.js';
+import { absence, inPattern, numberIn, snapshot, stateIn } from '../expectations.js';
+import { watch } from '../gauges.js';
+import { quantitiesOf } from '../quantities.js';
+import type { Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT, REFUSED } from '../sketch.js';
+import { promised, readBack } from './law.js';
+import { always, mirrored, numbersAround } from './totals.js';
+
+/** Why a change must be refused in a state, or must be accepted: the contract's states, or its own description. */
+export function ruleOn(
+  resource: Resource,
+  { call, name }: Change,
+  state: string,
+): { refused: boolean; because: string } | undefined {
+  const word = call.promises?.[`refused when ${state}`];
+  if (word)
+    return {
+      refused: true,
+      because:
+        typeof word === 'string'
+          ? `its description says: "${word}"`
+          : `the contract says that it is refused when ${state}`,
+    };
+  if (word === false || resource.guessed?.includes('states') || !resource.states?.[name]) return undefined;
+  const refused = !readMoves(resource.states).some(({ call: own, from }) => own === name && from === state);
+  return { refused, because: `the contract's states say: ${name}: ${[resource.states[name]].flat().join('; ')}` };
+}
+
+/** Makes a change in a state, and looks at what came of it. `to` is where it was seen to lead, if it was accepted. */
+export function tryChange(
+  script: Script,
+  fixture: Fixture,
+  change: Change,
+  state: string,
+  to: string | undefined,
+): void {
+  script.premise = undefined;
+  const { model } = script;
+  const { resource } = fixture;
+  const { call } = change;
+  const owed = ruleOn(resource, change, state);
+  const name = state ? `the ${resource.name} when it is ${state}` : `the ${resource.name}`;
+  if (owed?.refused) {
+    apply(script, fixture, change, {
+      law: 'forbidden-move',
+      subject: state,
+      name: `refuses ${name}`,
+      mode: 'negative',
+      pass_criteria: [REFUSED],
+      because: owed.because,
+    });
+    return;
+  }
+  const before = snapshot(script, fixture, { needs: [...fixture.done.values()] });
+  if (!before) return;
+  const needs = [...fixture.children.values()].map(({ keyed }) => keyed);
+  const isRepeat =
+    to === state &&
+    targetOf(resource, change.name) === state &&
+    quantitiesOf(model, call).length === 0 &&
+    !change.child &&
+    !resource.update.includes(call);
+  const numbers = watch(script, isRepeat ? numbersAround(script, fixture) : []);
+  const echo = change.child || (to === undefined && resource.states) ? undefined : model.echoes.get(call);
+  const said = echo && before.view.at && script.variable('SAID');
+  const write = apply(script, fixture, change, {
+    ...(owed ? { name: `accepts ${name}`, because: owed.because } : { ...LENIENT, name: `copes with ${name}` }),
+    needs: [...needs, ...numbers.taken],
+    store: said ? { [said]: echo.at } : undefined,
+  });
+  numbers.look(
+    write,
+    () => '',
+    (pass_criteria) => ({ law: 'repeated', pass_criteria }),
+  );
+  const look = (test: Partial<Sketch>) =>
+    script.send(before.view, { on: fixture }, { subject: '', checks: write, ...test });
+  if (to === undefined && !owed) before.keptBy(write);
+  if (resource.delete.includes(call) || (to === undefined && resource.states)) return;
+  script.premise = write;
+  const hidden = call.promises?.hides === true && !change.child && absence(before.view, fixture);
+  if (hidden)
+    look({ law: 'effect', name: 'no longer shows it', mode: 'edge_case', pass_criteria: [`${REFUSED} or ${hidden}`] });
+  if (hidden) return;
+  if (said)
+    look({
+      law: 'effect',
+      name: 'shows what the call answered',
+      pass_criteria: echo.fields.map(
+        (each) => `${numberIn(before.view, fixture, each)} is the same as \${${said}.${each}}`,
+      ),
+    });
+  const outcome = { ...change, fixture, state, to, write, view: before.view, look };
+  hasEffect(script, outcome, before.differs);
+  keepsTheRest(script, outcome);
+  always(script, fixture, write);
+  if (to !== state || change.child || !resource.states) mirrored(script, fixture, write, before.view);
+}
+
+/** A change that has been sent, with a way to look at its record. */
+interface Outcome extends Change {
+  fixture: Fixture;
+  state: string;
+  to: string | undefined;
+  write: Sketch;
+  view: Call;
+  look(test: Partial<Sketch>): Sketch;
+}
+
+function hasEffect(script: Script, outcome: Outcome, differs: string): void {
+  const { model } = script;
+  const { call, fixture, state, to, view, look } = outcome;
+  const { resource } = fixture;
+  const owed = ruleOn(resource, outcome, state);
+  const [asked] = call.name && !call.takes ? Object.values(call.with ?? {}).slice(-1) : [];
+  const target = asked === undefined ? to : asText(asked);
+  const moved =
+    target !== undefined &&
+    (owed || asked !== undefined || (target !== state && !resource.update.includes(call))) &&
+    stateIn(resource, view, fixture, target);
+  const isAction = resource.actions.includes(call);
+  if (moved)
+    look({
+      law: owed ? 'move' : 'effect',
+      subject: owed ? state : '',
+      name: `shows it as ${target}`,
+      because: owed?.because,
+      pass_criteria: [moved],
+    });
+  else if (asked !== undefined) readAsked(look, asked);
+  else if (
+    isAction &&
+    model.op(call).guess !== 'copy' &&
+    (call.promises?.has_effect ?? mayChange(model.op(call), call)) &&
+    isFirstChance(resource, outcome, state)
+  )
+    look({
+      law: 'effect',
+      name: 'shows a change',
+      ...promised(call, 'has_effect', false, [differs], `Should ${outcome.name} change what ${nameOf(view)} shows`),
+    });
+}
+
+function keepsTheRest(script: Script, outcome: Outcome): void {
+  const { model } = script;
+  const { call, fixture, state, to, write, view, look } = outcome;
+  const { resource } = fixture;
+  const owed = ruleOn(resource, outcome, state);
+  const isAction = resource.actions.includes(call);
+  // An update leaves the state as it is, unless it says otherwise.
+  const stays =
+    !isAction &&
+    !outcome.child &&
+    (resource.actions.some((other) => other.name && other.tool === call.tool) ||
+      !mayMove(model.op(call), [to ?? state])) &&
+    !model.settersOf(call).has(lastName(asText(resource.states?.field ?? ''))) &&
+    !owed &&
+    (to === state || to === resource.states?.start) &&
+    call.promises?.keeps_others !== false &&
+    stateIn(resource, view, fixture, state);
+  if (stays)
+    look({
+      law: 'others-kept',
+      subject: asText(resource.states?.field ?? ''),
+      name: `still shows it as ${state}`,
+      needs: [...fixture.done.values()],
+      pass_criteria: [stays],
+    });
+  if (isAction && !call.effect?.old) {
+    const own = model.op(call).parameters.filter(({ label }) => write.values?.has(label) && label !== call.key);
+    const fields = [...fixture.fields].filter(([, { value }]) => markIn(value)).map(([each]) => each);
+    // An action that takes text, or takes something away, may rightly change a text.
+    if (!own.some(({ kind }) => kind === 'text') && !soundsUndoing(model.op(call)))
+      readBack(script, fixture, write, {
+        law: 'others-kept',
+        fields,
+        loosely: true,
+        views: [view],
+        name: 'shows its texts unchanged',
+      });
+  }
+}
+
+/** With no known place for the state, the option that was asked for has to show somewhere. */
+function readAsked(look: (test: Partial<Sketch>) => Sketch, asked: Json): void {
+  look({
+    law: 'effect',
+    name: `shows it as ${asText(asked)}`,
+    pass_criteria: [`Output matches /${words(asText(asked)).map(inPattern).join('[ _-]?')}/i`],
+  });
+}
+
+/** An action that was never seen to move a record is asked for its effect once, where it is first accepted. */
+function isFirstChance({ states }: Resource, { name }: Change, state: string): boolean {
+  const own = readMoves(states).filter(({ call }) => call === name);
+  return !own.some(({ from, to }) => from !== to) && (own[0]?.from ?? state) === state;
+}
+
+/** A tool that sounds like a reader, or that is given another place to write to, may rightly leave its record alone. */
+const mayChange = ({ sounds, parameters }: Operation, { key }: Call) =>
+  sounds !== 'reads' && !parameters.some((parameter) => parameter.label !== key && isPlace(parameter));

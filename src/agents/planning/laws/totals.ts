@@ -1,0 +1,73 @@
+import { aboutRecord, lastName } from '../../../contract/notation.js';
+import type { Call } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { numberIn, pathTo } from '../expectations.js';
+import type { Script } from '../script.js';
+import type { Fixture, Sketch } from '../sketch.js';
+import { LENIENT } from '../sketch.js';
+
+// What a record's numbers owe after any change.
+
+/** Each rule of `always`, with its names taken as those of the record's fields. */
+export function always(script: Script, fixture: Fixture, write: Sketch): void {
+  const { resource } = fixture;
+  const view = script.model.closeUpOf(resource);
+  const at = view && (pathTo(view, fixture) ?? (view.key && 'response'));
+  for (const text of view && at ? (resource.always ?? []) : []) {
+    const criterion = aboutRecord(text, at ?? '');
+    const question = `Does "${text}" hold for each ${resource.name}? If so, take it out of "guessed" in the contract. If not, take it out of "always" too.`;
+    const owed = resource.guessed?.includes(text)
+      ? { ...LENIENT, warn_criteria: [criterion], question }
+      : { pass_criteria: [criterion], because: `the contract says: ${text}` };
+    script.send(
+      view as Call,
+      { on: fixture },
+      {
+        law: 'total',
+        subject: lastName(text.split(' equals ')[0] ?? '').split(/ (?:is|has) /)[0],
+        name: `shows that ${text}`,
+        checks: write,
+        needs: [...fixture.done.values()],
+        ...owed,
+      },
+    );
+  }
+}
+
+/** A list that has the record says of its state and its totals what its own reader does. */
+export function mirrored(script: Script, fixture: Fixture, write: Sketch, view: Call): void {
+  const { model } = script;
+  const { resource } = fixture;
+  const isMoving = (where: string) => where === resource.states?.field || model.numbers.get(resource)?.includes(where);
+  const [list] = model.viewsOf(resource).filter((each) => model.mirrors.get(each)?.some(isMoving));
+  if (!list || !view.key) return;
+  const variable = script.variable('READ');
+  const read = script.send(
+    view,
+    { on: fixture },
+    { store: { [variable]: pathTo(view, fixture) ?? 'response' }, needs: [write] },
+  );
+  const same = (where: string) =>
+    `${pathTo(list, fixture)} does not exist or ${numberIn(list, fixture, where)} is the same as \${${variable}.${where}}`;
+  const test = { law: 'mirror', subject: '', name: `agrees with ${nameOf(view)}`, needs: [read] };
+  script.send(
+    list,
+    { on: fixture },
+    { ...test, pass_criteria: (model.mirrors.get(list) ?? []).filter(isMoving).map(same) },
+  );
+}
+
+/** The numbers of a record, and of those that it names. */
+export function numbersAround({ model }: Script, fixture: Fixture) {
+  return [fixture, ...fixture.parents.values(), ...fixture.linked.values()].flatMap((each) => {
+    const view = model.closeUpOf(each.resource);
+    return view?.at
+      ? (model.numbers.get(each.resource) ?? []).map((field) => ({
+          fixture: each,
+          view,
+          field,
+          path: numberIn(view, each, field),
+        }))
+      : [];
+  });
+}
