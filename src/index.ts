@@ -35,6 +35,7 @@ export { savePlan } from './plan/save.js';
 export type { ExecutionMode, Phase, Plan, Severity, TestCase, Warning } from './plan/types.js';
 export type { Renderer, RenderOptions, ReportFormat, ReportTemplate } from './report/renderers.js';
 export type { ReportData } from './report/types.js';
+export type { ClientName } from './results/client-limits.js';
 export type { RunEvent } from './results/events.js';
 export type { Finding, FindingStep } from './results/finding.js';
 export { type KnownFailure, loadKnownFailures } from './results/known-failures.js';

@@ -12,9 +12,12 @@ import { markKnownFailures } from '../findings/known.js';
 import { Lifecycle } from '../issues/lifecycle.js';
 import { checkIssueOptions, type IssueOptions } from '../issues/options.js';
 import { listFailureNotice, readListing, sizeOf } from '../mcp/listing.js';
+import { REFUSED_LIST } from '../mcp/referee.js';
+import { LISTS } from '../mcp/requests.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Plan, Warning } from '../plan/types.js';
 import { scriptedAsks, testsIn } from '../plan/wiring.js';
+import { clientWarnings, problemsOf } from '../results/clients.js';
 import { withCategories } from '../results/coverage.js';
 import type { RunEvent } from '../results/events.js';
 import { withGates } from '../results/gates.js';
@@ -94,6 +97,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     let isReplaying = false;
     const supervisor = new Supervisor(server, {
       maxRestarts,
+      timeoutMs,
       onTools: (tools) => recorder.emit({ type: 'tools:listed', tools: withCategories(tools, plan, isWhole) }),
       // A replay kills the server again on purpose.
       onRestart: (restart) => isReplaying || recorder.emit({ type: 'server:restart', restart }),
@@ -132,7 +136,10 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     recorder.emit({ type: 'cleanup:end', left_behind });
     const { halt, harm } = guard.writes;
     if (halt) recorder.warn({ code: 'foreign_change', message: `In this run, ${halt}.`, tool: harm?.tool });
-    for (const notice of server.notices()) recorder.warn(notice);
+    for (const warning of clientWarnings(problemsOf(recorder.results()))) recorder.warn(warning);
+    // Where a test lists the tools, a list that clients refuse is a finding.
+    const lists = testsIn(run).some(({ tool }) => tool === LISTS.tools.method);
+    for (const notice of server.notices()) if (!lists || notice.code !== REFUSED_LIST) recorder.warn(notice);
 
     const ending = compact({ interrupted, error: error ?? halt, model: counsel?.model });
     if (issues) {

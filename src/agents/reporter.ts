@@ -7,6 +7,8 @@ import { buildReport } from '../report/build.js';
 import { commentOn } from '../report/commentary.js';
 import { type Renderer, type RenderOptions, type ReportFormat, render } from '../report/renderers.js';
 import type { ReportData } from '../report/types.js';
+import type { ClientName } from '../results/client-limits.js';
+import { checkClients } from '../results/clients.js';
 import { requiredCoverage, withGates } from '../results/gates.js';
 import { checkKnownFailures, type KnownFailure } from '../results/known-failures.js';
 import { checkResults } from '../results/load.js';
@@ -29,6 +31,8 @@ export interface ReportOptions {
   history?: readonly RunResults[];
   /** The percentage of the server's tools that must be tested. Below it, the verdict cannot be PASS. It replaces the results' own gate. */
   minCoverage?: number;
+  /** The clients whose limits the server must keep, or the verdict cannot be PASS. They replace the results' own. */
+  clients?: readonly ClientName[];
   /** Failures that change neither the verdict nor the exit code, as `loadKnownFailures` gives them. They replace the results' own. */
   knownFailures?: readonly (KnownFailure | string)[];
   signal?: AbortSignal;
@@ -83,7 +87,11 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
       throw invalidOption('minCoverage', minCoverage, 'Use a percentage from 0 to 100.');
     }
     const known_failures = options.knownFailures === undefined ? undefined : checkKnownFailures(options.knownFailures);
-    const gated = withGates(results, { min_coverage: minCoverage, known_failures });
+    const gated = withGates(results, {
+      min_coverage: minCoverage,
+      clients: checkClients(options.clients),
+      known_failures,
+    });
     const { results: marked, passing: nowPassing } = markKnownFailures(gated);
     throwIfInterrupted(signal, 'The report');
 

@@ -4,25 +4,13 @@ import { shorten } from '../core/text.js';
 import type { ModelTool } from './model.js';
 
 const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
-const PROPERTY_KEY = /^[a-zA-Z0-9_.-]{1,64}$/;
-const COMBINATORS = ['oneOf', 'anyOf', 'allOf'];
+export const PROPERTY_KEY = /^[a-zA-Z0-9_.-]{1,64}$/;
+export const COMBINATORS = ['oneOf', 'anyOf', 'allOf'];
 
 interface Definition {
   name: string;
   description?: string;
   inputSchema?: Json;
-}
-
-/** Why Claude's API would refuse this tool as it is defined. */
-export function apiObjections({ name, inputSchema }: Definition): string[] {
-  const keys = Object.keys(propertiesOf(inputSchema)).filter((key) => !PROPERTY_KEY.test(key));
-  const combinator = COMBINATORS.find((keyword) => field(inputSchema, keyword) !== undefined);
-  return [
-    !/^[a-zA-Z0-9_-]{1,128}$/.test(name) && 'its name is not 1 to 128 letters, digits, _ or -',
-    field(inputSchema, 'type') !== 'object' && 'its inputSchema does not have type "object"',
-    combinator && `its inputSchema has "${combinator}" at the top level`,
-    keys.length > 0 && `its parameter "${keys[0]}" is not 1 to 64 letters, digits, _, . or -`,
-  ].filter((objection) => typeof objection === 'string');
 }
 
 /**

@@ -55,6 +55,7 @@ export interface Flags {
   compare?: string;
   history?: string;
   minCoverage?: number;
+  clients?: string[];
   knownFailures?: string;
   output?: string;
   root?: string;
@@ -220,6 +221,7 @@ export const FLAGS = {
       ['--compare <results>', 'an earlier run, to show new and fixed findings, and changed tools'],
       ['--history <dir>', 'a folder of earlier runs, to show trends and flaky tests'],
       ['--min-coverage <percent>', 'no PASS unless this share of the tools is tested', 'percentage'],
+      ['--clients <names>', 'no PASS if these clients refuse or cut something, such as vscode,cursor', 'repeated'],
       ['--known-failures <file>', 'failures that do not change the verdict'],
     ],
   },

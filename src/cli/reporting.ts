@@ -4,6 +4,7 @@ import type { ReportOptions } from '../agents/reporter.js';
 import { compact } from '../core/json.js';
 import { oneLine } from '../core/text.js';
 import { loadHistory, loadResults } from '../findings/load.js';
+import { checkClients } from '../results/clients.js';
 import { checkKnownFailures, loadKnownFailures } from '../results/known-failures.js';
 import { runFilesAt } from '../results/locate.js';
 import type { Gates } from '../results/types.js';
@@ -22,12 +23,17 @@ export async function reportOptionsFrom({ flags, io }: Invocation, current = '')
   );
   return {
     minCoverage,
+    clients: checkClients(flags.clients?.flatMap((names) => names.split(',').map((name) => name.trim()))),
     baseline: compare === undefined ? undefined : await loadResults(others.at(-1) ?? compare),
     history: hasRuns ? await loadHistory(history, { onWarning }) : undefined,
     knownFailures: knownFailures === undefined ? undefined : await loadKnownFailures(knownFailures),
   };
 }
 
-export function gatesOf({ minCoverage, knownFailures }: ReportOptions = {}): Gates {
-  return compact({ min_coverage: minCoverage, known_failures: knownFailures && checkKnownFailures(knownFailures) });
+export function gatesOf({ minCoverage, clients, knownFailures }: ReportOptions = {}): Gates {
+  return compact({
+    min_coverage: minCoverage,
+    clients: clients && [...clients],
+    known_failures: knownFailures && checkKnownFailures(knownFailures),
+  });
 }

@@ -90,7 +90,10 @@ function explainer(results: RunResults, scene: Scene): (test: TestResult) => str
     )?.after_test;
   return (test) => {
     const before = isOfData(test) ? scene.before(test) : [];
-    const needed = before.findLast(({ id, status }) => status === 'fail' && test.after?.includes(id));
+    const needed = before.findLast(
+      ({ id, status, failure_kind }) =>
+        status === 'fail' && failure_kind !== 'client_refuses' && test.after?.includes(id),
+    );
     // Results of another program say what belongs together only by their issues.
     const concern = test.concern ?? (!test.failure_kind && test.issue_filed ? `#${test.issue_filed}` : undefined);
     const isLost = saysNotFound(test.error_details ?? '') || looksEmpty(test);

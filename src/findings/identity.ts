@@ -54,6 +54,9 @@ export function ownIdentity(test: TestResult, runId: string): Identity {
       return own;
     case 'unflagged_error':
       return { ...own, subject: '', habit: true };
+    case 'client_refuses':
+      // One place in a server builds its replies, whichever tool they are from.
+      return { law, tool, subject: rejectedPart(error_details), habit: true };
     case 'internal_error':
       // Throwing where it should refuse is one fault, whatever the message.
       return test.mode === 'negative' ? own : { ...own, variant: plain(error_details) };
@@ -81,6 +84,9 @@ export function ownIdentity(test: TestResult, runId: string): Identity {
       return { ...own, variant: plain(error_details) };
   }
 }
+
+/** `tools[].description` for a rejection of `tools[3].description`. */
+const rejectedPart = (details: string) => (details.split(': ')[1] ?? '').replace(/\[\d+\]/g, '[]').replace(/\.$/, '');
 
 export const unmetOf = ({ criteria_results = [] }: TestResult) => criteria_results.filter(({ met }) => met === false);
 

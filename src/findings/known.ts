@@ -38,12 +38,12 @@ export function markKnownFailures(given: RunResults): { results: RunResults; pas
 
 /** The runs of merged results, each with gates of its own that give it the verdict which it has among the others. */
 export function gatedParts(merged: RunResults) {
-  const { min_coverage, known_failures } = merged.gates ?? {};
+  const { min_coverage, clients, known_failures } = merged.gates ?? {};
   const marked = known_failures && partsOf(markKnownFailures(merged).results);
   return partsOf(merged).map((part, i) => {
     const accepted = marked?.[i] && testsOf(marked[i].results).filter((test) => test.known_failure !== undefined);
     const own = accepted?.map(({ id, known_failure }) => ({ test: id, reason: known_failure }));
-    return { ...part, results: withGates(part.results, { min_coverage, known_failures: own }) };
+    return { ...part, results: withGates(part.results, { min_coverage, clients, known_failures: own }) };
   });
 }
 

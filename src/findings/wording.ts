@@ -32,6 +32,12 @@ export const KINDS: Record<FailureKind, KindWording> = {
     because: 'clients refuse a reply that breaks the protocol',
     expected: 'a valid result',
   },
+  client_refuses: {
+    fault: '{said}',
+    because: 'people who use that client get an error or no answer, whatever the reply holds',
+    expected: 'a reply that the official clients accept',
+    advice: 'Leave out an optional field that has no value, and keep to the types of the MCP schema.',
+  },
   output_schema: {
     fault: '{tool} breaks its own outputSchema',
     habit: 'Replies break their outputSchema',

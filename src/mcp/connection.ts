@@ -12,12 +12,14 @@ import type { Link, Notify } from './link.js';
 import { checkToolResult, describeFailure } from './outcome.js';
 import { readAllPages } from './pages.js';
 import { overhear, peerOf } from './peer.js';
+import { protocolOf } from './protocol-laws.js';
+import { REFUSED_LIST, Referee } from './referee.js';
 import { LISTS } from './requests.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
 import { namesIn, type Route } from './target.js';
 import { callAsTask } from './tasks.js';
 import { toolsIn, vocabularyOf } from './tools.js';
-import type { Ask, Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
+import type { Ask, Notice, Outcome, Protocol, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
 
 const RATE_LIMIT_RETRIES = 4;
 
@@ -28,6 +30,7 @@ export class Connection implements ToolServer {
   readonly #notices = new Map<string, Notice>();
   readonly #host: Host;
   readonly #redactor = new Redactor(() => this.#route.secrets);
+  readonly #referee = new Referee();
   #dialer: Dialer | undefined;
   #stopOverhearing: (() => void) | undefined;
   #session: Session | undefined;
@@ -63,6 +66,13 @@ export class Connection implements ToolServer {
 
   get toolsChanged(): boolean {
     return this.#host.toolsChanged;
+  }
+
+  get protocol(): Protocol | undefined {
+    const [route, session] = [this.#route, this.#session];
+    const another =
+      route.transport === 'http' ? () => new Dialer(route, new Host([], this.#notify), this.#notify) : undefined;
+    return session && protocolOf({ session, link: this.#link, modern: this.#isModern, another });
   }
 
   notices(): Notice[] {
@@ -165,6 +175,7 @@ export class Connection implements ToolServer {
     const outcome = await readAllPages((page) => this.#send(method, page, options), list, this.#notify);
     if (list === LISTS.tools && outcome.kind === 'result') {
       const tools = toolsIn(outcome.result);
+      if (outcome.rejection) this.#notify({ code: REFUSED_LIST, message: `${method}: ${outcome.rejection.message}` });
       if (this.#route.guesses.size > 0) this.#clearGuesses(vocabularyOf(tools).join(' '));
       const needTasks = tools.filter((tool) => tool.execution?.taskSupport === 'required');
       this.#taskTools = new Set(needTasks.map((tool) => tool.name));
@@ -189,9 +200,14 @@ export class Connection implements ToolServer {
       const outcome = await this.#session.request(method, params, options);
       const wait = outcome.kind === 'blocked' ? outcome.retryAfterMs : undefined;
       const patience = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-      if (wait === undefined || wait > patience || attempt === RATE_LIMIT_RETRIES) return outcome;
+      if (wait === undefined || wait > patience || attempt === RATE_LIMIT_RETRIES)
+        return this.#referee.review(method, params, outcome, this.#isModern);
       await pause(wait, options.signal);
     }
+  }
+
+  get #isModern(): boolean {
+    return this.#dialer?.dialect === 'modern';
   }
 
   get #link(): Link | undefined {

@@ -2,6 +2,7 @@ import { messageOf } from '../core/errors.js';
 import type { Host } from './host.js';
 import type { Link, Notify } from './link.js';
 import { classicPeer } from './peer.js';
+import { reviewMessages } from './referee.js';
 import { Session } from './session.js';
 import { StdioLink } from './stdio.js';
 import type { Route } from './target.js';
@@ -58,9 +59,14 @@ export class Dialer {
     const host = this.#host;
     const peer = dialect === 'modern' ? new (await import('./modern.js')).ModernPeer(host) : await classicPeer(host);
     const opened = await Session.open(peer, link, bounds);
-    if (opened instanceof Session) this.dialect = dialect;
-    else await link.end(false);
-    return opened;
+    if (opened instanceof Session) {
+      this.dialect = dialect;
+      if (dialect !== 'modern') reviewMessages(link.transport, this.#notify);
+      return opened;
+    }
+    const explained = opened.kind === 'timeout' ? await link.explainSilence?.() : undefined;
+    await link.end(false);
+    return explained ?? opened;
   }
 
   async #linkFor(dialect: Dialect): Promise<Link> {

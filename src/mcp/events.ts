@@ -1,7 +1,7 @@
 import { messageOf } from '../core/errors.js';
 import { LineSplitter, TOO_LARGE } from './lines.js';
 import type { Fault } from './types.js';
-import { decode } from './wire.js';
+import { decode, wrongId } from './wire.js';
 
 export type Fail = (id: number, fault: Fault) => void;
 
@@ -19,11 +19,17 @@ export function watchEvents(
   onEnd: (fault: Fault, resumable: boolean) => void,
 ): ReadableStream<Uint8Array> {
   const settle = (id: number, fault: Fault) => waiting.delete(id) && fail(id, fault);
+  let misnumbered: Fault | undefined;
   const checked = (text: string) => {
     const decoded = decode(text, waiting);
     if (decoded.kind === 'malformed') settle(decoded.id, decoded.fault);
     if (decoded.kind !== 'message') return '';
-    if (!('method' in decoded.message)) waiting.delete(Number(decoded.message.id));
+    const [asked] = waiting;
+    if (!('method' in decoded.message))
+      misnumbered =
+        waiting.delete(Number(decoded.message.id)) || asked === undefined
+          ? undefined
+          : wrongId(asked, decoded.message.id);
     return JSON.stringify(decoded.message);
   };
   return new ReadableStream({
@@ -49,7 +55,7 @@ export function watchEvents(
       });
       try {
         for await (const chunk of body) lines.push(chunk);
-        onEnd({ kind: 'crash', message: 'The server ended its stream without an answer.' }, resumable);
+        onEnd(misnumbered ?? { kind: 'crash', message: 'The server ended its stream without an answer.' }, resumable);
       } catch (thrown) {
         onEnd({ kind: 'crash', message: `The connection broke before the answer came: ${messageOf(thrown)}.` }, false);
       }

@@ -6,18 +6,23 @@ import { oneLine } from '../core/text.js';
 import { type Fail, isEventStream, watchEvents } from './events.js';
 import { TOO_LARGE } from './lines.js';
 import type { Fault } from './types.js';
-import { decode } from './wire.js';
+import { decode, wrongId } from './wire.js';
 
 /**
  * A `fetch` for the SDK's transport. It keeps big integers exact both ways, and calls `fail` when the answer to a
  * request is malformed or its stream ends early, where the SDK would wait for the timeout.
  */
-export function watchedFetch(fail: Fail): FetchLike {
+export function watchedFetch(fail: Fail, onReplyToNotification: (reply: string) => void): FetchLike {
   return async (url, init) => {
     const sent = typeof init?.body === 'string' ? tryParseJson(init.body) : undefined;
     if (field(sent, 'jsonrpc') === undefined) return fetch(url, init);
     const response = await fetch(url, { ...init, body: unwrapBigIntegers(String(init?.body)) });
     const id = field(sent, 'method') === undefined ? undefined : field(sent, 'id');
+    if (field(sent, 'id') === undefined && response.ok && /json/.test(response.headers.get('content-type') ?? '')) {
+      const reply = await response.clone().text();
+      if (['result', 'error'].some((key) => field(tryParseJson(reply), key) !== undefined))
+        onReplyToNotification(reply);
+    }
     if (typeof id !== 'number') return response;
     if (response.status === 429) return refuseForRate(response, id, fail);
     if (!response.ok || !response.body || response.status === 202) return response;
@@ -65,5 +70,6 @@ async function readAnswer(body: ReadableStream<Uint8Array>, id: number): Promise
   const decoded = decode(text, new Set([id]));
   if (decoded.kind === 'malformed') return decoded.fault;
   if (decoded.kind === 'message' && field(decoded.message, 'id') === id) return JSON.stringify(decoded.message);
+  if (decoded.kind === 'message' && !('method' in decoded.message)) return wrongId(id, decoded.message.id);
   return { kind: 'malformed', message: `The server's reply is no answer to the request. It sent: ${oneLine(text)}` };
 }

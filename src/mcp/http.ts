@@ -26,7 +26,12 @@ export async function httpLink({ url, headers, authProvider }: HttpTarget, moder
       ? (await import('@modelcontextprotocol/client')).StreamableHTTPClientTransport
       : StreamableHTTPClientTransport
   ) as typeof StreamableHTTPClientTransport;
-  const watched = watchedFetch((id, fault) => transport.onmessage?.(outcomeResponse(id, fault)));
+  const watched = watchedFetch(
+    (id, fault) => transport.onmessage?.(outcomeResponse(id, fault)),
+    (reply) => {
+      link.replyToNotification ??= reply;
+    },
+  );
   const fetch: FetchLike = async (address, init) => {
     const response = await watched(address, init);
     if (init?.method === 'POST' && String(address) === String(url)) link.status = response.status;

@@ -7,6 +7,10 @@ export interface Link {
   readonly stderr: string;
   /** The HTTP status of the latest POST. */
   status?: number;
+  /** The first reply that the server gave to a notification. */
+  replyToNotification?: string;
+  /** After a handshake with no answer: the fault that explains it, if one can be found. */
+  explainSilence?(): Promise<Fault | undefined>;
   /** Why the other end is gone, if it is known to be. */
   loss(): Fault | undefined;
   /** Ends the link. `gently` gives the server time to finish by itself. */

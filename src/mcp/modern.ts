@@ -59,7 +59,7 @@ export class ModernPeer implements Peer {
       }
       if (method === 'tools/list')
         for (const tool of toolsIn(result)) this.#inputSchemas.set(tool.name, tool.inputSchema);
-      return result;
+      return compact({ ...result, resultType });
     }
     throw new LocalOutcome({
       kind: 'malformed',

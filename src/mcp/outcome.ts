@@ -79,11 +79,15 @@ const BLOCK_FIELDS: Record<string, string[]> = {
 /** Turns a `tools/call` result that no client could use into a fault. */
 export function checkToolResult(outcome: Outcome): Outcome {
   const defect = outcome.kind === 'result' && toolResultDefect(outcome.result);
-  return defect ? malformed(defect, outcome.result) : outcome;
+  return defect ? malformed(defect, outcome) : outcome;
 }
 
-export function malformed(defect: string, result: JsonObject): Fault {
-  return { kind: 'malformed', message: `The server's reply is malformed: ${defect}. It sent: ${preview(result)}` };
+export function malformed(defect: string, { result, rejection }: Answer & { kind: 'result' }): Fault {
+  const who = rejection ? ` It is refused by ${rejection.clients.join(' and ')}.` : '';
+  return {
+    kind: 'malformed',
+    message: `The server's reply is malformed: ${defect}.${who} It sent: ${preview(result)}`,
+  };
 }
 
 /** What a content block lacks. */

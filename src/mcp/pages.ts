@@ -2,7 +2,7 @@ import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import type { Notify } from './link.js';
-import type { Outcome } from './types.js';
+import type { Outcome, Rejection } from './types.js';
 
 export const METHOD_NOT_FOUND = -32601;
 
@@ -18,11 +18,13 @@ export async function readAllPages(
   const { method, key, idKey } = list;
   const entries = new Map<string, Json>();
   const cursors = new Set<Json>();
+  let rejection: Rejection | undefined;
   for (let params: JsonObject = {}; ; ) {
     const outcome = await ask(params);
     if (outcome.kind === 'rpc-error' && outcome.code === METHOD_NOT_FOUND && cursors.size === 0 && key === 'tools')
       break;
     if (outcome.kind !== 'result') return outcome;
+    rejection ??= outcome.rejection;
     const { [key]: page, nextCursor } = outcome.result;
     if (!Array.isArray(page)) {
       return { kind: 'malformed', message: `The reply to ${method} has no "${key}" list: ${preview(outcome.result)}` };
@@ -45,5 +47,5 @@ export async function readAllPages(
     cursors.add(nextCursor);
     params = { cursor: nextCursor };
   }
-  return { kind: 'result', result: { [key]: [...entries.values()] } };
+  return { kind: 'result', result: { [key]: [...entries.values()] }, ...(rejection && { rejection }) };
 }

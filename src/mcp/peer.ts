@@ -37,7 +37,7 @@ const UNUSED_VALIDATOR = {
 };
 
 let loadingTypes: Promise<typeof import('@modelcontextprotocol/sdk/types.js')> | undefined;
-const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));
+export const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));
 
 /** A new client for the revisions that start with `initialize`. */
 export async function classicPeer(host: Host): Promise<Peer> {

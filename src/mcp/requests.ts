@@ -27,18 +27,18 @@ export function asToolResult(method: string, outcome: Outcome): Outcome {
   if (outcome.kind !== 'result') return outcome;
   const { result } = outcome;
   const form = CARRIERS.get(method);
-  if (!form) return { kind: 'result', result: { structuredContent: result } };
+  if (!form) return { ...outcome, result: { structuredContent: result } };
   const items = result[form.key];
-  if (!Array.isArray(items)) return malformed(`it has no "${form.key}" list`, result);
+  if (!Array.isArray(items)) return malformed(`it has no "${form.key}" list`, outcome);
   for (const [index, item] of items.entries()) {
     const defect = form.defect(item);
-    if (defect) return malformed(`${form.key}[${index}] ${defect}`, result);
+    if (defect) return malformed(`${form.key}[${index}] ${defect}`, outcome);
   }
   const blocks = items.filter(isObject).map(form.block);
   const hasText = blocks.some((block) => block.type === 'text' || field(block.resource, 'text') !== undefined);
   const json = method === READ_RESOURCE && blocks.length === 1 ? jsonIn(blocks[0]?.text) : undefined;
   const structuredContent = json === undefined ? result : { ...result, json };
-  return { kind: 'result', result: { structuredContent, content: hasText ? blocks : [...blocks, NO_TEXT] } };
+  return { ...outcome, result: { structuredContent, content: hasText ? blocks : [...blocks, NO_TEXT] } };
 }
 
 /** `text/plain` for `Text/Plain; charset=utf-8`. */

@@ -2,12 +2,15 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { stringifyJson } from '../core/json-text.js';
 import { oneLine } from '../core/text.js';
-import { settlesWithin } from '../core/time.js';
+import { pause, settlesWithin } from '../core/time.js';
 import { LineSplitter, TOO_LARGE } from './lines.js';
 import type { Link, Notify } from './link.js';
 import { EXIT_GRACE_MS, ServerProcess, type StdioTarget } from './process.js';
+import { FRAMED, Strays } from './strays.js';
 import type { Fault } from './types.js';
 import { decode, outcomeResponse } from './wire.js';
+
+const FRAMED_ANSWER_MS = 500;
 
 /**
  * A stdio transport that keeps the evidence which the SDK's own loses: exit code, stderr, noise on stdout, malformed
@@ -24,6 +27,7 @@ export class StdioLink implements Link, Transport {
     (line) => this.#receive(line),
     () => this.#failWaiting(TOO_LARGE),
   );
+  readonly #strays = new Strays(this.#waiting, (id, fault) => this.#deliver(outcomeResponse(id, fault)));
   readonly #gone: Promise<void>;
   #loss: Fault | undefined;
   #stopping: Promise<boolean> | undefined;
@@ -46,6 +50,18 @@ export class StdioLink implements Link, Transport {
     return this.#process.stderr;
   }
 
+  get replyToNotification(): string | undefined {
+    return this.#strays.toNotification;
+  }
+
+  /** A server that waits for a header answers nothing else. This could kill a sound one, so it is tried last. */
+  async explainSilence(): Promise<Fault | undefined> {
+    const ping = '{"jsonrpc":"2.0","id":0,"method":"ping"}';
+    this.#process.child.stdin.write(`Content-Length: ${ping.length}\r\n\r\n${ping}`);
+    await pause(FRAMED_ANSWER_MS);
+    return this.#strays.framed ? FRAMED : undefined;
+  }
+
   loss(): Fault | undefined {
     return this.#loss;
   }
@@ -60,6 +76,7 @@ export class StdioLink implements Link, Transport {
     if ('method' in message && message.method === 'notifications/cancelled') {
       this.#waiting.delete(Number(message.params?.requestId));
     }
+    this.#strays.sent(message);
     this.#process.child.stdin.write(`${stringifyJson(message)}\n`);
   }
 
@@ -76,7 +93,7 @@ export class StdioLink implements Link, Transport {
   }
 
   #receive(line: string): void {
-    if (line.trim() === '') return;
+    if (line.trim() === '' || this.#strays.takes(line)) return;
     const decoded = decode(line, this.#waiting);
     if (decoded.kind === 'malformed') {
       this.#deliver(outcomeResponse(decoded.id, decoded.fault));
@@ -90,6 +107,7 @@ export class StdioLink implements Link, Transport {
   }
 
   #deliver(message: JSONRPCMessage): void {
+    if (!('method' in message)) this.#strays.answered(message.id);
     // A late or repeated answer is dropped here, since the SDK would serialise all of it into an error.
     if ('method' in message || typeof message.id === 'string' || this.#waiting.delete(Number(message.id)))
       this.onmessage?.(message);

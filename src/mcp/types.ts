@@ -22,9 +22,16 @@ export type Fault =
   | { kind: 'unsent'; message: string }
   | { kind: 'interrupted'; message: string };
 
+/** Why official TypeScript clients would refuse an answer that mcp-uat could read. */
+export interface Rejection {
+  clients: string[];
+  message: string;
+}
+
 /** What the server said. */
 export type Answer =
-  { kind: 'result'; result: JsonObject } | { kind: 'rpc-error'; code: number; message: string; data?: Json };
+  | { kind: 'result'; result: JsonObject; rejection?: Rejection }
+  | { kind: 'rpc-error'; code: number; message: string; data?: Json; rejection?: Rejection };
 
 /** How a request ended. Requests never throw. */
 export type Outcome = Answer | Fault;
@@ -73,6 +80,22 @@ export interface ServerInfo {
   headers?: string[];
 }
 
+export const PROTOCOL_LAWS = [
+  'unknown-method',
+  'reply-id',
+  'silent-notification',
+  'cancellation',
+  'second-client',
+] as const;
+/** A rule of MCP that every server owes, whatever its tools. */
+export type ProtocolLaw = (typeof PROTOCOL_LAWS)[number];
+
+/** The laws that a connection can check. The result of a check has `faults`, which is empty if the law holds. */
+export interface Protocol {
+  laws: ProtocolLaw[];
+  check(law: ProtocolLaw, options?: RequestOptions): Promise<Outcome>;
+}
+
 /** A connection to an MCP server. Make one with `connect`. */
 export interface ToolServer {
   readonly info: ServerInfo;
@@ -86,6 +109,8 @@ export interface ToolServer {
   readonly secrets: readonly string[];
   /** Whether the server has said that its tools changed, or was restarted, since they were last listed. */
   readonly toolsChanged: boolean;
+  /** Without it, no law of the protocol is tested. */
+  readonly protocol?: Protocol;
   /** Makes sure that the server knows it may ask for these. It reconnects if it was not told at the start. */
   offer(asks: readonly Ask[], options?: RequestOptions): Promise<void>;
   /** Every page of `tools/list`. */

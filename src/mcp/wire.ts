@@ -48,7 +48,27 @@ export function decode(line: string, waiting: ReadonlySet<number>): Decoded {
   }
   // The SDK refuses an envelope with an extra key, which is no reason to lose the answer.
   const { result, error } = value;
-  return asMessage(isObject(result) ? { jsonrpc: '2.0', id, result } : { jsonrpc: '2.0', id, error: error ?? null });
+  const extra = Object.keys(value).find((key) => !ENVELOPE.includes(key));
+  const mark = extra !== undefined && { [EXTRA_KEY]: extra };
+  if (isObject(result)) return asMessage({ jsonrpc: '2.0', id, result: { ...result, ...mark } });
+  const said = error as JsonObject;
+  return asMessage({
+    jsonrpc: '2.0',
+    id,
+    error: mark ? { ...said, data: { ...mark, said } } : said,
+  });
+}
+
+const ENVELOPE = ['jsonrpc', 'id', 'result', 'error'];
+/** Takes the name of an envelope's extra key through the SDK's client to the referee. */
+export const EXTRA_KEY = 'mcp-uat/extra-key';
+
+export function wrongId(asked: number, given: unknown): Fault {
+  const ids = `request ${asked} was answered with the id ${preview(given as Json, 40)}`;
+  return {
+    kind: 'malformed',
+    message: `The server's replies carry the wrong id, so no client can match them: ${ids}.`,
+  };
 }
 
 const asMessage = (value: JsonObject): Decoded => ({ kind: 'message', message: value as JSONRPCMessage });

@@ -5,8 +5,10 @@ import { isCleanup, testsIn, variablesUsed } from './wiring.js';
 
 /** The `tool` of a goal test that has no call of its own. */
 export const GOAL = '(goal)';
+/** The `tool` of a test that checks a law of the protocol. */
+export const PROTOCOL = '(protocol)';
 /** Tool names such as `tools/list` stand for requests of the protocol itself. */
-export const RESERVED_TOOLS: readonly string[] = [...REQUESTS, GOAL];
+export const RESERVED_TOOLS: readonly string[] = [...REQUESTS, GOAL, PROTOCOL];
 
 export type PlanCounts = Pick<Plan['metadata'], 'tool_count' | 'phase_count' | 'test_count'>;
 

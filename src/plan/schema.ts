@@ -200,6 +200,7 @@ export const planSchema = record(['version', 'metadata', 'tool_inventory', 'phas
       code: text(),
       message: text(),
       tool: text(),
+      tools: list(text()),
       test_id: text(),
       left_behind: list(record(['list', 'handle'], { list: text(), handle: { type: 'object' } })),
     }),

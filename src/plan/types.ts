@@ -109,6 +109,8 @@ export interface Warning {
   code: string;
   message: string;
   tool?: string;
+  /** Every tool that is over a client's limit. */
+  tools?: string[];
   test_id?: string;
   /** What planning made and could not delete. */
   left_behind?: { list: string; handle: JsonObject }[];

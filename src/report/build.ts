@@ -20,6 +20,7 @@ import { ownerOf } from '../results/parts.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { serversOf } from '../results/union.js';
 import { isKnownFailure, isNewTool, judgeRun, testsOf } from '../results/verdict.js';
+import { clientGates, clientsOf } from './clients.js';
 import { executiveSummary } from './executive-summary.js';
 import { findingsIn } from './findings.js';
 import { issuesOf, withIssuesLinked } from './issues.js';
@@ -47,7 +48,12 @@ export function buildReport(results: RunResults, background: Background): Report
   const { baseline, history, minCoverage, title = results.metadata.server_name } = background;
   const covered = compact({ ...coverage(results), required: minCoverage });
   const byServer = results.runs && gatesByServer(results);
-  const gates = byServer ? gatesOfAll(byServer) : unmetGates(covered);
+  const ofClients = clientGates(results);
+  const gates = [
+    ...(byServer ? gatesOfAll(byServer) : unmetGates(covered)),
+    ...[...ofClients].flatMap(([server, own]) => own.map((gate) => (ofClients.size > 1 ? `${server}: ${gate}` : gate))),
+  ];
+  for (const [server, own] of ofClients) byServer?.get(server)?.push(...own);
   const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
   const counts = countStatuses(tests);
@@ -80,6 +86,7 @@ export function buildReport(results: RunResults, background: Background): Report
     skipped: byReason(tests, 'skip'),
     issues: issuesOf(linked, found.findings),
     guidance: results.guidance ?? [],
+    clients: clientsOf(results),
     warnings: warnings.filter(({ code }) => code !== 'question'),
     restarts: results.restarts ?? [],
     left_behind: results.left_behind ?? [],

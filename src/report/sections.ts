@@ -1,5 +1,6 @@
 import { preview } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
+import { clients } from './clients.js';
 import {
   type Block,
   codeSpan,
@@ -52,6 +53,7 @@ const SECTIONS: [title: string, shown: keyof typeof SHOWN, build: (report: Repor
   ['Coverage', 'atLength', coverage],
   ['Resources and prompts', 'usually', offerings],
   ['Untested tools', 'usually', untested],
+  ['Clients', 'atLength', clients],
   ['Warnings', 'usually', warnings],
   ['Restarts', 'usually', restarts],
   ['Left behind', 'usually', leftBehind],

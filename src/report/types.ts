@@ -1,4 +1,5 @@
 import type { Severity, TestMode, Warning } from '../plan/types.js';
+import type { ClientProblem } from '../results/clients.js';
 import type { Comparison } from '../results/comparison.js';
 import type { CategoryCoverage } from '../results/coverage.js';
 import type { Finding } from '../results/finding.js';
@@ -65,10 +66,20 @@ export interface ReportData {
   issues: ReportIssue[];
   /** What people with write access have said on the issues of these tests. */
   guidance: Guidance[];
+  /** For each server that listed tools: what they cost, and what clients refuse or cut. */
+  clients?: ReportClients[];
   warnings: Warning[];
   restarts: Restart[];
   left_behind: LeftBehind[];
   phases: ReportPhase[];
+}
+
+/** How a server fits the clients whose limits are known. */
+export interface ReportClients {
+  server: string;
+  /** An estimate, at four characters a token. */
+  tool_list_tokens: number;
+  problems: ClientProblem[];
 }
 
 /** A finding, with what became of it. */

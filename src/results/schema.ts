@@ -106,6 +106,7 @@ const test = object(
     turns: listOf(object({ role: text, text }, { tool: text })),
     attachments: listOf(object({ name: text, mime_type: text }, { base64: text, path: text })),
     trials: object({ total: amount, passed: amount, pass_rate: number }),
+    reply_tokens: amount,
     failure_kind: text,
     severity,
     after: listOf(text),
@@ -173,6 +174,7 @@ const records = {
     {},
     {
       min_coverage: { ...number, minimum: 0, maximum: 100 },
+      clients: listOf(text),
       known_failures: listOf(
         object({}, { finding: text, title: text, test: text, tool: text, fingerprint: text, reason: text }),
       ),
@@ -193,7 +195,12 @@ const records = {
   warnings: listOf(
     object(
       { code: text, message: text },
-      { tool: text, test_id: text, left_behind: listOf(object({ list: text, handle: anyObject })) },
+      {
+        tool: text,
+        tools: listOf(text),
+        test_id: text,
+        left_behind: listOf(object({ list: text, handle: anyObject })),
+      },
     ),
   ),
   restarts: listOf(object({ at: text, reason: text }, { after_test: text })),

@@ -54,6 +54,8 @@ export interface RunResults extends Listing {
 export interface Gates {
   /** The percentage of the server's tools that must be tested. */
   min_coverage?: number;
+  /** The clients whose limits the server must keep. */
+  clients?: string[];
   known_failures?: KnownFailure[];
 }
 
@@ -152,6 +154,7 @@ export type FailureKind =
   | 'store'
   | 'missing_tool'
   | 'malformed'
+  | 'client_refuses'
   | 'timeout'
   | 'crash';
 
@@ -174,6 +177,8 @@ export interface TestResult {
   output?: string;
   /** A file in the run's folder with the whole `parameters`, `response`, `output` and `calls`, which are then cut here. */
   body_file?: string;
+  /** About how many tokens the largest reply had, if that is over a client's limit. */
+  reply_tokens?: number;
   criteria_results?: CriterionResult[];
   error_details?: string;
   skip_reason?: string;

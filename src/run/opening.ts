@@ -2,6 +2,7 @@ import { digest } from '../core/digest.js';
 import { compact } from '../core/json.js';
 import { VERSION } from '../core/version.js';
 import { testsIn } from '../plan/wiring.js';
+import { CLIENT_WARNINGS } from '../results/clients.js';
 import type { Driver } from './driver.js';
 import type { Recorder } from './recorder.js';
 import type { Run } from './setup.js';
@@ -39,6 +40,9 @@ export function announceRun(run: Run, driver: Driver['name'], recorder: Recorder
     recorder.emit({ type: 'run:start', metadata, total_tests, untested: plan.untested ?? [] });
   }
   // What planning left may be long gone, or on another server. The run that follows it lists what is there.
-  const lasting = (plan.warnings ?? []).filter(({ code }) => code !== 'left_by_planner');
+  // It also holds the tools that the server has now to the limits of the clients.
+  const lasting = (plan.warnings ?? []).filter(
+    ({ code }) => code !== 'left_by_planner' && !CLIENT_WARNINGS.includes(code),
+  );
   for (const warning of [...lasting, ...(folder?.warnings ?? [])]) recorder.warn(warning);
 }

@@ -5,9 +5,10 @@ import { asToolResult, LISTS } from '../mcp/requests.js';
 import { DEFAULT_TIMEOUT_MS } from '../mcp/session.js';
 import { bareToolName, findByToolName } from '../mcp/tools.js';
 import type { Outcome, RequestOptions, Tool, ToolServer } from '../mcp/types.js';
-import { RESERVED_TOOLS } from '../plan/derive.js';
+import { PROTOCOL, RESERVED_TOOLS } from '../plan/derive.js';
 import type { Restart } from '../results/types.js';
 import type { PlannedCall } from './driver.js';
+import { checkLaw } from './protocol.js';
 
 /** A call and how it ended. */
 export interface Exchange {
@@ -22,6 +23,8 @@ export interface Exchange {
 
 export interface SupervisorOptions {
   maxRestarts: number;
+  /** How long to wait for each page of the tool list. */
+  timeoutMs?: number;
   onSend?: (calls: PlannedCall[]) => void;
   onTools?: (tools: Tool[]) => void;
   onRestart?: (restart: Restart) => void;
@@ -57,7 +60,7 @@ export class Supervisor {
 
   /** @throws UatError `SERVER_UNAVAILABLE` */
   async listTools(signal?: AbortSignal): Promise<Tool[]> {
-    const tools = await this.server.listTools({ signal });
+    const tools = await this.server.listTools({ signal, timeoutMs: this.#options.timeoutMs });
     const changed = !this.#tools || !deepEqual(tools as unknown as Json, [...this.#tools.values()] as unknown as Json);
     this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
     if (changed) this.#options.onTools?.(tools);
@@ -154,9 +157,13 @@ export class Supervisor {
 
   async #exchange(call: PlannedCall, options: RequestOptions & { omitArguments?: boolean }): Promise<Exchange> {
     const { tool, parameters } = call;
+    const request = () =>
+      tool.name === PROTOCOL
+        ? checkLaw(this.server, parameters, options)
+        : this.server.request(tool.name, parameters, options);
     const started = performance.now();
     const outcome = this.isRequest(tool.name)
-      ? asToolResult(tool.name, await this.server.request(tool.name, parameters, options))
+      ? asToolResult(tool.name, await request())
       : await this.server.callTool(tool.name, options.omitArguments ? undefined : parameters, options);
     return { call, outcome, durationMs: Math.round(performance.now() - started) };
   }

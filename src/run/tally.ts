@@ -11,6 +11,8 @@ import { soundsLikeRefusal } from '../mcp/reply.js';
 import { GET_PROMPT } from '../mcp/requests.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { TestCase } from '../plan/types.js';
+import { MOST_REPLY_TOKENS } from '../results/client-limits.js';
+import { tokensIn } from '../results/clients.js';
 import type { Attachment, CallRecord, ClaudeTurn, TestResult, Usage } from '../results/types.js';
 import { allUnmet, type Ruling } from './judge.js';
 import { severityOf } from './severity.js';
@@ -101,6 +103,11 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     object && Object.keys(object).length > 0 ? object : undefined;
   const saysMore = reply?.text && reply.text !== reply.response && !deepEqual(tryParseJson(reply.text), reply.response);
   const broke = failure === 'crash' || failure === 'timeout' || failure === 'internal_error' || failure === 'malformed';
+  // An odd input, such as a very long text, may well come back.
+  const tokens =
+    (test.mode ?? 'happy_path') === 'happy_path'
+      ? steps.reduce((most, each) => Math.max(most, tokensIn(each.reply?.text ?? '')), 0)
+      : 0;
   const { id, name, mode, isolation } = identify(test);
   // A spread at the start of so long a literal makes it ten times slower.
   return compact({
@@ -116,6 +123,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     refused:
       steps.some((each) => each.refused || (each.reply && test.scenario && soundsLikeRefusal(each.reply))) || undefined,
     output: saysMore ? reply.text : undefined,
+    reply_tokens: tokens > MOST_REPLY_TOKENS ? tokens : undefined,
     criteria_results: step.criteria,
     error_details: status === 'fail' || status === 'error' ? step.details : undefined,
     skip_reason: status === 'skip' ? step.details : undefined,

@@ -14,6 +14,7 @@ import { FOREIGN_CHANGE, harmed, recalled } from './harm.js';
 import { INTERRUPTED } from './history.js';
 import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
+import { heldToClients, whyLawIsMoot } from './protocol.js';
 import { excuseUnlisted, requestParameters } from './requests.js';
 import { excuseSetUp } from './set-up.js';
 import { type RunState, untrackedCreations } from './state.js';
@@ -31,6 +32,8 @@ export interface TestContext {
   signal?: AbortSignal;
   /** The test is part of cleanup, which makes its calls whenever it can. */
   cleanup?: boolean;
+  /** The planner is finding out how to call the server, so any reply that we can read will do. */
+  exploring?: boolean;
   warn?: (warning: Warning) => void;
   afterRound?: (tally: Tally) => void;
   /** Claude, to judge prose and pursue goals. */
@@ -41,7 +44,7 @@ export interface TestContext {
 
 /** Carries out one test. It never throws. */
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
-  const moot = context.state.whyMoot(test);
+  const moot = context.state.whyMoot(test) ?? whyLawIsMoot(test, context.supervisor.server);
   if (moot) return { ...identify(test), status: 'pass', calls: [], skip_reason: `It does not apply: ${moot}.` };
   const started_at = new Date().toISOString();
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
@@ -64,7 +67,14 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   const result = excuseSetUp(test, listed, context.warn);
   context.state.absorb(test, result);
   context.guard.absorb(test, result);
-  return result;
+  // The call has done its work all the same, so later tests go on from it.
+  return context.exploring
+    ? result
+    : heldToClients(
+        test,
+        result,
+        tally.steps.flatMap(({ exchange }) => exchange?.outcome ?? []),
+      );
 }
 
 /** The variables for each round of calls: one round, or one for each item of `for_each`. */

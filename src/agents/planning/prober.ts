@@ -104,7 +104,7 @@ export class Prober {
       timeoutMs,
       signal,
     };
-    const trial = trialOf(await runTest(asTest(sketch), { ...context, afterRound }), exchange, sketch);
+    const trial = trialOf(await runTest(asTest(sketch), { ...context, afterRound, exploring: true }), exchange, sketch);
     this.#trials.set(sketch, { trial, exchange, life: guard.life });
     if (sketch.call && trial.kind === 'works')
       this.samples.set(operationOf(sketch.call), trial.reply.text.slice(0, 1000));

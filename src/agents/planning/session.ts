@@ -11,6 +11,7 @@ import { checkPlan, planOrThrow } from '../../plan/check.js';
 import { includesMode } from '../../plan/select.js';
 import type { Phase, Plan } from '../../plan/types.js';
 import { testsIn } from '../../plan/wiring.js';
+import { clientProblems, clientWarnings } from '../../results/clients.js';
 import type { LeftBehind } from '../../results/types.js';
 import { handovers } from '../../run/guard/handover.js';
 import { withContract } from '../../run/guard/permissions.js';
@@ -33,12 +34,15 @@ import type { PlanOptions } from './options.js';
 import { phasesOf } from './phases.js';
 import { Prober } from './prober.js';
 import { addClaims } from './promises.js';
+import { protocol, protocolSection } from './protocol.js';
 import { Secrecy } from './secrecy.js';
 import { checkConfirmed, checkForbidden, checkSpelling, staleNames } from './spelling.js';
 import { contractOf, overlay, statedIn } from './stated.js';
 import { withTerms } from './terms.js';
 import { withUndeclaredParameters } from './undeclared.js';
 import { Revision } from './update.js';
+
+const ALL_LAWS = [...LAWS, protocol];
 
 /** What a planner announces, as plain JSON. */
 export type PlannerEvent = { run_id: string; at: string } & PlannerNews;
@@ -101,7 +105,10 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         options.explore === false ? tools : await withUndeclaredParameters(tools, guard, { timeoutMs, signal });
       const operations = operationsOf(understood);
       applyValues(operations, values, listedParameters(listed.listing));
-      warnings.unshift(...definitionWarnings(tools, operations));
+      warnings.unshift(
+        ...definitionWarnings(tools, operations),
+        ...clientWarnings(clientProblems(server.info.defined_in?.server ?? server.info.name, tools)),
+      );
       const model = new Model(operations, permissions);
       checkSpelling(model, stated);
       const prober =
@@ -149,7 +156,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     async compile(study: Study, adviser: Adviser | undefined): Promise<Phase[]> {
       const { model, prober } = study;
       model.finish();
-      const compiler = new Compiler(model, executionMode, seed, revision?.edition).compile(LAWS);
+      const compiler = new Compiler(model, executionMode, seed, revision?.edition).compile(ALL_LAWS);
       const scenarios = adviser ? [await writeScenarios(adviser, study, compiler, executionMode)] : [];
       if (adviser?.usage) tell({ type: 'plan:usage', usage: adviser.usage });
       const holdsSecret = (text: string) => redactor.text(text) !== text;
@@ -169,13 +176,16 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
       const sections = compiler.sections([...scenarios, ...extra, ...harmSections(guard.writes.harm)], (all) =>
         revision?.keepNews(all),
       );
-      return stamped(secrecy.inPhases(phasesOf(model, sections, opening)));
+      // These come last, since a server that breaks one may lose what it holds.
+      const last = protocolSection(server);
+      revision?.keepNews([last]);
+      return stamped(secrecy.inPhases(phasesOf(model, [...sections, last], opening)));
     },
 
     document(study: Study, phases: Phase[]): Plan {
       const { model } = study;
       const named = new Set(testsIn({ phases }).map(({ law }) => law));
-      const wordings = LAWS.flatMap((law) => Object.entries(law.wordings)).filter(([name]) => named.has(name));
+      const wordings = ALL_LAWS.flatMap((law) => Object.entries(law.wordings)).filter(([name]) => named.has(name));
       const parts = {
         ...{
           phases,
@@ -200,7 +210,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
 }
 
 async function offeredBy(server: ToolServer, { timeoutMs, signal }: PlanOptions) {
-  const tools = await server.listTools({ signal });
+  const tools = await server.listTools({ timeoutMs, signal });
   const { listing, failures } = await readListing(server, { timeoutMs, signal });
   throwIfInterrupted(signal, 'Planning');
   // A list that kills the server becomes a test, and the tools are still planned.

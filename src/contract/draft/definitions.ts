@@ -1,4 +1,3 @@
-import { apiObjections } from '../../claude/tool-rules.js';
 import { field } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
@@ -23,12 +22,6 @@ export function definitionWarnings(tools: readonly Tool[], operations: readonly 
         'invalid_schema',
         schemaFault(tool, key),
       ]),
-      ...apiObjections(tool)
-        .filter((objection) => !objection.includes('type "object"'))
-        .map((objection): [string, string] => [
-          'refused_by_claude',
-          `Claude's API would refuse this tool: ${objection}.`,
-        ]),
       [
         'wrong_annotation',
         readOnlyHint === true &&

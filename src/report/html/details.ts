@@ -1,7 +1,10 @@
 import { preview } from '../../core/json-text.js';
 import { count, oneLine, shorten } from '../../core/text.js';
+import { CLIENTS } from '../../results/client-limits.js';
+import { toolsNamed } from '../../results/clients.js';
 import { bare } from '../../results/parts.js';
 import { BY_PLANNING, type Status } from '../../results/types.js';
+import { clientSummary } from '../clients.js';
 import type { RenderOptions } from '../renderers.js';
 import type { ReportData, TestGroup } from '../types.js';
 import * as say from '../wording.js';
@@ -17,6 +20,20 @@ const PANELS: [title: string, body: (report: ReportData, options: RenderOptions)
       list(say.distinctWarnings(warnings), ({ message, subjects }) => [
         oneLine(message, 1000),
         subjects.length > 0 && html` <span class="quiet">${oneLine(say.firstOf(subjects, 10), 1000)}</span>`,
+      ]),
+  ],
+  [
+    'Clients',
+    ({ clients = [] }) =>
+      clients.length > 0 &&
+      clients.map((entry) => [
+        list([clientSummary(entry)], (summary) => summary),
+        table(['Client', 'Limit', 'What it does', 'Tools'], entry.problems, (problem) => [
+          CLIENTS[problem.client],
+          problem.what,
+          html`<a href="${problem.source}" rel="noreferrer">${problem.effect}</a>`,
+          toolsNamed(problem),
+        ]),
       ]),
   ],
   [
