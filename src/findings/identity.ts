@@ -56,7 +56,7 @@ export function ownIdentity(test: TestResult, runId: string): Identity {
       return { ...own, subject: '', habit: true };
     case 'client_refuses':
       // One place in a server builds its replies, whichever tool they are from.
-      return { law, tool, subject: rejectedPart(error_details), habit: true };
+      return { law, tool, subject: '', variant: rejectedPart(error_details), habit: true };
     case 'internal_error':
       // Throwing where it should refuse is one fault, whatever the message.
       return test.mode === 'negative' ? own : { ...own, variant: plain(error_details) };

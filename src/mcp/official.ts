@@ -2,6 +2,7 @@ import type { Client, JSONRPCMessage, RequestMethod, Transport } from '@modelcon
 import type { $ZodIssue } from 'zod/v4/core';
 import { messageOf } from '../core/errors.js';
 import { field, type Json, type JsonObject } from '../core/json.js';
+import { tryParseJson } from '../core/json-text.js';
 import { CLIENT_INFO, sdkTypes } from './peer.js';
 
 /** What a client holds against a message. `at` is a path into it, if the client gives one. */
@@ -69,6 +70,9 @@ export async function askSecondClient(
     return undefined;
   } catch (thrown) {
     const said = messageOf(thrown).replace(/^Invalid result for \S+ /, '');
+    // It words some faults itself, and gives others as zod's issues.
+    const issues = tryParseJson(said);
+    if (Array.isArray(issues) && issues[0]) return objectionIn(issues[0] as unknown as $ZodIssue);
     const [, at = '', why = said] = /^([^\s:]+): (.*?)(?:(?:, |; |\n)[^\s:]+: |$)/s.exec(said) ?? [];
     return { at, why };
   } finally {

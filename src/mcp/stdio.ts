@@ -80,8 +80,9 @@ export class StdioLink implements Link, Transport {
     this.#process.child.stdin.write(`${stringifyJson(message)}\n`);
   }
 
-  close(): Promise<void> {
-    return this.end(false);
+  /** The SDK closes a link whose handshake timed out. The dialer ends that one, once it has looked for the cause. */
+  async close(): Promise<void> {
+    if (this.#strays.hasAnswered) await this.end(false);
   }
 
   async end(gently: boolean): Promise<void> {

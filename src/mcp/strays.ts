@@ -39,6 +39,10 @@ export class Strays {
     this.#fail = fail;
   }
 
+  get hasAnswered(): boolean {
+    return this.#answers > 0;
+  }
+
   sent(message: JSONRPCMessage): void {
     if (!('method' in message)) return;
     if ('id' in message) this.#unanswered.add(String(message.id));
