@@ -141,7 +141,6 @@ describe('the limits of clients', () => {
     [taking({ enum: [''] }), 'gemini'],
     [{ inputSchema: { type: 'object', properties: {}, anyOf: [{}] } }, 'claude-api claude-code vscode'],
     [{ inputSchema: { type: 'object', properties: { 'a[]': {} } } }, 'claude-api claude-code'],
-    [{ inputSchema: { type: 'object' } }, 'openai'],
     [{ name: 'a.b' }, 'claude-api openai'],
     [{ name: 'a'.repeat(65) }, 'openai cursor'],
     [{ description: 'a'.repeat(2049) }, 'claude-code'],

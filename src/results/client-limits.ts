@@ -74,11 +74,6 @@ export const LIMITS: Limit[] = [
     },
   },
   {
-    what: 'An inputSchema with no "properties"',
-    isBroken: ({ inputSchema }) => field(inputSchema, 'type') === 'object' && !field(inputSchema, 'properties'),
-    clients: { openai: [REQUEST, 'github/github-mcp-server/issues/1548'] },
-  },
-  {
     what: 'An enum with an empty text',
     isBroken: (tool) => partsOf(tool.inputSchema).some((part) => Array.isArray(part.enum) && part.enum.includes('')),
     clients: { gemini: [REQUEST, 'google-gemini/gemini-cli/issues/3401'] },

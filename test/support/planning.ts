@@ -25,7 +25,9 @@ export const READ_ONLY = { annotations: { readOnlyHint: true } };
 
 export const testsOf = (plan: Plan) => plan.phases.flatMap((phase) => phase.tests);
 export const toolsIn = (plan: Plan) =>
-  [...new Set(testsOf(plan).map((test) => test.tool))].filter((tool) => tool !== 'tools/list').sort();
+  [...new Set(testsOf(plan).map((test) => test.tool))]
+    .filter((tool) => !['tools/list', '(protocol)'].includes(tool))
+    .sort();
 export const leftOut = (plan: Plan, tool: string) => plan.untested?.find((entry) => entry.tool === tool);
 
 /** A Node server, closed when the current test ends. */
