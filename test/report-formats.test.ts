@@ -55,8 +55,11 @@ const awkwardText = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((
 const forAwkwardText = (format, check) =>
   fc.assert(
     fc.asyncProperty(awkwardText, async (text) => {
+      // As a tool's name, the plain text is over the same limits of clients.
       const [output, plain] = await Promise.all(
-        [text, 'az'].map((said) => render(runSaying(said), format, {}, resultsOf([{ id: said, name: said }]))),
+        [text, text.replace(/\W/g, '.')].map((said) =>
+          render(runSaying(said), format, {}, resultsOf([{ id: said, name: said }])),
+        ),
       );
       check(output, plain);
     }),
