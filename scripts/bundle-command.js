@@ -57,6 +57,8 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.3',
   external: EXTERNAL,
+  // Its main file hides what it requires from a bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // The files name their sources, and should be the same where `node_modules` is a link.
   preserveSymlinks: true,
   banner: { js: REQUIRE },

@@ -75,7 +75,7 @@ async function jobsFrom({ flags, server, io }: Invocation) {
   if (flags.acceptReads) throw usageError(`${ACCEPT_READS} is for one server.`, 'Choose it with --server.');
   const config = await readConfig(flags.config ?? '', io.env);
   const chosen = [...new Set([flags.server ?? []].flat())];
-  for (const unknown of chosen.filter((name) => !config.names.includes(name))) config.target(unknown);
+  for (const unknown of chosen.filter((name) => !config.names.includes(name))) await config.target(unknown);
   const names = chosen.length > 0 ? chosen : config.enabled;
   if (names.length === 0) throw usageError(`Every server in ${flags.config} is disabled.`, 'Name some with --server.');
   return names.map((name) => ({ name, server: () => config.target(name) }));

@@ -52,6 +52,7 @@ export async function targetFrom({ flags, server, io, serverFromSettings }: Invo
     ? await (await import('../mcp/config.js')).readServerConfig(flags.config, {
         server: flags.server?.[0],
         env: io.env,
+        overrides: { env, headers },
       })
     : command !== undefined
       ? { command, args }

@@ -29,7 +29,7 @@ import type { FleetEvent, FleetOptions, FleetServer, FleetSettings } from './typ
 export interface Job {
   name: string;
   /** It throws for an entry that cannot be used. */
-  server: () => FleetServer;
+  server: () => FleetServer | Promise<FleetServer>;
   directory?: string;
   /** When its fleet began. An older journal is of an earlier fleet in the same folder, and is not resumed. */
   since?: string;
@@ -98,7 +98,7 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
     if (!resume) await removeOutputs(directory, [OUTPUTS.results]);
   }
   throwIfInterrupted(signal, 'The fleet');
-  const entry = job.server();
+  const entry = await job.server();
   if (!isObject(entry))
     throw new UatError('INVALID_OPTION', `The server "${name}" is not an object.`, {
       suggestion: 'Give { command } or { url }.',

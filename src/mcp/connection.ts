@@ -16,6 +16,7 @@ import { LISTS } from './requests.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
 import { namesIn, type Route } from './target.js';
 import { callAsTask } from './tasks.js';
+import { ToolFilter } from './tool-filter.js';
 import { toolsIn, vocabularyOf } from './tools.js';
 import type { Ask, Notice, Outcome, RequestOptions, ServerInfo, Tool, ToolServer } from './types.js';
 
@@ -27,6 +28,7 @@ export class Connection implements ToolServer {
   readonly #startTimeoutMs: number;
   readonly #notices = new Map<string, Notice>();
   readonly #host: Host;
+  readonly #filter: ToolFilter;
   readonly #redactor = new Redactor(() => this.#route.secrets);
   #dialer: Dialer | undefined;
   #stopOverhearing: (() => void) | undefined;
@@ -38,6 +40,7 @@ export class Connection implements ToolServer {
   constructor(route: Route, startTimeoutMs: number, offers: readonly Ask[]) {
     this.#host = new Host(offers, this.#notify);
     this.#route = route;
+    this.#filter = new ToolFilter(route.target);
     this.#startTimeoutMs = startTimeoutMs;
     this.info = compact({ name: 'server', transport: route.transport, address: route.address, ...namesIn(route) });
   }
@@ -145,6 +148,10 @@ export class Connection implements ToolServer {
     throw this.#unavailable(message, 'Check that it answers tools/list.');
   }
 
+  excludes(name: string): boolean {
+    return this.#filter.excludes(name);
+  }
+
   async callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome> {
     const params = { name, ...(args && { arguments: args }) };
     const answers = options?.answers ?? {};
@@ -168,6 +175,7 @@ export class Connection implements ToolServer {
       if (this.#route.guesses.size > 0) this.#clearGuesses(vocabularyOf(tools).join(' '));
       const needTasks = tools.filter((tool) => tool.execution?.taskSupport === 'required');
       this.#taskTools = new Set(needTasks.map((tool) => tool.name));
+      return this.#filter.apply(outcome, this.#notify);
     }
     return outcome;
   }
@@ -181,6 +189,8 @@ export class Connection implements ToolServer {
 
   async #send(method: string, params: JsonObject | undefined, options: RequestOptions = {}): Promise<Outcome> {
     if (this.#closed || !this.#session) return { kind: 'blocked', message: 'The connection has been closed.' };
+    const refusal = this.#filter.refusal(method, params);
+    if (refusal) return refusal;
     if (!this.#link && JSON.stringify(params ?? {}).includes('{"$bigint":')) {
       return { kind: 'blocked', message: 'An integer over 2^53 cannot go exactly through a client that you supplied.' };
     }

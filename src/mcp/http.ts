@@ -4,10 +4,11 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import { settlesWithin } from '../core/time.js';
 import { watchedFetch } from './http-fetch.js';
 import type { Link } from './link.js';
+import type { ToolLimits } from './tool-filter.js';
 import { outcomeResponse } from './wire.js';
 
 /** Where a remote server is. */
-export interface HttpTarget {
+export interface HttpTarget extends ToolLimits {
   url: string | URL;
   headers?: Record<string, string>;
   /** The SDK's OAuth provider. */

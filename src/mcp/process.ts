@@ -5,9 +5,10 @@ import { messageOf, systemCode } from '../core/errors.js';
 import { limits } from '../core/limits.js';
 import { settlesWithin } from '../core/time.js';
 import { Descendants, SURVEY_MS } from './descendants.js';
+import type { ToolLimits } from './tool-filter.js';
 
 /** How to start a server that speaks over stdin and stdout. */
-export interface StdioTarget {
+export interface StdioTarget extends ToolLimits {
   command: string;
   args?: string[];
   /** Added to a minimal environment (PATH, HOME and the like). The server inherits nothing else. */

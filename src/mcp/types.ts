@@ -90,6 +90,8 @@ export interface ToolServer {
   offer(asks: readonly Ask[], options?: RequestOptions): Promise<void>;
   /** Every page of `tools/list`. */
   listTools(options?: RequestOptions): Promise<Tool[]>;
+  /** Whether the target's `excludeTools` keeps this tool from being listed and called. */
+  excludes?(name: string): boolean;
   /** Calls a tool. With no `args` the request has no `arguments` key. */
   callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome>;
   /** Sends any other request, such as `ping` or `resources/read`. A list comes with all its pages. */

@@ -47,7 +47,7 @@ export async function runGoal(test: TestCase, context: TestContext, tally: Tally
   const tools: Tool[] = [];
   for (const name of [test.tool, ...(test.tools ?? [])]) {
     const tool = await supervisor.find(name, signal);
-    if (!tool) return missingTool(test, name, supervisor.toolNames);
+    if (!tool) return missingTool(test, name, supervisor);
     tools.push(tool);
   }
   const pursuit = { ...context, court, test, tally, toolbox: new Toolbox(tools.slice(1)) };

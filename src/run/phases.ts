@@ -1,5 +1,6 @@
 import { substitute } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
+import { whyExcluded } from '../mcp/tool-filter.js';
 import type { Phase, TestCase } from '../plan/types.js';
 import { isCleanup, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
@@ -153,7 +154,8 @@ async function rehearse(test: TestCase, context: PhaseContext): Promise<TestResu
   const { supervisor, recorder, state } = context;
   for (const tool of toolsOf(test)) {
     if (test.unlisted_tool || supervisor.known(tool)) continue;
-    recorder.warn({ code: 'missing_tool', message: `The server has no tool "${tool}".`, tool, test_id: test.id });
+    const message = supervisor.server.excludes?.(tool) ? whyExcluded(tool) : `The server has no tool "${tool}".`;
+    recorder.warn({ code: 'missing_tool', message, tool, test_id: test.id });
   }
   return { ...skip(test, 'Dry run.', context), parameters: substitute(test.parameters, state.variables) };
 }

@@ -9,13 +9,14 @@ import { shorten } from '../core/text.js';
 import type { Reply } from '../mcp/reply.js';
 import { soundsLikeRefusal } from '../mcp/reply.js';
 import { GET_PROMPT } from '../mcp/requests.js';
+import { whyExcluded } from '../mcp/tool-filter.js';
 import { bareToolName } from '../mcp/tools.js';
 import type { TestCase } from '../plan/types.js';
 import type { Attachment, CallRecord, ClaudeTurn, TestResult, Usage } from '../results/types.js';
 import { allUnmet, type Ruling } from './judge.js';
 import { severityOf } from './severity.js';
 import { type Handles, readStores } from './state.js';
-import type { Exchange } from './supervisor.js';
+import type { Exchange, Supervisor } from './supervisor.js';
 
 /** A ruling with the call that it is about, if one was made. */
 export type Step = Ruling & { exchange?: Exchange };
@@ -58,8 +59,9 @@ export const stopped = (status: Ruling['status'], details: string): Step => ({
   warnings: [],
 });
 
-export function missingTool(test: TestCase, name: string, listed: string[]): Step {
-  const details = `The server has no tool "${name}". ${didYouMean(bareToolName(name), listed)}`.trim();
+export function missingTool(test: TestCase, name: string, { server, toolNames }: Supervisor): Step {
+  if (server.excludes?.(bareToolName(name))) return stopped('error', whyExcluded(name));
+  const details = `The server has no tool "${name}". ${didYouMean(bareToolName(name), toolNames)}`.trim();
   return { ...stopped('fail', details), failure: 'missing_tool', criteria: allUnmet(test, details) };
 }
 

@@ -171,7 +171,7 @@ async function prepare(
   const calls: PlannedCall[] = [];
   for (const { tool: name = test.tool, parameters } of [test, ...(test.together ?? [])]) {
     const tool = (await supervisor.find(name, signal)) ?? (test.unlisted_tool ? { name } : undefined);
-    if (!tool) return missingTool(test, name, supervisor.toolNames);
+    if (!tool) return missingTool(test, name, supervisor);
     const filled = substitute(parameters, variables);
     calls.push({ tool, parameters: supervisor.isRequest(name) ? requestParameters(test, name, filled) : filled });
   }
