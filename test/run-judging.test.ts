@@ -119,14 +119,14 @@ describe('Claude as the judge', () => {
     const result = {
       content: [
         { type: 'text', text },
-        { type: 'image', mimeType: 'image/png', data: 'aGk=' },
+        { type: 'image', mimeType: 'image/png', data: 'iVBORw0KGgo=' },
       ],
     };
     const plan = planOf([call('reply', { result }, 'The picture shows a cat')]);
     const { sent, test } = await judged(plan, [rules(['met', '[image image/png]'])], {
       secrets: { TOKEN: 'hunter22' },
     });
-    expect(sent).toContain('"source":{"type":"base64","media_type":"image/png","data":"aGk="}');
+    expect(sent).toContain('"source":{"type":"base64","media_type":"image/png","data":"iVBORw0KGgo="}');
     expect(sent).toMatch(/&lt;\/reply> \[redacted\].*\[cut: \d+ characters are not shown\]/);
     expect(sent).not.toContain('hunter22');
     expect(sent.length).toBeLessThan(30_000);

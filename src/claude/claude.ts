@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
-import { compact, field, isObject } from '../core/json.js';
+import { compact, field, isObject, type Json, mapStrings } from '../core/json.js';
 import { checkWholeNumber, invalidOption } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
 import { oneLine } from '../core/text.js';
@@ -102,7 +102,11 @@ function checkOptions({ model, timeoutMs, maxRetries, concurrency, client, budge
   if (client !== undefined && typeof client?.messages?.create !== 'function') {
     throw new UatError('INVALID_OPTION', 'client has no messages.create.', { suggestion: 'Pass an SDK client.' });
   }
-  if (prices !== undefined && ![prices?.input, prices?.output].every((price) => Number.isFinite(price) && price >= 0))
+  const above = prices?.above ? [prices.above.tokens, prices.above.input, prices.above.output] : [];
+  if (
+    prices !== undefined &&
+    ![prices?.input, prices?.output, ...above].every((n) => Number.isFinite(n) && Number(n) >= 0)
+  )
     throw invalidOption('prices', prices, 'Give dollars for a million tokens, as { input: 2, output: 10 }.');
   if (budgetUsd === undefined) return;
   if (!(Number.isFinite(budgetUsd) && budgetUsd > 0))
@@ -115,17 +119,20 @@ function checkOptions({ model, timeoutMs, maxRetries, concurrency, client, budge
 }
 
 /** Sampling options and a forced tool choice are refused by current models; this request works on all of them. */
-function bodyOf({ system, tools, messages, maxTokens, continues }: ModelRequest, model: string): object {
+function bodyOf({ system, tools, messages, maxTokens, continues }: ModelRequest, model: string): Json {
   // The breakpoints stay where they are from turn to turn, since an earlier message must not change.
   const cached = (blocks: object[]) =>
     blocks.map((block, i) => (i === blocks.length - 1 ? { ...block, cache_control: { type: 'ephemeral' } } : block));
-  return {
+  const body: unknown = {
     model,
     max_tokens: maxTokens,
     system: cached([{ type: 'text', text: system }]),
     messages: messages.map((turn, i) => (i === 0 && continues ? { ...turn, content: cached(turn.content) } : turn)),
     ...(tools.length > 0 && { tools, tool_choice: { type: 'auto', disable_parallel_tool_use: true } }),
   };
+  // Half of a surrogate pair, which a server may send and a cut may leave, is not JSON to the API.
+  const whole = (text: string) => text.replace(/\p{Surrogate}/gu, '\ufffd');
+  return mapStrings(body as Json, whole, whole);
 }
 
 /** The SDK does not check replies: a proxy's HTML page with status 200 resolves too. */

@@ -50,7 +50,9 @@ export class Counsel {
       return reply;
     } catch (thrown) {
       const spent = thrown instanceof UatError && thrown.code === 'BUDGET_SPENT';
-      if (!signal?.aborted && !spent) this.#failures.push(messageOf(thrown));
+      // A request that is refused for what it holds, such as a broken image, says nothing about the next one.
+      const isOwnFault = thrown instanceof UatError && [400, 413].includes(Object(thrown.cause).status);
+      if (!signal?.aborted && !spent && !isOwnFault) this.#failures.push(messageOf(thrown));
       throw thrown;
     }
   }
@@ -86,13 +88,16 @@ export class Conversation {
     const blocks = (typeof said === 'string' ? [{ type: 'text', text: said }] : said).map((block) =>
       typeof block.text === 'string' ? { ...block, text: this.#redact(block.text) } : block,
     );
+    // An error's result may hold only text, so its images follow it.
+    const fits = (block: JsonObject) => this.#unanswered.length > 0 && (!isError || block.type === 'text');
     const results = this.#unanswered.map((tool_use_id) => ({
       type: 'tool_result',
       tool_use_id,
       is_error: isError,
-      content: blocks,
+      content: blocks.filter(fits),
     }));
-    this.#messages = [...this.#messages, { role: 'user', content: results.length > 0 ? results : blocks }];
+    const rest = blocks.filter((block) => !fits(block));
+    this.#messages = [...this.#messages, { role: 'user', content: [...results, ...rest] }];
     this.#unanswered = [];
     const { content, stop_reason, usage } = await this.#send(this.#messages);
     this.usage = addUsage(this.usage, { requests: 1, ...usage });

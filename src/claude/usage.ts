@@ -16,10 +16,12 @@ export interface Usage {
 export interface Prices {
   input: number;
   output: number;
+  /** The prices of a whole request whose prompt, cached tokens included, is longer than `tokens`. */
+  above?: { tokens: number; input: number; output: number };
 }
 
 const LIST_PRICES: Record<string, Prices> = {
-  'claude-haiku-5-5': { input: 0.1, output: 0.5 },
+  'claude-haiku-5-5': { input: 0.1, output: 0.5, above: { tokens: 100_000, input: 0.5, output: 2.5 } },
   'claude-sonnet-5-6': { input: 2, output: 10 },
 };
 /** What a cached token costs, as a share of an ordinary one. */
@@ -30,8 +32,10 @@ export function pricesOf(model: string): Prices | undefined {
   return Object.entries(LIST_PRICES).find(([id]) => model.includes(id))?.[1];
 }
 
-export function costOf(usage: Omit<Usage, 'requests'>, { input, output }: Prices): number {
+export function costOf(usage: Omit<Usage, 'requests'>, prices: Prices): number {
   const { input_tokens, output_tokens, cache_read_tokens = 0, cache_write_tokens = 0 } = usage;
+  const prompt = input_tokens + cache_read_tokens + cache_write_tokens;
+  const { input, output } = prices.above && prompt > prices.above.tokens ? prices.above : prices;
   const inputs = input_tokens + cache_read_tokens * CACHE.read + cache_write_tokens * CACHE.write;
   return rounded((inputs * input + output_tokens * output) / 1e6);
 }

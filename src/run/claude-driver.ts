@@ -1,4 +1,5 @@
 import type { Counsel, Move } from '../claude/conversation.js';
+import { modelTool } from '../claude/tool-rules.js';
 import { messageOf } from '../core/errors.js';
 import { deepEqual, isBigInteger, isObject, type Json } from '../core/json.js';
 import { preview } from '../core/json-text.js';
@@ -6,7 +7,6 @@ import type { Redactor } from '../core/redaction.js';
 import type { TestCase } from '../plan/types.js';
 import type { Driver, PlannedCall, Turn } from './driver.js';
 import type { Guide } from './guidance.js';
-import { offer } from './toolbox.js';
 
 const SYSTEM = [
   'You carry out one step of an acceptance test of an MCP server.',
@@ -31,7 +31,7 @@ export class ClaudeDriver implements Driver {
   }
 
   async makeCall({ tool, parameters }: PlannedCall, test: TestCase, signal?: AbortSignal): Promise<Turn> {
-    const offered = offer(tool);
+    const offered = modelTool(tool);
     const shown = this.#masked(parameters);
     const order = `Tool: ${offered.name}\nParameters:\n\`\`\`json\n${JSON.stringify(shown)}\n\`\`\``;
     const talk = this.#counsel.open({ tier: 'economy', system: SYSTEM, tools: [offered] }, signal);

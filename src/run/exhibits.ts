@@ -6,7 +6,9 @@ import type { TestResult } from '../results/types.js';
 
 const REPLY_CHARS = 20_000;
 const BACKGROUND_CHARS = 3000;
-const IMAGE = { types: ['image/png', 'image/jpeg', 'image/gif', 'image/webp'], chars: 5_000_000, most: 4 };
+const IMAGE = { chars: 5_000_000, most: 4 };
+/** How each kind of image starts in Base64. The API refuses one whose bytes are not of the type that is stated. */
+const IMAGE_STARTS = { 'image/png': 'iVBORw0KGg', 'image/jpeg': '/9j/', 'image/gif': 'R0lGOD', 'image/webp': 'UklGR' };
 const SHORTEST_QUOTE = 3;
 
 /** Turns calls and replies into what Claude is shown, and remembers the replies' words so that a quotation can be checked. */
@@ -29,13 +31,7 @@ export class Exhibits {
     const others = content
       .filter(({ type }) => type !== 'text')
       .map(({ type, mimeType, uri }) => `[${[type, mimeType, uri].filter(Boolean).map(String).join(' ')}]`);
-    const images = content
-      .filter(isShowable)
-      .slice(0, IMAGE.most)
-      .map(({ mimeType = '', data = '' }) => ({
-        type: 'image',
-        source: { type: 'base64', media_type: mimeType, data },
-      }));
+    const images = content.flatMap(imageIn).slice(0, IMAGE.most);
     const body = [text, ...structured, ...others].filter(Boolean).join('\n');
     return [this.quotable('reply', `${error ? '[error] ' : ''}${body || '[empty reply]'}`), ...images];
   }
@@ -73,7 +69,9 @@ export class Exhibits {
 
 const squeezed = (text: string) => text.replace(/\s+|\\+(?=")/g, '');
 
-function isShowable({ type, mimeType, data }: JsonObject): boolean {
+function imageIn({ type, data }: JsonObject): JsonObject[] {
   const fits = typeof data === 'string' && data.length <= IMAGE.chars && /^[A-Za-z0-9+/]+=*$/.test(data);
-  return type === 'image' && IMAGE.types.includes(String(mimeType)) && fits;
+  if (type !== 'image' || !fits) return [];
+  const [media_type] = Object.entries(IMAGE_STARTS).find(([, start]) => data.startsWith(start)) ?? [];
+  return media_type ? [{ type, source: { type: 'base64', media_type, data } }] : [];
 }

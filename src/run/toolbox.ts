@@ -1,6 +1,6 @@
 import type { Move } from '../claude/conversation.js';
 import type { ModelTool } from '../claude/model.js';
-import { adaptedTool, modelTool } from '../claude/tool-rules.js';
+import { adaptedTool } from '../claude/tool-rules.js';
 import { isObject } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { REDACTED } from '../core/redaction.js';
@@ -9,7 +9,6 @@ import { bareToolName } from '../mcp/tools.js';
 import type { Tool } from '../mcp/types.js';
 import type { Plan, TestCase } from '../plan/types.js';
 import { testsIn, toolsOf } from '../plan/wiring.js';
-import { schemaDefect } from '../schema/validate.js';
 import type { PlannedCall } from './driver.js';
 import type { Guard } from './guard/guard.js';
 import { isExcluded } from './guard/permissions.js';
@@ -21,7 +20,7 @@ export class Toolbox {
   readonly #tools: Map<string, { tool: Tool } & ReturnType<typeof adaptedTool>>;
 
   constructor(tools: readonly Tool[]) {
-    const adapted = tools.map((tool) => ({ tool, ...adaptedTool(usable(tool)) }));
+    const adapted = tools.map((tool) => ({ tool, ...adaptedTool(tool) }));
     this.#tools = new Map(adapted.map((entry) => [entry.definition.name, entry]));
   }
 
@@ -40,11 +39,6 @@ export class Toolbox {
   }
 }
 
-/** A tool as Claude is offered it for a planned call. */
-export function offer(tool: Tool): ModelTool {
-  return modelTool(usable(tool));
-}
-
 /** The few tools for looking at the server's state that have most to do with a test. */
 export function readersFor(test: TestCase, guard: Guard, plan: Plan): Tool[] {
   const planned = new Set(testsIn(plan).flatMap(toolsOf).map(bareToolName));
@@ -58,9 +52,4 @@ export function readersFor(test: TestCase, guard: Guard, plan: Plan): Tool[] {
     .filter((tool) => guard.onlyReads(tool.name) && !isExcluded(tool.name, guard.permissions) && isInReach(tool))
     .sort((a, b) => relevance(b) - relevance(a))
     .slice(0, MOST_READERS);
-}
-
-/** A schema that is no JSON Schema would make the API refuse the request. */
-function usable({ name, description, inputSchema }: Tool) {
-  return { name, description, inputSchema: inputSchema === undefined || schemaDefect(inputSchema) ? {} : inputSchema };
 }

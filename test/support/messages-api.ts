@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { type ClaudeOptions, claude } from 'mcp-uat';
 import { expect, onTestFinished } from 'vitest';
 import { sendJson, serve } from './loopback.js';
@@ -110,15 +111,19 @@ function whyRefused(request: ApiRequest, turns: Map<string, Turn>): string | und
     ['temperature', 'top_p', 'top_k'].some((name) => name in request) && 'sampling options are not supported',
     ['any', 'tool'].includes(tool_choice?.type ?? '') && 'tool_choice cannot be forced',
     JSON.stringify(request).split('"cache_control":').length > 5 && 'there are more than 4 cache breakpoints',
+    /(?<!\\)\\ud[89a-f]/.test(JSON.stringify(request)) && 'the body has half of a surrogate pair',
     messages.at(-1)?.role !== 'user' && 'the last message must be from the user',
     ...tools.flatMap(({ name, input_schema: schema }) => [
       !/^[\w-]{1,128}$/.test(name) && `bad tool name ${name}`,
+      !isCurrent(schema) && 'input_schema must match JSON Schema draft 2020-12',
       schema.type !== 'object' && 'input_schema must have type object',
       ['oneOf', 'anyOf', 'allOf'].some((keyword) => keyword in schema) && 'input_schema has a top-level combinator',
       Object.keys(schema.properties ?? {}).some((key) => !/^[\w.-]{1,64}$/.test(key)) && 'bad property key',
     ]),
     ...messages.flatMap(({ role, content }, i) => [
       content.length === 0 && 'a message is empty',
+      content.some((block) => block.is_error && (block.content as Block[]).some(({ type }) => type !== 'text')) &&
+        'an error result may hold only text',
       role === 'assistant' &&
         !isUnchanged(request, i, turns.get(String(content[0]?.signature))) &&
         'the history was changed',
@@ -128,6 +133,13 @@ function whyRefused(request: ApiRequest, turns: Map<string, Turn>): string | und
       ) && 'each tool_use needs its tool_result in the next message',
     ]),
   ].find((refusal) => typeof refusal === 'string');
+}
+
+let ajv: Ajv2020 | undefined;
+
+function isCurrent(schema: object) {
+  ajv ??= new Ajv2020({ code: { optimize: false } });
+  return ajv.validateSchema(schema);
 }
 
 function isUnchanged({ system, tools, messages }: ApiRequest, at: number, turn: Turn | undefined): boolean {
