@@ -131,6 +131,7 @@ export abstract class Forge implements IssueTracker {
   /** Ours, or that of another token of the team: an app's, or a maintainer's. Only the team can set a label. */
   async #isOurs(issue: JsonObject, mayWrite: ReturnType<Forge['writers']>, signal?: AbortSignal): Promise<boolean> {
     if (isBot(issue) || !authorOf(issue)) return true;
+    if (isGhost(issue)) return labelsOf(issue).includes('uat');
     this.#login ??= (await this.whoAmI(signal)) ?? '';
     return authorOf(issue) === this.#login || ((await mayWrite(issue)) ?? labelsOf(issue).includes('uat'));
   }
@@ -183,7 +184,13 @@ export const textOf = (value: Json | undefined) => (typeof value === 'string' ? 
 
 export const authorOf = (post: Json | undefined) => textOf(field(field(post, 'user'), 'login'));
 
-const isBot = (post: JsonObject) => field(post.user, 'type') === 'Bot';
+/** The id of the user that a job's token acts as, on Gitea and Forgejo. They give users no `type`. */
+const ACTIONS_USER = -2;
+
+const isBot = (post: JsonObject) => field(post.user, 'type') === 'Bot' || field(post.user, 'id') === ACTIONS_USER;
+
+/** Both forges show this author for a deleted account, and Gitea for an issue that was migrated from elsewhere. */
+const isGhost = (post: JsonObject) => authorOf(post).toLowerCase() === 'ghost';
 
 function labelsOf(issue: Json): string[] {
   const labels = field(issue, 'labels');
