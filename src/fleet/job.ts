@@ -161,7 +161,7 @@ export async function checkJobFolder({ directory, server }: Job, { plan, resume 
   if (!directory) return;
   // An entry that cannot be used fails its own job, which then writes no plan.
   const plans = await Promise.resolve()
-    .then(() => !resume && !(server().plan ?? plan))
+    .then(async () => !resume && !((await server()).plan ?? plan))
     .catch(() => false);
   await checkOutputs(directory, [...(plans ? [...PLANNED, OUTPUTS.contract] : []), OUTPUTS.results]);
 }
