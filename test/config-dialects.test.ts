@@ -66,6 +66,7 @@ describe('a dialect', () => {
       local,
     ],
     ['o.json', { mcp: { a: { type: 'remote', url, headers: bearer('{file:./token}') } } }, remote],
+    ['o.json', { mcp: { a: { command: ['node', 's.js'], environment: local.env } } }, local],
     ['.gemini/settings.json', { mcpServers: { a: { ...local, env: { KEY: '$TOKEN' } } } }, local],
     ['gemini-extension.json', { mcpServers: { a: { command: 'sh', args: ['$f'] } } }, { args: ['$f'] }],
     ['any.json', { mcpServers: { a: { httpUrl: url, headers: bearer('$TOKEN') } } }, remote],
@@ -113,6 +114,8 @@ describe('a dialect', () => {
   it.each([
     ['c.json', '{"a": {"command": "hunter2"\n "args": []}}', /c\.json:2:2 .*JSON here: comma expected/],
     ['c.json', '{"a": {"command": "hunter2", "command": "y"}}', /given twice/],
+    ['c.json', '{"a": {"command": “hunter2”}}', /a curly quote/],
+    ['c.toml', '```toml\n[mcp_servers.a]', /code fence/],
     ['c.json', '['.repeat(50_000), /nests too deeply/],
     ['c.toml', '[mcp_servers.a]\ncommand = hunter2', /c\.toml:2:11 .*not valid TOML/],
     ['c.json', { name: 'p', repository: { url } }, /lists no server/],

@@ -56,10 +56,12 @@ export const DIALECTS: Record<string, Dialect> = {
     isOff: (name, { root }) => texts(at(projectIn(root), 'disabledMcpServers')).includes(name),
   },
   opencode: {
-    servers: ({ root }) =>
-      [at(root, 'mcp.servers'), at(root, 'mcp')].find((servers) =>
-        entriesOf(servers).some(([, entry]) => /^(local|remote)$/.test(String(field(entry, 'type')))),
-      ),
+    servers({ root }) {
+      // VS Code's settings have `mcp.servers` too, with other types.
+      const nested = at(root, 'mcp.servers');
+      if (entriesOf(nested).some(([, entry]) => /^(local|remote)$/.test(String(field(entry, 'type'))))) return nested;
+      return anyHas(at(root, 'mcp'), ['type', 'command', 'url']) ? at(root, 'mcp') : undefined;
+    },
     placeholders: PLACEHOLDERS.opencode,
     translate({ environment, ...entry }) {
       const [command = null, ...args] = Array.isArray(entry.command) ? entry.command : [];

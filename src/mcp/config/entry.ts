@@ -53,7 +53,7 @@ export async function targetOf(
     const headers = table('headers', (label) => label.toLowerCase());
     return compact({ url: fill(url), headers, transport, excludeTools });
   }
-  if (typeof entry.command !== 'string') {
+  if (typeof entry.command !== 'string' || entry.command === '') {
     if (entry.command)
       throw refuse('has a "command" that is not text', 'Name the program there, and the rest in "args".');
     if (entry.settings) throw refuse('is started by an extension of the editor', 'Give its command after --.');

@@ -11,6 +11,7 @@ import { invalid } from './invalid.js';
 /** What a configuration holds, by the syntax that its name ends in. No error shows a line of it, which may hold a token. */
 export async function readValue(file: string): Promise<Json | undefined> {
   const text = await readText(file, 'configuration', limits.planBytes);
+  if (text.trim() === '') throw invalid(`${file} is empty, so it lists no server.`, 'Add one, or name another file.');
   const read = /\.toml$/i.test(file) ? fromToml : /\.ya?ml$/i.test(file) ? fromYaml : fromJson;
   try {
     return await read(text, file);
@@ -23,14 +24,23 @@ export async function readEnvFile(file: string): Promise<Record<string, string>>
   return parseEnv(await readText(file, 'envFile', limits.planBytes));
 }
 
-function broken(file: string, syntax: string, { line = 1, column = 1 }, why: string, fix: string) {
+/** What comes along with text from a chat or a web page. A parser calls each only an invalid symbol. */
+const PASTED: [sign: RegExp, why: string, fix: string][] = [
+  [/^```/, 'a Markdown code fence', 'Remove the ``` lines.'],
+  [/^\u00a0/, 'a no-break space', 'Replace each one with an ordinary space.'],
+  [/^[“”„‘’]/, 'a curly quote', 'Use straight ones: "like this".'],
+];
+
+function broken(file: string, text: string, syntax: string, { line = 1, column = 1 }, reason: string, advice: string) {
+  const there = text.split('\n')[line - 1]?.slice(column - 1) ?? '';
+  const [, why = reason, fix = advice] = PASTED.find(([sign]) => sign.test(there)) ?? [];
   return invalid(`${file}:${line}:${column}  The configuration is not valid ${syntax} here${why && `: ${why}`}.`, fix);
 }
 
 function fromJson(text: string, file: string): Json | undefined {
   const refuse = (offset: number, why: string, fix: string) => {
     const lines = text.slice(0, offset).split('\n');
-    return broken(file, 'JSON', { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 }, why, fix);
+    return broken(file, text, 'JSON', { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 }, why, fix);
   };
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -62,6 +72,7 @@ function fromToml(text: string, file: string): Json {
     const why = thrown.message.replace(/^Invalid TOML document: |\n.*/gs, '');
     throw broken(
       file,
+      text,
       'TOML',
       thrown,
       why,
@@ -75,6 +86,6 @@ async function fromYaml(text: string, file: string): Promise<Json | undefined> {
   // `1.10` among a server's arguments is text, but `disabled: True` is a switch.
   const { value, problems } = readDocument(text, file, [], (path) => !/^(dis|en)abled$/.test(String(path.at(-1))));
   const problem = problems.find(isError);
-  if (problem) throw broken(file, 'YAML', problem, '', problem.suggestion);
+  if (problem) throw broken(file, text, 'YAML', problem, '', problem.suggestion);
   return value;
 }
