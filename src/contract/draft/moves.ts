@@ -32,7 +32,7 @@ function masked(sentence: string, spellings: Spellings): string {
         .join('[ _-]')
         .replace(/(?<=ancel)l?(?=ed)/, 'l?');
       // The first word of "Opens a ticket" is a verb, and "partially paid" is not "paid".
-      const verb = String.raw`(?<!^["']?${name}s?(?= (?:an?|the|it|one) ))`;
+      const verb = `(?<!^["']?${name}s?(?= (?:an?|the|it|one) ))`;
       return text.replace(
         new RegExp(String.raw`["'\x60]?(?<![\wÀ-ÿ]|partially )${name}(?:s|e[mnrs]?)?${verb}(?![\wÀ-ÿ])["'\x60]?`, 'gi'),
         `§${i}§`,
