@@ -27,6 +27,7 @@ export type { IssueChange, IssueComment, IssueTracker, TrackedIssue, TrackerCall
 export { readServerConfig } from './mcp/config.js';
 export { type ConnectOptions, connect } from './mcp/connect.js';
 export type { HttpTarget } from './mcp/http.js';
+export type { OAuthOptions } from './mcp/oauth/options.js';
 export type { StdioTarget } from './mcp/process.js';
 export type { ServerTarget } from './mcp/target.js';
 export type { Outcome, Tool, ToolServer } from './mcp/types.js';

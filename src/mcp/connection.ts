@@ -13,6 +13,7 @@ import { checkToolResult, describeFailure } from './outcome.js';
 import { readAllPages } from './pages.js';
 import { overhear, peerOf } from './peer.js';
 import { LISTS } from './requests.js';
+import { revisionNotices, whyUnusable } from './revision-rules.js';
 import { DEFAULT_TIMEOUT_MS, Session } from './session.js';
 import { namesIn, type Route } from './target.js';
 import { callAsTask } from './tasks.js';
@@ -31,7 +32,7 @@ export class Connection implements ToolServer {
   #dialer: Dialer | undefined;
   #stopOverhearing: (() => void) | undefined;
   #session: Session | undefined;
-  #taskTools = new Set<string>();
+  #tools = new Map<unknown, Tool>();
   #closed = false;
   info: ServerInfo;
 
@@ -84,12 +85,13 @@ export class Connection implements ToolServer {
       }
       this.#session = opened;
     }
-    const { name, version } = this.#session.peer.identity ?? {};
+    const { identity, revision } = this.#session.peer;
+    const { name, version } = identity ?? {};
     this.#clearGuesses(name ?? '');
     // Issues know the server by its name, so `test-server` stays as it is when a password is `test`.
     const inName = new Redactor(this.secrets.filter(({ length }) => length >= SHORTEST_IN_A_WORD));
     const transport = this.#dialer?.dialect === 'sse' ? 'sse' : route.transport;
-    this.info = compact({ ...this.info, name: inName.text(name || this.info.name), version, transport });
+    this.info = compact({ ...this.info, name: inName.text(name || this.info.name), version, revision, transport });
   }
 
   async restart(options: RequestOptions = {}): Promise<void> {
@@ -146,11 +148,16 @@ export class Connection implements ToolServer {
   }
 
   async callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome> {
+    const tool = this.#tools.get(name);
+    const unusable = tool && whyUnusable(tool, this.info);
+    if (unusable) return { kind: 'blocked', message: `The call was not made. ${unusable}` };
     const params = { name, ...(args && { arguments: args }) };
     const answers = options?.answers ?? {};
     const outcome = await this.#host.during(answers, async () => {
       if (answers.roots && this.#host.offers.has('roots')) await this.#session?.peer.announceRoots();
-      return this.#taskTools.has(name) ? callAsTask(this, params, options) : this.#send('tools/call', params, options);
+      return tool?.execution?.taskSupport === 'required'
+        ? callAsTask(this, params, options)
+        : this.#send('tools/call', params, options);
     });
     return checkToolResult(outcome);
   }
@@ -166,8 +173,8 @@ export class Connection implements ToolServer {
     if (list === LISTS.tools && outcome.kind === 'result') {
       const tools = toolsIn(outcome.result);
       if (this.#route.guesses.size > 0) this.#clearGuesses(vocabularyOf(tools).join(' '));
-      const needTasks = tools.filter((tool) => tool.execution?.taskSupport === 'required');
-      this.#taskTools = new Set(needTasks.map((tool) => tool.name));
+      this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
+      for (const notice of revisionNotices(tools, this.info)) this.#notify(notice);
     }
     return outcome;
   }
@@ -184,9 +191,10 @@ export class Connection implements ToolServer {
     if (!this.#link && JSON.stringify(params ?? {}).includes('{"$bigint":')) {
       return { kind: 'blocked', message: 'An integer over 2^53 cannot go exactly through a client that you supplied.' };
     }
+    const onlyReads = method !== 'tools/call' || this.#tools.get(params?.name)?.annotations?.readOnlyHint === true;
     // A request that was refused for its rate did nothing, so sending it again is safe.
     for (let attempt = 0; ; attempt++) {
-      const outcome = await this.#session.request(method, params, options);
+      const outcome = await this.#session.request(method, params, options, onlyReads);
       const wait = outcome.kind === 'blocked' ? outcome.retryAfterMs : undefined;
       const patience = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
       if (wait === undefined || wait > patience || attempt === RATE_LIMIT_RETRIES) return outcome;
@@ -219,10 +227,13 @@ export class Connection implements ToolServer {
   #wouldNotStart(outcome: Exclude<Outcome, { kind: 'result' }>, timeoutMs: number): UatError {
     const { transport, address } = this.#route;
     const silent = outcome.kind === 'timeout';
-    const why = silent ? `It did not answer "initialize" within ${timeoutMs} ms.` : describeFailure(outcome);
+    const greeting = this.#dialer?.dialect === 'modern' ? 'server/discover' : 'initialize';
+    const why = silent ? `It did not answer "${greeting}" within ${timeoutMs} ms.` : describeFailure(outcome);
     if (transport !== 'stdio') {
       const refused = why.includes('credentials');
-      const fix = refused ? 'Check the token in your headers.' : 'Check the URL, and that the server is running.';
+      const fix = refused
+        ? 'Check the token in your headers, or sign in: mcp-uat login --url <url>'
+        : 'Check the URL, and that the server is running.';
       return this.#unavailable(`Cannot connect to ${address}. ${why}`, fix);
     }
     const noise = this.#notices.get('stdout_noise')?.message;

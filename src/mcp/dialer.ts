@@ -2,6 +2,7 @@ import { messageOf } from '../core/errors.js';
 import type { Host } from './host.js';
 import type { Link, Notify } from './link.js';
 import { classicPeer } from './peer.js';
+import { MODERN_REVISION } from './revisions.js';
 import { Session } from './session.js';
 import { StdioLink } from './stdio.js';
 import type { Route } from './target.js';
@@ -14,8 +15,8 @@ type Bounds = { timeoutMs: number; signal?: AbortSignal };
 
 const UNSUPPORTED_REVISION = -32022;
 const NOT_STREAMABLE: unknown[] = [400, 404, 405];
-/** A Streamable HTTP server may open a stream too, and never name an endpoint on it. */
-const SSE_TRIAL_MS = 5000;
+/** A server may ignore `server/discover`, or open a stream and never name an endpoint on it. */
+const TRIAL_MS = 5000;
 
 /** Opens sessions with one server. The first finds out how it speaks, and later ones go straight to that. */
 export class Dialer {
@@ -31,19 +32,31 @@ export class Dialer {
     this.#host = host;
     this.#notify = notify;
     if (route.transport === 'http' && route.target.transport === 'sse') this.dialect = 'sse';
+    else if (route.target.revision === MODERN_REVISION) this.dialect = 'modern';
   }
 
   async dial(bounds: Bounds): Promise<Session | Failure> {
     if (this.dialect) return this.#attempt(this.dialect, bounds);
+    const route = this.#route;
+    const started = performance.now();
     const first = await this.#attempt('classic', bounds);
     if (first instanceof Session) return first;
-    if (first.kind === 'rpc-error' && first.code === UNSUPPORTED_REVISION) return this.#attempt('modern', bounds);
-    const route = this.#route;
-    if (route.transport === 'stdio' || route.target.transport || !NOT_STREAMABLE.includes(this.link?.status))
-      return first;
-    const second = await this.#attempt('sse', { ...bounds, timeoutMs: Math.min(bounds.timeoutMs, SSE_TRIAL_MS) });
-    const telling = second instanceof Session || second.message.includes('credentials');
-    return telling ? second : first;
+    const refused = NOT_STREAMABLE.includes(this.link?.status);
+    const others: Dialect[] = [];
+    if (!route.target.revision && (refused || first.kind === 'rpc-error')) {
+      if (first.kind === 'rpc-error' && first.code === UNSUPPORTED_REVISION) return this.#attempt('modern', bounds);
+      others.push('modern');
+    }
+    if (refused && route.transport === 'http' && !route.target.transport) others.push('sse');
+    const timeoutMs = Math.min(bounds.timeoutMs, Math.round(performance.now() - started) + TRIAL_MS);
+    const { link } = this;
+    for (const dialect of others) {
+      const next = await this.#attempt(dialect, { ...bounds, timeoutMs });
+      if (next instanceof Session || next.message.includes('credentials')) return next;
+    }
+    // The first failure is the one to report, with what the server printed then.
+    this.link = link;
+    return first;
   }
 
   async #attempt(dialect: Dialect, bounds: Bounds): Promise<Session | Failure> {
@@ -56,7 +69,10 @@ export class Dialer {
     }
     this.link = link;
     const host = this.#host;
-    const peer = dialect === 'modern' ? new (await import('./modern.js')).ModernPeer(host) : await classicPeer(host);
+    const peer =
+      dialect === 'modern'
+        ? new (await import('./modern.js')).ModernPeer(host)
+        : await classicPeer(host, this.#route.target.revision);
     const opened = await Session.open(peer, link, bounds);
     if (opened instanceof Session) this.dialect = dialect;
     else await link.end(false);
@@ -66,7 +82,8 @@ export class Dialer {
   async #linkFor(dialect: Dialect): Promise<Link> {
     const route = this.#route;
     if (route.transport === 'stdio') return new StdioLink(route.target, this.#notify);
-    if (dialect === 'sse') return (await import('./sse.js')).sseLink(route.target);
-    return (await import('./http.js')).httpLink(route.target, dialect === 'modern');
+    const send = route.signIn?.fetch ?? fetch;
+    if (dialect === 'sse') return (await import('./sse.js')).sseLink(route.target, send);
+    return (await import('./http.js')).httpLink(route.target, dialect === 'modern', send);
   }
 }

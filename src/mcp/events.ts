@@ -10,13 +10,14 @@ export const isEventStream = (response: Response) =>
 
 /**
  * Passes an event stream on, with each message checked and each answered request taken from `waiting`. `onEnd` hears
- * whether the server ended a stream that has event ids, which it may do on purpose.
+ * the id of the last whole event, from which the stream can be resumed. `from` is that id for a resumed stream.
  */
 export function watchEvents(
   body: ReadableStream<Uint8Array>,
   waiting: Set<number>,
   fail: Fail,
-  onEnd: (fault: Fault, resumable: boolean) => void,
+  onEnd: (fault: Fault, lastEvent?: string) => void,
+  from?: string,
 ): ReadableStream<Uint8Array> {
   const settle = (id: number, fault: Fault) => waiting.delete(id) && fail(id, fault);
   const checked = (text: string) => {
@@ -31,14 +32,19 @@ export function watchEvents(
       const write = (line: string) => out.enqueue(Buffer.from(`${line}\n`));
       let data: string[] = [];
       let isEndpoint = false;
-      let resumable = false;
+      let eventId: string | undefined;
+      let lastEvent = from;
+      // The SDK would forget its place if this stream ended with no event.
+      if (from) write(`id: ${from}\ndata: \n`);
       const onLine = (line: string) => {
-        resumable ||= line.startsWith('id:');
+        if (line.startsWith('id:')) eventId = line.replace(/^id: ?/, '');
         isEndpoint ||= /^event: ?endpoint$/.test(line);
         if (line.startsWith('data:')) return void data.push(line.slice(5));
-        if (line === '' && data.length > 0) {
+        if (line === '' && (data.length > 0 || eventId)) {
           const text = data.join('\n').trim();
           write(`data: ${isEndpoint ? text : checked(text)}`);
+          lastEvent = eventId || lastEvent;
+          eventId = undefined;
           data = [];
           isEndpoint = false;
         }
@@ -49,9 +55,12 @@ export function watchEvents(
       });
       try {
         for await (const chunk of body) lines.push(chunk);
-        onEnd({ kind: 'crash', message: 'The server ended its stream without an answer.' }, resumable);
+        onEnd({ kind: 'crash', message: 'The server ended its stream without an answer.' }, lastEvent);
       } catch (thrown) {
-        onEnd({ kind: 'crash', message: `The connection broke before the answer came: ${messageOf(thrown)}.` }, false);
+        onEnd(
+          { kind: 'crash', message: `The connection broke before the answer came: ${messageOf(thrown)}.` },
+          lastEvent,
+        );
       }
       out.close();
     },

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { JsonObject } from '../core/json.js';
+import { field, isObject, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { settlesWithin } from '../core/time.js';
 import type { Notify } from './link.js';
@@ -49,11 +49,11 @@ export class Host {
   }
 
   /** The result for a request from the server. What it throws goes back as a JSON-RPC error. */
-  answer(method: string): JsonObject {
+  answer(method: string, params: unknown): JsonObject {
     if (method === 'roots/list') return this.#listRoots();
     if (method === 'elicitation/create') {
       const content = this.#scripted('elicitation') ?? 'decline';
-      if (typeof content !== 'string') return { action: 'accept', content };
+      if (typeof content !== 'string') return { action: 'accept', content: { ...defaultsIn(params), ...content } };
       return { action: content === 'cancel' ? 'cancel' : 'decline' };
     }
     if (method !== 'sampling/createMessage') throw rpcError(METHOD_NOT_FOUND, 'Method not found');
@@ -89,6 +89,16 @@ export class Host {
     }
     return answer;
   }
+}
+
+/** What a form shows before anyone types in it. */
+function defaultsIn(params: unknown): JsonObject {
+  const fields = field(field(params, 'requestedSchema'), 'properties');
+  const defaults = Object.entries(isObject(fields) ? fields : {}).map(([name, schema]) => [
+    name,
+    field(schema, 'default'),
+  ]);
+  return Object.fromEntries(defaults.filter(([, value]) => (value ?? null) !== null));
 }
 
 const rpcError = (code: number, message: string) => Object.assign(new Error(message), { code });

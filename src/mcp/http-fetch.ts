@@ -3,30 +3,27 @@ import { field } from '../core/json.js';
 import { tryParseJson, unwrapBigIntegers } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { oneLine } from '../core/text.js';
-import { type Fail, isEventStream, watchEvents } from './events.js';
+import { type Fail, isEventStream } from './events.js';
 import { TOO_LARGE } from './lines.js';
+import { AnswerStreams } from './resumption.js';
 import type { Fault } from './types.js';
 import { decode } from './wire.js';
 
 /**
  * A `fetch` for the SDK's transport. It keeps big integers exact both ways, and calls `fail` when the answer to a
- * request is malformed or its stream ends early, where the SDK would wait for the timeout.
+ * request is malformed or its stream is lost, where the SDK would wait for the timeout.
  */
-export function watchedFetch(fail: Fail): FetchLike {
+export function watchedFetch(fail: Fail, fetch: FetchLike): FetchLike {
+  const streams = new AnswerStreams(fail);
   return async (url, init) => {
     const sent = typeof init?.body === 'string' ? tryParseJson(init.body) : undefined;
-    if (field(sent, 'jsonrpc') === undefined) return fetch(url, init);
+    if (field(sent, 'jsonrpc') === undefined) return streams.resume(init?.headers, () => fetch(url, init));
     const response = await fetch(url, { ...init, body: unwrapBigIntegers(String(init?.body)) });
     const id = field(sent, 'method') === undefined ? undefined : field(sent, 'id');
     if (typeof id !== 'number') return response;
     if (response.status === 429) return refuseForRate(response, id, fail);
     if (!response.ok || !response.body || response.status === 202) return response;
-    if (isEventStream(response)) {
-      const waiting = new Set([id]);
-      // The SDK resumes a stream that can be resumed.
-      const onEnd = (fault: Fault, resumable: boolean) => !resumable && waiting.has(id) && fail(id, fault);
-      return new Response(watchEvents(response.body, waiting, fail, onEnd), response);
-    }
+    if (isEventStream(response)) return streams.watch(response.body, response, id);
     const answer = await readAnswer(response.body, id);
     if (typeof answer !== 'string') return refuse(response, () => fail(id, answer));
     const headers = new Headers(response.headers);

@@ -4,29 +4,39 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import { settlesWithin } from '../core/time.js';
 import { watchedFetch } from './http-fetch.js';
 import type { Link } from './link.js';
+import type { OAuthOptions } from './oauth/options.js';
+import type { Revision } from './revisions.js';
 import { outcomeResponse } from './wire.js';
 
 /** Where a remote server is. */
 export interface HttpTarget {
   url: string | URL;
   headers?: Record<string, string>;
-  /** The SDK's OAuth provider. */
+  /** Signs in with OAuth, or uses a stored sign-in. */
+  oauth?: OAuthOptions;
+  /** The SDK's OAuth provider, in place of `oauth`. */
   authProvider?: OAuthClientProvider;
   /** `sse` is the old HTTP+SSE transport. By default it is tried when the server refuses Streamable HTTP. */
   transport?: 'http' | 'sse';
+  /** The revision of MCP to speak. By default the server and we agree on one. */
+  revision?: Revision;
 }
 
 type HttpTransport = Transport & { terminateSession(): Promise<void> };
 
 /** The SDK's Streamable HTTP transport, over a `fetch` that reports what the SDK would swallow. */
-export async function httpLink({ url, headers, authProvider }: HttpTarget, modern: boolean): Promise<Link> {
+export async function httpLink(
+  { url, headers, authProvider }: HttpTarget,
+  modern: boolean,
+  send: FetchLike,
+): Promise<Link> {
   // The two generations take the same options, but each has its own copy of the types.
   const Kind = (
     modern
       ? (await import('@modelcontextprotocol/client')).StreamableHTTPClientTransport
       : StreamableHTTPClientTransport
   ) as typeof StreamableHTTPClientTransport;
-  const watched = watchedFetch((id, fault) => transport.onmessage?.(outcomeResponse(id, fault)));
+  const watched = watchedFetch((id, fault) => transport.onmessage?.(outcomeResponse(id, fault)), send);
   const fetch: FetchLike = async (address, init) => {
     const response = await watched(address, init);
     if (init?.method === 'POST' && String(address) === String(url)) link.status = response.status;

@@ -2,28 +2,32 @@ import { Client, type StandardSchemaV1, type Tool, type Transport } from '@model
 import { messageOf } from '../core/errors.js';
 import { compact, field, isObject, type JsonObject } from '../core/json.js';
 import { limits } from '../core/limits.js';
+import { pause } from '../core/time.js';
 import type { Host } from './host.js';
 import { outcomeOf } from './outcome.js';
 import { CLIENT_INFO, type Peer, type Watch } from './peer.js';
+import { MODERN_REVISION } from './revisions.js';
 import { toolsIn } from './tools.js';
 import { LocalOutcome, outcomeResponse } from './wire.js';
 
-const REVISION = '2026-07-28';
 const INPUT_ROUNDS = 20;
+/** A round that asks for nothing means "not yet". The official client waits as long. */
+const IDLE_ROUND_MS = 250;
 const LISTEN_MS = 2000;
 const ANY_RESULT: StandardSchemaV1 = {
   '~standard': { version: 1, vendor: 'mcp-uat', validate: (value) => ({ value }) },
 };
 
-/** A client for servers that speak only revision 2026-07-28, which has no handshake, ping or requests to the client. */
+/** A client for revision 2026-07-28, which has no handshake, ping or requests to the client. */
 export class ModernPeer implements Peer {
+  readonly revision = MODERN_REVISION;
   readonly #client: Client;
   readonly #host: Host;
   readonly #inputSchemas = new Map<unknown, unknown>();
 
   constructor(host: Host) {
     this.#host = host;
-    const versionNegotiation = { mode: { pin: REVISION } };
+    const versionNegotiation = { mode: { pin: MODERN_REVISION } };
     this.#client = new Client(CLIENT_INFO, { capabilities: host.capabilities, versionNegotiation });
     this.#client.fallbackNotificationHandler = async ({ method }) => host.hear(method);
   }
@@ -55,6 +59,8 @@ export class ModernPeer implements Peer {
       const { resultType, ...result } = await this.#once(method, { ...params, ...input }, watch);
       if (resultType === 'input_required') {
         input = this.#inputFor(result);
+        if (!input.inputResponses) await pause(IDLE_ROUND_MS, watch.signal);
+        watch.signal.throwIfAborted();
         continue;
       }
       if (method === 'tools/list')
@@ -95,8 +101,14 @@ export class ModernPeer implements Peer {
   #inputFor({ inputRequests, requestState }: JsonObject): JsonObject {
     const asked = Object.entries(isObject(inputRequests) ? inputRequests : {});
     try {
-      const answers = asked.map(([key, request]) => [key, this.#host.answer(String(field(request, 'method')))]);
-      return compact({ inputResponses: Object.fromEntries(answers), requestState }) as JsonObject;
+      const answers = asked.map(([key, request]) => [
+        key,
+        this.#host.answer(String(field(request, 'method')), field(request, 'params')),
+      ]);
+      return compact({
+        inputResponses: answers.length > 0 ? Object.fromEntries(answers) : undefined,
+        requestState,
+      }) as JsonObject;
     } catch (thrown) {
       // This revision has no way to tell the server of an error, so the call ends here.
       throw new LocalOutcome({ kind: 'blocked', message: `The call needs an answer from us. ${messageOf(thrown)}` });

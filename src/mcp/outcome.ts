@@ -6,6 +6,16 @@ import { METHOD_NOT_FOUND } from './pages.js';
 import type { Answer, Fault, Outcome } from './types.js';
 import { LocalOutcome } from './wire.js';
 
+const INVALID_PARAMS = -32602;
+/** The errors that ask something of the client, and say nothing about the request. */
+const DEMANDS = new Map([
+  [-32042, 'The server needs a person to visit a page first'],
+  [
+    -32021,
+    'The server needs a capability that we did not offer; a test\'s "answers" offer sampling, elicitation and roots',
+  ],
+]);
+
 export function isAnswer(outcome: Outcome): outcome is Answer {
   return outcome.kind === 'result' || outcome.kind === 'rpc-error';
 }
@@ -14,6 +24,21 @@ export function isAnswer(outcome: Outcome): outcome is Answer {
 export function describeFailure(outcome: Exclude<Outcome, { kind: 'result' }>): string {
   if (outcome.kind !== 'rpc-error') return outcome.message;
   return `The server answered with error ${outcome.code}: ${oneLine(outcome.message, 500)}`;
+}
+
+/** A demand on the client is no refusal, also when an SDK server has written it into a tool's error. */
+export function blockOnDemand(outcome: Outcome): Outcome {
+  if (!isAnswer(outcome)) return outcome;
+  const error = outcome.kind === 'rpc-error' ? outcome : flaggedIn(outcome.result);
+  const demand = error && DEMANDS.get(error.code);
+  if (!demand) return outcome;
+  return { kind: 'blocked', message: `${demand} (error ${error.code}): ${oneLine(error.message, 500)}` };
+}
+
+function flaggedIn({ isError, content }: JsonObject): { code: number; message: string } | undefined {
+  const text = isError === true && Array.isArray(content) ? field(content[0], 'text') : undefined;
+  const [, code, message = ''] = (typeof text === 'string' && /^MCP error (-\d+): (.*)/.exec(text)) || [];
+  return code ? { code: Number(code), message } : undefined;
 }
 
 /**
@@ -36,7 +61,10 @@ export function outcomeOf(thrown: unknown): Outcome {
     Number(/^Error POSTing to endpoint \(HTTP (\d+)/.exec(message)?.[1]),
   ].find((value) => typeof value === 'number' && value >= 100);
   if (status) return httpOutcome(status, message.replace(/^.*?to endpoint( \(HTTP \d+\))?: /, ''));
-  if (thrown?.constructor?.name === 'UnauthorizedError' || /^OAuth|Invalid(Client|Grant)/.test(String(name))) {
+  if (
+    thrown?.constructor?.name === 'UnauthorizedError' ||
+    /^OAuth|^Unauthorized|Invalid(Client|Grant)/.test(String(name))
+  ) {
     return { kind: 'blocked', message: `Our credentials were refused: ${oneLine(message)}` };
   }
   if (/ZodError/.test(String(name))) {
@@ -51,9 +79,12 @@ function httpOutcome(status: number, body: string): Outcome {
   if (status === 429) return { kind: 'blocked', message: `The server limits our rate of requests ${said}` };
   const error = field(tryParseJson(body), 'error');
   // Revision 2026-07-28 answers an unknown method with a 404.
-  const lost = status === 404 && field(error, 'code') !== METHOD_NOT_FOUND;
-  if (lost || (status === 400 && /session|not initialized/i.test(body))) {
+  if (status === 404 && field(error, 'code') !== METHOD_NOT_FOUND) {
     return { kind: 'unsent', message: `The server knows no such session or address ${said}` };
+  }
+  // Only a 404 is the protocol's word for a lost session. A 400 may come from the tool itself, after its work.
+  if (status === 400 && field(error, 'code') !== INVALID_PARAMS && /session|not initialized/i.test(body)) {
+    return { kind: 'blocked', message: `The server objected to the session ${said}`, sessionInDoubt: true };
   }
   if (status < 500 && isObject(error) && typeof error.code === 'number' && typeof error.message === 'string') {
     return { kind: 'rpc-error', code: error.code, message: error.message };

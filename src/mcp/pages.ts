@@ -5,6 +5,7 @@ import type { Notify } from './link.js';
 import type { Outcome } from './types.js';
 
 export const METHOD_NOT_FOUND = -32601;
+const EMPTY_CURSOR = 'An empty string is a cursor too: leave "nextCursor" out of the last page.';
 
 /**
  * Every page of a list, as one result. One bad entry does not lose the rest, and a cursor that never ends is noticed.
@@ -22,8 +23,12 @@ export async function readAllPages(
     const outcome = await ask(params);
     if (outcome.kind === 'rpc-error' && outcome.code === METHOD_NOT_FOUND && cursors.size === 0 && key === 'tools')
       break;
+    if (outcome.kind === 'rpc-error' && params.cursor === '') {
+      notify({ code: 'cursor_loop', message: `${method} refuses its own cursor "". ${EMPTY_CURSOR}` });
+      break;
+    }
     if (outcome.kind !== 'result') return outcome;
-    const { [key]: page, nextCursor } = outcome.result;
+    const { [key]: page, nextCursor = null } = outcome.result;
     if (!Array.isArray(page)) {
       return { kind: 'malformed', message: `The reply to ${method} has no "${key}" list: ${preview(outcome.result)}` };
     }
@@ -36,12 +41,13 @@ export async function readAllPages(
       else entries.set(id, entry);
     }
     const stuck = page.length > 0 && repeated.length === page.length;
-    if (nextCursor && (stuck || cursors.has(nextCursor) || cursors.size >= limits.toolPages)) {
-      notify({ code: 'cursor_loop', message: `${method} never ends: its cursor ${preview(nextCursor)} loops.` });
+    if (nextCursor !== null && (stuck || cursors.has(nextCursor) || cursors.size >= limits.toolPages)) {
+      const hint = nextCursor === '' ? ` ${EMPTY_CURSOR}` : '';
+      notify({ code: 'cursor_loop', message: `${method} never ends: its cursor ${preview(nextCursor)} loops.${hint}` });
       break;
     }
     if (repeated.length > 0) notify({ code: 'duplicate_entry', message: `${method} lists "${repeated[0]}" twice.` });
-    if (!nextCursor) break;
+    if (nextCursor === null) break;
     cursors.add(nextCursor);
     params = { cursor: nextCursor };
   }

@@ -1,16 +1,19 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { JsonObject } from '../core/json.js';
+import { field, type JsonObject } from '../core/json.js';
 import { limits } from '../core/limits.js';
+import { oneLine } from '../core/text.js';
 import { pause } from '../core/time.js';
 import { VERSION } from '../core/version.js';
 import type { Host } from './host.js';
+import { LocalOutcome } from './wire.js';
 
 /** An SDK client of either generation. Its methods throw what that SDK throws. */
 export interface Peer {
   readonly connected: boolean;
   readonly identity: { name: string; version: string } | undefined;
   readonly capabilities: object | undefined;
+  readonly revision: string | undefined;
   connect(transport: Transport, signal: AbortSignal): Promise<void>;
   request(method: string, params: JsonObject | undefined, watch: Watch): Promise<object>;
   /** Tells the server that the roots have changed, and gives it a moment to take them in. */
@@ -39,13 +42,27 @@ const UNUSED_VALIDATOR = {
 let loadingTypes: Promise<typeof import('@modelcontextprotocol/sdk/types.js')> | undefined;
 const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));
 
-/** A new client for the revisions that start with `initialize`. */
-export async function classicPeer(host: Host): Promise<Peer> {
+/** A new client for the revisions that start with `initialize`. It accepts no other than `wanted`, if given. */
+export async function classicPeer(host: Host, wanted?: string): Promise<Peer> {
   const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
   const client = new Client(CLIENT_INFO, { capabilities: host.capabilities, jsonSchemaValidator: UNUSED_VALIDATOR });
-  client.fallbackRequestHandler = async ({ method }) => host.answer(method);
+  client.fallbackRequestHandler = async ({ method, params }) => host.answer(method, params);
   client.fallbackNotificationHandler = async ({ method }) => host.hear(method);
-  return peerOf(client, host);
+  let agreed: string | undefined;
+  const request = client.request.bind(client);
+  // The SDK has no option for the revision, and does not keep the one that was agreed.
+  client.request = async (sent, schema, options) => {
+    if (sent.method !== 'initialize') return request(sent, schema, options);
+    const params = { ...sent.params, ...(wanted && { protocolVersion: wanted }) };
+    const result = await request({ ...sent, params }, schema, options);
+    agreed = String(field(result, 'protocolVersion'));
+    if (!wanted || agreed === wanted) return result;
+    throw new LocalOutcome({
+      kind: 'blocked',
+      message: `It offers revision ${oneLine(agreed, 40)} in place of ${wanted}.`,
+    });
+  };
+  return peerOf(client, host, () => agreed);
 }
 
 /** Listens in on a supplied client and leaves its handlers alone. Returns the way to stop. */
@@ -62,8 +79,15 @@ export function overhear({ transport }: Client, host: Host): () => void {
   };
 }
 
-export function peerOf(client: Client, host: Host): Peer {
+export function peerOf(
+  client: Client,
+  host: Host,
+  revision = (): string | undefined => Object(client.transport).protocolVersion,
+): Peer {
   return {
+    get revision() {
+      return revision();
+    },
     get connected() {
       return client.transport !== undefined;
     },

@@ -5,6 +5,7 @@ import { messageOf, systemCode } from '../core/errors.js';
 import { limits } from '../core/limits.js';
 import { settlesWithin } from '../core/time.js';
 import { Descendants, SURVEY_MS } from './descendants.js';
+import type { Revision } from './revisions.js';
 
 /** How to start a server that speaks over stdin and stdout. */
 export interface StdioTarget {
@@ -13,6 +14,8 @@ export interface StdioTarget {
   /** Added to a minimal environment (PATH, HOME and the like). The server inherits nothing else. */
   env?: Record<string, string>;
   cwd?: string;
+  /** The revision of MCP to speak. By default the server and we agree on one. */
+  revision?: Revision;
 }
 
 const WINDOWS = process.platform === 'win32';

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../core/json.js';
 import type { Link } from './link.js';
-import { outcomeOf } from './outcome.js';
+import { blockOnDemand, outcomeOf } from './outcome.js';
 import type { Peer } from './peer.js';
 import type { Fault, Outcome, RequestOptions } from './types.js';
 
@@ -13,6 +13,7 @@ export class Session {
   readonly peer: Peer;
   readonly #link: Link | undefined;
   #broken = false;
+  #inDoubt = false;
 
   constructor(peer: Peer, link?: Link) {
     this.peer = peer;
@@ -34,13 +35,26 @@ export class Session {
     return !this.#broken && this.peer.connected && !this.#link?.loss();
   }
 
-  async request(method: string, params: JsonObject | undefined, options: RequestOptions = {}): Promise<Outcome> {
+  /** A request that `onlyReads` can be sent again in a new session, even if the server has acted on it. */
+  async request(
+    method: string,
+    params: JsonObject | undefined,
+    options: RequestOptions,
+    onlyReads: boolean,
+  ): Promise<Outcome> {
+    if (this.#inDoubt && !onlyReads) {
+      const pong = await this.request('ping', undefined, options, true);
+      if (pong.kind === 'unsent') return pong;
+    }
     if (!this.alive) return { kind: 'unsent', message: this.#link?.loss()?.message ?? 'The connection is closed.' };
-    const outcome = await this.#bounded(options, (signal, progressed) =>
+    let outcome = await this.#bounded(options, (signal, progressed) =>
       this.peer.request(method, params, { signal, onprogress: method === 'tools/call' ? progressed : undefined }),
     );
+    this.#inDoubt = outcome.kind === 'blocked' && outcome.sessionInDoubt === true;
+    if (outcome.kind === 'blocked' && this.#inDoubt && onlyReads)
+      outcome = { kind: 'unsent', message: outcome.message };
     if (this.#link && (outcome.kind === 'crash' || outcome.kind === 'unsent')) this.#broken = true;
-    return outcome;
+    return blockOnDemand(outcome);
   }
 
   /** The timeout is ours, so that it cannot be mistaken for an error with the same code from the server. */

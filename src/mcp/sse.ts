@@ -10,7 +10,7 @@ import type { Fault } from './types.js';
 import { outcomeResponse } from './wire.js';
 
 /** The old HTTP+SSE transport. Every answer comes over one stream, so the session ends when that does. */
-export function sseLink({ url, headers, authProvider }: HttpTarget): Link {
+export function sseLink({ url, headers, authProvider }: HttpTarget, fetch: FetchLike): Link {
   const waiting = new Set<number>();
   let loss: Fault | undefined;
   const fail: Fail = (id, fault) => transport.onmessage?.(outcomeResponse(id, fault));

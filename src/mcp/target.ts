@@ -1,14 +1,18 @@
 import { basename } from 'node:path';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { UatError } from '../core/errors.js';
+import { checkChoice } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
 import { isHarmless, isWordy, secretsIn, suspectsIn, withParts } from '../core/secret-values.js';
 import { percentDecoded } from '../core/value-parts.js';
 import { shownCommand, shownUrl } from './address.js';
 import { readCommand } from './command-line.js';
+import { HEADER_NAME } from './header-marks.js';
 import type { HttpTarget } from './http.js';
-import { collectingSecrets } from './oauth.js';
+import { collectingSecrets } from './oauth/secrets.js';
+import { SignIn } from './oauth/sign-in.js';
 import type { StdioTarget } from './process.js';
+import { MODERN_REVISION, REVISIONS } from './revisions.js';
 import type { ServerInfo } from './types.js';
 
 /** A server to test: a command to start, a URL, or an SDK client that is already connected. */
@@ -25,7 +29,7 @@ interface Hidden {
 /** A checked target, with what may be shown of it and what may not. */
 export type Route = Hidden & { address?: string } & (
     | { transport: 'stdio'; target: StdioTarget }
-    | { transport: 'http'; target: HttpTarget }
+    | { transport: 'http'; target: HttpTarget; signIn?: SignIn }
     | { transport: 'client'; target: Client }
   );
 
@@ -37,6 +41,7 @@ export function routeTo(target: ServerTarget, declared: readonly string[] = []):
   if (typeof target === 'object' && target !== null) {
     if ('request' in target && typeof target.request === 'function')
       return { transport: 'client', target, ...hiddenIn([], declared) };
+    if ('revision' in target) checkChoice('revision', target.revision, REVISIONS);
     if ('command' in target && !('url' in target && target.url)) return stdioRoute(target, declared);
     if ('url' in target && !('command' in target && target.command)) return httpRoute(target as HttpTarget, declared);
   }
@@ -81,6 +86,10 @@ function httpRoute(target: HttpTarget, declared: readonly string[]): Route {
   if (![undefined, 'http', 'sse'].includes(target.transport)) {
     throw invalid(`There is no transport "${target.transport}".`, "Use 'http' or 'sse', or leave it out.");
   }
+  if (target.transport === 'sse' && target.revision === MODERN_REVISION) {
+    throw invalid(`Revision ${MODERN_REVISION} has no SSE transport.`, 'Leave out the transport or the revision.');
+  }
+  if (target.oauth && target.authProvider) throw invalid('Both oauth and authProvider were given.', 'Give one.');
   const headers = { ...target.headers };
   const { href } = url;
   if (url.username || url.password) {
@@ -92,7 +101,7 @@ function httpRoute(target: HttpTarget, declared: readonly string[]): Route {
     url.username = url.password = '';
   }
   for (const [name, value] of Object.entries(headers)) {
-    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || typeof value !== 'string' || /[^\t -~\x80-\xff]/.test(value)) {
+    if (!HEADER_NAME.test(name) || typeof value !== 'string' || /[^\t -~\x80-\xff]/.test(value)) {
       throw invalid('A header has a name or a value that HTTP does not allow.', 'Use one line of Latin-1 text.');
     }
   }
@@ -101,6 +110,7 @@ function httpRoute(target: HttpTarget, declared: readonly string[]): Route {
   return {
     transport: 'http',
     target: { ...target, url, headers, authProvider },
+    signIn: target.oauth && new SignIn(url, target.oauth, secrets),
     secrets,
     guesses,
     address: new Redactor(withParts(declared)).text(shownUrl(url.href)),

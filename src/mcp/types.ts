@@ -16,8 +16,11 @@ export type Fault =
   | { kind: 'timeout'; message: string }
   | { kind: 'crash'; message: string; exitCode?: number }
   | { kind: 'malformed'; message: string }
-  /** Not the server's fault: our credentials were refused, it could not be reached, or a limit of ours was hit. */
-  | { kind: 'blocked'; message: string; retryAfterMs?: number }
+  /**
+   * Not the server's fault: our credentials were refused, it could not be reached, it needs something of its client, or
+   * a limit of ours was hit. With `sessionInDoubt` it objected to the session, and may have acted on the request first.
+   */
+  | { kind: 'blocked'; message: string; retryAfterMs?: number; sessionInDoubt?: true }
   /** The connection was gone before the server took the request, so it is safe to send again after a restart. */
   | { kind: 'unsent'; message: string }
   | { kind: 'interrupted'; message: string };
@@ -62,6 +65,8 @@ export interface Notice {
 export interface ServerInfo {
   name: string;
   version?: string;
+  /** The revision of MCP that was spoken. A client that you supplied may not tell. */
+  revision?: string;
   transport: 'stdio' | 'http' | 'sse' | 'client';
   /** The command or the URL, with `…` for each value that is not known to be harmless. */
   address?: string;

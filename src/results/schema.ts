@@ -48,7 +48,7 @@ const metadata = object(
     plan_digest: text,
     server: object(
       { name: text, transport: text },
-      { version: text, address: text, env: listOf(text), headers: listOf(text) },
+      { version: text, revision: text, address: text, env: listOf(text), headers: listOf(text) },
     ),
     driver: text,
     model: text,

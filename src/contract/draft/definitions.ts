@@ -50,7 +50,8 @@ export function definitionWarnings(tools: readonly Tool[], operations: readonly 
 function schemaFault(tool: Tool, key: 'inputSchema' | 'outputSchema'): string | undefined {
   const schema = tool[key];
   if (schema === undefined && key === 'outputSchema') return undefined;
-  if (schema === undefined || field(schema, 'type') !== 'object') {
+  // Whether an outputSchema must be an object depends on the revision, which the connection knows.
+  if (schema === undefined || (key === 'inputSchema' && field(schema, 'type') !== 'object')) {
     return `The ${key} does not have type "object", as MCP requires. The SDK's client then refuses the whole tool list, and Claude's API the tool.`;
   }
   const defect = schemaDefect(schema);

@@ -234,7 +234,7 @@ export class Writes {
     const { outcome } = exchange;
     const reply = isAnswer(outcome) ? readReply(outcome) : undefined;
     const succeeded = reply !== undefined && !reply.error && !soundsLikeRefusal(reply);
-    const isUnsent = outcome.kind === 'unsent' || outcome.kind === 'blocked';
+    const isUnsent = outcome.kind === 'unsent' || (outcome.kind === 'blocked' && !outcome.sessionInDoubt);
     const deleter = lookout.resources.get(binding?.resource ?? '')?.remove?.at(-1)?.tool;
     for (const made of isUnsent ? [] : subjects) {
       const counts = subjects.length === 1 && deleter === call.tool.name && reply !== undefined;

@@ -1,0 +1,27 @@
+import { field } from '../core/json.js';
+import { oneLine } from '../core/text.js';
+import { headerMarkDefect } from './header-marks.js';
+import { MODERN_REVISION } from './revisions.js';
+import type { Notice, ServerInfo, Tool } from './types.js';
+
+/** Why a client may not call a tool that the server lists. */
+export function whyUnusable({ name, inputSchema }: Tool, { revision, transport }: ServerInfo): string | undefined {
+  const defect = revision === MODERN_REVISION && transport === 'http' ? headerMarkDefect(inputSchema) : undefined;
+  return defect && `Clients must leave out ${oneLine(name, 128)}: its ${defect}.`;
+}
+
+/** What is wrong with the tools' definitions in the revision that is spoken, and would not be in another. */
+export function revisionNotices(tools: readonly Tool[], info: ServerInfo): Notice[] {
+  const notices: Notice[] = [];
+  const unusable = tools.flatMap((tool) => whyUnusable(tool, info) ?? []);
+  if (unusable.length > 0) notices.push({ code: 'invalid_header_mark', message: oneLine(unusable.join(' '), 2000) });
+  const loose = tools.filter(
+    ({ outputSchema }) => outputSchema !== undefined && field(outputSchema, 'type') !== 'object',
+  );
+  if (loose.length > 0 && info.revision !== MODERN_REVISION) {
+    const names = oneLine(loose.map(({ name }) => name).join(', '), 500);
+    const message = `The outputSchema of ${names} does not have type "object", as MCP requires before revision ${MODERN_REVISION}. The SDK's client then refuses the whole tool list.`;
+    notices.push({ code: 'invalid_schema', message });
+  }
+  return notices;
+}
