@@ -21,6 +21,7 @@ export const COMMANDS: CommandEntry[] = [
     summary: 'plan, run and report in one go',
     flags: [
       'server',
+      'oauth',
       'allowing',
       'guarding',
       'planning',
@@ -42,7 +43,7 @@ export const COMMANDS: CommandEntry[] = [
   {
     name: 'plan',
     summary: "write a plan from a server's tools",
-    flags: ['planFile', 'server', 'allowing', 'guarding', 'planning', 'variables', 'claude', 'requirements'],
+    flags: ['planFile', 'server', 'oauth', 'allowing', 'guarding', 'planning', 'variables', 'claude', 'requirements'],
     example: 'plan -o plan.yaml --allow-writes -- node server.js',
     load: () => import('./commands/plan.js'),
   },
@@ -52,6 +53,7 @@ export const COMMANDS: CommandEntry[] = [
     summary: 'run a plan, file issues and report',
     flags: [
       'server',
+      'oauth',
       'guarding',
       'subset',
       'running',
@@ -71,9 +73,23 @@ export const COMMANDS: CommandEntry[] = [
     name: 'cleanup',
     argument: '<dir>',
     summary: 'run the cleanup that a dead run, or each in a folder, still owes',
-    flags: ['server', 'guarding', 'variables'],
+    flags: ['server', 'oauth', 'guarding', 'variables'],
     example: 'cleanup .uat -- node server.js',
     load: () => import('./commands/cleanup.js'),
+  },
+  {
+    name: 'login',
+    summary: 'sign in to a hosted server with OAuth, for later runs',
+    flags: ['hosted', 'login', 'oauth'],
+    example: 'login --url https://mcp.example.com/mcp',
+    load: () => import('./commands/login.js'),
+  },
+  {
+    name: 'logout',
+    summary: "remove a server's stored sign-in",
+    flags: ['hosted'],
+    example: 'logout --url https://mcp.example.com/mcp',
+    load: () => import('./commands/logout.js'),
   },
   {
     name: 'lint',

@@ -1,10 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { limits } from '../core/limits.js';
+import { REVISIONS, type Revision } from '../mcp/revisions.js';
 import { EXECUTION_MODES, type ExecutionMode } from '../plan/types.js';
 import { REPORT_FORMATS, REPORT_TEMPLATES, type ReportFormat, type ReportTemplate } from '../report/renderers.js';
+import { OAUTH_FLAGS, type OAuthFlags } from './oauth-flags.js';
 
 /** Every flag of every command, as parsed. */
-export interface Flags {
+export interface Flags extends OAuthFlags {
+  revision?: Revision;
   env?: string[];
   url?: string;
   header?: string[];
@@ -82,8 +85,10 @@ export const FLAGS = {
       ['--config <file>', 'take the server from .mcp.json or a file like it'],
       ['--server <name>', 'which server of --config; test and run take all by default', 'repeated'],
       ['--timeout <ms>', 'the milliseconds to wait for each reply (default: 30000)', { from: 1 }],
+      ['--revision <date>', 'the revision of MCP to speak', REVISIONS],
     ],
   },
+  ...OAUTH_FLAGS,
   planFile: {
     title: 'Output',
     flags: [

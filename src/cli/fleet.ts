@@ -11,6 +11,7 @@ import { painter } from '../report/terminal.js';
 import { MARKS, VERDICT_STATUS } from '../report/wording.js';
 import { debts } from '../run/folder.js';
 import { OUTPUTS, writeOutput } from '../run/outputs.js';
+import { withAccess } from './access.js';
 import { interruptibly } from './interrupts.js';
 import { type Io, screenOf, usageError } from './io.js';
 import { modelFrom } from './model.js';
@@ -66,19 +67,21 @@ export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<n
   });
 }
 
-async function jobsFrom({ flags, server, io }: Invocation) {
+async function jobsFrom(invocation: Invocation) {
+  const { flags, server, io } = invocation;
   if (server.length > 0 || flags.url)
     throw usageError('More than one way to reach a server was given.', 'Use --config alone, or leave it out.');
   // A token that is meant for one server must not go to all the others.
   const own = flags.env ? '--env' : flags.header && '--header';
   if (own) throw usageError(`${own} is for one server.`, "Put it in that server's entry, or choose one with --server.");
-  if (flags.acceptReads) throw usageError(`${ACCEPT_READS} is for one server.`, 'Choose it with --server.');
+  const single = flags.acceptReads ? ACCEPT_READS : flags.clientId && '--client-id';
+  if (single) throw usageError(`${single} is for one server.`, 'Choose it with --server.');
   const config = await readConfig(flags.config ?? '', io.env);
   const chosen = [...new Set([flags.server ?? []].flat())];
   for (const unknown of chosen.filter((name) => !config.names.includes(name))) config.target(unknown);
   const names = chosen.length > 0 ? chosen : config.enabled;
   if (names.length === 0) throw usageError(`Every server in ${flags.config} is disabled.`, 'Name some with --server.');
-  return names.map((name) => ({ name, server: () => config.target(name) }));
+  return names.map((name) => ({ name, server: () => withAccess(config.target(name), invocation) }));
 }
 
 async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & { directory: string }> {

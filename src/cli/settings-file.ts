@@ -24,7 +24,7 @@ const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, key
   ],
   [
     ({ server, flags }) => server.length > 0 || flags.url || flags.config,
-    ['command', 'url', 'config', 'server', 'env', 'headers'],
+    ['command', 'url', 'config', 'server', 'env', 'headers', 'client_id', 'oauth_issuer', 'oauth_scope'],
   ],
   [
     ({ flags }, file) => flags.issues === false || (flags.tracker && flags.tracker !== file.tracker),

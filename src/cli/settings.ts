@@ -9,9 +9,10 @@ import { invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import type { HttpTarget } from '../mcp/http.js';
 import type { StdioTarget } from '../mcp/process.js';
-import { definitions, type ServerTarget } from '../mcp/target.js';
+import { definitions } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
 import { Withheld } from '../plan/withheld.js';
+import { withAccess } from './access.js';
 import type { Flags } from './flags.js';
 import { usageError } from './io.js';
 import { guardingFrom, namesIn } from './permissions.js';
@@ -27,7 +28,8 @@ const BROWSER_VARIABLES = [
 ];
 
 /** The server that the flags name. */
-export async function targetFrom({ flags, server, io, serverFromSettings }: Invocation): Promise<ServerTarget> {
+export async function targetFrom(invocation: Invocation): Promise<StdioTarget | HttpTarget> {
+  const { flags, server, io, serverFromSettings } = invocation;
   const [command, ...args] = server;
   const unset = flags.env?.find((given) => /^[A-Z_][A-Z\d_]*$/.test(given) && io.env[given] === undefined);
   if (unset)
@@ -61,10 +63,21 @@ export async function targetFrom({ flags, server, io, serverFromSettings }: Invo
   else if (flags.env || flags.header) definitions.delete(target);
   if ('url' in target) {
     if (flags.env) throw usageError('--env is for a server that mcp-uat starts.', 'For a URL, use --header.');
-    return Object.assign(target, { headers: { ...target.headers, ...headers } });
+    return withAccess(Object.assign(target, { headers: { ...target.headers, ...headers } }), invocation);
   }
   if (flags.header) throw usageError('--header is for a server at a URL.', 'For a command, use --env.');
-  return Object.assign(target, { env: { ...target.env, ...env } });
+  return withAccess(Object.assign(target, { env: { ...target.env, ...env } }), invocation);
+}
+
+/** The server to sign in to, or out of. */
+export async function hostedTargetFrom(invocation: Invocation): Promise<HttpTarget> {
+  const { url, config } = invocation.flags;
+  const target = url || config ? await targetFrom(invocation) : undefined;
+  if (target && 'url' in target && target.oauth) return target;
+  throw usageError(
+    'A sign-in is for a server at a URL, with no Authorization header.',
+    'Give --url <url>, or --config <file> --server <name>.',
+  );
 }
 
 /** A UI plan that is given no server runs on our own toolkit, in a process that a run can restart. */
@@ -73,7 +86,14 @@ export function onToolkit(invocation: Invocation, plan: Plan): Invocation {
   const hasServer = !serverFromSettings && (server.length > 0 || flags.url || flags.config);
   if (plan.metadata.mode !== 'ui' || hasServer) return invocation;
   const env = [...BROWSER_VARIABLES.filter((name) => io.env[name]), ...(serverFromSettings ? [] : (flags.env ?? []))];
-  const noServer = { url: undefined, config: undefined, server: undefined, header: undefined };
+  const noServer = {
+    url: undefined,
+    config: undefined,
+    server: undefined,
+    header: undefined,
+    clientId: undefined,
+    revision: undefined,
+  };
   const bin = fileURLToPath(new URL('../cli/bin.js', import.meta.url));
   return {
     ...invocation,
