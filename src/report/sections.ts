@@ -92,7 +92,12 @@ function summary(report: ReportData): Block[] {
     ['Tools', [`${coverage.tested} of ${coverage.total} tested (${coverage.percentage}%)`]],
     [
       'Server',
-      [server?.name ?? run.server_name, server?.version ?? '', server?.address ? codeSpan(server.address) : ''],
+      [
+        server?.name ?? run.server_name,
+        server?.version ?? '',
+        server?.address ? codeSpan(server.address) : '',
+        server?.revision ? `(MCP ${server.revision})` : '',
+      ],
     ],
     ['Plan', [run.plan_file && codeSpan(run.plan_file), `in ${run.execution_mode} mode`]],
     [

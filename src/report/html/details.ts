@@ -115,6 +115,7 @@ function provenance({ run, summary: { usage, duration_ms }, commentary }: Report
   return facts([
     ['Read from', imported_from && oneLine(imported_from)],
     ['Server', !imported_from && [name, ' ', server?.address && code(server.address, 1000)]],
+    ['MCP revision', server?.revision && oneLine(server.revision)],
     ['Plan', !imported_from && [run.plan_file && code(run.plan_file), ` in ${run.execution_mode} mode`]],
     ['Run', run.run_id && code(run.run_id)],
     ['Started', `${say.timestamp(run.started_at)}, and took ${say.duration(duration_ms)}`],
