@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { logIn } from '../src/mcp/oauth/login.js';
 import { BIN, workspace } from './support/cli.js';
 import { open } from './support/faulty.js';
 import { CLIENT, serveProtected } from './support/oauth.js';
@@ -36,6 +37,14 @@ describe("a person's sign-in", () => {
     await expect(open(target)).rejects.toThrow('Sign in again');
     writeFileSync(join(store, readdirSync(store)[0]), '{"format_version":2}');
     await expect(open(target)).rejects.toThrow('newer mcp-uat');
+  });
+
+  it('is made by login also where the tools are listed without one', async () => {
+    const { url, state } = await serveProtected({ listsOpenly: true });
+    const store = tempFolder();
+    await logIn({ url, oauth: { store, onSignIn, scope: 'read' } }, new AbortController().signal);
+    expect(await (await open({ url, oauth: { store } })).callTool('whoami')).toMatchObject({ kind: 'result' });
+    expect(state.grants).toEqual(['authorization_code']);
   });
 
   it('goes to no other server', async () => {

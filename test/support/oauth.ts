@@ -5,7 +5,7 @@ import { sendJson, serve } from './loopback.js';
 export const CLIENT = { clientId: 'ci', clientSecret: 'dummy-client-secret' };
 
 /** An authorisation server whose page approves at once, and an MCP server whose `whoami` repeats the token. */
-export async function serveProtected({ sse = false } = {}) {
+export async function serveProtected({ sse = false, listsOpenly = false } = {}) {
   const state = {
     /** The scopes of each access token that still works. */
     valid: new Map<string, string>(),
@@ -60,13 +60,14 @@ export async function serveProtected({ sse = false } = {}) {
     state.refreshable.set(refresh_token, scope);
     return sendJson(response, 200, { access_token, refresh_token, token_type: 'Bearer', scope });
   });
-  const { url } = await (sse ? serveFaultySse : serveFaulty)({
+  const inner = await (sse ? serveFaultySse : serveFaulty)({
     only: [],
     canned: { whoami: { annotations: { readOnlyHint: true } } },
     intercept({ headers }, response, body) {
       const token = headers.authorization?.replace('Bearer ', '');
       const isCall = body.includes('tools/call');
       const [held, needed] = [state.valid.get(token), isCall ? state.callScope : 'read'];
+      if (listsOpenly && !isCall) return;
       if (!held?.includes(needed)) {
         const challenge = `Bearer ${held ? 'error="insufficient_scope", ' : ''}scope="${needed}", resource_metadata="${issuer.url}/resource"`;
         response.writeHead(held ? 403 : 401, { 'www-authenticate': challenge }).end();
@@ -76,5 +77,18 @@ export async function serveProtected({ sse = false } = {}) {
       }
     },
   });
+  // The MCP server has no metadata at the usual place, so a front adds it.
+  const front = async (request, response, body) => {
+    if (request.url.includes('well-known'))
+      return sendJson(response, 200, { resource: url, authorization_servers: [issuer.url] });
+    const { authorization = '' } = request.headers;
+    const answer = await fetch(inner.url, {
+      method: request.method,
+      headers: { authorization },
+      body: body || undefined,
+    });
+    response.writeHead(answer.status, { 'content-type': 'application/json' }).end(await answer.text());
+  };
+  const { url } = listsOpenly ? await serve(front) : inner;
   return { url, issuer: issuer.url, state };
 }

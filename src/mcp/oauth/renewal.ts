@@ -3,8 +3,11 @@ import {
   auth,
   computeScopeUnion,
   discoverOAuthProtectedResourceMetadata,
+  discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
+  IssuerMismatchError,
   isStrictScopeSuperset,
+  type OAuthClientProvider,
 } from '@modelcontextprotocol/client';
 import { oneLine } from '../../core/text.js';
 import { openCallback } from './callback.js';
@@ -48,11 +51,25 @@ export async function renew(account: Account, refusal: Response, signal?: AbortS
     grant.tokens = await provider.tokens();
   } else if (widens) {
     throw new Error(`The sign-in lacks a scope. Sign in again with --oauth-scope "${oneLine(scope ?? '')}".`);
-  } else if ((await auth(collectingSecrets(personProvider(grant, options), secrets), request)) !== 'AUTHORIZED') {
+  } else if ((await begin(collectingSecrets(personProvider(grant, options), secrets), request)) !== 'AUTHORIZED') {
     throw new Error('The sign-in has expired, and could not be refreshed. Sign in again.');
   }
   account.asked = scope;
   return true;
+}
+
+/** In revision 2025-03-26 a server names no issuer and keeps the metadata at its root, also for an issuer under a path. */
+async function begin(provider: OAuthClientProvider, request: AuthOptions): Promise<string> {
+  try {
+    return await auth(provider, request);
+  } catch (thrown) {
+    if (!(thrown instanceof IssuerMismatchError)) throw thrown;
+    const found = await discoverOAuthServerInfo(request.serverUrl, { ...request, skipIssuerMetadataValidation: true });
+    const isOwn = found.authorizationServerMetadata?.issuer.startsWith(`${new URL(request.serverUrl).origin}/`);
+    if (found.resourceMetadata || !isOwn) throw thrown;
+    await provider.saveDiscoveryState?.(found);
+    return auth(provider, request);
+  }
 }
 
 async function signInPerson(account: Account, request: AuthOptions, signal?: AbortSignal): Promise<void> {
@@ -62,7 +79,7 @@ async function signInPerson(account: Account, request: AuthOptions, signal?: Abo
   try {
     const own = personProvider(grant, options, callback);
     const provider = collectingSecrets(own, secrets);
-    if ((await auth(provider, request)) === 'AUTHORIZED') return;
+    if ((await begin(provider, request)) === 'AUTHORIZED') return;
     const query = await callback.visit(signal);
     const authorizationCode = query.get('code');
     // The description is left out: nothing shows yet that the right authorisation server wrote it.

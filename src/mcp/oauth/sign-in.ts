@@ -61,7 +61,11 @@ export class SignIn {
     const refused = this.token;
     // Another run may have refreshed the stored tokens.
     await this.#load();
-    if (this.#usesStored && !this.token) return false;
+    if (this.#usesStored && !this.token) {
+      if (this.#account.options.clientId)
+        throw new Error('The client was given no secret or key, and nobody has signed in.');
+      return false;
+    }
     if (this.token !== refused) return true;
     if (!(await (await import('./renewal.js')).renew(this.#account, refusal, signal))) return false;
     if (this.#file) await writeGrant(this.#file, this.#account.grant);
