@@ -4,6 +4,8 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import { settlesWithin } from '../core/time.js';
 import { watchedFetch } from './http-fetch.js';
 import type { Link } from './link.js';
+import type { OAuthOptions } from './oauth/options.js';
+import type { Revision } from './revisions.js';
 import type { ToolLimits } from './tool-filter.js';
 import { outcomeResponse } from './wire.js';
 
@@ -11,16 +13,24 @@ import { outcomeResponse } from './wire.js';
 export interface HttpTarget extends ToolLimits {
   url: string | URL;
   headers?: Record<string, string>;
-  /** The SDK's OAuth provider. */
+  /** Signs in with OAuth, or uses a stored sign-in. */
+  oauth?: OAuthOptions;
+  /** The SDK's OAuth provider, in place of `oauth`. */
   authProvider?: OAuthClientProvider;
   /** `sse` is the old HTTP+SSE transport. By default it is tried when the server refuses Streamable HTTP. */
   transport?: 'http' | 'sse';
+  /** The revision of MCP to speak. By default the server and we agree on one. */
+  revision?: Revision;
 }
 
 type HttpTransport = Transport & { terminateSession(): Promise<void> };
 
 /** The SDK's Streamable HTTP transport, over a `fetch` that reports what the SDK would swallow. */
-export async function httpLink({ url, headers, authProvider }: HttpTarget, modern: boolean): Promise<Link> {
+export async function httpLink(
+  { url, headers, authProvider }: HttpTarget,
+  modern: boolean,
+  send: FetchLike,
+): Promise<Link> {
   // The two generations take the same options, but each has its own copy of the types.
   const Kind = (
     modern
@@ -29,6 +39,7 @@ export async function httpLink({ url, headers, authProvider }: HttpTarget, moder
   ) as typeof StreamableHTTPClientTransport;
   const watched = watchedFetch(
     (id, fault) => transport.onmessage?.(outcomeResponse(id, fault)),
+    send,
     (reply) => {
       link.replyToNotification ??= reply;
     },
