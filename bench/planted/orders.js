@@ -44,7 +44,10 @@ let sequence = 1004;
 /** @template {{ id: string }} T @param {T[]} table @param {string} id */
 const byId = (table, id) => table.find((row) => row.id === id) ?? refuse(`No such record: ${id}`);
 /** @template T @param {T[]} table @param {T} row */
-const insert = (table, row) => table[table.push(row) - 1];
+const insert = (table, row) => {
+  table.push(row);
+  return row;
+};
 /** @param {number} value */
 const money = (value) => Math.round(value * 100) / 100;
 

@@ -81,7 +81,7 @@ async function jobsFrom(invocation: Invocation) {
   for (const unknown of chosen.filter((name) => !config.names.includes(name))) await config.target(unknown);
   const names = chosen.length > 0 ? chosen : config.enabled;
   if (names.length === 0) throw usageError(`Every server in ${flags.config} is disabled.`, 'Name some with --server.');
-  return names.map((name) => ({ name, server: () => withAccess(config.target(name), invocation) }));
+  return names.map((name) => ({ name, server: async () => withAccess(await config.target(name), invocation) }));
 }
 
 async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & { directory: string }> {

@@ -33,7 +33,7 @@ const CHECKS: Record<ProtocolLaw, Check> = {
   async 'unknown-method'({ session }, options) {
     const giveUp = new AbortController();
     const signal = AbortSignal.any([giveUp.signal, ...(options.signal ? [options.signal] : [])]);
-    const asked = session.request(UNKNOWN_METHOD, {}, { ...options, signal });
+    const asked = session.request(UNKNOWN_METHOD, {}, { ...options, signal }, true);
     await Promise.race([asked, list(session, options)]);
     const isSettled = await settlesWithin(asked, LAG_MS);
     if (!isSettled) giveUp.abort();
@@ -133,7 +133,7 @@ export function protocolOf(talk: Conversation): Protocol {
 /** A request that the server has to answer and that changes nothing. Many servers ignore a ping. */
 function list(session: Session, options: RequestOptions): Promise<Outcome> {
   const offered = ['tools', 'prompts', 'resources'].find((kind) => field(session.peer.capabilities, kind));
-  return session.request(`${offered ?? 'tools'}/list`, {}, options);
+  return session.request(`${offered ?? 'tools'}/list`, {}, options, true);
 }
 
 /** Twice, since a server may still give one answer as it goes down. */
