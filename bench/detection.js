@@ -11,6 +11,7 @@ const USAGE = `Usage: npm run bench:detection -- [part] [server] [bug] [options]
   bug        one bug of a planted server, or "correct" for the server with no bug
   --disposable  plan planted servers with that option, and not with allowWrites alone
   --nonsense    give their tools and parameters names that mean nothing, and no descriptions
+  --rest        test six of them as REST APIs, from their OpenAPI documents
   --verbose     print every failure and warning, and keep each plan and its results in .cache/detection/`;
 
 /** @type {Record<string, (selection: import('./detection/trial.js').Selection) => Promise<import('./detection/print.js').Target[]>>} */
@@ -22,6 +23,7 @@ const { values, positionals } = parseArgs({
     verbose: { type: 'boolean', short: 'v', default: false },
     disposable: { type: 'boolean' },
     nonsense: { type: 'boolean' },
+    rest: { type: 'boolean' },
     help: { type: 'boolean', short: 'h' },
   },
 });

@@ -14,7 +14,7 @@ const LEVELS = [
   ['findings'],
   ['results'],
   ['plan', 'contract'],
-  ['criteria'],
+  ['criteria', 'openapi'],
   ['mcp', 'claude', 'schema'],
   ['core'],
 ];

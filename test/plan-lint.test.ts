@@ -47,11 +47,9 @@ it('takes a stale count as a warning, and loads the true one', async () => {
   expect(warnings).toMatchObject([{ code: 'stale_count', line: 4 }]);
 });
 
-it('refuses mode: api', async () => {
-  await expect(loadPlan(fileWith(planText().replace('mode: mcp', 'mode: api')))).rejects.toMatchObject({
-    code: 'UNSUPPORTED_MODE',
-    message: expect.stringContaining('"mode: api" is not supported yet'),
-  });
+it('reads mode: api', async () => {
+  const plan = await loadPlan(fileWith(planText().replace('mode: mcp', 'mode: api')));
+  expect(plan.metadata.mode).toBe('api');
 });
 
 it('checks variables on loading only when told which ones the run gets', async () => {

@@ -4,11 +4,12 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connect, Executor, Planner } from 'mcp-uat';
 import { describeTest } from './print.js';
+import { withRestFace } from './rest-process.js';
 import { StateWatch } from './state.js';
 import { explain, inNewFolder, isAlarm, reasonOf, testsOf } from './trial.js';
 
 /** @import { Selection } from './trial.js' */
-/** @import { Finding, Plan, PlanOptions, RunResults, ToolServer } from 'mcp-uat' */
+/** @import { Finding, Plan, PlanOptions, RunResults, ServerTarget, ToolServer } from 'mcp-uat' */
 
 export const SERVERS = readdirSync(new URL('../planted/', import.meta.url))
   .map((file) => basename(file, '.js'))
@@ -29,7 +30,7 @@ export function bugsOf(name) {
  * @returns {Promise<{ findings: Finding[], problem?: string }>}
  */
 export function tryBug(name, bug, seed, selection) {
-  return withServer([...commandOf(name, selection), bug], async (server) => {
+  return withServer([...commandOf(name, selection), bug], selection, async (server) => {
     const plan = await new Planner().plan(server, { ...optionsOf(selection), seed });
     const results = await new Executor().run(plan, server);
     if (selection.verbose) await explain(`${name} ${bug}`, plan, results);
@@ -73,7 +74,7 @@ export async function tryCorrect(name, seed, selection) {
   }
 
   try {
-    const plan = await withServer(commandOf(name, selection), async (server, watch) => {
+    const plan = await withServer(commandOf(name, selection), selection, async (server, watch) => {
       const plan = await new Planner().on('plan:call', watch.look).plan(server, { ...optionsOf(selection), seed });
       audit('planning', watch);
       const results = await run('first run', plan, server, watch);
@@ -85,7 +86,7 @@ export async function tryCorrect(name, seed, selection) {
       return plan;
     });
     trial.passesFresh = passes(
-      await withServer(commandOf(name, selection), (server, watch) => run('fresh run', plan, server, watch)),
+      await withServer(commandOf(name, selection), selection, (server, watch) => run('fresh run', plan, server, watch)),
     );
   } catch (thrown) {
     trial.alarms.push(`It threw: ${reasonOf(thrown)}`);
@@ -97,7 +98,7 @@ export async function tryCorrect(name, seed, selection) {
 const passes = ({ summary }) => summary.total_tests > 0 && summary.fail + summary.error === 0;
 
 /** @param {string} name */
-const fileOf = (name) => fileURLToPath(new URL(`../planted/${name}.js`, import.meta.url));
+export const fileOf = (name) => fileURLToPath(new URL(`../planted/${name}.js`, import.meta.url));
 
 /** @param {string} name @param {Selection} selection */
 const commandOf = (name, { nonsense }) => [
@@ -105,15 +106,16 @@ const commandOf = (name, { nonsense }) => [
   fileOf(name),
 ];
 
-/** @template T @param {string[]} args @param {(server: ToolServer, watch: StateWatch) => Promise<T>} work */
-function withServer(args, work) {
+/** @template T @param {string[]} args @param {Selection} selection @param {(server: ToolServer, watch: StateWatch) => Promise<T>} work */
+function withServer(args, { rest }, work) {
   return inNewFolder(async (folder) => {
     const STATE_FILE = join(folder, 'state.json');
-    const server = await connect({ command: process.execPath, args, env: { STATE_FILE } });
-    try {
-      return await work(server, new StateWatch(STATE_FILE));
-    } finally {
-      await server.close();
-    }
+    const on = async (/** @type {ServerTarget} */ target) => {
+      const server = await connect(target);
+      return work(server, new StateWatch(STATE_FILE)).finally(() => server.close());
+    };
+    return rest
+      ? withRestFace(args, { STATE_FILE }, (url) => on({ openapi: `${url}/openapi.json`, url }))
+      : on({ command: process.execPath, args, env: { STATE_FILE } });
   });
 }

@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { bugsOf, SERVERS, tryBug, tryCorrect } from './planted-runs.js';
 import { brief, printList, printTable, share, sum } from './print.js';
+import { FACES } from './rest-routes.js';
 import { choose } from './trial.js';
 
 /** @import { Target } from './print.js' */
@@ -14,7 +15,9 @@ const SEEDS = [BUG_SEED, 2];
 export async function measurePlanted(selection) {
   const queue = new PQueue({ concurrency: selection.verbose ? 1 : 2 });
   const rows = await queue.addAll(
-    choose(SERVERS, selection.server).map((name) => () => measureServer(name, selection)),
+    choose(selection.rest ? Object.keys(FACES) : SERVERS, selection.server).map(
+      (name) => () => measureServer(name, selection),
+    ),
   );
 
   printTable('Planted bugs (full mode, writes allowed; counts on the correct servers are summed over the seeds)', [
@@ -93,7 +96,7 @@ async function measureServer(name, selection) {
     const failed = findings.length > 0;
     const note = problem ? ` (it threw: ${problem})` : failed ? ' (a test fails, but so does the correct server)' : '';
     // The bugs of some servers say whose code is at fault.
-    const culprit = selection.nonsense ? undefined : /^([\w.-]+):/.exec(known[bug] ?? '')?.[1];
+    const culprit = selection.nonsense || selection.rest ? undefined : /^([\w.-]+):/.exec(known[bug] ?? '')?.[1];
     const [only, other] = findings;
     const isClear = only !== undefined && !other && only.steps.length <= 4 && only.tool === (culprit ?? only.tool);
     const shown = findings.map(({ title, steps }) => `${title} (${steps.length} steps)`).join('; ');

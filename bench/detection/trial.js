@@ -6,7 +6,7 @@ import { brief, describeTest, printList } from './print.js';
 
 /** @import { Plan, RunResults, TestResult } from 'mcp-uat' */
 
-/** @typedef {{ server?: string, bug?: string, verbose: boolean, disposable?: boolean, nonsense?: boolean }} Selection */
+/** @typedef {{ server?: string, bug?: string, verbose: boolean, disposable?: boolean, nonsense?: boolean, rest?: boolean }} Selection */
 
 export const CACHE = fileURLToPath(new URL('../../.cache/', import.meta.url));
 

@@ -3,6 +3,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { Ajv } from 'ajv';
 import formats from 'ajv-formats';
+import { serveRest } from '../detection/rest-face.js';
 
 /**
  * @typedef {{ [keyword: string]: unknown, properties?: Record<string, Schema>, items?: Schema, required?: string[] }} Schema
@@ -30,6 +31,7 @@ export function serve(server) {
   const listed = server.tools.map(({ run: _run, flaws: _flaws, ...tool }) => tool);
   const serverInfo = { name: server.name, version: '1.0.0' };
   saveState(server);
+  if (process.env.REST_FACE) return serveRest(server, (name, args) => call(server, name, args));
   createInterface({ input: process.stdin }).on('line', async (line) => {
     const { id, method, params } = JSON.parse(line);
     if (id === undefined) return;

@@ -16,9 +16,9 @@ export function signInStore({ XDG_CONFIG_HOME = '', HOME }: Io['env']): string {
 export function withAccess<T extends StdioTarget | HttpTarget>(target: T, { flags, io }: Invocation): T {
   const { revision, clientId, oauthIssuer: issuer, oauthScope: scope } = flags;
   Object.assign(target, compact({ revision }));
-  if (!('url' in target) || hasOwnLogin(target)) {
+  if (!('url' in target) || hasOwnLogin(target) || target.openapi) {
     if (clientId)
-      throw usageError('--client-id is for a server at a URL, with no Authorization header.', 'Leave one out.');
+      throw usageError('--client-id is for an MCP server at a URL, with no Authorization header.', 'Leave one out.');
     return target;
   }
   const proof = clientId && {

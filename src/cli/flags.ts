@@ -10,6 +10,7 @@ export interface Flags extends OAuthFlags {
   revision?: Revision;
   env?: string[];
   url?: string;
+  openapi?: string;
   header?: string[];
   config?: string;
   server?: string[];
@@ -82,6 +83,7 @@ export const FLAGS = {
     flags: [
       ['--env <K=V>', "a variable for the server's environment; K alone passes on yours", 'repeated'],
       ['--url <url>', 'reach the server over HTTP instead of starting it'],
+      ['--openapi <file>', 'test the HTTP API at --url from this document, a file or a URL'],
       ['--header <header>', 'an HTTP header, as "Name: value"', 'repeated'],
       ['--config <file>', 'take the server from .mcp.json or a file like it'],
       ['--server <name>', 'which server of --config; test and run take all by default', 'repeated'],

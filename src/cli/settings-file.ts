@@ -26,6 +26,8 @@ const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, key
     ({ server, flags }) => server.length > 0 || flags.url || flags.config,
     ['command', 'url', 'config', 'server', 'env', 'headers', 'client_id', 'oauth_issuer', 'oauth_scope'],
   ],
+  // The same API may run at another address.
+  [({ server, flags }) => server.length > 0 || flags.config, ['openapi']],
   [
     ({ flags }, file) => flags.issues === false || (flags.tracker && flags.tracker !== file.tracker),
     ['tracker', 'repo', 'tracker_url'],

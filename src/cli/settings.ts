@@ -40,6 +40,11 @@ export async function targetFrom(invocation: Invocation): Promise<StdioTarget | 
     'K=V',
   );
   const headers = pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
+  if (flags.openapi && flags.url === undefined)
+    throw usageError(
+      '--openapi needs the base address of the API.',
+      'Add --url <url>, in place of a command or --config.',
+    );
   const ways = [command, flags.url, flags.config].filter((way) => way !== undefined).length;
   if (ways !== 1) {
     throw usageError(
@@ -58,7 +63,7 @@ export async function targetFrom(invocation: Invocation): Promise<StdioTarget | 
       })
     : command !== undefined
       ? { command, args }
-      : { url: flags.url ?? '' };
+      : compact({ url: flags.url ?? '', openapi: flags.openapi });
   if (serverFromSettings) definitions.set(target, compact({ file: flags.settings || undefined }));
   // The configuration alone would not give the same server.
   else if (flags.env || flags.header) definitions.delete(target);

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../core/json.js';
-import type { Tool } from '../mcp/types.js';
+import type { HttpOperation, Tool } from '../mcp/types.js';
 import { shapeOf } from '../schema/shape.js';
 import type { Shape } from '../schema/types.js';
 
@@ -22,6 +22,8 @@ export interface Operation {
   sounds?: 'reads' | 'writes';
   /** What makes it too dangerous to call unless the user names it. */
   hazard?: string;
+  /** The parameter whose value an API's paths then know the new record by. */
+  chooses?: string;
 }
 
 /** `put` makes a record or replaces it. `wipe` deletes without a key. */
@@ -60,6 +62,11 @@ export interface Parameter {
   sense?: Sense;
   /** The user's value. */
   given?: Json;
+  /** Where an API takes it as text. */
+  place?: HttpOperation['places'][string];
+  /** What makes the record that it names, and which field of that it takes, by an API's paths and links. */
+  makers?: Operation[];
+  keyField?: string;
 }
 
 export type Sense =

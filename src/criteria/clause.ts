@@ -39,7 +39,10 @@ export function onContent(check: Clause['check']): Clause {
 }
 
 export function gotError({ internal, message }: ReplyError): Finding {
-  return { met: false, actual: `got ${internal ? 'an internal error (-32603)' : 'an error'}: ${preview(message)}` };
+  return {
+    met: false,
+    actual: `got ${internal && !message.startsWith('HTTP ') ? 'an internal error (-32603)' : 'an error'}: ${preview(message)}`,
+  };
 }
 
 /** Clauses joined by "and" or "or", as one. Undefined when they ask for both a success and an error. */

@@ -4,6 +4,7 @@ import { readArithmetic } from './arithmetic.js';
 import { type Clause, joinClauses } from './clause.js';
 import { CALL_CLAUSES } from './forms/call.js';
 import { ERROR_CLAUSES } from './forms/error.js';
+import { HTTP_CLAUSES } from './forms/http.js';
 import { OUTPUT_CLAUSE } from './forms/output.js';
 import { RETURNS_CLAUSE } from './forms/returns.js';
 import { subjectReach, VALUE_CLAUSES } from './forms/subject.js';
@@ -23,7 +24,7 @@ interface Parsed {
 }
 
 const CLAUSES = joined(
-  longest([...CALL_CLAUSES, ...ERROR_CLAUSES, RETURNS_CLAUSE, OUTPUT_CLAUSE, ...VALUE_CLAUSES]),
+  longest([...CALL_CLAUSES, ...ERROR_CLAUSES, RETURNS_CLAUSE, OUTPUT_CLAUSE, ...VALUE_CLAUSES, ...HTTP_CLAUSES]),
   subjectReach,
 );
 const SENTENCE = longest([

@@ -76,7 +76,7 @@ interface Way {
 
 /** How the command reaches the server: by its address, or by the file that has what the address leaves out. */
 function wayTo(server: ServerInfo | undefined): Way {
-  const { address, transport, env = [], headers = [], defined_in, revision } = server ?? {};
+  const { address, transport, env = [], headers = [], defined_in, revision, openapi } = server ?? {};
   const chosen = flag(
     '--revision',
     REVISIONS.filter((each) => each === revision && each !== USUAL_REVISION),
@@ -88,7 +88,17 @@ function wayTo(server: ServerInfo | undefined): Way {
     return { flags: [...flags, ...chosen], command: '', env: [], inSettings: name === undefined };
   }
   const flags = [...chosen, ...flag('--env', env), ...headers.flatMap((name) => ['--header', `${name}: ${WITHHELD}`])];
-  if (address && transport !== 'stdio') return { flags: [...flags, '--url', address], command: '', env };
+  if (address && transport !== 'stdio')
+    return {
+      flags: [
+        ...flags,
+        ...flag('--openapi', openapi ? [/^https?:/.test(openapi) ? openapi : nearby(openapi)] : []),
+        '--url',
+        address,
+      ],
+      command: '',
+      env,
+    };
   return { flags, command: ` -- ${address ?? '<server command>'}`, env };
 }
 

@@ -85,9 +85,31 @@ export const KINDS: Record<FailureKind, KindWording> = {
   criteria: { fault: '{tool} gives a wrong answer: {name}', because: 'the test says so' },
 };
 
+/** The kinds whose words for MCP would mislead the owner of an API. */
+const OVER_HTTP: Partial<Record<FailureKind, KindWording>> = {
+  output_schema: {
+    fault: '{tool} breaks the schema of its reply',
+    habit: 'Replies break their schemas',
+    because: 'clients are generated from the document, and rely on the schema of each status',
+    expected: 'a reply that fits the schema of its status',
+  },
+  unflagged_error: {
+    fault: '{tool} reports a failure with a status of success',
+    habit: 'Failures are reported with a status of success',
+    because: 'a client takes a 2xx for a success',
+    expected: 'a 4xx status',
+  },
+  internal_error: {
+    ...KINDS.internal_error,
+    fault: '{tool} breaks: {said}',
+    habit: 'Calls break: {said}',
+    because: 'a 5xx says that the server broke. A refusal is a 4xx',
+  },
+};
+
 /** Results that another program wrote may have no kind, or one of its own. */
-export const wordingOf = ({ failure_kind: kind }: TestResult) =>
-  kind && Object.hasOwn(KINDS, kind) ? KINDS[kind] : KINDS.criteria;
+export const wordingOf = ({ failure_kind: kind, http_status }: TestResult) =>
+  kind && Object.hasOwn(KINDS, kind) ? (http_status && OVER_HTTP[kind]) || KINDS[kind] : KINDS.criteria;
 
 /** The title for a person's test whose value an earlier write was to keep. */
 export const LOST = { field: '{tool} leaves {subject} wrong', whole: '{tool} reports success and has no effect' };
@@ -102,6 +124,7 @@ const BY_MESSAGE: [RegExp, string][] = [
 export function adviceFor(test: TestResult): string | undefined {
   const { failure_kind: kind, error_details = '', mode } = test;
   const isRefusal = kind === 'unexpected_error' || kind === 'internal_error';
-  if (kind === 'internal_error' && mode === 'negative') return 'Check the arguments first, and refuse with isError.';
+  if (kind === 'internal_error' && mode === 'negative')
+    return `Check the arguments first, and refuse with ${test.http_status ? 'a 4xx' : 'isError'}.`;
   return (isRefusal && BY_MESSAGE.find(([sign]) => sign.test(error_details))?.[1]) || wordingOf(test).advice;
 }

@@ -1,6 +1,6 @@
 import { asText, stringifyJson } from '../core/json-text.js';
 import { code, fenced, inline } from '../core/markdown.js';
-import { oneLine, shorten } from '../core/text.js';
+import { oneLine, printable, shorten } from '../core/text.js';
 import type { Rerun } from '../findings/again.js';
 import { rerunOf } from '../findings/again.js';
 import type { Finding, FindingStep } from '../results/finding.js';
@@ -88,11 +88,15 @@ function reproduction({ steps }: Finding, { goal, follow_ups = [] }: TestResult,
   const call = ({ tool, parameters }: Pick<FindingStep, 'tool' | 'parameters'>) =>
     `${tool} ${shorten(stringifyJson(parameters), MAX_LINE)}`;
   const lines = steps.slice(-MAX_LISTED).map((step, i) => `${i + 1}. ${call(step)}\n   → ${step.outcome}`);
+  const commands = printable(steps.flatMap((step) => step.curl ?? []).join('\n'));
+  // A command that is cut short would send something else.
+  const curl = commands.length <= 2 * MAX_BLOCK && commands;
   const ids = steps.some(({ gives }) => gives) ? ', using the ids that they return' : '';
   return [
     goal && `Claude was given this goal:\n\n${fenced(shorten(goal, MAX_BLOCK))}`,
     `Execute ${steps.length === 1 ? 'this call' : 'these calls'} against ${inline(server)}${ids}:`,
     fenced(lines.join('\n') || 'none'),
+    curl && `With curl:\n\n${fenced(curl, 'sh')}`,
     follow_ups.length > 0 &&
       `Claude then checked the outcome with:\n\n${fenced(follow_ups.slice(-MAX_LISTED).map(call).join('\n'))}`,
   ]

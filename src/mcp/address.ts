@@ -31,4 +31,7 @@ export function shownUrl(url: string): string {
   return `${scheme}${login}${labels.join('.')}${steps.join('/')}${rest && rest[0] + WITHHELD}`;
 }
 
-const isCommonStep = (step: string) => /^(|mcp|sse|api|v\d{1,2}|https?|rpc|stream|messages?|servers?)$/i.test(step);
+const isCommonStep = (step: string) =>
+  /^(|mcp|sse|api|v\d{1,2}|https?|rpc|stream|messages?|servers?|docs?|(openapi|swagger|api-docs)(\.v\d)?(\.json|\.ya?ml)?)$/i.test(
+    step,
+  );

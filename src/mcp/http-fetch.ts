@@ -48,11 +48,16 @@ function refuse(response: Response, fail: () => void): Response {
   return new Response(null, { status: 202, headers: response.headers });
 }
 
-function rateLimited(response: Response): Fault {
-  const after = response.headers.get('retry-after') ?? '1';
+/** How long a 429 asks us to wait. */
+export function retryAfterMs(headers: Headers, usual = 1000): number {
+  const after = headers.get('retry-after') ?? '';
   const wait = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-  const retryAfterMs = Number.isNaN(wait) ? 1000 : Math.max(wait, 0);
-  return { kind: 'blocked', message: 'The server limits our rate of requests (HTTP 429).', retryAfterMs };
+  return Number.isNaN(wait) ? usual : Math.max(wait, 0);
+}
+
+function rateLimited({ headers }: Response): Fault {
+  const message = 'The server limits our rate of requests (HTTP 429).';
+  return { kind: 'blocked', message, retryAfterMs: retryAfterMs(headers) };
 }
 
 async function readAnswer(body: ReadableStream<Uint8Array>, id: number): Promise<string | Fault> {

@@ -13,6 +13,8 @@ import { outcomeResponse } from './wire.js';
 export interface HttpTarget extends ToolLimits {
   url: string | URL;
   headers?: Record<string, string>;
+  /** The file or the URL of an OpenAPI document. Its operations are then the tools, and `url` is the API's base. */
+  openapi?: string | URL;
   /** Signs in with OAuth, or uses a stored sign-in. */
   oauth?: OAuthOptions;
   /** The SDK's OAuth provider, in place of `oauth`. */

@@ -92,7 +92,7 @@ function httpOutcome(status: number, body: string): Outcome {
   return { kind: 'malformed', message: `The server gave no MCP answer ${said}` };
 }
 
-function networkFault(code: string | undefined, message: string): Fault {
+export function networkFault(code: string | undefined, message: string): Fault {
   if (code && /^(ECONNRESET|EPIPE|UND_ERR_SOCKET)$/.test(code)) {
     return { kind: 'crash', message: `The connection broke before the answer came: ${message}.` };
   }

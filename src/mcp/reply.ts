@@ -2,7 +2,8 @@ import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '..
 import { asText, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { errorBody, readsLikeRefusal } from './error-body.js';
-import type { Answer } from './types.js';
+import { statusLine } from './http-facts.js';
+import type { Answer, HttpFacts } from './types.js';
 
 /** An answer as criteria see it. */
 export interface Reply {
@@ -15,12 +16,13 @@ export interface Reply {
   error?: ReplyError;
   /** The body says that something failed, and may be an error or data about one. It then has no `error`. */
   doubtful?: boolean;
+  http?: HttpFacts;
 }
 
 export interface ReplyError {
   /** False for a body such as `{"error": "forbidden"}` that came without `isError`. */
   flagged: boolean;
-  /** The server broke (-32603), which is no refusal. */
+  /** The server broke (-32603, or HTTP 5xx), which is no refusal. */
   internal: boolean;
   /** The JSON-RPC code, also when an SDK server wrote it into the text as `MCP error -32602: …`. */
   code?: number;
@@ -32,6 +34,14 @@ const INTERNAL_ERROR = -32603;
 
 /** Reads a tool's answer. `bodyIsData` settles a body with no flag: `true` for any, `false` for a doubtful one. */
 export function readReply(answer: Answer, { bodyIsData }: { bodyIsData?: boolean } = {}): Reply {
+  const reply = readBody(answer, bodyIsData);
+  const http = answer.kind === 'result' && answer.http;
+  if (!http || !reply.error?.flagged) return http ? { ...reply, http } : reply;
+  const message = [statusLine(http.status), reply.text.trim()].filter(Boolean).join(': ');
+  return { ...reply, http, error: { flagged: true, internal: http.status >= 500, message } };
+}
+
+function readBody(answer: Answer, bodyIsData: boolean | undefined): Reply {
   if (answer.kind === 'rpc-error') {
     const { code, message, data } = answer;
     const text = data === undefined ? message : `${message}\n${asText(data)}`;
@@ -56,7 +66,7 @@ export function readReply(answer: Answer, { bodyIsData }: { bodyIsData?: boolean
 }
 
 const NOT_FOUND = [
-  /not[ _-]?found|no such|(does not|doesn't|do not|not) exist|ENOENT|(?<!(line|port) |\w\.|\.\w+:)\b404\b(?! ?ms\b)|already (been )?(deleted|removed)/i,
+  /not[ _-]?found|no such|(does not|doesn't|do not|not) exist|ENOENT|^HTTP 410|(?<!(line|port) |\w\.|\.\w+:)\b404\b(?! ?ms\b)|already (been )?(deleted|removed)/i,
   /(cannot|could not|couldn't|can't|unable to) find/i,
   /unknown (?!(\w+ )?(error|exception|failure)|reason|argument|parameter|option|propert|field)\w/i,
   /\bno (?!(\w+ )?(permission|access|right|privilege|credential|support|space|value|response)s?\b)\w+( \w+)? (with|named|called|for|at)\b/i,

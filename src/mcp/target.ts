@@ -83,6 +83,7 @@ function httpRoute(target: HttpTarget, declared: readonly string[]): Route {
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw invalid("The server's URL is not an http or https address.", 'Write it like http://127.0.0.1:3000/mcp.');
   }
+  if (target.openapi) throw invalid('An OpenAPI document cannot be used here.', 'Use it with test, plan or run.');
   if (![undefined, 'http', 'sse'].includes(target.transport)) {
     throw invalid(`There is no transport "${target.transport}".`, "Use 'http' or 'sse', or leave it out.");
   }

@@ -9,6 +9,30 @@ export interface Tool {
   outputSchema?: Json;
   annotations?: JsonObject;
   execution?: JsonObject;
+  /** Only an operation of an OpenAPI document has it. */
+  http?: HttpOperation;
+}
+
+/** The request behind a tool. */
+export interface HttpOperation {
+  method: string;
+  path: string;
+  /** The arguments that travel as text. The others are JSON. */
+  places: Record<string, 'path' | 'query' | 'header' | 'cookie' | 'form'>;
+  /** The parameters of other tools that take a field of this one's reply. */
+  links?: { tool: string; parameter: string; field: string }[];
+}
+
+/** What an API's reply has besides its body. */
+export interface HttpFacts {
+  status: number;
+  /** By their names in lower case. */
+  headers: Record<string, string>;
+  /** The address of the next page, from the `Link` header. */
+  next?: string;
+  /** How the body breaks the schema of its status, or why that schema cannot be used. */
+  breach?: string;
+  unusable?: string;
 }
 
 /** How a request ended when the server gave no usable answer. */
@@ -19,8 +43,9 @@ export type Fault =
   /**
    * Not the server's fault: our credentials were refused, it could not be reached, it needs something of its client, or
    * a limit of ours was hit. With `sessionInDoubt` it objected to the session, and may have acted on the request first.
+   * `answer` is an API's own 401, 403 or 429, which a test may expect.
    */
-  | { kind: 'blocked'; message: string; retryAfterMs?: number; sessionInDoubt?: true }
+  | { kind: 'blocked'; message: string; retryAfterMs?: number; sessionInDoubt?: true; answer?: Answer }
   /** The connection was gone before the server took the request, so it is safe to send again after a restart. */
   | { kind: 'unsent'; message: string }
   | { kind: 'interrupted'; message: string };
@@ -33,7 +58,7 @@ export interface Rejection {
 
 /** What the server said. */
 export type Answer =
-  | { kind: 'result'; result: JsonObject; rejection?: Rejection }
+  | { kind: 'result'; result: JsonObject; rejection?: Rejection; http?: HttpFacts }
   | { kind: 'rpc-error'; code: number; message: string; data?: Json; rejection?: Rejection };
 
 /** How a request ended. Requests never throw. */
@@ -74,7 +99,9 @@ export interface ServerInfo {
   version?: string;
   /** The revision of MCP that was spoken. A client that you supplied may not tell. */
   revision?: string;
-  transport: 'stdio' | 'http' | 'sse' | 'client';
+  transport: 'stdio' | 'http' | 'sse' | 'client' | 'openapi';
+  /** The file or the URL of an API's document. */
+  openapi?: string;
   /** The command or the URL, with `…` for each value that is not known to be harmless. */
   address?: string;
   /** A client's configuration and its name there, or else the settings file, which has no `file` if it is the default. */
@@ -101,7 +128,7 @@ export interface Protocol {
   check(law: ProtocolLaw, options?: RequestOptions): Promise<Outcome>;
 }
 
-/** A connection to an MCP server. Make one with `connect`. */
+/** A connection to an MCP server, or to an HTTP API. Make one with `connect`. */
 export interface ToolServer {
   readonly info: ServerInfo;
   /** What the server says that it can do. Resources and prompts are listed only when they are here. */
@@ -126,6 +153,8 @@ export interface ToolServer {
   callTool(name: string, args?: JsonObject, options?: RequestOptions): Promise<Outcome>;
   /** Sends any other request, such as `ping` or `resources/read`. A list comes with all its pages. */
   request(method: string, params?: JsonObject, options?: RequestOptions): Promise<Outcome>;
+  /** A call of an API as a `curl` command, with variables in place of secrets. */
+  curl?(name: string, args: JsonObject): string | undefined;
   /** Starts the server again, or reconnects. */
   restart(options?: RequestOptions): Promise<void>;
   /** A second session beside this one, for the caller to close. Undefined when none can be had. */

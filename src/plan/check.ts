@@ -49,8 +49,7 @@ export function planOrThrow({ plan, problems }: Checked): Plan {
   if (plan) return plan;
   const errors = problems.filter(isError);
   const shown = errors.slice(0, 50).map(formatProblem).join('\n\n');
-  const code = errors.every((error) => error.code === 'unsupported_mode') ? 'UNSUPPORTED_MODE' : 'INVALID_PLAN';
-  throw new UatError(code, `The plan has ${count(errors.length, 'error')}.\n\n${shown}`, {
+  throw new UatError('INVALID_PLAN', `The plan has ${count(errors.length, 'error')}.\n\n${shown}`, {
     suggestion: 'Mend the plan as described. "mcp-uat lint" checks it without running it.',
   });
 }

@@ -37,7 +37,6 @@ export function* placedTests(plan: Plan): Generator<[TestCase, Location]> {
 
 /** What a schema cannot check. Variables have a file of their own. */
 export const RULES: ((plan: Plan, flags: Flags) => void)[] = [
-  supportedMode,
   realDate,
   phaseOrder,
   testOrder,
@@ -50,16 +49,6 @@ export const RULES: ((plan: Plan, flags: Flags) => void)[] = [
   wholeRequests,
   freshCounts,
 ];
-
-function supportedMode({ metadata }: Plan, { error }: Flags): void {
-  if (metadata.mode !== 'api') return;
-  error(
-    'unsupported_mode',
-    ['metadata', 'mode'],
-    '"mode: api" is not supported yet.',
-    'Use "mode: mcp" to test an MCP server.',
-  );
-}
 
 function realDate({ metadata: { generated_at } }: Plan, { error }: Flags): void {
   const day = typeof generated_at === 'string' && /^\d{4}-\d\d-\d\d(?=T\d\d:\d\d:\d\d)/.exec(generated_at)?.[0];

@@ -4,6 +4,8 @@ import { isPlural, type Path, parsePath, valueAt } from '../core/path.js';
 import { execBounded, writtenRegExp } from '../core/regex.js';
 import { lookUp, parseTemplate, type Variables } from '../core/template.js';
 import { escapeRegExp } from '../core/text.js';
+import { readerOfHttp } from '../mcp/http-facts.js';
+import type { HttpFacts } from '../mcp/types.js';
 
 /** Where a value is found after a call: the right-hand side of `store`, `creates` and `deletes`. */
 export type Source = Place & { as?: keyof typeof CONVERSIONS };
@@ -11,12 +13,13 @@ export type Source = Place & { as?: keyof typeof CONVERSIONS };
 type Place =
   | { kind: 'response' | 'parameters'; path: Path }
   | { kind: 'output' }
+  | { kind: 'http'; read(http: HttpFacts): Json | undefined }
   | { kind: 'pattern'; pattern: string; flags: string };
 
 /** What a source can look at. */
 export interface Sighting {
   parameters: JsonObject;
-  reply?: { response: Json; text: string };
+  reply?: { response: Json; text: string; http?: HttpFacts };
 }
 
 /** A source, or what is wrong with it. A path with no root is a path into the response. */
@@ -36,6 +39,8 @@ function parsePlace(text: string): Place | string {
     return execBounded(probe, '')?.length === 2 ? { kind: 'pattern', pattern, flags } : 'must have exactly one (group)';
   }
   if (text === 'Output') return { kind: 'output' };
+  const read = readerOfHttp(text);
+  if (read) return { kind: 'http', read };
   const path = parsePath(text);
   if (!path) return 'is neither a path nor a /pattern/';
   const root = path[0]?.kind === 'key' ? path[0].key : '';
@@ -70,6 +75,7 @@ function readPlace(source: Place, { parameters, reply }: Sighting, variables: Va
   if (source.kind === 'parameters') return valueAt(parameters, source.path, resolve);
   if (!reply) return undefined;
   if (source.kind === 'output') return reply.text;
+  if (source.kind === 'http') return reply.http && source.read(reply.http);
   if (source.kind !== 'pattern') return valueAt(reply.response, source.path, resolve);
   const pattern = writtenRegExp(fillPattern(source.pattern, variables), source.flags);
   return pattern && execBounded(pattern, reply.text)?.[1];

@@ -11,7 +11,7 @@ const MOST_CALLS = 20;
 export interface Exhibit {
   label: string;
   text: string;
-  language: 'json' | 'text';
+  language: 'json' | 'text' | 'sh';
 }
 
 /** The exhibits of a failed test, and what went wrong in it where that is more than its finding says in a line. */

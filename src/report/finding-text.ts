@@ -1,6 +1,6 @@
 import { preview } from '../core/json-text.js';
 import { groupBy } from '../core/lists.js';
-import { count, oneLine } from '../core/text.js';
+import { count, oneLine, printable } from '../core/text.js';
 import { lastWords } from '../findings/identity.js';
 import { ownerOf } from '../results/parts.js';
 import type { Failure, ReportData, ReportFinding } from './types.js';
@@ -75,6 +75,15 @@ export function plainLines({ steps, facts }: FindingText): string[] {
     ...facts.map(([label, text]) => `${label}: ${text}`),
   ];
 }
+
+/** The steps of an API's finding as shell commands, a line each. */
+export const curlOf = ({ steps }: Pick<ReportFinding, 'steps'>) =>
+  printable(
+    steps
+      .slice(-MOST.steps)
+      .flatMap(({ curl }) => curl ?? [])
+      .join('\n'),
+  );
 
 function stepsOf({ steps }: ReportFinding): Step[] {
   const shown = steps.slice(-MOST.steps);

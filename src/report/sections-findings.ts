@@ -1,6 +1,6 @@
 import { oneLine, shorten } from '../core/text.js';
 import { evidenceOf } from './evidence.js';
-import { type FindingText, findingTexts, type Label, notesOf } from './finding-text.js';
+import { curlOf, type FindingText, findingTexts, type Label, notesOf } from './finding-text.js';
 import { type Block, codeSpan, type Fact, issueSpan, listOf, marked, named, type View } from './outline.js';
 import type { ReportData, ReportFinding } from './types.js';
 
@@ -30,7 +30,9 @@ function cards(report: ReportData, view: View, known: boolean): Block[] {
   }));
 }
 
-function told({ finding: { issue }, failure, steps, facts }: FindingText, view: View): Block[] {
+function told({ finding, failure, steps, facts }: FindingText, view: View): Block[] {
+  const { issue } = finding;
+  const curl = view.brief ? '' : curlOf(finding);
   const lines = facts.map(([label, text]): Fact => {
     if (label === 'issue' && issue && !view.terminal) return [label, [issueSpan(issue, view.directory)]];
     if (label === 'again') return [label, [{ kind: 'command', text }]];
@@ -39,6 +41,7 @@ function told({ finding: { issue }, failure, steps, facts }: FindingText, view: 
   const exhibits = view.terminal || view.template === 'minimal' ? [] : evidenceOf(failure);
   const blocks: Block[] = steps.length > 0 ? [{ kind: 'steps', steps }] : [];
   blocks.push({ kind: 'facts', facts: lines });
+  if (curl) blocks.push({ kind: 'exhibit', exhibit: { label: 'With curl', text: curl, language: 'sh' } });
   // The steps may be a replay's, whose values are others.
   if (exhibits.length > 0) blocks.push({ kind: 'paragraph', line: ['First seen in', ...named(failure)] });
   return [...blocks, ...exhibits.map((exhibit): Block => ({ kind: 'exhibit', exhibit }))];

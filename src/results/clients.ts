@@ -38,10 +38,12 @@ export function clientProblems(server: string, tools: readonly Tool[], tests: re
     tests.filter(({ reply_tokens }) => reply_tokens),
     ({ tool }) => tool,
   );
-  const specimens = tools.map((tool) => {
-    const sizes = large.get(tool.name)?.map(({ reply_tokens = 0 }) => reply_tokens) ?? [];
-    return { ...tool, server, replyTokens: Math.max(0, ...sizes) };
-  });
+  const specimens = tools
+    .filter(({ http }) => !http)
+    .map((tool) => {
+      const sizes = large.get(tool.name)?.map(({ reply_tokens = 0 }) => reply_tokens) ?? [];
+      return { ...tool, server, replyTokens: Math.max(0, ...sizes) };
+    });
   return LIMITS.flatMap(({ what, isBroken, clients }) => {
     const over = specimens.flatMap((tool) => {
       const size = isBroken(tool);

@@ -40,4 +40,6 @@ export interface FindingStep {
   outcome: string;
   /** The values that the server gave out here, and that later steps send. Another run gets others. */
   gives?: JsonObject;
+  /** The call of an API as a shell command, with variables in place of secrets. */
+  curl?: string;
 }

@@ -215,6 +215,8 @@ export interface TestResult {
   /** The run stopped during this test, so its call may or may not have taken effect. */
   in_flight?: boolean;
   exit_code?: number;
+  /** The status of an API's reply. */
+  http_status?: number;
   stderr?: string;
   /** What this test made and removed, by the list that remembers it for cleanup. */
   created?: Record<string, JsonObject[]>;

@@ -1,6 +1,5 @@
 import { compact, isObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
-import { formatPath } from '../core/path.js';
 import { fill, parseTemplate, type Variables } from '../core/template.js';
 import { oneLine, shorten } from '../core/text.js';
 import { type Evidence, evaluate } from '../criteria/evaluate.js';
@@ -12,7 +11,7 @@ import { looksLikeDefect, type Reply, readReply, soundsLikeRefusal } from '../mc
 import type { Answer, Fault, Tool } from '../mcp/types.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { CriterionResult, FailureKind, Status } from '../results/types.js';
-import { validate } from '../schema/validate.js';
+import { breachesIn, validate } from '../schema/validate.js';
 import type { Exchange } from './supervisor.js';
 
 /** What the rules make of one call. */
@@ -45,12 +44,21 @@ const THROWN =
 /** Decides one call by rule, and by `decided` for the sentences in it. */
 export function judge(test: TestCase, exchange: Exchange, variables: Variables, decided?: Decisions): Ruling {
   const { outcome } = exchange;
-  if (!isAnswer(outcome)) return ruleOnFault(test, outcome);
+  if (!isAnswer(outcome)) return expectedDenial(test, exchange, variables) ?? ruleOnFault(test, outcome);
   const read = (bodyIsData: boolean | undefined) => asMeant(test, readReply(outcome, { bodyIsData }));
   const ruleOn = (reply: Reply) => ruleOnReply(test, { ...exchange, outcome }, reply, variables, decided);
   const reply = read(test.body_is_data);
   if (test.body_is_data === undefined && asksForFailure(test, reply, variables)) return ruleOn(read(true));
   return reply.doubtful ? eitherWay(ruleOn(reply), ruleOn(read(false))) : ruleOn(reply);
+}
+
+/** An API's 401 or 429 is about us, unless the test names that status. A 403 is also a refusal, where one is allowed. */
+function expectedDenial(test: TestCase, exchange: Exchange, variables: Variables): Ruling | undefined {
+  const outcome = exchange.outcome.kind === 'blocked' ? exchange.outcome.answer : undefined;
+  const status = outcome?.kind === 'result' && outcome.http?.status;
+  const isNamed = test.pass_criteria.some((text) => /status/i.test(text) && text.includes(`${status}`));
+  const ruling = outcome && (isNamed || status === 403) ? judge(test, { ...exchange, outcome }, variables) : undefined;
+  return isNamed || ruling?.status === 'pass' ? ruling : undefined;
 }
 
 /**
@@ -59,7 +67,7 @@ export function judge(test: TestCase, exchange: Exchange, variables: Variables, 
  */
 function asMeant({ scenario, mode }: TestCase, reply: Reply): Reply {
   const { error } = reply;
-  if (!scenario || !error?.flagged || mode === 'happy_path') return reply;
+  if (!scenario || !error?.flagged || mode === 'happy_path' || reply.http) return reply;
   const isVague = /^(MCP error -\d+: )*internal (server )?error\W*$/i.test(error.message);
   const internal =
     (looksLikeDefect(error.message) && (error.internal || mode === 'edge_case')) || (error.internal && isVague);
@@ -202,7 +210,10 @@ function findFailure(checked: Checked[], evidence: Evidence): { failure: Failure
   const { error } = evidence.reply;
   const said = oneLine(error?.message ?? '', 1000);
   if (error?.internal && !checked.some(({ rule, met }) => rule?.expectsInternalError && met)) {
-    return { failure: 'internal_error', details: `The server broke with an internal error (-32603): ${said}` };
+    return {
+      failure: 'internal_error',
+      details: `The server broke${evidence.reply.http ? '' : ' with an internal error (-32603)'}: ${said}`,
+    };
   }
   if (error && !evidence.errorAccepted)
     return { failure: 'unexpected_error', details: `The call was refused: ${said}` };
@@ -235,6 +246,11 @@ function outputSchemaBreach(
   reply: Reply,
   warn: (code: string, message: string) => void,
 ): string | undefined {
+  if (reply.http) {
+    const { status, breach, unusable } = reply.http;
+    if (unusable) warn('invalid_schema', `The schema of ${tool.name} for ${status} cannot be used: ${unusable}`);
+    return breach && status < 500 ? `The reply breaks the schema of its status, ${status}: ${breach}.` : undefined;
+  }
   if (reply.error?.flagged) {
     // An SDK server checks its own reply, and reports the mismatch with the code of a refusal.
     const own = /^(MCP error -\d+: )*(Output validation error|Invalid structured content|Invalid tools\/call result)/;
@@ -249,8 +265,5 @@ function outputSchemaBreach(
   if (validation.kind === 'unusable')
     warn('invalid_schema', `The outputSchema of ${tool.name} cannot be used: ${validation.reason}`);
   if (validation.kind !== 'invalid') return undefined;
-  const breaches = validation.violations
-    .slice(0, 5)
-    .map(({ path, message }) => `${formatPath('response', path)} ${message}`);
-  return `The reply breaks the tool's own outputSchema: ${breaches.join('; ')}.`;
+  return `The reply breaks the tool's own outputSchema: ${breachesIn(validation.violations)}.`;
 }

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { inputOf } from '../contract/operations.js';
+import { compact } from '../core/json.js';
 import { referencesIn, variableName } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
@@ -48,8 +49,12 @@ export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun
       faults.push(isOn ? await replay(fault, replayerFor(run, context, signal, announce), scene) : fault);
     }
   });
-  for (const finding of describeAll(withoutEchoes(united(faults), scene), results, scene, rerun))
-    recorder.emit({ type: 'finding:made', finding });
+  for (const finding of describeAll(withoutEchoes(united(faults), scene), results, scene, rerun)) {
+    const steps = finding.steps.map((step) =>
+      compact({ ...step, curl: run.server.curl?.(step.tool, step.parameters) }),
+    );
+    recorder.emit({ type: 'finding:made', finding: { ...finding, steps } });
+  }
 }
 
 /** `budget` stops the next replay. One that is under way is finished and cleaned up. */

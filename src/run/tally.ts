@@ -139,6 +139,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     failure_kind: failure,
     severity: status === 'fail' ? severityOf(test, step) : undefined,
     exit_code: exchange?.outcome.kind === 'crash' ? exchange.outcome.exitCode : undefined,
+    http_status: reply?.http?.status,
     stderr: (broke && server.stderr) || undefined,
     created: filled(created),
     deleted: filled(deleted),

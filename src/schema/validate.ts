@@ -3,6 +3,7 @@ import { messageOf } from '../core/errors.js';
 import { type Json, nestsDeeperThan } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
+import { formatPath } from '../core/path.js';
 import { type Check, compile } from './compile.js';
 import { type Normalised, normalise } from './normalise.js';
 import { pointerKeys, step } from './references.js';
@@ -38,6 +39,13 @@ export function validate(schema: Json, value: Json): Validation {
     return { kind: 'unusable', reason: messageOf(thrown) };
   }
 }
+
+/** The first few ways in which a reply breaks its schema, in a line. */
+export const breachesIn = (violations: readonly SchemaViolation[]) =>
+  violations
+    .slice(0, 5)
+    .map(({ path, message }) => `${formatPath('response', path)} ${message}`)
+    .join('; ');
 
 /** Why this is not a usable schema, if it is not. It compiles nothing, so it is cheap enough for every tool. */
 export function schemaDefect(schema: Json): string | undefined {

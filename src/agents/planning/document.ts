@@ -5,7 +5,7 @@ import { countsOf, coverageMatrix, variableWiring } from '../../plan/derive.js';
 import { PLAN_FORMAT_VERSION, type Plan } from '../../plan/types.js';
 
 type Parts = Required<Pick<Plan, 'tool_inventory' | 'phases' | 'untested' | 'warnings'>> & Pick<Plan, 'guard' | 'laws'>;
-type About = Pick<Plan['metadata'], 'server_name' | 'execution_mode' | 'seed'>;
+type About = Pick<Plan['metadata'], 'server_name' | 'mode' | 'execution_mode' | 'seed'>;
 
 /** The plan's document: its parts, what is derived from them, and no secret in what the server said. */
 export function planDocument(
@@ -14,12 +14,12 @@ export function planDocument(
   redactor: Redactor,
 ): Plan {
   const { text } = redactor;
-  const { server_name, ...rest } = about;
+  const { server_name, mode, ...rest } = about;
   const generated = { generated_at: new Date().toISOString(), generated_by: `mcp-uat ${VERSION}` };
   return {
     version: '1.0',
     format_version: PLAN_FORMAT_VERSION,
-    metadata: { server_name, mode: 'mcp', ...generated, ...countsOf({ phases, tool_inventory }), ...rest },
+    metadata: { server_name, mode, ...generated, ...countsOf({ phases, tool_inventory }), ...rest },
     tool_inventory: tool_inventory.map((entry) =>
       entry.description ? { ...entry, description: text(entry.description) } : entry,
     ),

@@ -193,7 +193,10 @@ function trialOf(result: TestResult, exchange: Exchange | undefined, sketch: Ske
       : { kind: 'unknown', message, withheld: isWithheld(message) };
   if (exchange.doubt) return { kind: 'unknown', message: exchange.doubt };
   const reply = readReply(exchange.outcome, { bodyIsData: sketch.body_is_data });
-  if (reply.error?.flagged && (result.failure_kind === 'output_schema' || looksLikeDefect(reply.error.message)))
+  if (
+    reply.error?.flagged &&
+    ((result.failure_kind === 'output_schema' && !reply.http) || looksLikeDefect(reply.error.message))
+  )
     return { kind: 'broken', message };
   if (reply.error)
     return {

@@ -47,7 +47,7 @@ export const protocol: Law = {
     const op = model.op(call);
     const isOptional = op.parameters.length > 0 && !op.parameters.some(({ required }) => required);
     if (!isOptional || op.sounds !== 'reads' || op.action !== undefined || call.key !== undefined) return;
-    if (!isFree(op, model.permissions) || model.isBroken(call)) return;
+    if (op.tool.http || !isFree(op, model.permissions) || model.isBroken(call)) return;
     scenario('needs no arguments', 'standard', (script) => {
       const name = 'accepts a call with no "arguments"';
       const test = script.send(call, {}, { name, mode: 'edge_case', omit_arguments: true, law: 'no-arguments' });

@@ -197,7 +197,12 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         untested: untestedTools(study, phases),
       };
       const fresh = planDocument(
-        { server_name: server.info.name, execution_mode: executionMode, seed },
+        {
+          server_name: server.info.name,
+          mode: server.info.openapi ? 'api' : 'mcp',
+          execution_mode: executionMode,
+          seed,
+        },
         parts,
         redactor,
       );

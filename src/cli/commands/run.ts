@@ -10,6 +10,7 @@ import type { Plan } from '../../plan/types.js';
 import type { Finding } from '../../results/finding.js';
 import { RESULTS_FILE } from '../../results/locate.js';
 import { execute } from '../execution.js';
+import { usageError } from '../io.js';
 import { modelFrom } from '../model.js';
 import { namesIn } from '../permissions.js';
 import type { Invocation } from '../program.js';
@@ -28,6 +29,8 @@ export async function run(invocation: Invocation): Promise<number> {
       if (++warnings <= MOST_WARNINGS) io.stderr.write(`${formatProblem(warning)}\n\n`);
     },
   });
+  if (plan.metadata.mode === 'api' && flags.url && !flags.openapi)
+    throw usageError('This plan is for an HTTP API, and --url alone means an MCP server.', 'Add --openapi <file>.');
   if (warnings > MOST_WARNINGS) io.stderr.write(`"mcp-uat lint" shows all ${warnings} warnings.\n\n`);
   const only = flags.only && withTestsOfFindings(namesIn(flags.only), plan, await findingsBeside(file, plan));
   const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom, only };

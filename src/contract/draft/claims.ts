@@ -104,6 +104,10 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     const sentence = OF_ROLE[role].test(promise) && sentences.find((each) => wording.test(each) && !isOfField(each));
     if (sentence) claims[promise] ??= holds && oneLine(sentence, 160);
   }
+  // A PUT replaces the record, and may make one. Many a DELETE answers 204 whatever was there.
+  if (role === 'update' && op.tool.http?.method === 'PUT')
+    Object.assign(claims, { keeps_others: false, refuses_unknown: false });
+  if (role === 'delete' && op.tool.http) claims.refuses_unknown = false;
   if (role === 'create' && op.guess === 'put') claims.keeps_existing ??= false;
   if (role === 'delete' && op.tool.annotations?.idempotentHint === true) claims.honest ??= false;
   const mentioning = (parameter: Parameter, among: string[]) =>

@@ -71,6 +71,7 @@ export class Leads {
 
   /** The creators whose key a parameter may take, the likeliest first. */
   of(op: Operation, parameter: Parameter): Lead[] {
+    if (parameter.makers) return parameter.makers.map((creator) => ({ creator, strong: true }));
     if (!this.#known.has(parameter)) {
       this.#known.set(parameter, []);
       const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];

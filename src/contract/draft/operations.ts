@@ -8,6 +8,7 @@ import { operationOf } from '../types.js';
 import { FETCHES, hazardOf, takesOwnAddress } from './hazards.js';
 import { mayBeKey } from './leads.js';
 import { parametersOf } from './parameters.js';
+import { followRoutes } from './routes.js';
 import { guessFromDescription, isReading, isSureVerb, readName, singular, stemOf } from './verbs.js';
 
 /** Reads a tool list for guesses. Nothing here is trusted: it says what to try first, and what never to try unasked. */
@@ -45,6 +46,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
   findMakers(operations);
   findSetters(operations);
   for (const op of operations) if (op.hazard === FETCHES && takesOwnAddress(op, operations)) op.hazard = undefined;
+  followRoutes(operations);
   return operations;
 }
 

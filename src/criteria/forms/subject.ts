@@ -20,7 +20,7 @@ const ANY_VALUE = [...FIELD_FORMS, whenPresent([...EQUALITY_FORMS, ...SINGLE_FOR
 
 const OF_ITEM = predicates(ANY_VALUE);
 const OF_RESPONSE = predicates([checked(longest(ANY_VALUE), (_, words) => nameOrText(words))]);
-const OF_FIELD = predicates([...PRESENCE_FORMS, ...ANY_VALUE]);
+export const OF_FIELD = predicates([...PRESENCE_FORMS, ...ANY_VALUE]);
 const OF_MATCHES = predicates([
   ...PRESENCE_FORMS,
   checked(whenPresent([...EQUALITY_FORMS, ...COLLECTION_FORMS]), (_, words) => pluralAmbiguity(words)),

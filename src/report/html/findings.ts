@@ -1,7 +1,7 @@
 import { count, oneLine, shorten } from '../../core/text.js';
 import type { Attachment, ClaudeTurn } from '../../results/types.js';
 import { type Exhibit, evidenceOf } from '../evidence.js';
-import { type FindingText, findingTexts, type Label, type Step } from '../finding-text.js';
+import { curlOf, type FindingText, findingTexts, type Label, type Step } from '../finding-text.js';
 import type { RenderOptions } from '../renderers.js';
 import type { Failure, ReportData, ReportFinding } from '../types.js';
 import { ISSUE_STATES } from '../wording.js';
@@ -69,6 +69,7 @@ function card(text: FindingText, open: boolean, context: Context): Html {
     const side = label === 'expected' ? 'pass' : 'fail';
     return html`<div class="${side}"><h4>${capital(label)}</h4><pre>${shorten(said, MOST_CHARACTERS)}</pre></div>`;
   });
+  const curl = curlOf(finding);
   const rest = text.facts.filter((fact) => !isContrasted(fact));
   return html`<details class="finding ${tone}" id="${failure.id}"${open && html` open`}>
     <summary>${mark(tone, 'failed')}<h3 class="title">${oneLine(finding.title)}</h3><span class="notes">${tag(severity, tone)} ${others.join(' · ')}</span></summary>
@@ -76,7 +77,7 @@ function card(text: FindingText, open: boolean, context: Context): Html {
     ${steps.length > 0 && html`<ol class="steps">${steps.map(step)}</ol>`}
     ${sides.length > 0 && html`<div class="contrast">${sides}</div>`}
     ${facts(rest.map(([label, said]) => [capital(label), value(label, said, text, context)]))}
-    ${context.template !== 'minimal' && evidence(failure, context)}
+    ${curl !== '' && html`<div class="exhibit"><h4>With curl</h4><pre class="command">${curl}</pre></div>`}${context.template !== 'minimal' && evidence(failure, context)}
     </div></details>\n`;
 }
 

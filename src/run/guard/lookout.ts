@@ -108,7 +108,7 @@ export class Lookout {
     if (!call || !reply || reply.error) return undefined;
     const listing = readRecords(reply, keyNames(resource ?? '', binding?.key));
     const id = stringifyJson([resource, call.tool.name, call.parameters]);
-    const snapshot = { ...listing, call, id, whole: isWhole(listing, this.#last.get(id)) };
+    const snapshot = { ...listing, call, id, whole: !reply.http?.next && isWhole(listing, this.#last.get(id)) };
     if (listing.entries.length > (this.#last.get(id)?.entries.length ?? 0)) this.#grown.add(id);
     this.#last.set(id, snapshot);
     return snapshot;

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../../core/json.js';
-import { deepEqual, textsIn, typeOf } from '../../core/json.js';
+import { deepEqual, field, textsIn, typeOf } from '../../core/json.js';
+import { formatPath } from '../../core/path.js';
 import { shellWord } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { CallBinding } from '../../plan/bindings.js';
@@ -57,6 +58,9 @@ export function objectionTo(
   if (odd && isWrite(binding)) return `"${odd.path}" is no plain key, so nobody can tell which records it names`;
   if (included || !binding || binding.does === 'list') return undefined;
   const isGiven = (path: string | undefined) => path !== undefined && binding.foreign?.includes(path) === true;
+  const stray =
+    isWrite(binding) && strayStepIn(call, known, (name) => isGiven(name) || named.some(({ path }) => path === name));
+  if (stray) return `"${stray}" in its path may name somebody else's record`;
   if (binding.does === 'change' || binding.does === 'delete' || binding.does === 'read') {
     const namesOne = isGiven(binding.key) || named.some(({ role, value }) => role === 'key' && isKey(value));
     return namesOne ? undefined : 'the call names no record';
@@ -82,6 +86,16 @@ export function namingsIn(parameters: JsonObject, binding: CallBinding): Naming[
     ...Object.entries(refers).flatMap(([path, other]) => at(path, 'refers', other)),
     ...at(chooses, 'chooses', resource),
   ];
+}
+
+/** Whatever an API's path takes names a record, unless it is one of a few options. */
+function strayStepIn(call: PlannedCall, known: Circumstances, isProved: (path: string) => boolean): string | undefined {
+  const options = choicesIn(call).map(({ name }) => name);
+  const isFree = (name: string) =>
+    options.includes(name) || textsIn(field(call.parameters, name) ?? null).some(known.isMarked);
+  return Object.entries(call.tool.http?.places ?? {}).find(
+    ([name, place]) => place === 'path' && !isProved(formatPath('', [name])) && !isFree(name),
+  )?.[0];
 }
 
 /** A query object, an empty text or a path that climbs out of its folder could name anything. */

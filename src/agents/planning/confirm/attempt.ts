@@ -70,6 +70,7 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
     ({ sketch, trial } = await run());
   }
   if (trial.kind === 'works' || trial.kind === 'broken') return trial;
+  if (trial.kind === 'refused' && trial.internal && op.tool.http) return { kind: 'broken', message: trial.message };
   Object.assign(call, { with: start.with, takes: start.takes, after: start.after, sets: start.sets });
   return said.kind === 'refused' ? said : trial;
 }
@@ -88,6 +89,7 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
     (parameter) =>
       parameter.given === undefined &&
       !isBound(parameter) &&
+      !(parameter.place === 'path' && op.sounds === 'writes') &&
       (parameter.needed || !isChoice(parameter.shape) || maySwitch(op, parameter, model.permissions)),
   );
   const sent = new Set(op.parameters.filter(({ label }) => sketch.values?.has(label)));

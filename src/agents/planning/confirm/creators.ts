@@ -49,6 +49,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     op.guess === 'append' || field(call.with, placeOf(op)?.label ?? '') !== undefined ? undefined : placeOf(op);
   const own = op.parameters.filter((parameter) => parameter.required && isOpen(parameter));
   const chosen =
+    own.find(({ label }) => label === op.chooses) ??
     path ??
     own.find((parameter) => parameter.sense === 'key' && (isAsked(parameter) || parameter.kind === 'text')) ??
     own.find((parameter) => parameter.kind !== 'text' && mayBeKey(parameter) && isAsked(parameter));

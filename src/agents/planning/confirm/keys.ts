@@ -6,6 +6,7 @@ import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
 import { escapeRegExp, folded } from '../../../core/text.js';
+import { HTTP_FACTS } from '../../../mcp/http-facts.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { fits } from '../../../schema/fits.js';
 
@@ -32,7 +33,7 @@ export const isUnrepeatable = (key: Json) =>
  * one with the marker counts: a position proves nothing.
  */
 export function keysIn(
-  { response, text }: Reply,
+  { response, text, http }: Reply,
   marker: { text: string; mark: string } | undefined,
   sent: ReadonlyMap<string, Json> = new Map(),
   asked: readonly string[] = [],
@@ -53,6 +54,9 @@ export function keysIn(
     typeof response === 'string' || typeof response === 'number'
       ? inProse(text, marker?.mark)
       : inJson(response, marker?.text);
+  const located = http && HTTP_FACTS['Location id'](http);
+  if (typeof located === 'string' || typeof located === 'number')
+    guesses.push({ source: 'Location id', value: located, name: 'id', isLikely: true });
   return guesses
     .map((guess) => ({ ...guess, isLikely: guess.isLikely || asked.includes(folded(guess.name)) }))
     .filter((guess) => isNew(guess) || isOwn(guess))

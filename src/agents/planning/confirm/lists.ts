@@ -9,6 +9,7 @@ import { compact, field, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
+import { NEXT_LINK } from '../../../mcp/http-facts.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { presence } from '../expectations.js';
 import { chosenBy } from '../model.js';
@@ -200,6 +201,8 @@ export async function confirmList(
         kind === 'text' && !required && !sense && !filters.some(({ parameter }) => parameter === label),
     )?.label;
   const works = next && cursor && (paging.cursor || (await look({ [paging.size]: 1, [cursor]: literal(next.value) })));
+  const link = !works && first.http?.next;
+  const isLinked = link && (await look({ [NEXT_LINK]: literal(link) }));
   const total = news.find(({ name, value }) => typeof value === 'number' && isTotal(name))?.at;
   const form = /^\/\\b\((.+)\)\/m$/.exec(resource?.create[0]?.id ?? '')?.[1];
   const key = on && asText(prober.filled(`\${${on.variable}}`));
@@ -207,8 +210,8 @@ export async function confirmList(
   list.paging = compact({
     ...paging,
     entry,
-    cursor: works ? cursor : undefined,
-    next: works ? next.at : undefined,
+    cursor: works ? cursor : isLinked ? NEXT_LINK : undefined,
+    next: works ? next.at : isLinked ? 'Next link' : undefined,
     total,
   });
 }

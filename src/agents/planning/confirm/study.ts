@@ -72,7 +72,7 @@ export class Study {
     this.leads = new Leads([...model.operations.values()]);
     this.script = new Script({ model, seed, shared: new Map(), lives: prober?.lives ?? (() => true) }, '');
     for (const op of this.open)
-      for (const parameter of keyShaped(op))
+      for (const parameter of keyShaped(op).filter((each) => !isOnTheWay(op, each)))
         for (const { creator, strong } of this.leadsOf(op, parameter))
           (this.#takers.get(creator) ?? this.#takers.set(creator, []).get(creator))?.push({ op, parameter, strong });
   }
@@ -103,6 +103,7 @@ export class Study {
   /** The resource whose key a parameter surely takes: words say so, or another parameter of its name has been seen to. */
   resourceOf(op: Operation, parameter: Parameter): Resource | undefined {
     const leads = this.leadsOf(op, parameter);
+    if (parameter.makers) return leads.map(({ creator }) => this.made.get(creator)).find(Boolean);
     // A word of the domain that names one kind of record, such as a vehicle's "unit", names it wherever it stands.
     const isChosen = ({ create: [call] }: Resource) =>
       call && this.model.op(call) !== op && lastName(chosenBy(call) ?? '') === parameter.name;
@@ -239,6 +240,11 @@ export class Study {
     this.keyNames.set(name, (this.keyNames.get(name) ?? new Set()).add(resource));
   }
 }
+
+/** An API's call is about the last record that its path names. */
+const isOnTheWay = ({ parameters }: Operation, parameter: Parameter) =>
+  parameter.place === 'path' &&
+  parameter !== parameters.findLast(({ place, makers }) => place === 'path' && makers?.length);
 
 /** The parameters that could be an operation's key. In a tool with several actions, none is required. */
 export function keyShaped({ parameters, action, guess }: Operation): Parameter[] {

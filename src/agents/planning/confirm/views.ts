@@ -140,7 +140,8 @@ async function firstReader(
       folded(name) === folded(parameter.name) ||
       stemOf(folded(parameter.name)) === stemOf(folded(name)) ||
       (name.length > 2 && folded(parameter.name).endsWith(folded(name)));
-    const score = (guess: Guessed) => Number(isNamed(guess)) * 2 + Number(guess.isLikely);
+    const score = (guess: Guessed) =>
+      Number(guess.name === parameter.keyField) * 4 + Number(isNamed(guess)) * 2 + Number(guess.isLikely);
     const fitting = guesses.filter(({ value }) => canTake(parameter, value)).toSorted((a, b) => score(b) - score(a));
     for (const key of fitting.filter((guess) => isSafe(study, op, guess, strong)).slice(0, strong ? 4 : 3)) {
       await adopt(study, fixture, key);

@@ -1,6 +1,7 @@
 import { readFilter } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf, operationOf } from '../../../contract/types.js';
+import { NEXT_LINK } from '../../../mcp/http-facts.js';
 import { fits } from '../../../schema/fits.js';
 import { entriesOf, inPattern, presence, textIn, under } from '../expectations.js';
 import type { How, Script } from '../script.js';
@@ -59,7 +60,7 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
       { on: records[0], values: { ...everything(list), ...values } },
       { law: 'paging', subject, name, ...test, needs: [...records.map(({ keyed }) => keyed), ...(test.needs ?? [])] },
     );
-  if (cursor)
+  if (cursor && cursor !== NEXT_LINK)
     send(cursor, 'copes with a cursor that it never gave', { [cursor]: 'qzx' }, { ...LENIENT, law: undefined });
   const sized = size ? { [size]: SIZE } : {};
   const base = script.model.parameter(list, page)?.item;

@@ -8,8 +8,10 @@ import { batchOf } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
-import { asText, preview } from '../../../core/json-text.js';
+import { asText, preview, tryParseJson } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
+import { NEXT_LINK } from '../../../mcp/http-facts.js';
+import { fits } from '../../../schema/fits.js';
 import { violations } from '../../../schema/violations.js';
 import { snapshot } from '../expectations.js';
 import { chosenBy } from '../model.js';
@@ -130,6 +132,14 @@ export const schema: Law = {
   },
 };
 
+/** In a URL, a header or a form, 7 is also "7", one value is also a list, and what is empty is not there. */
+function survivesAsText({ place, item }: Parameter, { keyword, value }: { keyword: string; value: Json }): boolean {
+  const [text = null] = [value].flat();
+  if (!place) return true;
+  if (text === '' || typeof text === 'object' || (place === 'header' && /[^!-~]/.test(`${text}`))) return false;
+  return keyword !== 'type' || (item.type !== 'string' && !fits(item, tryParseJson(`${text}`) ?? text));
+}
+
 function breachesOf(script: Script, call: Call): Breach[] {
   const { model } = script;
   const op = model.op(call);
@@ -146,7 +156,7 @@ function breachesOf(script: Script, call: Call): Breach[] {
     label === call.paging?.size ||
     [...model.settersOf(call).values()].some((each) => each.label === label);
   return op.parameters
-    .filter((parameter) => isUsed(parameter) && !op.isSwitched)
+    .filter((parameter) => isUsed(parameter) && !op.isSwitched && parameter.name !== NEXT_LINK)
     .flatMap((parameter, place): Breach[] => {
       const { label, name, shape, item, list, required, needed, kind, given } = parameter;
       // A batch may answer that one of its items has failed.
@@ -159,7 +169,12 @@ function breachesOf(script: Script, call: Call): Breach[] {
         isFirm: isOwed,
       };
       const absent =
-        required && needed && shape.default === undefined && !(shape.nullable && reads) && !defaultsToUrl(parameter)
+        parameter.place !== 'path' &&
+        required &&
+        needed &&
+        shape.default === undefined &&
+        !(shape.nullable && reads) &&
+        !defaultsToUrl(parameter)
           ? [missing]
           : [];
       if ((isKey(parameter) || given !== undefined || call.takes?.[label]) && (!reads || given !== undefined))
@@ -169,7 +184,9 @@ function breachesOf(script: Script, call: Call): Breach[] {
         ? violations(item, [base].flat()[0] ?? null, name).map((each) => ({ ...each, value: [each.value] }))
         : [];
       const all = uniqueBy(
-        [...violations(shape, base, name), ...ofItem].filter(({ lenient }) => !lenient),
+        [...violations(shape, base, name), ...ofItem].filter(
+          (each) => !each.lenient && survivesAsText(parameter, each),
+        ),
         ({ keyword, label: what }) => (keyword === 'type' && !list ? keyword : what),
       );
       // The guard sends a key that we choose only if a reader shows that no record has it.
