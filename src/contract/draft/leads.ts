@@ -75,7 +75,8 @@ export class Leads {
     if (!this.#known.has(parameter)) {
       this.#known.set(parameter, []);
       const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];
-      const isOpen = !strong.some(({ guess }) => guess) && mayBeKey(parameter) && parameter.kind !== 'moment';
+      const isOpen =
+        !op.tool.http && !strong.some(({ guess }) => guess) && mayBeKey(parameter) && parameter.kind !== 'moment';
       const weak = isOpen
         ? this.#creators.filter((creator) => creator !== op && !strong.includes(creator)).slice(0, MOST_WEAK * 2)
         : [];

@@ -72,7 +72,7 @@ export class Study {
     this.leads = new Leads([...model.operations.values()]);
     this.script = new Script({ model, seed, shared: new Map(), lives: prober?.lives ?? (() => true) }, '');
     for (const op of this.open)
-      for (const parameter of keyShaped(op).filter((each) => !isOnTheWay(op, each)))
+      for (const parameter of keyShaped(op).filter((each) => mayBeSubject(op, each)))
         for (const { creator, strong } of this.leadsOf(op, parameter))
           (this.#takers.get(creator) ?? this.#takers.set(creator, []).get(creator))?.push({ op, parameter, strong });
   }
@@ -241,10 +241,12 @@ export class Study {
   }
 }
 
-/** An API's call is about the last record that its path names. */
-const isOnTheWay = ({ parameters }: Operation, parameter: Parameter) =>
-  parameter.place === 'path' &&
-  parameter !== parameters.findLast(({ place, makers }) => place === 'path' && makers?.length);
+/** An API's call is about the last record that its path names. With no such path, only a required key will do. */
+function mayBeSubject({ parameters, tool }: Operation, parameter: Parameter): boolean {
+  const steps = parameters.filter(({ place }) => place === 'path');
+  if (steps.length > 0) return parameter === steps.findLast(({ makers }) => makers?.length);
+  return !tool.http || (parameter.required && parameter.sense === 'key');
+}
 
 /** The parameters that could be an operation's key. In a tool with several actions, none is required. */
 export function keyShaped({ parameters, action, guess }: Operation): Parameter[] {
