@@ -3,7 +3,7 @@ import { groupBy } from '../core/lists.js';
 // The numbers that prose gives after a label, as in "Total: $1,234.50" or "the balance is 12 EUR".
 
 const LABELLED =
-  /(\p{L}[\p{L}_]*(?: \p{L}+){0,2})(?: \([^()\n]*\))?[*_"]{0,2}(?::[*_]{0,2}| =| \|)? +[*_`]{0,2}([-−]?)(?:\p{Sc}|[A-Z]{3} )? ?(-?)(\d+(?:[.,\u00a0\u202f'’]\d+)*)(?![\p{L}\d]|[-:/]\d)/gu;
+  /(?<![\p{L}\d_-])(\p{L}[\p{L}_]*(?: \p{L}+){0,2})(?: \([^()\n]*\))?[*_"]{0,2}(?::[*_]{0,2}| =| \|)? +[*_`]{0,2}([-−]?)(?:\p{Sc}|[A-Z]{3} )? ?(-?)(\d+(?:[.,\u00a0\u202f'’]\d+)*)(?![\p{L}\d]|[-:/]\d)/gu;
 
 /** Each label is its last two words. One that stands before several numbers says nothing. */
 export function labelledNumbers(text: string): Map<string, string> {

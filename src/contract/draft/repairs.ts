@@ -39,6 +39,25 @@ export function isNamedIn(message: string, { name }: Parameter): boolean {
   return spelt !== '' && new RegExp(`(?<![\\p{L}\\p{N}])${spelt}(?![\\p{L}\\p{N}])`, 'iu').test(message);
 }
 
+/** An option that decides what another parameter must be, as that one's description says, stays at its first value. */
+export function withGoverning({ parameters }: Operation, own: Call['with']): Call['with'] {
+  const texts = parameters.filter(({ kind, required }) => kind === 'text' && required);
+  const governing = parameters.filter(
+    ({ kind, required, list, given, item }) =>
+      kind === 'choice' &&
+      required &&
+      !list &&
+      given === undefined &&
+      texts.some((text) => (item.enum ?? []).filter((option) => namesOption(about(text), option)).length > 1),
+  );
+  const pinned = governing.map(({ label, item }) => [label, literal(item.enum?.[0] ?? null)]);
+  return pinned.length > 0 ? { ...Object.fromEntries(pinned), ...own } : own;
+}
+
+/** Whether a text has this option as a word, in the option's own letter case. */
+export const namesOption = (text: string, option: Json) =>
+  typeof option === 'string' && new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(option)}(?![\\p{L}\\p{N}])`, 'u').test(text);
+
 /** What to try after a refusal, the likeliest first. `open` are the parameters that may be given any value. */
 export function repairsFor(
   op: Operation,

@@ -1,6 +1,6 @@
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Repair } from '../../../contract/draft/repairs.js';
-import { isNamedIn, repairsFor } from '../../../contract/draft/repairs.js';
+import { isNamedIn, namesOption, repairsFor } from '../../../contract/draft/repairs.js';
 import { placeholdersIn, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import { parameterOf } from '../../../contract/operations.js';
@@ -45,8 +45,11 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
   if (queue[0]) apply(base, queue.shift() as Repair);
   let { sketch, trial } = await run();
   let said = trial;
+  const choices = op.parameters.filter(({ kind, required }) => kind === 'choice' && required);
+  const disputed = new Set<string>();
   for (let tries = 1; trial.kind === 'refused' && tries < MOST_TRIES; tries++) {
     const { message } = trial;
+    for (const { label } of choices) if (namesOption(message, sketch.values?.get(label) ?? null)) disputed.add(label);
     const optional = (call.sets ?? []).filter((setter) => {
       const parameter = parameterOf(op, readSetter(setter).parameter);
       return parameter && !parameter.required && parameter.label !== call.marker && sketch.values?.has(parameter.label);
@@ -69,6 +72,9 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
     }
     ({ sketch, trial } = await run());
   }
+  // An option that a refusal spoke of has rules of its own, so the call keeps to the one that worked.
+  for (const label of trial.kind === 'works' ? disputed : [])
+    call.with = { [label]: sketch.values?.get(label) ?? null, ...call.with };
   if (trial.kind === 'works' || trial.kind === 'broken') return trial;
   Object.assign(call, { with: start.with, takes: start.takes, after: start.after, sets: start.sets });
   return said.kind === 'refused' ? said : trial;

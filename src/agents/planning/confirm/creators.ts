@@ -1,6 +1,6 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
 import { hasSameForm } from '../../../contract/draft/parameters.js';
-import { endingFor, feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
+import { endingFor, feedsFor, rootsIn, withGoverning } from '../../../contract/draft/repairs.js';
 import { farNumber, GREATEST_AMOUNT } from '../../../contract/draft/values.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
 import { lastName, literal, placeholdersIn, readSetter, writeSetter } from '../../../contract/notation.js';
@@ -36,6 +36,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     for (const [label, source] of Object.entries(first?.takes ?? {}))
       if (model.parameter(call, label)?.required && !call.with?.[label])
         call.takes = { [label]: source, ...call.takes };
+  Object.assign(call, compact({ with: withGoverning(op, call.with) }));
   const isOpen = ({ label, given }: Parameter) =>
     field(call.with, label) === undefined && !call.takes?.[label] && given === undefined;
   const takers = study.takersOf(op).filter(({ strong }) => strong);

@@ -15,13 +15,13 @@ import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
 import { labelOf } from '../sketch.js';
 import type { KeyGuess } from './keys.js';
-import { canTake, keysIn } from './keys.js';
+import { canTake, isUnrepeatable, keysIn } from './keys.js';
 import type { Study } from './study.js';
 
 export type Guessed = KeyGuess & { from?: string };
 
 /** The values that a create's reply or a list gives come first, and then those that the caller chose. */
-export function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: readonly Seen[]): Guessed[] {
+export async function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: readonly Seen[]): Promise<Guessed[]> {
   const prober = study.prober as Prober;
   const call = fixture.made.call as Call;
   const label = labelOf(fixture);
@@ -65,6 +65,10 @@ export function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists
     .map((mark) => prober.filled(mark));
   const isAnothers = (key: string) =>
     hasMarker(key, prober.guard.marker) && !marks.some((mark) => hasMarker(key, mark));
+  // What the set-up of its parent has made was there before the create.
+  const earlier = await Promise.all((call.after ? fixture.made.needs : []).map((sketch) => prober.reply(sketch)));
+  const isOlder = ({ value, source }: Guessed) =>
+    source.includes('[') && isUnrepeatable(value) && earlier.some((reply) => reply?.text.includes(String(value)));
   const stated = study.statedOf(study.model.op(call))?.call.id;
   const all: Guessed[] = [
     ...chosen.filter(({ isLikely }) => isLikely),
@@ -81,7 +85,7 @@ export function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists
     );
   return stated && (typeof value === 'string' || typeof value === 'number')
     ? [{ source: stated, value, name: '', isLikely: true }]
-    : all.filter(({ value }) => !isAnothers(String(value)));
+    : all.filter((guess) => !isAnothers(String(guess.value)) && !isOlder(guess));
 }
 
 /** With no reader to prove a key, one that another tool asks for will do, or one that a list shows, or else the marker. */

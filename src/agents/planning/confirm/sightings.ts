@@ -43,10 +43,12 @@ export function recognises(study: Study, reply: Reply, fixture: Fixture, asked: 
     .map(({ value }) => value)
     .concat([...fixture.parents.values()].map(({ variable }) => `\${${variable}}`))
     .map(filled);
+  // A reply that has only the key that it was asked for may be repeating the question.
+  const isTelling = isUnrepeatable(key) && (!asked.call?.key || others.length === 0);
   const isIt = ({ value }: JsonNode) =>
     isObject(value) &&
     Object.values(value).includes(key) &&
-    (isUnrepeatable(key) || leavesOf(value).some((leaf) => leaf !== key && others.includes(leaf)));
+    (isTelling || leavesOf(value).some((leaf) => leaf !== key && others.includes(leaf)));
   if (typeof reply.response !== 'string')
     return (
       (asked.call?.key ? !hasOwnText : true) &&
@@ -80,7 +82,9 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
             view.key !== undefined,
           )
         : inRecord(record, value, setters.get(name), name, { taken, key, isMarked: markIn(template) !== undefined });
-    if (place) places.set(name, { ...place, field: name });
+    // What only an update sets, and shows as a later entry of a list, is added to that list each time.
+    const isAppended = only !== undefined && place?.how === 'as' && /\[[1-9]\d*\]/.test(place.where) && markIn(template);
+    if (place) places.set(name, { ...(isAppended ? { how: 'in', where: TEXT } : place), field: name });
   }
   view.shows = [...places.values()].map(writePlace);
 }

@@ -39,7 +39,7 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
   const firstId = call.id;
   const missed: Call[] = [];
   const lists = await listsShowing(study, fixture, missed);
-  const guesses = keyGuesses(study, fixture, created, lists);
+  const guesses = await keyGuesses(study, fixture, created, lists);
   for (const { view } of lists) model.keep(view, resource, 'list');
   const {
     reader,
@@ -80,7 +80,7 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
 export async function findKey(study: Study, fixture: Fixture, created: Reply): Promise<boolean> {
   const { id, id_from } = fixture.resource.create[0] as Call;
   const listed = id && id_from ? [{ source: id, from: id_from, value: '', name: '', isLikely: true }] : [];
-  for (const key of [...listed, ...keyGuesses(study, fixture, created, []).slice(0, 3)]) {
+  for (const key of [...listed, ...(await keyGuesses(study, fixture, created, [])).slice(0, 3)]) {
     await adopt(study, fixture, key, false);
     const seen = await glance(study, fixture);
     const label = labelOf(fixture);
