@@ -8,6 +8,7 @@ import { inProject, workspace } from './support/cli.js';
 /** A folder may import from its own level and from those below it. docs/architecture.md explains them. */
 const LEVELS = [
   ['index.ts', 'cli'],
+  ['serve'],
   ['toolkit', 'fleet', 'testing'],
   ['agents'],
   ['run', 'issues', 'report'],

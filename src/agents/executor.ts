@@ -1,4 +1,4 @@
-import { Counsel } from '../claude/conversation.js';
+import { Consultation } from '../claude/conversation.js';
 import type { Model } from '../claude/model.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { messageOf, UatError } from '../core/errors.js';
@@ -25,11 +25,11 @@ import { checkKnownFailures } from '../results/known-failures.js';
 import type { RunResults } from '../results/types.js';
 import { Bearings } from '../run/bearings.js';
 import { Bodies } from '../run/bodies.js';
-import { ClaudeDriver } from '../run/claude-driver.js';
+import { ClaudeDriver } from '../run/claude/driver.js';
+import { guideFrom } from '../run/claude/guidance.js';
 import { directDriver } from '../run/driver.js';
 import { guardRun } from '../run/guard/opening.js';
 import { sweep } from '../run/guard/sweep.js';
-import { guideFrom } from '../run/guidance.js';
 import { announceRun } from '../run/opening.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
 import type { PhaseContext } from '../run/phases.js';
@@ -43,9 +43,9 @@ export type { CleanUpOptions, RunOptions };
 
 /** How an executor works, for all its runs. */
 export interface ExecutorOptions extends IssueOptions {
-  /** With a model, Claude makes the calls, judges the criteria that no rule reads, and pursues goals. */
+  /** With a model, Claude makes the calls of a person's tests, judges the criteria that no rule reads, and pursues goals. */
   model?: Model;
-  /** `direct` sends the planned calls from code even when there is a model. */
+  /** `claude` has Claude make the calls of generated tests too. `direct` sends every planned call from code. */
   driver?: 'claude' | 'direct';
   /** How many read-only calls Claude may make to judge one reply. The default is 5. */
   maxFollowUps?: number;
@@ -91,8 +91,8 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const results = () => withGates(recorder.results(), gates);
     if (history.complete) return results();
 
-    const counsel = this.#options.model && new Counsel(this.#options.model, redactor);
-    const drives = counsel && this.#options.driver !== 'direct';
+    const claude = this.#options.model && new Consultation(this.#options.model, redactor);
+    const drives = claude && this.#options.driver !== 'direct';
     const isWhole = testsIn(run).length === testsIn(plan).length;
     let isReplaying = false;
     const supervisor = new Supervisor(server, {
@@ -108,19 +108,31 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const issues = dryRun ? undefined : this.#issues(run, recorder);
     await issues?.prepare(testsIn(run).map(({ id }) => id));
     const guide = guideFrom(recorder.results().guidance);
-    const driver = drives ? new ClaudeDriver(counsel, guide) : directDriver;
+    const driver = drives ? new ClaudeDriver(claude, guide, this.#options.driver === 'claude') : directDriver;
 
     await supervisor.ready(run.options.signal);
     const error = await supervisor.listTools(run.options.signal).then(() => undefined, messageOf);
     const { listing, failures } = await readListing(server, { timeoutMs, signal });
     if (sizeOf(listing) > 0) recorder.emit({ type: 'listing:read', listing });
     for (const failure of failures) recorder.warn(listFailureNotice(failure));
-    const court = counsel && { counsel, plan, guide, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
+    const assistance = claude && { claude, plan, guide, maxFollowUps: this.#options.maxFollowUps ?? 5, earlier: [] };
     const guard = await guardRun(run, supervisor, async (...asked) =>
       (await import('./planning/confirm/assume.js')).draftBindings(...asked),
     );
     const context: PhaseContext = {
-      ...{ supervisor, guard, driver, court, state, history, recorder, signal, timeoutMs, cleanupTimeoutMs, dryRun },
+      ...{
+        supervisor,
+        guard,
+        driver,
+        assistance,
+        state,
+        history,
+        recorder,
+        signal,
+        timeoutMs,
+        cleanupTimeoutMs,
+        dryRun,
+      },
       bearings: new Bearings({ laws: plan.laws, phases }),
       warn: recorder.warn,
       ui: plan.metadata.mode === 'ui',
@@ -141,12 +153,18 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const lists = testsIn(run).some(({ tool }) => tool === LISTS.tools.method);
     for (const notice of server.notices()) if (!lists || notice.code !== REFUSED_LIST) recorder.warn(notice);
 
-    const ending = compact({ interrupted, error: error ?? halt, model: counsel?.model });
+    const ending = compact({ interrupted, error: error ?? halt, model: claude?.model });
     if (issues) {
       const [sofar, { tracker }] = [results(), this.#options];
       Object.assign(sofar.metadata, compact({ ...recorder.clean(ending), interrupted: interrupted || undefined }));
       // The last save reports a folder that cannot be written.
       if (tracker && (sofar.summary.fail > 0 || !tracker.local)) await beforeFiling?.(sofar).catch(() => undefined);
+      const { model } = this.#options;
+      if (model && tracker && sofar.summary.fail > 0 && !interrupted) {
+        const commentary = await commentOnRun(markKnownFailures(sofar).results, model, signal);
+        if (commentary) recorder.emit({ type: 'commentary:made', commentary });
+        Object.assign(sofar, compact({ commentary: recorder.results().commentary }));
+      }
       await issues.settle(markKnownFailures(sofar).results);
     }
     recorder.emit({ type: 'run:end', ...ending });
@@ -184,6 +202,15 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const recorder = new Recorder(id, redactor, passOn, journal && folder && new Bodies(folder.path));
     return recorder;
   }
+}
+
+/** What Claude makes of the findings, for their issues. Where it has nothing to say, a Reporter may ask again. */
+async function commentOnRun(results: RunResults, model: Model, signal: AbortSignal) {
+  const [{ buildReport }, { commentOn }] = await Promise.all([import('../report/build.js'), import('../report/commentary.js')]);
+  const report = buildReport(results, {});
+  if (report.findings.every(({ known_failure }) => known_failure)) return undefined;
+  const commentary = await commentOn(report, results, model, signal).catch(() => undefined);
+  return commentary?.diagnoses.length ? commentary : undefined;
 }
 
 function stopWarning(test_id: string, stderr: string): Warning {

@@ -23,7 +23,7 @@ export type { PlannerEvent, PlanOptions };
 
 /** Who helps a {@link Planner}. */
 export interface PlannerOptions {
-  /** Finds arguments where rules cannot, and adds scenarios. Without it, rules write the whole plan. */
+  /** Adds to the contract, and explores the server. Without it, rules write the whole plan. */
   model?: Model;
 }
 
@@ -74,13 +74,13 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     const session = await openSession(server, options, (news) => announce(this, news));
     const { redactor } = session.secrecy;
     const adviser =
-      this.#model && (session.hasNews || requirements.length > 0)
-        ? new Adviser(this.#model, redactor, requirements, options.signal)
+      this.#model && (session.hasNews || requirements.length > 0 || options.charters?.length)
+        ? new Adviser(this.#model, redactor, requirements, server.instructions, options.signal)
         : undefined;
-    const study = await session.draft();
-    await session.confirm(study, adviser);
+    const study = await session.confirm(session.draft(), adviser);
     session.promise(study);
-    const phases = await session.compile(study, adviser);
+    const scenarios = await session.explore(study, adviser);
+    const phases = await session.compile(study, adviser, scenarios);
     return session.document(study, phases);
   }
 }

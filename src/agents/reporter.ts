@@ -104,7 +104,9 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
       nowPassing,
       title: this.#title,
     });
-    if (this.#model) data.commentary = await commentOn(data, this.#model, signal);
+    // An Executor that files issues has asked already.
+    const commentary = results.commentary ?? (this.#model && (await commentOn(data, results, this.#model, signal)));
+    if (commentary) data.commentary = commentary;
     const { verdict, exit_code, summary } = data;
     announce<ReporterEvent>(this, { type: 'report:end', ...stamp(), verdict, exit_code, summary: { ...summary } });
 

@@ -16,7 +16,7 @@ const FAILURES_BEFORE_GIVING_UP = 3;
 const MAX_TOKENS = 8192;
 
 /** A model for one job, such as a run. It is shown no secret, and is left alone once it keeps failing. */
-export class Counsel {
+export class Consultation {
   /** The id of the model that last answered. */
   model: string | undefined;
   readonly redactor: Redactor;

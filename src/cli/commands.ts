@@ -9,6 +9,8 @@ export interface CommandEntry {
   example: string;
   /** It can start its server before it loads. */
   startsEarly?: boolean;
+  /** A client drives it, and may have written the settings file. So that permits nothing unless it is named. */
+  isDriven?: boolean;
   /** It saves a plan in its folder. */
   plans?: boolean;
   /** Each command loads only what it needs, so that `--help` is instant. */
@@ -29,6 +31,7 @@ export const COMMANDS: CommandEntry[] = [
       'variables',
       'claude',
       'requirements',
+      'charter',
       'driver',
       'tracker',
       'issues',
@@ -43,7 +46,7 @@ export const COMMANDS: CommandEntry[] = [
   {
     name: 'plan',
     summary: "write a plan from a server's tools",
-    flags: ['planFile', 'server', 'oauth', 'allowing', 'guarding', 'planning', 'variables', 'claude', 'requirements'],
+    flags: ['planFile', 'server', 'oauth', 'allowing', 'guarding', 'planning', 'variables', 'claude', 'requirements', 'charter'],
     example: 'plan -o plan.yaml --allow-writes -- node server.js',
     load: () => import('./commands/plan.js'),
   },
@@ -114,6 +117,14 @@ export const COMMANDS: CommandEntry[] = [
     flags: ['tracker', 'sync'],
     example: 'issues sync --tracker github --repo acme/shop',
     load: () => import('./commands/issues.js'),
+  },
+  {
+    name: 'serve',
+    summary: 'let a coding agent test a server, as an MCP server over stdio',
+    flags: ['serve', 'server', 'oauth', 'allowing', 'guarding', 'planning', 'variables', 'judging'],
+    isDriven: true,
+    example: 'serve --allow-writes -- node server.js',
+    load: () => import('./commands/serve.js'),
   },
   {
     name: 'toolkit',

@@ -68,7 +68,7 @@ export async function conclude(
   try {
     await writeOutput(directory, OUTPUTS.results, formatResults(results));
     const { interrupted, dry_run } = results.metadata;
-    if (model && report.failures.length > 0 && !interrupted && !dry_run) {
+    if (model && !results.commentary && report.failures.length > 0 && !interrupted && !dry_run) {
       progress.line('Asking Claude about the failures.');
       report = await new Reporter({ model }).report(results, { ...options, signal }).catch((thrown) => {
         // The run is complete, so Ctrl-C gives up only the commentary.

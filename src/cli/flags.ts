@@ -41,6 +41,7 @@ export interface Flags extends OAuthFlags {
   claude?: boolean;
   model?: string;
   budget?: number;
+  charter?: string[];
   requirements?: string[];
   driver?: 'claude' | 'direct';
   only?: string[];
@@ -158,13 +159,17 @@ export const FLAGS = {
       ['--budget <dollars>', 'stop asking Claude once this much is spent', 'amount'],
     ],
   },
+  charter: {
+    title: 'Claude',
+    flags: [['--charter <text>', 'what Claude is to explore; by default the requirements, or each resource', 'repeated']],
+  },
   requirements: {
     title: 'Claude',
     flags: [['--requirements <file>', 'a README, stories or criteria for Claude to plan from', 'repeated']],
   },
   driver: {
     title: 'Claude',
-    flags: [['--driver <driver>', 'who makes the calls; with direct, Claude only judges prose', ['claude', 'direct']]],
+    flags: [['--driver <driver>', "who makes every call; by default Claude makes those of a person's tests", ['claude', 'direct']]],
   },
   tracker: {
     title: 'Issues',
@@ -206,6 +211,10 @@ export const FLAGS = {
       ['--browser-path <file>', 'the Chromium or Chrome to use (or set UAT_BROWSER_PATH)'],
       ['--idle-timeout <ms>', 'close a browser that is not used for this long (default: 300000)', { from: 1 }],
     ],
+  },
+  serve: {
+    title: 'Serving',
+    flags: [['--root <dir>', 'keep runs and scenarios under this folder (default: the current one)']],
   },
   fleet: {
     title: 'The server',

@@ -8,6 +8,7 @@ export const SYNTAXES: Record<ReportFormat, Syntax> = {
   table: 'text',
   markdown: 'markdown',
   json: 'json',
+  brief: 'json',
   junit: 'markup',
   sarif: 'sarif',
   html: 'markup',

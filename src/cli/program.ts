@@ -80,6 +80,10 @@ export function buildProgram(io: Io, words: string[], server: string[], onExitCo
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
   const file = given.flags.settings ?? (await findOwnFile('settings', [...given.files, given.flags.config]));
   const invocation = file ? await (await import('./settings-file.js')).withSettings(given, entry, file) : given;
+  if (entry.isDriven && !given.flags.settings) {
+    const permitting = ['allowWrites', 'disposable', 'include', 'acceptReads', 'contract', 'value'] as const;
+    Object.assign(invocation.flags, Object.fromEntries(permitting.map((flag) => [flag, given.flags[flag]])));
+  }
   const isEarly = entry.startsEarly && (await mayWrite(invocation));
   const headStart = isEarly ? await (await import('./head-start.js')).headStart(invocation) : undefined;
   try {

@@ -122,7 +122,7 @@ export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptio
   const { flags } = invocation;
   const { executionMode, allowWrites, seed, maxCalls, timeout: timeoutMs } = flags;
   return {
-    ...compact({ executionMode, allowWrites, seed, maxCalls, timeoutMs }),
+    ...compact({ executionMode, allowWrites, seed, maxCalls, timeoutMs, charters: flags.charter }),
     ...(await guardingFrom(invocation)),
     include: namesIn(flags.include),
     values: valuesFrom(flags),

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { OWN_FOLDER } from '../core/files.js';
@@ -8,7 +7,7 @@ import type { ToolServer } from '../mcp/types.js';
 import { requireJournal } from '../results/journal.js';
 import type { Gates } from '../results/types.js';
 import type { RunFolder } from '../run/folder.js';
-import { claimFolder, debts, diedWhilePlanning } from '../run/folder.js';
+import { claimFolder, debts, diedWhilePlanning, newFolderName } from '../run/folder.js';
 import { Ledger } from '../run/guard/ledger.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
 import { OUTPUTS, removeOutputs, VERDICTS } from '../run/outputs.js';
@@ -32,8 +31,7 @@ export interface Stage {
   gates?: Gates;
 }
 
-export const newFolder = () =>
-  join(OWN_FOLDER, `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`);
+export const newFolder = () => join(OWN_FOLDER, newFolderName());
 
 /** Holds the server, and the run's folder if the command `needsFolder`, for as long as `work` takes. */
 export async function onStage<T>(

@@ -142,3 +142,14 @@ export function aboutRecord(rule: string, at: string): string {
     return word === 'response' ? at : isField ? `${at}.${word}` : whole;
   });
 }
+
+/** What a quotation starts with when it is from the requirements, and not from a description. */
+export const REQUIRED = 'required: ';
+
+/** Why a quoted promise is owed, as a test has it. */
+export function cited(words: string): { because: string; requirement?: string } {
+  const requirement = words.startsWith(REQUIRED) ? words.slice(REQUIRED.length) : undefined;
+  return requirement
+    ? { because: `a requirement says: "${requirement}"`, requirement }
+    : { because: `its description says: "${words}"` };
+}

@@ -86,6 +86,7 @@ function contractSchema(some: (item: FormatSchema, description?: string) => Form
     states: map(some(move), 'field, start, and the moves of each call.'),
     always: texts('What holds after each change, such as: total equals subtotal + tax'),
     guessed: texts('states, and the rules of always, that are questions and no promises.'),
+    quotes: map(text(), "The words that promise each rule of always, or each call's line of states."),
   };
   const properties: Record<keyof Contract, FormatSchema> = {
     contract: {

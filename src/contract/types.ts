@@ -42,6 +42,8 @@ export interface Resource extends Record<Role, Call[]> {
   always?: string[];
   /** `states`, and each rule of `always`, that was only seen to hold. Breaking one is a question and no failure. */
   guessed?: string[];
+  /** The words that promise a rule of `always`, or a call's line of `states`. */
+  quotes?: Record<string, string>;
 }
 
 /** How one tool is called. A parameter goes by its path, such as `items[*].sku`. */

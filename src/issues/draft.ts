@@ -14,11 +14,12 @@ const MAX_BLOCK = 6000;
 const MAX_LISTED = 20;
 
 /** Writes the issue for each finding of one run, given its failed tests. */
-export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun) {
+export function issueDrafter({ metadata, phases, commentary }: RunResults, rerun: Rerun) {
   const phaseOf = new Map(phases.flatMap(({ name, tests }) => tests.map(({ id }) => [id, name] as const)));
   return (finding: Finding, test: TestResult, others: readonly TestResult[]): IssueDraft => {
     const { id, fingerprint, severity, tool, tools = [tool], advice } = finding;
     const { conditions } = rerunOf(id, metadata, rerun);
+    const opinion = commentary?.diagnoses.find(({ test_id }) => test_id === finding.tests[0]);
     const sections = [
       `## UAT Failure: ${test.id} — ${inline(oneLine(test.name, MAX_LINE))}`,
       [
@@ -35,6 +36,8 @@ export function issueDrafter({ metadata, phases }: RunResults, rerun: Rerun) {
       `### Reproduction\n\n${reproduction(finding, test, metadata.server_name)}`,
       `This runs it again, with its set-up and cleanup${conditions}:\n\n${fenced(finding.again, 'sh')}`,
       advice && `### Advice\n\n${inline(advice)}`,
+      opinion &&
+        `### A model's suggestion\n\nClaude has not seen the code, and nothing has checked this.\n\n- Likely cause: ${quoted(opinion.likely_cause)}\n- Fix: ${quoted(opinion.suggested_fix)}`,
       others.length > 0 && `### Also failing for this reason\n\n${listed(others)}`,
       `Labels: ${LABELS.join(', ')}`,
     ];

@@ -53,6 +53,10 @@ export class Connection implements ToolServer {
     return !this.#closed && (this.#session?.alive ?? false);
   }
 
+  get instructions(): string | undefined {
+    return this.#session?.peer.instructions;
+  }
+
   get capabilities(): JsonObject {
     return (this.#session?.peer.capabilities ?? {}) as JsonObject;
   }

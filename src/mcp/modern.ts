@@ -44,6 +44,10 @@ export class ModernPeer implements Peer {
     return this.#client.getServerCapabilities();
   }
 
+  get instructions(): string | undefined {
+    return this.#client.getInstructions();
+  }
+
   async connect(link: object, signal: AbortSignal): Promise<void> {
     const transport = link as Transport;
     await this.#client.connect(transport, { signal, timeout: limits.timeoutMs });

@@ -14,6 +14,7 @@ export interface Peer {
   readonly identity: { name: string; version: string } | undefined;
   readonly capabilities: object | undefined;
   readonly revision: string | undefined;
+  readonly instructions: string | undefined;
   connect(transport: Transport, signal: AbortSignal): Promise<void>;
   request(method: string, params: JsonObject | undefined, watch: Watch): Promise<object>;
   /** Tells the server that the roots have changed, and gives it a moment to take them in. */
@@ -96,6 +97,9 @@ export function peerOf(
     },
     get capabilities() {
       return client.getServerCapabilities();
+    },
+    get instructions() {
+      return client.getInstructions();
     },
     connect: (transport, signal) => client.connect(transport, { signal, timeout: limits.timeoutMs }),
     // A raw request: `callTool` and `listTools` of the SDK hide evidence, and mistake their own checks for refusals.

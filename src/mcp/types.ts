@@ -106,6 +106,8 @@ export interface ToolServer {
   readonly info: ServerInfo;
   /** What the server says that it can do. Resources and prompts are listed only when they are here. */
   readonly capabilities?: JsonObject;
+  /** What the server tells a model about how to use it. */
+  readonly instructions?: string;
   /** False once the server has died or the connection is lost. */
   readonly alive: boolean;
   /** The end of what a stdio server wrote to stderr. */

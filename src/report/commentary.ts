@@ -1,11 +1,13 @@
-import { type Conversation, Counsel } from '../claude/conversation.js';
+import { Consultation, type Conversation } from '../claude/conversation.js';
 import type { Model, ModelTool } from '../claude/model.js';
 import { messageOf, throwIfInterrupted } from '../core/errors.js';
 import { compact, isObject, type Json } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { count, oneLine } from '../core/text.js';
 import { type Dossier, dossierOf, strayFigures } from './dossier.js';
-import type { Commentary, Diagnosis, ReportData } from './types.js';
+import type { ReportData } from './types.js';
+import type { Commentary, Diagnosis } from '../results/commentary.js';
+import type { RunResults } from '../results/types.js';
 
 const MOST_REQUESTS = 2;
 const MOST_CHARACTERS = { summary: 1200, diagnosis: 600 };
@@ -49,11 +51,11 @@ interface Draft {
  *
  * @throws UatError `INTERRUPTED`.
  */
-export async function commentOn(report: ReportData, model: Model, signal?: AbortSignal): Promise<Commentary> {
-  const dossier = dossierOf(report);
+export async function commentOn(report: ReportData, { tools }: RunResults, model: Model, signal?: AbortSignal): Promise<Commentary> {
+  const dossier = dossierOf(report, tools);
   // The run has already taken its secrets out of the results.
-  const counsel = new Counsel(model, new Redactor([]));
-  const conversation = counsel.open({ tier: 'mid', system: SYSTEM, tools: [SUBMIT] }, signal);
+  const claude = new Consultation(model, new Redactor([]));
+  const conversation = claude.open({ tier: 'mid', system: SYSTEM, tools: [SUBMIT] }, signal);
   const draft: Draft = { diagnoses: new Map() };
   const problems = await ask(conversation, dossier, draft).catch((thrown) => [oneLine(messageOf(thrown), 500)]);
   throwIfInterrupted(signal, 'The report');
@@ -66,7 +68,7 @@ export async function commentOn(report: ReportData, model: Model, signal?: Abort
   ];
   return compact({
     written_by: 'model' as const,
-    model: counsel.model,
+    model: claude.model,
     summary: draft.summary,
     diagnoses: dossier.failures.flatMap(({ test_id }) => draft.diagnoses.get(test_id) ?? []),
     note: notes.join(' ') || undefined,

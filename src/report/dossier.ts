@@ -1,4 +1,5 @@
 import { oneLine, shorten, words } from '../core/text.js';
+import type { Tool } from '../mcp/types.js';
 import { evidenceOf } from './evidence.js';
 import { type FindingText, findingTexts, plainLines } from './finding-text.js';
 import type { ReportData } from './types.js';
@@ -13,7 +14,7 @@ const LARGE_NUMBER = /^((twen|thir|for|fif|six|seven|eigh|nine)ty|(dozen|hundred
 export type Dossier = ReturnType<typeof dossierOf>;
 
 /** What a model is shown of a report. Its size has a limit, however large the run. */
-export function dossierOf(report: ReportData) {
+export function dossierOf(report: ReportData, tools: readonly Tool[] = []) {
   const { title, verdict, summary, coverage, findings, errors, skipped } = report;
   const reasons = (groups: { reason: string }[]) => groups.slice(0, MOST.reasons).map(({ reason }) => oneLine(reason));
   const tested = coverage.tools.filter((tool) => tool.tested);
@@ -37,7 +38,7 @@ export function dossierOf(report: ReportData) {
     why_undecided: reasons(errors),
     why_skipped: reasons(skipped),
     why_untested: reasons(coverage.untested),
-    failures: findingTexts(report, MOST.findings).map(entryOf),
+    failures: findingTexts(report, MOST.findings).map((text) => entryOf(text, tools)),
   };
 }
 
@@ -60,7 +61,7 @@ export function strayFigures(text: string, { figures, title, some_tested_tools, 
   ];
 }
 
-function entryOf(text: FindingText) {
+function entryOf(text: FindingText, tools: readonly Tool[]) {
   const { finding, failure } = text;
   // The command and the address say nothing of the fault.
   const facts = text.facts.filter(([label]) => !['guidance', 'again', 'issue'].includes(label));
@@ -69,6 +70,7 @@ function entryOf(text: FindingText) {
     test_id: shorten(failure.id, 100),
     title: oneLine(finding.title),
     tool: oneLine(finding.tool),
+    description: oneLine(tools.find(({ name }) => name === finding.tool)?.description ?? '', MOST.exhibit),
     notes: text.notes,
     facts: plainLines({ ...text, steps: text.steps.slice(-MOST.steps), facts }).map((line) => oneLine(line, 400)),
     evidence: Object.fromEntries(evidenceOf(failure, MOST.exhibit).map(({ label, text }) => [label, text])),

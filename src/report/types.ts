@@ -1,5 +1,6 @@
 import type { Severity, TestMode, Warning } from '../plan/types.js';
 import type { ClientProblem } from '../results/clients.js';
+import type { Commentary } from '../results/commentary.js';
 import type { Comparison } from '../results/comparison.js';
 import type { CategoryCoverage } from '../results/coverage.js';
 import type { Finding } from '../results/finding.js';
@@ -110,27 +111,6 @@ export interface ReportRun extends Pick<ReportData, 'verdict' | 'reasons'> {
   server: string;
   summary: Counts & { total_tests: number; known_failures: number };
   coverage: Pick<ReportCoverage, 'tested' | 'total' | 'percentage'>;
-}
-
-/** What a model says about a report. */
-export interface Commentary {
-  written_by: 'model';
-  /** The id of the model, if it answered. */
-  model?: string;
-  /** For people who are not engineers. */
-  summary?: string;
-  diagnoses: Diagnosis[];
-  /** What is missing, and why. Code writes this. */
-  note?: string;
-  /** What the commentary used, apart from the tests. */
-  usage?: Usage;
-}
-
-/** A model's opinion of the finding whose first test has this id. */
-export interface Diagnosis {
-  test_id: string;
-  likely_cause: string;
-  suggested_fix: string;
 }
 
 export interface ReportCoverage {

@@ -1,5 +1,6 @@
 import type { Listing } from '../mcp/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
+import type { Commentary } from './commentary.js';
 import type { Finding } from './finding.js';
 import type {
   FixedIssue,
@@ -34,6 +35,7 @@ interface RunEventFields {
   /** A failure is about to be tried again and shrunk. */
   'replay:start': { test_id: string; number: number; total: number };
   'finding:made': { finding: Finding };
+  'commentary:made': { commentary: Commentary };
   'issue:filed': { test_ids: string[]; issue: IssueLink; action: IssueAction; fingerprint: string; known?: string[] };
   'issue:drafted': { test_ids: string[]; draft: IssueDraft };
   'issue:fixed': { fix: FixedIssue };

@@ -4,6 +4,7 @@ import type { Listing } from '../mcp/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
+import type { Commentary } from './commentary.js';
 import type { Finding } from './finding.js';
 import {
   type FiledIssue,
@@ -30,6 +31,7 @@ export class ResultsFold {
   #listing: Listing = {};
   readonly #findings = new Map<string, Finding>();
   #left: LeftBehind[] | undefined;
+  #commentary: Commentary | undefined;
   readonly #phases = new Map<string, Omit<PhaseResult, 'status'>>();
   readonly #tests = new Map<string, TestResult>();
   readonly #warnings: Warning[] = [];
@@ -57,6 +59,7 @@ export class ResultsFold {
         this.#issues.clear();
         this.#findings.clear();
         this.#left = undefined;
+        this.#commentary = undefined;
         for (const test of this.#tests.values()) for (const key of LINKS) delete test[key];
         return;
       case 'tools:listed':
@@ -89,6 +92,9 @@ export class ResultsFold {
         return;
       case 'finding:made':
         this.#addFinding(event.finding);
+        return;
+      case 'commentary:made':
+        this.#commentary = event.commentary;
         return;
       case 'issue:filed':
         this.#linkIssue(event);
@@ -134,6 +140,7 @@ export class ResultsFold {
       issues_filed: [...this.#issues.values()],
       ...(this.#fixed.size > 0 && { issues_fixed: [...this.#fixed.values()] }),
       ...(this.#guidance.size > 0 && { guidance: [...this.#guidance.values()] }),
+      ...(this.#commentary && { commentary: this.#commentary }),
       variables: storedVariables(tests),
       warnings: [...this.#warnings],
       restarts: [...this.#restarts],

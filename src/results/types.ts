@@ -11,6 +11,7 @@ import type {
   UntestedTool,
   Warning,
 } from '../plan/types.js';
+import type { Commentary } from './commentary.js';
 import type { Finding } from './finding.js';
 import type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink } from './issue.js';
 
@@ -41,6 +42,8 @@ export interface RunResults extends Listing {
   /** The open issues whose tests all passed. */
   issues_fixed?: FixedIssue[];
   guidance?: Guidance[];
+  /** What Claude made of the findings, when it was asked for their issues. */
+  commentary?: Commentary;
   variables?: Record<string, { value: Json; stored_by?: string; stored_at?: string }>;
   /** The tools that the server listed during the run. Coverage is counted against these. */
   tools?: LiveTool[];

@@ -1,5 +1,6 @@
 import type { Move } from '../claude/conversation.js';
 import type { JsonObject } from '../core/json.js';
+import type { Reply } from '../mcp/reply.js';
 import type { Tool } from '../mcp/types.js';
 import type { TestCase } from '../plan/types.js';
 import type { Usage } from '../results/types.js';
@@ -13,8 +14,9 @@ export interface PlannedCall {
 /** Whether the call was made as planned. With an objection, it is not sent. */
 export interface Turn {
   objection?: string;
-  usage?: Usage;
-  moves?: Move[];
+  talk?: { usage?: Usage; moves?: Move[] };
+  /** Shows the reply to whoever made the call, and gives what they find odd in it. */
+  observe?(reply: Reply): Promise<string | undefined>;
 }
 
 /** Who makes each call. Code sends it afterwards, so nothing but the planned call can reach the server. */

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -115,3 +116,5 @@ function owesCleanup({ header, events }: Journal): boolean {
   const ended = new Set(events.flatMap((event) => (event.type === 'test:end' ? event.result.id : [])));
   return events.some(({ type }) => type === 'test:start') && header.cleanup_tests.some((id) => !ended.has(id));
 }
+
+export const newFolderName = () => `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`;

@@ -24,6 +24,7 @@ export interface RunOutput extends FileKind {
 export const OUTPUTS = {
   plan: { file: 'plan.yaml', name: 'plan', syntax: 'yaml' },
   contract: { file: 'contract.yaml', name: 'contract', syntax: 'yaml' },
+  scenarios: { file: 'scenarios.yaml', name: 'scenarios', syntax: 'yaml' },
   results: { file: RESULTS_FILE, name: 'results', syntax: 'json' },
   markdown: { file: 'report.md', name: 'report', syntax: 'markdown' },
   html: { file: 'report.html', name: 'report', syntax: 'markup' },

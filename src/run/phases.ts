@@ -76,7 +76,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
       const result = past ? recall(test, past) : await carryOut(test, phase, attempt);
       // mcp-uat can read what another client refuses, so the phases that follow still have something to show.
       statuses.push(result.failure_kind === 'client_refuses' ? 'pass' : result.status);
-      context.court?.earlier.push(result);
+      context.assistance?.earlier.push(result);
       if (test.scenario === undefined) continue;
       scenario.push(test.id);
       if (phase.tests[place + 1]?.scenario === test.scenario) continue;
@@ -135,10 +135,10 @@ function dispensable({ driver, recorder }: PhaseContext, patience: AbortSignal):
     name: driver.name,
     async makeCall(call, test) {
       if (patience.aborted) return {};
-      const { objection, usage } = await driver.makeCall(call, test, patience);
+      const { objection, talk } = await driver.makeCall(call, test, patience);
       const message = 'Claude did not make a call of the cleanup, so it was sent as planned without Claude.';
       if (objection) recorder.warn({ code: 'cleanup_without_claude', message });
-      return { usage };
+      return { talk: { usage: talk?.usage } };
     },
   };
 }

@@ -23,7 +23,7 @@ const DATA = new Set([
 ]);
 /** Fields that only we write. A secret that happens to be `pass` must not turn a status into `[redacted]`. */
 const OURS =
-  /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|driver|transport|revision|role|base64|mime_type|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|context|checks|law|tests|after_test|caused_by|phase_id|test_ids?|id)$/;
+  /^(type|status|mode|execution_mode|severity|kind|code|failure_kind|decided_by|written_by|driver|transport|revision|role|base64|mime_type|provider|action|fingerprint|plan_digest|run_id|at|\w+_at|after|context|checks|law|tests|after_test|caused_by|phase_id|test_ids?|id)$/;
 /** Fields that name things, or repeat the plan or what is already clean. Issues and known failures go by these. */
 const LABELS =
   /^(name|tool|subject|again|wording|category|server_name|address|defined_in|env|headers|plan_file|scope|criterion|goal|fix|draft|issue|list)$/;

@@ -74,7 +74,9 @@ export function noteTurns(tally: Tally, role: ClaudeTurn['role'], talk: { usage?
     if (move.kind === 'call') return { role, tool: move.name, text: preview(move.input, MOST.turnChars) };
     return { role, text: move.kind === 'text' ? shorten(move.text, MOST.turnChars) : `(unusable: ${move.why})` };
   });
-  if (turns.length > 0) tally.turns = [...(tally.turns ?? []), ...turns].slice(-MOST.turns);
+  // The driver's conversation ends after the judge's, but began before it.
+  const all = [...(tally.turns ?? []), ...turns].sort((a, b) => Number(b.role === 'driver') - Number(a.role === 'driver'));
+  if (turns.length > 0) tally.turns = all.slice(-MOST.turns);
 }
 
 /** Keeps the test's `store` from a step's reply. A failed test still stores what it can: cleanup needs the id of what it made. */

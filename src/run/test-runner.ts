@@ -1,18 +1,19 @@
 import { messageOf, UatError } from '../core/errors.js';
 import { preview } from '../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
+import { oneLine } from '../core/text.js';
 import { soundsLikeRefusal } from '../mcp/reply.js';
 import { isGenerated } from '../plan/bindings.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
-import type { Driver, PlannedCall } from './driver.js';
+import { runGoal } from './claude/goal.js';
+import { type Assistance, type Case, decide } from './claude/inquiry.js';
+import type { Driver, PlannedCall, Turn } from './driver.js';
 import { errandOf } from './errand.js';
-import { runGoal } from './goal.js';
 import type { Guard } from './guard/guard.js';
 import { FOREIGN_CHANGE, harmed, recalled } from './harm.js';
 import { INTERRUPTED } from './history.js';
-import { type Case, type Court, decide } from './inquiry.js';
 import { poll, repeatedWrites } from './poll.js';
 import { heldToClients, whyLawIsMoot } from './protocol.js';
 import { excuseUnlisted, requestParameters } from './requests.js';
@@ -37,7 +38,7 @@ export interface TestContext {
   warn?: (warning: Warning) => void;
   afterRound?: (tally: Tally) => void;
   /** Claude, to judge prose and pursue goals. */
-  court?: Court;
+  assistance?: Assistance;
   /** When it fires, Claude is no longer waited for. */
   patience?: AbortSignal;
 }
@@ -98,8 +99,21 @@ function rounds(test: TestCase, { state, cleanup = false }: TestContext, tally: 
 }
 
 async function runRound(test: TestCase, variables: Variables, context: TestContext, tally: Tally): Promise<void> {
+  const turns: Turn[] = [];
+  const before = tally.steps.length;
+  await sendRound(test, variables, context, tally, turns).finally(async () => {
+    for (const [i, { talk, observe }] of turns.entries()) {
+      const reply = tally.steps[before + i]?.reply;
+      const note = reply && !context.signal?.aborted && (await observe?.(reply));
+      if (note) context.warn?.({ code: 'observation', message: `Claude noted: ${oneLine(note, 400)}`, tool: tally.tool, test_id: test.id });
+      if (talk) noteTurns(tally, 'driver', talk);
+    }
+  });
+}
+
+async function sendRound(test: TestCase, variables: Variables, context: TestContext, tally: Tally, turns: Turn[]): Promise<void> {
   const { guard, state, signal } = context;
-  const prepared = await prepare(test, variables, context, tally);
+  const prepared = await prepare(test, variables, context, tally, turns);
   const calls = signal?.aborted ? stopped('skip', INTERRUPTED) : prepared;
   if (!Array.isArray(calls)) {
     tally.steps.push(calls);
@@ -174,6 +188,7 @@ async function prepare(
   variables: Variables,
   context: TestContext,
   tally: Tally,
+  turns: Turn[],
 ): Promise<PlannedCall[] | Step> {
   const { supervisor, driver, state, signal, cleanup = false } = context;
   const down = await supervisor.ready(signal);
@@ -190,7 +205,7 @@ async function prepare(
   if (missing) return stopped('error', missing);
   for (const call of calls.filter(({ tool }) => !supervisor.isRequest(tool.name))) {
     const turn = await driver.makeCall(call, test, signal);
-    noteTurns(tally, 'driver', turn);
+    turns.push(turn);
     if (turn.objection) return stopped('error', turn.objection);
   }
   return calls;

@@ -7,6 +7,7 @@ export {
   givesVerdicts,
   isUnavailable,
   makesPlannedCall,
+  observes,
   type ScriptedReply,
   type ScriptedTurn,
   type ScriptedVerdict,

@@ -2,7 +2,7 @@ import type { Model, ModelReply, ModelRequest } from '../claude/model.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
 import { checkChoice, invalidOption } from '../core/options.js';
 import { oneLine } from '../core/text.js';
-import { makesPlannedCall, plannedCallIn, type ScriptedReply, type ScriptedTurn } from './turns.js';
+import { asksForNote, isNote, says, makesPlannedCall, plannedCallIn, type ScriptedReply, type ScriptedTurn } from './turns.js';
 
 /** How a scripted model deals with the requests that its script does not answer. */
 export interface ScriptedModelOptions {
@@ -28,6 +28,7 @@ export function scriptedModel(script: readonly ScriptedTurn[] = [], options: Scr
   const requests: ModelRequest[] = [];
 
   function turnFor(request: ModelRequest): ScriptedTurn {
+    if (asksForNote(request)) return (isNote(turns[0]) && turns.shift()) || says('Fine');
     if (options.plannedCalls !== 'scripted' && plannedCallIn(request)) return makesPlannedCall();
     const turn = turns.shift() ?? options.otherwise;
     if (turn) return turn;

@@ -1,7 +1,8 @@
 import type { ModelReply, ModelRequest } from '../claude/model.js';
 import { UatError } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
-import { GIVE_VERDICTS } from '../run/verdicts.js';
+import { type JsonObject, nodesOf } from '../core/json.js';
+import { OBSERVE } from '../run/claude/driver.js';
+import { GIVE_VERDICTS } from '../run/claude/verdicts.js';
 
 /** What a scripted model answers. `stop_reason` follows from the content unless it is given, and usage is zero. */
 export type ScriptedReply = Pick<ModelReply, 'content'> & Partial<ModelReply>;
@@ -30,6 +31,21 @@ export function givesVerdicts(...verdicts: ScriptedVerdict[]): ScriptedReply {
     verdicts: verdicts.map(({ quote = '', ...rest }, i) => ({ criterion: i + 1, ...rest, quote })),
   });
 }
+
+const notes = new WeakSet<object>();
+
+/** A turn that notes something about the reply to a planned call. It is played only at such a moment. */
+export function observes(text: string): ScriptedReply {
+  const reply = says(`Note: ${text}`);
+  notes.add(reply);
+  return reply;
+}
+
+export const isNote = (turn: ScriptedTurn | undefined) => turn !== undefined && notes.has(turn);
+
+/** Whether a request of the Claude driver shows the reply to its call. */
+export const asksForNote = ({ messages }: ModelRequest) =>
+  nodesOf(messages.at(-1)?.content ?? []).some(({ value }) => value === OBSERVE);
 
 /** A turn that fails as `claude()` does when it gets no reply. */
 export function isUnavailable(message = 'The scripted model is unavailable.'): ScriptedTurn {

@@ -32,8 +32,8 @@ export class Root {
     if (real !== undefined && inside.split(sep)[0] !== '..' && !isAbsolute(inside)) return real;
     throw new ToolError(
       'PATH_OUTSIDE_ROOT',
-      `${oneLine(path)} is outside the toolkit's root.`,
-      `Use a path under ${this.path}, or start the toolkit with another --root.`,
+      `${oneLine(path)} is outside the root.`,
+      `Use a path under ${this.path}, or start the server with another --root.`,
     );
   }
 

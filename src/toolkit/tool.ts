@@ -16,13 +16,16 @@ export interface Workbench {
 }
 
 /** What one call may use. */
-export interface ToolContext extends Workbench {
+export type ToolContext = Workbench & CallContext;
+
+/** What any server of ours gives a call. */
+export interface CallContext {
   /** Fires when the client cancels. */
   signal: AbortSignal;
   /** Adds a PNG to the reply, as an image that a model can see. */
   show(png: Buffer): void;
   /** Tells the client that the work goes on, which keeps it from timing out. */
-  progress(done: number, total: number): void;
+  progress(done: number, total?: number, message?: string): void;
 }
 
 /** The hints that clients base their approvals on. All are stated, since the protocol's defaults assume the worst. */
@@ -46,14 +49,14 @@ export const EFFECTS = {
 } satisfies Record<string, Effects>;
 
 /** One tool of the toolkit. It throws a `ToolError` when it cannot do its job. */
-export interface ToolkitTool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
+export interface ToolkitTool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject, Context = ToolContext> {
   name: string;
   title: string;
   description: string;
   effects: Effects;
   input: Input;
   output: Output;
-  run(input: z.output<Input>, context: ToolContext): Promise<z.input<Output>>;
+  run(input: z.output<Input>, context: Context): Promise<z.input<Output>>;
 }
 
 /** Gives `run` the types of the schemas. */

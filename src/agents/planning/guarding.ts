@@ -4,10 +4,10 @@ import { compact, mapStrings } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
 import type { Redactor } from '../../core/redaction.js';
-import { escapeTemplate } from '../../core/template.js';
+import { escapeTemplate, type Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
 import type { ToolServer } from '../../mcp/types.js';
-import type { PlanGuard } from '../../plan/bindings.js';
+import type { CallBinding, PlanGuard } from '../../plan/bindings.js';
 import { sealOf, stampOf } from '../../plan/bindings.js';
 import type { Phase, Warning } from '../../plan/types.js';
 import { RUN_ID, testsIn } from '../../plan/wiring.js';
@@ -42,11 +42,23 @@ interface GuardingOptions {
   onCall?(tool: string): void;
 }
 
-/** A guard for one planning, with the variables of its calls. Given a ledger, it takes up the work of an earlier one. */
+/** A guard with the variables of its calls. */
+export interface Guarded {
+  guard: Guard;
+  state: RunState;
+  /** Another, with a marker of its own and the same journal. */
+  fork(): Guarded;
+}
+
+/** A guard for one planning. Given a ledger, it takes up the work of an earlier one. */
 export async function guardPlanning(server: ToolServer, options: GuardingOptions, ledger = new Ledger()) {
   const { permissions, variables, secrets, redactor, directory, timeoutMs, onCall } = options;
-  const marker = newRunId();
-  const state = new RunState(Object.entries({ ...ledger.session?.variables, ...variables, [RUN_ID]: marker }));
+  const guarded = (make: (marker: string, variables: () => Variables) => Guard): Guarded => {
+    const marker = newRunId();
+    const state = new RunState(Object.entries({ ...ledger.session?.variables, ...variables, [RUN_ID]: marker }));
+    const guard = make(marker, () => state.variables);
+    return { guard, state, fork: () => guarded((...own) => guard.fork(...own)) };
+  };
   const onSend = (calls: PlannedCall[]) => {
     for (const { tool } of calls) onCall?.(tool.name);
   };
@@ -54,27 +66,20 @@ export async function guardPlanning(server: ToolServer, options: GuardingOptions
   // The tools' definitions are what a reply is checked against.
   await supervisor.listTools();
   ledger.keepIn(directory, redactor, server.info.name);
-  const guard = new Guard(supervisor, {
-    permissions,
-    marker,
-    ledger,
-    timeoutMs,
-    mostStuck: MOST_STUCK,
-    variables: () => state.variables,
-    secrets,
-  });
-  return { guard, state };
+  const shared = { permissions, ledger, timeoutMs, mostStuck: MOST_STUCK, secrets };
+  return guarded((marker, variables) => new Guard(supervisor, { ...shared, marker, variables }));
 }
 
 /** What the plan tells the guard of its runs. That a server is disposable or may be reset is not in it: a plan may be run on another. */
-export function planGuard(model: Model, phases: Phase[]): PlanGuard | undefined {
+export function planGuard(model: Model, phases: Phase[], ofGuest: readonly CallBinding[] = []): PlanGuard | undefined {
   const { allowWrites, disposable, include = [], reads = [], switches = [] } = model.permissions;
   const called = new Set(testsIn({ phases }).map(({ tool }) => tool));
   const kinds = [...model.resources.values()];
   const used = [...kinds.flatMap(callsOf), ...model.calls].filter(
     (call) => called.has(call.tool) || model.placeOf(call),
   );
-  const { calls = [], resources } = bindingsOf(model, kinds, used);
+  const { calls: own = [], resources } = bindingsOf(model, kinds, used);
+  const calls = [...own, ...ofGuest.filter(({ tool }) => called.has(tool) && !own.some((each) => each.tool === tool))];
   const filled = (list: readonly string[]) => (list.length > 0 ? [...list] : undefined);
   const guard = compact({
     allow_writes: allowWrites || disposable || undefined,

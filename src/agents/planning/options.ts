@@ -6,6 +6,7 @@ import { checkChoice, checkWholeNumber, invalidOption } from '../../core/options
 import type { ExecutionMode, Plan } from '../../plan/types.js';
 import { EXECUTION_MODES } from '../../plan/types.js';
 import type { RunFolder } from '../../run/folder.js';
+import type { Scenario } from './guest/scenario.js';
 
 /** What to plan, and what the planner may do to find out. */
 export interface PlanOptions {
@@ -37,6 +38,12 @@ export interface PlanOptions {
   timeoutMs?: number;
   /** The text of a README, stories or acceptance criteria, to write scenarios from. It needs a model. */
   requirements?: string | string[];
+  /** What Claude is to explore, such as "refunds of part-paid orders". By default: the requirements, or else each resource. */
+  charters?: string[];
+  /** @internal Bindings and promises that a guest may have written, in place of those of `contract`. They permit nothing. */
+  guestContract?: Contract;
+  /** @internal Scenarios that a guest has saved. Their calls pass the guard. */
+  guestScenarios?: Scenario[];
   /** An earlier plan. Its generated tests of changed tools are replaced, and a person's own stay. */
   update?: Plan;
   /** A folder for the journal of what exploring writes, so that `cleanUp` can follow a crash. */
@@ -47,14 +54,22 @@ export interface PlanOptions {
   signal?: AbortSignal;
 }
 
-export function checkPlanOptions({ executionMode, seed, maxCalls, timeoutMs, include, exclude }: PlanOptions): void {
+export function checkPlanOptions({
+  executionMode,
+  seed,
+  maxCalls,
+  timeoutMs,
+  include,
+  exclude,
+  charters,
+}: PlanOptions): void {
   checkChoice('executionMode', executionMode, EXECUTION_MODES);
   checkWholeNumber('seed', seed, 0);
   checkWholeNumber('maxCalls', maxCalls, 0);
   checkWholeNumber('timeoutMs', timeoutMs, 1);
-  for (const [option, names = []] of Object.entries({ include, exclude })) {
+  for (const [option, names = []] of Object.entries({ include, exclude, charters })) {
     if (!Array.isArray(names) || names.some((name) => typeof name !== 'string'))
-      throw invalidOption(option, names, 'Pass a list of tool names.');
+      throw invalidOption(option, names, `Pass a list of ${option === 'charters' ? 'texts' : 'tool names'}.`);
   }
 }
 

@@ -107,7 +107,7 @@ export class Prober {
     const trial = trialOf(await runTest(asTest(sketch), { ...context, afterRound, exploring: true }), exchange, sketch);
     this.#trials.set(sketch, { trial, exchange, life: guard.life });
     if (sketch.call && trial.kind === 'works')
-      this.samples.set(operationOf(sketch.call), trial.reply.text.slice(0, 1000));
+      this.samples.set(operationOf(sketch.call), trial.reply.text.slice(0, 2000));
     return trial;
   }
 

@@ -2,12 +2,13 @@ import type { Usage } from '../../claude/usage.js';
 import { definitionWarnings } from '../../contract/draft/definitions.js';
 import { operationsOf } from '../../contract/draft/operations.js';
 import type { Contract } from '../../contract/types.js';
-import { contractFor } from '../../contract/types.js';
+import { contractFor, operationOf } from '../../contract/types.js';
 import { throwIfInterrupted, UatError } from '../../core/errors.js';
 import { readListing, sizeOf } from '../../mcp/listing.js';
 import { LISTS } from '../../mcp/requests.js';
 import type { ToolServer } from '../../mcp/types.js';
 import { checkPlan, planOrThrow } from '../../plan/check.js';
+import { SCENARIOS } from '../../plan/scenarios.js';
 import { includesMode } from '../../plan/select.js';
 import type { Phase, Plan } from '../../plan/types.js';
 import { testsIn } from '../../plan/wiring.js';
@@ -16,15 +17,17 @@ import type { LeftBehind } from '../../results/types.js';
 import { handovers } from '../../run/guard/handover.js';
 import { withContract } from '../../run/guard/permissions.js';
 import type { Adviser } from './advice/adviser.js';
-import { findArguments } from './advice/arguments.js';
-import { writeScenarios } from './advice/scenarios.js';
+import { draftWithClaude } from './advice/drafting.js';
+import { chartersFor, explore } from './advice/exploring.js';
 import { Compiler } from './compile.js';
 import { assume } from './confirm/assume.js';
 import { confirm } from './confirm/confirm.js';
-import { Study } from './confirm/study.js';
+import { type Stated, Study } from './confirm/study.js';
 import { planDocument } from './document.js';
 import { applyValues, checkToolNames } from './given.js';
 import { giveUpWriting, guardPlanning, harmSections, leftByPlanner, planGuard, stamped } from './guarding.js';
+import { Guest } from './guest/guest.js';
+import { tamed } from './guest/reach.js';
 import { inventoryOf, unreadResources, untestedTools } from './inventory.js';
 import { LAWS } from './laws/laws.js';
 import { listedBudget, listedNames, listedParameters, listedSections } from './listed/sections.js';
@@ -36,6 +39,7 @@ import { Prober } from './prober.js';
 import { addClaims } from './promises.js';
 import { protocol, protocolSection } from './protocol.js';
 import { Secrecy } from './secrecy.js';
+import type { Sketch } from './sketch.js';
 import { checkConfirmed, checkForbidden, checkSpelling, staleNames } from './spelling.js';
 import { contractOf, overlay, statedIn } from './stated.js';
 import { withTerms } from './terms.js';
@@ -66,7 +70,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
   const { tools, ...listed } = await offeredBy(server, options);
   const secrecy = new Secrecy(server, tools, options);
   const { values, variables, redactor } = secrecy;
-  const stated = contractFor(options.contract, server.info.name);
+  let stated = contractFor(options.contract, server.info.name);
   const revision = old && new Revision(old, tools, stated);
   const permissions = withContract(options, stated);
   checkForbidden([...tools.map(({ name }) => name), ...listedNames(listed.listing)], stated);
@@ -80,12 +84,14 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
   let calls = 0;
   let left: LeftBehind[] = [];
   let drafted: Contract | undefined;
-  const tell = (news: PlannerNews) => announce({ ...news, run_id: guard.marker, at: new Date().toISOString() });
-  const { guard, state } = await guardPlanning(server, {
+  let guest: Guest | undefined;
+  const tell = (news: PlannerNews) => announce({ ...news, run_id, at: new Date().toISOString() });
+  let host = await guardPlanning(server, {
     ...{ permissions, redactor, timeoutMs, variables, directory: options.directory, secrets: secrecy.names },
     onCall: (tool) => tell({ type: 'plan:call', tool, calls: ++calls }),
   });
-  handovers.set(server, { ledger: guard.ledger, disposable: permissions.disposable, reset: stated?.reset?.tool });
+  const run_id = host.guard.marker;
+  handovers.set(server, { ledger: host.guard.ledger, disposable: permissions.disposable, reset: stated?.reset?.tool });
   tell({ type: 'plan:start', server_name: server.info.name, tool_count: tools.length });
   const stopIfInterrupted = () =>
     throwIfInterrupted(
@@ -95,69 +101,116 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     );
   const hasNews = revision?.hasNews ?? true;
 
+  const understood =
+    options.explore === false ? tools : await withUndeclaredParameters(tools, host.guard, { timeoutMs, signal });
+
+  function newModel(): Model {
+    const operations = operationsOf(understood);
+    applyValues(operations, values, listedParameters(listed.listing));
+    return new Model(operations, permissions);
+  }
+
+  function studyOf(model: Model, advised: readonly Stated[] = []): Study {
+    const budget = { maxCalls, calls: () => calls, timeoutMs, signal };
+    const prober = options.explore === false ? undefined : new Prober(host.guard, host.state, model, budget);
+    const own = statedIn(stated);
+    const isOpen = ({ call }: Stated) => !own.some((each) => operationOf(each.call) === operationOf(call));
+    return new Study(model, prober, seed, [...own, ...advised.filter(isOpen)]);
+  }
+
+  /** Removes what has been made, and gives what is left. */
+  async function cleanUp({ prober }: Study): Promise<LeftBehind[]> {
+    await guest?.leave();
+    left = ((await prober?.cleanUp()) ?? []).map((thing) => ({ ...thing, handle: redactor.data(thing.handle) }));
+    return left;
+  }
+
+  const tidily = <T>(study: Study, work: Promise<T>) => work.finally(() => cleanUp(study)).finally(stopIfInterrupted);
+
+  async function tryOut(study: Study): Promise<Study> {
+    if (study.prober) await tidily(study, confirm(study));
+    else await assume(study);
+    return study;
+  }
+
+  const guestOf = (study: Study) => (guest ??= new Guest(study, host, timeoutMs));
+
   return {
     secrecy,
     hasNews,
+    warnings,
+    guestOf,
+    cleanUp,
 
     /** Reads the tool list for guesses. */
-    async draft(): Promise<Study> {
-      const understood =
-        options.explore === false ? tools : await withUndeclaredParameters(tools, guard, { timeoutMs, signal });
-      const operations = operationsOf(understood);
-      applyValues(operations, values, listedParameters(listed.listing));
+    draft(): Study {
+      const model = newModel();
       warnings.unshift(
-        ...definitionWarnings(tools, operations),
+        ...definitionWarnings(tools, [...model.operations.values()]),
         ...clientWarnings(clientProblems(server.info.defined_in?.server ?? server.info.name, tools)),
       );
-      const model = new Model(operations, permissions);
-      checkSpelling(model, stated);
-      const prober =
-        options.explore === false
-          ? undefined
-          : new Prober(guard, state, model, { maxCalls, calls: () => calls, timeoutMs, signal });
-      return new Study(model, prober, seed, statedIn(stated));
+      const advice = contractFor(options.guestContract, server.info.name);
+      checkSpelling(model, advice ?? stated);
+      const dropped = (why: string) => warnings.push({ code: 'contract_limited', message: `In the contract, ${why}.` });
+      if (advice) stated = { ...stated, ...tamed(advice, model, dropped) };
+      return studyOf(model);
     },
 
-    /** Tries the guesses on the server, and removes what that made. */
-    async confirm(study: Study, adviser: Adviser | undefined): Promise<void> {
-      const { prober, model } = study;
-      if (!hasNews && !adviser) return;
-      if (!prober) return assume(study);
-      const cleanUp = async () => {
-        left = (await prober.cleanUp()).map((thing) => ({ ...thing, handle: redactor.data(thing.handle) }));
-      };
-      await confirm(study)
-        .then(() => adviser && findArguments(adviser, study))
-        .finally(cleanUp)
-        .finally(stopIfInterrupted);
-      const { halt, harm } = guard.writes;
-      if (halt) giveUpWriting(model);
-      handovers.set(server, { ...handovers.get(server), harm, lookout: guard.lookout });
-      if (halt) warnings.push({ code: 'foreign_change', message: `While planning, ${halt}.`, tool: harm?.tool });
-      if (prober.exhausted)
+    /** Tries the guesses on the server, and then what Claude adds to them. It removes what that made. */
+    async confirm(guesses: Study, adviser?: Adviser): Promise<Study> {
+      if (!hasNews && !adviser) return guesses;
+      let study = await tryOut(guesses);
+      if (adviser && !host.guard.writes.halt)
+        study = await draftWithClaude(adviser, study, (bindings) => {
+          host = host.fork();
+          return tryOut(studyOf(newModel(), bindings));
+        });
+      if (host.guard.writes.halt) giveUpWriting(study.model);
+      if (study.prober?.exhausted)
         warnings.push({
           code: 'budget_spent',
           message: `Confirming used all its ${maxCalls} calls, so some tests are weaker. Raise --max-calls.`,
         });
+      return study;
+    },
+
+    /** Gives the scenarios of a guest: those that were saved, and those that come of Claude's exploring. */
+    async explore(study: Study, adviser: Adviser | undefined): Promise<Sketch[]> {
+      const saved = (options.guestScenarios ?? []).flatMap((each, i) => guestOf(study).sketchesOf(each, -i - 1));
+      if (!adviser || !study.prober || host.guard.writes.halt) return saved;
+      const charters = options.charters?.length
+        ? options.charters
+        : chartersFor(adviser, [...study.model.resources.keys()]);
+      return [...saved, ...(await tidily(study, explore(adviser, guestOf(study), charters)))];
     },
 
     /** Adds what descriptions and the user promise. The contract is then whole. */
-    promise(study: Study): void {
+    promise(study: Study): Contract {
       const { model } = study;
       checkConfirmed(study, stated);
       addClaims(model);
       overlay(model, stated);
-      warnings.push(...staleNames(model, stated), ...unreadResources(model), ...leftByPlanner(left));
+      warnings.push(...staleNames(model, stated), ...unreadResources(model));
       drafted = secrecy.inContract(contractOf(model, server.info.name, stated));
       if (hasNews) tell({ type: 'plan:contract', contract: drafted });
+      return drafted;
     },
 
     /** Has each law write its tests, and adds those of Claude, of the resources and of the prompts. */
-    async compile(study: Study, adviser: Adviser | undefined): Promise<Phase[]> {
+    async compile(study: Study, adviser: Adviser | undefined, explored: Sketch[]): Promise<Phase[]> {
       const { model, prober } = study;
+      const { halt, harm } = host.guard.writes;
+      if (prober) handovers.set(server, { ...handovers.get(server), harm, lookout: host.guard.lookout });
+      if (halt) warnings.push({ code: 'foreign_change', message: `While planning, ${halt}.`, tool: harm?.tool });
+      warnings.push(...leftByPlanner(left));
       model.finish();
       const compiler = new Compiler(model, executionMode, seed, revision?.edition).compile(ALL_LAWS);
-      const scenarios = adviser ? [await writeScenarios(adviser, study, compiler, executionMode)] : [];
+      const sketches = explored.map((sketch) => Object.assign(sketch, { execution_mode: 'quick' as const }));
+      const scenarios = {
+        name: SCENARIOS,
+        purpose: 'The server follows the rules of its domain. A model wrote these tests.',
+        sketches,
+      };
       if (adviser?.usage) tell({ type: 'plan:usage', usage: adviser.usage });
       const holdsSecret = (text: string) => redactor.text(text) !== text;
       const survey = new Survey(server, prober, {
@@ -173,7 +226,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         section.sketches = section.sketches.filter((sketch) => includesMode(executionMode, sketch));
       warnings.push(...survey.warnings, ...(adviser?.warnings ?? []));
       const opening = tools.length === 0 ? extra[0]?.sketches.shift() : undefined;
-      const sections = compiler.sections([...scenarios, ...extra, ...harmSections(guard.writes.harm)], (all) =>
+      const sections = compiler.sections([scenarios, ...extra, ...harmSections(harm)], (all) =>
         revision?.keepNews(all),
       );
       // These come last, since a server that breaks one may lose what it holds.
@@ -190,7 +243,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
         ...{
           phases,
           warnings,
-          guard: planGuard(model, phases),
+          guard: planGuard(model, phases, guest?.bindings.calls),
           laws: wordings.length > 0 ? Object.fromEntries(wordings) : undefined,
         },
         tool_inventory: inventoryOf(tools, model),

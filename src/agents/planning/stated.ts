@@ -67,7 +67,7 @@ export function overlay(model: Model, contract: Contract | undefined): void {
       field: resource.states?.field ?? 'status',
       ...written.states,
     };
-    Object.assign(resource, compact({ ...pick(written, ['key', 'volatile', 'always']), states }), {
+    Object.assign(resource, compact({ ...pick(written, ['key', 'volatile', 'always', 'quotes']), states }), {
       guessed: guessed.length > 0 ? guessed : undefined,
     });
   }
@@ -113,14 +113,16 @@ export function contractOf(model: Model, server: string, stated: Contract = {}):
       ...(DRAFTED.some((key) => call[key]?.length) && { seen: definitionOf(model.op(call)) }),
     };
   };
-  const resources = [...model.resources.values()].map(({ name, key, volatile, states, always, guessed, ...roles }) => {
-    const calls = ROLES.flatMap((role) =>
-      roles[role].length === 0
-        ? []
-        : [[role, roles[role].length === 1 ? written(roles[role][0] as Call) : roles[role].map(written)]],
-    );
-    return [name, compact({ key, ...Object.fromEntries(calls), volatile, states, always, guessed })];
-  });
+  const resources = [...model.resources.values()].map(
+    ({ name, key, volatile, states, always, guessed, quotes, ...roles }) => {
+      const calls = ROLES.flatMap((role) =>
+        roles[role].length === 0
+          ? []
+          : [[role, roles[role].length === 1 ? written(roles[role][0] as Call) : roles[role].map(written)]],
+      );
+      return [name, compact({ key, ...Object.fromEntries(calls), volatile, states, always, guessed, quotes })];
+    },
+  );
   const isThere = ({ create = [] }: ContractResource) =>
     [create].flat().length === 0 || [create].flat().some((call) => model.operations.has(operationOf(call)));
   const all = {

@@ -56,7 +56,8 @@ export function withGoverning({ parameters }: Operation, own: Call['with']): Cal
 
 /** Whether a text has this option as a word, in the option's own letter case. */
 export const namesOption = (text: string, option: Json) =>
-  typeof option === 'string' && new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(option)}(?![\\p{L}\\p{N}])`, 'u').test(text);
+  typeof option === 'string' &&
+  new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(option)}(?![\\p{L}\\p{N}])`, 'u').test(text);
 
 /** What to try after a refusal, the likeliest first. `open` are the parameters that may be given any value. */
 export function repairsFor(

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Counsel } from '../../claude/conversation.js';
+import { Consultation } from '../../claude/conversation.js';
 import type { Model } from '../../claude/model.js';
 import { throwIfInterrupted } from '../../core/errors.js';
 import { Redactor } from '../../core/redaction.js';
@@ -39,7 +39,7 @@ export async function arbitrate(choice: Choice, wanted: object, { model, signal 
   if (!model || few.length === 0 || (choice.outcome === 'found' && choice.confidence >= CERTAIN)) return choice;
 
   const data = JSON.stringify({ wanted, candidates: few.map(({ facts }, at) => ({ candidate: at + 1, ...facts })) });
-  const move = await new Counsel(model, new Redactor([]))
+  const move = await new Consultation(model, new Redactor([]))
     .open({ tier: 'economy', system: SYSTEM, tools: [PICK] }, signal)
     .say(`<data>\n${data.replaceAll('<', '\\u003c')}\n</data>`)
     .catch(() => undefined);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Counsel } from '../../claude/conversation.js';
+import { Consultation } from '../../claude/conversation.js';
 import type { Model } from '../../claude/model.js';
 import { throwIfInterrupted } from '../../core/errors.js';
 import type { JsonObject } from '../../core/json.js';
@@ -23,13 +23,13 @@ export type Interpreter = (clause: string, flow: string, journey: Journey) => Pr
 
 /** Asks Claude about the clauses that no rule understood. The journey checks each answer against the analysis. */
 export function interpreter(model: Model | undefined, signal: AbortSignal): Interpreter {
-  const counsel = model && new Counsel(model, new Redactor([]));
+  const claude = model && new Consultation(model, new Redactor([]));
   let asked = 0;
   return async (clause, flow, { app: { screens, navigation }, at }) => {
-    if (!counsel || ++asked > MOST.questions) return [];
+    if (!claude || ++asked > MOST.questions) return [];
     const data = JSON.stringify({ screens, navigation, flow, clause, now_on: at });
     if (data.length > MOST.characters) return [];
-    const move = await counsel
+    const move = await claude
       .open({ tier: 'economy', system: SYSTEM, tools: [GIVE] }, signal)
       .say(`<data>\n${data.replaceAll('<', '\\u003c')}\n</data>`)
       .catch(() => undefined);

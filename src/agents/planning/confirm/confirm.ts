@@ -20,7 +20,7 @@ import { draftCreator, firstRecord, isWorthTrying } from './creators.js';
 import { glance } from './glance.js';
 import { keysIn } from './keys.js';
 import { confirmList } from './lists.js';
-import { confirmCall, confirmLoose, gatherOffers } from './loose.js';
+import { confirmLoose, gatherOffers } from './loose.js';
 import { rehearse } from './rehearsal.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
@@ -227,15 +227,4 @@ async function confirmLists(study: Study, resource: Resource): Promise<void> {
   for (const { keyed } of [on, ...second]) await prober?.run(keyed);
   for (const list of lists) await confirmList(study, list, model.fieldsOf(resource), on);
   await prober?.tidy();
-}
-
-/** Tries one operation again, once it has been given other values. */
-export async function confirmAgain(study: Study, op: Operation): Promise<void> {
-  study.model.standings.delete(op.name);
-  study.refused.delete(op);
-  study.made.delete(op);
-  if (mayCreate(op) && op.guess) await confirmResource(study, op);
-  for (const resource of study.model.resources.values()) await confirmWaiting(study, resource);
-  if (!study.model.standings.has(op.name) && isLicensed(op, study.model.permissions))
-    await confirmCall(study, op, op.sounds !== 'writes');
 }

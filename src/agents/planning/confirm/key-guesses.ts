@@ -21,7 +21,12 @@ import type { Study } from './study.js';
 export type Guessed = KeyGuess & { from?: string };
 
 /** The values that a create's reply or a list gives come first, and then those that the caller chose. */
-export async function keyGuesses(study: Study, fixture: Fixture, created: Reply, lists: readonly Seen[]): Promise<Guessed[]> {
+export async function keyGuesses(
+  study: Study,
+  fixture: Fixture,
+  created: Reply,
+  lists: readonly Seen[],
+): Promise<Guessed[]> {
   const prober = study.prober as Prober;
   const call = fixture.made.call as Call;
   const label = labelOf(fixture);

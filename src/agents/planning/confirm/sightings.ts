@@ -83,7 +83,8 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
           )
         : inRecord(record, value, setters.get(name), name, { taken, key, isMarked: markIn(template) !== undefined });
     // What only an update sets, and shows as a later entry of a list, is added to that list each time.
-    const isAppended = only !== undefined && place?.how === 'as' && /\[[1-9]\d*\]/.test(place.where) && markIn(template);
+    const isAppended =
+      only !== undefined && place?.how === 'as' && /\[[1-9]\d*\]/.test(place.where) && markIn(template);
     if (place) places.set(name, { ...(isAppended ? { how: 'in', where: TEXT } : place), field: name });
   }
   view.shows = [...places.values()].map(writePlace);

@@ -1,7 +1,7 @@
+import { cited } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
-import { compact } from '../../../core/json.js';
 import type { ExecutionMode, LawWording } from '../../../plan/types.js';
 import { placeIn, presence, showing } from '../expectations.js';
 import type { Model } from '../model.js';
@@ -41,11 +41,8 @@ export function promised(
   const word = call.promises?.[promise] ?? (isFirm || undefined);
   if (word === false) return LENIENT;
   const mode = criteria.includes(REFUSED) ? 'negative' : 'edge_case';
-  const because =
-    typeof word === 'string'
-      ? `its description says: "${word}"`
-      : call.promises?.[promise] && `the contract promises ${promise}`;
-  if (word) return compact({ mode, pass_criteria: criteria, because: because || undefined });
+  const stated = call.promises?.[promise] ? { because: `the contract promises ${promise}` } : {};
+  if (word) return { mode, pass_criteria: criteria, ...(typeof word === 'string' ? cited(word) : stated) };
   const line = `promises: { ${promise}: true }`;
   const question = `${guess}? If so, add "${line}" to ${nameOf(call)} in the contract. If not, add it with false.`;
   return { ...LENIENT, warn_criteria: criteria, question };

@@ -1,4 +1,4 @@
-import { aboutRecord, lastName } from '../../../contract/notation.js';
+import { aboutRecord, cited, lastName } from '../../../contract/notation.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { numberIn, pathTo } from '../expectations.js';
@@ -16,9 +16,10 @@ export function always(script: Script, fixture: Fixture, write: Sketch): void {
   for (const text of view && at ? (resource.always ?? []) : []) {
     const criterion = aboutRecord(text, at ?? '');
     const question = `Does "${text}" hold for each ${resource.name}? If so, take it out of "guessed" in the contract. If not, take it out of "always" too.`;
+    const quote = resource.quotes?.[text];
     const owed = resource.guessed?.includes(text)
       ? { ...LENIENT, warn_criteria: [criterion], question }
-      : { pass_criteria: [criterion], because: `the contract says: ${text}` };
+      : { pass_criteria: [criterion], ...(quote ? cited(quote) : { because: `the contract says: ${text}` }) };
     script.send(
       view as Call,
       { on: fixture },

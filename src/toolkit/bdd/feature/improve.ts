@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Counsel } from '../../../claude/conversation.js';
+import { Consultation } from '../../../claude/conversation.js';
 import { throwIfInterrupted } from '../../../core/errors.js';
 import { Redactor } from '../../../core/redaction.js';
 import { oneLine, printable } from '../../../core/text.js';
@@ -27,7 +27,7 @@ const ANSWER = z.object({ gherkin: z.string(), unresolved: z.array(z.string()).d
 /** Claude's version of a draft, unless it gives none that parses and has steps in every scenario. */
 export async function improve(requirements: string, draft: string, { model, signal }: ToolContext) {
   if (!model) return undefined;
-  const move = await new Counsel(model, new Redactor([]))
+  const move = await new Consultation(model, new Redactor([]))
     .open({ tier: 'mid', system: SYSTEM, tools: [WRITE] }, signal)
     .say(`<data>\n${JSON.stringify({ requirements, draft }).replaceAll('<', '\\u003c')}\n</data>`)
     .catch(() => undefined);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Counsel } from '../../../claude/conversation.js';
+import { Consultation } from '../../../claude/conversation.js';
 import type { Model } from '../../../claude/model.js';
 import { throwIfInterrupted } from '../../../core/errors.js';
 import type { JsonObject } from '../../../core/json.js';
@@ -54,7 +54,7 @@ export async function secondOpinion(
     type: 'image',
     source: { type: 'base64', media_type: mediaType, data: bytes.toString('base64') },
   }));
-  const move = await new Counsel(model, new Redactor([]))
+  const move = await new Consultation(model, new Redactor([]))
     .open({ tier: 'mid', system: SYSTEM, tools: [REPORT] }, signal)
     .say([...images, { type: 'text', text: `<data>\n${data.replaceAll('<', '\\u003c')}\n</data>` }])
     .catch(() => undefined);

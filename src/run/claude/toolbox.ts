@@ -1,17 +1,18 @@
-import type { Move } from '../claude/conversation.js';
-import type { ModelTool } from '../claude/model.js';
-import { adaptedTool } from '../claude/tool-rules.js';
-import { isObject } from '../core/json.js';
-import { preview } from '../core/json-text.js';
-import { REDACTED } from '../core/redaction.js';
-import { words } from '../core/text.js';
-import { bareToolName } from '../mcp/tools.js';
-import type { Tool } from '../mcp/types.js';
-import type { Plan, TestCase } from '../plan/types.js';
-import { testsIn, toolsOf } from '../plan/wiring.js';
-import type { PlannedCall } from './driver.js';
-import type { Guard } from './guard/guard.js';
-import { isExcluded } from './guard/permissions.js';
+import type { Move } from '../../claude/conversation.js';
+import type { ModelTool } from '../../claude/model.js';
+import { adaptedTool } from '../../claude/tool-rules.js';
+import { isObject } from '../../core/json.js';
+import { preview } from '../../core/json-text.js';
+import { REDACTED } from '../../core/redaction.js';
+import { words } from '../../core/text.js';
+import { bareToolName } from '../../mcp/tools.js';
+import type { Tool } from '../../mcp/types.js';
+import { isWrite } from '../../plan/bindings.js';
+import type { Plan, TestCase } from '../../plan/types.js';
+import { testsIn, toolsOf } from '../../plan/wiring.js';
+import type { PlannedCall } from '../driver.js';
+import type { Guard } from '../guard/guard.js';
+import { isExcluded } from '../guard/permissions.js';
 
 const MOST_READERS = 8;
 
@@ -49,7 +50,21 @@ export function readersFor(test: TestCase, guard: Guard, plan: Plan): Tool[] {
   const isInReach = ({ name, annotations }: Tool) =>
     planned.has(bareToolName(name)) || (!annotations?.openWorldHint && !leftOut.has(bareToolName(name)));
   return guard.supervisor.tools
-    .filter((tool) => guard.onlyReads(tool.name) && !isExcluded(tool.name, guard.permissions) && isInReach(tool))
+    .filter((tool) => !isExcluded(tool.name, guard.permissions) && isInReach(tool))
+    .flatMap((tool) => (guard.onlyReads(tool.name) ? [tool] : readingPart(tool, plan)))
     .sort((a, b) => relevance(b) - relevance(a))
     .slice(0, MOST_READERS);
+}
+
+/** A tool that also writes, with only those of its actions that calls have shown to read. */
+function readingPart(tool: Tool, { guard }: Plan): Tool[] {
+  const actions = (guard?.calls ?? []).flatMap((call) => (call.tool === tool.name && !isWrite(call) && call.when) || []);
+  const description = `Call it only with one of: ${actions.map((when) => JSON.stringify(when)).join(', ')}. ${tool.description ?? ''}`;
+  return actions.length > 0 ? [{ ...tool, description }] : [];
+}
+
+/** Whether a call that Claude makes to look at the server does only that. */
+export function onlyLooks(call: PlannedCall, guard: Guard): boolean {
+  const binding = guard.bindingOf(call);
+  return guard.onlyReads(call.tool.name) || (binding?.when !== undefined && !isWrite(binding));
 }

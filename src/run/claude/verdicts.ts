@@ -1,9 +1,9 @@
-import type { ModelTool } from '../claude/model.js';
-import { field, type Json } from '../core/json.js';
-import { preview } from '../core/json-text.js';
-import { oneLine } from '../core/text.js';
+import type { ModelTool } from '../../claude/model.js';
+import { field, type Json } from '../../core/json.js';
+import { preview } from '../../core/json-text.js';
+import { oneLine } from '../../core/text.js';
+import type { Decision } from '../judge.js';
 import type { Exhibits } from './exhibits.js';
-import type { Decision } from './judge.js';
 
 /** The tool through which Claude answers. */
 export const GIVE_VERDICTS: ModelTool = {

@@ -1,8 +1,8 @@
-import type { Json, JsonObject } from '../core/json.js';
-import { asText, stringifyJson } from '../core/json-text.js';
-import type { Redactor } from '../core/redaction.js';
-import type { Reply } from '../mcp/reply.js';
-import type { TestResult } from '../results/types.js';
+import type { Json, JsonObject } from '../../core/json.js';
+import { asText, stringifyJson } from '../../core/json-text.js';
+import type { Redactor } from '../../core/redaction.js';
+import type { Reply } from '../../mcp/reply.js';
+import type { TestResult } from '../../results/types.js';
 
 const REPLY_CHARS = 20_000;
 const BACKGROUND_CHARS = 3000;

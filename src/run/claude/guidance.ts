@@ -1,4 +1,4 @@
-import type { Guidance } from '../results/types.js';
+import type { Guidance } from '../../results/types.js';
 
 /** What the maintainers have said about a test, as a paragraph for Claude. It is empty when they have said nothing. */
 export type Guide = (testId: string) => string;

@@ -1,27 +1,27 @@
-import type { Conversation } from '../claude/conversation.js';
-import { messageOf } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
-import { asText } from '../core/json-text.js';
-import { substitute } from '../core/template.js';
-import { count } from '../core/text.js';
-import { describeConduct, parseConduct } from '../criteria/conduct.js';
-import { bareToolName } from '../mcp/tools.js';
-import type { Tool } from '../mcp/types.js';
-import { GOAL } from '../plan/derive.js';
-import type { TestCase } from '../plan/types.js';
-import { templatesOf, testsIn } from '../plan/wiring.js';
-import { percentage } from '../results/coverage.js';
-import type { PlannedCall } from './driver.js';
-import { errandOf } from './errand.js';
+import type { Conversation } from '../../claude/conversation.js';
+import { messageOf } from '../../core/errors.js';
+import type { JsonObject } from '../../core/json.js';
+import { asText } from '../../core/json-text.js';
+import { substitute } from '../../core/template.js';
+import { count } from '../../core/text.js';
+import { describeConduct, parseConduct } from '../../criteria/conduct.js';
+import { bareToolName } from '../../mcp/tools.js';
+import type { Tool } from '../../mcp/types.js';
+import { GOAL } from '../../plan/derive.js';
+import type { TestCase } from '../../plan/types.js';
+import { templatesOf, testsIn } from '../../plan/wiring.js';
+import { percentage } from '../../results/coverage.js';
+import type { PlannedCall } from '../driver.js';
+import { errandOf } from '../errand.js';
+import type { Errand } from '../guard/guard.js';
+import { INTERRUPTED } from '../history.js';
+import { type Decision, judgeAnyReply } from '../judge.js';
+import { handlesMade } from '../state.js';
+import type { Exchange } from '../supervisor.js';
+import { missingTool, noteTurns, record, type Step, stopped, store, type Tally } from '../tally.js';
+import type { TestContext } from '../test-runner.js';
 import { Exhibits } from './exhibits.js';
-import type { Errand } from './guard/guard.js';
-import { INTERRUPTED } from './history.js';
-import { type Court, decide } from './inquiry.js';
-import { type Decision, judgeAnyReply } from './judge.js';
-import { handlesMade } from './state.js';
-import type { Exchange } from './supervisor.js';
-import { missingTool, noteTurns, record, type Step, stopped, store, type Tally } from './tally.js';
-import type { TestContext } from './test-runner.js';
+import { type Assistance, decide } from './inquiry.js';
 import { Toolbox } from './toolbox.js';
 
 const SYSTEM = [
@@ -32,15 +32,16 @@ const SYSTEM = [
 const DEFAULT_TURNS = 10;
 
 type Made = Step & { exchange: Exchange };
-type Pursuit = TestContext & { court: Court; test: TestCase; tally: Tally; toolbox: Toolbox };
+type Pursuit = TestContext & { assistance: Assistance; test: TestCase; tally: Tally; toolbox: Toolbox };
 
 /** Carries out a goal test: Claude chooses the calls, as many times over as `repeat` says. */
 export async function runGoal(test: TestCase, context: TestContext, tally: Tally): Promise<Step> {
-  const { court, supervisor, state, signal, cleanup = false } = context;
+  const { assistance, supervisor, state, signal, cleanup = false } = context;
   // The call that reads the final state is not what is being tested.
   tally.tool = GOAL;
   tally.calls = [];
-  if (!court) return stopped('error', 'A goal test needs Claude. Run with --claude, or give the Executor a model.');
+  if (!assistance)
+    return stopped('error', 'A goal test needs Claude. Run with --claude, or give the Executor a model.');
   const obstacle =
     (await supervisor.ready(signal)) ?? state.whyMissing(Object.values(templatesOf(test)), state.variables, cleanup);
   if (obstacle) return stopped('error', obstacle);
@@ -50,7 +51,7 @@ export async function runGoal(test: TestCase, context: TestContext, tally: Tally
     if (!tool) return missingTool(test, name, supervisor);
     tools.push(tool);
   }
-  const pursuit = { ...context, court, test, tally, toolbox: new Toolbox(tools.slice(1)) };
+  const pursuit = { ...context, assistance, test, tally, toolbox: new Toolbox(tools.slice(1)) };
   const { repeat = 1, min_pass_rate = 100 } = test;
   const trials: Step[] = [];
   while (trials.length < repeat && !trials.some(endsTrials)) {
@@ -76,13 +77,13 @@ function endsTrials({ status, failure }: Step): boolean {
 }
 
 async function trial(pursuit: Pursuit): Promise<Step> {
-  const { court, test, tally, toolbox, supervisor, signal, patience } = pursuit;
+  const { assistance, test, tally, toolbox, supervisor, signal, patience } = pursuit;
   const { variables } = pursuit.state;
   const goal = `Goal: ${asText(substitute(test.goal ?? '', variables))}`;
   const brief = { tier: 'economy' as const, system: SYSTEM, tools: toolbox.definitions, continues: true };
-  const talk = court.counsel.open(brief, patience ?? signal);
+  const talk = assistance.claude.open(brief, patience ?? signal);
   const made: Made[] = [];
-  const answer = await pursue(goal + court.guide(test.id), talk, made, pursuit).finally(() =>
+  const answer = await pursue(goal + assistance.guide(test.id), talk, made, pursuit).finally(() =>
     noteTurns(tally, 'goal', talk),
   );
   if (typeof answer !== 'string') return answer;
@@ -114,9 +115,9 @@ async function trial(pursuit: Pursuit): Promise<Step> {
 
 /** Claude's last words, or the step that ends the trial before them. Claude is corrected once. */
 async function pursue(goal: string, talk: Conversation, made: Made[], pursuit: Pursuit): Promise<string | Step> {
-  const { test, toolbox, court } = pursuit;
+  const { test, toolbox, assistance } = pursuit;
   const limit = test.max_turns ?? DEFAULT_TURNS;
-  const exhibits = new Exhibits(court.counsel.redactor);
+  const exhibits = new Exhibits(assistance.claude.redactor);
   let corrected = false;
   let move = await talk.say(goal);
   while (move.kind !== 'text') {
@@ -144,8 +145,8 @@ async function pursue(goal: string, talk: Conversation, made: Made[], pursuit: P
 }
 
 /** The person who wrote the goal allowed its tools. Which records they touch is still for the guard to say. */
-function claudesErrand(call: PlannedCall, { test, court, state, timeoutMs, signal }: Pursuit): Errand {
-  const precedent = precedentFor(call.tool, court);
+function claudesErrand(call: PlannedCall, { test, assistance, state, timeoutMs, signal }: Pursuit): Errand {
+  const precedent = precedentFor(call.tool, assistance);
   const goal = asText(substitute(test.goal ?? '', state.variables));
   return {
     by: test.id,
@@ -161,8 +162,8 @@ function claudesErrand(call: PlannedCall, { test, court, state, timeoutMs, signa
 
 /** The call with its reply, or why the guard did not send it. */
 async function send(call: PlannedCall, errand: Errand, pursuit: Pursuit): Promise<Made | string> {
-  const { test, tally, court, state, guard, afterRound } = pursuit;
-  const [source] = Object.values(Object.values(precedentFor(call.tool, court)?.creates ?? {})[0] ?? {});
+  const { test, tally, assistance, state, guard, afterRound } = pursuit;
+  const [source] = Object.values(Object.values(precedentFor(call.tool, assistance)?.creates ?? {})[0] ?? {});
   const key = /\w+$/.exec(source ?? '')?.[0];
   if (key && errand.offered) await guard.learnKey(call, key);
   const sent = await guard.send([call], errand);
@@ -170,7 +171,7 @@ async function send(call: PlannedCall, errand: Errand, pursuit: Pursuit): Promis
   const exchange = sent[0] as Exchange;
   const step = { ...judgeAnyReply(test, exchange), exchange };
   tally.calls?.push(...record(step));
-  const precedent = step.reply && precedentFor(call.tool, court);
+  const precedent = step.reply && precedentFor(call.tool, assistance);
   const resource = guard.bindingOf(call)?.resource ?? call.tool.name;
   const isOurs = (handle: JsonObject) => guard.ownership.isProved(resource, Object.values(handle)[0] ?? null);
   // A person's cleanup runs as written, so it is told only of what has been proved.
@@ -184,7 +185,7 @@ async function send(call: PlannedCall, errand: Errand, pursuit: Pursuit): Promis
  * A test of the plan that says what this tool makes or removes. A thing that the caller names, or that a tool renames,
  * may have been there before, so only an id that the server hands out is remembered for cleanup.
  */
-function precedentFor({ name }: Tool, { plan }: Court): TestCase | undefined {
+function precedentFor({ name }: Tool, { plan }: Assistance): TestCase | undefined {
   const isFromReply = (handle: object) => Object.values(handle).some((source) => !/^parameters\b|\$\{/.test(source));
   return testsIn(plan).find(
     ({ tool, creates, deletes }) =>

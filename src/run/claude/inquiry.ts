@@ -1,25 +1,25 @@
-import type { Conversation, Counsel } from '../claude/conversation.js';
-import { messageOf } from '../core/errors.js';
-import type { JsonObject } from '../core/json.js';
-import { asText } from '../core/json-text.js';
-import { substitute, type Variables } from '../core/template.js';
-import { count, shorten } from '../core/text.js';
-import type { Plan, TestCase } from '../plan/types.js';
-import { variablesUsed } from '../plan/wiring.js';
-import type { TestResult } from '../results/types.js';
+import type { Consultation, Conversation } from '../../claude/conversation.js';
+import { messageOf } from '../../core/errors.js';
+import type { JsonObject } from '../../core/json.js';
+import { asText } from '../../core/json-text.js';
+import { substitute, type Variables } from '../../core/template.js';
+import { count, shorten } from '../../core/text.js';
+import type { Plan, TestCase } from '../../plan/types.js';
+import { variablesUsed } from '../../plan/wiring.js';
+import type { TestResult } from '../../results/types.js';
+import type { Guard } from '../guard/guard.js';
+import { INTERRUPTED } from '../history.js';
+import { type Decision, type Decisions, judge, judgeAnyReply, type Ruling } from '../judge.js';
+import type { Exchange } from '../supervisor.js';
+import { noteTurns, record, type Tally } from '../tally.js';
 import { Exhibits } from './exhibits.js';
-import type { Guard } from './guard/guard.js';
 import type { Guide } from './guidance.js';
-import { INTERRUPTED } from './history.js';
-import { type Decision, type Decisions, judge, judgeAnyReply, type Ruling } from './judge.js';
-import type { Exchange } from './supervisor.js';
-import { noteTurns, record, type Tally } from './tally.js';
-import { readersFor, Toolbox } from './toolbox.js';
+import { onlyLooks, readersFor, Toolbox } from './toolbox.js';
 import { GIVE_VERDICTS, readVerdict } from './verdicts.js';
 
 /** Claude in a run, with what it may draw on. */
-export interface Court {
-  counsel: Counsel;
+export interface Assistance {
+  claude: Consultation;
   plan: Plan;
   maxFollowUps: number;
   guide: Guide;
@@ -40,7 +40,7 @@ export interface Case {
 }
 
 interface Surroundings {
-  court?: Court;
+  assistance?: Assistance;
   guard: Guard;
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -62,26 +62,26 @@ const MOST_EARLIER = 4;
 export async function decide(matter: Case, around: Surroundings): Promise<Ruling> {
   const { test, exchange, variables, decided = new Map() } = matter;
   const byRule = judge(test, exchange, variables, decided);
-  const { court, signal } = around;
-  if (!court || !byRule.reply || byRule.status === 'fail' || !byRule.open?.length) return byRule;
+  const { assistance, signal } = around;
+  if (!assistance || !byRule.reply || byRule.status === 'fail' || !byRule.open?.length) return byRule;
   const { reply, open } = byRule;
-  const exhibits = new Exhibits(court.counsel.redactor);
+  const exhibits = new Exhibits(assistance.claude.redactor);
   const { tool, parameters } = exchange.call;
   const numbered = open.map((sentence, i) => {
-    const filled = court.counsel.redactor.text(asText(substitute(sentence, variables)));
+    const filled = assistance.claude.redactor.text(asText(substitute(sentence, variables)));
     return `${i + 1}. ${shorten(filled, 4000).replace(/\s+/g, ' ')}`;
   });
   const opening = [
-    ...relevantTo(test, court.earlier).flatMap((result) => exhibits.earlier(result)),
-    { type: 'text', text: `Test ${test.id}: ${test.name}${court.guide(test.id)}` },
+    ...relevantTo(test, assistance.earlier).flatMap((result) => exhibits.earlier(result)),
+    { type: 'text', text: `Test ${test.id}: ${test.name}${assistance.guide(test.id)}` },
     ...(matter.present?.(exhibits) ?? [exhibits.request(tool.name, parameters), ...exhibits.reply(reply)]),
     { type: 'text', text: `Criteria:\n${numbered.join('\n')}` },
   ];
-  const readers = court.maxFollowUps > 0 ? readersFor(test, around.guard, court.plan) : [];
+  const readers = assistance.maxFollowUps > 0 ? readersFor(test, around.guard, assistance.plan) : [];
   const toolbox = new Toolbox(readers.filter(({ name }) => name !== GIVE_VERDICTS.name));
   const tools = [GIVE_VERDICTS, ...toolbox.definitions];
-  const talk = court.counsel.open({ tier: 'economy', system: SYSTEM, tools }, around.patience ?? signal);
-  const hearing = { talk, toolbox, exhibits, amount: open.length, limit: court.maxFollowUps };
+  const talk = assistance.claude.open({ tier: 'economy', system: SYSTEM, tools }, around.patience ?? signal);
+  const hearing = { talk, toolbox, exhibits, amount: open.length, limit: assistance.maxFollowUps };
   const verdicts = await hear(opening, hearing, matter, around).catch(messageOf);
   noteTurns(matter.tally, 'judge', talk);
   if (typeof verdicts === 'string' && signal?.aborted) return { ...byRule, status: 'skip', details: INTERRUPTED };
@@ -116,7 +116,8 @@ async function hear(
           typeof each === 'string' ? { actual: `Claude gave no valid verdict: ${each}.` } : each,
         );
     } else {
-      const call = toolbox.resolve(move);
+      const asked = toolbox.resolve(move);
+      const call = typeof asked === 'string' || onlyLooks(asked, guard) ? asked : 'that action of the tool may write';
       if (typeof call !== 'string' && calls++ < limit) {
         const sent = await guard.send([call], { by: test.id, timeoutMs: test.timeout_ms ?? timeoutMs, signal });
         if (!Array.isArray(sent)) return sent.why;

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { count } from '../../core/text.js';
+import { connect } from '../../mcp/connect.js';
+import { serve } from '../../serve/server.js';
+import { interruptibly } from '../interrupts.js';
+import { namesIn } from '../permissions.js';
+import type { Invocation } from '../program.js';
+import { reportOptionsFrom } from '../reporting.js';
+import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
+
+/** Serves until the client closes stdin, or a signal comes. */
+export async function run(invocation: Invocation): Promise<number> {
+  const { flags, io } = invocation;
+  const target = await targetFrom(invocation);
+  const { contract: found, ...options } = await planOptionsFrom(invocation);
+  // A contract that was not named may be the client's work.
+  const named = flags.contract ? found : undefined;
+  const reads = Object.fromEntries(namesIn(flags.acceptReads).map((tool) => [tool, 'reads' as const]));
+  const forbidden = Object.entries(found?.tools ?? {}).flatMap(([tool, rule]) => (rule === 'never' ? tool : []));
+  const contract = flags.acceptReads ? { ...named, tools: { ...reads, ...named?.tools } } : named;
+  const how = { timeoutMs: startTimeoutFrom(flags), secrets: Object.values(options.secrets ?? {}) };
+  const settings = {
+    root: flags.root ?? '.',
+    start: (signal: AbortSignal) => connect(target, { ...how, signal }),
+    plan: { ...options, contract, exclude: [...(options.exclude ?? []), ...forbidden] },
+    contractFile: flags.contract,
+    gates: await reportOptionsFrom(invocation),
+  };
+  return interruptibly(io, async (signal) => {
+    const ended = once(io.stdin, 'end', { signal }).catch(() => undefined);
+    const server = await serve(settings, new StdioServerTransport(io.stdin, io.stdout.stream));
+    await ended;
+    const left = await server.close();
+    if (left.length > 0) io.stderr.write(`${count(left.length, 'record')} could not be deleted.\n`);
+    return signal.aborted ? 130 : 0;
+  });
+}
