@@ -7,6 +7,7 @@ import {
   isSeq,
   parseDocument,
   type ScalarTag,
+  stringify,
   type Tags,
   type ToStringOptions,
   visit,
@@ -91,4 +92,26 @@ function patch(document: Document, node: unknown, before: Json | undefined, afte
     return Object.assign(create(item), { spaceBefore: field(item, 'id') !== undefined && !node.flow });
   });
   return true;
+}
+
+/** YAML text with more items in the list under a key of its root. A block list is added to, and nothing else is rewritten. */
+export function appendItems(text: string, key: string, items: Json[]): string {
+  const document = parseDocument(hide(text), { ...PARSING, intAsBigInt: true });
+  const list = document.get(key, true);
+  const written = (indent: string) =>
+    stringify(items, exactIntegers, WRITING)
+      .replace(/^(?=.)/gm, indent)
+      .replaceAll(`\n${indent}- `, `\n\n${indent}- `);
+  const ended = (start: string) => (start === '' || start.endsWith('\n') ? start : `${start}\n`);
+  if (list === undefined) return `${ended(text)}${key}:\n${written('  ')}`;
+  if (isSeq(list) && !list.flow && list.range) {
+    const [start, end] = list.range;
+    const cut = text[end - 1] === '\n' ? end : text.indexOf('\n', end) + 1 || text.length;
+    const indent = ' '.repeat(start - text.lastIndexOf('\n', start) - 1);
+    return `${ended(text.slice(0, cut))}\n${written(indent)}${text.slice(cut)}`;
+  }
+  const block = isSeq(list) ? Object.assign(list, { flow: false }) : document.createNode([]);
+  if (!isSeq(list)) document.set(key, Object.assign(block, { commentBefore: isNode(list) ? list.comment : undefined }));
+  for (const item of items) block.add(document.createNode(item, exactIntegers, WRITING) as never);
+  return show(document.toString(WRITING));
 }

@@ -9,8 +9,9 @@ import { formatProblem, isError, type Location, type Problem } from '../core/pro
 import { count } from '../core/text.js';
 import { GOAL, withCounts } from './derive.js';
 import { flagsInto, RULES } from './lint-rules.js';
-import { lintVariables } from './lint-variables.js';
+import { lintGivens, lintVariables } from './lint-variables.js';
 import { PLAN_CHECK, planSchema } from './schema.js';
+import { expandShort, isShort } from './short.js';
 import { PLAN_FORMAT_VERSION, type Plan } from './types.js';
 
 export interface Checked {
@@ -20,12 +21,19 @@ export interface Checked {
 }
 
 /** Finds every problem in a document at once. Variables are checked only when `supplied` says which are given. */
-export function checkPlan(document: unknown, supplied?: readonly string[]): Checked {
+export function checkPlan(document: unknown, supplied?: readonly string[], name = 'Tests'): Checked {
   const problems: Problem[] = [];
   const flags = flagsInto(problems);
   const refusal = whyNotAPlan(document);
   if (refusal) flags.error('not_a_plan', [], ...refusal);
   if (refusal || !isObject(document)) return { problems };
+
+  if (isShort(document)) {
+    const { plan, placed } = expandShort(tidy(document), name);
+    const whole = checkPlan(plan, supplied);
+    const all = placed(whole.problems);
+    return { plan: all.some(isError) ? undefined : whole.plan, problems: all };
+  }
 
   const value = conform(tidy(document), planSchema, problems) as JsonObject;
   const validator = checkerOf(PLAN_CHECK);
@@ -40,6 +48,7 @@ export function checkPlan(document: unknown, supplied?: readonly string[]): Chec
 
   const plan = errors.length === 0 ? (value as unknown as Plan) : soundPart(value, places);
   for (const rule of RULES) rule(plan, flags);
+  lintGivens(plan, flags);
   if (supplied) lintVariables(plan, supplied, flags);
   return problems.some(isError) ? { problems: asTyped(problems) } : { plan: withCounts(plan), problems };
 }
@@ -58,7 +67,8 @@ export function planOrThrow({ plan, problems }: Checked): Plan {
 function whyNotAPlan(document: unknown): [message: string, suggestion: string] | undefined {
   const start = 'Make one with: mcp-uat plan -o plan.yaml -- <server command>';
   if (document === null) return ['The plan is empty.', start];
-  if (!isObject(document)) return ['This is not a plan: a plan is a mapping with metadata and phases.', start];
+  if (!isObject(document))
+    return ['This is not a plan: a plan is a mapping with tests, or with metadata and phases.', start];
   if (nestsDeeperThan(document, limits.nesting))
     return [`The plan nests more than ${limits.nesting} levels deep.`, 'Make it flatter.'];
   // Ids allow no more, and checking each of a million would take minutes.
@@ -93,7 +103,8 @@ function tidy(document: JsonObject): JsonObject {
 
 /** `poll: true` and `poll: 5000` are short for a mapping. A goal needs no call of its own. */
 function tidyTest(test: JsonObject): void {
-  const { poll, answers } = test;
+  const { poll, answers, covers } = test;
+  if (typeof covers === 'number') test.covers = String(covers);
   if (test.goal !== undefined) Object.assign(test, { tool: test.tool ?? GOAL, parameters: test.parameters ?? {} });
   const word = typeof poll === 'object' || poll === undefined ? '' : String(poll).trim().toLowerCase();
   const [, amount, unit] = /^(-?\d+(?:\.\d+)?) ?(ms|s)?$/.exec(word) ?? [];

@@ -10,6 +10,17 @@ export const PROTOCOL = '(protocol)';
 /** Tool names such as `tools/list` stand for requests of the protocol itself. */
 export const RESERVED_TOOLS: readonly string[] = [...REQUESTS, GOAL, PROTOCOL];
 
+/** A Markdown or short plan has no date. A fixed one keeps the plan the same from one reading to the next. */
+export const UNDATED = '1970-01-01T00:00:00Z';
+
+/** What ids of two and three digits allow. */
+export const [MOST_PHASES, MOST_TESTS] = [100, 999];
+export const phaseId = (number: number) => `P${String(number).padStart(2, '0')}`;
+export const testId = (phase: string, number: number) => `${phase}-${String(number).padStart(3, '0')}`;
+
+/** The fields in which a test names earlier ones. */
+export const LINKS = ['needs', 'checks', 'if_accepted', 'if_refused'] as const;
+
 export type PlanCounts = Pick<Plan['metadata'], 'tool_count' | 'phase_count' | 'test_count'>;
 
 export function countsOf(plan: Pick<Plan, 'phases' | 'tool_inventory'>): PlanCounts {

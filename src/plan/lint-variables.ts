@@ -1,8 +1,10 @@
 import { isObject, type Json } from '../core/json.js';
+import { preview } from '../core/json-text.js';
 import type { Location } from '../core/problems.js';
 import { namingOf } from '../core/secret-names.js';
 import { closest } from '../core/suggest.js';
 import { referencesIn, VARIABLE_NAME, variableName } from '../core/template.js';
+import { givensOf, parseGiven } from './given.js';
 import { type Flags, placedTests } from './lint-rules.js';
 import type { Plan, TestCase } from './types.js';
 import { ITEM, loopReference, RUN_ID, templatesOf, testsIn } from './wiring.js';
@@ -18,9 +20,10 @@ export function lintVariables(plan: Plan, supplied: readonly string[], { error }
   const known = new Map<string, string | undefined>([RUN_ID, ...supplied].map((name) => [name, undefined]));
   let reported = 0;
   for (const [test, at] of placedTests(plan)) {
+    for (const { variable } of givensOf(test)) known.set(variable, test.id);
     const loop = loopReference(test);
-    const { creates = {}, deletes = {} } = test;
-    const templates = Object.assign(templatesOf(test), { creates, deletes });
+    const { creates = {}, deletes = {}, given = [] } = test;
+    const templates = Object.assign(templatesOf(test), { creates, deletes, given });
     const uses = (JSON.stringify(templates).includes('${') ? [...references(templates, at)] : []).filter(
       ([name]) => loop === undefined || name !== ITEM,
     );
@@ -44,6 +47,26 @@ export function lintVariables(plan: Plan, supplied: readonly string[], { error }
       error('unknown_variable', path, `${test.id} uses \${${name}}, which no earlier test stores.`, fix);
     }
     for (const name of storedBy(test)) known.set(name, test.id);
+  }
+}
+
+/** Each `given` must say which record it asks for, and have a variable of its own. */
+export function lintGivens(plan: Plan, { error }: Flags): void {
+  for (const [{ id, given = [] }, at] of placedTests(plan)) {
+    const taken = new Set([RUN_ID]);
+    for (const [i, sentence] of given.entries()) {
+      const variable = parseGiven(sentence)?.variable;
+      const complain = (what: string, fix: string) =>
+        error('bad_given', [...at, 'given', i], `${preview(sentence, 100)} in ${id} ${what}.`, fix);
+      if (variable === undefined)
+        complain(
+          'does not ask for a record',
+          'Write it like this: an invoice in state sent with currency "EUR" as FIRST',
+        );
+      else if (taken.has(variable) || !VARIABLE_NAME.test(variable))
+        complain(`cannot have \${${variable}} for its key`, 'End it with a name of its own, such as: as SECOND');
+      else taken.add(variable);
+    }
   }
 }
 

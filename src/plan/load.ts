@@ -1,3 +1,4 @@
+import { parse } from 'node:path';
 import { checkLineBulk } from '../core/bulk.js';
 import { wantsText } from '../core/conform.js';
 import { readText } from '../core/files.js';
@@ -7,7 +8,7 @@ import { isError, type Problem } from '../core/problems.js';
 import { dropSeal } from '../core/seal.js';
 import { type Checked, checkPlan, planOrThrow } from './check.js';
 import { planFiles } from './origin.js';
-import { planSchema } from './schema.js';
+import { planSchema, shortPlanSchema } from './schema.js';
 import type { Plan } from './types.js';
 
 /** What to check a plan against. */
@@ -51,10 +52,11 @@ export async function checkText(text: string, file: string, supplied?: readonly 
   const document = isMarkdown(file)
     ? (await import('./markdown.js')).readMarkdown(text, file)
     : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
-        wantsText(planSchema, path),
+        [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
       );
   dropSeal(document.value);
-  const checked = document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied);
+  const checked =
+    document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied, parse(file).name);
   let errors = 0;
   const problems = [...document.problems, ...checked.problems]
     .filter((problem) => !isError(problem) || ++errors <= limits.problems)

@@ -3,15 +3,12 @@ import type { SourceDocument } from '../core/document.js';
 import type { JsonObject } from '../core/json.js';
 import type { Location, Problem } from '../core/problems.js';
 import { bareToolName } from '../mcp/tools.js';
-import { RESERVED_TOOLS } from './derive.js';
+import { RESERVED_TOOLS, UNDATED } from './derive.js';
 import { contentLines, type Position, type Report } from './markdown-lines.js';
 import { type Outline, outline, readPrerequisites } from './markdown-phases.js';
 import { type Label, sectionsOf } from './markdown-sections.js';
 import { readTest } from './markdown-test.js';
 import { proseOf } from './markdown-values.js';
-
-/** A Markdown plan has no date. A fixed one keeps the plan the same from one reading to the next. */
-const UNDATED = '1970-01-01T00:00:00Z';
 
 /** Reads a Markdown plan into the document that its YAML form would give. It never throws. */
 export function readMarkdown(text: string, file: string): SourceDocument {

@@ -11,6 +11,7 @@ import { unsealed, writeSealed } from '../core/seal.js';
 import { checkPlan, planOrThrow } from './check.js';
 import { checkText, isMarkdown } from './load.js';
 import { planFiles } from './origin.js';
+import { isShort } from './short.js';
 import { PLAN_FORMAT_VERSION, type Plan } from './types.js';
 
 /** How to save a plan. */
@@ -49,6 +50,11 @@ export function savedFormat(file: string): 'json' | 'yaml' {
 /** The YAML `text` of `file`, changed to hold `plan`. */
 export async function mergedText(plan: Plan, text: string, file: string): Promise<string> {
   const { editDocument } = await import('../core/document-edit.js');
+  if (isShort((await import('../core/document.js')).readDocument(text, file).value)) {
+    throw new UatError('INVALID_PLAN', `${file} is a short plan, which holds only your own tests. It is as it was.`, {
+      suggestion: 'Save the whole plan in another file. "mcp-uat run" takes several.',
+    });
+  }
   const wanted = planOrThrow(checkPlan(plan));
   const { metadata, ...rest } = planOrThrow(await checkText(text, file));
   // The counts are always written, since those in the file may be stale or missing.

@@ -44,6 +44,8 @@ const testFields: Record<keyof TestCase, FormatSchema> = {
   store: map(text('A path such as response.id, or a /pattern/ with one group.'), 'Variables, such as ID: response.id'),
   notes: text(),
   requirement: text('The words of the requirements that the test is evidence of.'),
+  covers: list(text(), 'The requirements that the test covers, such as REQ-12.'),
+  given: list(text(), 'Records to make for the test from the contract, such as: an invoice in state sent'),
   goal: { ...text('What Claude is to get done, such as: Rename the newest note to X'), minLength: 1 },
   tools: list(tool, 'The tools that Claude may use for the goal.'),
   max_turns: { ...whole('How many calls Claude may make for the goal; 10 by default.'), minimum: 1, maximum: 100 },
@@ -207,6 +209,24 @@ export const planSchema = record(['version', 'metadata', 'tool_inventory', 'phas
   ),
 });
 
+const shortTests = (description: string) =>
+  list(
+    record([], {
+      ...testFields,
+      id: text('A name by which later tests may need this one.'),
+      examples: { description: 'Rows of values for ${NAME}. The test is repeated for each.' },
+    }),
+    description,
+  );
+
+/** A plan with only tests. It is checked as the whole plan that it stands for. */
+export const shortPlanSchema = record(['tests'], {
+  name: text("What the tests are about; by default, the file's name."),
+  format_version: planSchema.properties?.format_version ?? {},
+  tests: shortTests('The tests, in order.'),
+  cleanup: shortTests('Tests that run last, whatever has happened.'),
+});
+
 export const PLAN_CHECK: OwnSchema = { name: 'plan', schema: planSchema, options: { allErrors: true } };
 
 /** The schema of a plan as people write it, with the short forms that loading expands before it checks. */
@@ -223,5 +243,10 @@ export function planSchemaForEditors(): object {
     ...phase,
     properties: { ...phase.properties, tests: list(test, "The phase's tests, in order.") },
   });
-  return { ...planSchema, properties: { ...planSchema.properties, version: { enum: ['1.0', 1] }, phases } };
+  const whole = { ...planSchema, properties: { ...planSchema.properties, version: { enum: ['1.0', 1] }, phases } };
+  // One sentence may stand for a list of them.
+  const lenient = (key: string, node: FormatSchema) =>
+    key === 'poll' ? poll : node?.items?.type === 'string' ? { ...node, type: ['array', 'string', 'number'] } : node;
+  const short: unknown = JSON.parse(JSON.stringify(shortPlanSchema, lenient));
+  return { anyOf: [whole, short] };
 }

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../core/json.js';
+import type { Json, JsonObject } from '../core/json.js';
 import type { Answers } from '../mcp/types.js';
 import type { PlanGuard } from './bindings.js';
 
@@ -144,6 +144,10 @@ export interface TestCase {
   notes?: string;
   /** The words of the user's requirements that this test is evidence of. */
   requirement?: string;
+  /** The requirements that it covers, each by its id, its number or some of its words. */
+  covers?: string[];
+  /** Records to make for it from the contract, such as `an invoice in state sent`. `Planner.prepare` writes those calls. */
+  given?: string[];
   /** What Claude is to get done with `tools`. The test's own call, if it has one, then reads the final state. */
   goal?: string;
   /** The tools that Claude may use for the goal. */
@@ -207,6 +211,9 @@ export interface TestCase {
   /** The planner's stamp. While it fits the call, the guard decides whether that is sent. */
   generated?: string;
 }
+
+/** A test of a short plan, which fills in the rest. With `examples`, it is repeated for each row. */
+export type ShortTest = Partial<TestCase> & { examples?: JsonObject[] | Json[][] };
 
 /** The fields that identify a thing, each found at `response.…`, `parameters.…` or by a `/pattern/`. */
 export type Handle = Record<string, string>;
