@@ -5,6 +5,7 @@ import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
 import { invalidOption } from '../core/options.js';
 import { checkServer } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
+import { firstToAsk } from '../plan/given.js';
 import type { Plan } from '../plan/types.js';
 import type { LeftBehind } from '../results/types.js';
 import { inFolder } from '../run/folder.js';
@@ -13,9 +14,10 @@ import { withContract } from '../run/guard/permissions.js';
 import { sweep } from '../run/guard/sweep.js';
 import type { CleanUpOptions } from '../run/options.js';
 import { Adviser } from './planning/advice/adviser.js';
+import { beside, preparedBy } from './planning/fixtures.js';
 import { guardPlanning } from './planning/guarding.js';
 import type { PlanOptions } from './planning/options.js';
-import { checkPlanOptions, requirementsOf } from './planning/options.js';
+import { checkPlanOptions, ownTests, requirementsOf } from './planning/options.js';
 import { Secrecy } from './planning/secrecy.js';
 import { openSession, type PlannerEvent } from './planning/session.js';
 
@@ -48,7 +50,28 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     checkServer(server);
     checkPlanOptions(options);
     checkContract(options.contract);
-    return inFolder(options, () => this.#plan(server, options));
+    const own = options.tests && ownTests(options.tests, options);
+    return inFolder(options, () => this.#plan(server, options, own));
+  }
+
+  /**
+   * A plan of your own, with the calls that make the records which its tests are `given`. It confirms the contract
+   * as `plan` does, and writes no tests. A plan that asks for nothing is returned as it is.
+   */
+  async prepare(plan: Plan, server: ToolServer, options: PlanOptions = {}): Promise<Plan> {
+    const own = ownTests(plan, options);
+    if (!firstToAsk(own)) return plan;
+    checkServer(server);
+    checkPlanOptions(options);
+    checkContract(options.contract);
+    return inFolder(options, async () => {
+      const session = await openSession(server, options, (news) => announce(this, news));
+      const study = await session.draft();
+      await session.confirm(study, undefined);
+      session.promise(study);
+      study.model.finish();
+      return preparedBy(session.document(study, []), own, study.model);
+    });
   }
 
   /** Removes what the planning or the run in `directory` made and still owes, and gives what is left. It needs no plan. */
@@ -69,7 +92,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     });
   }
 
-  async #plan(server: ToolServer, options: PlanOptions): Promise<Plan> {
+  async #plan(server: ToolServer, options: PlanOptions, own: Plan | undefined): Promise<Plan> {
     const requirements = requirementsOf(options, this.#model);
     const session = await openSession(server, options, (news) => announce(this, news));
     const { redactor } = session.secrecy;
@@ -81,6 +104,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     await session.confirm(study, adviser);
     session.promise(study);
     const phases = await session.compile(study, adviser);
-    return session.document(study, phases);
+    const plan = session.document(study, phases);
+    return own ? beside(plan, own, study.model) : plan;
   }
 }

@@ -18,7 +18,8 @@ export interface CommandEntry {
 export const COMMANDS: CommandEntry[] = [
   {
     name: 'test',
-    summary: 'plan, run and report in one go',
+    argument: '[plans...]',
+    summary: 'plan, run and report in one go, with your own plans too',
     flags: [
       'server',
       'oauth',
@@ -49,11 +50,12 @@ export const COMMANDS: CommandEntry[] = [
   },
   {
     name: 'run',
-    argument: '<plan>',
-    summary: 'run a plan, file issues and report',
+    argument: '<plans...>',
+    summary: 'run plans, or a folder of them; file issues and report',
     flags: [
       'server',
       'oauth',
+      'giving',
       'guarding',
       'subset',
       'running',
@@ -93,8 +95,8 @@ export const COMMANDS: CommandEntry[] = [
   },
   {
     name: 'lint',
-    argument: '<plan>',
-    summary: 'check a plan without running it',
+    argument: '<plans...>',
+    summary: 'check plans without running them',
     flags: ['variables'],
     example: 'lint plan.yaml',
     load: () => import('./commands/lint.js'),

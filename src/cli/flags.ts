@@ -117,6 +117,10 @@ export const FLAGS = {
       ['--include <tool>', 'call this tool, whatever it does', 'repeated'],
     ],
   },
+  giving: {
+    title: 'Permissions',
+    flags: [['--allow-writes', 'make the records that tests are "given", and delete those']],
+  },
   guarding: {
     title: 'Permissions',
     flags: [

@@ -16,6 +16,7 @@ import { interruptibly } from './interrupts.js';
 import { type Io, screenOf, usageError } from './io.js';
 import { modelFrom } from './model.js';
 import { namesIn } from './permissions.js';
+import { plansFrom } from './plans.js';
 import { printReport } from './printing.js';
 import type { Invocation } from './program.js';
 import { findingLine } from './progress.js';
@@ -90,6 +91,7 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
   if (resume && !out) throw usageError('--resume needs the folder of the run.', 'Add --out <dir>.');
   return {
     ...(await planOptionsFrom(invocation)),
+    tests: invocation.plans && invocation.files.length > 0 ? await plansFrom(invocation) : undefined,
     ...issueOptionsFrom(invocation),
     ...{ resume, resumeFrom, dryRun, scope, driver, concurrency },
     only: flags.only && namesIn(flags.only),

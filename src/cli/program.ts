@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { VERSION } from '../core/version.js';
+import { hasPlanEnding } from '../plan/folder.js';
 import { COMMANDS, type CommandEntry } from './commands.js';
 import { addFlags, FLAGS, type Flags } from './flags.js';
 import type { HeadStart } from './head-start.js';
@@ -52,12 +54,14 @@ export function buildProgram(io: Io, words: string[], server: string[], onExitCo
       command.showHelpAfterError("Add --help to see the options. The server's command goes last, after --.");
     if (argument) command.argument(argument);
     for (const group of [...flags, 'settings' as const]) addFlags(command, FLAGS[group]);
+    // A word of the server's command is no plan, whether or not it is a file.
+    const isStray = (word: string) => takesServer && server.length === 0 && !isPlanPath(word);
     command.action(async () => {
-      const stray = argument?.includes('...') ? undefined : command.args[argument ? 1 : 0];
+      const stray = argument?.includes('...') ? command.args.find(isStray) : command.args[argument ? 1 : 0];
       if (stray !== undefined) {
         throw usageError(
           `Unexpected argument "${stray}".`,
-          `Put the server's command last, after --: mcp-uat ${name} ${argument ? `${argument} ` : ''}-- node server.js`,
+          `Put the server's command last, after --: mcp-uat ${name} ${argument?.startsWith('<') ? `${argument} ` : ''}-- node server.js`,
         );
       }
       const { args: files } = command;
@@ -76,6 +80,9 @@ export function buildProgram(io: Io, words: string[], server: string[], onExitCo
   }
   return program;
 }
+
+const isPlanPath = (path: string) =>
+  hasPlanEnding(path) || (existsSync(path) && !/\.([cm]?[jt]s|py|sh|exe|jar)$/.test(path));
 
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
   const file = given.flags.settings ?? (await findOwnFile('settings', [...given.files, given.flags.config]));

@@ -55,7 +55,7 @@ export class Progress {
       this.line(`Planning ${oneLine(event.server_name, 60)}: ${count(event.tool_count, 'tool')}`);
     else if (event.type === 'plan:call') this.#status(`exploring, call ${event.calls}: ${event.tool}`);
     else if (event.type === 'plan:usage') this.line(`Planning with Claude: ${spending(event.usage)}`);
-    else if (event.type === 'plan:end')
+    else if (event.type === 'plan:end' && event.test_count > 0)
       this.line(`Planned ${count(event.test_count, 'test')}, after ${count(event.calls, 'exploring call')}`);
   };
 

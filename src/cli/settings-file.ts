@@ -61,7 +61,9 @@ export async function withSettings(given: Invocation, command: CommandEntry, fil
   const words =
     command.flags.includes('server') && Array.isArray(settings.command) ? settings.command.map(String) : given.server;
   const serverFromSettings = ['command', 'url', 'config'].some((key) => settings[key] !== undefined);
-  return { ...given, flags: compact(flags) as Flags, server: words, serverFromSettings };
+  const plans = command.name === 'test' && given.files.length === 0 && settings.plans;
+  const files = Array.isArray(plans) ? plans.map(String) : given.files;
+  return { ...given, files, flags: compact(flags) as Flags, server: words, serverFromSettings };
 }
 
 async function readSettings(file: string): Promise<JsonObject> {

@@ -33,6 +33,8 @@ const COMMAND: FormatSchema = {
   description: "The server's command and its arguments.",
 };
 
+const PLANS: FormatSchema = { ...COMMAND, description: 'Your own plans, or folders of them, for "mcp-uat test".' };
+
 /** The key under which a command's own settings stand. */
 export const sectionOf = (command: string) => command.replace(' ', '_');
 
@@ -65,7 +67,11 @@ function propertiesOf(groups: readonly (keyof typeof FLAGS)[]): Record<string, F
   const settings = settingsOf(groups)
     .toReversed()
     .map(({ key, schema }) => [key, schema]);
-  return { ...(groups.includes('server') && { command: COMMAND }), ...Object.fromEntries(settings) };
+  return {
+    ...(groups.includes('server') && { command: COMMAND }),
+    ...(groups.includes('planning') && groups.includes('running') && { plans: PLANS }),
+    ...Object.fromEntries(settings),
+  };
 }
 
 const shared = Object.entries(propertiesOf(COMMANDS.flatMap(({ flags }) => flags))).filter(

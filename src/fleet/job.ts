@@ -9,6 +9,7 @@ import { Redactor } from '../core/redaction.js';
 import { shorten } from '../core/text.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
+import { firstToAsk } from '../plan/given.js';
 import { loadPlan } from '../plan/load.js';
 import { saveGeneratedPlan } from '../plan/save.js';
 import type { Plan, Warning } from '../plan/types.js';
@@ -107,7 +108,9 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const settings = settingsOf(entry, options);
   held.secrets = Object.values(settings.secrets ?? {});
   const saved = directory && join(directory, OUTPUTS.plan.file);
-  const given = await planFrom(settings.plan, resume ? undefined : settings);
+  const written = await planFrom(settings.plan, resume ? undefined : settings);
+  // The calls that make what tests are given differ from server to server.
+  const given = written && firstToAsk(written) ? undefined : written;
   const server = await connect(entry, { signal, timeoutMs: settings.startTimeoutMs, secrets: held.secrets });
   held.server = server;
 
@@ -120,10 +123,11 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const explore = settings.explore !== false && !settings.dryRun;
   const drafts: Contract[] = [];
   const planner = new Planner(settings).on('event', tell).on('plan:contract', ({ contract }) => drafts.push(contract));
+  const planning = { ...settings, explore, signal, directory, folder: held.folder };
   const plan =
     resume || given
       ? await earlier()
-      : await planner.plan(server, { ...settings, explore, signal, directory, folder: held.folder });
+      : await (written ? planner.prepare(written, server, planning) : planner.plan(server, planning));
   if (saved && !resume && !given) await saveGeneratedPlan(plan, saved);
   if (directory) await saveDraft(directory, drafts[0]);
   const executor = new Executor(settings);

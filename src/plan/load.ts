@@ -1,15 +1,19 @@
-import { parse } from 'node:path';
+import { basename, parse, resolve } from 'node:path';
 import { checkLineBulk } from '../core/bulk.js';
 import { wantsText } from '../core/conform.js';
 import { readText } from '../core/files.js';
+import { field } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
 import { isError, type Problem } from '../core/problems.js';
-import { dropSeal } from '../core/seal.js';
+import { dropSeal, hasSeal } from '../core/seal.js';
 import { type Checked, checkPlan, planOrThrow } from './check.js';
+import { filesUnder } from './folder.js';
+import { joinPlans, variablesSet } from './join.js';
 import { planFiles } from './origin.js';
 import { planSchema, shortPlanSchema } from './schema.js';
 import type { Plan } from './types.js';
+import { testsIn } from './wiring.js';
 
 /** What to check a plan against. */
 export interface LintOptions {
@@ -20,34 +24,66 @@ export interface LintOptions {
 }
 
 /**
- * Reads a plan from a YAML, JSON or Markdown file. With `variables`, it also checks that every `${…}` will have a value.
+ * Reads a plan from a YAML, JSON or Markdown file. Several files, or a folder of them, make one plan. With `variables`,
+ * it also checks that every `${…}` will have a value.
  *
  * @throws UatError `INVALID_PLAN`, which lists every error with its line and its fix.
  */
-export async function loadPlan(file: string, { variables, onWarning }: LintOptions = {}): Promise<Plan> {
-  const checked = await checkFile(file, variables);
+export async function loadPlan(files: string | string[], { variables, onWarning }: LintOptions = {}): Promise<Plan> {
+  const checked = await checkFiles(files, variables);
   for (const problem of checked.problems) if (problem.severity === 'warning') onWarning?.(problem);
-  const plan = planOrThrow(checked);
-  planFiles.set(plan, file);
-  return plan;
+  return planOrThrow(checked);
 }
 
-/** Every error and warning in a plan or a plan's file, in the order of its lines. */
+/** Every error and warning in a plan or in its files, in the order of their lines. */
 export async function lintPlan(
-  plan: Plan | string,
+  plan: Plan | string | string[],
   { variables = [] }: Pick<LintOptions, 'variables'> = {},
 ): Promise<Problem[]> {
-  return (typeof plan === 'string' ? await checkFile(plan, variables) : checkPlan(plan, variables)).problems;
+  const isPath = typeof plan === 'string' || (Array.isArray(plan) && plan.length > 0);
+  return (isPath ? await checkFiles(plan, variables) : checkPlan(plan, variables)).problems;
 }
 
 export const isMarkdown = (file: string) => /\.(md|markdown)$/i.test(file);
 
-async function checkFile(file: string, supplied: readonly string[] | undefined): Promise<Checked> {
-  if (typeof file !== 'string') throw invalidOption("The plan's path", file, "Pass a path, such as 'uat/plan.yaml'.");
-  return checkText(await readText(file, 'plan', limits.planBytes), file, supplied);
+/** A file may use what an earlier one stores. In a folder, one that is plainly something else is named and passed over. */
+async function checkFiles(given: string | string[], supplied: readonly string[] | undefined): Promise<Checked> {
+  const paths = [given].flat();
+  if (paths.length === 0 || paths.some((path) => typeof path !== 'string'))
+    throw invalidOption("The plan's path", given, "Pass a path, such as 'uat/plan.yaml'.");
+  const [plans, problems, seen] = [[] as Plan[], [] as Problem[], new Set<string>()];
+  let known = supplied;
+  for (const path of paths) {
+    const inside = await filesUnder(path);
+    let hasPlan = false;
+    for (const file of inside ?? [path]) {
+      const text = await readText(file, 'plan', limits.planBytes);
+      const { plan, problems: own, isForeign } = await checkText(text, file, known);
+      if (inside && isForeign) {
+        const [message, suggestion] = ['It has no tests, so it is passed over.', 'A plan has "tests" or "phases".'];
+        if (!hasSeal(text) && !/^(readme|uat)\./i.test(basename(file)))
+          problems.push({ severity: 'warning', code: 'not_a_plan', message, suggestion, path: [], file });
+        continue;
+      }
+      hasPlan = true;
+      if (seen.size === seen.add(resolve(file)).size) continue;
+      problems.push(...own);
+      // What a broken file would store is not known.
+      known = plan && known?.concat(testsIn(plan).flatMap(variablesSet));
+      if (plan) planFiles.set(plan, file);
+      if (plan) plans.push(plan);
+    }
+    if (!hasPlan) throw invalidOption('The folder', path, 'It has no plan: a YAML, JSON or Markdown file with tests.');
+  }
+  const [first, ...others] = plans;
+  return { plan: first && !problems.some(isError) ? joinPlans([first, ...others]) : undefined, problems };
 }
 
-export async function checkText(text: string, file: string, supplied?: readonly string[]): Promise<Checked> {
+export async function checkText(
+  text: string,
+  file: string,
+  supplied?: readonly string[],
+): Promise<Checked & { isForeign: boolean }> {
   if (isMarkdown(file)) checkLineBulk(text, file);
   const document = isMarkdown(file)
     ? (await import('./markdown.js')).readMarkdown(text, file)
@@ -62,5 +98,8 @@ export async function checkText(text: string, file: string, supplied?: readonly 
     .filter((problem) => !isError(problem) || ++errors <= limits.problems)
     .map(document.place);
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
-  return { plan: problems.some(isError) ? undefined : checked.plan, problems };
+  const has = (key: string) => field(document.value, key) !== undefined;
+  const isPlan = (has('tests') || has('phases')) && !has('summary');
+  const isForeign = isMarkdown(file) ? !isPlan || hasSeal(text) : !isPlan && document.value !== undefined;
+  return { plan: problems.some(isError) ? undefined : checked.plan, problems, isForeign };
 }

@@ -4,6 +4,7 @@ import { looksLikeDefect, saysNotFound } from '../mcp/reply.js';
 import { isGenerated } from '../plan/bindings.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
+import { undecided } from './doubts.js';
 import { isWithheld, UNPROVED_KEY } from './guard/writes.js';
 
 const TAKEN = /\b(already|taken|in use|overlap|conflict|clash|not (free|available))/i;
@@ -14,7 +15,7 @@ const TAKEN = /\b(already|taken|in use|overlap|conflict|clash|not (free|availabl
  */
 export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning: Warning) => void): TestResult {
   const { status, failure_kind, error_details = '', tool } = result;
-  if (!test.scenario || !isGenerated(test)) return result;
+  if (!(test.scenario || test.set_up) || !isGenerated(test)) return result;
   const said = error_details.replace(/^[^:]*: /, '');
   // A plan's dates are the same in each run, and an earlier one may have had to leave its booking.
   const isTaken =
@@ -26,6 +27,8 @@ export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning:
     (failure_kind === 'store'
       ? !test.creates
       : failure_kind === 'unexpected_error' && !saysNotFound(said) && !looksLikeDefect(said));
+  // What a person's test is given is not left out quietly: that test is then undecided.
+  if (!test.scenario) return isDeclined ? undecided(result, 'The server declined to make a given record.') : result;
   const isUnproved = status === 'error' && isWithheld(error_details) && said.includes(UNPROVED_KEY);
   if (!isDeclined && !(isUnproved && (test.set_up || test.mode !== 'happy_path'))) return result;
   const why = isDeclined ? `${tool} declined a call that prepares them` : `${tool} was not called`;

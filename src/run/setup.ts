@@ -9,6 +9,7 @@ import { withTestsOfFindings } from '../findings/only.js';
 import { checkServer } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import { checkPlan, planOrThrow } from '../plan/check.js';
+import { firstToAsk } from '../plan/given.js';
 import { planFiles } from '../plan/origin.js';
 import { selectPhases } from '../plan/select.js';
 import type { Phase, Plan } from '../plan/types.js';
@@ -54,6 +55,12 @@ export async function withRun<T>(request: Request, work: (run: Run) => Promise<T
   checkServer(request.server);
   checkRunOptions(request.options);
   const plan = vouchedFor.has(request.plan) ? request.plan : planOrThrow(checkPlan(request.plan));
+  const asking = firstToAsk(plan);
+  if (asking) {
+    throw new UatError('INVALID_PLAN', `"${asking.name}" is given ${asking.given?.[0]}, and no test makes it yet.`, {
+      suggestion: 'Run the plan that new Planner().prepare(plan, server, { allowWrites: true }) returns.',
+    });
+  }
   return inFolder(request.options, async (folder) => {
     if (request.options.resume && folder && !folder.journal) await requireJournal(folder.path);
     const given = givenTo(plan, request.server, request.options, withheldFrom.get(request.plan));

@@ -21,6 +21,8 @@ export class RunState {
   /** The scenarios that cannot go on, with the test whose set-up was declined. */
   readonly #declined = new Map<string | undefined, string>();
   readonly #unsent = new Set<string>();
+  /** The tests that were to make a record for a person's test, and did not pass. */
+  readonly #unmade = new Set<string>();
   /** Texts from a journal that a secret was removed from. */
   readonly #redacted = new Set<string>();
 
@@ -67,6 +69,8 @@ export class RunState {
 
   /** A test that the call before it was to prepare shows nothing, if that call was never made. */
   whyUnprepared({ generated, checks, needs = [] }: TestCase): string | undefined {
+    const unmade = needs.find((id) => this.#unmade.has(id));
+    if (unmade) return `What it is given was not made: ${unmade} did not pass.`;
     const unsent = generated && [checks ?? [], needs].flat().find((id) => this.#unsent.has(id));
     return unsent ? `It builds on ${unsent}, whose call was not made.` : undefined;
   }
@@ -75,6 +79,7 @@ export class RunState {
   absorb(test: TestCase, result: Partial<TestResult>): void {
     const { variables_stored = {}, created = {}, deleted = {}, status, response, refused } = result;
     if (status === 'pass' && response !== undefined) this.#accepted.set(test.id, !refused);
+    if (test.set_up && !test.scenario && status !== 'pass') this.#unmade.add(test.id);
     if (status === 'error' && response === undefined) this.#unsent.add(test.id);
     if (test.mode === 'happy_path' && test.scenario && status === 'pass' && result.skip_reason && !this.whyMoot(test))
       this.#declined.set(test.scenario, test.id);

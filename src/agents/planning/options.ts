@@ -3,6 +3,8 @@ import type { Contract } from '../../contract/types.js';
 import { UatError } from '../../core/errors.js';
 import type { Json } from '../../core/json.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../../core/options.js';
+import { checkPlan, planOrThrow } from '../../plan/check.js';
+import { firstToAsk } from '../../plan/given.js';
 import type { ExecutionMode, Plan } from '../../plan/types.js';
 import { EXECUTION_MODES } from '../../plan/types.js';
 import type { RunFolder } from '../../run/folder.js';
@@ -37,6 +39,8 @@ export interface PlanOptions {
   timeoutMs?: number;
   /** The text of a README, stories or acceptance criteria, to write scenarios from. It needs a model. */
   requirements?: string | string[];
+  /** Your own tests, as `loadPlan` gives them. They run first, in the same plan as the generated ones. */
+  tests?: Plan;
   /** An earlier plan. Its generated tests of changed tools are replaced, and a person's own stay. */
   update?: Plan;
   /** A folder for the journal of what exploring writes, so that `cleanUp` can follow a crash. */
@@ -65,5 +69,15 @@ export function requirementsOf({ requirements = [] }: PlanOptions, model: Model 
   if (texts.length === 0 || model) return texts;
   throw new UatError('INVALID_OPTION', 'Only a model can read requirements, and this planner has none.', {
     suggestion: 'Use new Planner({ model: claude() }).',
+  });
+}
+
+/** A person's plan, checked. Making the records that it asks for takes the permission to write. */
+export function ownTests(plan: Plan, { allowWrites, disposable }: PlanOptions): Plan {
+  const own = planOrThrow(checkPlan(plan));
+  const asking = firstToAsk(own);
+  if (!asking || allowWrites || disposable) return own;
+  throw new UatError('INVALID_OPTION', `"${asking.name}" is given ${asking.given?.[0]}, which has to be made first.`, {
+    suggestion: 'Add --allow-writes, or pass allowWrites: true.',
   });
 }

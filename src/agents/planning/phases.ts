@@ -119,7 +119,7 @@ function fitIds(sections: Section[]): Section[] {
   return parts;
 }
 
-function finish(sketch: Sketch, ids: ReadonlyMap<Sketch, string>): TestCase {
+export function finish(sketch: Sketch, ids: ReadonlyMap<Sketch, string>): TestCase {
   const { needs, checks, if_accepted, if_refused, call: _call, values: _values, ...own } = sketch;
   const linked = {
     checks: checks && ids.get(checks),

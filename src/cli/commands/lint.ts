@@ -4,11 +4,11 @@ import { lintPlan } from '../../plan/load.js';
 import type { Invocation } from '../program.js';
 import { suppliedNames } from '../settings.js';
 
-export async function run({ file, flags, io }: Invocation): Promise<number> {
-  const problems = await lintPlan(file, { variables: suppliedNames(flags) });
+export async function run({ files, flags, io }: Invocation): Promise<number> {
+  const problems = await lintPlan(files, { variables: suppliedNames(flags) });
   const errors = problems.filter(isError).length;
   const total =
     problems.length === 0 ? 'no problems' : `${count(errors, 'error')}, ${count(problems.length - errors, 'warning')}`;
-  io.stdout.write(`${[...problems.map(formatProblem), `${file}: ${total}`].join('\n\n')}\n`);
+  io.stdout.write(`${[...problems.map(formatProblem), `${files.join(' ')}: ${total}`].join('\n\n')}\n`);
   return errors > 0 ? 2 : 0;
 }

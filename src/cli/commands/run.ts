@@ -1,43 +1,35 @@
 import { dirname, join } from 'node:path';
 import { vouchedFor } from '../../core/checkers.js';
 import { digest } from '../../core/digest.js';
-import { formatProblem } from '../../core/problems.js';
 import { loadResults } from '../../findings/load.js';
 import { withTestsOfFindings } from '../../findings/only.js';
-import { loadPlan } from '../../plan/load.js';
+import { firstToAsk } from '../../plan/given.js';
+import { planFiles } from '../../plan/origin.js';
 import { selectPhases } from '../../plan/select.js';
 import type { Plan } from '../../plan/types.js';
 import type { Finding } from '../../results/finding.js';
 import { RESULTS_FILE } from '../../results/locate.js';
 import { execute } from '../execution.js';
-import { modelFrom } from '../model.js';
 import { namesIn } from '../permissions.js';
+import { plansFrom } from '../plans.js';
 import type { Invocation } from '../program.js';
-import { onToolkit, suppliedNames } from '../settings.js';
-
-const MOST_WARNINGS = 10;
+import { onToolkit } from '../settings.js';
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { file, flags, io } = invocation;
-  let warnings = 0;
-  const plan = await loadPlan(file, {
-    // A resumed run has the variables of its journal too.
-    variables: flags.resume ? undefined : suppliedNames(flags),
-    onWarning(warning) {
-      if (warning.code === 'needs_claude' && modelFrom(flags)) return;
-      if (++warnings <= MOST_WARNINGS) io.stderr.write(`${formatProblem(warning)}\n\n`);
-    },
-  });
-  if (warnings > MOST_WARNINGS) io.stderr.write(`"mcp-uat lint" shows all ${warnings} warnings.\n\n`);
-  const only = flags.only && withTestsOfFindings(namesIn(flags.only), plan, await findingsBeside(file, plan));
+  const { file, flags } = invocation;
+  const plan = await plansFrom(invocation);
+  // Several files, and the calls that make what tests are given, are run from one plan in the run's folder.
+  const isComposed = !planFiles.has(plan) || firstToAsk(plan) !== undefined;
+  const findings = flags.only && !isComposed ? await findingsBeside(file, plan) : [];
+  const only = flags.only && withTestsOfFindings(namesIn(flags.only), plan, findings);
   const subset = { executionMode: flags.executionMode, resumeFrom: flags.resumeFrom, only };
   selectPhases(plan, subset); // Refuses an unknown phase or test before any call.
   vouchedFor.add(plan);
   const staged = onToolkit(invocation, plan);
   const fleet = staged.flags.config ? await import('../fleet.js') : undefined;
-  return (await fleet?.isFleet(staged)) && fleet
-    ? fleet.runOnFleet(staged, plan)
-    : execute(staged, async () => plan, { subset });
+  if ((await fleet?.isFleet(staged)) && fleet) return fleet.runOnFleet(staged, plan);
+  const getPlan = isComposed ? await (await import('../planning.js')).preparingFrom(staged, plan) : async () => plan;
+  return execute({ ...staged, plans: isComposed }, getPlan, { subset });
 }
 
 /** The findings of the run that wrote this plan. They say which one test shows each. */
