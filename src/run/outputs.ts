@@ -10,6 +10,9 @@ import {
   sealed,
   writeSealed,
 } from '../core/seal.js';
+import { isGenerated } from '../plan/bindings.js';
+import { formatScenarios, scenariosIn } from '../plan/scenarios.js';
+import type { Plan } from '../plan/types.js';
 import { JOURNAL_FILE } from '../results/journal.js';
 import { RESULTS_FILE } from '../results/locate.js';
 import { ANOTHER_FOLDER, bodiesIn } from './bodies.js';
@@ -79,4 +82,10 @@ export function writeOutput(directory: string, output: RunOutput, text: string):
 
 export async function removeOutputs(directory: string, outputs: readonly RunOutput[]): Promise<void> {
   for (const output of outputs) await removeSealed(join(directory, output.file), output);
+}
+
+/** Writes the tests that Claude's exploring gave as a short plan, for a person to keep. */
+export async function saveScenarios(directory: string, plan: Plan): Promise<void> {
+  const tests = scenariosIn(plan).filter(isGenerated);
+  if (tests.length > 0) await writeOutput(directory, OUTPUTS.scenarios, await formatScenarios(tests, plan.guard));
 }
