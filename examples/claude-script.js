@@ -4,23 +4,24 @@ import { callsTool, givesVerdicts, says } from 'mcp-uat/testing';
 /** @type {import('mcp-uat').JsonObject} */
 const rename = {
   name: 'Rename',
-  requirement: 'A note can be renamed, and shows its new title from then on.',
+  promise: 'A note can be renamed, and shows its new title from then on.',
   steps: [
-    { name: 'make a draft', operation: 'create_note', arguments: { title: 'Draft ${RUN_ID}' }, as: 'NOTE' },
-    { name: 'give it a new title', operation: 'update_note', arguments: { id: '${NOTE}', title: 'Final ${RUN_ID}' } },
-    {
-      name: 'read the new title',
-      operation: 'get_note',
-      arguments: { id: '${NOTE}' },
-      criteria: ['response.title equals "Final ${RUN_ID}"'],
-    },
+    { tool: 'create_note', parameters: { title: 'Draft ${RUN_ID}' }, store: { NOTE: 'response.id' } },
+    { tool: 'update_note', parameters: { id: '${NOTE}', title: 'Final ${RUN_ID}' } },
+    { tool: 'get_note', parameters: { id: '${NOTE}' }, pass_criteria: ['response.title equals "Final ${RUN_ID}"'] },
   ],
 };
 
 /** @type {import('mcp-uat/testing').ScriptedTurn[]} */
 export const script = [
-  // The planner
-  callsTool('submit_scenarios', { scenarios: [rename] }),
+  // The planner has nothing to add to the contract. It explores, and reports what it suspects.
+  callsTool('propose_contract'),
+  callsTool('create_note', { title: 'Draft ${RUN_ID}' }),
+  callsTool('uat_store', { name: 'NOTE', from: 'response.id' }),
+  callsTool('update_note', { id: '${NOTE}', title: 'Final ${RUN_ID}' }),
+  callsTool('get_note', { id: '${NOTE}' }),
+  callsTool('uat_report', rename),
+  says('Renaming does not last.'),
 
   // The judge looks before it answers.
   callsTool('list_notes'),

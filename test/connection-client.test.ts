@@ -54,7 +54,7 @@ describe('the revision', () => {
   });
 
   it.each([
-    [{}, ['invalid_schema']],
+    [{}, ['refused_list']],
     [MODERN, []],
   ])('decides whether an outputSchema must be an object', async (methods, expected) => {
     const target = await serveFaulty({ methods, canned: { list: { outputSchema: { type: 'array' } } } });
@@ -72,11 +72,11 @@ it.each([
 });
 
 it.each([
-  [{ result: { tools: [{ name: 'b' }] } }, ['a', 'b'], []],
-  [{ result: { tools: [{ name: 'a' }], nextCursor: '' } }, ['a'], ['cursor_loop']],
+  [{ result: { tools: [{ name: 'b', inputSchema: { type: 'object' } }] } }, ['a', 'b'], []],
+  [{ result: { tools: [{ name: 'a', inputSchema: { type: 'object' } }], nextCursor: '' } }, ['a'], ['cursor_loop']],
   [{ error: { code: -32602, message: 'Bad cursor' } }, ['a'], ['cursor_loop']],
 ])('follows an empty cursor to %j', async (second, names, notices) => {
-  const first = { result: { tools: [{ name: 'a' }], nextCursor: '' } };
+  const first = { result: { tools: [{ name: 'a', inputSchema: { type: 'object' } }], nextCursor: '' } };
   const server = await open(
     await serveFaulty({ intercept: answering('tools/list', ({ cursor }) => (cursor === '' ? second : first)) }),
   );

@@ -1,175 +1,264 @@
-import { Planner } from 'mcp-uat';
-import { expect, it } from 'vitest';
+import { join } from 'node:path';
+import { Executor, loadContract, loadPlan, Planner, saveContract } from 'mcp-uat';
+import { describe, expect, it } from 'vitest';
 import { bundled, NOTES_SERVER, workspace } from './support/cli.js';
 import { startFaulty } from './support/faulty.js';
 import { calls, DUMMY_KEY, failsWith, messagesApi, type Player, says } from './support/messages-api.js';
-import { READ_ONLY, runPlan, startNode, TEXT, takes, testsOf } from './support/planning.js';
+import { runPlan, startNode, startPlanted, testsOf } from './support/planning.js';
+import { tempFolder } from './support/plans.js';
+import { startTill } from './support/till.js';
 
 const KEEPS = 'A note keeps its body.';
 const RENAMES = 'A note can be renamed.';
 const OPTIONS = { executionMode: 'quick', allowWrites: true, requirements: `# Notes\n${KEEPS}\n${RENAMES}` } as const;
 
-const submits = (...scenarios: object[]) => calls(['submit_scenarios', { scenarios }]);
-const step = (operation: string, values = {}, more = {}) => ({
-  name: operation,
-  operation,
-  arguments: values,
-  ...more,
-});
-const create = step('create_note', { title: 'a ${RUN_ID}', body: 'milk' }, { as: 'N' });
-const reads = (criterion: string) => step('get_note', { id: '${N}' }, { criteria: [criterion] });
-const scenario = (name: string, ...steps: object[]) => ({ name, requirement: KEEPS, steps });
-const GOOD = scenario('Body', create, reads('response.body equals "milk"'));
+const DONE = says('Done.');
+const proposes = (contract = {}) => calls(['propose_contract', contract]);
+const reports = (name: string, promise: string | undefined, ...steps: object[]) =>
+  calls(['uat_report', { name, ...(promise && { promise }), steps }]);
+const create = { tool: 'create_note', parameters: { title: 'a ${RUN_ID}', body: 'milk' }, store: { N: 'response.id' } };
+const rename = { tool: 'update_note', parameters: { id: '${N}', title: 'b ${RUN_ID}' } };
+const reads = (criterion: string) => ({ tool: 'get_note', parameters: { id: '${N}' }, pass_criteria: [criterion] });
+const RENAMING = [create, rename, reads('response.title equals "b ${RUN_ID}"')];
 
-async function planNotes(script: Player[], options = {}) {
-  const api = await messagesApi(script, submits());
-  const server = await startNode([bundled('examples/notes-server.js')]);
-  const plan = await new Planner({ model: api.model() }).plan(server, { ...OPTIONS, ...options });
+async function planWith(server, script: Player[], options = {}, model = {}) {
+  const api = await messagesApi(script, DONE);
+  let contract = {};
+  const planner = new Planner({ model: api.model(model) }).on('plan:contract', (event) => {
+    contract = event.contract;
+  });
+  const plan = await planner.plan(server, { ...OPTIONS, ...options });
   const tests = plan.phases.find(({ name }) => name === 'Scenarios')?.tests ?? [];
   const said = (turn: number) => JSON.stringify(api.requests[turn].messages.at(-1));
-  return { api, server, plan, tests, said, warnings: (plan.warnings ?? []).map(({ code }) => code) };
+  return { api, server, plan, contract, tests, said, warnings: (plan.warnings ?? []).map(({ code }) => code) };
 }
 
-it('adds traced scenarios that run with no model, find the bug and leave nothing', async () => {
-  const rename = step('update_note', { id: '${N}', title: 'b' });
-  const renames = { ...scenario('Rename', create, rename, reads('response.title equals "b"')), requirement: RENAMES };
-  const gone = step('get_note', { id: '${N}' }, { refused: true });
-  const deletes = scenario('Delete', create, step('delete_note', { id: '${N}' }), gone);
-  const { plan, server, tests, warnings } = await planNotes([submits(GOOD, renames, deletes)]);
-  expect(warnings).toEqual([]);
-  expect(tests).toHaveLength(8);
-  expect(tests.slice(1, 3)).toMatchObject([{ requirement: KEEPS }, { requirement: RENAMES, guessed: true }]);
-  expect(tests[6]).toHaveProperty('deletes');
-  const { alarms } = await runPlan(plan, server);
-  expect(alarms).toEqual([expect.stringMatching(/^fail \S+ Rename: get_note/)]);
-  const left = await runPlan(onlyLists(plan), server);
-  expect(left.alarms).toEqual([]);
-});
+const notes = () => startNode([bundled('examples/notes-server.js')]);
+const explores = async (script: Player[], options = {}, model = {}) =>
+  planWith(await notes(), [proposes(), ...script], options, model);
+const held = async (server) => (await server.callTool('list_notes', {})).result.structuredContent.notes;
 
-it('finds a requirement that is quoted without its Markdown and curly quotes', async () => {
-  const quoted = { ...GOOD, requirement: "A note's body is kept." };
-  const { tests } = await planNotes([submits(quoted)], { requirements: '- A note’s `body`\r\n  is **kept**.' });
-  expect(tests.at(-1).requirement).toBe(quoted.requirement);
-});
-
-function onlyLists(plan) {
-  const test = { id: 'P00-001', name: 'Empty', tool: 'list_notes', parameters: {} };
-  const tests = [{ ...test, pass_criteria: ['response.notes is empty'] }];
-  return { ...plan, coverage_matrix: {}, variables: {}, phases: [{ ...plan.phases[0], tests }] };
-}
-
-it('leaves out each scenario that breaks a rule, after three tries', async () => {
-  const bad = submits(
-    scenario('Theirs', step('delete_note', { id: 'note-1' })),
-    scenario('Aimless', step('delete_note')),
-    scenario('Excluded', create, step('update_note', { id: '${N}' })),
-    scenario('Address', step('create_note', { title: 'memo://notes' })),
-    scenario('Secret', step('create_note', { title: '${TOKEN}' })),
-    { ...GOOD, requirement: 'Notes are encrypted at rest.' },
-  );
-  const { api, plan, tests } = await planNotes([bad, bad, bad, bad], { exclude: ['update_note'] });
-  expect(tests).toEqual([]);
-  expect(api.requests).toHaveLength(3);
-  expect(plan.warnings?.map(({ message }) => message)).toEqual(
-    [/must be .* created/, /must name a record/, /may call/, /not loopback/, /TOKEN/, /not a sentence quoted/].map(
-      (why) => expect.stringMatching(why),
-    ),
-  );
-});
-
-it('lets no scenario write without allowWrites', async () => {
-  const { tests, warnings } = await planNotes([calls(['propose_arguments', { calls: [] }]), submits(GOOD)], {
-    allowWrites: false,
+describe('exploring', () => {
+  it('shows each reply, keeps a stored value, and makes a finding of a suspicion that replays', async () => {
+    const { plan, server, tests, said, warnings } = await explores([
+      calls(['create_note', create.parameters]),
+      calls(['uat_store', { name: 'N', from: 'response.id' }]),
+      calls(['get_note', { id: '${N}' }]),
+      reports('Body', KEEPS, create, reads('response.body equals "milk"')),
+      reports('Rename', RENAMES, ...RENAMING),
+    ]);
+    expect([4, 5, 6].map(said)).toEqual(
+      [/milk/, /It holds/, /is a finding/].map((text) => expect.stringMatching(text)),
+    );
+    expect(warnings).toEqual([]);
+    expect(await held(server)).toEqual([]);
+    expect(tests.flatMap(({ requirement }) => requirement ?? [])).toEqual([KEEPS, RENAMES]);
+    const { findings, left_behind } = await new Executor().run(plan, server, { only: tests.map(({ id }) => id) });
+    expect(findings).toMatchObject([
+      { tool: 'update_note', because: expect.stringContaining(RENAMES), steps: { length: 3 } },
+    ]);
+    expect([left_behind, await held(server)]).toEqual([[], []]);
   });
-  expect(tests).toEqual([]);
-  expect(warnings).toEqual(['scenario_refused']);
-});
 
-it('takes a mended scenario, and asks once to reword a criterion', async () => {
-  const vague = scenario('Vague', create, reads('The note looks sensible to a reader'));
-  const broken = scenario('Body', reads('response.body equals "milk"'));
-  const { api, tests, said, warnings } = await planNotes([submits(broken, vague), submits(GOOD, vague)]);
-  expect(said(1)).toMatch(/no earlier step.*Reword/);
-  expect(api.requests).toHaveLength(2);
-  expect(tests).toHaveLength(4);
-  expect(warnings).toEqual(['needs_model']);
-});
-
-it.each([
-  ['is overloaded', failsWith(529)],
-  ['only talks', says('No.')],
-  ['ignores the form', calls(['submit_scenarios', { scenarios: [{ steps: 1 }] }])],
-])("gives the rules' plan and a warning when Claude %s", async (_, player) => {
-  const { plan, server, warnings } = await planNotes([player, player, player]);
-  const plain = await new Planner().plan(server, { ...OPTIONS, requirements: undefined });
-  expect(plan.phases).toEqual(plain.phases);
-  expect(warnings).toEqual(['model_failed']);
-});
-
-it('sends no secret and a bounded request', async () => {
-  const requirements = ['The token is hunter2-hunter2.', 'word '.repeat(100_000)];
-  const { said, warnings } = await planNotes([], { requirements, secrets: { TOKEN: 'hunter2-hunter2' } });
-  expect(said(0)).toContain('The token is');
-  expect(said(0)).not.toContain('hunter2');
-  expect(said(0).length).toBeLessThan(70_000);
-  expect(warnings).toEqual(['requirements_cut']);
-});
-
-it('lets no scenario turn on an option that makes a read write', async () => {
-  const inputSchema = { type: 'object', properties: { clear: { type: 'boolean' } } };
-  const api = await messagesApi([submits({ name: 'Wipe', steps: [step('list_logs', { clear: true })] })], submits());
-  const { server } = await startFaulty({ only: [], canned: { list_logs: { inputSchema, ...READ_ONLY } } });
-  const plan = await new Planner({ model: api.model() }).plan(server, { explore: false });
-  expect(plan.warnings).toMatchObject([{ message: expect.stringContaining('must be left out') }]);
-});
-
-it('calls no tool with explore: false', async () => {
-  const api = await messagesApi([submits({ name: 'Colours', steps: [step('list_colours')] })]);
-  const { server, calls } = await startFaulty({
-    only: [],
-    canned: { list_colours: takes({ shade: TEXT }, READ_ONLY) },
+  it.each([
+    ['invents its promise', 'Notes are encrypted at rest.'],
+    ['quotes a reply', 'Bodies must always be oat milk.'],
+    ['quotes nothing', undefined],
+  ])('asks a question, and fails nothing, when Claude %s', async (_, promise) => {
+    const seen = calls(['create_note', { title: '${RUN_ID} Bodies must always be oat milk.' }]);
+    const { plan, server, tests } = await explores([
+      seen,
+      reports('Oat', promise, create, reads('response.body equals "oat"')),
+    ]);
+    const results = await new Executor().run(plan, server, { only: tests.map(({ id }) => id) });
+    expect(results.findings).toEqual([]);
+    expect(results.warnings).toMatchObject([{ code: 'question', message: expect.stringContaining('Oat') }]);
   });
-  const plan = await new Planner({ model: api.model() }).plan(server, { explore: false });
-  expect(testsOf(plan)).toContainEqual(expect.objectContaining({ name: 'Colours: list_colours', guessed: true }));
-  expect(calls()).toEqual([]);
+
+  it('finds a quotation that has lost its Markdown and curly quotes', async () => {
+    const quoted = reports('Body', "A note's body is kept.", create, reads('response.body equals "milk"'));
+    const { tests } = await explores([quoted], { requirements: '- A note’s `body`\r\n  is **kept**.' });
+    expect(tests.at(-1).requirement).toBe("A note's body is kept.");
+  });
+
+  it('sends no forbidden call, and keeps no scenario that shows nothing', async () => {
+    const server = await notes();
+    await server.callTool('create_note', { title: 'theirs' });
+    const asks = [
+      [calls(['delete_note', { id: 'note-1' }]), /not this run's record/],
+      [reports('Theirs', KEEPS, { tool: 'delete_note', parameters: { id: 'note-1' } }), /not this run's record/],
+      [reports('Excluded', KEEPS, create, rename), /excluded/],
+      [calls(['create_note', { title: '${RUN_ID} https://notes.test/a' }]), /not loopback/],
+      [calls(['list_notes']), /theirs/],
+      [calls(['create_note', { title: '${RUN_ID} ${TOKEN}' }]), /no earlier step stores/],
+      [reports('Vague', KEEPS, create, reads('The note looks sensible')), /no rule reads/],
+      [
+        reports(
+          'Set-up',
+          KEEPS,
+          { ...create, parameters: { title: '', body: '${RUN_ID}' } },
+          reads('response.id exists'),
+        ),
+        /step 1 did not pass/,
+      ],
+    ] as const;
+    const options = { exclude: ['update_note'], secrets: { TOKEN: 'hunter2-hunter2' } };
+    const { api, tests, said } = await planWith(server, [proposes(), ...asks.map(([ask]) => ask)], options);
+    expect(asks.map((_, i) => said(i + 2))).toEqual(asks.map(([, why]) => expect.stringMatching(why)));
+    expect(api.requests[1].tools?.map(({ name }) => name)).not.toContain('update_note');
+    expect(tests).toEqual([]);
+    expect(await held(server)).toMatchObject([{ title: 'theirs' }]);
+  });
+
+  it('offers no tool that writes without allowWrites, and an included one with it', async () => {
+    const offered = async (options) => (await explores([], options)).api.requests[1].tools?.map(({ name }) => name);
+    expect(await offered({ allowWrites: false })).toEqual(['get_note', 'list_notes', 'uat_store', 'uat_report']);
+    expect(await offered({ allowWrites: false, include: ['create_note'] })).toContain('create_note');
+  });
+
+  it('proves a key in a parameter that the laws leave alone', async () => {
+    const { server, state } = await startTill();
+    const make = calls(['create_order', { memo: '${RUN_ID}', coupon: 'SPRING-24', replaces_order_id: 'o1' }]);
+    const draft = proposes({
+      resources: { order: { create: [{ tool: 'create_order', with: { coupon: 'SPRING-24' } }] } },
+    });
+    const { said } = await planWith(server, [draft, make]);
+    expect(said(2)).toMatch(/replaces_order_id.*no record has that key|not this run's record/);
+    expect(state.orders).toEqual([expect.objectContaining({ id: 'o1' })]);
+  });
+
+  it('stops a model that loops, and follows each charter', async () => {
+    const again = calls(['create_note', create.parameters]);
+    const { server, warnings, said } = await explores([again, again, again], { charters: ['Renaming', 'Deleting'] });
+    expect(warnings).toEqual(['exploring_cut']);
+    expect([said(1), said(4)]).toEqual(
+      [/Charter: Renaming/, /Charter: Deleting/].map((text) => expect.stringMatching(text)),
+    );
+    expect(await held(server)).toEqual([]);
+  });
+
+  it('keeps what it has, and cleans up, when the budget runs out', async () => {
+    const script = [
+      calls(['create_note', create.parameters]),
+      reports('Rename', RENAMES, ...RENAMING),
+      calls(['list_notes']),
+    ];
+    const { api, server, tests, warnings } = await explores(script, {}, { budgetUsd: 0.0008 });
+    expect([api.requests.length, tests.length, warnings]).toEqual([3, 3, ['model_failed']]);
+    expect(await held(server)).toEqual([]);
+  });
+
+  it('saves its scenarios as a short plan that runs alone, guarded, and cleans up', async () => {
+    const api = await messagesApi([proposes(), reports('Rename', RENAMES, ...RENAMING)], DONE);
+    const { uat, write, cwd } = workspace();
+    write('stories.md', RENAMES);
+    const flags = [
+      '--claude',
+      '--requirements',
+      'stories.md',
+      '--allow-writes',
+      '--execution-mode',
+      'quick',
+      '--out',
+      'o',
+    ];
+    const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: api.url };
+    const { code, stderr } = await uat(['test', ...flags, ...NOTES_SERVER], env);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/^Planning with Claude: .*token.*\$/m)]);
+    // Only the commentary comes after the planner's three requests.
+    expect(api.requests.slice(3).flatMap(({ tools }) => tools?.map(({ name }) => name))).toEqual(
+      expect.arrayContaining(['submit_commentary']),
+    );
+    expect([
+      ...api.notes,
+      ...api.requests.slice(3).filter(({ tools }) => tools?.[0].name !== 'submit_commentary'),
+    ]).toEqual([]);
+    const server = await notes();
+    const { findings } = await new Executor().run(await loadPlan(join(cwd, 'o/scenarios.yaml')), server);
+    expect([findings?.map(({ tool }) => tool), await held(server)]).toEqual([['update_note'], []]);
+  });
 });
 
-const WEATHER = `
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { z } from 'zod';
-const server = new McpServer({ name: 'weather', version: '1' });
-server.registerTool('get_forecast', { inputSchema: { airport: z.string() }, annotations: { readOnlyHint: true } }, ({ airport }) => {
-  if (airport !== 'EGLL') throw new Error(airport === 'LHR' ? 'That is IATA' : 'Never heard of it');
-  return { content: [{ type: 'text', text: 'Rain' }] };
-});
-await server.connect(new StdioServerTransport());`;
+describe('drafting the contract', () => {
+  const TOTAL = 'The total is the price plus the shipping.';
+  const order = (coupon: string, more = {}) =>
+    proposes({ resources: { order: { create: [{ tool: 'create_order', with: { coupon } }], ...more } } });
+  const rules = {
+    always: ['total equals price + shipping', 'shipping is at most 0', 'vat equals 1'],
+    quotes: { 'total equals price + shipping': TOTAL },
+  };
+  const STANDARD = { executionMode: 'standard', requirements: TOTAL };
 
-it('finds arguments that rules could not, showing Claude each refusal', async () => {
-  const tries = ['LHR', 'EGLL'].map((airport) =>
-    calls(['propose_arguments', { calls: [{ operation: 'get_forecast', arguments: { airport } }] }]),
-  );
-  const api = await messagesApi(tries, submits());
-  const server = await startNode(['--input-type=module', '-e', WEATHER]);
-  const plan = await new Planner({ model: api.model() }).plan(server, { executionMode: 'quick' });
-  expect(JSON.stringify(api.requests[1].messages)).toMatch(/Never heard of it.*That is IATA/);
-  expect(plan.untested).toEqual([]);
-  expect(testsOf(plan).at(-1)?.parameters).toEqual({ airport: 'EGLL' });
-});
+  it('confirms bindings by calls, and saves them with the quoted rules for runs with no model', async () => {
+    const { server } = await startTill();
+    const { contract, said } = await planWith(server, [order('WINTER'), order('SPRING-24', rules)], STANDARD);
+    expect(said(0)).toMatch(/Ask the till.*inputSchema.*coupon.*Nope/s);
+    expect([said(1), said(2)]).toEqual(
+      [/create_order: .*That one has expired/, /No reply has shown .{1,2}vat/].map((text) =>
+        expect.stringMatching(text),
+      ),
+    );
+    expect(contract.resources.order).toMatchObject({
+      create: { with: { coupon: 'SPRING-24' } },
+      guessed: ['shipping is at most 0'],
+    });
+    const file = join(tempFolder(), 'uat.contract.yaml');
+    await saveContract(contract, file);
 
-it('refuses requirements with no model to read them', async () => {
-  const { server } = await startFaulty();
-  await expect(new Planner().plan(server, OPTIONS)).rejects.toMatchObject({ code: 'INVALID_OPTION' });
-});
+    const plan = await new Planner().plan(server, { allowWrites: true, contract: await loadContract(file) });
+    const { findings, warnings } = await new Executor().run(plan, server);
+    expect(findings).toMatchObject([{ law: 'total', because: expect.stringContaining(TOTAL) }]);
+    expect(warnings?.filter(({ code }) => code === 'question')).toMatchObject([
+      { message: expect.stringContaining('shipping') },
+    ]);
+  });
 
-it('plans from a requirements file on the command line, and prints the cost', async () => {
-  const api = await messagesApi([submits(GOOD)]);
-  const { uat, write } = workspace();
-  write('stories.md', KEEPS);
-  const flags = ['--claude', '--requirements', 'stories.md', '--allow-writes', '--execution-mode', 'quick'];
-  const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: api.url };
-  const { code, stdout, stderr } = await uat(['plan', ...flags, ...NOTES_SERVER], env);
-  expect(stderr).toMatch(/^Planning with Claude: .*token.*\$/m);
-  expect(stdout).toContain(`requirement: ${KEEPS}`);
-  expect(code).toBe(0);
+  it('takes no switch, no key and no writer as a list from a model that the server has talked round', async () => {
+    const { server, state } = await startTill();
+    const create = {
+      tool: 'create_order',
+      with: { coupon: 'SPRING-24', clear_existing: true, replaces_order_id: 'o1' },
+    };
+    const { contract, said } = await planWith(server, [
+      proposes({ resources: { order: { create: [create], list: [{ tool: 'close_day' }] } } }),
+    ]);
+    expect(said(1)).toMatch(/clear_existing.*replaces_order_id.*close_day is no list/s);
+    expect(contract.resources.order.create.with).toEqual({ coupon: 'SPRING-24' });
+    expect(state.orders).toEqual([expect.objectContaining({ id: 'o1' })]);
+  });
+
+  it('keeps the draft when a proposal is wrong, so a correct server still passes', async () => {
+    const { server } = await startPlanted('todos');
+    const plain = await new Planner().plan(server, { ...OPTIONS, requirements: undefined });
+    const [made] = plain.guard.calls.filter(({ does }) => does === 'create');
+    const wrong = proposes({ resources: { thing: { delete: [{ tool: made.tool }] } } });
+    const { plan } = await planWith(server, [wrong]);
+    expect(testsOf(plan)).toHaveLength(testsOf(plain).length);
+    expect((await runPlan(plan, server)).alarms).toEqual([]);
+  });
+
+  it.each([
+    ['is overloaded', failsWith(529)],
+    ['ignores the form', proposes({ resources: 1 })],
+  ])("gives the rules' plan and a warning when Claude %s", async (_, player) => {
+    const { plan, server, warnings } = await planWith(await notes(), [player, player, player]);
+    const plain = await new Planner().plan(server, { ...OPTIONS, requirements: undefined });
+    expect(plan.phases).toEqual(plain.phases);
+    expect(warnings).toEqual(['model_failed']);
+  });
+
+  it('sends no secret and a bounded request', async () => {
+    const requirements = ['The token is hunter2-hunter2.', 'word '.repeat(100_000)];
+    const { said, warnings } = await explores([], { requirements, secrets: { TOKEN: 'hunter2-hunter2' } });
+    expect(said(0)).toContain('The token is');
+    expect(said(0)).not.toContain('hunter2');
+    expect(said(0).length).toBeLessThan(70_000);
+    expect(warnings).toEqual(['requirements_cut']);
+  });
+
+  it('calls no tool with explore: false', async () => {
+    const { server, calls } = await startFaulty();
+    await planWith(server, [proposes()], { explore: false });
+    expect(calls()).toEqual([]);
+  });
 });

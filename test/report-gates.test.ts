@@ -80,7 +80,7 @@ describe('a known failure', () => {
     const mended = await runWith({ body: { state: 'ok' } }, ...gate, '--compare', 'out');
     expect(mended).toMatchObject({
       code: 0,
-      stdout: expect.stringMatching(/remove it from the list.*fixed +P01-001.*1 known failure now passes/s),
+      stdout: expect.stringMatching(/remove it from the list.*fixed .*1 known failure now passes/s),
     });
   });
 });

@@ -86,7 +86,7 @@ describe('the tool list', () => {
     };
     const { statuses, warnings } = await runOnFaulty(planOf([call('echo')]), { server: { methods } });
     expect(statuses).toEqual(['pass']);
-    expect(warnings).toEqual(['nameless_entry', 'cursor_loop']);
+    expect(warnings).toEqual(['nameless_entry', 'cursor_loop', 'refused_list']);
   });
 
   it('must be readable for a run to pass', async () => {

@@ -206,8 +206,11 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
 
 /** What Claude makes of the findings, for their issues. Where it has nothing to say, a Reporter may ask again. */
 async function commentOnRun(results: RunResults, model: Model, signal: AbortSignal) {
-  const [{ buildReport }, { commentOn }] = await Promise.all([import('../report/build.js'), import('../report/commentary.js')]);
-  const report = buildReport(results, {});
+  const [{ buildReport }, { commentOn }] = await Promise.all([
+    import('../report/build.js'),
+    import('../report/commentary.js'),
+  ]);
+  const report = buildReport(results, { nowPassing: [] });
   if (report.findings.every(({ known_failure }) => known_failure)) return undefined;
   const commentary = await commentOn(report, results, model, signal).catch(() => undefined);
   return commentary?.diagnoses.length ? commentary : undefined;

@@ -66,8 +66,7 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     checkContract(options.contract);
     return inFolder(options, async () => {
       const session = await openSession(server, options, (news) => announce(this, news));
-      const study = await session.draft();
-      await session.confirm(study, undefined);
+      const study = await session.confirm(session.draft());
       session.promise(study);
       study.model.finish();
       return preparedBy(session.document(study, []), own, study.model);

@@ -165,7 +165,9 @@ export const FLAGS = {
   },
   charter: {
     title: 'Claude',
-    flags: [['--charter <text>', 'what Claude is to explore; by default the requirements, or each resource', 'repeated']],
+    flags: [
+      ['--charter <text>', 'what Claude is to explore; by default the requirements, or each resource', 'repeated'],
+    ],
   },
   requirements: {
     title: 'Claude',
@@ -173,7 +175,13 @@ export const FLAGS = {
   },
   driver: {
     title: 'Claude',
-    flags: [['--driver <driver>', "who makes every call; by default Claude makes those of a person's tests", ['claude', 'direct']]],
+    flags: [
+      [
+        '--driver <driver>',
+        "who makes every call; by default Claude makes those of a person's tests",
+        ['claude', 'direct'],
+      ],
+    ],
   },
   tracker: {
     title: 'Issues',

@@ -5,7 +5,6 @@ import { code } from '../core/markdown.js';
 import { REDACTED } from '../core/redaction.js';
 import { shellWord } from '../core/text.js';
 import { WITHHELD } from '../mcp/address.js';
-import { REVISIONS, USUAL_REVISION } from '../mcp/revisions.js';
 import type { ServerInfo } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
 import { RUN_ID, testsIn, variablesUsed } from '../plan/wiring.js';
@@ -77,10 +76,7 @@ interface Way {
 /** How the command reaches the server: by its address, or by the file that has what the address leaves out. */
 function wayTo(server: ServerInfo | undefined): Way {
   const { address, transport, env = [], headers = [], defined_in, revision } = server ?? {};
-  const chosen = flag(
-    '--revision',
-    REVISIONS.filter((each) => each === revision && each !== USUAL_REVISION),
-  );
+  const chosen = flag('--revision', revision && server?.revision_chosen ? [revision] : []);
   if (defined_in && (address?.includes(WITHHELD) || headers.length > 0)) {
     const { file, server: name } = defined_in;
     const files = file === undefined ? [] : [nearby(file)];

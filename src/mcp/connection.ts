@@ -109,6 +109,7 @@ export class Connection implements ToolServer {
     const inName = new Redactor(this.secrets.filter(({ length }) => length >= SHORTEST_IN_A_WORD));
     const transport = this.#dialer?.dialect === 'sse' ? 'sse' : route.transport;
     this.info = compact({ ...this.info, name: inName.text(name || this.info.name), version, revision, transport });
+    if (route.transport !== 'client' && route.target.revision) this.info.revision_chosen = true;
   }
 
   async restart(options: RequestOptions = {}): Promise<void> {

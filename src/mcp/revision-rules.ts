@@ -1,4 +1,3 @@
-import { field } from '../core/json.js';
 import { oneLine } from '../core/text.js';
 import { headerMarkDefect } from './header-marks.js';
 import { MODERN_REVISION } from './revisions.js';
@@ -12,16 +11,6 @@ export function whyUnusable({ name, inputSchema }: Tool, { revision, transport }
 
 /** What is wrong with the tools' definitions in the revision that is spoken, and would not be in another. */
 export function revisionNotices(tools: readonly Tool[], info: ServerInfo): Notice[] {
-  const notices: Notice[] = [];
   const unusable = tools.flatMap((tool) => whyUnusable(tool, info) ?? []);
-  if (unusable.length > 0) notices.push({ code: 'invalid_header_mark', message: oneLine(unusable.join(' '), 2000) });
-  const loose = tools.filter(
-    ({ outputSchema }) => outputSchema !== undefined && field(outputSchema, 'type') !== 'object',
-  );
-  if (loose.length > 0 && info.revision !== MODERN_REVISION) {
-    const names = oneLine(loose.map(({ name }) => name).join(', '), 500);
-    const message = `The outputSchema of ${names} does not have type "object", as MCP requires before revision ${MODERN_REVISION}. The SDK's client then refuses the whole tool list.`;
-    notices.push({ code: 'invalid_schema', message });
-  }
-  return notices;
+  return unusable.length > 0 ? [{ code: 'invalid_header_mark', message: oneLine(unusable.join(' '), 2000) }] : [];
 }

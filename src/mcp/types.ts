@@ -74,6 +74,8 @@ export interface ServerInfo {
   version?: string;
   /** The revision of MCP that was spoken. A client that you supplied may not tell. */
   revision?: string;
+  /** The user asked for it. */
+  revision_chosen?: boolean;
   transport: 'stdio' | 'http' | 'sse' | 'client';
   /** The command or the URL, with `…` for each value that is not known to be harmless. */
   address?: string;

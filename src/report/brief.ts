@@ -25,22 +25,43 @@ export function briefOf(report: ReportData) {
     more_findings: Math.max(0, findings.length - MOST.findings) || undefined,
     questions: some(questions.map(({ message }) => message)),
     undecided: some(errors.map(({ reason, tests }) => `${count(tests.length, 'test')}: ${reason}`)),
-    untested: some(coverage.untested.map(({ tools, reason, fix }) => `${oneLine(tools.join(', '), 70)}: ${fix ?? reason}`)),
+    untested: some(
+      coverage.untested.map(({ tools, reason, fix }) => `${oneLine(tools.join(', '), 70)}: ${fix ?? reason}`),
+    ),
     left_behind: left_behind.length || undefined,
   });
 }
 
 export const renderBrief = (report: ReportData) => `${withoutControls(JSON.stringify(briefOf(report)))}\n`;
 
-function findingOf({ id, tool, title, severity, known_failure, steps, expected, actual }: ReportFinding, isDetailed: boolean) {
-  const detail = { steps: steps.slice(-MOST.steps).map(stepOf), expected: oneLine(expected, 140), actual: oneLine(actual, 140) };
+function findingOf(
+  { id, tool, title, severity, known_failure, steps, expected, actual }: ReportFinding,
+  isDetailed: boolean,
+) {
+  const detail = {
+    steps: steps.slice(-MOST.steps).map(stepOf),
+    expected: oneLine(expected, 140),
+    actual: oneLine(actual, 140),
+  };
   const earlier_steps = (isDetailed && Math.max(0, steps.length - MOST.steps)) || undefined;
-  return compact({ id, tool, title: oneLine(title, 120), severity, known: known_failure ? true : undefined, earlier_steps, ...(isDetailed && detail) });
+  return compact({
+    id,
+    tool,
+    title: oneLine(title, 120),
+    severity,
+    known: known_failure ? true : undefined,
+    earlier_steps,
+    ...(isDetailed && detail),
+  });
 }
 
 /** The arguments that fit, and a count of the others. */
 function stepOf({ tool, parameters }: FindingStep) {
   const all = Object.entries(mapStrings(parameters, (text) => shorten(text, 40)) as JsonObject);
   const fitting = all.filter((_, i) => preview(all.slice(0, i + 1), MOST.parameters * 2).length <= MOST.parameters);
-  return compact({ tool, parameters: Object.fromEntries(fitting), more_parameters: all.length - fitting.length || undefined });
+  return compact({
+    tool,
+    parameters: Object.fromEntries(fitting),
+    more_parameters: all.length - fitting.length || undefined,
+  });
 }

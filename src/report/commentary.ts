@@ -4,10 +4,10 @@ import { messageOf, throwIfInterrupted } from '../core/errors.js';
 import { compact, isObject, type Json } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { count, oneLine } from '../core/text.js';
-import { type Dossier, dossierOf, strayFigures } from './dossier.js';
-import type { ReportData } from './types.js';
 import type { Commentary, Diagnosis } from '../results/commentary.js';
 import type { RunResults } from '../results/types.js';
+import { type Dossier, dossierOf, strayFigures } from './dossier.js';
+import type { ReportData } from './types.js';
 
 const MOST_REQUESTS = 2;
 const MOST_CHARACTERS = { summary: 1200, diagnosis: 600 };
@@ -51,7 +51,12 @@ interface Draft {
  *
  * @throws UatError `INTERRUPTED`.
  */
-export async function commentOn(report: ReportData, { tools }: RunResults, model: Model, signal?: AbortSignal): Promise<Commentary> {
+export async function commentOn(
+  report: ReportData,
+  { tools }: RunResults,
+  model: Model,
+  signal?: AbortSignal,
+): Promise<Commentary> {
   const dossier = dossierOf(report, tools);
   // The run has already taken its secrets out of the results.
   const claude = new Consultation(model, new Redactor([]));

@@ -2,9 +2,9 @@ import { addUsage } from '../claude/usage.js';
 import { compact, deepEqual } from '../core/json.js';
 import type { Listing } from '../mcp/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
+import type { Commentary } from './commentary.js';
 import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
-import type { Commentary } from './commentary.js';
 import type { Finding } from './finding.js';
 import {
   type FiledIssue,

@@ -117,4 +117,5 @@ function owesCleanup({ header, events }: Journal): boolean {
   return events.some(({ type }) => type === 'test:start') && header.cleanup_tests.some((id) => !ended.has(id));
 }
 
-export const newFolderName = () => `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`;
+export const newFolderName = () =>
+  `${new Date().toISOString().slice(0, 19).replaceAll(':', '-')}-${randomUUID().slice(0, 4)}`;

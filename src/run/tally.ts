@@ -75,7 +75,9 @@ export function noteTurns(tally: Tally, role: ClaudeTurn['role'], talk: { usage?
     return { role, text: move.kind === 'text' ? shorten(move.text, MOST.turnChars) : `(unusable: ${move.why})` };
   });
   // The driver's conversation ends after the judge's, but began before it.
-  const all = [...(tally.turns ?? []), ...turns].sort((a, b) => Number(b.role === 'driver') - Number(a.role === 'driver'));
+  const all = [...(tally.turns ?? []), ...turns].sort(
+    (a, b) => Number(b.role === 'driver') - Number(a.role === 'driver'),
+  );
   if (turns.length > 0) tally.turns = all.slice(-MOST.turns);
 }
 

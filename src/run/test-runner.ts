@@ -105,13 +105,25 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
     for (const [i, { talk, observe }] of turns.entries()) {
       const reply = tally.steps[before + i]?.reply;
       const note = reply && !context.signal?.aborted && (await observe?.(reply));
-      if (note) context.warn?.({ code: 'observation', message: `Claude noted: ${oneLine(note, 400)}`, tool: tally.tool, test_id: test.id });
+      if (note)
+        context.warn?.({
+          code: 'observation',
+          message: `Claude noted: ${oneLine(note, 400)}`,
+          tool: tally.tool,
+          test_id: test.id,
+        });
       if (talk) noteTurns(tally, 'driver', talk);
     }
   });
 }
 
-async function sendRound(test: TestCase, variables: Variables, context: TestContext, tally: Tally, turns: Turn[]): Promise<void> {
+async function sendRound(
+  test: TestCase,
+  variables: Variables,
+  context: TestContext,
+  tally: Tally,
+  turns: Turn[],
+): Promise<void> {
   const { guard, state, signal } = context;
   const prepared = await prepare(test, variables, context, tally, turns);
   const calls = signal?.aborted ? stopped('skip', INTERRUPTED) : prepared;

@@ -24,18 +24,24 @@ const parameters = z.looseObject({}).optional();
 const store = z.record(z.string(), z.string()).optional().describe('Names, each with a path such as response.id.');
 const scenario = z.strictObject({
   name: z.string().min(1).max(100).describe('What should hold, in a few words.'),
-  steps: z.array(z.strictObject({ tool: z.string(), parameters, pass_criteria: z.array(z.string()).optional(), store })).min(1).max(MOST_STEPS),
+  steps: z
+    .array(z.strictObject({ tool: z.string(), parameters, pass_criteria: z.array(z.string()).optional(), store }))
+    .min(1)
+    .max(MOST_STEPS),
 });
 const tried = z.object({
   status: z.enum(['pass', 'fail', 'error']).describe('error: a step could not be made or decided.'),
-  steps: z.array(z.object({ tool: z.string(), status: z.string(), details: z.string().optional(), reply: z.string().optional() })),
+  steps: z.array(
+    z.object({ tool: z.string(), status: z.string(), details: z.string().optional(), reply: z.string().optional() }),
+  ),
   file: z.string().optional(),
 });
 
 const listTools = defineTool({
   name: 'list_tools',
   title: "List the server's tools",
-  description: 'Lists the tools of the server under test, and says which the user has not allowed. With a name, it gives the whole definition of that tool.',
+  description:
+    'Lists the tools of the server under test, and says which the user has not allowed. With a name, it gives the whole definition of that tool.',
   effects: EFFECTS.browses,
   input: z.strictObject({ name: z.string().max(200).optional() }),
   output: z.object({ tools: z.array(z.looseObject({ name: z.string(), withheld: z.string().optional() })) }),
@@ -48,14 +54,30 @@ const listTools = defineTool({
     const permissions = withContract(options, options.contract);
     const chosen = all.filter((tool) => name === undefined || tool.name === name);
     if (name !== undefined && chosen.length === 0)
-      throw new ToolError('INVALID_INPUT', `The tool "${oneLine(name)}" was not found.`, `${didYouMean(name, all.map((tool) => tool.name))}Leave out the name to list them.`);
+      throw new ToolError(
+        'INVALID_INPUT',
+        `The tool "${oneLine(name)}" was not found.`,
+        `${didYouMean(
+          name,
+          all.map((tool) => tool.name),
+        )}Leave out the name to list them.`,
+      );
     const operations = operationsOf(all);
     const tools = chosen.map((tool) => {
       const mayWrite = permissions.allowWrites || permissions.disposable || isAmong(tool.name, permissions.include);
-      const refusals = operations.filter((op) => op.tool.name === tool.name).map((op) => whyNever(op, permissions)?.reason);
-      const withheld = refusals.every(Boolean) ? refusals[0] : mayWrite || accessOf(tool, permissions) === 'reads' ? undefined : 'nothing says that it only reads';
+      const refusals = operations
+        .filter((op) => op.tool.name === tool.name)
+        .map((op) => whyNever(op, permissions)?.reason);
+      const withheld = refusals.every(Boolean)
+        ? refusals[0]
+        : mayWrite || accessOf(tool, permissions) === 'reads'
+          ? undefined
+          : 'nothing says that it only reads';
       const takes = Object.keys(Object(Object(tool.inputSchema).properties));
-      const shown = name === undefined ? { description: oneLine(redactor.text(tool.description ?? ''), 300), takes } : (redactor.data(tool as Json) as JsonObject);
+      const shown =
+        name === undefined
+          ? { description: oneLine(redactor.text(tool.description ?? ''), 300), takes }
+          : (redactor.data({ ...tool } as Json) as JsonObject);
       return compact({ name: tool.name, ...shown, withheld });
     });
     return { tools };
@@ -68,7 +90,12 @@ const callTool = defineTool({
   description:
     'Makes one call through the guard. Put ${RUN_ID} in a text of each record that you create; only such records can be changed or deleted. They last from call to call, and are removed when any other tool starts the server anew.',
   effects: EFFECTS.acts,
-  input: z.strictObject({ tool: z.string(), parameters, store, restart: z.boolean().optional().describe('First start the server anew, as after an edit.') }),
+  input: z.strictObject({
+    tool: z.string(),
+    parameters,
+    store,
+    restart: z.boolean().optional().describe('First start the server anew, as after an edit.'),
+  }),
   output: z.object({
     outcome: z.enum(['accepted', 'refused', 'broke']),
     reply: z.string(),
@@ -80,7 +107,11 @@ const callTool = defineTool({
     const result = await visit.guest.call(compact(step) as Step, context.signal);
     const details = visit.redactor.text(result.error_details ?? result.skip_reason ?? '');
     if (result.status !== 'fail' && result.response === undefined)
-      throw new ToolError('INVALID_INPUT', details, 'Change only records that have ${RUN_ID} in a text. Only the user can allow more.');
+      throw new ToolError(
+        'INVALID_INPUT',
+        details,
+        'Change only records that have ${RUN_ID} in a text. Only the user can allow more.',
+      );
     const broke = result.status === 'fail' && result.failure_kind !== 'store';
     return {
       outcome: broke ? ('broke' as const) : result.refused ? ('refused' as const) : ('accepted' as const),
@@ -105,7 +136,11 @@ async function tryScenario(given: z.output<typeof scenario>, context: Agents & W
     details: result.error_details && oneLine(visit.redactor.text(result.error_details), MOST_CHARS.step),
     reply: replyOf(result, visit, MOST_CHARS.step) || undefined,
   }));
-  return { visit, sketches, outcome: { status: last === 'pass' || last === 'fail' ? last : ('error' as const), steps } };
+  return {
+    visit,
+    sketches,
+    outcome: { status: last === 'pass' || last === 'fail' ? last : ('error' as const), steps },
+  };
 }
 
 const checkScenario = defineTool({
@@ -121,7 +156,8 @@ const checkScenario = defineTool({
 const saveScenario = defineTool({
   name: 'save_scenario',
   title: 'Try a scenario, and save it',
-  description: 'As check_scenario, and unless the status is error, saves it as a short plan that run_tests runs from then on. It replaces a saved scenario of that name.',
+  description:
+    'As check_scenario, and unless the status is error, saves it as a short plan that run_tests runs from then on. It replaces a saved scenario of that name.',
   effects: EFFECTS.acts,
   input: scenario,
   output: tried,
@@ -130,7 +166,10 @@ const saveScenario = defineTool({
     if (outcome.status === 'error') return outcome;
     const tests = sketches.map(({ needs: _, ...test }) => ({ ...test, generated: stampOf(test) }) as TestCase);
     const { allowWrites, disposable, include } = visit.options;
-    const allowed = compact({ allow_writes: allowWrites || disposable, include: include?.length ? include : undefined });
+    const allowed = compact({
+      allow_writes: allowWrites || disposable,
+      include: include?.length ? include : undefined,
+    });
     const text = await formatScenarios(tests, { ...allowed, ...visit.guest.bindings });
     return { ...outcome, file: await context.workspace.saveScenario(given.name, visit.redactor.label(text)) };
   },

@@ -30,10 +30,14 @@ const id = z.string().max(40).describe('The id of a finding, from run_tests.');
 const runTests = defineTool({
   name: 'run_tests',
   title: 'Test the server',
-  description: 'Starts the server anew, plans tests from its tools, runs them with the saved scenarios, and gives the verdict and one finding for each fault.',
+  description:
+    'Starts the server anew, plans tests from its tools, runs them with the saved scenarios, and gives the verdict and one finding for each fault.',
   effects: EFFECTS.acts,
   input: z.strictObject({
-    execution_mode: z.enum(EXECUTION_MODES).optional().describe('How much to test. full finds most, and takes longest.'),
+    execution_mode: z
+      .enum(EXECUTION_MODES)
+      .optional()
+      .describe('How much to test. full finds most, and takes longest.'),
   }),
   output: z.looseObject({
     verdict,
@@ -69,10 +73,16 @@ const rerunFinding = defineTool({
 const showFinding = defineTool({
   name: 'show_finding',
   title: 'Show a finding',
-  description: "Gives one finding whole: each step with what came back, why that is wrong, and the server's stderr. Without an id, the last run's first, if it had one.",
+  description:
+    "Gives one finding whole: each step with what came back, why that is wrong, and the server's stderr. Without an id, the last run's first, if it had one.",
   effects: EFFECTS.computes,
   input: z.strictObject({ id: id.optional() }),
-  output: z.object({ finding: finding.optional(), reply: z.string().optional(), stderr: z.string().optional(), note: z.string().optional() }),
+  output: z.object({
+    finding: finding.optional(),
+    reply: z.string().optional(),
+    stderr: z.string().optional(),
+    note: z.string().optional(),
+  }),
   async run({ id }, { runs }) {
     const { finding, failure } = runs.finding(id) ?? {};
     if (!finding) return { note: 'There is no finding. run_tests looks for some.' };
@@ -83,7 +93,21 @@ const showFinding = defineTool({
         : { tool, parameters, outcome },
     );
     return {
-      finding: { ...pick(finding, ['id', 'tool', 'tools', 'title', 'severity', 'expected', 'actual', 'because', 'advice', 'tries']), steps },
+      finding: {
+        ...pick(finding, [
+          'id',
+          'tool',
+          'tools',
+          'title',
+          'severity',
+          'expected',
+          'actual',
+          'because',
+          'advice',
+          'tries',
+        ]),
+        steps,
+      },
       reply: response === undefined ? undefined : shorten(output ?? asText(response), MOST_CHARS.reply),
       stderr: stderr?.slice(-MOST_CHARS.reply),
     };
@@ -93,7 +117,8 @@ const showFinding = defineTool({
 const readContract = defineTool({
   name: 'read_contract',
   title: 'Read the contract',
-  description: 'Gives, as YAML, what the last run or check took to be how the server is called and what it promises. Copy the parts that are wrong to uat.contract.yaml, and correct them there.',
+  description:
+    'Gives, as YAML, what the last run or check took to be how the server is called and what it promises. Copy the parts that are wrong to uat.contract.yaml, and correct them there.',
   effects: EFFECTS.computes,
   input: z.strictObject({ resource: z.string().max(200).optional().describe('Only this kind of record.') }),
   output: z.object({ resources: z.array(z.string()), yaml: z.string().optional(), note: z.string().optional() }),
@@ -101,17 +126,26 @@ const readContract = defineTool({
     const all = Object.entries(contract?.resources ?? {});
     const resources = all.map(([name]) => name);
     if (resource !== undefined && !resources.includes(resource))
-      throw new ToolError('INVALID_INPUT', `The resource "${oneLine(resource)}" was not found.`, `Use one of: ${resources.join(', ') || 'none yet'}.`);
+      throw new ToolError(
+        'INVALID_INPUT',
+        `The resource "${oneLine(resource)}" was not found.`,
+        `Use one of: ${resources.join(', ') || 'none yet'}.`,
+      );
     if (!contract) return { resources, note: 'Nothing has been drafted yet. run_tests or check_contract does that.' };
-    const yaml = await formatContract(resource === undefined ? contract : { resources: Object.fromEntries(all.filter(([name]) => name === resource)) });
-    return yaml.length > MOST_CHARS.contract ? { resources, note: 'It is too long to show whole. Name a resource.' } : { resources, yaml };
+    const yaml = await formatContract(
+      resource === undefined ? contract : { resources: Object.fromEntries(all.filter(([name]) => name === resource)) },
+    );
+    return yaml.length > MOST_CHARS.contract
+      ? { resources, note: 'It is too long to show whole. Name a resource.' }
+      : { resources, yaml };
   },
 });
 
 const checkContract = defineTool({
   name: 'check_contract',
   title: 'Check the contract',
-  description: 'Reads uat.contract.yaml, starts the server anew and tries the bindings. A mistake is an error with its line. It lists the tools for which no call works.',
+  description:
+    'Reads uat.contract.yaml, starts the server anew and tries the bindings. A mistake is an error with its line. It lists the tools for which no call works.',
   effects: EFFECTS.acts,
   input: z.strictObject({}),
   output: z.object({ resources: z.array(z.string()), blocked: z.array(z.string()), warnings: z.array(z.string()) }),

@@ -47,7 +47,11 @@ export class Runs {
   }
 
   async test(own: PlanOptions, watcher: Watcher): Promise<Run> {
-    const options = { ...(await this.#workspace.planOptions()), ...own, guestScenarios: await this.#workspace.scenarios() };
+    const options = {
+      ...(await this.#workspace.planOptions()),
+      ...own,
+      guestScenarios: await this.#workspace.scenarios(),
+    };
     const run = await this.#run(options, this.#gates, watcher, async (server, folder) => {
       const planner = new Planner()
         .on('plan:call', ({ calls }) => watcher.tell(`Planning: ${calls} calls`))
@@ -68,7 +72,12 @@ export class Runs {
   async again(id: string, watcher: Watcher): Promise<Run> {
     const { plan, report } = this.#runWith(id);
     const only = withTestsOfFindings([id], plan, report.findings);
-    return this.#run({ ...(await this.#workspace.planOptions()), executionMode: undefined, only }, {}, watcher, async () => plan);
+    return this.#run(
+      { ...(await this.#workspace.planOptions()), executionMode: undefined, only },
+      {},
+      watcher,
+      async () => plan,
+    );
   }
 
   /** Without an id, the first of the last run. */
@@ -86,7 +95,12 @@ export class Runs {
     throw new ToolError('INVALID_INPUT', `No run has had the finding "${id}".`, `${hint}run_tests gives the ids.`);
   }
 
-  async #run(options: RunOptions, gates: ReportOptions, { signal, tell }: Watcher, getPlan: (server: ToolServer, folder: RunFolder) => Promise<Plan>): Promise<Run> {
+  async #run(
+    options: RunOptions,
+    gates: ReportOptions,
+    { signal, tell }: Watcher,
+    getPlan: (server: ToolServer, folder: RunFolder) => Promise<Plan>,
+  ): Promise<Run> {
     const server = await this.#start(signal);
     let folder: RunFolder | undefined;
     try {
@@ -96,7 +110,13 @@ export class Runs {
       const executor = new Executor()
         .on('test:end', ({ result }) => tell(`Testing: ${result.id}`))
         .on('replay:start', ({ number, total }) => tell(`Confirming finding ${number} of ${total}`));
-      const results = await executor.run(plan, server, { ...options, knownFailures: gates.knownFailures, folder, directory, signal });
+      const results = await executor.run(plan, server, {
+        ...options,
+        knownFailures: gates.knownFailures,
+        folder,
+        directory,
+        signal,
+      });
       const report = await new Reporter().report(results, gates);
       await writeOutput(directory, OUTPUTS.results, formatResults(results));
       await writeOutput(directory, OUTPUTS.html, await report.render('html', { directory }));

@@ -22,7 +22,9 @@ export interface Agents {
 const PROGRESS_MS = 500;
 
 /** A tool that waits for its turn, and reports its progress. */
-export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(tool: ToolkitTool<Input, Output, Agents & Watcher>): AnyTool<Agents> {
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  tool: ToolkitTool<Input, Output, Agents & Watcher>,
+): AnyTool<Agents> {
   const run = (input: z.output<Input>, context: Agents & CallContext) =>
     context.inTurn(async (closing) => {
       let [done, toldAt] = [0, 0];
@@ -32,10 +34,16 @@ export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject
         toldAt = Date.now();
         context.progress(done, undefined, message);
       };
-      return tool.run(input, { ...context, tell, signal: AbortSignal.any([closing, context.signal]) }).catch((thrown) => {
-        if (!(thrown instanceof Objection)) throw thrown;
-        throw new ToolError('INVALID_INPUT', `Nothing was sent: ${thrown.message}.`, 'list_tools shows what may be called.');
-      });
+      return tool
+        .run(input, { ...context, tell, signal: AbortSignal.any([closing, context.signal]) })
+        .catch((thrown) => {
+          if (!(thrown instanceof Objection)) throw thrown;
+          throw new ToolError(
+            'INVALID_INPUT',
+            `Nothing was sent: ${thrown.message}.`,
+            'list_tools shows what may be called.',
+          );
+        });
     });
   return { ...tool, run };
 }

@@ -39,10 +39,21 @@ export async function startVisit(start: Start, workspace: Workspace, { signal, t
     });
     const study = await session.confirm(session.draft());
     const contract = session.promise(study);
-    const blocked = [...study.model.standings].flatMap(([tool, standing]) => (standing.kind === 'blocked' ? { tool, reason: standing.reason } : []));
+    const blocked = [...study.model.standings].flatMap(([tool, standing]) =>
+      standing.kind === 'blocked' ? { tool, reason: standing.reason } : [],
+    );
     const { warnings, secrecy } = session;
     const end = () => session.cleanUp(study).finally(release);
-    return { server, options, guest: session.guestOf(study), redactor: secrecy.redactor, contract, warnings, blocked, end };
+    return {
+      server,
+      options,
+      guest: session.guestOf(study),
+      redactor: secrecy.redactor,
+      contract,
+      warnings,
+      blocked,
+      end,
+    };
   } catch (thrown) {
     await release();
     throw thrown;

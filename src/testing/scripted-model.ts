@@ -2,7 +2,15 @@ import type { Model, ModelReply, ModelRequest } from '../claude/model.js';
 import { throwIfInterrupted, UatError } from '../core/errors.js';
 import { checkChoice, invalidOption } from '../core/options.js';
 import { oneLine } from '../core/text.js';
-import { asksForNote, isNote, says, makesPlannedCall, plannedCallIn, type ScriptedReply, type ScriptedTurn } from './turns.js';
+import {
+  asksForNote,
+  isNote,
+  makesPlannedCall,
+  plannedCallIn,
+  type ScriptedReply,
+  type ScriptedTurn,
+  says,
+} from './turns.js';
 
 /** How a scripted model deals with the requests that its script does not answer. */
 export interface ScriptedModelOptions {

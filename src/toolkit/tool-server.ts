@@ -1,5 +1,12 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { CallToolRequestSchema, type CallToolResult, ErrorCode, ListToolsRequestSchema, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { formatPath } from '../core/path.js';
 import { didYouMean } from '../core/suggest.js';
@@ -12,7 +19,11 @@ import type { CallContext, ToolkitTool } from './tool.js';
 export type AnyTool<Shared> = ToolkitTool<z.ZodObject, z.ZodObject, Shared & CallContext>;
 
 /** The SDK's own `McpServer` words refusals in its way, and the specification has a form for them. */
-export function serverFor<Shared extends object>({ name, instructions }: { name: string; instructions?: string }, tools: readonly AnyTool<Shared>[], shared: Shared): Server {
+export function serverFor<Shared extends object>(
+  { name, instructions }: { name: string; instructions?: string },
+  tools: readonly AnyTool<Shared>[],
+  shared: Shared,
+): Server {
   const server = new Server({ name, version: VERSION }, { capabilities: { tools: {} }, instructions });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(definitionOf) }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
@@ -49,7 +60,12 @@ function definitionOf({ name, title, description, effects, input, output }: Omit
   };
 }
 
-async function call<Shared>(tool: AnyTool<Shared>, given: unknown, shared: Shared, context: Omit<CallContext, 'show'>): Promise<CallToolResult> {
+async function call<Shared>(
+  tool: AnyTool<Shared>,
+  given: unknown,
+  shared: Shared,
+  context: Omit<CallContext, 'show'>,
+): Promise<CallToolResult> {
   const images: CallToolResult['content'] = [];
   const show = (png: Buffer) =>
     void images.push({ type: 'image', mimeType: 'image/png', data: png.toString('base64') });

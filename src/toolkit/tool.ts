@@ -49,7 +49,11 @@ export const EFFECTS = {
 } satisfies Record<string, Effects>;
 
 /** One tool of the toolkit. It throws a `ToolError` when it cannot do its job. */
-export interface ToolkitTool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject, Context = ToolContext> {
+export interface ToolkitTool<
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodObject = z.ZodObject,
+  Context = ToolContext,
+> {
   name: string;
   title: string;
   description: string;

@@ -60,10 +60,12 @@ export const hangs: Player = () => undefined;
 
 /**
  * A stand-in for the Messages API, for the real SDK. It plays `script` a request at a time, and then `otherwise`.
+ * `noting` answers the driver's question about a reply; those requests are in `notes`.
  * A request that the API would refuse gets a 400, and fails the current test.
  */
-export async function messagesApi(script: Player[] = [], otherwise = obeys) {
+export async function messagesApi(script: Player[] = [], otherwise = obeys, noting = says('Fine')) {
   const requests: ApiRequest[] = [];
+  const notes: ApiRequest[] = [];
   const turns = new Map<string, Turn>();
   const refusals: string[] = [];
   onTestFinished(() => expect(refusals).toEqual([]));
@@ -75,8 +77,10 @@ export async function messagesApi(script: Player[] = [], otherwise = obeys) {
       refusals.push(refusal);
       return failsWith(400, refusal)(request, response);
     }
-    const number = requests.push(request);
-    const reply = (script[number - 1] ?? otherwise)(request, response);
+    const asksForNote = JSON.stringify(request.messages.at(-1)).includes('starts with \\"Note:');
+    const place = (asksForNote ? notes : requests).push(request);
+    const number = requests.length + notes.length;
+    const reply = (asksForNote ? noting : (script[place - 1] ?? otherwise))(request, response);
     if (!reply) return;
     const blocks = reply.content.map((block, i) =>
       block.type === 'tool_use' ? { ...block, id: `toolu_${number}_${i}` } : block,
@@ -95,7 +99,7 @@ export async function messagesApi(script: Player[] = [], otherwise = obeys) {
     });
   });
   const model = (options: ClaudeOptions = {}) => claude({ apiKey: DUMMY_KEY, baseURL: url, maxRetries: 0, ...options });
-  return { url, stop, requests, model };
+  return { url, stop, requests, notes, model };
 }
 
 /** A reply, with the request that it answered. */

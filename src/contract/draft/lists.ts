@@ -89,6 +89,11 @@ export function sortedBy(option: Json, fields: Iterable<string>): string | undef
   return [...fields].find((field) => folded(field) === named);
 }
 
+/** Options that name fields may as well say where to look, or what to show. So the parameter has to speak of an order. */
+export const sortsBy = (parameter: Parameter, fields: readonly string[]) =>
+  (parameter.sense === 'sort' || /sort|order|orden|\btri\b/i.test(`${parameter.name} ${about(parameter)}`)) &&
+  (parameter.item.enum ?? []).some((option) => sortedBy(option, fields));
+
 /** Which way an option sorts, if it says. */
 export function isDescending(option: Json): boolean | undefined {
   const text = asText(option);

@@ -6,9 +6,9 @@ import { preview } from '../../core/json-text.js';
 import type { Redactor } from '../../core/redaction.js';
 import type { Reply } from '../../mcp/reply.js';
 import { isGenerated } from '../../plan/bindings.js';
-import { Exhibits } from './exhibits.js';
 import type { TestCase } from '../../plan/types.js';
 import type { Driver, PlannedCall, Turn } from '../driver.js';
+import { Exhibits } from './exhibits.js';
 import type { Guide } from './guidance.js';
 
 const SYSTEM = [

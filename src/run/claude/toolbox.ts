@@ -58,7 +58,9 @@ export function readersFor(test: TestCase, guard: Guard, plan: Plan): Tool[] {
 
 /** A tool that also writes, with only those of its actions that calls have shown to read. */
 function readingPart(tool: Tool, { guard }: Plan): Tool[] {
-  const actions = (guard?.calls ?? []).flatMap((call) => (call.tool === tool.name && !isWrite(call) && call.when) || []);
+  const actions = (guard?.calls ?? []).flatMap(
+    (call) => (call.tool === tool.name && !isWrite({ ...call }) && call.when) || [],
+  );
   const description = `Call it only with one of: ${actions.map((when) => JSON.stringify(when)).join(', ')}. ${tool.description ?? ''}`;
   return actions.length > 0 ? [{ ...tool, description }] : [];
 }

@@ -40,7 +40,9 @@ export function faultyServer({ log, only, canned = {}, pageSize = 1000, methods 
     if (!METHODS[method]) return answer({ error: { code: -32601, message: 'Method not found' } });
     try {
       const result = await METHODS[method](params, { state, id, line, wire });
-      if (result !== undefined) answer({ result });
+      const isModern = params._meta?.['io.modelcontextprotocol/protocolVersion'] !== undefined;
+      const modern = { resultType: 'complete', ...(method.endsWith('/list') && { ttlMs: 0, cacheScope: 'private' }) };
+      if (result !== undefined) answer({ result: isModern ? { ...modern, ...result } : result });
     } catch ({ code = -32603, message }) {
       answer({ error: { code, message } });
     }

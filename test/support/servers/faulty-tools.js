@@ -75,7 +75,12 @@ export const TOOLS = {
   /** Sends a request to the client, and gives its answer. */
   async ask({ method }, { state, wire }) {
     const answered = new Promise((resolve) => Object.assign(state, { onAnswer: resolve }));
-    wire.write(JSON.stringify({ jsonrpc: '2.0', id: 'ask', method, params: {} }));
+    const params = method.startsWith('sampling')
+      ? { messages: [], maxTokens: 1 }
+      : method.startsWith('elicitation')
+        ? { message: 'Well?', requestedSchema: { type: 'object', properties: {} } }
+        : {};
+    wire.write(JSON.stringify({ jsonrpc: '2.0', id: 'ask', method, params }));
     const { result, error } = await answered;
     return json(result ?? { refused: error.message });
   },

@@ -60,7 +60,10 @@ export class Adviser {
 
   /** The words, if the requirements, the server's instructions or the definitions of these tools have them. A reply promises nothing. */
   quote(words: unknown, tools: readonly Tool[]): string | undefined {
-    return quotation(words, this.#requirements, [this.#instructions, ...textsIn([...tools] as Json)]);
+    return quotation(words, this.#requirements, [
+      this.#instructions,
+      ...textsIn(tools.map((tool) => ({ ...tool })) as Json),
+    ]);
   }
 
   /** Starts a conversation. A turn gives nothing once Claude is gone. */

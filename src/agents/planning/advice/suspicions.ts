@@ -35,10 +35,7 @@ export async function decideOn(suspicion: Suspicion, number: number, guest: Gues
   const quote = adviser.quote(suspicion.promise, used);
   const owed = quote === undefined ? undefined : cited(quote);
   const firm = () => {
-    Object.assign(
-      last,
-      owed && { ...owed, because: `Claude rests this on the words that ${owed.because.replace(/^its/, 'a')}` },
-    );
+    Object.assign(last, owed && { ...owed, because: `as Claude reads it, ${owed.because}` });
     return sketches;
   };
   if (result.status === 'pass')

@@ -186,6 +186,8 @@ async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
   }
   // A parent that has a list called after such records owes this one a place in it.
   for (const parent of fixture.resource.read.length > 0 ? [] : fixture.parents.values()) {
+    // What joins two records of one kind need show only where both are asked for.
+    if ([...fixture.parents.values()].some((other) => other !== parent && other.resource === parent.resource)) continue;
     const [view, seen] = [model.closeUpOf(parent.resource), await glance(study, parent)];
     const isTheirs = ({ path, value }: JsonNode) =>
       Array.isArray(value) && creator.noun.split(' ').includes(stemOf(folded(String(path.at(-1)))));

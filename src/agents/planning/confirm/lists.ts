@@ -1,5 +1,5 @@
 import { isPlace, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
-import { filtersOf, isTotal, pagingOf, sortedBy } from '../../../contract/draft/lists.js';
+import { filtersOf, isTotal, pagingOf, sortsBy } from '../../../contract/draft/lists.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName, literal, writeFilter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -152,10 +152,7 @@ export async function confirmList(
     filters.push({ parameter: flag.label, how: 'is', field: flag.name });
   if (filters.length > 0) list.filters = uniqueBy(filters, ({ parameter }) => parameter).map(writeFilter);
   const by = open.parameters.find(
-    ({ sense, item, label }) =>
-      sense !== 'state' &&
-      !filters.some(({ parameter }) => parameter === label) &&
-      item.enum?.some((option) => sortedBy(option, fields.keys())),
+    (each) => !filters.some(({ parameter }) => parameter === each.label) && sortsBy(each, [...fields.keys()]),
   );
   const order = open.parameters.find(({ sense }) => sense === 'order');
   if (by && maySwitch(op, by, model.permissions)) list.sort = compact({ by: by.label, order: order?.label });

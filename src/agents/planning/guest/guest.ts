@@ -114,11 +114,21 @@ export class Guest {
     this.#host.guard.writes.harm ??= guard.writes.harm;
   }
 
-  #run({ needs: _, ...sketch }: Sketch, { guard, state }: Guarded, signal?: AbortSignal): Promise<TestResult> {
+  async #run({ needs: _, ...sketch }: Sketch, { guard, state }: Guarded, signal?: AbortSignal): Promise<TestResult> {
     const test = { ...sketch, id: BY_PLANNING, generated: stampOf(sketch) } as TestCase;
     const { supervisor } = guard;
     guard.writes.harm ??= this.#host.guard.writes.harm ?? this.#visit?.guard.writes.harm;
-    return runTest(test, { guard, supervisor, state, driver: directDriver, timeoutMs: this.#timeoutMs, signal });
+    const result = await runTest(test, {
+      guard,
+      supervisor,
+      state,
+      driver: directDriver,
+      timeoutMs: this.#timeoutMs,
+      signal,
+    });
+    // A plan may leave out a check that cannot be made. A guest has to know.
+    const unmade = result.status === 'pass' && result.skip_reason?.replace(/^[^:]*:/, 'The call was not made:');
+    return unmade ? { ...result, status: 'error', error_details: unmade } : result;
   }
 
   #sketch({ tool, parameters: given = {}, pass_criteria = [], ...rest }: Step, known: ReadonlySet<string>): Sketch {

@@ -25,14 +25,14 @@ export const pages: Law = {
   ofResource(resource, scenario, model) {
     for (const list of resource.list.filter(({ paging }) => paging && Object.keys(paging).length > 0)) {
       const name = `${nameOf(list)}${list.query ? ` with ${list.query}` : ''}`;
+      // In prose, an entry of such a list may be a parent with all its children. So each gets a parent of its own.
+      const isOfParents = !entriesOf(list) && model.parentsOf(list).length === 0 && model.isCheap(resource);
+      const records = (script: Script) =>
+        isOfParents
+          ? Array.from({ length: SIZE + 1 }, () => script.record(resource))
+          : siblings(script, resource, () => undefined, SIZE + 1);
       if (!model.isBroken(list))
-        scenario(`${name} in pages`, 'standard', (script) =>
-          walk(
-            script,
-            list,
-            siblings(script, resource, () => undefined, SIZE + 1),
-          ),
-        );
+        scenario(`${name} in pages`, 'standard', (script) => walk(script, list, records(script)));
     }
     for (const list of model.isCheap(resource) ? lists(model, resource) : []) {
       const usual = model.parameter(list, list.paging?.size)?.shape.default;
