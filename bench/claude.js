@@ -28,9 +28,9 @@ printTable(`Requests to Claude for ${TESTS} tests that rules decide`, [
 const firsts = rows.map(({ sizes }) => sizes[0]?.[0] ?? 0);
 const targets = Object.entries({
   'every test passes': rows.every(({ passed }) => passed === TESTS),
-  'each test takes one request': rows.every(({ sizes }) => sizes.every((ofTest) => ofTest.length === 1)),
+  'each test takes two requests': rows.every(({ sizes }) => sizes.every((ofTest) => ofTest.length === 2)),
   'no request grows with the number of tools': firsts.every((bytes) => bytes === firsts[0]),
-  'no request grows with the number of earlier tests': rows.every(({ sizes }) => new Set(sizes.flat()).size === 1),
+  'no request grows with the number of earlier tests': rows.every(({ sizes }) => new Set(sizes.map(String)).size === 1),
 });
 console.log('\nTargets');
 for (const [target, met] of targets) console.log(`  ${met ? 'met   ' : 'MISSED'}  ${target}`);
@@ -44,7 +44,10 @@ async function measure(toolCount) {
   const tools = Array.from({ length: toolCount }, (_, i) => `get_record_${padded(i)}`);
   const server = await connectInMemory(serverOf(tools));
   try {
-    const executor = new Executor({ model: claude({ apiKey: 'dummy-key', baseURL: api.url, maxRetries: 0 }) });
+    const executor = new Executor({
+      driver: 'claude',
+      model: claude({ apiKey: 'dummy-key', baseURL: api.url, maxRetries: 0 }),
+    });
     executor.on('test:start', () => sizes.push([]));
     const { summary } = await executor.run(planOf(tools), server);
     return { passed: summary.pass, sizes };

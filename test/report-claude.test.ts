@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { Reporter } from 'mcp-uat';
 import { givesVerdicts, scriptedModel } from 'mcp-uat/testing';
 import { expect, it } from 'vitest';
@@ -121,8 +123,8 @@ it("shows costs, pass rates and Claude's verdicts, in reports and issues", async
     expect(text).toMatch(/rename_note \{\}.*list_notes \{\}/s);
 });
 
-it('asks from `run` only after a failure, with the results saved, and from `report` always', async () => {
-  const { uat, write, read, list } = workspace();
+it('asks from `run` only after a failure, with the results saved, and gives the same to the issue and to `report`', async () => {
+  const { cwd, uat, write, read, list } = workspace();
   let saved: string[] = [];
   const api = await messagesApi([], (request, response) => {
     saved = list('out');
@@ -139,7 +141,9 @@ it('asks from `run` only after a failure, with the results saved, and from `repo
   expect(saved).toContain('results.json');
   expect(read('out/report.md')).toContain('Renaming is broken');
   expect((await uat(['report', 'out', '--claude'], env)).stdout).toContain('Renaming is broken');
-  expect(api.requests).toHaveLength(2);
+  expect(api.requests).toHaveLength(1);
+  const [issue] = readdirSync(join(cwd, 'out/issues')).filter((name) => name.endsWith('.md'));
+  expect(read(`out/issues/${issue}`)).toMatch(/### A model's suggestion.*Likely cause/s);
 });
 
 it("keeps Claude's turns and the reply's images for a failure, and for no pass", async () => {
@@ -154,6 +158,7 @@ it("keeps Claude's turns and the reply's images for a failure, and for no pass",
     {
       turns: [
         { role: 'driver', tool: 'draw' },
+        { role: 'driver', text: 'Fine' },
         { role: 'judge', text: expect.stringContaining('It is a cat.') },
       ],
       attachments: [{ mime_type: 'image/png', base64: image.data }],

@@ -32,7 +32,7 @@ describe('the Claude driver', () => {
       });
     }
     expect(results.metadata).toMatchObject({ driver: 'claude', model: 'claude-haiku-5-5' });
-    expect(tests[0].usage).toEqual({ requests: 1, input_tokens: 100, output_tokens: 10, cost_usd: 0.000015 });
+    expect(tests[0].usage).toEqual({ requests: 2, input_tokens: 200, output_tokens: 20, cost_usd: 0.00003 });
   });
 
   it('shows Claude only placeholders for secrets, long values and big integers', async () => {
@@ -91,7 +91,7 @@ describe('the Claude driver', () => {
         model: api.model(),
       });
       expect(tests).toMatchObject([
-        { status: 'pass', usage: { requests: 2 } },
+        { status: 'pass', usage: { requests: 3 } },
         { status: 'error', usage: { requests: 2 } },
       ]);
       expect(tests[1].issue_draft).toBeUndefined();

@@ -159,16 +159,16 @@ describe('the cost of a run', () => {
 
   it('is given by test and by run, and the prompt is marked for caching', async () => {
     const { results, tests, requests } = await judged(three, [], { driver: 'claude' });
-    expect(tests[0].usage.cost_usd).toBe(0.000015);
-    expect(results.summary.usage).toEqual({ requests: 4, input_tokens: 400, output_tokens: 40, cost_usd: 0.00006 });
+    expect(tests[0].usage.cost_usd).toBe(0.00003);
+    expect(results.summary.usage).toEqual({ requests: 7, input_tokens: 700, output_tokens: 70, cost_usd: 0.000105 });
     expect(requests[0].system).toMatchObject([{ cache_control: { type: 'ephemeral' } }]);
   });
 
   it('stops at the budget, and cleanup runs without Claude', async () => {
     const api = await messagesApi();
-    const { tests, statuses } = await runOnFaulty(three, { model: api.model({ budgetUsd: 0.00003 }) });
+    const { tests, statuses } = await runOnFaulty(three, { model: api.model({ budgetUsd: 0.00006 }) });
     expect(statuses).toEqual(['pass', 'pass', 'error', 'pass']);
-    expect(tests[2].error_details).toContain('budget of $0.00003 is spent');
+    expect(tests[2].error_details).toContain('budget of $0.00006 is spent');
     expect(api.requests).toHaveLength(2);
   });
 
@@ -178,7 +178,7 @@ describe('the cost of a run', () => {
     const client = { messages: { create: async () => ({ content, stop_reason: 'tool_use', usage }) } };
     const model = claude({ client, model: 'gateway-model', prices: { input: 1, output: 5 } });
     const { tests } = await runOnFaulty(planOf([call('echo')]), { model });
-    expect(tests[0].usage).toMatchObject({ cache_read_tokens: 1000, cache_write_tokens: 8, cost_usd: 0.000125 });
+    expect(tests[0].usage).toMatchObject({ cache_read_tokens: 2000, cache_write_tokens: 16, cost_usd: 0.00025 });
   });
 
   it('takes a client of the real SDK', async () => {

@@ -75,14 +75,14 @@ describe('a scripted model', () => {
     const model = scriptedModel([says('Not played.')]);
     const text = 'two\nlines ``` "quoted"';
     expect(await run({ model }, 'Call succeeds', text)).toMatchObject({ test: { status: 'pass' }, heard: [text] });
-    expect([model.requests.length, model.remaining]).toEqual([1, 1]);
+    expect([model.requests.length, model.remaining]).toEqual([2, 1]);
   });
 
   it('can get a planned call wrong, and then right', async () => {
     const model = scriptedModel([makesPlannedCall({ text: 'altered' }), makesPlannedCall()], {
       plannedCalls: 'scripted',
     });
-    expect(await run({ model })).toMatchObject({ test: { status: 'pass', usage: { requests: 2 } }, heard: ['hello'] });
+    expect(await run({ model })).toMatchObject({ test: { status: 'pass', usage: { requests: 3 } }, heard: ['hello'] });
   });
 
   it.each([

@@ -23,7 +23,7 @@ export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning:
     TAKEN.test(said) &&
     textsIn(test.parameters).some((text) => /^\d{4}-\d\d-/.test(text));
   const isDeclined =
-    (test.set_up || isTaken) &&
+    (test.set_up || isTaken || (test.mode === 'edge_case' && failure_kind === 'store')) &&
     (failure_kind === 'store'
       ? !test.creates
       : failure_kind === 'unexpected_error' && !saysNotFound(said) && !looksLikeDefect(said));

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { claude, connect, Executor, loadPlan, Planner, Reporter } from 'mcp-uat';
+import { MemoryTracker } from 'mcp-uat/testing';
 import { expect, it, onTestFinished } from 'vitest';
 import { inProject } from '../support/cli.js';
+import { startTill } from '../support/till.js';
 
 const model = claude({ budgetUsd: 1 });
 const testsOf = ({ phases }) => phases.flatMap((phase) => phase.tests);
@@ -12,7 +14,7 @@ async function notes() {
   return server;
 }
 
-it('plans scenarios from the requirements, and one of them finds the deliberate bug', async () => {
+it('explores the requirements, and one of its scenarios finds the deliberate bug', async () => {
   const server = await notes();
   const requirements = readFileSync(inProject('examples/notes-requirements.md'), 'utf8');
   const plan = await new Planner({ model }).plan(server, { requirements, allowWrites: true, executionMode: 'quick' });
@@ -30,6 +32,20 @@ it('makes the planned calls, judges prose after a follow-up call, and reaches a 
   expect(judged.criteria_results.at(-1)).toMatchObject({ decided_by: 'claude', quote: expect.any(String) });
   expect(judged.follow_ups.length).toBeGreaterThan(0);
   expect(judged.usage.cost_usd).toBeGreaterThan(0);
+});
+
+it('drafts a binding that no rule can guess, from what the requirements say', async () => {
+  const { server } = await startTill();
+  const requirements = 'Every order needs the coupon SPRING-24. The total is the price plus the shipping.';
+  const plan = await new Planner({ model }).plan(server, { requirements, allowWrites: true });
+  const { findings } = await new Executor({ model }).run(plan, server);
+  expect(findings?.map(({ because }) => because).join()).toContain('price plus the shipping');
+});
+
+it('puts its suggestion into the issue', async () => {
+  const tracker = new MemoryTracker();
+  await new Executor({ model, tracker }).run(await loadPlan(inProject('examples/notes-plan.yaml')), await notes());
+  expect(tracker.issues[0].body).toContain("A model's suggestion");
 });
 
 it('diagnoses the deliberate bug', async () => {

@@ -72,7 +72,7 @@ export const sentencesOf = (text = '') =>
     .filter(Boolean);
 
 /** What an optional switch says of itself does not hold for a call without it. */
-function sentencesFor({ tool, parameters, action }: Operation): string[] {
+function sentencesFor({ tool, parameters, action }: Operation, isAbout = (_: Parameter) => true): string[] {
   const own = sentencesOf(tool.description).filter(
     (sentence) => action === undefined || sentence.toLowerCase().includes(action.toLowerCase()),
   );
@@ -80,6 +80,7 @@ function sentencesFor({ tool, parameters, action }: Operation): string[] {
     ...own,
     ...parameters
       .filter(({ required, shape }) => required || !isChoice(shape))
+      .filter(isAbout)
       .flatMap((parameter) => sentencesOf(about(parameter))),
   ];
 }
@@ -97,14 +98,19 @@ const OF_ROLE: Record<Role, RegExp> = {
 /** What an operation's own words promise, each with those words. */
 export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]): Record<string, string | boolean> {
   const sentences = sentencesFor(op);
+  // How one filter matches says nothing of how the query does.
+  const hasQuery = op.parameters.some(({ sense }) => sense === 'query');
+  const ofQuery = hasQuery ? sentencesFor(op, ({ sense }) => sense === 'query') : sentences;
   const claims: Record<string, string | boolean> = {};
   for (const [promise, holds, wording] of CLAIMS) {
     // "tags replaces the whole list" is about that one field.
     const isOfField = (text: string) => promise === 'keeps_others' && /\b(list|tags|labels|array)\b/i.test(text);
-    const sentence = OF_ROLE[role].test(promise) && sentences.find((each) => wording.test(each) && !isOfField(each));
+    const said = /ignores_case|finds_parts/.test(promise) ? ofQuery : sentences;
+    const sentence = OF_ROLE[role].test(promise) && said.find((each) => wording.test(each) && !isOfField(each));
     if (sentence) claims[promise] ??= holds && oneLine(sentence, 160);
   }
   if (role === 'create' && op.guess === 'put') claims.keeps_existing ??= false;
+  if ((role === 'list' || role === 'read') && isLog(op)) claims.hides_deleted ??= false;
   if (role === 'delete' && op.tool.annotations?.idempotentHint === true) claims.honest ??= false;
   const mentioning = (parameter: Parameter, among: string[]) =>
     among.filter((sentence) => words(parameter.name).every((word) => folded(sentence).includes(word)));
@@ -131,6 +137,14 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
   }
   return claims;
 }
+
+/** Whether a reader is named for showing the past, in which what has been deleted rightly stays. */
+export const isLog = ({ name }: Operation) =>
+  words(name).some((word) => /^(history|audit|changelog|activity|timeline|revisions|verlauf|historial)$/.test(word));
+
+/** Whether a create is named for something that is commonly done again, to bring it up to date. */
+export const mayRenew = ({ name }: Operation) =>
+  words(name).some((word) => /^(register|declare|define|ensure)$/.test(word));
 
 /** A formula that a description states over these fields, as a rule: "total = subtotal - discount". */
 export function formulasIn({ tool }: Operation, fields: readonly string[]): string[] {

@@ -56,10 +56,12 @@ export function readStates(
     op.tool.annotations?.idempotentHint === true || /already|no-?op|idempotent|nothing/i.test(description);
   for (const [place, sentence] of sentencesOf(description).entries()) {
     // The state that a call leads to is also its verb: "Only a draft can be sent".
-    const text = masked(sentence, spellings).replace(
-      /(?<!must |has to |needs to )\b(be|as|to|it|becomes?|marks?) §\d+§/gi,
-      (whole) => (statesIn(whole, spellings)[0] === target && !/from/i.test(sentence) ? '' : whole),
-    );
+    // A state alone in brackets, as in "(review phase)", says what a call is for and rules nothing out.
+    const text = masked(sentence, spellings)
+      .replace(/\(§\d+§ (phase|stage|step)\)/gi, '')
+      .replace(/(?<!must |has to |needs to )\b(be|as|to|it|becomes?|marks?) §\d+§/gi, (whole) =>
+        statesIn(whole, spellings)[0] === target && !/from/i.test(sentence) ? '' : whole,
+      );
     const [left = '', right] = text.split(ARROW);
     const named = statesIn(right === undefined ? text : left, spellings);
     const denied = statesIn(

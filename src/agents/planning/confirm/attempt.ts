@@ -5,6 +5,7 @@ import { placeholdersIn, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import { parameterOf } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
+import { operationOf } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { oneLine, shellWord } from '../../../core/text.js';
@@ -106,6 +107,10 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   const flags = open.filter(({ kind, required }) => kind === 'flag' && required);
   // A write is never pointed at somebody else's record where one of ours could be made. That may be its own kind.
   const writes = !['read', 'list', undefined].includes(model.placeOf(call)?.role);
+  const known =
+    isLicensed(op, model.permissions) && (model.permissions.disposable || op.sounds === 'reads')
+      ? workedElsewhere(study, open, op)
+      : [];
   const isMakeable = ({ noun }: Operation) =>
     operations.some((other) => other.noun === noun && mayCreate(other) && other.guess) ||
     (noun === op.noun && !call.key);
@@ -133,8 +138,23 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
     !takes || !(takes[chosenBy(call) ?? ''] || (!call.key && /delete|move/.test(op.guess ?? '')));
   return [
     ...flags.map(({ label }) => ({ with: { [label]: true } })),
+    ...known,
     ...(op.guess ? [...repairs, ...guesses] : [...guesses, ...repairs]),
   ].filter(keepsMarker);
+}
+
+/** What a required parameter of the same name has taken in a reader that works, such as a repository's path. */
+function workedElsewhere({ model }: Study, open: readonly Parameter[], op: Operation): Repair[] {
+  const readers = model.calls.filter(
+    (call) => model.op(call) !== op && model.standings.get(operationOf(call))?.kind === 'works',
+  );
+  return open.flatMap(({ label, required }) =>
+    readers.flatMap(({ with: values, takes }): Repair[] => {
+      const value = required ? field(values, label) : undefined;
+      if (value !== undefined && placeholdersIn(value).length === 0) return [{ with: { [label]: value } }];
+      return required && value === undefined && takes?.[label] ? [{ takes: { [label]: takes[label] } }] : [];
+    }),
+  );
 }
 
 /** A tool that another's refusal names is called as it is. */

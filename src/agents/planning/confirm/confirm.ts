@@ -14,6 +14,7 @@ import { chosenBy } from '../model.js';
 import { isLicensed } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
+import { labelOf } from '../sketch.js';
 import { findDerived, gauges, measureAmounts, noteDraws } from './amounts.js';
 import { noteFailure } from './attempt.js';
 import { draftCreator, firstRecord, isWorthTrying } from './creators.js';
@@ -155,11 +156,16 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
 }
 
 /** A parent may take only one child at a time, as a thing that is rented out does. */
-async function noteSharing(study: Study, { resource, made, parents }: Fixture): Promise<void> {
+async function noteSharing(study: Study, first: Fixture): Promise<void> {
+  const { resource, made, parents } = first;
   const second = study.script.make(resource, { fill: true, under: [...parents.values()] });
   const call = made.call as Call;
   const before = await gauges(study, parents);
-  if ((await study.prober?.run(second.made))?.kind === 'refused')
+  const isRefused = (await study.prober?.run(second.made))?.kind === 'refused';
+  // What is named for setting, and has no key of its own, may rightly take the place of the one before.
+  const isSet = study.model.op(call).guess === 'put' && study.model.parameter(call, chosenBy(call))?.sense !== 'key';
+  const mark = study.prober?.filled(labelOf(first)?.mark ?? '') ?? '';
+  if (isRefused || (isSet && !(await glance(study, first))?.reply.text.includes(mark)))
     call.promises = { shares_parent: false, ...call.promises };
   if (before.size > 0) noteDraws(study, parents, before, await gauges(study, parents));
 }

@@ -1,5 +1,5 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
-import { hasSameForm } from '../../../contract/draft/parameters.js';
+import { hasSameForm, leadsElsewhere } from '../../../contract/draft/parameters.js';
 import { endingFor, feedsFor, rootsIn, withGoverning } from '../../../contract/draft/repairs.js';
 import { farNumber, GREATEST_AMOUNT } from '../../../contract/draft/values.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
@@ -106,11 +106,14 @@ function isKin(study: Study, op: Operation, other: Operation): boolean {
 }
 
 /** Whether a parameter may be given a fresh value without that meaning more than a field's value. */
-export function isSettable({ kind, sense, required, format, item }: Parameter): boolean {
+export function isSettable(parameter: Parameter): boolean {
+  const { kind, sense, required, format, item } = parameter;
   const isPlain =
+    !leadsElsewhere(parameter) &&
     !['control', 'key', 'path', 'folder', 'revision', 'cursor', 'size', 'offset', 'page', 'query'].includes(
       sense ?? '',
-    ) && format !== 'uuid';
+    ) &&
+    format !== 'uuid';
   return kind !== 'other' && (required || (isPlain && item.type !== 'any'));
 }
 

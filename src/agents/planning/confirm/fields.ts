@@ -184,7 +184,11 @@ export async function confirmUpdate(study: Study, call: Call, fixture: Fixture):
         ?.field ?? (where === TEXT ? lost?.[0] : undefined);
     if (twin && !known.has(name) && !fields.some((other) => other !== parameter && fieldOf(other) === twin))
       rename(study, call, fixture, name, twin);
-    else if (!isShown(study, resource, name) && isChoice(parameter.shape) && !parameter.required) drop(parameter);
+    else if (twin && twin === lost?.[0] && !created.has(twin) && !created.has(parameter.name)) {
+      // Two parameters set one field, and only the first is kept.
+      rename(study, call, fixture, name, twin);
+      drop(parameter);
+    } else if (!isShown(study, resource, name) && isChoice(parameter.shape) && !parameter.required) drop(parameter);
     seen = now;
   }
   addMoves(

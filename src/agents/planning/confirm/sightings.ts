@@ -1,3 +1,4 @@
+import { isLog } from '../../../contract/draft/claims.js';
 import { daysFrom, markIn } from '../../../contract/draft/values.js';
 import type { Place } from '../../../contract/notation.js';
 import { readPlace, TEXT, writePlace } from '../../../contract/notation.js';
@@ -8,7 +9,7 @@ import { deepEqual, isObject, leavesOf, nodesOf, typeOf } from '../../../core/js
 import { asText, stringifyJson } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
-import { escapeRegExp, folded } from '../../../core/text.js';
+import { escapeRegExp, folded, words } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Source } from '../../../plan/source.js';
 import { parseSource, readSource } from '../../../plan/source.js';
@@ -33,6 +34,14 @@ export function recognises(study: Study, reply: Reply, fixture: Fixture, asked: 
   const text = `${reply.text} ${stringifyJson(reply.response)}`.toLowerCase();
   const filled = (value: Json) => study.prober?.filled(value) ?? value;
   const label = labelOf(fixture);
+  // A log of calls has the record's texts beside the name of the tool that sent them, and keeps them for ever.
+  if (
+    words(fixture.made.tool).length > 1 &&
+    leavesOf(reply.response).includes(fixture.made.tool) &&
+    asked.call &&
+    isLog(study.model.op(asked.call))
+  )
+    return false;
   if (marksOf(study, fixture, asked.parameters).some((mark) => text.includes(mark))) return true;
   if (asked.call?.query)
     return label !== undefined && label.text !== label.mark && text.includes(asText(filled(label.text)));

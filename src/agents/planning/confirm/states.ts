@@ -104,6 +104,16 @@ class Walk {
           ...changes.slice(i).filter((each) => needsChild(model, each)),
         ]);
         [before, isUsed] = [(await glance(study, fixture))?.record, false];
+        // A child that was made for a later change may have moved the record.
+        if (
+          before !== undefined &&
+          fixture.children.size > 0 &&
+          !needsChild(model, change) &&
+          !this.#isIn(state, before)
+        ) {
+          fixture = await reached(study, resource, way, [change]);
+          before = (await glance(study, fixture))?.record;
+        }
         if (before !== undefined && way.length === 0) this.log.push({ after: before });
       }
       if (before === undefined) break;
@@ -155,6 +165,11 @@ class Walk {
     this.#moves.push({ call: name, from, to });
     this.#writeStates();
     return to;
+  }
+
+  #isIn(state: string, record: Json): boolean {
+    if (this.#field === undefined) return !this.#first || !stateField(this.#study, this.#resource, this.#first, record);
+    return this.#field === ANY_WORD || this.#stateOf(record, record) === (state || this.#start);
   }
 
   /** In prose, it is the state that a record names and `other` does not. */

@@ -167,7 +167,9 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
       },
     );
   const key = chosenBy(parent.made.call as Call);
-  const inner = model.viewsOf(child).find((each) => model.parentsOf(each).length > 0 && !each.query);
+  const inner = model
+    .viewsOf(child)
+    .find((each) => model.parentsOf(each).length > 0 && !each.query && each.promises?.hides_deleted !== false);
   const gone = inner && hiding(inner, own);
   if (!key || !inner || !gone) return;
   const values = { [key]: parent.made.values?.get(key) };

@@ -1,4 +1,4 @@
-import { ignoresCase } from '../../../contract/draft/claims.js';
+import { ignoresCase, mayRenew } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { concrete, markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
@@ -177,7 +177,7 @@ function sameKey(script: Script, resource: Resource, key: string, text: string):
       },
     );
   else {
-    const isFirm = model.op(create).guess === 'create' && resource.update.length > 0;
+    const isFirm = model.op(create).guess === 'create' && resource.update.length > 0 && !mayRenew(model.op(create));
     script.send(
       view,
       { on: first },

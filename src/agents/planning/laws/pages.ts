@@ -20,19 +20,20 @@ export const pages: Law = {
       because: 'pages add up to the whole',
       rank: 'basic',
     },
+    'whole-list': {
+      fault: '{tool} leaves out some of the records that match',
+      because: 'what is written reads back, everywhere',
+      rank: 'broad',
+    },
     'past-page': { fault: '{tool} looks only at its first page', because: 'a filter applies to every record' },
   },
   ofResource(resource, scenario, model) {
     for (const list of resource.list.filter(({ paging }) => paging && Object.keys(paging).length > 0)) {
       const name = `${nameOf(list)}${list.query ? ` with ${list.query}` : ''}`;
-      // In prose, an entry of such a list may be a parent with all its children. So each gets a parent of its own.
-      const isOfParents = !entriesOf(list) && model.parentsOf(list).length === 0 && model.isCheap(resource);
-      const records = (script: Script) =>
-        isOfParents
-          ? Array.from({ length: SIZE + 1 }, () => script.record(resource))
-          : siblings(script, resource, () => undefined, SIZE + 1);
       if (!model.isBroken(list))
-        scenario(`${name} in pages`, 'standard', (script) => walk(script, list, records(script)));
+        scenario(`${name} in pages`, 'standard', (script) =>
+          walk(script, list, entriesFor(script, resource, list, SIZE + 1)),
+        );
     }
     for (const list of model.isCheap(resource) ? lists(model, resource) : []) {
       const usual = model.parameter(list, list.paging?.size)?.shape.default;
@@ -47,6 +48,14 @@ export const pages: Law = {
       scenario('in pages', 'standard', (script) => walk(script, list, []));
   },
 };
+
+/** In prose, an entry of a list that takes no parent may be a parent with all its children. So each then gets its own. */
+function entriesFor(script: Script, resource: Resource, list: Call, amount: number): Fixture[] {
+  const { model } = script;
+  return !entriesOf(list) && model.parentsOf(list).length === 0 && model.isCheap(resource)
+    ? Array.from({ length: amount }, () => script.record(resource))
+    : siblings(script, resource, () => undefined, amount);
+}
 
 function walk(script: Script, list: Call, records: Fixture[]): void {
   const { size, offset, page, cursor, next, total, entry } = list.paging ?? {};
@@ -94,7 +103,7 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
     undefined,
     'shows all on one page',
     {},
-    { law: undefined, store, pass_criteria: [`${entries.list} has at least ${SIZE + 1} items`] },
+    { law: 'whole-list', subject: '', store, pass_criteria: [`${entries.list} has at least ${SIZE + 1} items`] },
   );
   const one =
     size &&
@@ -139,7 +148,7 @@ function pastPage(script: Script, resource: Resource, list: Call, usual: number)
     );
   const entries = entriesOf(list);
   if (!search && !filter && !entries) return;
-  const records = siblings(script, resource, () => ({}), usual + 1);
+  const records = entriesFor(script, resource, list, usual + 1);
   const needs = records.map(({ keyed }) => keyed);
   const test = { law: 'past-page', subject: '', needs };
   if (entries)
