@@ -8,6 +8,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { brief, printList } from './detection/print.js';
 
+/** @import { RunResults } from 'mcp-uat' */
+
 const inProject = (/** @type {string} */ path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const [folder = inProject('.cache/gitea'), ...flags] = process.argv.slice(2);
 /** What reaches other hosts. */
@@ -55,7 +57,7 @@ try {
   const changed = watched.flatMap((path, i) =>
     before[i] === after[i] ? [] : `${path}\n    was ${brief(before[i], 2000)}\n    is  ${brief(after[i], 2000)}`,
   );
-  /** @type {import('mcp-uat').RunResults} */
+  /** @type {RunResults} */
   const {
     summary,
     tools = [],

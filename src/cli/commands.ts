@@ -9,6 +9,8 @@ export interface CommandEntry {
   example: string;
   /** It can start its server before it loads. */
   startsEarly?: boolean;
+  /** A client drives it, and may have written the settings file. So that permits nothing unless it is named. */
+  isDriven?: boolean;
   /** It saves a plan in its folder. */
   plans?: boolean;
   /** Each command loads only what it needs, so that `--help` is instant. */
@@ -18,7 +20,8 @@ export interface CommandEntry {
 export const COMMANDS: CommandEntry[] = [
   {
     name: 'test',
-    summary: 'plan, run and report in one go',
+    argument: '[plans...]',
+    summary: 'plan, run and report in one go, with your own plans too',
     flags: [
       'server',
       'oauth',
@@ -29,6 +32,7 @@ export const COMMANDS: CommandEntry[] = [
       'variables',
       'claude',
       'requirements',
+      'charter',
       'driver',
       'tracker',
       'issues',
@@ -43,17 +47,29 @@ export const COMMANDS: CommandEntry[] = [
   {
     name: 'plan',
     summary: "write a plan from a server's tools",
-    flags: ['planFile', 'server', 'oauth', 'allowing', 'guarding', 'planning', 'variables', 'claude', 'requirements'],
+    flags: [
+      'planFile',
+      'server',
+      'oauth',
+      'allowing',
+      'guarding',
+      'planning',
+      'variables',
+      'claude',
+      'requirements',
+      'charter',
+    ],
     example: 'plan -o plan.yaml --allow-writes -- node server.js',
     load: () => import('./commands/plan.js'),
   },
   {
     name: 'run',
-    argument: '<plan>',
-    summary: 'run a plan, file issues and report',
+    argument: '<plans...>',
+    summary: 'run plans, or a folder of them; file issues and report',
     flags: [
       'server',
       'oauth',
+      'giving',
       'guarding',
       'subset',
       'running',
@@ -93,8 +109,8 @@ export const COMMANDS: CommandEntry[] = [
   },
   {
     name: 'lint',
-    argument: '<plan>',
-    summary: 'check a plan without running it',
+    argument: '<plans...>',
+    summary: 'check plans without running them',
     flags: ['variables'],
     example: 'lint plan.yaml',
     load: () => import('./commands/lint.js'),
@@ -114,6 +130,14 @@ export const COMMANDS: CommandEntry[] = [
     flags: ['tracker', 'sync'],
     example: 'issues sync --tracker github --repo acme/shop',
     load: () => import('./commands/issues.js'),
+  },
+  {
+    name: 'serve',
+    summary: 'let a coding agent test a server, as an MCP server over stdio',
+    flags: ['serve', 'server', 'oauth', 'allowing', 'guarding', 'planning', 'variables', 'judging'],
+    isDriven: true,
+    example: 'serve --allow-writes -- node server.js',
+    load: () => import('./commands/serve.js'),
   },
   {
     name: 'toolkit',

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
+import { connect } from '../openapi/connect.js';
 import type { Invocation } from './program.js';
 import { secretsFrom, startTimeoutFrom, targetFrom } from './settings.js';
 

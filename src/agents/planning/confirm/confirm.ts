@@ -14,13 +14,14 @@ import { chosenBy } from '../model.js';
 import { isLicensed } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../sketch.js';
+import { labelOf } from '../sketch.js';
 import { findDerived, gauges, measureAmounts, noteDraws } from './amounts.js';
 import { noteFailure } from './attempt.js';
 import { draftCreator, firstRecord, isWorthTrying } from './creators.js';
 import { glance } from './glance.js';
 import { keysIn } from './keys.js';
 import { confirmList } from './lists.js';
-import { confirmCall, confirmLoose, gatherOffers } from './loose.js';
+import { confirmLoose, gatherOffers } from './loose.js';
 import { rehearse } from './rehearsal.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
@@ -155,11 +156,16 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
 }
 
 /** A parent may take only one child at a time, as a thing that is rented out does. */
-async function noteSharing(study: Study, { resource, made, parents }: Fixture): Promise<void> {
+async function noteSharing(study: Study, first: Fixture): Promise<void> {
+  const { resource, made, parents } = first;
   const second = study.script.make(resource, { fill: true, under: [...parents.values()] });
   const call = made.call as Call;
   const before = await gauges(study, parents);
-  if ((await study.prober?.run(second.made))?.kind === 'refused')
+  const isRefused = (await study.prober?.run(second.made))?.kind === 'refused';
+  // What is named for setting, and has no key of its own, may rightly take the place of the one before.
+  const isSet = study.model.op(call).guess === 'put' && study.model.parameter(call, chosenBy(call))?.sense !== 'key';
+  const mark = study.prober?.filled(labelOf(first)?.mark ?? '') ?? '';
+  if (isRefused || (isSet && !(await glance(study, first))?.reply.text.includes(mark)))
     call.promises = { shares_parent: false, ...call.promises };
   if (before.size > 0) noteDraws(study, parents, before, await gauges(study, parents));
 }
@@ -186,6 +192,8 @@ async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
   }
   // A parent that has a list called after such records owes this one a place in it.
   for (const parent of fixture.resource.read.length > 0 ? [] : fixture.parents.values()) {
+    // What joins two records of one kind need show only where both are asked for.
+    if ([...fixture.parents.values()].some((other) => other !== parent && other.resource === parent.resource)) continue;
     const [view, seen] = [model.closeUpOf(parent.resource), await glance(study, parent)];
     const isTheirs = ({ path, value }: JsonNode) =>
       Array.isArray(value) && creator.noun.split(' ').includes(stemOf(folded(String(path.at(-1)))));
@@ -227,15 +235,4 @@ async function confirmLists(study: Study, resource: Resource): Promise<void> {
   for (const { keyed } of [on, ...second]) await prober?.run(keyed);
   for (const list of lists) await confirmList(study, list, model.fieldsOf(resource), on);
   await prober?.tidy();
-}
-
-/** Tries one operation again, once it has been given other values. */
-export async function confirmAgain(study: Study, op: Operation): Promise<void> {
-  study.model.standings.delete(op.name);
-  study.refused.delete(op);
-  study.made.delete(op);
-  if (mayCreate(op) && op.guess) await confirmResource(study, op);
-  for (const resource of study.model.resources.values()) await confirmWaiting(study, resource);
-  if (!study.model.standings.has(op.name) && isLicensed(op, study.model.permissions))
-    await confirmCall(study, op, op.sounds !== 'writes');
 }
