@@ -106,6 +106,40 @@ describe('a generated plan', () => {
     expect(new Set(seen.map(({ line }) => line.split(' ')[0]))).toEqual(new Set(['GET']));
   });
 
+  it('tells apart records that each parent counts from 1, and neither renames a parent nor changes settings', async () => {
+    const projects = new Map([['old', [{ id: 70, number: 1, title: 'Theirs' }]]]);
+    const before = structuredClone(projects);
+    const taking = (name: string, required: string[] = []) => ({ requestBody: json({ required, properties: { [name]: text } }) });
+    const paths = {
+      '/settings': { patch: taking('motto') },
+      '/issues': { get: {} },
+      '/projects': { post: taking('name', ['name']) },
+      '/projects/{project}': { get: {}, patch: taking('name'), delete: {} },
+      '/projects/{project}/issues': { post: taking('title', ['title']) },
+      '/projects/{project}/issues/{index}': { parameters: [inPath('index', 'integer')], get: {}, delete: {} },
+    };
+    const { server, seen } = await apiOf(documentOf(paths), ({ method, url = '' }, response, body) => {
+      const { name, title } = JSON.parse(body || '{}');
+      const [, , kind, project = name, part, index] = url.split('/');
+      const send = (found: unknown) => sendJson(response, found ? 200 : 404, found ?? {});
+      if (kind === 'issues') return send([...projects.values()].flat());
+      if (method === 'POST' && !part) projects.set(project, []);
+      const issues = projects.get(project);
+      if (method === 'DELETE' && !part) projects.delete(project);
+      if (!issues || !part) return send(issues && { name: project });
+      if (method === 'POST') issues.push({ id: seen.length + 70, number: (issues.at(-1)?.number ?? 0) + 1, title });
+      const issue = index ? issues.find(({ number }) => `${number}` === index) : issues.at(-1);
+      if (method === 'DELETE' && issue) issues.splice(issues.indexOf(issue), 1);
+      return send(issue);
+    });
+    const plan = await new Planner().plan(server, { allowWrites: true, executionMode: 'quick' });
+    const results = await new Executor().run(plan, server);
+    expect(testsOf(results).filter(({ status }) => status !== 'pass')).toEqual([]);
+    expect(plan.untested?.map(({ tool }) => tool)).toEqual(['patch_settings']);
+    expect(seen.filter(({ line, body }) => line.startsWith('PATCH') && body !== '{}')).toEqual([]);
+    expect(projects).toEqual(before);
+  });
+
   it('takes the keys that links name, where the paths say nothing', async () => {
     const tickets = new Map<string, object>();
     const links = Object.fromEntries(

@@ -80,11 +80,12 @@ function listed(tools: readonly { name: string; description?: string }[], most: 
 }
 
 /** The command line again, with a gap for whatever may be secret. */
-function typedWords({ words }: Invocation, { address = WITHHELD }: ServerInfo): string[] {
+function typedWords({ words }: Invocation, { address = WITHHELD, openapi = WITHHELD }: ServerInfo): string[] {
   const apart = words.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
   return apart.map((word, index) => {
     const flag = apart[index - 1] ?? '';
     if (flag === '--url') return address;
+    if (flag === '--openapi') return openapi;
     return PAIRS.test(flag) ? word.replace(/([=:]\s*).*/s, `$1${WITHHELD}`) : word;
   });
 }

@@ -24,6 +24,8 @@ export interface Operation {
   hazard?: string;
   /** The parameter whose value an API's paths then know the new record by. */
   chooses?: string;
+  /** The only operations of an API that may list what it makes. */
+  listers?: Operation[];
 }
 
 /** `put` makes a record or replaces it. `wipe` deletes without a key. */

@@ -14,14 +14,14 @@ export interface Tool {
 }
 
 /** The request behind a tool. */
-export interface HttpOperation {
+export type HttpOperation = {
   method: string;
   path: string;
   /** The arguments that travel as text. The others are JSON. */
   places: Record<string, 'path' | 'query' | 'header' | 'cookie' | 'form'>;
   /** The parameters of other tools that take a field of this one's reply. */
   links?: { tool: string; parameter: string; field: string }[];
-}
+};
 
 /** What an API's reply has besides its body. */
 export interface HttpFacts {

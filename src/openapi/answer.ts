@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { compact, field, isObject, type JsonObject } from '../core/json.js';
+import { compact, field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { preview, tryParseJson } from '../core/json-text.js';
+import { limits } from '../core/limits.js';
 import { count, oneLine } from '../core/text.js';
 import { statusLine } from '../mcp/http-facts.js';
 import type { Answer, HttpFacts, Outcome } from '../mcp/types.js';
@@ -62,10 +63,17 @@ function conformance(document: ApiDocument, { responses }: Endpoint, { status, h
   const schema = schemas.get(written) ?? standalone(document, written, 'reply');
   schemas.set(written, schema);
   const value = tryParseJson(text);
-  const validation = validate(schema, value === undefined ? text : value);
+  if (nestsDeeperThan(value, limits.nesting)) return { unusable: 'the reply nests too deeply' };
+  const validation = validate(schema, value === undefined ? text : document.isSwagger ? withoutNulls(value) : value);
   if (validation.kind === 'unusable') return { unusable: validation.reason };
   if (validation.kind === 'valid' || (!isJsonType(type) && validate(schema, text).kind === 'valid')) return {};
   return {
     breach: value === undefined ? `the body is not JSON, but ${preview(text)}` : breachesIn(validation.violations),
   };
+}
+
+function withoutNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  const kept = entriesOf(value).flatMap(([key, item]) => (item === null ? [] : [[key, withoutNulls(item)]]));
+  return isObject(value) ? Object.fromEntries(kept) : value;
 }

@@ -16,6 +16,7 @@ import { pointerKeys, step } from '../schema/references.js';
 export const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options'];
 /** Where the other files of a document are kept, so that every reference is a pointer. */
 const PARTS = 'x-parts';
+const PLACES = ['path', 'query', 'header', 'cookie', 'body', 'formData'];
 const MOST_PARTS = 5000;
 
 export const entriesOf = (value: Json | undefined) => Object.entries(isObject(value) ? value : {});
@@ -54,8 +55,13 @@ export class ApiDocument {
   /** The parameters of an operation, over those of its path. */
   parametersOf(item: JsonObject, operation: JsonObject): JsonObject[] {
     const all = [item, operation].flatMap(({ parameters }) => itemsOf(parameters)).map((each) => this.resolved(each));
-    const broken = all.find((each) => !textOf(each.in) || each.name === undefined);
-    if (broken) throw invalid(this.name, `has a parameter without "name" or "in": ${preview(broken)}.`, 'Add them.');
+    const broken = all.find((each) => !PLACES.includes(String(each.in)) || each.name === undefined);
+    if (broken)
+      throw invalid(
+        this.name,
+        `has a parameter with no "name" or no valid "in": ${preview(broken)}.`,
+        `Give it both. "in" is one of: ${PLACES.join(', ')}.`,
+      );
     return [...new Map(all.map((each) => [`${each.in} ${each.name}`, each])).values()];
   }
 

@@ -91,8 +91,8 @@ export function endpointsOf(document: ApiDocument, isSupplied: (slot: Slot) => b
 
 /** `get_notes_by_id` for `GET /notes/{id}`. */
 function nameOf(method: string, path: string, operationId: string | undefined): string {
-  const name = operationId?.replace(/[^\p{L}\p{N}_./-]+/gu, '_');
-  return name ?? `${method}${path.replaceAll('{', '_by_')}`.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/_$/, '');
+  const name = operationId?.trim().replace(/[^\p{L}\p{N}_./-]+/gu, '_');
+  return name || `${method}${path.replaceAll('{', '_by_')}`.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/_$/, '');
 }
 
 function parametersOf(path: string, declared: JsonObject[]): Slot[] {

@@ -32,15 +32,13 @@ export function standalone(document: ApiDocument, schema: JsonObject, way: 'requ
     }
     const absent = entriesOf(written.properties).flatMap(([name, property]) => (isOneWay(property) ? name : []));
     // People also write `required: true` on a property, where it means nothing.
-    const required = itemsOf(node.required).filter((name) => !absent.includes(String(name)));
+    const mayBeNull = (name: string) => document.isSwagger && field(field(written.properties, name), 'x-nullable');
+    const required = itemsOf(node.required).filter(
+      (name) => !absent.includes(`${name}`) && !(way === 'reply' && mayBeNull(`${name}`)),
+    );
     delete node.required;
     if (required.length > 0) node.required = required;
-    const { properties } = node;
-    for (const [name, property] of entriesOf(properties)) {
-      if (way === 'request' && absent.includes(name)) delete (properties as JsonObject)[name];
-      if (way === 'reply' && document.isSwagger && isObject(property) && !required.includes(name))
-        property.nullable = true;
-    }
+    if (way === 'request' && isObject(node.properties)) for (const name of absent) delete node.properties[name];
     return node;
   }
 

@@ -95,7 +95,7 @@ export async function connectToApi(target: HttpTarget, options: ConnectOptions):
 
   const ping = async (how: RequestOptions = {}): Promise<Outcome> => {
     const reply = await transfer(
-      { method: 'HEAD', url: new URL(base.pathname, base.origin), headers: [] },
+      { method: 'HEAD', url: new URL(base.origin + base.pathname), headers: [] },
       { base: new URL(base.origin), headers: {} },
       how,
       () => true,

@@ -81,6 +81,13 @@ function whyUntested(study: Study, op: Operation, isWaiting: boolean): Refusal {
   return { reason: 'it changes an existing record, and no tool that may be called creates one', fix };
 }
 
+/** A 5xx that planning got past with other arguments is in no test. */
+export function breakdownsOf({ model, prober }: Study): Warning[] {
+  return [...(prober?.breakdowns ?? [])]
+    .filter(([tool]) => model.standings.get(tool)?.kind !== 'broken')
+    .map(([tool, what]) => ({ code: 'server_error', tool, message: `While planning, ${tool} answered ${what}` }));
+}
+
 /** A warning for each kind of record that was made and never seen again. It keeps the verdict from being PASS. */
 export function unreadResources(model: Model): Warning[] {
   return [...model.resources.values()].flatMap((resource) => {

@@ -3,7 +3,9 @@ import { callsOf, nameOf, operationOf } from '../../contract/types.js';
 import { throwIfInterrupted } from '../../core/errors.js';
 import type { Json } from '../../core/json.js';
 import { textsIn } from '../../core/json.js';
+import { asText } from '../../core/json-text.js';
 import { substitute } from '../../core/template.js';
+import { oneLine } from '../../core/text.js';
 import { evaluate } from '../../criteria/evaluate.js';
 import { parseCriterion } from '../../criteria/parse.js';
 import { isAnswer } from '../../mcp/outcome.js';
@@ -50,6 +52,8 @@ export class Prober {
   exhausted = false;
   /** The latest reply of each operation that was no refusal. */
   readonly samples = new Map<string, string>();
+  /** The first 5xx of each operation of an API, with the call that got it. */
+  readonly breakdowns = new Map<string, string>();
   readonly #model: Model;
   readonly #options: ProberOptions;
   readonly #state: RunState;
@@ -106,6 +110,8 @@ export class Prober {
     };
     const trial = trialOf(await runTest(asTest(sketch), { ...context, afterRound, exploring: true }), exchange, sketch);
     this.#trials.set(sketch, { trial, exchange, life: guard.life });
+    if (trial.kind === 'refused' && trial.internal && exchange?.call.tool.http && !this.breakdowns.has(sketch.tool))
+      this.breakdowns.set(sketch.tool, `${asText(exchange.call.parameters)} with ${oneLine(trial.message, 2000)}`);
     if (sketch.call && trial.kind === 'works')
       this.samples.set(operationOf(sketch.call), trial.reply.text.slice(0, 2000));
     return trial;

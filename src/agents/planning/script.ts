@@ -98,11 +98,12 @@ export class Script {
     const { id, id_from, marker = '' } = made.call as Call;
     if (id === undefined) return;
     const list = id_from === undefined ? undefined : this.model.named(id_from, resource);
-    const text = list ? `\${${variable}_TEXT}` : `\${${parameterSource(marker)}}`;
+    const sent = parameterSource(marker) + (this.model.parameter(made.call as Call, marker)?.list ? '[0]' : '');
+    const text = list ? `\${${variable}_TEXT}` : `\${${sent}}`;
     const source = id.replace('$marker', () => (id.startsWith('/') ? (labelOf(fixture)?.mark ?? '') : text));
     if (list) {
       if (made.mode === 'negative') return;
-      made.store = { [`${variable}_TEXT`]: parameterSource(marker) };
+      made.store = { [`${variable}_TEXT`]: sent };
       const when = made.mode === 'edge_case' ? { if_accepted: made } : {};
       fixture.keyed = this.send(list, { on: fixture }, { name: `gives the key of the new ${resource.name}`, ...when });
     } else if (!this.model.isPiece(resource))

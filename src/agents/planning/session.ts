@@ -28,7 +28,7 @@ import { applyValues, checkToolNames } from './given.js';
 import { giveUpWriting, guardPlanning, harmSections, leftByPlanner, planGuard, stamped } from './guarding.js';
 import { Guest } from './guest/guest.js';
 import { tamed } from './guest/reach.js';
-import { inventoryOf, unreadResources, untestedTools } from './inventory.js';
+import { breakdownsOf, inventoryOf, unreadResources, untestedTools } from './inventory.js';
 import { LAWS } from './laws/laws.js';
 import { listedBudget, listedNames, listedParameters, listedSections } from './listed/sections.js';
 import { Survey } from './listed/survey.js';
@@ -190,7 +190,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
       checkConfirmed(study, stated);
       addClaims(model);
       overlay(model, stated);
-      warnings.push(...staleNames(model, stated), ...unreadResources(model));
+      warnings.push(...staleNames(model, stated), ...unreadResources(model), ...breakdownsOf(study));
       drafted = secrecy.inContract(contractOf(model, server.info.name, stated));
       if (hasNews) tell({ type: 'plan:contract', contract: drafted });
       return drafted;

@@ -74,7 +74,10 @@ export class Leads {
     if (parameter.makers) return parameter.makers.map((creator) => ({ creator, strong: true }));
     if (!this.#known.has(parameter)) {
       this.#known.set(parameter, []);
-      const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];
+      // An API's path has named this record already, so a "name" beside it is a field.
+      const named = parameter.sense === 'key' ? [] : op.parameters.flatMap(({ makers = [] }) => makers);
+      const isOther = (creator: Operation) => creator !== op && !named.includes(creator);
+      const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter(isOther) : [];
       const isOpen =
         !op.tool.http && !strong.some(({ guess }) => guess) && mayBeKey(parameter) && parameter.kind !== 'moment';
       const weak = isOpen

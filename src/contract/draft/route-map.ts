@@ -35,8 +35,10 @@ export class RouteMap {
     const routes = operations.flatMap(routeOf);
     this.routes = routes;
     this.#byPath = groupBy(routes, ({ steps }) => steps.join('/'));
-    this.#keyed = new Set(routes.flatMap(({ steps }) => steps.filter((_, i) => steps[i + 1] === ANY).map(stemsOf)));
-    const posts = routes.filter(({ method, steps }) => method === 'POST' && this.isCollection(steps.at(-1)));
+    this.#keyed = new Set(
+      routes.flatMap(({ steps }) => (steps.includes(ANY) ? stemsOf(steps[steps.indexOf(ANY) - 1]) : [])),
+    );
+    const posts = routes.filter(({ method, steps }) => method === 'POST' && this.isCollection(steps));
     this.#posts = groupBy(posts, ({ steps }) => kindOf(steps));
     const items = routes.filter(({ steps }) => steps.at(-1) === ANY);
     const owners = new Set(items.flatMap(({ steps }) => this.makersOf(steps)));
@@ -47,8 +49,11 @@ export class RouteMap {
     this.makers = new Set([...posts.filter((post) => owners.has(post) || !paired.has(kindOf(post.steps))), ...owners]);
   }
 
-  isCollection(step = ANY): boolean {
-    return step !== ANY && !verbIn(step) && (this.#keyed.has(stemsOf(step)) || singular(step) !== step);
+  /** Whether a path ends in a plural, or in a word that a key follows. */
+  isCollection(steps: string[]): boolean {
+    const step = steps.at(-1) ?? ANY;
+    const isKeyed = this.#keyed.has(stemsOf(step)) || this.#byPath.has([...steps, ANY].join('/'));
+    return step !== ANY && !verbIn(step) && (isKeyed || singular(step) !== step);
   }
 
   /** What makes the record whose key a path ends in. */

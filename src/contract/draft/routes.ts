@@ -43,6 +43,8 @@ export function followRoutes(operations: readonly Operation[]): void {
   }
   for (const route of map.makers) chooseKey(route, map.routes);
   followLinks(operations);
+  for (const route of map.makers) route.op.listers = listersOf(route, map.routes);
+  for (const route of map.routes) if (route.op.guess === 'update') spareKey(route);
 }
 
 function place({ tool }: Operation, parameter: Parameter): void {
@@ -57,8 +59,7 @@ function guessOf(route: Route, map: RouteMap): Guess {
   const { method, steps, op } = route;
   const [isItem, isKeyed] = [steps.at(-1) === ANY, steps.includes(ANY)];
   if (map.makers.has(route)) return method === 'PUT' ? 'put' : 'create';
-  if (op.tool.annotations?.readOnlyHint)
-    return isItem || (isKeyed && !map.isCollection(steps.at(-1))) ? 'read' : 'list';
+  if (op.tool.annotations?.readOnlyHint) return isItem || (isKeyed && !map.isCollection(steps)) ? 'read' : 'list';
   const takesKey = op.parameters.some(({ required, sense }) => required && sense === 'key');
   if (method === 'DELETE') return isItem || (takesKey && !isKeyed) ? 'delete' : isKeyed ? 'act' : 'wipe';
   const hasFields = op.parameters.some(({ place }) => place !== 'path');
@@ -81,6 +82,23 @@ function chooseKey({ op, keys }: Route, routes: readonly Route[]): void {
   const same = texts.find(({ name }) => takers.some((taker) => taker.name === name));
   const name = takers.length > 0 && takers.every(isNamed) ? texts.find(({ name }) => /name$/i.test(name)) : undefined;
   op.chooses = (keys.at(-1) ?? same ?? name)?.label;
+}
+
+/** Where a key is known only under its parents, a list of all such records may have it many times. */
+function listersOf({ op, keys }: Route, routes: readonly Route[]): Operation[] {
+  const depth = (own: Route['keys']) => own.filter(Boolean).length;
+  const isScoped = routes.some((route) => depth(route.keys) > 1 && route.keys.at(-1)?.makers?.includes(op));
+  const isAlike = (noun: string) => noun === '' || noun.split(' ').at(-1) === op.noun.split(' ').at(-1);
+  return routes.flatMap((route) =>
+    isAlike(route.op.noun) && !(isScoped && depth(route.keys) < depth(keys.slice(0, -1))) ? route.op : [],
+  );
+}
+
+/** To set the name that a record's path has would move the record. */
+function spareKey({ op, keys }: Route): void {
+  const chosen = keys.at(-1)?.makers?.flatMap(({ chooses }) => chooses ?? []) ?? [];
+  const isIt = (name: string) => chosen.some((key) => key === name || (name === 'name' && /name$/i.test(key)));
+  for (const each of op.parameters) if (!each.required && isIt(each.name.replace(/^new_/, ''))) each.sense = 'key';
 }
 
 /** The document's own `links` outweigh what the paths suggest. */

@@ -33,15 +33,19 @@ export class Ownership {
     this.#life = life;
   }
 
-  /** The newest record with this key. A key with a marker in it means the same whatever its resource is called. */
-  find(resource: string | undefined, key: Json): Made | undefined {
+  /**
+   * The newest record with this key, under the parents in `context` if one is: each may count its children from 1.
+   * A key with a marker in it means the same whatever its resource is called.
+   */
+  find(resource: string | undefined, key: Json, context: JsonObject = {}): Made | undefined {
     const text = asText(key).toLowerCase();
     const isIt = (made: Made) =>
       hasMarkedKey(made)
         ? keyOf(made).toLowerCase() === text
         : keyOf(made) === asText(key) && made.resource === resource;
     const all = [...this.#ledger.records.values()].filter(isIt);
-    return all.findLast((made) => made.resource === resource) ?? all.at(-1);
+    const own = all.filter((made) => made.resource === resource);
+    return own.findLast((made) => agrees(made, context)) ?? own.at(-1) ?? all.at(-1);
   }
 
   learnFrom(other: Ownership): void {
@@ -91,12 +95,8 @@ export class Ownership {
    */
   async admit(creation: Creation, offered: JsonObject, before?: Snapshot): Promise<Whose> {
     const made = this.#madeBy(creation, offered);
-    const known = this.find(made.resource, made.handle.id ?? null);
-    if (
-      known &&
-      Object.entries(made.handle).every(([name, value]) => asText(known.handle[name] ?? value) === asText(value))
-    )
-      return this.#settle(creation, await this.standing(known));
+    const known = this.find(made.resource, made.handle.id ?? null, made.handle);
+    if (known && agrees(known, made.handle)) return this.#settle(creation, await this.standing(known));
     if (!hasMarkedKey(made) && this.#watch.isTheirs(made.resource, made.handle.id ?? null)) return 'theirs';
     const sight = await this.#look(made);
     const isMarked = sight.state === 'present' && hasMarker(sight.text, made.marker);
@@ -250,6 +250,8 @@ export class Ownership {
 }
 
 const keyOf = ({ handle }: Made) => asText(handle.id ?? null);
+const agrees = ({ handle }: Made, other: JsonObject) =>
+  Object.entries(other).every(([name, value]) => asText(handle[name] ?? value) === asText(value));
 const nameOf = (made: Made) => `${made.resource} ${keyOf(made)}`;
 const hasMarkedKey = (made: Made) => hasMarker(keyOf(made), made.marker);
 const fieldKey = (name: string) =>

@@ -197,7 +197,7 @@ export class Writes {
     const { call, binding } = write;
     const refuse = (why: string) =>
       permissions.disposable ? undefined : withheld(call, `"${path}" is ${preview(value, 80)}, ${why}`);
-    const made = ownership.find(resource, value);
+    const made = ownership.find(resource, value, contextOf(call, binding));
     if (!isWrite(binding))
       return !included && !made && watch.isTheirs(resource, value) ? refuse('which was there before') : undefined;
 

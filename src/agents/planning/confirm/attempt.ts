@@ -126,7 +126,7 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   );
   // A text that is refused may have to be the key of something, though no word says so.
   const texts =
-    model.placeOf(call)?.role === 'create'
+    model.placeOf(call)?.role === 'create' && !op.tool.http
       ? open.filter((parameter) => parameter.required && mayBeKey(parameter) && !isPlace(parameter))
       : [];
   const others = [...model.resources.values()]

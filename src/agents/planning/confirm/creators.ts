@@ -182,13 +182,15 @@ export function isAbout(study: Study, op: Operation, creator: Operation): boolea
 
 /** The one operation that may be called as a resource's plain list, though nothing says that it only reads. */
 export function plainListOf(study: Study, creator: Operation): Operation | undefined {
-  const lists = study.listers.filter(
-    (op) =>
-      op.sounds === 'reads' &&
-      (op.noun === creator.noun || study.statedOf(op)?.role === 'list' || (op.noun === '' && op.guess === 'list')) &&
-      isAbout(study, op, creator) &&
-      !op.parameters.some(({ required, sense }) => required && sense === 'query'),
-  );
+  const lists = study
+    .listersOf(creator)
+    .filter(
+      (op) =>
+        op.sounds === 'reads' &&
+        (op.noun === creator.noun || study.statedOf(op)?.role === 'list' || (op.noun === '' && op.guess === 'list')) &&
+        isAbout(study, op, creator) &&
+        !op.parameters.some(({ required, sense }) => required && sense === 'query'),
+    );
   // A list may go by a name of its own, such as "watchlist", if it is the only one.
   const [only, other] = study.listers.filter(
     ({ guess, sounds, parameters }) =>

@@ -129,10 +129,11 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     return undefined;
   }
   draftEffect(study, call, others, fixture, before?.record);
+  const texts = others.filter((each) => each.kind === 'text' && isSettable(each));
   const probe =
     others.some(({ required }) => required) || op.guess === 'delete'
       ? undefined
-      : others.find((each) => each.kind === 'text' && isSettable(each));
+      : (texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0]);
   const write = () => script.send(call, { on: fixture, fill: probe && [probe.label] });
   let trial = strong ? await attempt(study, call, write) : await prober.run(write());
   const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');

@@ -39,8 +39,9 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
       ) &&
     op.noun !== creator.noun &&
     !(placeOf(creator) && op.parameters.some(isPlace));
-  const near = study.listers.filter((op) => op.noun === creator.noun);
-  const ops = [...near, ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
+  const listers = study.listersOf(creator);
+  const near = listers.filter((op) => op.noun === creator.noun);
+  const ops = [...near, ...listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
   const others = [...fixture.fields]
     .filter(([name, { value }]) => name !== labelOf(fixture)?.field && markIn(value))
     .map(([name]) => name)

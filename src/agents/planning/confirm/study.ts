@@ -95,6 +95,10 @@ export class Study {
     return field(call?.with, parameter.label) === undefined ? this.leads.of(op, parameter) : [];
   }
 
+  listersOf({ listers }: Operation): Operation[] {
+    return this.listers.filter((op) => listers?.includes(op) ?? true);
+  }
+
   /** The parameters that may take the key of what a creator makes, those that words support first. */
   takersOf(creator: Operation) {
     return (this.#takers.get(creator) ?? []).toSorted((a, b) => Number(b.strong) - Number(a.strong));
