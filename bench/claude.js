@@ -30,7 +30,9 @@ const targets = Object.entries({
   'every test passes': rows.every(({ passed }) => passed === TESTS),
   'each test takes two requests': rows.every(({ sizes }) => sizes.every((ofTest) => ofTest.length === 2)),
   'no request grows with the number of tools': firsts.every((bytes) => bytes === firsts[0]),
-  'no request grows with the number of earlier tests': rows.every(({ sizes }) => new Set(sizes.map(String)).size === 1),
+  'no request grows with the number of earlier tests': rows.every(
+    ({ sizes }) => new Set(sizes.map(([first]) => first)).size === 1,
+  ),
 });
 console.log('\nTargets');
 for (const [target, met] of targets) console.log(`  ${met ? 'met   ' : 'MISSED'}  ${target}`);

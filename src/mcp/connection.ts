@@ -78,8 +78,12 @@ export class Connection implements ToolServer {
 
   get protocol(): Protocol | undefined {
     const [route, session] = [this.#route, this.#session];
+    // A second client speaks as the first does, and tries no other way.
+    const dialect = this.#dialer?.dialect;
     const another =
-      route.transport === 'http' ? () => new Dialer(route, new Host([], this.#notify), this.#notify) : undefined;
+      route.transport === 'http'
+        ? () => Object.assign(new Dialer(route, new Host([], this.#notify), this.#notify), { dialect })
+        : undefined;
     return session && protocolOf({ session, link: this.#link, modern: this.#isModern, another });
   }
 
