@@ -58,7 +58,6 @@ describe('prose', () => {
     'Error exists',
     'Error is helpful',
     'name matches input',
-    'response.a equals response.b',
     'Response contains required fields',
     'Response contains timestamp fields',
     'Response contains the note',
@@ -68,7 +67,6 @@ describe('prose', () => {
     'Returns no object',
     'Returns error object',
     'Returns a list of matching notes',
-    'Each user has `email`',
     'Output contains /tmp/',
     'Output matches /(/',
     'Output matches /[${ID}]/',
@@ -80,7 +78,6 @@ describe('prose', () => {
     'response.a exists and response.b exists or response.c exists',
     'Call succeeds and returns error response',
     'response.x equals 1,500 or 2,500',
-    'response.x equals 2024-01-01',
     'response.notes[*].id is a number',
   ])('no rule decides %j', (sentence) => {
     expect(parseCriterion(sentence)).toBeUndefined();

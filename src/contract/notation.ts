@@ -2,6 +2,8 @@ import type { Json } from '../core/json.js';
 import { mapStrings, textsIn } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { escapeTemplate } from '../core/template.js';
+import { UNIT } from '../criteria/quantities.js';
+import { ROUNDED } from '../criteria/terms.js';
 import type { Resource } from './types.js';
 // The short forms in which a contract says where a field is, what a filter does and how a record moves.
 
@@ -130,10 +132,21 @@ export const literal = (value: Json): Json =>
 const KEYWORDS =
   /^(the|sum|count|number|least|greatest|of|equals?|is|not|does|at|most|less|more|greater|than|between|and|or|one|a|an|empty|null|true|false|exists?|has|length|contains?|matches|each|string|integer|positive|boolean|starts|ends|with|give|take)$/i;
 
+/** Words that are no fields where they stand together, although a field may well be called `hours` or `order`. */
+const PHRASES = [
+  String.raw`(?<=\d ?)(?:${UNIT}|T[\d:.]+Z?)|(?:the )?${UNIT} (?:between|from)|(?:the )?(?:average|mean|\w+est|m\w+mum) of`,
+  String.raw`(?<=(?:[*+/-]|equals|of|take|within) [\w.]+ )(?:${UNIT}|to(?= ))|${ROUNDED.source}|now|today|plus or minus`,
+  String.raw`(?:is|are) (?:sorted|ordered|unique|distinct|(?:in )?[ad]e?scending)(?:(?! or | and ).)*|ha(?:s|ve) no duplicate(?:s(?: by \S+)?| \S+)`,
+  'is (?:on or |not |no )?(?:before|after|earlier|later|within|above|below|equal to|the same as|in the (?:past|future)|a (?:valid )?(?:date|timestamp|uuid))|exceeds?|differs from',
+];
+const NAME = new RegExp(
+  String.raw`"(?:[^"\\]|\\.)*"|/(?:[^/\\ ]|\\.)+/\w*|(?:${PHRASES.join('|')})\b(?![.[])|(?<![\w.\]$])([A-Za-z_]\w*)`,
+  'g',
+);
+
 /** A rule of `always` as a criterion about the record at this path. */
 export function aboutRecord(rule: string, at: string): string {
-  const name = /"(?:[^"\\]|\\.)*"|\/(?:[^/\\ ]|\\.)+\/\w*|(?<![\w.\]$])([A-Za-z_]\w*)/g;
-  return rule.replace(name, (whole, word: string | undefined, offset: number) => {
+  return rule.replace(NAME, (whole, word: string | undefined, offset: number) => {
     const isField =
       word !== undefined &&
       (!KEYWORDS.test(word) ||

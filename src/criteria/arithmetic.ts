@@ -1,144 +1,108 @@
-import type { Json } from '../core/json.js';
-import { asText, previewTyped } from '../core/json-text.js';
-import { readPath, valueAt } from '../core/path.js';
-import { lookUp } from '../core/template.js';
+import { deepEqual, type Json, typeOf } from '../core/json.js';
+import { preview } from '../core/json-text.js';
 import type { Clause, Evidence } from './clause.js';
 import { onContent } from './clause.js';
-import { misfit } from './form.js';
-import { labelledNumbers } from './labelled.js';
+import { type Finding, misfit, twoReadings } from './form.js';
+import { minus, type Quantity, readQuantity, SLACK, shown, times, Unusable, unusable } from './quantities.js';
+import { pairwise, readTerm, type Term } from './terms.js';
 
-/** A number with 18 decimals, so that money adds up exactly. A list of them stands for the matches of `[*]`. */
-type Amount = bigint | bigint[];
-type Term = (evidence: Evidence) => Amount;
-
-const ONE = 10n ** 18n;
-/** What a sum of binary fractions may be off by. */
-const SLACK = ONE / 10n ** 9n;
-
-const RELATIONS: [words: string, holds: (difference: bigint, slack: bigint) => boolean][] = [
-  ['is at least|>=', (difference, slack) => difference >= -slack],
-  ['is at most|<=', (difference, slack) => difference <= slack],
-  ['is (?:greater|more) than|>', (difference, slack) => difference > slack],
-  ['is less than|<', (difference, slack) => difference < -slack],
-  ['does not equal|!=', (difference, slack) => difference > slack || difference < -slack],
-  ['equals|is|==?', (difference, slack) => difference <= slack && difference >= -slack],
+/** Each relation, with the signs of the difference that meet it. */
+const RELATIONS: [words: string, signs: string][] = [
+  ['is (?:at least|on or after|not before|no (?:less|earlier) than|greater than or equal to)|>=|≥', '>='],
+  [
+    'is (?:at most|on or before|not after|no (?:more|greater|later) than|less than or equal to)|does not exceed|<=|≤',
+    '<=',
+  ],
+  ['is (?:(?:greater|more|later) than|after|above)|exceeds|>', '>'],
+  ['is (?:(?:less|earlier) than|before|below)|<', '<'],
+  ['does not equal|is not equal to|differs from|!==?|≠', '<>'],
+  ['equals|is equal to|is the same as|is|={1,3}', '='],
 ];
 
-const TIMES = (a: bigint, b: bigint) => (a * b) / ONE;
-const OPERATORS: Record<string, (a: bigint, b: bigint) => bigint> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': TIMES,
-  '/': (a, b) => (b === 0n ? unusable('a division by zero') : (a * ONE) / b),
-};
-
-const ascending = (amounts: bigint[]) => amounts.toSorted((a, b) => Number(a - b));
-
-const GATHERINGS: Record<string, (amounts: bigint[]) => bigint> = {
-  sum: (amounts) => amounts.reduce((total, amount) => total + amount, 0n),
-  least: (amounts) => ascending(amounts)[0] ?? unusable('the least of nothing'),
-  greatest: (amounts) => ascending(amounts).at(-1) ?? unusable('the greatest of nothing'),
-};
-
-class NoNumber extends Error {}
-
-function unusable(why: string): never {
-  throw new NoNumber(why);
-}
+/** The forms that stand for others: each gives the comparisons that must all hold, and a tolerance. */
+const SHORTHANDS: [RegExp, (...parts: string[]) => [string[], string?]][] = [
+  [/^(.+?),? (?:give or take|plus or minus|±) ?(.+)$/i, (sentence, slack) => [[sentence], slack]],
+  [/^(.+?) is within (.+?) of (.+)$/i, (left, slack, right) => [[`${left} equals ${right}`], slack]],
+  [/^(.+?) is between (.+?) and (.+)$/i, (left, low, high) => [[`${left} >= ${low}`, `${left} <= ${high}`]]],
+  [/^(.+?) is in the (past|future)$/i, (left, when) => [[`${left} ${/^p/i.test(when) ? '<=' : '>'} now`]]],
+];
 
 /** Reads a comparison of two sums, such as `response.due equals response.total - response.paid`. */
 export function readArithmetic(whole: string): Clause | undefined {
-  const [, sentence = whole, tolerance] = /^(.+?),? give or take (\d+(?:\.\d+)?)\.?$/i.exec(whole.trim()) ?? [];
-  const slack = SLACK + single(amountOf(tolerance ?? 0));
-  for (const [words, holds] of RELATIONS) {
-    const [, left = '', right = ''] = new RegExp(`^(.+?) (?:${words}) (.+?)\\.?$`, 'i').exec(sentence.trim()) ?? [];
-    const [a, b] = [left, right].map(wholeSum);
-    // Two bare paths that are to be equal may hold texts.
-    if (!a || !b || (!tolerance && words.includes('equal') && !`${left}${right}`.includes(' '))) continue;
-    return onContent((evidence) => {
-      try {
-        const [x, y] = [single(a(evidence)), single(b(evidence))];
-        return { met: holds(x - y, slack), actual: `${left} is ${shown(x)}, and ${right} is ${shown(y)}` };
-      } catch (thrown) {
-        if (thrown instanceof NoNumber) return misfit(thrown.message);
-        throw thrown;
-      }
-    });
+  const [, each, sentence = ''] = /^((?:each|every) )?(.*?)\.?$/is.exec(whole.trim()) ?? [];
+  const [pattern, expand] = SHORTHANDS.find(([shorthand]) => shorthand.test(sentence)) ?? [];
+  const [parts, written] = expand?.(...(pattern?.exec(sentence)?.slice(1) ?? [])) ?? [[sentence]];
+  const tolerance = written === undefined ? undefined : readTerm(written);
+  const checks = parts.flatMap((part) => comparison(part, tolerance, each !== undefined) ?? []);
+  if (checks.length < parts.length || (written && !tolerance)) return undefined;
+  return onContent((evidence) => {
+    try {
+      const findings = checks.map((check) => check(evidence));
+      return findings.find(({ met }) => !met) ?? (findings[0] as Finding);
+    } catch (thrown) {
+      if (!(thrown instanceof Unusable)) throw thrown;
+      return thrown.isOpen ? { actual: thrown.message } : misfit(thrown.message);
+    }
+  });
+}
+
+function comparison(sentence: string, tolerance: Term | undefined, isEach: boolean): Clause['check'] | undefined {
+  for (const [words, signs] of RELATIONS) {
+    const [, left = '', said = '', right = ''] = new RegExp(`^(.+?) (${words}) (.+)$`, 'i').exec(sentence) ?? [];
+    const [a, b] = [left, right].map(readTerm);
+    if (!a || !b || !(a.looks || b.looks)) continue;
+    const isEquality = signs === '=' || signs === '<>';
+    // In `status is open`, a bare word is more likely a value than a field.
+    const isProse =
+      b.isLoose && !a.computes && !b.computes && !tolerance && (isEquality || !/[<>≤≥]|before|after/.test(said));
+    if (isProse) return undefined;
+    return (evidence) => {
+      const [x, y] =
+        isEquality && !tolerance && !isEach && a.value && b.value ? [a.value(evidence), b.value(evidence)] : [];
+      const asValues =
+        x !== undefined &&
+        y !== undefined &&
+        sameValues(x, y, `${left} is ${preview(x)}, and ${right} is ${preview(y)}`);
+      if (!asValues) return compare([a, b, tolerance], signs, isEach, evidence);
+      return asValues.met === undefined || asValues.misfit
+        ? asValues
+        : { ...asValues, met: asValues.met === (signs === '=') };
+    };
   }
   return undefined;
 }
 
-const single = (amount: Amount) =>
-  Array.isArray(amount) ? unusable('a list is no number: write "the sum of"') : amount;
-const shown = (amount: bigint) => String(Number((amount * 10n ** 9n) / ONE) / 1e9);
-
-function wholeSum(text: string): Term | undefined {
-  let at = 0;
-  const take = (pattern: RegExp) => {
-    const match = new RegExp(`^\\s*(?:${pattern.source})`, 'i').exec(text.slice(at));
-    at += match?.[0].length ?? 0;
-    return match ?? undefined;
-  };
-  const chain = (operator: RegExp, next: () => Term | undefined) => (): Term | undefined => {
-    let term = next();
-    for (let sign = term && take(operator)?.[1]; term && sign; sign = take(operator)?.[1]) {
-      const [a, b, apply] = [term, next(), OPERATORS[sign] ?? TIMES] as const;
-      term = b && ((evidence) => pairwise(a(evidence), b(evidence), apply));
-    }
-    return term;
-  };
-  const path = () => {
-    const start = at;
-    if (!take(/response(?=[.[]|\b)/)) return undefined;
-    const read = readPath(`x${text.slice(at)}`);
-    at += read.end - 1;
-    const name = text.slice(start, at).trim();
-    const earlier = take(/in \$\{([^{}]+)\}/)?.[1];
-    return ({ reply, variables }: Evidence) => {
-      const root = earlier ? (lookUp(earlier, variables) ?? null) : reply.response;
-      const isProse = typeof root === 'string' && read.path.length > 1;
-      const value = isProse ? Object.fromEntries(labelledNumbers(root)) : root;
-      return (
-        valueAt(value, read.path.slice(1), (reference) => lookUp(reference, variables)) ??
-        unusable(`${name} is missing`)
-      );
-    };
-  };
-  function factor(): Term | undefined {
-    const gathering = take(/the (sum|least|greatest|count|number) of /)?.[1]?.toLowerCase();
-    if (gathering === 'count' || gathering === 'number') {
-      const list = path();
-      return list && ((evidence) => BigInt([list(evidence)].flat().length) * ONE);
-    }
-    const inner = gathering ? product() : undefined;
-    if (gathering)
-      return inner && ((evidence) => (GATHERINGS[gathering] ?? unusable(gathering))([inner(evidence)].flat()));
-    if (take(/\(/)) {
-      const term = sum();
-      return take(/\)/) && term;
-    }
-    const [, number, reference] = take(/(-?\d+(?:\.\d+)?)|\$\{([^{}]+)\}/) ?? [];
-    if (number) return () => amountOf(number);
-    const value = reference ? ({ variables }: Evidence) => lookUp(reference, variables) ?? null : path();
-    return value && ((evidence) => amountOf(value(evidence)));
-  }
-  const product = chain(/([*/]) /, factor);
-  const sum = chain(/([-+]) /, product);
-  const term = sum();
-  return text.slice(at).trim() === '' ? term : undefined;
+/** Two fields may hold anything. Undefined when they are to be compared as numbers or as dates. */
+function sameValues(x: Json, y: Json, actual: string): Finding | undefined {
+  const [a, b] = [x, y].map(readQuantity);
+  if (deepEqual(x, y)) return { met: true, actual };
+  if (!a || !b || a.kind !== b.kind) return typeOf(x) === typeOf(y) ? { met: false, actual } : misfit(actual);
+  const isRespelt = a.kind === 'number' && a.size === b.size && typeof x === 'string' && typeof y === 'string';
+  return isRespelt ? twoReadings(actual, 'They differ as texts. To compare numbers, add "give or take 0".') : undefined;
 }
 
-function pairwise(a: Amount, b: Amount, apply: (a: bigint, b: bigint) => bigint): Amount {
-  if (!Array.isArray(a)) return Array.isArray(b) ? b.map((each) => apply(a, each)) : apply(a, b);
-  if (Array.isArray(b) && a.length !== b.length) unusable('two lists differ in length');
-  return a.map((each, i) => apply(each, Array.isArray(b) ? (b[i] ?? 0n) : b));
+function compare([a, b, tolerance]: [Term, Term, Term?], signs: string, isEach: boolean, evidence: Evidence): Finding {
+  const [given] = [tolerance?.amount(evidence) ?? []].flat();
+  const one = (x: Quantity, y: Quantity): Finding => {
+    const gap = minus(x, y);
+    if (gap.kind === 'date' || (x.kind === 'date' && y.kind !== 'date'))
+      unusable(`${a.text} is a date, and ${b.text} is not`, true);
+    const room = given && (tolerance?.text.endsWith('%') ? times(given, y) : given);
+    // A tolerance of another kind than the gap is refused here.
+    const slack = SLACK + (room ? abs(minus({ ...gap, size: 0n }, room).size) : 0n);
+    const sign = abs(gap.size) <= slack ? '=' : gap.size > 0n ? '>' : '<';
+    const sides = [
+      [a.text, shown(x)],
+      [b.text, shown(y)],
+    ].filter(([text, value]) => text !== value);
+    return { met: signs.includes(sign), actual: sides.map((side) => side.join(' is ')).join(', and ') };
+  };
+  const found = pairwise(a.amount(evidence), b.amount(evidence), one);
+  if (!Array.isArray(found)) return isEach ? unusable(`${a.text} is no list`, true) : found;
+  if (!isEach) return unusable('a list is no number: write "the sum of", or start with "Each"', true);
+  const at = found.findIndex(({ met }) => !met);
+  if (at !== -1) return { met: false, actual: `for item ${at + 1}, ${found[at]?.actual}` };
+  return { met: found.length > 0, actual: found.length > 0 ? `true of all ${found.length}` : 'the list is empty' };
 }
 
-/** Money is often sent as text, such as "12.50". */
-function amountOf(value: Json): Amount {
-  if (Array.isArray(value)) return value.flatMap(amountOf);
-  const text = typeof value === 'number' && /e/.test(String(value)) ? value.toFixed(18) : asText(value);
-  const [, sign, whole, decimals = ''] =
-    /^(-?)(\d+)(?:\.(\d+))?$/.exec(text) ?? unusable(`${previewTyped(value)} is no number`);
-  return BigInt(`${sign}${whole}${decimals.slice(0, 18).padEnd(18, '0')}`);
-}
+const abs = (size: bigint) => (size < 0n ? -size : size);

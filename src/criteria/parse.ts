@@ -33,6 +33,7 @@ const SENTENCE = longest([
 
 /** Checking a plan and running it read the same sentences, and most plans repeat them. */
 const known = new Map<string, Parsed>();
+const LONGEST_SUM = 2000;
 const MOST_KNOWN = 20_000;
 
 /** Reads a pass criterion as a whole. Undefined means that no rule decides it. */
@@ -56,7 +57,7 @@ function parse(sentence: string): Parsed {
   const tokens = sentence.length <= limits.criterionLength ? tokenize(sentence) : undefined;
   const read = tokens && SENTENCE(tokens, 0);
   if (!tokens || read?.end !== tokens.length) {
-    const sum = sentence.length <= limits.criterionLength ? readSum(sentence) : undefined;
+    const sum = sentence.length <= LONGEST_SUM ? readSum(sentence) : undefined;
     return sum ? { criterion: { ...sum, expectsInternalError: false, references: referencesIn(sentence) } } : {};
   }
   const { value, ambiguity } = read;
@@ -68,7 +69,8 @@ function parse(sentence: string): Parsed {
 /** A comparison of sums, which may be followed by an exception: `… or response.status equals "void"`. */
 function readSum(sentence: string): Clause | undefined {
   const [, first = '', rest] = /^(.+?)(?<! give) or (.+)$/i.exec(sentence) ?? [];
-  const [sum, other] = rest === undefined ? [] : [readArithmetic(first), parseCriterion(rest)];
+  const sum = rest === undefined ? undefined : readArithmetic(first);
+  const other = sum && parseCriterion(rest ?? '');
   return sum && other && !/ and /i.test(rest ?? '')
     ? joinClauses({ items: [sum, other], joiner: 'or' })
     : readArithmetic(sentence);

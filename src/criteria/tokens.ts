@@ -13,11 +13,11 @@ export interface Token extends Literal {
   code?: boolean;
 }
 
-const SYMBOL = /[<>]=?|={1,3}|!==?|[≥≤≠]|,(?=\s)/y;
+const SYMBOL = /[<>]=?|={1,3}|!==?|[≥≤≠()]|,(?=\s)/y;
 const CONTRACTION = /(?:does|do|is|are|should|must)n['’]t(?=\s)/iy;
 const CODE = /`[^`]+`/y;
 const SPACE = /\s*/y;
-const BOUNDARY = /$|[\s,<>=!≥≤≠]|(?<=\d)m?s\b/iy;
+const BOUNDARY = /$|[\s,<>=!≥≤≠)]|(?<=\d)m?s\b/iy;
 const CONSTANTS = new Map<string, Json>(Object.entries({ true: true, false: false, null: null }));
 
 /** The tokens of a sentence, or undefined when some of it is neither a word, a path nor a literal. */
@@ -75,5 +75,7 @@ function inBackticks(source: string): Token {
   const inner = first?.source === content ? first : undefined;
   const word = /^(output|response|iserror|true|false|null)$/i.test(content) ? inner?.word : undefined;
   const text = /^response[.[]/i.test(content) ? undefined : (inner?.text ?? content);
-  return { ...inner, source, word, text, code: true };
+  // What is neither a name nor a value, such as `kind=paper`, can only be text.
+  const literal = inner || text === undefined || /[<{]/.test(text) ? inner : { value: text, quoted: true };
+  return { ...literal, source, word, text, code: true };
 }

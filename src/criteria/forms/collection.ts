@@ -7,11 +7,13 @@ import { isBlank } from '../look-alikes.js';
 import { AMOUNT, type Range, VALUE } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
 import { CONTAINS, contains } from './contains.js';
+import { ORDER_FORMS } from './order.js';
 import { type Present, wrongType } from './value.js';
 
 /** What can be said of a list, and of a string or an object where that makes sense. */
 export const COLLECTION_FORMS: Form<Present>[] = [
   ...yesAndNo(CONTAINS, VALUE, contains),
+  ...ORDER_FORMS,
   fixed(`${IS} empty`, isEmpty),
   fixed(`${IS_NOT} empty|${IS} non-empty`, (place: Present) => not(isEmpty(place))),
   fixed(`${IS} (null or empty|empty or null)`, isNullOrEmpty),

@@ -40,7 +40,7 @@ const [HAS, HAS_NOT] = verb('have', 'has');
 
 /** Whether a value is there. These are the only forms that are asked about one that is not. */
 export const PRESENCE_FORMS: Form<Place>[] = [
-  fixed(`exist[s]|(should|must) exist|${IS} present`, exists),
+  fixed(`exist[s]|(should|must) exist|[${IS}] present`, exists),
   fixed(`(does|do|should|must) not exist|${IS_NOT} present|${IS} (absent|missing)`, (place: Place) =>
     not(exists(place)),
   ),

@@ -7,9 +7,10 @@ import { type Clause, onContent } from '../clause.js';
 import { type Finding, type Form, misfit, type Predicate, together, twoReadings } from '../form.js';
 import { after, checked, joined, longest, map, type Reach, type Reader, shape, token } from '../grammar.js';
 import { locate, locateEach, type Place } from '../locate.js';
-import { certaintyOf, startsAtRoot } from '../names.js';
+import { certaintyOf, LABEL, startsAtRoot } from '../names.js';
 import { pluralAmbiguity } from '../plural.js';
 import { denialReach } from '../reach.js';
+import { checklistClauses, listCalled } from './checklist.js';
 import { COLLECTION_FORMS } from './collection.js';
 import { nameOrText } from './contains.js';
 import { FIELD_FORMS, PRESENCE_FORMS } from './presence.js';
@@ -65,6 +66,10 @@ export const VALUE_CLAUSES: Reader<Clause>[] = [
     ({ response }, _words, check, variables) =>
       withList(response, (list) => each(locateEach(list, [{ kind: 'each' }], variables), check)),
   ),
+  about(shape`(each|every) ${LABEL} ${predicates(FIELD_FORMS)}`, ({ response }, noun, check, variables) =>
+    listCalled(response, noun, (list) => each(locateEach(list, [{ kind: 'each' }], variables), check)),
+  ),
+  ...checklistClauses(OF_ITEM),
 ];
 
 const FIELDS_OF_PART = shape`${only(PATH, (path) => path.length > 0)} ${longest(FIELD_FORMS)}`;

@@ -3,6 +3,7 @@ import { asText, preview, previewTyped } from '../../core/json-text.js';
 import {
   type Finding,
   type Form,
+  fixed,
   form,
   IS,
   IS_NOT,
@@ -17,6 +18,7 @@ import type { Place } from '../locate.js';
 import { isBlank, readsAlike } from '../look-alikes.js';
 import { COMPARISON, constant, numeric, type Spellings, VALUE } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
+import { readQuantity } from '../quantities.js';
 import { qualifierReach } from '../reach.js';
 import { firstDifference } from '../sameness.js';
 import { TEXT_FORMS } from './text.js';
@@ -47,10 +49,11 @@ const KINDS: [keywords: string, ...kind: Kind][] = [
   ['[a] non-empty string', 'string', isFilled],
   ['[a] non-empty (array|list)', 'array', isFilled],
   ['[a] non-empty object', 'object', isFilled],
+  ['[a|an] [valid] [iso] (date|timestamp)', 'string', (value) => readQuantity(value)?.kind === 'date'],
   ['[a] [valid] uuid', 'string', (value) => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(String(value))],
 ];
 
-const KIND = longest(KINDS.map(([keywords, ...kind]) => constant<Kind>(keywords, kind)));
+export const KIND = longest(KINDS.map(([keywords, ...kind]) => constant<Kind>(keywords, kind)));
 
 export const EQUALS: [string, string] = [
   `equals|matches|=|==|===|(should|must) (equal|match)|${IS} [equal to|exactly]`,
@@ -91,6 +94,7 @@ export const EQUALITY_FORMS: Form<Present>[] = [
 /** What can be said only of a single value, and not of the matches of a plural path. */
 export const SINGLE_FORMS: Form<Present>[] = [
   ...yesAndNo([IS, IS_NOT], KIND, isOfKind, qualifierReach),
+  fixed(`[${IS}] non-null`, ({ value }: Present) => ({ met: value !== null, actual: previewTyped(value) })),
   ...yesAndNo([`${IS} one of`, `${IS_NOT} one of`], CHOICES, equals),
   form(shape`[is|should be|must be] ${COMPARISON}`, ({ value }: Present, holds) => {
     const amount = numeric(value);
@@ -116,7 +120,7 @@ export function bareText({ value, output }: Place): string | undefined {
   return value !== undefined && ['number', 'boolean'].includes(typeOf(value)) ? output : undefined;
 }
 
-function isOfKind(place: Present, [type, narrowed]: Kind): Finding {
+export function isOfKind(place: Present, [type, narrowed]: Kind): Finding {
   const { value } = place;
   const actual = previewTyped(value);
   if (type === 'string' && !narrowed && bareText(place) !== undefined)
@@ -128,7 +132,7 @@ function isOfKind(place: Present, [type, narrowed]: Kind): Finding {
   return typeOf(value) === type ? { met: narrowed(value), actual } : misfit(actual);
 }
 
-function equals({ value, output, branches }: Present, spellings: Spellings): Finding {
+export function equals({ value, output, branches }: Present, spellings: Spellings): Finding {
   const actual = previewTyped(value);
   if (branches && !spellings.some(Array.isArray)) return twoReadings(actual, LIST_OR_EACH.value);
   if (spellings.some((wanted) => deepEqual(value, wanted) || (wanted === output && wanted !== '')))
