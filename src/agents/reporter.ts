@@ -12,7 +12,7 @@ import { checkClients } from '../results/clients.js';
 import { requiredCoverage, withGates } from '../results/gates.js';
 import { checkKnownFailures, type KnownFailure } from '../results/known-failures.js';
 import { checkResults } from '../results/load.js';
-import type { RunResults } from '../results/types.js';
+import type { Requirement, RunResults } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
 
 /** How a {@link Reporter} works. */
@@ -35,6 +35,10 @@ export interface ReportOptions {
   clients?: readonly ClientName[];
   /** Failures that change neither the verdict nor the exit code, as `loadKnownFailures` gives them. They replace the results' own. */
   knownFailures?: readonly (KnownFailure | string)[];
+  /** What the tests are to cover, as `loadRequirements` gives it. It replaces the results' own list. */
+  requirements?: readonly Requirement[];
+  /** The verdict cannot be PASS while a requirement is untested. */
+  requireCovered?: boolean;
   signal?: AbortSignal;
 }
 
@@ -91,6 +95,8 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
       min_coverage: minCoverage,
       clients: checkClients(options.clients),
       known_failures,
+      requirements: checkRequirements(options.requirements),
+      require_covered: options.requireCovered,
     });
     const { results: marked, passing: nowPassing } = markKnownFailures(gated);
     throwIfInterrupted(signal, 'The report');
@@ -110,4 +116,10 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
 
     return { ...data, exitCode: exit_code, render: (format, how) => render(data, marked, format, how) };
   }
+}
+
+function checkRequirements(given: ReportOptions['requirements']): Requirement[] | undefined {
+  const isOne = (each: Requirement) => typeof each?.id === 'string' && typeof each.text === 'string';
+  if (given === undefined || (Array.isArray(given) && given.every(isOne))) return given?.slice();
+  throw invalidOption('requirements', given, 'Pass await loadRequirements(file), or a list of { id, text }.');
 }

@@ -29,7 +29,6 @@ export const COMMANDS: CommandEntry[] = [
       'running',
       'variables',
       'claude',
-      'requirements',
       'driver',
       'tracker',
       'issues',

@@ -3,6 +3,7 @@ import { Executor, type RunOptions } from '../agents/executor.js';
 import { type Report, Reporter, type ReportOptions } from '../agents/reporter.js';
 import type { Model } from '../claude/model.js';
 import { vouchedFor } from '../core/checkers.js';
+import { Redactor } from '../core/redaction.js';
 import type { Plan } from '../plan/types.js';
 import { rendererOf } from '../report/renderers.js';
 import { withGates } from '../results/gates.js';
@@ -36,6 +37,8 @@ export async function execute(
   const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template: flags.template };
   return onStage(invocation, async (stage, options) => {
     for (const type of stage.progress.runEvents) executor.on(type, stage.progress.onRunEvent);
+    const { text: hide } = new Redactor(stage.server.secrets);
+    for (const requirement of reporting.options.requirements ?? []) requirement.text = hide(requirement.text);
     const plan = await getPlan(stage);
     const gates = { ...stage.gates, ...gatesOf(reporting.options) };
     // Planning may have added to the contract.

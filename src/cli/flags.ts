@@ -42,6 +42,7 @@ export interface Flags extends OAuthFlags {
   model?: string;
   budget?: number;
   requirements?: string[];
+  requireCovered?: boolean;
   driver?: 'claude' | 'direct';
   only?: string[];
   scope?: string;
@@ -230,6 +231,8 @@ export const FLAGS = {
       ['--compare <results>', 'an earlier run, to show new and fixed findings, and changed tools'],
       ['--history <dir>', 'a folder of earlier runs, to show trends and flaky tests'],
       ['--min-coverage <percent>', 'no PASS unless this share of the tools is tested', 'percentage'],
+      ['--requirements <file>', 'report on each requirement in it; Claude also plans from it', 'repeated'],
+      ['--require-covered', 'no PASS while a requirement is untested'],
       ['--clients <names>', 'no PASS if these clients refuse or cut something, such as vscode,cursor', 'repeated'],
       ['--known-failures <file>', 'failures that do not change the verdict'],
     ],

@@ -8,8 +8,7 @@ const models = new WeakMap<Flags, Model>();
 /** Claude, if the flags ask for it. All the roles of one command get the same one, and so share its budget. */
 export function modelFrom(flags: Flags): Model | undefined {
   if (!(flags.claude || flags.model || flags.driver === 'claude')) {
-    const stray = (['budget', 'requirements'] as const).find((name) => flags[name] !== undefined);
-    if (stray) throw usageError(`--${stray} is for Claude.`, 'Add --claude.');
+    if (flags.budget !== undefined) throw usageError('--budget is for Claude.', 'Add --claude.');
     return undefined;
   }
   const model = models.get(flags) ?? claude({ model: flags.model, budgetUsd: flags.budget });

@@ -2,17 +2,24 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ReportOptions } from '../agents/reporter.js';
 import { compact } from '../core/json.js';
+import { Redactor } from '../core/redaction.js';
+import { withParts } from '../core/secret-values.js';
 import { oneLine } from '../core/text.js';
 import { loadHistory, loadResults } from '../findings/load.js';
 import { checkClients } from '../results/clients.js';
 import { checkKnownFailures, loadKnownFailures } from '../results/known-failures.js';
 import { runFilesAt } from '../results/locate.js';
-import type { Gates } from '../results/types.js';
+import { loadRequirements } from '../results/requirements-file.js';
+import type { Gates, Requirement } from '../results/types.js';
+import { usageError } from './io.js';
+import { modelFrom } from './model.js';
 import type { Invocation } from './program.js';
+import { secretsFrom } from './settings.js';
 
 /** Reads what a report is judged against. A run does so first: it may replace these files, and a mistake should cost no run. */
-export async function reportOptionsFrom({ flags, io }: Invocation, current = ''): Promise<ReportOptions> {
-  const { compare, history, minCoverage, knownFailures } = flags;
+export async function reportOptionsFrom(invocation: Invocation, current = ''): Promise<ReportOptions> {
+  const { flags, io } = invocation;
+  const { compare, history, minCoverage, knownFailures, requireCovered } = flags;
   const onWarning = (message: string) => io.stderr.write(`${oneLine(message, 500)}\n`);
   // The first run of a nightly job has no history yet.
   const hasRuns = history !== undefined && existsSync(history) && (await runFilesAt(history)).length > 0;
@@ -23,6 +30,8 @@ export async function reportOptionsFrom({ flags, io }: Invocation, current = '')
   );
   return {
     minCoverage,
+    requirements: await requirementsFrom(invocation),
+    requireCovered,
     clients: checkClients(flags.clients?.flatMap((names) => names.split(',').map((name) => name.trim()))),
     baseline: compare === undefined ? undefined : await loadResults(others.at(-1) ?? compare),
     history: hasRuns ? await loadHistory(history, { onWarning }) : undefined,
@@ -30,9 +39,31 @@ export async function reportOptionsFrom({ flags, io }: Invocation, current = '')
   };
 }
 
-export function gatesOf({ minCoverage, clients, knownFailures }: ReportOptions = {}): Gates {
+/** Claude can plan from prose, so only without it is a file with no list a mistake. */
+async function requirementsFrom(invocation: Invocation): Promise<Requirement[] | undefined> {
+  const { flags } = invocation;
+  if (!flags.requirements) return undefined;
+  const requirements = await loadRequirements(flags.requirements);
+  const { text: hide } = new Redactor(withParts(Object.values(secretsFrom(invocation))));
+  if (requirements.length > 0) return requirements.map((each) => ({ ...each, text: hide(each.text) }));
+  if (modelFrom(flags) && !flags.requireCovered) return undefined;
+  throw usageError(
+    `No requirement was found in ${flags.requirements.join(', ')}.`,
+    'Make each a list item, or start its line with an id, as in "REQ-1: A sent invoice cannot be edited".',
+  );
+}
+
+export function gatesOf({
+  minCoverage,
+  clients,
+  knownFailures,
+  requirements,
+  requireCovered,
+}: ReportOptions = {}): Gates {
   return compact({
     min_coverage: minCoverage,
+    requirements: requirements?.slice(),
+    require_covered: requireCovered,
     clients: clients && [...clients],
     known_failures: knownFailures && checkKnownFailures(knownFailures),
   });

@@ -36,7 +36,7 @@ const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, key
   [({ flags }) => flags.claude === false, ['claude', 'model', 'driver']],
   [
     ({ flags }, file) => ![flags, file].some(({ claude, model, driver }) => claude || model || driver === 'claude'),
-    ['budget', 'requirements'],
+    ['budget'],
   ],
 ];
 /** These lists choose, so a flag replaces them. It adds to the others. */

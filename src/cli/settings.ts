@@ -15,6 +15,7 @@ import { Withheld } from '../plan/withheld.js';
 import { withAccess } from './access.js';
 import type { Flags } from './flags.js';
 import { usageError } from './io.js';
+import { modelFrom } from './model.js';
 import { guardingFrom, namesIn } from './permissions.js';
 import type { Invocation } from './program.js';
 
@@ -128,7 +129,9 @@ export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptio
     values: valuesFrom(flags),
     explore: flags.explore !== false && !flags.dryRun,
     requirements: await Promise.all(
-      (flags.requirements ?? []).map((path) => readText(path, 'requirements file', limits.planBytes)),
+      ((modelFrom(flags) && flags.requirements) || []).map((path) =>
+        readText(path, 'requirements file', limits.planBytes),
+      ),
     ),
     variables: variablesFrom(flags),
     secrets: secretsFrom(invocation),

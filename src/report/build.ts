@@ -24,6 +24,7 @@ import { clientGates, clientsOf } from './clients.js';
 import { executiveSummary } from './executive-summary.js';
 import { findingsIn } from './findings.js';
 import { issuesOf, withIssuesLinked } from './issues.js';
+import { requirementsOf } from './requirements.js';
 import { runsOf } from './runs.js';
 import {
   type MatrixColumn,
@@ -49,7 +50,11 @@ export function buildReport(results: RunResults, background: Background): Report
   const covered = compact({ ...coverage(results), required: minCoverage });
   const byServer = results.runs && gatesByServer(results);
   const ofClients = clientGates(results);
+  const linked = withIssuesLinked(results);
+  const found = findingsIn(linked);
+  const asked = requirementsOf(results, found.findings);
   const gates = [
+    ...asked.unmet,
     ...(byServer ? gatesOfAll(byServer) : unmetGates(covered)),
     ...[...ofClients].flatMap(([server, own]) => own.map((gate) => (ofClients.size > 1 ? `${server}: ${gate}` : gate))),
   ];
@@ -57,9 +62,7 @@ export function buildReport(results: RunResults, background: Background): Report
   const { verdict, exitCode, reasons } = judgeRun(results, gates);
   const tests = testsOf(results);
   const counts = countStatuses(tests);
-  const linked = withIssuesLinked(results);
-  const found = findingsIn(linked);
-  const { warnings = [] } = results;
+  const warnings = [...(results.warnings ?? []), ...asked.warnings];
   const facts = compact({
     format_version: REPORT_FORMAT_VERSION,
     title,
@@ -81,6 +84,7 @@ export function buildReport(results: RunResults, background: Background): Report
     now_passing: background.nowPassing,
     ...found,
     questions: warnings.filter(({ code }) => code === 'question'),
+    requirements: asked.requirements,
     coverage: covered,
     errors: byReason(tests, 'error'),
     skipped: byReason(tests, 'skip'),

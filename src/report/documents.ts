@@ -5,15 +5,15 @@ import { withoutControls } from './json.js';
 import type { Renderer } from './renderers.js';
 
 /** The results themselves, which `loadResults` reads back. */
-export const renderResults: Renderer = (_report, _options, results) => yaml(results);
+export const renderResults: Renderer = ({ requirements }, _options, results) => yaml({ ...results, requirements });
 
 /** The coverage document, with a point for each run when the report has a history. */
-export const renderCoverage: Renderer = ({ history }, _options, results) => {
+export const renderCoverage: Renderer = ({ history, requirements }, _options, results) => {
   const points = history?.runs.flatMap(({ started_at, tools_tested, tools, coverage, pass_rate }) => {
     const date = /^\d{4}-\d\d-\d\d/.exec(started_at)?.[0];
     return date ? { date, tested: tools_tested, total: tools, percentage: coverage, pass_rate } : [];
   });
-  return yaml({ ...coverageDocument(results), history: points });
+  return yaml({ ...coverageDocument(results), history: points, requirements });
 };
 
 /** A list that accepts every failure of this run. */

@@ -1,6 +1,6 @@
 import { count, oneLine } from '../core/text.js';
 import type { ReportData } from './types.js';
-import { firstOf } from './wording.js';
+import { firstOf, requirementsPassed } from './wording.js';
 
 type Facts = Omit<ReportData, 'executive_summary'>;
 
@@ -32,6 +32,7 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
       ? `There are ${count(rest.length + 1, 'finding')}, and the most serious is ${named}.`
       : `There is one finding: ${named}.`;
   },
+  (report) => report.requirements && `${requirementsPassed(report)}.`,
   ({ questions }) =>
     questions.length > 0 &&
     `${count(questions.length, 'question is', 'questions are')} open about what the server promises.`,

@@ -6,6 +6,7 @@ import { isKnownFailure } from '../results/verdict.js';
 import { exhibitsOf } from './evidence.js';
 import { findingTexts, plainLines } from './finding-text.js';
 import { escapeMarkup } from './markup.js';
+import { REQUIREMENT_STATUS } from './requirements.js';
 import type { FailedTest, ReportData, ReportPhase, ReportTest } from './types.js';
 import { newTools, verdictDetail } from './wording.js';
 
@@ -22,6 +23,7 @@ export function renderJunit(report: ReportData): string {
     ...extraPhase('new tools', newToolsTest(report)),
     ...extraPhase('runs', undecidedRuns(report)),
     ...tested,
+    ...extraPhase('requirements', requirementTests(report)),
   ];
   phases.push(...extraPhase('verdict', verdictTest(report, phases)));
   const total = (key: keyof Counts) => phases.reduce((sum, phase) => sum + phase.summary[key], 0);
@@ -59,7 +61,7 @@ function withKnownSkipped(phase: ReportPhase): ReportPhase {
   return { ...phase, tests, summary: countStatuses(tests) };
 }
 
-/** A suite of red tests that stand for what no test of the plan shows. */
+/** A suite of tests that stand for what no test of the plan shows. */
 function extraPhase(name: string, tests: ReportTest[]): ReportPhase[] {
   const summary = countStatuses(tests);
   return tests.length > 0
@@ -69,6 +71,28 @@ function extraPhase(name: string, tests: ReportTest[]): ReportPhase[] {
 
 function redTest(id: string, reason: string, name = 'The run is complete'): ReportTest {
   return { id, name, tool: 'run', status: 'error', reason };
+}
+
+/** A requirement whose failures are all known ones is skipped, as its tests are. */
+function requirementTests({ requirements = [], findings }: ReportData): ReportTest[] {
+  const known = new Set(findings.filter(({ known_failure }) => known_failure !== undefined).map(({ id }) => id));
+  return requirements.map(({ id, text, state, reason, tests, findings: own }) => {
+    const isKnown = state === 'failed' && own.length > 0 && own.every((finding) => known.has(finding.id));
+    const lines = [
+      `${state}${reason ? `: ${reason}` : ''}`,
+      ...own.map((finding) => `Finding ${finding.id}: ${finding.title}`),
+      ...tests.map((test) => `${test.id} ${test.name}: ${test.status}`),
+    ];
+    const status = isKnown ? 'skip' : REQUIREMENT_STATUS[state];
+    return {
+      id,
+      name: text,
+      tool: 'requirements',
+      status,
+      reason: lines.join('\n'),
+      not_applicable: lines.slice(1).join('; '),
+    };
+  });
 }
 
 function newToolsTest(report: ReportData): ReportTest[] {

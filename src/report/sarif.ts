@@ -33,6 +33,7 @@ export const renderSarif: Renderer = (report, _options, { runs = [] }) => {
     // No results must not read as no faults, when the run could not tell.
     invocations: [{ executionSuccessful: isDecided, toolExecutionNotifications: isDecided ? [] : [notice] }],
     results: texts.map((text) => result(text, plans.get(ownerOf(text.failure.id)) ?? report.run.plan_file)),
+    properties: report.requirements && { requirements: report.requirements },
   };
   const log = { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
   return `${withoutControls(JSON.stringify(log, undefined, 2))}\n`;

@@ -18,6 +18,7 @@ import {
   tableOf,
   type View,
 } from './outline.js';
+import { requirements } from './requirements.js';
 import { runNote, runTools } from './runs.js';
 import { changes, history, nowPassing } from './sections-changes.js';
 import { findings, knownFindings, questions } from './sections-findings.js';
@@ -38,6 +39,7 @@ const SECTIONS: [title: string, shown: keyof typeof SHOWN, build: (report: Repor
   ['Findings', 'always', findings],
   ['Questions', 'always', questions],
   ['Known failures', 'always', knownFindings],
+  ['Requirements', 'always', requirements],
   ['Summary', 'document', summary],
   ['Incomplete results', 'terminal', ({ run }) => paragraphs(run.incomplete ? [run.incomplete] : [])],
   ['Commentary', 'always', (report) => paragraphs(say.commentaryParagraphs(report))],

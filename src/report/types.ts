@@ -12,6 +12,7 @@ import type {
   IssueAction,
   IssueLink,
   LeftBehind,
+  Requirement,
   Restart,
   RunMetadata,
   Status,
@@ -59,6 +60,8 @@ export interface ReportData {
   causes: Cause[];
   /** Guesses about the server that did not hold. They never change the verdict, and are not among `warnings`. */
   questions: Warning[];
+  /** Only when requirements were given, or tests name some. */
+  requirements?: ReportRequirement[];
   coverage: ReportCoverage;
   /** The tests that could not be carried out or decided, by reason. */
   errors: TestGroup[];
@@ -72,6 +75,15 @@ export interface ReportData {
   restarts: Restart[];
   left_behind: LeftBehind[];
   phases: ReportPhase[];
+}
+
+/** A requirement, and what its tests showed. */
+export interface ReportRequirement extends Requirement {
+  state: 'passed' | 'failed' | 'untested';
+  /** Why it is untested. */
+  reason?: string;
+  tests: Pick<TestResult, 'id' | 'name' | 'status'>[];
+  findings: Pick<Finding, 'id' | 'title'>[];
 }
 
 /** How a server fits the clients whose limits are known. */

@@ -37,7 +37,8 @@ export const ISSUE_STATES: Record<NonNullable<ReportIssue['action']>, string> = 
 };
 
 /** What follows the verdict on its line: `4 of 6 tools tested; 1 finding; 2 tests failed; 2 of 6 tools not called`. */
-export function verdictDetail({ coverage, reasons, summary, run, now_passing, findings }: ReportData): string {
+export function verdictDetail(report: ReportData): string {
+  const { coverage, reasons, summary, run, now_passing, findings } = report;
   const open = findings.filter(({ known_failure }) => known_failure === undefined).length;
   const why =
     reasons.length > 0 ? reasons.map((reason) => oneLine(reason, 500)) : [`${count(summary.pass, 'test')} passed`];
@@ -50,6 +51,7 @@ export function verdictDetail({ coverage, reasons, summary, run, now_passing, fi
   if (run.plan_tests) known.push(`only ${summary.total_tests} of the plan's ${count(run.plan_tests, 'test')} selected`);
   if (coverage.uncalled > 0 && !run.imported_from)
     known.push(`${coverage.uncalled} of ${coverage.total} tools not called`);
+  if (report.requirements) tools.push(requirementsPassed(report) ?? '');
   return [...tools, ...(open > 0 ? [count(open, 'finding')] : []), ...why, ...known].join('; ');
 }
 
@@ -187,4 +189,10 @@ export function duration(ms: number): string {
 export function timestamp(text: string): string {
   const time = new Date(text);
   return Number.isNaN(time.getTime()) ? text : `${time.toISOString().slice(0, -8).replace('T', ' ')} UTC`;
+}
+
+/** `8 of 10 requirements passed`. */
+export function requirementsPassed({ requirements }: Pick<ReportData, 'requirements'>): string | undefined {
+  const passed = requirements?.filter(({ state }) => state === 'passed').length;
+  return requirements && `${passed} of ${count(requirements.length, 'requirement')} passed`;
 }

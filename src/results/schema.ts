@@ -111,6 +111,7 @@ const test = object(
     severity,
     after: listOf(text),
     context: listOf(text),
+    covers: listOf(text),
     law: text,
     subject: text,
     checks: text,
@@ -175,6 +176,8 @@ const records = {
     {
       min_coverage: { ...number, minimum: 0, maximum: 100 },
       clients: listOf(text),
+      requirements: listOf(object({ id: text, text }, { file: text, line: amount })),
+      require_covered: flag,
       known_failures: listOf(
         object({}, { finding: text, title: text, test: text, tool: text, fingerprint: text, reason: text }),
       ),

@@ -57,6 +57,18 @@ export interface Gates {
   /** The clients whose limits the server must keep. */
   clients?: string[];
   known_failures?: KnownFailure[];
+  requirements?: Requirement[];
+  /** No requirement may be untested. */
+  require_covered?: boolean;
+}
+
+/** Something that the server's owner asks of it. A test names those that it `covers`. */
+export interface Requirement {
+  /** Its own id, such as `REQ-12`, or else its number. */
+  id: string;
+  text: string;
+  file?: string;
+  line?: number;
 }
 
 /** A failure that a team has accepted for now. It needs a `finding`, a `test` or a `fingerprint`. */
@@ -203,6 +215,8 @@ export interface TestResult {
   after?: string[];
   /** The other earlier tests that worked on the same records. */
   context?: string[];
+  /** The requirements that it covers, as its plan names them. */
+  covers?: string[];
   /** What the plan says of the test. The last three are kept only for a failure. */
   law?: string;
   subject?: string;

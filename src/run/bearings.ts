@@ -23,13 +23,16 @@ export class Bearings {
 
   add(test: TestCase, result: TestResult): TestResult {
     const { law, subject, checks, concern, because, requirement } = test;
-    if (result.status !== 'fail') return law || checks ? compact({ ...result, law, subject, checks }) : result;
+    const covers = requirement ? [...(test.covers ?? []), requirement] : test.covers;
+    if (result.status !== 'fail')
+      return law || checks || covers ? compact({ ...result, covers, law, subject, checks }) : result;
     const needed = this.relations.needed(test.id);
     const filled = (ids: string[]) => (ids.length > 0 ? ids.slice(-LONGEST_CHAIN) : undefined);
     return compact({
       ...result,
-      ...{ law, subject, checks, concern },
-      because: because ?? (requirement && `the requirement says "${requirement}"`),
+      ...{ covers, law, subject, checks, concern },
+      because:
+        because ?? (requirement ? `the requirement says "${requirement}"` : covers && `it covers ${covers.join(', ')}`),
       wording: law === undefined ? undefined : this.#plan.laws?.[law],
       after: filled(needed),
       context: filled(this.relations.before(test.id).filter((id) => !needed.includes(id))),

@@ -5,6 +5,7 @@ import { oneLine } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import { forgetIfSwept } from '../../run/folder.js';
 import { usageError } from '../io.js';
+import { modelFrom } from '../model.js';
 import { contractFileOf } from '../permissions.js';
 import { planOutput } from '../plan-output.js';
 import { planningFrom } from '../planning.js';
@@ -16,6 +17,11 @@ import { onStage } from '../stage.js';
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, io } = invocation;
   if (flags.fromRecording) return convert(flags.fromRecording, invocation);
+  if (invocation.words.some((word) => word.startsWith('--requirements')) && !modelFrom(flags))
+    throw usageError(
+      'Only Claude plans from --requirements.',
+      'Add --claude. With no model, "run" and "test" report on them.',
+    );
   const output = flags.output ?? (typeof flags.update === 'string' ? flags.update : undefined);
   const earlier = typeof flags.update === 'string' ? flags.update : flags.update ? output : undefined;
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');

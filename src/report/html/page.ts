@@ -12,6 +12,7 @@ import { findingSections } from './findings.js';
 import { historySection } from './history.js';
 import { overview } from './overview.js';
 import type { Section } from './parts.js';
+import { requirementsSection } from './requirements.js';
 import { runsSection } from './runs.js';
 import { STYLE } from './style.js';
 import { Html, html } from './template.js';
@@ -54,7 +55,8 @@ export function renderHtml(report: ReportData, options: RenderOptions, results: 
 /** The sections, the most pressing first. Those of one row stand side by side where there is room. */
 function layout(report: ReportData, options: RenderOptions, results: RunResults): Section[][] {
   const changes = changesSection(report, options);
-  const findings = findingSections(report, options).map((part) => [part]);
+  const requirements = requirementsSection(report, options.template !== 'minimal');
+  const findings = [...findingSections(report, options), requirements].map((part) => [part]);
   const rows =
     options.template === 'minimal'
       ? [...findings, [changes]]
