@@ -71,8 +71,8 @@ export function expandShort(written: JsonObject, name: string) {
 function withDefaults(test: JsonObject): JsonObject {
   const { tool, goal, store, creates, deletes } = test;
   const { pass_criteria = store || creates || deletes ? ['Call succeeds'] : undefined } = test;
-  const last = [pass_criteria ?? []].flat().at(-1);
-  const name = oneLine(asText(goal ?? [tool ?? '', last ?? []].flat().map(asText).join(': ')), 120);
+  const [first] = [pass_criteria ?? []].flat();
+  const name = oneLine(asText(goal ?? [tool ?? '', first ?? []].flat().map(asText).join(': ')), 120);
   return compact({ name, ...test, parameters: test.parameters ?? {}, pass_criteria }) as JsonObject;
 }
 

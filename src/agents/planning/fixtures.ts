@@ -52,7 +52,7 @@ function withFixtures(plan: Plan, model: Model, seed = 1): Plan {
         const creates =
           sketch.creates && Object.entries(sketch.creates).map(([list, handle]) => [`GIVEN_${list}`, handle]);
         const own = { creates: creates && Object.fromEntries(creates), execution_mode: test.execution_mode };
-        return finish({ ...sketch, ...own, name: `Given: ${sketch.name}`, set_up: true }, ids);
+        return finish(Object.assign(sketch, own, { name: `Given: ${sketch.name}`, set_up: true }), ids);
       });
       const needs = [...(test.needs ?? []), ...ids.values()];
       return [...(stamped([{ ...phase, tests: setUp }])[0]?.tests ?? []), { ...test, needs }];

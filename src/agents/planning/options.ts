@@ -77,7 +77,7 @@ export function ownTests(plan: Plan, { allowWrites, disposable }: PlanOptions): 
   const own = planOrThrow(checkPlan(plan));
   const asking = firstToAsk(own);
   if (!asking || allowWrites || disposable) return own;
-  throw new UatError('INVALID_OPTION', `"${asking.name}" is given ${asking.given?.[0]}, which has to be made first.`, {
+  throw new UatError('INVALID_OPTION', `${asking.id} is given ${asking.given?.[0]}, which has to be made first.`, {
     suggestion: 'Add --allow-writes, or pass allowWrites: true.',
   });
 }
