@@ -31,7 +31,6 @@ export const COMMANDS: CommandEntry[] = [
       'running',
       'variables',
       'claude',
-      'requirements',
       'charter',
       'driver',
       'tracker',
