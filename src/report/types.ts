@@ -13,6 +13,7 @@ import type {
   IssueAction,
   IssueLink,
   LeftBehind,
+  Requirement,
   Restart,
   RunMetadata,
   Status,
@@ -60,6 +61,8 @@ export interface ReportData {
   causes: Cause[];
   /** Guesses about the server that did not hold. They never change the verdict, and are not among `warnings`. */
   questions: Warning[];
+  /** Only when requirements were given, or tests name some. */
+  requirements?: ReportRequirement[];
   coverage: ReportCoverage;
   /** The tests that could not be carried out or decided, by reason. */
   errors: TestGroup[];
@@ -73,6 +76,15 @@ export interface ReportData {
   restarts: Restart[];
   left_behind: LeftBehind[];
   phases: ReportPhase[];
+}
+
+/** A requirement, and what its tests showed. */
+export interface ReportRequirement extends Requirement {
+  state: 'passed' | 'failed' | 'untested';
+  /** Why it is untested. */
+  reason?: string;
+  tests: Pick<TestResult, 'id' | 'name' | 'status'>[];
+  findings: Pick<Finding, 'id' | 'title'>[];
 }
 
 /** How a server fits the clients whose limits are known. */
