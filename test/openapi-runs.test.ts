@@ -109,7 +109,9 @@ describe('a generated plan', () => {
   it('tells apart records that each parent counts from 1, and neither renames a parent nor changes settings', async () => {
     const projects = new Map([['old', [{ id: 70, number: 1, title: 'Theirs' }]]]);
     const before = structuredClone(projects);
-    const taking = (name: string, required: string[] = []) => ({ requestBody: json({ required, properties: { [name]: text } }) });
+    const taking = (name: string, required: string[] = []) => ({
+      requestBody: json({ required, properties: { [name]: text } }),
+    });
     const paths = {
       '/settings': { patch: taking('motto') },
       '/issues': { get: {} },
@@ -184,7 +186,7 @@ describe('a finding', () => {
         secrets: { PASSWORD: 'pa55-word' },
       });
       const [{ title, steps }] = results.findings as [NonNullable<RunResults['findings']>[number]];
-      const env = { PATH: process.env.PATH, AUTHORIZATION: headers.Authorization, PASSWORD: 'pa55-word' };
+      const env = { PATH: process.env.PATH, UAT_AUTHORIZATION: headers.Authorization, UAT_PASSWORD: 'pa55-word' };
       await promisify(execFile)('sh', ['-c', `${steps[0]?.curl}`], { env });
 
       const [ours, curls] = await Promise.all(
@@ -202,7 +204,7 @@ describe('a finding', () => {
       expect(title).toBe('save breaks: HTTP 500 Internal Server Error: {}');
       const report = await new Reporter().report(results);
       for (const page of [await report.render('markdown'), await report.render('html')]) {
-        expect(page).toContain('$AUTHORIZATION');
+        expect(page).toContain('$UAT_AUTHORIZATION');
         expect(page).not.toMatch(/t0ken|pa55/);
       }
     },

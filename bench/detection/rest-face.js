@@ -1,26 +1,33 @@
 // Serves a planted store as a REST API with no operationIds: `REST_FACE=1 node <store>.js [bug]` prints its address.
-// `/openapi.json` is its document, and `/linked.json` the same with `links` from each create to what takes its key.
+// `/openapi.json` is its document.
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { FACES } from './rest-routes.js';
 
 /** @import { Schema, Server, Tool } from '../planted/kit.js' */
-/** @typedef {{ tool: Tool, method: string, path: string, key?: string, gives?: string }} Route */
+/** @typedef {{ tool: Tool, method: string, path: string, key?: string, status: number }} Route */
 /** @typedef {{ result?: { content: { text: string }[], isError?: boolean }, error?: { message: string } }} Answer */
 
 /** @param {Server} server @param {(name: string, args: unknown) => Promise<Answer>} call */
 export function serveRest(server, call) {
   const routes = server.tools.map((tool) => {
-    const [method = '', written = '', gives] = (FACES[server.name]?.[tool.name] ?? '').split(' ');
-    return { tool, method, path: written.replace(/:\w+/, '{id}'), key: /:(\w+)/.exec(written)?.[1], gives };
+    const [method = '', written = '', status = 200] = (FACES[server.name]?.[tool.name] ?? '').split(' ');
+    return {
+      tool,
+      method,
+      path: written.replace(/:\w+/, '{id}'),
+      key: /:(\w+)/.exec(written)?.[1],
+      status: Number(status),
+    };
   });
   const listener = createServer(async (request, response) => {
     const url = new URL(request.url ?? '', 'http://face');
-    const [status, body] = /^\/(openapi|linked)\.json$/.test(url.pathname)
-      ? [200, JSON.stringify(documentOf(server.name, routes, url.pathname === '/linked.json'))]
-      : await answer(routes, request.method, url, await text(request), call).catch(() =>
-          failure(500, 'Internal Server Error'),
-        );
+    const [status, body] =
+      url.pathname === '/openapi.json'
+        ? [200, JSON.stringify(documentOf(server.name, routes))]
+        : await answer(routes, request.method, url, await text(request), call).catch(() =>
+            failure(500, 'Internal Server Error'),
+          );
     response.writeHead(status, { 'content-type': 'application/json' }).end(body);
   });
   listener.listen(0, '127.0.0.1', () => console.log(`http://127.0.0.1:${Object(listener.address()).port}`));
@@ -60,7 +67,7 @@ async function answer(routes, method, url, body, call) {
   const { result, error } = await call(tool.name, { ...fields, ...Object.fromEntries(typed) });
   const said = error?.message ?? result?.content[0]?.text ?? '';
   const json = parsed(said) === undefined ? JSON.stringify({ error: said }) : said;
-  if (result && !result.isError) return [route.gives ? 201 : 200, json];
+  if (result && !result.isError) return [route.status, json];
   if (/Invalid arguments|not valid/.test(said)) return [422, json];
   return [/not found|does not exist|No \w+ has the id|has been removed/i.test(said) ? 404 : 409, json];
 }
@@ -68,13 +75,13 @@ async function answer(routes, method, url, body, call) {
 /** @param {Route} route */
 const hasBody = ({ method }) => method === 'POST' || method === 'PATCH';
 
-/** @param {string} title @param {Route[]} routes @param {boolean} withLinks */
-function documentOf(title, routes, withLinks) {
+/** @param {string} title @param {Route[]} routes */
+function documentOf(title, routes) {
   /** @type {Record<string, Record<string, unknown>>} */
   const paths = {};
   const json = (/** @type {Schema} */ schema) => ({ content: { 'application/json': { schema } } });
   for (const route of routes) {
-    const { tool, method, path, key = '', gives } = route;
+    const { tool, method, path, key = '', status } = route;
     const { properties: { [key]: id, ...properties } = {}, required: all = [], ...rest } = tool.inputSchema;
     const required = all.filter((name) => name !== key);
     const query = Object.entries(hasBody(route) ? {} : properties).map(([name, schema]) => ({
@@ -83,7 +90,6 @@ function documentOf(title, routes, withLinks) {
       required: required.includes(name),
       schema,
     }));
-    const links = withLinks && gives ? linksOf(route, routes) : undefined;
     paths[path] = {
       ...paths[path],
       [method.toLowerCase()]: {
@@ -94,27 +100,11 @@ function documentOf(title, routes, withLinks) {
             requestBody: { required: required.length > 0, ...json({ ...rest, properties, required }) },
           }),
         responses: {
-          [gives ? 201 : 200]: { description: 'Done', ...json(tool.outputSchema ?? {}), links },
+          [status]: { description: 'Done', ...json(tool.outputSchema ?? {}) },
           '4XX': { description: 'Refused', ...json({ type: 'object' }) },
         },
       },
     };
   }
   return { openapi: '3.1.0', info: { title, version: '1.0.0' }, paths };
-}
-
-/** @param {Route} create @param {Route[]} routes */
-function linksOf(create, routes) {
-  const item = `${create.path.replace(/.*\//, '/')}/{id}`;
-  const value = `$response.body#/${create.gives}`;
-  const own = routes.filter(({ path }) => path.startsWith(item));
-  const keys = own.flatMap(({ key = 'id' }) => (key === 'id' ? [] : key));
-  /** @type {(route: Route) => [string, object][]} */
-  const linkTo = (route) => {
-    const operationRef = `#/paths/${route.path.replaceAll('/', '~1')}/${route.method.toLowerCase()}`;
-    const name = keys.find((key) => route.method === 'POST' && route.tool.inputSchema.properties?.[key]);
-    if (own.includes(route)) return [[route.tool.name, { operationRef, parameters: { id: value } }]];
-    return name ? [[route.tool.name, { operationRef, requestBody: { [name]: value } }]] : [];
-  };
-  return Object.fromEntries(routes.flatMap(linkTo));
 }

@@ -11,12 +11,8 @@ import type { Access } from './transfer.js';
 const MARK = `V${randomUUID().replaceAll('-', '')}`;
 const VARIABLE = new RegExp(`${MARK}(\\w+?)${MARK}`);
 
-const variable = (name: string) =>
-  `${MARK}${words(name)
-    .join('_')
-    .toUpperCase()
-    .replace(/\W/g, '')
-    .replace(/^(?=\d|$)/, 'V')}${MARK}`;
+/** The prefix keeps a document from naming one of the user's own variables. */
+const variable = (name: string) => `${MARK}UAT_${words(name).join('_').toUpperCase().replace(/\W/g, '')}${MARK}`;
 
 /** A call as a command for a POSIX shell. Credentials, and what was redacted in `args`, are variables. */
 export function curlFor(

@@ -6,7 +6,7 @@ import { NEXT_LINK } from '../mcp/http-facts.js';
 import { entriesOf, textOf } from './document.js';
 import { type Endpoint, isFormType, isJsonType, type Slot } from './endpoints.js';
 
-/** One field of a multipart body. A `type` makes it a file, or JSON. */
+/** One field of a multipart body. A file has a `filename` and a `type`. */
 export interface Part {
   name: string;
   value: string;
@@ -108,14 +108,6 @@ function styled({ name, rules }: Slot, written: Json, usual: 'simple' | 'form'):
 
 function partsOf([{ name, rules, isFile }, value]: [Slot, Json]): Part[] {
   const type = textOf(rules.contentType)?.split(',')[0];
-  return [value].flat().map((item) => {
-    if (isFile)
-      return {
-        name,
-        value: asText(item),
-        filename: 'upload.txt',
-        type: type?.includes('*') || !type ? 'text/plain' : type,
-      };
-    return { name, value: asText(item) };
-  });
+  const file = isFile && { filename: 'upload.txt', type: !type || type.includes('*') ? 'text/plain' : type };
+  return [value].flat().map((item) => ({ name, value: asText(item), ...file }));
 }

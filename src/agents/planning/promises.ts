@@ -1,6 +1,7 @@
 import { asksForOne, claimsOf, sparesNone } from '../../contract/draft/claims.js';
 import type { Spellings } from '../../contract/draft/moves.js';
 import { finalStates, readStates, unlistedMoves } from '../../contract/draft/moves.js';
+import { claimsOfMethod } from '../../contract/draft/routes.js';
 import { readMoves } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
 import type { Call, Resource } from '../../contract/types.js';
@@ -16,7 +17,9 @@ import type { Model } from './model.js';
 export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
     const fields = [...model.fieldsOf(resource).values()];
-    for (const role of ROLES) for (const call of resource[role]) promise(call, claimsOf(model.op(call), role, fields));
+    for (const role of ROLES)
+      for (const call of resource[role])
+        promise(call, { ...claimsOf(model.op(call), role, fields), ...claimsOfMethod(model.op(call), role) });
     for (const child of model.childrenOf(resource)) {
       const { name } = child;
       const own = callsOf(child).map((call) => model.op(call));

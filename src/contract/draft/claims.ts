@@ -109,10 +109,6 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     const sentence = OF_ROLE[role].test(promise) && said.find((each) => wording.test(each) && !isOfField(each));
     if (sentence) claims[promise] ??= holds && oneLine(sentence, 160);
   }
-  // A PUT replaces the record, and may make one. Many a DELETE answers 204 whatever was there.
-  if (role === 'update' && op.tool.http?.method === 'PUT')
-    Object.assign(claims, { keeps_others: false, refuses_unknown: false });
-  if (role === 'delete' && op.tool.http) claims.refuses_unknown = false;
   if (role === 'create' && op.guess === 'put') claims.keeps_existing ??= false;
   if ((role === 'list' || role === 'read') && isLog(op)) claims.hides_deleted ??= false;
   if (role === 'delete' && op.tool.annotations?.idempotentHint === true) claims.honest ??= false;

@@ -2,6 +2,7 @@ import { groupBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
 import { NEXT_LINK } from '../../mcp/http-facts.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
+import type { Role } from '../types.js';
 import { FETCHES, hazardOf } from './hazards.js';
 import { ANY, type Route, RouteMap, verbIn } from './route-map.js';
 import { isReading, isSureVerb, readName, singular, stemOf } from './verbs.js';
@@ -45,6 +46,12 @@ export function followRoutes(operations: readonly Operation[]): void {
   followLinks(operations);
   for (const route of map.makers) route.op.listers = listersOf(route, map.routes);
   for (const route of map.routes) if (route.op.guess === 'update') spareKey(route);
+}
+
+/** A PUT replaces the record, and may make one. Many a DELETE answers 204 whatever was there. */
+export function claimsOfMethod({ tool }: Operation, role: Role): Record<string, boolean> {
+  if (role === 'update' && tool.http?.method === 'PUT') return { keeps_others: false, refuses_unknown: false };
+  return role === 'delete' && tool.http ? { refuses_unknown: false } : {};
 }
 
 function place({ tool }: Operation, parameter: Parameter): void {
