@@ -49,6 +49,8 @@ export interface ExecutorOptions extends IssueOptions {
   driver?: 'claude' | 'direct';
   /** How many read-only calls Claude may make to judge one reply. The default is 5. */
   maxFollowUps?: number;
+  /** @internal Hears each event itself, and not a copy, so it must change nothing. */
+  watch?: (event: RunEvent) => void;
 }
 
 /** Runs a plan against a server, and files an issue for each finding. */
@@ -192,10 +194,11 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
         recorder.warn({ code: 'listener_failed', message: `An event listener threw: ${messageOf(thrown)}` }),
       );
     };
-    const passOn = (event: RunEvent) => {
+    const passOn = (event: RunEvent, mayWait: boolean) => {
       const isHeard = this.listenerCount(event.type) + this.listenerCount('event') > 0;
       const line = journal || isHeard ? JSON.stringify(event) : '';
-      journal?.append(line);
+      journal?.append(line, mayWait);
+      this.#options.watch?.(event);
       // Listeners get a copy, so that none can change a result or a variable.
       if (isHeard) announce<RunEvent>(this, JSON.parse(line), onListenerError);
     };

@@ -6,6 +6,7 @@ import { vouchedFor } from '../core/checkers.js';
 import { Redactor } from '../core/redaction.js';
 import type { Plan } from '../plan/types.js';
 import { rendererOf } from '../report/renderers.js';
+import type { RunEvent } from '../results/events.js';
 import { withGates } from '../results/gates.js';
 import { formatResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
@@ -15,6 +16,7 @@ import { modelFrom } from './model.js';
 import { guardingFrom } from './permissions.js';
 import { printReport } from './printing.js';
 import type { Invocation } from './program.js';
+import type { Progress } from './progress.js';
 import { gatesOf, reportOptionsFrom } from './reporting.js';
 import type { Stage } from './stage.js';
 import { onStage } from './stage.js';
@@ -33,10 +35,17 @@ export async function execute(
   { subset, afterwards }: { subset?: RunOptions; afterwards?: (plan: Plan, stage: Stage) => void } = {},
 ): Promise<number> {
   const { flags, io } = invocation;
-  const executor = new Executor({ model: modelFrom(flags), driver: flags.driver, ...issueOptionsFrom(invocation) });
+  let progress: Progress | undefined;
+  const watch = (event: RunEvent) => progress?.onRunEvent(event);
+  const executor = new Executor({
+    model: modelFrom(flags),
+    driver: flags.driver,
+    watch,
+    ...issueOptionsFrom(invocation),
+  });
   const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template: flags.template };
   return onStage(invocation, async (stage, options) => {
-    for (const type of stage.progress.runEvents) executor.on(type, stage.progress.onRunEvent);
+    progress = stage.progress;
     const { text: hide } = new Redactor(stage.server.secrets);
     for (const requirement of reporting.options.requirements ?? []) requirement.text = hide(requirement.text);
     const plan = await getPlan(stage);

@@ -59,24 +59,6 @@ export class Progress {
       this.line(`Planned ${count(event.test_count, 'test')}, after ${count(event.calls, 'exploring call')}`);
   };
 
-  /** What `onRunEvent` needs to hear. Each event that is heard costs a copy. */
-  get runEvents(): RunEvent['type'][] {
-    const always = [
-      'run:start',
-      'run:resume',
-      'phase:start',
-      'test:end',
-      'phase:end',
-      'replay:start',
-      'finding:made',
-      'issue:filed',
-      'server:restart',
-      'warning',
-      'run:end',
-    ] as const;
-    return [...always, ...(this.#live ? ['test:start' as const] : [])];
-  }
-
   readonly onRunEvent = (event: RunEvent): void => {
     const counts = this.#counts;
     switch (event.type) {
@@ -97,6 +79,7 @@ export class Progress {
         if (this.#dryRun) this.line(this.#screen.paint('bold', this.#phase.name));
         break;
       case 'test:start': {
+        if (!this.#live) break;
         const failed = counts.failed > 0 ? `, ${counts.failed} failed` : '';
         this.#status(`[${++counts.done}/${counts.total}${failed}] ${event.test.id}  ${event.test.name}`);
         break;

@@ -40,8 +40,12 @@ const ANY_SHAPE = new RegExp(
   'g',
 );
 
+/** That of `://:p…`. */
+const SHORTEST = 6;
+
 /** Replaces each well-known token, private key, bearer token and password of a URL. */
 export function replaceTokens(text: string, replacement: (token: string) => string): string {
+  if (text.length < SHORTEST) return text;
   let replaced = '';
   let copied = 0;
   ANY_SHAPE.lastIndex = 0;

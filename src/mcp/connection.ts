@@ -39,6 +39,8 @@ export class Connection implements ToolServer {
   #session: Session | undefined;
   #tools = new Map<unknown, Tool>();
   #closed = false;
+  /** Whether the calls so far were all to tools that say that they only read. */
+  #reads: 'only' | 'more' | undefined;
   info: ServerInfo;
 
   constructor(route: Route, startTimeoutMs: number, offers: readonly Ask[]) {
@@ -84,7 +86,11 @@ export class Connection implements ToolServer {
       route.transport === 'http'
         ? () => Object.assign(new Dialer(route, new Host([], this.#notify), this.#notify), { dialect })
         : undefined;
-    return session && protocolOf({ session, link: this.#link, modern: this.#isModern, another });
+    // Whoever checks the laws of the protocol also learns whether the server leaves by itself.
+    const checked = () => {
+      this.#reads = 'more';
+    };
+    return session && protocolOf({ session, link: this.#link, modern: this.#isModern, another, checked });
   }
 
   notices(): Notice[] {
@@ -211,7 +217,7 @@ export class Connection implements ToolServer {
     const gently = this.alive;
     this.#closed = true;
     this.#stopOverhearing?.();
-    await this.#link?.end(gently);
+    await this.#link?.end(gently, this.#reads === 'only');
   }
 
   async #send(method: string, params: JsonObject | undefined, options: RequestOptions = {}): Promise<Outcome> {
@@ -222,6 +228,7 @@ export class Connection implements ToolServer {
       return { kind: 'blocked', message: 'An integer over 2^53 cannot go exactly through a client that you supplied.' };
     }
     const onlyReads = method !== 'tools/call' || this.#tools.get(params?.name)?.annotations?.readOnlyHint === true;
+    if (method === 'tools/call') this.#reads = onlyReads && this.#reads !== 'more' ? 'only' : 'more';
     // A request that was refused for its rate did nothing, so sending it again is safe.
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.#session.request(method, params, options, onlyReads);

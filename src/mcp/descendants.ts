@@ -19,6 +19,7 @@ export class Descendants {
   #known = new Map<number, string>();
   /** A process cannot join the family later, so these are not read again while they are listed. */
   #outsiders = new Set<number>();
+  #family: number[] = [];
 
   constructor(root: number) {
     this.#root = root;
@@ -35,9 +36,18 @@ export class Descendants {
       for (const entry of table) if (entry.parent === pid || entry.group === pid) family.add(entry);
     const others = table.filter((entry) => !family.has(entry)).map(({ pid }) => pid);
     this.#outsiders = new Set([...listed.filter((pid) => this.#outsiders.has(pid)), ...others]);
+    this.#family = [...family].map(({ pid }) => pid);
     const strays = [...family].filter(({ group }) => group !== this.#root);
     this.#known = new Map(strays.map(({ pid, started }) => [pid, started]));
     return strays.map(({ pid, group }) => (pid === group ? -pid : pid));
+  }
+
+  /** Whether every thread of the server waits for something to happen. Only Linux tells. */
+  get isAsleep(): boolean {
+    const statesOf = (pid: number) =>
+      readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/stat`, 'latin1'));
+    const stats = LINUX ? this.#family.flatMap((pid) => orNothing(() => statesOf(pid))) : [];
+    return stats.length > 0 && stats.every((stat) => stat[stat.lastIndexOf(')') + 2] === 'S');
   }
 }
 

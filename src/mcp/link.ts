@@ -14,7 +14,7 @@ export interface Link {
   /** Why the other end is gone, if it is known to be. */
   loss(): Fault | undefined;
   /** Ends the link. `gently` gives the server time to finish by itself. */
-  end(gently: boolean): Promise<void>;
+  end(gently: boolean, holdsNothing?: boolean): Promise<void>;
 }
 
 export type Notify = (notice: Notice) => void;

@@ -24,6 +24,7 @@ const INHERITED = WINDOWS
   ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'
   : 'HOME LOGNAME PATH SHELL TERM USER';
 export const EXIT_GRACE_MS = 2000;
+const IDLE = { ms: 5, looks: 3 };
 /** More than is shown, so that a secret is still whole when it is looked for. */
 const KEPT_STDERR = limits.stderrChars * 4;
 
@@ -74,12 +75,15 @@ export class ServerProcess {
     return this.#stderr.trimEnd();
   }
 
-  /** Closes stdin, then signals, then kills. Returns whether closing stdin was enough. */
-  async stop(graceMs: number): Promise<boolean> {
+  /**
+   * Closes stdin, then signals, then kills. Returns whether closing stdin was enough. A server that `holdsNothing` of
+   * ours to save is signalled as soon as it is idle.
+   */
+  async stop(graceMs: number, holdsNothing = false): Promise<boolean> {
     clearInterval(this.#surveys);
     this.#survey();
     this.child.stdin.end();
-    const obeyed = await settlesWithin(this.ended, graceMs);
+    const obeyed = await (holdsNothing ? this.#endsWhileBusy(graceMs) : settlesWithin(this.ended, graceMs));
     if (!obeyed) {
       this.#signal('SIGTERM');
       await settlesWithin(this.ended, 1000);
@@ -89,6 +93,14 @@ export class ServerProcess {
     this.#guard?.kill('SIGKILL');
     for (const pipe of [this.child.stdin, this.child.stdout, this.child.stderr]) pipe.destroy();
     return obeyed;
+  }
+
+  async #endsWhileBusy(graceMs: number): Promise<boolean> {
+    for (let waited = 0, idle = 0; waited < graceMs && idle < IDLE.looks; waited += IDLE.ms) {
+      if (await settlesWithin(this.ended, IDLE.ms)) return true;
+      idle = this.#descendants?.isAsleep ? idle + 1 : 0;
+    }
+    return false;
   }
 
   #signal(signal: NodeJS.Signals): void {

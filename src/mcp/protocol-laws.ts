@@ -16,6 +16,7 @@ export interface Conversation {
   modern: boolean;
   /** The way for a second client to reach a server over HTTP. */
   another: (() => Dialer) | undefined;
+  checked(): void;
 }
 
 /** How the server broke the law; nothing if it kept it; or why that cannot be told. */
@@ -123,6 +124,7 @@ export function protocolOf(talk: Conversation): Protocol {
   return {
     laws: (Object.keys(CHECKS) as ProtocolLaw[]).filter((law) => applies[law]),
     async check(law, options = {}) {
+      talk.checked();
       const found = await CHECKS[law](talk as Parameters<Check>[0], options);
       if (options.signal?.aborted) return { kind: 'interrupted', message: 'The run was interrupted.' };
       return typeof found === 'object' ? found : { kind: 'result', result: { faults: found ? [found] : [] } };

@@ -85,10 +85,10 @@ export class StdioLink implements Link, Transport {
     if (this.#strays.hasAnswered) await this.end(false);
   }
 
-  async end(gently: boolean): Promise<void> {
+  async end(gently: boolean, holdsNothing = false): Promise<void> {
     const first = !this.#stopping;
-    this.#stopping ??= this.#process.stop(gently ? EXIT_GRACE_MS : 0);
-    if ((await this.#stopping) || !gently || !first) return;
+    this.#stopping ??= this.#process.stop(gently ? EXIT_GRACE_MS : 0, holdsNothing);
+    if ((await this.#stopping) || !gently || holdsNothing || !first) return;
     const message = `The server did not exit within ${EXIT_GRACE_MS / 1000} s of its stdin closing, and had to be ended with a signal.`;
     this.#notify({ code: 'no_exit', message });
   }

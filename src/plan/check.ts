@@ -89,7 +89,7 @@ function whyNotAPlan(document: unknown): [message: string, suggestion: string] |
 /** A plain copy. YAML reads `version: 1.0` as the number 1, and people leave the time or the zone out of a date. */
 function tidy(document: JsonObject): JsonObject {
   const exact = (_key: string, value: unknown) => (typeof value === 'bigint' ? parseJson(String(value)) : value);
-  const tidied = JSON.parse(JSON.stringify(document, exact)) as JsonObject;
+  const tidied = JSON.parse(JSON.stringify(document, hasBigInt(document) ? exact : undefined)) as JsonObject;
   if (tidied.version === 1 || tidied.version === '1') tidied.version = '1.0';
   const { metadata } = tidied;
   if (isObject(metadata) && typeof metadata.generated_at === 'string') {
@@ -100,6 +100,9 @@ function tidy(document: JsonObject): JsonObject {
   for (const test of objects(tidied.phases).flatMap((phase) => objects(phase.tests))) tidyTest(test);
   return tidied;
 }
+
+const hasBigInt = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null ? Object.values(value).some(hasBigInt) : typeof value === 'bigint';
 
 /** `poll: true` and `poll: 5000` are short for a mapping. A goal needs no call of its own. */
 function tidyTest(test: JsonObject): void {

@@ -5,6 +5,7 @@ import { readText } from '../core/files.js';
 import { field } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
+import { readPlainDocument } from '../core/plain-document.js';
 import { isError, type Problem } from '../core/problems.js';
 import { dropSeal, hasSeal } from '../core/seal.js';
 import { type Checked, checkPlan, planOrThrow } from './check.js';
@@ -85,18 +86,22 @@ export async function checkText(
   supplied?: readonly string[],
 ): Promise<Checked & { isForeign: boolean }> {
   if (isMarkdown(file)) checkLineBulk(text, file);
-  const document = isMarkdown(file)
-    ? (await import('./markdown.js')).readMarkdown(text, file)
-    : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
-        [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
-      );
+  const whole = async () =>
+    isMarkdown(file)
+      ? (await import('./markdown.js')).readMarkdown(text, file)
+      : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
+          [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
+        );
+  const plain = isMarkdown(file) ? undefined : readPlainDocument(text, file);
+  const document = plain === undefined ? await whole() : { value: plain, problems: [], place: undefined };
   dropSeal(document.value);
   const checked =
     document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied, parse(file).name);
   let errors = 0;
+  const place = document.place ?? (checked.problems.length > 0 ? (await whole()).place : (same: Problem) => same);
   const problems = [...document.problems, ...checked.problems]
     .filter((problem) => !isError(problem) || ++errors <= limits.problems)
-    .map(document.place);
+    .map(place);
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const has = (key: string) => field(document.value, key) !== undefined;
   const isPlan = (has('tests') || has('phases')) && !has('summary');

@@ -78,11 +78,15 @@ export async function requireJournal(directory: string): Promise<Journal> {
   });
 }
 
+const BATCH = { chars: 60_000, ms: 25 };
+
 /** Appends events. Each is with the operating system when `append` returns, so killing the process cannot lose it. */
 export class JournalWriter {
   readonly #file: string;
   readonly #descriptor: number;
   readonly #failure = new AbortController();
+  #waiting = '';
+  #timer: NodeJS.Timeout | undefined;
 
   /** Starts a journal from its header, or goes on with one that was read. */
   constructor(directory: string, from: JournalHeader | Journal) {
@@ -105,17 +109,26 @@ export class JournalWriter {
     return this.#failure.signal;
   }
 
-  /** Takes an event as JSON. */
-  append(line: string): void {
-    if (this.failed.aborted) return;
+  /** Takes an event as JSON. One that `mayWait` is written with the next that may not, or after a moment. */
+  append(line: string, mayWait = false): void {
+    this.#waiting += `${line}\n`;
+    if (!mayWait || this.#waiting.length > BATCH.chars) this.#flush();
+    else this.#timer ??= setTimeout(() => this.#flush(), BATCH.ms).unref();
+  }
+
+  #flush(): void {
+    const text = this.#waiting;
+    clearTimeout(this.#timer);
+    [this.#waiting, this.#timer] = ['', undefined];
     try {
-      appendFileSync(this.#descriptor, `${line}\n`);
+      if (text && !this.failed.aborted) appendFileSync(this.#descriptor, text);
     } catch (cause) {
       this.#failure.abort(unwritable(this.#file, cause));
     }
   }
 
   close(): void {
+    this.#flush();
     try {
       closeSync(this.#descriptor);
       // It does not know that cleanup has run, so resuming from it would look for things that are gone.

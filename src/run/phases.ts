@@ -47,7 +47,8 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
 
   async function carryOut(test: TestCase, phase: Phase, attempt: Attempt): Promise<TestResult> {
     const { id, name, tool } = test;
-    recorder.emit({ type: 'test:start', phase_id: phase.id, test: { id, name, tool } });
+    const mayWait = onlyReads(test, guard) && !test.creates && !test.deletes && !test.goal;
+    recorder.emit({ type: 'test:start', phase_id: phase.id, test: { id, name, tool } }, mayWait);
     const mayHaveWritten = history.inFlight.has(id) && !onlyReads(test, guard);
     const abandoned =
       mayHaveWritten && !isRepeatable(test, guard, isCleanup(phase))
@@ -61,7 +62,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
       !onlyReads(test, guard),
     );
     const result = doubts.excuse(test, bearings.add(test, fair));
-    recorder.emit({ type: 'test:end', phase_id: phase.id, result });
+    recorder.emit({ type: 'test:end', phase_id: phase.id, result }, mayWait && !result.usage);
     return result;
   }
 

@@ -28,31 +28,47 @@ const OURS =
 const LABELS =
   /^(name|tool|subject|again|wording|category|server_name|address|defined_in|env|headers|plan_file|scope|criterion|goal|fix|draft|issue|list)$/;
 
+const kinds = new Map<string, 'data' | 'ours' | 'label' | 'text'>();
+
+function kindOf(key: string) {
+  const kind =
+    kinds.get(key) ?? (DATA.has(key) ? 'data' : OURS.test(key) ? 'ours' : LABELS.test(key) ? 'label' : 'text');
+  // The keys of a server's own definitions are not remembered without end.
+  if (kinds.size < 1000) kinds.set(key, kind);
+  return kind;
+}
+
 /** The one way out of a run: every event is stamped, cleared of secrets, folded into the results and passed on. */
 export class Recorder {
   readonly #runId: string;
   readonly #redactor: Redactor;
-  readonly #listener: (event: RunEvent) => void;
+  readonly #listener: (event: RunEvent, mayWait: boolean) => void;
   readonly #bodies: Bodies | undefined;
   readonly #warned = new Set<string>();
   #fold: ResultsFold | undefined;
   #ended = false;
 
-  constructor(runId: string, redactor: Redactor, listener: (event: RunEvent) => void, bodies?: Bodies) {
+  constructor(
+    runId: string,
+    redactor: Redactor,
+    listener: (event: RunEvent, mayWait: boolean) => void,
+    bodies?: Bodies,
+  ) {
     this.#bodies = bodies;
     this.#runId = runId;
     this.#redactor = redactor;
     this.#listener = listener;
   }
 
-  readonly emit = (body: RunEventBody): void => {
+  /** An event that `mayWait` is of a test that only reads. A crash may lose it, since such a test is simply run again. */
+  readonly emit = (body: RunEventBody, mayWait = false): void => {
     // A listener may reject long after the run, and the results that were returned cannot say so.
     if (this.#ended) return;
     this.#ended = body.type === 'run:end';
     const event = Object.assign(this.clean(body), { run_id: this.#runId, at: new Date().toISOString() }) as RunEvent;
     if (event.type === 'test:end' && this.#bodies) event.result = this.#bodies.lighten(event.result);
     this.#apply(event);
-    this.#listener(event);
+    this.#listener(event, mayWait);
   };
 
   /** A copy without secrets. What is cut short must be cleaned first, since half a secret is not recognised. */
@@ -91,11 +107,13 @@ export class Recorder {
     if (Array.isArray(value)) return value.map((item) => this.#redact(item, hide));
     if (!isObject(value)) return value;
     const clean = { ...value };
-    for (const [key, item] of Object.entries(value)) {
+    for (const key in value) {
+      const [item, kind] = [value[key] as Json, kindOf(key)];
+      if (kind === 'ours' || (typeof item !== 'string' && typeof item !== 'object' && kind !== 'data')) continue;
       // A finding lists the names of tools. The server's own list has their descriptions too.
-      const isLabel = LABELS.test(key) || (key === 'tools' && 'fingerprint' in value);
-      if (DATA.has(key)) clean[key] = this.#redactor.data(item);
-      else if (!OURS.test(key)) clean[key] = this.#redact(item, isLabel ? this.#redactor.label : hide);
+      const isLabel = kind === 'label' || (key === 'tools' && 'fingerprint' in value);
+      clean[key] =
+        kind === 'data' ? this.#redactor.data(item) : this.#redact(item, isLabel ? this.#redactor.label : hide);
     }
     return clean;
   }
