@@ -13,4 +13,4 @@ try {
   process.exit(1); // The compiler has already said why.
 }
 await import('./compile-schemas.js');
-await import('./bundle-command.js');
+await import('./bundle.js');

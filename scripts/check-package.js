@@ -21,7 +21,7 @@ import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
-const MAX_MEGABYTES = 130;
+const MAX_MEGABYTES = 45;
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const INSTALL = ['install', '--prefer-offline', '--no-audit', '--no-fund'];
 

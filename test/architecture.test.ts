@@ -96,9 +96,12 @@ it('keeps each SDK in its own folder', () => {
   expect(importersOf('@modelcontextprotocol/sdk/client')).toEqual(new Set(['mcp']));
 });
 
-it('imports only the packages that it depends on, and its optional peers only in fleet', () => {
+it('imports only the packages that it depends on or bundles, and each optional peer in one folder', () => {
+  const owners = { bullmq: 'fleet', ioredis: 'fleet', 'playwright-core': 'toolkit' };
+  const known = { ...manifest.dependencies, ...manifest.devDependencies };
   const isDeclared = ({ from, name }) =>
-    name in manifest.dependencies || (folderOf(from) === 'fleet' && name in manifest.peerDependencies);
+    (name in known || `@types/${name}` in known) && (owners[name] ?? folderOf(from)) === folderOf(from);
+  expect(Object.keys(owners)).toEqual(Object.keys(manifest.peerDependencies));
   expect(packages.filter((edge) => !isDeclared(edge))).toEqual([]);
 });
 
@@ -116,14 +119,15 @@ it('loads no SDK, no yaml and no browser code when the package is imported', asy
       return next(name, context);
     }`,
   );
+  write('plan.yaml', 'tests: &anchor []');
   write(
     'main.mjs',
     `import { register } from 'node:module';
     register('./hooks.mjs', import.meta.url);
     const { loadPlan } = await import(${JSON.stringify(pathToFileURL(inProject('dist/index.js')))});
-    await loadPlan('main.mjs').catch((error) => console.log(error.message));`,
+    await loadPlan('plan.yaml').catch((error) => console.log(error.message));`,
   );
-  // Reading a plan does load yaml, which shows that the hook works.
+  // A plan with an anchor does load yaml, which shows that the hook works.
   expect(await node(['main.mjs'])).toMatchObject({ code: 0, stdout: 'Loaded yaml\n' });
 });
 

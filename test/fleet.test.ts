@@ -14,6 +14,17 @@ const rowsOf = async (results) =>
   Object.fromEntries((await new Reporter().report(results)).runs.map((run) => [run.name, run]));
 
 describe('runFleet', () => {
+  it('stops a server at its deadline, cleans up, and goes on with the others', async () => {
+    const log = join(tempFolder(), 'calls');
+    const results = await runFleet({
+      slow: { ...faultyTarget({ log }), plan: slowPlan, deadlineMs: 8000 },
+      quick: { ...answering('ok'), plan },
+    });
+    expect(await rowsOf(results)).toMatchObject({ slow: { verdict: 'PARTIAL' }, quick: { verdict: 'PASS' } });
+    expect(JSON.stringify(results)).toContain('not done by its deadline');
+    expect(callsIn(log).map(({ tool }) => tool)).toEqual(['hang', 'echo']);
+  });
+
   it('tests the rest when some servers cannot be tested, two at a time', async () => {
     const directory = tempFolder();
     let [busy, peak] = [0, 0];

@@ -9,7 +9,6 @@ import { call, planOf, tempFolder } from './support/plans.js';
 import { eventfulRun, resultsOf } from './support/results.js';
 
 const report = (results) => new Reporter().report(results);
-const testsOf = (results) => results.phases.flatMap((phase) => phase.tests);
 
 it('reads back the results that it rendered as YAML', async () => {
   const file = join(tempFolder(), 'results.yaml');
@@ -23,7 +22,7 @@ describe.each(['json', 'yaml'])('a %s file that is cut anywhere in its tests', (
   const awkward = { response: { text: 'é漢🙂 "}]\\', list: [{ id: 1 }] } };
   const whole = resultsOf({ One: [awkward, awkward, awkward], Two: [awkward, { ...awkward, status: 'fail' }] });
 
-  it('gives only whole tests, says so, and never passes', async () => {
+  it('is refused, with the way to its journal', async () => {
     const file = join(tempFolder(), `results.${format}`);
     const bytes = Buffer.from(
       format === 'json' ? JSON.stringify(whole, null, 2) : await (await report(whole)).render('yaml'),
@@ -32,10 +31,11 @@ describe.each(['json', 'yaml'])('a %s file that is cut anywhere in its tests', (
     await fc.assert(
       fc.asyncProperty(cuts, async (length) => {
         writeFileSync(file, bytes.subarray(0, length));
-        const results = await loadResults(file);
-        expect(testsOf(results)).toEqual(testsOf(whole).slice(0, testsOf(results).length));
-        const { verdict, run } = await report(results);
-        expect([verdict, run.incomplete]).toEqual(['PARTIAL', expect.stringMatching(/cut short. \d of 5 tests/)]);
+        const failure = await loadResults(file).then(
+          (results) => report(results),
+          (thrown) => thrown,
+        );
+        expect(failure).toMatchObject({ code: 'INVALID_RESULTS', suggestion: expect.stringContaining("run's folder") });
       }),
       { numRuns: 150 },
     );

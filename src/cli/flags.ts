@@ -14,6 +14,7 @@ export interface Flags extends OAuthFlags {
   config?: string;
   server?: string[];
   concurrency?: number;
+  deadline?: number;
   merge?: boolean;
   timeout?: number;
   executionMode?: ExecutionMode;
@@ -231,7 +232,10 @@ export const FLAGS = {
   },
   fleet: {
     title: 'The server',
-    flags: [['--concurrency <number>', 'how many servers of --config to test at once (default: 4)', { from: 1 }]],
+    flags: [
+      ['--concurrency <number>', 'how many servers of --config to test at once (default: 4)', { from: 1 }],
+      ['--deadline <ms>', 'how long each of them may take (default: 1800000)', { from: 1 }],
+    ],
   },
   settings: {
     title: 'Settings',

@@ -97,6 +97,7 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
     only: flags.only && namesIn(flags.only),
     replay: flags.replay,
     model: modelFrom(flags),
+    deadlineMs: flags.deadline,
     startTimeoutMs: startTimeoutFrom(flags),
     directory: out ?? newFolder(),
   };

@@ -28,16 +28,19 @@ export class UatError extends Error {
   readonly suggestion: string;
   /** Whether the same call may work if it is tried again. */
   readonly recoverable: boolean;
+  /** Of an interruption: what could not be cleaned up, a line each. */
+  readonly left: readonly string[];
 
   constructor(
     code: UatErrorCode,
     message: string,
-    details: { suggestion: string; recoverable?: boolean; cause?: unknown },
+    details: { suggestion: string; recoverable?: boolean; left?: readonly string[]; cause?: unknown },
   ) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
     this.code = code;
     this.suggestion = details.suggestion;
     this.recoverable = details.recoverable ?? false;
+    this.left = details.left ?? [];
   }
 }
 
@@ -56,11 +59,12 @@ export function systemCode(thrown: unknown): string | undefined {
   return 'code' in thrown && typeof thrown.code === 'string' ? thrown.code : systemCode(thrown.cause);
 }
 
-/** Each of the `notes` is a further line of the message. */
-export function throwIfInterrupted(signal: AbortSignal | undefined, what: string, notes: string[] = []): void {
+/** Each of `left` is also a further line of the message. */
+export function throwIfInterrupted(signal: AbortSignal | undefined, what: string, left: string[] = []): void {
   if (!signal?.aborted) return;
-  throw new UatError('INTERRUPTED', [`${what} was interrupted.`, ...notes].join('\n'), {
+  throw new UatError('INTERRUPTED', [`${what} was interrupted.`, ...left].join('\n'), {
     suggestion: 'Start it again.',
     recoverable: true,
+    left,
   });
 }

@@ -20,7 +20,7 @@ export function parseBounded(source: string, lines: LineCounter): Document | und
   checkYamlBulk(source);
   // The parser's own search for duplicate keys takes quadratic time.
   const documents = new Composer({ ...PARSING, uniqueKeys: false }).compose(tokens(), true, source.length);
-  const [first, second] = cheaply(() => [documents.next().value || undefined, documents.next().value]);
+  const [first, second] = [documents.next().value || undefined, documents.next().value];
   if (second)
     first?.errors.push(
       new YAMLParseError([second.range[0], second.range[1]], 'MULTIPLE_DOCS', 'A second document starts here'),
@@ -41,15 +41,4 @@ export function checkYamlBulk(source: string): void {
 
 function excess(offset: number, what: string): YAMLParseError {
   return new YAMLParseError([offset, offset], 'RESOURCE_EXHAUSTION', `The document ${what}.`);
-}
-
-/** The parser looks up a debugging variable for every token, which takes a fifth of its time, and keeps a stack for every error. */
-function cheaply<T>(parse: () => T): T {
-  const [{ env }, { stackTraceLimit }] = [process, Error];
-  [process.env, Error.stackTraceLimit] = [{}, 0];
-  try {
-    return parse();
-  } finally {
-    [process.env, Error.stackTraceLimit] = [env, stackTraceLimit];
-  }
 }

@@ -14,8 +14,8 @@ const MOST_RUNS = 50;
 
 /**
  * Reads the results of a run from a JSON or YAML file, from the run's folder, or from a folder of runs such as
- * `.uat`, where it takes the newest. From a journal or a file that was cut short it recovers what it can, and says
- * so in `metadata.incomplete`.
+ * `.uat`, where it takes the newest. A run that was killed, or whose file is damaged, is read from its journal, and
+ * `metadata.incomplete` says so.
  *
  * @throws UatError `INVALID_RESULTS` when they are not results that this version can read.
  */

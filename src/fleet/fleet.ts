@@ -120,6 +120,7 @@ export function checkServers(servers: Record<string, FleetServer>): void {
 export function checkFleetOptions(options: FleetOptions): void {
   const { concurrency, startTimeoutMs, executionMode, onEvent } = options;
   checkWholeNumber('concurrency', concurrency, 1);
+  checkWholeNumber('deadlineMs', options.deadlineMs, 1);
   checkWholeNumber('startTimeoutMs', startTimeoutMs, 1);
   checkChoice('executionMode', executionMode, EXECUTION_MODES);
   if (onEvent !== undefined && typeof onEvent !== 'function')

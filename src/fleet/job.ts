@@ -5,8 +5,10 @@ import type { Contract } from '../contract/types.js';
 import { toolsThat } from '../contract/types.js';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
+import { checkWholeNumber } from '../core/options.js';
 import { Redactor } from '../core/redaction.js';
 import { shorten } from '../core/text.js';
+import { withDeadline } from '../core/time.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
 import { firstToAsk } from '../plan/given.js';
@@ -38,6 +40,8 @@ export interface Job {
   isRetry?: boolean;
 }
 
+const DEFAULT_DEADLINE_MS = 1_800_000;
+
 /** What a job holds while it runs. */
 interface Held {
   secrets: string[];
@@ -58,11 +62,25 @@ export async function runJob(job: Job, options: FleetOptions): Promise<RunResult
   const held: Held = { secrets: [] };
   const started_at = new Date().toISOString();
   tell({ type: 'fleet:start', at: started_at });
-  const results = await test(job, options, held, tell).catch((thrown: unknown) => {
-    if (options.signal?.aborted) {
-      const left =
-        thrown instanceof UatError && thrown.code === 'INTERRUPTED' ? thrown.message.split('\n').slice(1) : [];
-      const warnings = left.map((message) => ({ code: 'left_by_planner', message }));
+  let isLate = () => false;
+  const inTime = async () => {
+    // An entry that cannot be used fails its job further on.
+    const entry = await Promise.resolve()
+      .then(job.server)
+      .catch(() => undefined);
+    const afterMs = entry?.deadlineMs ?? options.deadlineMs ?? DEFAULT_DEADLINE_MS;
+    checkWholeNumber('deadlineMs', afterMs, 1);
+    return withDeadline({ signal: options.signal, afterMs }, (signal) => {
+      isLate = () => signal.aborted && !options.signal?.aborted;
+      return test(job, { ...options, signal }, held, tell);
+    });
+  };
+  const results = await inTime().catch((thrown: unknown) => {
+    if (options.signal?.aborted || isLate()) {
+      const warnings = (thrown instanceof UatError ? thrown.left : []).map((message) => ({
+        code: 'left_by_planner',
+        message,
+      }));
       return { ...notRun(name, { started_at, interrupted: true }), warnings };
     }
     // The advice for a server that will not start is about flags that a fleet does not take.
@@ -70,6 +88,10 @@ export async function runJob(job: Job, options: FleetOptions): Promise<RunResult
     const redactor = new Redactor([...held.secrets, ...(held.server?.secrets ?? [])]);
     return notRun(name, { started_at, error: shorten(redactor.text(messageOf(thrown) + advice), 4000) });
   });
+  if (isLate() && results.metadata.interrupted) {
+    delete results.metadata.interrupted;
+    results.metadata.error = 'It was not done by its deadline. Raise --deadline, or test less.';
+  }
   results.metadata.fleet_name = name;
   await finish(results, held);
   const { verdict, reasons } = judgeRun(results);
@@ -85,8 +107,7 @@ export async function runJob(job: Job, options: FleetOptions): Promise<RunResult
 
 async function test(job: Job, options: FleetOptions, held: Held, tell: (event: FleetEvent) => void) {
   const { name, directory } = job;
-  // Each server listens to a signal of its own, since Node warns of more than ten listeners on one.
-  const signal = options.signal && AbortSignal.any([options.signal]);
+  const { signal } = options;
   const journal = directory && (options.resume || job.isRetry) ? await readJournal(directory) : undefined;
   const resume = Boolean(options.resume && journal && journal.start.metadata.started_at >= (job.since ?? ''));
   const wasPlanning = directory && (options.resume || job.isRetry) && (await diedWhilePlanning(directory));

@@ -16,6 +16,8 @@ export interface FleetSettings
   plan?: Plan | string;
   /** How long a server may take to start. The default is a minute. */
   startTimeoutMs?: number;
+  /** How long a server may take in all. It then cleans up, and is `PARTIAL` at best. The default is half an hour. */
+  deadlineMs?: number;
 }
 
 /** One server of a fleet: how to start or reach it, and its own settings. */

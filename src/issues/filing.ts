@@ -3,11 +3,11 @@ import { groupBy } from '../core/lists.js';
 import { count } from '../core/text.js';
 import { EXECUTION_MODES, SEVERITIES } from '../plan/types.js';
 import type { IssueAction } from '../results/types.js';
-import { type Cabinet, type Entry, isOursToChange, type Revision } from './cabinet.js';
 import type { Filing } from './filings.js';
 import { keyOf, type Marker, MOST_KEYS } from './marker.js';
 import { asIssueOf, type Matches } from './matching.js';
 import { summarise, summaryFingerprint } from './summary.js';
+import { type Entry, isOursToChange, type Revision, type TrackedIssues } from './tracked.js';
 
 /** Where a finding ended up. */
 export interface Filed {
@@ -33,10 +33,10 @@ interface Circumstances {
 /** Gives each finding an issue, and returns them by fingerprint. One that is missing is known, or could not be filed. */
 export async function file(
   findings: readonly Filing[],
-  cabinet: Cabinet,
+  tracked: TrackedIssues,
   how: Circumstances,
 ): Promise<Map<string, Filed>> {
-  const { known, matches, cap = cabinet.tracker.local ? Number.POSITIVE_INFINITY : DEFAULT_CAP } = how;
+  const { known, matches, cap = tracked.tracker.local ? Number.POSITIVE_INFINITY : DEFAULT_CAP } = how;
   const since = new Date(Date.now() - CLOCK_SKEW_MS);
   const filed = new Map<string, Filed>();
   const created: [Filing, Filed][] = [];
@@ -52,16 +52,16 @@ export async function file(
     const chosen = choose(fresh, summary, [...known.values()], cap);
     for (const finding of all) {
       const [earlier] = matches.get(finding) ?? [];
-      const entry = earlier ?? (chosen.has(finding) ? await cabinet.create(finding) : undefined);
-      const action = entry && (earlier ? await seeAgain(finding, entry, cabinet) : 'created');
+      const entry = earlier ?? (chosen.has(finding) ? await tracked.create(finding) : undefined);
+      const action = entry && (earlier ? await seeAgain(finding, entry, tracked) : 'created');
       if (entry && action) place(finding, { entry, action });
     }
     const held = fresh.filter((finding) => !chosen.has(finding));
     const accepted = all.flatMap(({ isKnown, marker }) => (isKnown ? marker.fingerprint : []));
-    const entry = await summarise({ held, summary, placed: [...known.keys(), ...filed.keys(), ...accepted] }, cabinet);
+    const entry = await summarise({ held, summary, placed: [...known.keys(), ...filed.keys(), ...accepted] }, tracked);
     for (const finding of held) if (entry) place(finding, { entry, action: 'summarised' });
   }
-  if (!cabinet.tracker.local && created.length > 0) await closeTwins([...created], cabinet, since, place);
+  if (!tracked.tracker.local && created.length > 0) await closeTwins([...created], tracked, since, place);
   return filed;
 }
 
@@ -95,7 +95,7 @@ function choose(fresh: Filing[], summary: Entry | undefined, known: Entry[], cap
   return chosen;
 }
 
-async function seeAgain(finding: Filing, entry: Entry, cabinet: Cabinet): Promise<IssueAction | undefined> {
+async function seeAgain(finding: Filing, entry: Entry, tracked: TrackedIssues): Promise<IssueAction | undefined> {
   const { issue, marker } = entry;
   if (issue.decision) return issue.decision === 'wontfix' ? 'declined' : 'duplicate';
   if (!isOursToChange(entry) || finding.isKnown) return 'unchanged';
@@ -108,7 +108,7 @@ async function seeAgain(finding: Filing, entry: Entry, cabinet: Cabinet): Promis
       marker: asIssueOf(finding, marker),
       comment: { kind: 'reopened', text },
     };
-    return (await cabinet.revise(entry, revision)) && 'reopened';
+    return (await tracked.revise(entry, revision)) && 'reopened';
   }
   // It told of fewer tests than the finding has, which is no news.
   if (marker.version === 1) return 'unchanged';
@@ -122,7 +122,7 @@ async function seeAgain(finding: Filing, entry: Entry, cabinet: Cabinet): Promis
   merged.looks = union(marker.looks, looks).slice(0, MOST_LOOKS);
   const text = `Seen again, with a change: ${news.join('; ')}.\n\n${finding.draft.body}`;
   const comment = news.length > 0 ? { kind: 'changed', text } : undefined;
-  return (await cabinet.revise(entry, { marker: merged, comment })) && (comment ? 'updated' : 'unchanged');
+  return (await tracked.revise(entry, { marker: merged, comment })) && (comment ? 'updated' : 'unchanged');
 }
 
 /** Only what has never been seen is news, so runs that take turns, such as a quick and a full one, stay quiet. */
@@ -143,16 +143,16 @@ function whatChanged(before: Marker, now: Marker): string[] {
 /** Two machines can file the same failure at once. Each then sees both issues, and the younger one gives way. */
 async function closeTwins(
   created: [Filing, Filed][],
-  cabinet: Cabinet,
+  tracked: TrackedIssues,
   since: Date,
   place: (finding: Filing, filed: Filed) => void,
 ): Promise<void> {
-  const recent = await cabinet.entries(since);
+  const recent = await tracked.entries(since);
   for (const [ours, users] of groupBy(created, ([, { entry }]) => entry)) {
     const oldest = recent?.get(ours.marker.fingerprint);
     if (!oldest || String(oldest.issue.id) === String(ours.issue.id)) continue;
     const text = `Another run filed this at the same time: ${oldest.issue.url ?? oldest.issue.id}`;
-    await cabinet.revise(ours, { state: 'closed', comment: { kind: 'twin', text } });
+    await tracked.revise(ours, { state: 'closed', comment: { kind: 'twin', text } });
     for (const [finding, { action }] of users)
       place(finding, { entry: oldest, action: action === 'created' ? 'unchanged' : action });
   }

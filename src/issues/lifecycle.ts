@@ -8,7 +8,6 @@ import type { Plan, Warning } from '../plan/types.js';
 import type { RunEventBody } from '../results/events.js';
 import type { Guidance, RunMetadata, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
-import { Cabinet, type Entry, inTurn, isOursToChange } from './cabinet.js';
 import { type Filed, file } from './filing.js';
 import { type Filing, filingsOf } from './filings.js';
 import { subjectOf, TestKeys } from './keys.js';
@@ -18,6 +17,7 @@ import { adopt, type Matches, matchIssues } from './matching.js';
 import type { IssueOptions } from './options.js';
 import { isPendingFor, markAsMoved } from './outbox.js';
 import { Survey } from './survey.js';
+import { type Entry, inTurn, isOursToChange, TrackedIssues } from './tracked.js';
 import { type IssueTracker, nameOf } from './tracker.js';
 
 /** The run that issues are kept for. */
@@ -59,10 +59,10 @@ export class Lifecycle {
   async prepare(testIds: readonly string[]): Promise<void> {
     const { tracker, trackerTimeoutMs = CHECK_MS } = this.#options;
     if (!tracker) return;
-    const cabinet = this.#open(tracker, Math.min(trackerTimeoutMs, CHECK_MS));
-    await cabinet.check();
-    if (cabinet.problem) {
-      this.#warn('tracker_unusable', `Issues may not reach ${nameOf(tracker)}: ${cabinet.problem}`);
+    const tracked = this.#open(tracker, Math.min(trackerTimeoutMs, CHECK_MS));
+    await tracked.check();
+    if (tracked.problem) {
+      this.#warn('tracker_unusable', `Issues may not reach ${nameOf(tracker)}: ${tracked.problem}`);
     } else if (this.#run.rerun.claude) {
       const reader = this.#open(tracker);
       await this.#readGuidance(reader, [...((await reader.entries())?.values() ?? [])], testIds);
@@ -86,20 +86,20 @@ export class Lifecycle {
 
   async #settleIn(tracker: IssueTracker, settling: Settling): Promise<void> {
     const { findings, survey, grace } = settling;
-    const cabinet = this.#open(tracker, undefined, grace);
-    const known = await cabinet.entries();
+    const tracked = this.#open(tracker, undefined, grace);
+    const known = await tracked.entries();
     const entries = known ?? new Map<string, Entry>();
     const matches = matchIssues(findings, entries, survey);
-    const onFiled = (finding: Filing, outcome: Filed) => this.#link(finding, outcome, cabinet, settling, matches);
+    const onFiled = (finding: Filing, outcome: Filed) => this.#link(finding, outcome, tracked, settling, matches);
     const cap = this.#options.maxNewIssues;
-    const filed = known ? await file(findings, cabinet, { known, matches, cap, onFiled }) : new Map<string, Filed>();
-    await adopt(matches, cabinet, survey);
+    const filed = known ? await file(findings, tracked, { known, matches, cap, onFiled }) : new Map<string, Filed>();
+    await adopt(matches, tracked, survey);
     const open = [...entries.values()].filter(({ issue }) => issue.state === 'open');
     const linked = new Set([...[...matches.values()].flat(), ...[...filed.values()].map(({ entry }) => entry)]);
     const ran = testsOf(survey.results).map(({ id }) => id);
-    await this.#readGuidance(cabinet, [...new Set([...open, ...linked])], ran);
+    await this.#readGuidance(tracked, [...new Set([...open, ...linked])], ran);
     await this.#closeFixed(
-      cabinet,
+      tracked,
       open.filter((each) => isOursToChange(each) && !linked.has(each)),
       survey,
     );
@@ -107,30 +107,36 @@ export class Lifecycle {
     const unfiled = findings.filter(({ marker, isKnown }) => !isKnown && !filed.has(marker.fingerprint));
     const outbox = this.#outboxOf(tracker, grace);
     const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(unfiled, filed, outbox, settling)));
-    if (cabinet.problem && (unfiled.length > 0 || !this.#run.signal?.aborted)) {
+    if (tracked.problem && (unfiled.length > 0 || !this.#run.signal?.aborted)) {
       const fate = fateOf(unfiled.length, kept?.size ?? 0, outbox);
       this.#warn(
         'tracker_unavailable',
-        `${nameOf(tracker)} could not be brought up to date: ${cabinet.problem}${fate}`,
+        `${nameOf(tracker)} could not be brought up to date: ${tracked.problem}${fate}`,
       );
     }
   }
 
-  #link(filing: Filing, { entry, action }: Filed, cabinet: Cabinet, { survey, placed }: Settling, matches?: Matches) {
+  #link(
+    filing: Filing,
+    { entry, action }: Filed,
+    tracked: TrackedIssues,
+    { survey, placed }: Settling,
+    matches?: Matches,
+  ) {
     // A summary issue has no room for the evidence.
     if (action !== 'summarised') placed.add(filing);
     const declined = (matches?.get(filing) ?? []).filter(({ issue }) => issue.decision === 'wontfix');
     const known = declined.length > 0 ? declined.flatMap((each) => survey.seenBy(each, filing)) : undefined;
     const [test_ids = [], { fingerprint }] = [filing.finding?.tests, filing.draft];
-    this.#run.emit(compact({ type: 'issue:filed', test_ids, issue: cabinet.link(entry), action, fingerprint, known }));
+    this.#run.emit(compact({ type: 'issue:filed', test_ids, issue: tracked.link(entry), action, fingerprint, known }));
   }
 
-  async #closeFixed(cabinet: Cabinet, entries: Entry[], survey: Survey): Promise<void> {
-    const { closeFixed = cabinet.tracker.local } = this.#options;
+  async #closeFixed(tracked: TrackedIssues, entries: Entry[], survey: Survey): Promise<void> {
+    const { closeFixed = tracked.tracker.local } = this.#options;
     for (const entry of entries) {
-      const [issue, { passed: test_ids, missing }] = [cabinet.link(entry), survey.proof(entry)];
+      const [issue, { passed: test_ids, missing }] = [tracked.link(entry), survey.proof(entry)];
       if (test_ids) {
-        const closed = Boolean(closeFixed && (await this.#close(cabinet, entry, test_ids)));
+        const closed = Boolean(closeFixed && (await this.#close(tracked, entry, test_ids)));
         this.#run.emit({ type: 'issue:fixed', fix: { issue, test_ids, closed } });
       } else if (missing) {
         const why = `${count(missing, 'test')} that had the failure did not run, and the others passed`;
@@ -143,7 +149,7 @@ export class Lifecycle {
   }
 
   /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
-  async #keep(unfiled: Filing[], filed: Map<string, Filed>, outbox: Cabinet, settling: Settling) {
+  async #keep(unfiled: Filing[], filed: Map<string, Filed>, outbox: TrackedIssues, settling: Settling) {
     const { findings, survey } = settling;
     const to = nameOf(this.#options.tracker ?? outbox.tracker);
     const known = await outbox.entries();
@@ -163,31 +169,31 @@ export class Lifecycle {
     return file(unfiled, outbox, { known, matches, cap: Number.POSITIVE_INFINITY, onFiled });
   }
 
-  #close(cabinet: Cabinet, entry: Entry, ids: string[]): Promise<Entry | undefined> {
+  #close(tracked: TrackedIssues, entry: Entry, ids: string[]): Promise<Entry | undefined> {
     const { metadata } = this.#run;
     const tests = ids.length > 3 ? `its ${count(ids.length, 'test')}` : ids.map(code).join(', ');
     const server = code([metadata.server_name, metadata.server?.version].filter(Boolean).join(' ').slice(0, 200));
     const text = `Fixed: ${tests} passed against ${server} in run ${code(metadata.run_id ?? '')}. The issue will be reopened if the failure comes back.`;
     const marker: Marker = { ...entry.marker, pending: undefined };
-    return cabinet.revise(entry, { state: 'closed', marker, comment: { kind: 'fixed', text } });
+    return tracked.revise(entry, { state: 'closed', marker, comment: { kind: 'fixed', text } });
   }
 
-  async #readGuidance(cabinet: Cabinet, entries: Entry[], testIds: readonly string[]): Promise<void> {
+  async #readGuidance(tracked: TrackedIssues, entries: Entry[], testIds: readonly string[]): Promise<void> {
     if (entries.length === 0) return;
     const subject = subjectOf(this.#run.metadata);
     const wanted = new Set(testIds);
     for (const entry of entries.filter(({ marker }) => marker.subject === subject)) {
       const test_ids = this.#keys.idsIn(entry.marker).filter((id) => wanted.has(id));
-      const said = test_ids.length > 0 ? await cabinet.remarks(entry) : [];
+      const said = test_ids.length > 0 ? await tracked.remarks(entry) : [];
       if (said.some(({ trusted }) => trusted === undefined)) {
-        const why = `The token may not see who has write access to ${nameOf(cabinet.tracker)}`;
+        const why = `The token may not see who has write access to ${nameOf(tracked.tracker)}`;
         this.#warn('guidance_ignored', `${why}, so comments on its issues were ignored. Let it read the repository.`);
       }
       const comments = said
         .filter(({ trusted }) => trusted === true)
         .slice(-MOST.comments)
         .map(({ author, body }) => ({ author, body: shorten(body.trim(), MOST.characters) }));
-      const guidance: Guidance = { issue: cabinet.link(entry), test_ids, comments };
+      const guidance: Guidance = { issue: tracked.link(entry), test_ids, comments };
       if (comments.length > 0) this.#run.emit({ type: 'issue:guidance', guidance });
     }
   }
@@ -198,14 +204,14 @@ export class Lifecycle {
   }
 
   /** An interruption ends the calls to a remote tracker. A local one gets a moment more, to keep what the run has found. */
-  #open(tracker: IssueTracker, timeoutMs = this.#options.trackerTimeoutMs, grace?: AbortSignal): Cabinet {
-    return new Cabinet(tracker, compact({ timeoutMs, signal: tracker.local ? grace : this.#run.signal }));
+  #open(tracker: IssueTracker, timeoutMs = this.#options.trackerTimeoutMs, grace?: AbortSignal): TrackedIssues {
+    return new TrackedIssues(tracker, compact({ timeoutMs, signal: tracker.local ? grace : this.#run.signal }));
   }
 
-  #outboxOf(tracker: IssueTracker, signal: AbortSignal): Cabinet | undefined {
+  #outboxOf(tracker: IssueTracker, signal: AbortSignal): TrackedIssues | undefined {
     const directory = join(this.#run.directory ?? '.uat', 'issues');
     const { fallback = !tracker.local && new LocalTracker({ directory }), trackerTimeoutMs: timeoutMs } = this.#options;
-    return fallback && fallback !== tracker ? new Cabinet(fallback, { timeoutMs, signal }) : undefined;
+    return fallback && fallback !== tracker ? new TrackedIssues(fallback, { timeoutMs, signal }) : undefined;
   }
 
   #warn(code: string, message: string): void {
@@ -218,7 +224,7 @@ async function withGrace<T>(signal: AbortSignal | undefined, ms: number, work: (
   return withDeadline(signal?.aborted ? { afterMs: ms } : { signal, graceMs: ms }, work);
 }
 
-function fateOf(unfiled: number, kept: number, outbox: Cabinet | undefined): string {
+function fateOf(unfiled: number, kept: number, outbox: TrackedIssues | undefined): string {
   const place = outbox?.tracker.location ?? outbox?.tracker.provider ?? '';
   const sync = `File ${kept === 1 ? 'it' : 'them'} with "mcp-uat issues sync ${shellWord(place)}" and the same tracker options.`;
   return [

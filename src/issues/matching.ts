@@ -1,8 +1,8 @@
 import { groupBy } from '../core/lists.js';
-import { type Cabinet, type Entry, isOursToChange } from './cabinet.js';
 import type { Filing } from './filings.js';
 import type { Marker } from './marker.js';
 import type { Survey } from './survey.js';
+import { type Entry, isOursToChange, type TrackedIssues } from './tracked.js';
 
 /** The issues that each finding already has, the one to link to first. Version 1 may have filed several for one fault. */
 export type Matches = Map<Filing, Entry[]>;
@@ -43,9 +43,9 @@ export function asIssueOf({ marker: own }: Filing, { fingerprint }: Marker): Mar
 }
 
 /** Gives open issues whose tests are gone those of their finding, so that they close with it. Nothing visible changes. */
-export async function adopt(matches: Matches, cabinet: Cabinet, survey: Survey): Promise<void> {
+export async function adopt(matches: Matches, tracked: TrackedIssues, survey: Survey): Promise<void> {
   const isAdrift = (entry: Entry) => entry.issue.state === 'open' && isOursToChange(entry) && survey.isStranded(entry);
   for (const [finding, entries] of matches)
     for (const entry of entries.filter(isAdrift))
-      await cabinet.revise(entry, { marker: asIssueOf(finding, entry.marker) });
+      await tracked.revise(entry, { marker: asIssueOf(finding, entry.marker) });
 }

@@ -1,13 +1,13 @@
 import { UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
 import type { IssueAction, IssueLink } from '../results/types.js';
-import { Cabinet, type Entry, inTurn, isOursToChange } from './cabinet.js';
 import { LABELS } from './draft.js';
 import { type Filed, file } from './filing.js';
 import type { Filing } from './filings.js';
 import { withoutMarker } from './marker.js';
 import { matchIssues } from './matching.js';
 import { checkIssueOptions, type IssueOptions } from './options.js';
+import { type Entry, inTurn, isOursToChange, TrackedIssues } from './tracked.js';
 import { type IssueTracker, nameOf } from './tracker.js';
 
 /** What {@link syncIssues} moves, and where to. */
@@ -46,25 +46,25 @@ export async function syncIssues(options: SyncOptions): Promise<SyncResult> {
   }
   checkIssueOptions({ ...options, tracker: to, fallback: from });
   return inTurn(to, async () => {
-    const [outbox, cabinet] = [new Cabinet(from, { timeoutMs }), new Cabinet(to, { signal, timeoutMs })];
+    const [outbox, tracked] = [new TrackedIssues(from, { timeoutMs }), new TrackedIssues(to, { signal, timeoutMs })];
     const entries = await outbox.entries();
     if (!entries) {
       throw new UatError('TRACKER_UNAVAILABLE', `Cannot read ${nameOf(from)}.`, { suggestion: outbox.problem ?? '' });
     }
     const open = [...entries.values()].filter((entry) => isOpen(entry) && !entry.marker.holds);
     const copies = open.filter((entry) => all || isPendingFor(nameOf(to), entry));
-    const known = copies.length > 0 && !dryRun ? await cabinet.entries() : undefined;
+    const known = copies.length > 0 && !dryRun ? await tracked.entries() : undefined;
     const filings = copies.map(findingIn);
     const filed =
-      known && (await file(filings, cabinet, { known, matches: matchIssues(filings, known), cap: maxNewIssues }));
+      known && (await file(filings, tracked, { known, matches: matchIssues(filings, known), cap: maxNewIssues }));
     const issues: SyncResult['issues'] = [];
     for (const copy of copies) {
       const moved = filed?.get(copy.marker.fingerprint);
       if (moved) await markAsMoved(copy, moved, outbox);
-      const issue = moved && cabinet.link(moved.entry);
+      const issue = moved && tracked.link(moved.entry);
       issues.push(compact({ title: copy.issue.title, copy: outbox.link(copy), issue, action: moved?.action }));
     }
-    return compact({ issues, others: open.length - copies.length, problem: cabinet.problem ?? outbox.problem });
+    return compact({ issues, others: open.length - copies.length, problem: tracked.problem ?? outbox.problem });
   });
 }
 
@@ -73,7 +73,7 @@ export function isPendingFor(to: string, entry: Entry): boolean {
 }
 
 /** Closes a copy whose failure has reached the tracker. One that is only in the summary has the evidence, and waits on. */
-export async function markAsMoved(copy: Entry, { entry, action }: Filed, outbox: Cabinet): Promise<void> {
+export async function markAsMoved(copy: Entry, { entry, action }: Filed, outbox: TrackedIssues): Promise<void> {
   if (action === 'summarised') return;
   const comment = { kind: 'moved', text: `Moved to ${entry.issue.url ?? entry.issue.id}` };
   await outbox.revise(copy, { state: 'closed', marker: { ...copy.marker, pending: undefined }, comment });

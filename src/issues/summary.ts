@@ -2,10 +2,10 @@ import { digest } from '../core/digest.js';
 import { inline } from '../core/markdown.js';
 import { count, oneLine } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
-import { type Cabinet, type Entry, isOursToChange } from './cabinet.js';
 import { inert } from './draft.js';
 import type { Filing } from './filings.js';
 import { keyOf } from './marker.js';
+import { type Entry, isOursToChange, type TrackedIssues } from './tracked.js';
 
 export const summaryFingerprint = (subject: string) => digest(['summary', subject]);
 
@@ -19,9 +19,12 @@ interface Overflow {
 }
 
 /** Keeps the one issue that stands for the failures beyond the cap, and returns it when it holds them. */
-export async function summarise({ held, summary, placed }: Overflow, cabinet: Cabinet): Promise<Entry | undefined> {
+export async function summarise(
+  { held, summary, placed }: Overflow,
+  tracked: TrackedIssues,
+): Promise<Entry | undefined> {
   const finding = summaryOf(held);
-  if (!summary) return finding && cabinet.create(finding);
+  if (!summary) return finding && tracked.create(finding);
   if (!isOursToChange(summary)) return summary;
   const { holds = [], tests, partial } = summary.marker;
   const isOpen = summary.issue.state === 'open';
@@ -32,7 +35,7 @@ export async function summarise({ held, summary, placed }: Overflow, cabinet: Ca
   if (!finding) {
     if (!isOpen || partial || others.length > 0) return undefined;
     const text = 'Every failure in this list now has an issue of its own.';
-    return cabinet.revise(summary, { state: 'closed', comment: { kind: 'emptied', text } });
+    return tracked.revise(summary, { state: 'closed', comment: { kind: 'emptied', text } });
   }
   const added = partial ? 0 : [...now].filter((key) => !holds.includes(key)).length;
   if (isOpen && added === 0 && !holds.some((key) => own.has(key))) return summary;
@@ -42,7 +45,7 @@ export async function summarise({ held, summary, placed }: Overflow, cabinet: Ca
     ? `The list has ${count(added, 'new failure')}.`
     : 'There are again more failures than one run may file, so the issue is reopened.';
   const comment = added > 0 || !isOpen ? { kind: 'listed', text } : undefined;
-  return cabinet.revise(summary, { state: 'open', marker, text: finding.draft.body, comment });
+  return tracked.revise(summary, { state: 'open', marker, text: finding.draft.body, comment });
 }
 
 function summaryOf(held: Filing[]): Filing | undefined {

@@ -3,9 +3,9 @@ import { includesMode } from '../plan/select.js';
 import type { Finding } from '../results/finding.js';
 import type { RunResults, Status } from '../results/types.js';
 import { isPartOfPlan, testsOf } from '../results/verdict.js';
-import type { Entry } from './cabinet.js';
 import type { Filing } from './filings.js';
 import { subjectOf, type TestKeys } from './keys.js';
+import type { Entry } from './tracked.js';
 
 /** What a run shows of an issue that none of its findings is: the tests that prove it fixed, or how many are yet to run. */
 export interface Proof {

@@ -10,12 +10,13 @@ import { formatPath } from '../core/path.js';
 import { isError } from '../core/problems.js';
 import { dropSeal } from '../core/seal.js';
 import { oneLine } from '../core/text.js';
+import { fromJournal } from './from-journal.js';
 import { RESULTS_FILE as FILE } from './locate.js';
-import { fromCutJson, fromJournal, lacksTests, markAsCut, withoutLastEntry } from './recover.js';
 import { RESULTS_CHECKS, RESULTS_SCHEMA } from './schema.js';
 import { RESULTS_FORMAT_VERSION, type RunResults } from './types.js';
 
 const USE_RESULTS = `Use the ${FILE} that "mcp-uat run" wrote, or what Executor.run() returned.`;
+const CUT_SHORT = "If the file was cut short or edited, restore it, or give the run's folder, which has its journal.";
 
 /** Results from the text of their file, or of a journal. */
 export async function parseResults(text: string, file: string): Promise<RunResults> {
@@ -29,7 +30,11 @@ export async function parseResults(text: string, file: string): Promise<RunResul
   dropSeal(document);
   // In YAML, `version: 1.0` is the number 1.
   if (isObject(document) && document.version === 1) document.version = '1.0';
-  return checkResults(tidy(document, RESULTS_SCHEMA as FormatSchema), file, { fillDefaults: true });
+  const results = await checkResults(tidy(document, RESULTS_SCHEMA as FormatSchema), file, { fillDefaults: true });
+  // YAML that is cut at the end of a line is still valid, and must not pass for a whole run.
+  const [held, counted] = [results.phases.flatMap(({ tests }) => tests).length, results.summary.total_tests];
+  if (held < counted) throw invalid(`${file} is cut short: it holds ${held} of its ${counted} tests.`, CUT_SHORT);
+  return results;
 }
 
 function isJournal(text: string): boolean {
@@ -58,7 +63,8 @@ export async function checkResults(value: unknown, name: string, { fillDefaults 
     throw invalid(`${name} nests more than ${2 * limits.nesting} levels deep, or contains itself.`);
   const validate = checkerOf<RunResults>(fillDefaults ? RESULTS_CHECKS.filling : RESULTS_CHECKS.plain);
   if (validate(value)) return value;
-  throw invalid(`${name} does not hold valid results: ${validate.errors?.map(explain).join('; ')}.`);
+  const why = validate.errors?.map(explain).join('; ');
+  throw invalid(`${name} does not hold valid results: ${why}.`, fillDefaults ? CUT_SHORT : USE_RESULTS);
 }
 
 function invalid(message: string, suggestion = USE_RESULTS, cause?: unknown): UatError {
@@ -75,9 +81,7 @@ async function parse(text: string, file: string): Promise<Json> {
   } catch (thrown) {
     cause = thrown;
   }
-  const recovered = isJson ? markAsCut(fromCutJson(text)) : undefined;
-  if (recovered) return recovered;
-  const suggestion = 'If the file was cut short or edited, restore it or run the plan again.';
+  const suggestion = CUT_SHORT;
   // The reader of plans takes comments and names the line, but it is too slow for a large file that was cut short.
   if (isJson && text.length > limits.editedResultsChars) {
     throw invalid(`${file} is not valid JSON: ${oneLine(messageOf(cause))}.`, suggestion, cause);
@@ -86,10 +90,7 @@ async function parse(text: string, file: string): Promise<Json> {
   const { value = null, problems } = readDocument(text, isJson ? 'results.json' : 'results.yaml');
   const problem = problems.find(isError);
   const format = isJson ? 'JSON' : 'YAML';
-  const isCut =
-    !isJson && (problem ? !text.endsWith('\n') && (problem.line ?? 0) >= text.split('\n').length : lacksTests(value));
-  const rest = isCut ? markAsCut(readDocument(withoutLastEntry(text), 'results.yaml').value) : undefined;
-  if (rest || !problem) return rest ?? value;
+  if (!problem) return value;
   const why = oneLine(problem.message.replace(`Not valid ${format}: `, '').replace(/\.$/, ''));
   throw invalid(
     `${file} is not valid ${format}: ${why}, at line ${problem.line}.`,

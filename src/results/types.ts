@@ -124,7 +124,7 @@ export interface RunMetadata {
   interrupted?: boolean;
   /** Why the run could not be carried out at all, such as a server that would not list its tools. */
   error?: string;
-  /** What is missing, when the results were recovered from a file that was cut short or from a journal. */
+  /** What is missing, when the results were read from a journal. */
   incomplete?: string;
   /** The format of another tool that these results were read from, such as `JUnit XML`. They have no tool coverage. */
   imported_from?: string;

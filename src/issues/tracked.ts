@@ -47,7 +47,7 @@ export function inTurn<T>(tracker: IssueTracker, work: () => Promise<T>): Promis
 }
 
 /** Our issues in one tracker. No call throws or hangs: one that fails gives `undefined`, and `problem` says why. */
-export class Cabinet {
+export class TrackedIssues {
   readonly tracker: IssueTracker;
   /** The first thing that went wrong. */
   problem: string | undefined;

@@ -1,10 +1,12 @@
-// A step of the build: the command as a few files, since finding and loading each module takes longer than a short run.
+// A step of the build: the command and the library as a few files each. Finding and loading every module takes longer
+// than a short run, and the packages that are inlined would be most of an install.
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, transform } from 'esbuild';
 
-/** Large, optional or dependent on their own files. They are loaded from `node_modules` when they are needed. */
-const EXTERNAL = ['@anthropic-ai/sdk', '@cucumber/*', '@faker-js/faker', 'bullmq', 'playwright-core'];
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+/** Optional, large or dependent on their own files. They are loaded from `node_modules` when they are needed. */
+const EXTERNAL = ['@faker-js/faker', ...Object.keys(peerDependencies)];
 
 /** CommonJS packages need it to reach Node's own modules. */
 const REQUIRE =
@@ -45,18 +47,15 @@ const errorNames = {
   },
 };
 
-const { metafile } = await build({
-  entryPoints: { 'cli/bin': 'dist/cli/bin.js' },
+/** Everything is one folder deep, like the modules that find files from `import.meta.url`. @type {import('esbuild').BuildOptions} */
+const SHARED = {
   outdir: 'dist',
   allowOverwrite: true,
-  // One folder deep, like the modules that find files from `import.meta.url`.
-  chunkNames: 'bundle/[name]-[hash]',
   bundle: true,
   splitting: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.3',
-  external: EXTERNAL,
   // Its main file hides what it requires from a bundler.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // The files name their sources, and should be the same where `node_modules` is a link.
@@ -65,8 +64,31 @@ const { metafile } = await build({
   plugins: [yamlExports, errorNames],
   metafile: true,
   logLevel: 'warning',
+};
+
+// The library shares the SDK and the other dependencies with the program that imports it.
+const library = await build({
+  ...SHARED,
+  entryPoints: {
+    'library/index': 'dist/index.js',
+    'library/testing': 'dist/testing/index.js',
+    'library/toolkit': 'dist/toolkit/index.js',
+    'library/bullmq': 'dist/fleet/bullmq.js',
+  },
+  chunkNames: 'library/[name]-[hash]',
+  external: [...EXTERNAL, ...Object.keys(dependencies)],
+});
+const command = await build({
+  ...SHARED,
+  entryPoints: { 'cli/bin': 'dist/cli/bin.js' },
+  chunkNames: 'bundle/[name]-[hash]',
+  external: EXTERNAL,
 });
 chmodSync('dist/cli/bin.js', 0o755);
+const metafile = {
+  inputs: { ...library.metafile?.inputs, ...command.metafile?.inputs },
+  outputs: { ...library.metafile?.outputs, ...command.metafile?.outputs },
+};
 
 for (const { entryPoint = '' } of Object.values(metafile.outputs)) {
   if (metafile.inputs[entryPoint]?.format === 'cjs')
@@ -85,8 +107,10 @@ writeFileSync(
 
 /** @param {string} folder */
 function noticeOf(folder) {
-  const { name, version } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const { name, version, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-  if (files.length === 0) throw new Error(`${name} has no licence file, so it cannot be bundled. Add it to EXTERNAL.`);
+  if (files.length === 0 && !license)
+    throw new Error(`${name} has no licence, so it cannot be bundled. Add it to EXTERNAL.`);
+  if (files.length === 0) return `${name} ${version}\n\nBy ${author?.name ?? author}, under the ${license} licence.\n`;
   return `${name} ${version}\n\n${files.map((file) => `${readFileSync(join(folder, file), 'utf8').trim()}\n`).join('\n')}`;
 }
