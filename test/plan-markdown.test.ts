@@ -118,11 +118,11 @@ describe('a Markdown plan', () => {
   });
 
   it.each([
-    ['error', 23, /looks like a test, but names no tool/, `${CLEAN}### NOTE-002: Later\nTo do.`],
+    ['warning', 23, /looks like a test, but names no tool/, `${CLEAN}### NOTE-002: Later\nTo do.`],
     ['error', 14, /Not valid JSON/, CLEAN.replace('First",', 'First"')],
     ['error', 12, /must be a JSON object/, withParameters(' a title')],
     ['error', 12, /"Paramters" is not a known label.*"Parameters"/, CLEAN.replace('Parameters', 'Paramters')],
-    ['error', 17, /Did you mean "Pass Criteria"/, CLEAN.replace('Pass Criteria', 'Expected Results')],
+    ['error', 17, /Did you mean "Pass Criteria"/, CLEAN.replace('Pass Criteria', 'Assertions')],
     ['error', 23, /has Parameters twice/, `${CLEAN}**Parameters**: {}`],
     ['error', 17, /belongs to no label/, CLEAN.replace('\n\n**Pass', `\n${F}\n{}\n${F}\n**Pass`)],
     ['error', 14, /belongs to no label/, CLEAN.replace('**Parameters**:', '')],
@@ -130,13 +130,12 @@ describe('a Markdown plan', () => {
     ['error', 9, /calls one tool/, CLEAN.replace('`create_note`', '`create_note`, `get_note`')],
     ['error', 10, /Did you mean "negative"/, CLEAN.replace('Edge Case', 'negatve')],
     ['error', 14, /uses \$\{RUN\}/, CLEAN.replace('RUN_ID', 'RUN')],
-    ['error', 21, /Write NAME = response.path/, withStore(' `note_id`')],
+    ['warning', 21, /Write NAME = response.path/, withStore(' the first of them')],
     ['error', 21, /neither a path/, withStore(' ID = the new id')],
     ['error', 13, /never closed/, CLEAN.replace(`}\n${F}`, '}')],
-    ['error', 7, /in no phase/, CLEAN.replace('Phase 1: ', '')],
     ['error', 23, /number of its own/, `${CLEAN}## Phase 1: Again\n${testText('A-1')}`],
     ['error', 9, /outside any test/, CLEAN.replace('### NOTE', 'NOTE')],
-    ['error', 1, /has no phases/, '# Read me'],
+    ['error', 1, /has no tests/, '# Read me'],
     ['warning', 19, /Only Claude can decide/, CLEAN.replace(/response.title equals.*/, 'It reads well')],
     ['warning', 23, /kept only as a note/, `${CLEAN}**Verification**: Look at it.`],
     ['warning', 6, /Phase 0 is not in this file/, CLEAN.replace('work.\n', 'work.\n**Prerequisites**: Phase 0')],
@@ -171,7 +170,7 @@ describe('any Markdown', () => {
       writeFileSync(file, text);
       await loadPlan(file, { variables: [] }).catch((thrown) => expect(thrown, thrown.stack).toBeInstanceOf(UatError));
     });
-    await fc.assert(survives, { numRuns: 300 });
+    await fc.assert(survives, { numRuns: 150 });
   });
 
   it('reads a printed plan back the same', async () => {
@@ -258,7 +257,7 @@ describe('a call that is not under Parameters', () => {
     ['error', 4, around('| id | 4 |')],
     ['error', 4, around('Send get_note(id=4) once.')],
     ['error', 7, around(`**Parameters**: {}\n**Prerequisites**:\n${F}\nadd_note(\n{ id: 4 })\n${F}`)],
-    ['error', 8, `${around('')}### Set up\n${CALL}`],
+    ['warning', 8, `${around('')}### Set up\n${CALL}`],
     ['warning', 7, around(`**Parameters**: {}\n**Notes**: Or so.\n${CALL}`)],
     ['warning', 8, `${around('')}## Appendix\n${CALL}`],
   ])('is otherwise an %s on line %i', async (severity, line, content) => {

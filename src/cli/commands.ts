@@ -71,6 +71,21 @@ export const COMMANDS: CommandEntry[] = [
     load: () => import('./commands/run.js'),
   },
   {
+    name: 'call',
+    argument: '<tool> [key=value...]',
+    summary: 'make one call, print the reply, and keep it as a test',
+    flags: ['calling', 'server', 'oauth', 'variables'],
+    example: 'call get_note id=7 --save rules.yaml -- node server.js',
+    load: () => import('./commands/call.js'),
+  },
+  {
+    name: 'init',
+    summary: 'write the settings file, a drafted contract and a CI workflow',
+    flags: ['server', 'oauth', 'allowing', 'guarding', 'planning', 'variables'],
+    example: 'init --allow-writes -- node server.js',
+    load: () => import('./commands/init.js'),
+  },
+  {
     name: 'cleanup',
     argument: '<dir>',
     summary: 'run the cleanup that a dead run, or each in a folder, still owes',

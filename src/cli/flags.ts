@@ -35,6 +35,8 @@ export interface Flags extends OAuthFlags {
   dryRun?: boolean;
   resume?: boolean;
   replay?: boolean;
+  watch?: boolean;
+  save?: string;
   resumeFrom?: string;
   var?: string[];
   secret?: string[];
@@ -118,6 +120,10 @@ export const FLAGS = {
       ['--include <tool>', 'call this tool, whatever it does', 'repeated'],
     ],
   },
+  calling: {
+    title: 'Output',
+    flags: [['--save <file>', 'add the call to this short plan, with criteria to edit']],
+  },
   giving: {
     title: 'Permissions',
     flags: [['--allow-writes', 'make the records that tests are "given", and delete those']],
@@ -143,6 +149,7 @@ export const FLAGS = {
     flags: [
       ['--out <dir>', 'where to write results and reports (default: a new folder in .uat)'],
       ['--resume', 'go on with the run that stopped in --out'],
+      ['--watch', 'start the server and run again on each change, what failed first'],
       ['--no-replay', 'do not try failures again and shrink them, which takes up to a minute'],
       ['--dry-run', 'show what would be sent, and call no tool'],
       [FORMAT, 'the report to print; table by default', REPORT_FORMATS],

@@ -1,6 +1,6 @@
 import type { Io } from './io.js';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** `npx` passes on the Ctrl-C that the terminal has already sent to us, which is no second request. */
 const ECHO_MS = 50;
 

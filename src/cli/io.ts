@@ -1,4 +1,5 @@
 import { UatError } from '../core/errors.js';
+import { printable } from '../core/text.js';
 import type { Output } from './output.js';
 
 /** What a command may use of its process. */
@@ -22,4 +23,8 @@ export function screenOf({ stream }: Output, env: Io['env']): { color: boolean; 
 
 export function usageError(message: string, suggestion: string): UatError {
   return new UatError('INVALID_OPTION', message, { suggestion });
+}
+
+export function explain({ message, suggestion }: UatError, { stderr }: Io): void {
+  stderr.write(printable(`${message}\n${message.includes('\n') ? '\n' : ''}${suggestion}\n`));
 }

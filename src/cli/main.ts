@@ -1,8 +1,7 @@
 import { CommanderError } from 'commander';
 import { UatError, type UatErrorCode } from '../core/errors.js';
 import { unwritable } from '../core/files.js';
-import { printable } from '../core/text.js';
-import type { Io } from './io.js';
+import { explain, type Io } from './io.js';
 import { buildProgram } from './program.js';
 
 const BAD_USAGE = 2;
@@ -45,8 +44,4 @@ async function dispatch(args: string[], io: Io): Promise<number> {
     io.stderr.write(`mcp-uat broke; please report this.\n${thrown instanceof Error ? thrown.stack : String(thrown)}\n`);
     return NOT_DECIDED;
   }
-}
-
-function explain({ message, suggestion }: UatError, { stderr }: Io): void {
-  stderr.write(printable(`${message}\n${message.includes('\n') ? '\n' : ''}${suggestion}\n`));
 }

@@ -52,10 +52,11 @@ export function buildProgram(io: Io, words: string[], server: string[], onExitCo
       .addHelpText('after', `\nExample:\n  mcp-uat ${example}`);
     if (takesServer)
       command.showHelpAfterError("Add --help to see the options. The server's command goes last, after --.");
-    if (argument) command.argument(argument);
+    for (const word of argument?.split(' ') ?? []) command.argument(word);
     for (const group of [...flags, 'settings' as const]) addFlags(command, FLAGS[group]);
     // A word of the server's command is no plan, whether or not it is a file.
-    const isStray = (word: string) => takesServer && server.length === 0 && !isPlanPath(word);
+    const isStray = (word: string) =>
+      takesServer && argument?.includes('plans') && server.length === 0 && !isPlanPath(word);
     command.action(async () => {
       const stray = argument?.includes('...') ? command.args.find(isStray) : command.args[argument ? 1 : 0];
       if (stray !== undefined) {
@@ -87,6 +88,14 @@ const isPlanPath = (path: string) =>
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
   const file = given.flags.settings ?? (await findOwnFile('settings', [...given.files, given.flags.config]));
   const invocation = file ? await (await import('./settings-file.js')).withSettings(given, entry, file) : given;
+  if (invocation.flags.watch)
+    return (await import('./watch.js')).watch(invocation, file, (name, changes) =>
+      invoke(COMMANDS.find((each) => each.name === name) ?? entry, {
+        ...given,
+        ...changes,
+        flags: { ...given.flags, ...changes.flags, watch: false },
+      }),
+    );
   const isEarly = entry.startsEarly && (await mayWrite(invocation));
   const headStart = isEarly ? await (await import('./head-start.js')).headStart(invocation) : undefined;
   try {

@@ -26,7 +26,7 @@ const COLLECTIONS: Record<string, [key: string, schema?: FormatSchema]> = {
   secret: ['secrets'],
 };
 /** These mean another thing, or make no sense, for another command. So they stand only under their command's name. */
-const PER_COMMAND = ['output', 'update', 'from_recording', 'merge', 'all'];
+const PER_COMMAND = ['output', 'update', 'from_recording', 'merge', 'all', 'save'];
 const COMMAND: FormatSchema = {
   type: 'array',
   items: { type: 'string' },

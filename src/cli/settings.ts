@@ -175,7 +175,12 @@ export function secretsFrom({ flags, io }: Invocation): Record<string, string> {
 }
 
 /** The text is never shown in an error, since it may be a secret. */
-function pairs(given: string[] | undefined, flag: string, form: string, separator = /=/): Record<string, string> {
+export function pairs(
+  given: string[] | undefined,
+  flag: string,
+  form: string,
+  separator = /=/,
+): Record<string, string> {
   const split = (text: string) => {
     const match = separator.exec(text);
     if (!match || match.index === 0)
@@ -186,7 +191,7 @@ function pairs(given: string[] | undefined, flag: string, form: string, separato
 }
 
 /** JSON keeps its type. A number that would not be written back the same, such as `1.10`, stays text. */
-function typed(texts: Record<string, string>): Record<string, Json> {
+export function typed(texts: Record<string, string>): Record<string, Json> {
   const read = (text: string) => {
     const value = tryParseJson(text);
     return value === undefined || (typeof value === 'number' && stringifyJson(value) !== text) ? text : value;

@@ -20,8 +20,18 @@ export interface Checked {
   problems: Problem[];
 }
 
+/** What a file adds: a `name` for a short plan, and the `loose` variables, whose absence stops only their own tests. */
+interface Origin {
+  name?: string;
+  loose?: ReadonlySet<string>;
+}
+
 /** Finds every problem in a document at once. Variables are checked only when `supplied` says which are given. */
-export function checkPlan(document: unknown, supplied?: readonly string[], name = 'Tests'): Checked {
+export function checkPlan(
+  document: unknown,
+  supplied?: readonly string[],
+  { name = 'Tests', loose }: Origin = {},
+): Checked {
   const problems: Problem[] = [];
   const flags = flagsInto(problems);
   const refusal = whyNotAPlan(document);
@@ -49,7 +59,7 @@ export function checkPlan(document: unknown, supplied?: readonly string[], name 
   const plan = errors.length === 0 ? (value as unknown as Plan) : soundPart(value, places);
   for (const rule of RULES) rule(plan, flags);
   lintGivens(plan, flags);
-  if (supplied) lintVariables(plan, supplied, flags);
+  if (supplied) lintVariables(plan, supplied, flags, loose);
   return problems.some(isError) ? { problems: asTyped(problems) } : { plan: withCounts(plan), problems };
 }
 

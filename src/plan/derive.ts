@@ -7,8 +7,10 @@ import { isCleanup, testsIn, variablesUsed } from './wiring.js';
 export const GOAL = '(goal)';
 /** The `tool` of a test that checks a law of the protocol. */
 export const PROTOCOL = '(protocol)';
+/** The `tool` of a test of a Markdown plan that was not understood. It sends nothing, and its `notes` say why. */
+export const UNCLEAR = '(unclear)';
 /** Tool names such as `tools/list` stand for requests of the protocol itself. */
-export const RESERVED_TOOLS: readonly string[] = [...REQUESTS, GOAL, PROTOCOL];
+export const RESERVED_TOOLS: readonly string[] = [...REQUESTS, GOAL, PROTOCOL, UNCLEAR];
 
 /** A Markdown or short plan has no date. A fixed one keeps the plan the same from one reading to the next. */
 export const UNDATED = '1970-01-01T00:00:00Z';

@@ -7,7 +7,7 @@ import { parseConduct } from '../criteria/conduct.js';
 import { ambiguityOf, parseCriterion } from '../criteria/parse.js';
 import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
 import { bareToolName } from '../mcp/tools.js';
-import { countsOf, GOAL, RESERVED_TOOLS } from './derive.js';
+import { countsOf, GOAL, RESERVED_TOOLS, UNCLEAR } from './derive.js';
 import { parseSource } from './source.js';
 import type { Plan, TestCase } from './types.js';
 import { ITEM, RUN_ID } from './wiring.js';
@@ -205,7 +205,8 @@ function sources(plan: Plan, { error }: Flags): void {
 }
 
 function criteria(plan: Plan, { warn }: Flags): void {
-  for (const [{ id, pass_criteria, warn_criteria = [], tools }, at] of placedTests(plan)) {
+  for (const [{ id, pass_criteria, warn_criteria = [], tool, tools }, at] of placedTests(plan)) {
+    if (tool === UNCLEAR) continue;
     if (pass_criteria.length === 0) {
       warn(
         'no_criteria',

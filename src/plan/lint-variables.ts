@@ -4,13 +4,19 @@ import type { Location } from '../core/problems.js';
 import { namingOf } from '../core/secret-names.js';
 import { closest } from '../core/suggest.js';
 import { referencesIn, VARIABLE_NAME, variableName } from '../core/template.js';
+import { UNCLEAR } from './derive.js';
 import { givensOf, parseGiven } from './given.js';
 import { type Flags, placedTests } from './lint-rules.js';
 import type { Plan, TestCase } from './types.js';
 import { ITEM, loopReference, RUN_ID, templatesOf, testsIn } from './wiring.js';
 
 /** Every `${…}` must be supplied, or stored by an earlier test. */
-export function lintVariables(plan: Plan, supplied: readonly string[], { error }: Flags): void {
+export function lintVariables(
+  plan: Plan,
+  supplied: readonly string[],
+  flags: Flags,
+  loose?: ReadonlySet<string>,
+): void {
   const storedBy = (test: TestCase) => [...Object.keys(test.store ?? {}), ...Object.keys(test.creates ?? {})];
   const anywhere = new Map(
     testsIn(plan)
@@ -44,7 +50,8 @@ export function lintVariables(plan: Plan, supplied: readonly string[], { error }
         fix = `${anywhere.get(name)} stores it, too late. Move that test above this one, or ${pass}`;
       else if (like)
         fix = `Did you mean \${${like}}${known.get(like) ? `, stored by ${known.get(like)}` : ''}? Or ${pass}`;
-      error('unknown_variable', path, `${test.id} uses \${${name}}, which no earlier test stores.`, fix);
+      const flag = loose?.has(name) || test.tool === UNCLEAR ? flags.warn : flags.error;
+      flag('unknown_variable', path, `${test.id} uses \${${name}}, which no earlier test stores.`, fix);
     }
     for (const name of storedBy(test)) known.set(name, test.id);
   }

@@ -1,6 +1,7 @@
 import { basename, parse, resolve } from 'node:path';
 import { checkLineBulk } from '../core/bulk.js';
 import { wantsText } from '../core/conform.js';
+import type { SourceDocument } from '../core/document.js';
 import { readText } from '../core/files.js';
 import { field } from '../core/json.js';
 import { limits } from '../core/limits.js';
@@ -85,14 +86,16 @@ export async function checkText(
   supplied?: readonly string[],
 ): Promise<Checked & { isForeign: boolean }> {
   if (isMarkdown(file)) checkLineBulk(text, file);
-  const document = isMarkdown(file)
+  const document: SourceDocument & { loose?: Set<string> } = isMarkdown(file)
     ? (await import('./markdown.js')).readMarkdown(text, file)
     : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
         [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
       );
   dropSeal(document.value);
   const checked =
-    document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied, parse(file).name);
+    document.value === undefined
+      ? { problems: [] }
+      : checkPlan(document.value, supplied, { name: parse(file).name, loose: document.loose });
   let errors = 0;
   const problems = [...document.problems, ...checked.problems]
     .filter((problem) => !isError(problem) || ++errors <= limits.problems)

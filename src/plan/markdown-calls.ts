@@ -1,5 +1,7 @@
+import { groupBy } from '../core/lists.js';
 import { escapeRegExp } from '../core/text.js';
-import { hasText, type Line, type Report } from './markdown-lines.js';
+import { type Code, readCode } from './markdown-code.js';
+import { hasText, type Line, type Report, withoutTicks } from './markdown-lines.js';
 import type { Field, Section } from './markdown-sections.js';
 
 /** A call with an object or named arguments, or one through a client. A function's definition is none. */
@@ -9,35 +11,51 @@ const DATA = /^[\s>*+-]*`?\{|`\{\s*["'\w]|^\s*\|.*\b(param(eter)?|arg(ument)?)s?
 const NAMED_VALUE = /^\s*"?[\w-]+"?: \S/;
 
 /** The labels whose lines are read, so that their readers name what they cannot use: those that take a block, and a word. */
-const READ = ['Parameters', 'Pass Criteria', 'Store'];
+const READ = ['Parameters', 'Pass Criteria', 'Expected', 'Store'];
 const WORDS = ['MCP Tool', 'Mode', 'Isolation'];
 
 /**
- * A test with no Parameters and one block of code, which calls its tool, has that block as its Parameters. Code under
- * Notes is for readers, and is never sent.
+ * Takes the code that makes calls out of a test, and reads it. Code under Notes or Expected is for readers, and so is
+ * any beside JSON under Parameters.
  */
-export function withLoneCall(section: Section, tool: string): Section {
-  const { intro, fields } = section;
-  const code = [intro, ...fields.map(({ lines }) => lines)].flat().filter((line) => line.fence && hasText(line));
-  const [first] = code;
-  const holder = fields.find(({ lines }) => first && lines.includes(first));
-  const isLone = first && code.every(({ fence }) => fence === first.fence);
-  const isTaken =
-    fields.some(({ label }) => label === 'Parameters') || [...READ, 'Notes'].includes(holder?.label ?? '');
-  const call = first?.text.trim().replace(/^await /, '');
-  if (!isLone || isTaken || !call?.startsWith(`${tool}(`)) return section;
-  const prose = (lines: Line[]) => lines.filter(({ fence }) => !fence);
-  const parameters: Field = { line: first.line, column: 1, typed: 'Parameters', label: 'Parameters', lines: code };
+export function takeCode(section: Section, tools: readonly string[]): { rest: Section; lines: Line[]; code?: Code } {
+  const { intro, fields, isStep } = section;
+  const parameters = fields.find(({ label }) => label === 'Parameters');
+  const written = parameters?.lines
+    .filter(hasText)
+    .map((line) => ({ ...line, text: line.fence ? line.text : withoutTicks(line.text) }));
+  const open = [
+    intro,
+    ...fields.flatMap(({ label, lines }) => (label === 'Notes' || label === 'Expected' ? [] : [lines])),
+  ];
+  const fenced = [
+    ...groupBy(
+      open.flat().filter(({ fence }) => fence),
+      ({ fence }) => fence,
+    ).values(),
+  ];
+  const blocks = (written ? (/^\s*[{/]/.test(written[0]?.text ?? '{') ? [] : [written]) : fenced).filter((block) => {
+    const { calls, obstacle } = readCode(block, tools, isStep && block.length === 1);
+    return calls.length > 0 || obstacle;
+  });
+  const lines = blocks.flat();
+  if (lines.length === 0) return { rest: section, lines };
+  const taken = new Set(lines);
+  const left = (own: Line[]) => own.filter((line) => !taken.has(line));
+  const others = fields
+    .filter((field) => field !== parameters)
+    .map((field) => ({ ...field, lines: left(field.lines) }));
   return {
-    ...section,
-    intro: prose(intro),
-    fields: [...fields.map((field) => ({ ...field, lines: prose(field.lines) })), parameters],
+    rest: { ...section, intro: left(intro), fields: others },
+    lines,
+    code: readCode(lines, tools, isStep && blocks.every((block) => block.length === 1)),
   };
 }
 
 /** Names the code in a test that was probably meant to be sent, and would not be. */
-export function reportUnsent({ title, line, column, intro, fields }: Section, tool: string, report: Report): void {
-  const hasParameters = fields.some(({ label }) => label === 'Parameters');
+export function reportUnsent(section: Section, tool: string, hasCode: boolean, report: Report): void {
+  const { title, line, column, intro, fields } = section;
+  const hasParameters = hasCode || fields.some(({ label }) => label === 'Parameters');
   const own = new RegExp(String.raw`(?<!\w)${escapeRegExp(tool)}\((?!\s*\)|s\))`);
   const fix = hasParameters
     ? 'Give the call a test of its own, or move it under Notes if it is only for readers.'
@@ -53,19 +71,15 @@ export function reportUnsent({ title, line, column, intro, fields }: Section, to
       own.test(text) || DATA.test(text) || (fence && (describes || (label !== 'Notes' && NAMED_VALUE.test(text))));
     const at = callIn(lines) ?? (hasParameters ? undefined : lines.find(isMeant));
     // Beside Parameters, a call that a sentence or a note quotes is more likely an example.
-    const isQuoted = hasParameters && (!at?.fence || label === 'Notes');
+    const isQuoted = hasParameters && (hasCode || !at?.fence || label === 'Notes');
     if (at)
       report(at, 'This belongs to no label that is run, so it would not be sent.', fix, isQuoted ? 'warning' : 'error');
   }
 }
 
-/** Names the calls under a heading that is no test. Those `inPhase` look like a step of the run. */
-export function reportUntested({ intro, fields }: Section, inPhase: boolean, report: Report): void {
-  const at = callIn([...intro, ...fields.flatMap(({ lines }) => lines)]);
-  const fix = 'Give it a heading such as "### NOTE-001: Name" and an MCP Tool, or put it in an HTML comment.';
-  if (at)
-    report(at, 'This call is in no test, so it would not be sent.', fix, inPhase && at.fence ? 'error' : 'warning');
-}
+/** The first call under a heading that is no test. */
+export const strayCall = ({ intro, fields }: Section) =>
+  callIn([...intro, ...fields.flatMap(({ lines }) => lines)].filter(({ isQuoted }) => !isQuoted));
 
 /** The first line that starts a call, in code if there is one. Its arguments may begin on the next line. */
 function callIn(lines: readonly Line[]): Line | undefined {

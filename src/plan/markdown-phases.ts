@@ -1,7 +1,16 @@
 import { oneLine } from '../core/text.js';
-import { reportUntested } from './markdown-calls.js';
-import type { Report } from './markdown-lines.js';
-import { type Field, nearLabel, phaseNumber, type Section } from './markdown-sections.js';
+import { strayCall } from './markdown-calls.js';
+import type { Line, Report } from './markdown-lines.js';
+import {
+  type Field,
+  fieldsOf,
+  headedParts,
+  type Label,
+  nearLabel,
+  phaseNumber,
+  type Section,
+} from './markdown-sections.js';
+import { takeSteps } from './markdown-steps.js';
 import { NOTHING, proseOf } from './markdown-values.js';
 
 /** A phase's heading, with the sections that are its tests. */
@@ -12,37 +21,71 @@ export interface Outline {
   tests: Section[];
 }
 
-/** Groups the tests by phase. Other headings, such as `## Phase Summary`, are for readers. */
-export function outline(sections: readonly Section[], report: Report): Outline[] {
+/** Groups the tests by phase. Outside a numbered phase, the heading above a test or its steps stands for one. Other headings are for readers. */
+export function outline(lines: readonly Line[], report: Report): { title?: string; outlines: Outline[] } {
   const phases = new Map<string, Outline>();
   let current: Outline | undefined;
   let outsider: Section | undefined;
-  for (const section of sections) {
+  let title: string | undefined;
+  let above: Section | undefined;
+  for (const part of headedParts(lines)) {
+    const isLabelled = fieldsOf(part.lines, false).fields.some(({ label }) => label === 'Parameters');
+    const { steps, rest } = isLabelled ? { steps: [], rest: part.lines } : takeSteps(part.lines);
+    const section = { ...part.section, ...fieldsOf(rest, false) };
     const { phase, level, fields } = section;
-    const calls = fields.some(({ label }) => label === 'MCP Tool' || label === 'Parameters');
-    if (!phase && level > 0 && (calls || (section.test && level > 1))) {
-      if (!current) report(section, 'This test is in no phase.', 'Put a heading such as "## Phase 1: Notes" above it.');
-      else if (outsider) {
-        const message = `"${oneLine(outsider.title, 60)}" does not start a phase, so its tests join phase ${current.number}.`;
-        report(
-          outsider,
-          message,
-          'Write "Phase N: Name", with a number of its own.',
-          outsider.phase ? 'error' : 'warning',
-        );
-      }
-      outsider = undefined;
-      current?.tests.push(section);
-      continue;
-    }
-    for (const field of fields) reportOutsideTest(field, phase !== undefined, report);
-    const isInside = current !== undefined && !outsider && level > current.heading.level;
-    reportUntested(section, phase !== undefined || isInside, report);
+    if (level === 1 && !phase) title ??= section.title;
     if (phase && !phases.has(phase.number)) {
       current = { heading: section, ...phase, tests: [] };
       phases.set(phase.number, current);
       outsider = undefined;
-    } else if (current && level <= current.heading.level) outsider = section;
+    }
+    const isInside =
+      current !== undefined && !outsider && (level > current.heading.level || current.heading === section);
+    const has = (...labels: Label[]) => fields.some(({ label }) => label && labels.includes(label));
+    const isTest =
+      !phase &&
+      level > 0 &&
+      (has('MCP Tool', 'Parameters') || (section.test && level > 1) || (has('Pass Criteria') && strayCall(section)));
+    const stray = isTest ? undefined : strayCall(section);
+    const tests = [
+      ...steps.map((step) => ({ ...step, title: section.test ? `${section.title}: ${step.title}` : step.title })),
+    ];
+    // The criteria under a heading are about its last step.
+    if (steps.length > 0)
+      tests
+        .at(-1)
+        ?.fields.push(...fields.filter(({ label }) => label === 'Pass Criteria' || label === 'Store').map(asExpected));
+    else if (isTest) tests.push(section);
+    else for (const field of fields) reportOutsideTest(field, phase !== undefined, report);
+    // A call that looks like a step of the run keeps it from passing.
+    if (stray?.fence && isInside) tests.push({ ...section, ...stray, intro: [], fields: [] });
+    else if (stray)
+      report(
+        stray,
+        'This call is in no test, so it is not sent.',
+        'Give it a heading such as "### NOTE-001: Name", or put it in an HTML comment.',
+        'warning',
+      );
+    if (tests.length === 0) {
+      if (current && current.heading !== section && level <= current.heading.level) outsider = section;
+      above = section;
+      continue;
+    }
+    const heading = (isTest ? above : section) ?? section;
+    if (!current || (!/^\d/.test(current.number) && current.heading !== heading)) {
+      current = { heading, number: `line ${section.line}`, name: heading.title || 'Tests', tests: [] };
+      phases.set(current.number, current);
+    } else if (outsider && /^\d/.test(current.number)) {
+      const message = `"${oneLine(outsider.title, 60)}" does not start a phase, so its tests join phase ${current.number}.`;
+      report(
+        outsider,
+        message,
+        'Write "Phase N: Name", with a number of its own.',
+        outsider.phase ? 'error' : 'warning',
+      );
+    }
+    outsider = undefined;
+    current.tests.push(...tests);
   }
   for (const { heading, number } of [...phases.values()].filter(({ tests }) => tests.length === 0)) {
     report(
@@ -52,8 +95,10 @@ export function outline(sections: readonly Section[], report: Report): Outline[]
       'warning',
     );
   }
-  return [...phases.values()];
+  return { title, outlines: [...phases.values()] };
 }
+
+const asExpected = (field: Field): Field => (field.label === 'Store' ? field : { ...field, label: 'Expected' });
 
 /** The ids of the phases that a sentence such as `Phases 0-2 passed` names. `ids` is by the author's numbers. */
 export function readPrerequisites(field: Field, ids: ReadonlyMap<string, string>, report: Report): string[] {

@@ -18,20 +18,24 @@ const STANDS_FOR_A_VALUE =
 export function reportPlaceholders({ fields }: Section, report: Report): void {
   for (const { label, lines } of fields) {
     if (label !== 'Parameters' && label !== 'Pass Criteria') continue;
-    const text = lines.map((line) => line.text).join('\n');
-    for (const line of lines) {
-      for (const match of line.text.matchAll(BRACKETED)) {
-        if (!isPlaceholder(match, line, text, label === 'Parameters')) continue;
-        const [written] = match;
-        const escaped = `\\u${written.charCodeAt(0).toString(16).padStart(4, '0')}${written.slice(1)}`;
-        report(
-          { line: line.line, column: line.column + match.index },
-          `${written} is a placeholder, and would be ${label === 'Parameters' ? 'sent' : 'looked for'} as text.`,
-          `Write the value, or Store it in an earlier test and write \${NAME}. If the text is meant, write "${escaped}".`,
-        );
-      }
+    for (const at of placeholdersIn(lines, label === 'Parameters')) {
+      const escaped = `\\u${at.text.charCodeAt(0).toString(16).padStart(4, '0')}${at.text.slice(1)}`;
+      report(
+        at,
+        `${at.text} is a placeholder, and would be ${label === 'Parameters' ? 'sent' : 'looked for'} as text.`,
+        `Write the value, or Store it in an earlier test and write \${NAME}. If the text is meant, write "${escaped}".`,
+      );
     }
   }
+}
+
+export function placeholdersIn(lines: readonly Line[], isSent: boolean): Line[] {
+  const text = lines.map((line) => line.text).join('\n');
+  return lines.flatMap((line) =>
+    [...line.text.matchAll(BRACKETED)]
+      .filter((match) => isPlaceholder(match, line, text, isSent))
+      .map((match) => ({ line: line.line, column: line.column + match.index, text: match[0] })),
+  );
 }
 
 /** Markup, templates and bracketed words are also ordinary test data, so the words inside must name a value. */

@@ -1,36 +1,37 @@
 import { parse } from 'node:path';
 import type { SourceDocument } from '../core/document.js';
-import type { JsonObject } from '../core/json.js';
+import { compact, type Json, type JsonObject } from '../core/json.js';
+import { groupBy } from '../core/lists.js';
 import type { Location, Problem } from '../core/problems.js';
 import { bareToolName } from '../mcp/tools.js';
-import { RESERVED_TOOLS, UNDATED } from './derive.js';
+import { phaseId, RESERVED_TOOLS, testId, UNDATED } from './derive.js';
 import { contentLines, type Position, type Report } from './markdown-lines.js';
 import { type Outline, outline, readPrerequisites } from './markdown-phases.js';
-import { type Label, sectionsOf } from './markdown-sections.js';
-import { readTest } from './markdown-test.js';
+import type { Label } from './markdown-sections.js';
+import { type ReadTest, readTests } from './markdown-test.js';
 import { proseOf } from './markdown-values.js';
 
-/** Reads a Markdown plan into the document that its YAML form would give. It never throws. */
-export function readMarkdown(text: string, file: string): SourceDocument {
+/** Reads a Markdown plan into the document that its YAML form would give. `loose` are the variables that only its code names. */
+export function readMarkdown(text: string, file: string): SourceDocument & { loose: Set<string> } {
   const source = text.split('\n');
   const problems: Problem[] = [];
   const at = ({ line, column }: Position) => ({ file, line, column, excerpt: source[line - 1] ?? '' });
   const report: Report = (position, message, suggestion, severity = 'error') => {
     problems.push({ severity, code: 'markdown', message, suggestion, path: [], ...at(position) });
   };
-  const sections = sectionsOf(contentLines(source, report));
-  const outlines = outline(sections, report);
+  const { title, outlines } = outline(contentLines(text, file, report), report);
   const start = { line: 1, column: 1 };
   if (outlines.length === 0 && problems.length === 0) {
-    report(start, 'This Markdown has no phases.', 'Start each with a heading such as "## Phase 1: Notes".');
+    report(start, 'This Markdown has no tests.', 'Start each with a heading such as "### NOTE-001: Name".');
   }
 
   const ids = phaseIds(outlines);
-  const testIds = testIdsOf(outlines, ids, report);
-  const read = outlines.map(({ tests }) => tests.map((section) => readTest(section, report)));
+  const reading = { report, file, variables: new Set<string>(), loose: new Set<string>() };
+  const read = outlines.map(({ tests }) => tests.flatMap((section) => readTests(section, reading)));
+  const testIds = testIdsOf(read, [...ids.values()], report);
   const labelled = (p: number, label: Label) => outlines[p]?.heading.fields.filter((one) => one.label === label) ?? [];
   const categories = new Map<string, string>();
-  const phases = outlines.map(({ number, name, tests }, p): JsonObject => {
+  const phases = outlines.map(({ number, name }, p): JsonObject => {
     const prerequisites = labelled(p, 'Prerequisites').flatMap((field) => readPrerequisites(field, ids, report));
     return {
       id: ids.get(number) ?? '',
@@ -38,21 +39,32 @@ export function readMarkdown(text: string, file: string): SourceDocument {
       purpose: proseOf(labelled(p, 'Purpose').flatMap((field) => field.lines)) || name,
       ...(/^final clean[- ]?up$/i.test(name) && { kind: 'cleanup' }),
       ...(prerequisites.length > 0 && { prerequisites }),
-      tests: tests.map(({ test: typed, title }, t) => {
+      tests: (read[p] ?? []).map(({ section: { test: typed, title }, suffix, test }, t) => {
         const id = testIds[p]?.[t] ?? '';
-        const test = read[p]?.[t]?.test;
-        const tool = bareToolName(String(test?.tool));
+        const tool = bareToolName(String(test.tool));
         if (!categories.has(tool) && !RESERVED_TOOLS.includes(tool)) categories.set(tool, name);
-        return { id, name: (typed?.id === id && typed.name) || title, ...test };
+        // Code names every reply, and few of those names are used again.
+        const isUsed = ([variable, source]: [string, Json]) =>
+          source !== 'response' ||
+          reading.variables.has(variable) ||
+          text.includes(`\${${variable}`) ||
+          read[p]?.[t]?.parts.get('store')?.find([variable]);
+        const stored = Object.entries(test.store ?? {}).filter(isUsed);
+        const own = `${(typed?.id === id && typed.name) || title}${suffix ? ` (${suffix})` : ''}`;
+        return compact({
+          id,
+          name: own,
+          ...test,
+          store: stored.length > 0 ? Object.fromEntries(stored) : undefined,
+        }) as JsonObject;
       }),
     };
   });
 
-  const title = sections.find(({ level, phase }) => level === 1 && !phase)?.title.replace(/^UAT (Test )?Plan\W+/i, '');
   const value = {
     version: '1.0',
     metadata: {
-      server_name: title || parse(file).name,
+      server_name: title?.replace(/^UAT (Test )?Plan\W+/i, '') || parse(file).name,
       mode: 'mcp',
       generated_at: UNDATED,
       execution_mode: 'standard',
@@ -62,14 +74,24 @@ export function readMarkdown(text: string, file: string): SourceDocument {
   };
   const find = ([, p, key, t, part, ...rest]: Location): Position | undefined => {
     if (key === 'prerequisites') return labelled(Number(p), 'Prerequisites')[0];
-    const phase = outlines[Number(p)];
-    return (
-      read[Number(p)]?.[Number(t)]?.parts.get(String(part))?.find(rest) ?? phase?.tests[Number(t)] ?? phase?.heading
-    );
+    const test = read[Number(p)]?.[Number(t)];
+    return test?.parts.get(String(part))?.find(rest) ?? test?.section ?? outlines[Number(p)]?.heading;
   };
   const place = (problem: Problem) =>
     problem.line === undefined ? { ...problem, ...at(find(problem.path) ?? start) } : problem;
-  return { value: outlines.length > 0 ? value : undefined, problems, place };
+  return { value: outlines.length > 0 ? value : undefined, problems: gathered(problems), place, loose: reading.loose };
+}
+
+/** A label that every test has for its readers is one warning, with the other lines that have it. */
+function gathered(problems: Problem[]): Problem[] {
+  const groups = groupBy(problems, (problem) =>
+    problem.message.endsWith('only as a note.') ? problem.message : problem,
+  );
+  return [...groups.values()].map(([first, ...others]) =>
+    others.length === 0
+      ? first
+      : { ...first, message: `${first.message} It is also on line ${others.map(({ line }) => line).join(', ')}.` },
+  );
 }
 
 /** Phase 7 is P07. One whose number does not fit, such as 2b, gets the next id that no other phase has. */
@@ -81,20 +103,20 @@ function phaseIds(phases: readonly Outline[]): Map<string, string> {
     const free = () => Array.from({ length: 100 }, (_, i) => (previous + 1 + i) % 100).find((n) => !taken.has(n));
     previous = /^\d\d?$/.test(number) ? Number(number) : (free() ?? 100);
     taken.add(previous);
-    ids.set(number, `P${String(previous).padStart(2, '0')}`);
+    ids.set(number, phaseId(previous));
   }
   return ids;
 }
 
 /** An id such as P01-002 is kept. Any other test is numbered by its place in its phase. */
-function testIdsOf(phases: readonly Outline[], ids: ReadonlyMap<string, string>, report: Report): string[][] {
-  const taken = new Set(phases.flatMap(({ tests }) => tests.map(({ test }) => test?.id)));
-  return phases.map(({ number, tests }) => {
+function testIdsOf(phases: readonly ReadTest[][], ids: readonly string[], report: Report): string[][] {
+  const taken = new Set(phases.flat().map(({ section }) => section.test?.id));
+  return phases.map((tests, p) => {
     const seen = new Set<string>();
     let serial = 0;
-    const next = () => `${ids.get(number)}-${String(++serial).padStart(3, '0')}`;
-    return tests.map((section) => {
-      const typed = section.test?.id;
+    const next = () => testId(ids[p] ?? '', ++serial);
+    return tests.map(({ section }, t) => {
+      const typed = section === tests[t - 1]?.section ? undefined : section.test?.id;
       if (typed && /^P\d\d-\d{3}$/.test(typed)) return typed;
       if (typed && seen.has(typed)) report(section, `Two tests have the id ${typed}.`, 'Give each its own.', 'warning');
       if (typed) seen.add(typed);

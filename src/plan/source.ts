@@ -11,6 +11,8 @@ export type Source = Place & { as?: keyof typeof CONVERSIONS };
 type Place =
   | { kind: 'response' | 'parameters'; path: Path }
   | { kind: 'output' }
+  /** The first of them that finds something. They may end in `or nothing`. */
+  | { kind: 'either'; sources: Source[] }
   | { kind: 'pattern'; pattern: string; flags: string };
 
 /** What a source can look at. */
@@ -21,6 +23,13 @@ export interface Sighting {
 
 /** A source, or what is wrong with it. A path with no root is a path into the response. */
 export function parseSource(written: string): Source | string {
+  // A pattern may hold any words, so one that comes first is the whole source.
+  const choices = written.trim().split(/ or (?=response[.[]|parameters[.[]|\/|nothing$)/);
+  if (choices.length > 1 && !written.trim().startsWith('/')) {
+    const isOptional = choices.at(-1) === 'nothing';
+    const sources = choices.slice(0, isOptional ? -1 : undefined).map(parseSource);
+    return sources.find((source) => typeof source === 'string') ?? { kind: 'either', sources: sources as Source[] };
+  }
   const [, text = '', as] = /^`?(.*?)`?(?: as (number|text|upper case|lower case))?$/s.exec(written.trim()) ?? [];
   const place = parsePlace(text);
   return typeof place === 'string' || !as ? place : { ...place, as: as as Source['as'] };
@@ -64,7 +73,10 @@ const CONVERSIONS = {
   'lower case': (text) => text.toLowerCase(),
 } satisfies Record<string, (text: string) => Json | undefined>;
 
-function readPlace(source: Place, { parameters, reply }: Sighting, variables: Variables): Json | undefined {
+function readPlace(source: Place, sighting: Sighting, variables: Variables): Json | undefined {
+  if (source.kind === 'either')
+    return source.sources.map((each) => readSource(each, sighting, variables)).find((value) => value !== undefined);
+  const { parameters, reply } = sighting;
   const resolve = (reference: string) =>
     lookUp(reference, reference.startsWith('parameters.') ? new Map([['parameters', parameters]]) : variables);
   if (source.kind === 'parameters') return valueAt(parameters, source.path, resolve);

@@ -164,7 +164,7 @@ export function readStores(
     value: read(written, sighting, variables),
   }));
   const stored = Object.fromEntries(found.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value]])));
-  const lost = found.find(({ value }) => value === undefined);
+  const lost = found.find(({ value, written }) => value === undefined && !/ or nothing\s*$/.test(written));
   return {
     stored,
     missing:

@@ -3,6 +3,7 @@ import { preview } from '../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { soundsLikeRefusal } from '../mcp/reply.js';
 import { isGenerated } from '../plan/bindings.js';
+import { UNCLEAR } from '../plan/derive.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
@@ -83,6 +84,7 @@ function rounds(test: TestCase, { state, cleanup = false }: TestContext, tally: 
     tally.steps.push(stopped('error', why));
     return [];
   };
+  if (test.tool === UNCLEAR) return stop(test.notes ?? 'The test was not understood.');
   // Cleanup makes its call even so: leaving something behind would be worse than an undecided test.
   if (test.pass_criteria.length === 0 && !cleanup)
     return stop('The test has no pass criteria, so nothing can decide it.');
