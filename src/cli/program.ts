@@ -88,6 +88,10 @@ const isPlanPath = (path: string) =>
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
   const file = given.flags.settings ?? (await findOwnFile('settings', [...given.files, given.flags.config]));
   const invocation = file ? await (await import('./settings-file.js')).withSettings(given, entry, file) : given;
+  if (entry.isDriven && !given.flags.settings) {
+    const permitting = ['allowWrites', 'disposable', 'include', 'acceptReads', 'contract', 'value'] as const;
+    Object.assign(invocation.flags, Object.fromEntries(permitting.map((flag) => [flag, given.flags[flag]])));
+  }
   if (invocation.flags.watch)
     return (await import('./watch.js')).watch(invocation, file, (name, changes) =>
       invoke(COMMANDS.find((each) => each.name === name) ?? entry, {

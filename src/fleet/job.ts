@@ -21,7 +21,7 @@ import type { KnownFailure, RunResults } from '../results/types.js';
 import { judgeRun } from '../results/verdict.js';
 import { saveDraft } from '../run/contract-output.js';
 import { claimFolder, diedWhilePlanning, type RunFolder } from '../run/folder.js';
-import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, writeOutput } from '../run/outputs.js';
+import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, saveScenarios, writeOutput } from '../run/outputs.js';
 import { scopeOf } from './names.js';
 import { notRun, withoutPassedReplies } from './outcome.js';
 import type { FleetEvent, FleetOptions, FleetServer, FleetSettings } from './types.js';
@@ -130,6 +130,7 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
       : await (written ? planner.prepare(written, server, planning) : planner.plan(server, planning));
   if (saved && !resume && !given) await saveGeneratedPlan(plan, saved);
   if (directory) await saveDraft(directory, drafts[0]);
+  if (directory && drafts[0]) await saveScenarios(directory, plan);
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);

@@ -53,6 +53,10 @@ export class Connection implements ToolServer {
     return !this.#closed && (this.#session?.alive ?? false);
   }
 
+  get instructions(): string | undefined {
+    return this.#session?.peer.instructions;
+  }
+
   get capabilities(): JsonObject {
     return (this.#session?.peer.capabilities ?? {}) as JsonObject;
   }
@@ -74,8 +78,12 @@ export class Connection implements ToolServer {
 
   get protocol(): Protocol | undefined {
     const [route, session] = [this.#route, this.#session];
+    // A second client speaks as the first does, and tries no other way.
+    const dialect = this.#dialer?.dialect;
     const another =
-      route.transport === 'http' ? () => new Dialer(route, new Host([], this.#notify), this.#notify) : undefined;
+      route.transport === 'http'
+        ? () => Object.assign(new Dialer(route, new Host([], this.#notify), this.#notify), { dialect })
+        : undefined;
     return session && protocolOf({ session, link: this.#link, modern: this.#isModern, another });
   }
 
@@ -105,6 +113,7 @@ export class Connection implements ToolServer {
     const inName = new Redactor(this.secrets.filter(({ length }) => length >= SHORTEST_IN_A_WORD));
     const transport = this.#dialer?.dialect === 'sse' ? 'sse' : route.transport;
     this.info = compact({ ...this.info, name: inName.text(name || this.info.name), version, revision, transport });
+    if (route.transport !== 'client' && route.target.revision) this.info.revision_chosen = true;
   }
 
   async restart(options: RequestOptions = {}): Promise<void> {

@@ -223,6 +223,7 @@ const shortTests = (description: string) =>
 export const shortPlanSchema = record(['tests'], {
   name: text("What the tests are about; by default, the file's name."),
   format_version: planSchema.properties?.format_version ?? {},
+  guard: planSchema.properties?.guard ?? {},
   tests: shortTests('The tests, in order.'),
   cleanup: shortTests('Tests that run last, whatever has happened.'),
 });

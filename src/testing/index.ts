@@ -8,6 +8,7 @@ export {
   givesVerdicts,
   isUnavailable,
   makesPlannedCall,
+  observes,
   type ScriptedReply,
   type ScriptedTurn,
   type ScriptedVerdict,

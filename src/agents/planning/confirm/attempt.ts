@@ -1,10 +1,11 @@
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Repair } from '../../../contract/draft/repairs.js';
-import { isNamedIn, repairsFor } from '../../../contract/draft/repairs.js';
+import { isNamedIn, namesOption, repairsFor } from '../../../contract/draft/repairs.js';
 import { placeholdersIn, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import { parameterOf } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
+import { operationOf } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { oneLine, shellWord } from '../../../core/text.js';
@@ -45,8 +46,11 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
   if (queue[0]) apply(base, queue.shift() as Repair);
   let { sketch, trial } = await run();
   let said = trial;
+  const choices = op.parameters.filter(({ kind, required }) => kind === 'choice' && required);
+  const disputed = new Set<string>();
   for (let tries = 1; trial.kind === 'refused' && tries < MOST_TRIES; tries++) {
     const { message } = trial;
+    for (const { label } of choices) if (namesOption(message, sketch.values?.get(label) ?? null)) disputed.add(label);
     const optional = (call.sets ?? []).filter((setter) => {
       const parameter = parameterOf(op, readSetter(setter).parameter);
       return parameter && !parameter.required && parameter.label !== call.marker && sketch.values?.has(parameter.label);
@@ -69,6 +73,9 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
     }
     ({ sketch, trial } = await run());
   }
+  // An option that a refusal spoke of has rules of its own, so the call keeps to the one that worked.
+  for (const label of trial.kind === 'works' ? disputed : [])
+    call.with = { [label]: sketch.values?.get(label) ?? null, ...call.with };
   if (trial.kind === 'works' || trial.kind === 'broken') return trial;
   Object.assign(call, { with: start.with, takes: start.takes, after: start.after, sets: start.sets });
   return said.kind === 'refused' ? said : trial;
@@ -100,6 +107,10 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   const flags = open.filter(({ kind, required }) => kind === 'flag' && required);
   // A write is never pointed at somebody else's record where one of ours could be made. That may be its own kind.
   const writes = !['read', 'list', undefined].includes(model.placeOf(call)?.role);
+  const known =
+    isLicensed(op, model.permissions) && (model.permissions.disposable || op.sounds === 'reads')
+      ? workedElsewhere(study, open, op)
+      : [];
   const isMakeable = ({ noun }: Operation) =>
     operations.some((other) => other.noun === noun && mayCreate(other) && other.guess) ||
     (noun === op.noun && !call.key);
@@ -127,8 +138,23 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
     !takes || !(takes[chosenBy(call) ?? ''] || (!call.key && /delete|move/.test(op.guess ?? '')));
   return [
     ...flags.map(({ label }) => ({ with: { [label]: true } })),
+    ...known,
     ...(op.guess ? [...repairs, ...guesses] : [...guesses, ...repairs]),
   ].filter(keepsMarker);
+}
+
+/** What a required parameter of the same name has taken in a reader that works, such as a repository's path. */
+function workedElsewhere({ model }: Study, open: readonly Parameter[], op: Operation): Repair[] {
+  const readers = model.calls.filter(
+    (call) => model.op(call) !== op && model.standings.get(operationOf(call))?.kind === 'works',
+  );
+  return open.flatMap(({ label, required }) =>
+    readers.flatMap(({ with: values, takes }): Repair[] => {
+      const value = required ? field(values, label) : undefined;
+      if (value !== undefined && placeholdersIn(value).length === 0) return [{ with: { [label]: value } }];
+      return required && value === undefined && takes?.[label] ? [{ takes: { [label]: takes[label] } }] : [];
+    }),
+  );
 }
 
 /** A tool that another's refusal names is called as it is. */

@@ -1,6 +1,6 @@
 import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
-import { hasSameForm } from '../../../contract/draft/parameters.js';
-import { endingFor, feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
+import { hasSameForm, leadsElsewhere } from '../../../contract/draft/parameters.js';
+import { endingFor, feedsFor, rootsIn, withGoverning } from '../../../contract/draft/repairs.js';
 import { farNumber, GREATEST_AMOUNT } from '../../../contract/draft/values.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
 import { lastName, literal, placeholdersIn, readSetter, writeSetter } from '../../../contract/notation.js';
@@ -36,6 +36,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     for (const [label, source] of Object.entries(first?.takes ?? {}))
       if (model.parameter(call, label)?.required && !call.with?.[label])
         call.takes = { [label]: source, ...call.takes };
+  Object.assign(call, compact({ with: withGoverning(op, call.with) }));
   const isOpen = ({ label, given }: Parameter) =>
     field(call.with, label) === undefined && !call.takes?.[label] && given === undefined;
   const takers = study.takersOf(op).filter(({ strong }) => strong);
@@ -105,11 +106,14 @@ function isKin(study: Study, op: Operation, other: Operation): boolean {
 }
 
 /** Whether a parameter may be given a fresh value without that meaning more than a field's value. */
-export function isSettable({ kind, sense, required, format, item }: Parameter): boolean {
+export function isSettable(parameter: Parameter): boolean {
+  const { kind, sense, required, format, item } = parameter;
   const isPlain =
+    !leadsElsewhere(parameter) &&
     !['control', 'key', 'path', 'folder', 'revision', 'cursor', 'size', 'offset', 'page', 'query'].includes(
       sense ?? '',
-    ) && format !== 'uuid';
+    ) &&
+    format !== 'uuid';
   return kind !== 'other' && (required || (isPlain && item.type !== 'any'));
 }
 
