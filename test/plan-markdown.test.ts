@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { lintPlan, loadPlan, savePlan, UatError } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
+import { readCode } from '../src/plan/markdown-code.js';
+import { runOnFaulty } from './support/faulty.js';
 import { fileWith } from './support/plan-text.js';
 import { call, planOf } from './support/plans.js';
 
@@ -305,5 +307,76 @@ describe('a placeholder', () => {
   ])('is not seen in %s', async (value) => {
     const { phases } = await load(sending(value));
     expect(phases[0].tests[0].parameters).toEqual({ title: JSON.parse(`"${value}"`) });
+  });
+});
+
+describe('code and steps', () => {
+  const coded = (code, rest = '**Pass Criteria**: Call succeeds') => `### A-1: Look\n${F}js\n${code}\n${F}\n${rest}\n`;
+  const testsOf = async (content) => (await load(content)).phases.flatMap(({ tests }) => tests);
+
+  it.each([
+    "const r = await mcp.call_tool('get_note', { id: 4, tag: `a`, }); // why\nconsole.log(r);",
+    'await client.callTool({ name: "get_note", arguments: { id: 4, tag: "a" } })',
+    'use_mcp_tool({ server_name: "notes", tool_name: "get_note", arguments: { id: 4, tag: "a" } })',
+    'mcp.request({ method: "tools/call", params: { name: "get_note", arguments: { id: 4, tag: "a" } } })',
+    '# Python\nr = await session.call_tool("get_note", arguments={"id": 4, "tag": "a"})',
+    'const tag = "a";\nget_note(id=4, tag=tag)',
+  ])('sends the call of %j', async (code) => {
+    expect(await testsOf(coded(code))).toMatchObject([{ tool: 'get_note', parameters: { id: 4, tag: 'a' } }]);
+  });
+
+  it.each([
+    ['for (const id of ids) await mcp.call_tool("drop_note", { id });', /loop/],
+    ['mcp.call_tool("add_note", { at: new Date() })', /Only running the code would give new Date/],
+    ['const ids = [];\nids.push(1);\nmcp.call_tool("drop_notes", { ids })', /would give ids/],
+    ['mcp.call_tool("get_note", { id: "<id from above>" })', /placeholder/],
+    ['get_note(id: ...)', /not JavaScript/],
+  ])('names %j with its line, sends nothing for it, and runs the rest', async (code, why) => {
+    const plan = await load(`${coded(code)}${coded('mcp.call_tool("echo", {})').replace('A-1', 'A-2')}`);
+    const [unclear, next] = (await runOnFaulty(plan)).tests;
+    expect(unclear).toMatchObject({ status: 'error', calls: [], error_details: expect.stringMatching(why) });
+    expect(unclear.error_details).toContain(`plan.md:${2 + code.split('\n').length}:`);
+    expect(next.status).toBe('pass');
+  });
+
+  it('sends several calls in turn, and does not guess which one the criteria are about', async () => {
+    const code = 'const made = await mcp.call_tool("echo", { id: 7 });\nawait mcp.call_tool("echo", { of: made.id });';
+    const { tests } = await runOnFaulty(await load(coded(code, '**Pass Criteria**: response.id exists')));
+    expect(tests).toMatchObject([{ status: 'pass' }, { status: 'pass', parameters: { of: 7 } }, { status: 'error' }]);
+  });
+
+  it('runs numbered steps, and finds what a Store or a Capture gives no path for', async () => {
+    const plan = await load(`# Checks
+## Notes
+1. **Make**: \`echo(id=7, done=True)\`
+  - Expect: \`done\` is true
+  - Action: Capture \`id\` as \`NOTE_ID\`.
+2. Look: \`echo(note_id=NOTE_ID)\` → \`note_id\` equals \`NOTE_ID\`
+   - Store: \`first_note_id\`
+3. \`echo(again=first_note_id)\`
+   - Store: \`lost_id\`
+4. \`echo(id=lost_id)\`
+5. Do it all again.
+`);
+    expect((await runOnFaulty(plan)).tests).toMatchObject([
+      { name: 'Make', status: 'pass', parameters: { id: 7, done: true } },
+      { name: 'Look', status: 'pass', criteria_results: [{ met: true }] },
+      { status: 'pass', parameters: { again: 7 } },
+      { status: 'error', error_details: expect.stringContaining('did not store it') },
+      { status: 'error', error_details: expect.stringContaining('plan.md:11:') },
+    ]);
+  });
+
+  it('reads any arguments back from code', async () => {
+    const value = fc.oneof(fc.string(), fc.integer(), fc.boolean(), fc.constant(null), fc.array(fc.nat()));
+    const same = fc.property(fc.dictionary(fc.string(), value), (parameters) => {
+      const lines = `mcp.call_tool("t", ${JSON.stringify(parameters, null, 1)})`.split('\n');
+      const { calls } = readCode(
+        lines.map((text, i) => ({ text, line: i + 1, column: 1 })),
+        [],
+      );
+      expect(calls.map((each) => each.parameters)).toEqual([parameters]);
+    });
+    fc.assert(same);
   });
 });

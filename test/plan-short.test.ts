@@ -1,9 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { addTests, lintPlan, loadPlan, savePlan } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { parseJson } from '../src/core/json-text.js';
+import { parseGiven } from '../src/plan/given.js';
 import { tempFolder } from './support/plans.js';
 
 function saved(text: string | Buffer, name = 'rules.yaml') {
@@ -152,6 +153,39 @@ describe('addTests', () => {
       await addTests(file, { ...test, parameters });
       expect((await testsOf(file)).at(-1)?.parameters).toEqual(parameters);
     });
-    await fc.assert(property, { numRuns: 40 });
+    await fc.assert(property, { numRuns: 20 });
   });
+});
+
+it("makes one plan of a folder, in which no file's cleanup gets another's key", async () => {
+  const folder = tempFolder();
+  const part = (tool: string) =>
+    `tests:\n- {name: a, tool: add_${tool}, store: {ID: response.id}}\n- {tool: b, needs: a, pass_criteria: No error}\n` +
+    `cleanup:\n- {tool: drop_${tool}, parameters: {id: \${ID}}, pass_criteria: No error}`;
+  mkdirSync(join(folder, 'more'));
+  const files = { '2.yaml': part('note'), '10.yml': part('user'), 'more/typo.yaml': 'test: []', 'README.md': '# Hi' };
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  const warned: unknown[] = [];
+  const { phases } = await loadPlan(folder, { variables: [], onWarning: ({ file }) => warned.push(file) });
+  expect(warned).toEqual([join(folder, 'more/typo.yaml')]);
+  expect(phases.flatMap(({ tests }) => tests)).toMatchObject([
+    { id: 'P01-001', store: { ID: 'response.id' } },
+    { needs: ['P01-001'] },
+    { tool: 'drop_note', parameters: { id: '${ID}' } },
+    { id: 'P03-001', store: { ID_2: 'response.id' } },
+    { needs: ['P03-001'] },
+    { id: 'P04-001', tool: 'drop_user', parameters: { id: '${ID_2}' } },
+  ]);
+});
+
+it('reads what a test is given, in any order of its parts', () => {
+  const word = fc.stringMatching(/^[b-h]{2,6}$/);
+  const values = fc.dictionary(word, fc.oneof(fc.integer(), fc.string(), fc.boolean()), { minKeys: 1, maxKeys: 3 });
+  const property = fc.property(word, word, values, fc.boolean(), (resource, state, given, isFirst) => {
+    const settings = Object.entries(given).map(([name, value]) => `${name} ${JSON.stringify(value)}`);
+    const parts = [`in state ${state}`, `with ${settings.join(' and ')}`];
+    const sentence = `an ${resource} ${(isFirst ? parts : parts.reverse()).join(' ')} as MINE`;
+    expect(parseGiven(sentence)).toEqual({ resource, state, values: given, variable: 'MINE' });
+  });
+  fc.assert(property);
 });

@@ -14,7 +14,7 @@ import { withContract } from '../run/guard/permissions.js';
 import { sweep } from '../run/guard/sweep.js';
 import type { CleanUpOptions } from '../run/options.js';
 import { Adviser } from './planning/advice/adviser.js';
-import { beside, preparedBy } from './planning/fixtures.js';
+import { beside, preparedBy, takeAsWritten } from './planning/fixtures.js';
 import { guardPlanning } from './planning/guarding.js';
 import type { PlanOptions } from './planning/options.js';
 import { checkPlanOptions, ownTests, requirementsOf } from './planning/options.js';
@@ -55,8 +55,8 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
   }
 
   /**
-   * A plan of your own, with the calls that make the records which its tests are `given`. It confirms the contract
-   * as `plan` does, and writes no tests. A plan that asks for nothing is returned as it is.
+   * A plan of your own, with the calls that make the records which its tests are `given`. Unless the contract was
+   * saved from this server, it first confirms it as `plan` does. A plan that asks for nothing is returned as it is.
    */
   async prepare(plan: Plan, server: ToolServer, options: PlanOptions = {}): Promise<Plan> {
     const own = ownTests(plan, options);
@@ -66,8 +66,10 @@ export class Planner extends EventEmitter<Listeners<PlannerEvent>> {
     checkContract(options.contract);
     return inFolder(options, async () => {
       const session = await openSession(server, options, (news) => announce(this, news));
-      const study = await session.confirm(session.draft());
-      session.promise(study);
+      const guesses = session.draft();
+      const isKnown = takeAsWritten(guesses.model, contractFor(options.contract, server.info.name), own);
+      const study = isKnown ? guesses : await session.confirm(guesses);
+      if (!isKnown) session.promise(study);
       study.model.finish();
       return preparedBy(session.document(study, []), own, study.model);
     });

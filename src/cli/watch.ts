@@ -22,7 +22,11 @@ const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|cs|php|swift|exs?|c|cpp|sh)$/;
 const SETTLING_MS = 200;
 
 /** Runs on each change until Ctrl-C. What failed runs first, and the rest only once that passes. */
-export async function watch(invocation: Invocation, settings: string | undefined, again: Again): Promise<number> {
+export async function watch(
+  invocation: Invocation,
+  settings: string | false | undefined,
+  again: Again,
+): Promise<number> {
   const { flags, files, server, io } = invocation;
   if (flags.resume) throw usageError('--watch and --resume contradict each other.', 'Use one of them.');
   const out = flags.out ?? newFolder();

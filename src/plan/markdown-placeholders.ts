@@ -38,6 +38,15 @@ export function placeholdersIn(lines: readonly Line[], isSent: boolean): Line[] 
   );
 }
 
+/** In a criterion beside code, `Deleted <n> cases` stands for any such text. */
+export function standInOf(text: string): string | undefined {
+  const inCode = [...text.matchAll(/`[^`]+`/g)].flatMap(([span]) => [...span.matchAll(/(?<!\w)<(\w+)>/g)]);
+  return (
+    placeholdersIn([{ line: 1, column: 1, text }], false)[0]?.text ??
+    inCode.find(([, name = '']) => !HTML_TAG.test(name))?.[0]
+  );
+}
+
 /** Markup, templates and bracketed words are also ordinary test data, so the words inside must name a value. */
 function isPlaceholder(match: RegExpExecArray, { text }: Line, whole: string, isSent: boolean): boolean {
   const [written, angled, ...others] = match;

@@ -144,7 +144,8 @@ export const phaseNumber = (typed: string) => typed.toLowerCase().replace(/^0+(?
 /** `#### Parameters` under a test is a label, and so is any other heading there that is not a test. */
 function isSubheading({ phase, test, level, title }: Section, above: Section): boolean {
   if (phase || test || level <= above.level || above.level === 0) return false;
-  return above.test !== undefined || labelOf(title.split(':')[0] ?? '') !== undefined;
+  const isTitle = above.level === 1 && !above.phase;
+  return above.test !== undefined || (!isTitle && labelOf(title.split(':')[0] ?? '') !== undefined);
 }
 
 function subheading(heading: Line): Field {

@@ -5,7 +5,7 @@ import { UNCLEAR } from './derive.js';
 import { reportUnsent, takeCode } from './markdown-calls.js';
 import type { Code, CodeCall } from './markdown-code.js';
 import { hasText, type Line, type Position, type Report } from './markdown-lines.js';
-import { placeholdersIn, reportPlaceholders } from './markdown-placeholders.js';
+import { placeholdersIn, reportPlaceholders, standInOf } from './markdown-placeholders.js';
 import { type Field, type Label, nearLabel, type Section } from './markdown-sections.js';
 import { type Placed, proseOf, readCriteria, readParameters, readStore, readWord } from './markdown-values.js';
 
@@ -117,7 +117,7 @@ function testsOfCode(code: Code, lines: Line[], fields: Written, reading: Readin
   }
   const doubt = (text: string) => {
     const name = computed.find((each) => text.includes(`\`${each}\``));
-    const standIn = placeholdersIn([{ line: 1, column: 1, text }], false)[0]?.text;
+    const standIn = standInOf(text);
     if (calls.length > 1) return `The criteria do not say which of the ${calls.length} calls they are about`;
     return name ? `Only running the code would give ${name}` : standIn && `${standIn} in a criterion is a placeholder`;
   };

@@ -1,12 +1,21 @@
-import type { Call, Resource } from '../../contract/types.js';
+import {
+  type Call,
+  type Contract,
+  callsOf,
+  operationOf,
+  type Resource,
+  ROLES,
+  resourceFrom,
+} from '../../contract/types.js';
 import { UatError } from '../../core/errors.js';
 import { compact } from '../../core/json.js';
 import { didYouMean } from '../../core/suggest.js';
 import { folded } from '../../core/text.js';
 import { coverageMatrix, MOST_TESTS, testId, withCounts } from '../../plan/derive.js';
-import { type Given, parseGiven } from '../../plan/given.js';
+import { type Given, givensOf, parseGiven } from '../../plan/given.js';
 import { joinGuards, joinPlans } from '../../plan/join.js';
 import type { Plan, TestCase } from '../../plan/types.js';
+import { testsIn } from '../../plan/wiring.js';
 import { withheldFrom } from '../../plan/withheld.js';
 import { reach, waysOf } from './changes.js';
 import { stamped } from './guarding.js';
@@ -15,6 +24,7 @@ import { listOf } from './model.js';
 import { finish } from './phases.js';
 import { Script } from './script.js';
 import type { Fixture } from './sketch.js';
+import { hasChanged } from './stated.js';
 
 /** A generated plan with a person's tests after its preflight, where the server is still as they expect it. */
 export function beside(generated: Plan, own: Plan, model: Model): Plan {
@@ -31,6 +41,32 @@ export function preparedBy(empty: Plan, own: Plan, model: Model): Plan {
   const plan = compact({ ...withFixtures(own, model, empty.metadata.seed), ...parts });
   withheldFrom.set(plan, withheldFrom.get(empty) ?? {});
   return plan;
+}
+
+/**
+ * Fills a model from a contract that planning has confirmed, if its tools are as they were and it has every record that
+ * the plan asks for. Exploring would make dozens of records to learn the same.
+ */
+export function takeAsWritten(model: Model, contract: Contract | undefined, own: Plan): boolean {
+  const resources = Object.entries(structuredClone(contract?.resources ?? {})).map(([name, each]) =>
+    resourceFrom(name, each),
+  );
+  const fits = (call: Call) => model.operations.has(operationOf(call)) && !hasChanged(call, model.op(call));
+  const isKnown = ({ resource: noun, state }: Given) =>
+    resources.some(
+      ({ name, create: [call], states }) =>
+        folded(name) === folded(noun) && call?.seen && call.id && (!state || states?.start),
+    );
+  const calls = structuredClone(contract?.calls ?? []);
+  if (![...resources.flatMap(callsOf), ...calls].every(fits) || !testsIn(own).flatMap(givensOf).every(isKnown))
+    return false;
+  model.calls = calls;
+  for (const resource of resources) {
+    model.resources.set(resource.name, resource);
+    for (const role of ROLES) for (const call of resource[role].splice(0)) model.keep(call, resource, role);
+    model.keyTypes.set(resource, 'unknown');
+  }
+  return true;
 }
 
 /** A person's plan, with the calls that make each `given` record before the test that asks for it. The guard removes them. */

@@ -38,7 +38,7 @@ export class Model {
   readonly references = new Map<Resource, Map<string, string>>();
   /** The state and the numbers that a list shows just as the closest view does. */
   readonly mirrors = new Map<Call, string[]>();
-  readonly keyTypes = new Map<Resource, 'number' | 'string'>();
+  readonly keyTypes = new Map<Resource, 'number' | 'string' | 'unknown'>();
   /** A key that the server has given out, as a pattern for one that it has not. */
   readonly examples = new Map<Resource, string | number>();
   /** How the guard can reach a resource's records until calls have shown it. */

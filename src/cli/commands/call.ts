@@ -23,7 +23,9 @@ const MOST_CRITERIA = 8;
 /** Exits with 1 if the server refuses the call or breaks. */
 export async function run(invocation: Invocation): Promise<number> {
   const { file: tool, files, flags, io } = invocation;
-  const given = pairs(files.slice(1), 'an argument', 'key=value');
+  if (files.slice(1).some((word) => !/^[^=]+=/.test(word)))
+    throw usageError('An argument is not in the form key=value.', 'Write: mcp-uat call TOOL id=7 -- <server command>');
+  const given = pairs(files.slice(1), 'call', 'key=value');
   const work: Parameters<typeof onStage<number>>[1] = async (
     { server, progress, signal },
     { variables = {}, secrets, timeoutMs },

@@ -8,7 +8,7 @@ import { writeAtomically } from '../../core/files.js';
 import { compact, field } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { words } from '../../core/text.js';
-import { Withheld } from '../../plan/withheld.js';
+import { secretsInVariables, Withheld } from '../../plan/withheld.js';
 import { forgetIfSwept } from '../../run/folder.js';
 import { usageError } from '../io.js';
 import { findOwnFile } from '../own-files.js';
@@ -82,15 +82,12 @@ function settingsFrom({ flags, server }: Invocation, secrets: readonly string[])
   const headers = pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
   const withheld = new Withheld({});
   const values = withheld.inValues(typed(pairs(flags.value, '--value', 'PARAMETER=VALUE')), () => false);
-  const variables = new Withheld({}).inValues(typed(pairs(flags.var, '--var', 'NAME=VALUE')), () => false);
-  const open = Object.entries(typed(pairs(flags.var, '--var', 'NAME=VALUE'))).filter(
-    ([name, value]) => JSON.stringify(variables[name]) === JSON.stringify(value),
-  );
-  const named = [
-    ...(flags.secret ?? []),
-    ...Object.keys(withheld.variables),
-    ...Object.keys(variables).filter((name) => !open.some(([own]) => own === name)),
-  ];
+  const given = Object.entries(typed(pairs(flags.var, '--var', 'NAME=VALUE')));
+  const closed = given
+    .filter(([name, value]) => secretsInVariables({ [name]: value }, values).length > 0)
+    .map(([name]) => name);
+  const open = given.filter(([name]) => !closed.includes(name));
+  const named = [...(flags.secret ?? []), ...Object.keys(withheld.variables), ...closed];
   const settings = compact({
     ...{ command: server, url: flags.url, config: flags.config, server: flags.server, revision: flags.revision },
     env: Object.fromEntries(hidden(env, (key) => key)),
