@@ -48,6 +48,11 @@ cleanup:
     await expect(savePlan(plan, file, { merge: true })).rejects.toThrow('is a short plan');
   });
 
+  it('takes what a call sent for no variable, in what it creates too', async () => {
+    const creates = '{ LINES: { id: "response.lines[text=${parameters.text}].id" } }';
+    expect(await problemsOf(`tests:\n- { tool: add, creates: ${creates} }`)).toEqual([]);
+  });
+
   it('names each mistake at its own line', async () => {
     expect(
       await problemsOf(`tests:

@@ -11,6 +11,7 @@ describe('a file of requirements', () => {
     ['items', '- REQ-1: Tax is due.\n- **REQ-2** Sent is\n  final.\n  - a detail\n\nSee also:\n\n- the wiki'],
     ['headings', '# Rules\n## REQ-1: Tax is due.\n- a detail\n## REQ-2\nSent is final.'],
     ['a table', '| Id | Rule |\n|--|--|\n| REQ-1 | Tax is due. |\n| REQ-2 | Sent is final. |'],
+    ['an item with no space', '- REQ-1: Tax is due.\n-REQ-2: Sent is final.'],
     ['lines', 'REQ-1\tTax is due.\r\n[REQ-2] Sent is final.'],
     ['ids at the end', '• Tax is due. (REQ-1)\n• Sent is final. [REQ-2]\n• ~~Old (REQ-3)~~\n```\n- REQ-4: code\n```'],
   ])('gives the same for %s', async (_, text) => {
@@ -58,7 +59,7 @@ describe('the report', () => {
     for (const format of ['table', 'markdown', 'json', 'junit', 'sarif', 'html', 'yaml', 'coverage'] as const) {
       const text = await report.render(format);
       expect(text, format).toMatch(/REQ-4[\s\S]{0,300}no test covers it/);
-      if (['markdown', 'junit', 'html'].includes(format)) expect(text, format).not.toContain('<b>works');
+      if (['markdown', 'junit', 'html'].includes(format)) expect(text, format).not.toMatch(/(?<!\\)<b>works/);
     }
   });
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ReportOptions } from '../agents/reporter.js';
+import { UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { withParts } from '../core/secret-values.js';
@@ -43,10 +44,15 @@ export async function reportOptionsFrom(invocation: Invocation, current = ''): P
 async function requirementsFrom(invocation: Invocation): Promise<Requirement[] | undefined> {
   const { flags } = invocation;
   if (!flags.requirements) return undefined;
-  const requirements = await loadRequirements(flags.requirements);
+  const isOptional = modelFrom(flags) && !flags.requireCovered;
+  const requirements = await loadRequirements(flags.requirements).catch((thrown) => {
+    if (!isOptional || !(thrown instanceof UatError) || thrown.code === 'FILE_UNREADABLE') throw thrown;
+    invocation.io.stderr.write(`The requirements are not listed in the report. ${oneLine(thrown.message)}\n`);
+    return [];
+  });
   const { text: hide } = new Redactor(withParts(Object.values(secretsFrom(invocation))));
   if (requirements.length > 0) return requirements.map((each) => ({ ...each, text: hide(each.text) }));
-  if (modelFrom(flags) && !flags.requireCovered) return undefined;
+  if (isOptional) return undefined;
   throw usageError(
     `No requirement was found in ${flags.requirements.join(', ')}.`,
     'Make each a list item, or start its line with an id, as in "REQ-1: A sent invoice cannot be edited".',

@@ -20,10 +20,17 @@ const START = /^(?:(?:an?|another|one) )?([\p{L}\d_ -]+?)(?= in state | with | a
 
 /** Undefined when the sentence has another form. */
 export function parseGiven(sentence: string): Given | undefined {
-  const text = sentence.trim().replace(/\.$/, '');
+  const text = sentence
+    .trim()
+    .replace(/"(?:[^"\\]|\\.)*"|\s+/g, (part) => (part.startsWith('"') ? part : ' '))
+    .replace(/\.$/, '');
   const [start, resource] = START.exec(text) ?? [];
   if (!start || !resource) return undefined;
-  const given: Given = { resource, values: {}, variable: words(resource).join('_').toUpperCase() };
+  const given: Given = {
+    resource,
+    values: {},
+    variable: words(resource.normalize('NFD').replace(/\p{M}/gu, '')).join('_').toUpperCase(),
+  };
   for (let rest = text.slice(start.length); rest !== ''; ) {
     const [state, quoted, bare] = /^ in state (?:"([^"]+)"|(.+?))(?= with | as \w+$|$)/.exec(rest) ?? [];
     const variable = /^ as ([A-Za-z_]\w*)$/.exec(rest)?.[1];

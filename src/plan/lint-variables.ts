@@ -8,7 +8,7 @@ import { UNCLEAR } from './derive.js';
 import { givensOf, parseGiven } from './given.js';
 import { type Flags, placedTests } from './lint-rules.js';
 import type { Plan, TestCase } from './types.js';
-import { ITEM, loopReference, RUN_ID, templatesOf, testsIn } from './wiring.js';
+import { ITEM, loopReference, RUN_ID, templatesOf, testsIn, withoutSent } from './wiring.js';
 
 /** Every `${…}` must be supplied, or stored by an earlier test. */
 export function lintVariables(
@@ -29,7 +29,11 @@ export function lintVariables(
     for (const { variable } of givensOf(test)) known.set(variable, test.id);
     const loop = loopReference(test);
     const { creates = {}, deletes = {}, given = [] } = test;
-    const templates = Object.assign(templatesOf(test), { creates, deletes, given });
+    const templates = Object.assign(templatesOf(test), {
+      creates: withoutSent(creates),
+      deletes: withoutSent(deletes),
+      given,
+    });
     const uses = (JSON.stringify(templates).includes('${') ? [...references(templates, at)] : []).filter(
       ([name]) => loop === undefined || name !== ITEM,
     );

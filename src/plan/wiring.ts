@@ -31,11 +31,14 @@ export function loopReference(test: TestCase): string | undefined {
   return test.for_each?.trim().replace(/^\$\{(.*)\}$/, '$1');
 }
 
+/** A source may look for an item by what the call sent, which is no variable. */
+export const withoutSent = (sources: Json) =>
+  mapStrings(sources, (source) => source.replaceAll('=${parameters.', '={'));
+
 /** The fields of a test that may hold `${…}`. */
 export function templatesOf(test: TestCase): Record<string, Json> {
   const { parameters, pass_criteria, warn_criteria = [], together = [], store = {}, answers = {}, goal = '' } = test;
-  // A store may look for an item by what the call sent, which is no variable.
-  const stored = test.store ? mapStrings(store, (source) => source.replaceAll('=${parameters.', '={')) : store;
+  const stored = test.store ? withoutSent(store) : store;
   return { parameters, pass_criteria, warn_criteria, together, store: stored, answers: answers as Json, goal };
 }
 

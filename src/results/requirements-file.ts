@@ -3,7 +3,7 @@ import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
 import { groupBy } from '../core/lists.js';
-import { folded, oneLine } from '../core/text.js';
+import { folded, oneLine, printable } from '../core/text.js';
 import type { Requirement } from './types.js';
 
 /** A heading, a list item, a table's row or a line of a paragraph. */
@@ -36,7 +36,9 @@ export async function loadRequirements(files: string | string[]): Promise<Requir
   const found = new Map<string, Requirement & Pick<Entry, 'kind'>>();
   let numbered = 0;
   for (const file of new Set([files].flat())) {
-    const entries = chosen(await entriesOf(await readText(file, 'requirements file', limits.planBytes), file));
+    const entries = chosen(
+      await entriesOf(printable(await readText(file, 'requirements file', limits.planBytes)), file),
+    );
     const typed = entries.filter(({ id }) => !id).map(({ number }) => number);
     const keepsNumbers = numbered === 0 && !typed.includes(undefined) && new Set(typed).size === typed.length;
     for (const { kind, text, line, number, id: own } of entries) {
@@ -59,17 +61,19 @@ async function entriesOf(source: string, file: string): Promise<Entry[]> {
   const entries: Entry[] = [];
   const visit = (node: Nodes, list?: Nodes, parent?: Entry): void => {
     const { line = 1, offset = 0 } = node.position?.start ?? {};
-    const add = (text: string, more?: Partial<Entry>) =>
-      entries[entries.push({ kind: node.type, text: text.trim(), line, ...more }) - 1];
-    if (node.type === 'heading') add(wordsOf(node));
-    else if (node.type === 'tableRow') add(node.children.map(wordsOf).filter(Boolean).join(' | '));
-    else if (node.type === 'paragraph') {
-      // A line with no id of its own goes on with the one above it.
+    // A line with no id of its own goes on with the one above it.
+    const add = (words: string, more?: Partial<Entry>) => {
       let last: Entry | undefined;
-      for (const [i, text] of wordsOf(node).split('\n').entries())
-        if (last && !LEADING.test(text)) last.text += ` ${text}`;
-        else last = add(text, { line: line + i });
-    } else if (node.type === 'listItem') {
+      for (const [i, text] of words.trim().split('\n').entries()) {
+        const [, id = '', mark] = LEADING.exec(text) ?? [];
+        if (last && mark === undefined && !id.startsWith('REQ')) last.text += ` ${text}`;
+        else last = entries[entries.push({ kind: node.type, text, line: line + i, ...more }) - 1];
+      }
+      return last;
+    };
+    if (node.type === 'heading' || node.type === 'paragraph') add(wordsOf(node));
+    else if (node.type === 'tableRow') add(node.children.map(wordsOf).filter(Boolean).join(' | '));
+    else if (node.type === 'listItem') {
       const prose = node.children.filter(({ type }) => type === 'paragraph');
       const isStruck = prose.some((part) => 'children' in part && part.children.every(({ type }) => type === 'delete'));
       const number = /^\d+/.exec(source.slice(offset, offset + 9))?.[0];
