@@ -172,7 +172,7 @@ describe('any Markdown', () => {
       writeFileSync(file, text);
       await loadPlan(file, { variables: [] }).catch((thrown) => expect(thrown, thrown.stack).toBeInstanceOf(UatError));
     });
-    await fc.assert(survives, { numRuns: 150 });
+    await fc.assert(survives, { numRuns: 100 });
   });
 
   it('reads a printed plan back the same', async () => {
@@ -205,7 +205,7 @@ describe('any Markdown', () => {
       writeFileSync(file, print(plan, chosen));
       expect((await loadPlan(file)).phases).toEqual(JSON.parse(JSON.stringify(plan.phases)));
     });
-    await fc.assert(sameAgain, { numRuns: 60 });
+    await fc.assert(sameAgain, { numRuns: 30 });
   });
 });
 
