@@ -41,14 +41,13 @@ export type { ClientName } from './results/client-limits.js';
 export type { RunEvent } from './results/events.js';
 export type { Finding, FindingStep } from './results/finding.js';
 export { type KnownFailure, loadKnownFailures } from './results/known-failures.js';
-export { loadRequirements } from './results/requirements-file.js';
+export { loadRequirements, type Requirement } from './results/requirements-file.js';
 export { saveResults } from './results/save.js';
 export type {
   CriterionResult,
   IssueDraft,
   LeftBehind,
   PhaseResult,
-  Requirement,
   RunResults,
   Status,
   TestResult,

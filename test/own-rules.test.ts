@@ -41,6 +41,7 @@ describe('a given record', () => {
     const prepared = await planner.prepare(await load(), broken, { ...WRITES, contract });
     expect(explored).not.toHaveBeenCalled();
     const { failures, results } = await runPlan(prepared, broken);
+    expect(results.metadata.server_name).toBe('billing');
     expect(failures).toMatchObject([{ name: 'Closed stays closed' }]);
     expect(results.findings?.[0]?.steps.map(({ tool }) => tool)).toContain('close_invoice');
     expect(await broken.callTool('list_invoices', {})).toMatchObject({

@@ -35,7 +35,7 @@ cleanup:
         name: 'rules',
         tests: [
           { id: 'P01-001', parameters: {}, pass_criteria: ['Call succeeds'] },
-          { id: 'P01-002', name: 'get: response.id exists', needs: ['P01-001'], covers: ['1.10'] },
+          { id: 'P01-002', name: 'get for 1.10', needs: ['P01-001'], covers: ['1.10'] },
         ],
       },
       { id: 'P02', kind: 'cleanup', tests: [{ id: 'P02-001' }] },

@@ -12,7 +12,8 @@ import { checkClients } from '../results/clients.js';
 import { requiredCoverage, withGates } from '../results/gates.js';
 import { checkKnownFailures, type KnownFailure } from '../results/known-failures.js';
 import { checkResults } from '../results/load.js';
-import type { Requirement, RunResults } from '../results/types.js';
+import type { Requirement } from '../results/requirements-file.js';
+import type { RunResults } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
 
 /** How a {@link Reporter} works. */

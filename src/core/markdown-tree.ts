@@ -1,8 +1,10 @@
-import type { Nodes, Root } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
 import { UatError } from './errors.js';
+
+type Root = ReturnType<typeof fromMarkdown>;
+export type Nodes = Root | Root['children'][number];
 
 /** The parser takes a second for this much, and quadratic time for deep nesting or a long run of marks. */
 const MOST = { characters: 1 << 20, marks: 2000, indent: 200 };

@@ -101,7 +101,9 @@ function ofStory(test: TestResult, before: TestResult[], scene: Scene): Blame | 
   const isKeyed =
     sent.some((value) => stored.includes(value)) ||
     (carrier !== undefined && (sharesText(test, carrier) || scene.doubters(carrier.id).some(missesIt)));
-  if (!isKeyed || (!carrier && last.variables_stored)) return undefined;
+  // A call that does more than name a record may well have worked the value out itself.
+  const mayCompute = scene.reads(test.tool) !== true && Object.keys(test.parameters ?? {}).length > 1;
+  if (!isKeyed || (!carrier && (last.variables_stored || mayCompute))) return undefined;
   return { ...ofLast, subject: field ?? subjectIn(unmet.criterion) };
 }
 

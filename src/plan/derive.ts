@@ -15,6 +15,9 @@ export const RESERVED_TOOLS: readonly string[] = [...REQUESTS, GOAL, PROTOCOL, U
 /** A Markdown or short plan has no date. A fixed one keeps the plan the same from one reading to the next. */
 export const UNDATED = '1970-01-01T00:00:00Z';
 
+/** The `generated_by` of a short plan. It names no server, so its runs go by the name that the server gives. */
+export const BY_HAND = 'hand, as a short plan';
+
 /** What ids of two and three digits allow. */
 export const [MOST_PHASES, MOST_TESTS] = [100, 999];
 export const phaseId = (number: number) => `P${String(number).padStart(2, '0')}`;

@@ -1,5 +1,4 @@
-import type { Nodes } from 'mdast';
-import { markdownTree } from '../core/markdown-tree.js';
+import { markdownTree, type Nodes } from '../core/markdown-tree.js';
 import type { Problem } from '../core/problems.js';
 
 /** A line of a Markdown file as it was typed, from `column` on: without the marks of its heading, list or quotation. */

@@ -121,7 +121,7 @@ function testsOfCode(code: Code, lines: Line[], fields: Written, reading: Readin
     if (calls.length > 1) return `The criteria do not say which of the ${calls.length} calls they are about`;
     return name ? `Only running the code would give ${name}` : standIn && `${standIn} in a criterion is a placeholder`;
   };
-  const criteria = fields.pass_criteria.map((sentence) => withVariables(sentence, reading.variables));
+  const criteria = fields.pass_criteria.map((sentence) => withVariables(sentence, reading));
   const [open, own] = [criteria.filter(doubt), criteria.filter((sentence) => !doubt(sentence))];
   const sent = calls.map(({ tool, parameters, names, isTried }, i) => {
     // What a call sends was stored before it. Of several calls, only the last gives what has a plain path.
@@ -152,7 +152,7 @@ function withCriteria(section: Section): Section {
 }
 
 /** Beside code, a criterion names a variable as the code does. `note_id` is more likely a field, and `first_note_id` is not. */
-function withVariables(sentence: string, variables: ReadonlySet<string>): string {
+function withVariables(sentence: string, { variables, loose }: Reading): string {
   const isVariable = (name: string) => variables.has(name) && /^[A-Z\d]+_[A-Z\d_]+$|_\w+_/.test(name);
   return sentence.replace(/`([^`]+)`/g, (span, inside: string) => {
     const filled = inside.replace(/<(\w+)>|(?<![\w.{])\w+/g, (word, name = word) =>

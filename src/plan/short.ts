@@ -4,7 +4,7 @@ import { asText } from '../core/json-text.js';
 import { uniqueBy } from '../core/lists.js';
 import type { Location, Problem } from '../core/problems.js';
 import { oneLine } from '../core/text.js';
-import { LINKS, MOST_TESTS, phaseId, testId, UNDATED } from './derive.js';
+import { BY_HAND, LINKS, MOST_TESTS, phaseId, testId, UNDATED } from './derive.js';
 import { examplesOf } from './examples.js';
 import { flagsInto } from './lint-rules.js';
 import { shortPlanSchema } from './schema.js';
@@ -48,7 +48,7 @@ export function expandShort(written: JsonObject, name: string) {
   const plan = {
     version: '1.0',
     ...rest,
-    metadata: { server_name: title, mode: 'mcp', generated_at: UNDATED, execution_mode: 'standard' },
+    metadata: { server_name: title, mode: 'mcp', generated_at: UNDATED, generated_by: BY_HAND, execution_mode: 'standard' },
     tool_inventory: [],
     phases: phases.map(({ origins: _, ...phase }) => ({ ...phase, purpose: phase.name })),
   } as JsonObject;
@@ -71,8 +71,9 @@ export function expandShort(written: JsonObject, name: string) {
 function withDefaults(test: JsonObject): JsonObject {
   const { tool, goal, store, creates, deletes } = test;
   const { pass_criteria = store || creates || deletes ? ['Call succeeds'] : undefined } = test;
-  const [first] = [pass_criteria ?? []].flat();
-  const name = oneLine(asText(goal ?? [tool ?? '', first ?? []].flat().map(asText).join(': ')), 120);
+  const listed = (some: Json | undefined) => [some ?? []].flat().map(asText).join('; ');
+  const about = test.covers ? ` for ${listed(test.covers)}` : `: ${listed(pass_criteria)}`;
+  const name = oneLine(asText(goal ?? `${asText(tool ?? '')}${about}`), 120);
   return compact({ name, ...test, parameters: test.parameters ?? {}, pass_criteria }) as JsonObject;
 }
 

@@ -13,13 +13,13 @@ import type {
   IssueAction,
   IssueLink,
   LeftBehind,
-  Requirement,
   Restart,
   RunMetadata,
   Status,
   TestResult,
   Usage,
 } from '../results/types.js';
+import type { Requirement } from '../results/requirements-file.js';
 import type { Verdict } from '../results/verdict.js';
 
 /** The version of the JSON report. Adding a field does not change it. */

@@ -1,10 +1,19 @@
-import type { Nodes } from 'mdast';
+import type { Nodes } from '../core/markdown-tree.js';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
 import { groupBy } from '../core/lists.js';
 import { folded, oneLine, printable } from '../core/text.js';
-import type { Requirement } from './types.js';
+
+/** Something that the server's owner asks of it. A test names those that it `covers`. */
+export interface Requirement {
+  /** Its own id, such as `REQ-12`, or else its number. */
+  id: string;
+  text: string;
+  file?: string;
+  line?: number;
+}
+
 
 /** A heading, a list item, a table's row or a line of a paragraph. */
 interface Entry {

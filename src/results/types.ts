@@ -12,6 +12,7 @@ import type {
   Warning,
 } from '../plan/types.js';
 import type { Commentary } from './commentary.js';
+import type { Requirement } from './requirements-file.js';
 import type { Finding } from './finding.js';
 import type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink } from './issue.js';
 
@@ -63,15 +64,6 @@ export interface Gates {
   requirements?: Requirement[];
   /** No requirement may be untested. */
   require_covered?: boolean;
-}
-
-/** Something that the server's owner asks of it. A test names those that it `covers`. */
-export interface Requirement {
-  /** Its own id, such as `REQ-12`, or else its number. */
-  id: string;
-  text: string;
-  file?: string;
-  line?: number;
 }
 
 /** A failure that a team has accepted for now. It needs a `finding`, a `test` or a `fingerprint`. */

@@ -1,6 +1,7 @@
 import { digest } from '../core/digest.js';
 import { compact } from '../core/json.js';
 import { VERSION } from '../core/version.js';
+import { BY_HAND } from '../plan/derive.js';
 import { testsIn } from '../plan/wiring.js';
 import { CLIENT_WARNINGS } from '../results/clients.js';
 import type { Driver } from './driver.js';
@@ -10,7 +11,8 @@ import type { Run } from './setup.js';
 /** Emits the first events of a run: its start, or that it goes on. */
 export function announceRun(run: Run, driver: Driver['name'], recorder: Recorder): void {
   const { plan, server, options, history, folder } = run;
-  const { server_name, mode, execution_mode } = plan.metadata;
+  const { mode, execution_mode, generated_by } = plan.metadata;
+  const server_name = generated_by === BY_HAND ? server.info.name : plan.metadata.server_name;
   const total_tests = testsIn(run).length;
   const isSubset = (options.only ?? options.resumeFrom) !== undefined && total_tests < testsIn(plan).length;
   const now = new Date().toISOString();
