@@ -59,11 +59,13 @@ async function checkFiles(given: string | string[], supplied: readonly string[] 
     const inside = await filesUnder(path);
     let hasPlan = false;
     for (const file of inside ?? [path]) {
+      // One may well show a test as an example.
+      if (inside && /^readme\./i.test(basename(file))) continue;
       const text = await readText(file, 'plan', limits.planBytes);
       const { plan, problems: own, isForeign } = await checkText(text, file, known);
       if (inside && isForeign) {
         const [message, suggestion] = ['It has no tests, so it is passed over.', 'A plan has "tests" or "phases".'];
-        if (!hasSeal(text) && !/^(readme|uat)\./i.test(basename(file)))
+        if (!hasSeal(text) && !basename(file).startsWith('uat.'))
           problems.push({ severity: 'warning', code: 'not_a_plan', message, suggestion, path: [], file });
         continue;
       }

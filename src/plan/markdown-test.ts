@@ -156,7 +156,7 @@ function withVariables(sentence: string, { variables, loose }: Reading): string 
   const isVariable = (name: string) => variables.has(name) && /^[A-Z\d]+_[A-Z\d_]+$|_\w+_/.test(name);
   return sentence.replace(/`([^`]+)`/g, (span, inside: string) => {
     const filled = inside.replace(/<(\w+)>|(?<![\w.{])\w+/g, (word, name = word) =>
-      isVariable(name) ? `\${${name}}` : word,
+      isVariable(name) && loose.add(name) ? `\${${name}}` : word,
     );
     return filled === inside ? span : /^\$\{\w+\}$|^".*"$/.test(filled) ? filled : JSON.stringify(filled);
   });

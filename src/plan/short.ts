@@ -48,7 +48,13 @@ export function expandShort(written: JsonObject, name: string) {
   const plan = {
     version: '1.0',
     ...rest,
-    metadata: { server_name: title, mode: 'mcp', generated_at: UNDATED, generated_by: BY_HAND, execution_mode: 'standard' },
+    metadata: {
+      server_name: title,
+      mode: 'mcp',
+      generated_at: UNDATED,
+      generated_by: BY_HAND,
+      execution_mode: 'standard',
+    },
     tool_inventory: [],
     phases: phases.map(({ origins: _, ...phase }) => ({ ...phase, purpose: phase.name })),
   } as JsonObject;

@@ -6,6 +6,7 @@ import type { CategoryCoverage } from '../results/coverage.js';
 import type { Finding } from '../results/finding.js';
 import type { History } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
+import type { Requirement } from '../results/requirements-file.js';
 import type {
   Counts,
   CriterionResult,
@@ -19,7 +20,6 @@ import type {
   TestResult,
   Usage,
 } from '../results/types.js';
-import type { Requirement } from '../results/requirements-file.js';
 import type { Verdict } from '../results/verdict.js';
 
 /** The version of the JSON report. Adding a field does not change it. */

@@ -1,8 +1,8 @@
-import type { Nodes } from '../core/markdown-tree.js';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
 import { groupBy } from '../core/lists.js';
+import type { Nodes } from '../core/markdown-tree.js';
 import { folded, oneLine, printable } from '../core/text.js';
 
 /** Something that the server's owner asks of it. A test names those that it `covers`. */
@@ -13,7 +13,6 @@ export interface Requirement {
   file?: string;
   line?: number;
 }
-
 
 /** A heading, a list item, a table's row or a line of a paragraph. */
 interface Entry {

@@ -12,9 +12,9 @@ import type {
   Warning,
 } from '../plan/types.js';
 import type { Commentary } from './commentary.js';
-import type { Requirement } from './requirements-file.js';
 import type { Finding } from './finding.js';
 import type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink } from './issue.js';
+import type { Requirement } from './requirements-file.js';
 
 export type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink, Usage };
 
