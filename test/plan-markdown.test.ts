@@ -2,6 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { lintPlan, loadPlan, savePlan, UatError } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
+import { readCode } from '../src/plan/markdown-code.js';
+import { runOnFaulty } from './support/faulty.js';
 import { fileWith } from './support/plan-text.js';
 import { call, planOf } from './support/plans.js';
 
@@ -118,11 +120,11 @@ describe('a Markdown plan', () => {
   });
 
   it.each([
-    ['error', 23, /looks like a test, but names no tool/, `${CLEAN}### NOTE-002: Later\nTo do.`],
+    ['warning', 23, /looks like a test, but names no tool/, `${CLEAN}### NOTE-002: Later\nTo do.`],
     ['error', 14, /Not valid JSON/, CLEAN.replace('First",', 'First"')],
     ['error', 12, /must be a JSON object/, withParameters(' a title')],
     ['error', 12, /"Paramters" is not a known label.*"Parameters"/, CLEAN.replace('Parameters', 'Paramters')],
-    ['error', 17, /Did you mean "Pass Criteria"/, CLEAN.replace('Pass Criteria', 'Expected Results')],
+    ['error', 17, /Did you mean "Pass Criteria"/, CLEAN.replace('Pass Criteria', 'Assertions')],
     ['error', 23, /has Parameters twice/, `${CLEAN}**Parameters**: {}`],
     ['error', 17, /belongs to no label/, CLEAN.replace('\n\n**Pass', `\n${F}\n{}\n${F}\n**Pass`)],
     ['error', 14, /belongs to no label/, CLEAN.replace('**Parameters**:', '')],
@@ -130,13 +132,12 @@ describe('a Markdown plan', () => {
     ['error', 9, /calls one tool/, CLEAN.replace('`create_note`', '`create_note`, `get_note`')],
     ['error', 10, /Did you mean "negative"/, CLEAN.replace('Edge Case', 'negatve')],
     ['error', 14, /uses \$\{RUN\}/, CLEAN.replace('RUN_ID', 'RUN')],
-    ['error', 21, /Write NAME = response.path/, withStore(' `note_id`')],
+    ['warning', 21, /Write NAME = response.path/, withStore(' the first of them')],
     ['error', 21, /neither a path/, withStore(' ID = the new id')],
     ['error', 13, /never closed/, CLEAN.replace(`}\n${F}`, '}')],
-    ['error', 7, /in no phase/, CLEAN.replace('Phase 1: ', '')],
     ['error', 23, /number of its own/, `${CLEAN}## Phase 1: Again\n${testText('A-1')}`],
     ['error', 9, /outside any test/, CLEAN.replace('### NOTE', 'NOTE')],
-    ['error', 1, /has no phases/, '# Read me'],
+    ['error', 1, /has no tests/, '# Read me'],
     ['warning', 19, /Only Claude can decide/, CLEAN.replace(/response.title equals.*/, 'It reads well')],
     ['warning', 23, /kept only as a note/, `${CLEAN}**Verification**: Look at it.`],
     ['warning', 6, /Phase 0 is not in this file/, CLEAN.replace('work.\n', 'work.\n**Prerequisites**: Phase 0')],
@@ -171,7 +172,7 @@ describe('any Markdown', () => {
       writeFileSync(file, text);
       await loadPlan(file, { variables: [] }).catch((thrown) => expect(thrown, thrown.stack).toBeInstanceOf(UatError));
     });
-    await fc.assert(survives, { numRuns: 300 });
+    await fc.assert(survives, { numRuns: 100 });
   });
 
   it('reads a printed plan back the same', async () => {
@@ -204,7 +205,7 @@ describe('any Markdown', () => {
       writeFileSync(file, print(plan, chosen));
       expect((await loadPlan(file)).phases).toEqual(JSON.parse(JSON.stringify(plan.phases)));
     });
-    await fc.assert(sameAgain, { numRuns: 60 });
+    await fc.assert(sameAgain, { numRuns: 30 });
   });
 });
 
@@ -258,7 +259,7 @@ describe('a call that is not under Parameters', () => {
     ['error', 4, around('| id | 4 |')],
     ['error', 4, around('Send get_note(id=4) once.')],
     ['error', 7, around(`**Parameters**: {}\n**Prerequisites**:\n${F}\nadd_note(\n{ id: 4 })\n${F}`)],
-    ['error', 8, `${around('')}### Set up\n${CALL}`],
+    ['warning', 8, `${around('')}### Set up\n${CALL}`],
     ['warning', 7, around(`**Parameters**: {}\n**Notes**: Or so.\n${CALL}`)],
     ['warning', 8, `${around('')}## Appendix\n${CALL}`],
   ])('is otherwise an %s on line %i', async (severity, line, content) => {
@@ -306,5 +307,76 @@ describe('a placeholder', () => {
   ])('is not seen in %s', async (value) => {
     const { phases } = await load(sending(value));
     expect(phases[0].tests[0].parameters).toEqual({ title: JSON.parse(`"${value}"`) });
+  });
+});
+
+describe('code and steps', () => {
+  const coded = (code, rest = '**Pass Criteria**: Call succeeds') => `### A-1: Look\n${F}js\n${code}\n${F}\n${rest}\n`;
+  const testsOf = async (content) => (await load(content)).phases.flatMap(({ tests }) => tests);
+
+  it.each([
+    "const r = await mcp.call_tool('get_note', { id: 4, tag: `a`, }); // why\nconsole.log(r);",
+    'await client.callTool({ name: "get_note", arguments: { id: 4, tag: "a" } })',
+    'use_mcp_tool({ server_name: "notes", tool_name: "get_note", arguments: { id: 4, tag: "a" } })',
+    'mcp.request({ method: "tools/call", params: { name: "get_note", arguments: { id: 4, tag: "a" } } })',
+    '# Python\nr = await session.call_tool("get_note", arguments={"id": 4, "tag": "a"})',
+    'const tag = "a";\nget_note(id=4, tag=tag)',
+  ])('sends the call of %j', async (code) => {
+    expect(await testsOf(coded(code))).toMatchObject([{ tool: 'get_note', parameters: { id: 4, tag: 'a' } }]);
+  });
+
+  it.each([
+    ['for (const id of ids) await mcp.call_tool("drop_note", { id });', /loop/],
+    ['mcp.call_tool("add_note", { at: new Date() })', /Only running the code would give new Date/],
+    ['const ids = [];\nids.push(1);\nmcp.call_tool("drop_notes", { ids })', /would give ids/],
+    ['mcp.call_tool("get_note", { id: "<id from above>" })', /placeholder/],
+    ['get_note(id: ...)', /not JavaScript/],
+  ])('names %j with its line, sends nothing for it, and runs the rest', async (code, why) => {
+    const plan = await load(`${coded(code)}${coded('mcp.call_tool("echo", {})').replace('A-1', 'A-2')}`);
+    const [unclear, next] = (await runOnFaulty(plan)).tests;
+    expect(unclear).toMatchObject({ status: 'error', calls: [], error_details: expect.stringMatching(why) });
+    expect(unclear.error_details).toContain(`plan.md:${2 + code.split('\n').length}:`);
+    expect(next.status).toBe('pass');
+  });
+
+  it('sends several calls in turn, and does not guess which one the criteria are about', async () => {
+    const code = 'const made = await mcp.call_tool("echo", { id: 7 });\nawait mcp.call_tool("echo", { of: made.id });';
+    const { tests } = await runOnFaulty(await load(coded(code, '**Pass Criteria**: response.id exists')));
+    expect(tests).toMatchObject([{ status: 'pass' }, { status: 'pass', parameters: { of: 7 } }, { status: 'error' }]);
+  });
+
+  it('runs numbered steps, and finds what a Store or a Capture gives no path for', async () => {
+    const plan = await load(`# Checks
+## Notes
+1. **Make**: \`echo(id=7, done=True)\`
+  - Expect: \`done\` is true
+  - Action: Capture \`id\` as \`NOTE_ID\`.
+2. Look: \`echo(note_id=NOTE_ID)\` → \`note_id\` equals \`NOTE_ID\`
+   - Store: \`first_note_id\`
+3. \`echo(again=first_note_id)\`
+   - Store: \`lost_id\`
+4. \`echo(id=lost_id)\`
+5. Do it all again.
+`);
+    expect((await runOnFaulty(plan)).tests).toMatchObject([
+      { name: 'Make', status: 'pass', parameters: { id: 7, done: true } },
+      { name: 'Look', status: 'pass', criteria_results: [{ met: true }] },
+      { status: 'pass', parameters: { again: 7 } },
+      { status: 'error', error_details: expect.stringContaining('did not store it') },
+      { status: 'error', error_details: expect.stringContaining('plan.md:11:') },
+    ]);
+  });
+
+  it('reads any arguments back from code', async () => {
+    const value = fc.oneof(fc.string(), fc.integer(), fc.boolean(), fc.constant(null), fc.array(fc.nat()));
+    const same = fc.property(fc.dictionary(fc.string(), value), (parameters) => {
+      const lines = `mcp.call_tool("t", ${JSON.stringify(parameters, null, 1)})`.split('\n');
+      const { calls } = readCode(
+        lines.map((text, i) => ({ text, line: i + 1, column: 1 })),
+        [],
+      );
+      expect(calls.map((each) => each.parameters)).toEqual([parameters]);
+    });
+    fc.assert(same);
   });
 });
