@@ -1,22 +1,26 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { limits } from '../core/limits.js';
-import type { Group } from './flags.js';
+import { isRepeated, type OptionEntry, type OptionName, optionIn, spelled } from './options.js';
 
-export function addFlags(command: Command, { title, flags }: Group): void {
-  for (const [usage, help, kind] of flags) {
-    const option = new Option(usage, kind === 'repeated' ? `${help} (repeatable)` : help).helpGroup(`${title}:`);
-    if (kind === 'repeated') option.argParser((value, earlier: string[] = []) => [...earlier, filled(value)]);
-    else if (kind === 'amount') option.argParser(amount);
-    else if (kind === 'percentage') option.argParser(percent);
-    else if (kind && 'from' in kind) option.argParser((value) => wholeNumber(value, kind.from));
-    else if (kind) option.choices(kind);
-    else if (option.required) option.argParser(filled);
-    // A switch has an opposite, to overrule the settings file. With the positive first, neither has a default.
-    const name = option.name().replace(/^no-/, '');
-    if (option.negate && name !== 'settings') command.addOption(new Option(`--${name}`).hideHelp());
-    command.addOption(option);
-    if (option.isBoolean()) command.addOption(new Option(`--no-${name}`).hideHelp());
-  }
+export function addFlag(command: Command, commandName: string, name: OptionName): void {
+  const entry = optionIn(commandName, name);
+  const { title, help, off, value, short, kind } = entry;
+  const flag = spelled(name, '-');
+  const shown = (option: Option, text?: string) => option.helpGroup(`${title}:`).hideHelp(!text);
+  const usage = [short && `-${short},`, `--${flag}`, value].filter(Boolean).join(' ');
+  const option = new Option(usage, isRepeated(entry) ? `${help} (repeatable)` : help);
+  if (Array.isArray(kind)) option.choices(kind);
+  else if (value?.startsWith('<')) option.argParser(parserOf(entry));
+  command.addOption(shown(option, help));
+  // A switch has an opposite, to overrule the settings file. With the positive first, neither has a default.
+  if (off || !value) command.addOption(shown(new Option(`--no-${flag}`, off), off));
+}
+
+function parserOf(entry: OptionEntry): (text: string, earlier?: unknown) => unknown {
+  const { kind } = entry;
+  if (isRepeated(entry)) return (text, earlier) => [...(Array.isArray(earlier) ? earlier : []), filled(text)];
+  if (typeof kind === 'object' && 'from' in kind) return (text) => wholeNumber(text, kind.from);
+  return kind === 'amount' ? amount : kind === 'percentage' ? percent : filled;
 }
 
 /** An empty value is usually a shell variable that was not set. */

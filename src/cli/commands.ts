@@ -1,11 +1,13 @@
-import type { FLAGS } from './flags.js';
+import type { OptionName } from './options.js';
 import type { Invocation } from './program.js';
 
 export interface CommandEntry {
   name: string;
   argument?: string;
   summary: string;
-  flags: (keyof typeof FLAGS)[];
+  options: readonly OptionName[];
+  /** A server's command may follow `--`. */
+  takesServer?: boolean;
   example: string;
   /** It can start its server before it loads. */
   startsEarly?: boolean;
@@ -17,27 +19,26 @@ export interface CommandEntry {
   load: () => Promise<{ run: (invocation: Invocation) => Promise<number> }>;
 }
 
+const OAUTH = ['clientId', 'oauthIssuer', 'oauthScope'] as const;
+const SERVER = ['env', 'url', 'openapi', 'header', 'config', 'server', 'timeout', 'revision', ...OAUTH] as const;
+const GUARDING = ['disposable', 'exclude', 'contract'] as const;
+const ALLOWING = ['acceptReads', 'allowWrites', 'include', ...GUARDING] as const;
+const PLANNING = [...ALLOWING, 'executionMode', 'value', 'seed', 'explore', 'maxCalls', 'var', 'secret'] as const;
+const CLAUDE = ['claude', 'model', 'budget'] as const;
+const TRACKER = ['tracker', 'repo', 'trackerUrl', 'maxNewIssues'] as const;
+const GATES = ['minCoverage', 'requirements', 'requireCovered', 'clients', 'knownFailures'] as const;
+const JUDGING = ['verbose', 'template', 'compare', 'history', ...GATES] as const;
+const FILING = [...TRACKER, 'closeFixed', 'scope', 'issues'] as const;
+const EXECUTING = ['out', 'resume', 'watch', 'replay', 'dryRun', 'format', 'concurrency', 'deadline'] as const;
+const RUNNING = [...EXECUTING, ...CLAUDE, 'driver', ...FILING, ...JUDGING] as const;
+
 export const COMMANDS: CommandEntry[] = [
   {
     name: 'test',
     argument: '[plans...]',
     summary: 'plan, run and report in one go, with your own plans too',
-    flags: [
-      'server',
-      'oauth',
-      'allowing',
-      'guarding',
-      'planning',
-      'running',
-      'variables',
-      'claude',
-      'charter',
-      'driver',
-      'tracker',
-      'issues',
-      'judging',
-      'fleet',
-    ],
+    options: [...SERVER, ...PLANNING, ...RUNNING, 'charter'],
+    takesServer: true,
     startsEarly: true,
     plans: true,
     example: 'test --allow-writes -- node server.js',
@@ -46,18 +47,18 @@ export const COMMANDS: CommandEntry[] = [
   {
     name: 'plan',
     summary: "write a plan from a server's tools",
-    flags: [
-      'planFile',
-      'server',
-      'oauth',
-      'allowing',
-      'guarding',
-      'planning',
-      'variables',
-      'claude',
+    options: [
+      'output',
+      'update',
+      'saveContract',
+      'fromRecording',
+      ...SERVER,
+      ...PLANNING,
+      ...CLAUDE,
       'requirements',
       'charter',
     ],
+    takesServer: true,
     example: 'plan -o plan.yaml --allow-writes -- node server.js',
     load: () => import('./commands/plan.js'),
   },
@@ -65,21 +66,18 @@ export const COMMANDS: CommandEntry[] = [
     name: 'run',
     argument: '<plans...>',
     summary: 'run plans, or a folder of them; file issues and report',
-    flags: [
-      'server',
-      'oauth',
-      'giving',
-      'guarding',
-      'subset',
-      'running',
-      'variables',
-      'claude',
-      'driver',
-      'tracker',
-      'issues',
-      'judging',
-      'fleet',
+    options: [
+      ...SERVER,
+      'allowWrites',
+      ...GUARDING,
+      'executionMode',
+      'resumeFrom',
+      'only',
+      ...RUNNING,
+      'var',
+      'secret',
     ],
+    takesServer: true,
     startsEarly: true,
     example: 'run plan.yaml --url http://127.0.0.1:3000/mcp',
     load: () => import('./commands/run.js'),
@@ -88,14 +86,16 @@ export const COMMANDS: CommandEntry[] = [
     name: 'call',
     argument: '<tool> [key=value...]',
     summary: 'make one call, print the reply, and keep it as a test',
-    flags: ['calling', 'server', 'oauth', 'variables'],
+    options: ['save', ...SERVER, 'var', 'secret'],
+    takesServer: true,
     example: 'call get_note id=7 --save rules.yaml -- node server.js',
     load: () => import('./commands/call.js'),
   },
   {
     name: 'init',
     summary: 'write the settings file, a drafted contract and a CI workflow',
-    flags: ['server', 'oauth', 'allowing', 'guarding', 'planning', 'variables'],
+    options: [...SERVER, ...PLANNING],
+    takesServer: true,
     example: 'init --allow-writes -- node server.js',
     load: () => import('./commands/init.js'),
   },
@@ -103,21 +103,22 @@ export const COMMANDS: CommandEntry[] = [
     name: 'cleanup',
     argument: '<dir>',
     summary: 'run the cleanup that a dead run, or each in a folder, still owes',
-    flags: ['server', 'oauth', 'guarding', 'variables'],
+    options: [...SERVER, ...GUARDING, 'var', 'secret'],
+    takesServer: true,
     example: 'cleanup .uat -- node server.js',
     load: () => import('./commands/cleanup.js'),
   },
   {
     name: 'login',
     summary: 'sign in to a hosted server with OAuth, for later runs',
-    flags: ['hosted', 'login', 'oauth'],
+    options: ['url', 'config', 'server', 'header', 'callbackPort', 'browser', ...OAUTH],
     example: 'login --url https://mcp.example.com/mcp',
     load: () => import('./commands/login.js'),
   },
   {
     name: 'logout',
     summary: "remove a server's stored sign-in",
-    flags: ['hosted'],
+    options: ['url', 'config', 'server'],
     example: 'logout --url https://mcp.example.com/mcp',
     load: () => import('./commands/logout.js'),
   },
@@ -125,7 +126,7 @@ export const COMMANDS: CommandEntry[] = [
     name: 'lint',
     argument: '<plans...>',
     summary: 'check plans without running them',
-    flags: ['variables'],
+    options: ['var', 'secret'],
     example: 'lint plan.yaml',
     load: () => import('./commands/lint.js'),
   },
@@ -133,7 +134,7 @@ export const COMMANDS: CommandEntry[] = [
     name: 'report',
     argument: '<results...>',
     summary: 'report on a run or a folder of runs, or merge several',
-    flags: ['report', 'judging', 'claude'],
+    options: ['format', 'output', 'merge', ...JUDGING, ...CLAUDE],
     example: 'report .uat --format junit -o junit.xml',
     load: () => import('./commands/report.js'),
   },
@@ -141,14 +142,15 @@ export const COMMANDS: CommandEntry[] = [
     name: 'issues sync',
     argument: '[dir]',
     summary: 'file the issues that were kept while the tracker was unavailable',
-    flags: ['tracker', 'sync'],
+    options: [...TRACKER, 'out', 'all', 'dryRun'],
     example: 'issues sync --tracker github --repo acme/shop',
     load: () => import('./commands/issues.js'),
   },
   {
     name: 'serve',
     summary: 'let a coding agent test a server, as an MCP server over stdio',
-    flags: ['serve', 'server', 'oauth', 'allowing', 'guarding', 'planning', 'variables', 'judging'],
+    options: ['root', ...SERVER, ...PLANNING, ...JUDGING],
+    takesServer: true,
     isDriven: true,
     example: 'serve --allow-writes -- node server.js',
     load: () => import('./commands/serve.js'),
@@ -156,7 +158,7 @@ export const COMMANDS: CommandEntry[] = [
   {
     name: 'toolkit',
     summary: 'serve MCP tools for testing web apps, over stdio',
-    flags: ['toolkit', 'claude'],
+    options: ['root', 'browserPath', 'idleTimeout', ...CLAUDE],
     example: 'toolkit --root tests',
     load: () => import('./commands/toolkit.js'),
   },

@@ -11,8 +11,8 @@ import { withGates } from '../results/gates.js';
 import { formatResults } from '../results/save.js';
 import type { RunResults } from '../results/types.js';
 import { OUTPUTS, writeOutput } from '../run/outputs.js';
-import type { Flags } from './flags.js';
 import { modelFrom } from './model.js';
+import type { Flags } from './options.js';
 import { guardingFrom } from './permissions.js';
 import { printReport } from './printing.js';
 import type { Invocation } from './program.js';
@@ -41,7 +41,7 @@ export async function execute(
     model: modelFrom(flags),
     driver: flags.driver,
     watch,
-    ...issueOptionsFrom(invocation),
+    ...(await issueOptionsFrom(invocation)),
   });
   const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template: flags.template };
   return onStage(invocation, async (stage, options) => {

@@ -92,7 +92,7 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
   return {
     ...(await planOptionsFrom(invocation)),
     tests: invocation.plans && invocation.files.length > 0 ? await plansFrom(invocation) : undefined,
-    ...issueOptionsFrom(invocation),
+    ...(await issueOptionsFrom(invocation)),
     ...{ resume, resumeFrom, dryRun, scope, driver, concurrency },
     only: flags.only && namesIn(flags.only),
     replay: flags.replay,

@@ -1,7 +1,7 @@
 import { claude } from '../claude/claude.js';
 import type { Model } from '../claude/model.js';
-import type { Flags } from './flags.js';
 import { usageError } from './io.js';
+import type { Flags } from './options.js';
 
 const models = new WeakMap<Flags, Model>();
 

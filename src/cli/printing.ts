@@ -1,8 +1,8 @@
 import type { Report } from '../agents/reporter.js';
 import type { Syntax } from '../core/log-commands.js';
 import type { ReportFormat } from '../report/renderers.js';
-import type { Flags } from './flags.js';
 import { type Io, screenOf } from './io.js';
+import type { Flags } from './options.js';
 
 export const SYNTAXES: Record<ReportFormat, Syntax> = {
   table: 'text',

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { VERSION } from '../core/version.js';
 import { hasPlanEnding } from '../plan/folder.js';
-import { addFlags } from './add-flags.js';
+import { addFlag } from './add-flags.js';
 import { COMMANDS, type CommandEntry } from './commands.js';
-import { FLAGS, type Flags } from './flags.js';
 import type { HeadStart } from './head-start.js';
 import { type Io, usageError } from './io.js';
+import { type Flags, OPTIONS, type OptionName } from './options.js';
 import { findOwnFile } from './own-files.js';
 
 /** What a command is given. `server` is the words after `--`. */
@@ -42,8 +42,7 @@ export function buildProgram(io: Io, words: string[], server: string[], onExitCo
     .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) })
     .addHelpText('after', `\nStart with:\n  mcp-uat test -- node server.js\n\n${EXIT_HELP}`);
   for (const entry of COMMANDS) {
-    const { name, argument, summary, flags, example } = entry;
-    const takesServer = flags.includes('server');
+    const { name, argument, summary, options, takesServer = false, example } = entry;
     const [first = name, second] = name.split(' ');
     const command = (second ? program.command(first).description(`${second}: ${summary}`) : program)
       .command(second ?? first)
@@ -54,7 +53,8 @@ export function buildProgram(io: Io, words: string[], server: string[], onExitCo
     if (takesServer)
       command.showHelpAfterError("Add --help to see the options. The server's command goes last, after --.");
     for (const word of argument?.split(' ') ?? []) command.argument(word);
-    for (const group of [...flags, 'settings' as const]) addFlags(command, FLAGS[group]);
+    for (const option of Object.keys(OPTIONS) as OptionName[])
+      if (option === 'settings' || options.includes(option)) addFlag(command, name, option);
     // A word of the server's command is no plan, whether or not it is a file.
     const isStray = (word: string) =>
       takesServer && argument?.includes('plans') && server.length === 0 && !isPlanPath(word);

@@ -9,10 +9,10 @@ import { asArgument } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { formatProblem, type Location, type Problem } from '../core/problems.js';
 import type { CommandEntry } from './commands.js';
-import type { Flags } from './flags.js';
 import { type Io, usageError } from './io.js';
+import type { Flags } from './options.js';
 import type { Invocation } from './program.js';
-import { SETTINGS_CHECK, SETTINGS_SCHEMA, sectionOf, settingsOf } from './settings-schema.js';
+import { keyOf, SETTINGS_CHECK, SETTINGS_SCHEMA, sectionOf } from './settings-schema.js';
 
 /** A flag that chooses something also sets aside what the file says about its own choice. */
 const OVERRULED: [applies: (given: Invocation, file: JsonObject) => unknown, keys: string[]][] = [
@@ -52,14 +52,14 @@ export async function withSettings(given: Invocation, command: CommandEntry, fil
   for (const [applies, keys] of OVERRULED) if (applies(given, settings)) for (const key of keys) delete settings[key];
 
   const flags: Record<string, unknown> = { ...given.flags };
-  for (const { key, flag } of settingsOf(command.flags)) {
+  for (const flag of command.options) {
+    const key = keyOf(flag);
     const value = isObject(settings[key]) ? pairsOf(key, settings[key], given.io) : settings[key];
     const own = flags[flag];
     if (own === undefined) flags[flag] = value;
     else if (Array.isArray(own) && Array.isArray(value) && !CHOICES.includes(flag)) flags[flag] = [...value, ...own];
   }
-  const words =
-    command.flags.includes('server') && Array.isArray(settings.command) ? settings.command.map(String) : given.server;
+  const words = command.takesServer && Array.isArray(settings.command) ? settings.command.map(String) : given.server;
   const serverFromSettings = ['command', 'url', 'config'].some((key) => settings[key] !== undefined);
   const plans = command.name === 'test' && given.files.length === 0 && settings.plans;
   const files = Array.isArray(plans) ? plans.map(String) : given.files;

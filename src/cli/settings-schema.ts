@@ -1,91 +1,54 @@
 import type { OwnSchema } from '../core/checkers.js';
 import type { FormatSchema } from '../core/conform.js';
 import { limits } from '../core/limits.js';
-import { COMMANDS } from './commands.js';
-import { FLAGS, type Flag, type Flags } from './flags.js';
+import { COMMANDS, type CommandEntry } from './commands.js';
+import { OPTIONS, type OptionEntry, type OptionName, optionIn, spelled } from './options.js';
 
-/** An option as the settings file has it. */
-export interface Setting {
-  key: string;
-  flag: keyof Flags;
-  schema: FormatSchema;
-}
-
-const texts = (description: string): FormatSchema => ({
-  type: 'object',
-  additionalProperties: { type: 'string' },
-  description,
-});
-
-/** The flags that are given again and again have a plural in the file, and those with pairs are mappings. */
-const COLLECTIONS: Record<string, [key: string, schema?: FormatSchema]> = {
-  env: ['env', texts("Variables for the server's environment. The value ${NAME} passes on your own.")],
-  header: ['headers', texts('HTTP headers. ${NAME} in a value comes from your environment.')],
-  value: ['values', { type: 'object', description: 'Values by PARAMETER or TOOL.PARAMETER.' }],
-  var: ['variables', { type: 'object', description: 'Values for ${NAME}.' }],
-  secret: ['secrets'],
-};
-/** These mean another thing, or make no sense, for another command. So they stand only under their command's name. */
-const PER_COMMAND = ['output', 'update', 'from_recording', 'merge', 'all', 'save'];
-const COMMAND: FormatSchema = {
-  type: 'array',
-  items: { type: 'string' },
-  description: "The server's command and its arguments.",
-};
-
-const PLANS: FormatSchema = { ...COMMAND, description: 'Your own plans, or folders of them, for "mcp-uat test".' };
+const words = (description: string): FormatSchema => ({ type: 'array', items: { type: 'string' }, description });
 
 /** The key under which a command's own settings stand. */
 export const sectionOf = (command: string) => command.replace(' ', '_');
 
-export function settingsOf(groups: readonly (keyof typeof FLAGS)[]): Setting[] {
-  return groups
-    .filter((group) => group !== 'settings')
-    .flatMap((group) => (FLAGS[group].flags as Flag[]).map(settingOf));
-}
+/** The key of an option in the settings file. */
+export const keyOf = (name: OptionName) => (OPTIONS[name] as OptionEntry).key ?? spelled(name, '_');
 
-function settingOf([usage, help, kind]: Flag): Setting {
-  const name = /--(?:no-)?([\w-]+)/.exec(usage)?.[1] ?? '';
-  const [key = name.replaceAll('-', '_'), own] = COLLECTIONS[name] ?? [];
-  const description = usage.startsWith('--no-') ? `With false: ${help}` : help;
-  const flag = name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase()) as keyof Flags;
-  return { key, flag, schema: own ?? { ...formOf(usage, kind), description } };
-}
-
-function formOf(usage: string, kind: Flag[2]): FormatSchema {
-  if (kind === 'repeated') return { type: 'array', items: { type: 'string', minLength: 1 } };
+function formOf({ kind, value }: OptionEntry): FormatSchema {
+  if (kind === 'list') return { type: 'array', items: { type: 'string', minLength: 1 } };
+  if (kind === 'pairs') return { type: 'object', additionalProperties: { type: 'string' } };
+  if (kind === 'json-pairs') return { type: 'object' };
   if (kind === 'amount') return { type: 'number', minimum: 0.0001 };
   if (kind === 'percentage') return { type: 'number', minimum: 1, maximum: 100 };
-  if (kind)
-    return 'from' in kind
-      ? { type: 'integer', minimum: kind.from, maximum: limits.timeoutMs }
-      : { type: 'string', enum: kind };
-  return /[<[]/.test(usage) ? { type: 'string', minLength: 1 } : { type: 'boolean' };
+  if (!kind) return value ? { type: 'string', minLength: 1 } : { type: 'boolean' };
+  return 'from' in kind
+    ? { type: 'integer', minimum: kind.from, maximum: limits.timeoutMs }
+    : { type: 'string', enum: kind };
 }
 
-function propertiesOf(groups: readonly (keyof typeof FLAGS)[]): Record<string, FormatSchema> {
-  const settings = settingsOf(groups)
-    .toReversed()
-    .map(({ key, schema }) => [key, schema]);
+function propertiesOf({ name: command, options, takesServer }: Pick<CommandEntry, 'name' | 'options' | 'takesServer'>) {
+  const settings = options.map((name): [string, FormatSchema] => {
+    const entry = optionIn(command, name);
+    return [keyOf(name), { ...formOf(entry), description: entry.help ?? `With false: ${entry.off}` }];
+  });
   return {
-    ...(groups.includes('server') && { command: COMMAND }),
-    ...(groups.includes('planning') && groups.includes('running') && { plans: PLANS }),
+    ...(takesServer && { command: words("The server's command and its arguments.") }),
+    ...(command === 'test' && { plans: words('Your own plans, or folders of them, for "mcp-uat test".') }),
     ...Object.fromEntries(settings),
   };
 }
 
-const shared = Object.entries(propertiesOf(COMMANDS.flatMap(({ flags }) => flags))).filter(
-  ([key]) => !PER_COMMAND.includes(key),
-);
-const sections = COMMANDS.map(({ name, flags }) => [
-  sectionOf(name),
-  { type: 'object', properties: propertiesOf(flags), description: `Settings for "mcp-uat ${name}" alone.` },
+const shared = [...new Set(COMMANDS.flatMap(({ options }) => options))].filter((name) => !('isLocal' in OPTIONS[name]));
+const sections = COMMANDS.map((command) => [
+  sectionOf(command.name),
+  { type: 'object', properties: propertiesOf(command), description: `Settings for "mcp-uat ${command.name}" alone.` },
 ]);
 
-/** The schema of `uat.config.yaml`, made from the flags so that it can hold any of them. */
+/** The schema of `uat.config.yaml`. */
 export const SETTINGS_SCHEMA: FormatSchema = {
   type: 'object',
-  properties: Object.fromEntries([...shared, ...sections]),
+  properties: {
+    ...propertiesOf({ name: 'test', options: shared, takesServer: true }),
+    ...Object.fromEntries(sections),
+  },
 };
 
 export const SETTINGS_CHECK: OwnSchema = { name: 'settings', schema: SETTINGS_SCHEMA, options: { allErrors: true } };

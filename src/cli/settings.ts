@@ -13,9 +13,9 @@ import { definitions } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
 import { Withheld } from '../plan/withheld.js';
 import { withAccess } from './access.js';
-import type { Flags } from './flags.js';
 import { usageError } from './io.js';
 import { modelFrom } from './model.js';
+import type { Flags } from './options.js';
 import { guardingFrom, namesIn } from './permissions.js';
 import type { Invocation } from './program.js';
 

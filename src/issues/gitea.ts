@@ -1,5 +1,6 @@
 import { field, type Json, type JsonObject } from '../core/json.js';
 import { addressOf, authorOf, Forge, type ForgeOptions, textOf, unlessRefused } from './forge.js';
+import type { IssueTracker, TrackerSettings } from './tracker.js';
 
 /** How to reach a repository on Gitea. */
 export interface GiteaOptions extends ForgeOptions {
@@ -81,4 +82,9 @@ export class GiteaTracker extends Forge {
       if (items.size === before || items.size >= total) return [...items.values()];
     }
   }
+}
+
+export function trackerFrom({ repo, url, env, needed }: TrackerSettings): IssueTracker {
+  const address = needed(url, '--tracker-url https://gitea.example.com');
+  return new GiteaTracker({ token: env.GITEA_TOKEN, url: address, repo: needed(repo, '--repo OWNER/NAME') });
 }

@@ -1,6 +1,7 @@
 import { field, type JsonObject } from '../core/json.js';
 import { addressOf, authorOf, Forge, type ForgeOptions, textOf } from './forge.js';
 import { Refusal } from './rest.js';
+import type { IssueTracker, TrackerSettings } from './tracker.js';
 
 /** How to reach a repository on GitHub. */
 export interface GitHubOptions extends ForgeOptions {
@@ -82,4 +83,10 @@ function apiOf(url: string): string {
     return `https://api.${hostname.replace(/^www\./, '')}`;
   if (pathname !== '/') return origin + pathname;
   return /^(api\.|127\.|localhost$|\[::1\]$)/.test(hostname) ? origin : `${origin}/api/v3`;
+}
+
+export function trackerFrom({ repo, url, env, needed }: TrackerSettings): IssueTracker {
+  // GitHub Actions sets the last two.
+  const [token, api] = [env.GITHUB_TOKEN, url ?? (env.GITHUB_API_URL || undefined)];
+  return new GitHubTracker({ token, url: api, repo: needed(repo ?? env.GITHUB_REPOSITORY, '--repo OWNER/NAME') });
 }

@@ -73,3 +73,12 @@ export function nameOf({ provider, location }: IssueTracker): string {
 export function limitsOf({ limits }: IssueTracker): { title: number; body: number } {
   return { title: limits?.title ?? 255, body: limits?.body ?? 65_536 };
 }
+
+/** What the command knows when it makes a tracker. */
+export interface TrackerSettings {
+  repo?: string;
+  url?: string;
+  env: Record<string, string | undefined>;
+  /** The value, or else an error that asks for `flag`. */
+  needed(value: string | undefined, flag: string): string;
+}

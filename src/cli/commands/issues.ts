@@ -15,7 +15,7 @@ import { remoteTrackerFrom } from '../tracker.js';
 export async function run(invocation: Invocation): Promise<number> {
   const { file, flags, io } = invocation;
   const { all, dryRun, maxNewIssues } = flags;
-  const to = remoteTrackerFrom(invocation);
+  const to = await remoteTrackerFrom(invocation);
   if (!to) throw usageError('No tracker was given.', "Add the run's own --tracker, --repo and --tracker-url.");
   const given = file || flags.out;
   if (given && !existsSync(given)) throw usageError(`There is no folder ${given}.`, "Give a run's --out folder.");

@@ -1,3 +1,4 @@
+import pluralize from 'pluralize';
 import { asText } from '../../core/json-text.js';
 import { groupBy, uniqueBy } from '../../core/lists.js';
 import { folded, words } from '../../core/text.js';
@@ -8,7 +9,7 @@ import { operationOf } from '../types.js';
 import { FETCHES, hazardOf, takesOwnAddress } from './hazards.js';
 import { mayBeKey } from './leads.js';
 import { parametersOf } from './parameters.js';
-import { guessFromDescription, isReading, isSureVerb, readName, singular, stemOf } from './verbs.js';
+import { guessFromDescription, isReading, isSureVerb, readName, stemOf } from './verbs.js';
 
 /** Reads a tool list for guesses. Nothing here is trusted: it says what to try first, and what never to try unasked. */
 export function operationsOf(tools: readonly Tool[]): Operation[] {
@@ -197,7 +198,7 @@ function operation(
     parameters,
     guess,
     noun: subject.map(stemOf).join(' '),
-    title: subject.map((word, i) => (i === subject.length - 1 ? singular(word) : word)).join('_'),
+    title: subject.map((word, i) => (i === subject.length - 1 ? pluralize.singular(word) : word)).join('_'),
     sounds: soundOf(named.guess, told, more.action === undefined ? description : '', tool),
     ...more,
   };

@@ -83,11 +83,5 @@ export function guessFromDescription(description: string): Guess | undefined {
 export const stemOf = (word: string) =>
   word.length < 4 ? word.replace(/(?<=..)s$/, '') : word.replace(/(?<=[^s])s$/, '').replace(/(?<=...)[iyen]+$/, '');
 
-export const singular = (word: string) =>
-  word
-    .replace(/ies$/, 'y')
-    .replace(/(?<=(ss|x|ch|sh))es$/, '')
-    .replace(/(?<=..[^su])s$/, '');
-
 /** A verb that says what a tool does even when every tool's name has it. */
 export const isSureVerb = (word: string) => GUESSES.has(word) && GUESSES.get(word) !== 'act' && !ALSO_NOUNS.has(word);

@@ -1,3 +1,4 @@
+import pluralize from 'pluralize';
 import { field, isObject, type Json, nodesOf } from '../../core/json.js';
 import { asText, previewTyped } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
@@ -74,8 +75,7 @@ export function listCalled(
   noun: string,
   check: (list: Present & { value: Json[] }) => Finding,
 ): Finding {
-  const plurals = [`${noun}s`, `${noun}es`, noun.replace(/y$/, 'ies')];
-  const key = Object.keys(isObject(response) ? response : {}).find((name) => plurals.includes(folded(name)));
+  const key = Object.keys(isObject(response) ? response : {}).find((name) => folded(name) === pluralize(noun));
   const value = key === undefined ? undefined : field(response, key);
   if (Array.isArray(value)) return check({ label: `response.${key}`, value });
   if (typeof response === 'string' && /^(?!no|empty)\p{L}+$/iu.test(response))
