@@ -82,7 +82,7 @@ it('refuses Markdown whose parameters nest without end', async () => {
 it('reads Markdown with very long runs of its own marks', async () => {
   const starts = ['', '### ', '## Phase 2', 'Store: ', 'Mode: ', 'Prerequisites: ', 'Pass Criteria: '];
   for (const mark of [' ', '`', '*', '-', '1', ',']) {
-    const lines = starts.map((start) => `${start}${mark.repeat(2 * DEEP)}x\``);
+    const lines = starts.map((start) => `${start}${mark.repeat(20_000)}x\``);
     const file = fileWith(lines.map(markdown).join('\n'), 'plan.md');
     expect(await lintPlan(file)).not.toEqual([]);
   }

@@ -6,31 +6,44 @@ import { UatError } from './errors.js';
 type Root = ReturnType<typeof fromMarkdown>;
 export type Nodes = Root | Root['children'][number];
 
-/** The parser takes a second for this much, and quadratic time for deep nesting or a long run of marks. */
-const MOST = { characters: 1 << 20, marks: 2000, indent: 200 };
+/** The parser takes seconds for this much, and quadratic time for deep nesting or a paragraph full of marks. */
+const MOST = { characters: 1 << 20, marks: 3000 };
+const DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){50}|^[ \t]{200,}[-*+>\d]/m;
 
-/**
- * The tree of a file in GitHub's Markdown. Indented text is not code, and a rule under a line does not make it a
- * heading, since people who type plans and lists mean neither.
- */
-export function markdownTree(text: string, file: string): Root {
-  const lines = text.split('\n');
-  const isDense = (line: string) =>
-    ((/^[\s>*+\d.)-]*/.exec(line)?.[0].length ?? 0) > MOST.indent && /\p{L}/u.test(line)) ||
-    line.replace(/[^*_~[\]<`]/g, '').length > MOST.marks;
-  const dense = lines.findIndex(isDense);
-  if (dense !== -1 || text.length > MOST.characters) {
-    const what = dense === -1 ? `${file} is larger than 1 MiB` : `${file}:${dense + 1}  This line has too many marks`;
+/** People who type plans and lists mean no code by an indent, no heading by a rule under a line, and no HTML by `<id>`. */
+const NEVER = ['codeIndented', 'setextUnderline', 'htmlText', 'definition', 'gfmFootnoteDefinition'];
+const LINKS = [
+  'autolink',
+  'emailAutolink',
+  'protocolAutolink',
+  'wwwAutolink',
+  'gfmFootnoteCall',
+  'gfmPotentialFootnoteCall',
+];
+const SPANS = ['attention', 'strikethrough', 'codeText', 'labelStartImage', 'labelStartLink', 'labelEnd'];
+
+/** The tree of a file in GitHub's Markdown. Without `spans`, it has only the blocks, and their text is as it was typed. */
+export function markdownTree(text: string, file: string, { spans }: { spans: boolean }): Root {
+  const refuse = (what: string): never => {
     throw new UatError('LIMIT_EXCEEDED', `${what} to be read as Markdown.`, {
       suggestion: 'Split it into smaller ones.',
     });
-  }
-  const disable = { null: ['codeIndented', 'setextUnderline', 'htmlText', 'definition', 'gfmFootnoteDefinition'] };
+  };
+  const lineAt = (offset: number) => `${file}:${text.slice(0, offset).split('\n').length}`;
+  if (text.length > MOST.characters) refuse(`${file} is larger than 1 MiB, which is too much`);
+  if (DEEP.test(text)) refuse(`${lineAt(text.search(DEEP))}  This list is nested too deeply`);
+  const dense =
+    spans &&
+    text.split(/\n(?=\s*(?:\n|[-*+|#]|\d))/).find((part) => part.replace(/[^*_~[\]`]/g, '').length > MOST.marks);
+  if (dense) refuse(`${lineAt(text.indexOf(dense))}  This paragraph has too many marks`);
   // Pasted text brings no-break spaces and bullets. Each is replaced by one character, so that positions hold.
-  const typed = text.replace(/^[\s#*+\d.•◦▪–-]+/gm, (start) =>
+  const typed = text.replace(/^(?:[^\S\n]|[#*+\d.•◦▪–-]){1,200}/gm, (start) =>
     start.replaceAll('\u00a0', ' ').replace(/[•◦▪–](?=\s)/g, '-'),
   );
-  return fromMarkdown(typed, { extensions: [gfm(), { disable }], mdastExtensions: [gfmFromMarkdown()] });
+  const disable = { null: [...NEVER, ...LINKS, ...(spans ? [] : SPANS)] };
+  // The one transform looks for more links.
+  const mdastExtensions = gfmFromMarkdown().map(({ transforms: _, ...extension }) => extension);
+  return fromMarkdown(typed, { extensions: [gfm(), { disable }], mdastExtensions });
 }
 
 /** The words of a node, without its marks. */

@@ -70,7 +70,7 @@ export function contentLines(text: string, file: string, report: Report): Line[]
     item = undefined;
   }
 
-  const root = markdownTree(text, file);
+  const root = markdownTree(text, file, { spans: false });
   visit(root, root);
   return lines;
 }

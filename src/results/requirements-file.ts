@@ -90,7 +90,7 @@ async function entriesOf(source: string, file: string): Promise<Entry[]> {
       for (const child of node.children) if (child.type === 'list') visit(child, undefined, item);
     } else if ('children' in node) for (const child of node.children) visit(child, node, parent);
   };
-  visit(markdownTree(source, file));
+  visit(markdownTree(source, file, { spans: true }));
   return entries;
 }
 
