@@ -32,7 +32,8 @@ const gitea = await (await import(pathToFileURL(outfile).href)).startGitea();
 try {
   await writeFile(resolve(folder, 'swagger.json'), await (await fetch(`${gitea.url}/swagger.v1.json`)).text());
   const watched = await seed();
-  const look = () => Promise.all(watched.map(async (path) => JSON.stringify(await gitea.api('owner', 'GET', path))));
+  const look = () =>
+    Promise.all(watched.map(async (path) => JSON.stringify(await gitea.api('owner', 'GET', path), steady)));
   const before = await look();
   const started = performance.now();
   const out = resolve(folder, 'run');
@@ -74,6 +75,11 @@ try {
   process.exitCode = changed.length > 0 ? 1 : 0;
 } finally {
   await gitea.stop();
+}
+
+/** A team's units come in another order each time. @param {string} key @param {unknown} value */
+function steady(key, value) {
+  return key === 'units' && Array.isArray(value) ? value.toSorted() : value;
 }
 
 /** Makes the data that is there before the run, and gives the paths that show it. */

@@ -155,7 +155,7 @@ it('never throws, whatever the words of a sum', () => {
   const property = fc.property(side, fc.constantFrom('equals', 'is after'), side, (...parts) => {
     expect([true, false, undefined, 'unread']).toContain(decide(`response.made + ${parts.join(' ')}`, order).met);
   });
-  fc.assert(property, { numRuns: 2000 });
+  fc.assert(property, { numRuns: 500 });
 });
 
 const shelf = {

@@ -13,9 +13,9 @@ import { definitions } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
 import { Withheld } from '../plan/withheld.js';
 import { withAccess } from './access.js';
-import type { Flags } from './flags.js';
 import { usageError } from './io.js';
 import { modelFrom } from './model.js';
+import type { Flags } from './options.js';
 import { guardingFrom, namesIn } from './permissions.js';
 import type { Invocation } from './program.js';
 
@@ -180,7 +180,12 @@ export function secretsFrom({ flags, io }: Invocation): Record<string, string> {
 }
 
 /** The text is never shown in an error, since it may be a secret. */
-function pairs(given: string[] | undefined, flag: string, form: string, separator = /=/): Record<string, string> {
+export function pairs(
+  given: string[] | undefined,
+  flag: string,
+  form: string,
+  separator = /=/,
+): Record<string, string> {
   const split = (text: string) => {
     const match = separator.exec(text);
     if (!match || match.index === 0)
@@ -191,7 +196,7 @@ function pairs(given: string[] | undefined, flag: string, form: string, separato
 }
 
 /** JSON keeps its type. A number that would not be written back the same, such as `1.10`, stays text. */
-function typed(texts: Record<string, string>): Record<string, Json> {
+export function typed(texts: Record<string, string>): Record<string, Json> {
   const read = (text: string) => {
     const value = tryParseJson(text);
     return value === undefined || (typeof value === 'number' && stringifyJson(value) !== text) ? text : value;

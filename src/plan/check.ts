@@ -20,8 +20,18 @@ export interface Checked {
   problems: Problem[];
 }
 
+/** What a file adds: a `name` for a short plan, and the `loose` variables, whose absence stops only their own tests. */
+interface Origin {
+  name?: string;
+  loose?: ReadonlySet<string>;
+}
+
 /** Finds every problem in a document at once. Variables are checked only when `supplied` says which are given. */
-export function checkPlan(document: unknown, supplied?: readonly string[], name = 'Tests'): Checked {
+export function checkPlan(
+  document: unknown,
+  supplied?: readonly string[],
+  { name = 'Tests', loose }: Origin = {},
+): Checked {
   const problems: Problem[] = [];
   const flags = flagsInto(problems);
   const refusal = whyNotAPlan(document);
@@ -49,7 +59,7 @@ export function checkPlan(document: unknown, supplied?: readonly string[], name 
   const plan = errors.length === 0 ? (value as unknown as Plan) : soundPart(value, places);
   for (const rule of RULES) rule(plan, flags);
   lintGivens(plan, flags);
-  if (supplied) lintVariables(plan, supplied, flags);
+  if (supplied) lintVariables(plan, supplied, flags, loose);
   return problems.some(isError) ? { problems: asTyped(problems) } : { plan: withCounts(plan), problems };
 }
 
@@ -88,7 +98,7 @@ function whyNotAPlan(document: unknown): [message: string, suggestion: string] |
 /** A plain copy. YAML reads `version: 1.0` as the number 1, and people leave the time or the zone out of a date. */
 function tidy(document: JsonObject): JsonObject {
   const exact = (_key: string, value: unknown) => (typeof value === 'bigint' ? parseJson(String(value)) : value);
-  const tidied = JSON.parse(JSON.stringify(document, exact)) as JsonObject;
+  const tidied = JSON.parse(JSON.stringify(document, hasBigInt(document) ? exact : undefined)) as JsonObject;
   if (tidied.version === 1 || tidied.version === '1') tidied.version = '1.0';
   const { metadata } = tidied;
   if (isObject(metadata) && typeof metadata.generated_at === 'string') {
@@ -99,6 +109,9 @@ function tidy(document: JsonObject): JsonObject {
   for (const test of objects(tidied.phases).flatMap((phase) => objects(phase.tests))) tidyTest(test);
   return tidied;
 }
+
+const hasBigInt = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null ? Object.values(value).some(hasBigInt) : typeof value === 'bigint';
 
 /** `poll: true` and `poll: 5000` are short for a mapping. A goal needs no call of its own. */
 function tidyTest(test: JsonObject): void {

@@ -1,10 +1,12 @@
 import { basename, parse, resolve } from 'node:path';
 import { checkLineBulk } from '../core/bulk.js';
 import { wantsText } from '../core/conform.js';
+import type { SourceDocument } from '../core/document.js';
 import { readText } from '../core/files.js';
 import { field } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
+import { readPlainDocument } from '../core/plain-document.js';
 import { isError, type Problem } from '../core/problems.js';
 import { dropSeal, hasSeal } from '../core/seal.js';
 import { type Checked, checkPlan, planOrThrow } from './check.js';
@@ -57,11 +59,13 @@ async function checkFiles(given: string | string[], supplied: readonly string[] 
     const inside = await filesUnder(path);
     let hasPlan = false;
     for (const file of inside ?? [path]) {
+      // One may well show a test as an example.
+      if (inside && /^readme\./i.test(basename(file))) continue;
       const text = await readText(file, 'plan', limits.planBytes);
       const { plan, problems: own, isForeign } = await checkText(text, file, known);
       if (inside && isForeign) {
         const [message, suggestion] = ['It has no tests, so it is passed over.', 'A plan has "tests" or "phases".'];
-        if (!hasSeal(text) && !/^(readme|uat)\./i.test(basename(file)))
+        if (!hasSeal(text) && !basename(file).startsWith('uat.'))
           problems.push({ severity: 'warning', code: 'not_a_plan', message, suggestion, path: [], file });
         continue;
       }
@@ -85,18 +89,25 @@ export async function checkText(
   supplied?: readonly string[],
 ): Promise<Checked & { isForeign: boolean }> {
   if (isMarkdown(file)) checkLineBulk(text, file);
-  const document = isMarkdown(file)
-    ? (await import('./markdown.js')).readMarkdown(text, file)
-    : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
-        [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
-      );
+  const whole = async (): Promise<SourceDocument & { loose?: Set<string> }> =>
+    isMarkdown(file)
+      ? (await import('./markdown.js')).readMarkdown(text, file)
+      : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
+          [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
+        );
+  const plain = isMarkdown(file) ? undefined : readPlainDocument(text, file);
+  const document =
+    plain === undefined ? await whole() : { value: plain, problems: [], place: undefined, loose: undefined };
   dropSeal(document.value);
   const checked =
-    document.value === undefined ? { problems: [] } : checkPlan(document.value, supplied, parse(file).name);
+    document.value === undefined
+      ? { problems: [] }
+      : checkPlan(document.value, supplied, { name: parse(file).name, loose: document.loose });
   let errors = 0;
+  const place = document.place ?? (checked.problems.length > 0 ? (await whole()).place : (same: Problem) => same);
   const problems = [...document.problems, ...checked.problems]
     .filter((problem) => !isError(problem) || ++errors <= limits.problems)
-    .map(document.place);
+    .map(place);
   problems.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
   const has = (key: string) => field(document.value, key) !== undefined;
   const isPlan = (has('tests') || has('phases')) && !has('summary');

@@ -6,6 +6,7 @@ import type { CategoryCoverage } from '../results/coverage.js';
 import type { Finding } from '../results/finding.js';
 import type { History } from '../results/history.js';
 import type { KnownFailure } from '../results/known-failures.js';
+import type { Requirement } from '../results/requirements-file.js';
 import type {
   Counts,
   CriterionResult,
@@ -13,7 +14,6 @@ import type {
   IssueAction,
   IssueLink,
   LeftBehind,
-  Requirement,
   Restart,
   RunMetadata,
   Status,

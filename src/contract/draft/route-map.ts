@@ -1,7 +1,8 @@
+import pluralize from 'pluralize';
 import { best, groupBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
-import { isSureVerb, readName, singular, stemOf } from './verbs.js';
+import { isSureVerb, readName, stemOf } from './verbs.js';
 
 /** An operation of an API with its path. In `steps`, a parameter is `{}`, since paths differ in what they call one. */
 export interface Route {
@@ -53,7 +54,7 @@ export class RouteMap {
   isCollection(steps: string[]): boolean {
     const step = steps.at(-1) ?? ANY;
     const isKeyed = this.#keyed.has(stemsOf(step)) || this.#byPath.has([...steps, ANY].join('/'));
-    return step !== ANY && !verbIn(step) && (isKeyed || singular(step) !== step);
+    return step !== ANY && !verbIn(step) && (isKeyed || pluralize.singular(step) !== step);
   }
 
   /** What makes the record whose key a path ends in. */

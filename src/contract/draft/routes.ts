@@ -1,3 +1,4 @@
+import pluralize from 'pluralize';
 import { groupBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
 import { NEXT_LINK } from '../../mcp/http-facts.js';
@@ -5,7 +6,7 @@ import type { Guess, Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
 import { FETCHES, hazardOf } from './hazards.js';
 import { ANY, type Route, RouteMap, verbIn } from './route-map.js';
-import { isReading, isSureVerb, readName, singular, stemOf } from './verbs.js';
+import { isReading, isSureVerb, readName, stemOf } from './verbs.js';
 
 /** The writes that are never tried unasked, by the words of their paths. */
 const HAZARDS: [does: string, path: RegExp][] = [
@@ -32,7 +33,7 @@ export function followRoutes(operations: readonly Operation[]): void {
     const [maker] = subject.at(-1) === ANY ? map.makersOf(subject) : [];
     const noun = verb && subject === steps ? readName(words(last)).others : map.nounOf(maker?.steps ?? subject);
     const guess = (/POST|GET/.test(method) && verb) || guessOf(route, map);
-    Object.assign(op, { guess, noun: noun.map(stemOf).join(' '), title: noun.map(singular).join('_') });
+    Object.assign(op, { guess, noun: noun.map(stemOf).join(' '), title: noun.map(pluralize.singular).join('_') });
     // The first word of `issueGetIssue` is no verb.
     const named = readName(words(op.name));
     const isMisread = named.guess && !isReading(named.guess) && !isSureVerb(named.verb ?? '');
