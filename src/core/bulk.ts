@@ -22,9 +22,13 @@ export function checkJsonBulk(text: string, file: string): void {
 
 /** Refuses text that is read a line at a time, if it has too many lines or too much JSON on them. */
 export function checkLineBulk(text: string, file: string): void {
+  if (isBulky(text)) throw tooBulky(file, `${count(limits.lineValues, 'line')} and values`);
+}
+
+export function isBulky(text: string): boolean {
   const marks = /[\n,:[{]/g;
-  for (let values = 0; marks.test(text); )
-    if (++values > limits.lineValues) throw tooBulky(file, `${count(limits.lineValues, 'line')} and values`);
+  for (let values = 0; marks.test(text); ) if (++values > limits.lineValues) return true;
+  return false;
 }
 
 function tooBulky(file: string, most: string): UatError {

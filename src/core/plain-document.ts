@@ -1,6 +1,6 @@
+import { isBulky } from './bulk.js';
 import type { Json, JsonObject } from './json.js';
 import { nodesOf } from './json.js';
-import { limits } from './limits.js';
 
 // `readDocument` keeps every position and explains every slip, which takes most of a long run's start. Most files
 // need neither. These readers take only what can mean one thing, and leave all else to it.
@@ -16,8 +16,7 @@ const DEEPEST = 50;
 
 /** The value of a YAML or JSON text that is plainly written. Otherwise, nothing. */
 export function readPlainDocument(text: string, file: string): Json | undefined {
-  // Each value takes at least two characters.
-  if (text.length > limits.documentValues * 3 || ODD.test(text)) return undefined;
+  if (isBulky(text) || ODD.test(text)) return undefined;
   try {
     return /\.jsonc?$/i.test(file) ? plainJson(text) : plainYaml(text);
   } catch {
@@ -40,7 +39,7 @@ function plainJson(text: string): Json | undefined {
     ({ path, value }) => path.length < DEEPEST && (value !== null || typeof path.at(-1) === 'string'),
   );
   const isWhole = nodes.filter(({ path }) => typeof path.at(-1) === 'string').length === keys;
-  return isSound && isWhole && nodes.length * 2 < limits.documentValues ? value : undefined;
+  return isSound && isWhole ? value : undefined;
 }
 
 function unsure(): never {
@@ -49,7 +48,6 @@ function unsure(): never {
 
 function plainYaml(text: string): Json {
   const lines = text.split(/\r?\n/);
-  if (lines.length * 2 > limits.documentValues) unsure();
   let [next, indent, rest] = [0, -1, ''];
 
   function advance(): void {

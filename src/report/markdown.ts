@@ -79,6 +79,7 @@ function span(part: Span): string {
   switch (part.kind) {
     case 'code':
     case 'command':
+    case 'test':
       return code(part.text);
     case 'status':
       return inline(part.text);

@@ -44,11 +44,15 @@ export type Span =
   | { kind: 'code'; text: string }
   /** It will be copied, so it is never cut or folded. */
   | { kind: 'command'; text: string }
+  /** The id of a test, which a page links to. */
+  | { kind: 'test'; text: string }
   | { kind: 'status'; text: string; status: Status }
   /** `href` is percent-encoded, and is a web address or a path. */
   | { kind: 'link'; text: string; href: string };
 
 export const codeSpan = (text: string): Span => ({ kind: 'code', text });
+
+export const testSpan = (text: string): Span => ({ kind: 'test', text });
 
 export const statusSpan = (status: Status, text: string): Span => ({ kind: 'status', text, status });
 
@@ -97,7 +101,7 @@ export function issueSpan(issue: IssueLink, directory: string | undefined): Span
 /** How many tests a list names before it only counts. The last section has them all. */
 export const MOST_NAMED = 10;
 
-export const named = ({ id, name }: { id: string; name: string }): Line => [codeSpan(id), oneLine(name)];
+export const named = ({ id, name }: { id: string; name: string }): Line => [testSpan(id), oneLine(name)];
 
 export const marked = (status: Status, text: string) => statusSpan(status, `${MARKS[status]} ${text}`.trim());
 

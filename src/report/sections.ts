@@ -1,5 +1,7 @@
 import { preview } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
+import { bare } from '../results/parts.js';
+import { BY_PLANNING } from '../results/types.js';
 import { clients } from './clients.js';
 import {
   type Block,
@@ -16,6 +18,7 @@ import {
   someOf,
   statusSpan,
   tableOf,
+  testSpan,
   type View,
 } from './outline.js';
 import { requirements } from './requirements.js';
@@ -70,6 +73,10 @@ export function sectionsOf(report: ReportData, view: View): Section[] {
     .filter(({ blocks }) => blocks.length > 0);
 }
 
+/** The blocks of one section, for a page that lays the sections out by itself. */
+export const sectionOf = (title: string, report: ReportData, view: View) =>
+  SECTIONS.find(([own]) => own === title)?.[2](report, view) ?? [];
+
 const paragraphs = (texts: string[]) => texts.map((text): Block => ({ kind: 'paragraph', line: [text] }));
 
 function runs({ runs = [] }: ReportData): Block[] {
@@ -112,10 +119,11 @@ function summary(report: ReportData): Block[] {
       ],
     ],
   ];
+  if (run.imported_from) facts.push(['Read from', [run.imported_from]]);
   if (resumed_from) facts.push(['Resumed', ['from', codeSpan(resumed_from)]]);
   if (model || tokens) facts.push(['Model', [model ? codeSpan(model) : '', tokens ?? '']]);
   if (commentary?.usage) facts.push(['Commentary', [codeSpan(commentary.model ?? ''), say.spending(commentary.usage)]]);
-  const shown = run.imported_from ? facts.filter(([label]) => label === 'Tests' || label === 'Run') : facts;
+  const shown = run.imported_from ? facts.filter(([label]) => ['Tests', 'Run', 'Read from'].includes(label)) : facts;
   return [
     { kind: 'paragraph', line: executive_summary },
     { kind: 'facts', facts: shown },
@@ -150,7 +158,7 @@ function judged({ phases }: ReportData): Block[] {
   const tests = phases.flatMap((phase) => phase.tests);
   const rows = tests.flatMap(({ id, judged = [], follow_ups = [] }) =>
     judged.map(({ criterion, met, quote = '' }) => [
-      [codeSpan(id)],
+      [testSpan(id)],
       [met ? marked('pass', 'met') : marked('fail', 'unmet'), oneLine(criterion, 500)],
       [codeSpan(oneLine(quote, 500))],
       follow_ups.map(({ tool }) => codeSpan(tool)),
@@ -174,7 +182,7 @@ function issues(report: ReportData, { directory, terminal }: View): Block[] {
     [oneLine(title)],
     [severity],
     [action ? say.ISSUE_STATES[action] : ''],
-    [...test_ids.slice(0, 2).map(codeSpan), test_ids.length > 2 ? `and ${test_ids.length - 2} more` : ''],
+    [...test_ids.slice(0, 2).map(testSpan), test_ids.length > 2 ? `and ${test_ids.length - 2} more` : ''],
   ]);
   return tableOf(['Issue', 'About', 'Severity', 'State', 'Tests'], rows);
 }
@@ -247,7 +255,8 @@ function leftBehind(report: ReportData): Block[] {
     report.left_behind.map(({ list, handle, created_by }) => [
       list,
       codeSpan(preview(handle, 1000)),
-      `created by ${created_by}`,
+      'created by',
+      bare(created_by) === BY_PLANNING ? created_by : testSpan(created_by),
     ]),
   );
 }

@@ -198,7 +198,9 @@ function operation(
     parameters,
     guess,
     noun: subject.map(stemOf).join(' '),
-    title: subject.map((word, i) => (i === subject.length - 1 ? pluralize.singular(word) : word)).join('_'),
+    title: subject
+      .map((word, i) => (i === subject.length - 1 && word.endsWith('s') ? pluralize.singular(word) : word))
+      .join('_'),
     sounds: soundOf(named.guess, told, more.action === undefined ? description : '', tool),
     ...more,
   };

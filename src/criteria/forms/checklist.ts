@@ -82,7 +82,7 @@ export function listCalled(
     return misfit(`${previewTyped(response)}, not a list`);
   const isList = Array.isArray(response) || Object.values(isObject(response) ? response : {}).some(Array.isArray);
   // The noun may mean a list inside each item.
-  const isDeeper = nodesOf(response).some(({ path }) => plurals.includes(folded(String(path.at(-1)))));
+  const isDeeper = nodesOf(response).some(({ path }) => folded(String(path.at(-1))) === pluralize(noun));
   if (isList && !isDeeper) return withList(response, check);
   return { actual: `cannot tell what the list is in ${previewTyped(response)}` };
 }
