@@ -3,8 +3,8 @@ import { isAbsolute, join } from 'node:path';
 import { compact } from '../core/json.js';
 import type { HttpTarget } from '../mcp/http.js';
 import type { StdioTarget } from '../mcp/process.js';
+import type { Invocation } from './invocation.js';
 import { type Io, usageError } from './io.js';
-import type { Invocation } from './program.js';
 
 /** Sign-ins belong to the user, and stay out of every project. */
 export function signInStore({ XDG_CONFIG_HOME = '', HOME }: Io['env']): string {

@@ -1,16 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { connect } from '../mcp/connect.js';
-import type { ToolServer } from '../mcp/types.js';
-import type { Invocation } from './program.js';
+import type { HeadStart, Invocation } from './invocation.js';
 import { secretsFrom, startTimeoutFrom, targetFrom } from './settings.js';
-
-/** A server that is starting while the command still loads its code and its plan. */
-export interface HeadStart {
-  /** The connection, which the caller must then close. */
-  take(signal: AbortSignal): Promise<ToolServer>;
-  /** Ends the server, unless it was taken. */
-  drop(): Promise<void>;
-}
 
 /** Starts a server that the command line names, since that is the slowest part of a short run. No tool is called. */
 export async function headStart(invocation: Invocation): Promise<HeadStart | undefined> {

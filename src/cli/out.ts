@@ -1,7 +1,7 @@
 import { checkDraft } from '../run/contract-output.js';
 import { checkOutputs, PLANNED, VERDICTS } from '../run/outputs.js';
+import type { Invocation } from './invocation.js';
 import { contractFileOf } from './permissions.js';
-import type { Invocation } from './program.js';
 
 /** Refuses an `--out` in which the run of one server would replace somebody's own file. */
 export async function checkOut(invocation: Invocation): Promise<void> {

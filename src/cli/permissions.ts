@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { loadContract } from '../contract/file.js';
 import type { Contract } from '../contract/types.js';
 import { compact } from '../core/json.js';
+import type { Invocation } from './invocation.js';
 import { findOwnFile } from './own-files.js';
-import type { Invocation } from './program.js';
 
 /** The contract that the flags name, or that of the current folder. */
 export async function contractFileOf({ flags, files }: Invocation): Promise<string | undefined> {

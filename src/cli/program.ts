@@ -4,27 +4,10 @@ import { VERSION } from '../core/version.js';
 import { hasPlanEnding } from '../plan/folder.js';
 import { addFlag } from './add-flags.js';
 import { COMMANDS, type CommandEntry } from './commands.js';
-import type { HeadStart } from './head-start.js';
+import type { Invocation } from './invocation.js';
 import { type Io, usageError } from './io.js';
 import { type Flags, OPTIONS, type OptionName } from './options.js';
 import { findOwnFile } from './own-files.js';
-
-/** What a command is given. `server` is the words after `--`. */
-export interface Invocation {
-  file: string;
-  /** Every argument, for a command that takes several. */
-  files: string[];
-  flags: Flags;
-  /** What was typed before `--`. */
-  words: string[];
-  server: string[];
-  io: Io;
-  /** The server is that of the settings file, and not of the command line. */
-  serverFromSettings?: boolean;
-  /** The command saves a plan in its folder. */
-  plans?: boolean;
-  headStart?: HeadStart;
-}
 
 const EXIT_HELP = `Exit codes:
   0    every test passed

@@ -13,10 +13,10 @@ import { WITHHELD } from '../mcp/address.js';
 import type { ServerInfo } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
 import { withContract } from '../run/guard/permissions.js';
+import type { Invocation } from './invocation.js';
 import type { Io } from './io.js';
 import { screenOf, usageError } from './io.js';
 import { contractFileOf, namesIn } from './permissions.js';
-import type { Invocation } from './program.js';
 import type { Stage } from './stage.js';
 
 const MOST_SHOWN = 20;

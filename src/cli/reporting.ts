@@ -12,9 +12,9 @@ import { checkKnownFailures, loadKnownFailures } from '../results/known-failures
 import { runFilesAt } from '../results/locate.js';
 import { loadRequirements, type Requirement } from '../results/requirements-file.js';
 import type { Gates } from '../results/types.js';
+import type { Invocation } from './invocation.js';
 import { usageError } from './io.js';
 import { modelFrom } from './model.js';
-import type { Invocation } from './program.js';
 import { secretsFrom } from './settings.js';
 
 /** Reads what a report is judged against. A run does so first: it may replace these files, and a mistake should cost no run. */

@@ -9,9 +9,9 @@ import { asArgument } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { formatProblem, type Location, type Problem } from '../core/problems.js';
 import type { CommandEntry } from './commands.js';
+import type { Invocation } from './invocation.js';
 import { type Io, usageError } from './io.js';
 import type { Flags } from './options.js';
-import type { Invocation } from './program.js';
 import { keyOf, SETTINGS_CHECK, SETTINGS_SCHEMA, sectionOf } from './settings-schema.js';
 
 /** A flag that chooses something also sets aside what the file says about its own choice. */

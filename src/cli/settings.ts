@@ -13,11 +13,11 @@ import { definitions } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
 import { Withheld } from '../plan/withheld.js';
 import { withAccess } from './access.js';
+import type { Invocation } from './invocation.js';
 import { usageError } from './io.js';
 import { modelFrom } from './model.js';
 import type { Flags } from './options.js';
 import { guardingFrom, namesIn } from './permissions.js';
-import type { Invocation } from './program.js';
 
 const BROWSER_VARIABLES = [
   'UAT_BROWSER_PATH',

@@ -12,10 +12,10 @@ import { Ledger } from '../run/guard/ledger.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
 import { OUTPUTS, removeOutputs, VERDICTS } from '../run/outputs.js';
 import { interruptibly } from './interrupts.js';
+import type { Invocation } from './invocation.js';
 import { usageError } from './io.js';
 import { checkOut } from './out.js';
 import { guardingFrom } from './permissions.js';
-import type { Invocation } from './program.js';
 import { Progress } from './progress.js';
 import { secretsFrom, startTimeoutFrom, targetFrom, variablesFrom } from './settings.js';
 

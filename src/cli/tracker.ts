@@ -4,8 +4,8 @@ import { LocalTracker } from '../issues/local.js';
 import type { IssueOptions } from '../issues/options.js';
 import type { IssueTracker } from '../issues/tracker.js';
 import { REMOTE_TRACKERS } from '../issues/trackers.js';
+import type { Invocation } from './invocation.js';
 import { usageError } from './io.js';
-import type { Invocation } from './program.js';
 
 /** Where a run files its issues, and where they wait when that fails. */
 export async function issueOptionsFrom(invocation: Invocation): Promise<IssueOptions> {

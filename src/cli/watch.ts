@@ -8,9 +8,9 @@ import { loadResults } from '../findings/load.js';
 import { RESULTS_FILE } from '../results/locate.js';
 import { testsOf } from '../results/verdict.js';
 import { SIGNALS } from './interrupts.js';
+import type { Invocation } from './invocation.js';
 import { explain, usageError } from './io.js';
 import { contractFileOf } from './permissions.js';
-import type { Invocation } from './program.js';
 import { newFolder } from './stage.js';
 
 /** Runs the command again with some changes, or with a `name` another command. */

@@ -2,7 +2,7 @@ import { deepEqual, field, isObject, type Json } from './json.js';
 import { tryParseJson } from './json-text.js';
 
 /** One step into a JSON value. */
-export type Step =
+export type Segment =
   /** `exact`: it was written as `["key"]`, which vouches for its spelling. */
   | { kind: 'key'; key: string; exact?: boolean }
   /** Negative indexes count from the end. */
@@ -15,7 +15,7 @@ export type Step =
   | { kind: 'where'; key: string; value: Json; variable?: undefined }
   | { kind: 'where'; key: string; variable: string };
 
-export type Path = readonly Step[];
+export type Path = readonly Segment[];
 
 const KEY = String.raw`[\p{L}\p{N}_$@][\p{L}\p{N}_$@-]*`;
 const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -33,8 +33,8 @@ const STEP = new RegExp(
 );
 
 /** Reads as much of a path as `text` holds from `start`: `items[0].id`, `["odd key"]`, `notes[id=${ID}]`, `..id`. */
-export function readPath(text: string, start = 0): { path: Step[]; end: number } {
-  const path: Step[] = [];
+export function readPath(text: string, start = 0): { path: Segment[]; end: number } {
+  const path: Segment[] = [];
   FIRST_KEY.lastIndex = start;
   const first = text.startsWith('${', start) ? undefined : FIRST_KEY.exec(text)?.[0];
   if (first) path.push({ kind: 'key', key: first });
@@ -50,7 +50,7 @@ export function readPath(text: string, start = 0): { path: Step[]; end: number }
 }
 
 /** The path that is the whole of `text`, if it is one. */
-export function parsePath(text: string): Step[] | undefined {
+export function parsePath(text: string): Segment[] | undefined {
   const { path, end } = readPath(text);
   return end === text.length && path.length > 0 ? path : undefined;
 }
@@ -76,7 +76,7 @@ export function isPlural(path: Path): boolean {
  */
 export function valueAt(root: Json, path: Path, lookUp?: (reference: string) => Json | undefined): Json | undefined {
   let values = [root];
-  let previous: Step | undefined;
+  let previous: Segment | undefined;
   for (const step of path) {
     const searching = previous?.kind === 'descend';
     if (step.kind === 'each' && !values.some(Array.isArray)) return undefined;
@@ -91,7 +91,7 @@ export function valueAt(root: Json, path: Path, lookUp?: (reference: string) => 
   return isPlural(path) ? values : values[0];
 }
 
-function follow(value: Json, step: Exclude<Step, { kind: 'where' }>, searching: boolean): Json[] {
+function follow(value: Json, step: Exclude<Segment, { kind: 'where' }>, searching: boolean): Json[] {
   const found = (item: Json | undefined) => (item === undefined ? [] : [item]);
   switch (step.kind) {
     case 'key':
@@ -110,7 +110,7 @@ function follow(value: Json, step: Exclude<Step, { kind: 'where' }>, searching: 
   }
 }
 
-function toSteps(groups: Record<string, string | undefined>): Step[] | undefined {
+function toSteps(groups: Record<string, string | undefined>): Segment[] | undefined {
   const { dots, key, descend, index, quoted, by, variable, literal } = groups;
   if (key !== undefined) return [...(dots === '..' ? [{ kind: 'descend' } as const] : []), { kind: 'key', key }];
   if (descend) return [{ kind: 'descend' }];

@@ -14,7 +14,7 @@ import {
 } from './grammar.js';
 
 /** Whether something held, and what was seen. */
-export interface Finding {
+export interface Sighting {
   /** Absent when it could not be decided. */
   met?: boolean;
   actual: string;
@@ -30,7 +30,7 @@ export interface Finding {
 export type Operand<T> = (variables: Variables) => T;
 
 /** What a form says of a subject: a value, the text of the reply, or its error. */
-export type Predicate<S> = (subject: S, variables: Variables) => Finding;
+export type Predicate<S> = (subject: S, variables: Variables) => Sighting;
 
 /** The shape of part of a sentence, with its check. */
 export type Form<S> = Reader<Predicate<S>>;
@@ -52,7 +52,7 @@ export function verb(plain: string, thirdPerson = `${plain}s`): [yes: string, no
 /** A form from its shape and its check, which is given the operands' values. */
 export function form<S, A extends unknown[]>(
   shape: Reader<{ [K in keyof A]: Operand<A[K]> }>,
-  check: (subject: S, ...operands: A) => Finding,
+  check: (subject: S, ...operands: A) => Sighting,
 ): Form<S> {
   return map(shape, (operands) => (subject, variables) => {
     return decide(() => check(subject, ...(operands.map((operand) => operand(variables)) as A)));
@@ -60,20 +60,20 @@ export function form<S, A extends unknown[]>(
 }
 
 /** A form with no operands. */
-export function fixed<S>(keywords: string, check: (subject: S) => Finding): Form<S> {
+export function fixed<S>(keywords: string, check: (subject: S) => Sighting): Form<S> {
   return phrase(keywords, check);
 }
 
 /** A form and its denial, each with one operand or several: `contains "a" and "b"`, `does not contain "a" or "b"`. */
 export function yesAndNo<S, T>(
   [yes, no]: [string, string],
-  slot: Reader<Operand<T>>,
-  check: (subject: S, operand: T) => Finding,
+  operand: Reader<Operand<T>>,
+  check: (subject: S, operand: T) => Sighting,
   reach?: Reach,
 ): Form<S>[] {
   const list = joined(
     map(
-      slot,
+      operand,
       (operand): Predicate<S> =>
         (subject, variables) =>
           decide(() => check(subject, operand(variables))),
@@ -105,24 +105,24 @@ export function together<S>({ items, joiner }: Joined<Predicate<S>>): Predicate<
 }
 
 /** One finding can settle it; else an undecided one leaves it undecided. */
-export function combine(findings: readonly Finding[], joiner: Joiner = 'and'): Finding {
+export function combine(findings: readonly Sighting[], joiner: Joiner = 'and'): Sighting {
   const settling = joiner === 'or';
   const decisive = findings.find(({ met }) => met === settling) ?? findings.find(({ met }) => met === undefined);
   const seen = [...new Set(findings.map(({ actual }) => actual))];
   return decisive ?? { met: !settling, actual: seen.slice(0, 4).join('; ') };
 }
 
-export function not(finding: Finding): Finding {
+export function not(finding: Sighting): Sighting {
   const { met, actual, misfit, nearMiss } = finding;
   if (met === undefined || misfit) return finding;
   return nearMiss === undefined ? { met: !met, actual } : twoReadings(actual, nearMiss);
 }
 
-export function twoReadings(actual: string, advice: string): Finding {
+export function twoReadings(actual: string, advice: string): Sighting {
   return { actual: `${actual}. ${advice}`, ambiguous: true };
 }
 
-export function misfit(actual: string): Finding {
+export function misfit(actual: string): Sighting {
   return { met: false, actual, misfit: true };
 }
 
@@ -130,7 +130,7 @@ function denied<S>(predicate: Predicate<S>): Predicate<S> {
   return (subject, variables) => not(predicate(subject, variables));
 }
 
-function decide(check: () => Finding): Finding {
+function decide(check: () => Sighting): Sighting {
   try {
     return check();
   } catch (thrown) {

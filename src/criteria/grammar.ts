@@ -38,22 +38,22 @@ interface Phrases {
 }
 
 /**
- * Keywords with slots between them, as in shape`(is|are) [strictly] between ${NUMBER} and ${NUMBER}`. Round brackets
+ * Keywords with operands between them, as in shape`(is|are) [strictly] between ${NUMBER} and ${NUMBER}`. Round brackets
  * hold choices, and square ones hold what is optional. Nothing repeats, so a shape is read in bounded time.
  */
 export function shape<A extends unknown[]>(
   keywords: readonly string[],
-  ...slots: { [K in keyof A]: Reader<A[K]> }
+  ...operands: { [K in keyof A]: Reader<A[K]> }
 ): Reader<A> {
   const phrases: Phrases[] = [];
   const from = (part: number, tokens: readonly Token[], at: number): Read<unknown[]> | undefined => {
     phrases[part] ??= toPhrases(keywords[part] ?? '');
-    const slot: Reader<unknown> | undefined = slots[part];
+    const operand: Reader<unknown> | undefined = operands[part];
     const after = (node: Phrases | undefined, end: number): Read<unknown[]> | undefined => {
       const longer = node && after(node.next.get(tokens[end]?.word), end + 1);
       if (longer || !node?.complete) return longer;
-      if (!slot) return { value: [], end };
-      const first = slot(tokens, end);
+      if (!operand) return { value: [], end };
+      const first = operand(tokens, end);
       const rest = first && from(part + 1, tokens, first.end);
       return first && rest && { value: [first.value, ...rest.value], end: rest.end, ...senseOf([first, rest]) };
     };
@@ -67,9 +67,9 @@ export function phrase<T>(keywords: string, value: T): Reader<T> {
   return map(shape([keywords]), () => value);
 }
 
-/** Keywords, then a slot. */
-export function after<T>(keywords: string, slot: Reader<T>): Reader<T> {
-  return map(shape<[T]>([keywords, ''], slot), ([value]) => value);
+/** Keywords, then an operand. */
+export function after<T>(keywords: string, operand: Reader<T>): Reader<T> {
+  return map(shape<[T]>([keywords, ''], operand), ([value]) => value);
 }
 
 /** One token, unless `read` gives undefined for it. */

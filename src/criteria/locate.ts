@@ -1,6 +1,6 @@
 import { field, isObject, type Json, typeOf } from '../core/json.js';
 import { asText, preview, previewTyped } from '../core/json-text.js';
-import { formatPath, isPlural, type Path, type Step, valueAt } from '../core/path.js';
+import { formatPath, isPlural, type Path, type Segment, valueAt } from '../core/path.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { count, shorten } from '../core/text.js';
 import { fieldLike, readsAlike } from './look-alikes.js';
@@ -55,9 +55,9 @@ export function locateEach(start: Place, path: Path, variables: Variables): Plac
   return places;
 }
 
-type Move = Exclude<Step, { kind: 'descend' | 'where' }> | { kind: 'where'; key: string; value: Json };
+type Move = Exclude<Segment, { kind: 'descend' | 'where' }> | { kind: 'where'; key: string; value: Json };
 
-function fillStep(step: Exclude<Step, { kind: 'descend' }>, variables: Variables): Move {
+function fillStep(step: Exclude<Segment, { kind: 'descend' }>, variables: Variables): Move {
   if (step.kind === 'key') return { ...step, key: asText(substitute<Json>(step.key, variables)) };
   if (step.kind !== 'where' || step.variable === undefined) return step;
   return { kind: 'where', key: step.key, value: lookUp(step.variable, variables) ?? null };
@@ -67,7 +67,7 @@ function fillStep(step: Exclude<Step, { kind: 'descend' }>, variables: Variables
  * A list that is missing does not show that an item is gone, and nor does an object that is there under a like name.
  * Any other missing step leaves a doubt, unless another branch has `reached` past it.
  */
-function beyond(place: Place, step: Step, reached: boolean): Place[] {
+function beyond(place: Place, step: Segment, reached: boolean): Place[] {
   const { label, absence } = place;
   if (absence?.kind !== 'missing') return [place];
   if (step.kind !== 'key' || (absence.nearMiss && !absence.midway && !reached))
@@ -98,7 +98,7 @@ function follow(label: string, value: Json, step: Move): Place[] {
 /** The step after `..`, tried at every depth. */
 function search(label: string, value: Json, step: Move): Place[] {
   const here = `${label}..${written(step).replace(/^\./, '')}`;
-  const everywhere = (last: Step) => [valueAt(value, [{ kind: 'descend' }, last]) ?? []].flat();
+  const everywhere = (last: Segment) => [valueAt(value, [{ kind: 'descend' }, last]) ?? []].flat();
   const found = everywhere(step);
   if (found.length > 0) return found.map((item) => ({ label: here, value: item }));
   const why = `nothing matches ${here}; ${label} ${describe(value)}`;

@@ -1,26 +1,9 @@
-import type { Relations } from '../plan/relations.js';
-import type { TestCase } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import type { Scene } from './blame.js';
 import { blame } from './blame.js';
 import type { Fault } from './faults.js';
+import type { Attempt, Replayer } from './replayer.js';
 import { shrink } from './shrink.js';
-
-/** Runs tests again on records of their own. */
-export interface Replayer {
-  relations: Relations;
-  /** Whether these tests can be run again with no harm, and cleaned up after. */
-  mayRepeat(tests: readonly TestCase[]): boolean;
-  /** Whether a test is known to change nothing. */
-  onlyReads(test: TestCase): boolean;
-  /** The arguments of a test that its tool's schema does not require. */
-  optionalIn(test: TestCase): string[];
-  /** Their results, or nothing once the budget is spent or a replay of theirs has left a record behind. */
-  run(tests: readonly TestCase[]): Promise<TestResult[] | undefined>;
-}
-
-/** Whether a failure came again, with the results that show it. A try whose set-up went wrong says neither. */
-export type Attempt = (tests: readonly TestCase[]) => Promise<TestResult[] | 'passed' | undefined>;
 
 const MOST_TRIES = 5;
 /** After a replay that takes longer, one that fails again is enough. */

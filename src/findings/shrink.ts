@@ -1,11 +1,11 @@
 import { leavesOf, textsIn } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
-import { isGenerated, stampOf } from '../plan/bindings.js';
 import { Relations } from '../plan/relations.js';
+import { isGenerated, stampOf } from '../plan/stamp.js';
 import type { TestCase } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import { isOfData, unmetOf } from './identity.js';
-import type { Attempt, Replayer } from './replay.js';
+import type { Attempt, Replayer } from './replayer.js';
 
 /**
  * Removes calls and then optional arguments while the last test still fails. Whatever its expectation rests on stays,

@@ -1,9 +1,10 @@
 import { UatError } from '../core/errors.js';
 import { compact, type Json, mapStrings } from '../core/json.js';
 import { uniqueBy } from '../core/lists.js';
-import { isGenerated, type PlanGuard, sealOf, stampOf } from './bindings.js';
+import type { PlanGuard } from './bindings.js';
 import { LINKS, MOST_PHASES, phaseId, testId, withCounts } from './derive.js';
 import { givensOf } from './given.js';
+import { isGenerated, sealOf, stampOf } from './stamp.js';
 import { EXECUTION_MODES, type Phase, type Plan, type TestCase } from './types.js';
 import { loopReference, testsIn } from './wiring.js';
 import { withheldFrom } from './withheld.js';

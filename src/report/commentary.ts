@@ -41,7 +41,7 @@ const SUBMIT: ModelTool = {
 };
 
 /** What has been accepted so far. */
-interface Draft {
+interface Proposal {
   summary?: string;
   diagnoses: Map<string, Diagnosis>;
 }
@@ -61,7 +61,7 @@ export async function commentOn(
   // The run has already taken its secrets out of the results.
   const claude = new Consultation(model, new Redactor([]));
   const conversation = claude.open({ tier: 'mid', system: SYSTEM, tools: [SUBMIT] }, signal);
-  const draft: Draft = { diagnoses: new Map() };
+  const draft: Proposal = { diagnoses: new Map() };
   const problems = await ask(conversation, dossier, draft).catch((thrown) => [oneLine(messageOf(thrown), 500)]);
   throwIfInterrupted(signal, 'The report');
 
@@ -82,7 +82,7 @@ export async function commentOn(
 }
 
 /** Fills in `draft`, and gives what is still wrong after the last request. */
-async function ask(conversation: Conversation, dossier: Dossier, draft: Draft): Promise<string[]> {
+async function ask(conversation: Conversation, dossier: Dossier, draft: Proposal): Promise<string[]> {
   let problems: string[] = [];
   for (let sent = 0; sent < MOST_REQUESTS; sent++) {
     const said = sent === 0 ? JSON.stringify(dossier) : `${problems.join(' ')} Call ${SUBMIT.name} once more.`;
@@ -97,7 +97,7 @@ async function ask(conversation: Conversation, dossier: Dossier, draft: Draft): 
 }
 
 /** Keeps the sound parts of an answer, and says what is lacking. The problems quote none of the answer. */
-function accept(answer: Json, dossier: Dossier, draft: Draft): string[] {
+function accept(answer: Json, dossier: Dossier, draft: Proposal): string[] {
   const given = isObject(answer) && Array.isArray(answer.diagnoses) ? answer.diagnoses : [];
   for (const { test_id } of dossier.failures) {
     const entry = given.find((each) => isObject(each) && each.test_id === test_id);

@@ -15,11 +15,11 @@ export interface FindingText {
   /** What stands beside the title: `high`, `4 tests`, `failed 2 of 5 tries`. */
   notes: string[];
   /** Of a long story, only the end. */
-  steps: Step[];
+  steps: StepText[];
   facts: [label: Label, text: string][];
 }
 
-export interface Step {
+export interface StepText {
   number: number;
   tool: string;
   parameters: string;
@@ -76,7 +76,7 @@ export function plainLines({ steps, facts }: FindingText): string[] {
   ];
 }
 
-function stepsOf({ steps }: ReportFinding): Step[] {
+function stepsOf({ steps }: ReportFinding): StepText[] {
   const shown = steps.slice(-MOST.steps);
   return shown.map(({ tool, parameters, outcome }, i) => ({
     number: steps.length - shown.length + i + 1,

@@ -2,7 +2,7 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { count, oneLine } from '../core/text.js';
 import type { Counts, IssueLink, Status } from '../results/types.js';
 import type { Exhibit } from './evidence.js';
-import type { Step } from './finding-text.js';
+import type { StepText } from './finding-text.js';
 import type { RenderOptions } from './renderers.js';
 import { issueName, MARKS, tally } from './wording.js';
 
@@ -28,7 +28,7 @@ export type Block =
   | { kind: 'paragraph'; line: Line }
   | { kind: 'list'; items: Line[] }
   | { kind: 'facts'; facts: Fact[] }
-  | { kind: 'steps'; steps: Step[] }
+  | { kind: 'steps'; steps: StepText[] }
   | ({ kind: 'table'; columns: string[]; rows: Line[][] } & TableHints)
   | { kind: 'exhibit'; exhibit: Exhibit }
   /** A subsection. */

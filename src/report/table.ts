@@ -1,6 +1,6 @@
 import { count, oneLine } from '../core/text.js';
 import type { Counts, TestResult } from '../results/types.js';
-import type { Step } from './finding-text.js';
+import type { StepText } from './finding-text.js';
 import { type Block, type Line, shortened } from './outline.js';
 import type { RenderOptions } from './renderers.js';
 import { sectionsOf } from './sections.js';
@@ -82,7 +82,7 @@ function fact(indent: string, label: string, value: Line, screen: Screen): strin
 }
 
 /** What came back stands beside the calls when all of it fits, and else under each. */
-function stepLines(steps: Step[], indent: string, screen: Screen): string[] {
+function stepLines(steps: StepText[], indent: string, screen: Screen): string[] {
   const dim = (text: string) => screen.paint('dim', text);
   const rows = steps.map(({ number, tool, parameters, outcome }) => [
     dim(String(number)),

@@ -2,9 +2,9 @@ import type { JsonObject } from '../core/json.js';
 import { leavesOf } from '../core/json.js';
 import type { Variables } from '../core/template.js';
 import { lookUp, referencesIn, substitute } from '../core/template.js';
-import { isGenerated } from '../plan/bindings.js';
+import { isGenerated } from '../plan/stamp.js';
 import type { TestCase } from '../plan/types.js';
-import type { Errand } from './guard/guard.js';
+import type { Errand } from './guard/errand.js';
 import { handlesMade } from './state.js';
 
 /** A test's own calls, as the guard is told of them. */

@@ -2,7 +2,7 @@ import type { JsonObject } from '../core/json.js';
 import { compact } from '../core/json.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { saysNotFound } from '../mcp/reply.js';
-import { isGenerated } from '../plan/bindings.js';
+import { isGenerated } from '../plan/stamp.js';
 import type { TestCase } from '../plan/types.js';
 import { ITEM, loopReference, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
@@ -11,7 +11,8 @@ import type { Progress } from './history.js';
 import type { Recorder } from './recorder.js';
 import { type Handles, joined, untrackedCreations } from './state.js';
 import type { Tally } from './tally.js';
-import { identify, type TestContext } from './test-runner.js';
+import type { TestContext } from './test-context.js';
+import { identify } from './test-runner.js';
 
 export const onlyReads = (test: TestCase, guard: Guard) => toolsOf(test).every((tool) => guard.onlyReads(tool));
 

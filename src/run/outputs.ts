@@ -10,8 +10,8 @@ import {
   sealed,
   writeSealed,
 } from '../core/seal.js';
-import { isGenerated } from '../plan/bindings.js';
 import { formatScenarios, scenariosIn } from '../plan/scenarios.js';
+import { isGenerated } from '../plan/stamp.js';
 import type { Plan } from '../plan/types.js';
 import { JOURNAL_FILE } from '../results/journal.js';
 import { RESULTS_FILE } from '../results/locate.js';

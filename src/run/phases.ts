@@ -12,7 +12,8 @@ import { type History, INTERRUPTED, madeCall } from './history.js';
 import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './in-flight.js';
 import { Omissions } from './omissions.js';
 import type { Recorder } from './recorder.js';
-import { identify, runTest, type TestContext } from './test-runner.js';
+import type { TestContext } from './test-context.js';
+import { identify, runTest } from './test-runner.js';
 import { asUiResult } from './ui.js';
 
 export interface PhaseContext extends TestContext {

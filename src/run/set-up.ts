@@ -1,7 +1,7 @@
 import { compact, textsIn } from '../core/json.js';
 import { oneLine } from '../core/text.js';
 import { looksLikeDefect, saysNotFound } from '../mcp/reply.js';
-import { isGenerated } from '../plan/bindings.js';
+import { isGenerated } from '../plan/stamp.js';
 import type { TestCase, Warning } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import { undecided } from './doubts.js';

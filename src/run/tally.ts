@@ -21,12 +21,12 @@ import { type Handles, readStores } from './state.js';
 import type { Exchange, Supervisor } from './supervisor.js';
 
 /** A ruling with the call that it is about, if one was made. */
-export type Step = Ruling & { exchange?: Exchange };
+export type CallRuling = Ruling & { exchange?: Exchange };
 
 /** What a test gathers over its calls. */
 export interface Tally {
   tool: string;
-  steps: Step[];
+  steps: CallRuling[];
   stored?: JsonObject;
   created: Handles;
   deleted: Handles;
@@ -54,14 +54,14 @@ export function identify({
   return { id, name, tool, mode, isolation };
 }
 
-export const stopped = (status: Ruling['status'], details: string): Step => ({
+export const stopped = (status: Ruling['status'], details: string): CallRuling => ({
   status,
   details,
   criteria: [],
   warnings: [],
 });
 
-export function missingTool(test: TestCase, name: string, { server, toolNames }: Supervisor): Step {
+export function missingTool(test: TestCase, name: string, { server, toolNames }: Supervisor): CallRuling {
   if (server.excludes?.(bareToolName(name))) return stopped('error', whyExcluded(name));
   const details = `The server has no tool "${name}". ${didYouMean(bareToolName(name), toolNames)}`.trim();
   return { ...stopped('fail', details), failure: 'missing_tool', criteria: allUnmet(test, details) };
@@ -82,7 +82,12 @@ export function noteTurns(tally: Tally, role: ClaudeTurn['role'], talk: { usage?
 }
 
 /** Keeps the test's `store` from a step's reply. A failed test still stores what it can: cleanup needs the id of what it made. */
-export function store(test: TestCase, step: Step & { exchange: Exchange }, variables: Variables, tally: Tally): void {
+export function store(
+  test: TestCase,
+  step: CallRuling & { exchange: Exchange },
+  variables: Variables,
+  tally: Tally,
+): void {
   const { stored, missing } = readStores(
     test,
     { parameters: step.exchange.call.parameters, reply: step.reply },
@@ -99,7 +104,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     steps.map((step) => excused(test, step)).find((step) => step.status === status),
   ).find(Boolean);
   const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
-  const step: Step = undecidable
+  const step: CallRuling = undecidable
     ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
     : (worst ?? stopped('pass', ''));
   const { status, reply, exchange, failure } = step;
@@ -163,7 +168,7 @@ export function imagesIn({ content }: Reply): Attachment[] {
 }
 
 /** A call that was only guessed and is refused shows nothing about the server. */
-function excused({ guessed, tool, pass_criteria }: TestCase, step: Step): Step {
+function excused({ guessed, tool, pass_criteria }: TestCase, step: CallRuling): CallRuling {
   // A prompt has no isError, so the SDKs send whatever its code throws as an internal error.
   const refused = step.failure === 'unexpected_error' || (step.failure === 'internal_error' && tool === GET_PROMPT);
   // A test may allow some refusals, and get another one.
@@ -176,7 +181,7 @@ function excused({ guessed, tool, pass_criteria }: TestCase, step: Step): Step {
   return { ...step, status: 'error', failure: undefined, details };
 }
 
-export function record({ exchange, reply, details }: Step): CallRecord[] {
+export function record({ exchange, reply, details }: CallRuling): CallRecord[] {
   if (!exchange) return [];
   const { call, durationMs } = exchange;
   const error = reply ? reply.error?.message : details;

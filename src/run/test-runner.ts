@@ -3,16 +3,15 @@ import { preview } from '../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../core/template.js';
 import { oneLine } from '../core/text.js';
 import { soundsLikeRefusal } from '../mcp/reply.js';
-import { isGenerated } from '../plan/bindings.js';
 import { UNCLEAR } from '../plan/derive.js';
-import type { TestCase, Warning } from '../plan/types.js';
+import { isGenerated } from '../plan/stamp.js';
+import type { TestCase } from '../plan/types.js';
 import { ITEM, loopReference, templatesOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { runGoal } from './claude/goal.js';
-import { type Assistance, type Case, decide } from './claude/inquiry.js';
-import type { Driver, PlannedCall, Turn } from './driver.js';
+import { type Case, decide } from './claude/inquiry.js';
+import type { PlannedCall, Turn } from './driver.js';
 import { errandOf } from './errand.js';
-import type { Guard } from './guard/guard.js';
 import { FOREIGN_CHANGE, harmed, recalled } from './harm.js';
 import { INTERRUPTED } from './history.js';
 import { poll, repeatedWrites } from './poll.js';
@@ -20,29 +19,11 @@ import { heldToClients, whyLawIsMoot } from './protocol.js';
 import { excuseUnlisted, requestParameters } from './requests.js';
 import { excuseSetUp } from './set-up.js';
 import { type RunState, untrackedCreations } from './state.js';
-import type { Exchange, Supervisor } from './supervisor.js';
-import { identify, missingTool, noteTurns, resultOf, type Step, stopped, store, type Tally } from './tally.js';
+import type { Exchange } from './supervisor.js';
+import { type CallRuling, identify, missingTool, noteTurns, resultOf, stopped, store, type Tally } from './tally.js';
+import type { TestContext } from './test-context.js';
 
 export { identify };
-
-export interface TestContext {
-  supervisor: Supervisor;
-  guard: Guard;
-  driver: Driver;
-  state: RunState;
-  timeoutMs?: number;
-  signal?: AbortSignal;
-  /** The test is part of cleanup, which makes its calls whenever it can. */
-  cleanup?: boolean;
-  /** The planner is finding out how to call the server, so any reply that we can read will do. */
-  exploring?: boolean;
-  warn?: (warning: Warning) => void;
-  afterRound?: (tally: Tally) => void;
-  /** Claude, to judge prose and pursue goals. */
-  assistance?: Assistance;
-  /** When it fires, Claude is no longer waited for. */
-  patience?: AbortSignal;
-}
 
 /** Carries out one test. It never throws. */
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
@@ -134,7 +115,7 @@ async function sendRound(
     return;
   }
   const errand = errandOf(test, variables, context);
-  const attempt = async (): Promise<Step[]> => {
+  const attempt = async (): Promise<CallRuling[]> => {
     const sent = await guard.send(calls, errand);
     if (Array.isArray(sent))
       return Promise.all(sent.map((exchange) => rule({ test, exchange, variables, tally }, context)));
@@ -181,7 +162,7 @@ async function rule(matter: Case, context: TestContext) {
 /** Remembers for cleanup what a call made and removed, and warns of what cannot be remembered. */
 function noteChanges(
   test: TestCase,
-  step: Step & { exchange: Exchange },
+  step: CallRuling & { exchange: Exchange },
   variables: Variables,
   state: RunState,
   tally: Tally,
@@ -203,7 +184,7 @@ async function prepare(
   context: TestContext,
   tally: Tally,
   turns: Turn[],
-): Promise<PlannedCall[] | Step> {
+): Promise<PlannedCall[] | CallRuling> {
   const { supervisor, driver, state, signal, cleanup = false } = context;
   const down = await supervisor.ready(signal);
   if (down) return stopped('error', down);

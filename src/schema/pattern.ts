@@ -3,9 +3,9 @@ import { between, type Random, rotated } from '../core/random.js';
 import { compilePattern } from './constraints.js';
 
 /** Writes text for part of a pattern. */
-type Writer = (draft: Draft) => string;
+type Writer = (draft: Attempt) => string;
 
-interface Draft {
+interface Attempt {
   random: Random;
   /** Characters still wanted beyond the shortest match; repetition uses them up. */
   spare: number;

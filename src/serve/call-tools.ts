@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { MOST_STEPS, type Scenario, STEP_GUIDE, type Step } from '../agents/planning/guest/scenario.js';
+import { MOST_STEPS, type Scenario, type ScenarioStep, STEP_GUIDE } from '../agents/planning/guest/scenario.js';
 import { whyNever } from '../agents/planning/permissions.js';
 import { Secrecy } from '../agents/planning/secrecy.js';
 import { operationsOf } from '../contract/draft/operations.js';
@@ -7,8 +7,8 @@ import { compact, type Json, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { didYouMean } from '../core/suggest.js';
 import { oneLine, shorten } from '../core/text.js';
-import { stampOf } from '../plan/bindings.js';
 import { formatScenarios } from '../plan/scenarios.js';
+import { stampOf } from '../plan/stamp.js';
 import type { TestCase } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import { accessOf, isAmong, withContract } from '../run/guard/permissions.js';
@@ -104,7 +104,7 @@ const callTool = defineTool({
   async run({ restart, ...step }, context) {
     if (restart) await context.endVisit();
     const visit = await context.visit(context);
-    const result = await visit.guest.call(compact(step) as Step, context.signal);
+    const result = await visit.guest.call(compact(step) as ScenarioStep, context.signal);
     const details = visit.redactor.text(result.error_details ?? result.skip_reason ?? '');
     if (result.status !== 'fail' && result.response === undefined)
       throw new ToolError(

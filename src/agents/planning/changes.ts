@@ -3,8 +3,9 @@ import type { Call, Resource, Role } from '../../contract/types.js';
 import { callsOf, nameOf } from '../../contract/types.js';
 import { asText } from '../../core/json-text.js';
 import { folded } from '../../core/text.js';
+import type { How } from './how.js';
 import type { Model } from './model.js';
-import type { How, Script } from './script.js';
+import type { Script } from './script.js';
 import type { Fixture, Sketch } from './sketch.js';
 import { ancestorsOf } from './sketch.js';
 

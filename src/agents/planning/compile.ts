@@ -11,11 +11,11 @@ import { includesMode } from '../../plan/select.js';
 import type { ExecutionMode } from '../../plan/types.js';
 import { objectionTo } from '../../run/guard/rules.js';
 import { callBinding, fieldNames } from './bindings.js';
+import type { Commons } from './how.js';
 import type { Law } from './laws/law.js';
 import type { Model } from './model.js';
 import { chosenBy, listOf } from './model.js';
 import { isFree } from './permissions.js';
-import type { Commons } from './script.js';
 import { Script } from './script.js';
 import type { Sketch } from './sketch.js';
 
@@ -42,7 +42,7 @@ const PURPOSES = {
 export class Compiler {
   readonly #model: Model;
   readonly #mode: ExecutionMode;
-  readonly #commons: Commons & { seeds: Script };
+  readonly #commons: Omit<Commons, 'seeds'> & { seeds: Script };
   readonly #sections = new Map<string, Section>();
   readonly #edition: string;
   readonly #salts = new Set<string>();

@@ -12,7 +12,7 @@ import { asText } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
 import { isChoice } from '../../schema/shape.js';
-import type { How, Script } from './script.js';
+import type { How, Writer } from './how.js';
 import type { Fixture } from './sketch.js';
 import { labelOf } from './sketch.js';
 
@@ -27,7 +27,7 @@ const PLENTY = 997;
 
 /** The arguments of one call, whole and by parameter. */
 export function compose(
-  script: Script,
+  script: Writer,
   call: Call,
   how: How,
   sources: Sources,

@@ -8,7 +8,7 @@ import { escapeTemplate, type Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
 import type { ToolServer } from '../../mcp/types.js';
 import type { CallBinding, PlanGuard } from '../../plan/bindings.js';
-import { sealOf, stampOf } from '../../plan/bindings.js';
+import { sealOf, stampOf } from '../../plan/stamp.js';
 import type { Phase, Warning } from '../../plan/types.js';
 import { RUN_ID, testsIn } from '../../plan/wiring.js';
 import type { LeftBehind } from '../../results/types.js';

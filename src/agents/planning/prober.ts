@@ -9,7 +9,7 @@ import { parseCriterion } from '../../criteria/parse.js';
 import { isAnswer } from '../../mcp/outcome.js';
 import type { Reply } from '../../mcp/reply.js';
 import { looksLikeDefect, readReply, soundsLikeRefusal } from '../../mcp/reply.js';
-import { stampOf } from '../../plan/bindings.js';
+import { stampOf } from '../../plan/stamp.js';
 import type { TestCase } from '../../plan/types.js';
 import type { LeftBehind, TestResult } from '../../results/types.js';
 import { BY_PLANNING } from '../../results/types.js';

@@ -1,7 +1,7 @@
 import type { Call, Resource } from '../../contract/types.js';
 import { field } from '../../core/json.js';
+import type { How } from './how.js';
 import { chosenBy, type Model } from './model.js';
-import type { How } from './script.js';
 import type { Fixture } from './sketch.js';
 /** The numbers that a call sends besides keys, with the other fields of a create. */
 export const quantitiesOf = (model: Model, call: Call) =>

@@ -1,6 +1,6 @@
 import { lastName } from '../../contract/notation.js';
 import type { Call, Resource } from '../../contract/types.js';
-import type { Commons, How, Script } from './script.js';
+import type { Commons, How, Writer } from './how.js';
 import type { Fixture } from './sketch.js';
 import { ancestorsOf } from './sketch.js';
 
@@ -9,11 +9,11 @@ const PARENTS = 10;
 
 /** Finds the records that a scenario's calls need: their parents, and those that all scenarios share. */
 export class Supply {
-  readonly #script: Script;
+  readonly #script: Writer;
   readonly #commons: Commons;
   readonly #taken = new WeakSet<Fixture>();
 
-  constructor(script: Script, commons: Commons) {
+  constructor(script: Writer, commons: Commons) {
     this.#script = script;
     this.#commons = commons;
   }

@@ -13,8 +13,8 @@ import { checkPlan, planOrThrow } from '../../plan/check.js';
 import { howToGive, Withheld } from '../../plan/withheld.js';
 import type { TestResult } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
+import type { Invocation } from '../invocation.js';
 import { usageError } from '../io.js';
-import type { Invocation } from '../program.js';
 import { pairs, suppliedNames, typed } from '../settings.js';
 import { onStage } from '../stage.js';
 

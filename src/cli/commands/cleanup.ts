@@ -15,8 +15,8 @@ import { diedWhilePlanning, foldersInDebt } from '../../run/folder.js';
 import { LEDGER_FILE, Ledger } from '../../run/guard/ledger.js';
 import { madeCall } from '../../run/history.js';
 import { conclude } from '../execution.js';
+import type { Invocation } from '../invocation.js';
 import { usageError } from '../io.js';
-import type { Invocation } from '../program.js';
 import { onToolkit } from '../settings.js';
 import { onStage } from '../stage.js';
 

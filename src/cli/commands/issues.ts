@@ -7,8 +7,8 @@ import { syncIssues } from '../../issues/outbox.js';
 import { nameOf } from '../../issues/tracker.js';
 import { ISSUE_STATES, issueName } from '../../report/wording.js';
 import { interruptibly } from '../interrupts.js';
+import type { Invocation } from '../invocation.js';
 import { usageError } from '../io.js';
-import type { Invocation } from '../program.js';
 import { remoteTrackerFrom } from '../tracker.js';
 
 /** Exits 0 when the tracker took all that was waiting. */

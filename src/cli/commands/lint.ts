@@ -1,7 +1,7 @@
 import { formatProblem, isError } from '../../core/problems.js';
 import { count } from '../../core/text.js';
 import { lintPlan } from '../../plan/load.js';
-import type { Invocation } from '../program.js';
+import type { Invocation } from '../invocation.js';
 import { suppliedNames } from '../settings.js';
 
 export async function run({ files, flags, io }: Invocation): Promise<number> {

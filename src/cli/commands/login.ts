@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { oneLine } from '../../core/text.js';
 import { logIn } from '../../mcp/oauth/login.js';
 import { interruptibly } from '../interrupts.js';
+import type { Invocation } from '../invocation.js';
 import { screenOf } from '../io.js';
-import type { Invocation } from '../program.js';
 import { hostedTargetFrom } from '../settings.js';
 
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };

@@ -4,10 +4,10 @@ import { checkReplaceable, writeSealed } from '../../core/seal.js';
 import { loadResults } from '../../findings/load.js';
 import type { ReportFormat } from '../../report/renderers.js';
 import { runFilesAt } from '../../results/locate.js';
+import type { Invocation } from '../invocation.js';
 import { loadMerged } from '../merging.js';
 import { modelFrom } from '../model.js';
 import { printReport, SYNTAXES, templateFor } from '../printing.js';
-import type { Invocation } from '../program.js';
 import { reportOptionsFrom } from '../reporting.js';
 
 const BY_ENDING: Record<string, ReportFormat> = {

@@ -10,9 +10,9 @@ import type { Plan } from '../../plan/types.js';
 import type { Finding } from '../../results/finding.js';
 import { RESULTS_FILE } from '../../results/locate.js';
 import { execute } from '../execution.js';
+import type { Invocation } from '../invocation.js';
 import { namesIn } from '../permissions.js';
 import { plansFrom } from '../plans.js';
-import type { Invocation } from '../program.js';
 import { onToolkit } from '../settings.js';
 
 export async function run(invocation: Invocation): Promise<number> {

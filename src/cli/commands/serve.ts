@@ -4,8 +4,8 @@ import { count } from '../../core/text.js';
 import { connect } from '../../mcp/connect.js';
 import { serve } from '../../serve/server.js';
 import { interruptibly } from '../interrupts.js';
+import type { Invocation } from '../invocation.js';
 import { namesIn } from '../permissions.js';
-import type { Invocation } from '../program.js';
 import { reportOptionsFrom } from '../reporting.js';
 import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
 

@@ -7,9 +7,9 @@ import { saveDraft } from '../../run/contract-output.js';
 import { diedWhilePlanning } from '../../run/folder.js';
 import { OUTPUTS, saveScenarios } from '../../run/outputs.js';
 import { execute } from '../execution.js';
+import type { Invocation } from '../invocation.js';
 import { contractFileOf } from '../permissions.js';
 import { planningFrom } from '../planning.js';
-import type { Invocation } from '../program.js';
 import { offerReaders } from '../readers.js';
 import type { Stage } from '../stage.js';
 

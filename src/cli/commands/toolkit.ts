@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createToolkit } from '../../toolkit/server.js';
 import { interruptibly } from '../interrupts.js';
+import type { Invocation } from '../invocation.js';
 import { modelFrom } from '../model.js';
-import type { Invocation } from '../program.js';
 
 /** A recording is a file that anyone may have written, so it can ask only for variables that are meant for it. */
 const VARIABLE_PREFIX = 'UAT_VAR_';

@@ -1,7 +1,7 @@
 import { isObject, type Json } from '../../core/json.js';
 import { preview, previewTyped } from '../../core/json-text.js';
 import { count } from '../../core/text.js';
-import { type Finding, type Form, fixed, form, IS, IS_NOT, not, twoReadings, yesAndNo } from '../form.js';
+import { type Form, fixed, form, IS, IS_NOT, not, type Sighting, twoReadings, yesAndNo } from '../form.js';
 import { shape } from '../grammar.js';
 import { isBlank } from '../look-alikes.js';
 import { AMOUNT, type Range, VALUE } from '../operands.js';
@@ -30,18 +30,18 @@ export const COLLECTION_FORMS: Form<Present>[] = [
   form(shape`(has|have) ${AMOUNT} character[s]`, ({ value }: Present, allowed) => hasCharacters(value, allowed)),
 ];
 
-export function hasItems(value: Json, allowed: Range): Finding {
+export function hasItems(value: Json, allowed: Range): Sighting {
   if (!Array.isArray(value)) return wrongType(value, 'a list');
   return { met: allowed(value.length), actual: `${count(value.length, 'item')}: ${preview(value)}` };
 }
 
-function hasCharacters(value: Json, allowed: Range): Finding {
+function hasCharacters(value: Json, allowed: Range): Sighting {
   if (typeof value !== 'string') return wrongType(value, 'a string');
   const { length } = [...value];
   return { met: allowed(length), actual: `${count(length, 'character')}: ${preview(value)}` };
 }
 
-function isEmpty({ value, branches = [] }: Present): Finding {
+function isEmpty({ value, branches = [] }: Present): Sighting {
   const actual = previewTyped(value);
   if (typeof value !== 'string' && !Array.isArray(value) && !isObject(value))
     return wrongType(value, 'a list, a string or an object');
@@ -50,6 +50,6 @@ function isEmpty({ value, branches = [] }: Present): Finding {
   return hasGap ? twoReadings(actual, LIST_OR_EACH.emptiness) : { met: false, actual };
 }
 
-function isNullOrEmpty(place: Present): Finding {
+function isNullOrEmpty(place: Present): Sighting {
   return place.value === null ? { met: true, actual: 'null' } : isEmpty(place);
 }

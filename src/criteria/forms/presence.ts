@@ -1,7 +1,6 @@
 import { previewTyped } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import {
-  type Finding,
   type Form,
   fixed,
   IS,
@@ -10,6 +9,7 @@ import {
   neither,
   not,
   type Predicate,
+  type Sighting,
   together,
   verb,
 } from '../form.js';
@@ -54,7 +54,7 @@ export const FIELD_FORMS: Form<Place>[] = [
   neither(map(after('(does|do) not (contain|include)|contains no', NAMED_FIELDS), eachField)),
 ];
 
-function exists({ value = null, absence }: Place): Finding {
+function exists({ value = null, absence }: Place): Sighting {
   if (!absence) return { met: true, actual: previewTyped(value) };
   return absence.kind === 'misfit'
     ? misfit(absence.why)

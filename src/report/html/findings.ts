@@ -1,7 +1,7 @@
 import { count, oneLine, shorten } from '../../core/text.js';
 import type { Attachment, ClaudeTurn } from '../../results/types.js';
 import { type Exhibit, evidenceOf } from '../evidence.js';
-import { type FindingText, findingTexts, type Label, type Step } from '../finding-text.js';
+import { type FindingText, findingTexts, type Label, type StepText } from '../finding-text.js';
 import type { RenderOptions } from '../renderers.js';
 import type { Failure, ReportData, ReportFinding } from '../types.js';
 import { ISSUE_STATES } from '../wording.js';
@@ -82,7 +82,7 @@ function card(text: FindingText, open: boolean, context: Context): Html {
 
 const capital = (label: string) => label.charAt(0).toUpperCase() + label.slice(1);
 
-function step({ number, tool, parameters, outcome }: Step): Html {
+function step({ number, tool, parameters, outcome }: StepText): Html {
   return html`<li value="${number}"><pre><b>${tool}</b> ${parameters}</pre><pre class="quiet">→ ${outcome}</pre></li>\n`;
 }
 

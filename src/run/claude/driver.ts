@@ -5,7 +5,7 @@ import { deepEqual, isBigInteger, isObject, type Json } from '../../core/json.js
 import { preview } from '../../core/json-text.js';
 import type { Redactor } from '../../core/redaction.js';
 import type { Reply } from '../../mcp/reply.js';
-import { isGenerated } from '../../plan/bindings.js';
+import { isGenerated } from '../../plan/stamp.js';
 import type { TestCase } from '../../plan/types.js';
 import type { Driver, PlannedCall, Turn } from '../driver.js';
 import { Exhibits } from './exhibits.js';

@@ -13,13 +13,13 @@ import { templatesOf, testsIn } from '../../plan/wiring.js';
 import { percentage } from '../../results/coverage.js';
 import type { PlannedCall } from '../driver.js';
 import { errandOf } from '../errand.js';
-import type { Errand } from '../guard/guard.js';
+import type { Errand } from '../guard/errand.js';
 import { INTERRUPTED } from '../history.js';
 import { type Decision, judgeAnyReply } from '../judge.js';
 import { handlesMade } from '../state.js';
 import type { Exchange } from '../supervisor.js';
-import { missingTool, noteTurns, record, type Step, stopped, store, type Tally } from '../tally.js';
-import type { TestContext } from '../test-runner.js';
+import { type CallRuling, missingTool, noteTurns, record, stopped, store, type Tally } from '../tally.js';
+import type { TestContext } from '../test-context.js';
 import { Exhibits } from './exhibits.js';
 import { type Assistance, decide } from './inquiry.js';
 import { Toolbox } from './toolbox.js';
@@ -31,11 +31,11 @@ const SYSTEM = [
 ].join('\n');
 const DEFAULT_TURNS = 10;
 
-type Made = Step & { exchange: Exchange };
+type Made = CallRuling & { exchange: Exchange };
 type Pursuit = TestContext & { assistance: Assistance; test: TestCase; tally: Tally; toolbox: Toolbox };
 
 /** Carries out a goal test: Claude chooses the calls, as many times over as `repeat` says. */
-export async function runGoal(test: TestCase, context: TestContext, tally: Tally): Promise<Step> {
+export async function runGoal(test: TestCase, context: TestContext, tally: Tally): Promise<CallRuling> {
   const { assistance, supervisor, state, signal, cleanup = false } = context;
   // The call that reads the final state is not what is being tested.
   tally.tool = GOAL;
@@ -53,12 +53,12 @@ export async function runGoal(test: TestCase, context: TestContext, tally: Tally
   }
   const pursuit = { ...context, assistance, test, tally, toolbox: new Toolbox(tools.slice(1)) };
   const { repeat = 1, min_pass_rate = 100 } = test;
-  const trials: Step[] = [];
+  const trials: CallRuling[] = [];
   while (trials.length < repeat && !trials.some(endsTrials)) {
     const step = await trial(pursuit).catch((thrown: unknown) => stopped('error', messageOf(thrown)));
     trials.push(signal?.aborted && step.status === 'error' ? stopped('skip', INTERRUPTED) : step);
   }
-  const having = (status: Step['status']) => trials.filter((step) => step.status === status);
+  const having = (status: CallRuling['status']) => trials.filter((step) => step.status === status);
   const passed = having('pass').length;
   if (test.repeat) tally.trials = { total: trials.length, passed, pass_rate: percentage(passed, trials.length) };
   const isEnough = (amount: number) => amount * 100 >= min_pass_rate * repeat;
@@ -70,13 +70,13 @@ export async function runGoal(test: TestCase, context: TestContext, tally: Tally
 }
 
 /** A server that breaks has failed, whatever the pass rate. */
-function endsTrials({ status, failure }: Step): boolean {
+function endsTrials({ status, failure }: CallRuling): boolean {
   return (
     status === 'skip' || ['crash', 'timeout', 'malformed', 'internal_error', 'output_schema'].includes(failure ?? '')
   );
 }
 
-async function trial(pursuit: Pursuit): Promise<Step> {
+async function trial(pursuit: Pursuit): Promise<CallRuling> {
   const { assistance, test, tally, toolbox, supervisor, signal, patience } = pursuit;
   const { variables } = pursuit.state;
   const goal = `Goal: ${asText(substitute(test.goal ?? '', variables))}`;
@@ -114,7 +114,7 @@ async function trial(pursuit: Pursuit): Promise<Step> {
 }
 
 /** Claude's last words, or the step that ends the trial before them. Claude is corrected once. */
-async function pursue(goal: string, talk: Conversation, made: Made[], pursuit: Pursuit): Promise<string | Step> {
+async function pursue(goal: string, talk: Conversation, made: Made[], pursuit: Pursuit): Promise<string | CallRuling> {
   const { test, toolbox, assistance } = pursuit;
   const limit = test.max_turns ?? DEFAULT_TURNS;
   const exhibits = new Exhibits(assistance.claude.redactor);

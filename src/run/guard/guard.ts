@@ -1,18 +1,20 @@
-import type { Json, JsonObject } from '../../core/json.js';
+import type { Json } from '../../core/json.js';
 import { deepEqual, field, leavesOf } from '../../core/json.js';
 import { asText, preview } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
 import type { Variables } from '../../core/template.js';
 import { referencesIn, variableName } from '../../core/template.js';
 import { withDeadline } from '../../core/time.js';
-import type { RequestOptions, Tool } from '../../mcp/types.js';
+import type { Tool } from '../../mcp/types.js';
 import type { Bindings, CallBinding } from '../../plan/bindings.js';
-import { isGenerated, isWrite } from '../../plan/bindings.js';
+import { isWrite } from '../../plan/bindings.js';
+import { isGenerated } from '../../plan/stamp.js';
 import type { TestCase } from '../../plan/types.js';
 import { ITEM, RUN_ID } from '../../plan/wiring.js';
 import type { TestResult } from '../../results/types.js';
 import type { PlannedCall } from '../driver.js';
 import type { Exchange, Supervisor } from '../supervisor.js';
+import type { Errand, Post, Withheld } from './errand.js';
 import type { Ledger } from './ledger.js';
 import { hasMarker, Lookout } from './lookout.js';
 import { Ownership } from './ownership.js';
@@ -22,7 +24,6 @@ import type { Circumstances } from './rules.js';
 import { namingsIn, objectionTo, surelyReads } from './rules.js';
 import { Watch } from './watch.js';
 import { contextOf } from './write.js';
-import type { Post } from './writes.js';
 import { WRITE_GRACE_MS, Writes, withheld } from './writes.js';
 import { Written } from './written.js';
 
@@ -39,26 +40,6 @@ export interface GuardOptions {
   mostStuck?: number;
   /** Guesses at the bindings of tools that the plan has none for. */
   draft?(tools: Tool[]): Promise<Bindings>;
-}
-
-/** Calls that are to go out together, and who is behind them. */
-export interface Errand extends RequestOptions {
-  /** The id of a test, or `planning`. */
-  by: string;
-  omitArguments?: boolean;
-  /** Given for a test that a person wrote: the values of the variables in its calls. */
-  written?: Json[];
-  /** Tools that a person offered to Claude for this goal, and the values that the goal itself names. */
-  offered?: { tools: readonly string[]; goal: string };
-  cleanup?: boolean;
-  /** The handles of what a call has made, as the plan reads them from its reply. */
-  claims?(exchange: Exchange): JsonObject[];
-}
-
-/** Nothing was sent. `moot`: the record that the call is about is gone, or is not ours to remove. */
-export interface Withheld {
-  why: string;
-  moot?: boolean;
 }
 
 /** The shortest marker that nobody else's text holds by chance. */

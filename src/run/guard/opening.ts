@@ -10,7 +10,7 @@ import type { Permissions } from './permissions.js';
 import { withContract } from './permissions.js';
 
 /** The guard of a run. It takes over what planning on this connection left, or what the run's journal tells of. */
-export async function guardRun(run: Run, supervisor: Supervisor, draft: Draft): Promise<Guard> {
+export async function guardRun(run: Run, supervisor: Supervisor, draft: Drafter): Promise<Guard> {
   const { plan, server, options, folder, state, redactor } = run;
   const { allow_writes, include: named = [], reads, switches, ...bindings } = plan.guard ?? {};
   const handover = handovers.get(server);
@@ -38,4 +38,4 @@ export async function guardRun(run: Run, supervisor: Supervisor, draft: Draft): 
   return guard;
 }
 
-type Draft = (tools: Tool[], permissions: Permissions) => Promise<Bindings>;
+type Drafter = (tools: Tool[], permissions: Permissions) => Promise<Bindings>;

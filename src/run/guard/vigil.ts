@@ -1,8 +1,8 @@
 import { deepEqual } from '../../core/json.js';
 import { isWrite } from '../../plan/bindings.js';
-import type { Guard } from './guard.js';
 import type { Entry } from './listing.js';
 import { hasMarker } from './lookout.js';
+import type { GuardParts } from './parts.js';
 import type { Harm } from './watch.js';
 import { contextOf, type Write } from './write.js';
 
@@ -10,12 +10,12 @@ import { contextOf, type Write } from './write.js';
 export class Vigil {
   /** Set once somebody else's record has changed under one of our calls. */
   harm: Harm | undefined;
-  readonly #guard: Guard;
+  readonly #guard: GuardParts;
   /** The tools that have been called and seen to leave others' records alone. */
   readonly #watched = new Set<string>();
   #watchedLife = 0;
 
-  constructor(guard: Guard) {
+  constructor(guard: GuardParts) {
     this.#guard = guard;
   }
 

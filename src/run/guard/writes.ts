@@ -10,19 +10,17 @@ import { isWrite } from '../../plan/bindings.js';
 import type { PlannedCall } from '../driver.js';
 import type { Exchange } from '../supervisor.js';
 import { valuesAt } from './arguments.js';
-import type { Errand, Guard, Withheld } from './guard.js';
+import type { Errand, Post, Withheld } from './errand.js';
 import type { Made } from './ledger.js';
 import { hasMarker } from './lookout.js';
 import type { Whose } from './ownership.js';
+import type { GuardParts } from './parts.js';
 import { isAmong } from './permissions.js';
 import type { Naming } from './rules.js';
 import { namingsIn } from './rules.js';
 import { Vigil } from './vigil.js';
 import type { Harm } from './watch.js';
 import { contextOf, type Write } from './write.js';
-
-/** Sends the calls of an errand, and gives up on them when the signal fires. */
-export type Post = (until?: AbortSignal) => Promise<Exchange[]>;
 
 /** How long an interrupted call that makes something may still answer, so that cleanup learns its id. */
 export const WRITE_GRACE_MS = 5000;
@@ -37,13 +35,13 @@ export const withheld = ({ tool }: PlannedCall, why: string): Withheld => ({
 
 /** The calls that we chose and that may write: proves their keys, journals them, and sees what they did. */
 export class Writes {
-  readonly #guard: Guard;
+  readonly #guard: GuardParts;
   readonly #mostStuck: number;
   readonly #vigil: Vigil;
   readonly #creations = new WeakMap<Exchange, Write>();
   readonly #deleted = new Set<number>();
 
-  constructor(guard: Guard, mostStuck = MOST_STUCK) {
+  constructor(guard: GuardParts, mostStuck = MOST_STUCK) {
     this.#guard = guard;
     this.#vigil = new Vigil(guard);
     this.#mostStuck = mostStuck;

@@ -8,7 +8,7 @@ import { referencesIn, VARIABLE_NAME, variableName } from '../../../core/templat
 import { parseCriterion } from '../../../criteria/parse.js';
 import type { Tool } from '../../../mcp/types.js';
 import type { Bindings } from '../../../plan/bindings.js';
-import { stampOf } from '../../../plan/bindings.js';
+import { stampOf } from '../../../plan/stamp.js';
 import type { TestCase } from '../../../plan/types.js';
 import { ITEM, RUN_ID } from '../../../plan/wiring.js';
 import type { TestResult } from '../../../results/types.js';
@@ -26,7 +26,7 @@ import { whyNever } from '../permissions.js';
 import type { Sketch } from '../sketch.js';
 import { EITHER, SUCCEEDS } from '../sketch.js';
 import { guestBindings, isRemote } from './reach.js';
-import { Objection, type Scenario, type Step } from './scenario.js';
+import { Objection, type Scenario, type ScenarioStep } from './scenario.js';
 
 /** Makes the calls that somebody chooses who is neither the user nor a law: Claude, or a coding agent. All pass the guard. */
 export class Guest {
@@ -54,7 +54,7 @@ export class Guest {
    *
    * @throws Objection
    */
-  async call(step: Step, signal?: AbortSignal): Promise<TestResult> {
+  async call(step: ScenarioStep, signal?: AbortSignal): Promise<TestResult> {
     this.#visit ??= this.#open();
     const stored = [...this.#visit.state.variables.keys()].filter((name) => !this.#isReserved(name));
     const sketch = this.#sketch({ ...step, pass_criteria: [EITHER] }, new Set(stored));
@@ -82,7 +82,7 @@ export class Guest {
     const known = new Set<string>();
     const sketches: Sketch[] = [];
     for (const step of steps) {
-      const own = mapStrings(step as Json, (text) => text.replaceAll(`\${${RUN_ID}}`, `$&s${number}x`)) as Step;
+      const own = mapStrings(step as Json, (text) => text.replaceAll(`\${${RUN_ID}}`, `$&s${number}x`)) as ScenarioStep;
       const sketch = this.#sketch(own, known);
       const vague = sketch.pass_criteria.find((sentence) => !parseCriterion(sentence));
       if (vague) throw new Objection(`no rule reads the criterion "${vague}". Reword it in one of the listed forms`);
@@ -131,7 +131,10 @@ export class Guest {
     return unmade ? { ...result, status: 'error', error_details: unmade } : result;
   }
 
-  #sketch({ tool, parameters: given = {}, pass_criteria = [], ...rest }: Step, known: ReadonlySet<string>): Sketch {
+  #sketch(
+    { tool, parameters: given = {}, pass_criteria = [], ...rest }: ScenarioStep,
+    known: ReadonlySet<string>,
+  ): Sketch {
     const op = this.#operation(tool, given);
     // Any other variable may be one of the user's secrets.
     const used = referencesIn([given, pass_criteria, rest.store ?? {}]).map(variableName);

@@ -4,10 +4,10 @@ import type { TestCase } from '../../../plan/types.js';
 /** Calls that a guest has put together. They work on records of their own, and the last one shows what they are about. */
 export interface Scenario {
   name: string;
-  steps: Step[];
+  steps: ScenarioStep[];
 }
 
-export type Step = Pick<TestCase, 'tool'> &
+export type ScenarioStep = Pick<TestCase, 'tool'> &
   Partial<Pick<TestCase, 'parameters' | 'pass_criteria' | 'store' | 'requirement' | 'because'>>;
 
 /** Why a guest's call or scenario is not sent, in words for the guest. */

@@ -4,8 +4,9 @@ import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import type { ExecutionMode, LawWording } from '../../../plan/types.js';
 import { placeIn, presence, showing } from '../expectations.js';
+import type { How } from '../how.js';
 import type { Model } from '../model.js';
-import type { How, Script } from '../script.js';
+import type { Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
 import { LENIENT, labelOf, REFUSED } from '../sketch.js';
 
