@@ -1,5 +1,6 @@
-import { Planner } from 'mcp-uat';
+import { Planner, Reporter } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
+import { inProject } from './support/cli.js';
 import { plantedFile, runPlan, startNode } from './support/planning.js';
 
 const start = (name: string, bug?: string) => startNode([plantedFile(name), ...(bug ? [bug] : [])]);
@@ -20,6 +21,14 @@ async function findingsOn(plan, name: string, bug: string) {
 }
 
 describe('a server with rules of business', () => {
+  it('is asked about a kind of part that a total leaves out, and is not failed for it', async () => {
+    const server = await startNode([inProject('test/fixtures/apiary.js')]);
+    const { results, alarms } = await runPlan(await new Planner().plan(server, { allowWrites: true }), server);
+    const { questions } = await new Reporter().report(results);
+    expect(alarms).toEqual([]);
+    expect(questions.map(({ message }) => message)).toEqual([expect.stringMatching(/total_grams.*grade "C"/)]);
+  });
+
   it('has a deposit come before a withdrawal, and all of a balance can be taken', async () => {
     const { plan, server, resources } = await planned('wallet');
     expect(resources.account.actions).toContainEqual(

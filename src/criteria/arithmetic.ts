@@ -2,7 +2,7 @@ import { deepEqual, type Json, typeOf } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import type { Clause, Evidence } from './clause.js';
 import { onContent } from './clause.js';
-import { misfit, type Sighting, twoReadings } from './form.js';
+import { type Determination, misfit, twoReadings } from './form.js';
 import { minus, type Quantity, readQuantity, SLACK, shown, times, Unusable, unusable } from './quantities.js';
 import { pairwise, readTerm, type Term } from './terms.js';
 
@@ -38,7 +38,7 @@ export function readArithmetic(whole: string): Clause | undefined {
   return onContent((evidence) => {
     try {
       const findings = checks.map((check) => check(evidence));
-      return findings.find(({ met }) => !met) ?? (findings[0] as Sighting);
+      return findings.find(({ met }) => !met) ?? (findings[0] as Determination);
     } catch (thrown) {
       if (!(thrown instanceof Unusable)) throw thrown;
       return thrown.isOpen ? { actual: thrown.message } : misfit(thrown.message);
@@ -73,7 +73,7 @@ function comparison(sentence: string, tolerance: Term | undefined, isEach: boole
 }
 
 /** Two fields may hold anything. Undefined when they are to be compared as numbers or as dates. */
-function sameValues(x: Json, y: Json, actual: string): Sighting | undefined {
+function sameValues(x: Json, y: Json, actual: string): Determination | undefined {
   const [a, b] = [x, y].map(readQuantity);
   if (deepEqual(x, y)) return { met: true, actual };
   if (!a || !b || a.kind !== b.kind) return typeOf(x) === typeOf(y) ? { met: false, actual } : misfit(actual);
@@ -81,9 +81,14 @@ function sameValues(x: Json, y: Json, actual: string): Sighting | undefined {
   return isRespelt ? twoReadings(actual, 'They differ as texts. To compare numbers, add "give or take 0".') : undefined;
 }
 
-function compare([a, b, tolerance]: [Term, Term, Term?], signs: string, isEach: boolean, evidence: Evidence): Sighting {
+function compare(
+  [a, b, tolerance]: [Term, Term, Term?],
+  signs: string,
+  isEach: boolean,
+  evidence: Evidence,
+): Determination {
   const [given] = [tolerance?.amount(evidence) ?? []].flat();
-  const one = (x: Quantity, y: Quantity): Sighting => {
+  const one = (x: Quantity, y: Quantity): Determination => {
     const gap = minus(x, y);
     if (gap.kind === 'date' || (x.kind === 'date' && y.kind !== 'date'))
       unusable(`${a.text} is a date, and ${b.text} is not`, true);

@@ -1,7 +1,7 @@
 import { preview } from '../core/json-text.js';
 import type { Variables } from '../core/template.js';
 import type { Reply, ReplyError } from '../mcp/reply.js';
-import { combine, type Sighting } from './form.js';
+import { combine, type Determination } from './form.js';
 import type { Joined } from './grammar.js';
 import type { Asked } from './not-found.js';
 
@@ -21,7 +21,7 @@ export interface Clause {
   outcome: 'success' | 'error' | 'either' | 'unstated';
   /** It names error code -32603 itself. */
   expectsInternalError?: boolean;
-  check(evidence: Evidence): Sighting;
+  check(evidence: Evidence): Determination;
 }
 
 /** A clause that only a successful reply can meet. */
@@ -38,7 +38,7 @@ export function onContent(check: Clause['check']): Clause {
   return { outcome: 'unstated', check: (evidence) => (evidence.errorAccepted ? check : strict)(evidence) };
 }
 
-export function gotError({ internal, message }: ReplyError): Sighting {
+export function gotError({ internal, message }: ReplyError): Determination {
   return { met: false, actual: `got ${internal ? 'an internal error (-32603)' : 'an error'}: ${preview(message)}` };
 }
 

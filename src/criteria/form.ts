@@ -14,7 +14,7 @@ import {
 } from './grammar.js';
 
 /** Whether something held, and what was seen. */
-export interface Sighting {
+export interface Determination {
   /** Absent when it could not be decided. */
   met?: boolean;
   actual: string;
@@ -30,7 +30,7 @@ export interface Sighting {
 export type Operand<T> = (variables: Variables) => T;
 
 /** What a form says of a subject: a value, the text of the reply, or its error. */
-export type Predicate<S> = (subject: S, variables: Variables) => Sighting;
+export type Predicate<S> = (subject: S, variables: Variables) => Determination;
 
 /** The shape of part of a sentence, with its check. */
 export type Form<S> = Reader<Predicate<S>>;
@@ -52,7 +52,7 @@ export function verb(plain: string, thirdPerson = `${plain}s`): [yes: string, no
 /** A form from its shape and its check, which is given the operands' values. */
 export function form<S, A extends unknown[]>(
   shape: Reader<{ [K in keyof A]: Operand<A[K]> }>,
-  check: (subject: S, ...operands: A) => Sighting,
+  check: (subject: S, ...operands: A) => Determination,
 ): Form<S> {
   return map(shape, (operands) => (subject, variables) => {
     return decide(() => check(subject, ...(operands.map((operand) => operand(variables)) as A)));
@@ -60,7 +60,7 @@ export function form<S, A extends unknown[]>(
 }
 
 /** A form with no operands. */
-export function fixed<S>(keywords: string, check: (subject: S) => Sighting): Form<S> {
+export function fixed<S>(keywords: string, check: (subject: S) => Determination): Form<S> {
   return phrase(keywords, check);
 }
 
@@ -68,7 +68,7 @@ export function fixed<S>(keywords: string, check: (subject: S) => Sighting): For
 export function yesAndNo<S, T>(
   [yes, no]: [string, string],
   operand: Reader<Operand<T>>,
-  check: (subject: S, operand: T) => Sighting,
+  check: (subject: S, operand: T) => Determination,
   reach?: Reach,
 ): Form<S>[] {
   const list = joined(
@@ -105,24 +105,24 @@ export function together<S>({ items, joiner }: Joined<Predicate<S>>): Predicate<
 }
 
 /** One finding can settle it; else an undecided one leaves it undecided. */
-export function combine(findings: readonly Sighting[], joiner: Joiner = 'and'): Sighting {
+export function combine(findings: readonly Determination[], joiner: Joiner = 'and'): Determination {
   const settling = joiner === 'or';
   const decisive = findings.find(({ met }) => met === settling) ?? findings.find(({ met }) => met === undefined);
   const seen = [...new Set(findings.map(({ actual }) => actual))];
   return decisive ?? { met: !settling, actual: seen.slice(0, 4).join('; ') };
 }
 
-export function not(finding: Sighting): Sighting {
+export function not(finding: Determination): Determination {
   const { met, actual, misfit, nearMiss } = finding;
   if (met === undefined || misfit) return finding;
   return nearMiss === undefined ? { met: !met, actual } : twoReadings(actual, nearMiss);
 }
 
-export function twoReadings(actual: string, advice: string): Sighting {
+export function twoReadings(actual: string, advice: string): Determination {
   return { actual: `${actual}. ${advice}`, ambiguous: true };
 }
 
-export function misfit(actual: string): Sighting {
+export function misfit(actual: string): Determination {
   return { met: false, actual, misfit: true };
 }
 
@@ -130,7 +130,7 @@ function denied<S>(predicate: Predicate<S>): Predicate<S> {
   return (subject, variables) => not(predicate(subject, variables));
 }
 
-function decide(check: () => Sighting): Sighting {
+function decide(check: () => Determination): Determination {
   try {
     return check();
   } catch (thrown) {

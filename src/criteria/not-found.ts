@@ -1,6 +1,6 @@
 import { words } from '../core/text.js';
 import { saysNotFound } from '../mcp/reply.js';
-import { type Sighting, twoReadings } from './form.js';
+import { type Determination, twoReadings } from './form.js';
 
 /** What a call asked about: the names of its tool and its parameters, and their plain values. */
 export interface Asked {
@@ -31,7 +31,7 @@ const MISSING_PART = new RegExp(
  * Whether an error says that what was asked for does not exist. A server that lacks a module or a table says
  * "not found" too, of every call, and has then looked for nothing.
  */
-export function notFound(message: string, actual: string, asked: Asked = { names: [], values: [] }): Sighting {
+export function notFound(message: string, actual: string, asked: Asked = { names: [], values: [] }): Determination {
   if (!saysNotFound(message)) return { met: false, actual };
   const said = message.slice(0, 2000);
   const [ofRuntime, wording = MISSING_PART] = RUNTIME.find(([, pattern]) => pattern.test(said)) ?? [];

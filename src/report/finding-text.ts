@@ -77,13 +77,23 @@ export function plainLines({ steps, facts }: FindingText): string[] {
 }
 
 function stepsOf({ steps }: ReportFinding): StepText[] {
-  const shown = steps.slice(-MOST.steps);
-  return shown.map(({ tool, parameters, outcome }, i) => ({
-    number: steps.length - shown.length + i + 1,
-    tool: oneLine(tool),
-    parameters: loosened(preview(parameters, MOST.call)),
-    outcome: loosened(outcome) || 'nothing',
-  }));
+  const shown = withoutRepeats(steps).slice(-MOST.steps);
+  return shown.map(({ number, tool, parameters, outcome }, i) => {
+    const left = (shown[i + 1]?.number ?? number + 1) - number - 1;
+    return {
+      number,
+      tool: oneLine(tool),
+      parameters: loosened(preview(parameters, MOST.call)),
+      outcome: (loosened(outcome) || 'nothing') + (left > 0 ? ` (then ${left} more calls like it)` : ''),
+    };
+  });
+}
+
+/** The steps with their numbers. Of many calls in a row to one tool, such as those that fill a page, the middle is left out. */
+export function withoutRepeats<Step extends { tool: string }>(steps: readonly Step[]): (Step & { number: number })[] {
+  const isAmid = ({ tool }: Step, i: number) => [-2, -1, 1, 2].every((offset) => steps[i + offset]?.tool === tool);
+  const isLong = steps.filter(isAmid).length > 2;
+  return steps.flatMap((step, i) => (isLong && isAmid(step, i) ? [] : { ...step, number: i + 1 }));
 }
 
 /** JSON as a person writes it: `{id: 7, tags: ["a", "b"]}`. It may have been cut short. Other text is left as it is. */

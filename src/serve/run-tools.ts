@@ -6,6 +6,7 @@ import { asText, preview } from '../core/json-text.js';
 import { oneLine, shorten } from '../core/text.js';
 import { EXECUTION_MODES } from '../plan/types.js';
 import { briefOf } from '../report/brief.js';
+import { withoutRepeats } from '../report/finding-text.js';
 import { OUTPUTS } from '../run/outputs.js';
 import { ToolError } from '../toolkit/errors.js';
 import { EFFECTS } from '../toolkit/tool.js';
@@ -79,7 +80,7 @@ const showFinding = defineTool({
   input: z.strictObject({ id: id.optional() }),
   output: z.object({
     finding: finding.optional(),
-    reply: z.string().optional(),
+    first_reply: z.string().optional().describe('The whole reply when it first failed. The steps made other records.'),
     stderr: z.string().optional(),
     note: z.string().optional(),
   }),
@@ -87,10 +88,10 @@ const showFinding = defineTool({
     const { finding, failure } = runs.finding(id) ?? {};
     if (!finding) return { note: 'There is no finding. run_tests looks for some.' };
     const { output, response, stderr } = failure ?? {};
-    const steps = finding.steps.map(({ tool, parameters, outcome }) =>
+    const steps = withoutRepeats(finding.steps).map(({ number, tool, parameters, outcome }) =>
       preview(parameters, MOST_CHARS.reply + 1).length > MOST_CHARS.reply
-        ? { tool, parameters: {}, cut_parameters: preview(parameters, MOST_CHARS.reply), outcome }
-        : { tool, parameters, outcome },
+        ? { number, tool, parameters: {}, cut_parameters: preview(parameters, MOST_CHARS.reply), outcome }
+        : { number, tool, parameters, outcome },
     );
     return {
       finding: {
@@ -108,7 +109,7 @@ const showFinding = defineTool({
         ]),
         steps,
       },
-      reply: response === undefined ? undefined : shorten(output ?? asText(response), MOST_CHARS.reply),
+      first_reply: response === undefined ? undefined : shorten(output ?? asText(response), MOST_CHARS.reply),
       stderr: stderr?.slice(-MOST_CHARS.reply),
     };
   },
@@ -137,7 +138,7 @@ const readContract = defineTool({
     );
     return yaml.length > MOST_CHARS.contract
       ? { resources, note: 'It is too long to show whole. Name a resource.' }
-      : { resources, yaml };
+      : { resources, yaml: yaml.replace(/^#.*\n/, '') };
   },
 });
 

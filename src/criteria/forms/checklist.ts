@@ -4,7 +4,7 @@ import { asText, previewTyped } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import { folded } from '../../core/text.js';
 import { type Clause, onContent } from '../clause.js';
-import { type Form, IS, misfit, type Predicate, type Sighting, together, twoReadings } from '../form.js';
+import { type Determination, type Form, IS, misfit, type Predicate, together, twoReadings } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
 import { locate, type Place } from '../locate.js';
 import { LABEL, MARKED_NAME } from '../names.js';
@@ -73,8 +73,8 @@ const aboutResponse = (form: Form<Place>): Reader<Clause> =>
 export function listCalled(
   response: Json,
   noun: string,
-  check: (list: Present & { value: Json[] }) => Sighting,
-): Sighting {
+  check: (list: Present & { value: Json[] }) => Determination,
+): Determination {
   const key = Object.keys(isObject(response) ? response : {}).find((name) => folded(name) === pluralize(noun));
   const value = key === undefined ? undefined : field(response, key);
   if (Array.isArray(value)) return check({ label: `response.${key}`, value });

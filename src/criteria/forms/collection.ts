@@ -1,7 +1,7 @@
 import { isObject, type Json } from '../../core/json.js';
 import { preview, previewTyped } from '../../core/json-text.js';
 import { count } from '../../core/text.js';
-import { type Form, fixed, form, IS, IS_NOT, not, type Sighting, twoReadings, yesAndNo } from '../form.js';
+import { type Determination, type Form, fixed, form, IS, IS_NOT, not, twoReadings, yesAndNo } from '../form.js';
 import { shape } from '../grammar.js';
 import { isBlank } from '../look-alikes.js';
 import { AMOUNT, type Range, VALUE } from '../operands.js';
@@ -30,18 +30,18 @@ export const COLLECTION_FORMS: Form<Present>[] = [
   form(shape`(has|have) ${AMOUNT} character[s]`, ({ value }: Present, allowed) => hasCharacters(value, allowed)),
 ];
 
-export function hasItems(value: Json, allowed: Range): Sighting {
+export function hasItems(value: Json, allowed: Range): Determination {
   if (!Array.isArray(value)) return wrongType(value, 'a list');
   return { met: allowed(value.length), actual: `${count(value.length, 'item')}: ${preview(value)}` };
 }
 
-function hasCharacters(value: Json, allowed: Range): Sighting {
+function hasCharacters(value: Json, allowed: Range): Determination {
   if (typeof value !== 'string') return wrongType(value, 'a string');
   const { length } = [...value];
   return { met: allowed(length), actual: `${count(length, 'character')}: ${preview(value)}` };
 }
 
-function isEmpty({ value, branches = [] }: Present): Sighting {
+function isEmpty({ value, branches = [] }: Present): Determination {
   const actual = previewTyped(value);
   if (typeof value !== 'string' && !Array.isArray(value) && !isObject(value))
     return wrongType(value, 'a list, a string or an object');
@@ -50,6 +50,6 @@ function isEmpty({ value, branches = [] }: Present): Sighting {
   return hasGap ? twoReadings(actual, LIST_OR_EACH.emptiness) : { met: false, actual };
 }
 
-function isNullOrEmpty(place: Present): Sighting {
+function isNullOrEmpty(place: Present): Determination {
   return place.value === null ? { met: true, actual: 'null' } : isEmpty(place);
 }

@@ -1,7 +1,7 @@
 import { deepEqual, field, isObject, type Json, typeOf } from '../../core/json.js';
 import { asText, preview, previewTyped, tryParseJson } from '../../core/json-text.js';
 import { decodings, scalarsIn } from '../escapes.js';
-import { combine, misfit, type Sighting, twoReadings, verb } from '../form.js';
+import { combine, type Determination, misfit, twoReadings, verb } from '../form.js';
 import type { Ambiguity } from '../grammar.js';
 import { isBlank, readsAlike } from '../look-alikes.js';
 import { hasToken, startsWord } from '../mentions.js';
@@ -17,7 +17,7 @@ const ITEM_OR_TEXT =
   'No item is that text, but one holds it. For a whole item, put it in brackets: ["x"]. For a part, start the sentence with "Each item in" or with "Output".';
 
 /** Whether a string holds a text, a list has an item, or an object has fields. */
-export function contains(place: Present, spellings: Spellings): Sighting {
+export function contains(place: Present, spellings: Spellings): Determination {
   const { value, output, branches } = place;
   const [first = null] = spellings;
   const text = spellings.find((wanted) => typeof wanted === 'string');
@@ -46,7 +46,7 @@ export function nameOrText(words: readonly Token[]): Ambiguity | undefined {
   return { advice, always: false };
 }
 
-function hasItem(items: Json[], spellings: Spellings, actual: string): Sighting {
+function hasItem(items: Json[], spellings: Spellings, actual: string): Determination {
   const some = (same: Same) => items.some((item) => spellings.some((wanted) => fits(item, wanted, same)));
   if (some(deepEqual)) return { met: true, actual };
   if (items.length > 0 && !some(sameType)) return nothingLike(actual, spellings[0] ?? null);
@@ -56,7 +56,7 @@ function hasItem(items: Json[], spellings: Spellings, actual: string): Sighting 
 }
 
 /** A list stands for its items, unless the items that it is looked for in are lists too. */
-function hasAll(items: Json[], wanted: Json[]): Sighting {
+function hasAll(items: Json[], wanted: Json[]): Determination {
   const actual = previewTyped(items);
   const findings = wanted.map((item) => hasItem(items, [item], actual));
   if (findings.every(({ met }) => met) || !findings.some(({ met }) => met))
@@ -66,7 +66,7 @@ function hasAll(items: Json[], wanted: Json[]): Sighting {
 }
 
 /** The matches of a plural path are lists, and the operand is like their items. */
-function inEveryList(lists: Json[], spellings: Spellings): Sighting {
+function inEveryList(lists: Json[], spellings: Spellings): Determination {
   const label = '';
   const inAny = contains({ label, value: lists.flat() }, spellings);
   if (!inAny.met || lists.every((value) => contains({ label, value }, spellings).met)) return inAny;
@@ -75,7 +75,7 @@ function inEveryList(lists: Json[], spellings: Spellings): Sighting {
 }
 
 /** What it means that no item is `text`, if one holds it. Part of a number is no sign: `n1` is not in `n12`. */
-function insideItems({ value, output, branches }: Present, text: string): Sighting | undefined {
+function insideItems({ value, output, branches }: Present, text: string): Determination | undefined {
   const texts = scalarsIn(value).flatMap((item) => (typeof item === 'string' ? [item, ...decodings(item)] : []));
   const actual = previewTyped(value);
   const advice = branches ? LIST_OR_EACH.text : ITEM_OR_TEXT;
@@ -86,7 +86,7 @@ function insideItems({ value, output, branches }: Present, text: string): Sighti
   return holds(mayBeProse ? 'part' : 'value') ? { met: false, actual, nearMiss: advice } : undefined;
 }
 
-function inReply(value: Json, output: string, text: string): Sighting {
+function inReply(value: Json, output: string, text: string): Determination {
   const finding = containsText(`${output}\n${asText(value)}`, text);
   const prose = tryParseJson(output) === undefined ? output : '';
   const rest = withoutDenials(value, text);

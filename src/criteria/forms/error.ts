@@ -4,11 +4,11 @@ import type { Reply, ReplyError } from '../../mcp/reply.js';
 import { type Clause, gotError } from '../clause.js';
 import { decodings, withEscaped } from '../escapes.js';
 import {
+  type Determination,
   type Form,
   fixed,
   form,
   type Predicate,
-  type Sighting,
   together,
   twoReadings,
   verb,
@@ -26,9 +26,9 @@ const INTERNAL_ERROR = -32603;
 /** An error, with what the call asked about. */
 type Refusal = ReplyError & { asked?: Asked };
 
-const said = (error: ReplyError, met: boolean): Sighting => ({ ...gotError(error), met });
+const said = (error: ReplyError, met: boolean): Determination => ({ ...gotError(error), met });
 const isNotFound = (error: Refusal) => notFound(error.message, gotError(error).actual, error.asked);
-const flagged = (error: ReplyError): Sighting =>
+const flagged = (error: ReplyError): Determination =>
   error.flagged ? said(error, true) : { met: false, actual: `an error without isError: ${preview(error.message)}` };
 
 const MENTIONS = verb('(mention|say)', 'mentions|says');
@@ -96,20 +96,20 @@ function hasCode(codes: Json[]): Clause {
   };
 }
 
-function errorThat(keywords: string, check: (error: ReplyError, text: string) => Sighting): Reader<Clause> {
+function errorThat(keywords: string, check: (error: ReplyError, text: string) => Determination): Reader<Clause> {
   const texts = joined(form(shape`${TEXT}`, check));
   return map(after(`[an] error [response|message] (${keywords})`, texts), (list) => onRefusal(together(list)));
 }
 
 const textsOf = ({ message }: ReplyError) => [message, ...decodings(message)];
 
-function holds(error: ReplyError, text: string): Sighting {
+function holds(error: ReplyError, text: string): Determination {
   if (text === '') return { actual: 'an empty text cannot be looked for' };
   const isIn = (message: string) => withEscaped(text).some((way) => message.toLowerCase().includes(way.toLowerCase()));
   return said(error, textsOf(error).some(isIn));
 }
 
-function mentions(error: ReplyError, text: string): Sighting {
+function mentions(error: ReplyError, text: string): Determination {
   const finding = holds(error, text);
   if (!finding.met || textsOf(error).some((message) => withEscaped(text).some((way) => startsWord(message, way))))
     return finding;
@@ -117,6 +117,6 @@ function mentions(error: ReplyError, text: string): Sighting {
   return twoReadings(finding.actual, advice);
 }
 
-function succeeded({ response }: Reply): Sighting {
+function succeeded({ response }: Reply): Determination {
   return { met: false, actual: `the call succeeded with ${previewTyped(response)}` };
 }

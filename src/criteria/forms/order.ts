@@ -3,14 +3,14 @@ import { preview, stringifyJson } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import type { Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
-import { type Form, IS, misfit, type Predicate, type Sighting, twoReadings } from '../form.js';
+import { type Determination, type Form, IS, misfit, type Predicate, twoReadings } from '../form.js';
 import { after, longest, map, phrase, shape } from '../grammar.js';
 import { locateEach } from '../locate.js';
 import { NAME } from '../names.js';
 import { readQuantity } from '../quantities.js';
 import { type Present, wrongType } from './value.js';
 
-type Check = (values: Json[]) => Sighting;
+type Check = (values: Json[]) => Determination;
 
 const SORTED = `${IS} (sorted|ordered)`;
 const WAY = longest([
@@ -78,7 +78,7 @@ const TEXT_ORDERS: (((a: string, b: string) => number) | undefined)[] = [
   (a, b) => a.localeCompare(b, 'en', { sensitivity: 'base', numeric: true }),
 ];
 
-function distinct(values: Json[]): Sighting {
+function distinct(values: Json[]): Determination {
   const seen = new Set<string>();
   const twice = values.find((value) => seen.size === seen.add(stringifyJson(value)).size);
   if (twice === undefined) return { met: true, actual: `${count(values.length, 'item')}, each different` };

@@ -2,7 +2,16 @@ import { asText, previewTyped, tryParseJson } from '../../core/json-text.js';
 import type { Reply } from '../../mcp/reply.js';
 import { onContent } from '../clause.js';
 import { decodings, scalarsIn, withEscaped } from '../escapes.js';
-import { type Form, fixed, type Predicate, type Sighting, together, twoReadings, verb, yesAndNo } from '../form.js';
+import {
+  type Determination,
+  type Form,
+  fixed,
+  type Predicate,
+  together,
+  twoReadings,
+  verb,
+  yesAndNo,
+} from '../form.js';
 import { after, joined, longest, map } from '../grammar.js';
 import { hasToken } from '../mentions.js';
 import { TEXT } from '../operands.js';
@@ -10,7 +19,7 @@ import { CONTAINS } from './contains.js';
 import { containsText, TEXT_FORMS } from './text.js';
 import { EQUALS } from './value.js';
 
-const shown = ({ text }: Reply, met: boolean): Sighting => ({ met, actual: previewTyped(text) });
+const shown = ({ text }: Reply, met: boolean): Determination => ({ met, actual: previewTyped(text) });
 
 export const isValidJson = (reply: Reply) => shown(reply, tryParseJson(reply.text) !== undefined);
 
@@ -34,7 +43,7 @@ export const OUTPUT_CLAUSE = map(after('[the] (output [text]|response text)', jo
   onContent(({ reply, variables }) => together(list)(reply, variables)),
 );
 
-function mentions(reply: Reply, wanted: string): Sighting {
+function mentions(reply: Reply, wanted: string): Determination {
   if (wanted === '') return { actual: 'an empty text cannot be looked for' };
   const { text, response } = reply;
   const isIn = (each: string, sought = wanted) => withEscaped(sought).some((way) => hasToken(each, way, 'value'));
@@ -59,7 +68,7 @@ const GROUPED = /(?<![\d,])\d{1,3}(?:(?:[,'’\u00a0\u202f]| (?=0))\d{3}){1,9}(?
 const FRACTION = /(?<=\d)\/(?=\d)|(?<=(?<![\d,])\d{1,20}),(?=\d\d?(?!,?\d))/g;
 
 /** The finding for a number that hangs on whether `1,234` or `1/2` is one number or two. `1,000` can only be one. */
-function byGrouping({ text, response }: Reply, wanted: string): Sighting | undefined {
+function byGrouping({ text, response }: Reply, wanted: string): Determination | undefined {
   const scalars = [...scalarsIn(response), ...(tryParseJson(text) === undefined ? [text] : [])].map(asText);
   const isIn = (read: (scalar: string) => string) => scalars.some((each) => hasToken(read(each), wanted, 'value'));
   const digits = (number: string) => number.replace(/\D/g, '');

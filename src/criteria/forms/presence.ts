@@ -1,6 +1,7 @@
 import { previewTyped } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import {
+  type Determination,
   type Form,
   fixed,
   IS,
@@ -9,7 +10,6 @@ import {
   neither,
   not,
   type Predicate,
-  type Sighting,
   together,
   verb,
 } from '../form.js';
@@ -54,7 +54,7 @@ export const FIELD_FORMS: Form<Place>[] = [
   neither(map(after('(does|do) not (contain|include)|contains no', NAMED_FIELDS), eachField)),
 ];
 
-function exists({ value = null, absence }: Place): Sighting {
+function exists({ value = null, absence }: Place): Determination {
   if (!absence) return { met: true, actual: previewTyped(value) };
   return absence.kind === 'misfit'
     ? misfit(absence.why)

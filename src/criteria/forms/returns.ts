@@ -2,7 +2,7 @@ import { deepEqual, field, isObject, type Json } from '../../core/json.js';
 import { previewTyped, tryParseJson } from '../../core/json-text.js';
 import type { Reply } from '../../mcp/reply.js';
 import { type Clause, joinClauses, onSuccess } from '../clause.js';
-import { type Form, fixed, form, type Predicate, type Sighting } from '../form.js';
+import { type Determination, type Form, fixed, form, type Predicate } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape } from '../grammar.js';
 import type { Place } from '../locate.js';
 import { LABEL } from '../names.js';
@@ -76,7 +76,7 @@ export const RETURNS_CLAUSE: Reader<Clause> = longest([
 ]);
 
 /** Checks the list that a reply stands for: the response, its `results` or `items`, or its one field beside paging. */
-export function withList(response: Json, check: (list: Place & { value: Json[] }) => Sighting): Sighting {
+export function withList(response: Json, check: (list: Place & { value: Json[] }) => Determination): Determination {
   if (Array.isArray(response)) return check({ label: 'response', value: response });
   const keys = isObject(response) ? Object.keys(response).filter((key) => !PAGING.test(key)) : [];
   const lists = keys.filter((key) => Array.isArray(field(response, key)));
@@ -88,11 +88,11 @@ export function withList(response: Json, check: (list: Place & { value: Json[] }
   return { actual: `cannot tell what the list is in ${previewTyped(response)}` };
 }
 
-function listOf({ response }: Reply, allowed: Range): Sighting {
+function listOf({ response }: Reply, allowed: Range): Determination {
   return withList(response, ({ value }) => hasItems(value, allowed));
 }
 
-function isAnObject({ response }: Reply): Sighting {
+function isAnObject({ response }: Reply): Determination {
   if (!isObject(response)) return wrongType(response, 'an object');
   return { met: true, actual: `${previewTyped(response)}; what kind of object it is was not checked` };
 }

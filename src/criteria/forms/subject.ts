@@ -4,7 +4,7 @@ import type { Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
 import type { Reply } from '../../mcp/reply.js';
 import { type Clause, onContent } from '../clause.js';
-import { type Form, misfit, type Predicate, type Sighting, together, twoReadings } from '../form.js';
+import { type Determination, type Form, misfit, type Predicate, together, twoReadings } from '../form.js';
 import { after, checked, joined, longest, map, type Reach, type Reader, shape, token } from '../grammar.js';
 import { locate, locateEach, type Place } from '../locate.js';
 import { certaintyOf, LABEL, startsAtRoot } from '../names.js';
@@ -86,18 +86,18 @@ export const subjectReach: Reach = (first, second, joiner) => {
   return `${name.source} may be a field of the response, or of what comes before it. Write response.${name.source}, or its whole path, such as: Each response.items[*].${name.source} …`;
 };
 
-type Check = (place: Place) => Sighting;
+type Check = (place: Place) => Determination;
 
 function about<T>(
   reader: Reader<[T, Predicate<Place>]>,
-  decide: (reply: Reply, subject: T, check: Check, variables: Variables) => Sighting,
+  decide: (reply: Reply, subject: T, check: Check, variables: Variables) => Determination,
 ): Reader<Clause> {
   return map(reader, ([subject, predicate]) =>
     onContent(({ reply, variables }) => decide(reply, subject, (place) => predicate(place, variables), variables)),
   );
 }
 
-function at(reply: Reply, path: Path, check: Check, variables: Variables): Sighting {
+function at(reply: Reply, path: Path, check: Check, variables: Variables): Determination {
   return check(locate(whole(reply), fromRoot(reply, path), variables));
 }
 
@@ -113,7 +113,7 @@ function whole({ response, text, content }: Reply): Place {
 }
 
 /** "Result" is the response, unless that has a field of this name, in which many servers wrap their value. */
-function aboutResult(reply: Reply, written: string, check: Check): Sighting {
+function aboutResult(reply: Reply, written: string, check: Check): Determination {
   const value = field(reply.response, 'result');
   if (value === undefined) return check(whole(reply));
   if (written === 'result' || Object.keys(reply.response ?? {}).length === 1)
@@ -121,7 +121,7 @@ function aboutResult(reply: Reply, written: string, check: Check): Sighting {
   return twoReadings(`"${written}" could be response or response.result`, 'Write the one that is meant.');
 }
 
-function aboutGuess({ response }: Reply, word: string, check: Check): Sighting {
+function aboutGuess({ response }: Reply, word: string, check: Check): Determination {
   const fields = isObject(response) ? Object.entries(response).filter(([key]) => key.toLowerCase() === word) : [];
   const [key, value] = fields[0] ?? [];
   if (fields.length === 1 && !isObject(value)) return check({ label: `response.${key}`, value });
@@ -129,10 +129,10 @@ function aboutGuess({ response }: Reply, word: string, check: Check): Sighting {
 }
 
 /** An empty list is unmet: it would let a tool that finds nothing pass every statement about what it finds. */
-function each(places: Place[], check: Check): Sighting {
+function each(places: Place[], check: Check): Determination {
   const items = places.filter(({ absence }) => absence?.kind !== 'empty');
   if (items.length === 0) return { met: false, actual: places[0]?.absence?.why ?? 'the list is empty' };
-  let open: Sighting | undefined;
+  let open: Determination | undefined;
   for (const item of items) {
     const { met, actual, ambiguous } = check(item);
     if (met) continue;

@@ -2,7 +2,7 @@ import { previewTyped } from '../../core/json-text.js';
 import { execBounded } from '../../core/regex.js';
 import { count } from '../../core/text.js';
 import { decodings } from '../escapes.js';
-import { type Form, form, type Sighting, verb, yesAndNo } from '../form.js';
+import { type Determination, type Form, form, verb, yesAndNo } from '../form.js';
 import { longest, map, shape } from '../grammar.js';
 import { AMOUNT, constant, PATTERN, type Range, TEXT } from '../operands.js';
 
@@ -28,13 +28,13 @@ export const TEXT_FORMS: Form<string>[] = [
   }),
 ];
 
-export function containsText(text: string, wanted: string): Sighting {
+export function containsText(text: string, wanted: string): Determination {
   if (wanted === '') return { actual: 'an empty text cannot be looked for' };
   const holder = textsFor(wanted, text).find((each) => each.includes(wanted));
   return holder === undefined ? seen(text, false) : foundAt(holder, holder.indexOf(wanted));
 }
 
-export function matchesPattern(text: string, pattern: RegExp): Sighting {
+export function matchesPattern(text: string, pattern: RegExp): Determination {
   for (const each of [text, ...decodings(text)]) {
     const match = execBounded(pattern, each);
     if (match && textsFor(match[0], text).includes(each)) return foundAt(each, match.index);
@@ -45,9 +45,9 @@ export function matchesPattern(text: string, pattern: RegExp): Sighting {
 /** White space alone is looked for as it was sent: JSON on one line stays on one line, whatever its strings hold. */
 const textsFor = (wanted: string, text: string) => (wanted.trim() === '' ? [text] : [text, ...decodings(text)]);
 
-const seen = (text: string, met: boolean): Sighting => ({ met, actual: previewTyped(text) });
+const seen = (text: string, met: boolean): Determination => ({ met, actual: previewTyped(text) });
 
 /** A match deep in a long text is shown with what surrounds it. */
-function foundAt(text: string, index: number): Sighting {
+function foundAt(text: string, index: number): Determination {
   return seen(index < 120 ? text : `…${text.slice(index - 40, index + 200)}`, true);
 }

@@ -1,6 +1,7 @@
 import { deepEqual, isBigInteger, type Json, type JsonType, typeOf } from '../../core/json.js';
 import { asText, preview, previewTyped } from '../../core/json-text.js';
 import {
+  type Determination,
   type Form,
   fixed,
   form,
@@ -9,7 +10,6 @@ import {
   misfit,
   type Operand,
   type Predicate,
-  type Sighting,
   twoReadings,
   yesAndNo,
 } from '../form.js';
@@ -78,7 +78,7 @@ const NEXT_CHOICE = after(',|[,] (or|and)', VALUE);
 
 const comparedWith =
   (wanted: boolean) =>
-  ({ value }: Present, [earlier = null]: Spellings, ignored: Spellings = []): Sighting => {
+  ({ value }: Present, [earlier = null]: Spellings, ignored: Spellings = []): Determination => {
     const difference = firstDifference(earlier, value, ignored.flat().map(asText));
     return { met: (difference === undefined) === wanted, actual: difference ?? `no change: ${preview(value)}` };
   };
@@ -111,7 +111,7 @@ export const STRING_FORM: Form<Present> = map(
     },
 );
 
-export function wrongType(value: Json, wanted: string): Sighting {
+export function wrongType(value: Json, wanted: string): Determination {
   return misfit(`${previewTyped(value)}, not ${wanted}`);
 }
 
@@ -120,7 +120,7 @@ export function bareText({ value, output }: Place): string | undefined {
   return value !== undefined && ['number', 'boolean'].includes(typeOf(value)) ? output : undefined;
 }
 
-export function isOfKind(place: Present, [type, narrowed]: Kind): Sighting {
+export function isOfKind(place: Present, [type, narrowed]: Kind): Determination {
   const { value } = place;
   const actual = previewTyped(value);
   if (type === 'string' && !narrowed && bareText(place) !== undefined)
@@ -132,7 +132,7 @@ export function isOfKind(place: Present, [type, narrowed]: Kind): Sighting {
   return typeOf(value) === type ? { met: narrowed(value), actual } : misfit(actual);
 }
 
-export function equals({ value, output, branches }: Present, spellings: Spellings): Sighting {
+export function equals({ value, output, branches }: Present, spellings: Spellings): Determination {
   const actual = previewTyped(value);
   if (branches && !spellings.some(Array.isArray)) return twoReadings(actual, LIST_OR_EACH.value);
   if (spellings.some((wanted) => deepEqual(value, wanted) || (wanted === output && wanted !== '')))

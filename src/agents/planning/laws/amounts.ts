@@ -3,6 +3,8 @@ import { lastName, readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { preview } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { castFor } from '../changes.js';
 import { numberIn, pathTo } from '../expectations.js';
@@ -14,6 +16,9 @@ import type { Fixture, Sketch } from '../sketch.js';
 import { LENIENT } from '../sketch.js';
 import type { Law } from './law.js';
 import { promised, readBack } from './law.js';
+
+const MOST_CHOICES = 5;
+
 /** A running number moves by just what each call sends, and moves back when that call is undone. */
 export const amounts: Law = {
   phase: 'Workflows',
@@ -56,6 +61,11 @@ export const amounts: Law = {
     for (const undo of new Set([...own, ...ofParents]))
       scenario(`and ${nameOf(undo)}`, 'standard', (script) => undone(script, call, undo));
     if (role !== 'create') return;
+    for (const label of call.sets ?? []) {
+      const { kind, list, shape } = model.parameter(call, label) ?? {};
+      for (const value of kind === 'choice' && !list ? (shape?.enum ?? []).slice(0, MOST_CHOICES) : [])
+        scenario(`with ${label} ${preview(value)}`, 'standard', (script) => countsToo(script, call, label, value));
+    }
     for (const update of resource.update.filter((each) => !model.isBroken(each)))
       scenario(`and ${nameOf(update)}`, 'standard', (script) => corrected(script, call, update));
   },
@@ -84,6 +94,22 @@ function addsUp(script: Script, call: Call): void {
   const write = script.send(call, { ...how, values: Object.fromEntries(fractions) }, { needs: before.taken });
   if (!gauges.some(({ by }) => by)) return void script.sketches.splice(0);
   before.look(write, (gauge) => movedBy(gauge, write)?.replace(/(?<=\*.*)$/, ', give or take 0.01'), firm('adds-up'));
+}
+
+/** A kind of part may count against the total, or rightly be left out of it. So one that moves nothing is a question. */
+function countsToo(script: Script, call: Call, label: string, value: Json): void {
+  const cast = castFor(script, call);
+  const gauges = gaugesOf(script, call, cast).filter(({ by, view }) => by && view.at);
+  if (gauges.length === 0) return void script.sketches.splice(0);
+  const before = watch(script, gauges);
+  const how = { ...cast.how, fill: quantitiesOf(script.model, call), values: { [label]: value } };
+  const write = script.send(call, how, { ...LENIENT, needs: before.taken });
+  const guess = `Should ${gauges[0]?.field} count what ${nameOf(call)} makes with ${label} ${preview(value)}`;
+  const owed = (criteria: string[]) => {
+    const moves = criteria.map((criterion) => criterion.replace(' equals ', ' does not equal '));
+    return { law: 'adds-up', ...promised(call, 'counts_all', false, moves, guess) };
+  };
+  before.look(write, () => '', owed);
 }
 
 /** What is added at a price that the call does not give still counts twice when it is added twice. */
