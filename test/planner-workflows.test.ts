@@ -22,7 +22,7 @@ async function findingsOn(plan, name: string, bug: string) {
 
 describe('a server with rules of business', () => {
   it('is asked about a kind of part that a total leaves out, and is not failed for it', async () => {
-    const server = await startNode([inProject('test/fixtures/apiary.js')]);
+    const server = await startNode([inProject('test/support/servers/apiary.js')]);
     const { results, alarms } = await runPlan(await new Planner().plan(server, { allowWrites: true }), server);
     const { questions } = await new Reporter().report(results);
     expect(alarms).toEqual([]);
