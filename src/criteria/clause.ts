@@ -1,7 +1,7 @@
 import { preview } from '../core/json-text.js';
 import type { Variables } from '../core/template.js';
 import type { Reply, ReplyError } from '../mcp/reply.js';
-import { combine, type Finding } from './form.js';
+import { combine, type Determination } from './form.js';
 import type { Joined } from './grammar.js';
 import type { Asked } from './not-found.js';
 
@@ -21,7 +21,7 @@ export interface Clause {
   outcome: 'success' | 'error' | 'either' | 'unstated';
   /** It names error code -32603 itself. */
   expectsInternalError?: boolean;
-  check(evidence: Evidence): Finding;
+  check(evidence: Evidence): Determination;
 }
 
 /** A clause that only a successful reply can meet. */
@@ -38,11 +38,9 @@ export function onContent(check: Clause['check']): Clause {
   return { outcome: 'unstated', check: (evidence) => (evidence.errorAccepted ? check : strict)(evidence) };
 }
 
-export function gotError({ internal, message }: ReplyError): Finding {
-  return {
-    met: false,
-    actual: `got ${internal && !message.startsWith('HTTP ') ? 'an internal error (-32603)' : 'an error'}: ${preview(message)}`,
-  };
+export function gotError({ internal, message }: ReplyError): Determination {
+  const what = internal && !message.startsWith('HTTP ') ? 'an internal error (-32603)' : 'an error';
+  return { met: false, actual: `got ${what}: ${preview(message)}` };
 }
 
 /** Clauses joined by "and" or "or", as one. Undefined when they ask for both a success and an error. */

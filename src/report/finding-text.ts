@@ -15,11 +15,11 @@ export interface FindingText {
   /** What stands beside the title: `high`, `4 tests`, `failed 2 of 5 tries`. */
   notes: string[];
   /** Of a long story, only the end. */
-  steps: Step[];
+  steps: StepText[];
   facts: [label: Label, text: string][];
 }
 
-export interface Step {
+export interface StepText {
   number: number;
   tool: string;
   parameters: string;
@@ -76,23 +76,27 @@ export function plainLines({ steps, facts }: FindingText): string[] {
   ];
 }
 
-/** The steps of an API's finding as shell commands, a line each. */
-export const curlOf = ({ steps }: Pick<ReportFinding, 'steps'>) =>
-  printable(
-    steps
-      .slice(-MOST.steps)
-      .flatMap(({ curl }) => curl ?? [])
-      .join('\n'),
-  );
+/** The steps of an API's finding as shell commands, a line each. They are run, so none is left out. */
+export const curlOf = ({ steps }: ReportFinding) => printable(steps.flatMap(({ curl }) => curl ?? []).join('\n'));
 
-function stepsOf({ steps }: ReportFinding): Step[] {
-  const shown = steps.slice(-MOST.steps);
-  return shown.map(({ tool, parameters, outcome }, i) => ({
-    number: steps.length - shown.length + i + 1,
-    tool: oneLine(tool),
-    parameters: loosened(preview(parameters, MOST.call)),
-    outcome: loosened(outcome) || 'nothing',
-  }));
+function stepsOf({ steps }: ReportFinding): StepText[] {
+  const shown = withoutRepeats(steps).slice(-MOST.steps);
+  return shown.map(({ number, tool, parameters, outcome }, i) => {
+    const left = (shown[i + 1]?.number ?? number + 1) - number - 1;
+    return {
+      number,
+      tool: oneLine(tool),
+      parameters: loosened(preview(parameters, MOST.call)),
+      outcome: (loosened(outcome) || 'nothing') + (left > 0 ? ` (then ${left} more calls like it)` : ''),
+    };
+  });
+}
+
+/** The steps with their numbers. Of many calls in a row to one tool, such as those that fill a page, the middle is left out. */
+export function withoutRepeats<Step extends { tool: string }>(steps: readonly Step[]): (Step & { number: number })[] {
+  const isAmid = ({ tool }: Step, i: number) => [-2, -1, 1, 2].every((offset) => steps[i + offset]?.tool === tool);
+  const isLong = steps.filter(isAmid).length > 2;
+  return steps.flatMap((step, i) => (isLong && isAmid(step, i) ? [] : { ...step, number: i + 1 }));
 }
 
 /** JSON as a person writes it: `{id: 7, tags: ["a", "b"]}`. It may have been cut short. Other text is left as it is. */

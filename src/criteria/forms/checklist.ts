@@ -4,7 +4,7 @@ import { asText, previewTyped } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import { folded } from '../../core/text.js';
 import { type Clause, onContent } from '../clause.js';
-import { type Finding, type Form, IS, misfit, type Predicate, together, twoReadings } from '../form.js';
+import { type Determination, type Form, IS, misfit, type Predicate, together, twoReadings } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
 import { locate, type Place } from '../locate.js';
 import { LABEL, MARKED_NAME } from '../names.js';
@@ -73,8 +73,8 @@ const aboutResponse = (form: Form<Place>): Reader<Clause> =>
 export function listCalled(
   response: Json,
   noun: string,
-  check: (list: Present & { value: Json[] }) => Finding,
-): Finding {
+  check: (list: Present & { value: Json[] }) => Determination,
+): Determination {
   const key = Object.keys(isObject(response) ? response : {}).find((name) => folded(name) === pluralize(noun));
   const value = key === undefined ? undefined : field(response, key);
   if (Array.isArray(value)) return check({ label: `response.${key}`, value });
@@ -82,7 +82,7 @@ export function listCalled(
     return misfit(`${previewTyped(response)}, not a list`);
   const isList = Array.isArray(response) || Object.values(isObject(response) ? response : {}).some(Array.isArray);
   // The noun may mean a list inside each item.
-  const isDeeper = nodesOf(response).some(({ path }) => plurals.includes(folded(String(path.at(-1)))));
+  const isDeeper = nodesOf(response).some(({ path }) => folded(String(path.at(-1))) === pluralize(noun));
   if (isList && !isDeeper) return withList(response, check);
   return { actual: `cannot tell what the list is in ${previewTyped(response)}` };
 }

@@ -4,13 +4,13 @@ import type { Variables } from '../../core/template.js';
 import { HTTP_FACTS, statusLine } from '../../mcp/http-facts.js';
 import type { HttpFacts } from '../../mcp/types.js';
 import { type Clause, onContent } from '../clause.js';
-import { type Finding, IS, IS_NOT, type Predicate } from '../form.js';
+import { type Determination, IS, IS_NOT, type Predicate } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
 import type { Place } from '../locate.js';
 import { TEXT } from '../operands.js';
 import { OF_FIELD } from './subject.js';
 
-const NO_HTTP: Finding = { actual: 'only the reply of an HTTP API has that' };
+const NO_HTTP: Determination = { actual: 'only the reply of an HTTP API has that' };
 const STATUS = '[the] [response] (http status [code]|status code)';
 
 /** `404`, or a class such as `"4xx"`. */
