@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { TUNING_PAGES } from '../bench/healing/pages.js';
 import { runTrials } from '../bench/healing/trial.js';
 import { heal, isStillItself } from '../src/toolkit/locators/heal.js';
-import { PROBE_SCRIPT } from '../src/toolkit/locators/probe.js';
+import { withProbe } from '../src/toolkit/locators/probe.js';
 import { describeWith, programPath } from './support/programs.js';
 import { openToolkit } from './support/toolkit.js';
 
@@ -24,9 +24,9 @@ describeWith('chromium', 'healing', () => {
   /** Records the element at `locator` in one page, and shows another. */
   async function change(before, locator, after) {
     await page.setContent(before);
-    const element = await page
-      .locator(locator)
-      .evaluate((one, probe) => probe.describe(one), await page.evaluateHandle(PROBE_SCRIPT));
+    const element = await withProbe(page.mainFrame(), (probe) =>
+      page.locator(locator).evaluate((one, probe) => probe.describe(one), probe),
+    );
     await page.setContent(after);
     return { locator, element };
   }

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { exposeEngine } from '../src/toolkit/browser/internals.js';
 import { stability } from '../src/toolkit/locators/page/stability.js';
 import { ELEMENT_FACTS, PROBE_SCRIPT } from '../src/toolkit/locators/probe.js';
 import { countMatches, locate } from '../src/toolkit/locators/syntax.js';
@@ -28,6 +29,7 @@ describeWith('chromium', 'locators in a page', () => {
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath: programPath('chromium') });
     page = await browser.newPage();
+    await exposeEngine(page.context());
   });
   afterAll(() => browser.close());
 

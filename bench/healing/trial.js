@@ -1,4 +1,5 @@
 import { between, seededRandom } from '../../dist/core/random.js';
+import { exposeEngine } from '../../dist/toolkit/browser/internals.js';
 import { heal, isStillItself } from '../../dist/toolkit/locators/heal.js';
 import { PROBE_SCRIPT } from '../../dist/toolkit/locators/probe.js';
 import { stage } from './stage.js';
@@ -47,6 +48,7 @@ async function runTrial(tab, html, seed, removed) {
   const random = seededRandom(seed);
   /** @type {<T>(items: T[]) => T} */
   const pick = (items) => /** @type {typeof items[0]} */ (items[between(random, 0, items.length - 1)]);
+  await exposeEngine(tab.context());
   const scene = await tab.evaluateHandle(stage, { html, dice: Array.from({ length: 101 }, random) });
   /** @type {import('playwright-core').JSHandle<import('../../dist/toolkit/locators/probe.js').Probe>} */
   const probe = await tab.evaluateHandle(PROBE_SCRIPT);

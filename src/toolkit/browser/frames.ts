@@ -1,14 +1,16 @@
 import type { ElementHandle, Frame, Page } from 'playwright-core';
-import { PROBE_SCRIPT, type Probe } from '../locators/probe.js';
+import { withProbe } from '../locators/probe.js';
 import { countMatches, locate } from '../locators/syntax.js';
 
 /** A locator for each iframe around `frame`, outermost first. */
 export async function frameChain(frame: Frame): Promise<string[]> {
   const parent = frame.parentFrame();
   if (!parent) return [];
-  const [probe, element] = await Promise.all([parent.evaluateHandle<Probe>(PROBE_SCRIPT), frame.frameElement()]);
-  const [locator = 'iframe'] = await probe.evaluate((own, iframe) => own.locators(iframe as Element), element);
-  await Promise.all([probe.dispose(), element.dispose()]);
+  const element = await frame.frameElement();
+  const [locator = 'iframe'] = await withProbe(parent, (probe) =>
+    probe.evaluate((own, iframe) => own.locators(iframe as Element), element),
+  );
+  await element.dispose();
   return [...(await frameChain(parent)), locator];
 }
 

@@ -1,7 +1,6 @@
 import { words } from '../../core/text.js';
 import { quoted } from '../bdd/quoting.js';
-import { isCode } from '../locators/pasted.js';
-import { selectorOf } from '../locators/syntax.js';
+import { isCode, selectorOf } from '../locators/syntax.js';
 
 /** Writes Playwright code in one language. Outside text reaches the code only as a literal. */
 export class Dialect {

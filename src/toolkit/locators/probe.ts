@@ -1,4 +1,7 @@
 /// <reference lib="dom" />
+import type { Frame, JSHandle } from 'playwright-core';
+import { eventually } from '../browser/gestures.js';
+import { exposeEngine } from '../browser/internals.js';
 import { type ElementFacts, STRATEGIES, type Strategy } from './facts.js';
 import { describe } from './page/describe.js';
 import { type Proposal, propose } from './page/propose.js';
@@ -13,7 +16,7 @@ export { ELEMENT_FACTS, type ElementFacts, type Strategy } from './facts.js';
 export interface Probe {
   /** Plain JSON, and never the value typed into a field. */
   describe(element: Element, purpose?: 'record' | 'candidate'): ElementFacts;
-  /** Best first, each checked in the page to match only that element. Never empty. */
+  /** Best first, each checked to match only that element. */
   locators(element: Element, priority?: readonly Strategy[]): string[];
   /** As `locators`, with how each one works. */
   proposals(element: Element, priority?: readonly Strategy[]): Proposal[];
@@ -26,6 +29,14 @@ const SOURCES = Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`);
 
 /** A JavaScript expression that gives a {@link Probe}. Each part is embedded as text, so none may use an import. */
 export const PROBE_SCRIPT = `(${assemble})({ ${SOURCES.join(', ')} }, ${JSON.stringify(STRATEGIES)})`;
+
+/** Gives `work` a probe in a frame, once Playwright's engine is there. */
+export async function withProbe<T>(frame: Frame, work: (probe: JSHandle<Probe>) => Promise<T>): Promise<T> {
+  await exposeEngine(frame.page().context());
+  await eventually(2000, () => frame.evaluate(() => 'playwright' in window));
+  const probe = await frame.evaluateHandle<Probe>(PROBE_SCRIPT);
+  return work(probe).finally(() => probe.dispose().catch(() => undefined));
+}
 
 function assemble(parts: typeof PARTS, strategies: readonly Strategy[]): Probe {
   const NOTABLE = '[id],[role],[aria-label],img,form,table,nav,dialog,tr,h1,h2,h3,h4,h5,h6';
@@ -44,7 +55,8 @@ function assemble(parts: typeof PARTS, strategies: readonly Strategy[]): Probe {
       const { read, around } = kit;
       const isPart = (one: Element) =>
         read.ancestors(one).some((box) => box.matches('a,button,select,svg,[role=button]'));
-      const isNotable = (one: Element) => one.matches(NOTABLE) || read.testIdOf(one) || read.ownTexts(one).length > 0;
+      const isNotable = (one: Element) =>
+        one.matches(NOTABLE) || read.testIdOf(one) || read.texts(one).some(({ holder }) => holder === one);
       const elements = read
         .select('*')
         .filter((one) => !one.matches('html,head,head *,body,script,style,template,[type=hidden]'))

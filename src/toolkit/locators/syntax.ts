@@ -1,12 +1,13 @@
 import type { Frame, Locator, Page } from 'playwright-core';
 import { messageOf } from '../../core/errors.js';
 import { oneLine } from '../../core/text.js';
+import { locatorCode } from '../browser/internals.js';
 import { browserSaid, ToolError } from '../errors.js';
 import { quote } from './page/quote.js';
-import { isCode, matcher, selectorOfCode } from './pasted.js';
 
 const SHORTHAND =
   /^(aria-label|label|placeholder|name|alt|title|testid|data-testid|data-cy|data-qa)\s*=\s*(?:(['"])(.*)\2|(.+))$/s;
+const CODE = /^(?:await\s+)?(?:(?:self\.|this\.)?\w+\.)?(?=(?:get_?by_?\w+|locator)\()/i;
 const STEP = /(?:(?<!\w)"(?:\\.|[^"\\])*"|(?<!\w)'(?:\\.|[^'\\])*'|(?!>>).)+/gs;
 const BAD_SYNTAX =
   /while parsing|Unknown (engine|attribute)|not a valid|Malformed|Unexpected|Invalid|SyntaxError|must (be|not|have)|is only supported|cannot be first|selector/i;
@@ -41,6 +42,22 @@ export function selectorOf(locator: string): string {
   }
 }
 
+/** Whether a locator is Playwright code, in JavaScript or Python, rather than a selector. */
+export const isCode = (locator: string) => CODE.test(locator);
+
+/** The code is read, never run. */
+function selectorOfCode(code: string): string {
+  const calls = code.replace(CODE, '').replace(/;$/, '');
+  const read = (language: 'javascript' | 'python') =>
+    locatorCode().unsafeLocatorOrSelectorAsSelector(language, calls, 'data-testid');
+  try {
+    return read('javascript');
+  } catch (thrown) {
+    if (/^getBy/.test(calls)) throw thrown;
+    return read('python');
+  }
+}
+
 /** The parts of a selector between its `>>`. */
 export function stepsIn(selector: string): string[] {
   return (selector.match(STEP) ?? []).map((step) => step.replace(/^>/, '').trim());
@@ -52,7 +69,7 @@ function expand(step: string): string {
   const [, key, , quoted, bare = ''] = SHORTHAND.exec(body.trim()) ?? [];
   if (!key) return /^\(*\/html\b/.test(body) ? `${lead}xpath=${body}` : step;
   const value = quoted?.replace(/\\(.)/g, '$1') ?? bare;
-  if (key === 'label') return `${lead}internal:label=${matcher(value, quoted !== undefined)} `;
+  if (key === 'label') return `${lead}internal:label=${JSON.stringify(value)}${quoted === undefined ? 'i' : 's'} `;
   return `${lead}[${key === 'testid' ? 'data-testid' : key}=${quote(value)}] `;
 }
 

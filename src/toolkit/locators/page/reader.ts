@@ -2,7 +2,13 @@
 
 export type Reader = ReturnType<typeof reader>;
 
-/** Reads a page as Playwright does, open shadow roots included. It remembers its answers, so each look needs a new one. */
+/** The part of `window.playwright` that is used. */
+interface Engine {
+  $$(locator: string): Element[];
+  ariaSnapshot(element: Element): string;
+}
+
+/** Reads a page, open shadow roots included. It remembers its answers, so each look needs a new one. */
 export function reader() {
   const pairs = (list: string) => new Map(list.split(' ').map((pair) => pair.split(':') as [string, string]));
   const TAG_ROLES = pairs(
@@ -13,6 +19,7 @@ export function reader() {
   );
   const NAMED_BY_CONTENT =
     /^(button|link|heading|cell|gridcell|columnheader|rowheader|checkbox|radio|switch|tab|option|menuitem\w*|treeitem|tooltip)$/;
+  const FIELDS = 'input,select,textarea,meter,output,progress';
   const SILENT = 'script,style,noscript,template,head';
   const TYPED = 'textarea,[contenteditable]:not([contenteditable="false"])';
   const TEST_IDS = ['data-testid', 'data-test-id', 'data-test', 'data-cy', 'data-qa', 'data-control-name'];
@@ -42,6 +49,16 @@ export function reader() {
   ]);
   const select = remembered((css: string) => rootsIn(document).flatMap((root) => [...root.querySelectorAll(css)]));
 
+  // A new page gets Playwright's engine a moment after it starts. Until then only plain CSS can be checked.
+  const { playwright: engine } = window as { playwright?: Partial<Engine> };
+  const matches = remembered((locator: string): Element[] => {
+    try {
+      return engine?.$$?.(locator) ?? select(locator);
+    } catch {
+      return [];
+    }
+  });
+
   const role = remembered((element: Element): string => {
     const given = tidy(element.getAttribute('role')).split(' ')[0];
     if (given) return /^(none|presentation)$/.test(given) ? '' : given;
@@ -57,42 +74,35 @@ export function reader() {
       return isShown(above);
     return element.checkVisibility({ visibilityProperty: true });
   });
-  const isExposed = (element: Element) =>
-    isShown(element) && ![element, ...ancestors(element)].some((one) => one.getAttribute('aria-hidden') === 'true');
 
   function childrenOf(element: Element): Node[] {
     const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     return assigned.length > 0 ? assigned : [...(element.shadowRoot ?? element).childNodes];
   }
 
-  function spoken(element: Element, skipped?: Element): string {
-    const drawn = (side: string) => /^"(.*)"$/.exec(getComputedStyle(element, side).content)?.[1] ?? '';
-    const parts = childrenOf(element).map((node) => {
-      if (node instanceof Text) return node.data;
-      if (!(node instanceof Element) || node === skipped || node.matches(`${SILENT},${TYPED},select`)) return '';
-      if (
-        node.getAttribute('aria-hidden') === 'true' ||
-        (isShown(element) && !isShown(node) && node.localName !== 'title')
-      )
-        return '';
-      const said =
-        node.getAttribute('aria-label') ||
-        node.getAttribute('alt') ||
-        spoken(node, skipped) ||
-        node.getAttribute('title') ||
-        '';
-      return /^(inline|contents)$/.test(getComputedStyle(node).display) && node.localName !== 'br' ? said : ` ${said} `;
-    });
-    return drawn('::before') + parts.join('') + drawn('::after');
-  }
+  // A form's field may be called "children".
+  const elementsIn = (box: Element | null) => [...(box?.querySelectorAll(':scope > *') ?? [])];
 
-  const labelsOf = (element: Element) => [...((element as HTMLInputElement).labels ?? [])];
+  // A form's fields take the place of its own properties, and one may be called "labels".
+  const labelsOf = (element: Element) =>
+    element instanceof HTMLFormElement ? [] : [...((element as HTMLInputElement).labels ?? [])];
+
+  /** Playwright's name. It gives none for a hidden element, and one that is made of a box may hold what was typed. */
+  function accessibleName(element: Element): string | undefined {
+    const isNamed =
+      element.matches(FIELDS) || (NAMED_BY_CONTENT.test(role(element)) && !element.querySelector(`input,${TYPED}`));
+    const [line = ''] = (isNamed && engine?.ariaSnapshot?.(element).split('\n', 1)) || [];
+    const plain = line.startsWith("- '") ? `- ${line.slice(3).replaceAll("''", "'")}` : line;
+    const [, kind, written] = /^- (\w+) ("(?:\\.|[^"\\])*")/.exec(plain) ?? [];
+    return written && kind === role(element) ? JSON.parse(written) : undefined;
+  }
 
   const name = remembered((element: Element): string => {
     const attribute = (key: string) => tidy(element.getAttribute(key));
-    const said = (all: (Element | null)[]) => tidy(all.map((one) => (one ? spoken(one, element) : '')).join(' '));
+    const said = (all: (Element | null)[]) => tidy(all.map((one) => one && text(one)).join(' '));
     const root = element.getRootNode() as Document | ShadowRoot;
     return (
+      accessibleName(element) ||
       said(
         attribute('aria-labelledby')
           .split(' ')
@@ -103,20 +113,10 @@ export function reader() {
       (element.matches('input:is([type=submit],[type=button],[type=reset])') && attribute('value')) ||
       attribute('alt') ||
       (element.matches('fieldset,table') && said([element.querySelector(':scope > legend, :scope > caption')])) ||
-      (NAMED_BY_CONTENT.test(role(element)) && tidy(spoken(element))) ||
+      (NAMED_BY_CONTENT.test(role(element)) && text(element)) ||
       attribute('title') ||
       attribute('placeholder')
     );
-  });
-
-  /** The runs of text directly in an element, which are what `text="…"` compares. */
-  const ownTexts = remembered((element: Element): string[] => {
-    if (element.matches(SILENT)) return [];
-    if (element.matches('input:is([type=submit],[type=button])')) return [tidy(element.getAttribute('value'))];
-    const runs = [...element.childNodes].map((node) =>
-      node instanceof Text ? node.data : node instanceof Element ? '\0' : '',
-    );
-    return runs.join('').split('\0').map(tidy).filter(Boolean);
   });
 
   /** The texts in an element, in reading order and with their holders, but nothing that a person typed. */
@@ -147,13 +147,13 @@ export function reader() {
     tidy,
     parent,
     ancestors,
+    elementsIn,
     select,
+    matches,
     role,
     name,
     labelsOf,
     isShown,
-    isExposed,
-    ownTexts,
     texts,
     text,
     testIdOf,

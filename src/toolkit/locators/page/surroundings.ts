@@ -30,7 +30,7 @@ export function surroundings(read: Reader) {
   }
 
   const shapeOf = (element: Element) => `${element.localName}.${element.classList[0] ?? ''}`;
-  const shapesIn = read.remembered((element: Element | null) => tally([...(element?.children ?? [])].map(shapeOf)));
+  const shapesIn = read.remembered((element: Element | null) => tally(read.elementsIn(element).map(shapeOf)));
   const sharersIn = read.remembered((group: Element[]) => tally(group.flatMap(read.ancestors)));
   const textsAround = (element: Element, item: Element) =>
     read
@@ -64,7 +64,7 @@ export function surroundings(read: Reader) {
     ),
   ];
   const usesInGroup = read.remembered((group: Element[]) => tally(group.flatMap((one) => wordingOf(itemOf(one)))));
-  const usesInList = read.remembered((list: Element | null) => tally([...(list?.children ?? [])].flatMap(wordingOf)));
+  const usesInList = read.remembered((list: Element | null) => tally(read.elementsIn(list).flatMap(wordingOf)));
 
   /** The texts of an element's item, those that name it first. Unless `all`, only those that no other item has. */
   function itemTexts(element: Element, all = false): string[] {
