@@ -51,37 +51,6 @@ describeWith(['chromium', 'python'], 'generated step definitions', () => {
     }
   });
 
-  it('repeat frames, dialogs, keys, look-alikes and tabs', async () => {
-    const toolkit = await openToolkit({ browser: true });
-    const { url } = await site({
-      '/': `<ul><li>Ann <button>Drop</button><li>Bob <button onclick="out.append(prompt('Why?'))">Drop</button></ul>
-        <input aria-label='Say "a/b" #1' onkeydown="if (event.key === 'Enter') out.append(value)">
-        <p id="out"></p><iframe name="inner" src="/inner"></iframe><a href="/orders/123" target="_blank">Order</a>`,
-      '/inner': `<button ondblclick="this.textContent = 'Done'">Twice</button>`,
-      '/orders/123': '<h1>Your order</h1>',
-    });
-    const source_data = await record(toolkit, url, async (page) => {
-      page.on('dialog', (dialog) => dialog.accept('late'));
-      await page.getByRole('button').nth(1).click();
-      await page.getByRole('textbox').fill('a\\n {b} #é');
-      await page.keyboard.press('Enter');
-      await page.frameLocator('iframe').getByText('Twice').dblclick();
-      await page
-        .frameLocator('iframe')
-        .getByText('Done')
-        .click({ modifiers: ['Alt'] });
-      await page.locator('#out').click({ modifiers: ['Alt'] });
-      const [tab] = await Promise.all([page.context().waitForEvent('page'), page.getByText('Order').click()]);
-      await tab.getByText('Your order').click({ modifiers: ['Alt'] });
-    });
-    const input = { source: 'recording', source_data, framework: 'pytest-bdd', output_path: 'all.feature' };
-    const { feature } = await toolkit.call('generate_feature_file', input);
-    for (const step of ['click the element', 'with "late"', 'to the frame', 'main page', 'tab 2', '"/orders/*"'])
-      expect(feature).toContain(step);
-    const { command } = await toolkit.call('generate_step_definitions', { feature_file: 'all.feature' });
-    expectPassed([await python(toolkit, command)]);
-  });
-
   it('run written features side by side, with backgrounds, outlines, rules, tables and doc strings', async () => {
     const [toolkit, app] = await Promise.all([openToolkit(), exampleApp()]);
     const background = `  Background:

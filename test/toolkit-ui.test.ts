@@ -31,7 +31,11 @@ describeWith('chromium', 'a UI plan', () => {
     expect((await run('--only', 'P01-012')).code).toBe(1);
     const failed = testsIn(read('out/results.json')).filter(({ status }) => status !== 'pass');
     expect(failed).toMatchObject([
-      { id: 'P01-012', response: { text: 'Total: 420' }, attachments: [{ mime_type: 'image/png' }] },
+      {
+        id: 'P01-012',
+        response: { text: 'Total: 420' },
+        attachments: [{ mime_type: 'image/png' }, { name: 'Playwright trace', path: expect.stringMatching(/\.zip$/) }],
+      },
     ]);
     expect(read('out/report.html')).toContain('src="data:image/png;base64,');
     expect(read(`out/issues/${list('out/issues')}`)).toMatch(
@@ -66,9 +70,9 @@ describeWith('chromium', 'a UI plan', () => {
       const { code } = await uat(['run', 'plan.json', '--out', 'out'], { ...env, ...more });
       return [code, ...testsIn(read('out/results.json')).map(({ status }) => status)];
     };
-    expect(await statuses({})).toEqual([1, 'pass', 'error', 'fail', 'fail']);
+    expect(await statuses({})).toEqual([1, 'pass', 'error', 'fail', 'skip']);
     expect(list('out/issues')).toHaveLength(1);
-    expect(await statuses({ UAT_BROWSER_PATH: '/no/browser' })).toEqual([3, 'error', 'error', 'error', 'error']);
+    expect(await statuses({ UAT_BROWSER_PATH: '/no/browser' })).toEqual([3, 'error', 'skip', 'skip', 'skip']);
     expect(read('out/report.md')).toContain('npx playwright install chromium');
   });
 });

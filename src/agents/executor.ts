@@ -123,7 +123,7 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
       ...{ supervisor, guard, driver, court, state, history, recorder, signal, timeoutMs, cleanupTimeoutMs, dryRun },
       bearings: new Bearings({ laws: plan.laws, phases }),
       warn: recorder.warn,
-      ui: plan.metadata.mode === 'ui',
+      ui: plan.metadata.mode === 'ui' ? { secrets: Object.values(run.options.secrets ?? {}) } : undefined,
     };
     await runPhases(phases, context);
     supervisor.checkAlive();

@@ -2,7 +2,7 @@ import { bareToolName } from '../mcp/tools.js';
 import type { Plan } from './types.js';
 import { isCleanup } from './wiring.js';
 
-const ONLY_LOOKS = /^(ui_(read|screenshot)|capture_page_state|\w+_locator)$/;
+const ONLY_LOOKS = /^(ui_(read|screenshot|trace)|capture_page_state|\w+_locator)$/;
 
 /**
  * In a UI plan each test works on the page as the last action left it, so it needs that action unless it says what it

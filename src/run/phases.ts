@@ -13,7 +13,7 @@ import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './in-flig
 import { Omissions } from './omissions.js';
 import type { Recorder } from './recorder.js';
 import { identify, runTest, type TestContext } from './test-runner.js';
-import { asUiResult } from './ui.js';
+import { asUiResult, Flow } from './ui.js';
 
 export interface PhaseContext extends TestContext {
   recorder: Recorder;
@@ -21,8 +21,8 @@ export interface PhaseContext extends TestContext {
   cleanupTimeoutMs: number;
   dryRun?: boolean;
   history: History;
-  /** The plan drives a page through the toolkit. */
-  ui?: boolean;
+  /** The plan drives a page through the toolkit, and may have typed these secrets. */
+  ui?: { secrets: string[] };
 }
 
 type Attempt = (test: TestCase) => Promise<TestResult>;
@@ -32,6 +32,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
   const { recorder, supervisor, guard, state, history, bearings } = context;
   const doubts = new Doubts();
   const omissions = new Omissions();
+  const flow = context.ui && new Flow();
   const failedCritically = new Map<string, string>();
 
   /** Takes in a result from the journal as if the test had just ended. */
@@ -57,7 +58,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     const outcome = abandoned ?? (await repeat(test, history.inFlight.get(id), context, attempt));
     const fair = omissions.excuse(
       test,
-      context.ui ? await asUiResult(outcome, guard) : outcome,
+      context.ui ? await asUiResult(outcome, guard, context.ui.secrets) : outcome,
       !onlyReads(test, guard),
     );
     const result = doubts.excuse(test, bearings.add(test, fair));
@@ -76,6 +77,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
       const result = past ? recall(test, past) : await carryOut(test, phase, attempt);
       // mcp-uat can read what another client refuses, so the phases that follow still have something to show.
       statuses.push(result.failure_kind === 'client_refuses' ? 'pass' : result.status);
+      flow?.note(test, result);
       context.court?.earlier.push(result);
       if (test.scenario === undefined) continue;
       scenario.push(test.id);
@@ -94,7 +96,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     else if (isCleanup(phase)) await cleanUp(context, (attempt) => runPhase(phase, attempt));
     else {
       await runPhase(phase, async (test) => {
-        const reason = context.signal?.aborted ? INTERRUPTED : blocker;
+        const reason = context.signal?.aborted ? INTERRUPTED : (blocker ?? flow?.whySkipped(test));
         return reason ? skip(test, reason, context) : runTest(test, watching(test, context));
       });
     }

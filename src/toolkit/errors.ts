@@ -19,6 +19,8 @@ export type ToolErrorCode =
   | 'ELEMENT_NOT_FOUND'
   | 'ELEMENT_AMBIGUOUS'
   | 'ACTION_FAILED'
+  | 'NOT_RECORDED'
+  | 'NO_DATA_FOUND'
   | 'INTERNAL_ERROR';
 
 /** A tool could not do its job. It reaches the client as `{ success: false, error }` with `isError`. */

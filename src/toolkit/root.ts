@@ -68,9 +68,9 @@ export class Root {
   }
 
   /** Writes a file in one step, with its folders, and returns its absolute path. */
-  async write(path: string, content: string | Uint8Array): Promise<string> {
+  async write(path: string, content: string | Uint8Array, mode?: number): Promise<string> {
     const real = await this.resolve(path);
-    await writeAtomically(real, content);
+    await writeAtomically(real, content, mode);
     return real;
   }
 

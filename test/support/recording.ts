@@ -21,13 +21,13 @@ export async function site(pages: Record<string, string>) {
 }
 
 /** Records what `person` does, through the debugging port, and returns what stop_recording gave. */
-export async function record(toolkit, base_url: string, person, more = {}) {
+export async function record(toolkit, base_url: string, person, more = {}, atEnd = {}) {
   const { recording_id, browser_port } = await toolkit.call('start_recording', { base_url, headless: true, ...more });
   const outside = await chromium.connectOverCDP(`http://127.0.0.1:${browser_port}`);
   const [page] = outside.contexts()[0].pages();
   page.setDefaultTimeout(20_000);
   await person(page, recording_id);
-  return toolkit.call('stop_recording', { recording_id }).finally(() => outside.close());
+  return toolkit.call('stop_recording', { recording_id, ...atEnd }).finally(() => outside.close());
 }
 
 /** Signs in to the example app, makes a claim and checks the total. */

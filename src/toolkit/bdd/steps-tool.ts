@@ -2,8 +2,9 @@ import { basename, dirname, extname, join, relative, sep } from 'node:path';
 import * as z from 'zod';
 import { shellWord } from '../../core/text.js';
 import { ToolError } from '../errors.js';
+import { holdsWork, stamped, writeGenerated } from '../generated.js';
 import { defineTool, EFFECTS } from '../tool.js';
-import { holdsWork, stamped, writeGenerated } from './generated.js';
+import { locatorsOf } from './feature/glossary.js';
 import { FRAMEWORKS, type Framework, type Parsed, parseFeature, rulesOf, scenariosOf } from './gherkin.js';
 import { BROWSER } from './python/browser.js';
 import { ELEMENTS } from './python/elements.js';
@@ -57,6 +58,7 @@ export const generateStepDefinitions = defineTool({
       framework,
       playwright: use_playwright,
       pageObjects: include_page_objects,
+      locators: use_playwright ? await locatorsOf(parsed, feature, root) : {},
       featurePath: relative(dirname(file), feature).replaceAll(sep, '/'),
     });
 

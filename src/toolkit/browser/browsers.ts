@@ -118,7 +118,7 @@ export class Browsers {
       const context = await (await running.browser).newContext({
         viewport,
         storageState,
-        acceptDownloads: false,
+        acceptDownloads: !inert,
         ...more,
       });
       return context.once('close', release);

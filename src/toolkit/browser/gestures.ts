@@ -1,8 +1,14 @@
 import type { Locator, Page } from 'playwright-core';
 import { escapeRegExp } from '../../core/text.js';
 import { pause } from '../../core/time.js';
+import type { Root } from '../root.js';
 
 // What playback and the UI tools both do to a page.
+
+/** The type, autocomplete, name or id of a field that takes a secret. */
+export const SECRET_FIELD = /pass(word|wd|code|phrase)|one-time-code|cc-(number|csc)|secret|api.?key/i;
+
+type Point = { x: number; y: number };
 
 export interface Click {
   /** Leave a checkbox or a radio button in this state, whether or not that takes a click. */
@@ -10,23 +16,44 @@ export interface Click {
   clicks?: number;
   button?: 'left' | 'middle' | 'right';
   modifiers?: ('Control' | 'Meta' | 'Shift')[];
+  position?: Point;
 }
 
-export function click(element: Locator, { checked, clicks, button, modifiers }: Click, timeout: number): Promise<void> {
+export function click(element: Locator, how: Click, timeout: number): Promise<void> {
+  const { checked, clicks, button, modifiers, position } = how;
   if (checked !== undefined) return element.setChecked(checked, { timeout });
-  return element.click({ clickCount: clicks, button, modifiers, timeout });
+  return element.click({ clickCount: clicks, button, modifiers, position, timeout });
 }
 
-/** Fills a field. The last character is really typed, since some pages listen only for keys. */
-export async function fill(field: Locator, value: string, timeout: number): Promise<void> {
-  const isText = await field.evaluate(
-    (node: HTMLInputElement) => /^(text|search|textarea)$/.test(node.type),
-    undefined,
-    { timeout },
-  );
-  if (!isText || !/[!-~]$/.test(value)) return field.fill(value, { timeout });
-  await field.fill(value.slice(0, -1), { timeout });
-  await field.page().keyboard.type(value.slice(-1));
+/** Fills a field. The last character of plain text is really typed, since some pages listen only for keys. */
+export async function fill(field: Locator, value: string, timeout: number, onSecret: () => void): Promise<void> {
+  const read = ({ type, autocomplete, name, id }: HTMLInputElement) => [type, autocomplete, name, id].join(' ');
+  const marks = await field.evaluate(read, undefined, { timeout });
+  if (SECRET_FIELD.test(marks)) onSecret();
+  else if (/^(text|search|textarea) /.test(marks) && /[!-~]$/.test(value)) {
+    await field.fill(value.slice(0, -1), { timeout });
+    return field.page().keyboard.type(value.slice(-1));
+  }
+  return field.fill(value, { timeout });
+}
+
+/** The drop is forced, since what is dragged usually covers its target. */
+export async function drag(source: Locator, target: Locator, points: (Point | undefined)[], timeout: number) {
+  const [sourcePosition, targetPosition] = points;
+  await source.hover({ position: sourcePosition, timeout });
+  await source.dragTo(target, { sourcePosition, targetPosition, steps: 10, force: true, timeout });
+}
+
+/** Gives files under the root to a file field, or to the chooser that a click on another element opens. */
+export async function upload(element: Locator, paths: string[], root: Root, timeout: number): Promise<void> {
+  const files = await Promise.all(paths.map((path) => root.existing(path, 'file to upload')));
+  if (await element.evaluate((node) => node.matches('input[type=file]'), undefined, { timeout }))
+    return element.setInputFiles(files, { timeout });
+  const [chooser] = await Promise.all([
+    element.page().waitForEvent('filechooser', { timeout }),
+    element.click({ timeout }),
+  ]);
+  await chooser.setFiles(files, { timeout });
 }
 
 /** The HTTP status of a page's document. One that has none, such as a file, counts as 200. */
@@ -53,23 +80,6 @@ export function shows(text: string, wanted: string): boolean {
 }
 
 export const singleSpaced = (text: string) => text.replace(/\s+/g, ' ').trim();
-
-/**
- * Matches the addresses of the same page as `url`, or as a path: with any origin and query, and with any value where
- * it has something like an id.
- */
-export function pagePattern(url: string): RegExp {
-  const { pathname, hash } = new URL(url, 'http://any');
-  const isId = (part: string) => /^(?=.*\d)[\w-]{8,}$|^[a-z]+[-_]\d+$/i.test(part);
-  const general = (path: string) =>
-    path
-      .replace(/\/$/, '')
-      .split('/')
-      .map((part) => (/^\d+$/.test(part) ? '\\d+' : isId(part) ? '[^/?#]+' : escapeRegExp(part)))
-      .join('\\/');
-  const route = /^#[/!]/.test(hash) ? `${general(hash.replace(/\?.*/, ''))}\\/?(\\?|$)` : '(#|$)';
-  return new RegExp(`^\\w+:\\/\\/[^/]*${general(pathname)}\\/?(\\?[^#]*)?${route}`);
-}
 
 /** Asks until `probe` gives something, or the time is up. It asks at least once. */
 export async function eventually<T>(

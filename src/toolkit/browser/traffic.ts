@@ -24,7 +24,9 @@ export class Traffic {
   /** Waits for a quiet moment, but not for long: some pages poll. */
   async settle(mostMs = 3000): Promise<void> {
     const deadline = Date.now() + mostMs;
-    do await pause(100);
-    while (!this.isQuietFor(200) && Date.now() < deadline);
+    do await pause(50);
+    while (!this.isQuietFor(150) && Date.now() < deadline);
+    // A request that outlasts the wait is a poll, and holds up no later step.
+    this.#open.clear();
   }
 }

@@ -5,7 +5,7 @@ import { cluesIn, isByLooks, isPositional } from './clues.js';
 import { parseDescription } from './description.js';
 import { matcherOf } from './description-fit.js';
 import type { ElementFacts } from './facts.js';
-import { comparer, type Fit, kindOf, sharesMark } from './similarity.js';
+import { captionOf, comparer, type Fit, kindOf, sharesMark } from './similarity.js';
 import { factsAt, withSurvey } from './survey.js';
 
 export type { Candidate };
@@ -46,7 +46,9 @@ export async function isStillItself(frame: Frame, locator: string, element: Elem
   if (!now) return false;
   const { objection, identified } = comparer(element)(now);
   if (await hasMovedOn(frame, element, now)) return false;
-  if (isPositional(locator)) return identified && !objection;
+  // One with no name has only its looks to be known by.
+  const looksOf = (facts: ElementFacts) => JSON.stringify([captionOf(facts), facts.tag, facts.attributes]);
+  if (isPositional(locator)) return (identified || looksOf(element) === looksOf(now)) && !objection;
   if (kindOf(element) === 'content') return kindOf(now) === 'content' || identified;
   if (isByLooks(locator) && !identified) return false;
   // A lone element under a stable locator is itself wherever it has moved.

@@ -11,6 +11,10 @@ const CONTROL = z.object({
   in_gallery: z.boolean().default(false),
   gallery: NAME.optional().describe('The gallery that repeats it for each row.'),
   shown: z.enum(['always', 'sometimes', 'never']).default('always'),
+  conditions: z
+    .array(z.string())
+    .optional()
+    .describe('What decides whether it can be used, such as "Begin has Visible: =ready".'),
   calls: z.array(z.string()).optional().describe('The functions that a click on it calls.'),
   filters: NAME.optional().describe('The gallery whose rows depend on this input.'),
   selector: z.string().optional(),
@@ -22,7 +26,11 @@ const LINK = z.object({
   to: NAME.optional().describe('Left out for Back, and when a formula computes the screen.'),
   control: NAME.optional(),
   trigger: z.string().default('OnSelect').describe('The property that sets it off. OnSelect is a click.'),
-  conditional: z.boolean().default(false),
+  conditional: z
+    .boolean()
+    .default(false)
+    .describe('Whether its formula may not navigate, or its control may be hidden or disabled.'),
+  conditions: z.array(z.string()).optional().describe('Those of its control.'),
   changes_data: z.boolean().default(false).describe('Whether the same formula may write, or calls a connector.'),
 });
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { oneLine } from '../../core/text.js';
-import { holdsWork, stamped } from '../bdd/generated.js';
 import { quoted } from '../bdd/quoting.js';
 import { ToolError } from '../errors.js';
+import { holdsWork, stamped } from '../generated.js';
 import type { Root } from '../root.js';
 import type { Analysis } from './analysis.js';
 import type { Scenario } from './scenarios.js';

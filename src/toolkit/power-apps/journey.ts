@@ -134,7 +134,12 @@ export class Journey {
     }
     for (const link of routes.get(screen) ?? []) this.#follow(link);
     if (routes.has(screen)) return undefined;
-    return `No way from ${here} to ${screen} is known that needs no condition and changes no data.`;
+    const guarded = this.app.navigation.filter(({ from, to }) => routes.has(from) && to && !routes.has(to));
+    const direct = guarded.filter(({ to }) => to === screen);
+    const reasons = (direct.length > 0 ? direct : guarded).flatMap(({ control, to, conditions }) =>
+      conditions ? ` ${control} leads to ${to}, but ${conditions.join(', and ')}.` : [],
+    );
+    return `No way from ${here} to ${screen} is known that needs no condition and changes no data.${reasons.slice(0, 3).join('')}`;
   }
 
   /** The clicks that only move. One on a gallery itself may miss its rows, and rows may be missing. */

@@ -2,6 +2,7 @@ import type { Page } from 'playwright-core';
 import { throwIfInterrupted } from '../../core/errors.js';
 import { groupBy, uniqueBy } from '../../core/lists.js';
 import { pause } from '../../core/time.js';
+import { HOW_TO_SIGN_IN, readStorageState } from '../browser/storage-state.js';
 import { Traffic } from '../browser/traffic.js';
 import { ToolError } from '../errors.js';
 import type { ToolContext } from '../tool.js';
@@ -9,7 +10,6 @@ import type { Analysis } from './analysis.js';
 import { serviceNamed } from './names.js';
 import { controlsOnPage, type Seen } from './page.js';
 import { PLAYER_FRAME, SELECTOR_STRATEGY, selectorOf } from './selectors.js';
-import { HOW_TO_SIGN_IN, readStorageState } from './storage-state.js';
 
 const UNNAMED = 'Start screen';
 const SIGN_IN = 'input:is([type=password], [name=loginfmt], [autocomplete~=username]):visible';
@@ -31,7 +31,7 @@ export async function lookAt({ app_url, credentials, timeout_ms }: Visit, contex
   if (/^https?:\/\/[^/?#]*@/i.test(app_url))
     throw new ToolError('INVALID_INPUT', 'app_url holds a user name or a password.', HOW_TO_SIGN_IN);
   const url = await browsers.checkUrl(app_url);
-  const storageState = credentials ? await readStorageState(credentials, root) : undefined;
+  const storageState = credentials ? await readStorageState(credentials, root, 'credentials') : undefined;
   return browsers.withPage({ signal, storageState }, async (page) => {
     const [traffic, services] = [new Traffic(page.context()), new Set<string>()];
     page.on('request', (request) => {

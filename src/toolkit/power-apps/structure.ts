@@ -1,4 +1,5 @@
 import { uniqueBy } from '../../core/lists.js';
+import { oneLine } from '../../core/text.js';
 import type { Analysis, Control, ExportedApp, Link, Part } from './analysis.js';
 import { type Call, literalIn, readFormula } from './formula.js';
 import { SELECTOR_STRATEGY, selectorOf } from './selectors.js';
@@ -9,6 +10,8 @@ interface Placed {
   above: Part[];
 }
 
+/** The formulas with which a control can always be used. */
+const USABLE = { Visible: /^(true|Parent\.Visible)$/, DisplayMode: /^((DisplayMode\.)?Edit|Parent\.DisplayMode)$/ };
 const LABELS = ['AccessibleLabel', 'Label', 'HintText', 'Placeholder', 'Tooltip'];
 /** A name with a dot is an action of a connector or a flow, which may do anything. */
 const WRITES = /^(SubmitForm|Patch|Remove|RemoveIf|Update|UpdateIf|Collect|Relate|Unrelate|SaveData|ClearData)$|\./;
@@ -68,11 +71,13 @@ function readScreen(screen: Part, screens: Set<string>) {
       .filter(([, formula]) => /Navigate|Back|Select|SubmitForm/.test(formula))
       .flatMap(([trigger]) => {
         const control = one.part === screen ? undefined : one.part.name;
+        const conditions = trigger === 'OnSelect' ? conditionsOf(one) : undefined;
         return linksIn(callsOf(one, trigger, byName), screens).map((link) => ({
           from: screen.name,
           control,
           trigger,
           ...link,
+          ...(conditions && { conditional: true, conditions }),
         }));
       }),
   );
@@ -101,8 +106,20 @@ function controlOf({ part, above }: Placed): Control {
     in_gallery: gallery !== undefined,
     gallery,
     shown: isDrawn ? (visible.every((formula) => formula === 'true') ? 'always' : 'sometimes') : 'never',
+    conditions: conditionsOf({ part, above }),
     selector: selectorOf({ name, gallery }),
   };
+}
+
+/** The formulas, its own or those around it, that may hide or disable a control. */
+function conditionsOf({ part, above }: Placed): string[] | undefined {
+  const conditions = [part, ...above].flatMap(({ name, formulas }) =>
+    Object.entries(USABLE).flatMap(([property, isSo]) => {
+      const formula = formulas.get(property)?.trim();
+      return formula && !isSo.test(formula) ? `${name} has ${property}: =${oneLine(formula)}` : [];
+    }),
+  );
+  return conditions.length > 0 ? conditions : undefined;
 }
 
 /** The calls of a property, with those that it sets off through Select and SubmitForm. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { tryParseJson } from '../../core/json-text.js';
 import { formatPath } from '../../core/path.js';
 import { oneLine } from '../../core/text.js';
+import { readStorageState } from '../browser/storage-state.js';
 import { ToolError } from '../errors.js';
 import { defineTool, EFFECTS, type ToolkitTool } from '../tool.js';
 import { ANALYSIS, type Analysis } from './analysis.js';
@@ -10,7 +11,6 @@ import { featureOf, saveFeatures } from './features.js';
 import { interpreter } from './interpreter.js';
 import { lookAt } from './live.js';
 import { flowScenario, type Scenario, smokeScenarios } from './scenarios.js';
-import { readStorageState } from './storage-state.js';
 import { analysisOf } from './structure.js';
 
 const EXAMPLE = {
@@ -43,7 +43,7 @@ const analyzePowerApps = defineTool({
   async run(input, context) {
     const app_url = input.app_url.trim();
     if (/^https?:/i.test(app_url)) return lookAt({ ...input, app_url }, context);
-    if (input.credentials) await readStorageState(input.credentials, context.root);
+    if (input.credentials) await readStorageState(input.credentials, context.root, 'credentials');
     return analysisOf(await readExported(app_url, context.root));
   },
 });

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { messageOf, UatError } from '../../core/errors.js';
 import { readText } from '../../core/files.js';
-import { field, type Json } from '../../core/json.js';
+import { compact, field, type Json } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
 import { formatPath } from '../../core/path.js';
@@ -36,7 +36,8 @@ export async function placeFor(root: Root, id: string, savePath: string | undefi
 /** One that is saved elsewhere leaves a note under its id, by which it is found again. */
 export async function saveRecording(root: Root, recording: Recording, file: string): Promise<void> {
   const own = await root.resolve(join(FOLDER, `${recording.id}.json`));
-  await root.write(file, `${JSON.stringify(recording, undefined, 2)}\n`);
+  const portable = withPaths(recording, (path) => relative(dirname(file), path).replaceAll(sep, '/'));
+  await root.write(file, `${JSON.stringify(portable, undefined, 2)}\n`);
   if (own !== file)
     await root.write(
       own,
@@ -44,7 +45,7 @@ export async function saveRecording(root: Root, recording: Recording, file: stri
     );
 }
 
-/** A recording by its id, or by the path of its file. */
+/** A recording by its id, or by the path of its file. Its paths are absolute. */
 export async function findRecording(root: Root, idOrPath: string): Promise<{ recording: Recording; file: string }> {
   const notFound = (why: string) =>
     new ToolError(
@@ -65,16 +66,44 @@ export async function findRecording(root: Root, idOrPath: string): Promise<{ rec
   const recording = parseRecording(text, root.relative(file));
   if (isId && recording.id !== idOrPath)
     throw notFound(`A later recording has replaced ${idOrPath} in ${root.relative(file)}.`);
-  return { recording, file };
+  return { recording: withPaths(recording, (path) => resolve(dirname(file), path)), file };
 }
 
 /**
- * Reads a recording's file.
+ * Reads a recording's file, of this format or an earlier one. Its paths then start from the current folder.
  *
  * @throws UatError when it cannot be read, or is not a recording.
  */
 export async function loadRecording(file: string): Promise<Recording> {
-  return parseRecording(await readText(file, 'recording', limits.planBytes), file);
+  const recording = parseRecording(await readText(file, 'recording', limits.planBytes), file);
+  return withPaths(recording, (path) => relative('.', resolve(dirname(file), path)).replaceAll(sep, '/'));
+}
+
+/** A recording with each of its paths rewritten. */
+export function withPaths<T extends Pick<Recording, 'storage_state' | 'screenshots' | 'actions'>>(
+  recording: T,
+  rewrite: (path: string) => string,
+): T {
+  const { storage_state, screenshots, actions } = recording;
+  return compact({
+    ...recording,
+    storage_state: storage_state && rewrite(storage_state),
+    screenshots: screenshots.map((path) => rewrite(path)),
+    actions: actions.map(({ screenshot, files, ...action }) =>
+      compact({ ...action, files: files?.map((path) => rewrite(path)), screenshot: screenshot && rewrite(screenshot) }),
+    ),
+  });
+}
+
+/** Version 1 only warned of what it left out, and not where. So that becomes a last step. */
+function upgraded(value: Json): unknown {
+  const [actions, warnings] = [field(value, 'actions'), field(value, 'warnings')];
+  if (field(value, 'format_version') !== 1 || !Array.isArray(actions)) return value;
+  const lost = [warnings]
+    .flat()
+    .flatMap((warning) => /^(.+?) (is not recorded|were left out)/.exec(String(warning))?.[1] ?? []);
+  const steps = lost.map((what) => ({ type: 'unrecorded', value: `${what}, at some point` }));
+  return { ...(value as object), format_version: RECORDING_FORMAT_VERSION, actions: [...actions, ...steps] };
 }
 
 function parseRecording(text: string, name: string): Recording {
@@ -88,7 +117,7 @@ function parseRecording(text: string, name: string): Recording {
   }
   if (Number(field(value, 'format_version')) > RECORDING_FORMAT_VERSION)
     throw invalid('was recorded by a later mcp-uat', 'Upgrade mcp-uat.');
-  const { data, error } = RECORDING.safeParse(value);
+  const { data, error } = RECORDING.safeParse(upgraded(value));
   const [fault] = error?.issues ?? [];
   if (data) return data;
   throw invalid(`is not a recording: ${formatPath('', (fault?.path ?? []) as string[])}: ${fault?.message}`);

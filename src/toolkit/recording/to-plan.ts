@@ -1,41 +1,38 @@
-import { UatError } from '../../core/errors.js';
 import { compact, type JsonObject } from '../../core/json.js';
 import { escapeTemplate } from '../../core/template.js';
-import { oneLine } from '../../core/text.js';
 import { VERSION } from '../../core/version.js';
 import { withCounts } from '../../plan/derive.js';
-import type { Phase, Plan, TestCase } from '../../plan/types.js';
-import { pagePattern } from '../browser/gestures.js';
-import { type Action, ASSERTED_LENGTH, type Recording } from './format.js';
-import { nameOf } from './wording.js';
+import type { Phase, Plan } from '../../plan/types.js';
+import { filePattern, pagePattern } from '../browser/patterns.js';
+import { type Action, ASSERTED_LENGTH, homeOf, type Recording } from './format.js';
+import { summaryOf } from './wording.js';
 
 /** The form of a test's id allows no more in one phase. */
 const PHASE_SIZE = 999;
 
-type Sketch = Pick<TestCase, 'name' | 'tool'> & { parameters: Record<string, unknown>; criteria?: string[] };
+type Sketch = [tool: string, parameters: Record<string, unknown>, criteria: string[]];
 
 /** A `mode: ui` plan that does what a recording did, a test for each action. Its passwords are variables. */
 export function planFromRecording(recording: Recording, { name }: { name?: string } = {}): Plan {
-  const { actions, viewport, browser } = recording;
-  const home = actions.find(({ type }) => type === 'navigate')?.value;
-  if (!home)
-    throw new UatError('INVALID_RECORDING', 'The recording opens no page, so there is nothing to test.', {
-      suggestion: 'Record again, with a base_url.',
-    });
+  const { actions, viewport, browser, storage_state } = recording;
+  const home = homeOf(recording);
+  const setting = { viewport, browser: browser === 'chromium' ? undefined : browser, storage_state };
   const phases: Phase[] = [];
   for (const [i, action] of actions.entries()) {
+    const before = phases.at(-1)?.tests.at(-1);
     const id = `P${String(Math.floor(i / PHASE_SIZE) + 1).padStart(2, '0')}`;
     const purpose = 'What was recorded still works.';
     if (i % PHASE_SIZE === 0) phases.push({ id, name: 'Recorded steps', purpose, tests: [] });
-    const { criteria = [], parameters, ...sketch } = sketchOf(action);
-    const setting = i === 0 &&
-      sketch.tool === 'ui_open' && { viewport, browser: browser === 'chromium' ? undefined : browser };
+    const [tool, parameters, pass_criteria] = sketchOf(action);
+    const tab = tool === 'ui_unrecorded' ? undefined : action.tab;
     phases.at(-1)?.tests.push({
       id: `${id}-${String((i % PHASE_SIZE) + 1).padStart(3, '0')}`,
-      ...sketch,
-      name: oneLine(sketch.name, 120),
-      parameters: compact({ ...parameters, ...setting, tab: action.tab }) as JsonObject,
-      pass_criteria: criteria.length > 0 ? criteria : ['Call succeeds'],
+      name: summaryOf(action),
+      tool,
+      parameters: compact({ ...parameters, ...(i === 0 && tool === 'ui_open' && setting), tab }) as JsonObject,
+      pass_criteria,
+      // A test needs the action before it anyway. A recorded flow also ends where a check fails.
+      ...(before?.tool === 'ui_read' && { needs: [before.id] }),
     });
   }
   const tools = new Set(phases.flatMap(({ tests }) => tests.map(({ tool }) => tool)));
@@ -56,42 +53,31 @@ export function planFromRecording(recording: Recording, { name }: { name?: strin
 }
 
 function sketchOf(action: Action): Sketch {
-  const { type, method, value = '', checked, key } = action;
-  const target = { locator: escapeTemplate(action.selector) || undefined, frames: action.frames?.map(escapeTemplate) };
-  const { dialog } = action;
+  const { type, method, value = '', checked, key, dialog, download, position, to } = action;
+  const place = { locator: escapeTemplate(action.selector) || undefined, frames: action.frames?.map(escapeTemplate) };
   const loads = action.status ? `response.status equals ${action.status}` : 'response.status < 400';
-  const asks = ['Call succeeds', `response.dialog ${dialog ? 'exists' : 'does not exist'}`];
-  const path = () => (URL.canParse(value) ? new URL(value).pathname + new URL(value).hash : value);
-  if (type === 'navigate')
-    return { name: `Open ${path()}`, tool: 'ui_open', parameters: { url: value }, criteria: [loads] };
-  if (type === 'wait' && !target.locator) {
-    const criteria = [`response.url matches ${pagePattern(value)}`, loads];
-    return { name: `Arrive at ${path()}`, tool: 'ui_read', parameters: { wait_for_url: value }, criteria };
-  }
-  const name = nameOf(action);
-  if (type === 'click') {
-    const { clicks, button, modifiers } = action;
-    const verb = checked === undefined ? 'Click' : checked ? 'Check' : 'Uncheck';
-    return {
-      name: `${verb} ${name}`,
-      tool: 'ui_click',
-      parameters: { ...target, checked, clicks, button, modifiers, dialog },
-      criteria: asks,
-    };
-  }
-  if (type === 'input') {
-    if (method === 'press')
-      return {
-        name: `Press ${key}${target.locator ? ` in ${name}` : ''}`,
-        tool: 'ui_press',
-        parameters: { ...target, key, dialog },
-        criteria: asks,
-      };
-    const options = action.options?.map(escapeTemplate) ?? [value];
-    return method === 'select'
-      ? { name: `Choose in ${name}`, tool: 'ui_select', parameters: { ...target, options, dialog } }
-      : { name: `Fill in ${name}`, tool: 'ui_fill', parameters: { ...target, value } };
-  }
+  const act = (tool: string, more: object): Sketch => [
+    tool,
+    { ...place, ...more, dialog, download: download ? true : undefined },
+    [
+      'Call succeeds',
+      `response.dialog ${dialog ? 'exists' : 'does not exist'}`,
+      ...(download ? [`response.download matches ${filePattern(download)}`] : []),
+    ],
+  ];
+  if (type === 'unrecorded') return ['ui_unrecorded', { what: value }, ['Call succeeds']];
+  if (type === 'navigate') return ['ui_open', { url: value }, [loads]];
+  if (type === 'wait' && !place.locator)
+    return ['ui_read', { wait_for_url: value }, [`response.url matches ${pagePattern(value)}`, loads]];
+  const { clicks, button, modifiers } = action;
+  if (type === 'click') return act('ui_click', { checked, clicks, button, modifiers, position });
+  if (type === 'hover') return act('ui_hover', {});
+  if (type === 'drag')
+    return act('ui_drag', { position, to: escapeTemplate(to?.selector ?? ''), to_position: to?.position });
+  if (type === 'upload') return act('ui_upload', { files: (action.files ?? []).map(escapeTemplate) });
+  if (method === 'press') return act('ui_press', { key });
+  if (method === 'select') return act('ui_select', { options: action.options?.map(escapeTemplate) ?? [value] });
+  if (type === 'input') return act('ui_fill', { value });
   const text = type === 'assert' ? action.value : undefined;
   const criteria = [
     'response.visible equals true',
@@ -100,10 +86,5 @@ function sketchOf(action: Action): Sketch {
       : [`response.text ${text.length < ASSERTED_LENGTH ? 'equals' : 'starts with'} ${JSON.stringify(text)}`]),
     ...(checked === undefined ? [] : [`response.checked equals ${checked}`]),
   ];
-  return {
-    name: `See ${name}`,
-    tool: 'ui_read',
-    parameters: { ...target, wait_for_text: text || undefined },
-    criteria,
-  };
+  return ['ui_read', { ...place, wait_for_text: text || undefined }, criteria];
 }

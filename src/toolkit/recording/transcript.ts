@@ -2,8 +2,7 @@ import { compact, type Json, mapStrings } from '../../core/json.js';
 import { Redactor } from '../../core/redaction.js';
 import { escapeTemplate } from '../../core/template.js';
 import { escapeRegExp } from '../../core/text.js';
-import type { Action } from './format.js';
-import type { Sighting } from './listen.js';
+import type { Action, Sighting } from './format.js';
 
 /** A sighting, with what only the recorder knows of it. */
 export type Entry = Sighting & {
@@ -19,60 +18,72 @@ type Draft = Action & { field?: string; secret?: boolean; stray?: boolean };
 /** A shorter password would be found in ordinary words. */
 const SHORTEST_ECHO = 6;
 
-/** What a person meant, from all that their pages reported. Passwords come back apart, by the name of their variable. */
-export function transcribe(entries: readonly Entry[]) {
+const STRAY = 'Text that was typed outside any visible field, and may be a password';
+
+/**
+ * What a person meant, from all that their pages reported. `copies` has the path of each uploaded file, by its id.
+ * Passwords come back apart, by the name of their variable.
+ */
+export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string, string>) {
   const drafts: Draft[] = [];
-  const warnings = new Set<string>();
-  const leaving = new Set<number>();
+  const [leaving, shown] = [new Map<number, string>(), new Map<number, string>()];
   for (const entry of entries.toSorted((a, b) => a.at - b.at)) {
     const { tab, frames, screenshot } = entry;
-    const place = { timestamp: new Date(entry.at).toISOString(), tab: tab || undefined, screenshot };
-    const last = drafts.at(-1);
-    if (entry.kind === 'leaving') leaving.add(tab);
-    else if (entry.kind === 'unsupported') warnings.add(`${entry.what} is not recorded.`);
-    else if (entry.kind === 'dialog')
-      Object.assign(drafts.findLast(({ type }) => type !== 'wait') ?? {}, {
-        dialog: compact({ accept: entry.accept, text: entry.text }),
-      });
-    else if (entry.kind === 'arrived') {
-      if (!/^(https?|file):/.test(entry.url)) continue;
-      const follows = (leaving.delete(tab) || entry.referred || entry.opened) && last !== undefined;
-      // Of a chain of redirects, only the end is worth waiting for.
-      if (follows && last.type === 'wait' && last.tab === place.tab) drafts.pop();
-      const value = follows
-        ? entry.url.replace(/\?[^#]*/, '').replace(/#(?![/!]).*|(#.*)\?.*/, '$1')
-        : (entry.typedUrl ?? entry.url);
-      drafts.push({
-        type: follows ? 'wait' : 'navigate',
-        selector: '',
-        value,
-        status: (entry.status ?? 0) >= 400 ? entry.status : undefined,
-        ...place,
-      });
-    } else {
+    const place = { selector: '', timestamp: new Date(entry.at).toISOString(), tab: tab || undefined, screenshot };
+    const unrecorded = (value: string) => drafts.push({ ...place, type: 'unrecorded', value });
+    const [last, cause] = [drafts.at(-1), drafts.findLast(({ type }) => type !== 'wait')];
+    if (entry.kind === 'leaving') leaving.set(tab, entry.url);
+    else if (entry.kind === 'unrecorded') unrecorded(entry.what);
+    else if (entry.kind === 'dialog' && cause) cause.dialog = compact({ accept: entry.accept, text: entry.text });
+    else if (entry.kind === 'download') {
+      if (cause && /click|input/.test(cause.type)) cause.download ??= entry.name;
+      else unrecorded('A download that no click or key started');
+    } else if (entry.kind === 'arrived' && /^(https?|file):/.test(entry.url)) {
+      // The page may have set out for an address and stayed, as it does for a download.
+      const wasBound = !entry.sameDocument && isSamePage(leaving.get(tab), entry.typedUrl ?? entry.url);
+      if (!entry.sameDocument) leaving.delete(tab);
+      const status = (entry.status ?? 0) >= 400 ? entry.status : undefined;
+      const value = entry.url.replace(/\?[^#]*/, '').replace(/#(?![/!]).*|(#.*)\?.*/, '$1');
+      if (!last || !(wasBound || entry.byPage || entry.opened))
+        drafts.push({ ...place, type: 'navigate', value: entry.typedUrl ?? entry.url, status });
+      else if (!entry.sameDocument || value !== shown.get(tab)) {
+        // Of a chain of redirects, only the end is worth waiting for.
+        if (last.type === 'wait' && last.tab === place.tab) drafts.pop();
+        drafts.push({ ...place, type: 'wait', value, status });
+      }
+      shown.set(tab, value);
+    } else if (entry.kind === 'action') {
       const { field, secret, stray, action } = entry;
-      const draft: Draft = { type: 'click', selector: '', ...action, frames, ...place, field, secret, stray };
+      const files = action.files?.flatMap((id) => copies.get(id) ?? []);
+      const draft: Draft = { ...action, frames, ...place, selector: action.selector, files, field, secret, stray };
       if (last && field !== undefined && last.field === field && replaces(draft, last)) {
         drafts.pop();
         // Before the first key, the element was as playback will find it.
         if (last.type === draft.type)
           Object.assign(draft, { selector: last.selector, fallbacks: last.fallbacks, element: last.element });
       }
-      drafts.push(draft);
+      if (files?.length === action.files?.length) drafts.push(draft);
+      else unrecorded('An upload whose file could not be copied');
     }
   }
+  // One or two keys are a shortcut. More is text that missed its field, or went into one that we cannot see.
   const isInRun = (i: number) =>
     [-2, -1, 0].some((start) => [0, 1, 2].every((step) => drafts[i + start + step]?.stray));
-  const meant = drafts.filter((_, i) => !isInRun(i));
-  // One or two keys are a shortcut. More is text that missed its field, or went into one that we cannot see.
-  if (meant.length < drafts.length)
-    warnings.add('Text that was typed outside any visible field is not recorded, since it may be a password.');
-  return { ...withoutPasswords(meant), warnings: [...warnings] };
+  const meant = drafts
+    .map(
+      (draft, i): Draft =>
+        isInRun(i) ? { type: 'unrecorded', selector: '', value: STRAY, timestamp: draft.timestamp } : draft,
+    )
+    .filter(({ type, value }, i, all) => type !== 'unrecorded' || all[i - 1]?.value !== value);
+  return withoutPasswords(meant);
 }
 
-/** Each key adds to the same input, which also does the work of the click before it. A double click is one action. */
+const isSamePage = (a: string | undefined, b: string) => a?.replace(/#.*/, '') === b.replace(/#.*/, '');
+
+/** Each key adds to the same input. That and an upload do the work of the click before them. A double click is one action. */
 function replaces(next: Draft, last: Draft): boolean {
   if (next.type === 'click') return last.type === 'click' && (next.clicks ?? 1) > (last.clicks ?? 1);
+  if (next.type === 'upload') return last.type === 'click';
   const isTyping = ({ type, method }: Draft) => type === 'input' && method !== 'press';
   return isTyping(next) && (isTyping(last) || (last.type === 'click' && !last.clicks && !last.dialog));
 }
@@ -88,12 +99,15 @@ function withoutPasswords(drafts: Draft[]): { actions: Action[]; passwords: Reco
     const [selector = '', ...fallbacks] = [action.selector, ...(action.fallbacks ?? [])].filter(
       (each) => hide(each) === each,
     );
+    const without = <T>(facts: T) => facts && (mapStrings(facts as Json, hide) as T);
     const template = (text: string | undefined) => text && hide(withVariables(text, names));
     return compact({
       ...action,
       selector: selector || (action.element?.tag ?? ''),
       fallbacks: fallbacks.length > 0 ? fallbacks : undefined,
-      element: action.element && (mapStrings(action.element as unknown as Json, hide) as unknown as Action['element']),
+      element: without(action.element),
+      to: without(action.to),
+      download: without(action.download),
       value: secret && action.value ? `\${${names.get(action.value)}}` : template(action.value),
       dialog: action.dialog && compact({ ...action.dialog, text: template(action.dialog.text) }),
     });

@@ -1,8 +1,9 @@
 import type { Faker } from '@faker-js/faker';
-import { isObject, type Json, type JsonObject } from '../../core/json.js';
+import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { formatPath } from '../../core/path.js';
 import { between, type Random, seededRandom } from '../../core/random.js';
 import { oneLine, words } from '../../core/text.js';
+import { conditioned } from '../../schema/conditions.js';
 import { identity } from '../../schema/constraints.js';
 import { surelyValid } from '../../schema/fits.js';
 import { blank } from '../../schema/merge.js';
@@ -70,9 +71,9 @@ export class Records {
         .join('; ');
     }
     throw new ToolError(
-      'INVALID_INPUT',
-      `No value was found that meets the schema: ${oneLine(fault, 500)}.`,
-      'Look for constraints there that contradict each other, such as a minimum above a maximum.',
+      'NO_DATA_FOUND',
+      `No value was found in ${ATTEMPTS} tries. In the first, ${oneLine(fault, 500)}.`,
+      'The schema may be right: not every rule can be solved by trying. Give examples for that field, or try another seed.',
     );
   }
 
@@ -116,7 +117,8 @@ export class Records {
     const name = path.slice(-2).flatMap(words).join(' ');
     if (shape.cut || path.length > 2 * DEPTH) return sample(whole, { random: this.#random, name });
     if (shape.enum) return shape.enum.length > 0 ? faker.helpers.arrayElement(shape.enum) : null;
-    if (shape.type === 'object') return this.#object(shape, path, scene, attempt);
+    if (shape.type === 'object')
+      return this.#settled(whole, this.#object(shape, path, scene, attempt), path, scene, attempt);
     if (shape.type === 'array') return this.#list(shape, path, scene, attempt);
     let repeated: Json | undefined;
     for (const value of this.#candidates(shape, name, scene, path)) {
@@ -131,15 +133,34 @@ export class Records {
     return repeated ?? sample(whole, { random: this.#random, name });
   }
 
-  #object(shape: Shape, path: string[], scene: Scene, attempt: number): JsonObject {
+  /** An object, mended for the conditions that its own fields meet. A new field may meet another one. */
+  #settled(whole: Shape, first: JsonObject, path: string[], scene: Scene, attempt: number): JsonObject {
+    let [object, shape] = [first, whole];
+    for (let round = 0; round < DEPTH; round++) {
+      const next = conditioned(whole, object);
+      if (next === shape || next.type !== 'object') break;
+      [object, shape] = [this.#object(next, path, scene, attempt, object), next];
+    }
+    return object;
+  }
+
+  #object(shape: Shape, path: string[], scene: Scene, attempt: number, kept: JsonObject = {}): JsonObject {
     // A first try has every field. A later one leaves some out, in case they exclude each other.
     const isWanted = (key: string) =>
-      shape.required.includes(key) || (path.length < DEPTH && (attempt < 2 || this.#random() < 0.5));
+      shape.required.includes(key) ||
+      Object.hasOwn(kept, key) ||
+      (path.length < DEPTH && (attempt < 2 || this.#random() < 0.5));
     const own =
       path.length > 0 && ['name', 'email'].some((key) => shape.properties.has(key)) ? this.#scene(scene.row) : scene;
     const fields = [...shape.properties]
       .filter(([key]) => isWanted(key))
-      .map(([key, inner]) => [key, this.#value(inner, [...path, key], own, attempt)]);
+      .map(([key, inner]) => {
+        const old = field(kept, key);
+        return [
+          key,
+          old !== undefined && surelyValid(inner, old) ? old : this.#value(inner, [...path, key], own, attempt),
+        ];
+      });
     const filler = (shape.minProperties ?? 0) > fields.length ? sample(shape, { random: this.#random }) : {};
     return { ...(isObject(filler) && filler), ...Object.fromEntries(fields) };
   }
@@ -156,7 +177,10 @@ export class Records {
     const length = Math.min(maxItems, Math.max(minItems, usual));
     const list = new Map<string, Json>();
     for (let tries = 0; list.size < length && tries < length * 10; tries++) {
-      const item = this.#value(prefixItems[list.size] ?? items, path, this.#scene(scene.row), attempt);
+      const inner = prefixItems[list.size] ?? items;
+      const item = this.#value(inner, path, this.#scene(scene.row), attempt + tries - list.size);
+      // One bad item would spoil the whole record, and a long list would nearly always have one.
+      if (inner.schema !== undefined && tries < length * 8 && !surelyValid(inner, item)) continue;
       list.set(uniqueItems ? identity(item) : String(tries), item);
     }
     return [...list.values()];

@@ -4,7 +4,7 @@ import { Redactor } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
 import { Traffic } from '../browser/traffic.js';
 import { ToolError } from '../errors.js';
-import { Studio } from '../recording/studio.js';
+import { Recorders } from '../recording/recorders.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { Driver } from './driver.js';
 
@@ -59,7 +59,7 @@ export const capturePageState = defineTool({
   async run(input, { browsers, keep, signal, show }) {
     const { url, recording_id, include_network, reveal_values } = input;
     if (url === undefined) {
-      const page = recording_id ? keep(Studio).get(recording_id)?.page : keep(Driver).current;
+      const page = recording_id ? keep(Recorders).get(recording_id)?.page : keep(Driver).current;
       if (page && !page.isClosed()) return stateOf(page, input, show);
       throw new ToolError(
         'NO_PAGE',

@@ -3,23 +3,26 @@ import * as z from 'zod';
 import { shorten } from '../../core/text.js';
 import {
   click,
+  drag,
   eventually,
-  fill,
-  pagePattern,
   shows,
   singleSpaced,
   statusOf,
   textOf,
   unlessNavigating,
+  upload,
 } from '../browser/gestures.js';
 import { ENGINES } from '../browser/launch.js';
+import { pagePattern } from '../browser/patterns.js';
+import { readStorageState } from '../browser/storage-state.js';
+import { ToolError } from '../errors.js';
 import { ACTION, VIEWPORT } from '../recording/format.js';
-import { defineTool, EFFECTS, type ToolContext } from '../tool.js';
-import { Driver } from './driver.js';
+import { defineTool, EFFECTS, type ToolContext, type ToolkitTool } from '../tool.js';
+import { Driver, elementAt, matchesAt } from './driver.js';
 
 const MOST_CHARACTERS = 20_000;
 
-const TAB = z.int().min(0).default(0).describe('Which tab, in the order of opening.');
+const TAB = z.int().min(0).max(1000).default(0).describe('Which tab, in the order of opening.');
 const LOCATOR = z.string().min(1).describe('A locator, such as role=button[name="Save"] or #email.');
 const WHERE = {
   frames: z.array(z.string()).optional().describe('A locator for each iframe around the element, outermost first.'),
@@ -31,9 +34,13 @@ const TARGET = {
   locator: LOCATOR,
   ...WHERE,
   dialog: ACTION.shape.dialog.describe('How to answer a confirm or a prompt. By default it is declined.'),
+  download: z.boolean().optional().describe('Wait for the file that it downloads.'),
 };
 const PAGE = z.object({ url: z.string(), title: z.string(), status: z.int().describe('The HTTP status of the page.') });
-const AFTER = PAGE.extend({ dialog: z.string().optional().describe('What a dialog said, if one opened.') });
+const AFTER = PAGE.extend({
+  dialog: z.string().optional().describe('What a dialog said, if one opened.'),
+  download: z.string().optional().describe('The name of the file that was waited for, if it came whole.'),
+});
 
 type Target = Omit<z.output<z.ZodObject<typeof TARGET>>, 'locator'> & { locator?: string };
 
@@ -43,18 +50,25 @@ const whereIs = async (page: Page) => ({
   status: await statusOf(page),
 });
 
-/** Does something to an element, or with no locator to whatever has the focus, and says where that led. */
-function act(target: Target, { keep }: ToolContext, gesture: (element: Locator, timeout: number) => Promise<unknown>) {
-  const driver = keep(Driver);
-  return driver.use(async () => {
-    const { locator, timeout_ms } = target;
-    const page = await driver.page(target);
-    driver.dialogs?.expect(target.dialog);
-    const element = locator ? await driver.element(page, { ...target, locator }) : page.locator(':focus, body').last();
-    await gesture(element, Math.max(timeout_ms, 1000));
-    await driver.settle();
-    return { ...(await whereIs(page)), dialog: driver.dialogs?.shown };
-  });
+type Gesture<Input> = (element: Locator, input: Input, timeout: number, context: ToolContext) => Promise<unknown>;
+
+/** A tool that does something to an element, or with no locator to whatever has the focus, and says where that led. */
+function action<Shape extends z.ZodRawShape>(
+  [name, title, description]: [string, string, string],
+  shape: Shape,
+  gesture: Gesture<z.output<z.ZodObject<Shape>>>,
+): ToolkitTool {
+  const run = (input: z.output<z.ZodObject<Shape>> & Target, context: ToolContext) =>
+    context.keep(Driver).use(async ({ session }) => {
+      const { locator, tab, timeout_ms } = input;
+      const page = await session.tab(tab, timeout_ms);
+      const element = locator ? await elementAt(page, { ...input, locator }) : page.locator(':focus, body').last();
+      const timeout = Math.max(timeout_ms, 1000);
+      const aftermath = await session.act(input, timeout, () => gesture(element, input, timeout, context));
+      return { ...(await whereIs(page)), ...aftermath };
+    });
+  const input = z.strictObject({ ...TARGET, ...shape });
+  return { name, title, description, effects: EFFECTS.acts, input, output: AFTER, run };
 }
 
 const open = defineTool({
@@ -66,74 +80,71 @@ const open = defineTool({
     url: z.string().describe('An http or https URL, or a file: URL under the root.'),
     tab: TAB,
     fresh: z.boolean().default(false).describe('Start a new session, with no cookies and no other tabs.'),
+    storage_state: z.string().optional().describe('Start a new session with the sign-in that is saved in this file.'),
     viewport: VIEWPORT.optional(),
     browser: z.enum(ENGINES).optional().describe('The default is chromium.'),
     headless: z.boolean().optional().describe('The default is true.'),
   }),
   output: PAGE,
-  async run({ url, tab, fresh, viewport, browser, headless }, { keep, browsers }) {
+  async run({ url, tab, fresh, storage_state, viewport, browser, headless }, { keep, browsers, root }) {
     await browsers.checkUrl(url);
-    const driver = keep(Driver);
-    return driver.use(async () => {
-      const page = await driver.open({ viewport, engine: browser, headless }, { tab, fresh });
-      await browsers.visit(page, url);
-      await driver.settle();
-      return whereIs(page);
+    const storageState = storage_state ? await readStorageState(storage_state, root) : undefined;
+    return keep(Driver).use(async (driver) => {
+      const session = await driver.start({ viewport, engine: browser, headless, storageState }, fresh);
+      return whereIs(await session.load(url, tab, viewport));
     });
   },
 });
 
-const { checked, clicks, button, modifiers } = ACTION.shape;
+const { checked, clicks, button, modifiers, position } = ACTION.shape;
 
-const clickOn = defineTool({
-  name: 'ui_click',
-  title: 'Click',
-  description: 'Clicks an element of the open page, once it is visible, still and uncovered.',
-  effects: EFFECTS.acts,
-  input: z.strictObject({
-    ...TARGET,
-    checked: checked.describe('Leave a checkbox or a radio button in this state.'),
-    clicks,
-    button,
-    modifiers,
-  }),
-  output: AFTER,
-  run: (input, context) => act(input, context, (element, timeout) => click(element, input, timeout)),
-});
-
-const fillIn = defineTool({
-  name: 'ui_fill',
-  title: 'Fill in a field',
-  description: 'Replaces the text in a field of the open page.',
-  effects: EFFECTS.acts,
-  input: z.strictObject({ ...TARGET, value: z.union([z.string(), z.number()]).describe('The text to put there.') }),
-  output: AFTER,
-  run: (input, context) => act(input, context, (element, timeout) => fill(element, String(input.value), timeout)),
-});
-
-const select = defineTool({
-  name: 'ui_select',
-  title: 'Choose an option',
-  description: 'Chooses options in a select element of the open page.',
-  effects: EFFECTS.acts,
-  input: z.strictObject({ ...TARGET, options: z.array(z.string()).describe('Each by its label or its value.') }),
-  output: AFTER,
-  run: (input, context) => act(input, context, (element, timeout) => element.selectOption(input.options, { timeout })),
-});
-
-const press = defineTool({
-  name: 'ui_press',
-  title: 'Press a key',
-  description: 'Presses a key in an element of the open page, or in whatever has the focus.',
-  effects: EFFECTS.acts,
-  input: z.strictObject({
-    ...TARGET,
-    locator: LOCATOR.optional(),
-    key: z.string().min(1).describe('Such as Enter, Escape or Control+k.'),
-  }),
-  output: AFTER,
-  run: (input, context) => act(input, context, (element, timeout) => element.press(input.key, { timeout })),
-});
+const ACTIONS = [
+  action(
+    ['ui_click', 'Click', 'Clicks an element of the open page, once it is visible, still and uncovered.'],
+    {
+      checked: checked.describe('Leave a checkbox or a radio button in this state.'),
+      clicks,
+      button,
+      modifiers,
+      position,
+    },
+    click,
+  ),
+  action(
+    ['ui_fill', 'Fill in a field', 'Replaces the text in a field of the open page.'],
+    { value: z.union([z.string(), z.number()]).describe('The text to put there.') },
+    (element, { value }, timeout, { keep }) => keep(Driver).session.fill(element, String(value), timeout),
+  ),
+  action(
+    ['ui_select', 'Choose an option', 'Chooses options in a select element of the open page.'],
+    { options: z.array(z.string()).describe('Each by its label or its value.') },
+    (element, { options }, timeout) => element.selectOption(options, { timeout }),
+  ),
+  action(
+    ['ui_press', 'Press a key', 'Presses a key in an element of the open page, or in whatever has the focus.'],
+    { locator: LOCATOR.optional(), key: z.string().min(1).describe('Such as Enter, Escape or Control+k.') },
+    (element, { key }, timeout) => element.press(key, { timeout }),
+  ),
+  action(['ui_hover', 'Point', 'Moves the pointer onto an element of the open page.'], {}, (element, _, timeout) =>
+    element.hover({ timeout }),
+  ),
+  action(
+    ['ui_drag', 'Drag', 'Drags an element of the open page onto another one in the same frame.'],
+    { ...WHERE, position, to: LOCATOR, to_position: position },
+    async (element, input, timeout) =>
+      drag(
+        element,
+        await elementAt(element.page(), { ...input, locator: input.to }),
+        [input.position, input.to_position],
+        timeout,
+      ),
+  ),
+  action(
+    ['ui_upload', 'Upload files', 'Gives files to a file field, or to the chooser that a click on the element opens.'],
+    { files: z.array(z.string()).describe('Paths under the root.') },
+    (element, { files }, timeout, { root }) => upload(element, files, root, timeout),
+  ),
+];
 
 const read = defineTool({
   name: 'ui_read',
@@ -165,11 +176,10 @@ const read = defineTool({
   }),
   run(input, { keep, signal }) {
     const { wait_for_text = '', wait_for_url, wait_for_hidden, timeout_ms } = input;
-    const driver = keep(Driver);
-    return driver.use(async () => {
-      const page = await driver.page(input);
+    return keep(Driver).use(async ({ session }) => {
+      const page = await session.tab(input.tab, timeout_ms);
       const look = async () => {
-        const { all, count } = await driver.matches(page, input);
+        const { all, count } = await matchesAt(page, input);
         const seen = (await all?.filter({ visible: true }).all()) ?? [];
         const texts = await Promise.all(seen.slice(0, 200).map((element) => textOf(element, 1000)));
         const text = texts.map(singleSpaced).join('\n');
@@ -188,7 +198,7 @@ const read = defineTool({
         (await eventually(timeout_ms, () => look().then((now) => isAwaited(now) && now, unlessNavigating), signal)) ??
         (await look());
       // Otherwise "does not contain" would pass on an element that is not there.
-      if (reading.count === 0 && !wait_for_hidden) await driver.element(page, { ...input, timeout_ms: 0 });
+      if (reading.count === 0 && !wait_for_hidden) await elementAt(page, { ...input, timeout_ms: 0 });
       return { ...reading, text: shorten(reading.text, MOST_CHARACTERS) };
     });
   },
@@ -202,13 +212,35 @@ const screenshot = defineTool({
   input: z.strictObject({ full_page: z.boolean().default(false).describe('Also what is below the fold.') }),
   output: PAGE,
   run({ full_page }, { keep, show }) {
-    const driver = keep(Driver);
-    return driver.use(async () => {
-      const page = driver.current ?? (await driver.page({}));
+    return keep(Driver).use(async ({ session }) => {
+      const page = session.current ?? (await session.tab());
       show(await page.screenshot({ fullPage: full_page, timeout: 10_000 }));
       return whereIs(page);
     });
   },
 });
 
-export const UI_TOOLS = [open, clickOn, fillIn, select, press, read, screenshot];
+const trace = defineTool({
+  name: 'ui_trace',
+  title: 'Save a trace',
+  description: 'Saves a Playwright trace of the session since the last one, without passwords, cookies or tokens.',
+  effects: EFFECTS.browses,
+  input: z.strictObject({ hide: z.array(z.string()).default([]).describe('More secrets to take out.') }),
+  output: z.object({ trace: z.string().describe('Open it with: npx playwright show-trace FILE') }),
+  run: ({ hide }, { keep }) => keep(Driver).use(async ({ session }) => ({ trace: await session.saveTrace(hide) })),
+});
+
+const unrecorded = defineTool({
+  name: 'ui_unrecorded',
+  title: 'Stand for a missing step',
+  description:
+    'Stands in a plan for something that could not be recorded. It always ends in an error, so the plan cannot pass.',
+  effects: EFFECTS.computes,
+  input: z.strictObject({ what: z.string() }),
+  output: z.object({}),
+  async run({ what }) {
+    throw new ToolError('NOT_RECORDED', `This was not recorded: ${what}.`, 'Write the step with the ui_ tools.');
+  },
+});
+
+export const UI_TOOLS = [open, ...ACTIONS, read, screenshot, trace, unrecorded];

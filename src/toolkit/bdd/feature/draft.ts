@@ -12,6 +12,8 @@ export interface Draft {
   name: string;
   description: string[];
   scenarios: { name: string; steps: DraftStep[] }[];
+  /** Scenarios that came in Gherkin. */
+  written?: string[];
   /** What could not be worked out. */
   unresolved: string[];
 }
@@ -31,7 +33,7 @@ export function nameIn(convention: Convention, title: string, fallback: string):
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** The draft in Gherkin, with a tag by which each scenario can be run alone. */
-export function gherkinOf({ name, description, scenarios }: Draft, convention: Convention): string {
+export function gherkinOf({ name, description, scenarios, written = [] }: Draft, convention: Convention): string {
   const lines = [`Feature: ${oneLine(name, 120)}`, ...description.map((line) => `  ${oneLine(line, 1000)}`)];
   const seen = new Map<string, number>();
   for (const { name, steps } of scenarios) {
@@ -44,5 +46,5 @@ export function gherkinOf({ name, description, scenarios }: Draft, convention: C
     for (const [i, { keyword, text }] of steps.entries())
       lines.push(`    ${keyword === steps[i - 1]?.keyword ? 'And' : keyword} ${text}`);
   }
-  return `${lines.join('\n')}\n`;
+  return `${[lines.join('\n'), ...written].join('\n\n')}\n`;
 }

@@ -1,37 +1,29 @@
 import { escapeTemplate } from '../../../core/template.js';
 import { oneLine } from '../../../core/text.js';
-import { pagePattern } from '../../browser/gestures.js';
-import { selectorOf } from '../../locators/syntax.js';
-import { type Action, ASSERTED_LENGTH } from '../../recording/format.js';
+import { fileGlob, pageGlob } from '../../browser/patterns.js';
+import { type Action, ASSERTED_LENGTH, type Recording } from '../../recording/format.js';
 import { quoted } from '../quoting.js';
 import { capitalised, type Draft, type DraftStep } from './draft.js';
+import type { Glossary } from './glossary.js';
 
-const KINDS = new Map([
-  ...['textbox', 'searchbox', 'spinbutton', 'slider'].map((role) => [role, 'field'] as const),
-  ...['button', 'link', 'checkbox', 'tab', 'heading', 'switch'].map((role) => [role, role] as const),
-  ['combobox', 'list'],
-  ['listbox', 'list'],
-  ['radio', 'option'],
-  ['menuitem', 'menu item'],
-]);
-/** A longer name may have been cut when it was recorded. */
-const LONGEST_NAME = 60;
+/** As much of a recording as was given. */
+export type Flow = Pick<Recording, 'actions' | 'viewport' | 'storage_state'>;
 
 const when = (text: string): DraftStep => ({ keyword: 'When', text });
 const then = (text: string): DraftStep => ({ keyword: 'Then', text });
 
-/** One scenario that does what a recording did. */
-export function draftFromActions(actions: readonly Action[]): Draft {
+/** One scenario that does what a recording did. The names that it gives to elements go into `glossary`. */
+export function draftFromActions({ actions, viewport, storage_state }: Flow, glossary: Glossary): Draft {
   const steps: DraftStep[] = [];
   const unresolved: string[] = [];
   const place = { tab: 0, tabs: new Set([0]), frames: [] as string[] };
   for (const [i, action] of actions.entries()) {
-    const own = stepOf(action);
+    const own = stepOf(action, glossary);
     if (!own) {
       unresolved.push(`Action ${i + 1} (${action.type}) is left out: it lacks a selector or a value.`);
       continue;
     }
-    const { type, dialog, tab = 0, frames = [] } = action;
+    const { type, dialog, download, tab = 0, frames = [] } = action;
     if (tab !== place.tab) {
       const isNew = !place.tabs.has(tab);
       const number = [...place.tabs.add(tab)].indexOf(tab) + 1;
@@ -43,18 +35,23 @@ export function draftFromActions(actions: readonly Action[]): Draft {
       const isInside = place.frames.every((frame, depth) => frame === frames[depth]);
       if (!isInside) steps.push(when('I switch to the main page'));
       for (const frame of frames.slice(isInside ? place.frames.length : 0))
-        steps.push(when(`I switch to the frame ${locator(frame)}`));
+        steps.push(when(`I switch to the frame ${glossary.frame(frame)}`));
       place.frames = frames;
     }
     if (dialog) steps.push(when(answerTo(dialog)));
-    for (const step of [own].flat())
-      steps.push(steps.length === 0 && type === 'navigate' ? { ...step, keyword: 'Given' } : step);
+    steps.push(steps.length === 0 && type === 'navigate' ? { ...own, keyword: 'Given' } : own);
+    if (type === 'unrecorded')
+      unresolved.push(`Action ${i + 1} was not recorded, so its step is pending: ${action.value}.`);
+    if (download) steps.push(then(`the file ${fixed(fileGlob(download))} should have been downloaded`));
     if (dialog) steps.push(then('a dialog should have appeared'));
   }
   if (actions[0]?.type !== 'navigate') {
     steps.unshift({ keyword: 'Given', text: 'I open "/"' });
     unresolved.push('The recording does not start by opening a page, so the scenario opens BASE_URL.');
   }
+  if (viewport && (viewport.width !== 1280 || viewport.height !== 720))
+    steps.unshift({ keyword: 'Given', text: `the window is ${viewport.width} by ${viewport.height}` });
+  if (storage_state) steps.unshift({ keyword: 'Given', text: `I am signed in with ${fixed(storage_state)}` });
   if (!actions.some(({ type }) => type === 'assert'))
     unresolved.push('The recording asserts nothing. Add a Then step, or Alt+click an element while recording.');
   return { ...titled(actions, steps), description: [], unresolved };
@@ -73,22 +70,30 @@ function titled(actions: readonly Action[], steps: DraftStep[]): Pick<Draft, 'na
   return { name: page ? capitalised(page.replace(/[_-]/g, ' ')) : 'Recorded flow', scenarios: [{ name, steps }] };
 }
 
-function stepOf(action: Action): DraftStep | DraftStep[] | undefined {
-  const { type, method, selector, value, checked, key } = action;
+function stepOf(action: Action, glossary: Glossary): DraftStep | undefined {
+  const { type, method, selector, value, checked, key, to } = action;
+  if (type === 'unrecorded') return when(`this is still to be written: ${quoted(value ?? '')}`);
   const status = action.status ? ` with status ${action.status}` : '';
   if (type === 'navigate') return value || selector ? when(`I open ${quoted(value || selector)}${status}`) : undefined;
   if (method === 'press')
-    return key ? when(`I press the ${fixed(key)} key${selector.trim() ? ` in ${targetOf(action)}` : ''}`) : undefined;
+    return key
+      ? when(`I press the ${fixed(key)} key${selector.trim() ? ` in ${glossary.element(action)}` : ''}`)
+      : undefined;
   if (!selector.trim()) {
     if (!value || (type !== 'assert' && type !== 'wait')) return undefined;
     if (type === 'assert') return then(`I should see ${quoted(value)}`);
     if (/^\d+$/.test(value)) return when(`I wait ${value} milliseconds`);
-    return then(`I should be on ${quoted(routeOf(value))}${status}`);
+    return then(`I should be on ${quoted(value.includes('${') || !partsOf(value) ? value : pageGlob(value))}${status}`);
   }
-  const target = targetOf(action);
+  const target = glossary.element(action);
   if (type === 'wait') return when(`I wait for ${target}`);
+  if (type === 'hover') return when(`I hover over ${target}`);
+  if (type === 'drag') return to && when(`I drag ${target}${at(action)} to ${glossary.element(to)}${at(to)}`);
+  if (type === 'upload') return when(`I upload ${action.files?.map(fixed).join(' and ') || 'nothing'} with ${target}`);
   if (type === 'click')
-    return when(checked === undefined ? clickOn(target, action) : `I ${checked ? '' : 'un'}check ${target}`);
+    return when(
+      checked === undefined ? clickOn(target + at(action), action) : `I ${checked ? '' : 'un'}check ${target}`,
+    );
   if (type === 'input' && method === 'select')
     return when(
       `I select ${(action.options?.map(fixed) ?? [quoted(value ?? '')]).join(' and ') || 'nothing'} in ${target}`,
@@ -111,27 +116,6 @@ function answerTo({ accept, text }: NonNullable<Action['dialog']>): string {
   return `I will ${accept ? 'accept' : 'dismiss'} the next dialog`;
 }
 
-/** The element by its name where that is known to find it alone, and otherwise by its locator. */
-function targetOf({ element, selector }: Action): string {
-  const { name = '', tag, twins, peers = [], box } = element ?? {};
-  const role = element?.role || (tag === 'input' && element?.attributes?.type === 'password' ? 'textbox' : '');
-  const kind = role === 'combobox' && tag !== 'select' ? 'field' : KINDS.get(role);
-  const isAlone = !twins && !peers.some((peer) => peer.toLowerCase() === name.toLowerCase());
-  const isPlain = /[\p{L}\p{N}]/u.test(name) && name.length <= LONGEST_NAME && !name.includes('${');
-  if (!kind || !isAlone || !isPlain || !box) return `the element ${locator(selector)}`;
-  const isWords =
-    /^[A-Z]?[a-z]+( [a-z]+){0,2}$/.test(name) && !/\b(and|then|if|unless|when|not?|the|an?|my)\b/i.test(name);
-  return /field|list/.test(kind) && isWords ? `the ${name.toLowerCase()} ${kind}` : `the ${quoted(name)} ${kind}`;
-}
-
+const at = ({ position }: Pick<Action, 'position'>) => (position ? ` at (${position.x}, ${position.y})` : '');
 const fixed = (text: string) => quoted(escapeTemplate(text));
-const locator = (selector: string) => fixed(selectorOf(selector).trim());
 const partsOf = (url: string) => (URL.canParse(url, 'http://any') ? new URL(url, 'http://any') : undefined);
-
-/** The path of an address, with `*` for each part that playback takes for an id. */
-function routeOf(url: string): string {
-  const parts = partsOf(url);
-  if (!parts || url.includes('${')) return url;
-  const route = parts.pathname + (/^#[/!]/.test(parts.hash) ? parts.hash.replace(/\?.*/, '') : '');
-  return route.replace(/(?<=\/)[\w-]+(?=$|[/#])/g, (part) => (pagePattern(`/${part}`).test('x://y/0') ? '*' : part));
-}

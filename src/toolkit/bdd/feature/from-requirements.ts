@@ -1,12 +1,17 @@
+import { messageOf } from '../../../core/errors.js';
 import { oneLine, printable } from '../../../core/text.js';
+import { parseFeature } from '../gherkin.js';
 import { inFirstPerson } from '../python/phrases.js';
 import { capitalised, type Draft, type DraftStep, type Keyword } from './draft.js';
+
+import { readStory, type Story } from './markdown.js';
 
 type Scenario = Draft['scenarios'][number];
 
 const STORY =
   /\bas (an? |the )([^\n]{1,80}?),?\s+I (?:want|need|would like|can)\b(?: to\b)? ([^\n]{1,300}?)(?:,?\s+so(?: that)? ([^\n]{1,300}?))?(?:\.(?=\s|$)|$(?!\s*so\b))/im;
-const BULLET = /^(?:[-*+•]|\d+[.)]|AC ?\d+[:.)])\s+(?:\[[ x]\]\s*)?/i;
+/** The marks of an item that Markdown does not know. */
+const BULLET = /^(?:(?:•|\d+[.)]|\[[ x]?\]|AC(?: ?\d+[:.)]|:))\s+)+/i;
 const TITLE = /^(?:(?<label>feature|title|story|user story|scenario|example|test case)(?: \d+)?:|#+ )\s*(?<title>.*)$/i;
 const LABEL = /^(?:acceptance criteria|requirements|criteria|steps|notes)\s*:?$/i;
 const CLAUSE = /^(given|when|then|and|but)\b[\s,:]+(.+)$/i;
@@ -19,13 +24,41 @@ const JOINT = new RegExp(
   'i',
 );
 
+/** A story's own Gherkin is taken as it is. Only a story with none gets scenarios from its prose. */
+export async function draftFromRequirements(requirements: string): Promise<Draft> {
+  const { lines, fences, leftOut } = await readStory(printable(requirements.replace(/\r\n?/g, '\n')));
+  const draft = draftFromProse(lines.join('\n'));
+  const written: string[] = [];
+  for (const [i, fence] of fences.entries()) {
+    draft.name ||= /^\s*Feature:(.*)/m.exec(fence.gherkin)?.[1]?.trim() ?? '';
+    const block = blockOf(fence, `${draft.name || 'Scenario'}${i > 0 ? ` (${i + 1})` : ''}`);
+    const fault = await parseFeature(['Feature:', ...written, block].join('\n')).then(
+      ({ pickles }) => !/^ *Background:/.test(block) && !pickles.at(-1)?.steps.length && 'It has no steps.',
+      messageOf,
+    );
+    if (fault) leftOut.push(`Left out the Gherkin that starts "${oneLine(fence.gherkin, 60)}". ${fault}`);
+    else written.push(block);
+  }
+  if (written.length === 0) return { ...draft, unresolved: [...draft.unresolved, ...leftOut] };
+  const prose = draft.scenarios.filter(({ steps }) => !steps[0]?.text.startsWith('I am a'));
+  const unchecked = prose.map(({ name }) => `See that the story's own Gherkin covers this: ${oneLine(name)}`);
+  return { ...draft, scenarios: [], written, unresolved: [...unchecked, ...leftOut] };
+}
+
+/** The scenarios of a fence, indented for a feature. Bare steps are named by their heading. */
+function blockOf({ heading, gherkin }: Story['fences'][number], otherwise: string): string {
+  const start = gherkin.search(/^[^\S\n]*(@.*\n\s*)*(Background|Rule|Scenario|Scenario Outline|Example):/m);
+  if (start >= 0) return gherkin.slice(start).replace(/^(?=.)/gm, /^ /.test(gherkin.slice(start)) ? '' : '  ');
+  const name = heading && !LABEL.test(heading) ? heading.replace(/^Scenario( \d+)?:\s*/i, '') : otherwise;
+  return `  Scenario: ${oneLine(name, 120)}\n${gherkin.replace(/^(?=.)/gm, '    ')}`;
+}
+
 /** Scenarios from user stories, lists of steps or of criteria, Given/When/Then prose and plain sentences. */
-export function draftFromRequirements(requirements: string): Draft {
+function draftFromProse(prose: string): Draft {
   const draft: Draft = { name: '', description: [], scenarios: [], unresolved: [] };
   const stories: RegExpExecArray[] = [];
-  const text = printable(requirements.replace(/\r\n?/g, '\n'))
+  const text = prose
     .replace(/[“”]/g, '"')
-    .replace(/\*\*/g, '')
     .replace(/[^\S\n]+/g, ' ')
     .replace(
       new RegExp(STORY.source, 'gim'),

@@ -15,6 +15,7 @@ from uat_steps import World
 
 TIMEOUT_MS = int(os.environ.get("UAT_TIMEOUT_MS") or 10000)
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
+STREAMS = ("eventsource", "websocket", "media")
 STATUS = "performance.getEntriesByType('navigation')[0]?.responseStatus || 200"
 NAVIGATING = re.compile("context was destroyed|detached|Cannot find context|Timeout|Failed to find frame", re.I)
 
@@ -42,13 +43,20 @@ class App(World):
 
     def __init__(self):
         super().__init__()
-        self.session = browser().new_context(storage_state=os.environ.get("STORAGE_STATE") or None)
+        self.session = None
+        self.start()
+
+    def start(self, state=None):
+        """A new session, with a saved sign-in. STORAGE_STATE takes the place of the one that a step names."""
+        if self.session:
+            self.close()
+        self.session = browser().new_context(storage_state=os.environ.get("STORAGE_STATE") or state)
         self.session.set_default_timeout(TIMEOUT_MS)
-        self.tabs, self.frames, self.requests = [], [], set()
+        self.tabs, self.frames, self.downloads, self.requests = [], [], [], set()
         self.home = self.answer = self.dialog = self.surprise = None
-        self.session.on("page", lambda page: self.tabs.append(page))
+        self.session.on("page", lambda page: self.tabs.append(page) or page.on("download", lambda one: self.downloads.append(one)))
         self.session.on("dialog", lambda dialog: self._answer(dialog))
-        self.session.on("request", lambda request: self.requests.add(request))
+        self.session.on("request", lambda request: request.resource_type in STREAMS or self.requests.add(request))
         for end in ("requestfinished", "requestfailed"):
             self.session.on(end, lambda request: self.requests.discard(request))
         self.page = self.session.new_page()
@@ -67,6 +75,8 @@ class App(World):
         return Element(self, f"the element {locator}", [lambda scope: scope.locator(locator)])
 
     def find(self, kind, name, exact=True):
+        if recorded := self.locators.get(f"{kind}: {name.lower()}"):
+            return Element(self, f'the "{name}" {kind}', [lambda scope: scope.locator(recorded)])
         return Element.called(self, kind, name, exact)
 
     def pause(self, milliseconds):
@@ -94,10 +104,10 @@ class App(World):
 
     def settle(self):
         """Waits for the requests that an action has started. Those that stay open are given up on."""
-        deadline = time.monotonic() + 3
-        self.pause(50)
-        while self.requests and time.monotonic() < deadline:
+        deadline, quiet = time.monotonic() + 3, 0
+        while quiet < 2 and time.monotonic() < deadline:
             self.pause(50)
+            quiet = 0 if self.requests else quiet + 1
         self.requests.clear()
 
     def open(self, url, status=None):
@@ -116,6 +126,7 @@ class App(World):
             url = (base or self.home).rstrip("/") + "/" + url.lstrip("/")
         self.frames = []
         self.page.goto(url)
+        self.settle()
         self._should_load(status)
 
     def _should_load(self, wanted):
@@ -201,7 +212,15 @@ class App(World):
         self.page.keyboard.press(key)
         self.settle()
 
+    def should_have_downloaded(self, name):
+        """A * in the name is any text."""
+        download = self.until(lambda: self.downloads and self.downloads.pop(0), lambda: "Nothing was downloaded.")
+        got, pattern = download.suggested_filename, ".+".join(map(re.escape, name.split("*")))
+        assert re.fullmatch(pattern, got), f"Expected the download {name!r}, and got {got!r}."
+        assert not download.failure(), f"The download of {got!r} failed."
+
     def switch_to_frame(self, selector):
+        selector = self.locators.get("frame: " + selector, selector)
         self.element(selector).one()
         self.frames.append(selector)
 

@@ -12,6 +12,7 @@ ROLES = {
     "option": ("radio", "option"),
     "menu item": ("menuitem",),
     "control": ("button", "link", "tab", "menuitem", "checkbox", "radio", "switch", "option"),
+    "element": ("img", "listitem", "cell"),
     "input": (*FIELDS, "checkbox", "radio", "switch"),
 }
 SYNONYMS = (("login", "signin"), ("logout", "signout"), ("register", "signup"))
@@ -58,7 +59,7 @@ class Element:
             marks = ", ".join(f"[{key}={json.dumps(name, ensure_ascii=False)} i]" for key in ("name", "id", "data-testid", "placeholder"))
             ways.append(lambda scope: scope.get_by_label(label).and_(scope.locator(inputs)))
             ways.append(lambda scope: scope.locator(marks).and_(scope.locator(inputs)))
-        if kind == "control":
+        if kind in ("control", "element"):
             ways.append(lambda scope: scope.get_by_text(name, exact=True))
         if not exact:
             ways += [by_role(re.compile(form % loosely(name), re.I)) for form in ("^%s$", r"\b%s\b")]
@@ -85,6 +86,30 @@ class Element:
 
     def hover(self):
         self.one().hover()
+        self.app.settle()
+
+    def drag_to(self, target, start=None, end=None):
+        """The drop is forced, since what is dragged usually covers its target."""
+        source = self.one()
+        source.hover(position=start)
+        source.drag_to(target.one(), source_position=start, target_position=end, steps=10, force=True)
+        self.app.settle()
+
+    def upload(self, *files):
+        """A file field is often hidden. Any other element is clicked, to open the chooser."""
+
+        def field():
+            fields = (way(self.app.scope).and_(self.app.scope.locator("input[type=file]")) for way in self.ways)
+            return next((one for one in fields if one.count() == 1), None)
+
+        self.app.until(lambda: field() or self.visible(), lambda: f"Found no match for {self.name}.")
+        if found := field():
+            found.set_input_files(files)
+        else:
+            with self.app.page.expect_file_chooser() as chooser:
+                self.one().click()
+            chooser.value.set_files(files)
+        self.app.settle()
 
     def press(self, key):
         self.one().press(key)
@@ -101,6 +126,7 @@ class Element:
         field.fill(text[:-1] if types else text)
         if types:
             self.app.page.keyboard.type(text[-1])
+        self.app.settle()
 
     def select(self, *options):
         found = self.one()

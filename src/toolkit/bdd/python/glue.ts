@@ -26,7 +26,7 @@ class World:
 
     def __init__(self):
         self.kind, self.table, self.text = "given", None, None
-        self.secrets = set()
+        self.secrets, self.locators = set(), {}
 
     def fill_in(self, text):
         """Puts values from the environment in the place of variables."""
@@ -52,6 +52,7 @@ class World:
     def run(self, function, kind, written, table, text):
         __tracebackhide__ = True
         self.kind, self.table, self.text = kind, table, text
+        self.locators = function.__globals__.get("LOCATORS", {})
         try:
             function(self, *map(self.argument, written))
             self.after_step()

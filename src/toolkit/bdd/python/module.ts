@@ -1,6 +1,6 @@
 import type { PickleStep } from '@cucumber/messages';
 import { groupBy } from '../../../core/lists.js';
-import { digestOf } from '../generated.js';
+import { digestOf } from '../../generated.js';
 import { type Framework, type Parsed, stepListsOf } from '../gherkin.js';
 import { ARGUMENT } from '../quoting.js';
 import { claim, identifier, literal } from './literals.js';
@@ -13,6 +13,8 @@ interface Options {
   pageObjects: boolean;
   /** The feature file, from the folder of the steps file. */
   featurePath: string;
+  /** The recorded locator behind each name. */
+  locators?: Record<string, string>;
 }
 
 interface Definition {
@@ -35,7 +37,10 @@ export function stepsModule(parsed: Parsed, options: Options): { source: string;
     line: lines.get(uses[0].astNodeIds[0] ?? '') ?? 0,
     ...define(uses, names, options.playwright ? page : undefined),
   }));
-  const blocks = [heading(parsed, options), page.source(), ...definitions.map(({ source }) => source)];
+  const known = Object.entries(options.locators ?? {}).map(([name, to]) => `    ${literal(name)}: ${literal(to)},\n`);
+  const locators =
+    known.length > 0 && `# Playwright checked each of these as it was recorded.\nLOCATORS = {\n${known.join('')}}`;
+  const blocks = [heading(parsed, options), locators, page.source(), ...definitions.map(({ source }) => source)];
   return { source: `${blocks.filter(Boolean).join('\n\n\n')}\n`, definitions };
 }
 

@@ -28,11 +28,15 @@ const KINDS: Record<string, string> = {
   textarea: 'field',
   input: 'field',
   box: 'field',
-  ...Object.fromEntries('field list button link checkbox option tab heading switch'.split(' ').map((k) => [k, k])),
+  ...Object.fromEntries(
+    'field list button link checkbox option tab heading switch element'.split(' ').map((k) => [k, k]),
+  ),
 };
 
 const Q = '"\\d+"';
 const PIECES: Record<string, string> = {
+  AT: '(?: at \\((?<x>-?[\\d.]+), (?<y>-?[\\d.]+)\\))?',
+  ALL: `(?<all>nothing|${Q}(?:(?:,| and) ${Q})*)`,
   V: `(?<v>${Q})`,
   EL: `(?:the element (?<locator>${Q})|(?:the |an? |my )?(?:(?<name>${Q}|[^"]{1,60}?) (?<kind>${Object.keys(KINDS).join('|')})|(?<kind2>button|link|field|checkbox|tab|heading) (?<name2>${Q})|(?<bare>${Q})))`,
   PAGE: `(?:the |my )?(?<page>${Q}|[\\p{L}\\d -]{1,40}?)(?: ?page| screen)`,
@@ -59,14 +63,24 @@ const CLICKS: Record<string, string> = {
   middle: 'button="middle"',
 };
 
-function click({ el, how = '', keys }: Parts): string {
+const point = (x?: string, y?: string) => (x ? `{"x": ${Number(x) || 0}, "y": ${Number(y) || 0}}` : 'None');
+const all = ({ all = '' }: Groups, { value }: Wording, name: string) =>
+  (all.match(/"\d+"/g) ?? []).map((mark) => value(mark, name)).join(', ');
+
+function click({ el, how = '', keys, x, y }: Parts): string {
   const ways = (how.toLowerCase().match(/\w+/g) ?? []).map((word) => CLICKS[word]);
   const held = keys ? [`modifiers=[${keys.split('+').map(capital).map(literal).join(', ')}]`] : [];
-  return `${el}.click(${[...ways, ...held].join(', ')})`;
+  return `${el}.click(${[...ways, ...held, ...(x ? [`position=${point(x, y)}`] : [])].join(', ')})`;
 }
 
 /** The first that fits counts. "I" or "the user" has been taken off the front. */
 const PHRASES: Phrase[] = [
+  ['am signed in with {V}', '', ({ v }) => `app.start(${v})`],
+  [
+    'the window is (?<x>[1-9]\\d{2,3}) by (?<y>[1-9]\\d{2,3})',
+    '',
+    ({ x, y }) => `app.page.set_viewport_size({"width": ${x}, "height": ${y}})`,
+  ],
   ['open a new tab', '', () => 'app.open_tab()'],
   ['{GO} {URL}', '', (p) => `app.open(${address(p)})`],
   ['{GO} {PAGE}', '', (p, w) => `app.open_page(${pageName(p, w)})`],
@@ -110,12 +124,24 @@ const PHRASES: Phrase[] = [
   ['press the {V} key', '', ({ v }) => `app.press(${v})`],
   ['press (?:the )?{V}(?: key)? in {EL}', 'field', ({ el, v }) => `${el}.press(${v})`],
   [
-    '(?<how>(?:(?:double|triple)[- ])?(?:(?:right|middle)[- ])?)(?:click|press|tap|follow)(?: on)? {EL}(?: while holding (?<keys>(?:Control|Meta|Shift|Alt)(?:\\+(?:Control|Meta|Shift|Alt))*))?',
+    '(?<how>(?:(?:double|triple)[- ])?(?:(?:right|middle)[- ])?)(?:click|press|tap|follow)(?: on)? {EL}{AT}(?: while holding (?<keys>(?:Control|Meta|Shift|Alt)(?:\\+(?:Control|Meta|Shift|Alt))*))?',
     'control',
     click,
   ],
   ['(?:click|tap)(?: on)? (?<name>(?!the |an? |it$)[\\p{L}-]+(?: (?:in|out|up))?)', 'control', click],
   ['hover (?:over|on) {EL}', 'control', ({ el }) => `${el}.hover()`],
+  [
+    `drag {EL}{AT} (?:on)?to ${`${PIECES.EL}${PIECES.AT}`.replaceAll('(?<', '(?<to_')}`,
+    'control',
+    (p, w) => {
+      const to = Object.fromEntries(
+        Object.entries(p).flatMap(([key, part]) => (key.startsWith('to_') ? [[key.slice(3), part]] : [])),
+      );
+      return `${p.el}.drag_to(${elementOf(to, 'control', w)}, ${point(p.x, p.y)}, ${point(to.x, to.y)})`;
+    },
+  ],
+  ['(?:upload|attach) {ALL} (?:with|to|in) {EL}', 'field', (p, w) => `${p.el}.upload(${all(p, w, 'file')})`],
+  ['(?:the file )?{V} should (?:have been|be) downloaded', '', ({ v }) => `app.should_have_downloaded(${v})`],
   ['submit the (?:[\\p{L} ]+ )?form', '', () => `app.element("form :is(button:not([type]), [type=submit])").click()`],
   ['{TYPE} {V} (?:in|into|for|as) {EL}', 'field', ({ el, v }) => `${el}.fill(${v})`],
   [
@@ -142,12 +168,7 @@ const PHRASES: Phrase[] = [
   ],
   ['clear {EL}', 'field', ({ el }) => `${el}.fill("")`],
   ['leave {EL} (?:empty|blank)', 'field', ({ el }) => `${el}.fill("")`],
-  [
-    `(?:select|choose|pick) (?<all>nothing|${Q}(?:(?:,| and) ${Q})*) (?:in|from) {EL}`,
-    'list',
-    ({ el, all = '' }, { value }) =>
-      `${el}.select(${(all.match(/"\d+"/g) ?? []).map((mark) => value(mark, 'option')).join(', ')})`,
-  ],
+  ['(?:select|choose|pick) {ALL} (?:in|from) {EL}', 'list', (p, w) => `${p.el}.select(${all(p, w, 'option')})`],
   [
     '(?:select|choose|pick) {V} (?:in|from|as) (?:the )?(?<name>[\\p{L} -]{1,40})',
     'list',

@@ -1,62 +1,38 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import PQueue from 'p-queue';
 import type { BrowserContext, Frame, Page, Request } from 'playwright-core';
-import * as z from 'zod';
 import { messageOf } from '../../core/errors.js';
 import { compact } from '../../core/json.js';
 import { limits } from '../../core/limits.js';
 import { pause, settlesWithin } from '../../core/time.js';
 import { frameChain } from '../browser/frames.js';
+import { exposeEngine } from '../browser/internals.js';
 import { launch } from '../browser/launch.js';
-import { PROBE_SCRIPT } from '../locators/probe.js';
+import { readStorageState, saveStorageState } from '../browser/storage-state.js';
+import { Traffic } from '../browser/traffic.js';
 import type { Workbench } from '../tool.js';
-import { ACTION, ASSERTED_LENGTH, RECORDING_FORMAT_VERSION, type Recording } from './format.js';
-import { arrive, listen } from './listen.js';
+import { RECORDING_FORMAT_VERSION, type Recording, SIGHTING } from './format.js';
+import { BINDING, SCRIPT, SHOWS_SECRET } from './page/script.js';
 import { saveRecording } from './store.js';
 import { type Entry, transcribe } from './transcript.js';
 
 /** How a recording starts. */
-export interface Setting extends Pick<Recording, 'id' | 'browser' | 'viewport'> {
+export interface Setting extends Pick<Recording, 'id' | 'browser' | 'viewport' | 'storage_state'> {
   file: string;
   headless: boolean;
   url?: string;
 }
 
-const BINDING = '__mcpUatReport';
-const EXPOSED = '__mcpUatExposed';
-const SCRIPT = `(() => {
-  const report = (sighting) => void window.${BINDING}?.(sighting)?.catch(() => {});
-  window.${EXPOSED} ??= (${listen})(${PROBE_SCRIPT}, report, ${ASSERTED_LENGTH});
-  (${arrive})(report);
-})()`;
-const MOST = { entries: 50_000, screenshots: 200 };
+const MOST = { entries: 50_000, screenshots: 200, uploads: 100 };
 /** How long after an action its screenshot is taken, and the file saved. */
 const SETTLING_MS = 300;
 /** A person may stop to think. */
 const PATIENCE = 6;
 
-/** The page's own scripts can call the binding too, so nothing that comes through it is trusted. */
-const SIGHTING = z.intersection(
-  z.object({ at: z.number().min(0).max(8e15) }),
-  z.discriminatedUnion('kind', [
-    z.object({
-      kind: z.literal('action'),
-      action: ACTION.extend({ type: z.enum(['click', 'input', 'assert']) }),
-      field: z.string().optional(),
-      secret: z.boolean().optional(),
-      stray: z.boolean().optional(),
-    }),
-    z.object({ kind: z.literal('dialog'), accept: z.boolean(), text: z.string().optional() }),
-    z.object({ kind: z.literal('leaving') }),
-    z.object({ kind: z.literal('arrived'), url: z.string(), referred: z.boolean(), status: z.int().optional() }),
-    z.object({ kind: z.literal('unsupported'), what: z.string().max(100) }),
-  ]),
-);
-
 /** One browser that is being recorded. The file is saved as it goes, so a crash loses only the last moment. */
-export class Session {
+export class Recorder {
   /** The debugging port, for Chromium. */
   port: number | undefined;
   readonly #bench: Workbench;
@@ -65,10 +41,12 @@ export class Session {
   readonly #entries: Entry[] = [];
   readonly #tabs: Page[] = [];
   readonly #screenshots: string[] = [];
+  readonly #copies = new Map<string, string>();
   readonly #frames = new WeakMap<Frame, Promise<string[] | undefined>>();
   readonly #navigations = new WeakMap<Page, Request>();
   readonly #work = new PQueue({ concurrency: 1 });
   #context: BrowserContext | undefined;
+  #traffic: Traffic | undefined;
   #profile: string | undefined;
   #timers: { settle?: NodeJS.Timeout; idle?: NodeJS.Timeout } = {};
   #ending: Promise<void> | undefined;
@@ -85,24 +63,27 @@ export class Session {
 
   /** The passwords that were typed. They are in no file. */
   get passwords(): Record<string, string> {
-    return transcribe(this.#entries).passwords;
+    return transcribe(this.#entries, this.#copies).passwords;
   }
 
   async start(): Promise<void> {
-    const { browsers } = this.#bench;
-    const { browser: engine, headless, viewport, url } = this.#setting;
+    const { browsers, root } = this.#bench;
+    const { browser: engine, headless, viewport, url, storage_state } = this.#setting;
     try {
+      const state = storage_state && (await readStorageState(storage_state, root));
       // Only a profile's own context can be seen through the debugging port.
       const profile = await mkdtemp(join(tmpdir(), 'mcp-uat-browser-'));
       this.#profile = profile;
       const args = engine === 'chromium' ? ['--remote-debugging-port=0'] : [];
       const context = await launch({ engine, headless, browserPath: browsers.settings.browserPath }, (type, options) =>
-        type.launchPersistentContext(profile, { ...options, args, viewport, acceptDownloads: false }),
+        type.launchPersistentContext(profile, { ...options, args, viewport }),
       );
-      this.#context = context;
+      [this.#context, this.#traffic] = [context, new Traffic(context)];
       if (engine === 'chromium')
         this.port = Number.parseInt(await readFile(join(profile, 'DevToolsActivePort'), 'utf8'), 10);
+      if (state) await context.setStorageState(state);
       await browsers.guard(context);
+      await exposeEngine(context);
       await context.exposeBinding(BINDING, ({ page, frame }, sighting: unknown) => this.#note(page, frame, sighting));
       await context.addInitScript(SCRIPT);
       // With a listener, Playwright leaves a dialog to the person.
@@ -125,12 +106,20 @@ export class Session {
     return last?.isClosed() ? this.#context?.pages()[0] : last;
   }
 
+  /** Saves the browser's cookies and storage. */
+  async saveState(path: string) {
+    // The last click may be the one that signs in.
+    await this.#traffic?.settle();
+    return this.#context && saveStorageState(this.#context, path, this.#bench.root, Object.values(this.passwords));
+  }
+
   /** Saves the recording and closes the browser. Calling it again changes nothing. */
   end(): Promise<void> {
     this.#ending ??= (async () => {
       try {
         // The page may still be reporting the last action, or be on its way to the next page.
         await pause(SETTLING_MS);
+        await this.#traffic?.settle();
         await this.#work.add(() => this.#photograph());
         await this.#save();
       } finally {
@@ -145,6 +134,10 @@ export class Session {
     this.#tabs.push(page);
     // A frame may be gone by the time that its action is reported.
     page.on('framenavigated', (frame) => void this.#chainOf(frame));
+    page.on('download', (download) => {
+      const at = Math.max(Date.now(), this.#entries.at(-1)?.at ?? 0);
+      this.#note(page, page.mainFrame(), { kind: 'download', name: download.suggestedFilename(), at });
+    });
     page.on('request', (request) => {
       if (request.isNavigationRequest() && request.frame() === page.mainFrame()) this.#navigations.set(page, request);
     });
@@ -160,7 +153,8 @@ export class Session {
     );
     const entry: Entry = { ...sighting, tab };
     if (entry.kind === 'arrived') entry.typedUrl = firstUrlOf(this.#navigations.get(page), entry.url);
-    this.#entries.push(entry);
+    if (entry.kind === 'file') void this.#work.add(() => this.#copy(entry).catch(() => undefined));
+    else this.#entries.push(entry);
     const chain = entry.kind === 'action' ? this.#chainOf(frame) : undefined;
     void this.#work.add(async () => {
       entry.frames = await chain;
@@ -179,6 +173,24 @@ export class Session {
     }, SETTLING_MS);
   }
 
+  /** A file that is not copied leaves its upload unrecorded. */
+  async #copy({ id, name, base64 }: Entry & { kind: 'file' }): Promise<void> {
+    const content = Buffer.from(base64, 'base64');
+    const holdsPassword = Object.values(this.passwords).some((one) => one.length > 3 && content.includes(one));
+    if (holdsPassword || this.#copies.size >= MOST.uploads) return;
+    const path = join(
+      this.#beside('files', this.#copies.size),
+      basename(name.replaceAll('\\', '/')).replace(/^\.*$/, 'file'),
+    );
+    this.#copies.set(id, await this.#bench.root.write(path, content));
+  }
+
+  /** The path of the next thing in one of the folders beside the recording. */
+  #beside(folder: string, taken: number): string {
+    const { file, id } = this.#setting;
+    return `${file.replace(/\.json$/i, '')}-${folder}/${id.slice(0, 8)}-${String(taken + 1).padStart(3, '0')}`;
+  }
+
   #chainOf(frame: Frame): Promise<string[] | undefined> {
     const known =
       this.#frames.get(frame) ??
@@ -192,7 +204,7 @@ export class Session {
     if (!page || entry?.screenshot || this.#screenshots.length >= MOST.screenshots) return;
     const shot = async () => {
       const exposed = await Promise.all(
-        page.frames().map((frame) => frame.evaluate(`window.${EXPOSED}?.()`).catch(() => false)),
+        page.frames().map((frame) => frame.evaluate(`window.${SHOWS_SECRET}?.()`).catch(() => false)),
       );
       return exposed.includes(true) ? undefined : page.screenshot({ caret: 'initial', timeout: 3000 });
     };
@@ -200,18 +212,25 @@ export class Session {
     const taking = shot().catch(() => undefined);
     const png = (await settlesWithin(taking, 4000)) && (await taking);
     if (!png) return;
-    const { file, id } = this.#setting;
-    const name = `${basename(file).replace(/\.json$/i, '')}-screenshots/${id.slice(0, 8)}-${String(this.#screenshots.length + 1).padStart(3, '0')}.png`;
-    await this.#bench.root.write(join(dirname(file), name), png);
+    const name = await this.#bench.root.write(`${this.#beside('screenshots', this.#screenshots.length)}.png`, png);
     this.#screenshots.push(name);
     if (entry) entry.screenshot = name;
   }
 
   async #save(): Promise<void> {
-    const { id, browser, viewport, file } = this.#setting;
-    const { actions, passwords, warnings } = transcribe(this.#entries);
+    const { id, browser, viewport, storage_state, file } = this.#setting;
+    const { actions, passwords } = transcribe(this.#entries, this.#copies);
+    if (this.#entries.length >= MOST.entries)
+      actions.push({
+        type: 'unrecorded',
+        selector: '',
+        timestamp: '',
+        value: 'All that followed, as the recording is full',
+      });
+    const warnings = actions.flatMap(({ type, value }, i) =>
+      type === 'unrecorded' ? `Step ${i + 1} was not recorded: ${value}.` : [],
+    );
     if (this.#problem) warnings.push(this.#problem);
-    if (this.#entries.length >= MOST.entries) warnings.push('The recording is full. Later actions were left out.');
     const recording: Recording = compact({
       format_version: RECORDING_FORMAT_VERSION,
       id,
@@ -219,6 +238,7 @@ export class Session {
       viewport,
       started_at: this.#started.toISOString(),
       duration_ms: Date.now() - this.#started.getTime(),
+      storage_state,
       variables: Object.keys(passwords),
       actions,
       screenshots: this.#screenshots,
