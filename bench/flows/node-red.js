@@ -43,7 +43,7 @@ module.exports = {
   const reset = () => fetch(`${url}/flows`, { method: 'POST', headers, body: JSON.stringify([tab, tick]) });
   /** @param {RegExp} pattern */
   const shows = (pattern) => async () => pattern.test(await (await fetch(`${url}/flows`, { headers })).text());
-  /** @type {import('./app.js').Flow['perform']} */
+  /** @type {(...given: Parameters<import('./app.js').Flow['perform']>) => Promise<void>} */
   async function deploy({ click }, page) {
     await click(page.locator('#red-ui-header-button-deploy'));
     await page.getByText('Successfully deployed').waitFor();
@@ -60,7 +60,7 @@ module.exports = {
         await person.type(page.locator('#node-dialog-login-username'), 'ann');
         await person.type(page.locator('#node-dialog-login-password'), PASSWORD);
         await page.keyboard.press('Enter');
-        await page.locator('.red-ui-flow-node-label', { hasText: 'Tick' }).waitFor();
+        await page.locator('g.red-ui-flow-node-label', { hasText: 'Tick' }).waitFor();
         await person.click(page.locator('#red-ui-workspace .red-ui-tabs-add a'));
         await deploy(person, page);
       },
@@ -95,7 +95,7 @@ module.exports = {
       url,
       reset,
       async perform(person, page) {
-        await page.locator('.red-ui-flow-node-label', { hasText: 'Tick' }).waitFor();
+        await page.locator('g.red-ui-flow-node-label', { hasText: 'Tick' }).waitFor();
         await person.click(page.locator('#red-ui-header-button-sidemenu'));
         await person.point(page.locator('#menu-item-workspace'));
         await page.locator('#menu-item-workspace-edit').click();

@@ -63,7 +63,7 @@ export async function tiddlyWiki(folder, { apps }) {
         await type(page.locator('.tc-sidebar-search input[type=search]'), 'soup');
         await click(page.locator('.tc-search-drop-down').getByRole('link', { name: 'Recipes' }));
         await click(page.locator('[data-tiddler-title=Recipes] button:has(.tc-image-edit-button)'));
-        await click(page.locator('.tc-tiddler-edit-frame button:has(.tc-image-delete-button)'));
+        await click(page.getByRole('button', { name: 'Delete this tiddler' }));
         await page.waitForTimeout(1500);
       },
       happened: async () => !(await read('Recipes')).includes('Old soup'),
