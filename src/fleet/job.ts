@@ -9,6 +9,7 @@ import { Redactor } from '../core/redaction.js';
 import { shorten } from '../core/text.js';
 import { connect } from '../mcp/connect.js';
 import type { ToolServer } from '../mcp/types.js';
+import { firstToAsk } from '../plan/given.js';
 import { loadPlan } from '../plan/load.js';
 import { saveGeneratedPlan } from '../plan/save.js';
 import type { Plan, Warning } from '../plan/types.js';
@@ -20,7 +21,7 @@ import type { KnownFailure, RunResults } from '../results/types.js';
 import { judgeRun } from '../results/verdict.js';
 import { saveDraft } from '../run/contract-output.js';
 import { claimFolder, diedWhilePlanning, type RunFolder } from '../run/folder.js';
-import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, writeOutput } from '../run/outputs.js';
+import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, saveScenarios, writeOutput } from '../run/outputs.js';
 import { scopeOf } from './names.js';
 import { notRun, withoutPassedReplies } from './outcome.js';
 import type { FleetEvent, FleetOptions, FleetServer, FleetSettings } from './types.js';
@@ -107,7 +108,9 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const settings = settingsOf(entry, options);
   held.secrets = Object.values(settings.secrets ?? {});
   const saved = directory && join(directory, OUTPUTS.plan.file);
-  const given = await planFrom(settings.plan, resume ? undefined : settings);
+  const written = await planFrom(settings.plan, resume ? undefined : settings);
+  // The calls that make what tests are given differ from server to server.
+  const given = written && firstToAsk(written) ? undefined : written;
   const server = await connect(entry, { signal, timeoutMs: settings.startTimeoutMs, secrets: held.secrets });
   held.server = server;
 
@@ -120,12 +123,14 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   const explore = settings.explore !== false && !settings.dryRun;
   const drafts: Contract[] = [];
   const planner = new Planner(settings).on('event', tell).on('plan:contract', ({ contract }) => drafts.push(contract));
+  const planning = { ...settings, explore, signal, directory, folder: held.folder };
   const plan =
     resume || given
       ? await earlier()
-      : await planner.plan(server, { ...settings, explore, signal, directory, folder: held.folder });
+      : await (written ? planner.prepare(written, server, planning) : planner.plan(server, planning));
   if (saved && !resume && !given) await saveGeneratedPlan(plan, saved);
   if (directory) await saveDraft(directory, drafts[0]);
+  if (directory && drafts[0]) await saveScenarios(directory, plan);
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);

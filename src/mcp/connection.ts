@@ -53,6 +53,10 @@ export class Connection implements ToolServer {
     return !this.#closed && (this.#session?.alive ?? false);
   }
 
+  get instructions(): string | undefined {
+    return this.#session?.peer.instructions;
+  }
+
   get capabilities(): JsonObject {
     return (this.#session?.peer.capabilities ?? {}) as JsonObject;
   }
@@ -105,6 +109,7 @@ export class Connection implements ToolServer {
     const inName = new Redactor(this.secrets.filter(({ length }) => length >= SHORTEST_IN_A_WORD));
     const transport = this.#dialer?.dialect === 'sse' ? 'sse' : route.transport;
     this.info = compact({ ...this.info, name: inName.text(name || this.info.name), version, revision, transport });
+    if (route.transport !== 'client' && route.target.revision) this.info.revision_chosen = true;
   }
 
   async restart(options: RequestOptions = {}): Promise<void> {

@@ -74,6 +74,8 @@ export interface ServerInfo {
   version?: string;
   /** The revision of MCP that was spoken. A client that you supplied may not tell. */
   revision?: string;
+  /** The user asked for it. */
+  revision_chosen?: boolean;
   transport: 'stdio' | 'http' | 'sse' | 'client';
   /** The command or the URL, with `…` for each value that is not known to be harmless. */
   address?: string;
@@ -106,6 +108,8 @@ export interface ToolServer {
   readonly info: ServerInfo;
   /** What the server says that it can do. Resources and prompts are listed only when they are here. */
   readonly capabilities?: JsonObject;
+  /** What the server tells a model about how to use it. */
+  readonly instructions?: string;
   /** False once the server has died or the connection is lost. */
   readonly alive: boolean;
   /** The end of what a stdio server wrote to stderr. */

@@ -5,7 +5,7 @@ import { loadPlan } from '../../plan/load.js';
 import { saveGeneratedPlan } from '../../plan/save.js';
 import { saveDraft } from '../../run/contract-output.js';
 import { diedWhilePlanning } from '../../run/folder.js';
-import { OUTPUTS } from '../../run/outputs.js';
+import { OUTPUTS, saveScenarios } from '../../run/outputs.js';
 import { execute } from '../execution.js';
 import { contractFileOf } from '../permissions.js';
 import { planningFrom } from '../planning.js';
@@ -27,6 +27,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const getPlan = async (stage: Stage) => {
     const { plan, drafted } = await planOn(stage);
     await saveDraft(stage.directory, drafted, await contractFileOf(invocation));
+    await saveScenarios(stage.directory, plan);
     await saveGeneratedPlan(plan, join(stage.directory, OUTPUTS.plan.file));
     return plan;
   };

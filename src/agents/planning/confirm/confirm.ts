@@ -20,7 +20,7 @@ import { draftCreator, firstRecord, isWorthTrying } from './creators.js';
 import { glance } from './glance.js';
 import { keysIn } from './keys.js';
 import { confirmList } from './lists.js';
-import { confirmCall, confirmLoose, gatherOffers } from './loose.js';
+import { confirmLoose, gatherOffers } from './loose.js';
 import { rehearse } from './rehearsal.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
@@ -186,6 +186,8 @@ async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
   }
   // A parent that has a list called after such records owes this one a place in it.
   for (const parent of fixture.resource.read.length > 0 ? [] : fixture.parents.values()) {
+    // What joins two records of one kind need show only where both are asked for.
+    if ([...fixture.parents.values()].some((other) => other !== parent && other.resource === parent.resource)) continue;
     const [view, seen] = [model.closeUpOf(parent.resource), await glance(study, parent)];
     const isTheirs = ({ path, value }: JsonNode) =>
       Array.isArray(value) && creator.noun.split(' ').includes(stemOf(folded(String(path.at(-1)))));
@@ -227,15 +229,4 @@ async function confirmLists(study: Study, resource: Resource): Promise<void> {
   for (const { keyed } of [on, ...second]) await prober?.run(keyed);
   for (const list of lists) await confirmList(study, list, model.fieldsOf(resource), on);
   await prober?.tidy();
-}
-
-/** Tries one operation again, once it has been given other values. */
-export async function confirmAgain(study: Study, op: Operation): Promise<void> {
-  study.model.standings.delete(op.name);
-  study.refused.delete(op);
-  study.made.delete(op);
-  if (mayCreate(op) && op.guess) await confirmResource(study, op);
-  for (const resource of study.model.resources.values()) await confirmWaiting(study, resource);
-  if (!study.model.standings.has(op.name) && isLicensed(op, study.model.permissions))
-    await confirmCall(study, op, op.sounds !== 'writes');
 }
