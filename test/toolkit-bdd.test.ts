@@ -12,6 +12,21 @@ const write = (toolkit, source_data, more = {}) =>
   toolkit.call('generate_feature_file', { source: 'requirements', source_data, ...more });
 
 describe('generate_feature_file', () => {
+  it("keeps a story's fenced Gherkin as it is, and makes no scenario of its tasks", async () => {
+    const toolkit = await openToolkit();
+    const story = (middle) =>
+      `# Gift cards\n\n## Acceptance criteria\n- [ ] When I click "Redeem", I should see "Thanks"\n${middle}\n## Sub-tasks\n- [x] Open a migration`;
+    const steps = ['Given a buyer holds a card', 'When they pay with it', '  | sum | 5 |', 'Then the balance falls'];
+    const fenced = await write(toolkit, story(['~~~gherkin', ...steps, '~~~'].join('\n')));
+    expect(fenced.feature).toContain(`Scenario: Gift cards\n${steps.map((step) => `    ${step}\n`).join('')}`);
+    expect(fenced).toMatchObject({
+      scenarios: ['Gift cards'],
+      unresolved: [expect.stringContaining('Redeem'), expect.stringContaining('Sub-tasks')],
+    });
+    const plain = await write(toolkit, story('```sql\nselect 1\n```'));
+    expect(stepsIn(plain.feature)).toEqual(['When I click "Redeem"', 'Then I should see "Thanks"']);
+  });
+
   it('takes bare actions, also as JSON text, and says what it left out', async () => {
     const toolkit = await openToolkit();
     const actions = [

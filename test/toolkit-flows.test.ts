@@ -23,15 +23,15 @@ const HOME = `<style>nav button { display: none } nav:hover button { display: bl
   <p id="card" draggable="true">Card</p><p id="done" ondragover="event.preventDefault()" ondrop="note('dropped')">Done</p>
   <button onclick="const field = Object.assign(document.createElement('input'), { type: 'file' });
     field.onchange = async () => note(await field.files[0].text()); field.click()">Attach</button>
-  <a id="save" href="data:text/csv,a">Save</a><iframe title="Editor" src="/frame" height="40"></iframe>
+  <a id="save" href="data:text/csv,a">Save</a><iframe title="Editor" height="40"></iframe>
   <a href="/orders/123" target="_blank">Order</a><p id="log"></p>
-  <script>const note = (what) => log.append(what + ';'); save.download = 'report-' + Date.now() + '.csv'; note(localStorage.who)</script>`;
+  <script>const note = (what) => log.append(what + ';'); save.download = 'report-' + Date.now() + '.csv'; note(localStorage.who);
+    frames[0].document.write('<button onclick="parent.log.append(this.value)" value="framed;">Bold</button>'); frames[0].document.close()</script>`;
 const PAGES = {
   '/in': `<input type="password" aria-label="Key" id="key"><button onclick="document.cookie = 'sid=' + ['c2Vzc2lvbi10', 'b2tlbg42'].join('');
     Object.assign(localStorage, { who: 'ann', last: key.value }); fetch('/in', { method: 'POST', body: new URLSearchParams({ key: key.value }) })">Enter</button>
     <h1>Welcome</h1>`,
   '/': HOME,
-  '/frame': `<button onclick="parent.log.append('framed;')">Bold</button>`,
   '/orders/123': `<h1>Your order</h1><script>history.replaceState(null, '', location.href)</script>`,
   '/about': '<h1>About us</h1>',
 };

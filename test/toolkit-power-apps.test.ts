@@ -17,6 +17,20 @@ const click = (name) => `I click the element "[data-control-name='${name}']"`;
 const see = (name) => `I should see the element "[data-control-name='${name}']"`;
 const FIRST_ROW = `I click the element "[data-control-name='Gallery1'] [data-control-name='Title1'] >> nth=0"`;
 
+it.each([
+  ['Visible', 'isAdmin'],
+  ['DisplayMode', 'If(isAdmin, DisplayMode.Edit, DisplayMode.Disabled)'],
+])('names the %s of a control as a condition, both in the analysis and in the tests', async (property, formula) => {
+  const { call, write } = await openToolkit();
+  const button = { Manage: { Control: 'Button', Properties: { OnSelect: '=Navigate(Admin)' } } };
+  const box = { Bar: { Control: 'GroupContainer', Properties: { [property]: `=${formula}` }, Children: [button] } };
+  const Screens = { Home: { Children: [box] }, Admin: { Children: [{ Title: { Control: 'Label' } }] } };
+  const app_analysis = await call(ANALYZE, { app_url: write('app.pa.yaml', JSON.stringify({ Screens })) });
+  const condition = `Bar has ${property}: =${formula}`;
+  expect(app_analysis.navigation).toMatchObject([{ control: 'Manage', conditional: true, conditions: [condition] }]);
+  expect(JSON.stringify(await call(GENERATE, { app_analysis }))).toContain(`Manage leads to Admin, but ${condition}`);
+});
+
 async function analyzed(archive = msapp(), options = {}) {
   const toolkit = await openToolkit(options);
   const app_analysis = await toolkit.call(ANALYZE, { app_url: toolkit.write('app.msapp', archive) });

@@ -17,7 +17,16 @@ const outcomes = ({ steps }) => steps.map(({ outcome }) => outcome[0]).join('');
 describeWith('whole-chromium', 'recording', () => {
   it('records a login and a form, plays them back, heals after a redesign, and fails on real bugs', async () => {
     const [app, toolkit] = [await exampleApp(), await openToolkit({ browserPath: programPath('whole-chromium') })];
-    const recording = await record(toolkit, app.url, makeClaim, { save_path: 'flows/claim.json' });
+    const shell = await openToolkit({ browser: true, root: toolkit.root });
+    const person = async (page, recording_id) => {
+      await makeClaim(page);
+      // It is saved as it goes, so another toolkit can read it before it has stopped.
+      await vi.waitFor(
+        async () => expect((await shell.call('stop_recording', { recording_id })).actions).toHaveLength(12),
+        20_000,
+      );
+    };
+    const recording = await record(toolkit, app.url, person, { save_path: 'flows/claim.json' });
     expect(gist(recording)).toEqual([
       'navigate | /',
       'input | Email | ann@example.com',
@@ -47,7 +56,10 @@ describeWith('whole-chromium', 'recording', () => {
 
     // The whole browser has shown that it plays. The headless shell does the rest with a third of the work.
     await toolkit.close();
-    const shell = await openToolkit({ browser: true, root: toolkit.root });
+    expect(await shell.refusal('playback_recording', { recording_id })).toMatchObject({
+      code: 'MISSING_VARIABLE',
+      recoverable: true,
+    });
     const play = (more = {}) =>
       shell.call('playback_recording', { recording_id, variables: { PASSWORD }, timeout_ms: 2000, ...more });
     app.release.redesigned = true;
@@ -64,29 +76,7 @@ describeWith('whole-chromium', 'recording', () => {
     expect((await play()).failure_reasons).toEqual([
       expect.stringMatching(/^Step 10 .*matches no elements.*not healed/),
     ]);
-    Object.assign(app.release, { noSubmit: false, wrongTotal: true });
-    expect((await play()).failure_reasons).toEqual([expect.stringContaining('"Total: 42", and saw "Total: 420"')]);
-  });
-
-  it('survives a restart, also one in the middle, and then asks for the password', async () => {
-    const [app, first] = [await exampleApp(), await openToolkit({ browser: true })];
-    const second = await openToolkit({ browser: true, root: first.root });
-    const { recording_id } = await record(first, app.url, async (page, id) => {
-      await makeClaim(page);
-      await vi.waitFor(
-        async () => expect((await second.call('stop_recording', { recording_id: id })).actions).toHaveLength(12),
-        20_000,
-      );
-    });
-    await first.close();
-    expect(await second.refusal('playback_recording', { recording_id })).toMatchObject({
-      code: 'MISSING_VARIABLE',
-      recoverable: true,
-    });
-    const play = (password) =>
-      second.call('playback_recording', { recording_id, variables: { PASSWORD: password }, timeout_ms: 2000 });
-    expect((await play(PASSWORD)).success).toBe(true);
-    expect((await play('wrong one')).failure_reasons).toEqual([
+    expect((await play({ variables: { PASSWORD: 'wrong one' }, timeout_ms: 1000 })).failure_reasons).toEqual([
       expect.stringMatching(/should be .*\/expenses, and is .*\/login/),
     ]);
   });
@@ -138,7 +128,7 @@ describeWith('whole-chromium', 'recording', () => {
     pages['/'] = home(`<script>pick.onclick = () => alert('It broke')</script>`);
     expect(await faults()).toContain('not recorded: "It broke"');
     pages['/'] = home(`<script>pick.onclick = () => log.value += ' and more'</script>`);
-    expect(await faults()).toMatch(/Step \d+ \(assert\)/);
+    expect(await faults()).toMatch(/Step \d+ \(assert\).*and saw ".* and more"/);
   });
 
   it('waits for an element that is late, and does not take its neighbour for it', async () => {

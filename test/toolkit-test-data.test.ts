@@ -9,6 +9,24 @@ const object = (properties, more = {}) => ({ type: 'object', properties, ...more
 const ajv = formats(new Ajv2020({ strict: false }));
 
 describe('generate_test_data', () => {
+  it('meets the conditions of each item, also those inside another and behind a reference', async () => {
+    const when = (name, value, then) => ({ if: { properties: { [name]: { const: value } }, required: [name] }, then });
+    const needs = (name, schema) => ({ required: [name], properties: { [name]: schema } });
+    const card = {
+      ...needs('brand', { enum: ['visa', 'amex'] }),
+      ...when('brand', 'amex', needs('code', { ...text, pattern: '^\\d{4}$' })),
+    };
+    const allOf = [
+      when('by', 'card', { $ref: '#/$defs/card' }),
+      when('by', 'bank', needs('code', { type: 'integer', minimum: 900 })),
+    ];
+    const items = object({ by: { enum: ['card', 'bank'] } }, { required: ['by'], allOf });
+    const schema = { type: 'array', minItems: 20, items, $defs: { card } };
+    const { data } = await (await openToolkit()).call('generate_test_data', { schema });
+    expect(data.filter((record) => !ajv.validate(schema, record))).toEqual([]);
+    expect(new Set(data.flat().map(({ by, brand }) => brand ?? by))).toEqual(new Set(['visa', 'amex', 'bank']));
+  });
+
   const person = object({
     email: { ...text, format: 'email' },
     first_name: text,

@@ -36,6 +36,7 @@ module.exports = {
     z: tab.id,
     name: 'Tick',
     props: [],
+    repeat: '',
     x: 160,
     y: 100,
     wires: [[]],
@@ -61,7 +62,7 @@ module.exports = {
         await person.type(page.locator('#node-dialog-login-password'), PASSWORD);
         await page.keyboard.press('Enter');
         await page.locator('g.red-ui-flow-node-label', { hasText: 'Tick' }).waitFor();
-        await person.click(page.locator('#red-ui-workspace .red-ui-tabs-add a'));
+        await person.click(page.locator('#red-ui-workspace .red-ui-tab-button.red-ui-tabs-add a'));
         await deploy(person, page);
       },
       happened: shows(/"label":"Flow \d"/),

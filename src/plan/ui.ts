@@ -15,7 +15,7 @@ export function withPageHistory(plan: Plan): Plan {
     if (isCleanup(phase)) return phase;
     const tests = phase.tests.map((test) => {
       const tool = bareToolName(test.tool);
-      const isFresh = tool === 'ui_open' && test.parameters.fresh === true;
+      const isFresh = tool === 'ui_open' && (test.parameters.fresh === true || 'storage_state' in test.parameters);
       const linked = test.needs || last === undefined || isFresh ? test : { ...test, needs: [last] };
       if (!ONLY_LOOKS.test(tool)) last = test.id;
       return linked;

@@ -2,15 +2,10 @@
 import { createRequire } from 'node:module';
 import type { BrowserContext } from 'playwright-core';
 
-/** What Playwright's own tools read and write locators with. */
-interface LocatorCode {
-  unsafeLocatorOrSelectorAsSelector(language: 'javascript' | 'python', code: string, testIdAttribute: string): string;
-  asLocator(language: 'javascript', selector: string): string;
-}
-
-/** It loads Playwright, which takes a second. */
-export function locatorCode(): LocatorCode {
-  return createRequire(import.meta.url)('playwright-core/lib/coreBundle').iso;
+/** The selector that a chain of calls stands for. It loads Playwright, which takes a second. */
+export function parseLocatorCode(language: 'javascript' | 'python', code: string): string {
+  const { iso } = createRequire(import.meta.url)('playwright-core/lib/coreBundle');
+  return iso.unsafeLocatorOrSelectorAsSelector(language, code, 'data-testid');
 }
 
 /** Gives each page `window.playwright`, as PWDEBUG=console does: Playwright's matching and names, with no waiting. */

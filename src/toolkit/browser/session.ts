@@ -69,7 +69,8 @@ export class BrowserSession {
   }
 
   /** Opens an address in a tab, which is made if it is not there. */
-  async load(url: string, index = 0, viewport?: PageOptions['viewport']): Promise<Page> {
+  async load(url: string, index = 0, { viewport, dialog }: Expected & PageOptions = {}): Promise<Page> {
+    this.#expected = { dialog };
     if (this.#tabs[index]?.isClosed() !== false) {
       const page = await this.context.newPage();
       this.#tabs.splice(this.#tabs.indexOf(page), 1);

@@ -66,7 +66,7 @@ export async function saveStorageState(context: BrowserContext, path: string, ro
 }
 
 /** The stored values that look like tokens. Hiding all of them would take ordinary words too. */
-export function tokensIn({ cookies, origins }: Awaited<ReturnType<BrowserContext['storageState']>>): string[] {
-  const stored = [...cookies, ...origins.flatMap(({ localStorage }) => localStorage)];
-  return stored.flatMap(({ value }) => value.match(/(?=[\w.~+/=%-]*\d)[\w.~+/=%-]{16,4000}/g)?.slice(0, 20) ?? []);
+export function tokensIn(stored: { value: string }[]): string[] {
+  const tokens = stored.flatMap(({ value }) => value.match(/[\w.~+/=%-]{12,4000}/g)?.slice(0, 20) ?? []);
+  return tokens.filter((token) => /\d/.test(token));
 }

@@ -19,7 +19,9 @@ export async function saveTrace(context: BrowserContext, root: Root, secrets: re
   try {
     const path = join(folder, 'trace.zip');
     await context.tracing.stopChunk({ path });
-    const hidden = [...secrets, ...tokensIn(await context.storageState())].filter(Boolean);
+    const { cookies, origins } = await context.storageState();
+    const stored = [...cookies, ...origins.flatMap(({ localStorage }) => localStorage)];
+    const hidden = [...secrets, ...tokensIn(stored)].filter(Boolean);
     await context.tracing.startChunk();
     const { text: hide } = new Redactor(hidden);
     const files = Object.entries(unzipSync(await readFile(path))).flatMap(([name, content]) => {

@@ -1,7 +1,7 @@
 import type { Frame, Locator, Page } from 'playwright-core';
 import { messageOf } from '../../core/errors.js';
 import { oneLine } from '../../core/text.js';
-import { locatorCode } from '../browser/internals.js';
+import { parseLocatorCode } from '../browser/internals.js';
 import { browserSaid, ToolError } from '../errors.js';
 import { quote } from './page/quote.js';
 
@@ -48,13 +48,11 @@ export const isCode = (locator: string) => CODE.test(locator);
 /** The code is read, never run. */
 function selectorOfCode(code: string): string {
   const calls = code.replace(CODE, '').replace(/;$/, '');
-  const read = (language: 'javascript' | 'python') =>
-    locatorCode().unsafeLocatorOrSelectorAsSelector(language, calls, 'data-testid');
   try {
-    return read('javascript');
+    return parseLocatorCode('javascript', calls);
   } catch (thrown) {
     if (/^getBy/.test(calls)) throw thrown;
-    return read('python');
+    return parseLocatorCode('python', calls);
   }
 }
 

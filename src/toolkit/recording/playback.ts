@@ -91,7 +91,9 @@ export class Playback {
     const { type, selector, dialog, download, tab } = action;
     const [{ timeoutMs }, { signal }] = [this.#options, this.#tools];
     const value = this.#filled(action.value ?? '');
-    if (type === 'navigate') return checkStatus(await this.#session.load(this.#moved(value), tab), action);
+    const answer = dialog && { ...dialog, text: this.#filled(dialog.text ?? '') };
+    if (type === 'navigate')
+      return checkStatus(await this.#session.load(this.#moved(value), tab, { dialog: answer }), action);
     const page = await this.#session.tab(tab, timeoutMs);
     if (type === 'wait' && !selector) {
       if (/^\d+$/.test(value)) return pause(Math.min(Number(value), timeoutMs), signal);
@@ -104,10 +106,7 @@ export class Playback {
     if (type === 'wait' || type === 'assert')
       return this.#check(element, type === 'assert' && action.value !== undefined ? value : undefined, action.checked);
 
-    const expected = {
-      dialog: dialog && { ...dialog, text: this.#filled(dialog.text ?? '') },
-      download: Boolean(download),
-    };
+    const expected = { dialog: answer, download: Boolean(download) };
     const after = await this.#session.act(expected, timeoutMs, () => this.#gesture(element, action, value));
     if (dialog && after.dialog === undefined) throw new Error('It no longer opens a dialog.');
     if (!dialog && after.dialog !== undefined)

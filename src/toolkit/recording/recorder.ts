@@ -28,6 +28,8 @@ export interface Setting extends Pick<Recording, 'id' | 'browser' | 'viewport' |
 const MOST = { entries: 50_000, screenshots: 200, uploads: 100 };
 /** How long after an action its screenshot is taken, and the file saved. */
 const SETTLING_MS = 300;
+/** A page can name any file as uploaded, and a test runner would run these wherever they lie. */
+const RUNS_BY_ITSELF = /[._-](spec|test)\.([cm]?[jt]sx?|py)$|(^|[/\\])(conftest|test_.*|__init__)\.py$/is;
 /** A person may stop to think. */
 const PATIENCE = 6;
 
@@ -177,7 +179,7 @@ export class Recorder {
   async #copy({ id, name, base64 }: Entry & { kind: 'file' }): Promise<void> {
     const content = Buffer.from(base64, 'base64');
     const holdsPassword = Object.values(this.passwords).some((one) => one.length > 3 && content.includes(one));
-    if (holdsPassword || this.#copies.size >= MOST.uploads) return;
+    if (holdsPassword || RUNS_BY_ITSELF.test(name) || this.#copies.size >= MOST.uploads) return;
     const path = join(
       this.#beside('files', this.#copies.size),
       basename(name.replaceAll('\\', '/')).replace(/^\.*$/, 'file'),

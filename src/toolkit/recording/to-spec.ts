@@ -1,7 +1,6 @@
 import { relative, sep } from 'node:path';
 import { parseTemplate } from '../../core/template.js';
 import { escapeRegExp } from '../../core/text.js';
-import { locatorCode } from '../browser/internals.js';
 import { filePattern, pagePattern } from '../browser/patterns.js';
 import { selectorOf, stepsIn } from '../locators/syntax.js';
 import { type Action, ASSERTED_LENGTH, homeOf, type Recording } from './format.js';
@@ -185,17 +184,15 @@ function checksOf({ type, value, checked, element }: Action): string[] {
   ];
 }
 
-/** Playwright writes the code. Its `getBy…` methods stand for engines of its own, which match as ours do. */
+/** Any text in a locator, which comes from a page, reaches the code only as a literal. */
 function codeFor(locator: string): string {
-  const steps = stepsIn(selectorOf(locator)).map((step) =>
-    step
-      .replace(/^role=(\w+)\[name=("[^"\\]*")\]$/, 'internal:role=$1[name=$2s]')
-      .replace(/^data-testid=([\w.-]+)$/, 'internal:testid=[data-testid="$1"s]'),
-  );
-  const selector = steps.join(' >> ');
-  const code = locatorCode().asLocator('javascript', selector);
-  // It gives back a selector that it cannot read, and that is no code of ours.
-  return code === selector ? `locator(${literal(selector)})` : code;
+  const calls = stepsIn(selectorOf(locator)).map((step) => {
+    const [, role, name] = /^role=(\w+)\[name="([^"\\]*)"\]$/.exec(step) ?? [];
+    const [, testId, index] = /^(?:data-testid=([\w.-]+)|nth=(-?\d+))$/.exec(step) ?? [];
+    if (role) return `getByRole(${literal(role)}, { name: ${literal(name)}, exact: true })`;
+    return testId ? `getByTestId(${literal(testId)})` : index ? `nth(${Number(index)})` : `locator(${literal(step)})`;
+  });
+  return calls.join('.');
 }
 
 function template(text: string): string {

@@ -2,6 +2,7 @@ import type { Page, Request } from 'playwright-core';
 import * as z from 'zod';
 import { Redactor } from '../../core/redaction.js';
 import { shorten } from '../../core/text.js';
+import { tokensIn } from '../browser/storage-state.js';
 import { Traffic } from '../browser/traffic.js';
 import { ToolError } from '../errors.js';
 import { Recorders } from '../recording/recorders.js';
@@ -106,9 +107,9 @@ async function stateOf(page: Page, input: z.output<typeof INPUT>, show: (png: Bu
   });
   const cookies = await page.context().cookies();
   const mask = (value: string) => (input.reveal_values ? value : MASK);
-  // A page may print what it has stored. Only what looks like a token is hidden there, or ordinary words would go too.
-  const stored = [...cookies.map(({ value }) => value), ...[...local, ...session].map(([, value]) => value)];
-  const tokens = input.reveal_values ? [] : stored.filter((value) => /^(?=.*\d)[\w.~+/=%-]{12,4000}$/.test(value));
+  // A page may print what it has stored.
+  const stored = [...cookies, ...[...local, ...session].map(([, value]) => ({ value }))];
+  const tokens = input.reveal_values ? [] : tokensIn(stored);
   const { text: hide } = new Redactor([...tokens, ...passwords.filter((value) => value.length > 3)]);
   const png = input.include_screenshot ? await page.screenshot({ timeout: 10_000 }) : undefined;
   if (png) show(png);

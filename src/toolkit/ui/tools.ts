@@ -91,7 +91,7 @@ const open = defineTool({
     const storageState = storage_state ? await readStorageState(storage_state, root) : undefined;
     return keep(Driver).use(async (driver) => {
       const session = await driver.start({ viewport, engine: browser, headless, storageState }, fresh);
-      return whereIs(await session.load(url, tab, viewport));
+      return whereIs(await session.load(url, tab, { viewport }));
     });
   },
 });
@@ -224,6 +224,7 @@ const trace = defineTool({
   name: 'ui_trace',
   title: 'Save a trace',
   description: 'Saves a Playwright trace of the session since the last one, without passwords, cookies or tokens.',
+  // It only adds a file to our own folder.
   effects: EFFECTS.browses,
   input: z.strictObject({ hide: z.array(z.string()).default([]).describe('More secrets to take out.') }),
   output: z.object({ trace: z.string().describe('Open it with: npx playwright show-trace FILE') }),

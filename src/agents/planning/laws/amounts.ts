@@ -118,7 +118,12 @@ function twice(script: Script, call: Call): void {
 function toItself(script: Script, call: Call, label: string): void {
   const cast = castFor(script, call);
   const { on } = cast.how;
-  const before = watch(script, gaugesOf(script, call, cast).filter(({ of }) => of === call.key).slice(0, 1));
+  const before = watch(
+    script,
+    gaugesOf(script, call, cast)
+      .filter(({ of }) => of === call.key)
+      .slice(0, 1),
+  );
   const values = { [label]: script.keyOf(on as Fixture, script.model.parameter(call, label)) };
   const write = script.send(
     call,

@@ -1,10 +1,7 @@
 import * as z from 'zod';
-import { Consultation } from '../../../claude/conversation.js';
 import type { Model } from '../../../claude/model.js';
-import { throwIfInterrupted } from '../../../core/errors.js';
-import type { JsonObject } from '../../../core/json.js';
-import { Redactor } from '../../../core/redaction.js';
 import { oneLine, printable, shorten } from '../../../core/text.js';
+import { asker } from '../../question.js';
 import { masked } from '../masking.js';
 import { type Clue, SOURCES, type Source } from './case.js';
 import type { Diagnosis } from './diagnosis.js';
@@ -31,11 +28,7 @@ const ANSWER = z.object({
   code_fix: z.string(),
   evidence: z.array(z.object({ source: z.enum(SOURCES), quote: z.string() })),
 });
-const REPORT = {
-  name: 'report_cause',
-  description: 'Reports why the test failed.',
-  input_schema: z.toJSONSchema(ANSWER) as JsonObject,
-};
+const REPORT = ['report_cause', 'Reports why the test failed.'] as const;
 
 /** The screenshots that the API accepts, the latest ones first to be kept. */
 export const showable = (shots: Screenshot[]) =>
@@ -49,17 +42,12 @@ export async function secondOpinion(
   signal: AbortSignal,
 ): Promise<Diagnosis | undefined> {
   const shown = Object.entries(texts).map(([source, text]) => [source, text && shorten(text, MOST.characters)]);
-  const data = JSON.stringify({ ...about, ...Object.fromEntries(shown), diagnosis: first });
   const images = shots.map(({ mediaType, bytes }) => ({
     type: 'image',
     source: { type: 'base64', media_type: mediaType, data: bytes.toString('base64') },
   }));
-  const move = await new Consultation(model, new Redactor([]))
-    .open({ tier: 'mid', system: SYSTEM, tools: [REPORT] }, signal)
-    .say([...images, { type: 'text', text: `<data>\n${data.replaceAll('<', '\\u003c')}\n</data>` }])
-    .catch(() => undefined);
-  throwIfInterrupted(signal, 'Analyzing a failure');
-  const answer = ANSWER.safeParse(move?.kind === 'call' && move.name === REPORT.name ? move.input : undefined).data;
+  const ask = asker({ tier: 'mid', system: SYSTEM, tool: REPORT, answer: ANSWER }, model, signal);
+  const answer = await ask({ ...about, ...Object.fromEntries(shown), diagnosis: first }, images);
   const clues = (answer?.evidence ?? []).slice(0, 8).flatMap(({ source, quote }): Clue[] => {
     const text = masked(oneLine(quote, 300));
     if (source === 'screenshots')

@@ -43,9 +43,15 @@ export function propose(
     if (/^[\w.-]+$/.test(testId) && isChosen(testId)) ways.push(['data-testid', `data-testid=${testId}`]);
     else add('data-testid', read.testIdOf(one) ?? 'data-testid', '', isChosen);
     const [role, name] = [read.role(one), read.name(one)];
-    // With no name, a role is a poor mark: the next element of that role takes its place.
+    // With no name, a role is a poor mark: the next element of that role takes its place. A badge, as in "Issues 3", changes.
+    const hasBadge =
+      /^(link|tab|button|menuitem)$/.test(role) &&
+      read
+        .texts(one)
+        .slice(1)
+        .some(({ text }) => /^\d+$/.test(text));
     if (/^[a-z]+$/.test(role) && name.length <= 80)
-      ways.push(name ? ['role', `role=${role}[name=${quote(name)}]`] : ['css', `role=${role}`]);
+      ways.push(name ? [hasBadge ? 'css' : 'role', `role=${role}[name=${quote(name)}]`] : ['css', `role=${role}`]);
     add('aria-label', 'aria-label');
     add('placeholder', 'placeholder');
     if (id && isChosen(id)) ways.push(['id', /^[a-z][\w-]*$/i.test(id) ? `#${id}` : `[id=${quote(id)}]`]);

@@ -66,6 +66,7 @@ export function keys(
 
   on('keyup', () => (state.echoes = false));
   on('keydown', (event, element) => {
+    if (!event.isTrusted) return;
     const { key, altKey } = event;
     const held = (['Control', 'Meta', 'Alt'] as const).filter((name) => event.getModifierState(name));
     const commands = event.ctrlKey || event.metaKey;
@@ -73,8 +74,8 @@ export function keys(
     // The browser's own shortcuts show as what they lead to.
     const isBrowsers =
       /^(F5|F11|F12)$/.test(key) || (altKey && key.startsWith('Arrow')) || (commands && /^([lnrtw]|Tab)$/i.test(key));
-    if (!event.isTrusted || event.isComposing || isNoKey || isBrowsers) return;
-    state.echoes = false;
+    if (event.isComposing || isNoKey || isBrowsers) return;
+    [state.echoes, state.clicked] = [false, undefined];
     // What a key does to a field or a button is recorded as that input or click.
     if (isEditable(element) || element.matches('select')) {
       const isNewLine = key === 'Enter' && held.length === 0 && element.matches('textarea, select');

@@ -9,6 +9,7 @@ interface Press {
   position: { x: number; y: number };
   /** Where everything was. */
   boxes: Map<Element, DOMRect>;
+  selected: string;
   /** The browser carries the element, and the page hears no more of the pointer. */
   isCarried?: boolean;
 }
@@ -63,6 +64,7 @@ export function pointer(kit: Reporter, hovers: Hovers, assertedLength: number): 
   function drag(press: Press, event: MouseEvent) {
     const target = (press.element.getRootNode() as Document)
       .elementsFromPoint?.(event.clientX, event.clientY)
+      .filter((one) => Math.min(one.getBoundingClientRect().width, one.getBoundingClientRect().height) >= LEAST_DRAG_PX)
       .find((one) => hasStayed(one, press) && (one === press.element || !press.element.contains(one)));
     if (!target) return unrecorded('A drag to a place that has moved, or is in another frame');
     const { field: _, fallbacks: __, ...to } = about(target);
@@ -94,7 +96,14 @@ export function pointer(kit: Reporter, hovers: Hovers, assertedLength: number): 
     const element = meant(target);
     hovers.leadTo(element);
     const boxes = new Map([...hovers.shown()].map((one) => [one, one.getBoundingClientRect()]));
-    down = { element, subject: about(element), event, position: pointIn(element, event), boxes };
+    down = {
+      element,
+      subject: about(element),
+      event,
+      position: pointIn(element, event),
+      boxes,
+      selected: `${getSelection()}`,
+    };
   });
 
   on('pointerup', (event, target) => {
@@ -105,7 +114,7 @@ export function pointer(kit: Reporter, hovers: Hovers, assertedLength: number): 
     const isUnsteadyClick = element.matches(CLICKABLE) && element.contains(target) && hasStayed(element, press);
     if (isFar && !isUnsteadyClick) {
       [down, hasDragged] = [undefined, true];
-      const selects = getSelection()?.type === 'Range' && hasStayed(element, press);
+      const selects = !['', press.selected].includes(`${getSelection()}`) && hasStayed(element, press);
       if (!element.matches('input, textarea, select') && !selects) drag(press, event);
     }
     // No click comes when the element has gone in the meantime.

@@ -15,6 +15,12 @@ export function reporter(probe: Probe, report: (sighting: Sighting) => void, sec
     report({ ...sighting, at: performance.timeOrigin + performance.now() });
   const unrecorded = (what: string) => send({ kind: 'unrecorded', what });
 
+  // document.open(), with which editors fill their frames, takes every listener away.
+  const listeners: [string, EventListener][] = [];
+  new MutationObserver(() => {
+    for (const [type, listener] of listeners) addEventListener(type, listener, true);
+  }).observe(document, { childList: true });
+
   /** A listener that breaks must not lose its event in silence. */
   function on<K extends keyof WindowEventMap>(type: K, handle: (event: WindowEventMap[K], target: Element) => void) {
     const listener = (event: WindowEventMap[K]) => {
@@ -22,10 +28,12 @@ export function reporter(probe: Probe, report: (sighting: Sighting) => void, sec
       try {
         if (first instanceof Element) handle(event, first);
       } catch (thrown) {
-        unrecorded(`An event (${type}) that broke the recorder with ${String(thrown).slice(0, 100)}`);
+        if (event.isTrusted)
+          unrecorded(`An event (${type}) that broke the recorder with ${String(thrown).slice(0, 100)}`);
       }
     };
     addEventListener(type, listener, true);
+    listeners.push([type, listener as EventListener]);
   }
 
   const fields = new WeakMap<Element, string>();
