@@ -33,7 +33,7 @@ const PAGES = {
     <h1>Welcome</h1>`,
   '/': HOME,
   '/orders/123': `<h1>Your order</h1><script>history.replaceState(null, '', location.href)</script>`,
-  '/about': '<h1>About us</h1>',
+  '/about': '<button onclick="history.back()">Return</button>',
 };
 
 /** Runs a recording in each of the four ways, and says how each ended. */
@@ -101,11 +101,13 @@ describeWith(['chromium', 'python'], 'a recorded flow', () => {
       const [tab] = await Promise.all([page.waitForEvent('popup'), page.getByText('Order').click()]);
       await tab.getByText('Your order').click(ASSERT);
       await tab.goto(`${url}/about`);
+      await tab.getByText('Return').click();
+      await tab.getByText('Your order').waitFor();
     };
     const { recording_id, actions, warnings } = await record(toolkit, url, person, { storage_state: 'state.json' });
     expect([warnings, actions.map(({ type }) => type).join(' ')]).toEqual([
       [],
-      'navigate hover click input input wait click click drag upload click click assert click wait assert navigate',
+      'navigate hover click input input wait click click drag upload click click assert click wait assert navigate click wait',
     ]);
     expect(actions[3].selector).toBe('role=textbox[name="Say \\"a/b\\" #1 *"]');
     expect(actions[12].value).toBe('ann;exported;a\\n $${b} #é;late;edited;dropped;attached;framed;');

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { unzipSync } from 'fflate';
 import { expect, it } from 'vitest';
 import { PASSWORD } from '../examples/web-app.js';
 import { inProject, workspace } from './support/cli.js';
@@ -39,7 +41,9 @@ describeWith('chromium', 'a UI plan', () => {
     expect(read(`out/issues/${list('out/issues')}`)).toMatch(
       /^mcp-uat run plan.yaml --only [\da-f]{8} --secret PASSWORD$/m,
     );
-    expect(read('out/results.json') + read('out/journal.jsonl')).not.toContain(PASSWORD);
+    const traced = Buffer.concat(Object.values(unzipSync(readFileSync(failed[0].attachments[1].path))));
+    expect(traced.toString()).toContain('ann@example.com');
+    expect(read('out/results.json') + read('out/journal.jsonl') + traced).not.toContain(PASSWORD);
   });
 
   it('can be written by hand, as the example is', async () => {

@@ -41,7 +41,7 @@ export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string
     } else if (entry.kind === 'arrived' && /^(https?|file):/.test(entry.url)) {
       // The page may have set out for an address and stayed, as it does for a download.
       const wasBound = !entry.sameDocument && isSamePage(leaving.get(tab), entry.typedUrl ?? entry.url);
-      if (!entry.sameDocument) leaving.delete(tab);
+      if (!entry.sameDocument || leaving.get(tab) === entry.url) leaving.delete(tab);
       const status = (entry.status ?? 0) >= 400 ? entry.status : undefined;
       const value = entry.url.replace(/\?[^#]*/, '').replace(/#(?![/!]).*|(#.*)\?.*/, '$1');
       if (!last || !(wasBound || entry.byPage || entry.opened))

@@ -16,11 +16,17 @@ export function titleOf({ element }: Target): { name: string; kind: string } {
   const { tag = '', role = '', attributes = {}, twins, item = [], section, before } = element ?? {};
   const kind = tag === 'select' ? 'list' : (KINDS.get(role) ?? (tag === 'input' ? 'field' : 'element'));
   const marks = [attributes.testid, attributes.id, attributes.name].map((mark) => words(mark ?? '').join(' '));
-  const texts = [element?.text, attributes.title, attributes.placeholder];
-  const near = before && `after ${before}`;
+  // The text of a plain element is often what is checked, and may be long.
+  const texts = [
+    kind === 'element' && marks.find((mark) => mark.length > 2),
+    element?.text,
+    attributes.title,
+    attributes.placeholder,
+  ];
+  const near = before && `${tag} after ${before}`;
   // Icon fonts put their glyphs into names.
   const [own = tag || 'unnamed'] = [element?.name, ...texts, ...marks, words(attributes.class ?? '').join(' '), near]
-    .map((text) => oneLine(text?.replace(/\p{Co}/gu, '') ?? '', 60).trim())
+    .map((text) => oneLine((text || '').replace(/\p{Co}/gu, ''), 60).trim())
     .filter((text) => /[\p{L}\p{N}]/u.test(text));
   const place = twins && (element?.name || element?.text) ? (item[0] ?? section) : undefined;
   return { name: place ? `${own} (${oneLine(place, 40)})` : own, kind };

@@ -1,7 +1,8 @@
 import type { Sighting } from '../format.js';
 import type { Reporter } from './reporter.js';
 
-/** The part of the Navigation API that is used. */
+/** The parts of the Navigation API that are used. */
+type Navigation = EventTarget & { currentEntry: { index: number } | null; entries(): { url: string }[] };
 type NavigateEvent = Event & {
   userInitiated: boolean;
   sourceElement?: Element | null;
@@ -27,11 +28,22 @@ export function windows({ send }: Reporter): void {
   };
 
   if (window !== top) return;
-  const { navigation } = window as unknown as { navigation?: EventTarget };
+  const { navigation } = window as unknown as { navigation?: Navigation };
   let [shown, byPage] = [location.href, false];
+  // A page that moves through its history looks just like the browser's own buttons.
+  let sought: string | undefined;
+  const go = history.go.bind(history);
+  history.go = (steps = 0) => {
+    sought = navigation?.entries()[(navigation.currentEntry?.index ?? 0) + Number(steps)]?.url;
+    if (sought) send({ kind: 'leaving', url: sought });
+    go(steps);
+  };
+  history.back = () => history.go(-1);
+  history.forward = () => history.go(1);
   navigation?.addEventListener('navigate', (event) => {
     const { userInitiated, sourceElement, destination } = event as NavigateEvent;
-    byPage = !userInitiated || sourceElement !== null;
+    byPage = !userInitiated || sourceElement !== null || destination.url === sought;
+    sought = undefined;
     if (byPage && !destination.sameDocument) send({ kind: 'leaving', url: destination.url });
   });
   navigation?.addEventListener('currententrychange', () => {
