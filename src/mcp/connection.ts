@@ -39,6 +39,8 @@ export class Connection implements ToolServer {
   #session: Session | undefined;
   #tools = new Map<unknown, Tool>();
   #closed = false;
+  /** Whether the calls so far were all to tools that say that they only read. */
+  #reads: 'only' | 'more' | undefined;
   info: ServerInfo;
 
   constructor(route: Route, startTimeoutMs: number, offers: readonly Ask[]) {
@@ -78,9 +80,17 @@ export class Connection implements ToolServer {
 
   get protocol(): Protocol | undefined {
     const [route, session] = [this.#route, this.#session];
+    // A second client speaks as the first does, and tries no other way.
+    const dialect = this.#dialer?.dialect;
     const another =
-      route.transport === 'http' ? () => new Dialer(route, new Host([], this.#notify), this.#notify) : undefined;
-    return session && protocolOf({ session, link: this.#link, modern: this.#isModern, another });
+      route.transport === 'http'
+        ? () => Object.assign(new Dialer(route, new Host([], this.#notify), this.#notify), { dialect })
+        : undefined;
+    // Whoever checks the laws of the protocol also learns whether the server leaves by itself.
+    const checked = () => {
+      this.#reads = 'more';
+    };
+    return session && protocolOf({ session, link: this.#link, modern: this.#isModern, another, checked });
   }
 
   notices(): Notice[] {
@@ -207,7 +217,7 @@ export class Connection implements ToolServer {
     const gently = this.alive;
     this.#closed = true;
     this.#stopOverhearing?.();
-    await this.#link?.end(gently);
+    await this.#link?.end(gently, this.#reads === 'only');
   }
 
   async #send(method: string, params: JsonObject | undefined, options: RequestOptions = {}): Promise<Outcome> {
@@ -218,6 +228,7 @@ export class Connection implements ToolServer {
       return { kind: 'blocked', message: 'An integer over 2^53 cannot go exactly through a client that you supplied.' };
     }
     const onlyReads = method !== 'tools/call' || this.#tools.get(params?.name)?.annotations?.readOnlyHint === true;
+    if (method === 'tools/call') this.#reads = onlyReads && this.#reads !== 'more' ? 'only' : 'more';
     // A request that was refused for its rate did nothing, so sending it again is safe.
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.#session.request(method, params, options, onlyReads);
