@@ -13,12 +13,12 @@ import { debts } from '../run/folder.js';
 import { OUTPUTS, writeOutput } from '../run/outputs.js';
 import { withAccess } from './access.js';
 import { interruptibly } from './interrupts.js';
+import type { Invocation } from './invocation.js';
 import { type Io, screenOf, usageError } from './io.js';
 import { modelFrom } from './model.js';
 import { namesIn } from './permissions.js';
 import { plansFrom } from './plans.js';
 import { printReport } from './printing.js';
-import type { Invocation } from './program.js';
 import { findingLine } from './progress.js';
 import { gatesOf, reportOptionsFrom } from './reporting.js';
 import { planOptionsFrom, startTimeoutFrom } from './settings.js';
@@ -92,11 +92,12 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
   return {
     ...(await planOptionsFrom(invocation)),
     tests: invocation.plans && invocation.files.length > 0 ? await plansFrom(invocation) : undefined,
-    ...issueOptionsFrom(invocation),
+    ...(await issueOptionsFrom(invocation)),
     ...{ resume, resumeFrom, dryRun, scope, driver, concurrency },
     only: flags.only && namesIn(flags.only),
     replay: flags.replay,
     model: modelFrom(flags),
+    deadlineMs: flags.deadline,
     startTimeoutMs: startTimeoutFrom(flags),
     directory: out ?? newFolder(),
   };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ReportOptions } from '../agents/reporter.js';
+import { UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
 import { Redactor } from '../core/redaction.js';
 import { withParts } from '../core/secret-values.js';
@@ -9,11 +10,11 @@ import { loadHistory, loadResults } from '../findings/load.js';
 import { checkClients } from '../results/clients.js';
 import { checkKnownFailures, loadKnownFailures } from '../results/known-failures.js';
 import { runFilesAt } from '../results/locate.js';
-import { loadRequirements } from '../results/requirements-file.js';
-import type { Gates, Requirement } from '../results/types.js';
+import { loadRequirements, type Requirement } from '../results/requirements-file.js';
+import type { Gates } from '../results/types.js';
+import type { Invocation } from './invocation.js';
 import { usageError } from './io.js';
 import { modelFrom } from './model.js';
-import type { Invocation } from './program.js';
 import { secretsFrom } from './settings.js';
 
 /** Reads what a report is judged against. A run does so first: it may replace these files, and a mistake should cost no run. */
@@ -43,10 +44,15 @@ export async function reportOptionsFrom(invocation: Invocation, current = ''): P
 async function requirementsFrom(invocation: Invocation): Promise<Requirement[] | undefined> {
   const { flags } = invocation;
   if (!flags.requirements) return undefined;
-  const requirements = await loadRequirements(flags.requirements);
+  const isOptional = modelFrom(flags) && !flags.requireCovered;
+  const requirements = await loadRequirements(flags.requirements).catch((thrown) => {
+    if (!isOptional || !(thrown instanceof UatError) || thrown.code === 'FILE_UNREADABLE') throw thrown;
+    invocation.io.stderr.write(`The requirements are not listed in the report. ${oneLine(thrown.message)}\n`);
+    return [];
+  });
   const { text: hide } = new Redactor(withParts(Object.values(secretsFrom(invocation))));
   if (requirements.length > 0) return requirements.map((each) => ({ ...each, text: hide(each.text) }));
-  if (modelFrom(flags) && !flags.requireCovered) return undefined;
+  if (isOptional) return undefined;
   throw usageError(
     `No requirement was found in ${flags.requirements.join(', ')}.`,
     'Make each a list item, or start its line with an id, as in "REQ-1: A sent invoice cannot be edited".',

@@ -14,6 +14,7 @@ import type {
 import type { Commentary } from './commentary.js';
 import type { Finding } from './finding.js';
 import type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink } from './issue.js';
+import type { Requirement } from './requirements-file.js';
 
 export type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink, Usage };
 
@@ -63,15 +64,6 @@ export interface Gates {
   requirements?: Requirement[];
   /** No requirement may be untested. */
   require_covered?: boolean;
-}
-
-/** Something that the server's owner asks of it. A test names those that it `covers`. */
-export interface Requirement {
-  /** Its own id, such as `REQ-12`, or else its number. */
-  id: string;
-  text: string;
-  file?: string;
-  line?: number;
 }
 
 /** A failure that a team has accepted for now. It needs a `finding`, a `test` or a `fingerprint`. */
@@ -124,7 +116,7 @@ export interface RunMetadata {
   interrupted?: boolean;
   /** Why the run could not be carried out at all, such as a server that would not list its tools. */
   error?: string;
-  /** What is missing, when the results were recovered from a file that was cut short or from a journal. */
+  /** What is missing, when the results were read from a journal. */
   incomplete?: string;
   /** The format of another tool that these results were read from, such as `JUnit XML`. They have no tool coverage. */
   imported_from?: string;

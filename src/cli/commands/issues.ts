@@ -7,15 +7,15 @@ import { syncIssues } from '../../issues/outbox.js';
 import { nameOf } from '../../issues/tracker.js';
 import { ISSUE_STATES, issueName } from '../../report/wording.js';
 import { interruptibly } from '../interrupts.js';
+import type { Invocation } from '../invocation.js';
 import { usageError } from '../io.js';
-import type { Invocation } from '../program.js';
 import { remoteTrackerFrom } from '../tracker.js';
 
 /** Exits 0 when the tracker took all that was waiting. */
 export async function run(invocation: Invocation): Promise<number> {
   const { file, flags, io } = invocation;
   const { all, dryRun, maxNewIssues } = flags;
-  const to = remoteTrackerFrom(invocation);
+  const to = await remoteTrackerFrom(invocation);
   if (!to) throw usageError('No tracker was given.', "Add the run's own --tracker, --repo and --tracker-url.");
   const given = file || flags.out;
   if (given && !existsSync(given)) throw usageError(`There is no folder ${given}.`, "Give a run's --out folder.");

@@ -1,9 +1,10 @@
+import pluralize from 'pluralize';
 import { field, isObject, type Json, nodesOf } from '../../core/json.js';
 import { asText, previewTyped } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import { folded } from '../../core/text.js';
 import { type Clause, onContent } from '../clause.js';
-import { type Finding, type Form, IS, misfit, type Predicate, together, twoReadings } from '../form.js';
+import { type Form, IS, misfit, type Predicate, type Sighting, together, twoReadings } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
 import { locate, type Place } from '../locate.js';
 import { LABEL, MARKED_NAME } from '../names.js';
@@ -72,17 +73,16 @@ const aboutResponse = (form: Form<Place>): Reader<Clause> =>
 export function listCalled(
   response: Json,
   noun: string,
-  check: (list: Present & { value: Json[] }) => Finding,
-): Finding {
-  const plurals = [`${noun}s`, `${noun}es`, noun.replace(/y$/, 'ies')];
-  const key = Object.keys(isObject(response) ? response : {}).find((name) => plurals.includes(folded(name)));
+  check: (list: Present & { value: Json[] }) => Sighting,
+): Sighting {
+  const key = Object.keys(isObject(response) ? response : {}).find((name) => folded(name) === pluralize(noun));
   const value = key === undefined ? undefined : field(response, key);
   if (Array.isArray(value)) return check({ label: `response.${key}`, value });
   if (typeof response === 'string' && /^(?!no|empty)\p{L}+$/iu.test(response))
     return misfit(`${previewTyped(response)}, not a list`);
   const isList = Array.isArray(response) || Object.values(isObject(response) ? response : {}).some(Array.isArray);
   // The noun may mean a list inside each item.
-  const isDeeper = nodesOf(response).some(({ path }) => plurals.includes(folded(String(path.at(-1)))));
+  const isDeeper = nodesOf(response).some(({ path }) => folded(String(path.at(-1))) === pluralize(noun));
   if (isList && !isDeeper) return withList(response, check);
   return { actual: `cannot tell what the list is in ${previewTyped(response)}` };
 }

@@ -1,14 +1,30 @@
-// All that we use of Playwright beyond its public API. That is why package.json holds it to one minor version.
+// All that we use of Playwright beyond its public API. The user installs Playwright, so a later version may lack it.
 import { createRequire } from 'node:module';
 import type { BrowserContext } from 'playwright-core';
+import { ToolError } from '../errors.js';
 
-/** The selector that a chain of calls stands for. It loads Playwright, which takes a second. */
-export function parseLocatorCode(language: 'javascript' | 'python', code: string): string {
-  const { iso } = createRequire(import.meta.url)('playwright-core/lib/coreBundle');
-  return iso.unsafeLocatorOrSelectorAsSelector(language, code, 'data-testid');
+const lacking = (what: string) =>
+  new ToolError(
+    'PLAYWRIGHT_NOT_INSTALLED',
+    `No playwright-core is installed that can ${what}.`,
+    'Run: npm install playwright-core@1.66',
+    {
+      recoverable: true,
+    },
+  );
+
+/** Playwright's parser, which gives the selector that a chain of calls stands for. Loading it takes a second. */
+export function locatorParser(): (language: 'javascript' | 'python', code: string, testIdAttribute: string) => string {
+  try {
+    const { iso } = createRequire(import.meta.url)('playwright-core/lib/coreBundle');
+    return iso.unsafeLocatorOrSelectorAsSelector.bind(iso);
+  } catch {
+    throw lacking('read a locator that is written as code');
+  }
 }
 
 /** Gives each page `window.playwright`, as PWDEBUG=console does: Playwright's matching and names, with no waiting. */
-export function exposeEngine(context: BrowserContext): Promise<void> {
-  return (context as BrowserContext & { _exposeConsoleApi(): Promise<void> })._exposeConsoleApi();
+export async function exposeEngine(context: BrowserContext & { _exposeConsoleApi?(): Promise<void> }): Promise<void> {
+  if (!context._exposeConsoleApi) throw lacking('check locators inside a page');
+  await context._exposeConsoleApi();
 }

@@ -1,7 +1,7 @@
 import type { Frame, Locator, Page } from 'playwright-core';
 import { messageOf } from '../../core/errors.js';
 import { oneLine } from '../../core/text.js';
-import { parseLocatorCode } from '../browser/internals.js';
+import { locatorParser } from '../browser/internals.js';
 import { browserSaid, ToolError } from '../errors.js';
 import { quote } from './page/quote.js';
 
@@ -38,7 +38,7 @@ export function selectorOf(locator: string): string {
   try {
     return isCode(text) ? selectorOfCode(text) : text.replace(STEP, expand);
   } catch (thrown) {
-    throw invalid(locator, messageOf(thrown));
+    throw thrown instanceof ToolError ? thrown : invalid(locator, messageOf(thrown));
   }
 }
 
@@ -47,12 +47,13 @@ export const isCode = (locator: string) => CODE.test(locator);
 
 /** The code is read, never run. */
 function selectorOfCode(code: string): string {
+  const parse = locatorParser();
   const calls = code.replace(CODE, '').replace(/;$/, '');
   try {
-    return parseLocatorCode('javascript', calls);
+    return parse('javascript', calls, 'data-testid');
   } catch (thrown) {
     if (/^getBy/.test(calls)) throw thrown;
-    return parseLocatorCode('python', calls);
+    return parse('python', calls, 'data-testid');
   }
 }
 

@@ -25,11 +25,17 @@ export function titleOf({ element }: Target): { name: string; kind: string } {
   ];
   const near = before && `${tag} after ${before}`;
   // Icon fonts put their glyphs into names.
-  const [own = tag || 'unnamed'] = [element?.name, ...texts, ...marks, words(attributes.class ?? '').join(' '), near]
+  const [own = tag || 'unnamed'] = [
+    element?.name,
+    ...texts,
+    ...marks,
+    words(attributes.class?.split(' ')[0] ?? '').join(' '),
+    near,
+  ]
     .map((text) => oneLine((text || '').replace(/\p{Co}/gu, ''), 60).trim())
     .filter((text) => /[\p{L}\p{N}]/u.test(text));
   const place = twins && (element?.name || element?.text) ? (item[0] ?? section) : undefined;
-  return { name: place ? `${own} (${oneLine(place, 40)})` : own, kind };
+  return { name: place && place !== own ? `${own} (${oneLine(place, 40)})` : own, kind };
 }
 
 /** A few words for an action, such as `Click the "Sign in" button`. */
