@@ -107,6 +107,8 @@ export class BrowserSession {
   }
 
   async close(): Promise<void> {
+    // Only this removes the temporary folder of the trace.
+    await this.context.tracing.stop().catch(() => undefined);
     await this.context.close().catch(() => undefined);
   }
 }
