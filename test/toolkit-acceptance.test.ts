@@ -32,6 +32,7 @@ describeWith('chromium', 'our own planner and executor', () => {
       duration_ms: 1,
       actions,
     });
+    write('state.json', { cookies: [], origins: [] });
     writeFileSync(`${cwd}/orders.msapp`, msapp());
     const env = { UAT_BROWSER_PATH: programPath('chromium') };
     const server = await open({ command: process.execPath, args: [BIN, 'toolkit', '--root', cwd], env });
@@ -47,11 +48,12 @@ describeWith('chromium', 'our own planner and executor', () => {
       'suggest_improvements.test_file': 'login.feature',
       'generate_feature_file.source_data': 'login.json',
       test_results: 'results.json',
+      storage_state: 'state.json',
     };
     const plan = await new Planner().plan(server, {
       allowWrites: true,
       include: SPECIFIED,
-      exclude: ['ui_*', 'recording_to_plan'],
+      exclude: ['ui_*', 'recording_to_*'],
       values,
       // No tool shows a recording while it is being made.
       contract: { resources: { recording: { create: { tool: 'start_recording', promises: { readable: false } } } } },
