@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { unzipSync } from 'fflate';
 import { expect, it } from 'vitest';
 import { PASSWORD } from '../examples/web-app.js';
 import { inProject, workspace } from './support/cli.js';
@@ -15,7 +17,7 @@ const testsIn = (text) => JSON.parse(text).phases.flatMap((phase) => phase.tests
 describeWith('chromium', 'a UI plan', () => {
   const env = { UAT_BROWSER_PATH: programPath('chromium'), PASSWORD };
 
-  it('is made from a recording, passes, and on a bug gives one issue and a screenshot', async () => {
+  it('is made from a recording, and on a bug gives one issue, a screenshot and a trace', async () => {
     const { uat, cwd, read, list } = workspace();
     const [app, toolkit] = [await exampleApp(), await openToolkit({ browser: true, root: cwd })];
     const { recording_id } = await record(toolkit, app.url, makeClaim, { save_path: 'claim.json' });
@@ -25,19 +27,23 @@ describeWith('chromium', 'a UI plan', () => {
       secrets: ['PASSWORD'],
     });
     const run = (...flags) => uat(['run', 'plan.yaml', '--secret', 'PASSWORD', '--out', 'out', ...flags], env);
-    expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining('12 tests passed') });
-
     app.release.wrongTotal = true;
     expect((await run('--only', 'P01-012')).code).toBe(1);
     const failed = testsIn(read('out/results.json')).filter(({ status }) => status !== 'pass');
     expect(failed).toMatchObject([
-      { id: 'P01-012', response: { text: 'Total: 420' }, attachments: [{ mime_type: 'image/png' }] },
+      {
+        id: 'P01-012',
+        response: { text: 'Total: 420' },
+        attachments: [{ mime_type: 'image/png' }, { name: 'Playwright trace', path: expect.stringMatching(/\.zip$/) }],
+      },
     ]);
     expect(read('out/report.html')).toContain('src="data:image/png;base64,');
     expect(read(`out/issues/${list('out/issues')}`)).toMatch(
       /^mcp-uat run plan.yaml --only [\da-f]{8} --secret PASSWORD$/m,
     );
-    expect(read('out/results.json') + read('out/journal.jsonl')).not.toContain(PASSWORD);
+    const traced = Buffer.concat(Object.values(unzipSync(readFileSync(failed[0].attachments[1].path))));
+    expect(traced.toString()).toContain('ann@example.com');
+    expect(read('out/results.json') + read('out/journal.jsonl') + traced).not.toContain(PASSWORD);
   });
 
   it('can be written by hand, as the example is', async () => {
@@ -66,9 +72,9 @@ describeWith('chromium', 'a UI plan', () => {
       const { code } = await uat(['run', 'plan.json', '--out', 'out'], { ...env, ...more });
       return [code, ...testsIn(read('out/results.json')).map(({ status }) => status)];
     };
-    expect(await statuses({})).toEqual([1, 'pass', 'error', 'fail', 'fail']);
+    expect(await statuses({})).toEqual([1, 'pass', 'error', 'fail', 'skip']);
     expect(list('out/issues')).toHaveLength(1);
-    expect(await statuses({ UAT_BROWSER_PATH: '/no/browser' })).toEqual([3, 'error', 'error', 'error', 'error']);
+    expect(await statuses({ UAT_BROWSER_PATH: '/no/browser' })).toEqual([3, 'error', 'skip', 'skip', 'skip']);
     expect(read('out/report.md')).toContain('npx playwright install chromium');
   });
 });

@@ -2,7 +2,7 @@ import { bareToolName } from '../mcp/tools.js';
 import type { Plan } from './types.js';
 import { isCleanup } from './wiring.js';
 
-const ONLY_LOOKS = /^(ui_(read|screenshot)|capture_page_state|\w+_locator)$/;
+const ONLY_LOOKS = /^(ui_(read|screenshot|trace)|capture_page_state|\w+_locator)$/;
 
 /**
  * In a UI plan each test works on the page as the last action left it, so it needs that action unless it says what it
@@ -15,7 +15,7 @@ export function withPageHistory(plan: Plan): Plan {
     if (isCleanup(phase)) return phase;
     const tests = phase.tests.map((test) => {
       const tool = bareToolName(test.tool);
-      const isFresh = tool === 'ui_open' && test.parameters.fresh === true;
+      const isFresh = tool === 'ui_open' && (test.parameters.fresh === true || 'storage_state' in test.parameters);
       const linked = test.needs || last === undefined || isFresh ? test : { ...test, needs: [last] };
       if (!ONLY_LOOKS.test(tool)) last = test.id;
       return linked;
