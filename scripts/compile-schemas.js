@@ -11,10 +11,10 @@ const load = (module) => import(pathToFileURL(`dist/${module}.js`).href);
 const { AJV_OPTIONS } = await load('core/checkers');
 /** @type {typeof import('../src/plan/schema.js')} */
 const { PLAN_CHECK, planSchemaForEditors } = await load('plan/schema');
-/** @type {typeof import('../src/results/schema.js')} */
-const { RESULTS_CHECKS } = await load('results/schema');
-/** @type {typeof import('../src/cli/settings-schema.js')} */
-const { SETTINGS_CHECK } = await load('cli/settings-schema');
+/** @type {typeof import('../src/results/files/schema.js')} */
+const { RESULTS_CHECKS } = await load('results/files/schema');
+/** @type {typeof import('../src/cli/options/settings-schema.js')} */
+const { SETTINGS_CHECK } = await load('cli/options/settings-schema');
 
 /** @type {typeof import('../src/contract/schema.js')} */
 const { CONTRACT_CHECK, contractSchemaForEditors } = await load('contract/schema');

@@ -7,12 +7,12 @@ import { buildReport } from '../report/build.js';
 import { commentOn } from '../report/commentary.js';
 import { type Renderer, type RenderOptions, type ReportFormat, render } from '../report/renderers.js';
 import type { ReportData } from '../report/types.js';
-import type { ClientName } from '../results/client-limits.js';
-import { checkClients } from '../results/clients.js';
+import type { ClientName } from '../results/analysis/client-limits.js';
+import { checkClients } from '../results/analysis/clients.js';
+import { checkKnownFailures, type KnownFailure } from '../results/files/known-failures.js';
+import { checkResults } from '../results/files/load.js';
+import type { Requirement } from '../results/files/requirements-file.js';
 import { requiredCoverage, withGates } from '../results/gates.js';
-import { checkKnownFailures, type KnownFailure } from '../results/known-failures.js';
-import { checkResults } from '../results/load.js';
-import type { Requirement } from '../results/requirements-file.js';
 import type { RunResults } from '../results/types.js';
 import type { Verdict } from '../results/verdict.js';
 

@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, field, isObject, type Json, mapStrings } from '../core/json.js';
 import { checkWholeNumber, invalidOption } from '../core/options.js';
-import { Redactor } from '../core/redaction.js';
+import { Redactor } from '../core/secrets/redaction.js';
 import { oneLine } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
 import type { Model, ModelReply, ModelRequest } from './model.js';

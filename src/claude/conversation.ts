@@ -1,6 +1,6 @@
 import { messageOf, UatError } from '../core/errors.js';
 import { isObject, type Json, type JsonObject } from '../core/json.js';
-import type { Redactor } from '../core/redaction.js';
+import type { Redactor } from '../core/secrets/redaction.js';
 import type { Model, ModelMessage, ModelReply, ModelRequest } from './model.js';
 import { addUsage, type Usage } from './usage.js';
 

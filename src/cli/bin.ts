@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { main } from './main.js';
-import { Output } from './output.js';
+import { Output } from './output/output.js';
 
 const exitCode = await main(process.argv.slice(2), {
   env: process.env,

@@ -1,5 +1,5 @@
 import type { Invocation } from './invocation.js';
-import type { OptionName } from './options.js';
+import type { OptionName } from './options/options.js';
 
 export interface CommandEntry {
   name: string;

@@ -1,6 +1,6 @@
 import type { ToolServer } from '../mcp/types.js';
 import type { Io } from './io.js';
-import type { Flags } from './options.js';
+import type { Flags } from './options/options.js';
 
 /** What a command is given. `server` is the words after `--`. */
 export interface Invocation {

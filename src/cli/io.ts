@@ -1,6 +1,6 @@
 import { UatError } from '../core/errors.js';
 import { printable } from '../core/text.js';
-import type { Output } from './output.js';
+import type { Output } from './output/output.js';
 
 /** What a command may use of its process. */
 export interface Io {

@@ -2,7 +2,7 @@ import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { uniqueBy } from '../core/lists.js';
 import { loadResults } from '../findings/load.js';
 import { mergeResults } from '../findings/merge.js';
-import { fileAmong, runFilesAt, runFilesBelow } from '../results/locate.js';
+import { fileAmong, runFilesAt, runFilesBelow } from '../results/files/locate.js';
 import type { RunResults } from '../results/types.js';
 
 /** The runs at `paths` as one. A folder of runs gives its newest, or with `all` every one. None is left out in silence. */

@@ -1,8 +1,8 @@
-import { formatProblem } from '../core/problems.js';
+import { formatProblem } from '../core/documents/problems.js';
 import { loadPlan } from '../plan/load.js';
 import type { Plan } from '../plan/types.js';
 import type { Invocation } from './invocation.js';
-import { modelFrom } from './model.js';
+import { modelFrom } from './options/model.js';
 import { suppliedNames } from './settings.js';
 
 const MOST_WARNINGS = 10;

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { Command } from 'commander';
 import { VERSION } from '../core/version.js';
 import { hasPlanEnding } from '../plan/folder.js';
-import { addFlag } from './add-flags.js';
 import { COMMANDS, type CommandEntry } from './commands.js';
 import type { Invocation } from './invocation.js';
 import { type Io, usageError } from './io.js';
-import { type Flags, OPTIONS, type OptionName } from './options.js';
-import { findOwnFile } from './own-files.js';
+import { addFlag } from './options/add-flags.js';
+import { type Flags, OPTIONS, type OptionName } from './options/options.js';
+import { findOwnFile } from './options/own-files.js';
 
 const EXIT_HELP = `Exit codes:
   0    every test passed
@@ -71,7 +71,7 @@ const isPlanPath = (path: string) =>
 
 async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
   const file = given.flags.settings ?? (await findOwnFile('settings', [...given.files, given.flags.config]));
-  const invocation = file ? await (await import('./settings-file.js')).withSettings(given, entry, file) : given;
+  const invocation = file ? await (await import('./options/settings-file.js')).withSettings(given, entry, file) : given;
   if (entry.isDriven && !given.flags.settings) {
     const permitting = ['allowWrites', 'disposable', 'include', 'acceptReads', 'contract', 'value'] as const;
     Object.assign(invocation.flags, Object.fromEntries(permitting.map((flag) => [flag, given.flags[flag]])));
@@ -96,7 +96,7 @@ async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
 /** No server starts for a run that will be refused its folder. The command itself says why. */
 async function mayWrite(invocation: Invocation): Promise<boolean> {
   if (!invocation.flags.out || invocation.server.length === 0) return true;
-  const { checkOut } = await import('./out.js');
+  const { checkOut } = await import('./output/out.js');
   return checkOut(invocation).then(
     () => true,
     () => false,

@@ -7,17 +7,17 @@ import { stringifyJson, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
-import type { HttpTarget } from '../mcp/http.js';
-import type { StdioTarget } from '../mcp/process.js';
+import type { HttpTarget } from '../mcp/http/http.js';
+import type { StdioTarget } from '../mcp/stdio/process.js';
 import { definitions } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
 import { Withheld } from '../plan/withheld.js';
-import { withAccess } from './access.js';
 import type { Invocation } from './invocation.js';
 import { usageError } from './io.js';
-import { modelFrom } from './model.js';
-import type { Flags } from './options.js';
-import { guardingFrom, namesIn } from './permissions.js';
+import { withAccess } from './options/access.js';
+import { modelFrom } from './options/model.js';
+import type { Flags } from './options/options.js';
+import { guardingFrom, namesIn } from './options/permissions.js';
 
 const BROWSER_VARIABLES = [
   'UAT_BROWSER_PATH',
@@ -57,7 +57,7 @@ export async function targetFrom(invocation: Invocation): Promise<StdioTarget | 
   if ((flags.server?.length ?? 0) > 1) throw usageError('This command takes one server.', 'Give --server once.');
   if (command !== undefined) checkCommand(command, args);
   const target: StdioTarget | HttpTarget = flags.config
-    ? await (await import('../mcp/config.js')).readServerConfig(flags.config, {
+    ? await (await import('../mcp/config/config.js')).readServerConfig(flags.config, {
         server: flags.server?.[0],
         env: io.env,
         overrides: { env, headers },

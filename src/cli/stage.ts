@@ -4,19 +4,19 @@ import { OWN_FOLDER } from '../core/files.js';
 import { loadResults } from '../findings/load.js';
 import type { ToolServer } from '../mcp/types.js';
 import { connect } from '../openapi/connect.js';
-import { requireJournal } from '../results/journal.js';
+import { requireJournal } from '../results/files/journal.js';
 import type { Gates } from '../results/types.js';
-import type { RunFolder } from '../run/folder.js';
-import { claimFolder, debts, diedWhilePlanning, newFolderName } from '../run/folder.js';
+import type { RunFolder } from '../run/folder/folder.js';
+import { claimFolder, debts, diedWhilePlanning, newFolderName } from '../run/folder/folder.js';
+import { OUTPUTS, removeOutputs, VERDICTS } from '../run/folder/outputs.js';
 import { Ledger } from '../run/guard/ledger.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
-import { OUTPUTS, removeOutputs, VERDICTS } from '../run/outputs.js';
 import { interruptibly } from './interrupts.js';
 import type { Invocation } from './invocation.js';
 import { usageError } from './io.js';
-import { checkOut } from './out.js';
-import { guardingFrom } from './permissions.js';
-import { Progress } from './progress.js';
+import { guardingFrom } from './options/permissions.js';
+import { checkOut } from './output/out.js';
+import { Progress } from './output/progress.js';
 import { secretsFrom, startTimeoutFrom, targetFrom, variablesFrom } from './settings.js';
 
 /** What a command has at hand once its server is up. */

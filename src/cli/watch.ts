@@ -5,12 +5,12 @@ import { watch as watchPaths } from 'chokidar';
 import { messageOf, UatError } from '../core/errors.js';
 import { count, oneLine } from '../core/text.js';
 import { loadResults } from '../findings/load.js';
-import { RESULTS_FILE } from '../results/locate.js';
+import { RESULTS_FILE } from '../results/files/locate.js';
 import { testsOf } from '../results/verdict.js';
 import { SIGNALS } from './interrupts.js';
 import type { Invocation } from './invocation.js';
 import { explain, usageError } from './io.js';
-import { contractFileOf } from './permissions.js';
+import { contractFileOf } from './options/permissions.js';
 import { newFolder } from './stage.js';
 
 /** Runs the command again with some changes, or with a `name` another command. */

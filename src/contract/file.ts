@@ -1,12 +1,12 @@
 import { checkerOf } from '../core/checkers.js';
-import { asTyped, conform, schemaProblem } from '../core/conform.js';
+import { asTyped, conform, schemaProblem } from '../core/documents/conform.js';
+import type { Problem } from '../core/documents/problems.js';
 import { readText } from '../core/files.js';
 import type { Json, JsonObject } from '../core/json.js';
 import { compact, field, isObject, nodesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
-import type { Problem } from '../core/problems.js';
 import { closest } from '../core/suggest.js';
 import { CONTRACT_CHECK, CONTRACT_SCHEMA } from './schema.js';
 import { noteSource, refuseAny } from './source.js';
@@ -19,7 +19,7 @@ import { ROLES, TOOL_RULES } from './types.js';
  * @throws UatError `INVALID_CONFIG`, with the line of each problem.
  */
 export async function loadContract(file: string): Promise<Contract> {
-  const { readDocument } = await import('../core/document.js');
+  const { readDocument } = await import('../core/documents/document.js');
   const document = readDocument(await readText(file, 'contract', limits.planBytes), file);
   const problems = [...document.problems];
   const contract = checked(document.value ?? {}, problems);

@@ -4,8 +4,8 @@ import type { Json, JsonObject } from '../core/json.js';
 import { deepEqual, field, isObject } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { REDACTED } from '../core/redaction.js';
 import { unsealed } from '../core/seal.js';
+import { REDACTED } from '../core/secrets/redaction.js';
 import { checked } from './file.js';
 import type { Contract, ToolRule } from './types.js';
 import { CONTRACT_VERSION } from './types.js';
@@ -62,9 +62,9 @@ function to(contract: Contract, keepsSecrets: boolean): Change {
 
 async function edited(old: string, change: Change, isJson: boolean): Promise<string> {
   const [{ readDocument }, { editDocument }, { keepingLayout, layoutOf }] = await Promise.all([
-    import('../core/document.js'),
-    import('../core/document-edit.js'),
-    import('../core/layout.js'),
+    import('../core/documents/document.js'),
+    import('../core/documents/edit.js'),
+    import('../core/documents/layout.js'),
   ]);
   const text = isObject(readDocument(old).value) ? old : `${old.trimEnd() || HEADER}\ncontract: ${CONTRACT_VERSION}\n`;
   const before = readDocument(text).value as JsonObject;

@@ -1,5 +1,5 @@
 import type { OwnSchema } from '../core/checkers.js';
-import type { FormatSchema } from '../core/conform.js';
+import type { FormatSchema } from '../core/documents/conform.js';
 import { type Call, CONTRACT_VERSION, type Contract, type ContractResource, EFFECTS, TOOL_RULES } from './types.js';
 
 const text = (description?: string): FormatSchema => ({ type: 'string', description });

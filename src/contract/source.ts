@@ -1,10 +1,10 @@
-import type { SourceDocument } from '../core/document.js';
+import type { SourceDocument } from '../core/documents/document.js';
+import type { Location, Problem } from '../core/documents/problems.js';
+import { formatProblem } from '../core/documents/problems.js';
 import { UatError } from '../core/errors.js';
 import { field } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { formatPath } from '../core/path.js';
-import type { Location, Problem } from '../core/problems.js';
-import { formatProblem } from '../core/problems.js';
 import type { Contract } from './types.js';
 import { TOOL_RULES } from './types.js';
 

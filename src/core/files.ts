@@ -81,13 +81,23 @@ export async function writeAtomically(file: string, content: string | Uint8Array
 
 /** Replaces the text of a person's file, and keeps its encoding, its byte-order mark and its line ends. */
 export async function rewriteText(file: string, text: string): Promise<void> {
-  const old = await readStart(file, 1 << 16).catch(() => Buffer.alloc(0));
-  const encoding = encodingOf(old);
-  const start = new TextDecoder(encoding, { ignoreBOM: true }).decode(old);
-  const whole =
-    (start.startsWith('\ufeff') ? '\ufeff' : '') + text.replaceAll('\n', /\r\n?|\n/.exec(start)?.[0] ?? '\n');
-  const bytes = Buffer.from(whole, encoding === 'utf-8' ? 'utf8' : 'utf16le');
-  await writeAtomically(file, encoding === 'utf-16be' ? bytes.swap16() : bytes);
+  const form = textFormOf(await readStart(file, 1 << 16).catch(() => Buffer.alloc(0)));
+  await writeAtomically(file, form.encode(form.restore(text)));
+}
+
+/** How a file was saved, so that it can be saved in the same way. */
+export function textFormOf(bytes: Buffer) {
+  const encoding = encodingOf(bytes);
+  const original = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
+  const [mark, lineEnd] = [/^\ufeff?/.exec(original)?.[0], /\r\n?|\n/.exec(original)?.[0] ?? '\n'];
+  return {
+    original,
+    restore: (text: string) => mark + text.replaceAll('\n', lineEnd),
+    encode(text: string): Buffer {
+      const encoded = Buffer.from(text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+      return encoding === 'utf-16be' ? encoded.swap16() : encoded;
+    },
+  };
 }
 
 export function unwritable(file: string, cause: unknown): UatError {

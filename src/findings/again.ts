@@ -1,10 +1,10 @@
 import { isAbsolute, relative } from 'node:path';
 import type { Json } from '../core/json.js';
 import { asArgument, asText } from '../core/json-text.js';
-import { code } from '../core/markdown.js';
-import { REDACTED } from '../core/redaction.js';
+import { code } from '../core/markdown/write.js';
+import { REDACTED } from '../core/secrets/redaction.js';
 import { shellWord } from '../core/text.js';
-import { WITHHELD } from '../mcp/address.js';
+import { WITHHELD } from '../mcp/http/address.js';
 import type { ServerInfo } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
 import { RUN_ID, testsIn, variablesUsed } from '../plan/wiring.js';

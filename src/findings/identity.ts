@@ -1,6 +1,6 @@
 import { digest } from '../core/digest.js';
 import { mapStrings } from '../core/json.js';
-import { REDACTED } from '../core/redaction.js';
+import { REDACTED } from '../core/secrets/redaction.js';
 import { oneLine } from '../core/text.js';
 import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
 import type { TestResult } from '../results/types.js';

@@ -5,7 +5,7 @@ import { compact, isObject } from '../core/json.js';
 import { groupBy, uniqueBy } from '../core/lists.js';
 import { count } from '../core/text.js';
 import { EXECUTION_MODES } from '../plan/types.js';
-import { countStatuses, coverageOf, percentage } from '../results/coverage.js';
+import { countStatuses, coverageOf, percentage } from '../results/analysis/coverage.js';
 import {
   type Naming,
   namesServers,

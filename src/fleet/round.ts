@@ -4,7 +4,7 @@ import { messageOf, UatError } from '../core/errors.js';
 import { checkWholeNumber } from '../core/options.js';
 import { oneLine } from '../core/text.js';
 import { pause, settlesWithin } from '../core/time.js';
-import { checkResults } from '../results/load.js';
+import { checkResults } from '../results/files/load.js';
 import type { RunResults } from '../results/types.js';
 import { mergeFleet } from './fleet.js';
 import { notRun } from './outcome.js';

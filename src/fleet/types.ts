@@ -1,7 +1,7 @@
 import type { ExecutorOptions, RunOptions } from '../agents/executor.js';
 import type { PlannerEvent, PlanOptions } from '../agents/planner.js';
-import type { HttpTarget } from '../mcp/http.js';
-import type { StdioTarget } from '../mcp/process.js';
+import type { HttpTarget } from '../mcp/http/http.js';
+import type { StdioTarget } from '../mcp/stdio/process.js';
 import type { Plan } from '../plan/types.js';
 import type { RunEvent } from '../results/events.js';
 import type { RunSummary } from '../results/types.js';

@@ -1,5 +1,5 @@
 import { asText, stringifyJson } from '../core/json-text.js';
-import { code, fenced, inline } from '../core/markdown.js';
+import { code, fenced, inline } from '../core/markdown/write.js';
 import { oneLine, printable, shorten } from '../core/text.js';
 import type { Rerun } from '../findings/again.js';
 import { rerunOf } from '../findings/again.js';

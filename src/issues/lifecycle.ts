@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { compact } from '../core/json.js';
-import { code } from '../core/markdown.js';
+import { code } from '../core/markdown/write.js';
 import { count, shellWord, shorten } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';

@@ -1,6 +1,6 @@
 import { field } from '../core/json.js';
 import { tryParseJson } from '../core/json-text.js';
-import { fit } from '../core/markdown-fit.js';
+import { fit } from '../core/markdown/fit.js';
 import { EXECUTION_MODES, type ExecutionMode, SEVERITIES, type Severity } from '../plan/types.js';
 
 export const MARKER_VERSION = 2;

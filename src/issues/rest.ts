@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import { messageOf, UatError } from '../core/errors.js';
 import { field, type Json } from '../core/json.js';
 import { tryParseJson } from '../core/json-text.js';
-import { Redactor } from '../core/redaction.js';
+import { Redactor } from '../core/secrets/redaction.js';
 import { oneLine } from '../core/text.js';
 import { pause, withDeadline } from '../core/time.js';
 import { VERSION } from '../core/version.js';

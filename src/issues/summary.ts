@@ -1,5 +1,5 @@
 import { digest } from '../core/digest.js';
-import { inline } from '../core/markdown.js';
+import { inline } from '../core/markdown/write.js';
 import { count, oneLine } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import { inert } from './draft.js';

@@ -1,7 +1,7 @@
 import { UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
 import { checkWholeNumber } from '../core/options.js';
-import { Connection } from './connection.js';
+import { Connection } from './client/connection.js';
 import { definitions, routeTo, type ServerTarget } from './target.js';
 import type { Ask, RequestOptions, ToolServer } from './types.js';
 

@@ -2,9 +2,9 @@ import { messageOf, systemCode } from '../core/errors.js';
 import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { preview, tryParseJson } from '../core/json-text.js';
 import { oneLine } from '../core/text.js';
-import { METHOD_NOT_FOUND } from './pages.js';
+import { METHOD_NOT_FOUND } from './client/pages.js';
+import { LocalOutcome } from './client/wire.js';
 import type { Answer, Fault, Outcome } from './types.js';
-import { LocalOutcome } from './wire.js';
 
 const INVALID_PARAMS = -32602;
 /** The errors that ask something of the client, and say nothing about the request. */

@@ -2,7 +2,7 @@ import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '..
 import { asText, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { errorBody, readsLikeRefusal } from './error-body.js';
-import { statusLine } from './http-facts.js';
+import { statusLine } from './http/facts.js';
 import type { Answer, HttpFacts } from './types.js';
 
 /** An answer as criteria see it. */

@@ -2,17 +2,17 @@ import { basename } from 'node:path';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { UatError } from '../core/errors.js';
 import { checkChoice } from '../core/options.js';
-import { Redactor } from '../core/redaction.js';
-import { isHarmless, isWordy, secretsIn, suspectsIn, withParts } from '../core/secret-values.js';
-import { percentDecoded } from '../core/value-parts.js';
-import { shownCommand, shownUrl } from './address.js';
-import { readCommand } from './command-line.js';
-import { HEADER_NAME } from './header-marks.js';
-import type { HttpTarget } from './http.js';
+import { Redactor } from '../core/secrets/redaction.js';
+import { percentDecoded } from '../core/secrets/value-parts.js';
+import { isHarmless, isWordy, secretsIn, suspectsIn, withParts } from '../core/secrets/values.js';
+import { shownCommand, shownUrl } from './http/address.js';
+import { HEADER_NAME } from './http/header-marks.js';
+import type { HttpTarget } from './http/http.js';
 import { collectingSecrets } from './oauth/secrets.js';
 import { SignIn } from './oauth/sign-in.js';
-import type { StdioTarget } from './process.js';
-import { MODERN_REVISION, REVISIONS } from './revisions.js';
+import { MODERN_REVISION, REVISIONS } from './protocol/revisions.js';
+import { readCommand } from './stdio/command-line.js';
+import type { StdioTarget } from './stdio/process.js';
 import type { ServerInfo } from './types.js';
 
 /** A server to test: a command to start, a URL, or an SDK client that is already connected. */

@@ -1,7 +1,7 @@
 import { UatError } from '../core/errors.js';
 import { field, type JsonObject } from '../core/json.js';
 import { count, escapeRegExp, oneLine } from '../core/text.js';
-import type { Notify } from './link.js';
+import type { Notify } from './client/link.js';
 import type { Outcome } from './types.js';
 
 /** The tools of a server that are switched off, as in a client's configuration. */

@@ -3,7 +3,7 @@ import { compact, field, isObject, type Json, type JsonObject, nestsDeeperThan }
 import { preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { count, oneLine } from '../core/text.js';
-import { statusLine } from '../mcp/http-facts.js';
+import { statusLine } from '../mcp/http/facts.js';
 import type { Answer, HttpFacts, Outcome } from '../mcp/types.js';
 import { breachesIn, validate } from '../schema/validate.js';
 import { type ApiDocument, entriesOf } from './document.js';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type JsonObject, mapStrings } from '../core/json.js';
-import { REDACTED } from '../core/redaction.js';
+import { REDACTED } from '../core/secrets/redaction.js';
 import { shellWord, words } from '../core/text.js';
-import { WITHHELD } from '../mcp/address.js';
+import { WITHHELD } from '../mcp/http/address.js';
 import type { Endpoint } from './endpoints.js';
 import { type Part, requestFor } from './request.js';
 import type { Access } from './transfer.js';

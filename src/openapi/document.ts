@@ -1,16 +1,16 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { readDocument } from '../core/document.js';
+import { readDocument } from '../core/documents/document.js';
+import { formatProblem, isError } from '../core/documents/problems.js';
 import { UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { asText, preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { formatProblem, isError } from '../core/problems.js';
+import { percentDecoded } from '../core/secrets/value-parts.js';
 import { oneLine } from '../core/text.js';
-import { percentDecoded } from '../core/value-parts.js';
-import { shownUrl } from '../mcp/address.js';
+import { shownUrl } from '../mcp/http/address.js';
 import { pointerKeys, step } from '../schema/references.js';
 
 export const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options'];

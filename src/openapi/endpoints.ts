@@ -1,5 +1,5 @@
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
-import { NEXT_LINK } from '../mcp/http-facts.js';
+import { NEXT_LINK } from '../mcp/http/facts.js';
 import type { HttpOperation, Tool } from '../mcp/types.js';
 import { type ApiDocument, entriesOf, textOf } from './document.js';
 import { fieldsOf, standalone } from './schemas.js';

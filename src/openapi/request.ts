@@ -1,8 +1,8 @@
 import { serializeArrayParam, serializeObjectParam } from 'openapi-fetch';
 import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { asText, preview, stringifyJson } from '../core/json-text.js';
-import { HEADER_NAME } from '../mcp/header-marks.js';
-import { NEXT_LINK } from '../mcp/http-facts.js';
+import { NEXT_LINK } from '../mcp/http/facts.js';
+import { HEADER_NAME } from '../mcp/http/header-marks.js';
 import { entriesOf, textOf } from './document.js';
 import { type Endpoint, isFormType, isJsonType, type Slot } from './endpoints.js';
 

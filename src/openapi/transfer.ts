@@ -1,11 +1,11 @@
 import { messageOf, systemCode } from '../core/errors.js';
 import { limits } from '../core/limits.js';
 import { pause, withDeadline } from '../core/time.js';
-import { shownUrl } from '../mcp/address.js';
-import { retryAfterMs } from '../mcp/http-fetch.js';
-import { TOO_LARGE } from '../mcp/lines.js';
+import { DEFAULT_TIMEOUT_MS } from '../mcp/client/session.js';
+import { shownUrl } from '../mcp/http/address.js';
+import { retryAfterMs } from '../mcp/http/fetch.js';
 import { networkFault } from '../mcp/outcome.js';
-import { DEFAULT_TIMEOUT_MS } from '../mcp/session.js';
+import { TOO_LARGE } from '../mcp/stdio/lines.js';
 import type { Fault, RequestOptions } from '../mcp/types.js';
 import { type ApiRequest, isUnder } from './request.js';
 

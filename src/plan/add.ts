@@ -5,7 +5,7 @@ import { deepEqual, field, type Json } from '../core/json.js';
 import { parseJson, stringifyJson, unwrapBigIntegers } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
-import { checkPlan, planOrThrow } from './check.js';
+import { checkPlan, planOrThrow } from './lint/check.js';
 import { checkText, isMarkdown } from './load.js';
 import { isShort } from './short.js';
 import type { ShortTest } from './types.js';
@@ -19,7 +19,7 @@ import type { ShortTest } from './types.js';
 export async function addTests(file: string, tests: ShortTest | ShortTest[]): Promise<void> {
   if (isMarkdown(file)) throw invalidOption('The plan to add to', file, 'Give a name that ends in .yaml or .json.');
   const added = parseJson(stringifyJson([tests].flat())) as Json[];
-  const { readDocument } = await import('../core/document.js');
+  const { readDocument } = await import('../core/documents/document.js');
   const text = existsSync(file) ? await readText(file, 'plan', limits.planBytes) : '';
   const before = readDocument(text, file, ['pass_criteria', 'warn_criteria']).value;
   if (before !== null) planOrThrow(await checkText(text, file));
@@ -50,6 +50,6 @@ async function inJson(text: string, tests: Json[]): Promise<string> {
 }
 
 async function inYaml(text: string, tests: Json[]): Promise<string> {
-  const { appendItems } = await import('../core/document-edit.js');
+  const { appendItems } = await import('../core/documents/edit.js');
   return appendItems(text, 'tests', tests);
 }

@@ -1,9 +1,9 @@
+import type { Location } from '../core/documents/problems.js';
 import { isObject, type Json, type JsonObject, mapStrings } from '../core/json.js';
 import { asText, preview, stringifyJson } from '../core/json-text.js';
-import type { Location } from '../core/problems.js';
 import { lookUp, referencesIn, VARIABLE_NAME, type Variables, variableName } from '../core/template.js';
 import { count, escapeRegExp, oneLine } from '../core/text.js';
-import type { Flag } from './lint-rules.js';
+import type { Flag } from './lint/rules.js';
 
 const FORM = 'Write a list of mappings, or a row of names and then a row for each example: [[QTY, TOTAL], [2, 20]].';
 const SENTENCES = ['pass_criteria', 'warn_criteria', 'given'];

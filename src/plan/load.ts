@@ -1,17 +1,17 @@
 import { basename, parse, resolve } from 'node:path';
-import { checkLineBulk } from '../core/bulk.js';
-import { wantsText } from '../core/conform.js';
-import type { SourceDocument } from '../core/document.js';
+import { checkLineBulk } from '../core/documents/bulk.js';
+import { wantsText } from '../core/documents/conform.js';
+import type { SourceDocument } from '../core/documents/document.js';
+import { readPlainDocument } from '../core/documents/plain.js';
+import { isError, type Problem } from '../core/documents/problems.js';
 import { readText } from '../core/files.js';
 import { field } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { invalidOption } from '../core/options.js';
-import { readPlainDocument } from '../core/plain-document.js';
-import { isError, type Problem } from '../core/problems.js';
 import { dropSeal, hasSeal } from '../core/seal.js';
-import { type Checked, checkPlan, planOrThrow } from './check.js';
 import { filesUnder } from './folder.js';
 import { joinPlans, variablesSet } from './join.js';
+import { type Checked, checkPlan, planOrThrow } from './lint/check.js';
 import { planFiles } from './origin.js';
 import { planSchema, shortPlanSchema } from './schema.js';
 import type { Plan } from './types.js';
@@ -91,9 +91,12 @@ export async function checkText(
   if (isMarkdown(file)) checkLineBulk(text, file);
   const whole = async (): Promise<SourceDocument & { loose?: Set<string> }> =>
     isMarkdown(file)
-      ? (await import('./markdown.js')).readMarkdown(text, file)
-      : (await import('../core/document.js')).readDocument(text, file, ['pass_criteria', 'warn_criteria'], (path) =>
-          [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
+      ? (await import('./markdown/read.js')).readMarkdown(text, file)
+      : (await import('../core/documents/document.js')).readDocument(
+          text,
+          file,
+          ['pass_criteria', 'warn_criteria'],
+          (path) => [planSchema, shortPlanSchema].some((schema) => wantsText(schema, path)),
         );
   const plain = isMarkdown(file) ? undefined : readPlainDocument(text, file);
   const document =

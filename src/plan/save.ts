@@ -8,7 +8,7 @@ import type { Json } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { unsealed, writeSealed } from '../core/seal.js';
-import { checkPlan, planOrThrow } from './check.js';
+import { checkPlan, planOrThrow } from './lint/check.js';
 import { checkText, isMarkdown } from './load.js';
 import { planFiles } from './origin.js';
 import { isShort } from './short.js';
@@ -49,8 +49,8 @@ export function savedFormat(file: string): 'json' | 'yaml' {
 
 /** The YAML `text` of `file`, changed to hold `plan`. */
 export async function mergedText(plan: Plan, text: string, file: string): Promise<string> {
-  const { editDocument } = await import('../core/document-edit.js');
-  if (isShort((await import('../core/document.js')).readDocument(text, file).value)) {
+  const { editDocument } = await import('../core/documents/edit.js');
+  if (isShort((await import('../core/documents/document.js')).readDocument(text, file).value)) {
     throw new UatError('INVALID_PLAN', `${file} is a short plan, which holds only your own tests. It is as it was.`, {
       suggestion: 'Save the whole plan in another file. "mcp-uat run" takes several.',
     });
@@ -80,7 +80,7 @@ export async function formatPlan(plan: Plan, format: 'yaml' | 'json' = 'yaml', d
   const document = { version, format_version: PLAN_FORMAT_VERSION, ...rest };
   if (format === 'json') return `${stringifyJson(document, 2)}\n`;
   const { stringify } = await import('yaml');
-  const { exactIntegers, WRITING } = await import('../core/document-edit.js');
+  const { exactIntegers, WRITING } = await import('../core/documents/edit.js');
   const text = (directory === undefined ? '' : schemaLine(directory)) + stringify(document, exactIntegers, WRITING);
   return text.replace(
     /(?<!(?:phases|tests):)\n(?=(?:metadata|tool_inventory|phases|coverage_matrix|variables|untested|warnings):|(?: {2}| {6})- id: P\d)/g,

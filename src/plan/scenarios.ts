@@ -12,7 +12,7 @@ export async function formatScenarios(
   { calls = [], resources = {}, ...allowed }: Plan['guard'] = {},
 ): Promise<string> {
   const { stringify } = await import('yaml');
-  const { exactIntegers, WRITING } = await import('../core/document-edit.js');
+  const { exactIntegers, WRITING } = await import('../core/documents/edit.js');
   const isCalled = ({ tool }: { tool: string }) => tests.some((test) => test.tool === tool);
   const kinds = calls.filter(isCalled).flatMap(({ resource, refers = {} }) => [resource, ...Object.values(refers)]);
   const guard = {

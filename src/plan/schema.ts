@@ -1,5 +1,5 @@
 import type { OwnSchema } from '../core/checkers.js';
-import type { FormatSchema } from '../core/conform.js';
+import type { FormatSchema } from '../core/documents/conform.js';
 import { limits } from '../core/limits.js';
 import { PURPOSES } from './bindings.js';
 import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES, type TestCase } from './types.js';

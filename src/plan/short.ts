@@ -1,12 +1,12 @@
-import { asTyped, conform } from '../core/conform.js';
+import { asTyped, conform } from '../core/documents/conform.js';
+import type { Location, Problem } from '../core/documents/problems.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { uniqueBy } from '../core/lists.js';
-import type { Location, Problem } from '../core/problems.js';
 import { oneLine } from '../core/text.js';
 import { BY_HAND, LINKS, MOST_TESTS, phaseId, testId, UNDATED } from './derive.js';
 import { examplesOf } from './examples.js';
-import { flagsInto } from './lint-rules.js';
+import { flagsInto } from './lint/rules.js';
 import { shortPlanSchema } from './schema.js';
 
 /** A document with `tests` and no `phases`. */

@@ -4,7 +4,7 @@ import { isPlural, type Path, parsePath, valueAt } from '../core/path.js';
 import { execBounded, writtenRegExp } from '../core/regex.js';
 import { lookUp, parseTemplate, type Variables } from '../core/template.js';
 import { escapeRegExp } from '../core/text.js';
-import { readerOfHttp } from '../mcp/http-facts.js';
+import { readerOfHttp } from '../mcp/http/facts.js';
 import type { HttpFacts } from '../mcp/types.js';
 
 /** Where a value is found after a call: the right-hand side of `store`, `creates` and `deletes`. */

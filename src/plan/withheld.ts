@@ -1,8 +1,8 @@
 import { isObject, type Json } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { groupBy } from '../core/lists.js';
-import { namingOf } from '../core/secret-names.js';
-import { isWordy, secretsIn } from '../core/secret-values.js';
+import { namingOf } from '../core/secrets/names.js';
+import { isWordy, secretsIn } from '../core/secrets/values.js';
 import { referencesIn, substitute } from '../core/template.js';
 import { words } from '../core/text.js';
 import type { Plan } from './types.js';

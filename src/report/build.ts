@@ -3,7 +3,7 @@ import { ACCEPT_READS, awaitsAcceptance } from '../contract/types.js';
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { shellWord } from '../core/text.js';
-import { compareMerged } from '../results/comparison-merged.js';
+import { compareMerged } from '../results/analysis/comparison-merged.js';
 import {
   countStatuses,
   countUncalled,
@@ -11,21 +11,21 @@ import {
   coverageOf,
   percentage,
   testsByTool,
-} from '../results/coverage.js';
+} from '../results/analysis/coverage.js';
+import { historyOf } from '../results/analysis/history.js';
+import { listingCoverage } from '../results/analysis/listing-coverage.js';
+import type { KnownFailure } from '../results/files/known-failures.js';
 import { requiredCoverage } from '../results/gates.js';
-import { historyOf } from '../results/history.js';
-import type { KnownFailure } from '../results/known-failures.js';
-import { listingCoverage } from '../results/listing-coverage.js';
 import { ownerOf } from '../results/parts.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { serversOf } from '../results/union.js';
 import { isKnownFailure, isNewTool, judgeRun, testsOf } from '../results/verdict.js';
-import { clientGates, clientsOf } from './clients.js';
 import { executiveSummary } from './executive-summary.js';
 import { findingsIn } from './findings.js';
 import { issuesOf, withIssuesLinked } from './issues.js';
-import { requirementsOf } from './requirements.js';
-import { runsOf } from './runs.js';
+import { clientGates, clientsOf } from './sections/clients.js';
+import { requirementsOf } from './sections/requirements.js';
+import { runsOf } from './sections/runs.js';
 import {
   type MatrixColumn,
   REPORT_FORMAT_VERSION,

@@ -1,4 +1,4 @@
-import type { Comparison, TestChange } from '../results/comparison.js';
+import type { Comparison, TestChange } from '../results/analysis/comparison.js';
 import { STATUS_WORDS } from './wording.js';
 
 // What every format tells of a comparison: the findings first, and then the tests that those do not account for.

@@ -2,7 +2,7 @@ import { Consultation, type Conversation } from '../claude/conversation.js';
 import type { Model, ModelTool } from '../claude/model.js';
 import { messageOf, throwIfInterrupted } from '../core/errors.js';
 import { compact, isObject, type Json } from '../core/json.js';
-import { Redactor } from '../core/redaction.js';
+import { Redactor } from '../core/secrets/redaction.js';
 import { count, oneLine } from '../core/text.js';
 import type { Commentary, Diagnosis } from '../results/commentary.js';
 import type { RunResults } from '../results/types.js';

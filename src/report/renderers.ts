@@ -49,16 +49,16 @@ export const REPORT_FORMATS = [
 export type ReportFormat = (typeof REPORT_FORMATS)[number];
 
 const RENDERERS: Record<ReportFormat, () => Promise<Renderer>> = {
-  table: async () => (await import('./table.js')).renderTable,
-  markdown: async () => (await import('./markdown.js')).renderMarkdown,
-  json: async () => (await import('./json.js')).renderJson,
-  brief: async () => (await import('./brief.js')).renderBrief,
-  junit: async () => (await import('./junit.js')).renderJunit,
-  sarif: async () => (await import('./sarif.js')).renderSarif,
+  table: async () => (await import('./formats/table.js')).renderTable,
+  markdown: async () => (await import('./formats/markdown.js')).renderMarkdown,
+  json: async () => (await import('./formats/json.js')).renderJson,
+  brief: async () => (await import('./formats/brief.js')).renderBrief,
+  junit: async () => (await import('./formats/junit.js')).renderJunit,
+  sarif: async () => (await import('./formats/sarif.js')).renderSarif,
   html: async () => (await import('./html/page.js')).renderHtml,
-  yaml: async () => (await import('./documents.js')).renderResults,
-  coverage: async () => (await import('./documents.js')).renderCoverage,
-  'known-failures': async () => (await import('./documents.js')).renderKnownFailures,
+  yaml: async () => (await import('./formats/documents.js')).renderResults,
+  coverage: async () => (await import('./formats/documents.js')).renderCoverage,
+  'known-failures': async () => (await import('./formats/documents.js')).renderKnownFailures,
 };
 
 export async function render(

@@ -1,12 +1,12 @@
 import type { Severity, TestMode, Warning } from '../plan/types.js';
-import type { ClientProblem } from '../results/clients.js';
+import type { ClientProblem } from '../results/analysis/clients.js';
+import type { Comparison } from '../results/analysis/comparison.js';
+import type { CategoryCoverage } from '../results/analysis/coverage.js';
+import type { History } from '../results/analysis/history.js';
 import type { Commentary } from '../results/commentary.js';
-import type { Comparison } from '../results/comparison.js';
-import type { CategoryCoverage } from '../results/coverage.js';
+import type { KnownFailure } from '../results/files/known-failures.js';
+import type { Requirement } from '../results/files/requirements-file.js';
 import type { Finding } from '../results/finding.js';
-import type { History } from '../results/history.js';
-import type { KnownFailure } from '../results/known-failures.js';
-import type { Requirement } from '../results/requirements-file.js';
 import type {
   Counts,
   CriterionResult,

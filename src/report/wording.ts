@@ -1,10 +1,10 @@
 import { groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
-import { percentage } from '../results/coverage.js';
-import type { FlakyTest, History } from '../results/history.js';
-import type { SlowerTool } from '../results/latency.js';
-import type { ToolChange } from '../results/tool-changes.js';
+import { percentage } from '../results/analysis/coverage.js';
+import type { FlakyTest, History } from '../results/analysis/history.js';
+import type { SlowerTool } from '../results/analysis/latency.js';
+import type { ToolChange } from '../results/analysis/tool-changes.js';
 import type { Counts, IssueLink, Status, TestResult, Usage } from '../results/types.js';
 import { isNewTool, newToolsClause, type Verdict } from '../results/verdict.js';
 import type { MatrixColumn, MatrixRow, ReportData, ReportIssue } from './types.js';

@@ -1,4 +1,4 @@
-import type { Listing } from '../mcp/listing.js';
+import type { Listing } from '../mcp/client/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import type { Commentary } from './commentary.js';
 import type { Finding } from './finding.js';

@@ -1,9 +1,9 @@
 import { addUsage } from '../claude/usage.js';
 import { compact, deepEqual } from '../core/json.js';
-import type { Listing } from '../mcp/listing.js';
+import type { Listing } from '../mcp/client/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
+import { countStatuses, percentage, toolCoverage } from './analysis/coverage.js';
 import type { Commentary } from './commentary.js';
-import { countStatuses, percentage, toolCoverage } from './coverage.js';
 import type { RunEvent } from './events.js';
 import type { Finding } from './finding.js';
 import {

@@ -1,6 +1,6 @@
 import type { Usage } from '../claude/usage.js';
 import type { Json, JsonObject } from '../core/json.js';
-import type { Listing } from '../mcp/listing.js';
+import type { Listing } from '../mcp/client/listing.js';
 import type { ServerInfo, Tool } from '../mcp/types.js';
 import type {
   ExecutionMode,
@@ -12,9 +12,9 @@ import type {
   Warning,
 } from '../plan/types.js';
 import type { Commentary } from './commentary.js';
+import type { Requirement } from './files/requirements-file.js';
 import type { Finding } from './finding.js';
 import type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink } from './issue.js';
-import type { Requirement } from './requirements-file.js';
 
 export type { FiledIssue, FixedIssue, Guidance, IssueAction, IssueDraft, IssueLink, Usage };
 

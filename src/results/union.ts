@@ -1,6 +1,6 @@
 import { compact } from '../core/json.js';
 import { groupBy, uniqueBy } from '../core/lists.js';
-import { countStatuses, coverageOf, percentage } from './coverage.js';
+import { countStatuses, coverageOf, percentage } from './analysis/coverage.js';
 import { type Part, partsOf } from './parts.js';
 import type { RunResults } from './types.js';
 

@@ -3,9 +3,9 @@ import { compact } from '../core/json.js';
 import { VERSION } from '../core/version.js';
 import { BY_HAND } from '../plan/derive.js';
 import { testsIn } from '../plan/wiring.js';
-import { CLIENT_WARNINGS } from '../results/clients.js';
+import { CLIENT_WARNINGS } from '../results/analysis/clients.js';
 import type { Driver } from './driver.js';
-import type { Recorder } from './recorder.js';
+import type { Recorder } from './folder/recorder.js';
 import type { Run } from './setup.js';
 
 /** Emits the first events of a run: its start, or that it goes on. */

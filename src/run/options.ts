@@ -5,9 +5,9 @@ import { deepEqual, type Json } from '../core/json.js';
 import { checkWholeNumber, invalidOption } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import type { Selection } from '../plan/select.js';
-import { checkKnownFailures } from '../results/known-failures.js';
+import { checkKnownFailures } from '../results/files/known-failures.js';
 import type { KnownFailure, RunResults } from '../results/types.js';
-import type { RunFolder } from './folder.js';
+import type { RunFolder } from './folder/folder.js';
 
 /** What one run does. */
 export interface RunOptions extends Selection {

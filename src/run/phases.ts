@@ -4,17 +4,17 @@ import { whyExcluded } from '../mcp/tool-filter.js';
 import type { Phase, TestCase } from '../plan/types.js';
 import { isCleanup, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
-import type { Bearings } from './bearings.js';
-import { Doubts } from './doubts.js';
 import type { Driver } from './driver.js';
+import { type History, INTERRUPTED, madeCall } from './folder/history.js';
+import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './folder/in-flight.js';
+import type { Recorder } from './folder/recorder.js';
 import { tidy } from './guard/sweep.js';
-import { type History, INTERRUPTED, madeCall } from './history.js';
-import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './in-flight.js';
-import { Omissions } from './omissions.js';
-import type { Recorder } from './recorder.js';
-import type { TestContext } from './test-context.js';
-import { identify, runTest } from './test-runner.js';
-import { asUiResult, Flow } from './ui.js';
+import type { Bearings } from './tests/bearings.js';
+import type { TestContext } from './tests/context.js';
+import { Doubts } from './tests/doubts.js';
+import { Omissions } from './tests/omissions.js';
+import { identify, runTest } from './tests/runner.js';
+import { asUiResult, Flow } from './tests/ui.js';
 
 export interface PhaseContext extends TestContext {
   recorder: Recorder;

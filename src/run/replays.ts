@@ -15,13 +15,13 @@ import type { TestCase } from '../plan/types.js';
 import { isCleanup, RUN_ID, testsIn, variablesUsed } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { directDriver } from './driver.js';
+import { onlyReads } from './folder/in-flight.js';
+import { newRunId } from './folder/run-id.js';
 import { tidy } from './guard/sweep.js';
-import { onlyReads } from './in-flight.js';
 import type { PhaseContext } from './phases.js';
-import { newRunId } from './run-id.js';
 import type { Run } from './setup.js';
 import { RunState } from './state.js';
-import { runTest } from './test-runner.js';
+import { runTest } from './tests/runner.js';
 
 export const DEFAULT_REPLAY_MS = 60_000;
 

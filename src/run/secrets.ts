@@ -1,14 +1,14 @@
 import { UatError } from '../core/errors.js';
 import { compact, type Json, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
-import { REDACTED, Redactor } from '../core/redaction.js';
-import { withParts } from '../core/secret-values.js';
+import { REDACTED, Redactor } from '../core/secrets/redaction.js';
+import { withParts } from '../core/secrets/values.js';
 import { referencesIn, variableName } from '../core/template.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { Phase, Plan } from '../plan/types.js';
 import { isCleanup, testsIn, variablesUsed } from '../plan/wiring.js';
 import { howToGive, secretsInVariables } from '../plan/withheld.js';
-import type { JournalHeader } from '../results/journal.js';
+import type { JournalHeader } from '../results/files/journal.js';
 import type { RunOptions } from './options.js';
 
 /** What a run is given, and what it may say of that. */

@@ -1,6 +1,6 @@
 import { deepEqual, field, type Json, type JsonObject, mapStrings } from '../core/json.js';
 import { preview } from '../core/json-text.js';
-import { REDACTED } from '../core/redaction.js';
+import { REDACTED } from '../core/secrets/redaction.js';
 import { lookUp, referencesIn, type Variables, variableName } from '../core/template.js';
 import { isAnswer } from '../mcp/outcome.js';
 import { type Reply, readReply, saysNotFound } from '../mcp/reply.js';

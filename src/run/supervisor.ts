@@ -1,14 +1,14 @@
 import { messageOf } from '../core/errors.js';
 import { compact, deepEqual, type Json } from '../core/json.js';
 import { count } from '../core/text.js';
+import { DEFAULT_TIMEOUT_MS } from '../mcp/client/session.js';
 import { asToolResult, LISTS } from '../mcp/requests.js';
-import { DEFAULT_TIMEOUT_MS } from '../mcp/session.js';
 import { bareToolName, findByToolName } from '../mcp/tools.js';
 import type { Outcome, RequestOptions, Tool, ToolServer } from '../mcp/types.js';
 import { PROTOCOL, RESERVED_TOOLS } from '../plan/derive.js';
 import type { Restart } from '../results/types.js';
 import type { PlannedCall } from './driver.js';
-import { checkLaw } from './protocol.js';
+import { checkLaw } from './tests/protocol.js';
 
 /** A call and how it ended. */
 export interface Exchange {

@@ -1,7 +1,7 @@
 import { deepEqual, isBigInteger, isObject, type Json } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { tryRegExp } from '../core/regex.js';
-import { hasFormat } from './formats.js';
+import { hasFormat } from './values/formats.js';
 
 /** A keyword that looks at one value alone. It holds for a value of a type that it is not about. */
 export interface Constraint {

@@ -1,14 +1,14 @@
 import type { Json } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { seededRandom } from '../core/random.js';
-import { holdsAddress } from './addresses.js';
-import { isSafe, textsOfLength } from './boundaries.js';
 import { codePoints, identity } from './constraints.js';
 import { faults, hasType, surelyInvalid } from './fits.js';
-import { edgeOf, tidy } from './numbers.js';
-import { resizedTexts } from './resize.js';
-import { sample, sampleList } from './sample.js';
 import type { Shape, ShapeType } from './types.js';
+import { holdsAddress } from './values/addresses.js';
+import { isSafe, textsOfLength } from './values/boundaries.js';
+import { edgeOf, tidy } from './values/numbers.js';
+import { resizedTexts } from './values/resize.js';
+import { sample, sampleList } from './values/sample.js';
 
 /** A value that a schema refuses for one reason. */
 export interface Violation {

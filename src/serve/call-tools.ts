@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { Secrecy } from '../agents/planning/document/secrecy.js';
 import { MOST_STEPS, type Scenario, type ScenarioStep, STEP_GUIDE } from '../agents/planning/guest/scenario.js';
 import { whyNever } from '../agents/planning/permissions.js';
-import { Secrecy } from '../agents/planning/secrecy.js';
 import { operationsOf } from '../contract/draft/operations.js';
 import { compact, type Json, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';

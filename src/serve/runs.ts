@@ -8,10 +8,10 @@ import { withTestsOfFindings } from '../findings/only.js';
 import type { ToolServer } from '../mcp/types.js';
 import { saveGeneratedPlan } from '../plan/save.js';
 import type { Plan } from '../plan/types.js';
-import { formatResults } from '../results/save.js';
-import { saveDraft } from '../run/contract-output.js';
-import type { RunFolder } from '../run/folder.js';
-import { OUTPUTS, writeOutput } from '../run/outputs.js';
+import { formatResults } from '../results/files/save.js';
+import { saveDraft } from '../run/folder/contract-output.js';
+import type { RunFolder } from '../run/folder/folder.js';
+import { OUTPUTS, writeOutput } from '../run/folder/outputs.js';
 import { ToolError } from '../toolkit/errors.js';
 import type { Workspace } from './workspace.js';
 

@@ -2,11 +2,11 @@ import type { PlanOptions } from '../agents/planner.js';
 import type { Guest } from '../agents/planning/guest/guest.js';
 import { openSession } from '../agents/planning/session.js';
 import type { Contract } from '../contract/types.js';
-import type { Redactor } from '../core/redaction.js';
+import type { Redactor } from '../core/secrets/redaction.js';
 import type { ToolServer } from '../mcp/types.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import type { LeftBehind } from '../results/types.js';
-import type { RunFolder } from '../run/folder.js';
+import type { RunFolder } from '../run/folder/folder.js';
 import type { Start, Watcher } from './runs.js';
 import type { Workspace } from './workspace.js';
 

@@ -13,7 +13,7 @@ import { writeSealed } from '../core/seal.js';
 import { words } from '../core/text.js';
 import { loadPlan } from '../plan/load.js';
 import { testsIn } from '../plan/wiring.js';
-import { claimFolder, newFolderName, type RunFolder } from '../run/folder.js';
+import { claimFolder, newFolderName, type RunFolder } from '../run/folder/folder.js';
 import type { Root } from '../toolkit/root.js';
 
 export const SCENARIO_FOLDER = 'uat-scenarios';

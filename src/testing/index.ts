@@ -1,4 +1,4 @@
-export { connectInMemory, type InMemoryServer } from '../mcp/in-memory.js';
+export { connectInMemory, type InMemoryServer } from '../mcp/client/in-memory.js';
 export { type DescribePlanOptions, describePlan, type TestRunner } from './describe-plan.js';
 export { type MemoryIssue, MemoryTracker } from './memory-tracker.js';
 export { type ScriptedModel, scriptedModel } from './scripted-model.js';

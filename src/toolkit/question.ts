@@ -3,7 +3,7 @@ import { type Brief, Consultation } from '../claude/conversation.js';
 import type { Model } from '../claude/model.js';
 import { throwIfInterrupted } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
-import { Redactor } from '../core/redaction.js';
+import { Redactor } from '../core/secrets/redaction.js';
 
 /** Something that Claude is asked once, and answers by calling a tool. */
 export interface Question<Answer> extends Pick<Brief, 'tier' | 'system'> {

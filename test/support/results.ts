@@ -1,5 +1,5 @@
 import type { UntestedTool } from '../../src/plan/types.js';
-import { countStatuses, toolCoverage } from '../../src/results/coverage.js';
+import { countStatuses, toolCoverage } from '../../src/results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../src/results/types.js';
 
 type Test = Partial<TestResult>;

@@ -11,10 +11,10 @@ import { escapeTemplate } from '../../core/template.js';
 import { words } from '../../core/text.js';
 import type { Bindings, CallBinding, CallTemplate, ResourceBinding } from '../../plan/bindings.js';
 import { isChoice } from '../../schema/shape.js';
-import { setAt } from './compose.js';
 import type { Model } from './model.js';
 import { chosenBy, listOf, parameterSource } from './model.js';
 import { isFree } from './permissions.js';
+import { setAt } from './scripts/compose.js';
 
 /** What the guard has to know of these resources and calls. */
 export function bindingsOf(model: Model, resources: readonly Resource[], calls: readonly Call[]): Bindings {

@@ -11,13 +11,13 @@ import { includesMode } from '../../plan/select.js';
 import type { ExecutionMode } from '../../plan/types.js';
 import { objectionTo } from '../../run/guard/rules.js';
 import { callBinding, fieldNames } from './bindings.js';
-import type { Commons } from './how.js';
 import type { Law } from './laws/law.js';
 import type { Model } from './model.js';
 import { chosenBy, listOf } from './model.js';
 import { isFree } from './permissions.js';
-import { Script } from './script.js';
-import type { Sketch } from './sketch.js';
+import type { Commons } from './scripts/how.js';
+import { Script } from './scripts/script.js';
+import type { Sketch } from './scripts/sketch.js';
 
 /** Tests that make one phase, or several if they are many. */
 export interface Section {

@@ -3,11 +3,11 @@ import type { Contract } from '../../contract/types.js';
 import { UatError } from '../../core/errors.js';
 import type { Json } from '../../core/json.js';
 import { checkChoice, checkWholeNumber, invalidOption } from '../../core/options.js';
-import { checkPlan, planOrThrow } from '../../plan/check.js';
 import { firstToAsk } from '../../plan/given.js';
+import { checkPlan, planOrThrow } from '../../plan/lint/check.js';
 import type { ExecutionMode, Plan } from '../../plan/types.js';
 import { EXECUTION_MODES } from '../../plan/types.js';
-import type { RunFolder } from '../../run/folder.js';
+import type { RunFolder } from '../../run/folder/folder.js';
 import type { Scenario } from './guest/scenario.js';
 
 /** What to plan, and what the planner may do to find out. */

@@ -21,12 +21,12 @@ import { sweep, tidy } from '../../run/guard/sweep.js';
 import { isWithheld } from '../../run/guard/writes.js';
 import { type RunState, readStores } from '../../run/state.js';
 import type { Exchange } from '../../run/supervisor.js';
-import type { Tally } from '../../run/tally.js';
-import { runTest } from '../../run/test-runner.js';
+import { runTest } from '../../run/tests/runner.js';
+import type { Tally } from '../../run/tests/tally.js';
 import { bindingsOf } from './bindings.js';
 import type { Model } from './model.js';
 import { listOf } from './model.js';
-import type { Fixture, Sketch } from './sketch.js';
+import type { Fixture, Sketch } from './scripts/sketch.js';
 
 /** How a call went while confirming. */
 export type Trial =

@@ -10,9 +10,9 @@ import { compact } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { uniqueBy } from '../../core/lists.js';
 import { folded, oneLine, words } from '../../core/text.js';
-import type { Change } from './changes.js';
-import { changesOf, stateNames, targetOf } from './changes.js';
 import type { Model } from './model.js';
+import type { Change } from './scripts/changes.js';
+import { changesOf, stateNames, targetOf } from './scripts/changes.js';
 /** Adds to each call what its description promises. How the server behaved adds nothing, but can show a misreading. */
 export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {

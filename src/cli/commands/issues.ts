@@ -9,7 +9,7 @@ import { ISSUE_STATES, issueName } from '../../report/wording.js';
 import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../invocation.js';
 import { usageError } from '../io.js';
-import { remoteTrackerFrom } from '../tracker.js';
+import { remoteTrackerFrom } from '../options/tracker.js';
 
 /** Exits 0 when the tracker took all that was waiting. */
 export async function run(invocation: Invocation): Promise<number> {

@@ -1,4 +1,4 @@
-import { formatProblem, isError } from '../../core/problems.js';
+import { formatProblem, isError } from '../../core/documents/problems.js';
 import { count } from '../../core/text.js';
 import { lintPlan } from '../../plan/load.js';
 import type { Invocation } from '../invocation.js';

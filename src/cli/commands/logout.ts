@@ -1,7 +1,7 @@
 import { grantFile, removeGrant } from '../../mcp/oauth/store.js';
 import { routeTo } from '../../mcp/target.js';
-import { signInStore } from '../access.js';
 import type { Invocation } from '../invocation.js';
+import { signInStore } from '../options/access.js';
 import { hostedTargetFrom } from '../settings.js';
 
 export async function run(invocation: Invocation): Promise<number> {

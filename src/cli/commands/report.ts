@@ -3,12 +3,12 @@ import { Reporter } from '../../agents/reporter.js';
 import { checkReplaceable, writeSealed } from '../../core/seal.js';
 import { loadResults } from '../../findings/load.js';
 import type { ReportFormat } from '../../report/renderers.js';
-import { runFilesAt } from '../../results/locate.js';
+import { runFilesAt } from '../../results/files/locate.js';
 import type { Invocation } from '../invocation.js';
 import { loadMerged } from '../merging.js';
-import { modelFrom } from '../model.js';
-import { printReport, SYNTAXES, templateFor } from '../printing.js';
-import { reportOptionsFrom } from '../reporting.js';
+import { modelFrom } from '../options/model.js';
+import { printReport, SYNTAXES, templateFor } from '../output/printing.js';
+import { reportOptionsFrom } from '../output/reporting.js';
 
 const BY_ENDING: Record<string, ReportFormat> = {
   '.md': 'markdown',

@@ -7,12 +7,12 @@ import { firstToAsk } from '../../plan/given.js';
 import { planFiles } from '../../plan/origin.js';
 import { selectPhases } from '../../plan/select.js';
 import type { Plan } from '../../plan/types.js';
+import { RESULTS_FILE } from '../../results/files/locate.js';
 import type { Finding } from '../../results/finding.js';
-import { RESULTS_FILE } from '../../results/locate.js';
 import { execute } from '../execution.js';
 import type { Invocation } from '../invocation.js';
 import { usageError } from '../io.js';
-import { namesIn } from '../permissions.js';
+import { namesIn } from '../options/permissions.js';
 import { plansFrom } from '../plans.js';
 import { onToolkit } from '../settings.js';
 

@@ -5,8 +5,8 @@ import { connect } from '../../openapi/connect.js';
 import { serve } from '../../serve/server.js';
 import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../invocation.js';
-import { namesIn } from '../permissions.js';
-import { reportOptionsFrom } from '../reporting.js';
+import { namesIn } from '../options/permissions.js';
+import { reportOptionsFrom } from '../output/reporting.js';
 import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
 
 /** Serves until the client closes stdin, or a signal comes. */

@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { createToolkit } from '../../toolkit/server.js';
 import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../invocation.js';
-import { modelFrom } from '../model.js';
+import { modelFrom } from '../options/model.js';
 
 /** A recording is a file that anyone may have written, so it can ask only for variables that are meant for it. */
 const VARIABLE_PREFIX = 'UAT_VAR_';

@@ -1,5 +1,5 @@
 import { words } from '../../core/text.js';
-import { holdsRemoteAddress } from '../../schema/addresses.js';
+import { holdsRemoteAddress } from '../../schema/values/addresses.js';
 import type { Operation, Parameter } from '../operations.js';
 import { about, isUrlLike } from './parameters.js';
 import { stemOf } from './verbs.js';

@@ -1,7 +1,7 @@
 import { formatPath } from '../../core/path.js';
 import { words } from '../../core/text.js';
-import { impliedFormat } from '../../schema/implied.js';
 import type { Shape } from '../../schema/types.js';
+import { impliedFormat } from '../../schema/values/implied.js';
 import type { Operation, Parameter, Sense } from '../operations.js';
 import { takesMarker } from './values.js';
 

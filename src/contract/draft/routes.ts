@@ -1,7 +1,7 @@
 import pluralize from 'pluralize';
 import { groupBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
-import { NEXT_LINK } from '../../mcp/http-facts.js';
+import { NEXT_LINK } from '../../mcp/http/facts.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
 import { FETCHES, hazardOf } from './hazards.js';

@@ -4,12 +4,12 @@ import { asText } from '../../core/json-text.js';
 import { seededRandom } from '../../core/random.js';
 import { escapeTemplate } from '../../core/template.js';
 import { words } from '../../core/text.js';
-import { LOOPBACK } from '../../schema/addresses.js';
 import { fits } from '../../schema/fits.js';
-import { describedMoment } from '../../schema/implied.js';
-import { sample } from '../../schema/sample.js';
-import { holdsTemplate, listedValues, suggestedValues } from '../../schema/suggested.js';
 import type { Shape } from '../../schema/types.js';
+import { LOOPBACK } from '../../schema/values/addresses.js';
+import { describedMoment } from '../../schema/values/implied.js';
+import { sample } from '../../schema/values/sample.js';
+import { holdsTemplate, listedValues, suggestedValues } from '../../schema/values/suggested.js';
 import type { Parameter } from '../operations.js';
 
 const RUN_ID = '${RUN_ID}';

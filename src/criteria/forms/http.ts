@@ -1,7 +1,7 @@
 import type { Json } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import type { Variables } from '../../core/template.js';
-import { HTTP_FACTS, statusLine } from '../../mcp/http-facts.js';
+import { HTTP_FACTS, statusLine } from '../../mcp/http/facts.js';
 import type { HttpFacts } from '../../mcp/types.js';
 import { type Clause, onContent } from '../clause.js';
 import { type Determination, IS, IS_NOT, type Predicate } from '../form.js';

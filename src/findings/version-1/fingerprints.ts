@@ -1,5 +1,5 @@
 import { digest } from '../../core/digest.js';
-import { REDACTED } from '../../core/redaction.js';
+import { REDACTED } from '../../core/secrets/redaction.js';
 import { GET_PROMPT, READ_RESOURCE } from '../../mcp/requests.js';
 import type { Finding } from '../../results/finding.js';
 import type { FailureKind, RunMetadata, RunResults, TestResult } from '../../results/types.js';

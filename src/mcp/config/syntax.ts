@@ -1,10 +1,10 @@
 import { parse as parseEnv } from 'dotenv';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
+import { isError } from '../../core/documents/problems.js';
 import { readText } from '../../core/files.js';
 import type { Json } from '../../core/json.js';
 import { limits } from '../../core/limits.js';
-import { isError } from '../../core/problems.js';
 import { words } from '../../core/text.js';
 import { invalid } from './invalid.js';
 
@@ -82,7 +82,7 @@ function fromToml(text: string, file: string): Json {
 }
 
 async function fromYaml(text: string, file: string): Promise<Json | undefined> {
-  const { readDocument } = await import('../../core/document.js');
+  const { readDocument } = await import('../../core/documents/document.js');
   // `1.10` among a server's arguments is text, but `disabled: True` is a switch.
   const { value, problems } = readDocument(text, file, [], (path) => !/^(dis|en)abled$/.test(String(path.at(-1))));
   const problem = problems.find(isError);

@@ -1,7 +1,7 @@
 import { messageOf, throwIfInterrupted, UatError } from '../../core/errors.js';
 import { withDeadline } from '../../core/time.js';
-import { Connection } from '../connection.js';
-import type { HttpTarget } from '../http.js';
+import { Connection } from '../client/connection.js';
+import type { HttpTarget } from '../http/http.js';
 import { routeTo } from '../target.js';
 import type { ServerInfo } from '../types.js';
 

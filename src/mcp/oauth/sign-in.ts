@@ -1,7 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { messageOf, UatError } from '../../core/errors.js';
 import { checkWholeNumber } from '../../core/options.js';
-import { Redactor } from '../../core/redaction.js';
+import { Redactor } from '../../core/secrets/redaction.js';
 import type { OAuthOptions } from './options.js';
 import type { Account } from './renewal.js';
 import { collectSecrets } from './secrets.js';

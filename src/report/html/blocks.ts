@@ -1,5 +1,5 @@
 import { shorten } from '../../core/text.js';
-import type { Block, Line, Span } from '../outline.js';
+import type { Block, Line, Span } from '../sections/outline.js';
 import { code, facts, list, table, testLink } from './parts.js';
 import { type Content, html } from './template.js';
 

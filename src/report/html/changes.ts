@@ -1,6 +1,6 @@
 import { oneLine } from '../../core/text.js';
-import type { SlowerTool } from '../../results/latency.js';
-import type { ToolChange } from '../../results/tool-changes.js';
+import type { SlowerTool } from '../../results/analysis/latency.js';
+import type { ToolChange } from '../../results/analysis/tool-changes.js';
 import type { Status } from '../../results/types.js';
 import { findingChanges, testChanges, transition } from '../changes.js';
 import type { RenderOptions } from '../renderers.js';

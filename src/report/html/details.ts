@@ -1,8 +1,8 @@
 import { count, oneLine } from '../../core/text.js';
 import type { Status } from '../../results/types.js';
-import type { Block } from '../outline.js';
 import type { RenderOptions } from '../renderers.js';
-import { sectionOf } from '../sections.js';
+import type { Block } from '../sections/outline.js';
+import { sectionOf } from '../sections/sections.js';
 import type { ReportData, TestGroup } from '../types.js';
 import { blocks } from './blocks.js';
 import { list, mark, named, panel, type Section } from './parts.js';

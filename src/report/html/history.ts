@@ -1,6 +1,6 @@
 import { count } from '../../core/text.js';
-import { percentage } from '../../results/coverage.js';
-import type { FlakyTest, HistoryPoint } from '../../results/history.js';
+import { percentage } from '../../results/analysis/coverage.js';
+import type { FlakyTest, HistoryPoint } from '../../results/analysis/history.js';
 import type { ReportData } from '../types.js';
 import { duration, STATUS_WORDS, timestamp } from '../wording.js';
 import { mark, named, panel, type Section, table } from './parts.js';

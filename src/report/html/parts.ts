@@ -1,6 +1,6 @@
 import { oneLine } from '../../core/text.js';
 import type { Counts, IssueLink, Status } from '../../results/types.js';
-import { issueSpan } from '../outline.js';
+import { issueSpan } from '../sections/outline.js';
 import { MARKS, STATUS_WORDS, tally } from '../wording.js';
 import { type Content, type Html, html } from './template.js';
 

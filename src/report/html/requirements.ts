@@ -1,5 +1,5 @@
 import { oneLine } from '../../core/text.js';
-import { REQUIREMENT_STATUS } from '../requirements.js';
+import { REQUIREMENT_STATUS } from '../sections/requirements.js';
 import type { ReportData } from '../types.js';
 import { requirementsPassed } from '../wording.js';
 import { mark, more, type Section, table, tag, testLink } from './parts.js';

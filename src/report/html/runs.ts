@@ -1,5 +1,5 @@
 import { oneLine } from '../../core/text.js';
-import { runNote, runTools } from '../runs.js';
+import { runNote, runTools } from '../sections/runs.js';
 import type { ReportData } from '../types.js';
 import { VERDICT_STATUS } from '../wording.js';
 import { marks, type Section, table, tag } from './parts.js';

@@ -1,4 +1,4 @@
-import { escapeMarkup } from '../markup.js';
+import { escapeMarkup } from '../formats/markup.js';
 
 /** Markup that is safe to put in a page. Only our own code makes one; any plain string is escaped. */
 export class Html {

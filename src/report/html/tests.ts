@@ -1,5 +1,5 @@
 import { count, oneLine, printable, shorten } from '../../core/text.js';
-import { testsByTool } from '../../results/coverage.js';
+import { testsByTool } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
 import { exhibitsOf } from '../evidence.js';
 import type { RenderOptions } from '../renderers.js';

@@ -3,7 +3,7 @@ import { modelTool } from '../../claude/tool-rules.js';
 import { messageOf } from '../../core/errors.js';
 import { deepEqual, isBigInteger, isObject, type Json } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
-import type { Redactor } from '../../core/redaction.js';
+import type { Redactor } from '../../core/secrets/redaction.js';
 import type { Reply } from '../../mcp/reply.js';
 import { isGenerated } from '../../plan/stamp.js';
 import type { TestCase } from '../../plan/types.js';

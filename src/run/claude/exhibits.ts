@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../core/json.js';
 import { asText, stringifyJson } from '../../core/json-text.js';
-import type { Redactor } from '../../core/redaction.js';
+import type { Redactor } from '../../core/secrets/redaction.js';
 import type { Reply } from '../../mcp/reply.js';
 import type { TestResult } from '../../results/types.js';
 

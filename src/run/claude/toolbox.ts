@@ -3,7 +3,7 @@ import type { ModelTool } from '../../claude/model.js';
 import { adaptedTool } from '../../claude/tool-rules.js';
 import { isObject } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
-import { REDACTED } from '../../core/redaction.js';
+import { REDACTED } from '../../core/secrets/redaction.js';
 import { words } from '../../core/text.js';
 import { bareToolName } from '../../mcp/tools.js';
 import type { Tool } from '../../mcp/types.js';

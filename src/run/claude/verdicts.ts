@@ -2,7 +2,7 @@ import type { ModelTool } from '../../claude/model.js';
 import { field, type Json } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import { oneLine } from '../../core/text.js';
-import type { Decision } from '../judge.js';
+import type { Decision } from '../tests/judge.js';
 import type { Exhibits } from './exhibits.js';
 
 /** The tool through which Claude answers. */

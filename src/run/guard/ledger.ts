@@ -2,9 +2,9 @@ import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unwritable } from '../../core/files.js';
 import type { Json, JsonObject } from '../../core/json.js';
-import type { Redactor } from '../../core/redaction.js';
+import type { Redactor } from '../../core/secrets/redaction.js';
 import type { Bindings } from '../../plan/bindings.js';
-import { readLines, unusableJournal } from '../../results/journal.js';
+import { readLines, unusableJournal } from '../../results/files/journal.js';
 
 export const LEDGER_FILE = 'writes.jsonl';
 const LEDGER_VERSION = 1;

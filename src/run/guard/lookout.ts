@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../../core/json.js';
 import { leavesOf, textsIn } from '../../core/json.js';
 import { asText, stringifyJson } from '../../core/json-text.js';
-import { REDACTED } from '../../core/redaction.js';
+import { REDACTED } from '../../core/secrets/redaction.js';
 import type { Variables } from '../../core/template.js';
 import { lookUp, referencesIn, substitute } from '../../core/template.js';
 import { words } from '../../core/text.js';

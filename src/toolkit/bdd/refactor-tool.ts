@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { textFormOf } from '../../core/files.js';
 import { limits } from '../../core/limits.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { type Parsed, parseFeature } from './gherkin.js';
@@ -50,7 +51,7 @@ export const refactorScenario = defineTool({
   async run({ feature_file, refactoring_type, write }, { root }) {
     const text = await root.readText(feature_file, 'feature file');
     const parsed = await parseFeature(text, feature_file);
-    const form = formOf(await root.readBytes(feature_file, 'feature file', limits.planBytes));
+    const form = textFormOf(await root.readBytes(feature_file, 'feature file', limits.planBytes));
     const { apply, keepsSteps, needs } = REFACTORINGS[refactoring_type];
     const edits = new Edits(parsed);
     apply(parsed, edits);
@@ -61,7 +62,7 @@ export const refactorScenario = defineTool({
     if (!after || (keepsSteps && behaviourOf(after) !== behaviourOf(parsed)))
       return { ...unchanged, summary: 'Nothing was done, since the result would not run the same steps.' };
 
-    const feature = form.mark + edited.replaceAll('\n', form.lineEnd);
+    const feature = form.restore(edited);
     const name = root.relative(await root.resolve(feature_file));
     const { createTwoFilesPatch } = await import('diff');
     const diff = createTwoFilesPatch(`a/${name}`, `b/${name}`, form.original, feature).replace(/^=+\n/, '');
@@ -81,18 +82,4 @@ function behaviourOf({ pickles }: Parsed): string {
     .map((pickle) => JSON.stringify(pickle))
     .sort()
     .join('\n');
-}
-
-/** How a file was saved, so that it can be saved in the same way. */
-function formOf(bytes: Buffer) {
-  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
-  const encoding = isBigEndian || bytes[0] === 0xff || bytes[1] === 0 ? 'utf16le' : 'utf8';
-  const ordered = (buffer: Buffer) => (isBigEndian ? Buffer.from(buffer).swap16() : buffer);
-  const original = ordered(bytes).toString(encoding);
-  return {
-    original,
-    mark: original.startsWith('\ufeff') ? '\ufeff' : '',
-    lineEnd: /\r\n?|\n/.exec(original)?.[0] ?? '\n',
-    encode: (text: string) => ordered(Buffer.from(text, encoding)),
-  };
 }

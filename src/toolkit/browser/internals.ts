@@ -13,6 +13,11 @@ const lacking = (what: string) =>
     },
   );
 
+export const loadPlaywright = () =>
+  import('playwright-core').catch(() => {
+    throw lacking('drive a browser');
+  });
+
 /** Playwright's parser, which gives the selector that a chain of calls stands for. Loading it takes a second. */
 export function locatorParser(): (language: 'javascript' | 'python', code: string, testIdAttribute: string) => string {
   try {

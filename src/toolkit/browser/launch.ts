@@ -2,6 +2,7 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { BrowserType, LaunchOptions } from 'playwright-core';
 import { browserSaid, ToolError } from '../errors.js';
+import { loadPlaywright } from './internals.js';
 
 export const ENGINES = ['chromium', 'firefox', 'webkit'] as const;
 export type Engine = (typeof ENGINES)[number];
@@ -21,7 +22,7 @@ export async function launch<T>(
   { engine, browserPath, headless }: { engine: Engine; browserPath?: string; headless: boolean },
   start: (type: BrowserType, options: LaunchOptions) => Promise<T>,
 ): Promise<T> {
-  const type = (await import('playwright-core'))[engine];
+  const type = (await loadPlaywright())[engine];
   // Playwright drives only its own builds of Firefox and WebKit.
   const given = engine === 'chromium' ? browserPath : undefined;
   const candidates = given

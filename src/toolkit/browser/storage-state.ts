@@ -1,7 +1,7 @@
 import type { BrowserContext } from 'playwright-core';
 import * as z from 'zod';
 import { tryParseJson } from '../../core/json-text.js';
-import { Redactor } from '../../core/redaction.js';
+import { Redactor } from '../../core/secrets/redaction.js';
 import { oneLine } from '../../core/text.js';
 import { ToolError } from '../errors.js';
 import type { Root } from '../root.js';

@@ -7,7 +7,7 @@ import { unzipSync, zipSync } from 'fflate';
 import type { BrowserContext } from 'playwright-core';
 import { OWN_FOLDER } from '../../core/files.js';
 import { field } from '../../core/json.js';
-import { REDACTED, Redactor } from '../../core/redaction.js';
+import { REDACTED, Redactor } from '../../core/secrets/redaction.js';
 import type { Root } from '../root.js';
 import { tokensIn } from './storage-state.js';
 

@@ -1,4 +1,4 @@
-import { REDACTED } from '../../core/redaction.js';
+import { REDACTED } from '../../core/secrets/redaction.js';
 
 const NAME = '(?:token|secret|passw(?:or)?d|api[-_]?key|session[-_]?id|signature|credentials?)';
 /** The first group of each is kept. */

@@ -12,7 +12,7 @@ export const ACTION = z.object({
 /** One thing that a user does or checks. */
 export type Action = z.output<typeof ACTION>;
 
-export interface Step {
+export interface JourneyStep {
   keyword: 'When' | 'Then';
   text: string;
   /** Why it could not be worked out. */
@@ -24,7 +24,7 @@ export const HAS_OPTIONS = /dropdown|combobox|^select$/;
 
 /** A walk through an app, which knows the screen that it is on and turns actions into steps. */
 export class Journey {
-  readonly steps: Step[] = [];
+  readonly steps: JourneyStep[] = [];
   /** The screens that it may be on. After a click with a condition there are several, the expected one first. */
   at: string[];
   #behind: string[] = [];
@@ -50,7 +50,7 @@ export class Journey {
   }
 
   /** Adds a step that no definition implements. */
-  leavePending(what: string, why: string, keyword: Step['keyword'] = 'When'): void {
+  leavePending(what: string, why: string, keyword: JourneyStep['keyword'] = 'When'): void {
     this.steps.push({ keyword, text: `this is still to be written: ${quoted(what)}`, pending: why });
   }
 
@@ -95,7 +95,7 @@ export class Journey {
     return this.#add('When', `I click the element ${quoted(optionSelector(text))}`);
   }
 
-  #add(keyword: Step['keyword'], text: string): undefined {
+  #add(keyword: JourneyStep['keyword'], text: string): undefined {
     if (keyword === 'When' || this.steps.at(-1)?.text !== text) this.steps.push({ keyword, text });
   }
 

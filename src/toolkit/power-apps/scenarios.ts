@@ -3,12 +3,12 @@ import { quoted } from '../bdd/quoting.js';
 import type { Analysis } from './analysis.js';
 import { act, clausesOf, readClause } from './flow.js';
 import type { Interpreter } from './interpreter.js';
-import { type Action, Journey, type Step } from './journey.js';
+import { type Action, Journey, type JourneyStep } from './journey.js';
 import { ANY_CONTROL } from './selectors.js';
 
 export interface Scenario {
   name: string;
-  steps: Step[];
+  steps: JourneyStep[];
   notes: string[];
 }
 

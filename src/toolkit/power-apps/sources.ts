@@ -36,7 +36,7 @@ export function tooMuchSource(): ToolError {
 
 async function parse(text: string, file: string): Promise<unknown> {
   const yaml = await import('yaml');
-  const { checkYamlBulk } = await import('../../core/yaml-tree.js');
+  const { checkYamlBulk } = await import('../../core/documents/yaml-tree.js');
   try {
     checkYamlBulk(text);
     // Every value is a formula or a name, so none may become a number or a boolean.

@@ -2,7 +2,7 @@ import type { Locator, Page } from 'playwright-core';
 import * as z from 'zod';
 import { compact } from '../../core/json.js';
 import { asText, preview } from '../../core/json-text.js';
-import { Redactor } from '../../core/redaction.js';
+import { Redactor } from '../../core/secrets/redaction.js';
 import { substitute } from '../../core/template.js';
 import { pause } from '../../core/time.js';
 import {
@@ -33,8 +33,8 @@ export const STEP = z.object({
   duration_ms: z.int(),
 });
 
-type Step = z.output<typeof STEP>;
-type Outcome = Pick<Step, 'outcome' | 'reason' | 'healed_locator' | 'confidence'>;
+type PlayedStep = z.output<typeof STEP>;
+type Outcome = Pick<PlayedStep, 'outcome' | 'reason' | 'healed_locator' | 'confidence'>;
 
 export interface PlaybackOptions {
   variables: Record<string, string>;
@@ -59,9 +59,9 @@ export class Playback {
     this.#tools = tools;
   }
 
-  async play(actions: readonly Action[]): Promise<Step[]> {
+  async play(actions: readonly Action[]): Promise<PlayedStep[]> {
     const { text: hide } = new Redactor(Object.values(this.#options.variables).filter((value) => value.length > 3));
-    const steps: Step[] = [];
+    const steps: PlayedStep[] = [];
     let stop: Outcome | undefined;
     for (const [i, action] of actions.entries()) {
       const [started, step, { type, selector }] = [Date.now(), i + 1, action];

@@ -1,5 +1,5 @@
 import { compact, type Json, mapStrings } from '../../core/json.js';
-import { Redactor } from '../../core/redaction.js';
+import { Redactor } from '../../core/secrets/redaction.js';
 import { escapeTemplate } from '../../core/template.js';
 import { escapeRegExp } from '../../core/text.js';
 import type { Action, Sighting } from './format.js';
@@ -13,7 +13,7 @@ export type Entry = Sighting & {
   screenshot?: string;
 };
 
-type Draft = Action & { field?: string; secret?: boolean; stray?: boolean };
+type Unsettled = Action & { field?: string; secret?: boolean; stray?: boolean };
 
 /** A shorter password would be found in ordinary words. */
 const SHORTEST_ECHO = 6;
@@ -25,7 +25,7 @@ const STRAY = 'Text that was typed outside any visible field, and may be a passw
  * Passwords come back apart, by the name of their variable.
  */
 export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string, string>) {
-  const drafts: Draft[] = [];
+  const drafts: Unsettled[] = [];
   const [leaving, shown] = [new Map<number, string>(), new Map<number, string>()];
   for (const entry of entries.toSorted((a, b) => a.at - b.at)) {
     const { tab, frames, screenshot } = entry;
@@ -55,7 +55,7 @@ export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string
     } else if (entry.kind === 'action') {
       const { field, secret, stray, action } = entry;
       const files = action.files?.flatMap((id) => copies.get(id) ?? []);
-      const draft: Draft = { ...action, frames, ...place, selector: action.selector, files, field, secret, stray };
+      const draft: Unsettled = { ...action, frames, ...place, selector: action.selector, files, field, secret, stray };
       if (last && field !== undefined && last.field === field && replaces(draft, last)) {
         drafts.pop();
         // Before the first key, the element was as playback will find it.
@@ -71,7 +71,7 @@ export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string
     [-2, -1, 0].some((start) => [0, 1, 2].every((step) => drafts[i + start + step]?.stray));
   const meant = drafts
     .map(
-      (draft, i): Draft =>
+      (draft, i): Unsettled =>
         isInRun(i) ? { type: 'unrecorded', selector: '', value: STRAY, timestamp: draft.timestamp } : draft,
     )
     .filter(({ type, value }, i, all) => type !== 'unrecorded' || all[i - 1]?.value !== value);
@@ -81,14 +81,14 @@ export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string
 const isSamePage = (a: string | undefined, b: string) => a?.replace(/#.*/, '') === b.replace(/#.*/, '');
 
 /** Each key adds to the same input. That and an upload do the work of the click before them. A double click is one action. */
-function replaces(next: Draft, last: Draft): boolean {
+function replaces(next: Unsettled, last: Unsettled): boolean {
   if (next.type === 'click') return last.type === 'click' && (next.clicks ?? 1) > (last.clicks ?? 1);
   if (next.type === 'upload') return last.type === 'click';
-  const isTyping = ({ type, method }: Draft) => type === 'input' && method !== 'press';
+  const isTyping = ({ type, method }: Unsettled) => type === 'input' && method !== 'press';
   return isTyping(next) && (isTyping(last) || (last.type === 'click' && !last.clicks && !last.dialog));
 }
 
-function withoutPasswords(drafts: Draft[]): { actions: Action[]; passwords: Record<string, string> } {
+function withoutPasswords(drafts: Unsettled[]): { actions: Action[]; passwords: Record<string, string> } {
   const values = [...new Set(drafts.flatMap(({ secret, value }) => (secret && value ? value : [])))];
   const names = new Map(values.map((value, i) => [value, i === 0 ? 'PASSWORD' : `PASSWORD_${i + 1}`]));
   const typed: string[] = [];

@@ -1,4 +1,4 @@
-import { code, inline } from '../../core/markdown.js';
+import { code, inline } from '../../core/markdown/write.js';
 import { count, oneLine } from '../../core/text.js';
 import { findingChanges } from '../../report/changes.js';
 import type { ReportData } from '../../report/types.js';

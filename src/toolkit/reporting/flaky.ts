@@ -1,4 +1,4 @@
-import { historyOf } from '../../results/history.js';
+import { historyOf } from '../../results/analysis/history.js';
 import type { RunResults } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
 

@@ -1,7 +1,7 @@
 import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { groupBy } from '../../core/lists.js';
 import { printable, shorten } from '../../core/text.js';
-import { countStatuses, percentage } from '../../results/coverage.js';
+import { countStatuses, percentage } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
 import { findingsByCause } from './causes.js';
 

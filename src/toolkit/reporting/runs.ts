@@ -1,13 +1,13 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { checkJsonBulk } from '../../core/bulk.js';
+import { checkJsonBulk } from '../../core/documents/bulk.js';
 import { messageOf } from '../../core/errors.js';
 import { nestsDeeperThan } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
 import { oneLine } from '../../core/text.js';
-import { parseResults } from '../../results/load.js';
-import { fileAmong } from '../../results/locate.js';
+import { parseResults } from '../../results/files/load.js';
+import { fileAmong } from '../../results/files/locate.js';
 import type { RunResults } from '../../results/types.js';
 import { ToolError } from '../errors.js';
 import type { Root } from '../root.js';

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { limits } from '../../core/limits.js';
-import { hasFormat } from '../../schema/formats.js';
 import { blank } from '../../schema/merge.js';
-import { edgeOf, tidy } from '../../schema/numbers.js';
 import type { Shape } from '../../schema/types.js';
+import { hasFormat } from '../../schema/values/formats.js';
+import { edgeOf, tidy } from '../../schema/values/numbers.js';
 import { ToolError } from '../errors.js';
 
 const BOUND = z.union([z.number(), z.string()]);

@@ -7,11 +7,11 @@ import { conditioned } from '../../schema/conditions.js';
 import { identity } from '../../schema/constraints.js';
 import { surelyValid } from '../../schema/fits.js';
 import { blank } from '../../schema/merge.js';
-import { edgeOf, tidy } from '../../schema/numbers.js';
-import { textsFor } from '../../schema/pattern.js';
-import { sample } from '../../schema/sample.js';
 import { type Shape, shapeOf } from '../../schema/shape.js';
 import { schemaDefect, validate } from '../../schema/validate.js';
+import { edgeOf, tidy } from '../../schema/values/numbers.js';
+import { textsFor } from '../../schema/values/pattern.js';
+import { sample } from '../../schema/values/sample.js';
 import { ToolError } from '../errors.js';
 import { FORMATS, NUMBERS, type Scene, TEXTS } from './fields.js';
 

@@ -1,6 +1,6 @@
 import type { Page, Request } from 'playwright-core';
 import * as z from 'zod';
-import { Redactor } from '../../core/redaction.js';
+import { Redactor } from '../../core/secrets/redaction.js';
 import { shorten } from '../../core/text.js';
 import { tokensIn } from '../browser/storage-state.js';
 import { Traffic } from '../browser/traffic.js';

@@ -4,7 +4,7 @@ import { addUsage, type Usage } from '../../../claude/usage.js';
 import { messageOf, throwIfInterrupted } from '../../../core/errors.js';
 import type { Json } from '../../../core/json.js';
 import { textsIn } from '../../../core/json.js';
-import type { Redactor } from '../../../core/redaction.js';
+import type { Redactor } from '../../../core/secrets/redaction.js';
 import { oneLine, shorten } from '../../../core/text.js';
 import type { Tool } from '../../../mcp/types.js';
 import type { Warning } from '../../../plan/types.js';

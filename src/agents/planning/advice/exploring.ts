@@ -8,7 +8,7 @@ import { Exhibits } from '../../../run/claude/exhibits.js';
 import { Toolbox } from '../../../run/claude/toolbox.js';
 import type { Guest } from '../guest/guest.js';
 import { Objection, STEP_GUIDE, STEPS_SCHEMA } from '../guest/scenario.js';
-import type { Sketch } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
 import { type Adviser, misfit } from './adviser.js';
 import { decideOn, type Suspicion } from './suspicions.js';
 

@@ -4,8 +4,8 @@ import { isOfData } from '../../../findings/identity.js';
 import type { TestResult } from '../../../results/types.js';
 import type { Guest } from '../guest/guest.js';
 import { Objection, type Scenario } from '../guest/scenario.js';
-import type { Sketch } from '../sketch.js';
-import { EITHER, LENIENT } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
+import { EITHER, LENIENT } from '../scripts/sketch.js';
 import type { Adviser } from './adviser.js';
 
 /** What Claude says should hold, with the words that it takes for the promise. */

@@ -13,7 +13,7 @@ import { isChoice } from '../../../schema/shape.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
 import type { Prober, Trial } from '../prober.js';
-import type { Sketch } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
 import type { Study } from './study.js';
 
 const MOST_TRIES = 10;

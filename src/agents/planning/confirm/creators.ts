@@ -16,7 +16,7 @@ import { isChoice } from '../../../schema/shape.js';
 import { chosenBy, parameterSource } from '../model.js';
 import { isFree, isLicensed } from '../permissions.js';
 import type { Trial } from '../prober.js';
-import type { Fixture } from '../sketch.js';
+import type { Fixture } from '../scripts/sketch.js';
 import { attempt } from './attempt.js';
 import type { Study } from './study.js';
 import { keyShaped } from './study.js';

@@ -1,7 +1,7 @@
 import type { Json } from '../../../core/json.js';
 import { leavesOf } from '../../../core/json.js';
 import type { Reply } from '../../../mcp/reply.js';
-import type { Fixture } from '../sketch.js';
+import type { Fixture } from '../scripts/sketch.js';
 import { locate, recognises } from './sightings.js';
 import type { Study } from './study.js';
 

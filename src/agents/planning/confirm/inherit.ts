@@ -2,7 +2,7 @@ import { placeholdersIn } from '../../../contract/notation.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { field } from '../../../core/json.js';
-import type { Fixture } from '../sketch.js';
+import type { Fixture } from '../scripts/sketch.js';
 import type { Study } from './study.js';
 
 /** A call about a record takes what its create took under the same name, such as the vault that a note is in. */

@@ -9,7 +9,7 @@ import { uniqueBy } from '../../../core/lists.js';
 import { isSame } from '../../../criteria/sameness.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import type { Fixture } from '../sketch.js';
+import type { Fixture } from '../scripts/sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
 import { draftEffect, isStateChange, longestField, roleByEffect, settersIn } from './effects.js';

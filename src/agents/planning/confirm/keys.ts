@@ -6,7 +6,7 @@ import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
 import { escapeRegExp, folded } from '../../../core/text.js';
-import { HTTP_FACTS } from '../../../mcp/http-facts.js';
+import { HTTP_FACTS } from '../../../mcp/http/facts.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { fits } from '../../../schema/fits.js';
 

@@ -1,7 +1,7 @@
 import { lastName } from '../../../contract/notation.js';
 import type { Json } from '../../../core/json.js';
 import { folded } from '../../../core/text.js';
-import type { Fixture } from '../sketch.js';
+import type { Fixture } from '../scripts/sketch.js';
 import { isStateLike } from './effects.js';
 import { glance } from './glance.js';
 import { factsOf } from './sightings.js';

@@ -7,7 +7,7 @@ import { Compiler } from '../compile.js';
 import { workingCall } from '../laws/working-call.js';
 import type { Model } from '../model.js';
 import type { Prober } from '../prober.js';
-import type { Sketch } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
 import { noteFailure } from './attempt.js';
 import type { Study } from './study.js';
 /**

@@ -13,10 +13,10 @@ import { escapeRegExp, folded, words } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Source } from '../../../plan/source.js';
 import { parseSource, readSource } from '../../../plan/source.js';
-import { shortened } from '../expectations.js';
 import type { Prober } from '../prober.js';
-import type { Fixture, Sketch } from '../sketch.js';
-import { labelOf } from '../sketch.js';
+import { shortened } from '../scripts/expectations.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { labelOf } from '../scripts/sketch.js';
 import { isUnrepeatable } from './keys.js';
 import type { Study } from './study.js';
 

@@ -14,7 +14,7 @@ import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
 import { isFree, isLicensed, mayTry } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import { Script } from '../script.js';
+import { Script } from '../scripts/script.js';
 
 /** A call that the user's contract has, with what it is for. */
 export interface Stated {

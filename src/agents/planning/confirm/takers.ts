@@ -8,7 +8,7 @@ import { unknownKey } from '../laws/unknown-keys.js';
 import { chosenBy, listOf } from '../model.js';
 import { isFree } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import type { Fixture } from '../sketch.js';
+import type { Fixture } from '../scripts/sketch.js';
 import { confirmUpdate, fullRecord, noteVolatile } from './fields.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';

@@ -12,7 +12,7 @@ import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { parseCriterion } from '../../../criteria/parse.js';
-import { quoted } from '../expectations.js';
+import { quoted } from '../scripts/expectations.js';
 import type { Formula, Row } from './formulas.js';
 import { formulasOver, MOST_NUMBERS, spelt } from './formulas.js';
 import { isClose, listsOf, numbersOf } from './numbers.js';

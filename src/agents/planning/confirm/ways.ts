@@ -4,10 +4,10 @@ import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { leavesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
-import type { Change } from '../changes.js';
-import { apply, isMove, reach } from '../changes.js';
-import { wordPattern } from '../expectations.js';
-import type { Fixture } from '../sketch.js';
+import type { Change } from '../scripts/changes.js';
+import { apply, isMove, reach } from '../scripts/changes.js';
+import { wordPattern } from '../scripts/expectations.js';
+import type { Fixture } from '../scripts/sketch.js';
 import type { Study } from './study.js';
 
 const MOST_EXTRAS = 5;

@@ -4,11 +4,11 @@ import type { Call } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
-import { placeIn, quoted, textIn } from '../expectations.js';
 import { chosenBy } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture, Sketch } from '../sketch.js';
-import { LENIENT, labelOf } from '../sketch.js';
+import { placeIn, quoted, textIn } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { LENIENT, labelOf } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { readBack, siblings, viewOf } from './law.js';
 

@@ -2,8 +2,8 @@ import { daysFrom, valueFor } from '../../../contract/draft/values.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
-import { snapshot } from '../expectations.js';
-import { LENIENT, REFUSED } from '../sketch.js';
+import { snapshot } from '../scripts/expectations.js';
+import { LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { promised } from './law.js';
 

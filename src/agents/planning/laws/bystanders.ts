@@ -4,13 +4,13 @@ import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { isChoice } from '../../../schema/shape.js';
-import { entriesOf, quoted, showing, snapshot, stateIn, under } from '../expectations.js';
-import type { How } from '../how.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture } from '../sketch.js';
-import { LENIENT, SUCCEEDS } from '../sketch.js';
+import { entriesOf, quoted, showing, snapshot, stateIn, under } from '../scripts/expectations.js';
+import type { How } from '../scripts/how.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT, SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { readBack, siblings, viewOf } from './law.js';
 

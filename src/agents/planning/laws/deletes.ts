@@ -2,11 +2,11 @@ import { revealing } from '../../../contract/draft/lists.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { hiding, numberIn, snapshot } from '../expectations.js';
 import { chosenBy } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture } from '../sketch.js';
-import { LENIENT, REFUSED } from '../sketch.js';
+import { hiding, numberIn, snapshot } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { prime, promised, readBack, siblings, viewOf } from './law.js';
 

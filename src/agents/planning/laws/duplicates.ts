@@ -8,12 +8,12 @@ import { nameOf } from '../../../contract/types.js';
 import { deepEqual, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
-import { castFor } from '../changes.js';
-import { hiding, placeIn, quoted, showing, snapshot } from '../expectations.js';
 import { chosenBy } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture } from '../sketch.js';
-import { LENIENT, labelOf, REFUSED } from '../sketch.js';
+import { castFor } from '../scripts/changes.js';
+import { hiding, placeIn, quoted, showing, snapshot } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT, labelOf, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { keyFor, promised, readBack, siblings, viewOf } from './law.js';
 

@@ -2,6 +2,7 @@ import { isFractional } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
+import { isSureVerb } from '../../../contract/draft/verbs.js';
 import { lastName, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
@@ -10,14 +11,15 @@ import type { Json } from '../../../core/json.js';
 import { mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { escapeTemplate } from '../../../core/template.js';
+import { words } from '../../../core/text.js';
 import { fits } from '../../../schema/fits.js';
-import { holdsTemplate } from '../../../schema/suggested.js';
-import { inPattern, quoted } from '../expectations.js';
-import type { How } from '../how.js';
+import { holdsTemplate } from '../../../schema/values/suggested.js';
 import { chosenBy, type Model } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture, Sketch } from '../sketch.js';
-import { LENIENT, SUCCEEDS } from '../sketch.js';
+import { inPattern, quoted } from '../scripts/expectations.js';
+import type { How } from '../scripts/how.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { LENIENT, SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { readBack, viewOf } from './law.js';
 
@@ -222,7 +224,8 @@ function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: bo
         : ['a', 'b', 'c'].map((letter) => asText([plain].flat()[0] ?? '').replace(/\$\{RUN_ID\}\w+/, `$&${letter}`));
     return [
       ...(three && markIn(plain) ? [edge('three items', three)] : []),
-      ...(isCreate ? [] : [edge('an empty list', [])]),
+      // A list that is named for an action, such as `labelsToAdd`, does not replace the one that is there.
+      ...(isCreate || words(name).some(isSureVerb) ? [] : [edge('an empty list', [])]),
       ...nulls,
     ];
   }

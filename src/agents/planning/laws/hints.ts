@@ -1,7 +1,7 @@
 import { nameOf } from '../../../contract/types.js';
-import { pathTo, quoted, snapshot } from '../expectations.js';
-import type { Sketch } from '../sketch.js';
-import { LENIENT } from '../sketch.js';
+import { pathTo, quoted, snapshot } from '../scripts/expectations.js';
+import type { Sketch } from '../scripts/sketch.js';
+import { LENIENT } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { viewOf } from './law.js';
 

@@ -3,12 +3,12 @@ import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import type { ExecutionMode, LawWording } from '../../../plan/types.js';
-import { placeIn, presence, showing } from '../expectations.js';
-import type { How } from '../how.js';
 import type { Model } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture, Sketch } from '../sketch.js';
-import { ancestorsOf, LENIENT, labelOf, REFUSED } from '../sketch.js';
+import { placeIn, presence, showing } from '../scripts/expectations.js';
+import type { How } from '../scripts/how.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { ancestorsOf, LENIENT, labelOf, REFUSED } from '../scripts/sketch.js';
 
 /** Adds a scenario to the plan. It is left out if the mode is higher than the plan's, or if it writes no test. */
 export type Scenario = (name: string, mode: ExecutionMode, write: (script: Script) => void) => void;

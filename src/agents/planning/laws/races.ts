@@ -1,12 +1,12 @@
 import { readAmount } from '../../../contract/notation.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { castFor } from '../changes.js';
-import { hiding, presence, quoted, textIn } from '../expectations.js';
-import { gaugesOf, movedBy, watch } from '../gauges.js';
 import { chosenBy } from '../model.js';
-import type { Fixture } from '../sketch.js';
-import { LENIENT, labelOf, SUCCEEDS } from '../sketch.js';
+import { castFor } from '../scripts/changes.js';
+import { hiding, presence, quoted, textIn } from '../scripts/expectations.js';
+import { gaugesOf, movedBy, watch } from '../scripts/gauges.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT, labelOf, SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { keyFor, siblings, together, viewOf } from './law.js';
 

@@ -2,12 +2,12 @@ import { markIn } from '../../../contract/draft/values.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { field } from '../../../core/json.js';
-import { castFor } from '../changes.js';
-import { hiding } from '../expectations.js';
 import { chosenBy } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture } from '../sketch.js';
-import { LENIENT, REFUSED } from '../sketch.js';
+import { castFor } from '../scripts/changes.js';
+import { hiding } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { readBack, siblings, viewOf } from './law.js';
 

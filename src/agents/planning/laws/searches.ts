@@ -3,10 +3,10 @@ import { markIn } from '../../../contract/draft/values.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
-import { absence, presence } from '../expectations.js';
-import type { Script } from '../script.js';
-import type { Fixture, Sketch } from '../sketch.js';
-import { LENIENT, labelOf, REFUSED } from '../sketch.js';
+import { absence, presence } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { LENIENT, labelOf, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { promised, readBack, siblings, viewOf } from './law.js';
 

@@ -1,7 +1,7 @@
 import { between, seededRandom } from '../../../core/random.js';
-import { absence, placeIn } from '../expectations.js';
-import type { Fixture, Sketch } from '../sketch.js';
-import { labelOf } from '../sketch.js';
+import { absence, placeIn } from '../scripts/expectations.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { labelOf } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { readBack } from './law.js';
 import { always } from './totals.js';

@@ -4,10 +4,10 @@ import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { deepEqual } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
-import { hiding, placeIn, quoted } from '../expectations.js';
-import type { Script } from '../script.js';
-import type { Fixture } from '../sketch.js';
-import { LENIENT, REFUSED, SUCCEEDS } from '../sketch.js';
+import { hiding, placeIn, quoted } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT, REFUSED, SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { keyFor, promised, siblings, viewOf } from './law.js';
 

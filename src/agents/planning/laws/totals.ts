@@ -1,10 +1,10 @@
 import { aboutRecord, cited, lastName } from '../../../contract/notation.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { numberIn, pathTo } from '../expectations.js';
-import type { Script } from '../script.js';
-import type { Fixture, Sketch } from '../sketch.js';
-import { LENIENT } from '../sketch.js';
+import { numberIn, pathTo } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { LENIENT } from '../scripts/sketch.js';
 
 // What a record's numbers owe after any change.
 

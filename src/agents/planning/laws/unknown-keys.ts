@@ -8,13 +8,13 @@ import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
-import { snapshot } from '../expectations.js';
-import type { How } from '../how.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
-import type { Script } from '../script.js';
-import type { Sketch } from '../sketch.js';
-import { FLAGGED, LENIENT, REFUSED } from '../sketch.js';
+import { snapshot } from '../scripts/expectations.js';
+import type { How } from '../scripts/how.js';
+import type { Script } from '../scripts/script.js';
+import type { Sketch } from '../scripts/sketch.js';
+import { FLAGGED, LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { promised, readBack, subjectFor, viewOf } from './law.js';
 

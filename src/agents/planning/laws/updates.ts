@@ -3,11 +3,11 @@ import { readSetter } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import { numberIn } from '../expectations.js';
 import { chosenBy } from '../model.js';
-import type { Script } from '../script.js';
-import type { Fixture } from '../sketch.js';
-import { LENIENT } from '../sketch.js';
+import { numberIn } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { prime, readBack, viewOf } from './law.js';
 

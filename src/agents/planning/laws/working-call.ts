@@ -1,5 +1,5 @@
 import { isFree } from '../permissions.js';
-import { SUCCEEDS } from '../sketch.js';
+import { SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { subjectFor } from './law.js';
 

@@ -1,9 +1,9 @@
 import { escapeTemplate } from '../../../core/template.js';
 import { oneLine, shellWord, words } from '../../../core/text.js';
-import type { ListedPrompt } from '../../../mcp/listing.js';
+import type { ListedPrompt } from '../../../mcp/client/listing.js';
 import { GET_PROMPT } from '../../../mcp/requests.js';
-import { holdsAddress, LOOPBACK } from '../../../schema/addresses.js';
-import type { Sketch } from '../sketch.js';
+import { holdsAddress, LOOPBACK } from '../../../schema/values/addresses.js';
+import type { Sketch } from '../scripts/sketch.js';
 import { isOnTheWeb } from './resources.js';
 import { EXCLUDED, refused, type Survey, served } from './survey.js';
 

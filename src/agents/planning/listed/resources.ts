@@ -1,10 +1,10 @@
 import { escapeTemplate } from '../../../core/template.js';
 import { words } from '../../../core/text.js';
-import { type ListedResource, objectsIn } from '../../../mcp/listing.js';
+import { type ListedResource, objectsIn } from '../../../mcp/client/listing.js';
 import { isJsonType, mediaType, READ_RESOURCE } from '../../../mcp/requests.js';
-import { holdsRemoteAddress } from '../../../schema/addresses.js';
+import { holdsRemoteAddress } from '../../../schema/values/addresses.js';
 import type { Trial } from '../prober.js';
-import type { Sketch } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
 import { EXCLUDED, type Survey, served } from './survey.js';
 
 export const MOST_RESOURCES = 200;

@@ -1,10 +1,10 @@
-import type { ListFailure, Listing } from '../../../mcp/listing.js';
-import { readListing } from '../../../mcp/listing.js';
+import type { ListFailure, Listing } from '../../../mcp/client/listing.js';
+import { readListing } from '../../../mcp/client/listing.js';
 import { GET_PROMPT, LISTS, READ_RESOURCE } from '../../../mcp/requests.js';
 import type { Tool, ToolServer } from '../../../mcp/types.js';
 import { fitsTemplate, templateVariables } from '../../../mcp/uri-template.js';
 import type { Section } from '../compile.js';
-import type { Sketch } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
 import { promptTests } from './prompts.js';
 import { MOST_RESOURCES, resourceTests } from './resources.js';
 import { refused, type Survey, served } from './survey.js';

@@ -2,15 +2,15 @@ import type { Json, JsonObject } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { groupBy } from '../../../core/lists.js';
-import { REDACTED } from '../../../core/redaction.js';
+import { REDACTED } from '../../../core/secrets/redaction.js';
 import { count, oneLine } from '../../../core/text.js';
 import type { RequestOptions, ToolServer } from '../../../mcp/types.js';
 import type { ExecutionMode, TestCase, Warning } from '../../../plan/types.js';
 import type { Permissions } from '../../../run/guard/permissions.js';
 import { matchesPattern } from '../../../run/guard/permissions.js';
 import type { Prober, Trial } from '../prober.js';
-import type { Sketch } from '../sketch.js';
-import { SUCCEEDS } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
+import { SUCCEEDS } from '../scripts/sketch.js';
 
 export interface SurveyOptions extends Permissions, RequestOptions {
   executionMode: ExecutionMode;

@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../../core/json.js';
 import { escapeTemplate, parseTemplate } from '../../../core/template.js';
 import { oneLine, shellWord } from '../../../core/text.js';
-import type { ListedResource, ListedTemplate } from '../../../mcp/listing.js';
+import type { ListedResource, ListedTemplate } from '../../../mcp/client/listing.js';
 import { READ_RESOURCE } from '../../../mcp/requests.js';
 import type { ToolServer } from '../../../mcp/types.js';
 import { expandTemplate, fitsTemplate, optionalVariables, templateVariables } from '../../../mcp/uri-template.js';
-import type { Sketch } from '../sketch.js';
+import type { Sketch } from '../scripts/sketch.js';
 import { isOnTheWeb, listedRead, mayRead, promises, whyNot } from './resources.js';
 import { type Survey, served } from './survey.js';
 

@@ -8,7 +8,7 @@ export interface DraftStep {
 }
 
 /** A feature that is still to be written out. */
-export interface Draft {
+export interface FeatureDraft {
   name: string;
   description: string[];
   scenarios: { name: string; steps: DraftStep[] }[];
@@ -33,7 +33,10 @@ export function nameIn(convention: Convention, title: string, fallback: string):
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** The draft in Gherkin, with a tag by which each scenario can be run alone. */
-export function gherkinOf({ name, description, scenarios, written = [] }: Draft, convention: Convention): string {
+export function gherkinOf(
+  { name, description, scenarios, written = [] }: FeatureDraft,
+  convention: Convention,
+): string {
   const lines = [`Feature: ${oneLine(name, 120)}`, ...description.map((line) => `  ${oneLine(line, 1000)}`)];
   const seen = new Map<string, number>();
   for (const { name, steps } of scenarios) {

@@ -3,7 +3,7 @@ import { oneLine } from '../../../core/text.js';
 import { fileGlob, pageGlob } from '../../browser/patterns.js';
 import { type Action, ASSERTED_LENGTH, type Recording } from '../../recording/format.js';
 import { quoted } from '../quoting.js';
-import { capitalised, type Draft, type DraftStep } from './draft.js';
+import { capitalised, type DraftStep, type FeatureDraft } from './draft.js';
 import type { Glossary } from './glossary.js';
 
 /** As much of a recording as was given. */
@@ -13,7 +13,7 @@ const when = (text: string): DraftStep => ({ keyword: 'When', text });
 const then = (text: string): DraftStep => ({ keyword: 'Then', text });
 
 /** One scenario that does what a recording did. The names that it gives to elements go into `glossary`. */
-export function draftFromActions({ actions, viewport, storage_state }: Flow, glossary: Glossary): Draft {
+export function draftFromActions({ actions, viewport, storage_state }: Flow, glossary: Glossary): FeatureDraft {
   const steps: DraftStep[] = [];
   const unresolved: string[] = [];
   const place = { tab: 0, tabs: new Set([0]), frames: [] as string[] };
@@ -57,7 +57,7 @@ export function draftFromActions({ actions, viewport, storage_state }: Flow, glo
   return { ...titled(actions, steps), description: [], unresolved };
 }
 
-function titled(actions: readonly Action[], steps: DraftStep[]): Pick<Draft, 'name' | 'scenarios'> {
+function titled(actions: readonly Action[], steps: DraftStep[]): Pick<FeatureDraft, 'name' | 'scenarios'> {
   const pressed = actions.flatMap(({ type, element }) =>
     type === 'click' && element?.role === 'button' && element.name ? [oneLine(element.name, 40)] : [],
   );

@@ -2,11 +2,11 @@ import { messageOf } from '../../../core/errors.js';
 import { oneLine, printable } from '../../../core/text.js';
 import { parseFeature } from '../gherkin.js';
 import { inFirstPerson } from '../python/phrases.js';
-import { capitalised, type Draft, type DraftStep, type Keyword } from './draft.js';
+import { capitalised, type DraftStep, type FeatureDraft, type Keyword } from './draft.js';
 
 import { readStory, type Story } from './markdown.js';
 
-type Scenario = Draft['scenarios'][number];
+type Scenario = FeatureDraft['scenarios'][number];
 
 const STORY =
   /\bas (an? |the )([^\n]{1,80}?),?\s+I (?:want|need|would like|can)\b(?: to\b)? ([^\n]{1,300}?)(?:,?\s+so(?: that)? ([^\n]{1,300}?))?(?:\.(?=\s|$)|$(?!\s*so\b))/im;
@@ -25,7 +25,7 @@ const JOINT = new RegExp(
 );
 
 /** A story's own Gherkin is taken as it is. Only a story with none gets scenarios from its prose. */
-export async function draftFromRequirements(requirements: string): Promise<Draft> {
+export async function draftFromRequirements(requirements: string): Promise<FeatureDraft> {
   const { lines, fences, leftOut } = await readStory(printable(requirements.replace(/\r\n?/g, '\n')));
   const draft = draftFromProse(lines.join('\n'));
   const written: string[] = [];
@@ -54,8 +54,8 @@ function blockOf({ heading, gherkin }: Story['fences'][number], otherwise: strin
 }
 
 /** Scenarios from user stories, lists of steps or of criteria, Given/When/Then prose and plain sentences. */
-function draftFromProse(prose: string): Draft {
-  const draft: Draft = { name: '', description: [], scenarios: [], unresolved: [] };
+function draftFromProse(prose: string): FeatureDraft {
+  const draft: FeatureDraft = { name: '', description: [], scenarios: [], unresolved: [] };
   const stories: RegExpExecArray[] = [];
   const text = prose
     .replace(/[“”]/g, '"')
@@ -116,7 +116,11 @@ function draftFromProse(prose: string): Draft {
 }
 
 /** Puts a story at the head of the description and, when it has no criteria, makes a scenario of it. */
-function tell([, article, role, wish = '', benefit]: RegExpExecArray, draft: Draft, at: number | undefined): void {
+function tell(
+  [, article, role, wish = '', benefit]: RegExpExecArray,
+  draft: FeatureDraft,
+  at: number | undefined,
+): void {
   const isThing = /^(an?|the|my) /i.test(wish);
   draft.description.unshift(
     `As ${article}${role}`,

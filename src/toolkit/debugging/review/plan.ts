@@ -1,10 +1,10 @@
-import { readDocument } from '../../../core/document.js';
-import type { Location } from '../../../core/problems.js';
+import { readDocument } from '../../../core/documents/document.js';
+import type { Location } from '../../../core/documents/problems.js';
 import { oneLine, words } from '../../../core/text.js';
 import { bareToolName } from '../../../mcp/tools.js';
-import { planOrThrow } from '../../../plan/check.js';
+import { planOrThrow } from '../../../plan/lint/check.js';
 import { checkText, isMarkdown } from '../../../plan/load.js';
-import { readMarkdown } from '../../../plan/markdown.js';
+import { readMarkdown } from '../../../plan/markdown/read.js';
 import type { TestCase } from '../../../plan/types.js';
 import { isCleanup } from '../../../plan/wiring.js';
 import { brittle, CREATES, REMOVES, type Review, SLEEP_REASON, type Suggestion } from './suggestion.js';

@@ -1,0 +1,39 @@
+import type { Call, Resource } from '../../../contract/types.js';
+import { field } from '../../../core/json.js';
+import { chosenBy, type Model } from '../model.js';
+import type { How } from './how.js';
+import type { Fixture } from './sketch.js';
+/** The numbers that a call sends besides keys, with the other fields of a create. */
+export const quantitiesOf = (model: Model, call: Call) =>
+  model
+    .op(call)
+    .parameters.filter((parameter) => {
+      const isField = [...model.settersOf(call).values()].includes(parameter);
+      const isOpen =
+        parameter.label !== call.key && field({ ...call.with, ...call.takes }, parameter.label) === undefined;
+      return (
+        parameter.kind === 'number' &&
+        !parameter.list &&
+        parameter.sense !== 'key' &&
+        isOpen &&
+        (isField || parameter.required || !call.sets)
+      );
+    })
+    .map(({ label }) => label);
+
+/** The numeric fields that both a record's create and one of its updates set. */
+export function inputsOf(model: Model, { create: [create], update }: Resource): string[] {
+  const setters = [...(create ? model.settersOf(create) : [])];
+  return setters.flatMap(([name, { kind, list }]) =>
+    kind === 'number' && !list && update.some((call) => model.settersOf(call).has(name)) ? name : [],
+  );
+}
+
+/** The numbers and moments that a record was made with, for another create, but for the fields of `besides`. */
+export function numbersFrom(model: Model, { made, fields }: Fixture, besides: readonly string[]): How['values'] {
+  const setters = [...model.settersOf(made.call as Call)].filter(
+    ([name, { kind, label }]) =>
+      /number|moment/.test(kind) && !besides.includes(name) && label !== chosenBy(made.call as Call),
+  );
+  return Object.fromEntries(setters.map(([name, { label }]) => [label, fields.get(name)?.value]));
+}

@@ -1,0 +1,244 @@
+import type { Draw } from '../../../contract/draft/values.js';
+import { lastName } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
+import { deepEqual } from '../../../core/json.js';
+import { contextOf } from '../bindings.js';
+import type { Model } from '../model.js';
+import { constantOf, listOf, parameterSource } from '../model.js';
+import { compose } from './compose.js';
+import type { Commons, How } from './how.js';
+import type { Fixture, Sketch } from './sketch.js';
+import { labelOf, SUCCEEDS } from './sketch.js';
+import { Supply } from './supply.js';
+
+/** Writes the tests of one scenario, with the set-up that each needs, and keeps track of what its records should hold. */
+export class Script {
+  readonly sketches: Sketch[] = [];
+  readonly kept: Sketch[] = [];
+  readonly model: Model;
+  readonly supply: Supply;
+  /** Later tests apply only if this call was accepted. */
+  premise: Sketch | undefined;
+  readonly #commons: Commons;
+  readonly #salt: string;
+  readonly #prefix: string;
+  readonly #setUp = new Map<string, Sketch>();
+  /** What the next test needs for a value that was composed ahead of it. */
+  readonly #pending: Sketch[] = [];
+  #serial = 0;
+  #variables = 0;
+
+  /** `salt` tells its texts from those of other scripts, and `prefix` its variables. */
+  constructor(commons: Commons, salt: string, prefix = '') {
+    this.#commons = commons;
+    this.model = commons.model;
+    this.supply = new Supply(this, commons);
+    this.#salt = salt;
+    this.#prefix = prefix;
+  }
+
+  /** A record to work on: a new one with every field, or the `nth` shared one where records cannot be removed. */
+  record(resource: Resource, how: How = {}, nth = 0): Fixture {
+    const isOwn =
+      this.model.isCheap(resource) || (how.under ?? []).some((parent) => this.sketches.includes(parent.made));
+    return isOwn && !this.#commons.lives
+      ? this.make(resource, { fill: true, ...how })
+      : this.supply.shared(resource, nth);
+  }
+
+  make(resource: Resource, how: How = {}, test: Partial<Sketch> = {}, call = resource.create[0] as Call): Fixture {
+    const { sketch: made, parents } = this.#write(call, how, { name: `makes a ${resource.name}`, ...test });
+    const variable = this.variable(constantOf(resource));
+    const fixture: Fixture = {
+      resource,
+      variable,
+      made,
+      keyed: made,
+      fields: new Map(),
+      parents,
+      children: new Map(),
+      linked: new Map(),
+      done: new Map(),
+    };
+    this.#track(fixture, made);
+    this.rekey(fixture);
+    return fixture;
+  }
+
+  /** Has a record's key stored, from where its create now says that it is. */
+  rekey(fixture: Fixture): void {
+    const { made, variable, resource } = fixture;
+    const { id, id_from, marker = '' } = made.call as Call;
+    if (id === undefined) return;
+    const list = id_from === undefined ? undefined : this.model.named(id_from, resource);
+    const sent = parameterSource(marker) + (this.model.parameter(made.call as Call, marker)?.list ? '[0]' : '');
+    const text = list ? `\${${variable}_TEXT}` : `\${${sent}}`;
+    const source = id.replace('$marker', () => (id.startsWith('/') ? (labelOf(fixture)?.mark ?? '') : text));
+    if (list) {
+      if (made.mode === 'negative') return;
+      made.store = { [`${variable}_TEXT`]: sent };
+      const when = made.mode === 'edge_case' ? { if_accepted: made } : {};
+      fixture.keyed = this.send(list, { on: fixture }, { name: `gives the key of the new ${resource.name}`, ...when });
+    } else if (!this.model.isPiece(resource))
+      made.creates = { [listOf(resource)]: { id: source, ...contextOf(this.model, made.call as Call) } };
+    if (made.mode !== 'negative') fixture.keyed.store = { [variable]: source };
+  }
+
+  /** One call. That of a create is followed like any other record. */
+  send(call: Call, how: How = {}, test: Partial<Sketch> = {}): Sketch {
+    const place = this.model.placeOf(call);
+    if (place?.role === 'create')
+      return this.make(place.resource, { ...how, on: undefined, under: how.under ?? (how.on && [how.on]) }, test, call)
+        .made;
+    const { sketch } = this.#write(call, how, test);
+    if (how.on && place?.role === 'update' && sketch.mode !== 'negative') this.#track(how.on, sketch);
+    if (place && (call.effect?.does === 'moves' || call.effect?.does === 'copies'))
+      sketch.creates = {
+        [listOf(place.resource)]: { id: parameterSource(call.effect.value), ...contextOf(this.model, call) },
+      };
+    if (
+      how.on &&
+      place?.role === 'delete' &&
+      call.key &&
+      sketch.mode === 'happy_path' &&
+      !this.model.parameter(call, call.key)?.list
+    )
+      sketch.deletes = { [listOf(place.resource)]: { id: parameterSource(call.key) } };
+    return sketch;
+  }
+
+  /** Makes one test of several, which comes where the last of them was. */
+  join(first: Sketch, others: readonly Sketch[]): Sketch {
+    const looksAt = (some: Sketch[]) => this.sketches.filter(({ needs }) => needs.some((each) => some.includes(each)));
+    const [own, theirs] = [looksAt([first]), looksAt([...others])];
+    for (const sketch of new Set([first, ...others, ...own, ...theirs]))
+      this.sketches.splice(this.sketches.indexOf(sketch), 1);
+    first.needs.push(...others.flatMap(({ needs }) => needs));
+    this.sketches.push(first, ...own.map((look) => Object.assign(look, { if_accepted: first })));
+    return first;
+  }
+
+  /** Has a shared test come into the plan for its own sake. */
+  keep(sketch: Sketch): void {
+    this.kept.push(sketch);
+  }
+
+  /** The value that a call would get for a parameter, such as a new path. */
+  fresh(call: Call, label: string): Json | undefined {
+    const { sketch } = this.#write(call, {}, {});
+    this.sketches.pop();
+    this.#pending.push(...sketch.needs);
+    return sketch.values?.get(label);
+  }
+
+  variable(stem: string): string {
+    return `${this.#prefix}${stem}_${++this.#variables}`;
+  }
+
+  /** Has the next call take other values. */
+  skip(draws: number): void {
+    this.#serial += draws;
+  }
+
+  /** What makes the next call's values its own. */
+  draw(use: Draw['use'] = 'field'): Draw {
+    const serial = ++this.#serial;
+    return {
+      seed: this.#commons.seed,
+      serial,
+      use,
+      tag: this.#salt + serial.toString(36).padStart(5 - this.#salt.length, '0'),
+    };
+  }
+
+  /** A record's key in the type that a parameter takes. */
+  keyOf({ variable, keyed, resource }: Fixture, parameter?: Parameter): string {
+    const wanted =
+      parameter?.kind === 'number'
+        ? 'number'
+        : parameter?.item.type === 'string' && parameter.item.alternatives.length === 0
+          ? 'string'
+          : undefined;
+    const source = keyed.store?.[variable];
+    if (!wanted || !source || wanted === (this.model.keyTypes.get(resource) ?? wanted)) return `\${${variable}}`;
+    const as = wanted === 'number' ? 'number' : 'text';
+    Object.assign(keyed.store ?? {}, {
+      [`${variable}_AS_${as.toUpperCase()}`]: `${source.replace(/ as (number|text)$/, '')} as ${as}`,
+    });
+    return `\${${variable}_AS_${as.toUpperCase()}}`;
+  }
+
+  /** Makes the calls that this one needs first, unless they have been made. */
+  prepare({ after = [] }: Call, on: Fixture | undefined): Sketch[] {
+    return after.flatMap((name) => {
+      const call = this.model.named(name, on?.resource);
+      const done = call && on && this.model.placeOf(call) ? on.done : this.#setUp;
+      if (call && (on || !call.key) && !done.has(name))
+        done.set(name, this.send(call, { on, fill: 'plain', ample: name === after[0] }, { name: 'comes first' }));
+      return done.get(name) ?? [];
+    });
+  }
+
+  #write(call: Call, how: How, test: Partial<Sketch>): { sketch: Sketch; parents: Map<string, Fixture> } {
+    const isCreate = this.model.placeOf(call)?.role === 'create';
+    const owner = isCreate ? this.model.preparedParentOf(call) : undefined;
+    const prepared =
+      owner && (how.under?.find(({ resource }) => resource === owner) ?? this.make(owner, { fill: 'plain' }));
+    if (prepared) how = { ...how, under: [prepared, ...(how.under ?? []).filter((each) => each !== prepared)] };
+    const subject = how.on ?? how.under?.[0];
+    const needs = [...this.prepare(call, subject), ...(how.on ? [how.on.keyed] : [])];
+    const parents = new Map<string, Fixture>();
+    const { parameters, values } = compose(this, call, how, {
+      parent: (resource, label) => {
+        const parent = this.supply.parentFor(call, resource, label, how, [...parents.values()]);
+        parents.set(label, parent);
+        needs.push(parent.keyed);
+        return parent;
+      },
+      found: (label) => {
+        const source = this.#found(call, label, subject ?? [...parents.values()][0]);
+        needs.push(...(source ? [source.sketch] : []));
+        return source?.reference ?? '';
+      },
+    });
+    const op = this.model.op(call);
+    const sketch: Sketch = {
+      tool: op.tool.name,
+      mode: 'happy_path',
+      parameters,
+      pass_criteria: [SUCCEEDS],
+      if_accepted: this.premise,
+      guessed: this.model.standings.get(op.name)?.kind === 'assumed' || undefined,
+      ...test,
+      name: `${op.name} ${test.name ?? 'accepts a valid call'}`,
+      needs: [...needs, ...this.#pending.splice(0), ...(test.needs ?? [])],
+      call,
+      values,
+    };
+    this.sketches.push(sketch);
+    return { sketch, parents };
+  }
+
+  /** What another call gives is asked for once, unless it is the record's own and so may have changed. */
+  #found(call: Call, label: string, on: Fixture | undefined): { sketch: Sketch; reference: string } | undefined {
+    const { from = '', at = '' } = call.takes?.[label] ?? {};
+    const source = this.model.named(from, on?.resource);
+    if (!source || source === call) return undefined;
+    const key = `${from} ${at}`;
+    const store = () => ({ name: `gives a value for ${lastName(label)}`, store: { [this.variable('FOUND')]: at } });
+    const sketch =
+      (source.key ? undefined : this.#setUp.get(key)) ??
+      this.send(source, { on: source.key ? on : undefined }, store());
+    this.#setUp.set(key, sketch);
+    return { sketch, reference: `\${${Object.keys(sketch.store ?? {})[0]}}` };
+  }
+
+  #track({ fields }: Fixture, by: Sketch): void {
+    for (const [field, { label }] of this.model.settersOf(by.call as Call)) {
+      const value = by.values?.get(label);
+      if (value !== undefined && !deepEqual(value, fields.get(field)?.value)) fields.set(field, { value, by });
+    }
+  }
+}

@@ -1,0 +1,103 @@
+import type { JsonObject } from '../../core/json.js';
+import { blockOnDemand, outcomeOf } from '../outcome.js';
+import type { Fault, Outcome, RequestOptions } from '../types.js';
+import type { Link } from './link.js';
+import type { Peer } from './peer.js';
+
+export const DEFAULT_TIMEOUT_MS = 30_000;
+/** Progress restarts the timeout, but a call that reports progress for ever still has to end. */
+const PROGRESS_ALLOWANCE = 20;
+
+/** One initialised conversation with a server. It lasts until the server dies or the link is lost. */
+export class Session {
+  readonly peer: Peer;
+  readonly #link: Link | undefined;
+  #broken = false;
+  #inDoubt = false;
+
+  constructor(peer: Peer, link?: Link) {
+    this.peer = peer;
+    this.#link = link;
+  }
+
+  /** Shakes hands over `link`. Returns how that failed, or the session. */
+  static async open(
+    peer: Peer,
+    link: Link,
+    options: RequestOptions,
+  ): Promise<Session | Exclude<Outcome, { kind: 'result' }>> {
+    const session = new Session(peer, link);
+    const outcome = await session.#bounded(options, (signal) => peer.connect(link.transport, signal).then(() => ({})));
+    return outcome.kind === 'result' ? session : outcome;
+  }
+
+  get alive(): boolean {
+    return !this.#broken && this.peer.connected && !this.#link?.loss();
+  }
+
+  /** A request that `onlyReads` can be sent again in a new session, even if the server has acted on it. */
+  async request(
+    method: string,
+    params: JsonObject | undefined,
+    options: RequestOptions,
+    onlyReads: boolean,
+  ): Promise<Outcome> {
+    if (this.#inDoubt && !onlyReads) {
+      const pong = await this.request('ping', undefined, options, true);
+      if (pong.kind === 'unsent') return pong;
+    }
+    if (!this.alive) return { kind: 'unsent', message: this.#link?.loss()?.message ?? 'The connection is closed.' };
+    let outcome = await this.#bounded(options, (signal, progressed) =>
+      this.peer.request(method, params, { signal, onprogress: method === 'tools/call' ? progressed : undefined }),
+    );
+    this.#inDoubt = outcome.kind === 'blocked' && outcome.sessionInDoubt === true;
+    if (outcome.kind === 'blocked' && this.#inDoubt && onlyReads)
+      outcome = { kind: 'unsent', message: outcome.message };
+    if (this.#link && (outcome.kind === 'crash' || outcome.kind === 'unsent')) this.#broken = true;
+    return blockOnDemand(outcome);
+  }
+
+  /** The timeout is ours, so that it cannot be mistaken for an error with the same code from the server. */
+  async #bounded(
+    { timeoutMs = DEFAULT_TIMEOUT_MS, signal }: RequestOptions,
+    send: (signal: AbortSignal, progressed: () => void) => Promise<object>,
+  ): Promise<Outcome> {
+    const interrupted: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };
+    if (signal?.aborted) return interrupted;
+    const request = new AbortController();
+    const started = performance.now();
+    let stop: (fault: Fault) => void = () => undefined;
+    const stopped = new Promise<Fault>((resolve) => {
+      stop = (fault) => {
+        resolve(fault);
+        request.abort(fault.message);
+      };
+    });
+    const timer = setTimeout(() => {
+      const waited = Math.round(performance.now() - started);
+      const extended = waited > timeoutMs * 2 ? `, after ${waited} ms in all` : '';
+      stop({ kind: 'timeout', message: `The call timed out: no answer within ${timeoutMs} ms${extended}.` });
+    }, timeoutMs);
+    const progressed = () => void (performance.now() - started < timeoutMs * PROGRESS_ALLOWANCE && timer.refresh());
+    const onAbort = () => stop(interrupted);
+    signal?.addEventListener('abort', onAbort);
+    try {
+      const answered = send(request.signal, progressed).then(
+        (result): Outcome => ({ kind: 'result', result: result as JsonObject }),
+        (thrown) => this.#explain(thrown),
+      );
+      return await Promise.race([stopped, answered]);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', onAbort);
+    }
+  }
+
+  #explain(thrown: unknown): Outcome {
+    const outcome = outcomeOf(thrown);
+    const closed =
+      outcome.kind !== 'result' && /(^|: )Connection closed\.?$/.test(outcome.message) && !this.peer.connected;
+    if (!closed && outcome.kind !== 'blocked') return outcome;
+    return this.#link?.loss() ?? (closed ? { kind: 'crash', message: 'The connection closed.' } : outcome);
+  }
+}

@@ -1,0 +1,28 @@
+import { STATUS_CODES } from 'node:http';
+import { field, type Json } from '../../core/json.js';
+import { parseJson } from '../../core/json-text.js';
+import { percentDecoded } from '../../core/secrets/value-parts.js';
+import type { HttpFacts } from '../types.js';
+
+/** The argument with which a list of an API is asked for the page that a `Link` header names. */
+export const NEXT_LINK = 'next_link';
+
+/** What criteria and `store` can read of an HTTP reply besides a header, by the words for it. */
+export const HTTP_FACTS = {
+  'HTTP status': ({ status }) => status,
+  'Next link': ({ next }) => next ?? null,
+  'Location id': ({ headers }) => {
+    const step = /([^/]+)\/?$/.exec(headers.location?.replace(/[?#].*/, '') ?? '')?.[1];
+    return step && (/^[1-9]\d*$/.test(step) ? parseJson(step) : percentDecoded(step));
+  },
+} satisfies Record<string, (http: HttpFacts) => Json | undefined>;
+
+/** Undefined for words that name nothing of an HTTP reply. */
+export function readerOfHttp(words: string): ((http: HttpFacts) => Json | undefined) | undefined {
+  const header = /^header (["'])(.+)\1$/i.exec(words)?.[2];
+  if (header) return ({ headers }) => field(headers, header.toLowerCase());
+  return Object.entries(HTTP_FACTS).find(([name]) => name.toLowerCase() === words.toLowerCase())?.[1];
+}
+
+/** `HTTP 404 Not Found`. */
+export const statusLine = (status: number) => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();

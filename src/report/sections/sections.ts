@@ -1,0 +1,285 @@
+import { preview } from '../../core/json-text.js';
+import { count, oneLine } from '../../core/text.js';
+import { bare } from '../../results/parts.js';
+import { BY_PLANNING } from '../../results/types.js';
+import type { ReportData, TestGroup } from '../types.js';
+import * as say from '../wording.js';
+import { changes, history, nowPassing } from './changes.js';
+import { clients } from './clients.js';
+import { findings, knownFindings, questions } from './findings.js';
+import {
+  type Block,
+  codeSpan,
+  type Fact,
+  issueSpan,
+  type Line,
+  listOf,
+  MOST_NAMED,
+  marked,
+  marks,
+  named,
+  type Section,
+  someOf,
+  statusSpan,
+  tableOf,
+  testSpan,
+  type View,
+} from './outline.js';
+import { requirements } from './requirements.js';
+import { runNote, runTools } from './runs.js';
+
+/** Whether a view has a section. Everything is in the default Markdown. */
+const SHOWN = {
+  always: () => true,
+  document: ({ terminal }: View) => !terminal,
+  usually: ({ template }: View) => template !== 'minimal',
+  atLength: ({ template, brief }: View) => template !== 'minimal' && !brief,
+  terminal: ({ terminal }: View) => terminal === true,
+};
+
+const SECTIONS: [title: string, shown: keyof typeof SHOWN, build: (report: ReportData, view: View) => Block[]][] = [
+  ['Runs', 'always', runs],
+  ['Findings', 'always', findings],
+  ['Questions', 'always', questions],
+  ['Known failures', 'always', knownFindings],
+  ['Requirements', 'always', requirements],
+  ['Summary', 'document', summary],
+  ['Incomplete results', 'terminal', ({ run }) => paragraphs(run.incomplete ? [run.incomplete] : [])],
+  ['Commentary', 'always', (report) => paragraphs(say.commentaryParagraphs(report))],
+  ['Known failures that now pass', 'always', nowPassing],
+  ['Changes since the baseline', 'always', changes],
+  ['Could not be carried out or decided', 'usually', (report, view) => reasons(report.errors, 'error', view)],
+  ['Skipped', 'usually', (report, view) => reasons(report.skipped, 'skip', view)],
+  ['History', 'usually', history],
+  ['Repeated tests', 'usually', repeated],
+  ['Decided by Claude', 'atLength', judged],
+  ['Issues', 'usually', issues],
+  ['Guidance from the issues', 'atLength', guidance],
+  ['Coverage', 'atLength', coverage],
+  ['Resources and prompts', 'usually', offerings],
+  ['Untested tools', 'usually', untested],
+  ['Clients', 'atLength', clients],
+  ['Warnings', 'usually', warnings],
+  ['Restarts', 'usually', restarts],
+  ['Left behind', 'usually', leftBehind],
+  ['Model', 'terminal', modelUse],
+  ['Phases', 'atLength', phases],
+];
+
+/** The report for Markdown or a terminal, the most pressing first. A section with nothing to say is left out. */
+export function sectionsOf(report: ReportData, view: View): Section[] {
+  return SECTIONS.filter(([, shown]) => SHOWN[shown](view))
+    .map(([title, , build]) => ({ title, blocks: build(report, view) }))
+    .filter(({ blocks }) => blocks.length > 0);
+}
+
+/** The blocks of one section, for a page that lays the sections out by itself. */
+export const sectionOf = (title: string, report: ReportData, view: View) =>
+  SECTIONS.find(([own]) => own === title)?.[2](report, view) ?? [];
+
+const paragraphs = (texts: string[]) => texts.map((text): Block => ({ kind: 'paragraph', line: [text] }));
+
+function runs({ runs = [] }: ReportData): Block[] {
+  const rows = runs.map((run): Line[] => [
+    [marked(say.VERDICT_STATUS[run.verdict], run.verdict)],
+    [codeSpan(run.name)],
+    marks(run.summary),
+    [runTools(run) && `${runTools(run)} tools`],
+    [runNote(run)],
+  ]);
+  return tableOf(['Verdict', 'Run', 'Tests', 'Tested', 'Note'], rows, { prose: ['Note'] });
+}
+
+function summary(report: ReportData): Block[] {
+  const { run, summary, coverage, commentary, executive_summary } = report;
+  const { server, model, resumed_from } = run;
+  const { usage } = summary;
+  const outcomes = say
+    .tally(summary)
+    .map(({ status, amount }) => marked(status, `${amount} ${say.STATUS_WORDS[status]}`));
+  const tokens = usage && say.spending(usage);
+  const facts: Fact[] = [
+    ['Tests', [`${summary.total_tests.toLocaleString('en-US')} in all`, ...outcomes]],
+    ['Tools', [`${coverage.tested} of ${coverage.total} tested (${coverage.percentage}%)`]],
+    [
+      'Server',
+      [
+        server?.name ?? run.server_name,
+        server?.version ?? '',
+        server?.address ? codeSpan(server.address) : '',
+        server?.revision ? `(MCP ${server.revision})` : '',
+      ],
+    ],
+    ['Plan', [run.plan_file && codeSpan(run.plan_file), `in ${run.execution_mode} mode`]],
+    [
+      'Run',
+      [
+        run.run_id ? codeSpan(run.run_id) : '',
+        `${say.timestamp(run.started_at)}, ${say.duration(summary.duration_ms)}`,
+      ],
+    ],
+  ];
+  if (run.imported_from) facts.push(['Read from', [run.imported_from]]);
+  if (resumed_from) facts.push(['Resumed', ['from', codeSpan(resumed_from)]]);
+  if (model || tokens) facts.push(['Model', [model ? codeSpan(model) : '', tokens ?? '']]);
+  if (commentary?.usage) facts.push(['Commentary', [codeSpan(commentary.model ?? ''), say.spending(commentary.usage)]]);
+  const shown = run.imported_from ? facts.filter(([label]) => ['Tests', 'Run', 'Read from'].includes(label)) : facts;
+  return [
+    { kind: 'paragraph', line: executive_summary },
+    { kind: 'facts', facts: shown },
+  ];
+}
+
+function modelUse({ summary, commentary, phases }: ReportData): Block[] {
+  const judged = phases.flatMap((phase) => phase.tests).flatMap((test) => test.judged ?? []).length;
+  return paragraphs(
+    [
+      judged > 0 ? `Claude decided ${count(judged, 'criterion', 'criteria')}` : [],
+      summary.usage ? `tests: ${say.spending(summary.usage)}` : [],
+      commentary?.usage ? `commentary: ${say.spending(commentary.usage)}` : [],
+    ].flat(),
+  );
+}
+
+function reasons(groups: TestGroup[], status: 'error' | 'skip', { brief }: View): Block[] {
+  return groups.flatMap(({ reason, tests }): Block[] => [
+    { kind: 'paragraph', line: [`${count(tests.length, 'test')}: ${oneLine(reason, 1000)}`] },
+    ...listOf(someOf(tests, status, brief ? 3 : MOST_NAMED)),
+  ]);
+}
+
+function repeated({ phases }: ReportData): Block[] {
+  const tests = phases.flatMap((phase) => phase.tests);
+  const rows = tests.flatMap((test) => (test.trials ? [[named(test), [say.passRate(test.trials)]]] : []));
+  return tableOf(['Test', 'Pass rate'], rows);
+}
+
+function judged({ phases }: ReportData): Block[] {
+  const tests = phases.flatMap((phase) => phase.tests);
+  const rows = tests.flatMap(({ id, judged = [], follow_ups = [] }) =>
+    judged.map(({ criterion, met, quote = '' }) => [
+      [testSpan(id)],
+      [met ? marked('pass', 'met') : marked('fail', 'unmet'), oneLine(criterion, 500)],
+      [codeSpan(oneLine(quote, 500))],
+      follow_ups.map(({ tool }) => codeSpan(tool)),
+    ]),
+  );
+  return tableOf(['Test', 'Criterion', 'Quotation', 'Follow-up calls'], rows, {
+    prose: ['Quotation', 'Follow-up calls'],
+  });
+}
+
+/** In a terminal each finding names its own issue, which leaves those that look fixed. */
+function issues(report: ReportData, { directory, terminal }: View): Block[] {
+  if (terminal)
+    return listOf(
+      report.issues.flatMap(({ issue, action }) =>
+        issue && (action === 'closed' || action === 'fixed') ? [[say.issueName(issue), say.ISSUE_STATES[action]]] : [],
+      ),
+    );
+  const rows = report.issues.map(({ issue, action, title = '', severity = '', test_ids }) => [
+    [issue ? issueSpan(issue, directory) : ''],
+    [oneLine(title)],
+    [severity],
+    [action ? say.ISSUE_STATES[action] : ''],
+    [...test_ids.slice(0, 2).map(testSpan), test_ids.length > 2 ? `and ${test_ids.length - 2} more` : ''],
+  ]);
+  return tableOf(['Issue', 'About', 'Severity', 'State', 'Tests'], rows);
+}
+
+function guidance(report: ReportData, { directory }: View): Block[] {
+  const rows = report.guidance.flatMap(({ issue, test_ids, comments }) =>
+    comments.map(({ author, body }) => [[issueSpan(issue, directory)], [say.firstOf(test_ids, 2)], [author], [body]]),
+  );
+  return tableOf(['Issue', 'Tests', 'From', 'Comment'], rows, { prose: ['Comment'] });
+}
+
+function coverage({ coverage }: ReportData): Block[] {
+  if (coverage.tools.length === 0) return [];
+  const columns = say.matrixColumns(coverage.tools);
+  const totals = new Map(
+    coverage.by_category.map(({ category, tested, total }) => [category, `(${tested} of ${total})`]),
+  );
+  const rows = coverage.tools.map((tool, i): Line[] => [
+    coverage.tools[i - 1]?.category === tool.category ? [] : [tool.category, totals.get(tool.category) ?? ''],
+    [codeSpan(tool.name), tool.tested ? '' : statusSpan('skip', 'untested')],
+    ...columns.map(({ key }) => (say.tally(tool[key]).length > 0 ? marks(tool[key]) : [statusSpan('skip', '·')])),
+  ]);
+  const legend = say
+    .tally({ pass: 1, fail: 1, error: 1, skip: 1 })
+    .map(({ status }) => marked(status, say.STATUS_WORDS[status]));
+  return [
+    ...tableOf(['Category', 'Tool', ...columns.map(({ label }) => label)], rows, { headed: true }),
+    { kind: 'paragraph', line: legend },
+  ];
+}
+
+function offerings(report: ReportData): Block[] {
+  return listOf(
+    say.offerings(report).map(({ kind, tested, total, untested }) => {
+      const rest = untested.length > 0 ? `; not ${say.firstOf(untested, 3)}` : '';
+      return [`${tested} of ${total} ${kind} tested${rest}`];
+    }),
+  );
+}
+
+function untested({ coverage }: ReportData, { brief }: View): Block[] {
+  const rows = coverage.untested.map(({ tools, reason, fix, blocked }) => [
+    brief ? [say.firstOf(tools, MOST_NAMED)] : tools.map(codeSpan),
+    [blocked ? statusSpan('error', 'Blocked:') : '', oneLine(reason, 1000)],
+    [fix?.startsWith('--') ? codeSpan(fix) : (fix ?? '')],
+  ]);
+  return tableOf(['Tools', 'Why', 'Fix'], rows, { prose: ['Why', 'Fix'] });
+}
+
+function warnings(report: ReportData): Block[] {
+  return listOf(
+    say
+      .distinctWarnings(report.warnings)
+      .map(({ message, subjects }) => [
+        statusSpan('error', '!'),
+        oneLine(message, 1000),
+        subjects.length > 0 ? `(${say.firstOf(subjects, MOST_NAMED)})` : '',
+      ]),
+  );
+}
+
+function restarts(report: ReportData): Block[] {
+  return listOf(
+    report.restarts.map(({ after_test, reason }) => [after_test ? `after ${after_test}:` : '', oneLine(reason, 1000)]),
+  );
+}
+
+function leftBehind(report: ReportData): Block[] {
+  return listOf(
+    report.left_behind.map(({ list, handle, created_by }) => [
+      list,
+      codeSpan(preview(handle, 1000)),
+      'created by',
+      bare(created_by) === BY_PLANNING ? created_by : testSpan(created_by),
+    ]),
+  );
+}
+
+/** A terminal has had a line for each test as it ran. */
+function phases(report: ReportData, { terminal }: View): Block[] {
+  if (terminal) {
+    const rows = report.phases.map(({ id, name, status, summary, duration_ms }): Line[] => [
+      [marked(status, ''), id],
+      [oneLine(name)],
+      marks(summary),
+      [statusSpan('skip', say.duration(duration_ms))],
+    ]);
+    return tableOf(['Phase', 'Name', 'Tests', 'Time'], rows);
+  }
+  return report.phases.map(({ id, name, summary, tests }) => {
+    const rows = tests.map((test) => [
+      [marked(test.status, say.STATUS_WORDS[test.status])],
+      [...named(test), test.not_applicable ? `(${oneLine(test.not_applicable)})` : ''],
+      [codeSpan(test.tool)],
+      [test.duration_ms === undefined ? '' : statusSpan('skip', say.duration(test.duration_ms))],
+    ]);
+    const title = [codeSpan(id), oneLine(name), ...marks(summary)];
+    return { kind: 'card', title, blocks: tableOf(['Status', 'Test', 'Tool', 'Time'], rows) };
+  });
+}

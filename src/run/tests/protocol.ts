@@ -1,0 +1,34 @@
+import { compact, type JsonObject } from '../../core/json.js';
+import { isAnswer } from '../../mcp/outcome.js';
+import { type Outcome, PROTOCOL_LAWS, type RequestOptions, type ToolServer } from '../../mcp/types.js';
+import { PROTOCOL } from '../../plan/derive.js';
+import type { TestCase } from '../../plan/types.js';
+import type { TestResult } from '../../results/types.js';
+
+/** Carries out a test whose tool is `(protocol)`. */
+export async function checkLaw(server: ToolServer, { law }: JsonObject, options: RequestOptions): Promise<Outcome> {
+  const { protocol } = server;
+  const known = protocol?.laws.find((each) => each === law);
+  if (protocol && known) return protocol.check(known, options);
+  return { kind: 'blocked', message: `The parameter "law" must be one of: ${PROTOCOL_LAWS.join(', ')}.` };
+}
+
+/** A plan that was made over one transport may be run over another. */
+export function whyLawIsMoot({ tool, parameters }: TestCase, server: ToolServer): string | undefined {
+  const law = tool === PROTOCOL ? PROTOCOL_LAWS.find((each) => each === parameters.law) : undefined;
+  return law && server.protocol?.laws.includes(law) !== true ? 'this kind of connection cannot show it' : undefined;
+}
+
+/** A test that would pass fails if an official client refuses one of its replies. Its own failure comes first. */
+export function heldToClients(test: TestCase, result: TestResult, outcomes: readonly Outcome[]): TestResult {
+  const [rejection] = outcomes.filter(isAnswer).flatMap((answer) => answer.rejection ?? []);
+  if (!rejection || result.status !== 'pass') return result;
+  return compact({
+    ...result,
+    status: 'fail',
+    failure_kind: 'client_refuses',
+    error_details: rejection.message,
+    severity: test.severity ?? (test.critical ? 'critical' : 'high'),
+    skip_reason: undefined,
+  });
+}
