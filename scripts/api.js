@@ -1,9 +1,9 @@
-// `npm run api`: rewrites docs/api.md from the built declarations, so that a change to the public API shows in review.
+// `npm run api`: rewrites docs/reference/api.md from the built declarations, so that API changes show in review.
 import { writeFileSync } from 'node:fs';
 import { apiReport, readApi } from './api-report.js';
 
 const api = readApi('.');
-writeFileSync('docs/api.md', apiReport(api));
+writeFileSync('docs/reference/api.md', apiReport(api));
 for (const { specifier, exported } of api) {
   console.log(`${specifier}: ${exported.length} names`);
   for (const { name, documented } of exported) if (!documented) console.log(`  ${name} has no TSDoc`);

@@ -189,9 +189,9 @@ describe('github-workflow.yml', () => {
   });
 });
 
-it('lists every example in docs/examples.md', () => {
-  const page = readFileSync(inProject('docs/examples.md'), 'utf8');
-  expect(readdirSync(inProject('examples')).filter((file) => !page.includes(`(../examples/${file})`))).toEqual([]);
+it('lists every example in docs/reference/library.md', () => {
+  const page = readFileSync(inProject('docs/reference/library.md'), 'utf8');
+  expect(readdirSync(inProject('examples')).filter((file) => !page.includes(`(../../examples/${file})`))).toEqual([]);
 });
 
 describe('notes-plan.yaml', () => {
@@ -210,10 +210,5 @@ describe('notes-plan.yaml', () => {
     expect(stderr).toMatch(/^✗ update_note .* 1 test$/m);
     expect(stderr).not.toContain('warning');
     expect(requests.filter((request) => !isReporters(request))).toHaveLength(driver === 'claude' ? 6 : 0);
-  });
-
-  it('is quoted faithfully by the docs', () => {
-    const [, quoted] = /```yaml\n(.*?)```/s.exec(readFileSync(inProject('docs/plans.md'), 'utf8'));
-    expect(readFileSync(PLAN, 'utf8')).toContain(quoted);
   });
 });

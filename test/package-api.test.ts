@@ -5,9 +5,9 @@ import { inProject, workspace } from './support/cli.js';
 
 const api = readApi(inProject('.'));
 
-it('has the public API in docs/api.md', () => {
+it('has the public API in docs/reference/api.md', () => {
   const advice = 'The public API has changed. If you meant that, run: npm run api';
-  expect(readFileSync(inProject('docs/api.md'), 'utf8'), advice).toBe(apiReport(api));
+  expect(readFileSync(inProject('docs/reference/api.md'), 'utf8'), advice).toBe(apiReport(api));
 });
 
 it('has TSDoc on every exported name', () => {

@@ -1,4 +1,5 @@
-// Runs the client scenarios of an installed @modelcontextprotocol/conformance, one at a time. See docs/connecting.md.
+// Runs the client scenarios of an installed @modelcontextprotocol/conformance, one at a time.
+// See docs/reference/connecting.md.
 import { spawnSync } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';

@@ -7,7 +7,7 @@ export const TOOL_RULES = ['reads', 'never', 'unsure'] as const;
 /** `reads`: it changes nothing. `never`: no call that we choose goes to it. `unsure`: as if unlisted, but nobody is asked again. */
 export type ToolRule = (typeof TOOL_RULES)[number];
 
-/** How a server is called, and what it promises. A plan is compiled from it. docs/contract.md explains each field. */
+/** How a server is called, and what it promises. A plan is compiled from it. docs/reference/contract.md explains it. */
 export interface Contract {
   contract?: number;
   /** The server's name. On another server, only the tools that are never to be called count. */

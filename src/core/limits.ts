@@ -1,6 +1,6 @@
 const MiB = 1024 * 1024;
 
-/** Every bound on outside input, in one place. docs/limits.md explains them. */
+/** Every bound on outside input, in one place. docs/reference/running.md explains them. */
 export const limits = {
   planBytes: 32 * MiB,
   resultsBytes: 500 * MiB,

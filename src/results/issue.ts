@@ -21,7 +21,7 @@ export interface IssueDraft {
   tool?: string;
 }
 
-/** What a run did about a failure's issue. docs/issues.md explains each. */
+/** What a run did about a failure's issue. docs/reference/issues.md explains each. */
 export type IssueAction =
   'created' | 'unchanged' | 'updated' | 'reopened' | 'declined' | 'duplicate' | 'summarised' | 'kept';
 
