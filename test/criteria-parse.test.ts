@@ -5,7 +5,7 @@ import { parseCriterion } from '../src/criteria/parse.js';
 
 test('every example in the reference parses', () => {
   const [, forms] = readFileSync('docs/reference/criteria.md', 'utf8').split(/^## (?:Forms|Paths)$/m);
-  const rows = forms.split('\n').filter((line) => line.startsWith('- `'));
+  const rows = forms.split(/\n(?! )/).filter((line) => line.startsWith('- `'));
   const examples = rows.flatMap((row) => [...row.split(/(?<=`): /)[0].matchAll(/`([^`]+)`/g)].map((match) => match[1]));
   expect(examples.length).toBeGreaterThan(60);
   expect(examples.filter((example) => !parseCriterion(example))).toEqual([]);
