@@ -112,13 +112,13 @@ async function follow(page: string) {
 }
 
 describe('the commands', () => {
-  it('of the README find the bug that it shows, as does its library example', async () => {
-    const { printed } = await follow('README.md');
-    expect(printed).toMatch(/^# .*FAIL.*update.?_note ignores title/s);
-  });
+  it('of the README and the guide do what those pages say', async () => {
+    // Side by side, since each takes seconds. Both must end before their folders are removed.
+    const runs = [follow('README.md'), follow('docs/guide.md')];
+    await Promise.allSettled(runs);
+    const [{ printed: byLibraryExample }, { read }] = await Promise.all(runs);
+    expect(byLibraryExample).toMatch(/^# .*FAIL.*update.?_note ignores title/s);
 
-  it('of the guide lead from a first run to a gate that passes, which the workflow runs', async () => {
-    const { read } = await follow('docs/guide.md');
     const gate = fencesOf('docs/guide.md').findLast(({ value }) => value.startsWith('mcp-uat test'));
     expect(read('.github/workflows/uat.yml')).toContain(`${gate.value}\n`);
     expect(read('uat-run/plan.yaml')).toContain('starts with "note-"');
