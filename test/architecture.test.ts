@@ -15,7 +15,7 @@ const LEVELS = [
   ['findings'],
   ['results'],
   ['plan', 'contract'],
-  ['criteria'],
+  ['criteria', 'openapi'],
   ['mcp', 'claude', 'schema'],
   ['core'],
 ];

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { connect } from '../mcp/connect.js';
+import { connect } from '../openapi/connect.js';
 import type { HeadStart, Invocation } from './invocation.js';
 import { secretsFrom, startTimeoutFrom, targetFrom } from './settings.js';
 

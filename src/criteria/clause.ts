@@ -39,7 +39,8 @@ export function onContent(check: Clause['check']): Clause {
 }
 
 export function gotError({ internal, message }: ReplyError): Determination {
-  return { met: false, actual: `got ${internal ? 'an internal error (-32603)' : 'an error'}: ${preview(message)}` };
+  const what = internal && !message.startsWith('HTTP ') ? 'an internal error (-32603)' : 'an error';
+  return { met: false, actual: `got ${what}: ${preview(message)}` };
 }
 
 /** Clauses joined by "and" or "or", as one. Undefined when they ask for both a success and an error. */

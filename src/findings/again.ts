@@ -75,7 +75,7 @@ interface Way {
 
 /** How the command reaches the server: by its address, or by the file that has what the address leaves out. */
 function wayTo(server: ServerInfo | undefined): Way {
-  const { address, transport, env = [], headers = [], defined_in, revision } = server ?? {};
+  const { address, transport, env = [], headers = [], defined_in, revision, openapi } = server ?? {};
   const chosen = flag('--revision', revision && server?.revision_chosen ? [revision] : []);
   if (defined_in && (address?.includes(WITHHELD) || headers.length > 0)) {
     const { file, server: name } = defined_in;
@@ -84,7 +84,17 @@ function wayTo(server: ServerInfo | undefined): Way {
     return { flags: [...flags, ...chosen], command: '', env: [], inSettings: name === undefined };
   }
   const flags = [...chosen, ...flag('--env', env), ...headers.flatMap((name) => ['--header', `${name}: ${WITHHELD}`])];
-  if (address && transport !== 'stdio') return { flags: [...flags, '--url', address], command: '', env };
+  if (address && transport !== 'stdio')
+    return {
+      flags: [
+        ...flags,
+        ...flag('--openapi', openapi ? [/^https?:/.test(openapi) ? openapi : nearby(openapi)] : []),
+        '--url',
+        address,
+      ],
+      command: '',
+      env,
+    };
   return { flags, command: ` -- ${address ?? '<server command>'}`, env };
 }
 

@@ -58,6 +58,8 @@ export function ownIdentity(test: TestResult, runId: string): Identity {
       // One place in a server builds its replies, whichever tool they are from.
       return { law, tool, subject: '', variant: rejectedPart(error_details), habit: true };
     case 'internal_error':
+      // An API words every 500 alike, whatever its cause.
+      if (test.http_status) return { ...own, variant: `${test.http_status} ${tool}` };
       // Throwing where it should refuse is one fault, whatever the message.
       return test.mode === 'negative' ? own : { ...own, variant: plain(error_details) };
     case 'store':

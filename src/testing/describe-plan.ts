@@ -1,9 +1,9 @@
 import { Executor, type ExecutorOptions, type RunOptions } from '../agents/executor.js';
 import { Planner, type PlanOptions } from '../agents/planner.js';
 import { type Report, Reporter } from '../agents/reporter.js';
-import { connect } from '../mcp/connect.js';
 import type { ServerTarget } from '../mcp/target.js';
 import type { ToolServer } from '../mcp/types.js';
+import { connect } from '../openapi/connect.js';
 import { loadPlan } from '../plan/load.js';
 import { selectPhases } from '../plan/select.js';
 import type { Plan } from '../plan/types.js';

@@ -11,6 +11,7 @@ import type { Finding } from '../../results/finding.js';
 import { RESULTS_FILE } from '../../results/locate.js';
 import { execute } from '../execution.js';
 import type { Invocation } from '../invocation.js';
+import { usageError } from '../io.js';
 import { namesIn } from '../permissions.js';
 import { plansFrom } from '../plans.js';
 import { onToolkit } from '../settings.js';
@@ -18,6 +19,8 @@ import { onToolkit } from '../settings.js';
 export async function run(invocation: Invocation): Promise<number> {
   const { file, flags } = invocation;
   const plan = await plansFrom(invocation);
+  if (plan.metadata.mode === 'api' && flags.url && !flags.openapi)
+    throw usageError('This plan is for an HTTP API, and --url alone means an MCP server.', 'Add --openapi <file>.');
   // Several files, and the calls that make what tests are given, are run from one plan in the run's folder.
   const isComposed = !planFiles.has(plan) || firstToAsk(plan) !== undefined;
   const findings = flags.only && !isComposed ? await findingsBeside(file, plan) : [];

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { count } from '../../core/text.js';
-import { connect } from '../../mcp/connect.js';
+import { connect } from '../../openapi/connect.js';
 import { serve } from '../../serve/server.js';
 import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../invocation.js';

@@ -71,10 +71,15 @@ export class Leads {
 
   /** The creators whose key a parameter may take, the likeliest first. */
   of(op: Operation, parameter: Parameter): Lead[] {
+    if (parameter.makers) return parameter.makers.map((creator) => ({ creator, strong: true }));
     if (!this.#known.has(parameter)) {
       this.#known.set(parameter, []);
-      const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter((creator) => creator !== op) : [];
-      const isOpen = !strong.some(({ guess }) => guess) && mayBeKey(parameter) && parameter.kind !== 'moment';
+      // An API's path has named this record already, so a "name" beside it is a field.
+      const named = parameter.sense === 'key' ? [] : op.parameters.flatMap(({ makers = [] }) => makers);
+      const isOther = (creator: Operation) => creator !== op && !named.includes(creator);
+      const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter(isOther) : [];
+      const isOpen =
+        !op.tool.http && !strong.some(({ guess }) => guess) && mayBeKey(parameter) && parameter.kind !== 'moment';
       const weak = isOpen
         ? this.#creators.filter((creator) => creator !== op && !strong.includes(creator)).slice(0, MOST_WEAK * 2)
         : [];

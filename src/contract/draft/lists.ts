@@ -61,7 +61,10 @@ export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap
     );
     if (sense === 'low' || sense === 'high') {
       const same = alike.filter(([field]) => core(field) === core(name));
-      const [[field] = [], rival] = same.length > 0 || core(name) !== '' || kind !== 'moment' ? same : alike;
+      // A bare `since` may be about the server's own stamps.
+      const isOpen =
+        core(name) === '' && kind === 'moment' && !/\b(updated|created|modified)\b/i.test(about(parameter));
+      const [[field] = [], rival] = same.length > 0 || !isOpen ? same : alike;
       return field && (!rival || kind === 'moment')
         ? [{ parameter: label, how: sense === 'low' ? 'from' : 'until', field }]
         : [];

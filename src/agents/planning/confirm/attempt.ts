@@ -77,6 +77,7 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
   for (const label of trial.kind === 'works' ? disputed : [])
     call.with = { [label]: sketch.values?.get(label) ?? null, ...call.with };
   if (trial.kind === 'works' || trial.kind === 'broken') return trial;
+  if (trial.kind === 'refused' && trial.internal && op.tool.http) return { kind: 'broken', message: trial.message };
   Object.assign(call, { with: start.with, takes: start.takes, after: start.after, sets: start.sets });
   return said.kind === 'refused' ? said : trial;
 }
@@ -95,6 +96,7 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
     (parameter) =>
       parameter.given === undefined &&
       !isBound(parameter) &&
+      !(parameter.place === 'path' && op.sounds === 'writes') &&
       (parameter.needed || !isChoice(parameter.shape) || maySwitch(op, parameter, model.permissions)),
   );
   const sent = new Set(op.parameters.filter(({ label }) => sketch.values?.has(label)));
@@ -124,7 +126,7 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   );
   // A text that is refused may have to be the key of something, though no word says so.
   const texts =
-    model.placeOf(call)?.role === 'create'
+    model.placeOf(call)?.role === 'create' && !op.tool.http
       ? open.filter((parameter) => parameter.required && mayBeKey(parameter) && !isPlace(parameter))
       : [];
   const others = [...model.resources.values()]

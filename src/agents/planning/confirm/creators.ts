@@ -50,6 +50,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     op.guess === 'append' || field(call.with, placeOf(op)?.label ?? '') !== undefined ? undefined : placeOf(op);
   const own = op.parameters.filter((parameter) => parameter.required && isOpen(parameter));
   const chosen =
+    own.find(({ label }) => label === op.chooses) ??
     path ??
     own.find((parameter) => parameter.sense === 'key' && (isAsked(parameter) || parameter.kind === 'text')) ??
     own.find((parameter) => parameter.kind !== 'text' && mayBeKey(parameter) && isAsked(parameter));
@@ -181,13 +182,15 @@ export function isAbout(study: Study, op: Operation, creator: Operation): boolea
 
 /** The one operation that may be called as a resource's plain list, though nothing says that it only reads. */
 export function plainListOf(study: Study, creator: Operation): Operation | undefined {
-  const lists = study.listers.filter(
-    (op) =>
-      op.sounds === 'reads' &&
-      (op.noun === creator.noun || study.statedOf(op)?.role === 'list' || (op.noun === '' && op.guess === 'list')) &&
-      isAbout(study, op, creator) &&
-      !op.parameters.some(({ required, sense }) => required && sense === 'query'),
-  );
+  const lists = study
+    .listersOf(creator)
+    .filter(
+      (op) =>
+        op.sounds === 'reads' &&
+        (op.noun === creator.noun || study.statedOf(op)?.role === 'list' || (op.noun === '' && op.guess === 'list')) &&
+        isAbout(study, op, creator) &&
+        !op.parameters.some(({ required, sense }) => required && sense === 'query'),
+    );
   // A list may go by a name of its own, such as "watchlist", if it is the only one.
   const [only, other] = study.listers.filter(
     ({ guess, sounds, parameters }) =>

@@ -9,6 +9,7 @@ import { compact, field, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
+import { NEXT_LINK } from '../../../mcp/http-facts.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { presence } from '../expectations.js';
 import type { How } from '../how.js';
@@ -38,8 +39,9 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
       ) &&
     op.noun !== creator.noun &&
     !(placeOf(creator) && op.parameters.some(isPlace));
-  const near = study.listers.filter((op) => op.noun === creator.noun);
-  const ops = [...near, ...study.listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
+  const listers = study.listersOf(creator);
+  const near = listers.filter((op) => op.noun === creator.noun);
+  const ops = [...near, ...listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
   const others = [...fixture.fields]
     .filter(([name, { value }]) => name !== labelOf(fixture)?.field && markIn(value))
     .map(([name]) => name)
@@ -197,6 +199,8 @@ export async function confirmList(
         kind === 'text' && !required && !sense && !filters.some(({ parameter }) => parameter === label),
     )?.label;
   const works = next && cursor && (paging.cursor || (await look({ [paging.size]: 1, [cursor]: literal(next.value) })));
+  const link = !works && first.http?.next;
+  const isLinked = link && (await look({ [NEXT_LINK]: literal(link) }));
   const total = news.find(({ name, value }) => typeof value === 'number' && isTotal(name))?.at;
   const form = /^\/\\b\((.+)\)\/m$/.exec(resource?.create[0]?.id ?? '')?.[1];
   const key = on && asText(prober.filled(`\${${on.variable}}`));
@@ -204,8 +208,8 @@ export async function confirmList(
   list.paging = compact({
     ...paging,
     entry,
-    cursor: works ? cursor : undefined,
-    next: works ? next.at : undefined,
+    cursor: works ? cursor : isLinked ? NEXT_LINK : undefined,
+    next: works ? next.at : isLinked ? 'Next link' : undefined,
     total,
   });
 }

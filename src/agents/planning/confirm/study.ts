@@ -72,7 +72,7 @@ export class Study {
     this.leads = new Leads([...model.operations.values()]);
     this.script = new Script({ model, seed, shared: new Map(), lives: prober?.lives ?? (() => true) }, '');
     for (const op of this.open)
-      for (const parameter of keyShaped(op))
+      for (const parameter of keyShaped(op).filter((each) => mayBeSubject(op, each)))
         for (const { creator, strong } of this.leadsOf(op, parameter))
           (this.#takers.get(creator) ?? this.#takers.set(creator, []).get(creator))?.push({ op, parameter, strong });
   }
@@ -95,6 +95,10 @@ export class Study {
     return field(call?.with, parameter.label) === undefined ? this.leads.of(op, parameter) : [];
   }
 
+  listersOf({ listers }: Operation): Operation[] {
+    return this.listers.filter((op) => listers?.includes(op) ?? true);
+  }
+
   /** The parameters that may take the key of what a creator makes, those that words support first. */
   takersOf(creator: Operation) {
     return (this.#takers.get(creator) ?? []).toSorted((a, b) => Number(b.strong) - Number(a.strong));
@@ -103,6 +107,7 @@ export class Study {
   /** The resource whose key a parameter surely takes: words say so, or another parameter of its name has been seen to. */
   resourceOf(op: Operation, parameter: Parameter): Resource | undefined {
     const leads = this.leadsOf(op, parameter);
+    if (parameter.makers) return leads.map(({ creator }) => this.made.get(creator)).find(Boolean);
     // A word of the domain that names one kind of record, such as a vehicle's "unit", names it wherever it stands.
     const isChosen = ({ create: [call] }: Resource) =>
       call && this.model.op(call) !== op && lastName(chosenBy(call) ?? '') === parameter.name;
@@ -238,6 +243,13 @@ export class Study {
   noteKeyName({ name }: Parameter, resource: Resource): void {
     this.keyNames.set(name, (this.keyNames.get(name) ?? new Set()).add(resource));
   }
+}
+
+/** An API's call is about the last record that its path names. With no such path, only a required key will do. */
+function mayBeSubject({ parameters, tool }: Operation, parameter: Parameter): boolean {
+  const steps = parameters.filter(({ place }) => place === 'path');
+  if (steps.length > 0) return parameter === steps.findLast(({ makers }) => makers?.length);
+  return !tool.http || (parameter.required && parameter.sense === 'key');
 }
 
 /** The parameters that could be an operation's key. In a tool with several actions, none is required. */

@@ -8,7 +8,7 @@ import type { How } from '../how.js';
 import type { Model } from '../model.js';
 import type { Script } from '../script.js';
 import type { Fixture, Sketch } from '../sketch.js';
-import { LENIENT, labelOf, REFUSED } from '../sketch.js';
+import { ancestorsOf, LENIENT, labelOf, REFUSED } from '../sketch.js';
 
 /** Adds a scenario to the plan. It is left out if the mode is higher than the plan's, or if it writes no test. */
 export type Scenario = (name: string, mode: ExecutionMode, write: (script: Script) => void) => void;
@@ -107,10 +107,11 @@ export function siblings(
 ): Fixture[] {
   const made: Fixture[] = [];
   // A record that joins two others of one kind is the same record if it joins the same two.
-  const under = () =>
-    made[0] && made[0].parents.size < 2
-      ? [...made[0].parents.values()]
-      : [...(made[0]?.parents.values() ?? [])].slice(0, 1);
+  const under = () => {
+    const parents = [...(made[0]?.parents.values() ?? [])];
+    const nearest = parents.filter((parent) => !parents.flatMap(ancestorsOf).includes(parent));
+    return nearest.length < 2 ? parents : parents.slice(0, 1);
+  };
   for (let nth = 0; nth < amount; nth++) {
     const values = valuesOf(nth, made[0]);
     made.push(
