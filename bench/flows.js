@@ -1,4 +1,5 @@
-// Records flows in real web apps, and runs each as playback, a plan, a feature and a spec. See docs/recording.md.
+// Records flows in real web apps, and runs each as playback, a plan, a feature and a spec.
+// See docs/reference/recording.md.
 import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
