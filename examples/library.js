@@ -1,7 +1,7 @@
 // Plans, runs and reports from code, and keeps its files in ./uat. Run it twice to compare with the run before.
 //
 //   node examples/library.js            no key needed
-//   node examples/library.js --claude   Claude makes the calls; needs ANTHROPIC_API_KEY
+//   node examples/library.js --claude   Claude explains what is found; needs ANTHROPIC_API_KEY
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import {

@@ -67,15 +67,12 @@ describe('library.js', () => {
   });
 
   it('asks Claude with --claude', async () => {
-    const { url, requests } = await messagesApi();
+    const { url, requests } = await messagesApi([], says('No idea.'));
     const env = { ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: url };
     const { node, read } = workspace();
     expect((await node([inProject('examples/library.js'), '--claude'], env)).code).toBe(0);
-    expect(requests).not.toEqual([]);
-    expect(JSON.parse(read('uat/results.json'))).toMatchObject({
-      metadata: { driver: 'claude' },
-      summary: { error: 0 },
-    });
+    expect(JSON.stringify(requests[0])).toContain('update_note');
+    expect(JSON.parse(read('uat/results.json'))).toMatchObject({ summary: { error: 0 } });
   });
 });
 

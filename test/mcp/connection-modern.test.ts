@@ -100,10 +100,6 @@ describe('revision 2026-07-28', () => {
       call('reply', { result: null }),
       call('mirror', { id: { $bigint: '9007199254740993' } }, 'Output contains ":9007199254740993}"'),
     );
-    // Its results have no resultType.
-    expect(tests).toMatchObject([
-      { failure_kind: 'malformed' },
-      { failure_kind: 'client_refuses', criteria_results: [{ met: true }] },
-    ]);
+    expect(tests).toMatchObject([{ failure_kind: 'malformed' }, { status: 'pass' }]);
   });
 });

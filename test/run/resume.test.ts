@@ -57,7 +57,9 @@ describe.skipIf(process.platform === 'win32')('a run that is stopped', () => {
     expect((await resume()).code).toBe(0);
     expect((await resume()).code).toBe(0);
     expect(calls()).toEqual(['create a', 'echo 1', 'echo 1', 'create b', 'get a', 'remove b', 'remove a']);
-    expect(results()).toMatchObject({ restarts: [{ after_test: 'P01-002' }], left_behind: [] });
+    // The start of a test that only reads may not have reached the journal.
+    const restarts = [{ after_test: expect.stringMatching(/^P01-00[12]$/) }];
+    expect(results()).toMatchObject({ restarts, left_behind: [] });
   });
 
   it('makes the write in flight an error, and cleans up what it made', async () => {

@@ -188,7 +188,7 @@ describeWith('chromium', 'analyze_failure on failures made now', () => {
     expect(answer).toMatchObject({
       category,
       language: 'javascript',
-      location: expect.stringContaining('toolkit-debugging.test.ts:'),
+      location: expect.stringContaining('debugging.test.ts:'),
     });
   });
 
