@@ -11,7 +11,7 @@ import type { Contract, ToolRule } from './types.js';
 import { CONTRACT_VERSION } from './types.js';
 
 const HEADER =
-  '# How this server is called, and what it promises. Correct what is wrong, and pass this file with --contract.';
+  '# How this server is called, and what it promises. Correct it in uat.contract.yaml, or a file that --contract names.';
 
 type Change = (typed: JsonObject) => Json;
 

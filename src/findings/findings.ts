@@ -97,7 +97,7 @@ function titleOf({ identity, tests: [first] }: Fault, tools: number): string {
   const { tool, subject, stale, law } = identity;
   const kind = wordingOf(first);
   const wording = law === first.law ? first.wording : undefined;
-  const lost = tool !== first.tool && (subject ? LOST.field : LOST.whole);
+  const lost = tool !== first.tool && LOST[subject === '' ? 'whole' : /\s/.test(subject) ? 'criterion' : 'field'];
   const template = (stale && wording?.stale) || wording?.fault || lost || (tools > 1 && kind.habit) || kind.fault;
   const gist = first.failure_kind === 'crash' ? (lastWords(first.stderr) ?? '') : said(first).split('\n')[0];
   const isOfMany = tools > 1 && template !== wording?.fault;

@@ -112,7 +112,11 @@ export const wordingOf = ({ failure_kind: kind, http_status }: TestResult) =>
   kind && Object.hasOwn(KINDS, kind) ? (http_status && OVER_HTTP[kind]) || KINDS[kind] : KINDS.criteria;
 
 /** The title for a person's test whose value an earlier write was to keep. */
-export const LOST = { field: '{tool} leaves {subject} wrong', whole: '{tool} reports success and has no effect' };
+export const LOST = {
+  criterion: '{tool} leaves this untrue: {subject}',
+  field: '{tool} leaves {subject} wrong',
+  whole: '{tool} reports success and has no effect',
+};
 
 const BY_MESSAGE: [RegExp, string][] = [
   [SIGNS.refused, 'The server speaks of access. Check the credentials that it is given.'],

@@ -138,7 +138,7 @@ const readContract = defineTool({
     );
     return yaml.length > MOST_CHARS.contract
       ? { resources, note: 'It is too long to show whole. Name a resource.' }
-      : { resources, yaml: yaml.replace(/^#.*\n/, '') };
+      : { resources, yaml };
   },
 });
 
