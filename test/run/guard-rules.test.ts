@@ -7,11 +7,16 @@ import { storeOf } from '../support/store.js';
 
 const STYLE = { switch: { name: 'start_over', type: 'boolean', on: 'create' } };
 const MARKED = { title: '${RUN_ID} a' };
+const READ_THAT_DELETES = { tool: 'get_note', does: 'delete', resource: 'note', key: 'id' };
 const planned = {};
 
+async function soundPlan() {
+  planned.plan ??= (await storeOf(STYLE).test({ allowWrites: true })).plan;
+  return planned.plan;
+}
+
 async function send(tool, parameters, { guard = {}, options = {}, style = {} } = {}) {
-  planned.plan ??= (await storeOf(STYLE).test({ allowWrites: true, executionMode: 'quick' })).plan;
-  const sound = planned.plan;
+  const sound = await soundPlan();
   const call = { id: 'P01-001', name: 'Forged', tool, parameters, pass_criteria: ['Call succeeds'] };
   const tests = [{ ...call, generated: stampOf(call) }];
   const plan = {
@@ -38,7 +43,22 @@ it.each([
   ['names no record', 'delete_note', {}],
   ['"id" is 1', 'delete_note', { id: 1 }],
   ['"id" is 2', 'update_note', { id: 2, ...MARKED }],
+  ['its "id" is that of a record', 'create_note', { id: 255, ...MARKED }, { style: { keys: 'slot' } }],
+  ['"id" is 3', 'get_note', { id: 3 }, { style: { annotated: true }, guard: { calls: [READ_THAT_DELETES] } }],
   ['nothing says that the tool only reads', 'get_next_job', {}, { style: { traps: ['get_next_job'] } }],
 ])('withholds a call, and says: %s', async (why, tool, parameters, how) => {
   expect(await send(tool, parameters, how)).toEqual({ isSent: false, why: expect.stringContaining(why), harm: [] });
+});
+
+it("touches nobody's record once a create has come to answer with it", async () => {
+  const store = storeOf({ ...STYLE, answer: 'oldest' });
+  await store.run(await soundPlan(), { replay: false });
+  expect([store.state().harm, store.ours()]).toEqual([[], []]);
+});
+
+it('stops making records once a delete has come to remove nothing', async () => {
+  const store = storeOf({ ...STYLE, deleting: 'polite' });
+  const { left_behind } = await store.run(await soundPlan(), { replay: false });
+  expect(store.ours().length).toBeLessThanOrEqual(5);
+  expect(left_behind).toHaveLength(store.ours().length);
 });
