@@ -114,6 +114,10 @@ it.each([
   expect(decide(sentence, order, { BEFORE: 5, WORD: 'five' }).met).toBe(met);
 });
 
+it.each([0, false, ''])('sees that a list has %j twice', (value) => {
+  expect(decide('response.list is unique', { list: [value, 1, value] }).met).toBe(false);
+});
+
 it("shows each side's value", () => {
   expect(decide('response.due equals response.total - response.tax', order).actual).toBe(
     'response.due is 7.05, and response.total - response.tax is 8.18',

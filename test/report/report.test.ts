@@ -12,11 +12,18 @@ describe('the Reporter', () => {
     [['pass'], {}, 'PASS', 0],
     [['pass', 'fail', 'error'], {}, 'FAIL', 1],
     [['pass', 'error'], {}, 'PARTIAL', 3],
+    [['pass', 'skip'], {}, 'PARTIAL', 3],
     [[], {}, 'PARTIAL', 3],
     [['fail'], { interrupted: true }, 'PARTIAL', 130],
   ])('judges %j with %j as %s', async (statuses, metadata, verdict, exitCode) => {
     const tests = statuses.map((status) => ({ status }));
     expect(await report(resultsOf(tests, { metadata }))).toMatchObject({ verdict, exitCode, exit_code: exitCode });
+  });
+
+  test('gives no PASS while a tool has no working call', async () => {
+    const results = resultsOf([{}]);
+    results.summary.tool_coverage.untested = [{ tool: 'other', reason: 'it refused each call', blocked: true }];
+    expect(await report(results)).toMatchObject({ verdict: 'PARTIAL' });
   });
 
   test('counts from the tests when the summary is stale', async () => {

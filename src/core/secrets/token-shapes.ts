@@ -37,6 +37,11 @@ const URL_PASSWORD = String.raw`(?<user>:\/\/[^\s/:@"'\\]{0,100}:)(?![[<{$*…]|
 
 const ANY_SHAPE = new RegExp(
   [`${STARTS_A_WORD}(?:${[...tokens, CUT_JWT].join('|')})`, PRIVATE_KEY, BEARER, URL_PASSWORD].join('|'),
+  'y',
+);
+/** Where one may start. To look behind at each character of a large reply would take longer than all the rest of its test. */
+const OPENING = new RegExp(
+  [...Object.values(SHAPES).map(([opening]) => opening), 'eyJ', '-----BEGIN ', '[Bb]earer ', '://'].join('|'),
   'g',
 );
 
@@ -48,12 +53,16 @@ export function replaceTokens(text: string, replacement: (token: string) => stri
   if (text.length < SHORTEST) return text;
   let replaced = '';
   let copied = 0;
-  ANY_SHAPE.lastIndex = 0;
-  for (let found = ANY_SHAPE.exec(text); found; found = ANY_SHAPE.exec(text)) {
+  OPENING.lastIndex = 0;
+  for (let opening = OPENING.exec(text); opening; opening = OPENING.exec(text)) {
+    ANY_SHAPE.lastIndex = opening.index;
+    OPENING.lastIndex = opening.index + 1;
+    const found = ANY_SHAPE.exec(text);
+    if (!found) continue;
     const start = found.index + (found.groups?.bearer ?? found.groups?.user ?? '').length;
     const end = ANY_SHAPE.lastIndex;
     replaced += text.slice(copied, start) + replacement(text.slice(start, end));
-    ANY_SHAPE.lastIndex = copied = end;
+    OPENING.lastIndex = copied = end;
   }
   return replaced + text.slice(copied);
 }
