@@ -81,7 +81,14 @@ export async function fullRecord(
     firstSets,
   ]) {
     call.sets = sets;
-    const fixture = script.make(resource, { fill: true }, {}, call);
+    let fixture = script.make(resource, { fill: true }, {}, call);
+    // The server may refuse just the option that was drawn, which a law can show only if the choice is kept.
+    if (
+      sets !== firstSets &&
+      choices.some(({ kind }) => kind === 'choice') &&
+      !(await study.prober?.reply(fixture.made))
+    )
+      fixture = script.make(resource, { fill: true }, {}, call);
     const seen = (await study.prober?.reply(fixture.keyed)) && (await glance(study, fixture));
     if (!seen && model.viewsOf(resource).length > 0 && sets !== firstSets) continue;
     await sightAll(study, fixture);
