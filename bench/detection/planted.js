@@ -94,7 +94,11 @@ async function measureServer(name, selection) {
   for (const bug of chosen) {
     const { findings, problem } = await tryBug(name, bug, BUG_SEED, selection);
     const failed = findings.length > 0;
-    const note = problem ? ` (it threw: ${problem})` : failed ? ' (a test fails, but so does the correct server)' : '';
+    const note = problem
+      ? ` (it threw: ${problem})`
+      : failed && !quiet
+        ? ' (a test fails, but so does the correct server)'
+        : '';
     // The bugs of some servers say whose code is at fault.
     const culprit = selection.nonsense || selection.rest ? undefined : /^([\w.-]+):/.exec(known[bug] ?? '')?.[1];
     const [only, other] = findings;
