@@ -14,3 +14,4 @@ try {
 }
 await import('./compile-schemas.js');
 await import('./bundle.js');
+await import('./ignore-types.js');

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { build, transform } from 'esbuild';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-/** Optional, large or dependent on their own files. They are loaded from `node_modules` when they are needed. */
-const EXTERNAL = ['@faker-js/faker', ...Object.keys(peerDependencies)];
+/** They are optional, and loaded from `node_modules` when they are needed. */
+const EXTERNAL = Object.keys(peerDependencies);
 
 /** CommonJS packages need it to reach Node's own modules. */
 const REQUIRE =
@@ -62,6 +62,10 @@ const SHARED = {
   preserveSymlinks: true,
   banner: { js: REQUIRE },
   plugins: [yamlExports, errorNames],
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 160,
   metafile: true,
   logLevel: 'warning',
 };
@@ -110,7 +114,7 @@ function noticeOf(folder) {
   const { name, version, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
   if (files.length === 0 && !license)
-    throw new Error(`${name} has no licence, so it cannot be bundled. Add it to EXTERNAL.`);
+    throw new Error(`${name} has no licence, so it cannot be bundled. Make it a peer.`);
   if (files.length === 0) return `${name} ${version}\n\nBy ${author?.name ?? author}, under the ${license} licence.\n`;
   return `${name} ${version}\n\n${files.map((file) => `${readFileSync(join(folder, file), 'utf8').trim()}\n`).join('\n')}`;
 }

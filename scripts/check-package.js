@@ -139,6 +139,14 @@ async function checkLibrary(project) {
       await server.close();`;
     assert.match(await evaluate(project, code), /"start_recording"/);
   });
+  await step('says how to get what the toolkit needs', async () => {
+    const code = `
+      const { connectInMemory } = await import('mcp-uat/testing');
+      const server = await connectInMemory((await import('mcp-uat/toolkit')).createToolkit());
+      console.log(JSON.stringify(await server.callTool('start_recording', { url: 'http://127.0.0.1:1/', headless: true })));
+      await server.close();`;
+    assert.match(await evaluate(project, code), /npm install playwright-core/);
+  });
   await step('exports the JSON Schemas', async () => {
     const code = `
       const require = (await import('node:module')).createRequire(import.meta.url);

@@ -97,7 +97,7 @@ it('keeps each SDK in its own folder', () => {
 });
 
 it('imports only the packages that it depends on or bundles, and each optional peer in one folder', () => {
-  const owners = { bullmq: 'fleet', ioredis: 'fleet', 'playwright-core': 'toolkit' };
+  const owners = { '@faker-js/faker': 'toolkit', bullmq: 'fleet', ioredis: 'fleet', 'playwright-core': 'toolkit' };
   const known = { ...manifest.dependencies, ...manifest.devDependencies };
   const isDeclared = ({ from, name }) =>
     (name in known || `@types/${name}` in known) && (owners[name] ?? folderOf(from)) === folderOf(from);

@@ -11,6 +11,7 @@ export type ToolErrorCode =
   | 'FILE_EXISTS'
   | 'LIMIT_EXCEEDED'
   | 'PLAYWRIGHT_NOT_INSTALLED'
+  | 'FAKER_NOT_INSTALLED'
   | 'BROWSER_FAILED'
   | 'NAVIGATION_FAILED'
   | 'NO_PAGE'
@@ -60,3 +61,6 @@ export function browserSaid(thrown: unknown): string {
     600,
   );
 }
+
+/** The one command that adds the optional packages of the toolkit. */
+export const INSTALL_PEERS = 'Run: npm install playwright-core@1.66 @faker-js/faker';

@@ -1,17 +1,12 @@
 // All that we use of Playwright beyond its public API. The user installs Playwright, so a later version may lack it.
 import { createRequire } from 'node:module';
 import type { BrowserContext } from 'playwright-core';
-import { ToolError } from '../errors.js';
+import { INSTALL_PEERS, ToolError } from '../errors.js';
 
 const lacking = (what: string) =>
-  new ToolError(
-    'PLAYWRIGHT_NOT_INSTALLED',
-    `No playwright-core is installed that can ${what}.`,
-    'Run: npm install playwright-core@1.66',
-    {
-      recoverable: true,
-    },
-  );
+  new ToolError('PLAYWRIGHT_NOT_INSTALLED', `No playwright-core is installed that can ${what}.`, INSTALL_PEERS, {
+    recoverable: true,
+  });
 
 export const loadPlaywright = () =>
   import('playwright-core').catch(() => {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Json } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
-import { ToolError } from '../errors.js';
+import { INSTALL_PEERS, ToolError } from '../errors.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { boundaryCases, CONSTRAINTS } from './boundaries.js';
 
@@ -43,7 +43,11 @@ const generateTestData = defineTool({
 
 /** The data of a locale, else of its language, else of any country with that language. English fills the gaps. */
 async function fakerFor(asked: string) {
-  const { allLocales, Faker } = await import('@faker-js/faker');
+  const { allLocales, Faker } = await import('@faker-js/faker').catch(() => {
+    throw new ToolError('FAKER_NOT_INSTALLED', 'Test data needs Faker, which is not installed.', INSTALL_PEERS, {
+      recoverable: true,
+    });
+  });
   const names = Object.keys(allLocales).filter((name) => name !== 'base') as (keyof typeof allLocales)[];
   const wanted = asked.trim().toLowerCase().replaceAll('-', '_');
   const [language] = wanted.split('_');
