@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
+import { transformSync } from 'esbuild';
 
 /** @param {string} module */
 const load = (module) => import(pathToFileURL(`dist/${module}.js`).href);
@@ -27,7 +28,10 @@ for (const { name, schema, options } of [
   ...Object.values(RESULTS_CHECKS),
 ]) {
   const ajv = new Ajv({ ...AJV_OPTIONS, ...options, code: { source: true } });
-  writeFileSync(`dist/checkers/${name}.cjs`, standalone.default(ajv, ajv.compile(schema)));
+  writeFileSync(
+    `dist/checkers/${name}.cjs`,
+    transformSync(standalone.default(ajv, ajv.compile(schema)), { minify: true }).code,
+  );
 }
 
 /** An editor should point at a misspelt key, as mcp-uat does. */
