@@ -143,7 +143,7 @@ async function checkLibrary(project) {
     const code = `
       const { connectInMemory } = await import('mcp-uat/testing');
       const server = await connectInMemory((await import('mcp-uat/toolkit')).createToolkit());
-      console.log(JSON.stringify(await server.callTool('start_recording', { browser: 'http://127.0.0.1:1/', headless: true })));
+      console.log(JSON.stringify(await server.callTool('start_recording', { headless: true })));
       await server.close();`;
     assert.match(await evaluate(project, code), /npm install playwright-core/);
   });
