@@ -150,8 +150,8 @@ async function checkLibrary(project) {
   await step('exports the JSON Schemas', async () => {
     const code = `
       const require = (await import('node:module')).createRequire(import.meta.url);
-      for (const name of ['plan', 'config']) console.log(require('mcp-uat/schemas/' + name + '.schema.json').type);`;
-    assert.equal(await evaluate(project, code), 'object\nobject\n');
+      for (const name of ['plan', 'config']) console.log(require('mcp-uat/schemas/' + name + '.schema.json').$schema);`;
+    assert.match(await evaluate(project, code), /^(http:\/\/json-schema.org\/\S+\n){2}$/);
   });
 }
 
