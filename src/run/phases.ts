@@ -49,7 +49,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
 
   async function carryOut(test: TestCase, phase: Phase, attempt: Attempt): Promise<TestResult> {
     const { id, name, tool } = test;
-    const mayWait = onlyReads(test, guard) && !test.creates && !test.deletes && !test.goal;
+    const mayWait = onlyReads(test, guard) && !(test.store || test.creates || test.deletes || test.goal);
     recorder.emit({ type: 'test:start', phase_id: phase.id, test: { id, name, tool } }, mayWait);
     const mayHaveWritten = history.inFlight.has(id) && !onlyReads(test, guard);
     const abandoned =

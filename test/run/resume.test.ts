@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { connect, Executor } from 'mcp-uat';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -41,6 +42,8 @@ function project(plan = PLAN, store = 'items.json') {
   }
   async function stopAt(nth, { signal = 'SIGKILL', ...options } = {}) {
     const { child, ended } = await reach(nth, options);
+    // The events of tests that only read reach the journal a moment later.
+    if (options.stall !== false) await setTimeout(200);
     child.kill(signal);
     return ended;
   }
