@@ -1,9 +1,10 @@
 import { revealing } from '../../../contract/draft/lists.js';
+import { markIn } from '../../../contract/draft/values.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
-import { hiding, numberIn, snapshot } from '../scripts/expectations.js';
+import { hiding, numberIn, placeIn, snapshot } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
@@ -90,13 +91,18 @@ function afterDelete(script: Script, resource: Resource, call: Call): void {
   const [gone, kept] = siblings(script, resource, () => ({}), 2) as [Fixture, Fixture];
   const write = script.send(call, { on: gone }, { needs: [kept.keyed] });
   const next = script.make(resource, { fill: true, under: [...kept.parents.values()].slice(0, 1) }, { needs: [write] });
-  for (const each of [kept, next])
+  for (const each of [kept, next]) {
+    // A field that is lost is another fault, so one text of its own is enough.
+    const [text] = [...each.fields].find(([, { value }]) => markIn(value)) ?? [];
+    const view = viewOf(script, resource);
     readBack(script, each, next.made, {
       law: 'key-reused',
       subject: '',
-      views: [viewOf(script, resource)],
+      fields: text && view?.key && placeIn(view, text) ? [text] : undefined,
+      views: [view],
       name: 'tells the two apart',
     });
+  }
 }
 
 function several(script: Script, resource: Resource, call: Call): void {
