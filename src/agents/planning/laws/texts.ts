@@ -4,7 +4,7 @@ import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { deepEqual } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
-import { hiding, placeIn, quoted } from '../scripts/expectations.js';
+import { afterRefusal, hiding, placeIn, quoted } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED, SUCCEEDS } from '../scripts/sketch.js';
@@ -115,14 +115,7 @@ function ontoAnother(script: Script, resource: Resource, call: Call): void {
     script.send(
       view,
       { on: fixture },
-      {
-        law: 'refusal-writes',
-        subject: '',
-        name: 'shows no change after the refusal',
-        checks: write,
-        if_refused: write,
-        pass_criteria: intact(fixture),
-      },
+      { ...afterRefusal(write), pass_criteria: intact(fixture) },
     );
   const guess = `Should ${nameOf(call)} keep a ${resource.name} that is in its way`;
   script.send(

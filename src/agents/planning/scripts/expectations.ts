@@ -158,11 +158,7 @@ export function snapshot(script: Script, fixture: Fixture, test: Partial<Sketch>
       view,
       { on: fixture },
       {
-        law: 'refusal-writes',
-        subject: '',
-        name: 'shows no change after the refusal',
-        checks: write,
-        if_refused: write,
+        ...afterRefusal(write),
         if_accepted: undefined,
         pass_criteria: [same],
         ...more,
@@ -205,3 +201,12 @@ export const wordPattern = (state: string) =>
 /** A number of a record, in the reply of a view. */
 export const numberIn = (view: Call, fixture: Fixture, where: string) =>
   under(pathTo(view, fixture) ?? 'response', where);
+
+/** A look that applies if this write was refused, and blames it for any change. */
+export const afterRefusal = (write: Sketch): Partial<Sketch> => ({
+  law: 'refusal-writes',
+  subject: '',
+  name: 'shows no change after the refusal',
+  checks: write,
+  if_refused: write,
+});
