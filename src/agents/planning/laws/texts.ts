@@ -112,11 +112,7 @@ function ontoAnother(script: Script, resource: Resource, call: Call): void {
   );
   const intact = (fixture: Fixture) => [hiding(view, fixture)?.replace('does not contain', 'contains') ?? SUCCEEDS];
   for (const fixture of [source, target])
-    script.send(
-      view,
-      { on: fixture },
-      { ...afterRefusal(write), pass_criteria: intact(fixture) },
-    );
+    script.send(view, { on: fixture }, { ...afterRefusal(write), pass_criteria: intact(fixture) });
   const guess = `Should ${nameOf(call)} keep a ${resource.name} that is in its way`;
   script.send(
     view,
