@@ -64,15 +64,14 @@ export async function runJob(job: Job, options: FleetOptions): Promise<RunResult
   tell({ type: 'fleet:start', at: started_at });
   let isLate = () => false;
   const inTime = async () => {
+    const reading = Promise.resolve().then(job.server);
     // An entry that cannot be used fails its job further on.
-    const entry = await Promise.resolve()
-      .then(job.server)
-      .catch(() => undefined);
+    const entry = await reading.catch(() => undefined);
     const afterMs = entry?.deadlineMs ?? options.deadlineMs ?? DEFAULT_DEADLINE_MS;
     checkWholeNumber('deadlineMs', afterMs, 1);
     return withDeadline({ signal: options.signal, afterMs }, (signal) => {
       isLate = () => signal.aborted && !options.signal?.aborted;
-      return test(job, { ...options, signal }, held, tell);
+      return test({ ...job, server: () => reading }, { ...options, signal }, held, tell);
     });
   };
   const results = await inTime().catch((thrown: unknown) => {
