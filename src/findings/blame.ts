@@ -49,7 +49,9 @@ function ofWitness(test: TestResult, write: TestResult, scene: Scene): Blame {
       : status === 'pass' && criteria_results.length > 0;
   const isRight = (other: TestResult) =>
     other.tool !== test.tool && other.law === test.law && other.subject === test.subject && shows(other);
-  const stale = scene.witnesses(write.id).some(isRight);
+  // Under another law, two witnesses of one write look at different things.
+  const comparesReaders = test.law === undefined || test.wording?.stale !== undefined;
+  const stale = comparesReaders && scene.witnesses(write.id).some(isRight);
   return { law: test.law ?? OWN_RULE, tool: stale ? test.tool : write.tool, subject, stale };
 }
 

@@ -71,6 +71,10 @@ export function faultsOf(results: RunResults, scene: Scene): Fault[] {
   return united(withHabits(withUnchecked(distinct), tests));
 }
 
+/** A law's test names the calls that it needs. A person's does not, nor does one that finds a reader stale or sums up many. */
+export const mayRestOnMore = ({ identity, tests: [first] }: Fault) =>
+  isOfData(first) && (first.law === undefined || identity.stale === true || first.wording?.rank === 'broad');
+
 /** Joins the faults that have one identity. */
 export function united(faults: readonly Fault[]): Fault[] {
   return [...groupBy(faults, ({ identity }) => keyOf(identity)).values()].map((alike) => ({
@@ -149,10 +153,12 @@ function wholesale(faults: Fault[], tests: readonly TestResult[]): Fault[] {
 
 /** Takes out each fault that only repeats a more basic one, and gives its tests to that. */
 export function withoutEchoes(faults: readonly Fault[], scene: Scene): Fault[] {
-  const kept: Fault[] = [];
+  const kept = new Set<Fault>();
   const byTool = new Map<string, Fault[]>();
   const isBroad = ({ tests }: Fault) => tests[0].wording?.rank === 'broad';
-  for (const fault of [...faults.filter((each) => !isBroad(each)), ...faults.filter(isBroad)]) {
+  // Of two faults that could explain each other, the one that takes fewer calls is the cause.
+  const depthOf = (fault: Fault) => (isBroad(fault) ? Number.MAX_SAFE_INTEGER : (fault.tests[0].after?.length ?? 0));
+  for (const fault of faults.toSorted((a, b) => depthOf(a) - depthOf(b))) {
     const causeOf = (test: TestResult) => {
       const steps = (test === fault.tests[0] && fault.steps) || [
         ...scene.before(test).filter(({ id }) => isBroad(fault) || test.after?.includes(id)),
@@ -163,11 +169,11 @@ export function withoutEchoes(faults: readonly Fault[], scene: Scene): Fault[] {
     };
     const cause = fault.tests[0].law && fault.tests.every(causeOf) ? causeOf(fault.tests[0]) : undefined;
     if (cause) cause.tests.push(...fault.tests);
-    else kept.push(fault);
+    else kept.add(fault);
     if (!cause && fault.tests[0].law)
       byTool.set(fault.identity.tool, [...(byTool.get(fault.identity.tool) ?? []), fault]);
   }
-  return kept;
+  return faults.filter((fault) => kept.has(fault));
 }
 
 function explains(

@@ -13,7 +13,7 @@ import { rerunOf } from './again.js';
 import type { Scene } from './blame.js';
 import { blame } from './blame.js';
 import type { Fault } from './faults.js';
-import { faultsOf, sceneOf } from './faults.js';
+import { faultsOf, mayRestOnMore, sceneOf } from './faults.js';
 import { idOf, isOfData, keyOf, lastWords, unmetOf } from './identity.js';
 import { adviceFor, LOST, wordingOf } from './wording.js';
 
@@ -59,10 +59,8 @@ export const bySeverity = (a: Finding, b: Finding) => SEVERITIES.indexOf(a.sever
 function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Rerun): Finding {
   const { identity, tests, tries } = fault;
   const [first] = tests;
-  const steps = fault.steps ?? [
-    ...(isOfData(first) ? scene.before(first) : scene.before(first).filter(({ id }) => first.after?.includes(id))),
-    first,
-  ];
+  const isNeeded = ({ id }: TestResult) => mayRestOnMore(fault) || first.after?.includes(id);
+  const steps = fault.steps ?? [...scene.before(first).filter(isNeeded), first];
   const last = steps.at(-1) ?? first;
   const kind = wordingOf(first);
   const isLaw = identity.law === first.law;

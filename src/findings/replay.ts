@@ -2,6 +2,7 @@ import type { TestResult } from '../results/types.js';
 import type { Scene } from './blame.js';
 import { blame } from './blame.js';
 import type { Fault } from './faults.js';
+import { mayRestOnMore } from './faults.js';
 import type { Attempt, Replayer } from './replayer.js';
 import { shrink } from './shrink.js';
 
@@ -13,9 +14,10 @@ const SLOW_MS = 1000;
 export async function replay(fault: Fault, replayer: Replayer, scene: Scene): Promise<Fault> {
   const [first] = fault.tests;
   const { relations } = replayer;
-  const chain = [...relations.before(first.id), first.id].flatMap((id) => relations.test(id) ?? []);
+  const chainOf = (ids: string[]) => [...ids, first.id].flatMap((id) => relations.test(id) ?? []);
+  const [least, all] = [chainOf(relations.needed(first.id)), chainOf(relations.before(first.id))];
   const isByRule = !first.criteria_results?.some(({ decided_by }) => decided_by === 'claude');
-  if (!isByRule || !replayer.mayRepeat(chain)) return fault;
+  if (!isByRule || !replayer.mayRepeat(all)) return fault;
   const attempt: Attempt = async (tests) => {
     const results = await replayer.run(tests);
     const last = results?.at(-1);
@@ -24,9 +26,15 @@ export async function replay(fault: Fault, replayer: Replayer, scene: Scene): Pr
   };
   const tries = { failed: 1, total: 1 };
   let steps: TestResult[] | undefined;
+  // A replay that leaves a record behind is the last, so the shortest goes first.
+  let chain = first.law && !mayRestOnMore(fault) ? least : all;
   for (let isEnough = false; !isEnough && tries.total < MOST_TRIES; ) {
     const started = performance.now();
     const outcome = await attempt(chain);
+    if (!Array.isArray(outcome) && !steps && chain.length < all.length) {
+      chain = all;
+      continue;
+    }
     if (!outcome) break;
     tries.total++;
     if (outcome === 'passed') continue;

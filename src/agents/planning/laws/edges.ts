@@ -142,7 +142,12 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
     (edge.values.get(parameter as Parameter) !== null || call.promises?.null_clears) &&
     !(isText && call.promises?.keeps_text === false)
   )
-    readBack(script, fixture, sketch, { ...test, fields: [...fields.keys()], views: [view] });
+    readBack(script, fixture, sketch, {
+      ...test,
+      subject: fields.size === 1 ? name : undefined,
+      fields: [...fields.keys()],
+      views: [view],
+    });
   // Whether a shared record has the new value is not known.
   for (const each of fields.keys()) on?.fields.delete(each);
 }
