@@ -1,5 +1,6 @@
 import { deepEqual, field, isObject, type Json } from './json.js';
 import { tryParseJson } from './json-text.js';
+import { ROWS, rowsIn } from './markdown/table.js';
 
 /** One step into a JSON value. */
 export type Segment =
@@ -72,7 +73,7 @@ export function isPlural(path: Path): boolean {
 
 /**
  * The value at `path`, or undefined. A plural path gives the list of its matches; `[*]` on something that is not a
- * list gives undefined. `length` of a list or a string is its length.
+ * list gives undefined. `length` of a list or a string is its length, and `rows` of a string its table.
  */
 export function valueAt(root: Json, path: Path, lookUp?: (reference: string) => Json | undefined): Json | undefined {
   let values = [root];
@@ -96,6 +97,7 @@ function follow(value: Json, step: Exclude<Segment, { kind: 'where' }>, searchin
   switch (step.kind) {
     case 'key':
       if (step.key === 'length' && !searching && typeof value === 'string') return [[...value].length];
+      if (step.key === ROWS && !searching && typeof value === 'string') return found(rowsIn(value));
       if (!Array.isArray(value)) return found(field(value, step.key));
       if (step.key === 'length' && !searching) return [value.length];
       return /^\d+$/.test(step.key) ? found(value[Number(step.key)]) : [];

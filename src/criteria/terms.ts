@@ -3,7 +3,7 @@ import { previewTyped } from '../core/json-text.js';
 import { isPlural, readPath, valueAt } from '../core/path.js';
 import { lookUp } from '../core/template.js';
 import type { Evidence } from './clause.js';
-import { labelledNumbers } from './labelled.js';
+import { valuesIn } from './labelled.js';
 import { certaintyOf, startsAtRoot } from './names.js';
 import * as q from './quantities.js';
 import { type Quantity, quantityOf, unusable } from './quantities.js';
@@ -75,7 +75,7 @@ export function readTerm(text: string): Term | undefined {
     const earlier = take(/in \$\{([^{}]+)\}/, false)?.[1];
     return ({ reply, variables }) => {
       const root = earlier ? (lookUp(earlier, variables) ?? null) : reply.response;
-      const within = typeof root === 'string' && steps.length > 0 ? Object.fromEntries(labelledNumbers(root)) : root;
+      const within = typeof root === 'string' && steps.length > 0 ? valuesIn(root) : root;
       const find = (end: number) => valueAt(within, steps.slice(0, end), (reference) => lookUp(reference, variables));
       const isEmpty = (found: Json | undefined) => Array.isArray(found) && found.length === 0;
       const [found, list] = [find(steps.length), steps.findIndex(({ kind }) => kind === 'each')];

@@ -15,6 +15,7 @@ import type { Model } from './model.js';
 import { chosenBy, listOf, parameterSource } from './model.js';
 import { isFree } from './permissions.js';
 import { setAt } from './scripts/compose.js';
+import { entriesOf } from './scripts/expectations.js';
 
 /** What the guard has to know of these resources and calls. */
 export function bindingsOf(model: Model, resources: readonly Resource[], calls: readonly Call[]): Bindings {
@@ -119,6 +120,8 @@ function resourceBinding(model: Model, resource: Resource): ResourceBinding {
   const first = (calls: (Call | undefined)[]) =>
     calls.map((call) => call && templateOf(model, call, resource)).find(Boolean);
   const read = first([model.closeUpOf(resource), ...views, hunch?.read].filter((call) => call?.key));
+  // The entries of a list of parents are the parents, although their children show in them.
+  const own = views.filter((view) => entriesOf(view));
   const deleter = resource.delete.find((call) => !model.isBroken(call)) ?? hunch?.delete;
   const before = (deleter?.after ?? []).flatMap((name) => model.named(name, resource) ?? []).filter(({ key }) => key);
   const remove = [...before, deleter].map((call) => call && templateOf(model, call, resource));
@@ -126,7 +129,7 @@ function resourceBinding(model: Model, resource: Resource): ResourceBinding {
   return compact({
     key: resource.key ?? lastName(hunch?.read?.key ?? hunch?.delete?.key ?? 'id'),
     read,
-    list: first([...views, hunch?.list].filter((call) => call && !call.key && !call.query)),
+    list: first([...own, ...views, hunch?.list].filter((call) => call && !call.key && !call.query)),
     search: first(views.filter(({ query }) => query)),
     remove: remove.every((template) => template !== undefined) ? remove : undefined,
     fields: fields.length > 0 ? fields : undefined,

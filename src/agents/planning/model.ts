@@ -32,6 +32,8 @@ export class Model {
   readonly numbers = new Map<Resource, string[]>();
   /** Those of them that the server works out from the record's own fields. */
   readonly derived = new Map<Resource, string[]>();
+  /** Those that each action was seen to move. */
+  readonly moved = new Map<Call, string[]>();
   /** Where a write's reply has its record, and the fields that it shows as changed. */
   readonly echoes = new Map<Call, { at: string; fields: string[] }>();
   /** Where a record, as its closest view shows it, has the key of a parent, by the create's parameter. */
@@ -158,7 +160,8 @@ export class Model {
   closeUpOf(resource: Resource): Call | undefined {
     return this.#once(resource, 'close-up', () => {
       const views = this.viewsOf(resource).filter(({ key, at, query }) => key !== undefined || (at && !query));
-      return best(views, ({ key, shows = [] }) => 1 + shows.length + (key ? 100 : 0));
+      const isNested = ({ at }: Call) => at?.startsWith('response..') === true;
+      return best(views, (view) => 1 + (view.shows?.length ?? 0) + (view.key ? 100 : 0) - Number(isNested(view)) / 2);
     });
   }
 

@@ -1,4 +1,4 @@
-import { asksForOne, claimsOf, sparesNone } from '../../contract/draft/claims.js';
+import { asksForOne, barredBy, claimsOf, sparesNone } from '../../contract/draft/claims.js';
 import type { Spellings } from '../../contract/draft/moves.js';
 import { finalStates, readStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { claimsOfMethod } from '../../contract/draft/routes.js';
@@ -12,7 +12,7 @@ import { uniqueBy } from '../../core/lists.js';
 import { folded, oneLine, words } from '../../core/text.js';
 import type { Model } from './model.js';
 import type { Change } from './scripts/changes.js';
-import { changesOf, stateNames, targetOf } from './scripts/changes.js';
+import { callsOn, changesOf, stateNames, targetOf } from './scripts/changes.js';
 /** Adds to each call what its description promises. How the server behaved adds nothing, but can show a misreading. */
 export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
@@ -32,6 +32,10 @@ export function addClaims(model: Model): void {
       for (const call of resource.actions)
         promise(call, compact({ [`refused without ${name}`]: said(asksForOne, call) }));
     }
+    for (const [name, { kind, label }] of model.fieldsOf(resource))
+      for (const call of kind === 'flag' ? callsOn(model, resource) : [])
+        if (!model.parameter(call, label))
+          promise(call, compact({ [`barred by ${name}`]: barredBy(model.op(call), name) }));
     if (resource.states) addRefusals(model, resource);
   }
 }

@@ -1,8 +1,8 @@
 import { folded, oneLine, words } from '../../core/text.js';
-import { fits } from '../../schema/fits.js';
 import { isChoice } from '../../schema/shape.js';
 import type { Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
+import { isLog, soundsLikeCounter } from './names.js';
 import { about } from './parameters.js';
 import { guessFromDescription, stemOf } from './verbs.js';
 
@@ -38,13 +38,24 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   ],
   ['finds_parts', true, /\b(contain(s|ing)?|substring|anywhere|part of|enthält|contien\w+)\b/i],
   ['is_exact', false, /\b(fuzzy|semantic|similar|relevan|approximate|partial|prefix|embedding|vector|rank)/i],
-  ['inclusive', true, /\b(inclusive|on or (after|before)|at or (after|before)|at (least|most)|both (ends )?included)/i],
+  [
+    'inclusive',
+    true,
+    /\b(inclus|inklus|einschlie|inclu(ded|id[oa]s?)\b|on or (after|before)|at or (after|before)|at (least|most))/i,
+  ],
   [
     'ordered',
     true,
     /\b(must (be|come) (on or )?(after|later|before|earlier)|(not|n't|cannot) (precede|(be|end|come) (before|earlier))|(after|later than|before) (the )?(start|end))/i,
   ],
   ['keeps_text', false, /\b(sanitis|sanitiz|normali[sz]|slugif|strip|escap)\w*/i],
+  ['rounds', true, /\b(round(s|ed)?\b|arrondi|gerundet|redonde|arrotonda|afgerond|arredonda)/i],
+  ['replaces_all', true, /\b(every|all|each) (the )?(occurrences?|match(es)?|instances?)\b/i],
+  [
+    'idempotent',
+    true,
+    /\b(repeat\w*|twice|again|second time)\b.{0,40}\b(changes? nothing|no (further )?(effect|harm)|no-?op|counts? (only )?once)/i,
+  ],
   [
     'restores',
     true,
@@ -87,11 +98,11 @@ function sentencesFor({ tool, parameters, action }: Operation, isAbout = (_: Par
 
 /** Which promises a call in each role can make. */
 const OF_ROLE: Record<Role, RegExp> = {
-  create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists|once/,
-  read: /is_exact/,
+  create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|rounds/,
+  read: /is_exact|rounds/,
   list: /hides_deleted|ignores_case|inclusive|is_exact|finds_parts/,
-  update: /keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears/,
-  actions: /refuses_unknown|keeps_existing|restores|has_limit|once/,
+  update: /keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears|rounds/,
+  actions: /refuses_unknown|keeps_existing|restores|has_limit|once|rounds|replaces_all|idempotent/,
   delete: /refuses_unknown|hides|restores/,
 };
 
@@ -113,7 +124,7 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
   if ((role === 'list' || role === 'read') && isLog(op)) claims.hides_deleted ??= false;
   if (role === 'delete' && op.tool.annotations?.idempotentHint === true) claims.honest ??= false;
   const mentioning = (parameter: Parameter, among: string[]) =>
-    among.filter((sentence) => words(parameter.name).every((word) => folded(sentence).includes(word)));
+    among.filter((sentence) => words(parameter.name).every((word) => mentions(sentence, word)));
   for (const parameter of role === 'create' ? fields : []) {
     const own = [...sentencesOf(about(parameter)), ...mentioning(parameter, sentencesOf(op.tool.description))];
     const unique = own.find(
@@ -138,14 +149,6 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
   return claims;
 }
 
-/** Whether a reader is named for showing the past, in which what has been deleted rightly stays. */
-export const isLog = ({ name }: Operation) =>
-  words(name).some((word) => /^(history|audit|changelog|activity|timeline|revisions|verlauf|historial)$/.test(word));
-
-/** Whether a create is named for something that is commonly done again, to bring it up to date. */
-export const mayRenew = ({ name }: Operation) =>
-  words(name).some((word) => /^(register|declare|define|ensure)$/.test(word));
-
 /** A formula that a description states over these fields, as a rule: "total = subtotal - discount". */
 export function formulasIn({ tool }: Operation, fields: readonly string[]): string[] {
   const formulas = (tool.description ?? '')
@@ -160,43 +163,19 @@ export function formulasIn({ tool }: Operation, fields: readonly string[]): stri
   });
 }
 
-/** Of the numbers in a line of an order, the two whose product is its worth. */
-export function factorsAmong(names: readonly string[]): [string, string] | undefined {
-  const [amount, price] = [
-    /quantity|qty|menge|anzahl|cantidad|hours/i,
-    /price|rate$|preis|precio|unit_?(cost|amount)/i,
-  ].map((named) => names.find((name) => named.test(name)));
-  return amount && price ? [amount, price] : undefined;
-}
-
-/** Whether a number of a record sounds like what is still owed on it. */
-export const soundsOpen = (name: string) => /due|balance|outstanding|remaining|open|owed|offen|saldo/i.test(name);
-
-const verbsOf = ({ name }: Operation) => words(name);
-
-/** Whether an operation sounds as if it took something away, or took something back. */
-export const soundsUndoing = (op: Operation) =>
-  op.guess === 'delete' ||
-  verbsOf(op).some((word) => /^(un\w+|clear|reset|reopen|restore|anonymi[sz]e|redact|strip|resume)$/.test(word));
-
-/** Whether an operation is named for a step in a record's life, which its record then has to show. */
-export const soundsLikeMove = (op: Operation) =>
-  verbsOf(op).some((word) =>
-    /^(complete|close|cancel|archive|approve|reject|send|publish|void|pay|ship|mark|finish|submit|accept|resolve|confirm|finali[sz]e|deliver|activate|deactivate)$/.test(
-      word,
-    ),
-  );
-
 const SPARES =
   /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|reste\w*)\b/i;
 
 const RELEASES = /\b(with no|without an?|un(assign|link|categor|fil)\w*|detach\w*|null|cleared|moved? (up )?to)\b/i;
 
-const mentions = (sentence: string, noun: string) =>
-  noun !== '' &&
-  words(sentence)
-    .map(stemOf)
-    .includes(stemOf(words(noun).at(-1) ?? ''));
+const stemsOf = (text: string) => words(text.normalize('NFD').replace(/\p{M}/gu, '')).map(stemOf);
+
+/** A long word counts with any short ending, as "ordered" does for "order". */
+function mentions(sentence: string, noun: string): boolean {
+  const stem = stemsOf(noun).at(-1);
+  const isForm = (own: string) => stem && stem.length > 4 && own.startsWith(stem) && own.length - stem.length < 4;
+  return stemsOf(sentence).some((own) => own === stem || isForm(own));
+}
 
 /** The words in which a delete says that such children go with their parent, or stand in its way. */
 export function sparesNone(op: Operation, child: string): string | undefined {
@@ -205,7 +184,9 @@ export function sparesNone(op: Operation, child: string): string | undefined {
     (sentence) => mentions(sentence, child) && stemOf(words(child).at(-1) ?? '') !== op.noun,
   );
   const isRefusal = (sentence: string) =>
-    /\b(refus|reject|fails?\b|cannot|can't|not possible|only|must|has to|nicht möglich|échoue)/i.test(sentence);
+    /\b(refus|reject|fails?\b|cannot|can't|not possible|only|must|has to|(who|that|which) (has|is)( on)? n(o|ever)|nicht möglich|échoue)/i.test(
+      sentence,
+    );
   const general = sentences.find((sentence) =>
     /\bcascad|\b(must|has to) be empty|\ban empty|everything in it/i.test(sentence),
   );
@@ -237,51 +218,13 @@ export function asksForOne(op: Operation, child: string): string | undefined {
   return said && oneLine(said, 160);
 }
 
-/** Whether one operation is named for taking back what another does. */
-export function soundsOpposite(undo: Operation, other: Operation): boolean {
-  const [own, its] = [verbsOf(undo), verbsOf(other)];
-  const pairs: Record<string, RegExp> = {
-    reopen: /^(close|complete|resolve|finish)$/,
-    restore: /^archive$/,
-    resume: /^pause$/,
-  };
-  const names = ({ parameters }: Operation) =>
-    parameters.flatMap(({ required, sense, name }) => (required && sense === 'key' ? name : [])).sort();
-  return (
-    own.some((word) =>
-      its.some((verb) => word === `un${verb}` || (Object.hasOwn(pairs, word) && pairs[word]?.test(verb))),
-    ) ||
-    (undo.guess === 'delete' &&
-      other.guess !== 'delete' &&
-      names(undo).length > 1 &&
-      names(undo).join() === names(other).join())
-  );
-}
-
 /** Whether a number of a record sounds like how many such children it has now. */
 export const soundsCounted = (name: string, child: string) =>
   (/count\W*$|^num|anzahl/i.test(name) || words(child).some((word) => mentions(name, word))) &&
   !soundsLikeCounter(name);
 
-/** A number that only ever goes up, whatever is taken back. */
-export const soundsLikeCounter = (name: string) =>
-  /view|edit|rev(ision)?\W*$|version|event|change|next|last|seq|lifetime|ever/i.test(name);
-
-/** Whether a number of a record sounds like a sum of its parts. */
-export const soundsSummed = (name: string) =>
-  /total|sum|paid|spent|balance|due|stock|gesamt|saldo|bestand/i.test(name) && !soundsLikeCounter(name);
-
-const soundsLikeMoney = (name: string) => /price|amount|cost|fee|preis|betrag|prix|precio/i.test(name);
-
 export const soundsLikeSetting = ({ tool }: Operation) =>
   /^(put|update)$/.test(guessFromDescription(tool.description ?? '') ?? '');
-
-export const soundsLikeCancelling = (op: Operation) =>
-  verbsOf(op).some((word) => /^(cancel|return|void|release|withdraw|refund|remove|delete)$/.test(word));
-
-/** Whether a parameter takes money with cents. */
-export const isFractional = ({ name, item }: Parameter) =>
-  soundsLikeMoney(name) && item.type === 'number' && fits(item, 4.35);
 
 export const saysItDeletes = ({ tool }: Operation) => guessFromDescription(tool.description ?? '') === 'delete';
 
@@ -296,4 +239,26 @@ export const taxesAfterDiscount = ({ tool }: Operation) =>
   );
 
 export const ignoresCase = (words: string) =>
-  CLAIMS.some(([name, , wording]) => name === 'ignores_case' && wording.test(words));
+  /lower.?case/i.test(words) || CLAIMS.some(([name, , wording]) => name === 'ignores_case' && wording.test(words));
+
+/** Whether an operation says anything of letter case, which it then may change. */
+export const speaksOfCase = (op: Operation) =>
+  sentencesFor(op).some((sentence) => /case|capital|min[uú]sc|ma[iyj][uú]sc|klein|groß|letter/i.test(sentence));
+
+/** Whether an operation says that it adds to a number, and does not set it. */
+export const saysItAdds = ({ tool }: Operation) =>
+  /^(adds? to|increases?|increments?|tops? up)\b|\badd(s|ed)? to the (\w+ )?(amount|stock|balance|quantity|count|total)\b/i.test(
+    tool.description ?? '',
+  );
+
+/** The words in which an operation says that a flag of its record can stand in its way. */
+export function barredBy(op: Operation, flag: string): string | undefined {
+  const stem = stemsOf(flag).at(-1) ?? '';
+  const spellings = [stem, `un${stem}`, `in${stem}`, stem.replace(/^en/, 'dis')];
+  const said = sentencesOf(op.tool.description).find(
+    (sentence) =>
+      /\b(fails?|refus\w+|reject\w+|cannot|can't|must|only|nicht|non|no se|ne peu\w+)\b/i.test(sentence) &&
+      spellings.some((each) => mentions(sentence, each)),
+  );
+  return said && oneLine(said, 160);
+}

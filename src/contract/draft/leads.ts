@@ -134,6 +134,12 @@ export class Leads {
     return exact.length > 0 ? exact : all;
   }
 
+  /** The creators whose noun a description's first sentence has. */
+  #mentioned(description: string | undefined, besides?: string): Set<Operation> {
+    const stems = words(sentencesOf(description)[0] ?? '').map(stemOf);
+    return new Set(stems.flatMap((stem) => (stem === besides ? [] : (this.#byNoun.get(stem) ?? []))));
+  }
+
   #strong(op: Operation, parameter: Parameter): Operation[] {
     const { name, sense } = parameter;
     const isMaker = mayCreate(op) && op.guess !== undefined && op.guess !== 'append';
@@ -167,6 +173,9 @@ export class Leads {
         named[0]?.parameters.some(({ required }) => required))
     )
       return named;
+    // Beside a key, a number that a create takes too is a field.
+    if (parameter.kind === 'number' && !sense && op.parameters.some((each) => each.required && each.sense === 'key'))
+      return [];
     const own = this.about(op);
     const needsMore = ({ guess, parameters }: Operation) =>
       guess || parameters.filter(({ required }) => required).length > 1;
@@ -176,16 +185,13 @@ export class Leads {
       /\b(name|id|key|slug|identifier)s? of (?:the |an? )?(?:existing |parent |source |target )?(\w+)/i.exec(
         about(parameter),
       )?.[2];
-    const told = (this.#byNoun.get(stemOf(described?.toLowerCase() ?? '')) ?? []).filter(
-      (creator) => !isMaker || creator.noun !== op.noun,
-    );
+    const [mentioned, another] = sense === 'key' ? this.#mentioned(about(parameter)) : [];
+    const told = (
+      this.#byNoun.get(stemOf(described?.toLowerCase() ?? '')) ?? (mentioned && !another ? [mentioned] : [])
+    ).filter((creator) => !isMaker || creator.noun !== op.noun);
     // The bare id of "add_label" is that of the task which its description names.
     const isOwnKey = this.#soleKeys.has(`${op.noun} ${name}`);
-    const [only, rival] = new Set(
-      words(sentencesOf(op.tool.description)[0] ?? '').flatMap((word) =>
-        stemOf(word) === op.noun ? [] : (this.#byNoun.get(stemOf(word)) ?? []),
-      ),
-    );
+    const [only, rival] = this.#mentioned(op.tool.description, op.noun);
     if (
       name === 'id' &&
       parameter.required &&

@@ -31,7 +31,8 @@ export function pagingOf({ parameters }: Operation): Paging {
 export const widest = ({ item }: Parameter) => Math.min(item.maximum ?? 100, 200);
 
 /** Where a page says how many records there are in all. */
-export const isTotal = (name: string) => /^total(count|items|results|records)?$/.test(folded(name));
+export const isTotal = (name: string) =>
+  /^(total|totale|totaal|gesamt)(count|items|results|records|anzahl)?$/.test(folded(name));
 
 /** The parameters of a list that select by one of these fields: they have its name, or its options. */
 export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap<string, Parameter>): Filter[] {
@@ -96,6 +97,11 @@ export function sortedBy(option: Json, fields: Iterable<string>): string | undef
 export const sortsBy = (parameter: Parameter, fields: readonly string[]) =>
   (parameter.sense === 'sort' || /sort|order|orden|\btri\b/i.test(`${parameter.name} ${about(parameter)}`)) &&
   (parameter.item.enum ?? []).some((option) => sortedBy(option, fields));
+
+/** Whether a list with no parameter for the direction says that it sorts upwards. */
+export const saysItAscends = ({ tool: { description = '' } }: Operation) =>
+  /\b(ascend|aufsteigend|crescente|croissant|oplopend)/i.test(description) &&
+  !/descend|absteigend|decrescente|décroissant|aflopend|first|zuerst/i.test(description);
 
 /** Which way an option sorts, if it says. */
 export function isDescending(option: Json): boolean | undefined {

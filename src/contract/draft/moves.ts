@@ -70,7 +70,7 @@ export function readStates(
       )?.[1] ?? '',
       spellings,
     );
-    const isNever = NEVER.test(text) || FINAL.test(text);
+    const isNever = NEVER.test(text) || (FINAL.test(text) && right === undefined);
     const isOnly = ONLY.test(text) && !isNever;
     const allows = isNever
       ? denied.length > 0

@@ -23,7 +23,10 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
         )
       : [],
   );
-  const nouns = new Set(names.map(readName).flatMap(({ guess, others }) => (guess ? others.map(stemOf) : [])));
+  const read = names.map((name) => readName(name));
+  const nounsOf = (some: typeof read) =>
+    new Set(some.flatMap(({ guess, others }) => (guess ? others.map(stemOf) : [])));
+  const [nouns, sureNouns] = [nounsOf(read), nounsOf(read.filter(({ verb = '' }) => isSureVerb(verb)))];
   const inputs = tools.map((tool) => parametersOf(inputOf(tool)));
   const keys = findKeys(tools, names, inputs);
   const operations = tools.flatMap((tool, i) => {
@@ -31,7 +34,7 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     const parameters = inputs[i] ?? [];
     const selector = parameters.find(isSelector);
     const draft = (own: string[], rest: Parameter[], more: Partial<Operation> = {}) =>
-      operation(tool, own, rest, { shared, nouns, keys }, more);
+      operation(tool, own, rest, { shared, nouns, sureNouns, keys }, more);
     if (selector) {
       const rest = parameters.filter((parameter) => parameter !== selector);
       return (selector.item.enum ?? []).map((option) => {
@@ -168,12 +171,12 @@ function operation(
   tool: Tool,
   all: string[],
   parameters: Parameter[],
-  { shared, nouns, keys }: Record<'shared' | 'nouns' | 'keys', Set<string>>,
+  { shared, nouns, sureNouns, keys }: Record<'shared' | 'nouns' | 'sureNouns' | 'keys', Set<string>>,
   more: Partial<Operation>,
 ): Operation {
   const description = tool.description?.slice(0, 2000) ?? '';
   const own = all.some((word) => !shared.has(word)) ? all.filter((word) => !shared.has(word)) : all;
-  const named = readName(own);
+  const named = readName(own, sureNouns);
   const required = parameters.filter((parameter) => parameter.required);
   if (
     named.verb === 'status' &&
@@ -191,7 +194,9 @@ function operation(
       : (named.others.find((word) => !nouns.has(stemOf(word))) ?? named.others[0]);
   const others = named.others.filter((word) => word !== verb);
   const isNounless = others.length === 0 || (told === 'create' && !named.guess && own.length === 1 && all.length > 1);
-  const subject = !isNounless ? others : all.filter((word) => shared.has(word) && word !== named.verb);
+  const subject = (!isNounless ? others : all.filter((word) => shared.has(word) && word !== named.verb)).map((word) =>
+    /^(people|children)$/.test(word) ? pluralize.singular(word) : word,
+  );
   const guess = settled(named.guess ?? told, named.verb, parameters, more.action !== undefined);
   const drafted: Operation = {
     tool,

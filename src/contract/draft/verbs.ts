@@ -41,9 +41,14 @@ const READING: (Guess | undefined)[] = ['read', 'list', 'search', 'compute'];
 
 export const isReading = (guess: Guess | undefined) => READING.includes(guess);
 
-/** The verb of a name, what it suggests, and the other words. */
-export function readName(all: readonly string[]): { verb?: string; guess?: Guess; others: string[] } {
-  const known = all.filter((word) => GUESSES.has(word));
+/** The verb of a name, what it suggests, and the other words. `nouns` are those of the server's other tools. */
+export function readName(
+  all: readonly string[],
+  nouns?: ReadonlySet<string>,
+): { verb?: string; guess?: Guess; others: string[] } {
+  const verbs = all.filter((word) => GUESSES.has(word));
+  const free = verbs.filter((word) => !ALSO_NOUNS.has(word) || !nouns?.has(stemOf(word)));
+  const known = free.length > 0 ? free : verbs;
   const sure = known.filter((word) => !ALSO_NOUNS.has(word));
   // "get_or_create" writes.
   const writing = sure.find((word) => !isReading(GUESSES.get(word)));

@@ -1,4 +1,5 @@
-import { factorsAmong, saysItDraws, soundsCounted, soundsSummed } from '../../../contract/draft/claims.js';
+import { saysItAdds, saysItDraws, soundsCounted } from '../../../contract/draft/claims.js';
+import { factorsAmong, soundsSummed } from '../../../contract/draft/names.js';
 import type { Amount } from '../../../contract/notation.js';
 import { lastName, readPlace, writeAmount } from '../../../contract/notation.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
@@ -112,6 +113,9 @@ function amountOf(
   const changes = then.map((number = Number.NaN, i) => number - (i === 0 ? start : (then[i - 1] ?? Number.NaN)));
   const [first = 0] = changes;
   if (then.includes(undefined)) return undefined;
+  const isSet = (label: string) => then.every((number, i) => number === sent[i]?.values?.get(label));
+  const added = role === 'actions' && saysItAdds(model.op(call)) && labels.find(isSet);
+  if (added) return { ...gauge, sign: '+', by: [added] };
   const sign = first < 0 ? '-' : '+';
   const isCounted = role === 'create' && (first < 0 || soundsCounted(gauge.field, resource.name));
   const products = [

@@ -17,7 +17,7 @@ import type { Fixture } from '../scripts/sketch.js';
 import { labelOf } from '../scripts/sketch.js';
 import { findDerived, gauges, measureAmounts, noteDraws } from './amounts.js';
 import { noteFailure } from './attempt.js';
-import { draftCreator } from './creators.js';
+import { draftCreator, readerOfParent } from './creators.js';
 import { firstRecord, isWorthTrying } from './first-record.js';
 import { glance } from './glance.js';
 import { keysIn } from './keys.js';
@@ -199,12 +199,7 @@ async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
     const isTheirs = ({ path, value }: JsonNode) =>
       Array.isArray(value) && creator.noun.split(' ').includes(stemOf(folded(String(path.at(-1)))));
     if (!view?.key || !fixture.made.call?.marker || !nodesOf(seen?.reply.response ?? null).some(isTheirs)) continue;
-    const owed = {
-      ...pick(view, ['tool', 'action', 'takes']),
-      with: { ...view.with, [view.key]: `$${parent.resource.name}` },
-      shows: [],
-    };
-    return model.keep(owed, fixture.resource, 'list');
+    return model.keep({ ...readerOfParent(view, parent.resource), shows: [] }, fixture.resource, 'list');
   }
   if (!list || !isPlain(list) || fixture.resource.read.length > 0 || !fixture.made.call?.marker) return;
   const reply = await study.prober?.reply(script.send(list, { on: fixture }));

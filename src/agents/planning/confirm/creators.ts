@@ -83,7 +83,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
   const resource = kin ?? study.newResource(op);
   model.place(call, resource, 'create');
   if (path && !study.statedOf(op)?.call.with?.[path.label]) draftPath(study, call, path);
-  if (!kin) model.hunches.set(resource, hunchesOf(study, op, resource));
+  if (!kin) model.hunches.set(resource, hunchesOf(study, call, resource));
   return { call, resource };
 }
 
@@ -140,20 +140,25 @@ function draftPath(study: Study, call: Call, path: Parameter): void {
 }
 
 /** The reader, the list and the delete that words support. With them, cleanup works from the first write on. */
-function hunchesOf(study: Study, creator: Operation, resource: Resource): Partial<Record<Role, Call>> {
+function hunchesOf(study: Study, create: Call, resource: Resource): Partial<Record<Role, Call>> {
   const { model } = study;
+  const creator = model.op(create);
   const takers = study
     .takersOf(creator)
     .filter(({ strong, op }) => strong && !study.waits(op, creator) && isAbout(study, op, creator));
   const hunch = (role: Role, found: { op: Operation; parameter?: Parameter } | undefined) =>
     found && model.place(study.callFor(found.op, found.parameter), resource, role);
   const list = plainListOf(study, creator);
+  // With no text of ours, a child is proved by its parent's record from before and after it.
+  const [[, parent] = []] = create.marker ? [] : model.parentsOf(create);
+  const view = parent && model.closeUpOf(parent);
+  const inParent = view?.key && view.at ? readerOfParent(view, parent as Resource) : undefined;
   return compact({
     read: hunch(
       'read',
       takers.find(({ op }) => op.guess === 'read' && op.sounds === 'reads'),
     ),
-    list: hunch('list', list && { op: list }),
+    list: hunch('list', list && { op: list }) ?? (inParent && model.place(inParent, resource, 'list')),
     delete: hunch(
       'delete',
       takers.find(({ op }) => op.guess === 'delete'),
@@ -210,3 +215,7 @@ export function plainListOf(study: Study, creator: Operation): Operation | undef
       Number(!parameters.some(({ sense }) => sense === 'query')),
   );
 }
+
+/** A parent's own reader, as a list of its children. */
+export const readerOfParent = ({ tool, action, key = '', with: rest, takes, after }: Call, { name }: Resource): Call =>
+  compact({ tool, action, with: { ...rest, [key]: `$${name}` }, takes, after });

@@ -1,4 +1,5 @@
 import { saysItDeletes } from '../../../contract/draft/claims.js';
+import { soundsOpposite } from '../../../contract/draft/names.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -15,7 +16,7 @@ import type { Prober } from '../prober.js';
 import { under } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
 import type { KeyGuess } from './keys.js';
-import { keysIn } from './keys.js';
+import { isUnrepeatable, keysIn } from './keys.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 
@@ -117,6 +118,7 @@ export async function roleByEffect(
   const isSurelyGone =
     isGone &&
     !first &&
+    !(op.guess === undefined && study.open.some((other) => other.guess !== 'delete' && soundsOpposite(other, op))) &&
     (model.closeUpOf(fixture.resource)?.key !== undefined ||
       op.guess === undefined ||
       op.guess === 'delete' ||
@@ -147,6 +149,7 @@ export async function roleByEffect(
     );
   const isNewKey = ({ isLikely, value, name, source }: KeyGuess) =>
     isLikely &&
+    !(isUnrepeatable(value) && [...values.values()].some((sent) => prober.filled(sent) === value)) &&
     !op.parameters.some((each) => folded(each.name) === folded(name)) &&
     ((isBeside(name) && !source.includes('[')) ||
       (!keys.includes(value) && !asText(before ?? '').includes(String(value))));

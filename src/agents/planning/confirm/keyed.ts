@@ -1,11 +1,13 @@
-import { soundsLikeSetting } from '../../../contract/draft/claims.js';
+import { saysItAdds, soundsLikeSetting } from '../../../contract/draft/claims.js';
 import { gateOf } from '../../../contract/draft/parameters.js';
+import { readName } from '../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Role } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
+import { words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
@@ -83,8 +85,12 @@ export function takersFor(study: Study, fixture: Fixture) {
 export type Taker = ReturnType<typeof takersFor>[number];
 
 /** A further reader of a record. One that shows nothing of ours is kept only if words say whose key it takes. */
-export async function confirmReader(study: Study, { op, parameter, strong }: Taker, fixture: Fixture): Promise<void> {
+export async function confirmReader(study: Study, taker: Taker, fixture: Fixture): Promise<Role | 'child' | undefined> {
   const { model, script } = study;
+  const { op, parameter, strong } = taker;
+  // "Returns the target and counts a click" only sounds like a reader.
+  if (!isFree(op, model.permissions) && !readName(words(op.name)).guess && fixture.resource.read.length > 0)
+    return confirmWriter(study, taker, fixture);
   const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
   const write = () => script.send(view, { on: fixture });
   const trial = strong ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
@@ -93,6 +99,7 @@ export async function confirmReader(study: Study, { op, parameter, strong }: Tak
   if (isShown || (strong && (trial.kind === 'works' || trial.kind === 'broken')))
     model.keep(view, fixture.resource, 'read');
   if (isShown) sight(study, view, trial.reply, fixture);
+  return undefined;
 }
 
 /**
@@ -180,6 +187,7 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
       !setter ||
       call.effect ||
       op.guess === 'create' ||
+      saysItAdds(op) ||
       (setter.kind !== 'flag' && isStateChange(before?.record, after?.record))
     )
       return false;

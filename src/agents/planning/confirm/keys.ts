@@ -4,6 +4,7 @@ import type { Json, JsonNode } from '../../../core/json.js';
 import { field, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
+import { ROWS, rowsIn } from '../../../core/markdown/table.js';
 import { formatPath } from '../../../core/path.js';
 import { escapeRegExp, folded } from '../../../core/text.js';
 import { HTTP_FACTS } from '../../../mcp/http/facts.js';
@@ -52,7 +53,7 @@ export function keysIn(
     ![...sent.keys()].some((label) => folded(lastName(label)) === folded(name));
   const guesses =
     typeof response === 'string' || typeof response === 'number'
-      ? inProse(text, marker?.mark)
+      ? [...inTable(text, marker?.text), ...inProse(text, marker?.mark)]
       : inJson(response, marker?.text);
   const located = http && HTTP_FACTS['Location id'](http);
   if (typeof located === 'string' || typeof located === 'number')
@@ -120,6 +121,12 @@ function inJson(response: Json, marker: string | undefined): KeyGuess[] {
   );
   return [...guesses.sort((a, b) => b.rank - a.rank), ...inTexts];
 }
+
+/** In a table, a key stands in a column that is headed as one. */
+const inTable = (text: string, marker: string | undefined) =>
+  inJson({ [ROWS]: rowsIn(text) ?? [] }, marker).filter(
+    ({ isLikely, source }) => isLikely && source.startsWith('response'),
+  );
 
 /** A pattern for each word with a digit in it. Where the marker is one line of many alike, the pattern keeps to that line. */
 function inProse(text: string, mark: string | undefined): KeyGuess[] {

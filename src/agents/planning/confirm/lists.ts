@@ -1,6 +1,7 @@
 import { isPlace, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
 import { filtersOf, isTotal, pagingOf, sortsBy } from '../../../contract/draft/lists.js';
-import { markIn } from '../../../contract/draft/values.js';
+import { daysFrom, markIn } from '../../../contract/draft/values.js';
+import type { Filter } from '../../../contract/notation.js';
 import { lastName, literal, writeFilter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
@@ -18,7 +19,7 @@ import { presence } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { ancestorsOf, labelOf } from '../scripts/sketch.js';
-import { plainListOf } from './creators.js';
+import { plainListOf, readerOfParent } from './creators.js';
 import { inherit } from './inherit.js';
 import type { Study } from './study.js';
 
@@ -94,9 +95,7 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
     parent.read
       .filter((call) => !model.isBroken(call))
       .slice(0, 3)
-      .map(({ tool, action, key = '', with: rest, takes, after }) =>
-        compact({ tool, action, with: { ...rest, [key]: `$${parent.name}` }, takes, after }),
-      ),
+      .map((view) => readerOfParent(view, parent)),
   );
   return uniqueBy<Call>([...own, ...inParents], (call) => `${operationOf(call)} ${call.query} ${call.finds}`);
 }
@@ -136,6 +135,15 @@ export async function confirmList(
     if (!all || !prober.confirms(presence(script, list, on), all)) return void delete list.paging;
   }
   const filters = filtersOf(open, fields);
+  if (on)
+    filters.push(
+      ...(await rangesOf(
+        study,
+        list,
+        on,
+        open.parameters.filter(({ label }) => !filters.some(({ parameter }) => parameter === label)),
+      )),
+    );
   const parents = resource?.create[0] ? model.parentsOf(resource.create[0]) : [];
   for (const parameter of open.parameters.filter((each) => mayBeKey(each) && !each.required)) {
     const parent = parents.find(
@@ -212,4 +220,22 @@ export async function confirmList(
     next: works ? next.at : isLinked ? 'Next link' : undefined,
     total,
   });
+}
+
+/** A date that no word explains bounds a range if the record shows for an earlier day and not for a later, or the reverse. */
+async function rangesOf({ prober, script }: Study, list: Call, on: Fixture, open: Parameter[]): Promise<Filter[]> {
+  const [[name, day] = []] = [...on.fields].filter(([, { value }]) => /^\d{4}-\d\d-\d\d$/.test(asText(value)));
+  const filters: Filter[] = [];
+  for (const { label } of name ? open.filter(({ format, required }) => format === 'date' && !required) : []) {
+    const showsFor = async (days: number) => {
+      const reply = await prober?.reply(
+        script.send(list, { on, values: { [label]: daysFrom(asText(day?.value ?? ''), days) } }),
+      );
+      return reply && prober?.confirms(presence(script, list, on), reply);
+    };
+    const [early, late] = [await showsFor(-2), await showsFor(2)];
+    if (name && early !== undefined && late === !early)
+      filters.push({ parameter: label, how: early ? 'from' : 'until', field: name });
+  }
+  return filters;
 }

@@ -1,4 +1,4 @@
-import { soundsLikeMove, soundsOpposite, soundsUndoing } from '../../../contract/draft/claims.js';
+import { soundsLikeMove, soundsOpposite, soundsUndoing } from '../../../contract/draft/names.js';
 import { readSetter } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { callsOf, nameOf, operationOf } from '../../../contract/types.js';
@@ -10,8 +10,10 @@ import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Model } from '../model.js';
 import type { Change } from '../scripts/changes.js';
+import { stateNames } from '../scripts/changes.js';
 import { placeIn, under } from '../scripts/expectations.js';
 import { isStateLike } from './effects.js';
+import { numbersOf } from './numbers.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 import { openAmountIn } from './totals.js';
@@ -33,11 +35,21 @@ export function noteEffect({ model }: Study, call: Call, reply: Reply, before: J
     callsOf(resource).some((each) => model.op(each).parameters.some(({ sense }) => sense === 'state')) ||
     [...was].some(([where, value]) => isStateLike(value) && !placeIn(model.closeUpOf(resource) as Call, where));
   const hasChanged = !isSame(before, after, resource.volatile ?? []);
-  if (hasChanged || isClaimed || (hasState && soundsLikeMove(model.op(call)) && !soundsUndoing(model.op(call))))
+  if (
+    hasChanged ||
+    isClaimed ||
+    (hasState && soundsLikeMove(model.op(call), stateNames(model, resource)) && !soundsUndoing(model.op(call)))
+  )
     call.promises = { has_effect: true, ...call.promises };
   // What takes something back has nothing to do on a new record.
   else if (soundsUndoing(model.op(call)) && !call.promises) call.promises = { has_effect: false };
   if (hasChanged && call.promises?.has_effect === false) call.promises.has_effect = true;
+  const earlier = numbersOf(before);
+  if (!model.moved.has(call))
+    model.moved.set(
+      call,
+      [...numbersOf(after)].flatMap(([name, number]) => (earlier.get(name) === number ? [] : name)),
+    );
   if (!model.echoes.has(call)) noteEcho(model, call, reply, before, after);
 }
 
@@ -66,7 +78,10 @@ function noteEcho(model: Model, call: Call, { response }: Reply, before: Json, a
 export function noteUndoing({ model }: Study, { actions }: Resource): void {
   for (const call of actions.filter((each) => !each.name && each.promises?.has_effect === false)) {
     const other = actions.find(
-      (each) => each.promises?.has_effect && !each.name && soundsOpposite(model.op(call), model.op(each)),
+      (each) =>
+        (each.promises?.has_effect || each.promises?.hides) &&
+        !each.name &&
+        soundsOpposite(model.op(call), model.op(each)),
     );
     if (other) call.undoes = nameOf(other);
   }

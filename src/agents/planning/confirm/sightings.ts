@@ -1,4 +1,4 @@
-import { isLog } from '../../../contract/draft/claims.js';
+import { isLog } from '../../../contract/draft/names.js';
 import { daysFrom, markIn } from '../../../contract/draft/values.js';
 import type { Place } from '../../../contract/notation.js';
 import { readPlace, TEXT, writePlace } from '../../../contract/notation.js';
@@ -8,6 +8,7 @@ import type { Json, JsonNode } from '../../../core/json.js';
 import { deepEqual, isObject, leavesOf, nodesOf, typeOf } from '../../../core/json.js';
 import { asText, stringifyJson } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
+import { ROWS, rowsIn } from '../../../core/markdown/table.js';
 import { formatPath } from '../../../core/path.js';
 import { escapeRegExp, folded, words } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
@@ -58,6 +59,8 @@ export function recognises(study: Study, reply: Reply, fixture: Fixture, asked: 
     isObject(value) &&
     Object.values(value).includes(key) &&
     (isTelling || leavesOf(value).some((leaf) => leaf !== key && others.includes(leaf)));
+  if (typeof reply.response === 'string' && !asked.call?.key && nodesOf(rowsIn(reply.text) ?? null).some(isIt))
+    return true;
   if (typeof reply.response !== 'string')
     return (
       (asked.call?.key ? !hasOwnText : true) &&
@@ -80,8 +83,9 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
     const value = prober.filled(template);
     const taken = [...places.values()].map(({ where }) => where);
     const key = prober.filled(`\${${fixture.variable}}`);
+    // A table may escape or shorten a text, as any prose does.
     const place =
-      record === undefined
+      record === undefined || (typeof reply.response === 'string' && markIn(template))
         ? inText(
             reply,
             value,
@@ -110,10 +114,11 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
       new Map([['KEY', key]]),
     );
   if (view.at !== undefined) return valueAtPath(view.at);
-  if (typeof response !== 'object' || view.shows !== undefined || study.model.isPiece(fixture.resource))
-    return undefined;
+  const rows = typeof response === 'string' && !view.key && rowsIn(response);
+  const data = rows ? { [ROWS]: rows } : response;
+  if (typeof data !== 'object' || view.shows !== undefined || study.model.isPiece(fixture.resource)) return undefined;
   const marks = marksOf(study, fixture);
-  const nodes = nodesOf(response);
+  const nodes = nodesOf(data);
   const marked = nodes
     .filter(({ value }) => typeof value === 'string' && marks.some((mark) => value.toLowerCase().includes(mark)))
     .map(({ path }) => path);
@@ -153,7 +158,10 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
     const isAlone = !at.startsWith('response..') || isUnrepeatable(key) || study.model.parentsOf(view).length > 0;
     if (
       isAlone &&
-      valueAtPath(at) === nodes.find(({ path }) => path.length === own.length - 1 && startsWith(own, path))?.value
+      deepEqual(
+        valueAtPath(at),
+        nodes.find(({ path }) => path.length === own.length - 1 && startsWith(own, path))?.value,
+      )
     )
       view.at = at;
   }

@@ -54,12 +54,7 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
         const fresh = await usable();
         if (fresh) await confirmUpdate(study, own, fresh);
       }
-      if (
-        role === 'child' &&
-        !(await study.confirmCreator(taker.op, { [taker.parameter.label]: `$${resource.name}` })) &&
-        taker.strong
-      )
-        model.keep(inherit(study, study.callFor(taker.op, taker.parameter), subject), resource, 'actions');
+      if (role === 'child') await confirmChild(study, taker, subject);
       // What an action has done to a record may keep the next from working.
       if ((role === 'actions' || role === 'delete' || role === 'child') && !model.stuck.has(resource))
         fixture = undefined;
@@ -82,6 +77,13 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
           !study.resourceOf(op, each),
       ),
   );
+}
+
+/** What seemed to add a record of its own, and made none that can be found, has done something to its subject. */
+async function confirmChild(study: Study, { op, parameter, strong }: Taker, subject: Fixture): Promise<void> {
+  const { resource } = subject;
+  if (!(await study.confirmCreator(op, { [parameter.label]: `$${resource.name}` })) && strong && !study.isSettled(op))
+    study.model.keep(inherit(study, study.callFor(op, parameter), subject), resource, 'actions');
 }
 
 /** A record that stays although its delete said yes is the last of its kind but a few. */
@@ -152,8 +154,11 @@ export async function confirmWaiting(study: Study, resource: Resource): Promise<
   for (const taker of takersFor(study, fixture).filter((each) => isLeft(each) && each.strong)) {
     const subject = script.record(resource);
     await prober?.run(subject.keyed);
-    if (taker.op.sounds === 'reads' || isFree(taker.op, model.permissions)) await confirmReader(study, taker, subject);
-    else if ((await confirmWriter(study, taker, subject)) === 'update')
-      await confirmUpdate(study, resource.update.at(-1) as Call, subject);
+    const isReader = taker.op.sounds === 'reads' || isFree(taker.op, model.permissions);
+    const role = await (isReader ? confirmReader : confirmWriter)(study, taker, subject);
+    if (role === 'update') await confirmUpdate(study, resource.update.at(-1) as Call, subject);
+    if (role === 'child') await confirmChild(study, taker, subject);
+    // What an action has done to a record, or to those that it names, may keep the next from working.
+    if (role === 'actions' || role === 'child') script.supply.forget();
   }
 }

@@ -1,10 +1,5 @@
-import {
-  factorsAmong,
-  formulasIn,
-  soundsLikeCounter,
-  soundsOpen,
-  taxesAfterDiscount,
-} from '../../../contract/draft/claims.js';
+import { formulasIn, taxesAfterDiscount } from '../../../contract/draft/claims.js';
+import { factorsAmong, soundsLikeCounter, soundsOpen } from '../../../contract/draft/names.js';
 import { aboutRecord, lastName, readPlace } from '../../../contract/notation.js';
 import type { Resource } from '../../../contract/types.js';
 import { callsOf } from '../../../contract/types.js';

@@ -6,6 +6,7 @@ import type { Call } from '../../../contract/types.js';
 import { operationOf } from '../../../contract/types.js';
 import { compact } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
+import { rowsIn } from '../../../core/markdown/table.js';
 import { folded } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
@@ -39,7 +40,7 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
   const firstId = call.id;
   const missed: Call[] = [];
   const lists = await listsShowing(study, fixture, missed);
-  const guesses = await keyGuesses(study, fixture, created, lists);
+  const guesses = (await keyGuesses(study, fixture, created, lists)).map((key) => asInTables(key, study, lists));
   for (const { view } of lists) model.keep(view, resource, 'list');
   const {
     reader,
@@ -74,6 +75,14 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
     model.hunches.set(resource, compact({ delete: model.hunches.get(resource)?.delete }));
   if (key) await prober.claim(fixture);
   return model.viewsOf(resource).length > 0;
+}
+
+/** A table has as a number what a sentence gives as digits. */
+function asInTables(key: Guessed, { offers }: Study, lists: readonly Seen[]): Guessed {
+  const isTabled = [...lists, ...offers].some(({ reply }) => typeof reply.response === 'string' && rowsIn(reply.text));
+  return isTabled && key.source.startsWith('/') && /^[1-9]\d{0,14}$/.test(`${key.value}`)
+    ? { ...key, source: `${key.source} as number`, value: Number(key.value) }
+    : key;
 }
 
 /** Finds the key that a further create of a resource has made. It says whether the resource's views show that record. */

@@ -1,4 +1,5 @@
-import { isFractional, soundsLikeCancelling, spares, touches } from '../../../contract/draft/claims.js';
+import { spares, touches } from '../../../contract/draft/claims.js';
+import { isFractional, soundsLikeCancelling } from '../../../contract/draft/names.js';
 import { lastName, readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';

@@ -1,8 +1,10 @@
+import { concrete } from '../../../contract/draft/values.js';
 import { lastName, readPlace } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
+import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
@@ -35,12 +37,14 @@ export const bystanders: Law = {
     const { marker, id = '', id_from, promises } = resource.create[0] as Call;
     const isOfServer =
       !/^parameters|\$marker/.test(id) && !id_from && promises?.keeps_existing !== false && resource.update.length > 0;
-    const labels = marker && isOfServer && model.isCheap(resource) && model.closeUpOf(resource)?.key ? [marker] : [];
+    const labels = marker && isOfServer && model.isCheap(resource) ? [marker] : [];
     for (const label of model.closeUpOf(resource) ? [...(parents.length > 0 ? parents : ['']), ...labels] : [])
       scenario(`spares one with the same ${label || 'texts'}`, 'standard', (script) =>
         sparesTwin(script, resource, label),
       );
     for (const call of writes.filter((each) => !model.isBroken(each))) {
+      if (marker && chosenBy(resource.create[0] as Call) === marker && model.isCheap(resource) && !call.effect)
+        scenario(`${nameOf(call)} spares longer keys`, 'standard', (script) => sparesLonger(script, resource, call));
       scenario(`${nameOf(call)} spares others`, 'standard', (script) => {
         const view = viewOf(script, resource);
         if (!view) return;
@@ -114,6 +118,28 @@ function sparesTwin(script: Script, resource: Resource, same: string): void {
         : test,
     );
   }
+}
+
+/** A key is matched whole, and not by its start or its end. */
+function sparesLonger(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  const create = resource.create[0] as Call;
+  const [view, parameter] = [viewOf(script, resource), model.parameter(create, create.marker)];
+  if (!view || !parameter || parameter.list || create.with?.[parameter.label] !== undefined) return;
+  const on = script.make(resource, { fill: 'plain' });
+  const key = asText(on.made.values?.get(parameter.label) ?? '');
+  const others = [`${key}x`, `x${key}`]
+    .filter((longer) => fits(parameter.item, concrete(longer)))
+    .map((longer) =>
+      script.make(
+        resource,
+        { fill: 'plain', under: [...on.parents.values()], values: { [parameter.label]: longer } },
+        { set_up: true },
+      ),
+    );
+  const write = script.send(call, { on, fill: true }, { ...LENIENT, needs: others.map(({ keyed }) => keyed) });
+  for (const other of others)
+    readBack(script, other, write, { law: 'bystander', subject: '', views: [view], if_accepted: write });
 }
 
 /** A write that goes astray often lands on the first record. Where that is somebody else's, the guard watches it. */

@@ -1,5 +1,6 @@
-import { ignoresCase, mayRenew } from '../../../contract/draft/claims.js';
+import { ignoresCase } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
+import { mayRenew } from '../../../contract/draft/names.js';
 import { concrete, markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';

@@ -1,5 +1,6 @@
-import { isFractional } from '../../../contract/draft/claims.js';
+import { speaksOfCase } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
+import { isFractional } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
 import { isSureVerb } from '../../../contract/draft/verbs.js';
@@ -199,6 +200,12 @@ function edgesOf(
       name === 'a long text' ? { concern: 'length' } : {},
     ),
   );
+  // A name or a code may rightly be stored in one letter case.
+  const isFree = ({ kind, format, sense, list }: Parameter) =>
+    !list && (format === 'uri' || (kind === 'text' && sense === 'long'));
+  const capitals = speaksOfCase(model.op(call))
+    ? []
+    : several('capitals', (parameter) => (isFree(parameter) ? `${plain(parameter)}-MixedCase` : undefined));
   const flags = [false, true].flatMap((value) =>
     several(`${value} for each flag`, ({ kind, list }) => (kind === 'flag' && !list ? value : undefined)),
   );
@@ -210,7 +217,8 @@ function edgesOf(
       [...fields].find(([, each]) => each === parameter)?.[0] === known,
     ).filter(({ values }) => valid(parameter, values.get(parameter) ?? null)),
   );
-  return [...texts, ...flags, ...singles];
+  const isKept = ({ name }: Edge) => !(call.promises?.rounds && name.endsWith('a fraction'));
+  return [...texts, ...capitals, ...flags, ...singles.filter(isKept)];
 }
 
 function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: boolean): Edge[] {
@@ -255,7 +263,7 @@ function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: bo
     });
     const fraction =
       item.type === 'number' && !item.multipleOf && typeof plain === 'number'
-        ? [edge('a fraction', isFractional(parameter) ? 4.35 : plain + 0.25)]
+        ? [edge('a fraction', isFractional(parameter) ? 4.35 : Math.floor(plain) + 0.5)]
         : [];
     return [...bounds, ...(item.minimum === 0 ? [] : [edge('zero', 0)]), ...fraction, ...nulls];
   }

@@ -1,3 +1,4 @@
+import { cited } from '../../../contract/notation.js';
 import { nameOf } from '../../../contract/types.js';
 import { pathTo, quoted, snapshot } from '../scripts/expectations.js';
 import type { Sketch } from '../scripts/sketch.js';
@@ -45,7 +46,7 @@ export const hints: Law = {
       });
     }
     if (
-      idempotentHint !== true ||
+      !(call.promises?.idempotent ?? idempotentHint) ||
       readOnlyHint === true ||
       role === 'delete' ||
       model.op(call).isSwitched ||
@@ -85,6 +86,7 @@ export const hints: Law = {
           law: 'idempotent',
           subject: '',
           name: 'shows no more after the second call',
+          because: typeof call.promises?.idempotent === 'string' ? cited(call.promises.idempotent).because : undefined,
           checks: again,
           if_accepted: again,
           pass_criteria: [same],

@@ -1,3 +1,4 @@
+import { actions } from './actions.js';
 import { amounts } from './amounts.js';
 import { batches } from './batches.js';
 import { bounds } from './bounds.js';
@@ -10,6 +11,7 @@ import { hints } from './hints.js';
 import type { Law } from './law.js';
 import { limits } from './limits.js';
 import { pages } from './pages.js';
+import { prices } from './prices.js';
 import { races } from './races.js';
 import { readsBack } from './read-back.js';
 import { schema } from './schema.js';
@@ -31,7 +33,9 @@ export const LAWS: Law[] = [
   hints,
   bystanders,
   workflows,
+  actions,
   amounts,
+  prices,
   limits,
   bounds,
   edges,

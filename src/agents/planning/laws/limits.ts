@@ -42,6 +42,7 @@ export const limits: Law = {
       );
     if (signed && !draw && call.key)
       scenario('takes too much', 'standard', (script) => tooMuch(script, call, signed, signed.by?.[0] ?? ''));
+    if (signed && !draw && call.key) scenario('takes all', 'standard', (script) => toZero(script, call, signed));
     if (!draw) return;
     scenario('takes too much', 'standard', (script) =>
       label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
@@ -158,6 +159,21 @@ function inParts(script: Script, call: Call, draw: Amount, label: string): void 
       if_refused: over,
       needs: [rest.look],
     });
+}
+
+function toZero(script: Script, call: Call, signed: Amount): void {
+  const { cast, setter } = setUp(script, call, signed);
+  if (setter?.name !== signed.field || !fits(setter.item, 0)) return void script.sketches.splice(0);
+  const take = (amount: number, test: Partial<Sketch>) =>
+    script.send(call, { ...cast.how, values: { [signed.by?.[0] ?? '']: -amount } }, test);
+  const part = take(1, { ...LENIENT, name: 'copes with a negative amount' });
+  take(LITTLE - 1, {
+    law: 'all-of-it',
+    subject: '',
+    name: 'takes all that is left',
+    mode: 'edge_case',
+    if_accepted: part,
+  });
 }
 
 const setUpKnows = ({ fixture }: Gauge) => [...fixture.fields.values()].some(({ value }) => value === LITTLE);

@@ -1,5 +1,6 @@
-import { mayMove, soundsUndoing } from '../../../contract/draft/claims.js';
+import { mayMove } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
+import { soundsUndoing } from '../../../contract/draft/names.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName, readMoves } from '../../../contract/notation.js';
 import type { Operation } from '../../../contract/operations.js';

@@ -1,15 +1,17 @@
 import { markIn } from '../../../contract/draft/values.js';
+import { literal } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { field } from '../../../core/json.js';
+import { preview } from '../../../core/json-text.js';
 import { chosenBy } from '../model.js';
 import { castFor } from '../scripts/changes.js';
-import { hiding } from '../scripts/expectations.js';
+import { hiding, snapshot } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
-import { LENIENT, REFUSED } from '../scripts/sketch.js';
+import { ancestorsOf, LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
-import { readBack, siblings, viewOf } from './law.js';
+import { promised, readBack, siblings, viewOf } from './law.js';
 
 const WORDINGS: Law['wordings'] = {
   'read-back': {
@@ -19,6 +21,7 @@ const WORDINGS: Law['wordings'] = {
     rank: 'basic',
     wholesale: true,
   },
+  default: { fault: '{tool} does not give {subject} its default', because: 'clients rely on the defaults of a schema' },
   'parent-kept': {
     fault: '{tool} loses what was there before',
     stale: '{tool} loses what was there before',
@@ -51,6 +54,7 @@ export const readsBack: Law = {
         const fixture = script.make(resource, {}, { ...LENIENT, name: 'copes with only what is required' });
         script.premise = fixture.made;
         readBack(script, fixture, fixture.made, { law: 'read-back' });
+        defaults(script, fixture);
         // A field that was never set is what the other tools are least ready for.
         for (const call of [...resource.update, ...resource.actions]
           .filter((each) => !each.after && !each.effect && !model.isBroken(each))
@@ -80,8 +84,29 @@ export const readsBack: Law = {
     if (chosenBy(create) && model.isCheap(resource))
       scenario('one key under two parents', 'standard', (script) => twins(script, resource, create));
     scenario('stays under its parent', 'standard', (script) => ofOtherParent(script, resource));
+    const isScoped = (call: Call) => model.parentsOf(call).length === 1 && !model.isBroken(call);
+    for (const call of model.isCheap(resource) ? [...resource.update, ...resource.delete].filter(isScoped) : [])
+      scenario(`${nameOf(call)} under another parent`, 'standard', (script) => astray(script, resource, call));
   },
 };
+
+function defaults(script: Script, fixture: Fixture): void {
+  const { made, resource } = fixture;
+  for (const [name, { label, shape }] of script.model.settersOf(made.call as Call)) {
+    const value = made.values?.has(label) || !shape.default ? undefined : literal(shape.default);
+    const test = {
+      law: 'default',
+      subject: name,
+      because: `the schema of ${label} says default: ${preview(value ?? null)}`,
+    };
+    if (value !== undefined)
+      readBack(script, { ...fixture, fields: new Map([[name, { value, by: made }]]) }, made, {
+        ...test,
+        fields: [name],
+        views: [viewOf(script, resource, name)],
+      });
+  }
+}
 
 function ofOtherParent(script: Script, resource: Resource): void {
   const { model } = script;
@@ -103,6 +128,22 @@ function ofOtherParent(script: Script, resource: Resource): void {
     if (hidden && (!view.key || chosenBy(fixture.made.call as Call)))
       script.send(view, { on: fixture, under: [other] }, { ...test, pass_criteria: [`${REFUSED} or ${hidden}`] });
   }
+}
+
+/** A write that names a parent and a child does not reach the child of another. */
+function astray(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  const [[, owner]] = model.parentsOf(call) as [[string, Resource]];
+  const on = script.make(resource, { fill: true });
+  const before = ancestorsOf(on).some((each) => each.resource === owner) && snapshot(script, on);
+  if (!before) return void script.sketches.splice(0);
+  const other = script.make(owner, { fill: 'plain' });
+  const test = { ...LENIENT, name: `copes with the ${resource.name} of another ${owner.name}`, needs: [before.taken] };
+  const write = script.send(call, { on, under: [other], fill: true }, test);
+  const guess = `Should ${nameOf(call)} leave the ${resource.name} of another ${owner.name} alone`;
+  // An API's path may have a step that is there only for its form.
+  const owed = promised(call, 'refuses_unknown', !model.op(call).tool.http, [before.same], guess);
+  before.keptBy(write, { law: 'apart', name: 'shows it unchanged', if_refused: undefined, ...owed });
 }
 
 /** A key that the caller chooses is that of one parent's record. Another parent may have the same. */

@@ -1,4 +1,4 @@
-import { isDescending, sortedBy } from '../../../contract/draft/lists.js';
+import { isDescending, saysItAscends, sortedBy } from '../../../contract/draft/lists.js';
 import { valueFor } from '../../../contract/draft/values.js';
 import { literal } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -54,7 +54,8 @@ export const sorting: Law = {
           )
             return;
           for (const direction of order?.item.enum ?? [undefined]) {
-            const down = isDescending(direction ?? option);
+            const down =
+              isDescending(direction ?? option) ?? (!order && saysItAscends(model.op(list)) ? false : undefined);
             const criterion =
               down === undefined
                 ? `${inOrder(labels)} or ${inOrder(labels.toReversed())}`

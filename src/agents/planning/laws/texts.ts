@@ -3,6 +3,7 @@ import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { deepEqual } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { afterRefusal, hiding, placeIn, quoted } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
@@ -22,6 +23,7 @@ export const texts: Law = {
       because: 'the text written is the text read',
       shared: true,
     },
+    'replacing-all': { fault: '{tool} leaves some occurrences as they were', because: 'it says that it replaces all' },
     moving: {
       fault: '{tool} [{subject}|does not move the record]',
       because: 'a move takes a record from one key to another, whole',
@@ -32,6 +34,8 @@ export const texts: Law = {
     for (const call of resource.actions.filter((each) => !model.isBroken(each))) {
       if (call.effect?.does === 'replaces')
         scenario(`${nameOf(call)} replaces`, 'standard', (script) => replacing(script, resource, call));
+      if (call.effect?.does === 'replaces' && call.promises?.replaces_all)
+        scenario(`${nameOf(call)} replaces all`, 'standard', (script) => replacingAll(script, resource, call));
       if (call.effect?.does !== 'moves' && call.effect?.does !== 'copies') continue;
       scenario(`${nameOf(call)} moves`, 'standard', (script) => moving(script, resource, call));
       scenario(`${nameOf(call)} onto another`, 'standard', (script) => ontoAnother(script, resource, call));
@@ -67,6 +71,26 @@ function replacing(script: Script, resource: Resource, call: Call): void {
       if_accepted: write,
       pass_criteria: criteria,
     },
+  );
+}
+
+function replacingAll(script: Script, resource: Resource, call: Call): void {
+  const name = call.effect?.field ?? '';
+  const create = resource.create[0] as Call;
+  const [view, label] = [viewOf(script, resource, name), script.model.settersOf(create).get(name)?.label];
+  if (!view || !label || label === create.marker) return;
+  const text = asText(script.fresh(create, label) ?? '');
+  const on = script.make(resource, { fill: true, values: { [label]: `${text} and ${text}` } }, LENIENT);
+  const write = script.send(
+    call,
+    { on },
+    { ...LENIENT, name: 'copes with a text that is there twice', if_accepted: on.made },
+  );
+  const owed = promised(call, 'replaces_all', true, [`Output does not contain ${quoted(text)}`], '');
+  script.send(
+    view,
+    { on },
+    { law: 'replacing-all', subject: '', name: 'shows neither', checks: write, if_accepted: write, ...owed },
   );
 }
 

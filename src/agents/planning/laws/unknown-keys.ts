@@ -1,5 +1,5 @@
-import { soundsUndoing } from '../../../contract/draft/claims.js';
 import { isPlace, placeOf } from '../../../contract/draft/leads.js';
+import { soundsUndoing } from '../../../contract/draft/names.js';
 import { concrete, farNumber, markIn, valueFor } from '../../../contract/draft/values.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { batchOf } from '../../../contract/operations.js';
@@ -91,6 +91,9 @@ export const unknownKeys: Law = {
         before?.keptBy(write);
       });
     }
+    const key = model.parameter(call, call.key);
+    if (resource && key?.list && (key.shape.maxItems ?? 2) > 1 && role !== 'read' && model.isCheap(resource))
+      scenario('a known key and an unknown one', 'standard', (script) => ofBatch(script, resource, call, key));
     const chosen = resource && role === 'create' ? chosenBy(call) : undefined;
     const template = field(call.with, chosen ?? '');
     if (chosen && typeof template === 'string' && call.promises?.parent_exists) {
@@ -149,6 +152,18 @@ function ofDelete(script: Script, call: Call, how: How, test: Partial<Sketch>): 
     ...(isFirm ? promised(call, 'honest', true, [`${REFUSED} or ${says}`], guess) : LENIENT),
   });
   if (other) readBack(script, other, write, { law: 'bystander', subject: '', views: [viewOf(script, resource)] });
+}
+
+/** A batch that is refused for a later key has done nothing with an earlier one. */
+function ofBatch(script: Script, resource: Resource, call: Call, parameter: Parameter): void {
+  const key = unknownKey(script, resource, parameter, true);
+  if (key === undefined) return;
+  const on = script.make(resource, { fill: 'plain' });
+  const before = snapshot(script, on, { needs: script.prepare(call, on) });
+  const values = { [parameter.label]: [script.keyOf(on, parameter), key] };
+  before?.keptBy(
+    script.send(call, { on, values, fill: true }, { ...LENIENT, name: 'copes with a later key that names nothing' }),
+  );
 }
 
 /** A reader of records that we did not make must not answer an unknown key as it does a known one. */

@@ -1,15 +1,17 @@
 import { markIn } from '../../../contract/draft/values.js';
-import { readSetter } from '../../../contract/notation.js';
+import { lastName, readSetter } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
 import { numberIn } from '../scripts/expectations.js';
+import { watch } from '../scripts/gauges.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { prime, readBack, viewOf } from './law.js';
+import { numbersAround } from './totals.js';
 
 /** An update changes the field that it names, and keeps the others. */
 export const updates: Law = {
@@ -46,6 +48,10 @@ export const updates: Law = {
             views: [viewOf(script, child)],
           });
         });
+      for (const action of resource.actions.filter((each) => each.promises?.has_effect && !each.effect))
+        scenario(`${nameOf(call)} keeps what ${nameOf(action)} did`, 'standard', (script) =>
+          afterAction(script, resource, call, action),
+        );
       for (const [label, where] of model.references.get(resource) ?? [])
         if (model.parameter(call, label) && !call.with?.[label] && call.action === undefined)
           scenario(`${nameOf(call)} sets ${label}`, 'standard', (script) =>
@@ -123,4 +129,25 @@ function moved(script: Script, resource: Resource, call: Call, label: string, wh
     if_accepted: write,
   };
   script.send(view, { on: fixture, under: [other] }, { ...test, pass_criteria });
+}
+
+/** A new text leaves alone the numbers that an action has moved, such as votes. */
+function afterAction(script: Script, resource: Resource, call: Call, action: Call): void {
+  const { model } = script;
+  const text = [...model.settersOf(call).values()].find(({ kind, list }) => kind === 'text' && !list);
+  const isAlone = model.op(call).parameters.every((each) => !each.required || each === text || each.sense === 'key');
+  const moved = (model.moved.get(action) ?? []).filter((name) => model.numbers.get(resource)?.includes(name));
+  if (!text || !isAlone || moved.length === 0 || call.promises?.keeps_others === false || !model.isCheap(resource))
+    return;
+  const fixture = script.make(resource, { fill: 'plain' });
+  const gauges = numbersAround(script, fixture).filter(
+    (each) => each.fixture === fixture && moved.includes(each.field),
+  );
+  const before = watch(script, gauges, script.prepare({ tool: '', after: [nameOf(action)] }, fixture));
+  const write = script.send(call, { on: fixture, fill: [text.label] }, { ...LENIENT, needs: before.taken });
+  before.look(
+    write,
+    () => '',
+    (pass_criteria) => ({ law: 'others-kept', subject: lastName(moved[0] ?? ''), pass_criteria }),
+  );
 }

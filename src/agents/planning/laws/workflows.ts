@@ -6,9 +6,7 @@ import { groupBy } from '../../../core/lists.js';
 import type { Model } from '../model.js';
 import type { Change } from '../scripts/changes.js';
 import { changesOf, isMove, reach, waysOf } from '../scripts/changes.js';
-import { snapshot } from '../scripts/expectations.js';
-import type { Script } from '../scripts/script.js';
-import { LENIENT, REFUSED } from '../scripts/sketch.js';
+import { REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { promised } from './law.js';
 import { ruleOn, tryChange } from './one-change.js';
@@ -93,8 +91,6 @@ export const workflows: Law = {
         });
     }
     for (const call of resource.actions) {
-      if (call.undoes)
-        scenario(`${nameOf(call)} takes back`, 'standard', (script) => takesBack(script, resource, call));
       for (const { name } of model
         .childrenOf(resource)
         .filter((child) => call.promises?.[`refused without ${child.name}`]))
@@ -115,18 +111,6 @@ export const workflows: Law = {
     }
   },
 };
-
-function takesBack(script: Script, resource: Resource, call: Call): void {
-  const fixture = script.make(resource, { fill: 'plain' });
-  const before = snapshot(script, fixture, { needs: script.prepare({ ...call, after: [call.undoes ?? ''] }, fixture) });
-  const write = script.send(
-    call,
-    { on: fixture },
-    { ...LENIENT, name: `copes with a ${resource.name} after ${call.undoes}` },
-  );
-  const test = { law: 'effect', subject: '', name: 'shows a change', checks: write, if_accepted: write };
-  if (before) script.send(before.view, { on: fixture }, { ...test, pass_criteria: [before.differs] });
-}
 
 /** What the other laws show of a new record's updates, deletes and children need not be shown again. */
 function isWorthIt(model: Model, resource: Resource, change: Change, state: string, way: readonly Change[]): boolean {

@@ -30,6 +30,12 @@ export function changesOf(model: Model, resource: Resource): Change[] {
     .map((change) => ({ ...change, name: nameOf(change.call) }));
 }
 
+/** The actions, and the creates of children, that a new record takes. */
+export const callsOn = (model: Model, resource: Resource) =>
+  [...resource.actions, ...model.childrenOf(resource).flatMap(({ create }) => create)].filter(
+    (call) => !call.name && !call.after?.length && !model.isBroken(call),
+  );
+
 export const isMove = ({ states }: Resource, name: string) => targetOf({ states }, name) !== undefined;
 
 /** The state that a call takes a record to, if it does. */

@@ -1,5 +1,5 @@
-import { factorsAmong } from '../../../contract/draft/claims.js';
 import { widest } from '../../../contract/draft/lists.js';
+import { factorsAmong } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { daysFrom, markIn, valueFor } from '../../../contract/draft/values.js';
 import { literal, PLACEHOLDER, placeholdersIn } from '../../../contract/notation.js';

@@ -1,3 +1,4 @@
+import { soundsUndoing } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -188,7 +189,12 @@ export class Script {
       owner && (how.under?.find(({ resource }) => resource === owner) ?? this.make(owner, { fill: 'plain' }));
     if (prepared) how = { ...how, under: [prepared, ...(how.under ?? []).filter((each) => each !== prepared)] };
     const subject = how.on ?? how.under?.[0];
-    const needs = [...this.prepare(call, subject), ...(how.on ? [how.on.keyed] : [])];
+    const earlier = this.prepare(call, subject);
+    const needs = [...earlier, ...(how.on ? [how.on.keyed] : [])];
+    how = {
+      ...how,
+      values: { ...this.#undone(call, earlier.at(-1) ?? [...(how.on?.done.values() ?? [])].at(-1)), ...how.values },
+    };
     const parents = new Map<string, Fixture>();
     const { parameters, values } = compose(this, call, how, {
       parent: (resource, label) => {
@@ -219,6 +225,14 @@ export class Script {
     };
     this.sketches.push(sketch);
     return { sketch, parents };
+  }
+
+  /** What takes something back names it as the call before did. */
+  #undone(call: Call, done: Sketch | undefined): How['values'] {
+    const op = this.model.op(call);
+    const isOpen = ({ label, required }: Parameter) => required && label !== call.key && !call.with?.[label];
+    const labels = done && soundsUndoing(op) ? op.parameters.filter(isOpen).map(({ label }) => label) : [];
+    return Object.fromEntries([...(done?.values ?? [])].filter(([label]) => labels.includes(label)));
   }
 
   /** What another call gives is asked for once, unless it is the record's own and so may have changed. */

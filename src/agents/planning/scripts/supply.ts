@@ -27,6 +27,11 @@ export class Supply {
     return parent;
   }
 
+  /** Has the next calls work on new records. */
+  forget(): void {
+    this.#commons.shared.clear();
+  }
+
   /** Has the next records go under new parents. */
   forgetParents(): void {
     for (const name of this.#commons.shared.keys())

@@ -1,0 +1,89 @@
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { chosenBy, constantOf } from '../model.js';
+import { callsOn } from '../scripts/changes.js';
+import { snapshot } from '../scripts/expectations.js';
+import type { Script } from '../scripts/script.js';
+import type { Fixture } from '../scripts/sketch.js';
+import { LENIENT, REFUSED } from '../scripts/sketch.js';
+import type { Law } from './law.js';
+import { promised, readBack, viewOf } from './law.js';
+
+/** What takes an action back shows that, a copy is a record of its own, and a flag that is said to bar a call does. */
+export const actions: Law = {
+  phase: 'Workflows',
+  wordings: {
+    'copy-apart': {
+      fault: '{tool} makes a copy that changes with its original',
+      because: 'a write changes what it names and nothing else',
+    },
+    barred: { fault: '{tool} is accepted whatever {subject} is', because: 'its description says that it is not' },
+  },
+  ofResource(resource, scenario, model) {
+    const [create] = resource.create as [Call];
+    for (const call of resource.actions.filter((each) => !model.isBroken(each))) {
+      if (call.undoes)
+        scenario(`${nameOf(call)} takes back`, 'standard', (script) => takesBack(script, resource, call));
+      if (model.op(call).guess === 'copy' && !chosenBy(create) && !create.id_from && !create.id?.includes('$marker'))
+        scenario(`${nameOf(call)} copies`, 'standard', (script) => copies(script, resource, call));
+    }
+    for (const call of callsOn(model, resource)) {
+      for (const [name, flag] of model.fieldsOf(resource))
+        if (flag.kind === 'flag' && call.promises?.[`barred by ${name}`])
+          scenario(`${nameOf(call)} by ${name}`, 'standard', (script) => barred(script, resource, call, name));
+    }
+  },
+};
+
+function takesBack(script: Script, resource: Resource, call: Call): void {
+  const fixture = script.make(resource, { fill: 'plain' });
+  const needs = script.prepare({ ...call, after: [call.undoes ?? ''] }, fixture);
+  const isHidden = script.model.named(call.undoes ?? '', resource)?.promises?.hides;
+  const before = isHidden ? undefined : snapshot(script, fixture, { needs });
+  const name = `copes with a ${resource.name} after ${call.undoes}`;
+  const write = script.send(call, { on: fixture }, { ...LENIENT, name, needs });
+  const test = { law: 'effect', subject: '', name: 'shows a change', checks: write, if_accepted: write };
+  if (before) script.send(before.view, { on: fixture }, { ...test, pass_criteria: [before.differs] });
+  else readBack(script, fixture, write, { ...test, views: [viewOf(script, resource)] });
+}
+
+/** The copy is only read, by the key that its reply has where that of a create does. */
+function copies(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  const child = model.childrenOf(resource).find((each) => !model.isPiece(each) && !each.create[0]?.after);
+  if (!child || !model.closeUpOf(resource)?.key) return;
+  const on = script.make(resource, { fill: 'plain' });
+  const own = script.make(child, { fill: 'plain', under: [on] });
+  const variable = script.variable(constantOf(resource));
+  const store = { [variable]: on.made.call?.id ?? '' };
+  const made = script.send(call, { on }, { ...LENIENT, store, needs: [own.keyed] });
+  script.premise = made;
+  const before = snapshot(script, { ...on, variable, made, keyed: made });
+  const [update] = child.update;
+  const needs = before && [before.taken];
+  const write = update
+    ? script.send(update, { on: own, fill: true }, { ...LENIENT, needs })
+    : script.make(child, { fill: 'plain', under: [on] }, { ...LENIENT, needs }).made;
+  const test = { law: 'copy-apart', name: 'shows the copy unchanged', checks: made, if_refused: undefined };
+  before?.keptBy(write, { ...test, if_accepted: write });
+}
+
+/** The words need not say which way: with one of the flag's two values, the call has to be refused. */
+function barred(script: Script, resource: Resource, call: Call, name: string): void {
+  const { model } = script;
+  const setter = [...resource.create, ...resource.update].find((each) => model.settersOf(each).has(name)) as Call;
+  const { label } = model.settersOf(setter).get(name) as Parameter;
+  const flagged = (value: boolean): Fixture => {
+    const values = { [label]: value };
+    const on = script.make(resource, { fill: 'plain', values: setter.key ? {} : values });
+    if (setter.key) on.done.set(name, script.send(setter, { on, values }));
+    return on;
+  };
+  const first = flagged(false);
+  script.premise = script.send(call, { on: first }, { ...LENIENT, needs: [...first.done.values()] });
+  const second = flagged(true);
+  const owed = promised(call, `barred by ${name}`, true, [REFUSED], '');
+  const test = { law: 'barred', subject: name, name: `refuses one value of ${name}` };
+  script.send(call, { on: second }, { ...test, ...owed, needs: [...second.done.values()] });
+}

@@ -1,0 +1,74 @@
+import { isFractional, isQuantity } from '../../../contract/draft/names.js';
+import type { Call } from '../../../contract/types.js';
+import { callsOf } from '../../../contract/types.js';
+import { fits } from '../../../schema/fits.js';
+import { castFor } from '../scripts/changes.js';
+import { gaugesOf } from '../scripts/gauges.js';
+import type { How } from '../scripts/how.js';
+import { quantitiesOf } from '../scripts/quantities.js';
+import type { Script } from '../scripts/script.js';
+import type { Sketch } from '../scripts/sketch.js';
+import { LENIENT } from '../scripts/sketch.js';
+import type { Law } from './law.js';
+import { promised } from './law.js';
+
+/** Sums and products of these are inexact in binary, as are a fifth or a tenth of them. */
+const INEXACT = [0.1, 0.2, 1.1, 19.99, 8.05];
+const NO_NOISE = String.raw`Output does not match /\d\.\d*(0{8}|9{8})\d/`;
+
+/** A total that is said to be rounded is, and grows with the quantity of a part. */
+export const prices: Law = {
+  phase: 'Workflows',
+  wordings: {
+    rounding: { fault: '{tool} shows an amount that is not rounded', because: 'money has cents', rank: 'broad' },
+    quantity: { fault: '{tool} leaves {subject} out of the total', because: 'a total matches its parts' },
+  },
+  ofCall(call, scenario, model) {
+    if (!call.amounts || model.isBroken(call)) return;
+    const labels = quantitiesOf(model, call);
+    const [price] = model.op(call).parameters.filter((each) => labels.includes(each.label) && isFractional(each));
+    if (price && INEXACT.every((value) => fits(price.item, value)))
+      scenario('rounds', 'standard', (script) => rounds(script, call, price.label));
+    const [only, other] = model.op(call).parameters.filter(({ label }) => labels.includes(label));
+    if (only && !other && isQuantity(only.name) && fits(only.item, 1) && fits(only.item, 3))
+      scenario(`counts its ${only.name}`, 'standard', (script) => counts(script, call, only.label));
+  },
+};
+
+function rounds(script: Script, call: Call, label: string): void {
+  const cast = castFor(script, call);
+  const [gauge] = gaugesOf(script, call, cast);
+  if (!gauge) return void script.sketches.splice(0);
+  const promise = callsOf(gauge.fixture.resource).find(({ promises }) => promises?.rounds !== undefined);
+  const owed = promised(promise ?? gauge.view, 'rounds', false, [NO_NOISE], `Should ${gauge.field} be rounded`);
+  for (const value of INEXACT) {
+    const write = script.send(call, { ...cast.how, values: { [label]: value } }, LENIENT);
+    const test = { law: 'rounding', subject: '', name: 'shows rounded amounts', if_accepted: write };
+    script.send(gauge.view, { on: gauge.fixture }, { ...test, ...owed });
+  }
+}
+
+/** What is added at a price that the call does not give adds more for three than for one. */
+function counts(script: Script, call: Call, label: string): void {
+  const cast = castFor(script, call);
+  const gauge = gaugesOf(script, call, cast).find(({ by, view }) => !by && view.at);
+  if (!gauge) return void script.sketches.splice(0);
+  const [start, half] = [script.variable('BEFORE'), script.variable('BEFORE')];
+  const look = (test: Partial<Sketch>) => script.send(gauge.view, { on: gauge.fixture }, test);
+  const add = (values: How['values'], before: Sketch) =>
+    script.send(call, { ...cast.how, values }, { ...LENIENT, needs: [before] });
+  const first = add({ [label]: 1 }, look({ store: { [start]: gauge.path } }));
+  script.premise = first;
+  const write = add({ ...Object.fromEntries(first.values ?? []), [label]: 3 }, look({ store: { [half]: gauge.path } }));
+  const pass_criteria = [
+    `${gauge.path} does not equal 2 * \${${half}} - \${${start}} or ${gauge.path} equals \${${start}}`,
+  ];
+  look({
+    law: 'quantity',
+    subject: label,
+    name: `shows more for three`,
+    checks: write,
+    if_accepted: write,
+    pass_criteria,
+  });
+}
