@@ -189,7 +189,10 @@ function explains(
     own.subject,
     ...unmetOf(test).flatMap((unmet) => [fieldIn(unmet.criterion), ...writes.map((write) => carriedBy(write, unmet))]),
   ];
-  return identity.subject === '' || seen.some((subject) => folded(subject) === folded(identity.subject));
+  // A snapshot names the field in which it differs, and two sums that one tool gets wrong are one fault.
+  const differs = unmetOf(test).some(({ actual = '' }) => fieldIn(`response.${actual}`) === identity.subject);
+  const isAlike = own.tool === identity.tool && (differs || (own.subject === '' && test.wording?.rank === 'basic'));
+  return isAlike || identity.subject === '' || seen.some((subject) => folded(subject) === folded(identity.subject));
 }
 
 /** A server that does not check its arguments takes some bad ones and throws on others. */

@@ -12,6 +12,13 @@ import type { Permissions } from '../../run/guard/permissions.js';
 export type Standing =
   { kind: 'works' | 'assumed' | 'broken' } | { kind: 'blocked' | 'withheld'; reason: string; fix?: string };
 
+/** A place in one kind of record that holds the key of another. */
+export interface Link {
+  holder: Resource;
+  where: string;
+  of: Resource;
+}
+
 /** A contract with the operations that its calls go to, and with what trying them has shown of this one server. */
 export class Model {
   readonly operations: ReadonlyMap<string, Operation>;
@@ -38,6 +45,8 @@ export class Model {
   readonly echoes = new Map<Call, { at: string; fields: string[] }>();
   /** Where a record, as its closest view shows it, has the key of a parent, by the create's parameter. */
   readonly references = new Map<Resource, Map<string, string>>();
+  /** Where one of the records that an action names has come to hold the key of another. */
+  readonly links = new Map<Call, Link[]>();
   /** The state and the numbers that a list shows just as the closest view does. */
   readonly mirrors = new Map<Call, string[]>();
   readonly keyTypes = new Map<Resource, 'number' | 'string' | 'unknown'>();

@@ -34,7 +34,7 @@ export interface PlanOptions {
   seed?: number;
   /** With `false`, no tool is called and the plan comes from the tool list alone. */
   explore?: boolean;
-  /** The most calls to make while exploring, cleanup aside. The guard's reads count. The default is 500 and 300 more for each tool, plus what resources and prompts need. */
+  /** The most calls to make while exploring, cleanup aside. The guard's reads count. The default is 500 and 500 more for each tool, plus what resources and prompts need. */
   maxCalls?: number;
   /** How long to wait for each reply. The default is 30 s. */
   timeoutMs?: number;

@@ -32,6 +32,9 @@ export function addClaims(model: Model): void {
       for (const call of resource.actions)
         promise(call, compact({ [`refused without ${name}`]: said(asksForOne, call) }));
     }
+    for (const { holder } of [...model.links.values()].flat().filter(({ of }) => of === resource))
+      for (const call of resource.delete)
+        promise(call, compact({ [`leaves no ${holder.name}`]: sparesNone(model.op(call), holder.name) }));
     for (const [name, { kind, label }] of model.fieldsOf(resource))
       for (const call of kind === 'flag' ? callsOn(model, resource) : [])
         if (!model.parameter(call, label))

@@ -80,7 +80,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
       code: 'stale_contract',
       message: `The contract is that of ${options.contract?.server}, so only the tools that it forbids count. Change its "server" if this is the same one.`,
     });
-  const maxCalls = options.maxCalls ?? 500 + 300 * tools.length + listedBudget(listed.listing);
+  const maxCalls = options.maxCalls ?? 500 + 500 * tools.length + listedBudget(listed.listing);
   let calls = 0;
   let left: LeftBehind[] = [];
   let drafted: Contract | undefined;

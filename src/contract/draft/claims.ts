@@ -64,7 +64,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'has_limit',
     true,
-    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|up to the|at most the)/i,
+    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|up to the|at most (the|what))/i,
   ],
   ['once', true, /\b(fails?|\w*error|refus\w+|reject\w+)\b.{0,60}\balready (\w+ed|a member|in|on)\b/i],
   [
@@ -234,16 +234,18 @@ export const mayMove = ({ tool }: Operation, states: readonly string[]) =>
   states.some((state) => folded(tool.description).includes(folded(state)));
 
 export const taxesAfterDiscount = ({ tool }: Operation) =>
-  /\btax\b[^.]*\b(after (the |any )?discount|discounted|what is left)|discount[^.]*\bbefore (the )?tax/i.test(
+  /\btax\b[^.]*\b((after|less|minus) (the |any )?discount|discounted|what is left)|discount[^.]*\bbefore (the )?tax/i.test(
     tool.description ?? '',
   );
 
 export const ignoresCase = (words: string) =>
   /lower.?case/i.test(words) || CLAIMS.some(([name, , wording]) => name === 'ignores_case' && wording.test(words));
 
-/** Whether an operation says anything of letter case, which it then may change. */
-export const speaksOfCase = (op: Operation) =>
-  sentencesFor(op).some((sentence) => /case|capital|min[uú]sc|ma[iyj][uú]sc|klein|groß|letter/i.test(sentence));
+/** Whether an operation says anything of letter case, which it then may change in this parameter. */
+export const speaksOfCase = (op: Operation, parameter: Parameter) =>
+  sentencesFor(op, (each) => each === parameter).some((sentence) =>
+    /case|capital|min[uú]sc|ma[iyj][uú]sc|klein|groß|letter/i.test(sentence),
+  );
 
 /** Whether an operation says that it adds to a number, and does not set it. */
 export const saysItAdds = ({ tool }: Operation) =>

@@ -72,7 +72,7 @@ export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap
     }
     const [first] = [...fields].find(([, field]) => field.kind === 'text' && field.required) ?? [];
     if (kind === 'text' && first && /^prefix$/i.test(name)) return [{ parameter: label, how: 'is', field: first }];
-    if (sense && !['state', 'label', 'long', 'key'].includes(sense)) return [];
+    if (sense && !['state', 'label', 'long', 'key'].includes(sense) && !fields.get(name)?.required) return [];
     const hasOptions = ({ item: own }: Parameter) =>
       kind === 'choice' && own.enum?.every((option) => item.enum?.includes(option));
     const [field] =
@@ -95,7 +95,7 @@ export function sortedBy(option: Json, fields: Iterable<string>): string | undef
 
 /** Options that name fields may as well say where to look, or what to show. So the parameter has to speak of an order. */
 export const sortsBy = (parameter: Parameter, fields: readonly string[]) =>
-  (parameter.sense === 'sort' || /sort|order|orden|\btri\b/i.test(`${parameter.name} ${about(parameter)}`)) &&
+  (parameter.sense === 'sort' || /sort|order|ord[ei]n|\btri\b/i.test(`${parameter.name} ${about(parameter)}`)) &&
   (parameter.item.enum ?? []).some((option) => sortedBy(option, fields));
 
 /** Whether a list with no parameter for the direction says that it sorts upwards. */

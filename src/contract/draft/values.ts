@@ -118,8 +118,10 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   if (kind === 'number' && use === 'argument') return shape.default === undefined && sense === 'high' ? [10, 2] : [];
   if (kind === 'number') {
     const small = rotated([2, 3, 4, 1, 0.5, 0.25], serial).map((step) => Number(step) + Math.max(0, item.minimum ?? 0));
+    // A share of a few cents is lost in the rounding.
+    const scale = use === 'field' && /cents?$/i.test(parameter.name) ? 11 : 1;
     const plain = rotated(NUMBERS[use as keyof typeof NUMBERS], place + serial).map(
-      (number) => Number(number) + (sense === 'high' ? 100 : 0),
+      (number) => Number(number) * scale + (sense === 'high' ? 100 : 0),
     );
     const raised = plain.flatMap((number) => [number + (item.minimum ?? 0), number * (item.multipleOf ?? 1)]);
     // One value that fits is too few, since each record would have it.

@@ -250,7 +250,7 @@ export class Ownership {
 }
 
 const keyOf = ({ handle }: Made) => asText(handle.id ?? null);
-const agrees = ({ handle }: Made, other: JsonObject) =>
+export const agrees = ({ handle }: Made, other: JsonObject) =>
   Object.entries(other).every(([name, value]) => asText(handle[name] ?? value) === asText(value));
 const nameOf = (made: Made) => `${made.resource} ${keyOf(made)}`;
 const hasMarkedKey = (made: Made) => hasMarker(keyOf(made), made.marker);

@@ -14,6 +14,7 @@ import type { Errand, Post, Withheld } from './errand.js';
 import type { Made } from './ledger.js';
 import { hasMarker } from './lookout.js';
 import type { Whose } from './ownership.js';
+import { agrees } from './ownership.js';
 import type { GuardParts } from './parts.js';
 import { isAmong } from './permissions.js';
 import type { Naming } from './rules.js';
@@ -235,7 +236,9 @@ export class Writes {
     const isUnsent = outcome.kind === 'unsent' || (outcome.kind === 'blocked' && !outcome.sessionInDoubt);
     const deleter = lookout.resources.get(binding?.resource ?? '')?.remove?.at(-1)?.tool;
     for (const made of isUnsent ? [] : subjects) {
-      const counts = subjects.length === 1 && deleter === call.tool.name && reply !== undefined;
+      // A delete under another parent says nothing of whether deleting works.
+      const isAimed = binding !== undefined && agrees(made, contextOf(call, binding));
+      const counts = subjects.length === 1 && deleter === call.tool.name && reply !== undefined && isAimed;
       const deletes = binding?.does === 'delete';
       if (deletes) this.#deleted.add(made.number);
       await ownership.review(

@@ -42,9 +42,10 @@ export function draftEffect(
     call.effect = { does: 'replaces', old: old.label, value: value.label, field: longestField(fixture) };
   const chosen = chosenBy(create);
   const refs = op.parameters.filter(({ label }) => field(call.with, label) === `$${fixture.resource.name}`);
-  const [target] = chosen && (op.guess === 'move' || op.guess === 'copy') ? [...refs, ...texts] : [];
+  const renamed = texts.filter(({ name }) => folded(name) === folded(`new ${lastName(chosen ?? '')}`));
+  const [target] = chosen && (op.guess === 'move' || op.guess === 'copy') ? [...refs, ...texts] : renamed;
   if (target && chosen) {
-    call.effect = { does: op.guess === 'move' ? 'moves' : 'copies', value: target.label };
+    call.effect = { does: op.guess === 'copy' ? 'copies' : 'moves', value: target.label };
     const fresh = field(create.with, chosen) ?? '$new';
     // A move that asks for both keys twice wants them confirmed.
     const repeats = refs.slice(1).map(({ label }, i) => [label, i === 0 ? '$key' : fresh]);

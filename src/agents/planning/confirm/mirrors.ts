@@ -1,9 +1,11 @@
 import { lastName } from '../../../contract/notation.js';
+import type { Call } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { folded } from '../../../core/text.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { isStateLike } from './effects.js';
 import { glance } from './glance.js';
+import { isUnrepeatable } from './keys.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 /** Learns from a new record where it names its parents, and which of its lists repeat what the server works out. */
@@ -29,5 +31,29 @@ export async function noteMirrors(study: Study, fixture: Fixture, record: Json):
       list,
       same.map(([where]) => where).filter((where) => !resource.volatile?.includes(lastName(where))),
     );
+  }
+}
+
+/** Learns from an action that has been done where its record and those that it names now name each other. */
+export async function noteLinks(study: Study, call: Call, fixture: Fixture): Promise<void> {
+  const { model, prober } = study;
+  const others = model
+    .parentsOf(call)
+    .flatMap(([, owner]) => (owner !== fixture.resource && fixture.linked.get(owner)) || []);
+  if (model.links.has(call)) return;
+  model.links.set(call, []);
+  for (const [holder, named] of others.flatMap(
+    (other) =>
+      [
+        [fixture, other],
+        [other, fixture],
+      ] as const,
+  )) {
+    const key = prober?.filled(`\${${named.variable}}`);
+    const isKey = (where: string) => isUnrepeatable(key ?? null) || folded(where).includes(folded(named.resource.name));
+    const record = model.closeUpOf(holder.resource)?.at && (await glance(study, holder))?.record;
+    const [where] =
+      [...factsOf(record ?? null)].find(([own, value]) => value === key && /^[\w.]+$/.test(own) && isKey(own)) ?? [];
+    if (where) model.links.get(call)?.push({ holder: holder.resource, where, of: named.resource });
   }
 }

@@ -13,7 +13,7 @@ import { apply, changesOf, isMove, needsChild, stateNames } from '../scripts/cha
 import type { Fixture } from '../scripts/sketch.js';
 import { isStateLike } from './effects.js';
 import { glance } from './glance.js';
-import { noteMirrors } from './mirrors.js';
+import { noteLinks, noteMirrors } from './mirrors.js';
 import { isSettlement, noteEffect, noteUndoing, settlements } from './outcomes.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
@@ -131,6 +131,8 @@ class Walk {
           : resource.delete.includes(change.call)
             ? undefined
             : (await glance(study, fixture))?.record;
+      if (trial.kind === 'works' && resource.actions.includes(change.call))
+        await noteLinks(study, change.call, fixture);
       const to = trial.kind === 'works' ? this.#note(change, state, trial.reply, before, now) : state;
       if (
         to !== state &&

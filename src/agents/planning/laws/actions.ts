@@ -1,9 +1,12 @@
+import { soundsLikeCancelling } from '../../../contract/draft/names.js';
+import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
+import type { Link } from '../model.js';
 import { chosenBy, constantOf } from '../model.js';
 import { callsOn } from '../scripts/changes.js';
-import { snapshot } from '../scripts/expectations.js';
+import { freedAt, numberIn, pathTo, snapshot } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
@@ -18,6 +21,7 @@ export const actions: Law = {
       fault: '{tool} makes a copy that changes with its original',
       because: 'a write changes what it names and nothing else',
     },
+    unlinked: { fault: '{tool} leaves {subject} as it was', because: 'no reference dangles' },
     barred: { fault: '{tool} is accepted whatever {subject} is', because: 'its description says that it is not' },
   },
   ofResource(resource, scenario, model) {
@@ -25,6 +29,16 @@ export const actions: Law = {
     for (const call of resource.actions.filter((each) => !model.isBroken(each))) {
       if (call.undoes)
         scenario(`${nameOf(call)} takes back`, 'standard', (script) => takesBack(script, resource, call));
+      const isUndo = (each: Call) =>
+        each.undoes === nameOf(call) || (each.after?.at(-1) === nameOf(call) && soundsLikeCancelling(model.op(each)));
+      for (const link of model.links.get(call) ?? [])
+        for (const end of [
+          ...resource.actions.filter(isUndo),
+          ...link.of.delete.filter(({ promises }) => promises?.hides !== false),
+        ])
+          scenario(`${nameOf(call)}, ${nameOf(end)} and ${link.where}`, 'standard', (script) =>
+            unlinks(script, call, link, end),
+          );
       if (model.op(call).guess === 'copy' && !chosenBy(create) && !create.id_from && !create.id?.includes('$marker'))
         scenario(`${nameOf(call)} copies`, 'standard', (script) => copies(script, resource, call));
     }
@@ -46,6 +60,25 @@ function takesBack(script: Script, resource: Resource, call: Call): void {
   const test = { law: 'effect', subject: '', name: 'shows a change', checks: write, if_accepted: write };
   if (before) script.send(before.view, { on: fixture }, { ...test, pass_criteria: [before.differs] });
   else readBack(script, fixture, write, { ...test, views: [viewOf(script, resource)] });
+}
+
+/** A record no longer names another that has been released or deleted. */
+function unlinks(script: Script, call: Call, { holder, where, of }: Link, end: Call): void {
+  const { model } = script;
+  const on = script.make(model.placeOf(call)?.resource as Resource, { fill: 'plain' });
+  const needs = script.prepare({ tool: '', after: [nameOf(call)] }, on);
+  const [holding, named, ended] = [holder, of, model.placeOf(end)?.resource].map(
+    (each) => (each && on.linked.get(each)) ?? on,
+  ) as [Fixture, Fixture, Fixture];
+  const write = script.send(end, { on: ended }, { ...LENIENT, needs });
+  const view = model.closeUpOf(holder) as Call;
+  const [record, path] = [pathTo(view, holding), numberIn(view, holding, where)];
+  const freed = [...(view.key ? [REFUSED] : [`${record} does not exist`]), ...freedAt(path, named)].join(' or ');
+  const guess = `Should ${nameOf(end)} be refused, or clear the ${where} of its ${holder.name}`;
+  const isDelete = of.delete.includes(end);
+  const owed = promised(end, isDelete ? `leaves no ${holder.name}` : 'restores', !isDelete, [freed], guess);
+  const test = { law: 'unlinked', subject: lastName(where), name: `no longer names the ${of.name}` };
+  script.send(view, { on: holding }, { ...test, checks: write, if_accepted: write, ...owed });
 }
 
 /** The copy is only read, by the key that its reply has where that of a create does. */

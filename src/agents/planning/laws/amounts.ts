@@ -52,12 +52,16 @@ export const amounts: Law = {
       model.parentsOf(call).some(([label, owner]) => label === to.of && owner === resource)
     )
       scenario('to itself', 'standard', (script) => toItself(script, call, to.of));
+    // What moves a number by an amount of its own takes nothing back.
+    const hasOwn = ({ amounts = [] }: Call) => amounts.some((each) => readAmount(each).by?.length);
     const isUndo = (each: Call) => each !== call && !each.name && !model.isBroken(each);
     const own = [...(role === 'create' ? resource.delete : []), ...resource.actions].filter(isUndo);
     const ofParents = model
       .parentsOf(call)
       .flatMap(([, { actions }]) =>
-        actions.filter((each) => each.after?.at(-1) === nameOf(call) && soundsLikeCancelling(model.op(each))),
+        actions.filter(
+          (each) => each.after?.at(-1) === nameOf(call) && soundsLikeCancelling(model.op(each)) && !hasOwn(each),
+        ),
       );
     for (const undo of new Set([...own, ...ofParents]))
       scenario(`and ${nameOf(undo)}`, 'standard', (script) => undone(script, call, undo));

@@ -4,7 +4,9 @@ import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
-import { hiding, numberIn, placeIn, snapshot } from '../scripts/expectations.js';
+import type { Change } from '../scripts/changes.js';
+import { reach, waysOf } from '../scripts/changes.js';
+import { freedAt, hiding, numberIn, placeIn, snapshot } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
@@ -35,13 +37,20 @@ export const deletes: Law = {
   ofResource(resource, scenario, model) {
     for (const call of resource.delete.filter((each) => !model.isBroken(each))) {
       scenario(`${nameOf(call)} deletes`, 'standard', (script) => {
-        // A delete that always takes the first of a parent's records is right while there is only one.
-        const elder = model.parentsOf(resource.create[0] as Call).length > 0 ? script.record(resource) : undefined;
+        // A delete that always takes the first of a parent's records, or the last, is right while there is only one.
+        const isChild = model.parentsOf(resource.create[0] as Call).length > 0;
+        const elder = isChild && !model.stuck.has(resource) ? script.record(resource) : undefined;
         const under = [...(elder?.parents.values() ?? [])].slice(0, 1);
         const fixture = script.make(resource, { fill: true, under }, { needs: elder ? [elder.made] : [] });
+        const younger =
+          isChild && !elder && script.make(resource, { fill: true, under: [...fixture.parents.values()].slice(0, 1) });
         const before = call.promises?.hides === false ? snapshot(script, fixture) : undefined;
         prime(script, fixture);
-        const write = script.send(call, { on: fixture }, { name: `deletes the ${resource.name}` });
+        const write = script.send(
+          call,
+          { on: fixture },
+          { name: `deletes the ${resource.name}`, needs: younger ? [younger.made] : [] },
+        );
         const test = { law: 'gone', subject: '', checks: write, name: `no longer shows the ${resource.name}` };
         if (before?.view.key)
           script.send(
@@ -78,10 +87,14 @@ export const deletes: Law = {
       if (model.parameter(call, call.key)?.list)
         scenario(`${nameOf(call)} deletes several`, 'standard', (script) => several(script, resource, call));
       if (call.promises?.hides === false) continue;
-      for (const child of model.childrenOf(resource))
-        scenario(`${nameOf(call)} and its ${child.name}`, 'standard', (script) =>
-          withChild(script, resource, call, child),
-        );
+      for (const child of model.childrenOf(resource)) {
+        // A child may stand in the way only until it is finished.
+        const later = [...waysOf(model, child)].slice(1).slice(-2);
+        for (const [state, way] of [['', []], ...later] as [string, Change[]][])
+          scenario(`${nameOf(call)} and its ${state && `${state} `}${child.name}`, 'standard', (script) =>
+            withChild(script, resource, call, child, way),
+          );
+      }
     }
   },
 };
@@ -118,14 +131,17 @@ function several(script: Script, resource: Resource, call: Call): void {
 }
 
 /** A server may refuse to delete a parent, delete its children too, or keep them on purpose. They may never come back. */
-function withChild(script: Script, resource: Resource, call: Call, child: Resource): void {
+function withChild(script: Script, resource: Resource, call: Call, child: Resource, way: Change[]): void {
   const { model } = script;
   const parent = script.make(resource, { fill: 'plain' });
-  const own = script.make(child, { fill: true, under: [parent] });
+  const own =
+    way.length > 0
+      ? reach(script, child, way, [], { under: [parent] })
+      : script.make(child, { fill: true, under: [parent] });
   const write = script.send(
     call,
     { on: parent },
-    { ...LENIENT, name: `copes with a ${resource.name} that has a ${child.name}` },
+    { ...LENIENT, name: `copes with a ${resource.name} that has a ${child.name}`, needs: [...own.done.values()] },
   );
   const test = { law: 'dangling', subject: child.name, checks: write, needs: [own.made], if_accepted: write };
   const closest = viewOf(script, resource);
@@ -148,13 +164,7 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
   const [label = ''] = [...own.parents].find(([, each]) => each === parent) ?? [];
   const where = view === model.closeUpOf(child) ? model.references.get(child)?.get(label) : undefined;
   const path = view && where && numberIn(view, own, where);
-  const freed = path
-    ? [
-        `${path} is null`,
-        `${path} does not equal \${${parent.variable}}`,
-        `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`,
-      ]
-    : [];
+  const freed = path ? freedAt(path, parent) : [];
   const guess = `Should deleting a ${resource.name} be refused, or delete its ${child.name} too`;
   if (view && hidden)
     script.send(

@@ -203,9 +203,9 @@ function edgesOf(
   // A name or a code may rightly be stored in one letter case.
   const isFree = ({ kind, format, sense, list }: Parameter) =>
     !list && (format === 'uri' || (kind === 'text' && sense === 'long'));
-  const capitals = speaksOfCase(model.op(call))
-    ? []
-    : several('capitals', (parameter) => (isFree(parameter) ? `${plain(parameter)}-MixedCase` : undefined));
+  const capitals = several('capitals', (parameter) =>
+    isFree(parameter) && !speaksOfCase(model.op(call), parameter) ? `${plain(parameter)}-MixedCase` : undefined,
+  );
   const flags = [false, true].flatMap((value) =>
     several(`${value} for each flag`, ({ kind, list }) => (kind === 'flag' && !list ? value : undefined)),
   );

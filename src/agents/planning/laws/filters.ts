@@ -9,7 +9,7 @@ import type { Json } from '../../../core/json.js';
 import { deepEqual } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
-import { oneLine } from '../../../core/text.js';
+import { folded, oneLine, words } from '../../../core/text.js';
 import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
 import type { Model } from '../model.js';
@@ -153,7 +153,16 @@ function byParent(script: Script, resource: Resource, { field: name }: Filter, p
   const owner = script.model.resources.get(name.slice(1));
   const parents = owner ? [0, 1].map((nth) => script.record(owner, { fill: 'plain' }, 10 + nth)) : [];
   const [a, b] = parents.map((parent) => script.make(resource, { fill: true, under: [parent] }));
-  return a && b && parents[0] ? [[script.keyOf(parents[0], parameter), a, b]] : [];
+  const [first] = parents;
+  if (!a || !b || !first) return [];
+  // A record that names two of a kind belongs to both, unless the filter is named for one of them.
+  const sides = [...a.parents].filter(([, parent]) => parent.resource === owner);
+  const [, second] = sides.some(([label]) => folded(parameter.name).includes(folded(words(label)[0])))
+    ? []
+    : (sides[1] ?? []);
+  return [first, second ?? []]
+    .flat()
+    .map((parent) => [script.keyOf(parent, parameter), a, parent === first ? b : undefined]);
 }
 
 function byState(script: Script, resource: Resource, { kind }: Parameter): Case[] {

@@ -38,7 +38,7 @@ export const limits: Law = {
       ?.map(readAmount)
       .find(
         ({ sign, by }) =>
-          sign === '+' && by?.length === 1 && fits((model.parameter(call, by[0]) as Parameter).item, -TOO_MUCH),
+          sign === '+' && by?.length === 1 && fits((model.parameter(call, by[0]) as Parameter).item, -LITTLE),
       );
     if (signed && !draw && call.key)
       scenario('takes too much', 'standard', (script) => tooMuch(script, call, signed, signed.by?.[0] ?? ''));
@@ -60,14 +60,16 @@ function setUp(script: Script, call: Call, draw: Amount, little = LITTLE) {
   const owner =
     draw.of === call.key ? model.placeOf(call)?.resource : model.parentsOf(call).find(([own]) => own === draw.of)?.[1];
   const setters = [...(owner?.create[0] ? model.settersOf(owner.create[0]) : [])].filter(
-    ([, { kind, item }]) => kind === 'number' && item.type === 'integer' && fits(item, little),
+    ([, { kind, item }]) => kind === 'number' && fits(item, little),
   );
+  const isWhole = ([, { item }]: (typeof setters)[number]) => item.type === 'integer';
   const view = owner && model.closeUpOf(owner);
   // What is left of a capacity is no field, but follows from one.
   const rule = owner?.always?.find((each) => each.startsWith(`${draw.field} equals `)) ?? '';
   const [, setter] =
     setters.find(([name]) => view && placeIn(view, name)?.where === draw.field) ??
     setters.find(([name]) => rule.includes(name) || setters.length === 1) ??
+    setters.find((each) => isWhole(each) && setters.filter(isWhole).length === 1) ??
     [];
   const cast = castFor(script, call, setter && { [draw.of]: { [setter.label]: little } });
   const gauge = gaugesOf(script, call, cast).find(({ of, field }) => of === draw.of && field === draw.field);
@@ -107,7 +109,12 @@ function tooMuch(script: Script, call: Call, draw: Amount, label: string): void 
   const before = [...cast.records.values()].flatMap(
     (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
   );
-  const values = { [label]: draw.sign === '+' ? -TOO_MUCH : most(script.model, call, label) };
+  const values = {
+    [label]:
+      draw.sign === '+'
+        ? Math.max(-TOO_MUCH, script.model.parameter(call, label)?.item.minimum ?? -TOO_MUCH)
+        : most(script.model, call, label),
+  };
   const write = script.send(
     call,
     { ...cast.how, values },

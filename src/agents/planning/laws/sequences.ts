@@ -61,7 +61,8 @@ export const sequences: Law = {
             ...test,
             name: `shows the ${resource.name} as it was last written`,
           });
-          always(script, fixture, fixture.made);
+          const writes = [...fixture.fields.values()].map(({ by }) => by);
+          always(script, fixture, script.sketches.findLast((each) => writes.includes(each)) ?? fixture.made);
         }
         const list = model.viewsOf(resource).find(({ key, query }) => !key && !query);
         for (const [fixture, write] of gone) {

@@ -210,3 +210,10 @@ export const afterRefusal = (write: Sketch): Partial<Sketch> => ({
   checks: write,
   if_refused: write,
 });
+
+/** The ways in which a place may no longer name this record. */
+export const freedAt = (path: string, { variable }: Fixture) => [
+  `${path} is null`,
+  `${path} does not equal \${${variable}}`,
+  `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`,
+];
