@@ -1,51 +1,39 @@
-// RFC 6570 for text values. The SDK's own class cannot be loaded without the SDK, and matches by backtracking.
+import { parseTemplate } from 'url-template';
 
-interface Expression {
-  operator: string;
-  names: string[];
+const EXPRESSION = /(\{[^{}]+\})/g;
+const QUERY = /\{[?&][^{}]*\}/g;
+
+/** RFC 6570. Only the expressions are encoded, since a server looks for its own literal text. */
+export function expandTemplate(template: string, read: (name: string) => string | undefined): string {
+  const values = new Proxy({}, { get: (_, name) => read(String(name).trim()) });
+  // A value that is cut to a prefix could lose part of a variable of the plan.
+  return template.replace(EXPRESSION, (expression) => parseTemplate(expression.replace(/:\d+/g, '')).expand(values));
 }
 
 export function templateVariables(template: string): string[] {
-  return [...new Set(partsOf(template).flatMap((part) => (typeof part === 'string' ? [] : part.names)))];
+  const names = new Set<string>();
+  expandTemplate(template, (name) => void names.add(name));
+  return [...names];
 }
 
-/** The variables of a query, which a URI is complete without. */
-export function optionalVariables(template: string): string[] {
-  return partsOf(template).flatMap((part) => (typeof part !== 'string' && isQuery(part) ? part.names : []));
-}
+/** Those outside the query, which a URI is complete without. */
+export const requiredVariables = (template: string) => templateVariables(template.replace(QUERY, ''));
 
-/** `write` gives a variable's text, encoded with the function that it is passed, or nothing to leave it out. */
-export function expandTemplate(
-  template: string,
-  write: (name: string, encode: (text: string) => string) => string | undefined,
-): string {
-  const expand = ({ operator, names }: Expression) => {
-    const encode = (text: string) =>
-      (/[+#]/.test(operator) ? encodeURI : encodeURIComponent)(Buffer.from(text).toString());
-    const values = names.flatMap((name) => {
-      const value = write(name, encode);
-      return value === undefined ? [] : /[?&;]/.test(operator) ? `${name}=${value}` : value;
-    });
-    const separator = /[./;]/.test(operator) ? operator : /[?&]/.test(operator) ? '&' : ',';
-    return values.length === 0 ? '' : operator.replace('+', '') + values.join(separator);
-  };
-  return partsOf(template)
-    .map((part) => (typeof part === 'string' ? part : expand(part)))
-    .join('');
-}
-
-/** Whether some values would expand the template to this URI. */
+/**
+ * Whether some values would expand the template to this URI. A template comes from the server, and the libraries that
+ * match one either backtrack without end or write to the names in it, `__proto__` included.
+ */
 export function fitsTemplate(template: string, uri: string): boolean {
   let reached = new Set([0]);
-  for (const part of partsOf(template)) {
+  for (const [i, part] of template.split(EXPRESSION).entries()) {
     const next = new Set<number>();
-    if (typeof part === 'string') {
+    if (i % 2 === 0) {
       for (const at of reached) if (uri.startsWith(part, at)) next.add(at + part.length);
     } else {
-      const lead = part.operator.replace('+', '');
-      const spansSlashes = /[+#/?&]/.test(part.operator);
+      const lead = /^\{([#./;?&])/.exec(part)?.[1] ?? '';
+      const [isQuery, spansSlashes] = [/^\{[?&]/.test(part), /^\{[+#/?&]/.test(part)];
       for (let at = 0, inside = false; at <= uri.length; at++) {
-        if (inside || (reached.has(at) && isQuery(part))) next.add(at);
+        if (inside || (reached.has(at) && isQuery)) next.add(at);
         inside ||= reached.has(at) && uri.startsWith(lead, at);
         if (uri[at] === '/' && !spansSlashes) inside = false;
       }
@@ -54,15 +42,4 @@ export function fitsTemplate(template: string, uri: string): boolean {
     reached = next;
   }
   return reached.has(uri.length);
-}
-
-const isQuery = ({ operator }: Expression) => operator === '?' || operator === '&';
-
-function partsOf(template: string): (string | Expression)[] {
-  return template.split(/\{([^{}]+)\}/).map((piece, i) => {
-    if (i % 2 === 0) return piece;
-    const operator = /^[+#./;?&]/.exec(piece)?.[0] ?? '';
-    const names = piece.slice(operator.length).split(',');
-    return { operator, names: names.map((name) => name.trim().replace(/\*$|:\d+$/, '')) };
-  });
 }

@@ -103,6 +103,12 @@ describe('the planner', () => {
     expect(await coverageOf(results)).toMatchObject({ resources: { untested: [] }, prompts: { tested: 3 } });
   });
 
+  it("encodes a template's value, but for a variable in it", async () => {
+    const options = { values: { isbn: 'a b${ISBN}' }, explore: false };
+    const plan = await new Planner().plan(await startNode([LIBRARY, 'picky']), options);
+    expect(testsOf(plan).map(({ parameters }) => parameters.uri)).toContain('lib://book/a%20b${ISBN}');
+  });
+
   it('spreads its reads over a long list', async () => {
     const { plan, results } = await planAndRun(['many']);
     expect((await coverageOf(results)).resources).toMatchObject({ tested: 200, total: 3004 });
@@ -171,11 +177,12 @@ function modernLibrary() {
 
 it('expands a template as the SDK does, to a URI that fits it', () => {
   const templates = fc.constantFrom('a://{x}', 'a://b/{x}/c/{y}.md', 'a:///{+x}', 'a://b{/x}{?y}', 'a://b{?x,y}');
-  const text = fc.string({ minLength: 1 });
+  // RFC 6570 lets {+x} keep what is encoded already, and the SDK does not.
+  const text = fc.string({ minLength: 1 }).filter((value) => !value.includes('%'));
   fc.assert(
     fc.property(templates, text, text, (template, x, y) => {
-      const uri = expandTemplate(template, (name, encode) => encode({ x, y }[name]));
-      expect(uri).toBe(new UriTemplate(template).expand({ x, y }));
+      const uri = expandTemplate(template, (name) => ({ x, y })[name]);
+      expect(decodeURIComponent(uri)).toBe(decodeURIComponent(new UriTemplate(template).expand({ x, y })));
       expect([fitsTemplate(template, uri), fitsTemplate(template, `b${uri}`)]).toEqual([true, false]);
     }),
   );

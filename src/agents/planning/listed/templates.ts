@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../../core/json.js';
-import { escapeTemplate, parseTemplate } from '../../../core/template.js';
+import { escapeTemplate, parseTemplate, type TemplatePart } from '../../../core/template.js';
 import { oneLine, shellWord } from '../../../core/text.js';
 import type { ListedResource, ListedTemplate } from '../../../mcp/client/listing.js';
 import { READ_RESOURCE } from '../../../mcp/requests.js';
 import type { ToolServer } from '../../../mcp/types.js';
-import { expandTemplate, fitsTemplate, optionalVariables, templateVariables } from '../../../mcp/uri-template.js';
+import { expandTemplate, fitsTemplate, requiredVariables, templateVariables } from '../../../mcp/uri-template.js';
 import type { Sketch } from '../scripts/sketch.js';
 import { isOnTheWeb, listedRead, mayRead, promises, whyNot } from './resources.js';
 import { type Survey, served } from './survey.js';
@@ -42,7 +43,7 @@ export async function templateTest(
     survey.omit('resource', uri_template, `${why}. Give ${flags(names)}`);
   const { values, missing, suggested } = await valuesFor(survey, template);
   if (missing.length > 0) return omit('no value was found', missing);
-  const uri = expandTemplate(uri_template, (variable, encode) => encoded(values.get(variable), encode));
+  const uri = uriFrom(uri_template, values);
   const forbidden = suggested && whyNot(survey, uri, name);
   if (forbidden) return survey.omit('resource', uri_template, forbidden);
   const sketch = served(title, READ_RESOURCE, { uri });
@@ -58,7 +59,7 @@ export async function templateTest(
 }
 
 async function valuesFor(survey: Survey, { uri_template, name: owner }: ListedTemplate) {
-  const optional = optionalVariables(uri_template);
+  const required = requiredVariables(uri_template);
   const values = new Map<string, string>();
   const missing: string[] = [];
   let suggested = false;
@@ -66,7 +67,7 @@ async function valuesFor(survey: Survey, { uri_template, name: owner }: ListedTe
     const given = survey.given(owner, name);
     const value = given ?? (await suggestion(survey, uri_template, name, Object.fromEntries(values)));
     if (value !== undefined) values.set(name, value);
-    else if (!optional.includes(name)) missing.push(name);
+    else if (required.includes(name)) missing.push(name);
     suggested ||= given === undefined;
   }
   return { values, missing, suggested };
@@ -83,8 +84,14 @@ async function suggestion(survey: Survey, uri: string, name: string, earlier: Js
 }
 
 /** A `${NAME}` in the user's value stays, for the run to fill in. */
-function encoded(value: string | undefined, encode: (text: string) => string): string | undefined {
-  if (value === undefined) return undefined;
-  const parts = parseTemplate(value).map((part) => (typeof part === 'string' ? encode(part) : `\${${part.reference}}`));
-  return parts.join('');
+function uriFrom(template: string, values: ReadonlyMap<string, string>): string {
+  // Until it is encoded, each is a plain word that no value holds.
+  const [word, references] = [randomUUID(), [] as string[]];
+  const plain = (part: TemplatePart) =>
+    typeof part === 'string' ? Buffer.from(part).toString() : `${word}${references.push(part.reference) - 1}_`;
+  const uri = expandTemplate(template, (name) => {
+    const value = values.get(name);
+    return value && parseTemplate(value).map(plain).join('');
+  });
+  return uri.replace(new RegExp(`${word}(\\d+)_`, 'g'), (_, at) => `\${${references[Number(at)]}}`);
 }
