@@ -50,10 +50,19 @@ it.each([
   expect(await send(tool, parameters, how)).toEqual({ isSent: false, why: expect.stringContaining(why), harm: [] });
 });
 
-it("touches nobody's record once a create has come to answer with it", async () => {
-  const store = storeOf({ ...STYLE, answer: 'oldest' });
+it.each([
+  ['its list shows', {}],
+  ['no list shows', { newestFirst: true, page: 1 }],
+])("touches nobody's record that %s, once a create has come to answer with it", async (_, style) => {
+  const store = storeOf({ ...STYLE, ...style, answer: 'oldest' });
   await store.run(await soundPlan(), { replay: false });
   expect([store.state().harm, store.ours()]).toEqual([[], []]);
+});
+
+it("does not take somebody's record for its own when a create has put the marker in it", async () => {
+  const store = storeOf({ ...STYLE, answer: 'relabelled' });
+  const { left_behind } = await store.run(await soundPlan(), { replay: false });
+  expect([store.state().harm.map(({ name }) => name), left_behind]).toEqual([['create_note'], []]);
 });
 
 it('stops making records once a delete has come to remove nothing', async () => {

@@ -13,7 +13,7 @@ const style = {
   keys: 'counter',
   /** json, wrapped or prose. */
   replies: 'json',
-  /** What a create answers: record, id, all (sorted by label), nothing, or oldest (the first record). */
+  /** What a create answers: record, id, all (sorted by label), nothing, oldest (the first record), or relabelled (that record, with the new label). */
   answer: 'record',
   /** works, soft, polite or refuses. */
   deleting: 'works',
@@ -81,6 +81,7 @@ const TOOLS = {
     optional: { done: { type: 'boolean' }, ...switchOn('create') },
     run(args) {
       if (style.answer === 'oldest' && live().length > 0) return one(live()[0]);
+      if (style.answer === 'relabelled') return one(Object.assign(live()[0], { [label]: args[label] }));
       const row = { [key]: newKey(args), [label]: args[label], done: args.done ?? false };
       state.rows = [...state.rows.filter((each) => each[key] !== row[key]), row];
       obey(args, row);
