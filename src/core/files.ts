@@ -8,10 +8,7 @@ import { inMiB } from './limits.js';
 /** Where runs, local issues and recordings go by default. */
 export const OWN_FOLDER = '.uat';
 
-/**
- * A text file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends.
- * One that `mayBeCut` can end in half a character.
- */
+/** A UTF-8 file, with or without a byte-order mark, with any line ends. One that `mayBeCut` can end in half a character. */
 export async function readText(
   file: string,
   what: string,
@@ -79,25 +76,16 @@ export async function writeAtomically(file: string, content: string | Uint8Array
   }
 }
 
-/** Replaces the text of a person's file, and keeps its encoding, its byte-order mark and its line ends. */
+/** Replaces the text of a person's file, and keeps its byte-order mark and its line ends. */
 export async function rewriteText(file: string, text: string): Promise<void> {
-  const form = textFormOf(await readStart(file, 1 << 16).catch(() => Buffer.alloc(0)));
-  await writeAtomically(file, form.encode(form.restore(text)));
+  const start = await readStart(file, 1 << 16).then(String, () => '');
+  await writeAtomically(file, savedLike(start, text));
 }
 
-/** How a file was saved, so that it can be saved in the same way. */
-export function textFormOf(bytes: Buffer) {
-  const encoding = encodingOf(bytes);
-  const original = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
-  const [mark, lineEnd] = [/^\ufeff?/.exec(original)?.[0], /\r\n?|\n/.exec(original)?.[0] ?? '\n'];
-  return {
-    original,
-    restore: (text: string) => mark + text.replaceAll('\n', lineEnd),
-    encode(text: string): Buffer {
-      const encoded = Buffer.from(text, encoding === 'utf-8' ? 'utf8' : 'utf16le');
-      return encoding === 'utf-16be' ? encoded.swap16() : encoded;
-    },
-  };
+/** `text` with the byte-order mark and the line ends of `original`. */
+export function savedLike(original: string, text: string): string {
+  const lineEnd = /\r\n?|\n/.exec(original)?.[0] ?? '\n';
+  return (original.startsWith('\ufeff') ? '\ufeff' : '') + text.replaceAll('\n', lineEnd);
 }
 
 export function unwritable(file: string, cause: unknown): UatError {
@@ -125,22 +113,17 @@ function explain(cause: unknown): string {
   return EXPLANATIONS[systemCode(cause) ?? ''] ?? messageOf(cause);
 }
 
-function encodingOf([first, second]: Buffer) {
-  const little = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const big = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  return little ? 'utf-16le' : big ? 'utf-16be' : 'utf-8';
-}
-
+/** Guessing another encoding would send the server other text than its author typed. */
 function decode(bytes: Buffer, file: string, what: string, stream: boolean): string {
-  const encoding = encodingOf(bytes);
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream });
-  } catch (cause) {
-    // Guessing a legacy code page would send the server other text than its author typed.
-    const line = new TextDecoder(encoding).decode(bytes).split('\ufffd')[0]?.split('\n').length;
-    throw new UatError('FILE_UNREADABLE', `${file}:${line}  The ${what} is not valid ${encoding.toUpperCase()} text.`, {
-      suggestion: 'Save it as UTF-8.',
-      cause,
+  const refusal = (line: number) =>
+    new UatError('FILE_UNREADABLE', `${file}:${line}  The ${what} is not valid UTF-8 text.`, {
+      suggestion: "Save it as UTF-8. Windows PowerShell's > writes UTF-16: use Out-File -Encoding utf8.",
     });
+  // No text starts with a zero byte, though UTF-8 allows one.
+  if (bytes.subarray(0, 2).includes(0)) throw refusal(1);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes, { stream });
+  } catch {
+    throw refusal(String(bytes).split('\ufffd', 1).join().split('\n').length);
   }
 }

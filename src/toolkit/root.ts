@@ -50,8 +50,8 @@ export class Root {
     );
   }
 
-  async readText(path: string, what: string, maxBytes: number = limits.planBytes): Promise<string> {
-    return readText(await this.existing(path, what), what, maxBytes, { mayBeCut: true });
+  async readText(path: string, what: string, maxBytes: number = limits.planBytes, mayBeCut = false): Promise<string> {
+    return readText(await this.existing(path, what), what, maxBytes, { mayBeCut });
   }
 
   async readBytes(path: string, what: string, maxBytes: number): Promise<Buffer> {

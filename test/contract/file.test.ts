@@ -93,13 +93,10 @@ describe('saving a contract', () => {
     '        create: {tool: create_invoice, with: {memo: hunter2}}',
     '        volatile: locked',
   );
-  const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
 
   it.each<[string, (text: string) => Buffer]>([
     ['plain UTF-8', (text) => Buffer.from(text)],
     ['a byte-order mark and CRLF', (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
-    ['UTF-16', utf16],
-    ['big-endian UTF-16', (text) => utf16(text).swap16()],
   ])('adds only what is new to a file with %s', async (_, encoded) => {
     const file = fileWith(encoded(TYPED));
     const { tools, resources } = await loadContract(file);

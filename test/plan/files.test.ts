@@ -105,8 +105,6 @@ describe('a plan as people type it', () => {
   it.each([
     ['a byte-order mark', `\ufeff${clean}`],
     ['CRLF', clean.replaceAll('\n', '\r\n')],
-    ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
-    ['big-endian UTF-16 with no mark', Buffer.from(clean, 'utf16le').swap16()],
     ['an unquoted version', clean.replace('"1.0"', '1.0')],
     ['an unquoted time with no zone', clean.replace('"2026-03-01T09:30:00Z"', '2026-03-01 09:30')],
     ['choices in another case', clean.replace('mcp', 'MCP').replace('standard', 'Standard')],
@@ -191,6 +189,8 @@ describe('a plan as people type it', () => {
     ['a code fence', `\`\`\`yaml\n${clean}\`\`\`\n`, /:1:1 {2}This is a Markdown code fence/],
     ['a no-break space', clean.replace('mode: ', 'mode:\u00a0'), /:4:8 {2}This is a no-break space/],
     ['Latin-1', Buffer.from(clean, 'latin1'), /:18 {2}The plan is not valid UTF-8/],
+    ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le'), /:1 {2}The plan is not valid UTF-8/],
+    ['UTF-16 with no mark', Buffer.from('tests: []', 'utf16le'), /:1 {2}The plan is not valid UTF-8/],
     ['a day that never was', clean.replace('03-01', '02-30'), /no such time/],
     ['aliases that expand without end', `a0: &a0 [x]\n${bomb}`, /expands to more than 5,000,000 values/],
     ['an alias inside its own anchor', 'a: &a [*a]', /No anchor &a ends before/],

@@ -67,8 +67,6 @@ const asYaml = stringify(eventfulRun(), { aliasDuplicateObjects: false });
 
 test.each([
   ['a byte-order mark and CRLF', 'r.json', `\ufeff${asJson.replaceAll('\n', '\r\n')}`],
-  ['UTF-16', 'r.json', Buffer.from(`\ufeff${asJson}`, 'utf16le')],
-  ['UTF-16 YAML', 'r.yaml', Buffer.from(`\ufeff${asYaml}`, 'utf16le')],
   ['a bare version', 'r.json', asJson.replace('"1.0"', '1.0')],
   ['comments and a trailing comma', 'r.json', `// Nightly\n${asJson.replace(/\n}$/, ', /* end */\n}')}`],
   ['YAML comments', 'r.yaml', `# Nightly\n${asYaml}`],

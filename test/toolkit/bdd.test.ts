@@ -188,19 +188,15 @@ describe('refactor_scenario', () => {
     expect(toolkit.read('a.feature')).toBe(SHOP);
   });
 
-  it.each(['utf8', 'utf16le'])(
-    'writes a background in the language, line ends and %s of the file',
-    async (encoding) => {
-      const toolkit = await openToolkit();
-      const saved = (text) =>
-        Buffer.from(`\ufeff# language: de\nFunktion: F\n${text}`.replaceAll('\n', '\r\n'), encoding);
-      const before = saved('Szenario: A\n Angenommen ä\n Und b\nSzenario: B\n Angenommen ä\n Dann c\n');
-      await refactor(toolkit, before, 'extract_background', { write: true });
-      expect(readFileSync(join(toolkit.root, 'a.feature'))).toEqual(
-        saved('Grundlage:\n Angenommen ä\n\nSzenario: A\n Angenommen b\nSzenario: B\n Dann c\n'),
-      );
-    },
-  );
+  it('writes a background in the language and the line ends of the file', async () => {
+    const toolkit = await openToolkit();
+    const saved = (text) => Buffer.from(`\ufeff# language: de\nFunktion: F\n${text}`.replaceAll('\n', '\r\n'));
+    const before = saved('Szenario: A\n Angenommen ä\n Und b\nSzenario: B\n Angenommen ä\n Dann c\n');
+    await refactor(toolkit, before, 'extract_background', { write: true });
+    expect(readFileSync(join(toolkit.root, 'a.feature'))).toEqual(
+      saved('Grundlage:\n Angenommen ä\n\nSzenario: A\n Angenommen b\nSzenario: B\n Dann c\n'),
+    );
+  });
 
   it('simplifies only what adds nothing, and says when there is nothing to do', async () => {
     const toolkit = await openToolkit();

@@ -67,6 +67,14 @@ describe('analyze_failures', () => {
     );
   });
 
+  it('names a file of a folder that is not UTF-8, since it may be the newest run', async () => {
+    const { call, write } = await openToolkit();
+    write('runs/1.xml', fixture('pytest.xml'));
+    write('runs/2.xml', Buffer.from('\ufeff<testsuite/>', 'utf16le'));
+    const { notes } = await call('analyze_failures', { test_results: 'runs' });
+    expect(notes[0]).toMatch(/Left out: .*2\.xml.*not valid UTF-8/);
+  });
+
   it.each([
     ['<testsuite><testcase', /not valid XML/],
     ['<html></html>', /no testsuite/],

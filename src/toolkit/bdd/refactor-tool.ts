@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { textFormOf } from '../../core/files.js';
+import { savedLike } from '../../core/files.js';
 import { limits } from '../../core/limits.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { type Parsed, parseFeature } from './gherkin.js';
@@ -51,22 +51,22 @@ export const refactorScenario = defineTool({
   async run({ feature_file, refactoring_type, write }, { root }) {
     const text = await root.readText(feature_file, 'feature file');
     const parsed = await parseFeature(text, feature_file);
-    const form = textFormOf(await root.readBytes(feature_file, 'feature file', limits.planBytes));
+    const original = String(await root.readBytes(feature_file, 'feature file', limits.planBytes));
     const { apply, keepsSteps, needs } = REFACTORINGS[refactoring_type];
     const edits = new Edits(parsed);
     apply(parsed, edits);
     const { changes, text: edited } = edits;
-    const unchanged = { changed: false, feature: form.original, diff: '', changes: [], written: false };
+    const unchanged = { changed: false, feature: original, diff: '', changes: [], written: false };
     if (changes.length === 0) return { ...unchanged, summary: `Nothing to do: this refactoring needs ${needs}.` };
     const after = await parseFeature(edited).catch(() => undefined);
     if (!after || (keepsSteps && behaviourOf(after) !== behaviourOf(parsed)))
       return { ...unchanged, summary: 'Nothing was done, since the result would not run the same steps.' };
 
-    const feature = form.restore(edited);
+    const feature = savedLike(original, edited);
     const name = root.relative(await root.resolve(feature_file));
     const { createTwoFilesPatch } = await import('diff');
-    const diff = createTwoFilesPatch(`a/${name}`, `b/${name}`, form.original, feature).replace(/^=+\n/, '');
-    if (write) await root.write(feature_file, form.encode(feature));
+    const diff = createTwoFilesPatch(`a/${name}`, `b/${name}`, original, feature).replace(/^=+\n/, '');
+    if (write) await root.write(feature_file, feature);
     return { changed: true, feature, diff, changes, summary: changes.join(' '), written: write };
   },
 });

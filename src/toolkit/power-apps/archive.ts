@@ -39,7 +39,8 @@ export async function unpack(zip: Uint8Array, file: string, wanted: RegExp): Pro
         seen += piece.length;
         if (seen > size) throw refuse(`unpacks to more than its headers say, in ${oneLine(entry.name)}`);
         pieces.push(piece);
-        if (isLast) texts.set(slashed(entry.name), new TextDecoder().decode(Buffer.concat(pieces)));
+        if (isLast)
+          texts.set(slashed(entry.name), new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(pieces)));
       };
       entry.start();
     });

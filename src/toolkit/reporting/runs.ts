@@ -27,7 +27,7 @@ export const runFiles = new WeakMap<RunResults, string>();
 
 /**
  * The runs in a results file, a folder of them, or a document that is given as text; oldest first. A file in a folder
- * that looks like results and cannot be read goes to `onWarning`.
+ * that may be results and cannot be read goes to `onWarning`.
  */
 export async function readRuns(
   source: string,
@@ -38,14 +38,12 @@ export async function readRuns(
   const path = await root.existing(source, 'results file');
   if (!(await stat(path)).isDirectory()) return runsOf([await read(path, root)], root);
   const found: Read[] = [];
+  const leaveOut = (thrown: unknown) => void onWarning?.(`Left out: ${messageOf(thrown)}`);
   for (const file of await filesIn(path)) {
-    const text = await root.readText(file, 'results file', limits.resultsBytes).catch(() => '');
+    const text = (await resultsText(file, root).catch(leaveOut)) ?? '';
     const head = text.slice(0, 5000);
     if (!REPORT_SIGN.test(head) || /"verdict"\s*:/.test(head)) continue;
-    await read(file, root, text).then(
-      (run) => found.push(run),
-      (thrown) => onWarning?.(`Left out: ${messageOf(thrown)}`),
-    );
+    await read(file, root, text).then((run) => found.push(run), leaveOut);
   }
   if (found.length > 0) return runsOf(found, root);
   throw new ToolError(
@@ -77,9 +75,11 @@ async function filesIn(folder: string): Promise<string[]> {
   return files.slice(-MOST_FILES);
 }
 
+/** The journal of a run that was killed may end anywhere. */
+const resultsText = (path: string, root: Root) => root.readText(path, 'results file', limits.resultsBytes, true);
+
 async function read(path: string, root: Root, text?: string): Promise<Read> {
-  const content = text ?? (await root.readText(path, 'results file', limits.resultsBytes));
-  return parse(content, root.relative(path), (await stat(path)).mtime);
+  return parse(text ?? (await resultsText(path, root)), root.relative(path), (await stat(path)).mtime);
 }
 
 async function parse(text: string, file: string, savedAt: Date): Promise<Read> {
