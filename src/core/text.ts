@@ -24,6 +24,8 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${amount < 1000 ? amount : amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
 }
 
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** A name without its case and separators, so that `Get-Text`, `get_text` and `getText` are the same. */
 export function folded(name = ''): string {
   return name.toLowerCase().replace(/[-_\s]/g, '');

@@ -6,6 +6,7 @@ import type { FailedTest } from './types.js';
 
 const MOST_CHARACTERS = 4000;
 const MOST_CALLS = 20;
+const MOST_TURNS = 40;
 
 /** A piece of raw evidence, cut to a size that a person can read. */
 export interface Exhibit {
@@ -41,6 +42,16 @@ export function exhibitsOf(test: FailedTest, most = MOST_CHARACTERS): Exhibit[] 
     const isText = typeof value === 'string' && value !== '';
     return { label, text: cut(isText ? value : stringifyJson(value, 2), most), language: isText ? 'text' : 'json' };
   });
+}
+
+/** What Claude said and called during a test. */
+export function turnsOf({ turns = [] }: Pick<FailedTest, 'turns'>): Exhibit[] {
+  const lines = turns
+    .slice(0, MOST_TURNS)
+    .map(({ role, tool, text }) => `${role}${tool ? ` calls ${tool}` : ''}: ${shorten(text, 1000)}`);
+  return turns.length > 0
+    ? [{ label: `Claude’s turns (${turns.length})`, text: lines.join('\n'), language: 'text' }]
+    : [];
 }
 
 function callLog(calls: CallRecord[]): string {

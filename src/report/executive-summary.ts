@@ -1,6 +1,6 @@
 import { count, oneLine } from '../core/text.js';
 import type { ReportData } from './types.js';
-import { firstOf, requirementsPassed } from './wording.js';
+import { figure, firstOf, requirementsPassed } from './wording.js';
 
 type Facts = Omit<ReportData, 'executive_summary'>;
 
@@ -74,7 +74,6 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
 ];
 
 const inWords = (items: string[]) => [items.slice(0, -1).join(', '), items.at(-1)].filter(Boolean).join(' and ');
-const figure = (amount: number) => amount.toLocaleString('en-US');
 
 /** The report in a few plain sentences, with no model. */
 export function executiveSummary(report: Facts): string[] {

@@ -178,6 +178,8 @@ export function firstOf(names: string[], most: number): string {
   return rest > 1 ? `${names.slice(0, most).join(', ')} and ${count(rest, 'other')}` : names.join(', ');
 }
 
+export const figure = (amount: number) => amount.toLocaleString('en-US');
+
 export function duration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)} ms`;
   if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;

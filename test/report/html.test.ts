@@ -103,7 +103,7 @@ describeWith('chromium', 'the HTML report in a browser', () => {
     expect(await page.locator('.point text:visible').allTextContents()).toEqual([
       '2026-02-04 09:30 UTC · 100% · 0 failed',
     ]);
-    expect(await page.locator('#history').innerText()).toContain('60% 3 of 5 runs');
+    expect(await page.locator('#history').innerText()).toContain('failed 3 of 5 runs (60%)');
   });
 
   it('reaches any of 10,000 failures by page, search or link, with few elements', async () => {
@@ -156,7 +156,7 @@ describeWith('chromium', 'the HTML report in a browser', () => {
     expect(errors).toEqual([]);
     const plain = await open(eventful({ template }), { javaScriptEnabled: false });
     expect(await plain.page.locator('main').innerText()).toMatch(
-      /Not ready.*kills the server.*Advice.*--only.*new finding/s,
+      /Not ready.*kills the server.*Advice.*--only.*What changed.*new/s,
     );
   });
 
@@ -201,7 +201,7 @@ describe('the HTML report', () => {
   it('sets known failures apart, and says when results are incomplete', async () => {
     const results = resultsOf([{ status: 'fail' }, {}], { metadata: { incomplete: 'The file ends early.' } });
     const text = await render(results, {}, { knownFailures: [{ test: 'P01-001', reason: 'Due in May' }, 'P01-002'] });
-    expect(text).toMatch(/incomplete.*ends early.*Known failures.*Due in May.*known, now passing/s);
+    expect(text).toMatch(/incomplete.*ends early.*Known failures.*Due in May.*Known failures that now pass/s);
     expect(text).not.toContain('id="findings"');
   });
 

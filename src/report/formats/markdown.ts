@@ -2,7 +2,7 @@ import { fit } from '../../core/markdown/fit.js';
 import { code, fenced, inline } from '../../core/markdown/write.js';
 import { oneLine } from '../../core/text.js';
 import type { RenderOptions } from '../renderers.js';
-import { type Block, type Line, type Span, shortened } from '../sections/outline.js';
+import { type Block, headingOf, type Line, type Span, shortened } from '../sections/outline.js';
 import { sectionsOf } from '../sections/sections.js';
 import type { ReportData } from '../types.js';
 import { verdictDetail } from '../wording.js';
@@ -50,7 +50,7 @@ function block(part: Block): string {
     case 'list':
       return part.items.map((item) => `- ${line(item)}`).join('\n');
     case 'facts':
-      return part.facts.map(([label, value]) => `- **${label}:** ${line(value)}`).join('\n');
+      return part.facts.map(([label, ...lines]) => `- **${label}:** ${line(lines.flat())}`).join('\n');
     case 'steps':
       return part.steps
         .map(
@@ -63,10 +63,14 @@ function block(part: Block): string {
         .join('\n');
     case 'exhibit':
       return `${part.exhibit.label}:\n\n${fenced(part.exhibit.text, part.exhibit.language)}`;
-    case 'card':
-      return [`### ${line([...part.title, part.aside ? `(${part.aside})` : ''])}`, ...part.blocks.map(block)].join(
-        '\n\n',
-      );
+    case 'evidence':
+      return part.exhibits.length > 0
+        ? [line(part.caption), ...part.exhibits.map((exhibit) => block({ kind: 'exhibit', exhibit }))].join('\n\n')
+        : '';
+    case 'card': {
+      const heading = `### ${line([...headingOf(part), part.notes ? `(${part.notes.join(' · ')})` : ''])}`;
+      return [heading, ...part.blocks.map(block)].filter(Boolean).join('\n\n');
+    }
   }
 }
 

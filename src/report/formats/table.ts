@@ -2,7 +2,7 @@ import { count, oneLine } from '../../core/text.js';
 import type { Counts, TestResult } from '../../results/types.js';
 import type { StepText } from '../finding-text.js';
 import type { RenderOptions } from '../renderers.js';
-import { type Block, type Line, shortened } from '../sections/outline.js';
+import { type Block, headingOf, type Line, shortened } from '../sections/outline.js';
 import { sectionsOf } from '../sections/sections.js';
 import type { ReportData } from '../types.js';
 import * as say from '../wording.js';
@@ -47,7 +47,7 @@ export function testLine(test: TestResult, screen: Screen): string {
 export function outcomes(counts: Counts, paint: Paint): string {
   return say
     .tally(counts)
-    .map(({ status, amount }) => paint(status, `${amount.toLocaleString('en-US')} ${say.STATUS_WORDS[status]}`))
+    .map(({ status, amount }) => paint(status, `${say.figure(amount)} ${say.STATUS_WORDS[status]}`))
     .join(', ');
 }
 
@@ -63,15 +63,20 @@ function linesOf(part: Block, indent: string, screen: Screen): string[] {
           : folded(indent, [first, ...rest], screen),
       );
     case 'facts':
-      return part.facts.flatMap(([label, value]) => fact(indent, label, value, screen));
+      return part.facts.flatMap(([label, ...lines]) => fact(indent, label, lines.flat(), screen));
     case 'steps':
       return stepLines(part.steps, indent, screen);
     case 'table':
       return tableLines(part, indent, screen);
     case 'exhibit':
+    case 'evidence':
       return [];
     case 'card': {
-      const title = spread(painted(part.title, screen), screen.paint('dim', part.aside ?? ''), screen);
+      const title = spread(
+        painted(headingOf(part), screen),
+        screen.paint('dim', part.notes?.join(' · ') ?? ''),
+        screen,
+      );
       return [title, ...part.blocks.flatMap((inner) => linesOf(inner, '    ', screen))];
     }
   }

@@ -1,63 +1,32 @@
 import { groupBy } from '../../core/lists.js';
 import { oneLine } from '../../core/text.js';
-import type { MatrixColumn, MatrixRow, ReportCoverage, ReportData, ReportPhase } from '../types.js';
-import { duration, firstOf, matrixColumns, tally } from '../wording.js';
-import { code, figure, list, marks, more, panel, type Section, shares, spoken, tag } from './parts.js';
+import type { MatrixColumn, MatrixRow, ReportData, ReportPhase } from '../types.js';
+import { duration, figure, matrixColumns, offerings, tally } from '../wording.js';
+import { code, marks, more, shares, spoken, tag } from './parts.js';
 import { type Content, type Html, html } from './template.js';
 
 const MOST_TOOLS = 1000;
 const MOST_PHASES = 200;
 
-/** The grid of tools against kinds of test, and what was not tested. */
-export function coverageSection({ coverage }: ReportData): Section | undefined {
-  const { tested, total, required, untested } = coverage;
-  const offered = (['resources', 'prompts'] as const).flatMap((kind) => {
-    const counted = coverage[kind];
-    return counted && counted.total > 0 ? { kind, ...counted } : [];
-  });
-  if (total === 0 && offered.length === 0) return undefined;
-  const gaps = [
-    ...untested.map(({ tools, reason, fix, blocked }) => [
-      blocked && html`${tag('blocked', 'error')} `,
-      html`${code(firstOf(tools, 50), 3000)}: ${oneLine(reason, 1000)}`,
-      fix && html`<p class="quiet">To test: ${fix.startsWith('--') ? code(fix, 1000) : oneLine(fix, 1000)}</p>`,
-    ]),
-    ...offered
-      .filter(({ untested }) => untested.length > 0)
-      .map(({ kind, untested }) => html`${tag(kind)} ${code(firstOf(untested, 20), 3000)}`),
-  ];
-  const amounts = [{ kind: 'tools', tested, total }, ...offered].map(
+/** `4 of 5 tools, 2 of 2 prompts`. */
+export function coverageAside(report: ReportData): string {
+  const { tested, total, required } = report.coverage;
+  const amounts = [{ kind: 'tools', tested, total }, ...offerings(report)].map(
     ({ kind, tested, total }) => `${figure(tested)} of ${figure(total)} ${kind}`,
   );
-  return {
-    id: 'coverage',
-    title: 'Coverage',
-    link: 'Coverage',
-    aside: `${amounts.join(', ')}${required === undefined ? '' : `; ${required}% of tools required`}`,
-    body: [
-      total > 0 && grid(coverage),
-      panel(
-        'Not tested',
-        list(gaps, (gap) => gap),
-      ),
-    ],
-  };
+  return `${amounts.join(', ')}${required === undefined ? '' : `; ${required}% of tools required`}`;
 }
 
 /** When each phase ran, and how it fared. */
-export function timelineSection({ phases, run }: ReportData): Section | undefined {
-  if (phases.length === 0) return undefined;
+export function timeline({ phases }: ReportData): Content {
   const end = phases.reduce((last, { offset_ms, duration_ms }) => Math.max(last, offset_ms + duration_ms), 0);
   const rows = phases.slice(0, MOST_PHASES).map((phase, i) => phaseRow(phase, i, end || 1));
-  return {
-    id: 'timeline',
-    title: 'Timeline',
-    aside: run.imported_from ? 'by suite' : 'by phase',
-    body: html`<div class="panel tall timeline">${rows}${more(phases.length - MOST_PHASES)}</div>`,
-  };
+  return rows.length > 0 && html`<div class="panel tall timeline">${rows}${more(phases.length - MOST_PHASES)}</div>`;
 }
 
-function grid({ tools, by_category }: ReportCoverage): Html {
+/** Tools against kinds of test. */
+export function grid({ coverage: { tools, total, by_category } }: ReportData): Content {
+  if (total === 0) return false;
   const columns = matrixColumns(tools);
   const totals = new Map(by_category.map(({ category, tested, total }) => [category, `${tested} of ${total}`]));
   const categories = groupBy(tools.slice(0, MOST_TOOLS), ({ category }) => category);

@@ -1,13 +1,9 @@
-import { count } from '../../core/text.js';
-import { percentage } from '../../results/analysis/coverage.js';
-import type { FlakyTest, HistoryPoint } from '../../results/analysis/history.js';
+import type { HistoryPoint } from '../../results/analysis/history.js';
 import type { ReportData } from '../types.js';
-import { duration, STATUS_WORDS, timestamp } from '../wording.js';
-import { mark, named, panel, type Section, table } from './parts.js';
+import { duration, timestamp } from '../wording.js';
 import { type Content, html } from './template.js';
 
-const MOST_RUNS = 60;
-const MOST_MARKS = 20;
+export const MOST_RUNS = 60;
 /** The plot's edges in a drawing of 320 by 140. The values are written above it. */
 const [LEFT, RIGHT, TOP, BOTTOM] = [44, 312, 30, 118];
 
@@ -39,18 +35,12 @@ const MEASURES: Measure[] = [
   },
 ];
 
-/** Trends over the earlier runs, and the tests that come and go. */
-export function historySection({ history }: ReportData): Section | undefined {
-  if (!history) return undefined;
+/** Trends over the earlier runs. */
+export function charts({ history }: ReportData): Content {
+  if (!history) return false;
   const runs = history.runs.slice(-MOST_RUNS);
-  const section = { id: 'history', title: 'History', link: 'History' };
-  if (runs.length < 2) return { ...section, body: html`<p class="panel quiet">There is no earlier run yet.</p>` };
-  const flaky = table(['Test', 'Fails', 'Oldest to newest'], history.flaky, flakyCells);
-  return {
-    ...section,
-    aside: `the last ${count(runs.length, 'run')}`,
-    body: [html`<div class="charts">${MEASURES.map((each) => chart(each, runs))}</div>`, panel('Flaky tests', flaky)],
-  };
+  if (runs.length < 2) return html`<p class="panel quiet">There is no earlier run yet.</p>`;
+  return html`<div class="charts">${MEASURES.map((each) => chart(each, runs))}</div>`;
 }
 
 function chart({ title, of, format, detail, top }: Measure, runs: HistoryPoint[]): Content {
@@ -91,15 +81,4 @@ function chart({ title, of, format, detail, top }: Measure, runs: HistoryPoint[]
 function roundUp(value: number): number {
   const unit = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
   return Math.max(1, Math.ceil(value / unit / 2)) * unit * 2;
-}
-
-function flakyCells(test: FlakyTest): Content[] {
-  const strip = test.statuses
-    .slice(-MOST_MARKS)
-    .map((status) => mark(status ?? 'skip', status ? STATUS_WORDS[status] : 'not in the run'));
-  return [
-    named(test),
-    html`<b>${percentage(test.failures, test.runs)}%</b> <span class="quiet">${test.failures} of ${count(test.runs, 'run')}</span>`,
-    html`<span class="strip">${strip}</span>`,
-  ];
 }

@@ -2,7 +2,7 @@ import { oneLine } from '../../core/text.js';
 import type { Verdict } from '../../results/verdict.js';
 import type { ReportData } from '../types.js';
 import * as say from '../wording.js';
-import { figure, shares, spoken } from './parts.js';
+import { shares, spoken } from './parts.js';
 import { type Content, type Html, html } from './template.js';
 
 const ANSWERS: Record<Verdict, string> = {
@@ -28,7 +28,7 @@ export function overview(report: ReportData): Html {
     </div>
     ${run.incomplete && html`<p class="notice error" role="note"><b>These results are incomplete.</b> ${oneLine(run.incomplete, 1000)}</p>`}
     ${summary.total_tests > 0 && html`<div class="shares" role="img" aria-label="${spoken(summary)}">${shares(summary)}</div>`}
-    <p class="legend">${say.tally(summary).map(({ status, amount }) => html`<span class="${status}"><b class="toned">${say.MARKS[status]} ${figure(amount)}</b> ${say.STATUS_WORDS[status]}</span> `)}</p>
+    <p class="legend">${say.tally(summary).map(({ status, amount }) => html`<span class="${status}"><b class="toned">${say.MARKS[status]} ${say.figure(amount)}</b> ${say.STATUS_WORDS[status]}</span> `)}</p>
     <div class="prose"><p>${sentences.map((sentence) => oneLine(sentence, 1000)).join(' ')}</p>
     ${say.commentaryParagraphs(report).map((text) => html`<p class="claude">${text}</p>\n`)}</div>
     </section>`;
@@ -37,10 +37,10 @@ export function overview(report: ReportData): Html {
 function figures({ summary, coverage, findings }: ReportData): [string, Content][] {
   const tools: [string, Content] = [
     'Tools tested',
-    html`${figure(coverage.tested)}<small> of ${figure(coverage.total)}</small>`,
+    html`${say.figure(coverage.tested)}<small> of ${say.figure(coverage.total)}</small>`,
   ];
   return [
-    ['Findings', figure(findings.filter(({ known_failure }) => known_failure === undefined).length)],
+    ['Findings', say.figure(findings.filter(({ known_failure }) => known_failure === undefined).length)],
     ['Pass rate', html`${summary.pass_rate}<small>%</small>`],
     ...(coverage.total > 0 ? [tools] : []),
     ['Duration', say.duration(summary.duration_ms)],

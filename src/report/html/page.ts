@@ -5,23 +5,15 @@ import type { RenderOptions } from '../renderers.js';
 import type { ReportData } from '../types.js';
 import { MARKS, VERDICT_STATUS } from '../wording.js';
 import { SCRIPT } from './browser.js';
-import { changesSection } from './changes.js';
-import { coverageSection, timelineSection } from './coverage.js';
-import { detailsSection, unfinishedSection } from './details.js';
-import { findingSections } from './findings.js';
-import { historySection } from './history.js';
+import { layoutOf, type Part } from './layout.js';
 import { overview } from './overview.js';
-import type { Section } from './parts.js';
-import { requirementsSection } from './requirements.js';
-import { runsSection } from './runs.js';
 import { STYLE } from './style.js';
 import { Html, html } from './template.js';
-import { testsSection } from './tests.js';
 
 /** One page that needs no other file. Its policy lets it load nothing, and run only our script. */
 export function renderHtml(report: ReportData, options: RenderOptions, results: RunResults): string {
   const isMinimal = options.template === 'minimal';
-  const rows = layout(report, options, results);
+  const rows = layoutOf(report, options, results);
   const policy = [
     "default-src 'none'",
     `script-src ${isMinimal ? "'none'" : `'sha256-${createHash('sha256').update(SCRIPT).digest('base64')}'`}`,
@@ -52,27 +44,7 @@ export function renderHtml(report: ReportData, options: RenderOptions, results: 
     </html>\n`.source;
 }
 
-/** The sections, the most pressing first. Those of one row stand side by side where there is room. */
-function layout(report: ReportData, options: RenderOptions, results: RunResults): Section[][] {
-  const changes = changesSection(report, options);
-  const requirements = requirementsSection(report, options.template !== 'minimal');
-  const findings = [...findingSections(report, options), requirements].map((part) => [part]);
-  const rows =
-    options.template === 'minimal'
-      ? [...findings, [changes]]
-      : [
-          ...findings,
-          [changes],
-          [unfinishedSection(report)],
-          [coverageSection(report), timelineSection(report)],
-          [historySection(report)],
-          [testsSection(report, options, results)],
-          [detailsSection(report, options)],
-        ];
-  return [[runsSection(report)], ...rows].map((row) => row.filter((part) => part !== undefined));
-}
-
-function bar({ verdict, title }: ReportData, sections: Section[]): Html {
+function bar({ verdict, title }: ReportData, sections: Part[]): Html {
   const status = VERDICT_STATUS[verdict];
   return html`<header class="bar"><div>
     <a class="home" href="#verdict"><span class="mark ${status}" role="img" aria-label="${verdict}">${MARKS[status]}</span><b>${oneLine(title, 80)}</b></a>
@@ -82,7 +54,7 @@ function bar({ verdict, title }: ReportData, sections: Section[]): Html {
     </div></header>`;
 }
 
-function section({ id, title, aside, body }: Section): Html {
+function section({ id, title, aside, body }: Part): Html {
   return html`<section id="${id}" aria-labelledby="${id}-title">
     <div class="heading"><h2 id="${id}-title">${title}</h2>${aside && html`<p>${aside}</p>`}</div>
     ${body}

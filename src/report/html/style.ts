@@ -24,7 +24,7 @@ main, footer, .bar > div { max-width: 1120px; margin: auto; padding: 0 24px; }
 footer { padding-block: 40px; color: var(--quiet); font-size: 12px; text-align: center; }
 section { margin-top: 36px; }
 a { color: var(--link); text-decoration: none; }
-a:hover, dd > a, td > a[rel], .more a, .body > p > a { text-decoration: underline; text-underline-offset: 2px; }
+a:hover, dd > a, td > a[rel], .body > p > a { text-decoration: underline; text-underline-offset: 2px; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px; border-radius: 6px; }
 b, h1, h2, h3, h4 { font-weight: 600; }
 h3 { font-size: 14px; }
@@ -46,7 +46,8 @@ button:disabled { opacity: .45; cursor: default; }
 .heading p { color: var(--quiet); }
 .panel, .finding, .hero { border: 1px solid var(--line); border-radius: 12px; background: var(--card); }
 .panel { padding: 16px 20px; }
-.panel > h3 { margin-bottom: 8px; }
+.text > * + *, .finding + p { margin-top: 8px; }
+.text > :is(.list, table) + * { margin-top: 16px; }
 section > :is(.panel, .charts) + .panel, .finding + .finding { margin-top: 12px; }
 .tall { max-height: 560px; overflow: auto; }
 .pair { display: grid; grid-template-columns: 7fr 5fr; gap: 0 20px; }
@@ -54,16 +55,14 @@ section > :is(.panel, .charts) + .panel, .finding + .finding { margin-top: 12px;
 .pair:not(:has(.tall + .panel)) .tall { flex: 1 1 auto; }
 .list { padding: 0; list-style: none; }
 .list > li + li { margin-top: 4px; }
-.list .list { margin: 2px 0 0 2px; padding-left: 12px; border-left: 2px solid var(--line); }
 .id { margin-right: 4px; }
 .facts { display: grid; grid-template-columns: 104px 1fr; gap: 4px 12px; }
 .facts dt { color: var(--quiet); }
 .fold > summary { color: var(--quiet); }
-li > .fold > summary { color: inherit; }
-.fold > .list { margin-top: 6px; }
 table { width: 100%; border-collapse: collapse; }
 th { color: var(--quiet); font-size: 12px; font-weight: 500; text-align: left; }
 .table :is(th, td) { padding: 7px 16px 7px 0; vertical-align: top; }
+#changes th:first-child { width: 120px; }
 .table td { min-width: 84px; border-top: 1px solid var(--line); }
 
 .bar { position: sticky; top: 0; z-index: 2; border-bottom: 1px solid var(--line); background: var(--card); }
@@ -105,12 +104,6 @@ h1 { display: flex; flex-wrap: wrap; align-items: center; gap: 4px 14px; margin:
 .claude { padding-left: 12px; border-left: 2px solid light-dark(#8a63d2, #b49aec); }
 .notice { margin-top: 18px; padding: 12px 16px; border: 1px solid var(--fill); border-radius: 8px; background: var(--wash); }
 
-.changes { padding-block: 4px; }
-.changes > * { display: grid; grid-template-columns: 170px 1fr; gap: 4px 12px; padding: 12px 0; }
-.changes > * + * { border-top: 1px solid var(--line); }
-.changes h3 { font-weight: 400; }
-.changes .quiet { font-size: 13px; }
-
 .grid :is(th, td) { padding: 2px 0 2px 4px; }
 .grid th:first-child { padding-left: 0; color: var(--text); }
 .grid thead th { position: sticky; top: -16px; padding-bottom: 6px; background: var(--card); }
@@ -130,8 +123,6 @@ a.cell:hover { box-shadow: inset 0 0 0 1px var(--tone); text-decoration: none; }
 .track .shares { position: absolute; gap: 1px; min-width: 6px; height: 6px; }
 
 .row + .row { border-top: 1px solid var(--line); }
-.questions li { display: flex; gap: 10px; white-space: pre-wrap; }
-.questions .list > li + li { margin-top: 10px; }
 :is(.finding, .row) > summary { display: flex; align-items: flex-start; gap: 10px; padding: 10px 20px; outline-offset: -2px; }
 :is(.finding, .row) > summary::-webkit-details-marker { display: none; }
 :is(.finding, .row) > summary::after { content: ""; flex: none; width: 6px; height: 6px; margin: 7px 0 0 4px;
@@ -153,8 +144,7 @@ h4 { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600;
 .contrast h4 { color: var(--tone); }
 .evidence { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 14px 12px; }
 .fold > .evidence { margin-top: 10px; }
-.exhibit > :is(pre, ol, ul) { max-height: 320px; overflow: auto; }
-.exhibit > :is(pre, ol, ul) { padding: 10px 14px; border-radius: 8px; background: var(--well); }
+.exhibit > pre { max-height: 320px; overflow: auto; padding: 10px 14px; border-radius: 8px; background: var(--well); }
 .steps { padding: 10px 14px 10px 42px; border-radius: 8px; background: var(--well); font: 12.5px/1.55 var(--mono); }
 .steps li + li { margin-top: 6px; }
 .steps ::marker { color: var(--quiet); }
@@ -182,8 +172,6 @@ h4 { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600;
 .point path { stroke: var(--link); stroke-dasharray: 2 3; }
 .point:hover :is(text, path), svg:not(:hover) .point:focus :is(text, path) { visibility: visible; }
 .point:is(:hover, :focus) circle { fill: var(--link); stroke-width: 4; }
-.strip { display: flex; flex-wrap: wrap; gap: 2px; }
-.strip .mark { width: 16px; border-radius: 4px; }
 
 .filters, .statuses, .pager { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; }
 .filters { margin-bottom: 12px; }
@@ -217,7 +205,7 @@ h4 { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600;
   .figures { gap: 8px 24px; }
   .figures dd { font-size: 22px; }
   .panel, :is(.finding, .row) > summary, .body { padding-inline: 14px; }
-  .changes > *, .facts, .body > .facts { grid-template-columns: 1fr; }
+  .facts, .body > .facts { grid-template-columns: 1fr; }
   .facts { grid-column: 1 / -1; gap: 0; margin-top: 4px; }
   .facts dt { font-size: 12px; }
   .facts dd + dt { margin-top: 8px; }
@@ -234,7 +222,7 @@ h4 { margin-bottom: 4px; color: var(--quiet); font-size: 12px; font-weight: 600;
   :root { color-scheme: light !important; print-color-adjust: exact; }
   body { background: none; }
   .bar, .filters, .pager button { display: none; }
-  .tall, .exhibit > :is(pre, ol, ul) { max-height: none; }
+  .tall, .exhibit > pre { max-height: none; }
   .heading, summary { break-after: avoid; }
   .hero, .chart, .contrast, .row, tr, figure, .steps { break-inside: avoid; }
 }

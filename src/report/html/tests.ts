@@ -1,13 +1,22 @@
 import { count, oneLine, printable, shorten } from '../../core/text.js';
 import { testsByTool } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
-import { exhibitsOf } from '../evidence.js';
+import { exhibitsOf, turnsOf } from '../evidence.js';
 import type { RenderOptions } from '../renderers.js';
+import { MOST_IN_FULL } from '../sections/findings.js';
 import type { ReportData } from '../types.js';
-import { duration, issueName, MARKS, passRate, reasonOf, STATUS_WORDS, tally, whyNotApplicable } from '../wording.js';
+import {
+  duration,
+  figure,
+  issueName,
+  MARKS,
+  passRate,
+  reasonOf,
+  STATUS_WORDS,
+  tally,
+  whyNotApplicable,
+} from '../wording.js';
 import type { TestList, TestRow } from './browser.js';
-import { MOST_CARDS } from './findings.js';
-import { figure, type Section } from './parts.js';
 import { type Content, Html, html } from './template.js';
 
 /** Characters of evidence in the whole list. */
@@ -17,9 +26,9 @@ const MOST_CHARACTERS = 2000;
 const KINDS = { happy_path: 'Happy', edge_case: 'Edge', negative: 'Negative', other: 'Other' };
 
 /** Every test as data, with the controls of the list that the browser builds from it. */
-export function testsSection(report: ReportData, options: RenderOptions, results: RunResults): Section | undefined {
+export function testList(report: ReportData, options: RenderOptions, results: RunResults): Content {
   const { summary, phases, run } = report;
-  if (summary.total_tests === 0) return undefined;
+  if (summary.total_tests === 0) return false;
   const { rows, leftOut } = rowsOf(report, options, results);
   const tools = [...new Set(rows.flatMap((row) => row.covers ?? row.tool))].sort();
   const kinds = Object.entries(KINDS).filter(([kind]) => rows.some((row) => row.kind === kind));
@@ -37,7 +46,7 @@ export function testsSection(report: ReportData, options: RenderOptions, results
       kind: kinds,
     },
   };
-  const body = html`<noscript><p class="panel">The list of all tests needs JavaScript. The rest of the report does not.</p></noscript>
+  return html`<noscript><p class="panel">The list of all tests needs JavaScript. The rest of the report does not.</p></noscript>
     <div data-scripted hidden><div class="filters">
     <div class="statuses" role="group" aria-label="Status">${statuses.map(({ value, label, amount }) => html`<button type="button" value="${value}">${label} <span>${figure(amount)}</span></button>`)}</div>
     ${run.imported_from ? [choice('tool', 'Source', 'sources'), choice('phase', 'Suite', 'suites')] : [choice('tool', 'Tool', 'tools'), choice('phase', 'Phase', 'phases'), choice('kind', 'Kind', 'kinds')]}
@@ -47,7 +56,6 @@ export function testsSection(report: ReportData, options: RenderOptions, results
     </div>
     ${leftOut > 0 && html`<p class="more">To keep this page quick, the evidence of ${count(leftOut, 'test')} is left out. The results file has it.</p>`}
     <script id="data" type="application/json">${inertJson(data)}</script>`;
-  return { id: 'tests', title: 'Tests', link: 'Tests', body };
 }
 
 function choice(name: keyof TestList['choices'], label: string, plural: string): Content {
@@ -55,7 +63,7 @@ function choice(name: keyof TestList['choices'], label: string, plural: string):
 }
 
 function rowsOf(report: ReportData, { template }: RenderOptions, results: RunResults) {
-  const cards = report.failures.slice(0, MOST_CARDS);
+  const cards = report.failures.slice(0, MOST_IN_FULL.page);
   const cardOf = new Map(cards.flatMap((card) => [card, ...card.related].map(({ id }) => [id, card.id] as const)));
   const covered = new Map<TestResult, string[]>();
   for (const [tool, tests] of testsByTool(results))
@@ -95,7 +103,7 @@ function rowOf(test: TestResult, phase: number, covers: string[] | undefined, ca
 }
 
 function evidenceOf(test: TestResult): [string, string][] {
-  const { criteria_results = [], error_details = '', attachments = [], turns = [], trials, issue } = test;
+  const { criteria_results = [], error_details = '', attachments = [], trials, issue } = test;
   const criteria = criteria_results.map(({ criterion, expected = criterion, met, actual }) => {
     const sign = MARKS[met === undefined ? 'error' : met ? 'pass' : 'fail'];
     return `${sign} ${expected}${actual === undefined || met ? '' : `\n  actual: ${actual}`}`;
@@ -106,7 +114,7 @@ function evidenceOf(test: TestResult): [string, string][] {
     ['After', test.after?.join(' → ')],
     ['Known failure', test.known_failure],
     ['Trials', trials && passRate(trials)],
-    ['Claude’s turns', turns.map(({ role, tool = '', text }) => `${role} ${tool}: ${text}`).join('\n')],
+    ...turnsOf(test).map(({ label, text }): [string, string] => [label, text]),
     ['Attachments', attachments.map(({ name, path }) => path ?? name).join('\n')],
     ['Issue', issue && issueName(issue)],
   ];

@@ -26,7 +26,7 @@ export function clientGates(results: RunResults): Map<string, string[]> {
   return new Map([...byServer(results)].map(([server, own]) => [server, unmetClients(own, gateOf(server))]));
 }
 
-export function clientSummary({ server, tool_list_tokens, problems }: ReportClients): string {
+function clientSummary({ server, tool_list_tokens, problems }: ReportClients): string {
   const cost = `The tool list of ${oneLine(server)} costs about ${count(tool_list_tokens, 'token')}.`;
   const clear = Object.entries(CLIENTS).filter(([name]) => problems.every(({ client }) => client !== name));
   return clear.length > 0

@@ -1,21 +1,36 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { count, oneLine } from '../../core/text.js';
-import type { Counts, IssueLink, Status } from '../../results/types.js';
+import type { Attachment, Counts, IssueLink, Status } from '../../results/types.js';
 import type { Exhibit } from '../evidence.js';
 import type { StepText } from '../finding-text.js';
 import type { RenderOptions } from '../renderers.js';
-import { issueName, MARKS, tally } from '../wording.js';
+import { figure, issueName, MARKS, tally } from '../wording.js';
 
 /** A part of a document. Sections say what a report holds; the renderer only says how it looks, and escapes it. */
 export interface Section {
   title: string;
+  place: Place | undefined;
   blocks: Block[];
 }
 
-/** Where the sections will be shown. `brief` is the short report of a terminal. */
+/** The anchor under which the HTML page shows a section. */
+export type Place =
+  | 'runs'
+  | 'findings'
+  | 'questions'
+  | 'known'
+  | 'requirements'
+  | 'changes'
+  | 'unfinished'
+  | 'coverage'
+  | 'history'
+  | 'details';
+
+/** Where the sections will be shown. `brief` is the short report of a terminal, and `page` is the HTML page. */
 export interface View extends RenderOptions {
   terminal?: boolean;
   brief?: boolean;
+  page?: boolean;
 }
 
 /** For a terminal: the columns that are too long to stand beside the others, and whether the rows need a heading. */
@@ -31,10 +46,12 @@ export type Block =
   | { kind: 'steps'; steps: StepText[] }
   | ({ kind: 'table'; columns: string[]; rows: Line[][] } & TableHints)
   | { kind: 'exhibit'; exhibit: Exhibit }
-  /** A subsection. */
-  | { kind: 'card'; title: Line; aside?: string; blocks: Block[] };
+  /** What a page folds away, and the images that it shows. */
+  | { kind: 'evidence'; caption: Line; exhibits: Exhibit[]; attachments: Attachment[]; isOpen: boolean }
+  /** A subsection. A page gives it the `id` of its first test, so that a link to that test leads here. */
+  | { kind: 'card'; id?: string; status?: Status; title: Line; notes?: string[]; blocks: Block[] };
 
-export type Fact = [label: string, value: Line];
+export type Fact = [label: string, ...lines: Line[]];
 
 /** Spans with a space between them. All their text is unescaped. */
 export type Line = Span[];
@@ -44,8 +61,8 @@ export type Span =
   | { kind: 'code'; text: string }
   /** It will be copied, so it is never cut or folded. */
   | { kind: 'command'; text: string }
-  /** The id of a test, which a page links to. */
-  | { kind: 'test'; text: string }
+  /** The id of a test, which a page links to. With `target`, the link leads to that test. */
+  | { kind: 'test'; text: string; target?: string }
   | { kind: 'status'; text: string; status: Status }
   /** `href` is percent-encoded, and is a web address or a path. */
   | { kind: 'link'; text: string; href: string };
@@ -69,8 +86,7 @@ export function listOf(items: Line[]): Block[] {
 
 /** The first `most` rows, items and subsections of each kind, then how many more there are and `where`. */
 export function shortened(blocks: Block[], most: number, where: string): Block[] {
-  const more = (amount: number): Block[] =>
-    amount > 0 ? [{ kind: 'paragraph', line: [`… and ${amount.toLocaleString('en-US')} more, ${where}.`] }] : [];
+  const more = (amount: number) => andMore(amount, where);
   // A reason and its tests are two blocks, and a subsection is one.
   const room = blocks[0]?.kind === 'card' ? most : Math.max(most * 2, 10);
   const kept = blocks.slice(0, room).flatMap((part): Block[] => {
@@ -81,6 +97,9 @@ export function shortened(blocks: Block[], most: number, where: string): Block[]
   });
   return [...kept, ...more(blocks.slice(room).filter(({ kind }) => kind !== 'list').length)];
 }
+
+export const andMore = (amount: number, where: string): Block[] =>
+  amount > 0 ? [{ kind: 'paragraph', line: [`… and ${figure(amount)} more, ${where}.`] }] : [];
 
 /** An issue, as a link only when its address is http(s) or a plain path. `directory` is where the report will be. */
 export function issueSpan(issue: IssueLink, directory: string | undefined): Span {
@@ -107,6 +126,10 @@ export const marked = (status: Status, text: string) => statusSpan(status, `${MA
 
 export const marks = (counts: Counts): Line =>
   tally(counts).map(({ status, amount }) => marked(status, String(amount)));
+
+/** A card's title, after its mark. */
+export const headingOf = ({ status, title }: { status?: Status; title: Line }): Line =>
+  status ? [marked(status, ''), ...title] : title;
 
 export function someOf(tests: { id: string; name: string }[], status: Status, most: number): Line[] {
   const rest = tests.length - most;

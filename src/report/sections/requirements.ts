@@ -9,7 +9,7 @@ import type { RunResults, Status, TestResult } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
 import type { ReportData, ReportRequirement } from '../types.js';
 import { firstOf, whyNotApplicable } from '../wording.js';
-import { type Block, codeSpan, type Line, marked, tableOf, type View } from './outline.js';
+import { type Block, codeSpan, type Line, marked, tableOf, testSpan, type View } from './outline.js';
 
 export const REQUIREMENT_STATUS = { passed: 'pass', failed: 'fail', untested: 'skip' } satisfies Record<string, Status>;
 
@@ -114,7 +114,8 @@ function stateOf(requirement: Requirement, tests: TestResult[], findings: readon
 }
 
 /** Those that need attention come first where a long list is cut. */
-export function requirements({ requirements = [] }: ReportData, { brief }: View): Block[] {
+export function requirements({ requirements = [], findings: all, failures }: ReportData, { brief }: View): Block[] {
+  const firstTests = new Map(all.map(({ id }, i) => [id, failures[i]?.id]));
   const isCut = brief && requirements.length > 25;
   const rank = ({ state }: ReportRequirement) => (isCut ? ['failed', 'untested', 'passed'].indexOf(state) : 0);
   const rows = requirements
@@ -126,11 +127,13 @@ export function requirements({ requirements = [] }: ReportData, { brief }: View)
       brief && state === 'passed'
         ? []
         : [
-            ...tests.slice(0, 10).map((test) => marked(test.status, test.id)),
+            ...tests.slice(0, 10).flatMap((test) => [marked(test.status, ''), testSpan(test.id)]),
             tests.length > 10 ? `and ${tests.length - 10} more` : '',
             reason ? `(${reason})` : '',
           ],
-      findings.flatMap((finding) => [codeSpan(finding.id), oneLine(finding.title)]),
+      findings.flatMap(
+        ({ id, title }): Line => [{ kind: 'test', text: id, target: firstTests.get(id) }, oneLine(title)],
+      ),
     ]);
   return tableOf(['State', 'Id', 'Requirement', 'Tests', 'Findings'], rows, { prose: ['Tests', 'Findings'] });
 }

@@ -3,7 +3,9 @@ import { countStatuses, coverageOf } from '../../results/analysis/coverage.js';
 import { partsOf } from '../../results/parts.js';
 import type { RunResults } from '../../results/types.js';
 import { isKnownFailure, judgeRun, NO_TEST, testsOf } from '../../results/verdict.js';
-import type { ReportRun } from '../types.js';
+import type { ReportData, ReportRun } from '../types.js';
+import { VERDICT_STATUS } from '../wording.js';
+import { type Block, codeSpan, type Line, marked, marks, tableOf } from './outline.js';
 
 const WORST_FIRST = ['FAIL', 'PARTIAL', 'PASS'];
 
@@ -20,11 +22,20 @@ export function runsOf(merged: RunResults, gates: ReadonlyMap<string, string[]>)
   return rows.sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
 }
 
+export function runs({ runs = [] }: ReportData): Block[] {
+  const rows = runs.map((run): Line[] => [
+    [marked(VERDICT_STATUS[run.verdict], run.verdict)],
+    [codeSpan(run.name)],
+    marks(run.summary),
+    [run.coverage.total > 0 ? `${run.coverage.tested} of ${run.coverage.total} tools` : ''],
+    [runNote(run)],
+  ]);
+  return tableOf(['Verdict', 'Run', 'Tests', 'Tested', 'Note'], rows, { prose: ['Note'] });
+}
+
 /** What a run's counts do not show. */
-export function runNote({ reasons, summary: { known_failures } }: ReportRun): string {
+function runNote({ reasons, summary: { known_failures } }: ReportRun): string {
   const known = known_failures > 0 ? [count(known_failures, 'known failure')] : [];
   const isCount = (reason: string, i: number) => /^[\d,]+ tests? /.test(reason) || (i > 0 && reason === NO_TEST);
   return oneLine([...reasons.filter((reason, i) => !isCount(reason, i)), ...known].join('; '), 1000);
 }
-
-export const runTools = ({ coverage: { tested, total } }: ReportRun) => (total > 0 ? `${tested} of ${total}` : '');

@@ -18,6 +18,7 @@ import {
   marked,
   marks,
   named,
+  type Place,
   type Section,
   someOf,
   statusSpan,
@@ -26,7 +27,7 @@ import {
   type View,
 } from './outline.js';
 import { requirements } from './requirements.js';
-import { runNote, runTools } from './runs.js';
+import { runs } from './runs.js';
 
 /** Whether a view has a section. Everything is in the default Markdown. */
 const SHOWN = {
@@ -37,60 +38,54 @@ const SHOWN = {
   terminal: ({ terminal }: View) => terminal === true,
 };
 
-const SECTIONS: [title: string, shown: keyof typeof SHOWN, build: (report: ReportData, view: View) => Block[]][] = [
-  ['Runs', 'always', runs],
-  ['Findings', 'always', findings],
-  ['Questions', 'always', questions],
-  ['Known failures', 'always', knownFindings],
-  ['Requirements', 'always', requirements],
-  ['Summary', 'document', summary],
+type Build = (report: ReportData, view: View) => Block[];
+
+/** A section with no place is one that the page draws in a way of its own. */
+const SECTIONS: [title: string, shown: keyof typeof SHOWN, build: Build, place?: Place][] = [
+  ['Runs', 'always', runs, 'runs'],
+  ['Findings', 'always', findings, 'findings'],
+  ['Questions', 'always', questions, 'questions'],
+  ['Known failures', 'always', knownFindings, 'known'],
+  ['Requirements', 'always', requirements, 'requirements'],
+  ['Summary', 'document', summary, 'details'],
   ['Incomplete results', 'terminal', ({ run }) => paragraphs(run.incomplete ? [run.incomplete] : [])],
   ['Commentary', 'always', (report) => paragraphs(say.commentaryParagraphs(report))],
-  ['Known failures that now pass', 'always', nowPassing],
-  ['Changes since the baseline', 'always', changes],
-  ['Could not be carried out or decided', 'usually', (report, view) => reasons(report.errors, 'error', view)],
-  ['Skipped', 'usually', (report, view) => reasons(report.skipped, 'skip', view)],
-  ['History', 'usually', history],
-  ['Repeated tests', 'usually', repeated],
-  ['Decided by Claude', 'atLength', judged],
-  ['Issues', 'usually', issues],
-  ['Guidance from the issues', 'atLength', guidance],
+  ['Known failures that now pass', 'always', nowPassing, 'changes'],
+  ['Changes since the baseline', 'always', changes, 'changes'],
+  [
+    'Could not be carried out or decided',
+    'usually',
+    ({ errors }, view) => reasons(errors, 'error', view),
+    'unfinished',
+  ],
+  ['Skipped', 'usually', ({ skipped }, view) => reasons(skipped, 'skip', view), 'unfinished'],
+  ['History', 'usually', history, 'history'],
+  ['Repeated tests', 'usually', repeated, 'details'],
+  ['Decided by Claude', 'atLength', judged, 'details'],
+  ['Issues', 'usually', issues, 'details'],
+  ['Guidance from the issues', 'atLength', guidance, 'details'],
   ['Coverage', 'atLength', coverage],
-  ['Resources and prompts', 'usually', offerings],
-  ['Untested tools', 'usually', untested],
-  ['Clients', 'atLength', clients],
-  ['Warnings', 'usually', warnings],
-  ['Restarts', 'usually', restarts],
-  ['Left behind', 'usually', leftBehind],
+  ['Resources and prompts', 'usually', offerings, 'coverage'],
+  ['Untested tools', 'usually', untested, 'coverage'],
+  ['Clients', 'atLength', clients, 'details'],
+  ['Warnings', 'usually', warnings, 'details'],
+  ['Restarts', 'usually', restarts, 'details'],
+  ['Left behind', 'usually', leftBehind, 'details'],
   ['Model', 'terminal', modelUse],
   ['Phases', 'atLength', phases],
 ];
 
-/** The report for Markdown or a terminal, the most pressing first. A section with nothing to say is left out. */
+/** The report for people, the most pressing first. A section with nothing to say is left out. */
 export function sectionsOf(report: ReportData, view: View): Section[] {
-  return SECTIONS.filter(([, shown]) => SHOWN[shown](view))
-    .map(([title, , build]) => ({ title, blocks: build(report, view) }))
+  return SECTIONS.filter(([, shown, , place]) => SHOWN[shown](view) && (place || !view.page))
+    .map(([title, , build, place]) => ({ title, place, blocks: build(report, view) }))
     .filter(({ blocks }) => blocks.length > 0);
 }
 
-/** The blocks of one section, for a page that lays the sections out by itself. */
-export const sectionOf = (title: string, report: ReportData, view: View) =>
-  SECTIONS.find(([own]) => own === title)?.[2](report, view) ?? [];
-
 const paragraphs = (texts: string[]) => texts.map((text): Block => ({ kind: 'paragraph', line: [text] }));
 
-function runs({ runs = [] }: ReportData): Block[] {
-  const rows = runs.map((run): Line[] => [
-    [marked(say.VERDICT_STATUS[run.verdict], run.verdict)],
-    [codeSpan(run.name)],
-    marks(run.summary),
-    [runTools(run) && `${runTools(run)} tools`],
-    [runNote(run)],
-  ]);
-  return tableOf(['Verdict', 'Run', 'Tests', 'Tested', 'Note'], rows, { prose: ['Note'] });
-}
-
-function summary(report: ReportData): Block[] {
+/** A page has the sentences at its top. */
+function summary(report: ReportData, { page }: View): Block[] {
   const { run, summary, coverage, commentary, executive_summary } = report;
   const { server, model, resumed_from } = run;
   const { usage } = summary;
@@ -99,7 +94,7 @@ function summary(report: ReportData): Block[] {
     .map(({ status, amount }) => marked(status, `${amount} ${say.STATUS_WORDS[status]}`));
   const tokens = usage && say.spending(usage);
   const facts: Fact[] = [
-    ['Tests', [`${summary.total_tests.toLocaleString('en-US')} in all`, ...outcomes]],
+    ['Tests', [`${say.figure(summary.total_tests)} in all`, ...outcomes]],
     ['Tools', [`${coverage.tested} of ${coverage.total} tested (${coverage.percentage}%)`]],
     [
       'Server',
@@ -124,10 +119,8 @@ function summary(report: ReportData): Block[] {
   if (model || tokens) facts.push(['Model', [model ? codeSpan(model) : '', tokens ?? '']]);
   if (commentary?.usage) facts.push(['Commentary', [codeSpan(commentary.model ?? ''), say.spending(commentary.usage)]]);
   const shown = run.imported_from ? facts.filter(([label]) => ['Tests', 'Run', 'Read from'].includes(label)) : facts;
-  return [
-    { kind: 'paragraph', line: executive_summary },
-    { kind: 'facts', facts: shown },
-  ];
+  const sentences: Block[] = page ? [] : [{ kind: 'paragraph', line: executive_summary }];
+  return [...sentences, { kind: 'facts', facts: shown }];
 }
 
 function modelUse({ summary, commentary, phases }: ReportData): Block[] {
@@ -214,18 +207,18 @@ function coverage({ coverage }: ReportData): Block[] {
   ];
 }
 
-function offerings(report: ReportData): Block[] {
+function offerings(report: ReportData, { page }: View): Block[] {
   return listOf(
     say.offerings(report).map(({ kind, tested, total, untested }) => {
-      const rest = untested.length > 0 ? `; not ${say.firstOf(untested, 3)}` : '';
+      const rest = untested.length > 0 ? `; not ${say.firstOf(untested, page ? 20 : 3)}` : '';
       return [`${tested} of ${total} ${kind} tested${rest}`];
     }),
   );
 }
 
-function untested({ coverage }: ReportData, { brief }: View): Block[] {
+function untested({ coverage }: ReportData, { brief, page }: View): Block[] {
   const rows = coverage.untested.map(({ tools, reason, fix, blocked }) => [
-    brief ? [say.firstOf(tools, MOST_NAMED)] : tools.map(codeSpan),
+    brief || page ? [say.firstOf(tools, page ? 50 : MOST_NAMED)] : tools.map(codeSpan),
     [blocked ? statusSpan('error', 'Blocked:') : '', oneLine(reason, 1000)],
     [fix?.startsWith('--') ? codeSpan(fix) : (fix ?? '')],
   ]);

@@ -1,6 +1,6 @@
 import { code, inline } from '../../core/markdown/write.js';
 import { count, oneLine } from '../../core/text.js';
-import { findingChanges } from '../../report/changes.js';
+import { findingChanges } from '../../report/sections/changes.js';
 import type { ReportData } from '../../report/types.js';
 import * as say from '../../report/wording.js';
 
