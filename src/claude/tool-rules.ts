@@ -1,4 +1,5 @@
 import { digest } from '../core/digest.js';
+import { entriesOf } from '../core/fields.js';
 import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { shorten } from '../core/text.js';
@@ -25,7 +26,7 @@ export function modelTool(tool: Definition): ModelTool {
 
 function definitionOf({ name, description = '' }: Definition, inputSchema: JsonObject): ModelTool {
   const schema = Object.entries(inputSchema);
-  const properties = Object.entries(propertiesOf(inputSchema)).filter(([key]) => PROPERTY_KEY.test(key));
+  const properties = entriesOf(inputSchema.properties).filter(([key]) => PROPERTY_KEY.test(key));
   const dropped = [...COMBINATORS, 'additionalProperties'];
   return {
     name: TOOL_NAME.test(name) ? name : safeName(name),
@@ -45,7 +46,7 @@ function definitionOf({ name, description = '' }: Definition, inputSchema: JsonO
 export function adaptedTool(tool: Definition): { definition: ModelTool; restore(input: JsonObject): JsonObject } {
   const schema = currentSchema(tool.inputSchema);
   const branches = COMBINATORS.flatMap((keyword) => schema[keyword] ?? []).map((part) => inlined(part, schema.$defs));
-  const entries = [...branches, schema].flatMap((part) => Object.entries(propertiesOf(part)));
+  const entries = [...branches, schema].flatMap((part) => entriesOf(part.properties));
   const safe = (key: string) => (PROPERTY_KEY.test(key) ? key : safeName(key));
   const own = new Map(entries.map(([key]) => [safe(key), key]));
   const properties = Object.fromEntries(entries.map(([key, value]) => [safe(key), value]));
@@ -75,9 +76,4 @@ function inlined(schema: Json, $defs: Json | undefined): JsonObject {
 
 function safeName(name: string): string {
   return `${name.replace(/[^\w-]/g, '_').slice(0, 55)}_${digest(name).slice(0, 8)}`;
-}
-
-function propertiesOf(schema: Json | undefined): JsonObject {
-  const properties = field(schema, 'properties');
-  return isObject(properties) ? properties : {};
 }

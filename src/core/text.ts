@@ -41,6 +41,17 @@ export function words(name: string): string[] {
     .filter(Boolean);
 }
 
+/** `name`, with a number if it is taken. It is taken afterwards. */
+export function claim(name: string, taken: Set<string>): string {
+  let free = name;
+  for (let n = 2; taken.has(free); n++) free = `${name}_${n}`;
+  taken.add(free);
+  return free;
+}
+
+/** `\u003c` for `<`. */
+export const unicodeEscape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }

@@ -1,4 +1,5 @@
 import { UatError } from '../core/errors.js';
+import { itemsAt, textAt, textOf } from '../core/fields.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { uniqueBy } from '../core/lists.js';
 import { checkWholeNumber, invalidOption } from '../core/options.js';
@@ -140,15 +141,15 @@ export abstract class Forge implements IssueTracker {
     const [number, comments] = [field(issue, 'number'), field(issue, 'comments')];
     if (typeof number !== 'number') throw new Error(`${this.#name} answered with an issue that has no number`);
     const closed = field(issue, 'state') === 'closed';
-    const reason = closed ? textOf(field(issue, 'state_reason')) : '';
+    const reason = closed ? textAt(issue, 'state_reason') : '';
     return compact({
       id: String(number),
-      url: textOf(field(issue, 'html_url')) || undefined,
-      title: textOf(field(issue, 'title')),
-      body: textOf(field(issue, 'body')),
+      url: textAt(issue, 'html_url') || undefined,
+      title: textAt(issue, 'title'),
+      body: textAt(issue, 'body'),
       state: closed ? 'closed' : 'open',
       decision: decisionIn([reason, ...labelsOf(issue)], closed),
-      closedAt: (closed && textOf(field(issue, 'closed_at'))) || undefined,
+      closedAt: (closed && textAt(issue, 'closed_at')) || undefined,
       commentCount: typeof comments === 'number' ? comments : undefined,
     });
   }
@@ -180,9 +181,7 @@ export async function unlessRefused<T>(answer: Promise<T>): Promise<T | undefine
   }
 }
 
-export const textOf = (value: Json | undefined) => (typeof value === 'string' ? value : '');
-
-export const authorOf = (post: Json | undefined) => textOf(field(field(post, 'user'), 'login'));
+export const authorOf = (post: Json | undefined) => textAt(field(post, 'user'), 'login');
 
 /** The id of the user that a job's token acts as, on Gitea and Forgejo. They give users no `type`. */
 const ACTIONS_USER = -2;
@@ -192,7 +191,4 @@ const isBot = (post: JsonObject) => field(post.user, 'type') === 'Bot' || field(
 /** Both forges show this author for a deleted account, and Gitea for an issue that was migrated from elsewhere. */
 const isGhost = (post: JsonObject) => authorOf(post).toLowerCase() === 'ghost';
 
-function labelsOf(issue: Json): string[] {
-  const labels = field(issue, 'labels');
-  return (Array.isArray(labels) ? labels : []).map((label) => textOf(field(label, 'name') ?? label));
-}
+const labelsOf = (issue: Json) => itemsAt(issue, 'labels').map((label) => textOf(field(label, 'name') ?? label));

@@ -1,5 +1,6 @@
+import { textAt, textOf } from '../core/fields.js';
 import { field, type Json, type JsonObject } from '../core/json.js';
-import { addressOf, authorOf, Forge, type ForgeOptions, textOf, unlessRefused } from './forge.js';
+import { addressOf, authorOf, Forge, type ForgeOptions, unlessRefused } from './forge.js';
 import type { IssueTracker, TrackerSettings } from './tracker.js';
 
 /** How to reach a repository on Gitea. */
@@ -53,7 +54,7 @@ export class GiteaTracker extends Forge {
   /** @internal */
   protected async whoAmI(signal?: AbortSignal): Promise<string | undefined> {
     const user = await this.ifAllowed('/user', signal);
-    if (user) return textOf(field(user, 'login'));
+    if (user) return textAt(user, 'login');
     // A token for issues alone can still ask for an issue that its user made.
     const mine = await this.ifAllowed('/repos/issues/search?created=true&state=all&limit=1', signal);
     return Array.isArray(mine) ? authorOf(mine[0]) : undefined;

@@ -1,5 +1,6 @@
+import { textAt, textOf } from '../core/fields.js';
 import { field, type JsonObject } from '../core/json.js';
-import { addressOf, authorOf, Forge, type ForgeOptions, textOf } from './forge.js';
+import { addressOf, authorOf, Forge, type ForgeOptions } from './forge.js';
 import { Refusal } from './rest.js';
 import type { IssueTracker, TrackerSettings } from './tracker.js';
 
@@ -53,7 +54,7 @@ export class GitHubTracker extends Forge {
           `${this.path}/collaborators/${encodeURIComponent(login)}/permission`,
           signal,
         );
-        levels.set(login, textOf(field(answer, 'permission')));
+        levels.set(login, textAt(answer, 'permission'));
       }
       const level = levels.get(login);
       if (level) return ['admin', 'maintain', 'write'].includes(level);

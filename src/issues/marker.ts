@@ -1,3 +1,4 @@
+import { textAt } from '../core/fields.js';
 import { field } from '../core/json.js';
 import { tryParseJson } from '../core/json-text.js';
 import { fit } from '../core/markdown/fit.js';
@@ -54,18 +55,17 @@ export function defused(text: string): string {
 /** The marker in an issue's body, if it is one of ours. */
 export function markerIn(body: string): Marker | undefined {
   const data = tryParseJson([...body.matchAll(MARKER)].at(-1)?.[1] ?? '');
-  const text = (value: unknown) => (typeof value === 'string' ? value : '');
-  const list = (key: string) => text(field(data, key)).split(' ').filter(Boolean);
+  const list = (key: string) => textAt(data, key).split(' ').filter(Boolean);
   const listIfAny = (key: string) => (field(data, key) === undefined ? undefined : list(key));
-  const fingerprint = text(field(data, 'fingerprint'));
+  const fingerprint = textAt(data, 'fingerprint');
   if (!fingerprint) return undefined;
   const pending = field(data, 'pending');
   return {
     version: Number(field(data, 'version')),
     fingerprint,
-    finding: text(field(data, 'finding')) || undefined,
-    likeness: text(field(data, 'likeness')) || undefined,
-    subject: text(field(data, 'subject')),
+    finding: textAt(data, 'finding') || undefined,
+    likeness: textAt(data, 'likeness') || undefined,
+    subject: textAt(data, 'subject'),
     severity: SEVERITIES.find((level) => level === field(data, 'severity')) ?? 'medium',
     tests: list('tests'),
     claims: listIfAny('claims'),
@@ -75,7 +75,7 @@ export function markerIn(body: string): Marker | undefined {
     said: Number(field(data, 'said')) || 0,
     partial: field(data, 'partial') === true || undefined,
     holds: listIfAny('holds'),
-    pending: pending ? { to: text(field(pending, 'to')), at: text(field(pending, 'at')) } : undefined,
+    pending: pending ? { to: textAt(pending, 'to'), at: textAt(pending, 'at') } : undefined,
   };
 }
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { entriesOf } from '../core/fields.js';
 import { compact, field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
@@ -6,7 +7,7 @@ import { count, oneLine } from '../core/text.js';
 import { statusLine } from '../mcp/http/facts.js';
 import type { Answer, HttpFacts, Outcome } from '../mcp/types.js';
 import { breachesIn, validate } from '../schema/validate.js';
-import { type ApiDocument, entriesOf } from './document.js';
+import type { ApiDocument } from './document.js';
 import { type Endpoint, isJsonType } from './endpoints.js';
 import { standalone } from './schemas.js';
 import type { Received } from './transfer.js';
@@ -16,7 +17,7 @@ const schemas = new WeakMap<JsonObject, JsonObject>();
 /** What a reply means. `advice` says which credentials the document asks for. */
 export function outcomeOf(document: ApiDocument, endpoint: Endpoint, reply: Received, advice: string): Outcome {
   const { status, headers, bytes, request } = reply;
-  const text = textOf(reply);
+  const text = bodyOf(reply);
   const next = /<([^<>]*)>[^<]*?;\s*rel\s*=\s*"?(?:[^",;]*\s)?next(?=[\s",;]|$)/i.exec(headers.get('link') ?? '')?.[1];
   const isChecked =
     request.method === endpoint.tool.http.method && request.method !== 'HEAD' && !/^(20[45]|3)/.test(`${status}`);
@@ -41,7 +42,7 @@ export function outcomeOf(document: ApiDocument, endpoint: Endpoint, reply: Rece
 }
 
 /** The body in its charset, unless it is not text. */
-export function textOf({ headers, bytes }: Received): string | undefined {
+export function bodyOf({ headers, bytes }: Received): string | undefined {
   const charset = /;\s*charset="?([\w-]+)/i.exec(headers.get('content-type') ?? '')?.[1];
   try {
     return charset || (isUtf8(bytes) && !bytes.includes(0)) ? new TextDecoder(charset).decode(bytes) : undefined;

@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { readDocument } from '../core/documents/document.js';
 import { formatProblem, isError } from '../core/documents/problems.js';
 import { UatError } from '../core/errors.js';
+import { entriesOf, itemsOf } from '../core/fields.js';
 import { readText } from '../core/files.js';
 import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { asText, preview, tryParseJson } from '../core/json-text.js';
@@ -18,10 +19,6 @@ export const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'option
 const PARTS = 'x-parts';
 const PLACES = ['path', 'query', 'header', 'cookie', 'body', 'formData'];
 const MOST_PARTS = 5000;
-
-export const entriesOf = (value: Json | undefined) => Object.entries(isObject(value) ? value : {});
-export const itemsOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
-export const textOf = (value: Json | undefined) => (typeof value === 'string' && value !== '' ? value : undefined);
 
 /** An OpenAPI 3 document in one piece. */
 export class ApiDocument {

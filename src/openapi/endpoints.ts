@@ -1,11 +1,13 @@
+import { entriesOf, textOf } from '../core/fields.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
+import { claim } from '../core/text.js';
 import { NEXT_LINK } from '../mcp/http/facts.js';
 import type { HttpOperation, Tool } from '../mcp/types.js';
-import { type ApiDocument, entriesOf, textOf } from './document.js';
+import type { ApiDocument } from './document.js';
 import { fieldsOf, standalone } from './schemas.js';
 
 /** Where one argument of a tool goes in the request. `whole` is a body that is not an object with fields. */
-export interface Slot {
+export interface Argument {
   place: 'path' | 'query' | 'header' | 'cookie' | 'field' | 'whole';
   name: string;
   /** The parameter, or the field's encoding, with its `style` and `explode`. */
@@ -20,7 +22,7 @@ export interface Slot {
 /** One operation, as a tool and as the request behind it. */
 export interface Endpoint {
   tool: Tool & { http: HttpOperation };
-  slots: Map<string, Slot>;
+  takes: Map<string, Argument>;
   /** The media type of its body, if it has one. */
   sends?: string;
   responses: Map<string, JsonObject>;
@@ -40,24 +42,27 @@ export const isJsonType = (type: string) => /^[^;]*[/+]json\s*(;|$)/i.test(type)
 export const isFormType = (type = '') => /x-www-form-urlencoded|^multipart\//i.test(type);
 
 /** The operations by their tools' names. `isSupplied` says which parameters the target itself sends with each call. */
-export function endpointsOf(document: ApiDocument, isSupplied: (slot: Slot) => boolean): Map<string, Endpoint> {
+export function endpointsOf(document: ApiDocument, isSupplied: (argument: Argument) => boolean): Map<string, Endpoint> {
   const endpoints = new Map<string, Endpoint>();
+  const names = new Set<string>();
   const written = new Map<Json | undefined, Endpoint>();
   for (const { path, method, item, operation } of document.operations()) {
     const responses = new Map(
       entriesOf(operation.responses).map(([status, each]) => [status.toUpperCase(), document.resolved(each)]),
     );
     const { sends, fields } = /get|head/.test(method) ? { fields: [] } : bodyOf(document, operation.requestBody);
-    const parameters = parametersOf(path, document.parametersOf(item, operation)).filter((slot) => !isSupplied(slot));
-    const slots = named([...parameters, ...fields]);
-    const properties = [...slots].map(([name, { schema }]) => [name, schema]);
-    const required = [...slots].flatMap(([name, slot]) => (slot.required && !slot.mirrorsPath ? name : []));
+    const parameters = parametersOf(path, document.parametersOf(item, operation)).filter(
+      (argument) => !isSupplied(argument),
+    );
+    const takes = named([...parameters, ...fields]);
+    const properties = [...takes].map(([name, { schema }]) => [name, schema]);
+    const required = [...takes].flatMap(([name, argument]) => (argument.required && !argument.mirrorsPath ? name : []));
     const hasLink = [...responses.values()].some(({ headers }) =>
       entriesOf(headers).some(([key]) => /^link$/i.test(key)),
     );
-    if (method === 'get' && (hasLink || parameters.some(({ place }) => place === 'query')) && !slots.has(NEXT_LINK))
+    if (method === 'get' && (hasLink || parameters.some(({ place }) => place === 'query')) && !takes.has(NEXT_LINK))
       properties.push([NEXT_LINK, { type: 'string', description: 'The next page, from the Link header of a reply.' }]);
-    const places = [...slots].flatMap(([name, { place, rules }]) =>
+    const places = [...takes].flatMap(([name, { place, rules }]) =>
       place === 'field' || place === 'whole'
         ? isFormType(sends)
           ? [[name, 'form']]
@@ -66,10 +71,8 @@ export function endpointsOf(document: ApiDocument, isSupplied: (slot: Slot) => b
           ? []
           : [[name, place]],
     );
-    const stem = nameOf(method, path, textOf(operation.operationId));
-    let name = stem;
-    for (let n = 2; endpoints.has(name); n++) name = `${stem}_${n}`;
-    const said = [...new Set([operation.summary, operation.description].flatMap((text) => textOf(text)?.trim() ?? []))];
+    const name = claim(nameOf(method, path, textOf(operation.operationId)), names);
+    const said = [...new Set([operation.summary, operation.description].flatMap((text) => textOf(text).trim() || []))];
     const tool = compact({
       name,
       description: said.join('\n') || undefined,
@@ -81,7 +84,7 @@ export function endpointsOf(document: ApiDocument, isSupplied: (slot: Slot) => b
       annotations: ANNOTATIONS[method] ?? { readOnlyHint: true },
       http: { method: method.toUpperCase(), path, places: Object.fromEntries(places) },
     });
-    const endpoint = { tool, slots, sends, responses };
+    const endpoint = { tool, takes, sends, responses };
     endpoints.set(name, endpoint);
     written.set(operation, endpoint).set(operation.operationId ?? operation, endpoint);
   }
@@ -90,12 +93,12 @@ export function endpointsOf(document: ApiDocument, isSupplied: (slot: Slot) => b
 }
 
 /** `get_notes_by_id` for `GET /notes/{id}`. */
-function nameOf(method: string, path: string, operationId: string | undefined): string {
-  const name = operationId?.trim().replace(/[^\p{L}\p{N}_./-]+/gu, '_');
+function nameOf(method: string, path: string, operationId: string): string {
+  const name = operationId.trim().replace(/[^\p{L}\p{N}_./-]+/gu, '_');
   return name || `${method}${path.replaceAll('{', '_by_')}`.replace(/[^\p{L}\p{N}]+/gu, '_').replace(/_$/, '');
 }
 
-function parametersOf(path: string, declared: JsonObject[]): Slot[] {
+function parametersOf(path: string, declared: JsonObject[]): Argument[] {
   const inPath = [...new Set([...path.matchAll(/\{([^{}]+)\}/g)].map(([, name = '']) => name))].map(
     (name) =>
       declared.find((each) => each.in === 'path' && each.name === name) ?? {
@@ -112,7 +115,7 @@ function parametersOf(path: string, declared: JsonObject[]): Slot[] {
     const schema = rules.schema ?? field(entriesOf(rules.content)[0]?.[1], 'schema');
     const notes = compact({ description: rules.description, example: rules.example }) as JsonObject;
     return {
-      place: rules.in as Slot['place'],
+      place: rules.in as Argument['place'],
       name: String(rules.name),
       rules,
       schema: { ...(isObject(schema) && schema), ...notes },
@@ -121,7 +124,7 @@ function parametersOf(path: string, declared: JsonObject[]): Slot[] {
   });
 }
 
-function bodyOf(document: ApiDocument, written: Json | undefined): { sends?: string; fields: Slot[] } {
+function bodyOf(document: ApiDocument, written: Json | undefined): { sends?: string; fields: Argument[] } {
   const { content, required } = document.resolved(written);
   const [type, media] = PREFERRED.flatMap((kind) => entriesOf(content).filter(([each]) => kind.test(each)))[0] ?? [];
   if (type === undefined) return { fields: [] };
@@ -131,7 +134,7 @@ function bodyOf(document: ApiDocument, written: Json | undefined): { sends?: str
   const object = fieldsOf(document, schema);
   if (!object)
     return { sends, fields: [{ place: 'whole', name: 'body', rules: {}, schema, required: required === true }] };
-  const fields = [...object.properties].map(([name, own]): Slot => {
+  const fields = [...object.properties].map(([name, own]): Argument => {
     const rules = document.resolved(field(field(media, 'encoding'), name));
     const isFile = [own, field(own, 'items')].some(
       (each) => field(each, 'format') === 'binary' || field(each, 'contentMediaType'),
@@ -142,15 +145,15 @@ function bodyOf(document: ApiDocument, written: Json | undefined): { sends?: str
 }
 
 /** Each goes by its own name, unless an earlier one has that. */
-function named(slots: Slot[]): Map<string, Slot> {
-  const taken = new Map<string, Slot>();
-  for (const slot of slots) {
-    const { name, place, required } = slot;
+function named(all: Argument[]): Map<string, Argument> {
+  const taken = new Map<string, Argument>();
+  for (const argument of all) {
+    const { name, place, required } = argument;
     const renames = place === 'field' && taken.get(name)?.place === 'path';
     const prefix = renames ? 'new' : place === 'field' || place === 'whole' ? 'body' : place;
-    let argument = name;
-    while (taken.has(argument)) argument = `${prefix}_${argument}`;
-    taken.set(argument, { ...slot, mirrorsPath: renames && required });
+    let free = name;
+    while (taken.has(free)) free = `${prefix}_${free}`;
+    taken.set(free, { ...argument, mirrorsPath: renames && required });
   }
   return taken;
 }
@@ -164,7 +167,7 @@ function addLinks(document: ApiDocument, { tool, responses }: Endpoint, written:
     return entriesOf(parameters).flatMap(([key, value]) => {
       const name = key.replace(/^(path|query|header|cookie)\./, '');
       const source = /^\$response\.body#.*\/([^/]+)$/.exec(String(value))?.[1];
-      return target?.slots.has(name) && source ? { tool: target.tool.name, parameter: name, field: source } : [];
+      return target?.takes.has(name) && source ? { tool: target.tool.name, parameter: name, field: source } : [];
     });
   });
   if (links.length > 0) tool.http.links = links;

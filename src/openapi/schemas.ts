@@ -1,6 +1,7 @@
+import { entriesOf, itemsOf } from '../core/fields.js';
 import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { KEYWORDS } from '../schema/keywords.js';
-import { type ApiDocument, entriesOf, itemsOf } from './document.js';
+import type { ApiDocument } from './document.js';
 
 const DROPPED = /^(x-|(xml|externalDocs|discriminator|definitions|\$defs|\$id|\$schema)$)/;
 

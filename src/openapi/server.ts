@@ -1,4 +1,5 @@
 import { throwIfInterrupted, UatError } from '../core/errors.js';
+import { entriesOf, itemsOf, textAt, textOf } from '../core/fields.js';
 import { compact, field, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { checkWholeNumber } from '../core/options.js';
@@ -13,10 +14,10 @@ import type { HttpTarget } from '../mcp/http/http.js';
 import { definitions, namesIn, routeTo } from '../mcp/target.js';
 import { ToolFilter } from '../mcp/tool-filter.js';
 import type { Notice, Outcome, RequestOptions, ToolServer } from '../mcp/types.js';
-import { textOf as bodyOf, outcomeOf } from './answer.js';
+import { bodyOf, outcomeOf } from './answer.js';
 import { curlFor } from './curl.js';
-import { type ApiDocument, entriesOf, invalid, itemsOf, loadDocument, textOf } from './document.js';
-import { endpointsOf, type Slot } from './endpoints.js';
+import { type ApiDocument, invalid, loadDocument } from './document.js';
+import { type Argument, endpointsOf } from './endpoints.js';
 import { requestFor } from './request.js';
 import { type Access, transfer } from './transfer.js';
 
@@ -75,7 +76,7 @@ export async function connectToApi(target: HttpTarget, options: ConnectOptions):
           own === (place === 'cookie' ? place : `${name}`.toLowerCase()) ? value : [],
         ),
   );
-  const isSupplied = ({ place, name }: Slot) =>
+  const isSupplied = ({ place, name }: Argument) =>
     place === 'query'
       ? base.searchParams.has(name)
       : place === 'header' && [...sent.keys()].includes(name.toLowerCase());
@@ -120,7 +121,7 @@ export async function connectToApi(target: HttpTarget, options: ConnectOptions):
 
   return {
     info: compact({
-      name: label(oneLine(textOf(title) ?? 'API')),
+      name: label(oneLine(textOf(title) || 'API')),
       version: version === undefined ? undefined : oneLine(asText(version)),
       transport: 'openapi',
       address: label(shownUrl(base.href)),
@@ -176,7 +177,9 @@ export async function connectToApi(target: HttpTarget, options: ConnectOptions):
 function basePathOf({ root }: ApiDocument): string {
   const [server] = itemsOf(root.servers);
   const fill = (_: string, name: string) => asText(field(field(field(server, 'variables'), name), 'default') ?? '');
-  return (textOf(field(server, 'url')) ?? '').replace(/\{([^{}]*)\}/g, fill).replace(/^[^/]*\/\/[^/]*|[?#].*/g, '');
+  return textAt(server, 'url')
+    .replace(/\{([^{}]*)\}/g, fill)
+    .replace(/^[^/]*\/\/[^/]*|[?#].*/g, '');
 }
 
 /** How to give the credentials that the document asks for. */

@@ -1,7 +1,8 @@
 import { Consultation, type Conversation } from '../claude/conversation.js';
 import type { Model, ModelTool } from '../claude/model.js';
 import { messageOf, throwIfInterrupted } from '../core/errors.js';
-import { compact, isObject, type Json } from '../core/json.js';
+import { objectsAt, textAt } from '../core/fields.js';
+import { compact, type Json } from '../core/json.js';
 import { Redactor } from '../core/secrets/redaction.js';
 import { count, oneLine } from '../core/text.js';
 import type { Commentary, Diagnosis } from '../results/commentary.js';
@@ -98,14 +99,13 @@ async function ask(conversation: Conversation, dossier: Dossier, draft: Proposal
 
 /** Keeps the sound parts of an answer, and says what is lacking. The problems quote none of the answer. */
 function accept(answer: Json, dossier: Dossier, draft: Proposal): string[] {
-  const given = isObject(answer) && Array.isArray(answer.diagnoses) ? answer.diagnoses : [];
   for (const { test_id } of dossier.failures) {
-    const entry = given.find((each) => isObject(each) && each.test_id === test_id);
-    const likely_cause = textAt(entry, 'likely_cause', MOST_CHARACTERS.diagnosis);
-    const suggested_fix = textAt(entry, 'suggested_fix', MOST_CHARACTERS.diagnosis);
+    const entry = objectsAt(answer, 'diagnoses').find((each) => each.test_id === test_id);
+    const likely_cause = oneLine(textAt(entry, 'likely_cause'), MOST_CHARACTERS.diagnosis);
+    const suggested_fix = oneLine(textAt(entry, 'suggested_fix'), MOST_CHARACTERS.diagnosis);
     if (likely_cause && suggested_fix) draft.diagnoses.set(test_id, { test_id, likely_cause, suggested_fix });
   }
-  const summary = textAt(answer, 'summary', MOST_CHARACTERS.summary);
+  const summary = oneLine(textAt(answer, 'summary'), MOST_CHARACTERS.summary);
   if (summary && strayFigures(summary, dossier).length === 0) draft.summary = summary;
 
   const problems: string[] = [];
@@ -115,9 +115,4 @@ function accept(answer: Json, dossier: Dossier, draft: Proposal): string[] {
   const lacking = dossier.failures.map(({ test_id }) => test_id).filter((id) => !draft.diagnoses.has(id));
   if (lacking.length > 0) problems.push(`No diagnosis came for ${lacking.join(', ')}.`);
   return problems;
-}
-
-function textAt(holder: Json | undefined, key: string, length: number): string {
-  const value = isObject(holder) ? holder[key] : undefined;
-  return typeof value === 'string' ? oneLine(value, length) : '';
 }

@@ -1,3 +1,4 @@
+import { entriesOf } from '../core/fields.js';
 import { isObject, type Json, type JsonObject } from '../core/json.js';
 import { keyOf, listOf } from './normalise.js';
 import { type Shape, shapeOf } from './shape.js';
@@ -40,9 +41,8 @@ export function conditioned(shape: Shape, value: Json): Shape {
 }
 
 function dependentRules({ dependentSchemas, dependentRequired }: JsonObject): [string, Json][] {
-  const entries = (map: Json | undefined) => (isObject(map) ? Object.entries(map) : []);
   return [
-    ...entries(dependentSchemas),
-    ...entries(dependentRequired).map(([name, required]): [string, Json] => [name, { required }]),
+    ...entriesOf(dependentSchemas),
+    ...entriesOf(dependentRequired).map(([name, required]): [string, Json] => [name, { required }]),
   ];
 }

@@ -1,6 +1,7 @@
 import { deepEqual, type Json } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { formatPath } from '../core/path.js';
+import { LOWER, UPPER } from './merge.js';
 import { type Shape, shapeOf } from './shape.js';
 
 /** One way in which two schemas differ. */
@@ -15,8 +16,6 @@ type Effect = 'narrower' | 'wider' | 'both' | 'neither';
 type Path = (string | number)[];
 type Note = (path: Path, what: string, effect: Effect) => void;
 
-const LOWER = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'] as const;
-const UPPER = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'] as const;
 const RULES = ['pattern', 'format', 'multipleOf', 'uniqueItems'] as const;
 const MOST = 50;
 

@@ -3,8 +3,8 @@ import { identity } from './constraints.js';
 import { listOf } from './normalise.js';
 import type { Shape, ShapeType } from './types.js';
 
-const LOWER = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'] as const;
-const UPPER = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'] as const;
+export const LOWER = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'] as const;
+export const UPPER = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'] as const;
 
 /** The keywords that are about one type, and so tell what a schema with no `type` expects. */
 const ABOUT: [ShapeType, string[]][] = [

@@ -1,3 +1,4 @@
+import { entriesOf } from '../core/fields.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { type Branch, branchesOf, type Part, type Reading } from './branches.js';
 import { identity } from './constraints.js';
@@ -71,8 +72,9 @@ function fillObject(shape: Shape, parts: Part<JsonObject>[], readInner: Reader, 
 }
 
 function schemasOfProperty(node: JsonObject, name: string): Json[] {
-  const patterns = isObject(node.patternProperties) ? Object.entries(node.patternProperties) : [];
-  const matching = patterns.filter(([pattern]) => matches(pattern, name)).map(([, schema]) => schema);
+  const matching = entriesOf(node.patternProperties)
+    .filter(([pattern]) => matches(pattern, name))
+    .map(([, schema]) => schema);
   const schemas = [...listOf(field(node.properties, name)), ...matching];
   return schemas.length > 0 ? schemas : listOf(node.additionalProperties);
 }

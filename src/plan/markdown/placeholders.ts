@@ -1,3 +1,4 @@
+import { unicodeEscape } from '../../core/text.js';
 import type { Line, Report } from './lines.js';
 import type { Section } from './sections.js';
 
@@ -19,7 +20,7 @@ export function reportPlaceholders({ fields }: Section, report: Report): void {
   for (const { label, lines } of fields) {
     if (label !== 'Parameters' && label !== 'Pass Criteria') continue;
     for (const at of placeholdersIn(lines, label === 'Parameters')) {
-      const escaped = `\\u${at.text.charCodeAt(0).toString(16).padStart(4, '0')}${at.text.slice(1)}`;
+      const escaped = unicodeEscape(at.text) + at.text.slice(1);
       report(
         at,
         `${at.text} is a placeholder, and would be ${label === 'Parameters' ? 'sent' : 'looked for'} as text.`,

@@ -1,3 +1,4 @@
+import { unicodeEscape } from '../../core/text.js';
 import type { ReportData } from '../types.js';
 
 /** The report's data as it is. Nothing is cut. */
@@ -7,6 +8,5 @@ export function renderJson(report: ReportData): string {
 
 /** JSON and YAML allow these controls unescaped, but a terminal acts on some, and other readers refuse some. */
 export function withoutControls(text: string): string {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/g, escaped);
+  return text.replace(/[\u007f-\u009f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/g, unicodeEscape);
 }

@@ -1,4 +1,4 @@
-import { count, oneLine, printable, shorten } from '../../core/text.js';
+import { count, oneLine, printable, shorten, unicodeEscape } from '../../core/text.js';
 import { testsByTool } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
 import { exhibitsOf, turnsOf } from '../evidence.js';
@@ -128,6 +128,5 @@ function evidenceOf(test: TestResult): [string, string][] {
 /** JSON in which no text can end its element or begin a comment. */
 function inertJson(data: TestList): Html {
   const json = JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? printable(value) : value));
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return new Html(json.replace(/[<>&\ufffe\uffff]/g, escaped));
+  return new Html(json.replace(/[<>&\ufffe\uffff]/g, unicodeEscape));
 }

@@ -1,3 +1,4 @@
+import { itemsAt, textAt } from '../../core/fields.js';
 import { field, isObject, type Json, nestsDeeperThan } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { oneLine } from '../../core/text.js';
@@ -35,43 +36,33 @@ export async function readMsapp(zip: Uint8Array, file: string): Promise<Exported
 }
 
 function partOf(control: Json | undefined): Part[] {
-  const name = textIn(control, 'Name');
+  const name = textAt(control, 'Name');
   if (!name) return [];
   const template = field(control, 'Template');
-  const kind = textIn(template, 'Name');
+  const kind = textAt(template, 'Name');
   // Here `text` is the classic input, which in sources is the modern label. A component has a generated name.
-  const type = textIn(template, 'Id').endsWith('/Component')
+  const type = textAt(template, 'Id').endsWith('/Component')
     ? 'component'
     : kind === 'text'
       ? 'textinput'
       : typeNamed(kind);
-  const rules = listIn(control, 'Rules').map(
-    (rule) => [textIn(rule, 'Property'), textIn(rule, 'InvariantScript')] as const,
+  const rules = itemsAt(control, 'Rules').map(
+    (rule) => [textAt(rule, 'Property'), textAt(rule, 'InvariantScript')] as const,
   );
-  return [{ name, type, formulas: new Map(rules), children: listIn(control, 'Children').flatMap(partOf) }];
+  return [{ name, type, formulas: new Map(rules), children: itemsAt(control, 'Children').flatMap(partOf) }];
 }
 
 function dataSourcesIn(references: Json | undefined, properties: Json | undefined): DataSource[] {
-  const connections = tryParseJson(textIn(properties, 'LocalConnectionReferences'));
+  const connections = tryParseJson(textAt(properties, 'LocalConnectionReferences'));
   const connectors = Object.values(isObject(connections) ? connections : {});
-  return listIn(references, 'DataSources')
-    .filter((row) => REAL_SOURCES.test(textIn(row, 'Type')) && !textIn(row, 'Type').startsWith('Collection'))
+  return itemsAt(references, 'DataSources')
+    .filter((row) => REAL_SOURCES.test(textAt(row, 'Type')) && !textAt(row, 'Type').startsWith('Collection'))
     .map((row) => {
-      const name = textIn(row, 'Name');
+      const name = textAt(row, 'Name');
       if (field(row, 'IsSampleData') === true) return { name, is_sample: true };
-      if (textIn(row, 'Type').startsWith('NativeCDS')) return { name, service: 'Dataverse' };
-      const connector = connectors.find((one) => listIn(one, 'dataSources').includes(name));
-      const service = textIn(field(connector, 'connectionRef'), 'displayName') || serviceNamed(textIn(row, 'ApiId'));
+      if (textAt(row, 'Type').startsWith('NativeCDS')) return { name, service: 'Dataverse' };
+      const connector = connectors.find((one) => itemsAt(one, 'dataSources').includes(name));
+      const service = textAt(field(connector, 'connectionRef'), 'displayName') || serviceNamed(textAt(row, 'ApiId'));
       return { name, service: service || undefined };
     });
-}
-
-function textIn(value: unknown, key: string): string {
-  const found = field(value, key);
-  return typeof found === 'string' ? found : '';
-}
-
-function listIn(value: unknown, key: string): Json[] {
-  const found = field(value, key);
-  return Array.isArray(found) ? found : [];
 }

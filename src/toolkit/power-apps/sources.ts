@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/errors.js';
+import { entriesOf, textAt, textOf } from '../../core/fields.js';
 import { field, isObject, type Json, nestsDeeperThan } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import { ToolError } from '../errors.js';
@@ -52,17 +53,16 @@ async function parse(text: string, file: string): Promise<unknown> {
 
 function partOf(name: string, body: Json, file: string): Part {
   const formulas = entriesOf(field(body, 'Properties')).map(
-    ([property, formula]) => [property, typeof formula === 'string' ? formula.trim().replace(/^=/, '') : ''] as const,
+    ([property, formula]) => [property, textOf(formula).trim().replace(/^=/, '')] as const,
   );
   const listed = [field(body, 'Children') || []].flat();
   if (!listed.every(isObject)) {
     const message = `The Children of ${oneLine(name)} in ${oneLine(file)} are not controls.`;
     throw new ToolError('INVALID_FILE', message, 'Write each as "- Name:", with its Control and Properties below.');
   }
-  const control = field(body, 'Control');
   return {
     name,
-    type: typeNamed(typeof control === 'string' ? control : ''),
+    type: typeNamed(textAt(body, 'Control')),
     formulas: new Map(formulas),
     children: listed.flatMap(entriesOf).map(([child, one]) => partOf(child, one, file)),
   };
@@ -72,8 +72,4 @@ function dataSourceOf([name, body]: [string, Json]) {
   const connector = field(body, 'ConnectorId');
   if (typeof connector === 'string') return { name, service: serviceNamed(connector) };
   return { name, service: field(field(body, 'Parameters'), 'TableLogicalName') ? 'Dataverse' : undefined };
-}
-
-function entriesOf(value: unknown): [string, Json][] {
-  return isObject(value) ? Object.entries(value) : [];
 }

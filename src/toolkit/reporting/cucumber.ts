@@ -1,5 +1,6 @@
+import { objectsAt, textAt, textOf } from '../../core/fields.js';
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
-import { type ForeignRun, type ForeignTest, objectsAt, textAt } from './foreign.js';
+import type { ForeignRun, ForeignTest } from './foreign.js';
 
 /** Cucumber JSON, as Cucumber, behave and pytest-bdd write it. It is `undefined` for other JSON. */
 export function fromCucumber(document: Json): ForeignRun | undefined {
@@ -47,7 +48,9 @@ function scenariosIn(feature: JsonObject): ForeignTest[] {
           ? { name: textAt(each, 'name') || 'Attachment', mime_type, base64: textAt(each, 'data') }
           : [];
       });
-    const fault = `${textAt(failed?.result, 'error_message') || 'A step or a hook failed.'}${failed ? `\n\nIn the step: ${named(failed) || 'a hook'} (${place})` : ''}`;
+    // behave gives a message as a list of lines.
+    const lines = [field(failed?.result, 'error_message')].flat();
+    const fault = `${lines.map(textOf).join('\n') || 'A step or a hook failed.'}${failed ? `\n\nIn the step: ${named(failed) || 'a hook'} (${place})` : ''}`;
     return {
       suite: textAt(feature, 'name') || tool,
       tool,

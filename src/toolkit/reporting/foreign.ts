@@ -1,4 +1,4 @@
-import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
+import { compact } from '../../core/json.js';
 import { groupBy } from '../../core/lists.js';
 import { printable, shorten } from '../../core/text.js';
 import { countStatuses, percentage } from '../../results/analysis/coverage.js';
@@ -68,18 +68,4 @@ export function asResults(run: ForeignRun, file: string, savedAt: Date): RunResu
 /** A test that was tried several times, and did not always end the same way. */
 export function trialsOf(total: number, passed: number): TestResult['trials'] {
   return passed > 0 && passed < total ? { total, passed, pass_rate: percentage(passed, total) } : undefined;
-}
-
-export function objectsAt(holder: Json | undefined, key: string): JsonObject[] {
-  const list = field(holder, key);
-  return Array.isArray(list) ? list.filter(isObject) : [];
-}
-
-/** Text, which some writers give as a list of lines. */
-export function textAt(holder: Json | undefined, key: string): string {
-  const value = field(holder, key);
-  return [value]
-    .flat()
-    .filter((part) => typeof part === 'string')
-    .join('\n');
 }

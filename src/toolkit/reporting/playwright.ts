@@ -1,5 +1,6 @@
+import { objectsAt, textAt } from '../../core/fields.js';
 import { field, type Json, type JsonObject } from '../../core/json.js';
-import { type ForeignRun, type ForeignTest, objectsAt, textAt, trialsOf } from './foreign.js';
+import { type ForeignRun, type ForeignTest, trialsOf } from './foreign.js';
 
 /** The output of Playwright's `json` reporter. It is `undefined` for other JSON. */
 export function fromPlaywright(document: Json): ForeignRun | undefined {
@@ -54,10 +55,9 @@ function outcomeOf(test: JsonObject): Omit<ForeignTest, 'suite' | 'tool' | 'name
       .map((chunk) => textAt(chunk, 'text'))
       .join('');
   const attachments = objectsAt(shown, 'attachments').flatMap((each) => {
-    const [name, mime_type, path, base64] = ['name', 'contentType', 'path', 'body'].map((key) => textAt(each, key));
-    return /^(image|video)\//.test(mime_type ?? '')
-      ? { name: name ?? '', mime_type: mime_type ?? '', ...(base64 ? { base64 } : { path }) }
-      : [];
+    const [mime_type, base64] = [textAt(each, 'contentType'), textAt(each, 'body')];
+    const content = base64 ? { base64 } : { path: textAt(each, 'path') };
+    return /^(image|video)\//.test(mime_type) ? { name: textAt(each, 'name'), mime_type, ...content } : [];
   });
   const why = objectsAt(test, 'annotations')
     .map((note) => textAt(note, 'description'))

@@ -1,4 +1,4 @@
-import { oneLine, words } from '../../../core/text.js';
+import { capitalised, oneLine, words } from '../../../core/text.js';
 
 export type Keyword = 'Given' | 'When' | 'Then';
 
@@ -29,8 +29,6 @@ export function nameIn(convention: Convention, title: string, fallback: string):
     ? parts.join('_')
     : parts.map((word, i) => (i ? capitalised(word) : word)).join('');
 }
-
-export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** The draft in Gherkin, with a tag by which each scenario can be run alone. */
 export function gherkinOf(

@@ -1,9 +1,8 @@
-import { escapeTemplate } from '../../../core/template.js';
-import { oneLine } from '../../../core/text.js';
+import { capitalised, oneLine } from '../../../core/text.js';
 import { fileGlob, pageGlob } from '../../browser/patterns.js';
 import { type Action, ASSERTED_LENGTH, type Recording } from '../../recording/format.js';
-import { quoted } from '../quoting.js';
-import { capitalised, type DraftStep, type FeatureDraft } from './draft.js';
+import { fixed, quoted } from '../quoting.js';
+import type { DraftStep, FeatureDraft } from './draft.js';
 import type { Glossary } from './glossary.js';
 
 /** As much of a recording as was given. */
@@ -117,5 +116,4 @@ function answerTo({ accept, text }: NonNullable<Action['dialog']>): string {
 }
 
 const at = ({ position }: Pick<Action, 'position'>) => (position ? ` at (${position.x}, ${position.y})` : '');
-const fixed = (text: string) => quoted(escapeTemplate(text));
 const partsOf = (url: string) => (URL.canParse(url, 'http://any') ? new URL(url, 'http://any') : undefined);

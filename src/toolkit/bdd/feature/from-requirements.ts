@@ -1,8 +1,8 @@
 import { messageOf } from '../../../core/errors.js';
-import { oneLine, printable } from '../../../core/text.js';
+import { capitalised, oneLine, printable } from '../../../core/text.js';
 import { parseFeature } from '../gherkin.js';
 import { inFirstPerson } from '../python/phrases.js';
-import { capitalised, type DraftStep, type FeatureDraft, type Keyword } from './draft.js';
+import type { DraftStep, FeatureDraft, Keyword } from './draft.js';
 
 import { readStory, type Story } from './markdown.js';
 

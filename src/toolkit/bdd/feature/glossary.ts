@@ -2,7 +2,6 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { OWN_FOLDER } from '../../../core/files.js';
 import { tryParseJson } from '../../../core/json-text.js';
-import { escapeTemplate } from '../../../core/template.js';
 import { ToolError } from '../../errors.js';
 import { digestOf } from '../../generated.js';
 import { selectorOf } from '../../locators/syntax.js';
@@ -10,7 +9,7 @@ import type { Action } from '../../recording/format.js';
 import { titleOf } from '../../recording/wording.js';
 import type { Root } from '../../root.js';
 import type { Parsed } from '../gherkin.js';
-import { quoted } from '../quoting.js';
+import { fixed } from '../quoting.js';
 
 /** Where the locators of a feature go that is not saved itself. */
 const OWN_PLACE = join(OWN_FOLDER, 'locators');
@@ -71,5 +70,4 @@ export async function locatorsOf({ comments }: Parsed, feature: string, root: Ro
   throw new ToolError('INVALID_FILE', `${name} does not hold locators.`, fix);
 }
 
-const fixed = (text: string) => quoted(escapeTemplate(text));
 const isReadable = (locator: string) => !/(?<!>)>(?!>)|nth|^xpath=|^\(*\//.test(locator.replace(/"[^"]*"/g, ''));

@@ -15,11 +15,3 @@ export function identifier(text: string, fallback: string): string {
     .replace(/_$/, '');
   return /^[a-z]/.test(name) ? name : [fallback, name].filter(Boolean).join('_');
 }
-
-/** `name`, with a number if it is taken. It is taken afterwards. */
-export function claim(name: string, taken: Set<string>): string {
-  let free = name;
-  for (let n = 2; taken.has(free); n++) free = `${name}_${n}`;
-  taken.add(free);
-  return free;
-}

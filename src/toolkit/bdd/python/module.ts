@@ -1,9 +1,10 @@
 import type { PickleStep } from '@cucumber/messages';
 import { groupBy } from '../../../core/lists.js';
+import { claim } from '../../../core/text.js';
 import { digestOf } from '../../generated.js';
 import { type Framework, type Parsed, stepListsOf } from '../gherkin.js';
 import { ARGUMENT } from '../quoting.js';
-import { claim, identifier, literal } from './literals.js';
+import { identifier, literal } from './literals.js';
 import { codeFor } from './phrases.js';
 import { beyondPytestBdd7, plainLines } from './pytest-bdd-7.js';
 

@@ -1,3 +1,4 @@
+import { capitalised } from '../../../core/text.js';
 import { literal } from './literals.js';
 
 /** How a step's Python is put together. In a step's text, each quoted argument has become `"0"`, `"1"` and so on. */
@@ -55,7 +56,7 @@ const PIECES: Record<string, string> = {
 const wanted = ({ not, not2 }: Groups) => (not || not2 ? ', wanted=False' : '');
 const address = ({ v, url, status }: Parts) => `${url ? literal(url) : v}${status ? `, status=${status}` : ''}`;
 const pageName = ({ page = '' }: Groups, { value }: Wording) => (/^"/.test(page) ? value(page, 'name') : literal(page));
-const capital = (word = '') => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase();
+const capital = (word = '') => capitalised(word.toLowerCase());
 const CLICKS: Record<string, string> = {
   double: 'click_count=2',
   triple: 'click_count=3',

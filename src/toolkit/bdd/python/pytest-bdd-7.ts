@@ -1,8 +1,7 @@
 import type { PickleStep } from '@cucumber/messages';
-import { oneLine } from '../../../core/text.js';
+import { claim, oneLine } from '../../../core/text.js';
 import { type Parsed, rulesOf, scenariosOf, stepListsOf } from '../gherkin.js';
 import { ARGUMENT } from '../quoting.js';
-import { claim } from './literals.js';
 
 // Before version 8, pytest-bdd had a parser of its own, which knows a part of Gherkin.
 

@@ -1,7 +1,8 @@
 import type { Scenario } from '@cucumber/messages';
 import { groupBy } from '../../../core/lists.js';
+import { claim } from '../../../core/text.js';
 import { type Parsed, rulesOf, scenariosOf } from '../gherkin.js';
-import { claim, identifier } from '../python/literals.js';
+import { identifier } from '../python/literals.js';
 import { attachmentOf, type Edits, kindsOf, range } from './edits.js';
 
 /** What may differ between scenarios: a quoted text or a number. */
