@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { stat } from 'node:fs/promises';
 import { oneLine } from '../core/text.js';
 import { ToolError } from './errors.js';
 import type { Root } from './root.js';
@@ -13,9 +12,7 @@ export function stamped(text: string, comment = '#'): string {
 
 /** Whether there is a file at `path` that a person wrote or edited. */
 export async function holdsWork(root: Root, path: string): Promise<boolean> {
-  if (!(await stat(await root.resolve(path)).catch(() => undefined))) return false;
-  const text = await root.readText(path, 'file').catch(() => '?');
-  return text !== '' && STAMP.exec(text)?.[1] !== digestOf(text.replace(STAMP, ''));
+  return !(await root.isReplaceable(path, (text) => STAMP.exec(text)?.[1] === digestOf(text.replace(STAMP, ''))));
 }
 
 /** Writes a generated file, and returns its absolute path. */

@@ -67,6 +67,22 @@ export class Root {
     );
   }
 
+  /** Whether nothing would be lost by writing to `path`: it is free, blank, or holds a text that `isOurs`. */
+  async isReplaceable(path: string, isOurs: (text: string) => boolean): Promise<boolean> {
+    if (!(await stat(await this.resolve(path)).catch(() => undefined))) return true;
+    return this.readText(path, 'file', limits.resultsBytes).then(
+      (text) => text.trim() === '' || isOurs(text),
+      () => false,
+    );
+  }
+
+  /** Refuses a path that holds something other than `what`. `input` is the argument that named it. */
+  async checkReplaceable(path: string, what: string, input: string, isOurs: (text: string) => boolean): Promise<void> {
+    if (await this.isReplaceable(path, isOurs)) return;
+    const message = `${oneLine(this.relative(await this.resolve(path)))} exists, and is not ${what}.`;
+    throw new ToolError('FILE_EXISTS', message, `Choose another ${input}.`);
+  }
+
   /** Writes a file in one step, with its folders, and returns its absolute path. */
   async write(path: string, content: string | Uint8Array, mode?: number): Promise<string> {
     const real = await this.resolve(path);

@@ -2,7 +2,6 @@ import type { BrowserContext } from 'playwright-core';
 import * as z from 'zod';
 import { tryParseJson } from '../../core/json-text.js';
 import { Redactor } from '../../core/secrets/redaction.js';
-import { oneLine } from '../../core/text.js';
 import { ToolError } from '../errors.js';
 import type { Root } from '../root.js';
 
@@ -49,10 +48,7 @@ export async function readStorageState(path: string, root: Root, input = 'storag
 
 /** Saves a context's cookies and storage for its owner's eyes only, without any entry that holds a password. */
 export async function saveStorageState(context: BrowserContext, path: string, root: Root, passwords: string[]) {
-  const old = await root.readText(path, 'file').catch(() => undefined);
-  const isThere = await root.existing(path, 'file').then(Boolean, () => false);
-  if (isThere && old?.trim() !== '' && !STATE.safeParse(tryParseJson(old ?? '')).success)
-    throw new ToolError('FILE_EXISTS', `${oneLine(path)} exists, and is not a storage state.`, 'Choose another path.');
+  await root.checkReplaceable(path, 'a storage state', 'path', (text) => STATE.safeParse(tryParseJson(text)).success);
   const { cookies, origins } = await context.storageState();
   const [{ text: hide }, { text: hideTokens }] = [new Redactor(passwords), new Redactor([])];
   const warnings: string[] = [];

@@ -21,15 +21,9 @@ export async function placeFor(root: Root, id: string, savePath: string | undefi
   const given = await root.resolve(savePath);
   const isFolder = /[/\\]$/.test(savePath) || (await stat(given).catch(() => undefined))?.isDirectory();
   const file = isFolder ? await root.resolve(join(given, `${id}.json`)) : given;
-  const existing =
-    (await stat(file).catch(() => undefined)) && (await root.readText(file, 'recording').catch(() => '?'));
-  if (existing?.trim() && !Array.isArray(field(tryParseJson(existing), 'actions'))) {
-    throw new ToolError(
-      'FILE_EXISTS',
-      `${oneLine(savePath)} exists, and is not a recording.`,
-      'Choose another save_path.',
-    );
-  }
+  await root.checkReplaceable(file, 'a recording', 'save_path', (text) =>
+    Array.isArray(field(tryParseJson(text), 'actions')),
+  );
   return file;
 }
 

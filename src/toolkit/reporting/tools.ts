@@ -1,10 +1,8 @@
-import { stat } from 'node:fs/promises';
 import { dirname, join, parse } from 'node:path';
 import * as z from 'zod';
 import { Reporter } from '../../agents/reporter.js';
 import { REPORT_TEMPLATES } from '../../report/renderers.js';
 import type { RunResults } from '../../results/types.js';
-import { ToolError } from '../errors.js';
 import { defineTool, EFFECTS, type ToolContext } from '../tool.js';
 import { embedAttachments } from './attachments.js';
 import { briefingOf } from './briefing.js';
@@ -51,16 +49,9 @@ const generateHtmlReport = defineTool({
     const { last, history, notes } = await load(test_results, context);
     const { dir, name } = parse(runFiles.get(last) ?? '');
     const path = await root.resolve(output_path ?? join(dir, `${name}.report.html`));
-    const existing =
-      (await stat(path).catch(() => undefined)) &&
-      (await root.readText(path, 'report', Number.MAX_SAFE_INTEGER).catch(() => '?'));
-    if (existing && !/<title>(PASS|FAIL|PARTIAL)\b/.test(existing.slice(0, 2000))) {
-      throw new ToolError(
-        'FILE_EXISTS',
-        `${root.relative(path)} exists, and is not a report.`,
-        'Choose another output_path.',
-      );
-    }
+    await root.checkReplaceable(path, 'a report', 'output_path', (text) =>
+      /<title>(PASS|FAIL|PARTIAL)\b/.test(text.slice(0, 2000)),
+    );
     if (template !== 'minimal') notes.push(...(await embedAttachments(last, root, { image, video })));
     const report = await new Reporter({ title }).report(last, { history, signal });
     await root.write(
