@@ -1,4 +1,6 @@
+import type { ZodError } from 'zod';
 import { messageOf, UatError } from '../core/errors.js';
+import { formatPath } from '../core/path.js';
 import { printable, shorten } from '../core/text.js';
 
 /** What went wrong, for programs. New codes may be added. */
@@ -24,6 +26,15 @@ export type ToolErrorCode =
   | 'NO_DATA_FOUND'
   | 'INTERNAL_ERROR';
 
+/** These are about the machine or the app, and not about the call. */
+const RECOVERABLE: ToolErrorCode[] = [
+  'PLAYWRIGHT_NOT_INSTALLED',
+  'FAKER_NOT_INSTALLED',
+  'BROWSER_FAILED',
+  'NAVIGATION_FAILED',
+  'MISSING_VARIABLE',
+];
+
 /** A tool could not do its job. It reaches the client as `{ success: false, error }` with `isError`. */
 export class ToolError extends Error {
   readonly code: ToolErrorCode;
@@ -31,7 +42,12 @@ export class ToolError extends Error {
   /** Whether the same call may work once the suggestion is followed. */
   readonly recoverable: boolean;
 
-  constructor(code: ToolErrorCode, message: string, suggestion: string, { recoverable = false } = {}) {
+  constructor(
+    code: ToolErrorCode,
+    message: string,
+    suggestion: string,
+    { recoverable = RECOVERABLE.includes(code) } = {},
+  ) {
     super(message);
     this.code = code;
     this.suggestion = suggestion;
@@ -46,6 +62,11 @@ export function failureOf(thrown: unknown) {
     ? thrown
     : new ToolError('INTERNAL_ERROR', messageOf(thrown), 'This is a bug in mcp-uat. Please report it.');
   return { success: false, error: { code, message: shorten(printable(message), 4000), suggestion, recoverable } };
+}
+
+/** The first thing that a schema has against a value that is called `name`: `actions[2].type: Invalid option`. */
+export function faultIn({ issues: [issue] }: ZodError, name = ''): string {
+  return `${formatPath(name, (issue?.path ?? []) as (string | number)[])}: ${issue?.message}`;
 }
 
 /** A Playwright error in one line: its own first line, and the last thing in its log that explains the wait. */

@@ -2,9 +2,8 @@ import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { field } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
-import { formatPath } from '../../core/path.js';
 import { oneLine } from '../../core/text.js';
-import { ToolError } from '../errors.js';
+import { faultIn, ToolError } from '../errors.js';
 import { stamped, writeGenerated } from '../generated.js';
 import { ACTION } from '../recording/format.js';
 import { withPaths } from '../recording/store.js';
@@ -119,10 +118,9 @@ async function flowIn(data: unknown, context: ToolContext): Promise<Flow> {
       : undefined;
   const given = listed ?? saved?.actions ?? value;
   const { data: actions, error } = z.array(ACTION).min(1, 'there are none').safeParse(withoutNulls(given));
-  const [fault] = error?.issues ?? [];
   const fromRoot = (path: string) => (isAbsolute(path) ? context.root.relative(path) : path);
   if (actions) return withPaths({ ...saved, screenshots: [], actions }, fromRoot);
-  throw invalid(`${formatPath('actions', (fault?.path ?? []) as string[])}: ${fault?.message}`);
+  throw invalid(faultIn(error, 'actions'));
 }
 
 /** Other programs write null for a field that an action does not have. */

@@ -91,9 +91,7 @@ export class Browsers {
       .goto(href, { waitUntil: 'domcontentloaded', timeout: NAVIGATION_MS })
       .catch((thrown) => {
         const message = `The page did not load: ${browserSaid(thrown).replace(/\/\/[^/@\s]+@/, '//')}`;
-        throw new ToolError('NAVIGATION_FAILED', message, 'Check the URL, and that the app is running.', {
-          recoverable: true,
-        });
+        throw new ToolError('NAVIGATION_FAILED', message, 'Check the URL, and that the app is running.');
       });
     await page.waitForLoadState('load', { timeout: 5000 }).catch(() => undefined);
     return response;
@@ -124,9 +122,7 @@ export class Browsers {
       return context.once('close', release);
     } catch (thrown) {
       release();
-      throw thrown instanceof ToolError
-        ? thrown
-        : new ToolError('BROWSER_FAILED', browserSaid(thrown), 'Try again.', { recoverable: true });
+      throw thrown instanceof ToolError ? thrown : new ToolError('BROWSER_FAILED', browserSaid(thrown), 'Try again.');
     }
   }
 
@@ -157,9 +153,7 @@ async function within<T>(context: BrowserContext, signal: AbortSignal | undefine
     return await work(await context.newPage());
   } catch (thrown) {
     if (!(thrown instanceof Error) || !/^\w+\.\w+: /.test(thrown.message)) throw thrown;
-    throw new ToolError('BROWSER_FAILED', browserSaid(thrown), 'Try again once the page has settled.', {
-      recoverable: true,
-    });
+    throw new ToolError('BROWSER_FAILED', browserSaid(thrown), 'Try again once the page has settled.');
   } finally {
     signal?.removeEventListener('abort', close);
     await close();

@@ -4,9 +4,7 @@ import type { BrowserContext } from 'playwright-core';
 import { INSTALL_PEERS, ToolError } from '../errors.js';
 
 const lacking = (what: string) =>
-  new ToolError('PLAYWRIGHT_NOT_INSTALLED', `No playwright-core is installed that can ${what}.`, INSTALL_PEERS, {
-    recoverable: true,
-  });
+  new ToolError('PLAYWRIGHT_NOT_INSTALLED', `No playwright-core is installed that can ${what}.`, INSTALL_PEERS);
 
 export const loadPlaywright = () =>
   import('playwright-core').catch(() => {

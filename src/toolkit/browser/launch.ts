@@ -32,9 +32,7 @@ export async function launch<T>(
   if (!executablePath) {
     const orElse = engine === 'chromium' ? ' (or: apt-get install chromium; or set UAT_BROWSER_PATH)' : '';
     const message = `Playwright browser not found: ${given ? `${given} is not a program` : `there is no ${engine} here`}.`;
-    throw new ToolError('PLAYWRIGHT_NOT_INSTALLED', message, `Run: npx playwright install ${engine}${orElse}`, {
-      recoverable: true,
-    });
+    throw new ToolError('PLAYWRIGHT_NOT_INSTALLED', message, `Run: npx playwright install ${engine}${orElse}`);
   }
   try {
     // Signals belong to the program that uses the toolkit.
@@ -49,9 +47,7 @@ export async function launch<T>(
     const fix = headless
       ? `Check that ${executablePath} starts by itself.`
       : 'It needs a display. Without one, pass headless: true.';
-    throw new ToolError('BROWSER_FAILED', `The browser did not start: ${browserSaid(thrown)}`, fix, {
-      recoverable: true,
-    });
+    throw new ToolError('BROWSER_FAILED', `The browser did not start: ${browserSaid(thrown)}`, fix);
   }
 }
 

@@ -42,9 +42,7 @@ export async function lookAt({ app_url, credentials, timeout_ms }: Visit, contex
     const status = (await browsers.visit(page, url))?.status() ?? 200;
     if (status === 401 || status === 403) throw signInNeeded(credentials);
     if (status >= 400)
-      throw new ToolError('NAVIGATION_FAILED', `The app's address answered ${status}.`, 'Check app_url.', {
-        recoverable: true,
-      });
+      throw new ToolError('NAVIGATION_FAILED', `The app's address answered ${status}.`, 'Check app_url.');
 
     const deadline = Date.now() + timeout_ms;
     let before = 0;
@@ -105,7 +103,7 @@ function analysisOf(seen: Seen[], found: { app_url: string; in_frame: boolean; s
 function signInNeeded(credentials: string | undefined): ToolError {
   const why = credentials ? 'The saved state has expired, or has no access to this app.' : 'No credentials were given.';
   const message = `A sign-in page or a refusal showed up instead of the app. ${why}`;
-  return new ToolError('NAVIGATION_FAILED', message, HOW_TO_SIGN_IN, { recoverable: true });
+  return new ToolError('NAVIGATION_FAILED', message, HOW_TO_SIGN_IN);
 }
 
 function noApp(hasFrame: boolean, ms: number): ToolError {

@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { tryParseJson } from '../../core/json-text.js';
-import { formatPath } from '../../core/path.js';
 import { oneLine } from '../../core/text.js';
 import { readStorageState } from '../browser/storage-state.js';
-import { ToolError } from '../errors.js';
+import { faultIn, ToolError } from '../errors.js';
 import { defineTool, EFFECTS, type ToolkitTool } from '../tool.js';
 import { ANALYSIS, type Analysis } from './analysis.js';
 import { readExported } from './exported.js';
@@ -116,10 +115,7 @@ function analysisIn(given: object | string): Analysis {
   const value = typeof given === 'string' ? tryParseJson(given) : given;
   if (value === undefined) throw refuse('app_analysis is not JSON');
   const { data, error } = ANALYSIS.safeParse(value);
-  if (!data) {
-    const [issue] = error.issues;
-    throw refuse(`${formatPath('app_analysis', (issue?.path ?? []) as (string | number)[])}: ${issue?.message}`);
-  }
+  if (!data) throw refuse(faultIn(error, 'app_analysis'));
   // An analysis of ours leaves the start screen out only when a formula chooses it.
   const start_screen = data.start_screen ?? (data.source ? undefined : data.screens[0]?.name);
   if (start_screen && !data.screens.some(({ name }) => name === start_screen))

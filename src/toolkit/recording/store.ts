@@ -5,9 +5,8 @@ import { readText } from '../../core/files.js';
 import { compact, field, type Json } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
-import { formatPath } from '../../core/path.js';
 import { oneLine } from '../../core/text.js';
-import { ToolError } from '../errors.js';
+import { faultIn, ToolError } from '../errors.js';
 import type { Root } from '../root.js';
 import { RECORDING, RECORDING_FORMAT_VERSION, type Recording } from './format.js';
 
@@ -112,7 +111,6 @@ function parseRecording(text: string, name: string): Recording {
   if (Number(field(value, 'format_version')) > RECORDING_FORMAT_VERSION)
     throw invalid('was recorded by a later mcp-uat', 'Upgrade mcp-uat.');
   const { data, error } = RECORDING.safeParse(upgraded(value));
-  const [fault] = error?.issues ?? [];
   if (data) return data;
-  throw invalid(`is not a recording: ${formatPath('', (fault?.path ?? []) as string[])}: ${fault?.message}`);
+  throw invalid(`is not a recording: ${faultIn(error)}`);
 }

@@ -149,7 +149,6 @@ const playbackRecording = defineTool({
         'MISSING_VARIABLE',
         `The recording needs a value for ${missing}, since it keeps no password.`,
         fix,
-        { recoverable: true },
       );
     }
     const baseUrl = base_url && (await context.browsers.checkUrl(base_url));

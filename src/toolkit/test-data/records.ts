@@ -38,8 +38,7 @@ export class Records {
 
   constructor(schema: Json, { faker, locale, seed }: { faker: Faker; locale: string; seed: number }) {
     const defect = schemaDefect(schema);
-    if (defect)
-      throw new ToolError('INVALID_INPUT', `The schema cannot be used: ${defect}.`, 'Give a valid JSON Schema.');
+    if (defect) throw unusable(defect);
     this.#schema = schema;
     this.#shape = shapeOf(schema);
     this.#faker = faker;
@@ -59,12 +58,7 @@ export class Records {
           : sample(this.#shape, { random: this.#random });
       const outcome = validate(this.#schema, value);
       if (outcome.kind === 'valid') return value;
-      if (outcome.kind === 'unusable')
-        throw new ToolError(
-          'INVALID_INPUT',
-          `The schema cannot be used: ${outcome.reason}.`,
-          'Give a valid JSON Schema.',
-        );
+      if (outcome.kind === 'unusable') throw unusable(outcome.reason);
       fault ||= outcome.violations
         .slice(0, 3)
         .map(({ path, message }) => `${formatPath('', path) || 'the value'} ${message}`)
@@ -224,6 +218,9 @@ export class Records {
     return tidy(Math.round((least + this.#random() * (most - least)) / step) * step);
   }
 }
+
+const unusable = (why: string) =>
+  new ToolError('INVALID_INPUT', `The schema cannot be used: ${why}.`, 'Give a valid JSON Schema.');
 
 function attempted<T>(make: () => T): T | undefined {
   try {

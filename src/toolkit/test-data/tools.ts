@@ -44,9 +44,7 @@ const generateTestData = defineTool({
 /** The data of a locale, else of its language, else of any country with that language. English fills the gaps. */
 async function fakerFor(asked: string) {
   const { allLocales, Faker } = await import('@faker-js/faker').catch(() => {
-    throw new ToolError('FAKER_NOT_INSTALLED', 'Test data needs Faker, which is not installed.', INSTALL_PEERS, {
-      recoverable: true,
-    });
+    throw new ToolError('FAKER_NOT_INSTALLED', 'Test data needs Faker, which is not installed.', INSTALL_PEERS);
   });
   const names = Object.keys(allLocales).filter((name) => name !== 'base') as (keyof typeof allLocales)[];
   const wanted = asked.trim().toLowerCase().replaceAll('-', '_');

@@ -53,8 +53,7 @@ export class Driver {
       } catch (thrown) {
         if (thrown instanceof ToolError || thrown instanceof UatError) throw thrown;
         const said = browserSaid(thrown);
-        if (this.#isGone)
-          throw new ToolError('BROWSER_FAILED', 'The browser has gone.', 'Call ui_open again.', { recoverable: true });
+        if (this.#isGone) throw new ToolError('BROWSER_FAILED', 'The browser has gone.', 'Call ui_open again.');
         if (/Unknown key|Unknown modifier/.test(said))
           throw new ToolError('INVALID_INPUT', said, 'Name the key as Playwright does, such as Enter or Control+a.');
         throw new ToolError('ACTION_FAILED', said, 'Look at the page with ui_screenshot.', { recoverable: true });
