@@ -16,7 +16,7 @@ import { testsIn } from '../plan/wiring.js';
 import { claimFolder, newFolderName, type RunFolder } from '../run/folder/folder.js';
 import type { Root } from '../toolkit/root.js';
 
-export const SCENARIO_FOLDER = 'uat-scenarios';
+const SCENARIO_FOLDER = 'uat-scenarios';
 const OF_A_STEP = ['tool', 'parameters', 'pass_criteria', 'store', 'requirement', 'because', 'covers'] as const;
 /** What these ask for, a guest's scenario cannot do. */
 const OF_A_PERSON = ['goal', 'together', 'for_each', 'answers', 'given', 'poll'] as const;

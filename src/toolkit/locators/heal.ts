@@ -8,8 +8,6 @@ import type { ElementFacts } from './facts.js';
 import { captionOf, comparer, type Fit, kindOf, sharesMark } from './similarity.js';
 import { factsAt, withSurvey } from './survey.js';
 
-export type { Candidate };
-
 /** What became of the element that a broken locator meant. */
 export type Healing =
   | { outcome: 'healed'; locator: string; confidence: number; reasoning: string; candidates: Candidate[] }

@@ -42,7 +42,7 @@ const ACTIONS = [
 const RELATED = ['save submit next check', 'signin submit next', 'signup submit next', 'add save', 'search view'].map(
   (group) => group.split(' '),
 );
-const THINGS = [
+const NOUNS = [
   'cart, basket, bag, trolley',
   'email, e mail, mail',
   'phone, telephone, tel, mobile',
@@ -95,7 +95,7 @@ const split = (text: string) =>
 const headOf = (line: string) => stem(split(line)[0] ?? '');
 const conceptOf = (line: string) => (/^(sign|log) /.test(line) ? split(line).slice(0, 2).join('') : headOf(line));
 const CONCEPTS = new Map(
-  [...ACTIONS, ...THINGS].flatMap((line) =>
+  [...ACTIONS, ...NOUNS].flatMap((line) =>
     line.split(', ').map((form) => [split(form).map(stem).join(' '), conceptOf(line)]),
   ),
 );

@@ -10,8 +10,6 @@ import { reader } from './page/reader.js';
 import { stability } from './page/stability.js';
 import { surroundings } from './page/surroundings.js';
 
-export { ELEMENT_FACTS, type ElementFacts, type Strategy } from './facts.js';
-
 /** Looks at elements from inside their page. */
 export interface Probe {
   /** Plain JSON, and never the value typed into a field. */

@@ -1,14 +1,15 @@
 /// <reference lib="dom" />
+
 import type { Locator, Page } from 'playwright-core';
 import * as z from 'zod';
 import { count, oneLine } from '../../core/text.js';
 import { pause } from '../../core/time.js';
+import { eventually } from '../browser/gestures.js';
 import { defineTool, EFFECTS } from '../tool.js';
 import { brittlenessOf } from './clues.js';
 import { plainLocatorAt } from './survey.js';
 import { countMatches, locate } from './syntax.js';
 
-const POLL_MS = 100;
 /** How long a page must stay without a match, when none is expected. */
 const ABSENT_MS = 500;
 const MOST_INSPECTED = 20;
@@ -22,18 +23,12 @@ export const validateLocator = defineTool({
   input: z.strictObject({
     locator: z.string().trim().min(1).max(2000).describe('A selector, XPath or Playwright code.'),
     page_url: z.string().min(1).describe('An http or https URL, or a file: URL under the root.'),
-    expected_count: z.number().int().min(0).default(1).describe('How many elements it should match.'),
-    timeout_ms: z
-      .number()
-      .int()
-      .min(0)
-      .max(30_000)
-      .default(2000)
-      .describe('How long to wait for elements that come late.'),
+    expected_count: z.int().min(0).default(1).describe('How many elements it should match.'),
+    timeout_ms: z.int().min(0).max(30_000).default(2000).describe('How long to wait for elements that come late.'),
   }),
   output: z.object({
     valid: z.boolean().describe('Whether match_count is expected_count.'),
-    match_count: z.number().int(),
+    match_count: z.int(),
     visible: z.boolean().describe('Whether it matches something, and every match is visible.'),
     interactive: z.boolean().describe('Whether every match is a control that is visible, enabled and not covered.'),
     warnings: z.array(z.string()),
@@ -45,12 +40,10 @@ export const validateLocator = defineTool({
       const response = await browsers.visit(page, page_url);
       const deadline = Date.now() + timeout_ms;
       if (expected_count === 0) await pause(Math.min(ABSENT_MS, timeout_ms), signal);
-      let seen = await look(page, locator);
-      while ((seen.matches !== expected_count || seen.hidden > 0) && Date.now() < deadline) {
-        await pause(POLL_MS, signal);
-        seen = await look(page, locator);
-      }
-      const { matches, hidden } = seen;
+      const asExpected = () =>
+        look(page, locator).then((now) => now.matches === expected_count && now.hidden === 0 && now);
+      const { matches, hidden } =
+        (await eventually(deadline - Date.now(), asExpected, signal)) ?? (await look(page, locator));
       const inspected = (await locate(page, locator).filter({ visible: true }).all()).slice(0, MOST_INSPECTED);
       const obstacles = new Set<string>();
       for (const one of inspected) for (const obstacle of await obstaclesTo(one)) obstacles.add(obstacle);

@@ -10,7 +10,7 @@ export const ASSERTED_LENGTH = 200;
 
 export const MOST_UPLOAD_BYTES = 10 << 20;
 
-export const POINT = z.object({ x: z.number(), y: z.number() });
+const POINT = z.object({ x: z.number(), y: z.number() });
 
 export const VIEWPORT = z.strictObject({
   width: z.int().min(100).max(7680).describe('In pixels.'),

@@ -121,16 +121,16 @@ function tell(
   draft: FeatureDraft,
   at: number | undefined,
 ): void {
-  const isThing = /^(an?|the|my) /i.test(wish);
+  const isNoun = /^(an?|the|my) /i.test(wish);
   draft.description.unshift(
     `As ${article}${role}`,
-    `I want ${isThing ? '' : 'to '}${wish}`,
+    `I want ${isNoun ? '' : 'to '}${wish}`,
     ...(benefit ? [`So that ${benefit}`] : []),
   );
   if (at === undefined) return;
   const steps: DraftStep[] = [
     { keyword: 'Given', text: `I am ${article}${role}` },
-    { keyword: 'When', text: `I ${isThing ? 'use ' : ''}${wish.replace(/^be able to /, '')}` },
+    { keyword: 'When', text: `I ${isNoun ? 'use ' : ''}${wish.replace(/^be able to /, '')}` },
     ...(benefit ? [{ keyword: 'Then', text: benefit } as const] : []),
   ];
   draft.scenarios.splice(at, 0, { name: capitalised(wish), steps });
