@@ -10,8 +10,8 @@ export type Nodes = Root | Root['children'][number];
 const MOST = { characters: 1 << 20, marks: 3000 };
 const DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){50}|^[ \t]{200,}[-*+>\d]/m;
 
-/** People who type plans and lists mean no code by an indent, no heading by a rule under a line, and no HTML by `<id>`. */
-const NEVER = ['codeIndented', 'setextUnderline', 'htmlText', 'definition', 'gfmFootnoteDefinition'];
+/** People who type plans and lists mean no heading by a rule under a line, and no HTML by `<id>`. */
+const ONLY_IN_PROSE = ['setextUnderline', 'htmlText', 'definition', 'gfmFootnoteDefinition'];
 const LINKS = [
   'autolink',
   'emailAutolink',
@@ -23,7 +23,11 @@ const LINKS = [
 const SPANS = ['attention', 'strikethrough', 'codeText', 'labelStartImage', 'labelStartLink', 'labelEnd'];
 
 /** The tree of a file in GitHub's Markdown. Without `spans`, it has only the blocks, and their text is as it was typed. */
-export function markdownTree(text: string, file: string, { spans }: { spans: boolean }): Root {
+export function markdownTree(
+  text: string,
+  file: string,
+  { spans, isProse }: { spans: boolean; isProse?: boolean },
+): Root {
   const refuse = (what: string): never => {
     throw new UatError('LIMIT_EXCEEDED', `${what} to be read as Markdown.`, {
       suggestion: 'Split it into smaller ones.',
@@ -40,7 +44,8 @@ export function markdownTree(text: string, file: string, { spans }: { spans: boo
   const typed = text.replace(/^(?:[^\S\n]|[#*+\d.•◦▪–-]){1,200}/gm, (start) =>
     start.replaceAll('\u00a0', ' ').replace(/[•◦▪–](?=\s)/g, '-'),
   );
-  const disable = { null: [...NEVER, ...LINKS, ...(spans ? [] : SPANS)] };
+  // People indent their steps, and mean no code by it.
+  const disable = { null: ['codeIndented', ...(isProse ? [] : [...ONLY_IN_PROSE, ...LINKS]), ...(spans ? [] : SPANS)] };
   // The one transform looks for more links.
   const mdastExtensions = gfmFromMarkdown().map(({ transforms: _, ...extension }) => extension);
   return fromMarkdown(typed, { extensions: [gfm(), { disable }], mdastExtensions });

@@ -1,3 +1,4 @@
+import { blankQuotes } from '../quotations.js';
 import { termsOf } from './meaning.js';
 
 /** An element as someone put it in words. */
@@ -71,7 +72,7 @@ export function parseDescription(phrase: string): Description {
   const nth = ORDINAL.exec(said.replace(/"[^"]*"/g, ''))?.[1]?.toLowerCase();
   const rest = nth ? said.replace(ORDINAL, '') : said;
   const owned = /^(?:the )?(.+?)['’]s\s(.+)$/.exec(rest);
-  const at = rest.replace(/"[^"]*"/g, (quoted) => '_'.repeat(quoted.length)).search(PLACE);
+  const at = blankQuotes(rest).search(PLACE);
   const [head, tail] =
     at > 0 ? [rest.slice(0, at), rest.slice(at)] : owned ? [owned[2] ?? '', ` ${owned[1]}`] : [rest, ''];
   const noun =

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { oneLine } from '../../core/text.js';
+import { stepLines } from '../bdd/feature/draft.js';
 import { quoted } from '../bdd/quoting.js';
 import { ToolError } from '../errors.js';
 import { holdsWork, stamped } from '../generated.js';
@@ -27,10 +28,7 @@ export function featureOf(title: string, tag: string, scenarios: Scenario[], app
       '',
       ...(steps.some(({ pending }) => pending) ? ['  @pending'] : []),
       `  Scenario: ${oneLine(name)}`,
-      ...steps.flatMap(({ keyword, text, pending }, at) => [
-        ...(pending ? [`    # ${oneLine(pending, 400)}`] : []),
-        `    ${steps[at - 1]?.keyword === keyword ? 'And' : keyword} ${text}`,
-      ]),
+      ...stepLines(steps),
     ]),
   ];
   return stamped(`${lines.join('\n')}\n`);

@@ -1,3 +1,4 @@
+import { blankQuotes, splitOutsideQuotes } from '../quotations.js';
 import type { Control } from './analysis.js';
 import { type Action, HAS_OPTIONS, type Journey, TAKES_TEXT } from './journey.js';
 import { controlsCalled, screensCalled } from './matching.js';
@@ -7,7 +8,7 @@ export type Reading = Action[] | string;
 type Rule = [RegExp, (parts: Record<string, string>, journey: Journey) => Reading];
 
 const QUOTED = /"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)/g;
-const BREAK = /(?:[,;.](?=\s|$)|\n|\s(?:and|then|->|→)(?=\s))/gi;
+const BREAK = /(?:[,;.](?=\s|$)|\n|\s(?:and|then|->|→)(?=\s))/i;
 const CHECK = '(?:(?:verify|check|confirm|ensure|expect|assert)(?: that)? )';
 const rule = (pattern: string, read: Rule[1]): Rule => [new RegExp(`^${pattern}$`, 'di'), read];
 const isClickable = ({ type, calls }: Control) => calls !== undefined || /button|icon|link/.test(type);
@@ -61,11 +62,7 @@ const RULES: Rule[] = [
 ];
 
 /** The clauses of a flow. What is in quotes stays whole. */
-export function clausesOf(flow: string): string[] {
-  const breaks = [...masked(flow).matchAll(BREAK)];
-  const starts = [0, ...breaks.map((found) => found.index + found[0].length)];
-  return starts.map((start, at) => flow.slice(start, breaks[at]?.index).trim()).filter(Boolean);
-}
+export const clausesOf = (flow: string) => splitOutsideQuotes(flow, BREAK, QUOTED);
 
 /** Reads one clause, on the screen that the journey has reached. */
 export function readClause(clause: string, journey: Journey): Reading {
@@ -87,7 +84,7 @@ export function readClause(clause: string, journey: Journey): Reading {
 
 export const act = (verb: Action['do'], target = '', text = ''): Action => ({ do: verb, target, text });
 
-const masked = (text: string) => text.replace(QUOTED, (quote) => `"${'_'.repeat(quote.length - 2)}"`);
+const masked = (text: string) => blankQuotes(text, QUOTED);
 const isQuoted = (text: string) => /^"_*"$/.test(masked(text));
 const unquoted = (text: string) => (isQuoted(text) ? text.slice(1, -1) : text);
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { type DraftStep, type Keyword, unwritten } from '../bdd/feature/draft.js';
 import { quoted } from '../bdd/quoting.js';
 import type { Analysis, Control, Link } from './analysis.js';
 import { optionSelector, selectorOf } from './selectors.js';
@@ -12,19 +13,12 @@ export const ACTION = z.object({
 /** One thing that a user does or checks. */
 export type Action = z.output<typeof ACTION>;
 
-export interface JourneyStep {
-  keyword: 'When' | 'Then';
-  text: string;
-  /** Why it could not be worked out. */
-  pending?: string;
-}
-
 export const TAKES_TEXT = /textinput|numberinput|datepicker|textarea/;
 export const HAS_OPTIONS = /dropdown|combobox|^select$/;
 
 /** A walk through an app, which knows the screen that it is on and turns actions into steps. */
 export class Journey {
-  readonly steps: JourneyStep[] = [];
+  readonly steps: DraftStep[] = [];
   /** The screens that it may be on. After a click with a condition there are several, the expected one first. */
   at: string[];
   #behind: string[] = [];
@@ -50,8 +44,8 @@ export class Journey {
   }
 
   /** Adds a step that no definition implements. */
-  leavePending(what: string, why: string, keyword: JourneyStep['keyword'] = 'When'): void {
-    this.steps.push({ keyword, text: `this is still to be written: ${quoted(what)}`, pending: why });
+  leavePending(what: string, why: string, keyword: Keyword = 'When'): void {
+    this.steps.push({ keyword, text: unwritten(what), pending: why });
   }
 
   /** Checks that the expected screen shows, or says why that cannot be done. */
@@ -95,7 +89,7 @@ export class Journey {
     return this.#add('When', `I click the element ${quoted(optionSelector(text))}`);
   }
 
-  #add(keyword: JourneyStep['keyword'], text: string): undefined {
+  #add(keyword: Keyword, text: string): undefined {
     if (keyword === 'When' || this.steps.at(-1)?.text !== text) this.steps.push({ keyword, text });
   }
 

@@ -1,14 +1,15 @@
 import { oneLine } from '../../core/text.js';
+import type { DraftStep } from '../bdd/feature/draft.js';
 import { quoted } from '../bdd/quoting.js';
 import type { Analysis } from './analysis.js';
 import { act, clausesOf, readClause } from './flow.js';
 import type { Interpreter } from './interpreter.js';
-import { type Action, Journey, type JourneyStep } from './journey.js';
+import { type Action, Journey } from './journey.js';
 import { ANY_CONTROL } from './selectors.js';
 
 export interface Scenario {
   name: string;
-  steps: JourneyStep[];
+  steps: DraftStep[];
   notes: string[];
 }
 

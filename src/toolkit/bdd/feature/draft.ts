@@ -1,10 +1,13 @@
 import { capitalised, oneLine, words } from '../../../core/text.js';
+import { quoted } from '../quoting.js';
 
 export type Keyword = 'Given' | 'When' | 'Then';
 
 export interface DraftStep {
   keyword: Keyword;
   text: string;
+  /** Why it could not be worked out. */
+  pending?: string;
 }
 
 /** A feature that is still to be written out. */
@@ -44,8 +47,18 @@ export function gherkinOf(
     // pytest-bdd keeps only one scenario of a name, and pytest refuses a mark that starts with a digit.
     const tag = nameIn(convention, short.replace(/^[^\p{L}]+/u, ''), 'scenario');
     lines.push('', `  @${tag}`, `  Scenario: ${short}${times > 1 ? ` (${times})` : ''}`);
-    for (const [i, { keyword, text }] of steps.entries())
-      lines.push(`    ${keyword === steps[i - 1]?.keyword ? 'And' : keyword} ${text}`);
+    lines.push(...stepLines(steps));
   }
   return `${[lines.join('\n'), ...written].join('\n\n')}\n`;
 }
+
+/** Steps as they stand under a scenario. */
+export function stepLines(steps: readonly DraftStep[]): string[] {
+  return steps.flatMap(({ keyword, text, pending }, i) => [
+    ...(pending ? [`    # ${oneLine(pending, 400)}`] : []),
+    `    ${keyword === steps[i - 1]?.keyword ? 'And' : keyword} ${text}`,
+  ]);
+}
+
+/** The text of a step that no definition implements. */
+export const unwritten = (what: string) => `this is still to be written: ${quoted(what)}`;

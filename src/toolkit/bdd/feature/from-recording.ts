@@ -3,6 +3,7 @@ import { fileGlob, pageGlob } from '../../browser/patterns.js';
 import { type Action, ASSERTED_LENGTH, type Recording } from '../../recording/format.js';
 import { fixed, quoted } from '../quoting.js';
 import type { DraftStep, FeatureDraft } from './draft.js';
+import { unwritten } from './draft.js';
 import type { Glossary } from './glossary.js';
 
 /** As much of a recording as was given. */
@@ -71,7 +72,7 @@ function titled(actions: readonly Action[], steps: DraftStep[]): Pick<FeatureDra
 
 function stepOf(action: Action, glossary: Glossary): DraftStep | undefined {
   const { type, method, selector, value, checked, key, to } = action;
-  if (type === 'unrecorded') return when(`this is still to be written: ${quoted(value ?? '')}`);
+  if (type === 'unrecorded') return when(unwritten(value ?? ''));
   const status = action.status ? ` with status ${action.status}` : '';
   if (type === 'navigate') return value || selector ? when(`I open ${quoted(value || selector)}${status}`) : undefined;
   if (method === 'press')

@@ -1,5 +1,6 @@
 import { messageOf } from '../../../core/errors.js';
 import { capitalised, oneLine, printable } from '../../../core/text.js';
+import { blankQuotes, splitOutsideQuotes } from '../../quotations.js';
 import { parseFeature } from '../gherkin.js';
 import { inFirstPerson } from '../python/phrases.js';
 import type { DraftStep, FeatureDraft, Keyword } from './draft.js';
@@ -185,19 +186,6 @@ function complete(scenario: Scenario, unresolved: string[]): void {
   unresolved.push(`"${name}" does not say what should follow. Replace its Then step.`);
 }
 
-/** The text with what is inside quotes blanked, so that a pattern finds no keyword there. */
-const masked = (text: string) => text.replace(/"[^"]*"/g, (inner) => `"${'_'.repeat(inner.length - 2)}"`);
-
 function cut(text: string, pattern: RegExp): (string | undefined)[] {
-  return pattern.exec(masked(text))?.indices?.map((range) => range && text.slice(...range)) ?? [];
-}
-
-function splitOutsideQuotes(text: string, separator: RegExp): string[] {
-  const parts: string[] = [];
-  let from = 0;
-  for (const { index, 0: found } of masked(text).matchAll(new RegExp(separator.source, `${separator.flags}g`))) {
-    parts.push(text.slice(from, index));
-    from = index + found.length;
-  }
-  return [...parts, text.slice(from)].map((part) => part.trim()).filter(Boolean);
+  return pattern.exec(blankQuotes(text))?.indices?.map((range) => range && text.slice(...range)) ?? [];
 }

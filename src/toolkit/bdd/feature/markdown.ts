@@ -1,4 +1,4 @@
-import type { Nodes } from 'mdast';
+import type { Nodes } from '../../../core/markdown/tree.js';
 import { oneLine } from '../../../core/text.js';
 
 /** What a story in Markdown holds. */
@@ -16,13 +16,7 @@ const ASIDE =
 const GHERKIN = /^\s*(@\S.*\s*)*(Feature:|Background:|Scenario( Outline)?:|Given |When )/;
 
 export async function readStory(markdown: string): Promise<Story> {
-  const [{ fromMarkdown }, { gfmFromMarkdown }, { gfm }] = await Promise.all([
-    import('mdast-util-from-markdown'),
-    import('mdast-util-gfm'),
-    import('micromark-extension-gfm'),
-  ]);
-  // People indent their steps, and do not mean code by it.
-  const extensions = [gfm(), { disable: { null: ['codeIndented'] } }];
+  const { markdownTree } = await import('../../../core/markdown/tree.js');
   const story: Story = { lines: [], fences: [], leftOut: [] };
   let [heading, asideDepth] = ['', 0];
 
@@ -65,6 +59,6 @@ export async function readStory(markdown: string): Promise<Story> {
     story.leftOut.push(`Left out, since it is about the work: ${oneLine(title)}`);
   }
 
-  read(fromMarkdown(markdown, { extensions, mdastExtensions: [gfmFromMarkdown()] }));
+  read(markdownTree(markdown, 'source_data', { spans: true, isProse: true }));
   return story;
 }
