@@ -1,5 +1,6 @@
 import { textAt, textOf } from '../core/fields.js';
 import { field, type JsonObject } from '../core/json.js';
+import { nextLinkIn } from '../mcp/http/facts.js';
 import { addressOf, authorOf, Forge, type ForgeOptions } from './forge.js';
 import { Refusal } from './rest.js';
 import type { IssueTracker, TrackerSettings } from './tracker.js';
@@ -71,7 +72,7 @@ export class GitHubTracker extends Forge {
       seen.add(next);
       const { body, headers } = await this.rest.get(next, signal);
       items.push(...this.listIn(body));
-      next = /<([^>]+)>;\s*rel="next"/.exec(headers.get('link') ?? '')?.[1];
+      next = nextLinkIn(headers);
     }
     return items;
   }

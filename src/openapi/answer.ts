@@ -4,7 +4,7 @@ import { compact, field, isObject, type Json, type JsonObject, nestsDeeperThan }
 import { preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { count, oneLine } from '../core/text.js';
-import { statusLine } from '../mcp/http/facts.js';
+import { nextLinkIn, statusLine } from '../mcp/http/facts.js';
 import type { Answer, HttpFacts, Outcome } from '../mcp/types.js';
 import { breachesIn, validate } from '../schema/validate.js';
 import type { ApiDocument } from './document.js';
@@ -18,7 +18,7 @@ const schemas = new WeakMap<JsonObject, JsonObject>();
 export function outcomeOf(document: ApiDocument, endpoint: Endpoint, reply: Received, advice: string): Outcome {
   const { status, headers, bytes, request } = reply;
   const text = bodyOf(reply);
-  const next = /<([^<>]*)>[^<]*?;\s*rel\s*=\s*"?(?:[^",;]*\s)?next(?=[\s",;]|$)/i.exec(headers.get('link') ?? '')?.[1];
+  const next = nextLinkIn(headers);
   const isChecked =
     request.method === endpoint.tool.http.method && request.method !== 'HEAD' && !/^(20[45]|3)/.test(`${status}`);
   const http: HttpFacts = compact({

@@ -2,7 +2,7 @@ import { groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
 import type { Warning } from '../plan/types.js';
 import { percentage } from '../results/analysis/coverage.js';
-import type { FlakyTest, History } from '../results/analysis/history.js';
+import type { FlakyTest } from '../results/analysis/history.js';
 import type { SlowerTool } from '../results/analysis/latency.js';
 import type { ToolChange } from '../results/analysis/tool-changes.js';
 import type { Counts, IssueLink, Status, TestResult, Usage } from '../results/types.js';
@@ -20,6 +20,13 @@ export const STATUS_WORDS: Record<Status, string> = {
   fail: 'failed',
   error: 'undecided',
   skip: 'skipped',
+};
+
+export const KINDS: Record<MatrixColumn, string> = {
+  happy_path: 'Happy',
+  edge_case: 'Edge',
+  negative: 'Negative',
+  other: 'Other',
 };
 
 export const ISSUE_STATES: Record<NonNullable<ReportIssue['action']>, string> = {
@@ -69,16 +76,11 @@ export function tally(counts: Counts): { status: Status; amount: number }[] {
 
 /** The columns of the coverage matrix. Results that never say what kind a test is get a single one. */
 export function matrixColumns(rows: MatrixRow[]): { key: MatrixColumn; label: string }[] {
-  const kinds = [
-    { key: 'happy_path', label: 'Happy' },
-    { key: 'edge_case', label: 'Edge' },
-    { key: 'negative', label: 'Negative' },
-  ] as const;
+  const column = (key: MatrixColumn) => ({ key, label: KINDS[key] });
+  const kinds = (['happy_path', 'edge_case', 'negative'] as const).map(column);
   const used = (key: MatrixColumn) => rows.some((row) => tally(row[key]).length > 0);
-  if (!used('other')) return [...kinds];
-  return kinds.some(({ key }) => used(key))
-    ? [...kinds, { key: 'other', label: 'Other' }]
-    : [{ key: 'other', label: 'Tests' }];
+  if (!used('other')) return kinds;
+  return kinds.some(({ key }) => used(key)) ? [...kinds, column('other')] : [{ key: 'other', label: 'Tests' }];
 }
 
 /** Why a test did not pass. */
@@ -140,24 +142,6 @@ export function slowdown({ tool, before_ms, after_ms, samples }: SlowerTool): st
 /** `failed 3 of 10 runs (30%)`. */
 export function flakiness({ failures, runs }: FlakyTest): string {
   return `failed ${failures} of ${count(runs, 'run')} (${percentage(failures, runs)}%)`;
-}
-
-/** The last thirty values of each trend as a row of bars, with the first and the last of them in figures. */
-export function trends({ runs }: History): { label: string; bars: string; span: string }[] {
-  const series: [label: string, key: 'pass_rate' | 'coverage' | 'median_ms', show: (value: number) => string][] = [
-    ['pass rate', 'pass_rate', (value) => `${value}%`],
-    ['coverage', 'coverage', (value) => `${value}%`],
-    ['latency', 'median_ms', duration],
-  ];
-  return series.flatMap(([label, key, show]) => {
-    const values = runs.slice(-30).flatMap((run) => run[key] ?? []);
-    const [low, high] = [Math.min(...values), Math.max(...values)];
-    if (values.length < 2 || (key === 'coverage' && runs.every(({ tools }) => tools === 0))) return [];
-    const bars = values
-      .map((value) => '▁▂▃▄▅▆▇█'[high === low ? 3 : Math.round(((value - low) / (high - low)) * 7)])
-      .join('');
-    return { label, bars, span: `${show(values[0] ?? 0)} → ${show(values.at(-1) ?? 0)}` };
-  });
 }
 
 /** Each message once, with the tools and tests that it is about. */

@@ -7,6 +7,10 @@ import type { HttpFacts } from '../types.js';
 /** The argument with which a list of an API is asked for the page that a `Link` header names. */
 export const NEXT_LINK = 'next_link';
 
+/** The address of the next page, as a `Link` header writes it. */
+export const nextLinkIn = (headers: Headers) =>
+  /<([^<>]*)>[^<]*?;\s*rel\s*=\s*"?(?:[^",;]*\s)?next(?=[\s",;]|$)/i.exec(headers.get('link') ?? '')?.[1];
+
 /** What criteria and `store` can read of an HTTP reply besides a header, by the words for it. */
 export const HTTP_FACTS = {
   'HTTP status': ({ status }) => status,

@@ -1,39 +1,13 @@
+import { capitalised } from '../../core/text.js';
 import type { HistoryPoint } from '../../results/analysis/history.js';
+import { MEASURES, type Measure } from '../trends.js';
 import type { ReportData } from '../types.js';
-import { duration, timestamp } from '../wording.js';
+import { timestamp } from '../wording.js';
 import { type Content, html } from './template.js';
 
 export const MOST_RUNS = 60;
 /** The plot's edges in a drawing of 320 by 140. The values are written above it. */
 const [LEFT, RIGHT, TOP, BOTTOM] = [44, 312, 30, 118];
-
-interface Measure {
-  title: string;
-  of: (run: HistoryPoint) => number | undefined;
-  format: (value: number) => string;
-  detail: (run: HistoryPoint) => string;
-  /** The top of the scale, when it does not follow the values. */
-  top?: number;
-}
-
-const percent = (value: number) => `${value}%`;
-
-const MEASURES: Measure[] = [
-  { title: 'Pass rate', of: (run) => run.pass_rate, format: percent, detail: (run) => `${run.fail} failed`, top: 100 },
-  {
-    title: 'Tool coverage',
-    of: (run) => (run.tools > 0 ? run.coverage : undefined),
-    format: percent,
-    detail: (run) => `${run.tools_tested} of ${run.tools}`,
-    top: 100,
-  },
-  {
-    title: 'Median latency',
-    of: (run) => run.median_ms,
-    format: (ms) => (ms < 10 ? `${Number(ms.toFixed(1))} ms` : duration(ms)),
-    detail: (run) => `p95 ${duration(run.p95_ms ?? 0)}`,
-  },
-];
 
 /** Trends over the earlier runs. */
 export function charts({ history }: ReportData): Content {
@@ -43,7 +17,8 @@ export function charts({ history }: ReportData): Content {
   return html`<div class="charts">${MEASURES.map((each) => chart(each, runs))}</div>`;
 }
 
-function chart({ title, of, format, detail, top }: Measure, runs: HistoryPoint[]): Content {
+function chart({ label: name, of, format, detail, top }: Measure, runs: HistoryPoint[]): Content {
+  const title = capitalised(name);
   const values = runs.flatMap((run) => of(run) ?? []);
   const ceiling = top ?? roundUp(Math.max(...values));
   // A fall from 99% to 96% matters, and would not show on a scale from zero.

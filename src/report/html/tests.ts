@@ -9,6 +9,7 @@ import {
   duration,
   figure,
   issueName,
+  KINDS,
   MARKS,
   passRate,
   reasonOf,
@@ -22,8 +23,6 @@ import { type Content, Html, html } from './template.js';
 /** Characters of evidence in the whole list. */
 const BUDGET = 4_000_000;
 const MOST_CHARACTERS = 2000;
-
-const KINDS = { happy_path: 'Happy', edge_case: 'Edge', negative: 'Negative', other: 'Other' };
 
 /** Every test as data, with the controls of the list that the browser builds from it. */
 export function testList(report: ReportData, options: RenderOptions, results: RunResults): Content {

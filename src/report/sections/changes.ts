@@ -1,5 +1,6 @@
 import { count, oneLine } from '../../core/text.js';
 import type { Comparison, TestChange } from '../../results/analysis/comparison.js';
+import { trends } from '../trends.js';
 import type { ReportData } from '../types.js';
 import * as say from '../wording.js';
 import { type Block, codeSpan, type Line, listOf, marked, named, statusSpan, tableOf, type View } from './outline.js';
@@ -66,14 +67,14 @@ export function nowPassing({ now_passing }: ReportData): Block[] {
 /** A page draws the trends as charts, and has room for each run of a flaky test. */
 export function history({ history }: ReportData, { page }: View): Block[] {
   if (!history) return [];
-  const trends = page ? [] : say.trends(history).map(({ label, bars, span }) => [[label], [codeSpan(bars)], [span]]);
+  const bars = page ? [] : trends(history).map(({ label, bars, span }) => [[label], [codeSpan(bars)], [span]]);
   const flaky = history.flaky.map((test) => [
     [statusSpan('error', 'flaky'), ...named(test)],
     [say.flakiness(test)],
     page ? test.statuses.slice(-20).map((status) => marked(status ?? 'skip', '')) : [],
   ]);
   return [
-    ...tableOf(['Trend', `Last ${count(Math.min(30, history.runs.length), 'run')}`, 'First → last'], trends),
+    ...tableOf(['Trend', `Last ${count(Math.min(30, history.runs.length), 'run')}`, 'First → last'], bars),
     ...tableOf(['Test', 'Rate', 'Oldest to newest'], flaky),
   ];
 }

@@ -1,6 +1,7 @@
 import { code, inline } from '../../core/markdown/write.js';
 import { count, oneLine } from '../../core/text.js';
 import { findingChanges } from '../../report/sections/changes.js';
+import { trends } from '../../report/trends.js';
 import type { ReportData } from '../../report/types.js';
 import * as say from '../../report/wording.js';
 
@@ -47,7 +48,7 @@ export function briefingOf(report: ReportData): string {
     ['Since the baseline', comparison && (list(changes) || 'No finding is new, and none was fixed.')],
     [
       `Trends over ${count(history?.runs.length ?? 0, 'run')}`,
-      history && list(say.trends(history).map(({ label, bars, span }) => `${label}: ${span} ${code(bars)}`)),
+      history && list(trends(history).map(({ label, bars, span }) => `${label}: ${span} ${code(bars)}`)),
     ],
     [
       'Unreliable tests',
