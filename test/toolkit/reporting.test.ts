@@ -159,7 +159,7 @@ describe('generate_executive_summary', () => {
       ## Trends over 2 runs
 
       - pass rate: 100% → 50% \`█▁\`
-      - latency: 500 ms → 500 ms \`▄▄\`
+      - median latency: 500 ms → 500 ms \`▄▄\`
 
       ## Recommendation
 
