@@ -24,6 +24,8 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${amount < 1000 ? amount : amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
 }
 
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** A name without its case and separators, so that `Get-Text`, `get_text` and `getText` are the same. */
 export function folded(name = ''): string {
   return name.toLowerCase().replace(/[-_\s]/g, '');
@@ -38,6 +40,17 @@ export function words(name: string): string[] {
     .split(/[^\p{L}\p{N}]+/u)
     .filter(Boolean);
 }
+
+/** `name`, with a number if it is taken. It is taken afterwards. */
+export function claim(name: string, taken: Set<string>): string {
+  let free = name;
+  for (let n = 2; taken.has(free); n++) free = `${name}_${n}`;
+  taken.add(free);
+  return free;
+}
+
+/** `\u003c` for `<`. */
+export const unicodeEscape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');

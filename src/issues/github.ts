@@ -1,5 +1,7 @@
+import { textAt, textOf } from '../core/fields.js';
 import { field, type JsonObject } from '../core/json.js';
-import { addressOf, authorOf, Forge, type ForgeOptions, textOf } from './forge.js';
+import { nextLinkIn } from '../mcp/http/facts.js';
+import { addressOf, authorOf, Forge, type ForgeOptions } from './forge.js';
 import { Refusal } from './rest.js';
 import type { IssueTracker, TrackerSettings } from './tracker.js';
 
@@ -53,7 +55,7 @@ export class GitHubTracker extends Forge {
           `${this.path}/collaborators/${encodeURIComponent(login)}/permission`,
           signal,
         );
-        levels.set(login, textOf(field(answer, 'permission')));
+        levels.set(login, textAt(answer, 'permission'));
       }
       const level = levels.get(login);
       if (level) return ['admin', 'maintain', 'write'].includes(level);
@@ -70,7 +72,7 @@ export class GitHubTracker extends Forge {
       seen.add(next);
       const { body, headers } = await this.rest.get(next, signal);
       items.push(...this.listIn(body));
-      next = /<([^>]+)>;\s*rel="next"/.exec(headers.get('link') ?? '')?.[1];
+      next = nextLinkIn(headers);
     }
     return items;
   }

@@ -50,8 +50,8 @@ export class Root {
     );
   }
 
-  async readText(path: string, what: string, maxBytes: number = limits.planBytes): Promise<string> {
-    return readText(await this.existing(path, what), what, maxBytes, { mayBeCut: true });
+  async readText(path: string, what: string, maxBytes: number = limits.planBytes, mayBeCut = false): Promise<string> {
+    return readText(await this.existing(path, what), what, maxBytes, { mayBeCut });
   }
 
   async readBytes(path: string, what: string, maxBytes: number): Promise<Buffer> {
@@ -65,6 +65,22 @@ export class Root {
       `The ${what} ${oneLine(path)} is larger than ${inMiB(maxBytes)}.`,
       'Use a smaller one.',
     );
+  }
+
+  /** Whether nothing would be lost by writing to `path`: it is free, blank, or holds a text that `isOurs`. */
+  async isReplaceable(path: string, isOurs: (text: string) => boolean): Promise<boolean> {
+    if (!(await stat(await this.resolve(path)).catch(() => undefined))) return true;
+    return this.readText(path, 'file', limits.resultsBytes).then(
+      (text) => text.trim() === '' || isOurs(text),
+      () => false,
+    );
+  }
+
+  /** Refuses a path that holds something other than `what`. `input` is the argument that named it. */
+  async checkReplaceable(path: string, what: string, input: string, isOurs: (text: string) => boolean): Promise<void> {
+    if (await this.isReplaceable(path, isOurs)) return;
+    const message = `${oneLine(this.relative(await this.resolve(path)))} exists, and is not ${what}.`;
+    throw new ToolError('FILE_EXISTS', message, `Choose another ${input}.`);
   }
 
   /** Writes a file in one step, with its folders, and returns its absolute path. */

@@ -1,9 +1,9 @@
-import { escapeTemplate } from '../../../core/template.js';
-import { oneLine } from '../../../core/text.js';
+import { capitalised, oneLine } from '../../../core/text.js';
 import { fileGlob, pageGlob } from '../../browser/patterns.js';
 import { type Action, ASSERTED_LENGTH, type Recording } from '../../recording/format.js';
-import { quoted } from '../quoting.js';
-import { capitalised, type DraftStep, type FeatureDraft } from './draft.js';
+import { fixed, quoted } from '../quoting.js';
+import type { DraftStep, FeatureDraft } from './draft.js';
+import { unwritten } from './draft.js';
 import type { Glossary } from './glossary.js';
 
 /** As much of a recording as was given. */
@@ -72,7 +72,7 @@ function titled(actions: readonly Action[], steps: DraftStep[]): Pick<FeatureDra
 
 function stepOf(action: Action, glossary: Glossary): DraftStep | undefined {
   const { type, method, selector, value, checked, key, to } = action;
-  if (type === 'unrecorded') return when(`this is still to be written: ${quoted(value ?? '')}`);
+  if (type === 'unrecorded') return when(unwritten(value ?? ''));
   const status = action.status ? ` with status ${action.status}` : '';
   if (type === 'navigate') return value || selector ? when(`I open ${quoted(value || selector)}${status}`) : undefined;
   if (method === 'press')
@@ -117,5 +117,4 @@ function answerTo({ accept, text }: NonNullable<Action['dialog']>): string {
 }
 
 const at = ({ position }: Pick<Action, 'position'>) => (position ? ` at (${position.x}, ${position.y})` : '');
-const fixed = (text: string) => quoted(escapeTemplate(text));
 const partsOf = (url: string) => (URL.canParse(url, 'http://any') ? new URL(url, 'http://any') : undefined);
