@@ -60,7 +60,8 @@ export function readName(
       : undefined) ??
     (leads ? known[0] : undefined) ??
     sure[0] ??
-    known.findLast((word) => isReading(GUESSES.get(word)));
+    known.findLast((word) => isReading(GUESSES.get(word))) ??
+    known.find((word) => word === all[1] && GUESSES.get(word) === 'copy' && nouns?.has(stemOf(all[0] ?? '')));
   const unspaced = verb
     ? undefined
     : [...GUESSES.keys()].find((each) => /\p{Script=Han}/u.test(each) && all.join('').includes(each));

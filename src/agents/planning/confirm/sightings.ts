@@ -81,7 +81,11 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
   for (const [name, { value: template }] of fixture.fields) {
     if (places.has(name) || (only !== undefined && name !== only)) continue;
     const value = prober.filled(template);
-    const taken = [...places.values()].map(({ where }) => where);
+    // Two fields may have one value by chance, so a place that is named for another is not this one's.
+    const taken = [
+      ...[...places.values()].map(({ where }) => where),
+      ...[...setters.keys()].filter((own) => own !== name),
+    ];
     const key = prober.filled(`\${${fixture.variable}}`);
     // A table may escape or shorten a text, as any prose does.
     const place =
