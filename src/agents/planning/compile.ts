@@ -83,7 +83,10 @@ export class Compiler {
           Number(model.op(a).guess === 'wipe') - Number(model.op(b).guess === 'wipe') ||
           ROLES.indexOf(model.placeOf(a)?.role ?? 'create') - ROLES.indexOf(model.placeOf(b)?.role ?? 'create'),
       );
-      for (const law of laws.filter(({ essential }) => essential || !resource || !this.#isRationed(resource))) {
+      const rationed = laws
+        .filter(({ essential }) => essential)
+        .toSorted((a, b) => Number(b.essential === 'first') - Number(a.essential === 'first'));
+      for (const law of resource && this.#isRationed(resource) ? rationed : laws) {
         for (const call of own)
           law.ofCall?.(
             call,

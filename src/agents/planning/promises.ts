@@ -32,6 +32,12 @@ export function addClaims(model: Model): void {
       for (const call of resource.actions)
         promise(call, compact({ [`refused without ${name}`]: said(asksForOne, call) }));
     }
+    for (const part of resource.actions.filter((each) => model.op(each).guess === 'create'))
+      for (const call of resource.actions.filter((each) => each !== part))
+        promise(
+          call,
+          compact({ [`refused without ${model.op(part).title}`]: asksForOne(model.op(call), model.op(part).title) }),
+        );
     for (const { holder } of [...model.links.values()].flat().filter(({ of }) => of === resource))
       for (const call of resource.delete)
         promise(call, compact({ [`leaves no ${holder.name}`]: sparesNone(model.op(call), holder.name) }));
@@ -52,7 +58,7 @@ function addRefusals(model: Model, resource: Resource): void {
     [...spellings.keys()].find((state) => folded(name).endsWith(folded(`to ${state}`)) && call.name);
   const finals = new Map(
     changes.flatMap((change) =>
-      finalStates(model.op(change.call), spellings, change.call.name ? undefined : aimOf(change)),
+      finalStates(model.op(change.call), spellings, aimOf(change), change.call.name !== undefined),
     ),
   );
   const isAccepted = (name: string, state: string) => moves.some(({ call, from }) => call === name && from === state);

@@ -20,7 +20,7 @@ import { hasChanged, statedIn } from './stated.js';
 // A misspelt name in a contract would cost its tests without a word, so it is refused at its line.
 
 const PROMISES =
-  'counts_all finds_parts has_effect has_limit hides hides_deleted honest idempotent ignores_case inclusive is_exact keeps_existing keeps_others keeps_text null_clears once ordered parent_exists readable refuses_unknown replaces_all restores rounds shares_parent'.split(
+  'clamps counts_all finds_parts has_effect has_limit hides hides_deleted honest idempotent ignores_case inclusive is_exact keeps_existing keeps_others keeps_text null_clears once one_each ordered parent_exists readable refuses_unknown replaces_all restores rounds shares_parent'.split(
     ' ',
   );
 const MOST_OFFERED = 20;
@@ -100,7 +100,8 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
   ];
   const parameters = op.parameters.map(({ label }) => label);
   const isPromise = (name: string) =>
-    PROMISES.includes(name) || /^(unique|searches|barred by|refused when|refused without|leaves no) ./.test(name);
+    PROMISES.includes(name) ||
+    /^(unique|searches|sorted by|barred by|refused when|refused without|leaves no) ./.test(name);
   return [
     ...strays(labels, path, `parameter of ${op.name}`, parameters, (label) => parameterOf(op, label)),
     ...strays(keysOf(call.promises, 'promises'), path, 'promise', PROMISES, isPromise),

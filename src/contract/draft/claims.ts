@@ -21,7 +21,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'keeps_existing',
     true,
-    /\b((fails?|errors?|refus\w+|reject\w+)\b.{0,40}\b(exists?|taken|in use|another|duplicate)|(exists?|taken|in use)\b.{0,40}\b(fails?|error|refus|reject)|(never|not|n't) (be )?overwrit|must not (already )?exist|must be (new|unused|free))/i,
+    /\b((fails?|errors?|refus\w+|reject\w+)\b.{0,40}\b(exists?|taken|in use|another|duplicate)|(exists?|taken|in use)\b.{0,40}\b(fails?|error|refus|reject)|(never|not|n't) (be )?overwrit|must not (already )?(exist|be (in use|taken))|must be (new|unused|free)|an unused |that is not (in use|used|taken))/i,
   ],
   ['keeps_existing', false, /\b(overwrit|upsert|or (update|replace)|replac\w+ (any|an|the) existing|replacing)/i],
   ['hides', false, /\b(soft|archiv\w+|trash|can be restored|marks? (\w+ ){0,3}as deleted)/i],
@@ -50,6 +50,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   ],
   ['keeps_text', false, /\b(sanitis|sanitiz|normali[sz]|slugif|strip|escap)\w*/i],
   ['rounds', true, /\b(round(s|ed)?\b|arrondi|gerundet|redonde|arrotonda|afgerond|arredonda)/i],
+  ['clamps', true, /\b(clamp|capp?(ed|s) (at|to)\b)/i],
   ['replaces_all', true, /\b(every|all|each) (the )?(occurrences?|match(es)?|instances?)\b/i],
   [
     'idempotent',
@@ -67,6 +68,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
     /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|up to the|at most (the|what))/i,
   ],
   ['once', true, /\b(fails?|\w*error|refus\w+|reject\w+)\b.{0,60}\balready (\w+ed|a member|in|on)\b/i],
+  ['one_each', true, /\b(one|a single) (\w+ )?per \w+|\bonce per \w+/i],
   [
     'null_clears',
     true,
@@ -98,10 +100,10 @@ function sentencesFor({ tool, parameters, action }: Operation, isAbout = (_: Par
 
 /** Which promises a call in each role can make. */
 const OF_ROLE: Record<Role, RegExp> = {
-  create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|rounds/,
+  create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|one_each|rounds|clamps/,
   read: /is_exact|rounds/,
   list: /hides_deleted|ignores_case|inclusive|is_exact|finds_parts/,
-  update: /keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears|rounds/,
+  update: /keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears|rounds|clamps/,
   actions: /refuses_unknown|keeps_existing|restores|has_limit|once|rounds|replaces_all|idempotent/,
   delete: /refuses_unknown|hides|restores/,
 };
@@ -133,6 +135,15 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
         !/\bnot (\w+ ){0,3}unique|allow|deriv|generat|suffix/i.test(sentence),
     );
     if (unique && !parameter.list) claims[`unique ${parameter.name}`] = oneLine(unique, 160);
+  }
+  for (const parameter of role === 'list' && !op.parameters.some(({ sense }) => sense === 'sort') ? fields : []) {
+    const name = words(parameter.name).join('[ _-]?');
+    const order = new RegExp(
+      `\\b(sorted|ordered) by ${name}\\b(?! and|,? then)|\\b(earliest|latest|most recent|lowest|highest) ${name} first`,
+      'i',
+    );
+    const said = sentences.find((sentence) => order.test(sentence) && !/then|pinned|within|group/i.test(sentence));
+    if (said) claims[`sorted by ${parameter.name}`] = oneLine(said, 160);
   }
   const searching = sentences.filter(
     (sentence) =>
@@ -171,7 +182,7 @@ const RELEASES = /\b(with no|without an?|un(assign|link|categor|fil)\w*|detach\w
 const stemsOf = (text: string) => words(text.normalize('NFD').replace(/\p{M}/gu, '')).map(stemOf);
 
 /** A long word counts with any short ending, as "ordered" does for "order". */
-function mentions(sentence: string, noun: string): boolean {
+export function mentions(sentence: string, noun: string): boolean {
   const stem = stemsOf(noun).at(-1);
   const isForm = (own: string) => stem && stem.length > 4 && own.startsWith(stem) && own.length - stem.length < 4;
   return stemsOf(sentence).some((own) => own === stem || isForm(own));
@@ -264,3 +275,7 @@ export function barredBy(op: Operation, flag: string): string | undefined {
   );
   return said && oneLine(said, 160);
 }
+
+/** Whether the words that promise a rounding leave no decimals. */
+export const roundsToWhole = (said: string | boolean | undefined) =>
+  Boolean(said) && !/cent|d[eé][cz]imal|0[.,]\d|stelle|places/i.test(`${said}`);

@@ -1,6 +1,6 @@
 import { escapeRegExp, oneLine, words } from '../../core/text.js';
 import type { Operation } from '../operations.js';
-import { sentencesOf } from './claims.js';
+import { mentions, sentencesOf } from './claims.js';
 // What descriptions say of the states in which a call is refused.
 
 /** A state, and the words that a description has for it. */
@@ -52,6 +52,7 @@ export function readStates(
 ): Reading {
   const reading: Reading = { refused: new Map(), allowed: new Set() };
   const description = op.tool.description ?? '';
+  const optional = op.parameters.filter(({ required, sense }) => !required && sense !== 'state');
   const mayRepeat =
     op.tool.annotations?.idempotentHint === true || /already|no-?op|idempotent|nothing/i.test(description);
   for (const [place, sentence] of sentencesOf(description).entries()) {
@@ -71,6 +72,8 @@ export function readStates(
       spellings,
     );
     const isNever = NEVER.test(text) || (FINAL.test(text) && right === undefined);
+    // "Once it is live, the goal cannot be lowered" bars one field, and not the call.
+    if (isNever && place > 0 && optional.length > 1 && optional.some(({ name }) => mentions(sentence, name))) continue;
     const isOnly = ONLY.test(text) && !isNever;
     const allows = isNever
       ? denied.length > 0
@@ -91,12 +94,20 @@ export function readStates(
   return reading;
 }
 
-/** The states that an operation calls final, each with those words. A sentence of that word alone is about `target`. */
-export function finalStates({ tool }: Operation, spellings: Spellings, target: string | undefined): [string, string][] {
+/** The states that an operation calls final, each with those words. A sentence that names none may be about `target`. */
+export function finalStates(
+  { tool }: Operation,
+  spellings: Spellings,
+  target: string | undefined,
+  isOption: boolean,
+): [string, string][] {
   return sentencesOf(tool.description).flatMap((sentence) => {
     const text = masked(sentence, spellings);
     const isAbout = /§ (\w+ )?(is|are|sono|sind|ist|son|sont|est|es) (\w+ )?\w+\W*$/i.test(text) && !ARROW.test(text);
-    const states = isAbout ? statesIn(text, spellings) : words(sentence).length <= 3 && target ? [target] : [];
+    const isOwn = isOption
+      ? /^(either|both|each)\b/i.test(text)
+      : words(sentence).length <= 3 || /^(this|that|it) is \w+(\W*$|:)|which is \w+\W*$/i.test(text);
+    const states = isAbout ? statesIn(text, spellings) : isOwn && target ? [target] : [];
     return FINAL.test(text)
       ? states.map((state): [string, string] => [state, oneLine(`${tool.name}: ${sentence}`, 160)])
       : [];

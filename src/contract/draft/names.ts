@@ -80,3 +80,8 @@ export const isFractional = ({ name, item }: Parameter) =>
   soundsLikeMoney(name) && item.type === 'number' && fits(item, 4.35);
 
 export const isQuantity = (name: string) => /^(quantity|qty|menge|anzahl|cantidad|quantit[aàeé]|aantal)$/i.test(name);
+
+/** Whether an operation is named for taking a record back to this state. */
+export const isNamedFor = (op: Operation, state: string) =>
+  state.length > 3 &&
+  verbsOf(op).some((word) => word.replace(/^(re|ri|her|wieder)/, '') === folded(state) && word !== folded(state));

@@ -23,7 +23,7 @@ export class Ownership {
   /** The records that have been deleted. After a soft delete they still read back with the marker. */
   readonly #gone = new Set<string>();
   readonly #changed = new Set<number>();
-  readonly #deletes = new Map<string, 'work' | 'fail'>();
+  readonly #deletes = new Map<string, 'work' | 'slipped' | 'fail'>();
   readonly #fields = new Map<string, Set<string>>();
 
   constructor(ledger: Ledger, lookout: Lookout, watch: Watch, life: () => number) {
@@ -166,9 +166,11 @@ export class Ownership {
     const isHeld = () => [...this.#ledger.records.values()].some(({ under }) => under.includes(made.number));
     const isTelling =
       !this.#deletes.has(made.resource) && made.under.length === 0 && !this.#changed.has(made.number) && !isHeld();
+    // A delete that has worked may fail for one record's sake.
+    const failed = this.#deletes.get(made.resource) === 'work' ? 'slipped' : 'fail';
     if (!deletion) this.#changed.add(made.number);
     if (deletion?.counts && (isGone || deletion.succeeded || isTelling))
-      this.#deletes.set(made.resource, isGone ? 'work' : 'fail');
+      this.#deletes.set(made.resource, isGone ? 'work' : failed);
     if (isGone) this.#drop(made, 'gone');
     else if (sight.state === 'present') {
       if (!made.bare && !hasMarker(sight.text, made.marker))

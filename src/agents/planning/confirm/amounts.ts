@@ -1,5 +1,6 @@
 import { saysItAdds, saysItDraws, soundsCounted } from '../../../contract/draft/claims.js';
 import { factorsAmong, soundsSummed } from '../../../contract/draft/names.js';
+import { GREATEST_AMOUNT } from '../../../contract/draft/values.js';
 import type { Amount } from '../../../contract/notation.js';
 import { lastName, readPlace, writeAmount } from '../../../contract/notation.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
@@ -45,13 +46,19 @@ export function noteDraws(
   after: Gauges,
 ): void {
   for (const [name, { of, field, number }] of after) {
-    const { resource } = records.get(of) as Fixture;
+    const { resource, fields } = records.get(of) as Fixture;
+    const was = before.get(name)?.number ?? number;
     const place = model
       .closeUpOf(resource)
       ?.shows?.map(readPlace)
       .find(({ where }) => where === field);
-    if (place && number < (before.get(name)?.number ?? number))
-      model.drawn.set(resource, (model.drawn.get(resource) ?? new Set()).add(place.field));
+    // What is left of a capacity is no field, but started as one.
+    const [capacity] =
+      [...fields].find(
+        ([, { value }]) => Number.isInteger(value) && Number(value) > was && Number(value) - was <= GREATEST_AMOUNT,
+      ) ?? [];
+    const source = place?.field ?? capacity;
+    if (source && number < was) model.drawn.set(resource, (model.drawn.get(resource) ?? new Set()).add(source));
   }
 }
 

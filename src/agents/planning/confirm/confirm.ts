@@ -2,7 +2,7 @@ import { makesFolders, mayCreate, placeOf } from '../../../contract/draft/leads.
 import { pagingOf } from '../../../contract/draft/lists.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
 import { lastName } from '../../../contract/notation.js';
-import type { Operation } from '../../../contract/operations.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { JsonNode, JsonObject } from '../../../core/json.js';
 import { field, nodesOf, pick } from '../../../core/json.js';
@@ -26,7 +26,7 @@ import { confirmLoose, gatherOffers } from './loose.js';
 import { rehearse } from './rehearsal.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
-import { confirmTakers, confirmWaiting } from './takers.js';
+import { confirmTakers, confirmWaiting, noteStuck } from './takers.js';
 import { findKey, findViews } from './views.js';
 
 /** Turns guesses into bindings by calls: first what can be made, then all that takes its key, and then the rest. */
@@ -62,6 +62,7 @@ export async function confirm(study: Study): Promise<void> {
     await measureAmounts(study, resource);
     await findDerived(study, resource);
   }
+  for (const resource of model.resources.values()) noteStuck(study, resource);
   await rehearse(study);
   await confirmLoose(study);
 }
@@ -135,6 +136,11 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
     if (key && parent && !other && !call.marker && !(call.id && isAsked) && !study.statedOf(op)) {
       // What takes no text and makes nothing that can be found has done something to its parent.
       prober.disown(fixture);
+      // What is named for setting is tried again as a write to that parent, which shows whether it sets a field.
+      if (op.guess === 'put' && !under && study.resourceOf(op, model.parameter(call, key) as Parameter) === parent) {
+        op.guess = 'act';
+        return giveUp();
+      }
       const { [key]: _, ...rest } = call.with ?? {};
       model.keep({ ...pick(call, ['tool', 'action', 'takes', 'after']), key, with: rest }, parent, 'actions');
       return !giveUp();
@@ -150,6 +156,7 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   if (call.id !== undefined) await confirmTakers(study, fixture);
   model.hunches.delete(resource);
   await prober.tidy();
+  noteStuck(study, resource);
   // Records that have no delete go with their parent, unless they keep it from going.
   const isHeld = (parent: Fixture) => parent.resource.delete.length > 0 && prober.lives(parent);
   if (resource.delete.length === 0 && [...fixture.parents.values()].some(isHeld)) model.lasting.add(resource);

@@ -125,10 +125,17 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const [state, another] = others.filter(({ required }) => required);
   const isShown = (option: Json) =>
     shown.includes(option) || (typeof before?.record === 'string' && hasWord(before.record, asText(option)));
+  // The options of an "answer" may be some of those by which a list filters.
+  const isAmongStates = (options: Json[]) =>
+    resource.list.some((list) =>
+      model
+        .op(list)
+        .parameters.some(({ item }) => item.enum?.some(isShown) && options.every((each) => item.enum?.includes(each))),
+    );
   const isState =
     !another &&
     state?.item.enum &&
-    (state.sense === 'state' || state.item.enum.some(isShown)) &&
+    (state.sense === 'state' || state.item.enum.some(isShown) || isAmongStates(state.item.enum)) &&
     !model.fieldsOf(resource).has(state.name);
   if (strong && isState && !isDelete && !others.some(({ name }) => model.fieldsOf(resource).has(name))) {
     addMoves(study, call, resource, state);

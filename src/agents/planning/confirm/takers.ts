@@ -93,6 +93,10 @@ async function noteDeletion(study: Study, fixture: Fixture, isAccepted: boolean)
   if (isAccepted) model.hunches.delete(resource);
   prober?.bind(resource);
   if (isAccepted) await prober?.guard.review(listOf(resource), prober.filled(`\${${fixture.variable}}`));
+  noteStuck(study, resource);
+}
+
+export function noteStuck({ model, prober }: Study, resource: Resource): void {
   if (!prober?.guard.ownership.isStuck(listOf(resource))) return;
   model.lasting.add(resource);
   if (!model.permissions.disposable) model.stuck.add(resource);

@@ -6,6 +6,7 @@ import type { Call } from '../../../contract/types.js';
 import { operationOf } from '../../../contract/types.js';
 import { compact } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
+import { uniqueBy } from '../../../core/lists.js';
 import { rowsIn } from '../../../core/markdown/table.js';
 import { folded } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
@@ -221,14 +222,15 @@ async function listsShowing(study: Study, fixture: Fixture, missed: Call[] = [])
   for (const view of listCandidates(study, fixture)) {
     study.model.place(view, fixture.resource, 'list');
     const write = () => study.script.send(view, { on: fixture });
-    const isLikely = study.model.op(view).noun === study.model.op(fixture.made.call as Call).noun;
+    const { noun } = study.model.op(view);
+    const isLikely =
+      noun === study.model.op(fixture.made.call as Call).noun || (view.finds && noun === stemOf(view.finds));
     const isRival = (other: Seen) => operationOf(other.view) === operationOf(view) && other.view.query === view.query;
     if (seen.some(isRival)) continue;
     const trial = isLikely ? await attempt(study, view, write) : await prober.run(write());
     if (trial.kind === 'works' && recognises(study, trial.reply, fixture, trial.sketch))
       seen.push({ view, reply: trial.reply });
-    else if (trial.kind === 'works' && isLikely && view.query && !view.finds && isOwedSearch(study, view, fixture))
-      owed.push(view);
+    else if (trial.kind === 'works' && isLikely && view.query && isOwedSearch(study, view, fixture)) owed.push(view);
     else if (trial.kind === 'broken' && isLikely && !view.query && !study.isSettled(study.model.op(view))) {
       noteFailure(study, view, trial);
       study.model.keep(view, fixture.resource, 'list');
@@ -236,16 +238,17 @@ async function listsShowing(study: Study, fixture: Fixture, missed: Call[] = [])
   }
   const isMissed = (view: Call) =>
     !seen.some((other) => operationOf(other.view) === operationOf(view) && other.view.query);
-  for (const view of owed.filter(
+  for (const view of uniqueBy(owed, operationOf).filter(
     (each) => isMissed(each) && !fixture.resource.list.some((own) => own.query && own.tool === each.tool),
   ))
     missed.push(Object.assign(view, { shows: [] }));
   return seen;
 }
 
-/** A search that says that it finds any part of the marker's field owes this record. */
+/** A search that says that it finds any part of the field that was asked for owes this record. */
 function isOwedSearch({ model }: Study, view: Call, { made }: Fixture): boolean {
-  const marker = model.parameter(made.call as Call, made.call?.marker);
+  const marker =
+    model.settersOf(made.call as Call).get(view.finds ?? '') ?? model.parameter(made.call as Call, made.call?.marker);
   const claims = marker ? claimsOf(model.op(view), 'list', [marker]) : {};
   return Boolean(
     model.op(made.call as Call).guess !== 'append' && claims.finds_parts && claims[`searches ${marker?.name}`],

@@ -15,7 +15,7 @@ import { prime, promised, readBack, siblings, viewOf } from './law.js';
 
 /** What is deleted is gone, everywhere, and takes nothing with it that could come back. */
 export const deletes: Law = {
-  essential: true,
+  essential: 'first',
   wordings: {
     gone: {
       fault: '{tool} reports success and deletes nothing',

@@ -10,7 +10,6 @@ import { deepEqual, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { chosenBy } from '../model.js';
-import { castFor } from '../scripts/changes.js';
 import { hiding, placeIn, quoted, showing, snapshot } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
@@ -34,30 +33,11 @@ export const duplicates: Law = {
     },
     overwrite: { fault: '{tool} does not replace what was there', because: 'what is written reads back unchanged' },
     unique: { fault: '{tool} accepts a {subject} that is in use', because: 'its description says that it is unique' },
-    once: { fault: '{tool} accepts the same pair twice', because: 'its description says that it does not' },
     distinct: { fault: '{tool} takes two different texts for one', because: 'values that differ stay distinct' },
     'refusal-writes': {
       fault: '{tool} writes although it refuses the call',
       because: 'a refused call changes nothing',
     },
-  },
-  ofCall(call, scenario, model) {
-    if (
-      !call.promises?.once ||
-      model.parentsOf(call).length + Number(call.key !== undefined) < 2 ||
-      model.isBroken(call)
-    )
-      return;
-    scenario('twice', 'standard', (script) => {
-      const { how } = castFor(script, call);
-      const first = script.send(call, how);
-      const test = { law: 'once', subject: '', name: 'refuses the same call again', needs: [first] };
-      script.send(
-        call,
-        { ...how, values: Object.fromEntries(first.values ?? []) },
-        { ...test, ...promised(call, 'once', true, [REFUSED], '') },
-      );
-    });
   },
   ofResource(resource, scenario, model) {
     const [create] = resource.create;

@@ -1,11 +1,11 @@
-import { speaksOfCase } from '../../../contract/draft/claims.js';
+import { roundsToWhole, speaksOfCase } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { isFractional } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
 import { isSureVerb } from '../../../contract/draft/verbs.js';
 import { lastName, readSetter } from '../../../contract/notation.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
@@ -117,7 +117,7 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   const { fixture, sketch } = write(
     values,
     edge.owed
-      ? { ...firm, pass_criteria: [tolerating(model.op(call), edge)], law: 'edge-refused', subject: lastName(label) }
+      ? { ...firm, pass_criteria: [tolerating(model, call, edge)], law: 'edge-refused', subject: lastName(label) }
       : { ...LENIENT, name: `copes with ${edge.name}` },
   );
   script.premise = sketch;
@@ -153,8 +153,16 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   for (const each of fields.keys()) on?.fields.delete(each);
 }
 
-/** A refusal that names another parameter is about how the two go together. */
-function tolerating(op: Operation, { values }: Edge): string {
+/** A refusal that names another parameter is about how the two go together. Under a parent, one may be about anything. */
+function tolerating(model: Model, call: Call, { values, neighbour }: Edge): string {
+  const op = model.op(call);
+  if (model.parentsOf(call).length > 0 && neighbour === undefined) {
+    const signs = [...values].flatMap(([{ name, kind, item }, value]) => [
+      name,
+      kind === 'choice' ? value : (item.maxLength ?? name),
+    ]);
+    return `${SUCCEEDS} or error does not match /${signs.map((sign) => inPattern(escapeTemplate(asText(sign)))).join('|')}|long|length/i`;
+  }
   const others = op.parameters
     .filter((parameter) => !values.has(parameter) && parameter.name.length > 2 && parameter.sense !== 'key')
     .map(({ name }) => inPattern(escapeTemplate(name)));
@@ -217,7 +225,9 @@ function edgesOf(
       [...fields].find(([, each]) => each === parameter)?.[0] === known,
     ).filter(({ values }) => valid(parameter, values.get(parameter) ?? null)),
   );
-  const isKept = ({ name }: Edge) => !(call.promises?.rounds && name.endsWith('a fraction'));
+  const isKept = ({ name }: Edge) =>
+    !(name.endsWith('a fraction') && roundsToWhole(call.promises?.rounds)) &&
+    !(name.includes('the maximum') && call.promises?.clamps);
   return [...texts, ...capitals, ...flags, ...singles.filter(isKept)];
 }
 
@@ -267,6 +277,8 @@ function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: bo
         : [];
     return [...bounds, ...(item.minimum === 0 ? [] : [edge('zero', 0)]), ...fraction, ...nulls];
   }
+  if (kind === 'moment' && !sense && /^\d{4}-\d\d-\d\d$/.test(asText(plain)))
+    return [edge('a day that could be a month', `${asText(plain).slice(0, 4)}-03-04`), ...nulls];
   if (kind !== 'text' || isPlace(parameter)) return nulls;
   const { maxLength } = item;
   const longest =

@@ -21,8 +21,8 @@ export interface Law {
   phase?: 'Workflows' | 'E2E Chains' | 'Bad Input' | 'At Once';
   /** A write of it that is wrongly accepted may break the server's readers, so those come last of all. */
   spoils?: boolean;
-  /** Its tests are written even for records that cannot be removed, of which only a few are made. */
-  essential?: boolean;
+  /** Its tests are written even for records that cannot be removed, of which only a few are made. `first` gets those before any other law. */
+  essential?: true | 'first';
   ofResource?(resource: Resource, scenario: Scenario, model: Model): void;
   /** Each operation that has a working call comes once. */
   ofCall?(call: Call, scenario: Scenario, model: Model): void;
@@ -66,7 +66,7 @@ export function readBack(
 ): void {
   const names = (fields ?? [...fixture.fields.keys()]).filter((name) => fixture.fields.has(name));
   for (const view of views ?? script.model.viewsOf(fixture.resource)) {
-    const shown = view && (view.query && !labelOf(fixture) ? undefined : presence(script, view, fixture));
+    const shown = view && (view.query && !labelOf(fixture, view) ? undefined : presence(script, view, fixture));
     if (!view || !shown) continue;
     // A list that has more than its page may not have the record, and one in prose may shorten its texts.
     const isSure =

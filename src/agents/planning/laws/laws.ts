@@ -14,6 +14,7 @@ import { pages } from './pages.js';
 import { prices } from './prices.js';
 import { races } from './races.js';
 import { readsBack } from './read-back.js';
+import { repeats } from './repeats.js';
 import { schema } from './schema.js';
 import { searches } from './searches.js';
 import { sequences } from './sequences.js';
@@ -40,6 +41,7 @@ export const LAWS: Law[] = [
   bounds,
   edges,
   duplicates,
+  repeats,
   batches,
   texts,
   filters,

@@ -1,6 +1,6 @@
 import { mayMove } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
-import { soundsUndoing } from '../../../contract/draft/names.js';
+import { isNamedFor, soundsUndoing } from '../../../contract/draft/names.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName, readMoves } from '../../../contract/notation.js';
 import type { Operation } from '../../../contract/operations.js';
@@ -9,8 +9,9 @@ import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { words } from '../../../core/text.js';
+import type { Model } from '../model.js';
 import type { Change } from '../scripts/changes.js';
-import { apply, targetOf } from '../scripts/changes.js';
+import { apply, isMove, targetOf, waysOf } from '../scripts/changes.js';
 import { absence, inPattern, numberIn, snapshot, stateIn } from '../scripts/expectations.js';
 import { watch } from '../scripts/gauges.js';
 import { quantitiesOf } from '../scripts/quantities.js';
@@ -127,7 +128,8 @@ function hasEffect(script: Script, outcome: Outcome, differs: string): void {
   const { resource } = fixture;
   const owed = ruleOn(resource, outcome, state);
   const [asked] = call.name && !call.takes ? Object.values(call.with ?? {}).slice(-1) : [];
-  const target = asked === undefined ? to : asText(asked);
+  const named = to === state && outcome.state ? namedState(model, resource, outcome) : undefined;
+  const target = asked === undefined ? (named ?? to) : asText(asked);
   const moved =
     target !== undefined &&
     (owed || asked !== undefined || (target !== state && !resource.update.includes(call))) &&
@@ -193,6 +195,13 @@ function keepsTheRest(script: Script, outcome: Outcome): void {
         name: 'shows its texts unchanged',
       });
   }
+}
+
+/** The state that an action is named for, as "reopen" is for "open", if it takes only a key and was never seen to move. */
+function namedState(model: Model, resource: Resource, { call, name, child }: Change): string | undefined {
+  const isPlain = !child && resource.actions.includes(call) && model.op(call).parameters.length === 1;
+  const states = isPlain && !isMove(resource, name) && !call.promises?.hides ? [...waysOf(model, resource).keys()] : [];
+  return states.find((state) => isNamedFor(model.op(call), state));
 }
 
 /** With no known place for the state, the option that was asked for has to show somewhere. */

@@ -7,6 +7,7 @@ import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { inPattern, placeIn, presence } from '../scripts/expectations.js';
+import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { labelOf } from '../scripts/sketch.js';
@@ -32,53 +33,67 @@ export const sorting: Law = {
   },
   ofResource(resource, scenario, model) {
     const setters = model.settersOf(resource.create[0] as Call);
-    for (const list of lists(model, resource).filter(({ sort }) => sort)) {
+    for (const list of lists(model, resource)) {
       const [by, order] = [list.sort?.by, list.sort?.order].map((label) => model.parameter(list, label));
-      for (const option of by?.item.enum ?? []) {
+      const said = Object.keys(list.promises ?? {}).flatMap((name) => /^sorted by (.+)/.exec(name)?.[1] ?? []);
+      for (const option of by?.item.enum ?? said.filter((name) => list.promises?.[`sorted by ${name}`])) {
         const name = sortedBy(option, setters.keys());
         const setter = setters.get(name ?? '');
-        if (!by || !setter || setter.list || !['number', 'moment', 'text'].includes(setter.kind)) continue;
-        scenario(`${nameOf(list)} by ${asText(option)}`, 'standard', (script) => {
-          const values = unsorted(script, resource, setter);
-          if (!values) return;
-          const records = siblings(script, resource, (nth) => ({ [setter.label]: values[nth] }), 3);
-          const rank = (record: Fixture) => values[records.indexOf(record)] ?? 0;
-          const labels = records
-            .toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1))
-            .flatMap((record) => labelOf(record)?.text ?? []);
-          const inOrder = (texts: string[]) => `Output matches /${texts.map(inPattern).join('[\\s\\S]*')}/`;
-          if (
-            labels.length < 3 ||
-            !placeIn(list, labelOf(records[0] as Fixture)?.field ?? '') ||
-            presence(script, list, records[0] as Fixture)?.includes(' or ') !== false
-          )
-            return;
-          for (const direction of order?.item.enum ?? [undefined]) {
-            const down =
-              isDescending(direction ?? option) ?? (!order && saysItAscends(model.op(list)) ? false : undefined);
-            const criterion =
-              down === undefined
-                ? `${inOrder(labels)} or ${inOrder(labels.toReversed())}`
-                : inOrder(down ? labels.toReversed() : labels);
-            const asked = {
-              ...everything(list),
-              [by.label]: literal(option),
-              ...(order && direction !== undefined && { [order.label]: direction }),
-            };
-            const test = {
-              law: 'sorting',
-              subject: name,
-              name: `sorts by ${asText(option)} ${asText(direction ?? '')}`.trim(),
-              needs: records.map(({ keyed }) => keyed),
-              pass_criteria: [criterion],
-            };
-            script.send(list, { on: records[0], values: asked }, test);
-          }
-        });
+        if (!setter || setter.list || !['number', 'moment', 'text'].includes(setter.kind)) continue;
+        const asked = (order?.item.enum ?? [undefined]).map((direction) => ({
+          name: `sorts by ${asText(option)} ${asText(direction ?? '')}`.trim(),
+          down: isDescending(direction ?? option) ?? (!order && saysItAscends(model.op(list)) ? false : undefined),
+          values: {
+            ...(by && { [by.label]: literal(option) }),
+            ...(order && direction !== undefined && { [order.label]: direction }),
+          },
+        }));
+        scenario(`${nameOf(list)} by ${asText(option)}`, 'standard', (script) =>
+          sorts(script, resource, list, [name ?? '', setter], asked),
+        );
       }
     }
   },
 };
+
+/** One way to ask for an order. `down` is absent where either direction will do. */
+interface Asked {
+  name: string;
+  down?: boolean;
+  values: How['values'];
+}
+
+function sorts(
+  script: Script,
+  resource: Resource,
+  list: Call,
+  [subject, setter]: [string, Parameter],
+  asked: Asked[],
+): void {
+  const values = unsorted(script, resource, setter);
+  if (!values) return;
+  const records = siblings(script, resource, (nth) => ({ [setter.label]: values[nth] }), 3);
+  const [on] = records as [Fixture];
+  const rank = (record: Fixture) => values[records.indexOf(record)] ?? 0;
+  const isLabelled = placeIn(list, labelOf(on)?.field ?? '');
+  const texts = records
+    .toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1))
+    .flatMap(
+      (record) =>
+        (isLabelled
+          ? labelOf(record)?.text
+          : setter.format === 'date' && placeIn(list, subject) && asText(rank(record))) || [],
+    );
+  if (texts.length < 3 || presence(script, list, on)?.includes(' or ') !== false) return void script.sketches.splice(0);
+  const [up, back] = [texts, texts.toReversed()].map(
+    (each) => `Output matches /${each.map(inPattern).join('[\\s\\S]*')}/`,
+  );
+  for (const { name, down, values: own } of asked) {
+    const pass_criteria = [(down === undefined ? `${up} or ${back}` : down ? back : up) ?? ''];
+    const test = { law: 'sorting', subject, name, needs: records.map(({ keyed }) => keyed), pass_criteria };
+    script.send(list, { on, values: { ...everything(list), ...own } }, test);
+  }
+}
 
 /** Three values, of which the middle one comes neither first nor last. */
 function unsorted(script: Script, resource: Resource, setter: Parameter): (string | number)[] | undefined {

@@ -10,7 +10,7 @@ import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED, SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
-import { keyFor, promised, siblings, viewOf } from './law.js';
+import { keyFor, promised, readBack, siblings, viewOf } from './law.js';
 
 /** What a careless replacement takes for a pattern. */
 const SIGNS = ' $& $$ $1 \\1 end';
@@ -38,6 +38,7 @@ export const texts: Law = {
         scenario(`${nameOf(call)} replaces all`, 'standard', (script) => replacingAll(script, resource, call));
       if (call.effect?.does !== 'moves' && call.effect?.does !== 'copies') continue;
       scenario(`${nameOf(call)} moves`, 'standard', (script) => moving(script, resource, call));
+      scenario(`${nameOf(call)} onto itself`, 'standard', (script) => ontoItself(script, resource, call));
       scenario(`${nameOf(call)} onto another`, 'standard', (script) => ontoAnother(script, resource, call));
     }
     for (const view of resource.read.filter(({ shows }) => shows))
@@ -116,6 +117,19 @@ function moving(script: Script, resource: Resource, call: Call): void {
           pass_criteria: [hidden ? `${REFUSED} or ${hidden}` : REFUSED],
         };
   script.send(view, { on: fixture }, { ...test, name: 'shows what is under the old key', ...rest });
+}
+
+function ontoItself(script: Script, resource: Resource, call: Call): void {
+  const parameter = script.model.parameter(call, call.effect?.value);
+  if (!parameter) return;
+  const on = script.make(resource, { fill: true });
+  const values = { [parameter.label]: script.keyOf(on, parameter) };
+  const write = script.send(call, { on, values }, { ...LENIENT, name: 'copes with one key on both sides' });
+  readBack(script, on, write, {
+    law: 'moving',
+    subject: 'loses a record that is moved onto itself',
+    views: [viewOf(script, resource)],
+  });
 }
 
 function ontoAnother(script: Script, resource: Resource, call: Call): void {

@@ -91,9 +91,9 @@ export const workflows: Law = {
         });
     }
     for (const call of resource.actions) {
-      for (const { name } of model
-        .childrenOf(resource)
-        .filter((child) => call.promises?.[`refused without ${child.name}`]))
+      for (const name of Object.entries(call.promises ?? {}).flatMap(
+        ([promise, holds]) => (holds && /^refused without (.+)/.exec(promise)?.[1]) || [],
+      ))
         scenario(`${nameOf(call)} with no ${name}`, 'standard', (script) => {
           const owed = promised(call, `refused without ${name}`, true, [REFUSED], '');
           const bare = model.place({ ...call, after: undefined }, resource, 'actions');

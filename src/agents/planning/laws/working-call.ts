@@ -1,4 +1,3 @@
-import type { Resource } from '../../../contract/types.js';
 import { isFree } from '../permissions.js';
 import { SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
@@ -19,8 +18,6 @@ export const workingCall: Law = {
   ofCall(call, scenario, model) {
     const { resource, role } = model.placeOf(call) ?? {};
     const op = model.op(call);
-    // The few records that can be spared for a delete that does not work go to the law that shows that.
-    if (role === 'delete' && model.stuck.has(resource as Resource)) return;
     scenario('works', 'quick', (script) => {
       // Other people's data may rightly hold any text.
       const test = role && role !== 'list' ? { law: 'sane-reply', pass_criteria: [SUCCEEDS, SANE] } : {};

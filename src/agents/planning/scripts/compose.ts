@@ -2,7 +2,7 @@ import { widest } from '../../../contract/draft/lists.js';
 import { factorsAmong } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { daysFrom, markIn, valueFor } from '../../../contract/draft/values.js';
-import { literal, PLACEHOLDER, placeholdersIn } from '../../../contract/notation.js';
+import { literal, PLACEHOLDER, placeholdersIn, readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { inputOf } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
@@ -11,6 +11,7 @@ import { deepEqual, field, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { groupBy } from '../../../core/lists.js';
 import { escapeTemplate } from '../../../core/template.js';
+import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
 import type { How, Writer } from './how.js';
 import type { Fixture } from './sketch.js';
@@ -24,6 +25,8 @@ interface Sources {
 
 /** Prose may put a separator into a larger number. */
 const PLENTY = 997;
+/** What is drawn from another record has to be there. Any less would look like a count. */
+const LEAST_DRAW = 2;
 
 /** The arguments of one call, whole and by parameter. */
 export function compose(
@@ -38,17 +41,25 @@ export function compose(
   const role = model.placeOf(call)?.role;
   const fields = new Map([...model.settersOf(call)].map(([field, parameter]) => [parameter, field]));
   const drawsOnParent = role === 'actions' || (role === 'create' && model.parentsOf(call).length > 0);
-  const draw = script.draw(drawsOnParent ? 'amount' : role === 'create' || role === 'update' ? 'field' : 'argument');
+  const draw = script.draw(
+    drawsOnParent || call.promises?.clamps ? 'amount' : role === 'create' || role === 'update' ? 'field' : 'argument',
+  );
   // Of a quantity and a price, only the first draws on anything.
   const numbers = op.parameters.filter(({ kind, sense }) => kind === 'number' && sense !== 'key');
   const [quantity = numbers[0]?.name] = factorsAmong(numbers.map(({ name }) => name)) ?? [];
   const isAmple = how.ample && model.parentsOf(call).length <= Number(role === 'create');
   const drawn =
     role === 'create' && fill === 'plain' ? model.drawn.get(model.placeOf(call)?.resource as Resource) : undefined;
+  const takes = (call.amounts ?? [])
+    .map(readAmount)
+    .flatMap(({ sign, by = [] }) => (sign === '-' && by.length === 1 ? by : []));
   const fresh = (parameter: Parameter) => {
-    // The first option is the usual one, to which the rules of the business apply.
+    // The first option is the usual one, to which the rules of the business apply. An action's was seen at work.
     if (fill === 'plain' && role === 'create' && parameter.kind === 'choice' && !parameter.list)
       return valueFor(parameter, 0, { ...draw, use: 'argument' });
+    if (role === 'actions' && parameter.kind === 'choice' && !parameter.list && !fields.has(parameter))
+      return valueFor(parameter, 0, { ...draw, use: 'argument' });
+    if (takes.includes(parameter.label) && !isAmple && fits(parameter.item, LEAST_DRAW)) return LEAST_DRAW;
     const plenty = drawn?.has(fields.get(parameter) ?? '') && Math.min(PLENTY, parameter.item.maximum ?? PLENTY);
     const isSmall = draw.use !== 'amount' || (parameter.name === quantity && !isAmple) || parameter.kind !== 'number';
     const current = on?.fields.get(fields.get(parameter) ?? '')?.value;
