@@ -69,7 +69,7 @@ export class Compiler {
     const resources = [...model.resources.values()].sort(
       (a, b) => Number(model.stuck.has(b)) - Number(model.stuck.has(a)),
     );
-    const calls = [...resources.flatMap(callsOf), ...model.calls].toSorted(
+    const calls = [...resources.flatMap(callsOf), ...model.calls.filter(({ undoes }) => !undoes)].toSorted(
       (a, b) => Number(b.key !== undefined) - Number(a.key !== undefined),
     );
     const distinct = uniqueBy(
@@ -146,6 +146,7 @@ export class Compiler {
     const shared = seeds.sketches
       .filter((sketch) => modes.has(sketch))
       .map((sketch) => Object.assign(sketch, { execution_mode: modes.get(sketch) }));
+    for (const sketch of shared) if (this.#mayBeDeclined(sketch) && !this.#kept.includes(sketch)) sketch.set_up = true;
     return [
       {
         name: 'Seed Data',

@@ -168,7 +168,9 @@ export class Model {
   /** The view in which one record can be told from all else, if there is one. */
   closeUpOf(resource: Resource): Call | undefined {
     return this.#once(resource, 'close-up', () => {
-      const views = this.viewsOf(resource).filter(({ key, at, query }) => key !== undefined || (at && !query));
+      const views = this.viewsOf(resource).filter(
+        ({ key, at, query, promises }) => key !== undefined || (at && !query && promises?.lists_all !== false),
+      );
       const isNested = ({ at }: Call) => at?.startsWith('response..') === true;
       return best(views, (view) => 1 + (view.shows?.length ?? 0) + (view.key ? 100 : 0) - Number(isNested(view)) / 2);
     });

@@ -70,7 +70,8 @@ export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap
         ? [{ parameter: label, how: sense === 'low' ? 'from' : 'until', field }]
         : [];
     }
-    const [first] = [...fields].find(([, field]) => field.kind === 'text' && field.required) ?? [];
+    const texts = [...fields].filter(([, field]) => field.kind === 'text' && field.required);
+    const [first] = texts.find(([, { sense }]) => sense === 'key' || sense === 'path') ?? texts[0] ?? [];
     if (kind === 'text' && first && /^prefix$/i.test(name)) return [{ parameter: label, how: 'is', field: first }];
     if (sense && !['state', 'label', 'long', 'key'].includes(sense) && !fields.get(name)?.required) return [];
     const hasOptions = ({ item: own }: Parameter) =>

@@ -17,6 +17,7 @@ const ONLY =
 const NEVER =
   /\b(cannot|can't|can no longer|not allowed|not possible|may not|must not|never|no longer|fails?|refus\w+|reject\w+|errors?|locked|immutable|read-only|nicht|non (si )?(può|possono)|no (se )?pueden?|ne peu\w+|niet)\b/i;
 const FINAL = /\b(final|terminal|definitiv\w*|définiti\w+|endgültig)\b/i;
+const OR = '(or|oder|ou|o|eller)';
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
 const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
 
@@ -82,7 +83,10 @@ export function readStates(
     if (isOption && (allows || right !== undefined || /\bto §/.test(text) || !isNever)) continue;
     const own =
       allows && isNever ? denied : allows ? named.filter((state) => state !== target) : isNever ? named : denied;
-    const others = [...spellings.keys()].filter(
+    // In "a draft or running job", the other state may be one of ours under another word.
+    const isPartial =
+      allows && new RegExp(`§ ${OR} (?!((an?|the|eine?[mnr]?) )?§)|(?<!§,?) ${OR} §`, 'i').test(left) && !isOnly;
+    const others = [...(isPartial ? [] : spellings.keys())].filter(
       (state) => !own.includes(state) && (state !== target || ((isOnly || isNever) && !mayRepeat)),
     );
     for (const state of allows ? own : []) reading.allowed.add(state);

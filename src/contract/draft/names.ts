@@ -29,7 +29,9 @@ const verbsOf = ({ name }: Operation) => words(name);
 /** Whether an operation sounds as if it took something away, or took something back. */
 export const soundsUndoing = (op: Operation) =>
   op.guess === 'delete' ||
-  verbsOf(op).some((word) => /^(un\w+|clear|reset|reopen|restore|anonymi[sz]e|redact|strip|resume)$/.test(word));
+  verbsOf(op).some((word) =>
+    /^(un\w+|clear|reset|reopen|restore|recover|reinstate|anonymi[sz]e|redact|strip|resume)$/.test(word),
+  );
 
 /** Whether an operation is named for a step in a record's life, which its record then has to show. */
 export const soundsLikeMove = (op: Operation, states: readonly string[]) =>

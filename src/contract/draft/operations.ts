@@ -1,13 +1,14 @@
 import pluralize from 'pluralize';
 import { asText } from '../../core/json-text.js';
-import { groupBy, uniqueBy } from '../../core/lists.js';
-import { folded, words } from '../../core/text.js';
+import { groupBy } from '../../core/lists.js';
+import { words } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Guess, Operation, Parameter } from '../operations.js';
 import { inputOf } from '../operations.js';
 import { operationOf } from '../types.js';
 import { FETCHES, hazardOf, takesOwnAddress } from './hazards.js';
 import { mayBeKey } from './leads.js';
+import { findMakers, startAlike } from './makers.js';
 import { parametersOf } from './parameters.js';
 import { followRoutes } from './routes.js';
 import { guessFromDescription, isReading, isSureVerb, readName, stemOf } from './verbs.js';
@@ -71,11 +72,6 @@ function findKeys(tools: readonly Tool[], names: readonly string[][], inputs: re
   return new Set(keys);
 }
 
-const startAlike = (a: string, b: string) => {
-  const length = Math.max(3, Math.ceil(Math.min(a.length, b.length) * 0.7));
-  return a.length >= length && b.startsWith(a.slice(0, length));
-};
-
 /** A list goes by a plural that may be made in any way. What else has that plural, and takes just a text, searches. */
 function joinPlurals(operations: readonly Operation[]): void {
   const byNoun = groupBy(operations, ({ noun }) => noun);
@@ -96,35 +92,6 @@ function joinPlurals(operations: readonly Operation[]): void {
         Object.assign(op, { guess: 'search', sounds: 'reads' });
       op.noun = noun;
     }
-  }
-}
-
-/** What can be listed or deleted is made by something. If no name says by what, a description may: "Lends a book, which opens a loan". */
-function findMakers(operations: readonly Operation[]): void {
-  const made = new Set(operations.filter(({ guess }) => guess === 'create' || guess === 'put').map(({ noun }) => noun));
-  const orphans = operations.filter(
-    ({ guess, noun }) => (guess === 'list' || guess === 'delete') && noun !== '' && !made.has(noun),
-  );
-  const open = operations.filter(({ guess, sounds }) => (guess === undefined || guess === 'act') && sounds !== 'reads');
-  for (const { noun, title } of uniqueBy(orphans, (op) => op.noun).slice(0, 20)) {
-    const says = (text: string) => words(text).map(stemOf).includes(noun);
-    const takes = ({ parameters }: Operation) =>
-      parameters.some(({ name, sense }) =>
-        sense === 'key' ? says(name) || words(name).length === 1 : stemOf(folded(name)) === noun,
-      );
-    const isTaken = operations.some(({ parameters }) =>
-      parameters.some(({ name, sense }) => sense === 'key' && says(name)),
-    );
-    const able = open.filter((op) => op.parameters.length > 1 && op.guess !== 'create' && !takes(op));
-    // A loan is made by lending, and an enrolment by the call that names both its sides.
-    const signs = [
-      (op: Operation) => says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
-      (op: Operation) => !op.guess && noun.length > 3 && words(op.name).some((word) => startAlike(word, noun)),
-      (op: Operation) =>
-        !op.guess && op.parameters.filter(({ required, sense }) => required && sense === 'key').length > 1 && isTaken,
-    ];
-    const [maker, other] = signs.map((sign) => able.filter(sign)).find((some) => some.length > 0) ?? [];
-    if (maker && !other) Object.assign(maker, { guess: 'create', noun, title });
   }
 }
 

@@ -109,7 +109,12 @@ export function repairsFor(
     ...[1, 0, 1000].flatMap((least) =>
       numbers.length > 0
         ? {
-            with: Object.fromEntries(numbers.map(({ label, item }) => [label, Math.max(least, item.minimum ?? least)])),
+            with: Object.fromEntries(
+              numbers.map(({ label, item }) => [
+                label,
+                Math.min(Math.max(least, item.minimum ?? least), item.maximum ?? least),
+              ]),
+            ),
           }
         : [],
     ),

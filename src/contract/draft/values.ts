@@ -112,7 +112,11 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
     return [use === 'argument' || sense === 'control' ? shape.default === true : shape.default !== true];
   if (kind === 'moment')
     return [
-      momentFor(parameter, use === 'argument' ? 0 : serial + (Number.parseInt(tag.slice(0, 3), 36) % 1889) * 10, place),
+      momentFor(
+        parameter,
+        use === 'argument' ? 0 : serial * 11 + (Number.parseInt(tag.slice(0, 3), 36) % 1889) * 10,
+        place,
+      ),
     ];
   if (kind === 'number' && sense === 'key') return [farNumber(item, serial)];
   if (kind === 'number' && use === 'argument') return shape.default === undefined && sense === 'high' ? [10, 2] : [];
@@ -149,7 +153,7 @@ export function farNumber({ minimum = 1, maximum, exclusiveMaximum }: Shape, ser
   return highest - (serial % Math.max(1, Math.floor(highest - minimum)));
 }
 
-/** Each call gets days of its own, and an end comes after its start, or with no such names after the parameters before it. */
+/** Each call gets a month of its own, and an end comes after its start, or with no such names after the parameters before it. */
 function momentFor(parameter: Parameter, serial: number, place: number): string {
   const { format, sense, item, name } = parameter;
   const isLater = sense === 'high';

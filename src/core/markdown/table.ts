@@ -30,5 +30,5 @@ const cellsOf = (line: string) =>
 function entryOf(name: string, cell: string): [string, Json][] {
   const isNumber = /^(#|-)?(0|[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3}){1,4})(\.\d{1,6})?$/.test(cell);
   if (/^[-–—]?$/.test(cell)) return [];
-  return [[name, isNumber ? Number(cell.replace(/[#,]/g, '')) : cell.replaceAll('\\|', '|')]];
+  return [[name, isNumber ? Number(cell.replace(/[#,]/g, '')) : cell.replace(/\\([\\|])/g, '$1')]];
 }

@@ -110,6 +110,11 @@ export class Ownership {
     return sight.state === 'absent' ? 'gone' : 'unproved';
   }
 
+  /** Whether this key was that of a record of ours which is gone. From now on it may be admitted again. */
+  expectBack(resource: string | undefined, key: Json): boolean {
+    return this.#gone.delete(`${resource} ${asText(key)}`);
+  }
+
   /** Lists a record that may be ours. Each use of it asks for a proof again. */
   suspect(creation: Creation, offered: JsonObject): void {
     this.#ledger.note({ type: 'made', made: { ...this.#madeBy(creation, offered), bare: true } });

@@ -217,9 +217,12 @@ export class Writes {
     if (errand.cleanup && deletes)
       return { ...withheld(call, `${preview(value, 80)} is gone, or not known to be ours`), moot: true };
     if (standing === 'unproved') return refuse("and no reader shows this run's marker in that record");
-    if (permissions.disposable || hasMarker(asText(value), marker)) return undefined;
+    const isClaimed = errand.claims && role === 'key';
+    if ((permissions.disposable && !isClaimed) || hasMarker(asText(value), marker)) return undefined;
     const sight = await lookout.look(resource, { id: value, ...contextOf(call, binding) }, marker);
-    if (sight.state === 'absent') return undefined;
+    // A record of ours that has been deleted may be brought back, and is then proved again.
+    const mayReturn = isClaimed && (sight.state !== 'present' || hasMarker(sight.text, marker));
+    if ((mayReturn && ownership.expectBack(resource, value)) || sight.state === 'absent') return undefined;
     if (role === 'chooses' && binding.foreign?.includes(path)) {
       write.licensed = true;
       return undefined;

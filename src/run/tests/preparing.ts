@@ -25,7 +25,7 @@ export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning:
   const isDeclined =
     (test.set_up || isTaken || (test.mode === 'edge_case' && failure_kind === 'store')) &&
     (failure_kind === 'store'
-      ? !test.creates
+      ? !test.creates || (test.mode === 'edge_case' && isFoundByText(test))
       : failure_kind === 'unexpected_error' && !saysNotFound(said) && !looksLikeDefect(said));
   // What a person's test is given is not left out quietly: that test is then undecided.
   if (!test.scenario) return isDeclined ? undecided(result, 'The server declined to make a given record.') : result;
@@ -42,3 +42,7 @@ export function excuseSetUp(test: TestCase, result: TestResult, warn?: (warning:
     ...{ failure_kind: undefined, error_details: undefined, severity: undefined, criteria_results: [] },
   });
 }
+
+/** An awkward text may rightly come back trimmed or escaped, and then picks no record out of the reply. */
+const isFoundByText = ({ store = {} }: TestCase) =>
+  Object.values(store).some((source) => source.includes('=${parameters'));

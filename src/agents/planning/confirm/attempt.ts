@@ -1,3 +1,4 @@
+import { mentions } from '../../../contract/draft/claims.js';
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Repair } from '../../../contract/draft/repairs.js';
 import { isNamedIn, namesOption, repairsFor } from '../../../contract/draft/repairs.js';
@@ -9,11 +10,13 @@ import { operationOf } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { oneLine, shellWord } from '../../../core/text.js';
+import { saysNotFound } from '../../../mcp/reply.js';
 import { isChoice } from '../../../schema/shape.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
 import type { Prober, Trial } from '../prober.js';
 import type { Sketch } from '../scripts/sketch.js';
+import { canTake } from './keys.js';
 import type { Study } from './study.js';
 
 const MOST_TRIES = 10;
@@ -124,25 +127,35 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
     setUps,
     offers.filter((offer) => offer.op !== op && !(writes && isMakeable(offer.op))),
   );
-  // A text that is refused may have to be the key of something, though no word says so.
-  const texts =
-    model.placeOf(call)?.role === 'create' && !op.tool.http
-      ? open.filter((parameter) => parameter.required && mayBeKey(parameter) && !isPlace(parameter))
-      : [];
-  const others = [...model.resources.values()]
-    .filter((resource) => resource.create[0]?.id && resource !== model.placeOf(call)?.resource)
-    .slice(-3);
-  const guesses = texts
-    .slice(0, 2)
-    .flatMap(({ label }) => others.map(({ name }) => ({ with: { [label]: `$${name}` } })));
+  const guesses =
+    model.placeOf(call)?.role === 'create' && !op.tool.http ? parentGuesses(study, call, open, message) : [];
   // Neither a new record's key nor that of one to delete or move is taken from what was there before.
   const keepsMarker = ({ takes }: Repair) =>
     !takes || !(takes[chosenBy(call) ?? ''] || (!call.key && /delete|move/.test(op.guess ?? '')));
   return [
     ...flags.map(({ label }) => ({ with: { [label]: true } })),
     ...known,
-    ...(op.guess ? [...repairs, ...guesses] : [...guesses, ...repairs]),
+    ...(op.guess && !saysNotFound(message) ? [...repairs, ...guesses] : [...guesses, ...repairs]),
   ].filter(keepsMarker);
+}
+
+/** A value that is refused may have to be the key of something, though no word says so. The refusal may say of what. */
+function parentGuesses({ model }: Study, call: Call, open: readonly Parameter[], message: string): Repair[] {
+  const others = [...model.resources.values()]
+    .filter((resource) => resource.create[0]?.id && resource !== model.placeOf(call)?.resource)
+    .toSorted((a, b) => Number(mentions(message, b.name)) - Number(mentions(message, a.name)))
+    .slice(0, 3);
+  return others.flatMap((resource) => {
+    const fitting = open.filter(
+      (each) => each.required && mayBeKey(each) && !isPlace(each) && canTake(each, model.examples.get(resource) ?? ''),
+    );
+    const keys = fitting.filter(({ sense }) => sense === 'key');
+    const groups = [
+      ...(keys.length > 1 ? [keys] : []),
+      ...[...new Set([...keys, ...fitting])].slice(0, 2).map((each) => [each]),
+    ];
+    return groups.map((some) => ({ with: Object.fromEntries(some.map(({ label }) => [label, `$${resource.name}`])) }));
+  });
 }
 
 /** What a required parameter of the same name has taken in a reader that works, such as a repository's path. */

@@ -24,6 +24,8 @@ import { keysIn } from './keys.js';
 import { confirmList } from './lists.js';
 import { confirmLoose, gatherOffers } from './loose.js';
 import { rehearse } from './rehearsal.js';
+import { confirmRestores } from './restores.js';
+import { rebindKeys } from './second-look.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
 import { confirmTakers, confirmWaiting, noteStuck } from './takers.js';
@@ -52,9 +54,11 @@ export async function confirm(study: Study): Promise<void> {
     if (!study.isSettled(op) && !study.made.has(op) && !isAction && isWorthTrying(study, op))
       await confirmResource(study, op);
     if (!study.made.has(op)) study.made.set(op, undefined);
+    if (study.made.get(op)) rebindKeys(study);
   }
   for (const resource of model.resources.values()) await confirmWaiting(study, resource);
   for (const resource of model.resources.values()) {
+    await confirmRestores(study, resource);
     await exploreChanges(study, resource);
     await confirmLists(study, resource);
   }
@@ -77,6 +81,7 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   const giveUp = () => {
     resource.create.pop();
     if (isFirst) model.resources.delete(resource.name);
+    if (isFirst) study.called.delete(resource);
     study.made.set(op, undefined);
     // The guard would go on taking it for a create, in the run too.
     if (op.action === undefined && isLicensed(op, model.permissions))
@@ -133,7 +138,7 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
         (taker) =>
           taker.strong && !study.isSettled(taker.op) && taker.op.noun === op.noun && taker.parameter.name !== key,
       );
-    if (key && parent && !other && !call.marker && !(call.id && isAsked) && !study.statedOf(op)) {
+    if (key && parent && !(other && call.id) && !call.marker && !(call.id && isAsked) && !study.statedOf(op)) {
       // What takes no text and makes nothing that can be found has done something to its parent.
       prober.disown(fixture);
       // What is named for setting is tried again as a write to that parent, which shows whether it sets a field.

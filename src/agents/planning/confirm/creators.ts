@@ -14,6 +14,7 @@ import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
 import { parameterSource } from '../model.js';
 import type { Study } from './study.js';
+import { keyShaped } from './study.js';
 
 /** A first guess at how an operation makes a record, with what else words say about that kind of record. */
 export function draftCreator(study: Study, op: Operation, under: JsonObject = {}): { call: Call; resource: Resource } {
@@ -161,7 +162,9 @@ function hunchesOf(study: Study, create: Call, resource: Resource): Partial<Reco
     list: hunch('list', list && { op: list }) ?? (inParent && model.place(inParent, resource, 'list')),
     delete: hunch(
       'delete',
-      takers.find(({ op }) => op.guess === 'delete'),
+      takers
+        .filter(({ op }) => op.guess === 'delete')
+        .toSorted((a, b) => keyShaped(a.op).length - keyShaped(b.op).length)[0],
     ),
   });
 }

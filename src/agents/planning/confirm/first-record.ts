@@ -20,7 +20,11 @@ export function isWorthTrying(study: Study, op: Operation): boolean {
     return (
       op.guess !== 'put' ||
       isLicensed(op, study.model.permissions) ||
-      op.parameters.filter(({ required }) => required).length > 1
+      op.parameters.filter(({ required }) => required).length > 1 ||
+      // What is read and deleted by a key that it does not take is one of many, and no setting.
+      ['read', 'delete'].every((guess) =>
+        study.takersOf(op).some((taker) => taker.strong && taker.op.guess === guess && taker.parameter.sense === 'key'),
+      )
     );
   const onlyKeyOf = ({ parameters }: Operation) =>
     parameters

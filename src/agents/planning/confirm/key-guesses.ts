@@ -40,7 +40,14 @@ export async function keyGuesses(
   const asked = study.takersOf(study.model.op(call)).map(({ parameter }) => folded(parameter.name));
   // A key that the caller may leave to the server is read from the reply.
   const isLeft = (own: string) => !study.model.parameter(call, own)?.required && asked.includes(folded(own));
-  const given = keysIn(created, marker, new Map(values.filter(([own]) => !isLeft(own))), asked);
+  // A reply may repeat the parent, whose fields are no keys of the child.
+  const isOfParent = ({ name, value }: KeyGuess) =>
+    [...fixture.parents.values()].some(({ fields }) => fields.get(name)?.value === value);
+  const demand = ({ name, isLikely }: KeyGuess) =>
+    isLikely ? (/id$/i.test(name) ? 99 : 1 + asked.filter((each) => each === folded(name)).length) : 0;
+  const given = keysIn(created, marker, new Map(values.filter(([own]) => !isLeft(own))), asked)
+    .filter((guess) => !isOfParent(guess))
+    .toSorted((a, b) => (typeof created.response === 'string' ? demand(b) - demand(a) : 0));
   const listed =
     given.some(({ isLikely }) => isLikely) || !marker
       ? []

@@ -12,6 +12,7 @@ import { isSame } from '../../../criteria/sameness.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../scripts/sketch.js';
+import { ancestorsOf } from '../scripts/sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
 import { draftEffect, isStateChange, longestField, roleByEffect, settersIn } from './effects.js';
@@ -111,7 +112,13 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const prober = study.prober as Prober;
   const { op, parameter, strong } = taker;
   const { resource } = fixture;
-  const isDelete = op.guess === 'delete' && isAbout(study, op, model.op(fixture.made.call as Call));
+  // "remove_from_playlist" names a track too, which is no parent of the playlist.
+  const isOwn = (other: Resource | undefined) =>
+    !other || [fixture, ...ancestorsOf(fixture)].some((each) => each.resource === other);
+  const isDelete =
+    op.guess === 'delete' &&
+    isAbout(study, op, model.op(fixture.made.call as Call)) &&
+    keyShaped(op).every((each) => isOwn(study.resourceOf(op, each)));
   const call = model.place(
     inherit(study, study.callFor(op, parameter), fixture),
     resource,

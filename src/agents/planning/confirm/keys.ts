@@ -123,10 +123,12 @@ function inJson(response: Json, marker: string | undefined): KeyGuess[] {
 }
 
 /** In a table, a key stands in a column that is headed as one. */
-const inTable = (text: string, marker: string | undefined) =>
-  inJson({ [ROWS]: rowsIn(text) ?? [] }, marker).filter(
+function inTable(text: string, marker: string | undefined): KeyGuess[] {
+  const rows = rowsIn(text) ?? [];
+  return inJson({ [ROWS]: rows }, rows.length > 1 ? marker : undefined).filter(
     ({ isLikely, source }) => isLikely && source.startsWith('response'),
   );
+}
 
 /** A pattern for each word with a digit in it. Where the marker is one line of many alike, the pattern keeps to that line. */
 function inProse(text: string, mark: string | undefined): KeyGuess[] {
@@ -164,7 +166,11 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
       /^(id|key|ref|nr|no|number|slug)( is)?$/i.test(label) ||
       gap.includes('#') ||
       (isUnrepeatable(value) && !isMarked);
-    return pattern ? [{ source: `/${pattern}/m`, value, name: label, isLikely }] : [];
+    // In "ticket no. 5", it is the ticket that is named.
+    const numbered = /(\p{L}+) n(?:o|r|um\p{L}*)?\W{1,3}$/iu.exec(before)?.[1];
+    return pattern
+      ? [{ source: `/${pattern}/m`, value, name: numbered ?? label, isLikely: isLikely || numbered !== undefined }]
+      : [];
   });
   // The count at the head of a list may equal the newest key.
   const likelyFirst = guesses.toSorted((a, b) => Number(b.isLikely) - Number(a.isLikely));

@@ -134,7 +134,13 @@ export async function confirmList(
     const all = await prober.reply(script.send(list, { on, values: { [list.query]: '${RUN_ID}' } }));
     if (!all || !prober.confirms(presence(script, list, on), all)) return void delete list.paging;
   }
-  const filters = filtersOf(open, fields);
+  const filters: Filter[] = [];
+  for (const filter of filtersOf(open, fields)) {
+    // A filter that is not named for its field is a guess, until it has selected the record.
+    const value = filter.parameter === 'prefix' ? on?.fields.get(filter.field)?.value : undefined;
+    const reply = value && (await prober.reply(script.send(list, { on, values: { [filter.parameter]: value } })));
+    if (!on || !value || (reply && prober.confirms(presence(script, list, on), reply))) filters.push(filter);
+  }
   if (on)
     filters.push(
       ...(await rangesOf(

@@ -42,6 +42,8 @@ export class Study {
   readonly made = new Map<Operation, Resource | undefined>();
   /** The resources whose key a parameter of this name has been seen to take. */
   readonly keyNames = new Map<string, Set<Resource>>();
+  /** What each create's reply has called its key. */
+  readonly called = new Map<Resource, string>();
   /** The calls that a new record refuses, and that may work in another state. */
   readonly refused = new Map<Operation, Call>();
   /** The creators that share a noun with another, and make something else. */
@@ -52,6 +54,8 @@ export class Study {
   readonly blockedCreators = new Map<Operation, Call>();
   /** Tries a create under these parents, after these calls on them. */
   confirmCreator: (op: Operation, under?: JsonObject, after?: string[]) => Promise<boolean> = async () => false;
+  /** The parameters whose resource calls have shown, whatever words suggest. */
+  readonly #shown = new Map<Parameter, Resource>();
   readonly #stated: Map<string, Stated[]>;
   readonly #takers = new Map<Operation, { op: Operation; parameter: Parameter; strong: boolean }[]>();
 
@@ -107,6 +111,7 @@ export class Study {
   /** The resource whose key a parameter surely takes: words say so, or another parameter of its name has been seen to. */
   resourceOf(op: Operation, parameter: Parameter): Resource | undefined {
     const leads = this.leadsOf(op, parameter);
+    if (this.#shown.has(parameter)) return this.#shown.get(parameter);
     if (parameter.makers) return leads.map(({ creator }) => this.made.get(creator)).find(Boolean);
     // A word of the domain that names one kind of record, such as a vehicle's "unit", names it wherever it stands.
     const isChosen = ({ create: [call] }: Resource) =>
@@ -129,6 +134,7 @@ export class Study {
       read.some((call) => this.model.op(call).noun === op.noun);
     const [only, other] =
       strong.length === 0 && leads.length > 0 ? [...(this.keyNames.get(parameter.name) ?? [])].filter(isLikely) : [];
+    const hasKey = op.parameters.some((each) => each !== parameter && each.required && each.sense === 'key');
     // What a create itself takes from elsewhere, such as the vault that a note is in, is not its key.
     const isMade = (made: Resource | undefined) => {
       const call = made?.create[0];
@@ -136,9 +142,8 @@ export class Study {
       const isField =
         call?.id &&
         chosenBy(call) === undefined &&
-        parameter.sense === undefined &&
         this.model.settersOf(call).has(parameter.name) &&
-        call.marker !== parameter.name;
+        (hasKey || (parameter.sense === undefined && call.marker !== parameter.name));
       if (isField || (call?.marker && chosenBy(call) === call.marker && parameter.kind === 'number')) return false;
       return (
         call &&
@@ -163,6 +168,7 @@ export class Study {
   waits(op: Operation, besides?: Operation): boolean {
     const optional = besides ? [] : op.parameters.filter((each) => !each.required && this.#isOptionalParent(op, each));
     return [...keyShaped(op), ...optional].some((parameter) => {
+      if (this.#shown.has(parameter)) return false;
       const strong = this.#likelyCreators(op, parameter);
       const isSettled = (creator: Operation) => this.made.get(creator) || creator === besides;
       return (
@@ -233,6 +239,14 @@ export class Study {
     const resource = resourceFrom(name);
     this.model.resources.set(name, resource);
     return resource;
+  }
+
+  /** From now on this parameter takes that resource's key. */
+  settleKey(op: Operation, parameter: Parameter, resource: Resource): void {
+    const creator = this.model.op(resource.create[0] as Call);
+    this.#shown.set(parameter, resource);
+    const others = this.takersOf(creator).filter((each) => each.parameter !== parameter);
+    this.#takers.set(creator, [...others, { op, parameter, strong: true }]);
   }
 
   isSettled(op: Operation): boolean {

@@ -50,6 +50,7 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
   } = await firstReader(study, fixture, guesses);
   if (isSpent) return undefined;
   if (key) await adopt(study, fixture, key);
+  if (key) study.called.set(resource, key.name);
   if (firstId !== undefined && call.id !== firstId) prober.disown(fixture);
   if (
     key &&
@@ -71,11 +72,23 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
     sight(study, view, reply, fixture);
     if (!view.key) model.sizes.set(view, readRecords(reply, []).entries.length);
   }
+  noteOwedLists(study, fixture);
   for (const view of model.viewsOf(resource).length > 0 ? missed : []) model.keep(view, resource, 'list');
   if (model.viewsOf(resource).length > 0)
     model.hunches.set(resource, compact({ delete: model.hunches.get(resource)?.delete }));
   if (key) await prober.claim(fixture);
   return model.viewsOf(resource).length > 0;
+}
+
+/** A report may show only some records, and a page of parents only some parents. Beside a plain view, neither owes a record. */
+function noteOwedLists({ model }: Study, { resource, made }: Fixture): void {
+  const { noun } = model.op(made.call as Call);
+  const isPlain = (view: Call) =>
+    view.key || view.query || model.parentsOf(view).length > 0 || [noun, ''].includes(model.op(view).noun);
+  const views = model.viewsOf(resource);
+  const hasList = views.some((view) => isPlain(view) && !view.key && !view.query);
+  for (const view of hasList ? views.filter((each) => !isPlain(each)) : [])
+    view.promises = { lists_all: false, ...view.promises };
 }
 
 /** A table has as a number what a sentence gives as digits. */

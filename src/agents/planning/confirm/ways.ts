@@ -111,8 +111,12 @@ export class Refused {
   async tryAfterOneOf(way: readonly Change[], others: readonly Change[]): Promise<boolean> {
     const { model } = this.#study;
     const roleOf = ({ call }: Change) => model.placeOf(call)?.role;
+    // What sets the quantity of a dish on an order has added a part.
+    const isLink = (change: Change) =>
+      !change.child && roleOf(change) === 'update' && model.parentsOf(change.call).length > 0;
     const extras = others
-      .filter((change) => roleOf(change) === (change.child ? 'create' : 'actions') && !change.call.name)
+      .filter((change) => roleOf(change) === (change.child ? 'create' : 'actions') || isLink(change))
+      .filter(({ call }) => !call.name)
       .filter(({ call, name }) => !isMove(this.#resource, name) && model.op(call).guess !== 'copy')
       .sort((a, b) => Number(!a.child) - Number(!b.child));
     for (const extra of extras.slice(0, MOST_EXTRAS))

@@ -21,6 +21,12 @@ export const actions: Law = {
       fault: '{tool} makes a copy that changes with its original',
       because: 'a write changes what it names and nothing else',
     },
+    restored: {
+      fault: '{tool} does not bring [{subject}|the record] back',
+      stale: '{tool} does not show a restored record',
+      because: 'undoing a call undoes its effect',
+      wholesale: true,
+    },
     unlinked: { fault: '{tool} leaves {subject} as it was', because: 'no reference dangles' },
     barred: { fault: '{tool} is accepted whatever {subject} is', because: 'its description says that it is not' },
   },
@@ -42,6 +48,8 @@ export const actions: Law = {
       if (model.op(call).guess === 'copy' && !chosenBy(create) && !create.id_from && !create.id?.includes('$marker'))
         scenario(`${nameOf(call)} copies`, 'standard', (script) => copies(script, resource, call));
     }
+    for (const call of model.calls.filter((each) => each.undoes && model.placeOf(each)?.resource === resource))
+      scenario(`${nameOf(call)} restores`, 'quick', (script) => restores(script, resource, call));
     for (const call of callsOn(model, resource)) {
       for (const [name, flag] of model.fieldsOf(resource))
         if (flag.kind === 'flag' && call.promises?.[`barred by ${name}`])
@@ -60,6 +68,13 @@ function takesBack(script: Script, resource: Resource, call: Call): void {
   const test = { law: 'effect', subject: '', name: 'shows a change', checks: write, if_accepted: write };
   if (before) script.send(before.view, { on: fixture }, { ...test, pass_criteria: [before.differs] });
   else readBack(script, fixture, write, { ...test, views: [viewOf(script, resource)] });
+}
+
+function restores(script: Script, resource: Resource, call: Call): void {
+  const on = script.make(resource, { fill: true });
+  const deletion = script.send(script.model.named(call.undoes ?? '', resource) as Call, { on });
+  const write = script.restore(call, on, deletion);
+  readBack(script, on, write, { law: 'restored' });
 }
 
 /** A record no longer names another that has been released or deleted. */

@@ -176,13 +176,14 @@ function undone(script: Script, call: Call, undo: Call): void {
     ((removes && (sign === '+' || place?.resource !== resource)) ||
       (sign === '-' && touches(op, lastName(field))) ||
       undefined);
-  const gauges = gaugesOf(script, call, cast).filter(
+  const all = gaugesOf(script, call, cast).filter(
     (gauge) =>
       (removes || (gauge.sign === '-' && gauge.of !== call.key)) &&
       !spares(op, lastName(gauge.field)) &&
       (removes || soundsLikeCancelling(op) || undo.promises?.restores) &&
       wordFor(gauge) !== false,
   );
+  const gauges = all.some(wordFor) ? all.filter(wordFor) : all;
   if (gauges.length === 0) return void script.sketches.splice(0);
   const how = { ...cast.how, fill: quantitiesOf(model, call) };
   // Prose may say nothing of a total while it has no parts. The two are alike, since either may be the one to go.

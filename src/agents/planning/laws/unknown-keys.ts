@@ -65,17 +65,21 @@ export const unknownKeys: Law = {
           fill: true as const,
         };
         if (role === 'delete' && label === call.key) return ofDelete(script, call, how, test);
+        // A text that takes a key of ours without complaint may be any text.
+        const isKeyLike = parameter.sense !== 'label' || chosenBy(owner.create[0] as Call) === label;
         // A batch may skip what it does not know, and a list of nothing is an answer.
         const isFirm =
-          role === 'create' ||
+          (role === 'create' && isKeyLike) ||
           (isWrite &&
+            isKeyLike &&
             label !== call.key &&
             !parameter.list &&
             !batchOf(parameter) &&
             !isPlace(parameter) &&
             !soundsUndoing(model.op(call))) ||
           (label === call.key && !parameter.list && !batchOf(parameter) && (isWrite || call.shows !== undefined));
-        const isOwed = role !== 'list' && (role !== 'read' || isFirm);
+        const isOwed =
+          role !== 'list' && (role !== 'read' || isFirm) && (role !== undefined || model.op(call).sounds !== 'reads');
         const guess = `Should ${nameOf(call)} refuse a ${parameter.name} that names no ${owner.name}`;
         const before =
           isWrite && label !== call.key && how.on

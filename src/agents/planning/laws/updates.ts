@@ -1,3 +1,4 @@
+import { mayMove } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName, readSetter } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -137,6 +138,7 @@ function afterAction(script: Script, resource: Resource, call: Call, action: Cal
   const text = [...model.settersOf(call).values()].find(({ kind, list }) => kind === 'text' && !list);
   const isAlone = model.op(call).parameters.every((each) => !each.required || each === text || each.sense === 'key');
   const moved = (model.moved.get(action) ?? []).filter((name) => model.numbers.get(resource)?.includes(name));
+  if (mayMove(model.op(call), moved.map(lastName))) return;
   if (!text || !isAlone || moved.length === 0 || call.promises?.keeps_others === false || !model.isCheap(resource))
     return;
   const fixture = script.make(resource, { fill: 'plain' });

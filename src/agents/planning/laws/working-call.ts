@@ -1,4 +1,10 @@
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
+import { fits } from '../../../schema/fits.js';
+import { chosenBy, type Model } from '../model.js';
 import { isFree } from '../permissions.js';
+import type { How } from '../scripts/how.js';
+import { quantitiesOf } from '../scripts/quantities.js';
 import { SUCCEEDS } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { subjectFor } from './law.js';
@@ -21,7 +27,9 @@ export const workingCall: Law = {
     scenario('works', 'quick', (script) => {
       // Other people's data may rightly hold any text.
       const test = role && role !== 'list' ? { law: 'sane-reply', pass_criteria: [SUCCEEDS, SANE] } : {};
-      if (resource && role === 'create' && !model.isCheap(resource) && call === resource.create[0])
+      if (role === 'create' && model.parentsOf(call).length > 0 && !model.stuck.has(resource as Resource))
+        script.send(call, { values: least(model, call) }, test);
+      else if (resource && role === 'create' && !model.isCheap(resource) && call === resource.create[0])
         script.keep(script.record(resource).made);
       else script.send(call, { on: subjectFor(script, call), fill: true }, test);
     });
@@ -31,3 +39,14 @@ export const workingCall: Law = {
       );
   },
 };
+
+/** A parent's rules of business are least likely to stand in the way of the smallest amounts. */
+function least(model: Model, call: Call): How['values'] {
+  const small = quantitiesOf(model, call).filter((label) => {
+    const { required, item } = model.parameter(call, label) as Parameter;
+    return (
+      required && item.type === 'integer' && label !== chosenBy(call) && fits(item, 1) && (item.maximum ?? 100) < 100
+    );
+  });
+  return Object.fromEntries(small.map((label) => [label, 1]));
+}

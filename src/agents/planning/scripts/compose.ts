@@ -25,6 +25,7 @@ interface Sources {
 
 /** Prose may put a separator into a larger number. */
 const PLENTY = 997;
+const FEW = 20;
 /** What is drawn from another record has to be there. Any less would look like a count. */
 const LEAST_DRAW = 2;
 
@@ -60,7 +61,15 @@ export function compose(
     if (role === 'actions' && parameter.kind === 'choice' && !parameter.list && !fields.has(parameter))
       return valueFor(parameter, 0, { ...draw, use: 'argument' });
     if (takes.includes(parameter.label) && !isAmple && fits(parameter.item, LEAST_DRAW)) return LEAST_DRAW;
-    const plenty = drawn?.has(fields.get(parameter) ?? '') && Math.min(PLENTY, parameter.item.maximum ?? PLENTY);
+    // A small number of a parent may be its room for children.
+    const isRoom =
+      role === 'create' &&
+      fill === 'plain' &&
+      !drawsOnParent &&
+      parameter.item.type === 'integer' &&
+      (parameter.item.maximum ?? PLENTY) <= FEW;
+    const plenty =
+      (isRoom || drawn?.has(fields.get(parameter) ?? '')) && Math.min(PLENTY, parameter.item.maximum ?? PLENTY);
     const isSmall = draw.use !== 'amount' || (parameter.name === quantity && !isAmple) || parameter.kind !== 'number';
     const current = on?.fields.get(fields.get(parameter) ?? '')?.value;
     return (

@@ -57,9 +57,10 @@ export function presence({ model }: Script, view: Call, fixture: Fixture): strin
   const [text, entries] = [textIn(view, fixture), entriesOf(view)];
   const byText = text && `Output contains ${quoted(text)}`;
   if (view.key) return byText ?? SUCCEEDS;
+  if (view.promises?.lists_all === false) return undefined;
   const shown = view.at ? `${pathTo(view, fixture)} exists` : (byText ?? `Output mentions \${${fixture.variable}}`);
   // A record may rightly be on the next page.
-  const grows = view.paging?.size && model.permissions.disposable && !model.isRemovable(fixture.resource);
+  const grows = view.paging?.size && (model.permissions.disposable || entries) && !model.isRemovable(fixture.resource);
   const size =
     view.query || model.parentsOf(view).length > 0
       ? 0

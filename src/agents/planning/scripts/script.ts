@@ -110,6 +110,12 @@ export class Script {
     return sketch;
   }
 
+  /** Brings a record back after its deletion, so that cleanup has to know of it again. */
+  restore(call: Call, on: Fixture, deletion: Sketch): Sketch {
+    const creates = { [listOf(on.resource)]: { id: parameterSource(call.key ?? ''), ...contextOf(this.model, call) } };
+    return this.send(call, { on }, { name: `brings the ${on.resource.name} back`, needs: [deletion], creates });
+  }
+
   /** Makes one test of several, which comes where the last of them was. */
   join(first: Sketch, others: readonly Sketch[]): Sketch {
     const looksAt = (some: Sketch[]) => this.sketches.filter(({ needs }) => needs.some((each) => some.includes(each)));

@@ -1,0 +1,57 @@
+import { groupBy, uniqueBy } from '../../core/lists.js';
+import { folded, words } from '../../core/text.js';
+import type { Operation, Parameter } from '../operations.js';
+import { stemOf } from './verbs.js';
+
+export const startAlike = (a: string, b: string) => {
+  const length = Math.max(3, Math.ceil(Math.min(a.length, b.length) * 0.7));
+  return a.length >= length && b.startsWith(a.slice(0, length));
+};
+
+const isKey = ({ required, sense }: Parameter) => required && sense === 'key';
+
+/** What can be listed, deleted or named by a key is made by something. If no name says by what, a description may: "Lends a book, which opens a loan". */
+export function findMakers(operations: readonly Operation[]): void {
+  const makers = operations.filter(({ guess }) => guess === 'create' || guess === 'put');
+  // Beside "add_room", a "book_room" that takes the room's key makes something else.
+  for (const [noun, own] of groupBy(makers, (op) => op.noun)) {
+    const takesOne = ({ parameters }: Operation) =>
+      parameters.some(
+        (each) => isKey(each) && words(each.name).length === 2 && stemOf(words(each.name)[0] ?? '') === noun,
+      );
+    if (own.some((op) => op.guess === 'create' && !takesOne(op)))
+      for (const op of own.filter((each) => each.guess === 'create' && takesOne(each))) op.guess = undefined;
+  }
+  const made = new Set(makers.flatMap(({ guess, noun }) => (guess ? [noun, ...noun.split(' ')] : [])));
+  const named = operations.flatMap(({ parameters }) =>
+    parameters.flatMap((each) => {
+      const [title = '', id, more] = words(each.name);
+      return isKey(each) && id === 'id' && !more ? { noun: stemOf(title), title } : [];
+    }),
+  );
+  const listed = operations.filter(({ guess }) => guess === 'list' || guess === 'delete');
+  const orphans = [...listed, ...named].filter(({ noun }) => noun !== '' && !made.has(noun));
+  const open = operations.filter(({ guess, sounds }) => (guess === undefined || guess === 'act') && sounds !== 'reads');
+  for (const { noun, title } of uniqueBy(orphans, (each) => each.noun).slice(0, 20)) {
+    const says = (text: string) => words(text).map(stemOf).includes(noun);
+    const hints = (text: string) => noun.length > 3 && words(text).some((word) => startAlike(word, noun));
+    const takes = ({ parameters }: Operation) =>
+      parameters.some(({ name, sense }) =>
+        sense === 'key' ? says(name) || words(name).length === 1 : stemOf(folded(name)) === noun,
+      );
+    const isTaken = operations.some(({ parameters }) =>
+      parameters.some(({ name, sense }) => sense === 'key' && says(name)),
+    );
+    const able = open.filter((op) => op.parameters.length > 1 && op.guess !== 'create' && !takes(op));
+    const isHandled = operations.filter((op) => op.noun === noun).length > 1;
+    // A loan is made by lending, and an enrolment by the call that names both its sides.
+    const signs = [
+      (op: Operation) => says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
+      (op: Operation) => !op.guess && hints(op.name),
+      (op: Operation) => !op.guess && (isTaken || isHandled) && hints(words(op.tool.description ?? '')[0] ?? ''),
+      (op: Operation) => !op.guess && op.parameters.filter(isKey).length > 1 && isTaken,
+    ];
+    const [maker, other] = signs.map((sign) => able.filter(sign)).find((some) => some.length > 0) ?? [];
+    if (maker && !other) Object.assign(maker, { guess: 'create', noun, title });
+  }
+}
