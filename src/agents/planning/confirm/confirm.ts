@@ -54,7 +54,7 @@ export async function confirm(study: Study): Promise<void> {
     if (!study.isSettled(op) && !study.made.has(op) && !isAction && isWorthTrying(study, op))
       await confirmResource(study, op);
     if (!study.made.has(op)) study.made.set(op, undefined);
-    if (study.made.get(op)) rebindKeys(study);
+    if (study.made.get(op) || pending.length === 0) rebindKeys(study);
   }
   for (const resource of model.resources.values()) await confirmWaiting(study, resource);
   for (const resource of model.resources.values()) {
@@ -138,7 +138,14 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
         (taker) =>
           taker.strong && !study.isSettled(taker.op) && taker.op.noun === op.noun && taker.parameter.name !== key,
       );
-    if (key && parent && !(other && call.id) && !call.marker && !(call.id && isAsked) && !study.statedOf(op)) {
+    if (
+      key &&
+      parent &&
+      (!other || (other[1] === parent && !call.id)) &&
+      !call.marker &&
+      !(call.id && isAsked) &&
+      !study.statedOf(op)
+    ) {
       // What takes no text and makes nothing that can be found has done something to its parent.
       prober.disown(fixture);
       // What is named for setting is tried again as a write to that parent, which shows whether it sets a field.

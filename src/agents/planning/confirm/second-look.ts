@@ -1,5 +1,6 @@
-import type { Parameter } from '../../../contract/operations.js';
-import type { Resource } from '../../../contract/types.js';
+import { isPlace, mayCreate } from '../../../contract/draft/leads.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
+import type { Call, Resource } from '../../../contract/types.js';
 import { words } from '../../../core/text.js';
 import { chosenBy } from '../model.js';
 import { canTake, isUnrepeatable } from './keys.js';
@@ -23,22 +24,22 @@ export function rebindKeys(study: Study): void {
     ...[...called].map(([resource, name]) => ({ name, resource })),
   ].filter(({ resource }) => model.resources.get(resource.name) === resource && resource.create[0]?.id);
   // A small number is also the key of other things, so its name has to say whose it is.
-  const isTelling = (resource: Resource, parameter: Parameter) => {
+  const isTelling = (resource: Resource, op: Operation, parameter: Parameter) => {
     const example = model.examples.get(resource) ?? '';
     const isBare = /^(|key|name|slug|code|ref|n(o|r|um\w*))$/.test(subjectOf(parameter.name));
-    return (
-      canTake(parameter, example) &&
-      (!isBare || (isUnrepeatable(example) && !chosenBy(resource.create[0] ?? { tool: '' })))
-    );
+    // A create may choose a key of its own under the same name.
+    const isChosen = chosenBy(resource.create[0] as Call) !== undefined;
+    return canTake(parameter, example) && (isChosen ? !isBare && !mayCreate(op) : !isBare || isUnrepeatable(example));
   };
-  for (const op of study.open.filter(
-    (each) => !model.standings.has(each.name) && !each.tool.http && !study.statedOf(each),
-  ))
-    for (const parameter of keyShaped(op).filter(({ required }) => required)) {
+  const isOpen = (op: Operation) =>
+    !model.standings.has(op.name) && !op.tool.http && !study.statedOf(op) && !study.waits(op);
+  for (const op of study.open.filter(isOpen))
+    for (const parameter of keyShaped(op).filter((each) => each.required && !isPlace(each))) {
       const alike = names.filter(({ name }) => name !== '' && subjectOf(name) === subjectOf(parameter.name));
       const [only, other] = new Set(alike.map(({ resource }) => resource));
       const known = study.resourceOf(op, parameter);
-      if (only && !other && !known?.create[0]?.id && isTelling(only, parameter)) study.settleKey(op, parameter, only);
+      if (only && !other && !known?.create[0]?.id && isTelling(only, op, parameter))
+        study.settleKey(op, parameter, only);
       else if (known?.create[0]?.id && known === only) study.settleKey(op, parameter, known);
     }
 }

@@ -42,8 +42,9 @@ export function compose(
   const role = model.placeOf(call)?.role;
   const fields = new Map([...model.settersOf(call)].map(([field, parameter]) => [parameter, field]));
   const drawsOnParent = role === 'actions' || (role === 'create' && model.parentsOf(call).length > 0);
+  const isClamped = call.promises?.clamps && fields.size === 1;
   const draw = script.draw(
-    drawsOnParent || call.promises?.clamps ? 'amount' : role === 'create' || role === 'update' ? 'field' : 'argument',
+    drawsOnParent || isClamped ? 'amount' : role === 'create' || role === 'update' ? 'field' : 'argument',
   );
   // Of a quantity and a price, only the first draws on anything.
   const numbers = op.parameters.filter(({ kind, sense }) => kind === 'number' && sense !== 'key');
