@@ -13,16 +13,19 @@ const isKey = ({ required, sense }: Parameter) => required && sense === 'key';
 /** What can be listed, deleted or named by a key is made by something. If no name says by what, a description may: "Lends a book, which opens a loan". */
 export function findMakers(operations: readonly Operation[]): void {
   const makers = operations.filter(({ guess }) => guess === 'create' || guess === 'put');
-  // Beside "add_room", a "book_room" that takes the room's key makes something else.
-  for (const [noun, own] of groupBy(makers, (op) => op.noun)) {
-    const takesOne = ({ parameters }: Operation) =>
-      parameters.some(
-        (each) => isKey(each) && words(each.name).length === 2 && stemOf(words(each.name)[0] ?? '') === noun,
-      );
-    if (own.some((op) => op.guess === 'create' && !takesOne(op)))
-      for (const op of own.filter((each) => each.guess === 'create' && takesOne(each))) op.guess = undefined;
-  }
-  const made = new Set(makers.flatMap(({ guess, noun }) => (guess ? [noun, ...noun.split(' ')] : [])));
+  // Beside "add_room", a "book_room" that takes the room's key may make something else.
+  const takesOwn = ({ parameters, noun }: Operation) =>
+    parameters.some(
+      (each) => isKey(each) && words(each.name).length === 2 && stemOf(words(each.name)[0] ?? '') === noun,
+    );
+  const strays = new Set(
+    [...groupBy(makers, (op) => op.noun).values()].flatMap((own) =>
+      own.some((op) => op.guess === 'create' && !takesOwn(op))
+        ? own.filter((op) => op.guess === 'create' && takesOwn(op))
+        : [],
+    ),
+  );
+  const made = new Set(makers.flatMap(({ noun }) => [noun, ...noun.split(' ')]));
   const named = operations.flatMap(({ parameters }) =>
     parameters.flatMap((each) => {
       const [title = '', id, more] = words(each.name);
@@ -42,16 +45,19 @@ export function findMakers(operations: readonly Operation[]): void {
     const isTaken = operations.some(({ parameters }) =>
       parameters.some(({ name, sense }) => sense === 'key' && says(name)),
     );
-    const able = open.filter((op) => op.parameters.length > 1 && op.guess !== 'create' && !takes(op));
+    const able = [...open.filter(({ guess }) => guess !== 'create'), ...strays].filter(
+      (op) => op.parameters.length > 1 && !takes(op),
+    );
+    const isVague = (op: Operation) => !op.guess || strays.has(op);
     const isHandled = operations.filter((op) => op.noun === noun).length > 1;
     // A loan is made by lending, and an enrolment by the call that names both its sides.
     const signs = [
       (op: Operation) => says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
-      (op: Operation) => !op.guess && hints(op.name),
-      (op: Operation) => !op.guess && (isTaken || isHandled) && hints(words(op.tool.description ?? '')[0] ?? ''),
-      (op: Operation) => !op.guess && op.parameters.filter(isKey).length > 1 && isTaken,
+      (op: Operation) => isVague(op) && hints(op.name),
+      (op: Operation) => isVague(op) && (isTaken || isHandled) && hints(words(op.tool.description ?? '')[0] ?? ''),
+      (op: Operation) => isVague(op) && op.parameters.filter(isKey).length > 1 && isTaken,
     ];
     const [maker, other] = signs.map((sign) => able.filter(sign)).find((some) => some.length > 0) ?? [];
-    if (maker && !other) Object.assign(maker, { guess: 'create', noun, title });
+    if (maker && !other) strays.delete(Object.assign(maker, { guess: 'create', noun, title }));
   }
 }

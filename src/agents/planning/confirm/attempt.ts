@@ -129,13 +129,15 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   );
   const guesses =
     model.placeOf(call)?.role === 'create' && !op.tool.http ? parentGuesses(study, call, open, message) : [];
+  const isAboutOne =
+    saysNotFound(message) && [...model.resources.keys()].some((name) => name !== op.title && mentions(message, name));
   // Neither a new record's key nor that of one to delete or move is taken from what was there before.
   const keepsMarker = ({ takes }: Repair) =>
     !takes || !(takes[chosenBy(call) ?? ''] || (!call.key && /delete|move/.test(op.guess ?? '')));
   return [
     ...flags.map(({ label }) => ({ with: { [label]: true } })),
     ...known,
-    ...(op.guess && !saysNotFound(message) ? [...repairs, ...guesses] : [...guesses, ...repairs]),
+    ...(op.guess && !isAboutOne ? [...repairs, ...guesses] : [...guesses, ...repairs]),
   ].filter(keepsMarker);
 }
 
