@@ -145,11 +145,14 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     const said = sentences.find((sentence) => order.test(sentence) && !/then|pinned|within|group/i.test(sentence));
     if (said) claims[`sorted by ${parameter.name}`] = oneLine(said, 160);
   }
-  const searching = sentences.filter(
-    (sentence) =>
-      /search|match|contain|find|look|through|such|cherch|busc|cerca|zoek/i.test(sentence) &&
-      !/\b(not|never|except|nicht|pas)\b|n't (search|look|match)/i.test(sentence),
-  );
+  // What a list may also be filtered by is not searched.
+  const searching = sentences
+    .map((sentence) => sentence.replace(/\b(filter|optionally|narrow|limit|restrict).*/i, ''))
+    .filter(
+      (sentence) =>
+        /search|match|contain|find|look|through|such|cherch|busc|cerca|zoek/i.test(sentence) &&
+        !/\b(not|never|except|nicht|pas)\b|n't (search|look|match)/i.test(sentence),
+    );
   for (const parameter of role === 'list' ? fields : []) {
     const [sentence] = parameter.kind === 'text' ? mentioning(parameter, searching) : [];
     const isSwitched = op.parameters.some(
@@ -191,9 +194,7 @@ export function mentions(sentence: string, noun: string): boolean {
 /** The words in which a delete says that such children go with their parent, or stand in its way. */
 export function sparesNone(op: Operation, child: string): string | undefined {
   const sentences = sentencesOf(op.tool.description);
-  const about = sentences.filter(
-    (sentence) => mentions(sentence, child) && stemOf(words(child).at(-1) ?? '') !== op.noun,
-  );
+  const about = sentences.filter((sentence) => mentions(sentence, child) && !mentions(op.noun, child));
   const isRefusal = (sentence: string) =>
     /\b(refus|reject|fails?\b|cannot|can't|not possible|only|must|has to|(who|that|which) (has|is)( on)? n(o|ever)|nicht möglich|échoue)/i.test(
       sentence,

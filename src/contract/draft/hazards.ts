@@ -21,7 +21,15 @@ const isNamed = ({ verb }: Clues, verbs: RegExp) => verbs.test(verb);
 const reads = ({ op }: Clues) => op.sounds === 'reads';
 const takesKey = ({ op }: Clues) => op.parameters.some(({ required, sense }) => required && sense === 'key');
 const takesShortCode = ({ op }: Clues) =>
-  op.parameters.some(({ name, item }) => name === 'code' && (item.pattern || (item.maxLength ?? 999) <= 64));
+  op.parameters.some(
+    (parameter) =>
+      parameter.name === 'code' &&
+      (parameter.item.pattern ||
+        (parameter.item.maxLength ?? 999) <= 64 ||
+        /^(gift )?(card|voucher|coupon|promo|discount|product|account|booking|confirmation) code\b/i.test(
+          about(parameter),
+        )),
+  );
 const looksUp = (clues: Clues) =>
   reads(clues) && isNamed(clues, /^(get|list|search|find|show|describe|count|read|view)$/);
 const keepsRecords = (clues: Clues) =>

@@ -202,7 +202,14 @@ export class Leads {
       op.guess !== 'update'
     )
       return [only];
-    if (isMaker) return sense === 'label' ? [] : told;
+    // Of two creates with one patterned parameter, the one that takes another key too takes this from the other.
+    const takesKey = ({ parameters }: Operation) =>
+      parameters.some((each) => each.required && each.sense === 'key' && each.name !== name);
+    const hasPattern = ({ parameters }: Operation) =>
+      parameters.some((each) => each.name === name && each.item.pattern === parameter.item.pattern);
+    const sources =
+      parameter.item.pattern && takesKey(op) ? choosers.filter((each) => hasPattern(each) && !takesKey(each)) : [];
+    if (isMaker) return sense === 'label' ? [] : told.length > 0 ? told : sources;
     // Beside a tool that is named as the create, one with an unknown verb more likely takes the key than chooses it.
     const same = choosers.filter(
       (creator) => own.includes(creator) && (creator.guess || !own.some(({ guess }) => guess)),

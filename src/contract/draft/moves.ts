@@ -18,6 +18,8 @@ const NEVER =
   /\b(cannot|can't|can no longer|not allowed|not possible|may not|must not|never|no longer|fails?|refus\w+|reject\w+|errors?|locked|immutable|read-only|nicht|non (si )?(può|possono)|no (se )?pueden?|ne peu\w+|niet)\b/i;
 const FINAL = /\b(final|terminal|definitiv\w*|définiti\w+|endgültig)\b/i;
 const OR = '(or|oder|ou|o|eller)';
+/** A condition on other records, as in "while an open issue blocks it". */
+const OF_OTHERS = /\b(while|if|when|as long as) (an?|any|another|one of|its|there|it (still )?has)\b[^,.;]*/gi;
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
 const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
 
@@ -61,6 +63,8 @@ export function readStates(
     // A state alone in brackets, as in "(review phase)", says what a call is for and rules nothing out.
     const text = masked(sentence, spellings)
       .replace(/\(§\d+§ (phase|stage|step)\)/gi, '')
+      .replace(OF_OTHERS, '')
+      .replace(/(?<=\b(cannot|can't) )be §\d+§/gi, '')
       .replace(/(?<!must |has to |needs to )\b(be|as|to|it|becomes?|marks?) §\d+§/gi, (whole) =>
         statesIn(whole, spellings)[0] === target && !/from/i.test(sentence) ? '' : whole,
       );
@@ -133,13 +137,14 @@ export function unlistedMoves({ tool }: Operation, spellings: Spellings, target:
   });
   const isFree =
     !moves.some(({ from, to }) => [...from, ...to].includes(target)) ||
-    moves.some(({ from, to }) => from.length === 0 && to.includes(target)) ||
-    sentences.some(
-      (text) =>
-        !ARROW.test(text) && !FINAL.test(text) && !NEVER.test(text) && statesIn(text, spellings).includes(target),
-    );
+    moves.some(({ from, to }) => from.length === 0 && to.includes(target));
   const isListed = (state: string) => moves.some(({ from, to }) => from.includes(state) && to.includes(target));
+  // Words beside the arrows may give a state further moves.
+  const told = sentences.filter((text) => !ARROW.test(text) && !FINAL.test(text) && !NEVER.test(text));
+  const isTold = (state: string) => told.some((text) => statesIn(text, spellings).includes(state));
   const states =
-    moves.length > 1 && !isFree ? [...spellings.keys()].filter((state) => state !== target && !isListed(state)) : [];
+    moves.length > 1 && !isFree && !isTold(target)
+      ? [...spellings.keys()].filter((state) => state !== target && !isListed(state) && !isTold(state))
+      : [];
   return { states, isWhole: /allow|valid|only|refus|reject|ammess|erlaubt|permit|autoris/i.test(sentences.join()) };
 }

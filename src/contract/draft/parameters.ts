@@ -110,7 +110,9 @@ export const gateOf = ({ parameters }: Operation) =>
 
 /** Whether two parameters were written from one definition, as those for one kind of key often are. */
 export const hasSameForm = (a: Parameter, b: Parameter) =>
-  a.item.pattern !== undefined && a.item.pattern === b.item.pattern && about(a) !== '' && about(a) === about(b);
+  a.item.pattern !== undefined &&
+  a.item.pattern === b.item.pattern &&
+  (about(a) === '' ? [a, b].some(({ name }) => /^(from|to)$/.test(name)) : about(a) === about(b));
 
 /** Whether a parameter is named for where the server is to connect, in place of where it was set up to. */
 export const leadsElsewhere = ({ name }: Pick<Parameter, 'name'>) =>

@@ -97,7 +97,9 @@ export function repairsFor(
     ...(options.length > 0 ? [...texts.map((each) => [each]), texts] : []).map((some) => ({
       with: Object.assign({}, ...some.map((each, i) => set(each, literal(options[i] ?? options[0] ?? '')).with)),
     })),
-    ...texts.flatMap((parameter) => feedsFor(parameter, offers)),
+    ...[...texts, ...numbers.filter((each) => named.includes(each))].flatMap((parameter) =>
+      feedsFor(parameter, offers),
+    ),
     ...texts.flatMap((parameter) =>
       [...suggestedValues(parameter.shape, parameter.name), ...describedValues(parameter)]
         .slice(0, 2)

@@ -17,7 +17,7 @@ const VERBS: Record<Guess, string> = {
     'delete remove del rm rmdir drop erase destroy discard scrap forget purge unlink trash loeschen löschen entfernen eliminar borrar supprimer excluir remover apagar elimina rimuovi verwijder 删除 削除 удалить',
   wipe: 'clear reset wipe truncate flush prune clean cleanup leeren zuruecksetzen vaciar vider limpar',
   move: 'move mv verschieben mover deplacer',
-  copy: 'copy cp duplicate clone kopieren copiar copier',
+  copy: 'copy cp duplicate clone kopieren copiar copier copia duplica duplicar dupliquer',
   act: 'complete close reopen cancel archive restore approve reject send mark assign unassign publish void pay lock unlock toggle enable disable finish stop pause resume ship apply increment incr decrement decr return verify execute run sync import merge init claim release transfer',
   compute:
     'convert calculate compute count check validate compare parse format summary summarize stats statistics status estimate diff',

@@ -68,7 +68,9 @@ export class Vigil {
         ([name, value]) => name !== binding?.key && typeof value !== 'boolean' && deepEqual(value, change.value),
       );
       const isAstray = change.value === undefined ? binding?.does === 'delete' : isCopied;
-      const isSure = subjects.length > 0 && change.resource === binding?.resource && isAstray;
+      // Or a new record has got another's key, which the server chose.
+      const isAimed = subjects.length > 0 || (change.isDoubled && binding?.does === 'create' && !binding.chooses);
+      const isSure = isAimed && change.resource === binding?.resource && isAstray;
       this.harm ??= { tool: call.tool.name, what: change.what, parameters: isSure ? call.parameters : undefined };
     }
   }

@@ -110,7 +110,8 @@ export class Watch {
     const { resource, context, volatile } = watched;
     const read = () => this.#lookout.snapshot(resource, 'list', context, this.#marker);
     const now = watched.theirs.entries.length > 0 ? await read() : undefined;
-    if (!now) return undefined;
+    // Planning may have learnt since that another call lists such records.
+    if (now?.id !== watched.theirs.id) return undefined;
     const [theirs, last] = [keyedAs(now, watched.theirs), keyedAs(now, watched.last)];
     // A new record pushes an old one off a page that is full.
     const isFull = now.entries.length === watched.longest && watched.longest >= SHORTEST_PAGE;
@@ -126,7 +127,7 @@ export class Watch {
     const change = changes.find(({ name }) => !volatile.has(name));
     if (!change) return undefined;
     const what = `"${change.name}" of ${preview(change.key, 60)} in ${now.call.tool.name} is now ${preview(change.value, 80)}`;
-    return { resource, what, value: change.value };
+    return { resource, what, value: change.value, isDoubled: entriesFor(now, change.key).length > 1 };
   }
 }
 
@@ -135,6 +136,8 @@ interface Change {
   resource: string;
   what: string;
   value?: Json;
+  /** Two records now have its key. */
+  isDoubled?: boolean;
 }
 
 /** A change to somebody else's record, and the tool whose call it followed. */

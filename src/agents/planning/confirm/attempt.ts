@@ -153,7 +153,11 @@ function parentGuesses({ model }: Study, call: Call, open: readonly Parameter[],
     );
     const keys = fitting.filter(({ sense }) => sense === 'key');
     const groups = [
-      ...(keys.length > 1 ? [keys] : []),
+      ...(keys.length > 1
+        ? [keys]
+        : fitting.length > 1 && mentions(message, resource.name)
+          ? [fitting.slice(0, 2)]
+          : []),
       ...[...new Set([...keys, ...fitting])].slice(0, 2).map((each) => [each]),
     ];
     return groups.map((some) => ({ with: Object.fromEntries(some.map(({ label }) => [label, `$${resource.name}`])) }));

@@ -48,7 +48,9 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     own.find(({ label }) => label === op.chooses) ??
     path ??
     own.find((parameter) => parameter.sense === 'key' && (isAsked(parameter) || parameter.kind === 'text')) ??
-    own.find((parameter) => parameter.kind !== 'text' && mayBeKey(parameter) && isAsked(parameter));
+    own.find(
+      (parameter) => (parameter.kind !== 'text' || parameter.item.pattern) && mayBeKey(parameter) && isAsked(parameter),
+    );
   const texts = op.parameters.filter(
     (parameter) =>
       isOpen(parameter) &&

@@ -157,10 +157,14 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
     const finds = (pattern: string) =>
       new RegExp(pattern.replace('$marker', mark ?? ''), 'm').exec(text)?.[1] === value;
     const isOneOfMany = [...text.matchAll(new RegExp(plain, 'gm'))].some(([, other]) => other !== value);
+    // A row is one of many as soon as there is a second record.
+    const isRow = own?.includes(value) && lines.length > 1 && /^\s*([|*•-]|\d+[.)]) /.test(own);
     const near =
       own !== undefined && isOneOfMany ? [`${plain}(?:(?!${plain.replace('(', '(?:')})[\\s\\S])*?$marker`] : [];
     const pattern = (
-      isOneOfMany ? [...patterns.slice(0, -2), ...near, ...(own ? [] : patterns.slice(-2))] : patterns.slice(-2)
+      isOneOfMany || isRow
+        ? [...patterns.slice(0, -2), ...near, ...(own ? [] : patterns.slice(-2))]
+        : patterns.slice(-2)
     ).find(finds);
     const isLikely =
       /^(id|key|ref|nr|no|number|slug)( is)?$/i.test(label) ||

@@ -12,6 +12,7 @@ import { uniqueBy } from '../../../core/lists.js';
 import { formatPath } from '../../../core/path.js';
 import { NEXT_LINK } from '../../../mcp/http/facts.js';
 import type { Reply } from '../../../mcp/reply.js';
+import { readRecords } from '../../../run/guard/listing.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
@@ -188,7 +189,7 @@ export async function confirmList(
   const [whole, first] = [await look({}), await look({ [paging.size]: 1 })];
   if (!whole || !first) return;
   const isNamed = model.parameter(list, paging.size)?.sense === 'size';
-  if (!isNamed && first.text.length >= whole.text.length) return;
+  if (!isNamed && readRecords(first, []).entries.length >= readRecords(whole, []).entries.length) return;
   const outer = (reply: Reply) =>
     nodesOf(reply.response).filter(({ path }) => path.length > 0 && path.every((step) => typeof step === 'string'));
   const before = new Map(outer(whole).map(({ path, value }) => [formatPath('response', path), value]));

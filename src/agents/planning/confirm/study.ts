@@ -141,7 +141,7 @@ export class Study {
       // Nor is one of its fields, once its key is known to be something else.
       const isField =
         call?.id &&
-        chosenBy(call) === undefined &&
+        (chosenBy(call) === undefined || (hasKey && lastName(chosenBy(call) ?? '') !== parameter.name)) &&
         this.model.settersOf(call).has(parameter.name) &&
         (hasKey || (parameter.sense === undefined && call.marker !== parameter.name));
       if (isField || (call?.marker && chosenBy(call) === call.marker && parameter.kind === 'number')) return false;
@@ -181,7 +181,9 @@ export class Study {
   takeNext(pending: Operation[]): Operation {
     const isKnown = pending[0]?.guess !== undefined;
     const ready = pending.findIndex((op) => (op.guess !== undefined) === isKnown && !this.waits(op));
-    return pending.splice(Math.max(0, ready), 1)[0] as Operation;
+    const isAwaited = (op: Operation) =>
+      this.takersOf(op).some((taker) => taker.strong && taker.op === pending[0]) && !this.waits(op);
+    return pending.splice(Math.max(0, ready < 0 ? pending.findIndex(isAwaited) : ready), 1)[0] as Operation;
   }
 
   /** A first try at a call: what the user says of it, and the key of a record for each parameter that surely takes one. */

@@ -141,7 +141,7 @@ async function firstReader(
     op.guess !== 'list' &&
     op.guess !== 'search' &&
     !study.isSettled(op) &&
-    !study.waits(op, creator) &&
+    (!study.waits(op, creator) || (isFree(op, model.permissions) && keyShaped(op).length === 1)) &&
     op !== creator;
   const takers = study
     .takersOf(creator)

@@ -95,7 +95,9 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   const on = isCreate ? undefined : script.record(resource, {}, SPOILT);
   const old = new Map(on?.fields);
   const write = (values: How['values'], test: Partial<Sketch>) => {
-    const made = on ? undefined : script.make(resource, { fill: true, values }, test);
+    const made = on
+      ? undefined
+      : script.make(resource, { fill: edge.neighbour === undefined || 'plain', values }, test);
     return { fixture: (on ?? made) as Fixture, sketch: made?.made ?? script.send(call, { on, values }, test) };
   };
   const { tag } = script.draw();
@@ -117,7 +119,7 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   const { fixture, sketch } = write(
     values,
     edge.owed
-      ? { ...firm, pass_criteria: [tolerating(model, call, edge)], law: 'edge-refused', subject: lastName(label) }
+      ? { ...firm, pass_criteria: [tolerating(model.op(call), edge)], law: 'edge-refused', subject: lastName(label) }
       : { ...LENIENT, name: `copes with ${edge.name}` },
   );
   script.premise = sketch;
@@ -153,22 +155,22 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   for (const each of fields.keys()) on?.fields.delete(each);
 }
 
-/** A refusal that names another parameter is about how the two go together. Under a parent, one may be about anything. */
-function tolerating(model: Model, call: Call, { values, neighbour }: Edge): string {
-  const op = model.op(call);
-  if (model.parentsOf(call).length > 0 && neighbour === undefined) {
-    const signs = [...values].flatMap(([{ name, kind, item }, value]) => [
-      name,
-      kind === 'choice' ? value : (item.maxLength ?? name),
-    ]);
-    return `${SUCCEEDS} or error does not match /${signs.map((sign) => inPattern(escapeTemplate(asText(sign)))).join('|')}|long|length/i`;
+/**
+ * A rule of the business may refuse any write, so a refusal has to speak of the edge. Where the value next to it was
+ * accepted, it is enough that it names no other parameter.
+ */
+function tolerating(op: Operation, { values, neighbour }: Edge): string {
+  if (neighbour === undefined) {
+    const signs = [...values].flatMap(([{ name, kind, item }, value]) =>
+      kind === 'choice' ? [value] : [name, item.maxLength ?? name],
+    );
+    const spelt = signs.map((sign) => inPattern(escapeTemplate(asText(sign))));
+    return `${SUCCEEDS} or error does not match /(?<![\\p{L}\\d])(${spelt.join('|')}|too long|allowed|one of|(in|not )?valid)(?![\\p{L}\\d])/i`;
   }
   const others = op.parameters
     .filter((parameter) => !values.has(parameter) && parameter.name.length > 2 && parameter.sense !== 'key')
     .map(({ name }) => inPattern(escapeTemplate(name)));
-  return others.length === 0 || [...values.keys()].some(({ kind }) => kind === 'choice')
-    ? SUCCEEDS
-    : `${SUCCEEDS} or error matches /\\b(${others.slice(0, 12).join('|')})\\b/`;
+  return others.length === 0 ? SUCCEEDS : `${SUCCEEDS} or error matches /\\b(${others.slice(0, 12).join('|')})\\b/`;
 }
 
 function edgesOf(
