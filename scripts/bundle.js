@@ -3,6 +3,7 @@
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, transform } from 'esbuild';
+import { asScript } from './as-script.js';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 /** They are optional, and loaded from `node_modules` when they are needed. */
@@ -60,7 +61,6 @@ const SHARED = {
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // The files name their sources, and should be the same where `node_modules` is a link.
   preserveSymlinks: true,
-  banner: { js: REQUIRE },
   plugins: [yamlExports, errorNames],
   // Names stay, so that a stack trace can be read.
   minifyWhitespace: true,
@@ -80,14 +80,18 @@ const library = await build({
     'library/bullmq': 'dist/fleet/bullmq.js',
   },
   chunkNames: 'library/[name]-[hash]',
+  banner: { js: REQUIRE },
   external: [...EXTERNAL, ...Object.keys(dependencies)],
 });
 const command = await build({
   ...SHARED,
-  entryPoints: { 'cli/bin': 'dist/cli/bin.js' },
+  entryPoints: { 'bundle/main': 'dist/cli/main.js' },
   chunkNames: 'bundle/[name]-[hash]',
   external: EXTERNAL,
 });
+for (const file of Object.keys(command.metafile?.outputs ?? {}))
+  writeFileSync(file, asScript(readFileSync(file, 'utf8'), file));
+await build({ ...SHARED, entryPoints: { 'cli/bin': 'dist/cli/bin.js' } });
 chmodSync('dist/cli/bin.js', 0o755);
 const metafile = {
   inputs: { ...library.metafile?.inputs, ...command.metafile?.inputs },

@@ -1,15 +1,9 @@
 #!/usr/bin/env node
-import { main } from './main.js';
-import { Output } from './output/output.js';
+import { Loader } from './loader.js';
 
-const exitCode = await main(process.argv.slice(2), {
-  env: process.env,
-  stdout: new Output(process.stdout),
-  stderr: new Output(process.stderr),
-  // Only the toolkit reads it, and opening it costs time.
-  get stdin() {
-    return process.stdin;
-  },
-});
+const loader = new Loader(new URL('../bundle/', import.meta.url), new URL('../bytecode', import.meta.url));
+const { main } = loader.load('./main.js') as typeof import('./main.js');
+const exitCode = await main(process.argv.slice(2));
+loader.keep();
 // An idle keep-alive socket would otherwise hold the process open.
 process.exit(exitCode);

@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { UatError, type UatErrorCode } from '../core/errors.js';
 import { unwritable } from '../core/files.js';
 import { explain, type Io } from './io.js';
+import { Output } from './output/output.js';
 import { buildProgram } from './program.js';
 
 const BAD_USAGE = 2;
@@ -17,7 +18,16 @@ const EXIT_CODES: Partial<Record<UatErrorCode, number>> = {
 };
 
 /** Runs one command line, and returns its exit code. */
-export async function main(args: string[], io: Io): Promise<number> {
+export async function main(args: string[]): Promise<number> {
+  const io: Io = {
+    env: process.env,
+    stdout: new Output(process.stdout),
+    stderr: new Output(process.stderr),
+    // Only the toolkit reads it, and opening it costs time.
+    get stdin() {
+      return process.stdin;
+    },
+  };
   const exitCode = await dispatch(args, io);
   const lost = await io.stdout.flush();
   if (lost) explain(unwritable('all of the output', lost), io);
