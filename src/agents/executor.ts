@@ -37,6 +37,7 @@ import { runPhases } from '../run/phases.js';
 import { makeFindings } from '../run/replays.js';
 import { type Run, withRun } from '../run/setup.js';
 import { Supervisor } from '../run/supervisor.js';
+import { Ahead } from '../run/tests/ahead.js';
 import { Bearings } from '../run/tests/bearings.js';
 
 export type { CleanUpOptions, RunOptions };
@@ -121,6 +122,9 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     const guard = await guardRun(run, supervisor, async (...asked) =>
       (await import('./planning/confirm/assume.js')).draftBindings(...asked),
     );
+    const isUi = plan.metadata.mode === 'ui';
+    // Claude, a page or a listener may have a say between two tests.
+    const isAlone = !claude && !isUi && this.eventNames().length === 0 && server.info.transport === 'stdio';
     const context: PhaseContext = {
       ...{
         supervisor,
@@ -136,8 +140,9 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
         dryRun,
       },
       bearings: new Bearings({ laws: plan.laws, phases }),
+      ahead: isAlone ? new Ahead() : undefined,
       warn: recorder.warn,
-      ui: plan.metadata.mode === 'ui' ? { secrets: Object.values(run.options.secrets ?? {}) } : undefined,
+      ui: isUi ? { secrets: Object.values(run.options.secrets ?? {}) } : undefined,
     };
     await runPhases(phases, context);
     supervisor.checkAlive();

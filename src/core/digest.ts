@@ -1,9 +1,18 @@
 import { createHash } from 'node:crypto';
-import { isObject } from './json.js';
+import { isObject, type Json, type JsonObject, setField } from './json.js';
 
 /** A short hash of a JSON value that does not depend on the order of its keys. */
 export function digest(value: unknown): string {
-  const sorted = (_key: string, item: unknown) =>
-    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
-  return createHash('sha256').update(JSON.stringify(value, sorted)).digest('hex').slice(0, 16);
+  return createHash('sha256')
+    .update(JSON.stringify(sorted(value)))
+    .digest('hex')
+    .slice(0, 16);
+}
+
+function sorted(value: unknown): Json {
+  if (Array.isArray(value)) return value.map(sorted);
+  if (!isObject(value)) return value as Json;
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value).sort()) setField(copy, key, sorted(value[key]));
+  return copy;
 }

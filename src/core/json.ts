@@ -42,25 +42,42 @@ export function deepEqual(a: Json | undefined, b: Json | undefined): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => deepEqual(a[key], field(b, key)));
 }
 
-/** A copy of `value` with every string replaced. Keys go through `mapKey`. */
-export function mapStrings(value: Json, map: (text: string) => Json, mapKey = (key: string) => key): Json {
-  if (typeof value === 'string') return map(value);
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, map, mapKey));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [mapKey(key), mapStrings(item, map, mapKey)]));
+/** Sets a field of the object itself, also when it is named `__proto__`. */
+export function setField(object: JsonObject, key: string, value: Json): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** Whether `value` nests deeper than `limit`. It does not recurse, so it is safe on any input. */
+/** A copy of `value` with every string replaced. Keys go through `mapKey`, and numbers and the like through `mapOther`. */
+export function mapStrings(
+  value: Json,
+  map: (text: string) => Json,
+  mapKey?: (key: string) => string,
+  mapOther?: (other: Json) => Json,
+): Json {
+  if (typeof value === 'string') return map(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, map, mapKey, mapOther));
+  if (!isObject(value)) return mapOther ? mapOther(value) : value;
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value))
+    setField(copy, mapKey ? mapKey(key) : key, mapStrings(value[key] as Json, map, mapKey, mapOther));
+  return copy;
+}
+
+/** Whether `value` nests deeper than `limit`. It goes no deeper than that, so it is safe on any input. */
 export function nestsDeeperThan(value: unknown, limit: number): boolean {
-  const isContainer = (item: unknown): item is object => typeof item === 'object' && item !== null;
-  let level = new Set(isContainer(value) ? [value] : []);
-  for (let depth = 0; level.size > 0; depth++) {
-    if (depth >= limit) return true;
-    const next = new Set<object>();
-    for (const container of level) for (const item of Object.values(container)) if (isContainer(item)) next.add(item);
-    level = next;
-  }
-  return false;
+  if (typeof value !== 'object' || value === null) return false;
+  return limit <= 0 || Object.values(value).some((item) => nestsDeeperThan(item, limit - 1));
+}
+
+/** About the length of a value as JSON, without making that text. */
+export function sizeOf(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  if (typeof value !== 'object' || value === null) return 4;
+  if (Array.isArray(value)) return value.reduce((size: number, item) => size + 1 + sizeOf(item), 2);
+  let size = 2;
+  for (const key in value) size += key.length + sizeOf((value as Record<string, unknown>)[key]);
+  return size;
 }
 
 /** `object` without its `undefined` fields, so that it is the same before and after a trip through JSON. */

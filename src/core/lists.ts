@@ -10,6 +10,13 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** `flatMap` for long lists, which that copies ten times more slowly. */
+export function allOf<T, U>(items: readonly T[], listOf: (item: T) => readonly U[]): U[] {
+  let all: U[] = [];
+  for (let at = 0; at < items.length; at += 10_000) all = all.concat(...items.slice(at, at + 10_000).map(listOf));
+  return all;
+}
+
 /** The items whose key has not come before. */
 export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
   return [...groupBy(items, keyOf).values()].map(([first]) => first);

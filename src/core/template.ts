@@ -1,4 +1,4 @@
-import { type Json, mapStrings } from './json.js';
+import { isObject, type Json, mapStrings } from './json.js';
 import { asText } from './json-text.js';
 import { parsePath, valueAt } from './path.js';
 
@@ -39,13 +39,17 @@ export function lookUp(reference: string, variables: Variables): Json | undefine
 
 /** Every reference in the strings and keys of `value`, once each. */
 export function referencesIn(value: Json): string[] {
-  const found = new Set<string>();
-  const note = (text: string) => {
-    for (const part of parseTemplate(text)) if (typeof part !== 'string') found.add(part.reference);
-    return text;
-  };
-  mapStrings(value, note, note);
-  return [...found];
+  const found = allReferences(value, []);
+  return found.length > 1 ? [...new Set(found)] : found;
+}
+
+function allReferences(value: Json | undefined, found: string[]): string[] {
+  if (typeof value === 'string') {
+    if (value.includes('${'))
+      for (const part of parseTemplate(value)) if (typeof part !== 'string') found.push(part.reference);
+  } else if (Array.isArray(value)) for (let i = 0; i < value.length; i++) allReferences(value[i], found);
+  else if (isObject(value)) for (const key in value) allReferences(value[key], allReferences(key, found));
+  return found;
 }
 
 /**
@@ -62,6 +66,6 @@ export function fill(parts: readonly TemplatePart[], variables: Variables): Json
 
 /** {@link fill} for every string and key of `value`. */
 export function substitute<T extends Json>(value: T, variables: Variables): T {
-  const filled = (text: string) => fill(parseTemplate(text), variables);
+  const filled = (text: string) => (text.includes('${') ? fill(parseTemplate(text), variables) : text);
   return mapStrings(value, filled, (key) => asText(filled(key))) as T;
 }

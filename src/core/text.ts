@@ -8,6 +8,7 @@ export function shorten(text: string, length: number): string {
 
 /** Outside text made safe to show: no escape sequences, and no control characters but line feed and tab. */
 export function printable(text: string): string {
+  if (!/[^ -~]/.test(text)) return text;
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');
@@ -15,13 +16,18 @@ export function printable(text: string): string {
 
 /** Printable text on one line of at most `length` characters. */
 export function oneLine(text: string, length = 200): string {
+  if (text.length <= length && !/[^ -~]|^ | $| {2}/.test(text)) return text;
   const start = printable(text.slice(0, length * 8));
   return shorten(start.replace(/\s+/g, ' ').trim(), length);
 }
 
+/** `12,345`. A locale would give the same, after loading its data for longer than a short run takes. */
+export const withCommas = (amount: number) =>
+  amount < 1000 ? String(amount) : String(amount).replace(/\B(?<!\.\d*)(?=(\d{3})+(?!\d))/g, ',');
+
 /** `1 test`, `2 tests`. */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount < 1000 ? amount : amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+  return `${withCommas(amount)} ${amount === 1 ? noun : plural}`;
 }
 
 /** A name without its case and separators, so that `Get-Text`, `get_text` and `getText` are the same. */

@@ -1,5 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 
+let latest = { ms: 0, text: '' };
+
+/** The time in ISO 8601. A run asks many times in one millisecond. */
+export function timestamp(): string {
+  const ms = Date.now();
+  if (ms !== latest.ms) latest = { ms, text: new Date(ms).toISOString() };
+  return latest.text;
+}
+
 /** Waits `ms`, or until the signal fires. It never rejects. */
 export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => undefined);

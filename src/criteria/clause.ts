@@ -21,6 +21,8 @@ export interface Clause {
   outcome: 'success' | 'error' | 'either' | 'unstated';
   /** It names error code -32603 itself. */
   expectsInternalError?: boolean;
+  /** It is about how long the call took. */
+  isTimed?: boolean;
   check(evidence: Evidence): Determination;
 }
 
@@ -57,6 +59,7 @@ export function joinClauses({ items, joiner }: Joined<Clause>): Clause | undefin
   return {
     outcome,
     expectsInternalError: items.some((item) => item.expectsInternalError),
+    isTimed: items.some((item) => item.isTimed),
     check: (evidence) =>
       combine(
         items.map((item) => checkOne(item, evidence)),

@@ -97,6 +97,7 @@ export function neither<S>(list: Reader<Joined<Predicate<S>>>): Form<S> {
 
 /** Predicates joined by "and" or "or", as one. */
 export function together<S>({ items, joiner }: Joined<Predicate<S>>): Predicate<S> {
+  if (items.length === 1 && items[0]) return items[0];
   return (subject, variables) =>
     combine(
       items.map((item) => item(subject, variables)),

@@ -48,16 +48,17 @@ export function shape<A extends unknown[]>(
   const phrases: Phrases[] = [];
   const from = (part: number, tokens: readonly Token[], at: number): Read<unknown[]> | undefined => {
     phrases[part] ??= toPhrases(keywords[part] ?? '');
+    return onFrom(phrases[part], part, tokens, at);
+  };
+  const onFrom = (node: Phrases, part: number, tokens: readonly Token[], end: number): Read<unknown[]> | undefined => {
+    const next = node.next.get(tokens[end]?.word);
+    const longer = next && onFrom(next, part, tokens, end + 1);
+    if (longer || !node.complete) return longer;
     const operand: Reader<unknown> | undefined = operands[part];
-    const after = (node: Phrases | undefined, end: number): Read<unknown[]> | undefined => {
-      const longer = node && after(node.next.get(tokens[end]?.word), end + 1);
-      if (longer || !node?.complete) return longer;
-      if (!operand) return { value: [], end };
-      const first = operand(tokens, end);
-      const rest = first && from(part + 1, tokens, first.end);
-      return first && rest && { value: [first.value, ...rest.value], end: rest.end, ...senseOf([first, rest]) };
-    };
-    return after(phrases[part], at);
+    if (!operand) return { value: [], end };
+    const first = operand(tokens, end);
+    const rest = first && from(part + 1, tokens, first.end);
+    return first && rest && readOf([first.value, ...rest.value], rest.end, senseOf([first, rest]));
   };
   return (tokens, at) => from(0, tokens, at) as Read<A> | undefined;
 }
@@ -86,7 +87,7 @@ export function map<T, U>(reader: Reader<T>, change: (value: T) => U | undefined
   return (tokens, at) => {
     const read = reader(tokens, at);
     const value = read && change(read.value);
-    return read && value !== undefined ? { ...read, value } : undefined;
+    return read && value !== undefined ? readOf(value, read.end, read) : undefined;
   };
 }
 
@@ -94,7 +95,9 @@ export function map<T, U>(reader: Reader<T>, change: (value: T) => U | undefined
 export function checked<T>(reader: Reader<T>, find: (value: T, words: Token[]) => Ambiguity | undefined): Reader<T> {
   return (tokens, at) => {
     const read = reader(tokens, at);
-    return read && { ...read, ...senseOf([read, { ambiguity: find(read.value, tokens.slice(at, read.end)) }]) };
+    return (
+      read && readOf(read.value, read.end, senseOf([read, { ambiguity: find(read.value, tokens.slice(at, read.end)) }]))
+    );
   };
 }
 
@@ -102,8 +105,8 @@ export function checked<T>(reader: Reader<T>, find: (value: T, words: Token[]) =
 export function longest<T>(readers: readonly Reader<T>[]): Reader<T> {
   return (tokens, at) => {
     let best: Read<T> | undefined;
-    for (const reader of readers) {
-      const read = reader(tokens, at);
+    for (let i = 0; i < readers.length; i++) {
+      const read = readers[i]?.(tokens, at);
       if (read && (!best || read.end > best.end)) best = read;
     }
     return best;
@@ -120,6 +123,7 @@ export function joined<T>(reader: Reader<T>, reach?: Reach): Reader<Joined<T>> {
   return (tokens, at) => {
     const first = reader(tokens, at);
     if (!first) return undefined;
+    if (first.end === tokens.length) return readOf({ items: [first.value] }, first.end, first);
     const reads = [{ ...first, start: at }];
     const joiners: Joiner[] = [];
     let length = 1;
@@ -138,7 +142,7 @@ export function joined<T>(reader: Reader<T>, reach?: Reach): Reader<Joined<T>> {
       length = reads.length;
     }
     const [joiner] = joiners;
-    if (!joiner) return { ...first, value: { items: [first.value] } };
+    if (!joiner) return readOf({ items: [first.value] }, first.end, first);
     const items = reads.slice(0, length);
     const words = items.map(({ start, end }) => tokens.slice(start, end));
     const advice = words.slice(1).flatMap((second, i) => reach?.(words[i] ?? [], second, joiner) ?? []);
@@ -158,7 +162,10 @@ const MIXED = standing(
   '"A and B or C" may group either way. Write A, and "B or C", as two criteria; or else "A or C" and "B or C".',
 );
 
+const readOf = <T>(value: T, end: number, { joiner, ambiguity }: Sense): Read<T> => ({ value, end, joiner, ambiguity });
+
 function senseOf(parts: readonly Sense[]): Sense {
+  if (!parts.some(({ joiner, ambiguity }) => joiner || ambiguity)) return {};
   const joiners = new Set(parts.flatMap(({ joiner }) => joiner ?? []));
   const found = parts.flatMap(({ ambiguity }) => ambiguity ?? []);
   const ambiguity = joiners.size > 1 ? MIXED : (found.find(({ always }) => always) ?? found[0]);

@@ -48,7 +48,9 @@ export function ambiguityOf(sentence: string): Ambiguity | undefined {
 }
 
 function remembered(sentence: string): Parsed {
-  const parsed = known.get(sentence) ?? parse(sentence);
+  const before = known.get(sentence);
+  if (before) return before;
+  const parsed = parse(sentence);
   if (known.size >= MOST_KNOWN) known.clear();
   if (sentence.length <= 1000) known.set(sentence, parsed);
   return parsed;
@@ -63,8 +65,8 @@ function parse(sentence: string): Parsed {
   }
   const { value, ambiguity } = read;
   if (ambiguity?.always) return { ambiguity };
-  const { outcome, check, expectsInternalError = false } = value;
-  return { criterion: { outcome, expectsInternalError, references: referencesOf(tokens), check }, ambiguity };
+  const { outcome, check, isTimed, expectsInternalError = false } = value;
+  return { criterion: { outcome, isTimed, expectsInternalError, references: referencesOf(tokens), check }, ambiguity };
 }
 
 /** A comparison of sums, which may be followed by an exception: `… or response.status equals "void"`. */

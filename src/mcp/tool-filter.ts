@@ -30,6 +30,7 @@ export class ToolFilter {
   }
 
   excludes(name: string): boolean {
+    if (this.#rules.length === 0) return false;
     // Clients write `notes.add` as `notes_add`.
     const names = [name, name.replace(/[^\w-]/g, '_')];
     const rule = this.#rules.findLast(({ pattern }) => names.some((each) => pattern.test(each)))?.rule;

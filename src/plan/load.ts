@@ -105,7 +105,11 @@ export async function checkText(
   const checked =
     document.value === undefined
       ? { problems: [] }
-      : checkPlan(document.value, supplied, { name: parse(file).name, loose: document.loose });
+      : checkPlan(document.value, supplied, {
+          name: parse(file).name,
+          loose: document.loose,
+          isFresh: plain !== undefined,
+        });
   let errors = 0;
   const place = document.place ?? (checked.problems.length > 0 ? (await whole()).place : (same: Problem) => same);
   const problems = [...document.problems, ...checked.problems]

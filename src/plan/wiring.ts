@@ -1,5 +1,6 @@
 import type { Json } from '../core/json.js';
 import { mapStrings } from '../core/json.js';
+import { allOf } from '../core/lists.js';
 import { referencesIn, variableName } from '../core/template.js';
 import { ASKS, type Ask } from '../mcp/types.js';
 import type { Phase, Plan, TestCase } from './types.js';
@@ -13,7 +14,7 @@ export function isCleanup(phase: Pick<Phase, 'name' | 'kind'>): boolean {
 }
 
 export function testsIn(plan: Pick<Plan, 'phases'>): TestCase[] {
-  return plan.phases.flatMap((phase) => phase.tests);
+  return allOf(plan.phases, (phase) => phase.tests);
 }
 
 /** What a server has to be told that it may ask for, since a test has an answer to it. */
@@ -23,6 +24,7 @@ export function scriptedAsks(phases: Phase[]): Ask[] {
 
 /** Every tool that a test may call. */
 export function toolsOf(test: TestCase): string[] {
+  if (!test.together && !test.tools) return [test.tool];
   return [...[test, ...(test.together ?? [])].map(({ tool = test.tool }) => tool), ...(test.tools ?? [])];
 }
 

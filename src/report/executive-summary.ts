@@ -1,4 +1,4 @@
-import { count, oneLine } from '../core/text.js';
+import { count, oneLine, withCommas } from '../core/text.js';
 import type { ReportData } from './types.js';
 import { firstOf, requirementsPassed } from './wording.js';
 
@@ -9,21 +9,22 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
   ({ verdict, title, summary: { total_tests, pass, fail, known_failures }, reasons }) => {
     const name = oneLine(title, 80);
     const all = count(total_tests, 'test');
-    if (verdict === 'FAIL') return `${name} is not ready to ship: ${figure(fail - known_failures)} of ${all} failed.`;
+    if (verdict === 'FAIL')
+      return `${name} is not ready to ship: ${withCommas(fail - known_failures)} of ${all} failed.`;
     if (verdict === 'PARTIAL')
       return `This run cannot tell whether ${name} is ready to ship: ${oneLine(reasons.join('; '), 400)}.`;
-    return `${name} is ready to ship, as far as these tests go: ${pass === total_tests ? `${pass > 1 ? 'all ' : ''}${all}` : `${figure(pass)} of ${all}`} passed.`;
+    return `${name} is ready to ship, as far as these tests go: ${pass === total_tests ? `${pass > 1 ? 'all ' : ''}${all}` : `${withCommas(pass)} of ${all}`} passed.`;
   },
   ({ runs }) => {
     if (!runs) return false;
     const others = runs.filter(({ verdict }) => verdict !== 'PASS').map(({ name }) => oneLine(name, 60));
     const rest = others.length > 0 ? `; ${firstOf(others, 3)} did not` : '';
-    return `${figure(runs.length - others.length)} of ${count(runs.length, 'run')} passed${rest}.`;
+    return `${withCommas(runs.length - others.length)} of ${count(runs.length, 'run')} passed${rest}.`;
   },
   ({ run }) => run.incomplete,
   ({ run, summary }) =>
     run.plan_tests !== undefined &&
-    `This was not the whole plan: only ${figure(summary.total_tests)} of its ${count(run.plan_tests, 'test')} were selected.`,
+    `This was not the whole plan: only ${withCommas(summary.total_tests)} of its ${count(run.plan_tests, 'test')} were selected.`,
   ({ findings }) => {
     const [worst, ...rest] = findings.filter(({ known_failure }) => known_failure === undefined);
     if (!worst) return false;
@@ -68,13 +69,12 @@ const SENTENCES: ((report: Facts) => string | false | undefined)[] = [
     if (total === 0) return false;
     if (tested === total) return total === 1 ? 'Its one tool was tested.' : `All ${count(total, 'tool')} were tested.`;
     const names = untested.flatMap(({ tools }) => tools).map((tool) => oneLine(tool, 60));
-    return `${figure(tested)} of ${count(total, 'tool')} ${tested === 1 ? 'was' : 'were'} tested${names.length > 0 ? `, so nothing is known about ${firstOf(names, 3)}` : ''}.`;
+    return `${withCommas(tested)} of ${count(total, 'tool')} ${tested === 1 ? 'was' : 'were'} tested${names.length > 0 ? `, so nothing is known about ${firstOf(names, 3)}` : ''}.`;
   },
   ({ left_behind }) => left_behind.length > 0 && `Testing left ${count(left_behind.length, 'record')} behind.`,
 ];
 
 const inWords = (items: string[]) => [items.slice(0, -1).join(', '), items.at(-1)].filter(Boolean).join(' and ');
-const figure = (amount: number) => amount.toLocaleString('en-US');
 
 /** The report in a few plain sentences, with no model. */
 export function executiveSummary(report: Facts): string[] {

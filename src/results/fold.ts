@@ -19,6 +19,7 @@ import {
   type RunResults,
   type TestResult,
 } from './types.js';
+import { testsOf } from './verdict.js';
 
 const NAMED_PROVIDERS = ['gitea', 'github', 'local'] as const;
 const LINKS = ['issue', 'issue_filed', 'issue_draft', 'known_failure'] as const;
@@ -125,7 +126,7 @@ export class ResultsFold {
 
   results(): RunResults {
     const phases = [...this.#phases.values()].map(finishPhase);
-    const tests = phases.flatMap((phase) => phase.tests);
+    const tests = testsOf({ phases });
     const counts = countStatuses(tests);
     const pass_rate = percentage(counts.pass, tests.length);
     const tool_coverage = toolCoverage({ phases, tools: this.#tools }, this.#untested);
@@ -189,19 +190,21 @@ function secondsBetween({
 }
 
 function storedVariables(tests: readonly TestResult[]): RunResults['variables'] {
-  const stored = tests.flatMap(({ id, started_at, variables_stored = {} }) =>
-    Object.entries(variables_stored).map(([name, value]) => [
-      name,
-      compact({ value, stored_by: id, stored_at: started_at }),
-    ]),
-  );
+  const stored = tests
+    .filter((test) => test.variables_stored)
+    .flatMap(({ id, started_at, variables_stored = {} }) =>
+      Object.entries(variables_stored).map(([name, value]) => [
+        name,
+        compact({ value, stored_by: id, stored_at: started_at }),
+      ]),
+    );
   return Object.fromEntries(stored);
 }
 
 /** For a run that did not get as far as its cleanup's end: what its tests say. */
 function leftBehind(tests: readonly TestResult[]): LeftBehind[] {
   const left: LeftBehind[] = [];
-  for (const { id, created = {}, deleted = {} } of tests) {
+  for (const { id, created = {}, deleted = {} } of tests.filter((test) => test.created || test.deleted)) {
     for (const [list, handles] of Object.entries(deleted)) {
       for (const handle of handles) {
         const at = left.findLastIndex((thing) => thing.list === list && deepEqual(thing.handle, handle));

@@ -1,4 +1,4 @@
-import { groupBy } from '../core/lists.js';
+import { allOf, groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
 import { UNREAD_RESOURCE } from '../plan/types.js';
 import { partsOf } from './parts.js';
@@ -37,7 +37,7 @@ export function newToolsClause(tools: readonly string[]): string | undefined {
 }
 
 export function testsOf(results: Pick<RunResults, 'phases'>): TestResult[] {
-  return results.phases.flatMap((phase) => phase.tests);
+  return allOf(results.phases, (phase) => phase.tests);
 }
 
 export function isKnownFailure({ status, known_failure }: Pick<TestResult, 'status' | 'known_failure'>): boolean {

@@ -30,7 +30,7 @@ type Attempt = (test: TestCase) => Promise<TestResult>;
 
 /** Runs the phases in order. One is skipped only for a failed prerequisite or an interruption, and cleanup never is. */
 export async function runPhases(phases: Phase[], context: PhaseContext): Promise<void> {
-  const { recorder, supervisor, guard, state, history, bearings } = context;
+  const { recorder, supervisor, guard, state, history, bearings, ahead } = context;
   const doubts = new Doubts();
   const omissions = new Omissions();
   const flow = context.ui && new Flow();
@@ -76,6 +76,9 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     let scenario: string[] = [];
     for (const [place, test] of phase.tests.entries()) {
       const past = history.finished.get(test.id);
+      const next = phase.tests[place + 1];
+      if (ahead)
+        ahead.next = next && !history.finished.has(next.id) && !history.inFlight.has(next.id) ? next : undefined;
       const result = past ? recall(test, past) : await carryOut(test, phase, attempt);
       // mcp-uat can read what another client refuses, so the phases that follow still have something to show.
       statuses.push(result.failure_kind === 'client_refuses' ? 'pass' : result.status);
@@ -83,7 +86,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
       context.assistance?.earlier.push(result);
       if (test.scenario === undefined) continue;
       scenario.push(test.id);
-      if (phase.tests[place + 1]?.scenario === test.scenario) continue;
+      if (next?.scenario === test.scenario) continue;
       if (!context.dryRun && !past) await tidy(guard, scenario, context.signal);
       scenario = [];
     }
@@ -106,6 +109,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
 }
 
 function watching(test: TestCase, context: PhaseContext): PhaseContext {
+  if (!test.for_each && !test.goal) return context;
   return { ...context, afterRound: roundKeeper(test, context.recorder, context.history.inFlight.has(test.id)) };
 }
 
@@ -124,7 +128,14 @@ function cleanUp(context: PhaseContext, run: (attempt: Attempt) => Promise<void>
     withDeadline({ signal: context.signal, afterMs: cleanupTimeoutMs / 3 }, (patience) =>
       run(async (test) => {
         const driver = dispensable(context, patience);
-        const result = await runTest(test, { ...watching(test, context), driver, signal, patience, cleanup: true });
+        const result = await runTest(test, {
+          ...watching(test, context),
+          driver,
+          signal,
+          patience,
+          cleanup: true,
+          ahead: undefined,
+        });
         if (result.status !== 'skip') return result;
         const { skip_reason: _, ...rest } = result;
         return { ...rest, status: 'error', error_details: `Cleanup ran past its deadline of ${cleanupTimeoutMs} ms.` };

@@ -83,6 +83,7 @@ export class RunState {
     if (status === 'error' && response === undefined) this.#unsent.add(test.id);
     if (test.mode === 'happy_path' && test.scenario && status === 'pass' && result.skip_reason && !this.whyMoot(test))
       this.#declined.set(test.scenario, test.id);
+    if (!test.store && !test.creates && !result.created && !result.deleted) return;
     for (const name of Object.keys(test.store ?? {})) {
       const value = field(variables_stored, name);
       if (value === undefined) this.#unstored.set(name, test.id);

@@ -1,5 +1,5 @@
 import type { ErrorObject } from 'ajv';
-import { field, isBigInteger, isObject, type Json, typeOf } from '../json.js';
+import { field, isBigInteger, isObject, type Json, type JsonObject, setField, typeOf } from '../json.js';
 import { asText, preview } from '../json-text.js';
 import { formatPath } from '../path.js';
 import { closest, didYouMean } from '../suggest.js';
@@ -39,21 +39,28 @@ const BOOLEANS: Record<string, boolean> = {
  */
 export function conform(value: Json, schema: FormatSchema, problems: Problem[], path: Location = []): Json {
   const { type, items, properties, additionalProperties } = schema;
+  if (type !== 'object' && type !== 'array') return conformScalar(value, schema);
+  const inside = (key: string | number, item: Json, inner: FormatSchema) => {
+    path.push(key);
+    const conformed = conform(item, inner, problems, path);
+    path.pop();
+    return conformed;
+  };
   if (type === 'array') {
     const list = Array.isArray(value) ? value : value === null ? [] : typeof value === 'string' ? [value] : undefined;
-    return list && items ? list.map((item, i) => conform(item, items, problems, [...path, i])) : (list ?? value);
+    return list && items ? list.map((item, i) => inside(i, item, items)) : (list ?? value);
   }
-  if (type !== 'object') return conformScalar(value, schema);
   if (!isObject(value) || !(properties || additionalProperties)) return value ?? {};
-  const entries: [string, Json][] = [];
-  for (const [typed, item] of Object.entries(value)) {
+  const conformed: JsonObject = {};
+  for (const typed of Object.keys(value)) {
+    const item = value[typed] as Json;
     const key =
       properties && !Object.hasOwn(properties, typed) ? unknownKey(typed, value, properties, path, problems) : typed;
     const inner = properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
     const omitted = item === null && properties && inner && !schema.required?.includes(key);
-    if (!omitted) entries.push([key, inner ? conform(item, inner, problems, [...path, typed]) : item]);
+    if (!omitted) setField(conformed, key, inner ? inside(typed, item, inner) : item);
   }
-  return Object.fromEntries(entries);
+  return conformed;
 }
 
 /** Whether a schema wants text at `path`. One item may stand for a list, and what `<<` merges is in its mapping. */

@@ -1,4 +1,4 @@
-import { isObject, type Json, typeOf } from '../json.js';
+import { type Json, mapStrings, typeOf } from '../json.js';
 import { asText } from '../json-text.js';
 import { SecretFinder } from './finder.js';
 import { replaceTokens } from './token-shapes.js';
@@ -29,7 +29,8 @@ export class Redactor {
   }
 
   get #current() {
-    const [secrets, known] = [this.#secrets(), this.#known.secrets];
+    const secrets = this.#secrets();
+    const known = this.#known.secrets;
     if (secrets.length === known.length && secrets.every((secret, i) => secret === known[i])) return this.#known;
     const finderOf = (wanted: string[]) => (wanted.length > 0 ? new SecretFinder(wanted, REDACTED) : undefined);
     const all = secrets.filter(Boolean);
@@ -56,14 +57,8 @@ export class Redactor {
   /** Outside data, where numbers can be secrets too, and keys that are more than plain words. */
   data<T extends Json>(value: T): T {
     const { inText, secrets } = this.#current;
-    const clean = (item: Json): Json => {
-      if (typeof item === 'string') return this.#replace(item, inText, redacted);
-      if (Array.isArray(item)) return item.map(clean);
-      if (isObject(item))
-        return Object.fromEntries(Object.entries(item).map(([key, each]) => [this.label(key), clean(each)]));
-      return inText && typeOf(item) === 'number' && secrets.includes(asText(item)) ? REDACTED : item;
-    };
-    return clean(value) as T;
+    const number = (item: Json) => (typeOf(item) === 'number' && secrets.includes(asText(item)) ? REDACTED : item);
+    return mapStrings(value, this.text, this.label, inText && number) as T;
   }
 
   /** Known secrets come first: a shape may fit only the start of one, whose rest could then not be found. */

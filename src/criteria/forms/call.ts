@@ -39,6 +39,7 @@ export const CALL_CLAUSES: Reader<Clause>[] = [
   phrase('either outcome is (acceptable|accepted|fine)', EITHER),
   map(RESPONSE_TIME, (predicate) => ({
     outcome: 'unstated',
+    isTimed: true,
     check: ({ durationMs, variables }) => predicate(durationMs, variables),
   })),
 ];

@@ -7,7 +7,7 @@ import { printable, words } from '../../core/text.js';
 import { pause } from '../../core/time.js';
 import { checkToolResult, describeFailure } from '../outcome.js';
 import { protocolOf } from '../protocol/laws.js';
-import { REFUSED_LIST, Referee } from '../protocol/referee.js';
+import { isPlainText, REFUSED_LIST, Referee } from '../protocol/referee.js';
 import { revisionNotices, whyUnusable } from '../protocol/revision-rules.js';
 import { LISTS } from '../requests.js';
 import { namesIn, type Route } from '../target.js';
@@ -100,7 +100,7 @@ export class Connection implements ToolServer {
   async open({ timeoutMs = this.#startTimeoutMs, signal }: RequestOptions): Promise<void> {
     const route = this.#route;
     if (route.transport === 'client') {
-      this.#session = new Session(peerOf(route.target, this.#host));
+      this.#session = new Session(peerOf(route.target));
       if (!this.#session.alive) throw this.#unavailable('The client is not connected.', 'Call client.connect() first.');
       this.#stopOverhearing = overhear(route.target, this.#host);
     } else {
@@ -184,12 +184,15 @@ export class Connection implements ToolServer {
     const unusable = tool && whyUnusable(tool, this.info);
     if (unusable) return { kind: 'blocked', message: `The call was not made. ${unusable}` };
     const params = { name, ...(args && { arguments: args }) };
-    const answers = options?.answers ?? {};
-    const outcome = await this.#host.during(answers, async () => {
-      if (answers.roots && this.#host.offers.has('roots')) await this.#session?.peer.announceRoots();
-      return tool?.execution?.taskSupport === 'required'
+    const answers = options?.answers;
+    const send = () =>
+      tool?.execution?.taskSupport === 'required'
         ? callAsTask(this, params, options)
         : this.#send('tools/call', params, options);
+    if (!answers) return checkToolResult(await send());
+    const outcome = await this.#host.during(answers, async () => {
+      if (answers.roots && this.#host.offers.has('roots')) await this.#session?.peer.announceRoots();
+      return send();
     });
     return checkToolResult(outcome);
   }
@@ -235,7 +238,9 @@ export class Connection implements ToolServer {
       const wait = outcome.kind === 'blocked' ? outcome.retryAfterMs : undefined;
       const patience = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
       if (wait === undefined || wait > patience || attempt === RATE_LIMIT_RETRIES)
-        return this.#referee.review(method, params, outcome, this.#isModern);
+        return isPlainText(method, outcome) && !this.#isModern
+          ? outcome
+          : this.#referee.review(method, params, outcome, this.#isModern);
       await pause(wait, options.signal);
     }
   }

@@ -4,9 +4,9 @@ import { MODERN_REVISION } from '../protocol/revisions.js';
 import { StdioLink } from '../stdio/stdio.js';
 import type { Route } from '../target.js';
 import type { Outcome } from '../types.js';
+import { ClassicPeer } from './classic.js';
 import type { Host } from './host.js';
 import type { Link, Notify } from './link.js';
-import { classicPeer } from './peer.js';
 import { Session } from './session.js';
 
 type Failure = Exclude<Outcome, { kind: 'result' }>;
@@ -73,7 +73,7 @@ export class Dialer {
     const peer =
       dialect === 'modern'
         ? new (await import('./modern.js')).ModernPeer(host)
-        : await classicPeer(host, this.#route.target.revision);
+        : new ClassicPeer(host, this.#route.target.revision);
     const opened = await Session.open(peer, link, bounds);
     if (opened instanceof Session) {
       this.dialect = dialect;

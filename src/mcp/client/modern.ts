@@ -1,7 +1,6 @@
 import { Client, type StandardSchemaV1, type Tool, type Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '../../core/errors.js';
 import { compact, field, isObject, type JsonObject } from '../../core/json.js';
-import { limits } from '../../core/limits.js';
 import { pause } from '../../core/time.js';
 import { outcomeOf } from '../outcome.js';
 import { MODERN_REVISION } from '../protocol/revisions.js';
@@ -48,9 +47,9 @@ export class ModernPeer implements Peer {
     return this.#client.getInstructions();
   }
 
-  async connect(link: object, signal: AbortSignal): Promise<void> {
+  async connect(link: object, watch: Watch): Promise<void> {
     const transport = link as Transport;
-    await this.#client.connect(transport, { signal, timeout: limits.timeoutMs });
+    await this.#client.connect(transport, watch.options);
     keepResultsWhole(transport);
     if (!this.#client.getServerCapabilities()?.tools?.listChanged) return;
     // A server that takes no subscriptions can still be tested.
@@ -81,7 +80,7 @@ export class ModernPeer implements Peer {
   async announceRoots(): Promise<void> {}
 
   async #once(method: string, params: JsonObject, watch: Watch): Promise<JsonObject> {
-    const options = { ...watch, timeout: limits.timeoutMs };
+    const { options } = watch;
     const name = String(params.name);
     // `callTool` copies into headers the arguments that the schema marks with `x-mcp-header`.
     const toolDefinition = { name, inputSchema: this.#inputSchemas.get(name) ?? { type: 'object' } } as Tool;

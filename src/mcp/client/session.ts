@@ -2,7 +2,7 @@ import type { JsonObject } from '../../core/json.js';
 import { blockOnDemand, outcomeOf } from '../outcome.js';
 import type { Fault, Outcome, RequestOptions } from '../types.js';
 import type { Link } from './link.js';
-import type { Peer } from './peer.js';
+import { type Peer, Watch } from './peer.js';
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
 /** Progress restarts the timeout, but a call that reports progress for ever still has to end. */
@@ -27,7 +27,7 @@ export class Session {
     options: RequestOptions,
   ): Promise<Session | Exclude<Outcome, { kind: 'result' }>> {
     const session = new Session(peer, link);
-    const outcome = await session.#bounded(options, (signal) => peer.connect(link.transport, signal).then(() => ({})));
+    const outcome = await session.#bounded(options, (watch) => peer.connect(link.transport, watch).then(() => ({})));
     return outcome.kind === 'result' ? session : outcome;
   }
 
@@ -47,8 +47,10 @@ export class Session {
       if (pong.kind === 'unsent') return pong;
     }
     if (!this.alive) return { kind: 'unsent', message: this.#link?.loss()?.message ?? 'The connection is closed.' };
-    let outcome = await this.#bounded(options, (signal, progressed) =>
-      this.peer.request(method, params, { signal, onprogress: method === 'tools/call' ? progressed : undefined }),
+    let outcome = await this.#bounded(
+      options,
+      (watch) => this.peer.request(method, params, watch),
+      method === 'tools/call',
     );
     this.#inDoubt = outcome.kind === 'blocked' && outcome.sessionInDoubt === true;
     if (outcome.kind === 'blocked' && this.#inDoubt && onlyReads)
@@ -58,39 +60,39 @@ export class Session {
   }
 
   /** The timeout is ours, so that it cannot be mistaken for an error with the same code from the server. */
-  async #bounded(
+  #bounded(
     { timeoutMs = DEFAULT_TIMEOUT_MS, signal }: RequestOptions,
-    send: (signal: AbortSignal, progressed: () => void) => Promise<object>,
+    send: (watch: Watch) => Promise<object>,
+    mayProgress = false,
   ): Promise<Outcome> {
     const interrupted: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };
-    if (signal?.aborted) return interrupted;
-    const request = new AbortController();
-    const started = performance.now();
-    let stop: (fault: Fault) => void = () => undefined;
-    const stopped = new Promise<Fault>((resolve) => {
-      stop = (fault) => {
-        resolve(fault);
-        request.abort(fault.message);
+    return new Promise((resolve) => {
+      if (signal?.aborted) return resolve(interrupted);
+      const [watch, started] = [new Watch(), performance.now()];
+      if (mayProgress)
+        watch.onprogress = () => void (performance.now() - started < timeoutMs * PROGRESS_ALLOWANCE && timer.refresh());
+      const end = (outcome: Outcome) => {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', onAbort);
+        resolve(outcome);
       };
-    });
-    const timer = setTimeout(() => {
-      const waited = Math.round(performance.now() - started);
-      const extended = waited > timeoutMs * 2 ? `, after ${waited} ms in all` : '';
-      stop({ kind: 'timeout', message: `The call timed out: no answer within ${timeoutMs} ms${extended}.` });
-    }, timeoutMs);
-    const progressed = () => void (performance.now() - started < timeoutMs * PROGRESS_ALLOWANCE && timer.refresh());
-    const onAbort = () => stop(interrupted);
-    signal?.addEventListener('abort', onAbort);
-    try {
-      const answered = send(request.signal, progressed).then(
-        (result): Outcome => ({ kind: 'result', result: result as JsonObject }),
-        (thrown) => this.#explain(thrown),
+      const stop = (fault: Fault) => {
+        end(fault);
+        watch.stop(fault.message);
+      };
+      const onAbort = () => stop(interrupted);
+      // The server works while the rest is set up.
+      send(watch).then(
+        (result) => end({ kind: 'result', result: result as JsonObject }),
+        (thrown) => end(this.#explain(thrown)),
       );
-      return await Promise.race([stopped, answered]);
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', onAbort);
-    }
+      const timer = setTimeout(() => {
+        const waited = Math.round(performance.now() - started);
+        const extended = waited > timeoutMs * 2 ? `, after ${waited} ms in all` : '';
+        stop({ kind: 'timeout', message: `The call timed out: no answer within ${timeoutMs} ms${extended}.` });
+      }, timeoutMs);
+      signal?.addEventListener('abort', onAbort);
+    });
   }
 
   #explain(thrown: unknown): Outcome {

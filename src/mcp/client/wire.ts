@@ -42,7 +42,8 @@ export function decode(line: string, waiting: ReadonlySet<number>): Decoded {
   if (!isAnswer || id === undefined) return { kind: 'noise', noise: line };
   const defect = orphan ? 'it has no id' : envelopeDefect(value);
   if (defect) return waiting.has(id) ? malformed(id, defect, line) : { kind: 'noise', noise: line };
-  if (nestsDeeperThan(value, limits.nesting)) {
+  // Each level takes two characters.
+  if (line.length > 2 * limits.nesting && nestsDeeperThan(value, limits.nesting)) {
     const message = `The reply nests more than ${limits.nesting} levels deep, which is over mcp-uat's limit.`;
     return { kind: 'malformed', id, fault: { kind: 'blocked', message } };
   }
@@ -50,7 +51,7 @@ export function decode(line: string, waiting: ReadonlySet<number>): Decoded {
   const { result, error } = value;
   const extra = Object.keys(value).find((key) => !ENVELOPE.includes(key));
   const mark = extra !== undefined && { [EXTRA_KEY]: extra };
-  if (isObject(result)) return asMessage({ jsonrpc: '2.0', id, result: { ...result, ...mark } });
+  if (isObject(result)) return asMessage({ jsonrpc: '2.0', id, result: mark ? { ...result, ...mark } : result });
   const said = error as JsonObject;
   return asMessage({
     jsonrpc: '2.0',

@@ -77,6 +77,16 @@ export class Referee {
   }
 }
 
+/** Whether a tool has answered with text and nothing else. Before 2026, no client has anything to say of that. */
+export function isPlainText(method: string, outcome: Outcome): boolean {
+  if (method !== 'tools/call' || outcome.kind !== 'result' || Object.keys(outcome.result).length !== 1) return false;
+  const { content } = outcome.result;
+  return Array.isArray(content) && content.every(isTextBlock);
+}
+
+const isTextBlock = (block: Json) =>
+  isObject(block) && block.type === 'text' && typeof block.text === 'string' && Object.keys(block).length === 2;
+
 /** Notices the server's own requests and notifications that a client would drop. They belong to no one test. */
 export function reviewMessages(transport: Transport, notify: Notify): void {
   const deliver = transport.onmessage;

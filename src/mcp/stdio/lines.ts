@@ -6,6 +6,11 @@ export const TOO_LARGE: Fault = {
   message: `The reply is larger than ${inMiB(limits.replyBytes)}, which is over mcp-uat's limit.`,
 };
 
+function textOf(chunks: Uint8Array[]): string {
+  const [first] = chunks;
+  return (chunks.length === 1 && first instanceof Buffer ? first : Buffer.concat(chunks)).toString();
+}
+
 /** Splits a byte stream into lines in linear time. A line over the reply limit is dropped as it arrives. */
 export class LineSplitter {
   #chunks: Uint8Array[] = [];
@@ -30,7 +35,7 @@ export class LineSplitter {
 
   /** Ends the current line. */
   flush(): void {
-    const line = this.#size > limits.replyBytes ? undefined : Buffer.concat(this.#chunks).toString();
+    const line = this.#size > limits.replyBytes ? undefined : textOf(this.#chunks);
     this.#chunks = [];
     this.#size = 0;
     if (line !== undefined) this.#onLine(line.endsWith('\r') ? line.slice(0, -1) : line);

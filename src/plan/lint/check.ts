@@ -23,6 +23,8 @@ export interface Checked {
 /** What a file adds: a `name` for a short plan, and the `loose` variables, whose absence stops only their own tests. */
 interface Origin {
   name?: string;
+  /** It is plain JSON that nobody else holds, so it need not be copied. */
+  isFresh?: boolean;
   loose?: ReadonlySet<string>;
 }
 
@@ -30,7 +32,7 @@ interface Origin {
 export function checkPlan(
   document: unknown,
   supplied?: readonly string[],
-  { name = 'Tests', loose }: Origin = {},
+  { name = 'Tests', loose, isFresh }: Origin = {},
 ): Checked {
   const problems: Problem[] = [];
   const flags = flagsInto(problems);
@@ -38,14 +40,15 @@ export function checkPlan(
   if (refusal) flags.error('not_a_plan', [], ...refusal);
   if (refusal || !isObject(document)) return { problems };
 
+  const tidied = tidy(isFresh ? document : plainCopy(document));
   if (isShort(document)) {
-    const { plan, placed } = expandShort(tidy(document), name);
+    const { plan, placed } = expandShort(tidied, name);
     const whole = checkPlan(plan, supplied);
     const all = placed(whole.problems);
     return { plan: all.some(isError) ? undefined : whole.plan, problems: all };
   }
 
-  const value = conform(tidy(document), planSchema, problems) as JsonObject;
+  const value = conform(tidied, planSchema, problems) as JsonObject;
   const validator = checkerOf(PLAN_CHECK);
   const broken = validator(value) ? [] : (validator.errors ?? []);
   const errors = broken.map((error) => schemaProblem(error, (path) => subjectAt(value, path)));
@@ -95,10 +98,13 @@ function whyNotAPlan(document: unknown): [message: string, suggestion: string] |
   return undefined;
 }
 
-/** A plain copy. YAML reads `version: 1.0` as the number 1, and people leave the time or the zone out of a date. */
-function tidy(document: JsonObject): JsonObject {
+function plainCopy(document: JsonObject): JsonObject {
   const exact = (_key: string, value: unknown) => (typeof value === 'bigint' ? parseJson(String(value)) : value);
-  const tidied = JSON.parse(JSON.stringify(document, hasBigInt(document) ? exact : undefined)) as JsonObject;
+  return JSON.parse(JSON.stringify(document, hasBigInt(document) ? exact : undefined));
+}
+
+/** YAML reads `version: 1.0` as the number 1, and people leave the time or the zone out of a date. */
+function tidy(tidied: JsonObject): JsonObject {
   if (tidied.version === 1 || tidied.version === '1') tidied.version = '1.0';
   const { metadata } = tidied;
   if (isObject(metadata) && typeof metadata.generated_at === 'string') {
@@ -106,7 +112,7 @@ function tidy(document: JsonObject): JsonObject {
     const [, date, time = '00:00', seconds = ':00', hours, minutes] = parts.exec(metadata.generated_at.trim()) ?? [];
     if (date) metadata.generated_at = `${date}T${time}${seconds}${hours ? `${hours}:${minutes}` : 'Z'}`;
   }
-  for (const test of objects(tidied.phases).flatMap((phase) => objects(phase.tests))) tidyTest(test);
+  for (const phase of objects(tidied.phases)) objects(phase.tests).forEach(tidyTest);
   return tidied;
 }
 
@@ -118,13 +124,14 @@ function tidyTest(test: JsonObject): void {
   const { poll, answers, covers } = test;
   if (typeof covers === 'number') test.covers = String(covers);
   if (test.goal !== undefined) Object.assign(test, { tool: test.tool ?? GOAL, parameters: test.parameters ?? {} });
-  const word = typeof poll === 'object' || poll === undefined ? '' : String(poll).trim().toLowerCase();
+  if (isObject(answers) && typeof answers.elicitation === 'string')
+    answers.elicitation = answers.elicitation.toLowerCase();
+  if (typeof poll === 'object' || poll === undefined) return;
+  const word = String(poll).trim().toLowerCase();
   const [, amount, unit] = /^(-?\d+(?:\.\d+)?) ?(ms|s)?$/.exec(word) ?? [];
   if (amount) test.poll = { timeout_ms: unit === 's' ? Math.round(Number(amount) * 1000) : Number(amount) };
   else if (/^(true|yes|on)$/.test(word)) test.poll = {};
   else if (/^(false|no|off)$/.test(word)) delete test.poll;
-  if (isObject(answers) && typeof answers.elicitation === 'string')
-    answers.elicitation = answers.elicitation.toLowerCase();
 }
 
 function objects(list: Json | undefined): JsonObject[] {

@@ -1,4 +1,4 @@
-import { count, oneLine } from '../../core/text.js';
+import { count, oneLine, withCommas } from '../../core/text.js';
 import type { Counts, TestResult } from '../../results/types.js';
 import type { StepText } from '../finding-text.js';
 import type { RenderOptions } from '../renderers.js';
@@ -47,7 +47,7 @@ export function testLine(test: TestResult, screen: Screen): string {
 export function outcomes(counts: Counts, paint: Paint): string {
   return say
     .tally(counts)
-    .map(({ status, amount }) => paint(status, `${amount.toLocaleString('en-US')} ${say.STATUS_WORDS[status]}`))
+    .map(({ status, amount }) => paint(status, `${withCommas(amount)} ${say.STATUS_WORDS[status]}`))
     .join(', ');
 }
 

@@ -1,4 +1,4 @@
-import { oneLine } from '../../core/text.js';
+import { oneLine, withCommas } from '../../core/text.js';
 import type { Counts, IssueLink, Status } from '../../results/types.js';
 import { issueSpan } from '../sections/outline.js';
 import { MARKS, STATUS_WORDS, tally } from '../wording.js';
@@ -17,7 +17,7 @@ export interface Section {
   body: Content;
 }
 
-export const figure = (amount: number) => amount.toLocaleString('en-US');
+export const figure = withCommas;
 
 export const code = (text: string, length = 200) => html`<code>${oneLine(text, length)}</code>`;
 

@@ -1,5 +1,5 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import { count, oneLine } from '../../core/text.js';
+import { count, oneLine, withCommas } from '../../core/text.js';
 import type { Counts, IssueLink, Status } from '../../results/types.js';
 import type { Exhibit } from '../evidence.js';
 import type { StepText } from '../finding-text.js';
@@ -70,7 +70,7 @@ export function listOf(items: Line[]): Block[] {
 /** The first `most` rows, items and subsections of each kind, then how many more there are and `where`. */
 export function shortened(blocks: Block[], most: number, where: string): Block[] {
   const more = (amount: number): Block[] =>
-    amount > 0 ? [{ kind: 'paragraph', line: [`… and ${amount.toLocaleString('en-US')} more, ${where}.`] }] : [];
+    amount > 0 ? [{ kind: 'paragraph', line: [`… and ${withCommas(amount)} more, ${where}.`] }] : [];
   // A reason and its tests are two blocks, and a subsection is one.
   const room = blocks[0]?.kind === 'card' ? most : Math.max(most * 2, 10);
   const kept = blocks.slice(0, room).flatMap((part): Block[] => {

@@ -1,5 +1,5 @@
 import { preview } from '../../core/json-text.js';
-import { count, oneLine } from '../../core/text.js';
+import { count, oneLine, withCommas } from '../../core/text.js';
 import { bare } from '../../results/parts.js';
 import { BY_PLANNING } from '../../results/types.js';
 import type { ReportData, TestGroup } from '../types.js';
@@ -99,7 +99,7 @@ function summary(report: ReportData): Block[] {
     .map(({ status, amount }) => marked(status, `${amount} ${say.STATUS_WORDS[status]}`));
   const tokens = usage && say.spending(usage);
   const facts: Fact[] = [
-    ['Tests', [`${summary.total_tests.toLocaleString('en-US')} in all`, ...outcomes]],
+    ['Tests', [`${withCommas(summary.total_tests)} in all`, ...outcomes]],
     ['Tools', [`${coverage.tested} of ${coverage.total} tested (${coverage.percentage}%)`]],
     [
       'Server',

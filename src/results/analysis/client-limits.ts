@@ -1,5 +1,6 @@
 import { COMBINATORS, PROPERTY_KEY } from '../../claude/tool-rules.js';
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
+import { withCommas } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import { KEYWORDS } from '../../schema/keywords.js';
 
@@ -108,8 +109,7 @@ export const LIMITS: Limit[] = [
   },
   {
     what: 'A reply of more than 25,000 tokens',
-    isBroken: ({ replyTokens }) =>
-      replyTokens > MOST_REPLY_TOKENS && `about ${replyTokens.toLocaleString('en-US')} tokens`,
+    isBroken: ({ replyTokens }) => replyTokens > MOST_REPLY_TOKENS && `about ${withCommas(replyTokens)} tokens`,
     clients: { 'claude-code': ['by default shows the model only a preview', 'anthropics/claude-code/issues/45766'] },
   },
 ];

@@ -1,5 +1,5 @@
 import { compact } from '../../core/json.js';
-import { groupBy } from '../../core/lists.js';
+import { allOf, groupBy } from '../../core/lists.js';
 import { bareToolName } from '../../mcp/tools.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Plan, TestMode, UntestedTool } from '../../plan/types.js';
@@ -41,7 +41,7 @@ const NEW = 'New since the plan';
 export function withCategories(tools: readonly Tool[], plan: Plan, isWhole: boolean): LiveTool[] {
   const { metadata, tool_inventory, untested = [] } = plan;
   const categories = new Map(tool_inventory.map(({ name, category }) => [bareToolName(name), category]));
-  const used = new Set(testsIn(plan).flatMap(toolsOf).map(bareToolName));
+  const used = new Set([...new Set(allOf(testsIn(plan), toolsOf))].map(bareToolName));
   const known = new Set([...used, ...untested.map(({ tool }) => bareToolName(tool))]);
   // Only the planner lists every tool. A person's plan may cover a few on purpose.
   const isGenerated =
@@ -76,7 +76,8 @@ export function toolCoverage(
 /** A run's coverage, tool by tool. Results that do not list the server's tools are counted from their summary. */
 export function coverageDocument(results: RunResults): CoverageDocument {
   const tests = testsByTool(results);
-  const phaseOf = new Map(results.phases.flatMap((phase) => phase.tests.map((test) => [test, phase.id] as const)));
+  const phaseOf = new Map<TestResult, string>();
+  for (const { id, tests: own } of results.phases) for (const test of own) phaseOf.set(test, id);
   const { tested, total, untested } = coverageOf(results);
   const reasons = new Map(untested.map((entry) => [entry.tool, entry.reason]));
   const newFirst = [...categoriesOf(results)].sort(([, a], [, b]) => Number(b === NEW) - Number(a === NEW));
@@ -89,7 +90,7 @@ export function coverageDocument(results: RunResults): CoverageDocument {
       tested: !reasons.has(name),
       test_count: own.length,
       test_types: { happy_path: having('happy_path'), edge_case: having('edge_case'), negative: having('negative') },
-      phases: [...new Set(own.flatMap((test) => phaseOf.get(test) ?? []))],
+      phases: [...new Set(own.map((test) => phaseOf.get(test) ?? ''))],
       results: countStatuses(own),
       untested_reason: reasons.get(name),
     });
@@ -120,11 +121,17 @@ export function coverageOf(results: RunResults): Required<RunSummary['tool_cover
 
 /** The tests of each tool: those written for it, and those that called it along the way. */
 export function testsByTool(results: Pick<RunResults, 'phases'>): Map<string, TestResult[]> {
-  const uses = testsOf(results).flatMap((test) => {
-    const tools = new Set([test.tool, ...(test.calls ?? []).map((call) => call.tool)]);
-    return [...tools].map((tool) => ({ tool, test }));
-  });
-  return new Map([...groupBy(uses, (use) => use.tool)].map(([tool, group]) => [tool, group.map((use) => use.test)]));
+  const byTool = new Map<string, TestResult[]>();
+  const note = (tool: string, test: TestResult) => {
+    const tests = byTool.get(tool);
+    if (!tests) byTool.set(tool, [test]);
+    else if (tests[tests.length - 1] !== test) tests.push(test);
+  };
+  for (const test of testsOf(results)) {
+    note(test.tool, test);
+    if (test.calls) for (const { tool } of test.calls) note(tool, test);
+  }
+  return byTool;
 }
 
 export function countStatuses(tests: readonly Pick<TestResult, 'status'>[]): Counts {

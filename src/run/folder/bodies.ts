@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { readdir, rm, rmdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { compact, type Json } from '../../core/json.js';
+import { compact, type Json, sizeOf } from '../../core/json.js';
 import { stringifyJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
 import { checkReplaceable, contentOf, type FileKind, sealed } from '../../core/seal.js';
@@ -88,13 +88,4 @@ export async function bodiesIn(directory: string): Promise<string[]> {
 function startOf(value: Json, most: number): Json {
   if (sizeOf(value) <= most) return value;
   return Buffer.from(shorten(typeof value === 'string' ? value : stringifyJson(value), most)).toString();
-}
-
-/** About the length of a value as JSON, without making that text. */
-function sizeOf(value: unknown): number {
-  if (typeof value === 'string') return value.length;
-  if (typeof value !== 'object' || value === null) return 4;
-  let size = 2;
-  for (const key in value) size += key.length + sizeOf((value as Record<string, unknown>)[key]);
-  return size;
 }

@@ -66,7 +66,7 @@ export async function repeat(
   return { ...result, deleted: joined(known.deleted, result.deleted) };
 }
 
-/** What follows each round of a test: its changes go to the journal at once, so that a kill cannot lose them. */
+/** What follows each round of a loop or a goal: its changes go to the journal at once, so that a kill cannot lose them. */
 export function roundKeeper(test: TestCase, recorder: Recorder, repeated: boolean): (tally: Tally) => void {
   const told = new Set<object>();
   const news = (handles: Handles) => {
@@ -76,7 +76,6 @@ export function roundKeeper(test: TestCase, recorder: Recorder, repeated: boolea
   };
   let unanswered = repeated;
   return (tally) => {
-    if (!test.for_each && !test.goal) return;
     const [created, deleted] = [news(tally.created), news(tally.deleted)];
     if (created || deleted) recorder.emit({ type: 'test:round', test_id: test.id, ...compact({ created, deleted }) });
     const step = tally.steps.at(-1);

@@ -1,5 +1,6 @@
-import { isObject, type Json } from '../../core/json.js';
+import { isObject, type Json, type JsonObject, setField } from '../../core/json.js';
 import type { Redactor } from '../../core/secrets/redaction.js';
+import { timestamp } from '../../core/time.js';
 import type { Warning } from '../../plan/types.js';
 import type { RunEvent, RunEventBody } from '../../results/events.js';
 import { ResultsFold } from '../../results/fold.js';
@@ -31,8 +32,9 @@ const LABELS =
 const kinds = new Map<string, 'data' | 'ours' | 'label' | 'text'>();
 
 function kindOf(key: string) {
-  const kind =
-    kinds.get(key) ?? (DATA.has(key) ? 'data' : OURS.test(key) ? 'ours' : LABELS.test(key) ? 'label' : 'text');
+  const known = kinds.get(key);
+  if (known) return known;
+  const kind = DATA.has(key) ? 'data' : OURS.test(key) ? 'ours' : LABELS.test(key) ? 'label' : 'text';
   // The keys of a server's own definitions are not remembered without end.
   if (kinds.size < 1000) kinds.set(key, kind);
   return kind;
@@ -65,7 +67,7 @@ export class Recorder {
     // A listener may reject long after the run, and the results that were returned cannot say so.
     if (this.#ended) return;
     this.#ended = body.type === 'run:end';
-    const event = Object.assign(this.clean(body), { run_id: this.#runId, at: new Date().toISOString() }) as RunEvent;
+    const event = Object.assign(this.clean(body), { run_id: this.#runId, at: timestamp() }) as RunEvent;
     if (event.type === 'test:end' && this.#bodies) event.result = this.#bodies.lighten(event.result);
     this.#apply(event);
     this.#listener(event, mayWait);
@@ -106,14 +108,14 @@ export class Recorder {
     if (typeof value === 'string') return hide(value);
     if (Array.isArray(value)) return value.map((item) => this.#redact(item, hide));
     if (!isObject(value)) return value;
-    const clean = { ...value };
+    const clean: JsonObject = {};
     for (const key in value) {
-      const [item, kind] = [value[key] as Json, kindOf(key)];
-      if (kind === 'ours' || (typeof item !== 'string' && typeof item !== 'object' && kind !== 'data')) continue;
+      const item = value[key] as Json;
+      const kind = kindOf(key);
       // A finding lists the names of tools. The server's own list has their descriptions too.
       const isLabel = kind === 'label' || (key === 'tools' && 'fingerprint' in value);
-      clean[key] =
-        kind === 'data' ? this.#redactor.data(item) : this.#redact(item, isLabel ? this.#redactor.label : hide);
+      if (kind === 'data') setField(clean, key, this.#redactor.data(item));
+      else setField(clean, key, kind === 'ours' ? item : this.#redact(item, isLabel ? this.#redactor.label : hide));
     }
     return clean;
   }

@@ -4,6 +4,7 @@ import type { Driver } from '../driver.js';
 import type { Guard } from '../guard/guard.js';
 import type { RunState } from '../state.js';
 import type { Supervisor } from '../supervisor.js';
+import type { Ahead } from './ahead.js';
 import type { Tally } from './tally.js';
 
 export interface TestContext {
@@ -19,6 +20,8 @@ export interface TestContext {
   exploring?: boolean;
   warn?: (warning: Warning) => void;
   afterRound?: (tally: Tally) => void;
+  /** Absent where somebody may act between two tests. */
+  ahead?: Ahead;
   /** Claude, to judge prose and pursue goals. */
   assistance?: Assistance;
   /** When it fires, Claude is no longer waited for. */

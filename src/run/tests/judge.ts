@@ -32,12 +32,14 @@ export interface Ruling {
 export type Decision = Omit<CriterionResult, 'criterion'>;
 export type Decisions = ReadonlyMap<string, Decision>;
 
-interface Checked extends CriterionResult {
+interface Checked {
+  result: CriterionResult;
   rule: Criterion | undefined;
   /** Only its author can say what it means. */
   ambiguous?: boolean;
 }
 
+const NO_RULE = 'no rule reads this sentence. Run with --claude, or reword it as a rule, such as: response.id exists';
 const THROWN =
   'Refusals come with the code -32603, which says that the server broke. A result with isError lets a model read them.';
 
@@ -46,7 +48,7 @@ export function judge(test: TestCase, exchange: Exchange, variables: Variables, 
   const { outcome } = exchange;
   if (!isAnswer(outcome)) return expectedDenial(test, exchange, variables) ?? ruleOnFault(test, outcome);
   const read = (bodyIsData: boolean | undefined) => asMeant(test, readReply(outcome, { bodyIsData }));
-  const ruleOn = (reply: Reply) => ruleOnReply(test, { ...exchange, outcome }, reply, variables, decided);
+  const ruleOn = (reply: Reply) => ruleOnReply(test, exchange, outcome, reply, variables, decided);
   const reply = read(test.body_is_data);
   if (test.body_is_data === undefined && asksForFailure(test, reply, variables)) return ruleOn(read(true));
   return reply.doubtful ? eitherWay(ruleOn(reply), ruleOn(read(false))) : ruleOn(reply);
@@ -101,7 +103,8 @@ function eitherWay(asData: Ruling, asError: Ruling): Ruling {
 
 function ruleOnReply(
   test: TestCase,
-  { call, outcome, durationMs }: Exchange & { outcome: Answer },
+  { call, durationMs }: Exchange,
+  outcome: Answer,
   reply: Reply,
   variables: Variables,
   decided: Decisions | undefined,
@@ -114,7 +117,7 @@ function ruleOnReply(
   const evidence = { reply, durationMs, variables, errorAccepted, asked: reply.error && askedBy(test, call) };
   const settle = (criterion: string, rule: Criterion | undefined): Checked => {
     const decision = decided?.get(criterion);
-    return decision ? { criterion, rule: undefined, ...decision } : check(criterion, rule, evidence);
+    return decision ? { result: { criterion, ...decision }, rule: undefined } : check(criterion, rule, evidence);
   };
   const checked = rules.map(({ sentence, rule }) => settle(sentence, rule));
   const warnings: Warning[] = [];
@@ -128,21 +131,25 @@ function ruleOnReply(
   }
   if (reply.error?.code === -32603 && !reply.error.internal) warnings.push({ code: 'thrown_refusal', message: THROWN });
   const advice = (verdict ? [] : (test.warn_criteria ?? [])).map((each) => settle(each, parseCriterion(each)));
-  for (const { met, actual } of advice) {
+  for (const { met, actual } of advice.map(({ result }) => result)) {
     if (met === false && test.question)
       warn('question', test.question.replace('? ', `? It did not: ${oneLine(actual ?? '', 160)}. `));
     else if (met !== true && !test.question) warn('questionable', `"${test.name}" is in doubt. Saw: ${actual}`);
   }
 
-  const criteria = checked.map(({ rule: _rule, ambiguous: _ambiguous, ...result }) => result);
-  const undecided = [...checked, ...advice].flatMap(({ criterion, met, ambiguous }) =>
-    met === undefined && !ambiguous ? criterion : [],
-  );
-  const ruling = { criteria, reply, refused: errorAccepted && reply.error !== undefined, warnings, open: undecided };
-  if (verdict) return { status: 'fail', ...verdict, ...ruling };
+  const criteria = checked.map(({ result }) => result);
+  const isOpen = ({ result, ambiguous }: Checked) => result.met === undefined && !ambiguous;
+  const undecided = checked
+    .concat(advice)
+    .filter(isOpen)
+    .map(({ result }) => result.criterion);
+  const refused = errorAccepted && reply.error !== undefined;
+  const ruling: Ruling = { status: 'pass', criteria, reply, refused, warnings, open: undecided };
+  if (verdict) return { ...ruling, status: 'fail', ...verdict };
   const open = criteria.find(({ met }) => met === undefined);
-  if (open) return { status: 'error', details: `Nothing could decide "${open.criterion}": ${open.actual}`, ...ruling };
-  return { status: 'pass', ...ruling };
+  return open
+    ? { ...ruling, status: 'error', details: `Nothing could decide "${open.criterion}": ${open.actual}` }
+    : ruling;
 }
 
 /** Decides a call that Claude composed. The server may refuse it, but may not break. */
@@ -162,25 +169,12 @@ export function allUnmet(test: TestCase, actual: string): CriterionResult[] {
 
 function check(criterion: string, rule: Criterion | undefined, evidence: Evidence): Checked {
   const advice = rule ? undefined : ambiguityOf(criterion)?.advice;
-  if (advice) return { criterion, rule, actual: `it has two readings. ${advice}`, ambiguous: true };
-  if (!rule)
-    return {
-      criterion,
-      rule,
-      actual: 'no rule reads this sentence. Run with --claude, or reword it as a rule, such as: response.id exists',
-    };
+  if (advice) return { result: { criterion, actual: `it has two readings. ${advice}` }, rule, ambiguous: true };
+  if (!rule) return { result: { criterion, actual: NO_RULE }, rule };
   const { met, actual, ambiguous } = evaluate(rule, evidence);
-  return {
-    rule,
-    ambiguous,
-    ...compact({
-      criterion,
-      expected: met === false ? withValues(criterion, evidence.variables) : undefined,
-      met,
-      actual,
-      decided_by: met === undefined ? undefined : ('rule' as const),
-    }),
-  };
+  const expected = met === false ? withValues(criterion, evidence.variables) : undefined;
+  const decided_by = met === undefined ? undefined : 'rule';
+  return { result: compact({ criterion, expected, met, actual, decided_by }), rule, ambiguous };
 }
 
 function askedBy({ unlisted_tool }: TestCase, { tool, parameters }: Exchange['call']): Asked {
@@ -208,8 +202,8 @@ function speaksOfError(sentence: string): boolean {
 
 function findFailure(checked: Checked[], evidence: Evidence): { failure: FailureKind; details: string } | undefined {
   const { error } = evidence.reply;
-  const said = oneLine(error?.message ?? '', 1000);
-  if (error?.internal && !checked.some(({ rule, met }) => rule?.expectsInternalError && met)) {
+  const said = error && oneLine(error.message, 1000);
+  if (error?.internal && !checked.some(({ rule, result }) => rule?.expectsInternalError && result.met)) {
     return {
       failure: 'internal_error',
       details: `The server broke${evidence.reply.http ? '' : ' with an internal error (-32603)'}: ${said}`,
@@ -217,7 +211,7 @@ function findFailure(checked: Checked[], evidence: Evidence): { failure: Failure
   }
   if (error && !evidence.errorAccepted)
     return { failure: 'unexpected_error', details: `The call was refused: ${said}` };
-  const unmet = checked.filter(({ met }) => met === false);
+  const unmet = checked.filter(({ result }) => result.met === false);
   if (unmet.length === 0) return undefined;
   if (!error && unmet.some(({ rule }) => rule?.outcome === 'error')) {
     if (soundsLikeRefusal(evidence.reply)) {
@@ -236,7 +230,7 @@ function findFailure(checked: Checked[], evidence: Evidence): { failure: Failure
   }
   return {
     failure: 'criteria',
-    details: unmet.map(({ criterion, actual }) => `Unmet: ${criterion}. Saw: ${actual}`).join('\n'),
+    details: unmet.map(({ result }) => `Unmet: ${result.criterion}. Saw: ${result.actual}`).join('\n'),
   };
 }
 

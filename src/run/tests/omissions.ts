@@ -12,6 +12,7 @@ export class Omissions {
 
   /** Takes each result in turn. It gives an `error` in place of a failure that an omitted write can explain. */
   excuse(test: TestCase, result: TestResult, writes: boolean): TestResult {
+    if (result.status !== 'error' && this.#tests.size === 0) return result;
     const subjects = variablesUsed(test).filter((name) => name !== RUN_ID);
     if (result.status === 'error' && writes && (result.calls?.length === 0 || isRefusedGuess(test, result))) {
       this.#tests.set(test.id, test.id);

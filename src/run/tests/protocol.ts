@@ -4,6 +4,7 @@ import { type Outcome, PROTOCOL_LAWS, type RequestOptions, type ToolServer } fro
 import { PROTOCOL } from '../../plan/derive.js';
 import type { TestCase } from '../../plan/types.js';
 import type { TestResult } from '../../results/types.js';
+import type { CallRuling } from './tally.js';
 
 /** Carries out a test whose tool is `(protocol)`. */
 export async function checkLaw(server: ToolServer, { law }: JsonObject, options: RequestOptions): Promise<Outcome> {
@@ -20,8 +21,10 @@ export function whyLawIsMoot({ tool, parameters }: TestCase, server: ToolServer)
 }
 
 /** A test that would pass fails if an official client refuses one of its replies. Its own failure comes first. */
-export function heldToClients(test: TestCase, result: TestResult, outcomes: readonly Outcome[]): TestResult {
-  const [rejection] = outcomes.filter(isAnswer).flatMap((answer) => answer.rejection ?? []);
+export function heldToClients(test: TestCase, result: TestResult, steps: readonly CallRuling[]): TestResult {
+  const rejection = steps
+    .map(({ exchange }) => exchange && isAnswer(exchange.outcome) && exchange.outcome.rejection)
+    .find(Boolean);
   if (!rejection || result.status !== 'pass') return result;
   return compact({
     ...result,

@@ -17,13 +17,12 @@ export function requestParameters(test: TestCase, method: string, parameters: Js
 
 /** A server need not serve a resource that it has stopped listing, so that is no failure of an `if_listed` test. */
 export async function excuseUnlisted(
-  test: TestCase,
   result: TestResult,
   server: ToolServer,
   options: RequestOptions,
 ): Promise<TestResult> {
   const refused = result.failure_kind === 'unexpected_error' || result.failure_kind === 'internal_error';
-  if (!test.if_listed || !refused || result.tool !== READ_RESOURCE) return result;
+  if (!refused || result.tool !== READ_RESOURCE) return result;
   const list = await server.request(LISTS.resources.method, undefined, options);
   if (list.kind !== 'result' || objectsIn(list.result.resources).some(({ uri }) => uri === result.parameters?.uri))
     return result;

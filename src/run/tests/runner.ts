@@ -2,6 +2,7 @@ import { messageOf, UatError } from '../../core/errors.js';
 import { preview } from '../../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../../core/template.js';
 import { oneLine } from '../../core/text.js';
+import { timestamp } from '../../core/time.js';
 import { soundsLikeRefusal } from '../../mcp/reply.js';
 import { UNCLEAR } from '../../plan/derive.js';
 import { isGenerated } from '../../plan/stamp.js';
@@ -29,7 +30,7 @@ export { identify };
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
   const moot = context.state.whyMoot(test) ?? whyLawIsMoot(test, context.supervisor.server);
   if (moot) return { ...identify(test), status: 'pass', calls: [], skip_reason: `It does not apply: ${moot}.` };
-  const started_at = new Date().toISOString();
+  const started_at = timestamp();
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
   try {
     for (const variables of rounds(test, context, tally)) {
@@ -43,21 +44,16 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
     const fix = thrown instanceof UatError ? ` ${thrown.suggestion}` : '';
     tally.steps.push(stopped('error', messageOf(thrown) + fix));
   }
-  for (const warning of tally.steps.flatMap((step) => step.warnings)) context.warn?.(warning);
+  for (const { warnings } of tally.steps) for (const warning of warnings) context.warn?.(warning);
   const { server } = context.supervisor;
   const judged = Object.assign(resultOf(test, tally, server, context.state.variables), { started_at });
-  const listed = await excuseUnlisted(test, judged, server, { timeoutMs: context.timeoutMs, signal: context.signal });
+  const { timeoutMs, signal } = context;
+  const listed = test.if_listed ? await excuseUnlisted(judged, server, { timeoutMs, signal }) : judged;
   const result = excuseSetUp(test, listed, context.warn);
   context.state.absorb(test, result);
   context.guard.absorb(test, result);
   // The call has done its work all the same, so later tests go on from it.
-  return context.exploring
-    ? result
-    : heldToClients(
-        test,
-        result,
-        tally.steps.flatMap(({ exchange }) => exchange?.outcome ?? []),
-      );
+  return context.exploring ? result : heldToClients(test, result, tally.steps);
 }
 
 /** The variables for each round of calls: one round, or one for each item of `for_each`. */
@@ -84,7 +80,9 @@ function rounds(test: TestCase, { state, cleanup = false }: TestContext, tally: 
 async function runRound(test: TestCase, variables: Variables, context: TestContext, tally: Tally): Promise<void> {
   const turns: Turn[] = [];
   const before = tally.steps.length;
-  await sendRound(test, variables, context, tally, turns).finally(async () => {
+  try {
+    await sendRound(test, variables, context, tally, turns);
+  } finally {
     for (const [i, { talk, observe }] of turns.entries()) {
       const reply = tally.steps[before + i]?.reply;
       const note = reply && !context.signal?.aborted && (await observe?.(reply));
@@ -97,7 +95,7 @@ async function runRound(test: TestCase, variables: Variables, context: TestConte
         });
       if (talk) noteTurns(tally, 'driver', talk);
     }
-  });
+  }
 }
 
 async function sendRound(
@@ -107,18 +105,21 @@ async function sendRound(
   tally: Tally,
   turns: Turn[],
 ): Promise<void> {
-  const { guard, state, signal } = context;
-  const prepared = await prepare(test, variables, context, tally, turns);
+  const { guard, state, signal, ahead } = context;
+  const early = ahead?.take(test);
+  if (early) tally.tool = early.call.tool.name;
+  const prepared = early ? [early.call] : await prepare(test, variables, context, tally, turns);
   const calls = signal?.aborted ? stopped('skip', INTERRUPTED) : prepared;
   if (!Array.isArray(calls)) {
     tally.steps.push(calls);
     return;
   }
-  const errand = errandOf(test, variables, context);
   const attempt = async (): Promise<CallRuling[]> => {
-    const sent = await guard.send(calls, errand);
-    if (Array.isArray(sent))
+    const sent = await (early?.answer ?? guard.send(calls, errandOf(test, variables, context)));
+    if (Array.isArray(sent)) {
+      ahead?.follow(test, sent, context);
       return Promise.all(sent.map((exchange) => rule({ test, exchange, variables, tally }, context)));
+    }
     // What is not cleaned up is listed as left behind, if it is there.
     return sent.moot && context.cleanup
       ? []
@@ -168,6 +169,7 @@ function noteChanges(
   tally: Tally,
 ): void {
   const { call, outcome } = step.exchange;
+  if (!test.creates && !test.deletes) return;
   if (outcome.kind === 'blocked' || outcome.kind === 'unsent') return;
   // A server that rejects its own reply has already done the work.
   const reply = step.reply && step.failure === 'output_schema' ? { ...step.reply, error: undefined } : step.reply;

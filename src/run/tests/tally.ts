@@ -3,6 +3,7 @@ import { addUsage } from '../../claude/usage.js';
 import { compact, deepEqual, type JsonObject } from '../../core/json.js';
 import { preview, tryParseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
+import { best } from '../../core/lists.js';
 import { didYouMean } from '../../core/suggest.js';
 import { substitute, type Variables } from '../../core/template.js';
 import { shorten } from '../../core/text.js';
@@ -41,7 +42,7 @@ export interface Tally {
 }
 
 const MOST = { turns: 50, turnChars: 2000 };
-const WORST_FIRST = ['fail', 'error', 'skip', 'pass'] as const;
+const BADNESS = { fail: 4, error: 3, skip: 2, pass: 1 };
 
 /** The fields that a result takes from its test. */
 export function identify({
@@ -100,15 +101,16 @@ export function store(
 /** A test's result. With several calls, the worst decides. */
 export function resultOf(test: TestCase, tally: Tally, server: { stderr: string }, variables: Variables): TestResult {
   const { steps, stored, created, deleted } = tally;
-  const worst = WORST_FIRST.map((status) =>
-    steps.map((step) => excused(test, step)).find((step) => step.status === status),
-  ).find(Boolean);
+  const worst = best(
+    steps.map((step) => excused(test, step)),
+    ({ status }) => BADNESS[status],
+  );
   const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
   const step: CallRuling = undecidable
     ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
     : (worst ?? stopped('pass', ''));
   const { status, reply, exchange, failure } = step;
-  const exchanges = steps.flatMap((each) => each.exchange ?? []);
+  const exchanges = steps.map((each) => each.exchange).filter((each) => each !== undefined);
   const durations = exchanges.map(({ durationMs }) => durationMs);
   const filled = <T extends object>(object: T | undefined) =>
     object && Object.keys(object).length > 0 ? object : undefined;

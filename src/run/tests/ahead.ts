@@ -1,0 +1,83 @@
+import { sizeOf } from '../../core/json.js';
+import { substitute } from '../../core/template.js';
+import { parseCriterion } from '../../criteria/parse.js';
+import type { TestCase } from '../../plan/types.js';
+import { validate } from '../../schema/validate.js';
+import type { PlannedCall } from '../driver.js';
+import type { Withheld } from '../guard/errand.js';
+import type { Exchange } from '../supervisor.js';
+import type { TestContext } from './context.js';
+import { errandOf } from './errand.js';
+
+/** The fields of a test that is one call and its criteria. Any other may tie it to its neighbour, or make more calls. */
+const PLAIN: ReadonlySet<string> = new Set<keyof TestCase>([
+  'id',
+  'name',
+  'tool',
+  'parameters',
+  'pass_criteria',
+  'warn_criteria',
+  'mode',
+  'isolation',
+  'critical',
+  'severity',
+  'execution_mode',
+  'notes',
+  'because',
+  'covers',
+  'requirement',
+]);
+/** The time that judging takes counts towards the next call, so it must be too short to matter. */
+const LARGEST_REPLY = 250_000;
+const SHORTEST_TIMEOUT_MS = 5000;
+
+interface Sent {
+  test: TestCase;
+  call: PlannedCall;
+  answer: Promise<Exchange[] | Withheld>;
+}
+
+/**
+ * Sends a test's call as soon as the test before it is answered, so that the server works while that answer is judged
+ * and recorded. Both tests only read, and no verdict could change the call: the server sees what it would have seen.
+ */
+export class Ahead {
+  /** The test after the one that is running, if it is due to run. */
+  next: TestCase | undefined;
+  #sent: Sent | undefined;
+
+  /** The call of this test, if it is on its way. */
+  take(test: TestCase): Sent | undefined {
+    return this.#sent?.test === test ? this.#sent : undefined;
+  }
+
+  /** Is told of a test's answer, before anything is made of it. */
+  follow(test: TestCase, [exchange]: Exchange[], context: TestContext): void {
+    const { supervisor, guard, state, signal, timeoutMs = SHORTEST_TIMEOUT_MS } = context;
+    const { next } = this;
+    if (!next || !exchange || !endsItsTest(exchange) || timeoutMs < SHORTEST_TIMEOUT_MS) return;
+    if (signal?.aborted || !supervisor.server.alive || supervisor.server.toolsChanged) return;
+    if ((this.#sent?.test !== test && !isPlainRead(test, context)) || !isPlainRead(next, context)) return;
+    const { parameters, pass_criteria, warn_criteria = [] } = next;
+    const tool = supervisor.known(next.tool);
+    if (!tool || pass_criteria.length === 0 || pass_criteria.some(isTimed) || warn_criteria.some(isTimed)) return;
+    if (state.whyMissing([parameters, pass_criteria, warn_criteria], state.variables, false)) return;
+    const call = { tool, parameters: substitute(parameters, state.variables) };
+    this.#sent = { test: next, call, answer: guard.send([call], errandOf(next, state.variables, context)) };
+  }
+}
+
+const isTimed = (sentence: string) => parseCriterion(sentence)?.isTimed;
+
+function isPlainRead(test: TestCase, { supervisor, guard }: TestContext): boolean {
+  for (const key in test) if (!PLAIN.has(key)) return false;
+  return !supervisor.isRequest(test.tool) && guard.onlyReads(test.tool);
+}
+
+/** A fault leads to a ping or a restart, a breach of a schema to a new list of tools, and an error to a look at stderr. */
+function endsItsTest({ call: { tool }, outcome }: Exchange): boolean {
+  if (outcome.kind !== 'result' || outcome.result.isError || sizeOf(outcome.result) > LARGEST_REPLY) return false;
+  if (tool.outputSchema === undefined) return true;
+  const { structuredContent } = outcome.result;
+  return structuredContent !== undefined && validate(tool.outputSchema, structuredContent).kind !== 'invalid';
+}
