@@ -44,6 +44,8 @@ export async function execute(
     ...(await issueOptionsFrom(invocation)),
   });
   const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template: flags.template };
+  // They load while the server starts.
+  await Promise.all((['table', 'markdown', 'html'] as const).map(rendererOf));
   return onStage(invocation, async (stage, options) => {
     progress = stage.progress;
     const { text: hide } = new Redactor(stage.server.secrets);
@@ -71,14 +73,21 @@ export async function conclude(
   print: (report: Report) => Promise<void> | void,
 ): Promise<Report> {
   progress.clear();
-  // The renderers load while the server ends. How it ends is known only after the run.
-  await Promise.all([server.close(), ...(['table', 'markdown', 'html'] as const).map(rendererOf)]);
+  const closing = server.close();
   const results = withGates(run, { ...gates, ...gatesOf(options) });
-  results.warnings?.push(...server.notices().filter(({ code }) => code === 'no_exit'));
   vouchedFor.add(results);
   let report = await new Reporter().report(results, options);
-  try {
+  const save = async () => {
     await writeOutput(directory, OUTPUTS.results, formatResults(results));
+    for (const format of ['markdown', 'html'] as const)
+      await writeOutput(directory, OUTPUTS[format], await report.render(format, { directory, template }));
+  };
+  try {
+    // The files are written while the server ends, and again if there is then more to say.
+    await save().finally(() => closing);
+    const [first, late] = [report, server.notices().filter(({ code }) => code === 'no_exit')];
+    results.warnings?.push(...late);
+    if (late.length > 0) report = await new Reporter().report(results, options);
     const { interrupted, dry_run } = results.metadata;
     if (model && !results.commentary && report.failures.length > 0 && !interrupted && !dry_run) {
       progress.line('Asking Claude about the failures.');
@@ -88,9 +97,7 @@ export async function conclude(
         throw thrown;
       });
     }
-    for (const format of ['markdown', 'html'] as const) {
-      await writeOutput(directory, OUTPUTS[format], await report.render(format, { directory, template }));
-    }
+    if (report !== first) await save();
   } finally {
     await print(report);
   }

@@ -36,8 +36,9 @@ export function buildProgram(io: Io, words: string[], server: string[], onExitCo
     if (takesServer)
       command.showHelpAfterError("Add --help to see the options. The server's command goes last, after --.");
     for (const word of argument?.split(' ') ?? []) command.argument(word);
+    // The flags of all commands take longer to set up than the rest of a start.
     for (const option of Object.keys(OPTIONS) as OptionName[])
-      if (option === 'settings' || options.includes(option)) addFlag(command, name, option);
+      if (option === 'settings' || (words.includes(first) && options.includes(option))) addFlag(command, name, option);
     // A word of the server's command is no plan, whether or not it is a file.
     const isStray = (word: string) =>
       takesServer && argument?.includes('plans') && server.length === 0 && !isPlanPath(word);

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { rm, stat } from 'node:fs/promises';
+import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { UatError } from './errors.js';
-import { readStart, unwritable, writeAtomically } from './files.js';
+import { unwritable, writeAtomically } from './files.js';
 import { isObject, type Json } from './json.js';
 import { limits } from './limits.js';
 import { type Syntax, withoutLogCommands } from './log-commands.js';
@@ -12,8 +13,11 @@ import { type Syntax, withoutLogCommands } from './log-commands.js';
 const SEAL = /(?<=mcp-uat-seal 1 ([a-z\d-]+) )[\da-f]{16}(?=\W{0,9}$)/;
 const SEAL_KEY = 'x-seal';
 const SEAL_COMMENT = /^# mcp-uat-seal .*\n?/gm;
-/** The seal is within this many characters of the end. */
+/** The seal is within this many bytes of the end. */
 const TAIL = 100;
+const DIGITS = 16;
+/** No file system keeps times more coarsely, so an edit to a file of this age changes them. */
+const SETTLED_MS = 2000;
 
 /** What stands before and after the seal, in a place that readers pass over. */
 const PLACES: Record<Syntax, (text: string) => [string, string]> = {
@@ -38,23 +42,25 @@ export interface FileKind {
 }
 
 /** The text with a seal. JSON must be an object with a field. */
-export function sealed(text: string, { name, syntax }: FileKind): string {
+export function sealed(text: string, { name, syntax }: FileKind): Buffer {
   const [before, after] = PLACES[syntax](text);
-  const start = `${before}mcp-uat-seal 1 ${name} `;
-  return start + digestOf(start + after) + after;
+  const bytes = Buffer.concat(
+    [before, `mcp-uat-seal 1 ${name} ${' '.repeat(DIGITS)}${after}`].map((part) => Buffer.from(part)),
+  );
+  const at = bytes.length - after.length - DIGITS;
+  bytes.write(digestAround(bytes, at), at);
+  return bytes;
 }
 
-/** The kind that a text's seal names, if nothing has been edited. */
-export function sealOf(text: string): string | undefined {
-  const from = Math.max(0, text.length - TAIL);
-  const match = SEAL.exec(text.slice(from));
-  if (!match) return undefined;
-  const [digest, name] = match;
-  const at = from + match.index;
-  return digestOf(text.slice(0, at) + text.slice(at + digest.length)) === digest ? name : undefined;
+/** The kind that the seal of a file's content names, if nothing has been edited. */
+export function sealOf(content: string | Buffer): string | undefined {
+  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+  const from = Math.max(0, bytes.length - TAIL);
+  const match = SEAL.exec(bytes.toString('latin1', from));
+  return match && digestAround(bytes, from + match.index) === match[0] ? match[1] : undefined;
 }
 
-export const hasSeal = (text: string) => text.includes('mcp-uat-seal 1 ');
+export const hasSeal = (content: string | Buffer) => content.lastIndexOf('mcp-uat-seal 1 ') !== -1;
 
 /** YAML without its seal. */
 export const unsealed = (text: string) => text.replace(SEAL_COMMENT, '');
@@ -64,18 +70,28 @@ export function dropSeal(document: Json | undefined): void {
   if (isObject(document)) delete document[SEAL_KEY];
 }
 
+/** The files that have passed, as they then were. A run checks its folder several times, and results can be large. */
+const replaceable = new Map<string, string | undefined>();
+
 /**
  * Checks that nothing would be lost by replacing a file: it is absent, empty, a device, or ours and unedited.
  *
  * @throws UatError `INVALID_OPTION` with the `fix`, for a file that is somebody's own.
  */
 export async function checkReplaceable(file: string, kind: FileKind, fix = 'write somewhere else'): Promise<void> {
-  const text = await contentOf(file);
-  const found = sealOf(text);
-  if (text === '' || [kind.name, ...(kind.replaces ?? [])].some((name) => name === found)) return;
+  const stats = statOf(file);
+  const state = stats && [kind.name, stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
+  if (!stats || replaceable.get(file) === state) return;
+  const isSettled = Date.now() - stats.ctimeMs > SETTLED_MS;
+  const bytes = bytesOf(file);
+  const found = sealOf(bytes);
+  if (bytes.length === 0 || [kind.name, ...(kind.replaces ?? [])].some((name) => name === found)) {
+    if (isSettled) replaceable.set(file, state);
+    return;
+  }
   let why = 'mcp-uat did not write it, or cannot tell that it is unedited';
   if (found) why = `it is another kind of file (${found})`;
-  else if (hasSeal(text)) why = 'it has been edited since mcp-uat wrote it';
+  else if (hasSeal(bytes)) why = 'it has been edited since mcp-uat wrote it';
   throw notOurs(file, why, fix);
 }
 
@@ -89,7 +105,7 @@ export function notOurs(file: string, why: string, fix: string): UatError {
 export async function writeSealed(file: string, text: string, kind: FileKind): Promise<void> {
   await checkReplaceable(file, kind);
   // A device or a pipe, such as /dev/stdout, is never read back, and may be a log.
-  const isStream = (await stat(file).catch(() => undefined))?.isFile() === false;
+  const isStream = statOf(file)?.isFile() === false;
   await writeAtomically(file, isStream ? withoutLogCommands(text, kind.syntax) : sealed(text, kind));
 }
 
@@ -102,15 +118,43 @@ export async function removeSealed(file: string, kind: FileKind): Promise<void> 
 }
 
 /** What writing to a path would destroy, as far as `maxBytes`. */
-export async function contentOf(file: string, maxBytes: number = limits.resultsBytes): Promise<string> {
-  const found = await stat(file).catch(() => undefined);
-  // Reading a folder fails, as writing to it would.
-  if (!found?.isFile() && !found?.isDirectory()) return '';
-  return readStart(file, maxBytes).then(String, (cause) => {
-    throw unwritable(file, cause);
-  });
+export async function contentOf(file: string, maxBytes?: number): Promise<string> {
+  return bytesOf(file, maxBytes).toString();
 }
 
-/** Git may change the line ends of a file that nobody has edited. */
-const digestOf = (text: string) =>
-  createHash('sha256').update(text.replaceAll('\r\n', '\n')).digest('hex').slice(0, 16);
+function bytesOf(file: string, maxBytes: number = limits.resultsBytes, from = 0): Buffer {
+  const found = statOf(file);
+  // Reading a folder fails, as writing to it would.
+  if (!found?.isFile() && !found?.isDirectory()) return Buffer.alloc(0);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'r');
+    const bytes = Buffer.allocUnsafe(Math.min(found.size + 1, maxBytes));
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, from));
+  } catch (cause) {
+    throw unwritable(file, cause);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Whether a file ends in a seal, be it whole or broken. */
+export function endsInSeal(file: string): boolean {
+  return hasSeal(bytesOf(file, TAIL, Math.max(0, (statOf(file)?.size ?? 0) - TAIL)));
+}
+
+function statOf(file: string): Stats | undefined {
+  try {
+    return statSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The digest of all but its own place. Git may change the line ends of a file that nobody has edited. */
+function digestAround(bytes: Buffer, at: number): string {
+  const hash = createHash('sha256');
+  for (const part of [bytes.subarray(0, at), bytes.subarray(at + DIGITS)])
+    hash.update(part.includes(13) ? Buffer.from(part.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : part);
+  return hash.digest('hex').slice(0, DIGITS);
+}

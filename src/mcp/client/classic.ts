@@ -6,7 +6,7 @@ import { oneLine } from '../../core/text.js';
 import { pause } from '../../core/time.js';
 import { LATEST_CLASSIC_REVISION } from '../protocol/revisions.js';
 import type { Host } from './host.js';
-import { CLIENT_INFO, type Peer, type SdkTypes, sdkTypes, type Watch } from './peer.js';
+import { CLIENT_INFO, ONCE, type Peer, type SdkTypes, sdkTypes, type Watch } from './peer.js';
 import { LocalOutcome } from './wire.js';
 
 const ROOTS_READ_MS = 500;
@@ -60,7 +60,7 @@ export class ClassicPeer implements Peer {
       watch.signal.throwIfAborted();
       const protocolVersion = this.#wanted ?? LATEST_CLASSIC_REVISION;
       const params = { protocolVersion, capabilities: this.#host.capabilities, clientInfo: CLIENT_INFO };
-      this.#agree(sdk.InitializeResultSchema.parse(await this.request('initialize', params, watch)), sdk);
+      this.#agree(sdk.InitializeResultSchema.parse(await this.request('initialize', params, watch), ONCE), sdk);
       await transport.send({ method: 'notifications/initialized', jsonrpc: '2.0' });
     } catch (thrown) {
       void this.#transport?.close();
@@ -72,7 +72,8 @@ export class ClassicPeer implements Peer {
     return new Promise((resolve, reject) => {
       if (!this.#transport) throw new Error('Not connected');
       const id = this.#nextId++;
-      const params = watch.onprogress ? { ...given, _meta: { ...Object(given?._meta), progressToken: id } } : given;
+      const _meta = watch.onprogress && Object.assign({}, given?._meta, { progressToken: id });
+      const params = _meta ? Object.assign({}, given, { _meta }) : given;
       this.#pending.set(id, { resolve, reject, watch });
       watch.onstop = (reason) => {
         if (!this.#pending.has(id)) return;

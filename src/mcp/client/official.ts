@@ -3,7 +3,7 @@ import type { $ZodIssue } from 'zod/v4/core';
 import { messageOf } from '../../core/errors.js';
 import { field, type Json, type JsonObject } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
-import { CLIENT_INFO, sdkTypes } from './peer.js';
+import { CLIENT_INFO, ONCE, sdkTypes } from './peer.js';
 
 /** What a client holds against a message. `at` is a path into it, if the client gives one. */
 export interface Objection {
@@ -29,7 +29,8 @@ export const isChecked = (method: string): method is CheckedMethod => Object.has
 
 /** What the first generation's client holds against a result. It speaks the revisions before 2026. */
 export async function askFirstClient(method: CheckedMethod, result: JsonObject): Promise<Objection | undefined> {
-  const [issue] = (await sdkTypes())[RESULT_SCHEMAS[method]].safeParse(result).error?.issues ?? [];
+  const schema = (await sdkTypes())[RESULT_SCHEMAS[method]];
+  const [issue] = schema.safeParse(result, method === 'tools/call' ? undefined : ONCE).error?.issues ?? [];
   return issue && objectionIn(issue);
 }
 
@@ -38,7 +39,7 @@ export async function askAboutMessage(message: { method: string }): Promise<Obje
   const { ServerNotificationSchema, ServerRequestSchema } = await sdkTypes();
   const kinds = [...ServerNotificationSchema.options, ...ServerRequestSchema.options];
   const [issue] =
-    kinds.find(({ shape }) => shape.method.value === message.method)?.safeParse(message).error?.issues ?? [];
+    kinds.find(({ shape }) => shape.method.value === message.method)?.safeParse(message, ONCE).error?.issues ?? [];
   return issue && objectionIn(issue);
 }
 

@@ -43,6 +43,9 @@ export class Watch {
 
 export const CLIENT_INFO = { name: 'mcp-uat', version: VERSION };
 
+/** Has zod check a message without first compiling its schema, which pays only over many. */
+export const ONCE = { jitless: true };
+
 export type SdkTypes = typeof import('@modelcontextprotocol/sdk/types.js');
 let loadingTypes: Promise<SdkTypes> | undefined;
 export const sdkTypes = () => (loadingTypes ??= import('@modelcontextprotocol/sdk/types.js'));

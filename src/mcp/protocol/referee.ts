@@ -3,7 +3,6 @@ import type { JsonSchemaType } from '@modelcontextprotocol/sdk/validation/types.
 import { messageOf } from '../../core/errors.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
-import { schemaDefect, validate } from '../../schema/validate.js';
 import type { Notify } from '../client/link.js';
 import {
   askAboutMessage,
@@ -58,12 +57,15 @@ export class Referee {
     params: JsonObject | undefined,
     result: JsonObject,
   ): Promise<Objection | undefined> {
+    if (method === 'tools/call' ? !result.isError : method !== 'tools/list') return undefined;
+    // A server starts sooner if this loads after it.
+    const { schemaDefect, validate } = await import('../../schema/validate.js');
     if (method === 'tools/call') {
       const [schema, content] = [this.#outputSchemas.get(params?.name), result.structuredContent];
-      const unfit = result.isError && schema && content && validate(schema, content).kind === 'invalid';
+      const unfit = schema && content && validate(schema, content).kind === 'invalid';
       return unfit ? { at: 'structuredContent', why: 'with isError too, it must fit the outputSchema' } : undefined;
     }
-    for (const [place, { name, outputSchema }] of toolsIn(method === 'tools/list' ? result : {}).entries()) {
+    for (const [place, { name, outputSchema }] of toolsIn(result).entries()) {
       this.#outputSchemas.set(name, outputSchema);
       if (outputSchema === undefined || !schemaDefect(outputSchema)) continue;
       const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/sdk/validation/ajv');

@@ -18,16 +18,18 @@ export class Descendants {
   readonly #root: number;
   #known = new Map<number, string>();
   /** A process cannot join the family later, so these are not read again while they are listed. */
-  #outsiders = new Set<number>();
+  #outsiders: Set<number>;
   #family: number[] = [];
 
-  constructor(root: number) {
+  /** `earlier` are the processes from before the server started. */
+  constructor(root: number, earlier: number[]) {
+    this.#outsiders = new Set(earlier);
     this.#root = root;
   }
 
   /** Those alive now, as `kill` takes them: the leader of a group stands for all of it. */
   survey(): number[] {
-    const listed = LINUX ? listProc() : [];
+    const listed = listProc();
     const table = LINUX ? fromProc(listed.filter((pid) => !this.#outsiders.has(pid))) : fromPs();
     const family = new Set(
       table.filter(({ pid, group, started }) => group === this.#root || this.#known.get(pid) === started),
@@ -51,8 +53,8 @@ export class Descendants {
   }
 }
 
-function listProc(): number[] {
-  return orNothing(() => readdirSync('/proc'))
+export function listProc(): number[] {
+  return orNothing(() => (LINUX ? readdirSync('/proc') : []))
     .map(Number)
     .filter(Number.isInteger);
 }

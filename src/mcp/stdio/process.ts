@@ -6,7 +6,7 @@ import { limits } from '../../core/limits.js';
 import { settlesWithin } from '../../core/time.js';
 import type { Revision } from '../protocol/revisions.js';
 import type { ToolLimits } from '../tool-filter.js';
-import { Descendants, SURVEY_MS } from './descendants.js';
+import { Descendants, listProc, SURVEY_MS } from './descendants.js';
 
 /** How to start a server that speaks over stdin and stdout. */
 export interface StdioTarget extends ToolLimits {
@@ -24,7 +24,7 @@ const INHERITED = WINDOWS
   ? 'APPDATA HOMEDRIVE HOMEPATH LOCALAPPDATA PATH PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP USERNAME USERPROFILE'
   : 'HOME LOGNAME PATH SHELL TERM USER';
 export const EXIT_GRACE_MS = 2000;
-const IDLE = { ms: 5, looks: 3 };
+const IDLE = { ms: 2, looks: 2 };
 /** More than is shown, so that a secret is still whole when it is looked for. */
 const KEPT_STDERR = limits.stderrChars * 4;
 
@@ -44,11 +44,12 @@ export class ServerProcess {
     const inherited = INHERITED.split(' ').map((name) => [name, process.env[name]]);
     // Its own process group keeps Ctrl-C from killing it before cleanup, and lets us end what `npx` or `sh` starts.
     const options = { cwd, env: { ...Object.fromEntries(inherited), ...env }, detached: !WINDOWS, windowsHide: true };
+    const earlier = listProc();
     const child = spawn(command, args, options) as ChildProcessWithoutNullStreams;
     this.child = child;
     if (child.pid && !WINDOWS) {
       this.#guard = startGuard(child.pid);
-      this.#descendants = new Descendants(child.pid);
+      this.#descendants = new Descendants(child.pid, earlier);
       this.#surveys = setInterval(() => this.#survey(), SURVEY_MS).unref();
     }
     child.stdin.on('error', () => undefined); // A broken pipe shows as the process ending.

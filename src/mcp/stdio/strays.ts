@@ -20,6 +20,9 @@ export const FRAMED: Fault = {
   message: 'The server frames messages with a Content-Length header. MCP on stdio is one JSON message a line.',
 };
 
+/** An id that comes back as text is still the same. */
+const keyOf = (id: unknown) => (typeof id === 'string' && String(Number(id)) === id ? Number(id) : id);
+
 /** Explains what a stdio server writes that answers no waiting request, so that no request waits in vain. */
 export class Strays {
   /** The first reply that the server gave to a notification. */
@@ -29,7 +32,7 @@ export class Strays {
   readonly #waiting: ReadonlySet<number>;
   readonly #fail: (id: number, fault: Fault) => void;
   /** Unlike `waiting`, it keeps the requests that were cancelled, which may still be answered. */
-  readonly #unanswered = new Set<string>();
+  readonly #unanswered = new Set<unknown>();
   #answers = 0;
   #notifiedAt = Number.NEGATIVE_INFINITY;
   #lastAnswer = '';
@@ -45,12 +48,12 @@ export class Strays {
 
   sent(message: JSONRPCMessage): void {
     if (!('method' in message)) return;
-    if ('id' in message) this.#unanswered.add(String(message.id));
+    if ('id' in message) this.#unanswered.add(keyOf(message.id));
     else this.#notifiedAt = this.#answers;
   }
 
   answered(id: unknown): void {
-    if (this.#unanswered.delete(String(id))) this.#answers++;
+    if (this.#unanswered.delete(keyOf(id))) this.#answers++;
   }
 
   /** Whether the line is a reply to a notification, and so of no more use. */
@@ -63,7 +66,7 @@ export class Strays {
     }
     const reply = isUnproved || (isNotified && line.length < SHORT) ? tryParseJson(line) : undefined;
     if (!isObject(reply) || reply.jsonrpc !== '2.0' || !('result' in reply || 'error' in reply)) return false;
-    if (this.#unanswered.has(String(reply.id))) this.#lastAnswer = line;
+    if (this.#unanswered.has(keyOf(reply.id))) this.#lastAnswer = line;
     // An answer that is only sent twice harms no client.
     if (line === this.#lastAnswer) return false;
     if (isNotified && this.#fitsNotification(reply)) {

@@ -1,6 +1,7 @@
 import type { Location, Problem } from '../../core/documents/problems.js';
 import { field, isObject } from '../../core/json.js';
 import { asText, preview } from '../../core/json-text.js';
+import { allOf } from '../../core/lists.js';
 import { didYouMean } from '../../core/suggest.js';
 import { VARIABLE_NAME } from '../../core/template.js';
 import { parseConduct } from '../../criteria/conduct.js';
@@ -28,11 +29,17 @@ export function flagsInto(problems: Problem[]): Flags {
   return { error: flag('error'), warn: flag('warning') };
 }
 
+const places = new WeakMap<Plan, [TestCase, Location][]>();
+
 /** Every test with its place. */
-export function* placedTests(plan: Plan): Generator<[TestCase, Location]> {
-  for (const [p, phase] of plan.phases.entries()) {
-    for (const [t, test] of phase.tests.entries()) yield [test, ['phases', p, 'tests', t]];
-  }
+export function placedTests(plan: Plan): readonly [TestCase, Location][] {
+  const placed =
+    places.get(plan) ??
+    allOf([...plan.phases.entries()], ([p, { tests }]) =>
+      tests.map((test, t): [TestCase, Location] => [test, ['phases', p, 'tests', t]]),
+    );
+  places.set(plan, placed);
+  return placed;
 }
 
 /** What a schema cannot check. Variables have a file of their own. */
@@ -161,6 +168,7 @@ function elicitations(plan: Plan, { error }: Flags): void {
 
 function sources(plan: Plan, { error }: Flags): void {
   for (const [test, at] of placedTests(plan)) {
+    if (!test.store && !test.creates && !test.deletes) continue;
     const checkName = (name: string, path: Location) => {
       if (VARIABLE_NAME.test(name) && name !== RUN_ID && !(name === ITEM && test.for_each)) return;
       error(

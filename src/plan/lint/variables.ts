@@ -20,6 +20,7 @@ export function lintVariables(
   const storedBy = (test: TestCase) => [...Object.keys(test.store ?? {}), ...Object.keys(test.creates ?? {})];
   const anywhere = new Map(
     testsIn(plan)
+      .filter((test) => test.store || test.creates)
       .flatMap((test) => storedBy(test).map((name) => [name, test.id] as const))
       .reverse(),
   );
@@ -29,12 +30,13 @@ export function lintVariables(
     for (const { variable } of givensOf(test)) known.set(variable, test.id);
     const loop = loopReference(test);
     const { creates = {}, deletes = {}, given = [] } = test;
-    const templates = Object.assign(templatesOf(test), {
+    const templates = () => ({
+      ...templatesOf(test),
       creates: withoutSent(creates),
       deletes: withoutSent(deletes),
       given,
     });
-    const uses = (JSON.stringify(templates).includes('${') ? [...references(templates, at)] : []).filter(
+    const uses = (referencesIn(test as unknown as Json).length > 0 ? [...references(templates(), at)] : []).filter(
       ([name]) => loop === undefined || name !== ITEM,
     );
     if (loop !== undefined) uses.push([variableName(loop), [...at, 'for_each']]);
@@ -64,6 +66,7 @@ export function lintVariables(
 /** Each `given` must say which record it asks for, and have a variable of its own. */
 export function lintGivens(plan: Plan, { error }: Flags): void {
   for (const [{ id, given = [] }, at] of placedTests(plan)) {
+    if (given.length === 0) continue;
     const taken = new Set([RUN_ID]);
     for (const [i, sentence] of given.entries()) {
       const variable = parseGiven(sentence)?.variable;

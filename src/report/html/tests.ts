@@ -1,3 +1,4 @@
+import { allOf } from '../../core/lists.js';
 import { count, oneLine, printable, shorten } from '../../core/text.js';
 import { testsByTool } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
@@ -21,7 +22,7 @@ export function testsSection(report: ReportData, options: RenderOptions, results
   const { summary, phases, run } = report;
   if (summary.total_tests === 0) return undefined;
   const { rows, leftOut } = rowsOf(report, options, results);
-  const tools = [...new Set(rows.flatMap((row) => row.covers ?? row.tool))].sort();
+  const tools = [...new Set(allOf(rows, (row) => row.covers ?? [row.tool]))].sort();
   const kinds = Object.entries(KINDS).filter(([kind]) => rows.some((row) => row.kind === kind));
   const statuses = [
     { value: '', label: 'All', amount: summary.total_tests },
@@ -57,11 +58,14 @@ function choice(name: keyof TestList['choices'], label: string, plural: string):
 function rowsOf(report: ReportData, { template }: RenderOptions, results: RunResults) {
   const cards = report.failures.slice(0, MOST_CARDS);
   const cardOf = new Map(cards.flatMap((card) => [card, ...card.related].map(({ id }) => [id, card.id] as const)));
-  const covered = new Map<TestResult, string[]>();
-  for (const [tool, tests] of testsByTool(results))
-    for (const test of tests) covered.set(test, [...(covered.get(test) ?? []), oneLine(tool)]);
-  const entries = results.phases.flatMap(({ tests }, phase) =>
-    tests.map((test) => ({ test, row: rowOf(test, phase, covered.get(test), cardOf.get(test.id)) })),
+  const shown = new Map([...testsByTool(results).keys()].map((tool, place) => [tool, place]));
+  const coveredBy = ({ tool, calls }: TestResult) =>
+    calls &&
+    [...new Set([tool, ...calls.map((call) => call.tool)])]
+      .sort((a, b) => (shown.get(a) ?? 0) - (shown.get(b) ?? 0))
+      .map((name) => oneLine(name));
+  const entries = allOf([...results.phases.entries()], ([phase, { tests }]) =>
+    tests.map((test) => ({ test, row: rowOf(test, phase, coveredBy(test), cardOf.get(test.id)) })),
   );
   const owed = [
     ...entries.filter(({ test, row }) => (test.status === 'fail' || test.status === 'error') && row.card !== test.id),
@@ -119,7 +123,12 @@ function evidenceOf(test: TestResult): [string, string][] {
 
 /** JSON in which no text can end its element or begin a comment. */
 function inertJson(data: TestList): Html {
-  const json = JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? printable(value) : value));
+  const plain = JSON.stringify(data);
+  // In JSON, all that is not printable is escaped or beyond ASCII.
+  const isPrintable = !/\\[bfru]|[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/.test(plain);
+  const json = isPrintable
+    ? plain
+    : JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? printable(value) : value));
   const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return new Html(json.replace(/[<>&\ufffe\uffff]/g, escaped));
 }

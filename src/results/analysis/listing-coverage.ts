@@ -19,6 +19,7 @@ export function listingCoverage(results: RunResults): { resources?: Share; promp
   const { resources = [], resource_templates = [], prompts = [] } = results;
   // That a bad request is refused does not show that a good one is served.
   const calls = testsOf(results)
+    .filter((test) => test.calls || test.tool === READ_RESOURCE || test.tool === GET_PROMPT)
     .filter((test) => isEvidence(test) && test.mode !== 'negative')
     .flatMap(({ tool, parameters = {}, calls }) => calls ?? [{ tool, parameters }]);
   const asked = (method: string, key: string) =>

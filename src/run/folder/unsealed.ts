@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { contentOf, hasSeal } from '../../core/seal.js';
+import { contentOf, endsInSeal, hasSeal } from '../../core/seal.js';
 
 /** From making a plan to starting its run, and from the end of a run to its last file. */
 const [PLANNING_MS, WRITING_MS] = [5000, 15_000];
@@ -19,6 +19,7 @@ const VERDICTS: [name: string, isOurs: (text: string) => boolean][] = [
  * they were last written in their turn, at the time that the run itself states. Of a copied folder nothing is known.
  */
 export async function unsealedOutputs(directory: string): Promise<string[]> {
+  if (endsInSeal(join(directory, 'results.json'))) return [];
   const read = async (name: string, maxBytes?: number) => ({
     text: await contentOf(join(directory, name), maxBytes),
     written: (await stat(join(directory, name)).catch(() => undefined))?.mtimeMs ?? Number.NaN,
