@@ -6,9 +6,12 @@ export function shorten(text: string, length: number): string {
   return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/** A control character, or one that turns the direction of text. */
+const UNPRINTABLE = /[^\t\n -~\xa0-\u2029\u202f-\u2065\u206a-\uffff]/;
+
 /** Outside text made safe to show: no escape sequences, and no control characters but line feed and tab. */
 export function printable(text: string): string {
-  if (!/[^ -~]/.test(text)) return text;
+  if (!UNPRINTABLE.test(text)) return text;
   return stripVTControlCharacters(text)
     .replace(/\r\n?/g, '\n')
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '\ufffd');

@@ -26,6 +26,7 @@ export function checkLineBulk(text: string, file: string): void {
 }
 
 export function isBulky(text: string): boolean {
+  if (text.length <= limits.lineValues) return false;
   const marks = /[\n,:[{]/g;
   for (let values = 0; marks.test(text); ) if (++values > limits.lineValues) return true;
   return false;

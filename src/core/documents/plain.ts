@@ -8,6 +8,8 @@ import { isBulky } from './bulk.js';
 /** Tabs, controls, other line ends, and the characters that `readDocument` gives a meaning. */
 const ODD = /[^\n\r\x20-\x7e\xa1-\u2027\u202a-\uf8fa\uf900-\ufefe\uff00-\ufffd]|\r(?!\n)/;
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+/** The next line that is neither blank nor a comment: its indentation, and the rest. */
+const LINE = /^( *)([^ #\r\n].*)/gm;
 const ENTRY = new RegExp(String.raw`^([A-Za-z_][\w.-]{0,200}|${STRING}):(?: +(.*))?$`);
 const PLAIN = /^[\p{L}\d_$(/](?!.*(?:: | #|:$))/u;
 const NOT_TEXT = /^(?:null|true|false|\d+(?:\.\d*)?(?:e[-+]?\d+)?|0o[0-7]+|0x[\da-f]+)$/i;
@@ -47,15 +49,15 @@ function unsure(): never {
 }
 
 function plainYaml(text: string): Json {
-  const lines = text.split(/\r?\n/);
   let [next, indent, rest] = [0, -1, ''];
 
   function advance(): void {
-    do {
-      const line = lines[next++];
-      indent = line === undefined ? -1 : line.search(/[^ ]|$/);
-      rest = line?.slice(indent).replace(/ +$/, '') ?? '';
-    } while (indent >= 0 && (rest === '' || rest.startsWith('#')));
+    LINE.lastIndex = next;
+    const line = LINE.exec(text);
+    next = line ? LINE.lastIndex : text.length;
+    indent = line?.[1]?.length ?? -1;
+    rest = line?.[2] ?? '';
+    if (rest.endsWith(' ')) rest = rest.replace(/(?<! ) +$/, '');
   }
 
   function block(depth: number): Json {
@@ -65,14 +67,17 @@ function plainYaml(text: string): Json {
       const list: Json[] = [];
       while (indent === own && rest.startsWith('- ')) {
         const item = rest.slice(2).replace(/^ +/, '');
-        [indent, rest] = [own + rest.length - item.length, item];
+        indent = own + rest.length - item.length;
+        rest = item;
         list.push(ENTRY.test(item) ? block(depth + 1) : (scalar(item) ?? unsure()));
       }
       return list;
     }
     const map: JsonObject = {};
     while (indent === own && !rest.startsWith('- ')) {
-      const [, written = unsure(), typed] = ENTRY.exec(rest) ?? [];
+      const entry = ENTRY.exec(rest);
+      const written = entry?.[1] ?? unsure();
+      const typed = entry?.[2];
       const key: string = written.startsWith('"') ? JSON.parse(written) : written;
       if (key === '__proto__' || Object.hasOwn(map, key)) unsure();
       if (typed === undefined) advance();

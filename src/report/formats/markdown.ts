@@ -11,7 +11,6 @@ import { verdictDetail } from '../wording.js';
 const LENGTHS = { default: 65_000, minimal: 65_000, detailed: 1_000_000 };
 /** How many rows, items and subsections to show of each kind, in ever shorter versions. */
 const ALLOWANCES = [Number.POSITIVE_INFINITY, 1000, 200, 50, 20, 10, 5, 3, 1];
-const SHORTEST_CELL = ' | '.length;
 
 /** GitHub-flavoured Markdown with no HTML in it. A report that is too long shortens its lists until it fits. */
 export function renderMarkdown(report: ReportData, options: RenderOptions): string {
@@ -22,28 +21,27 @@ export function renderMarkdown(report: ReportData, options: RenderOptions): stri
   ];
   const sections = sectionsOf(report, options);
   let text = '';
+  const rows = new Map<Line[], string>();
   for (const most of ALLOWANCES) {
     // The table of runs is the last to give way.
     const cut = sections.map(({ title, blocks }) => ({
       title,
       blocks: shortened(blocks, title === 'Runs' ? most * 100 : most, 'which the HTML and JSON reports have'),
     }));
-    // A version with too many cells need not be written to know that it is too long.
-    if (most > 1 && cellsIn(cut.flatMap(({ blocks }) => blocks)) * SHORTEST_CELL > maxLength) continue;
-    const parts = cut.flatMap(({ title, blocks }) => [`## ${title}`, ...blocks.map(block)]);
-    text = `${[...head, ...parts].join('\n\n')}\n`;
+    const parts = cut.flatMap(({ title, blocks }) => [`## ${title}`, ...blocks]);
+    text = head.join('\n\n');
+    for (const part of parts) {
+      text += `\n\n${typeof part === 'string' ? part : block(part, rows)}`;
+      if (most > 1 && text.length > maxLength) break;
+    }
+    text += '\n';
     if (Buffer.byteLength(text) <= maxLength) return text;
   }
   return fit(text, maxLength);
 }
 
-function cellsIn(blocks: Block[]): number {
-  const cellsOf = (part: Block) =>
-    part.kind === 'card' ? cellsIn(part.blocks) : part.kind === 'table' ? part.rows.length * part.columns.length : 0;
-  return blocks.reduce((total, part) => total + cellsOf(part), 0);
-}
-
-function block(part: Block): string {
+/** `rows` are those that a longer version has written. */
+function block(part: Block, rows: Map<Line[], string>): string {
   switch (part.kind) {
     case 'paragraph':
       return line(part.line);
@@ -58,31 +56,40 @@ function block(part: Block): string {
         )
         .join('\n');
     case 'table':
-      return [part.columns, part.columns.map(() => '---'), ...part.rows.map((row) => row.map(line))]
-        .map((cells) => `| ${cells.join(' | ')} |`)
+      for (const row of part.rows) if (!rows.has(row)) rows.set(row, tableRow(row.map(line)));
+      return [part.columns, part.columns.map(() => '---')]
+        .map(tableRow)
+        .concat(part.rows.map((row) => rows.get(row) ?? ''))
         .join('\n');
     case 'exhibit':
       return `${part.exhibit.label}:\n\n${fenced(part.exhibit.text, part.exhibit.language)}`;
     case 'card':
-      return [`### ${line([...part.title, part.aside ? `(${part.aside})` : ''])}`, ...part.blocks.map(block)].join(
-        '\n\n',
-      );
+      return [
+        `### ${line([...part.title, part.aside ? `(${part.aside})` : ''])}`,
+        ...part.blocks.map((each) => block(each, rows)),
+      ].join('\n\n');
   }
 }
+
+const tableRow = (cells: string[]) => `| ${cells.join(' | ')} |`;
 
 function line(spans: Line): string {
   return spans.map(span).filter(Boolean).join(' ');
 }
 
+/** Words and marks in which Markdown has nothing to escape. */
+const PLAIN = /^(?:[A-Za-z\d\u2100-\u2bff]+(?: (?!$)|$))*$/;
+const words = (text: string) => (text.length < 200 && PLAIN.test(text) ? text : inline(text));
+
 function span(part: Span): string {
-  if (typeof part === 'string') return inline(part);
+  if (typeof part === 'string') return words(part);
   switch (part.kind) {
     case 'code':
     case 'command':
     case 'test':
       return code(part.text);
     case 'status':
-      return inline(part.text);
+      return words(part.text);
     case 'link':
       return `[${code(part.text)}](${part.href.replace(/[()|\\`]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)})`;
   }
