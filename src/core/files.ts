@@ -58,7 +58,11 @@ const unless = (code: string) => (thrown: unknown) => {
 };
 
 /** Replaces `file` in one step, so that a reader never sees half of it. It makes the folder if needed. */
-export async function writeAtomically(file: string, content: string | Uint8Array, mode?: number): Promise<void> {
+export async function writeAtomically(
+  file: string,
+  content: string | Uint8Array | Iterable<string | Uint8Array>,
+  mode?: number,
+): Promise<void> {
   const target = await realpath(file).catch(() => file);
   const existing = await stat(target).catch(() => undefined);
   // A device or a pipe, such as /dev/stdout, is written to and never replaced.
@@ -67,7 +71,7 @@ export async function writeAtomically(file: string, content: string | Uint8Array
     await makeFolder(dirname(file));
     const handle = await open(draft, 'w', mode ?? existing?.mode);
     try {
-      await handle.writeFile(content);
+      await writeFile(handle, content);
       if (draft !== target) await handle.datasync();
     } finally {
       await handle.close();

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { UatError } from './errors.js';
@@ -15,7 +15,6 @@ const SEAL_KEY = 'x-seal';
 const SEAL_COMMENT = /^# mcp-uat-seal .*\n?/gm;
 /** The seal is within this many bytes of the end. */
 const TAIL = 100;
-const DIGITS = 16;
 /** No file system keeps times more coarsely, so an edit to a file of this age changes them. */
 const SETTLED_MS = 2000;
 
@@ -42,14 +41,25 @@ export interface FileKind {
 }
 
 /** The text with a seal. JSON must be an object with a field. */
-export function sealed(text: string, { name, syntax }: FileKind): Buffer {
-  const [before, after] = PLACES[syntax](text);
-  const bytes = Buffer.concat(
-    [before, `mcp-uat-seal 1 ${name} ${' '.repeat(DIGITS)}${after}`].map((part) => Buffer.from(part)),
-  );
-  const at = bytes.length - after.length - DIGITS;
-  bytes.write(digestAround(bytes, at), at);
-  return bytes;
+export const sealed = (text: string, kind: FileKind): Buffer => Buffer.concat([...sealedParts([text], kind)]);
+
+/** The same for a text that is too large to hold at once. The last part of JSON has its last field. */
+function* sealedParts(parts: Iterable<string>, { name, syntax }: FileKind): Generator<Buffer> {
+  const hash = createHash('sha256');
+  const hashed = (text: string) => {
+    const bytes = Buffer.from(text);
+    hash.update(withLineFeeds(bytes));
+    return bytes;
+  };
+  let last: string | undefined;
+  for (const part of parts) {
+    if (last !== undefined) yield hashed(last);
+    last = part;
+  }
+  const [before, after] = PLACES[syntax](last ?? '');
+  yield hashed(before);
+  const start = `mcp-uat-seal 1 ${name} `;
+  yield Buffer.from(start + digestOf(hash.update(start + after)) + after);
 }
 
 /** The kind that the seal of a file's content names, if nothing has been edited. */
@@ -57,7 +67,11 @@ export function sealOf(content: string | Buffer): string | undefined {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   const from = Math.max(0, bytes.length - TAIL);
   const match = SEAL.exec(bytes.toString('latin1', from));
-  return match && digestAround(bytes, from + match.index) === match[0] ? match[1] : undefined;
+  if (!match) return undefined;
+  const [digest, name] = match;
+  const at = from + match.index;
+  const hash = createHash('sha256').update(withLineFeeds(bytes.subarray(0, at)));
+  return digestOf(hash.update(withLineFeeds(bytes.subarray(at + digest.length)))) === digest ? name : undefined;
 }
 
 export const hasSeal = (content: string | Buffer) => content.lastIndexOf('mcp-uat-seal 1 ') !== -1;
@@ -102,11 +116,15 @@ export function notOurs(file: string, why: string, fix: string): UatError {
 }
 
 /** Writes a file with a seal. Check before the work too: this one is for an edit that was made meanwhile. */
-export async function writeSealed(file: string, text: string, kind: FileKind): Promise<void> {
+export async function writeSealed(file: string, text: string | Iterable<string>, kind: FileKind): Promise<void> {
   await checkReplaceable(file, kind);
   // A device or a pipe, such as /dev/stdout, is never read back, and may be a log.
   const isStream = statOf(file)?.isFile() === false;
-  await writeAtomically(file, isStream ? withoutLogCommands(text, kind.syntax) : sealed(text, kind));
+  const parts = typeof text === 'string' ? [text] : text;
+  await writeAtomically(
+    file,
+    isStream ? withoutLogCommands([...parts].join(''), kind.syntax) : sealedParts(parts, kind),
+  );
 }
 
 /** Removes a file, if it is ours and unedited. */
@@ -151,10 +169,8 @@ function statOf(file: string): Stats | undefined {
   }
 }
 
-/** The digest of all but its own place. Git may change the line ends of a file that nobody has edited. */
-function digestAround(bytes: Buffer, at: number): string {
-  const hash = createHash('sha256');
-  for (const part of [bytes.subarray(0, at), bytes.subarray(at + DIGITS)])
-    hash.update(part.includes(13) ? Buffer.from(part.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : part);
-  return hash.digest('hex').slice(0, DIGITS);
-}
+/** Git may change the line ends of a file that nobody has edited. */
+const withLineFeeds = (bytes: Buffer) =>
+  bytes.includes(13) ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes;
+
+const digestOf = (hash: Hash) => hash.digest('hex').slice(0, 16);

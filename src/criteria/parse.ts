@@ -35,7 +35,7 @@ const SENTENCE = longest([
 /** Checking a plan and running it read the same sentences, and most plans repeat them. */
 const known = new Map<string, Parsed>();
 const LONGEST_SUM = 2000;
-const MOST_KNOWN = 20_000;
+const MOST_KNOWN = 100_000;
 
 /** Reads a pass criterion as a whole. Undefined means that no rule decides it. */
 export function parseCriterion(sentence: string): Criterion | undefined {

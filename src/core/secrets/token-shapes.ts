@@ -45,12 +45,16 @@ const OPENING = new RegExp(
   'g',
 );
 
+/** Every opening has one of these marks within its first characters, and they are found several times as fast. */
+const MARK = { pattern: String.raw`[-_]|A[KS]IA|AIza|ya29|SG\.|eyJ|earer |://`, within: 7 };
+const MARKED = new RegExp(`(?:${MARK.pattern})(?<=(?=${OPENING.source})[^]{1,${MARK.within}})`);
+
 /** That of `://:p…`. */
 const SHORTEST = 6;
 
 /** Replaces each well-known token, private key, bearer token and password of a URL. */
 export function replaceTokens(text: string, replacement: (token: string) => string): string {
-  if (text.length < SHORTEST) return text;
+  if (text.length < SHORTEST || !MARKED.test(text)) return text;
   let replaced = '';
   let copied = 0;
   OPENING.lastIndex = 0;

@@ -74,9 +74,9 @@ export async function checkFiles(directory: string, outputs: readonly RunOutput[
   }
 }
 
-export function writeOutput(directory: string, output: RunOutput, text: string): Promise<void> {
+export function writeOutput(directory: string, output: RunOutput, text: string | Iterable<string>): Promise<void> {
   // A CI job often prints the Markdown report into its log.
-  const safe = output.syntax === 'markdown' ? withoutLogCommands(text, 'markdown') : text;
+  const safe = output.syntax === 'markdown' && typeof text === 'string' ? withoutLogCommands(text, 'markdown') : text;
   return writeSealed(join(directory, output.file), safe, output);
 }
 
