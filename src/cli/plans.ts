@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { formatProblem } from '../core/documents/problems.js';
 import { loadPlan } from '../plan/load.js';
 import type { Plan } from '../plan/types.js';
@@ -6,9 +7,14 @@ import { modelFrom } from './options/model.js';
 import { suppliedNames } from './settings.js';
 
 const MOST_WARNINGS = 10;
+const LARGE_BYTES = 4_000_000;
+
+const isLarge = (file: string) => existsSync(file) && statSync(file).size > LARGE_BYTES;
 
 /** The plans that the command line names, as one. Their first warnings are printed. */
 export async function plansFrom({ files, flags, io }: Invocation): Promise<Plan> {
+  // V8 lets a heap grow to four times what it holds, and a long run holds much.
+  if (files.some(isLarge)) (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
   let warnings = 0;
   const plan = await loadPlan(files, {
     // A resumed run has the variables of its journal too.

@@ -105,7 +105,7 @@ export function checked<T>(reader: Reader<T>, find: (value: T, words: Token[]) =
 export function longest<T>(readers: readonly Reader<T>[]): Reader<T> {
   return (tokens, at) => {
     let best: Read<T> | undefined;
-    for (let i = 0; i < readers.length; i++) {
+    for (let i = 0; i < readers.length && best?.end !== tokens.length; i++) {
       const read = readers[i]?.(tokens, at);
       if (read && (!best || read.end > best.end)) best = read;
     }

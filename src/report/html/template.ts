@@ -14,11 +14,14 @@ export type Content = Html | string | number | false | undefined | readonly Cont
 
 /** A template whose values stay text, in an element or in a quoted attribute. */
 export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
-  return new Html(parts.map((part, i) => part.replace(/\n\s+/g, '\n') + sourceOf(values[i])).join(''));
+  // `join` would copy the list of all tests at each level of the page.
+  return new Html(parts.reduce((all, part, i) => all + part.replace(/\n\s+/g, '\n') + sourceOf(values[i]), ''));
 }
 
 function sourceOf(content: Content): string {
   if (content === false || content === undefined) return '';
   if (content instanceof Html) return content.source;
-  return typeof content === 'object' && content ? content.map(sourceOf).join('') : escapeMarkup(String(content ?? ''));
+  return typeof content === 'object' && content
+    ? content.reduce((all: string, part) => all + sourceOf(part), '')
+    : escapeMarkup(String(content ?? ''));
 }

@@ -22,7 +22,7 @@ export function testsSection(report: ReportData, options: RenderOptions, results
   const { summary, phases, run } = report;
   if (summary.total_tests === 0) return undefined;
   const { rows, leftOut } = rowsOf(report, options, results);
-  const tools = [...new Set(allOf(rows, (row) => row.covers ?? [row.tool]))].sort();
+  const tools = [...new Set([...testsByTool(results).keys()].map((tool) => oneLine(tool)))].sort();
   const kinds = Object.entries(KINDS).filter(([kind]) => rows.some((row) => row.kind === kind));
   const statuses = [
     { value: '', label: 'All', amount: summary.total_tests },

@@ -29,9 +29,9 @@ export function requirementsOf(results: RunResults, findings: readonly Finding[]
       gates.flatMap((own) => own?.requirements ?? []),
       ({ id, text }) => id + text,
     );
-  const claims = testsOf(results).flatMap((test) =>
-    (test.covers ?? []).flatMap(namesIn).map((name) => ({ name, test })),
-  );
+  const claims = testsOf(results)
+    .filter((test) => test.covers)
+    .flatMap((test) => (test.covers ?? []).flatMap(namesIn).map((name) => ({ name, test })));
   const covering = new Map(listed.map((requirement) => [requirement, new Set<TestResult>()]));
   const warnings: Warning[] = [];
   for (const own of groupBy(claims, ({ name }) => folded(name)).values()) {

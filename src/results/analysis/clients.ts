@@ -5,6 +5,7 @@ import { count, oneLine } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Warning } from '../../plan/types.js';
 import type { RunResults, TestResult } from '../types.js';
+import { testsOf } from '../verdict.js';
 import { CLIENTS, type ClientName, LIMITS } from './client-limits.js';
 
 /** Something about a server that one client refuses or cuts. */
@@ -60,11 +61,7 @@ export function clientProblems(server: string, tools: readonly Tool[], tests: re
 
 /** The problems of one run, which is not merged. */
 export const problemsOf = ({ metadata, tools = [], phases }: RunResults) =>
-  clientProblems(
-    metadata.server?.defined_in?.server ?? metadata.server_name,
-    tools,
-    phases.flatMap(({ tests }) => tests),
-  );
+  clientProblems(metadata.server?.defined_in?.server ?? metadata.server_name, tools, testsOf({ phases }));
 
 /** `a, b and 3 more`, each with its size. */
 export function toolsNamed({ tools }: ClientProblem): string {
