@@ -34,6 +34,7 @@ const SENTENCE = longest([
 
 /** Checking a plan and running it read the same sentences, and most plans repeat them. */
 const known = new Map<string, Parsed>();
+const NONE: readonly string[] = [];
 const LONGEST_SUM = 2000;
 const MOST_KNOWN = 100_000;
 
@@ -65,8 +66,9 @@ function parse(sentence: string): Parsed {
   }
   const { value, ambiguity } = read;
   if (ambiguity?.always) return { ambiguity };
+  const references = /[$\\]/.test(sentence) ? referencesOf(tokens) : NONE;
   const { outcome, check, isTimed, expectsInternalError = false } = value;
-  return { criterion: { outcome, isTimed, expectsInternalError, references: referencesOf(tokens), check }, ambiguity };
+  return { criterion: { outcome, isTimed, expectsInternalError, references, check }, ambiguity };
 }
 
 /** A comparison of sums, which may be followed by an exception: `… or response.status equals "void"`. */

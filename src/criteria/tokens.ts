@@ -15,6 +15,8 @@ export interface Token extends Literal {
 
 const SYMBOL = /[<>]=?|={1,3}|!==?|[≥≤≠()]|,(?=\s)/y;
 const CONTRACTION = /(?:does|do|is|are|should|must)n['’]t(?=\s)/iy;
+/** Most tokens are this, and can be nothing else. */
+const WORD = /[A-Za-z]+(?= |$)/y;
 const CODE = /`[^`]+`/y;
 const SPACE = /\s*/y;
 const BOUNDARY = /$|[\s,<>=!≥≤≠)]|(?<=\d)m?s\b/iy;
@@ -25,6 +27,12 @@ export function tokenize(sentence: string): Token[] | undefined {
   const text = withoutFullStop(withoutFullStop(sentence).replace(/^`([^`]+)`$/, '$1'));
   const tokens: Token[] = [];
   for (let at = 0; at < text.length; at += matchAt(SPACE, text, at)?.length ?? 0) {
+    const word = matchAt(WORD, text, at);
+    if (word) {
+      tokens.push(bare(word, [{ kind: 'key', key: word }]));
+      at += word.length;
+      continue;
+    }
     const symbol = matchAt(SYMBOL, text, at);
     const contraction = matchAt(CONTRACTION, text, at);
     const token = symbol ? keyword(symbol) : contraction ? keyword(contraction.slice(0, -3)) : readToken(text, at);
@@ -64,7 +72,10 @@ function readToken(text: string, at: number): Token | undefined {
   // `[0]` and `["odd key"]` are both lists and paths.
   if (literal && literal.source.length >= source.length)
     return literal.source === source ? { ...literal, path } : literal;
-  if (source === '') return undefined;
+  return source === '' ? undefined : bare(source, path);
+}
+
+function bare(source: string, path: Path): Token {
   const word = source.toLowerCase();
   return CONSTANTS.has(word) ? { source, word, value: CONSTANTS.get(word) } : { source, word, path };
 }

@@ -28,7 +28,7 @@ export function givenTo(plan: Plan, server: ToolServer, options: RunOptions, wit
   const sent = isGiven ? testsIn(plan).map(({ parameters, together = [] }) => [parameters, together as Json]) : [];
   const declared = withParts(Object.values(secrets));
   const own = [...declared, ...secretsInVariables(open, sent), ...Object.values(withheld).map(asText)];
-  const redactor = new Redactor(() => [...own, ...server.secrets], declared);
+  const redactor = new Redactor(() => (own.length > 0 ? own.concat(server.secrets) : server.secrets), declared);
   const used = isGiven ? usedIn(plan.phases) : new Set();
   const recorded = Object.entries(open).filter(([name]) => used.has(name) && !Object.hasOwn(secrets, name));
   return {

@@ -4,7 +4,7 @@ type Shape = [opening: string, character: string, least: number];
 const LETTER_OR_DIGIT = '[A-Za-z0-9]';
 const URL_SAFE = String.raw`[\w-]`;
 
-/** Tokens that their issuers mark with a prefix, so that they can be told from any other text. */
+/** Tokens that their issuers mark with a prefix, so that they can be told from any other text. Each needs a `MARK`. */
 const SHAPES: Record<string, Shape> = {
   GitHub: ['gh[pousr]_', LETTER_OR_DIGIT, 20],
   'GitHub, fine-grained': ['github_pat_', String.raw`\w`, 22],

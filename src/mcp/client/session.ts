@@ -72,7 +72,8 @@ export class Session {
       if (mayProgress)
         watch.onprogress = () => void (performance.now() - started < timeoutMs * PROGRESS_ALLOWANCE && timer.refresh());
       const end = (outcome: Outcome) => {
-        clearTimeout(timer);
+        // Node keeps the list of a timer that holds nothing open, and need not make one for the next request.
+        clearTimeout(timer.unref());
         signal?.removeEventListener('abort', onAbort);
         resolve(outcome);
       };

@@ -77,8 +77,10 @@ function asMeant({ scenario, mode }: TestCase, reply: Reply): Reply {
 }
 
 /** Whether a criterion such as `response.state equals "failed"` needs the very fields that make a body look like an error. */
-function asksForFailure({ pass_criteria }: TestCase, { error, doubtful, ...reply }: Reply, variables: Variables) {
-  if (!isObject(reply.response) || !(doubtful || error?.flagged === false)) return false;
+function asksForFailure({ pass_criteria }: TestCase, read: Reply, variables: Variables) {
+  if (!(read.doubtful || read.error?.flagged === false)) return false;
+  const { error, doubtful: _, ...reply } = read;
+  if (!isObject(reply.response)) return false;
   const rules = pass_criteria.flatMap((sentence) => parseCriterion(sentence) ?? []);
   if (rules.some(({ outcome }) => outcome === 'error' || (error && outcome === 'success'))) return false;
   const evidence = { reply, durationMs: 0, variables, errorAccepted: false };
