@@ -7,7 +7,7 @@ import { printable, words } from '../../core/text.js';
 import { pause } from '../../core/time.js';
 import { checkToolResult, describeFailure } from '../outcome.js';
 import { protocolOf } from '../protocol/laws.js';
-import { isPlainText, REFUSED_LIST, Referee } from '../protocol/referee.js';
+import { REFUSED_LIST, Referee } from '../protocol/referee.js';
 import { revisionNotices, whyUnusable } from '../protocol/revision-rules.js';
 import { LISTS } from '../requests.js';
 import { namesIn, type Route } from '../target.js';
@@ -238,9 +238,7 @@ export class Connection implements ToolServer {
       const wait = outcome.kind === 'blocked' ? outcome.retryAfterMs : undefined;
       const patience = options.timeoutMs ?? DEFAULT_TIMEOUT_MS;
       if (wait === undefined || wait > patience || attempt === RATE_LIMIT_RETRIES)
-        return isPlainText(method, outcome) && !this.#isModern
-          ? outcome
-          : this.#referee.review(method, params, outcome, this.#isModern);
+        return this.#referee.review(method, params, outcome, this.#isModern);
       await pause(wait, options.signal);
     }
   }

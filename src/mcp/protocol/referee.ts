@@ -28,6 +28,7 @@ export class Referee {
   /** `modern` is revision 2026-07-28, which only the second generation speaks. */
   async review(method: string, params: JsonObject | undefined, sent: Outcome, modern: boolean): Promise<Outcome> {
     if (sent.kind !== 'result' && sent.kind !== 'rpc-error') return sent;
+    if (!modern && method === 'tools/call' && sent.kind === 'result' && isPlainText(sent.result)) return sent;
     const [answer, extra] = unwrapped(sent);
     // A task's result is that of the call which started it.
     const kind = method === 'tasks/result' ? 'tools/call' : method;
@@ -80,11 +81,8 @@ export class Referee {
 }
 
 /** Whether a tool has answered with text and nothing else. Before 2026, no client has anything to say of that. */
-export function isPlainText(method: string, outcome: Outcome): boolean {
-  if (method !== 'tools/call' || outcome.kind !== 'result' || Object.keys(outcome.result).length !== 1) return false;
-  const { content } = outcome.result;
-  return Array.isArray(content) && content.every(isTextBlock);
-}
+const isPlainText = (result: JsonObject) =>
+  Object.keys(result).length === 1 && Array.isArray(result.content) && result.content.every(isTextBlock);
 
 const isTextBlock = (block: Json) =>
   isObject(block) && block.type === 'text' && typeof block.text === 'string' && Object.keys(block).length === 2;
