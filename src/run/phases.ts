@@ -76,7 +76,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     let scenario: string[] = [];
     for (const [place, test] of phase.tests.entries()) {
       const past = history.finished.get(test.id);
-      const next = phase.tests[place + 1];
+      const next = phase.tests.at(place + 1);
       if (ahead)
         ahead.next = next && !history.finished.has(next.id) && !history.inFlight.has(next.id) ? next : undefined;
       const result = past ? recall(test, past) : await carryOut(test, phase, attempt);

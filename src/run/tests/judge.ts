@@ -111,17 +111,23 @@ function ruleOnReply(
   variables: Variables,
   decided: Decisions | undefined,
 ): Ruling {
-  const rules = test.pass_criteria.map((sentence) => ({ sentence, rule: parseCriterion(sentence) }));
-  const allowsError = ({ sentence, rule }: (typeof rules)[number]) =>
-    rule ? rule.outcome === 'error' || rule.outcome === 'either' : speaksOfError(sentence);
-  const needsSuccess = rules.some(({ rule }) => rule?.outcome === 'success');
-  const errorAccepted = !needsSuccess && (test.mode === 'negative' || rules.some(allowsError));
+  const errorAccepted =
+    !test.pass_criteria.some(needsSuccess) && (test.mode === 'negative' || test.pass_criteria.some(allowsError));
   const evidence = { reply, durationMs, variables, errorAccepted, asked: reply.error && askedBy(test, call) };
-  const settle = (criterion: string, rule: Criterion | undefined): Checked => {
+  const undecided: string[] = [];
+  const settle = (criterion: string): Checked => {
     const decision = decided?.get(criterion);
-    return decision ? { result: { criterion, ...decision }, rule: undefined } : check(criterion, rule, evidence);
+    const one = decision ? { result: { criterion, ...decision }, rule: undefined } : check(criterion, evidence);
+    if (one.result.met === undefined && !one.ambiguous) undecided.push(criterion);
+    return one;
   };
-  const checked = rules.map(({ sentence, rule }) => settle(sentence, rule));
+  const checked: Checked[] = [];
+  const criteria: CriterionResult[] = [];
+  for (const criterion of test.pass_criteria) {
+    const one = settle(criterion);
+    checked.push(one);
+    criteria.push(one.result);
+  }
   const warnings: Warning[] = [];
   const warn = (code: string, message: string) =>
     warnings.push({ code, message, tool: call.tool.name, test_id: test.id });
@@ -132,19 +138,13 @@ function ruleOnReply(
     warn('unflagged_error', `${call.tool.name} reports a failure without isError: ${oneLine(reply.error.message)}`);
   }
   if (reply.error?.code === -32603 && !reply.error.internal) warnings.push({ code: 'thrown_refusal', message: THROWN });
-  const advice = (verdict ? [] : (test.warn_criteria ?? [])).map((each) => settle(each, parseCriterion(each)));
-  for (const { met, actual } of advice.map(({ result }) => result)) {
+  for (const criterion of verdict ? [] : (test.warn_criteria ?? [])) {
+    const { met, actual } = settle(criterion).result;
     if (met === false && test.question)
       warn('question', test.question.replace('? ', `? It did not: ${oneLine(actual ?? '', 160)}. `));
     else if (met !== true && !test.question) warn('questionable', `"${test.name}" is in doubt. Saw: ${actual}`);
   }
 
-  const criteria = checked.map(({ result }) => result);
-  const isOpen = ({ result, ambiguous }: Checked) => result.met === undefined && !ambiguous;
-  const undecided = checked
-    .concat(advice)
-    .filter(isOpen)
-    .map(({ result }) => result.criterion);
   const refused = errorAccepted && reply.error !== undefined;
   const ruling: Ruling = { status: 'pass', criteria, reply, refused, warnings, open: undecided };
   if (verdict) return { ...ruling, status: 'fail', ...verdict };
@@ -169,7 +169,15 @@ export function allUnmet(test: TestCase, actual: string): CriterionResult[] {
   return test.pass_criteria.map((criterion) => ({ criterion, met: false, actual, decided_by: 'rule' }));
 }
 
-function check(criterion: string, rule: Criterion | undefined, evidence: Evidence): Checked {
+const needsSuccess = (sentence: string) => parseCriterion(sentence)?.outcome === 'success';
+
+function allowsError(sentence: string): boolean {
+  const rule = parseCriterion(sentence);
+  return rule ? rule.outcome === 'error' || rule.outcome === 'either' : speaksOfError(sentence);
+}
+
+function check(criterion: string, evidence: Evidence): Checked {
+  const rule = parseCriterion(criterion);
   const advice = rule ? undefined : ambiguityOf(criterion)?.advice;
   if (advice) return { result: { criterion, actual: `it has two readings. ${advice}` }, rule, ambiguous: true };
   if (!rule) return { result: { criterion, actual: NO_RULE }, rule };

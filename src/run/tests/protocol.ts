@@ -22,9 +22,10 @@ export function whyLawIsMoot({ tool, parameters }: TestCase, server: ToolServer)
 
 /** A test that would pass fails if an official client refuses one of its replies. Its own failure comes first. */
 export function heldToClients(test: TestCase, result: TestResult, steps: readonly CallRuling[]): TestResult {
-  const rejection = steps
-    .map(({ exchange }) => exchange && isAnswer(exchange.outcome) && exchange.outcome.rejection)
-    .find(Boolean);
+  const rejectionOf = ({ exchange }: CallRuling) =>
+    exchange && isAnswer(exchange.outcome) && exchange.outcome.rejection;
+  const refused = steps.find(rejectionOf);
+  const rejection = refused && rejectionOf(refused);
   if (!rejection || result.status !== 'pass') return result;
   return compact({
     ...result,

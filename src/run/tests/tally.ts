@@ -101,17 +101,15 @@ export function store(
 /** A test's result. With several calls, the worst decides. */
 export function resultOf(test: TestCase, tally: Tally, server: { stderr: string }, variables: Variables): TestResult {
   const { steps, stored, created, deleted } = tally;
-  const worst = best(
-    steps.map((step) => excused(test, step)),
-    ({ status }) => BADNESS[status],
-  );
+  const first = best(steps, (step) => BADNESS[excused(test, step).status]);
+  const worst = first && excused(test, first);
   const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
   const step: CallRuling = undecidable
     ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
     : (worst ?? stopped('pass', ''));
   const { status, reply, exchange, failure } = step;
-  const exchanges = steps.map((each) => each.exchange).filter((each) => each !== undefined);
-  const durations = exchanges.map(({ durationMs }) => durationMs);
+  const made = steps.filter((each) => each.exchange);
+  const add = (total: number, ms = 0) => (test.together ? Math.max(total, ms) : total + ms);
   const filled = <T extends object>(object: T | undefined) =>
     object && Object.keys(object).length > 0 ? object : undefined;
   const saysMore = reply?.text && reply.text !== reply.response && !deepEqual(tryParseJson(reply.text), reply.response);
@@ -130,7 +128,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     mode,
     isolation,
     status,
-    duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
+    duration_ms: steps.reduce((total, each) => add(total, each.exchange?.durationMs), 0),
     parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, variables) : test.parameters),
     response: reply?.response,
     refused:
@@ -141,7 +139,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     error_details: status === 'fail' || status === 'error' ? step.details : undefined,
     skip_reason: status === 'skip' ? step.details : undefined,
     variables_stored: filled(stored),
-    calls: tally.calls ?? (exchanges.length === 1 ? undefined : steps.flatMap(record)),
+    calls: tally.calls ?? (made.length === 1 ? undefined : steps.flatMap(record)),
     goal: test.goal,
     follow_ups: tally.followUps,
     turns: status === 'pass' ? undefined : tally.turns,
@@ -155,7 +153,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     created: filled(created),
     deleted: filled(deleted),
     usage: tally.usage,
-    attempts: tally.retries === undefined ? undefined : tally.retries + exchanges.length,
+    attempts: tally.retries === undefined ? undefined : tally.retries + made.length,
   });
 }
 
