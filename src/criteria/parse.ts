@@ -34,8 +34,9 @@ const SENTENCE = longest([
 
 /** Checking a plan and running it read the same sentences, and most plans repeat them. */
 const known = new Map<string, Parsed>();
+const NONE: readonly string[] = [];
 const LONGEST_SUM = 2000;
-const MOST_KNOWN = 20_000;
+const MOST_KNOWN = 100_000;
 
 /** Reads a pass criterion as a whole. Undefined means that no rule decides it. */
 export function parseCriterion(sentence: string): Criterion | undefined {
@@ -48,7 +49,9 @@ export function ambiguityOf(sentence: string): Ambiguity | undefined {
 }
 
 function remembered(sentence: string): Parsed {
-  const parsed = known.get(sentence) ?? parse(sentence);
+  const before = known.get(sentence);
+  if (before) return before;
+  const parsed = parse(sentence);
   if (known.size >= MOST_KNOWN) known.clear();
   if (sentence.length <= 1000) known.set(sentence, parsed);
   return parsed;
@@ -63,8 +66,9 @@ function parse(sentence: string): Parsed {
   }
   const { value, ambiguity } = read;
   if (ambiguity?.always) return { ambiguity };
-  const { outcome, check, expectsInternalError = false } = value;
-  return { criterion: { outcome, expectsInternalError, references: referencesOf(tokens), check }, ambiguity };
+  const references = /[$\\]/.test(sentence) ? referencesOf(tokens) : NONE;
+  const { outcome, check, isTimed, expectsInternalError = false } = value;
+  return { criterion: { outcome, isTimed, expectsInternalError, references, check }, ambiguity };
 }
 
 /** A comparison of sums, which may be followed by an exception: `… or response.status equals "void"`. */

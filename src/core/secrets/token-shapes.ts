@@ -4,7 +4,7 @@ type Shape = [opening: string, character: string, least: number];
 const LETTER_OR_DIGIT = '[A-Za-z0-9]';
 const URL_SAFE = String.raw`[\w-]`;
 
-/** Tokens that their issuers mark with a prefix, so that they can be told from any other text. */
+/** Tokens that their issuers mark with a prefix, so that they can be told from any other text. Each needs a `MARK`. */
 const SHAPES: Record<string, Shape> = {
   GitHub: ['gh[pousr]_', LETTER_OR_DIGIT, 20],
   'GitHub, fine-grained': ['github_pat_', String.raw`\w`, 22],
@@ -45,12 +45,16 @@ const OPENING = new RegExp(
   'g',
 );
 
+/** Every opening has one of these marks within its first characters, and they are found several times as fast. */
+const MARK = { pattern: String.raw`[-_]|A[KS]IA|AIza|ya29|SG\.|eyJ|earer |://`, within: 7 };
+const MARKED = new RegExp(`(?:${MARK.pattern})(?<=(?=${OPENING.source})[^]{1,${MARK.within}})`);
+
 /** That of `://:p…`. */
 const SHORTEST = 6;
 
 /** Replaces each well-known token, private key, bearer token and password of a URL. */
 export function replaceTokens(text: string, replacement: (token: string) => string): string {
-  if (text.length < SHORTEST) return text;
+  if (text.length < SHORTEST || !MARKED.test(text)) return text;
   let replaced = '';
   let copied = 0;
   OPENING.lastIndex = 0;

@@ -3,7 +3,6 @@ import type { JsonSchemaType } from '@modelcontextprotocol/sdk/validation/types.
 import { messageOf } from '../../core/errors.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
-import { schemaDefect, validate } from '../../schema/validate.js';
 import type { Notify } from '../client/link.js';
 import {
   askAboutMessage,
@@ -29,6 +28,7 @@ export class Referee {
   /** `modern` is revision 2026-07-28, which only the second generation speaks. */
   async review(method: string, params: JsonObject | undefined, sent: Outcome, modern: boolean): Promise<Outcome> {
     if (sent.kind !== 'result' && sent.kind !== 'rpc-error') return sent;
+    if (!modern && method === 'tools/call' && sent.kind === 'result' && isPlainText(sent.result)) return sent;
     const [answer, extra] = unwrapped(sent);
     // A task's result is that of the call which started it.
     const kind = method === 'tasks/result' ? 'tools/call' : method;
@@ -58,12 +58,15 @@ export class Referee {
     params: JsonObject | undefined,
     result: JsonObject,
   ): Promise<Objection | undefined> {
+    if (method === 'tools/call' ? !result.isError : method !== 'tools/list') return undefined;
+    // A server starts sooner if this loads after it.
+    const { schemaDefect, validate } = await import('../../schema/validate.js');
     if (method === 'tools/call') {
       const [schema, content] = [this.#outputSchemas.get(params?.name), result.structuredContent];
-      const unfit = result.isError && schema && content && validate(schema, content).kind === 'invalid';
+      const unfit = schema && content && validate(schema, content).kind === 'invalid';
       return unfit ? { at: 'structuredContent', why: 'with isError too, it must fit the outputSchema' } : undefined;
     }
-    for (const [place, { name, outputSchema }] of toolsIn(method === 'tools/list' ? result : {}).entries()) {
+    for (const [place, { name, outputSchema }] of toolsIn(result).entries()) {
       this.#outputSchemas.set(name, outputSchema);
       if (outputSchema === undefined || !schemaDefect(outputSchema)) continue;
       const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/sdk/validation/ajv');
@@ -76,6 +79,13 @@ export class Referee {
     return undefined;
   }
 }
+
+/** Whether a tool has answered with text and nothing else. Before 2026, no client has anything to say of that. */
+const isPlainText = (result: JsonObject) =>
+  Object.keys(result).length === 1 && Array.isArray(result.content) && result.content.every(isTextBlock);
+
+const isTextBlock = (block: Json) =>
+  isObject(block) && block.type === 'text' && typeof block.text === 'string' && Object.keys(block).length === 2;
 
 /** Notices the server's own requests and notifications that a client would drop. They belong to no one test. */
 export function reviewMessages(transport: Transport, notify: Notify): void {

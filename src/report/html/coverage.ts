@@ -1,7 +1,7 @@
 import { groupBy } from '../../core/lists.js';
-import { oneLine } from '../../core/text.js';
+import { oneLine, withCommas } from '../../core/text.js';
 import type { MatrixColumn, MatrixRow, ReportData, ReportPhase } from '../types.js';
-import { duration, figure, matrixColumns, offerings, tally } from '../wording.js';
+import { duration, matrixColumns, offerings, tally } from '../wording.js';
 import { code, marks, more, shares, spoken, tag } from './parts.js';
 import { type Content, type Html, html } from './template.js';
 
@@ -12,7 +12,7 @@ const MOST_PHASES = 200;
 export function coverageAside(report: ReportData): string {
   const { tested, total, required } = report.coverage;
   const amounts = [{ kind: 'tools', tested, total }, ...offerings(report)].map(
-    ({ kind, tested, total }) => `${figure(tested)} of ${figure(total)} ${kind}`,
+    ({ kind, tested, total }) => `${withCommas(tested)} of ${withCommas(total)} ${kind}`,
   );
   return `${amounts.join(', ')}${required === undefined ? '' : `; ${required}% of tools required`}`;
 }

@@ -1,6 +1,6 @@
-import { oneLine } from '../../core/text.js';
+import { oneLine, withCommas } from '../../core/text.js';
 import type { Counts, Status } from '../../results/types.js';
-import { figure, MARKS, STATUS_WORDS, tally } from '../wording.js';
+import { MARKS, STATUS_WORDS, tally } from '../wording.js';
 import { html } from './template.js';
 
 export const code = (text: string, length = 200) => html`<code>${oneLine(text, length)}</code>`;
@@ -14,17 +14,17 @@ export const mark = (status: Status, label = STATUS_WORDS[status]) =>
 /** `✓ 12  ✗ 1`. */
 export const marks = (counts: Counts) =>
   tally(counts).map(
-    ({ status, amount }) => html`<span class="${status} toned">${MARKS[status]} ${figure(amount)}</span>`,
+    ({ status, amount }) => html`<span class="${status} toned">${MARKS[status]} ${withCommas(amount)}</span>`,
   );
 
 /** `12 passed, 1 failed`. */
 export const spoken = (counts: Counts) =>
   tally(counts)
-    .map(({ status, amount }) => `${figure(amount)} ${STATUS_WORDS[status]}`)
+    .map(({ status, amount }) => `${withCommas(amount)} ${STATUS_WORDS[status]}`)
     .join(', ');
 
 /** The segments of a bar, as wide as their shares. */
 export const shares = (counts: Counts) =>
   tally(counts).map(({ status, amount }) => html`<i class="${status}" style="flex-grow:${amount}"></i>`);
 
-export const more = (amount: number) => amount > 0 && html`<p class="more">and ${figure(amount)} more</p>`;
+export const more = (amount: number) => amount > 0 && html`<p class="more">and ${withCommas(amount)} more</p>`;

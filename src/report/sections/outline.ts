@@ -1,10 +1,10 @@
 import { isAbsolute, relative, sep } from 'node:path';
-import { count, oneLine } from '../../core/text.js';
+import { count, oneLine, withCommas } from '../../core/text.js';
 import type { Attachment, Counts, IssueLink, Status } from '../../results/types.js';
 import type { Exhibit } from '../evidence.js';
 import type { StepText } from '../finding-text.js';
 import type { RenderOptions } from '../renderers.js';
-import { figure, issueName, MARKS, tally } from '../wording.js';
+import { issueName, MARKS, tally } from '../wording.js';
 
 /** A part of a document. Sections say what a report holds; the renderer only says how it looks, and escapes it. */
 export interface Section {
@@ -99,7 +99,7 @@ export function shortened(blocks: Block[], most: number, where: string): Block[]
 }
 
 export const andMore = (amount: number, where: string): Block[] =>
-  amount > 0 ? [{ kind: 'paragraph', line: [`… and ${figure(amount)} more, ${where}.`] }] : [];
+  amount > 0 ? [{ kind: 'paragraph', line: [`… and ${withCommas(amount)} more, ${where}.`] }] : [];
 
 /** An issue, as a link only when its address is http(s) or a plain path. `directory` is where the report will be. */
 export function issueSpan(issue: IssueLink, directory: string | undefined): Span {

@@ -1,5 +1,6 @@
 import { preview } from '../../core/json-text.js';
-import { count, oneLine } from '../../core/text.js';
+import { allOf } from '../../core/lists.js';
+import { count, oneLine, withCommas } from '../../core/text.js';
 import { bare } from '../../results/parts.js';
 import { BY_PLANNING } from '../../results/types.js';
 import type { ReportData, TestGroup } from '../types.js';
@@ -94,7 +95,7 @@ function summary(report: ReportData, { page }: View): Block[] {
     .map(({ status, amount }) => marked(status, `${amount} ${say.STATUS_WORDS[status]}`));
   const tokens = usage && say.spending(usage);
   const facts: Fact[] = [
-    ['Tests', [`${say.figure(summary.total_tests)} in all`, ...outcomes]],
+    ['Tests', [`${withCommas(summary.total_tests)} in all`, ...outcomes]],
     ['Tools', [`${coverage.tested} of ${coverage.total} tested (${coverage.percentage}%)`]],
     [
       'Server',
@@ -124,7 +125,7 @@ function summary(report: ReportData, { page }: View): Block[] {
 }
 
 function modelUse({ summary, commentary, phases }: ReportData): Block[] {
-  const judged = phases.flatMap((phase) => phase.tests).flatMap((test) => test.judged ?? []).length;
+  const judged = allOf(phases, (phase) => phase.tests).reduce((sum, test) => sum + (test.judged?.length ?? 0), 0);
   return paragraphs(
     [
       judged > 0 ? `Claude decided ${count(judged, 'criterion', 'criteria')}` : [],
@@ -142,13 +143,13 @@ function reasons(groups: TestGroup[], status: 'error' | 'skip', { brief }: View)
 }
 
 function repeated({ phases }: ReportData): Block[] {
-  const tests = phases.flatMap((phase) => phase.tests);
+  const tests = allOf(phases, (phase) => phase.tests).filter((test) => test.trials);
   const rows = tests.flatMap((test) => (test.trials ? [[named(test), [say.passRate(test.trials)]]] : []));
   return tableOf(['Test', 'Pass rate'], rows);
 }
 
 function judged({ phases }: ReportData): Block[] {
-  const tests = phases.flatMap((phase) => phase.tests);
+  const tests = allOf(phases, (phase) => phase.tests).filter((test) => test.judged || test.follow_ups);
   const rows = tests.flatMap(({ id, judged = [], follow_ups = [] }) =>
     judged.map(({ criterion, met, quote = '' }) => [
       [testSpan(id)],

@@ -3,6 +3,7 @@ import { addUsage } from '../../claude/usage.js';
 import { compact, deepEqual, type JsonObject } from '../../core/json.js';
 import { preview, tryParseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
+import { best } from '../../core/lists.js';
 import { didYouMean } from '../../core/suggest.js';
 import { substitute, type Variables } from '../../core/template.js';
 import { shorten } from '../../core/text.js';
@@ -41,7 +42,7 @@ export interface Tally {
 }
 
 const MOST = { turns: 50, turnChars: 2000 };
-const WORST_FIRST = ['fail', 'error', 'skip', 'pass'] as const;
+const BADNESS = { fail: 4, error: 3, skip: 2, pass: 1 };
 
 /** The fields that a result takes from its test. */
 export function identify({
@@ -100,16 +101,15 @@ export function store(
 /** A test's result. With several calls, the worst decides. */
 export function resultOf(test: TestCase, tally: Tally, server: { stderr: string }, variables: Variables): TestResult {
   const { steps, stored, created, deleted } = tally;
-  const worst = WORST_FIRST.map((status) =>
-    steps.map((step) => excused(test, step)).find((step) => step.status === status),
-  ).find(Boolean);
+  const first = best(steps, (step) => BADNESS[excused(test, step).status]);
+  const worst = first && excused(test, first);
   const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
   const step: CallRuling = undecidable
     ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }
     : (worst ?? stopped('pass', ''));
   const { status, reply, exchange, failure } = step;
-  const exchanges = steps.flatMap((each) => each.exchange ?? []);
-  const durations = exchanges.map(({ durationMs }) => durationMs);
+  const made = steps.filter((each) => each.exchange);
+  const add = (total: number, ms = 0) => (test.together ? Math.max(total, ms) : total + ms);
   const filled = <T extends object>(object: T | undefined) =>
     object && Object.keys(object).length > 0 ? object : undefined;
   const saysMore = reply?.text && reply.text !== reply.response && !deepEqual(tryParseJson(reply.text), reply.response);
@@ -128,7 +128,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     mode,
     isolation,
     status,
-    duration_ms: durations.reduce((total, ms) => (test.together ? Math.max(total, ms) : total + ms), 0),
+    duration_ms: steps.reduce((total, each) => add(total, each.exchange?.durationMs), 0),
     parameters: exchange?.call.parameters ?? (failure ? substitute(test.parameters, variables) : test.parameters),
     response: reply?.response,
     refused:
@@ -139,7 +139,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     error_details: status === 'fail' || status === 'error' ? step.details : undefined,
     skip_reason: status === 'skip' ? step.details : undefined,
     variables_stored: filled(stored),
-    calls: tally.calls ?? (exchanges.length === 1 ? undefined : steps.flatMap(record)),
+    calls: tally.calls ?? (made.length === 1 ? undefined : steps.flatMap(record)),
     goal: test.goal,
     follow_ups: tally.followUps,
     turns: status === 'pass' ? undefined : tally.turns,
@@ -153,7 +153,7 @@ export function resultOf(test: TestCase, tally: Tally, server: { stderr: string 
     created: filled(created),
     deleted: filled(deleted),
     usage: tally.usage,
-    attempts: tally.retries === undefined ? undefined : tally.retries + exchanges.length,
+    attempts: tally.retries === undefined ? undefined : tally.retries + made.length,
   });
 }
 
