@@ -1,36 +1,45 @@
 import type { Json } from '../core/json.js';
-import { leavesOf, textsIn } from '../core/json.js';
-import { asText, stringifyJson } from '../core/json-text.js';
-import { best } from '../core/lists.js';
+import { deepEqual, leavesOf, textsIn } from '../core/json.js';
+import { stringifyJson } from '../core/json-text.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
-import { fieldIn, type Identity, isOfData, OWN_RULE, ownIdentity, subjectIn, unmetOf } from './identity.js';
+import type { Identity } from './identity.js';
+import { fieldIn, isOfData, OWN_RULE, ownIdentity, subjectIn, unmetOf, unsteadyIdentity } from './identity.js';
+import type { Scene } from './scene.js';
+import { carriedBy, isNumeric, namesSent, shownAs, valueIn, valueSeen, wasSoBefore } from './values.js';
 
-/** What is known of a run when one of its failures is pinned on a tool. */
-export interface Scene {
-  runId: string;
-  /** The earlier tests that bear on a failure, in order. */
-  before(test: TestResult): TestResult[];
-  /** The tests that look at the effect of this one. */
-  witnesses(id: string): readonly TestResult[];
-  /** Some of the failed tests that this one bears on. */
-  doubters(id: string): readonly TestResult[];
-  /** Whether the server says that a tool only reads, or that it does not. */
-  reads(tool: string): boolean | undefined;
+export interface Blame extends Identity {
+  /** Its tool is a reader that disagrees with another. */
+  stale?: boolean;
+  /** Its tool is a reader that works a number out wrongly. */
+  computes?: boolean;
 }
-
-/** An identity, and whether its tool is a reader that disagrees with another. */
-export type Blame = Identity & { stale?: boolean };
 
 /** Pins a failure on a tool: the write whose effect is missing, or the reader that alone misses it. */
 export function blame(test: TestResult, scene: Scene): Blame {
   const own = ownIdentity(test, scene.runId);
   if (!isOfData(test) || test.goal) return own;
+  if (isUnsteady(test, scene)) return unsteadyIdentity(test);
   const before = scene.before(test);
   const write = before.find(({ id }) => id === test.checks);
   if (write) return ofWitness(test, write, scene);
   const isFree = test.law === undefined || test.wording?.rank === 'broad';
   return (isFree && scene.reads(test.tool) !== false && ofStory(test, before, scene)) || own;
+}
+
+/** Whether the same call on the same records met the same criterion, with only reads between the two. */
+function isUnsteady(test: TestResult, scene: Scene): boolean {
+  const [unmet] = test.failure_kind === 'criteria' ? unmetOf(test) : [];
+  if (!unmet || scene.before(test).length === 0 || scene.reads(test.tool) !== true) return false;
+  const [earlier, later] = scene.around(test);
+  const isSameCall = ({ tool, parameters }: TestResult) => tool === test.tool && deepEqual(parameters, test.parameters);
+  const agrees = (other: TestResult) =>
+    isSameCall(other) && other.criteria_results?.some(({ criterion, met }) => met && criterion === unmet.criterion);
+  const mayWrite = (other: TestResult) => !isSameCall(other) && scene.reads(other.tool) !== true;
+  return [earlier.toReversed(), later].some((others) => {
+    const next = others.find((other) => agrees(other) || mayWrite(other));
+    return next !== undefined && agrees(next);
+  });
 }
 
 /** The plan says which write the test looks at. */
@@ -71,7 +80,7 @@ function ofStory(test: TestResult, before: TestResult[], scene: Scene): Blame | 
     step.mode !== 'negative' &&
     step.tool !== test.tool &&
     scene.reads(step.tool) !== true &&
-    !isLook(step);
+    (scene.reads(step.tool) === false || !isLook(step, before));
   const writes = before.filter(isWrite);
   const last = writes.at(-1);
   if (!last) return undefined;
@@ -105,37 +114,44 @@ function ofStory(test: TestResult, before: TestResult[], scene: Scene): Blame | 
     (carrier !== undefined && (sharesText(test, carrier) || scene.doubters(carrier.id).some(missesIt)));
   // A call that does more than name a record may well have worked the value out itself.
   const mayCompute = scene.reads(test.tool) !== true && Object.keys(test.parameters ?? {}).length > 1;
-  if (!isKeyed || (!carrier && (last.variables_stored || mayCompute))) return undefined;
-  return { ...ofLast, subject: field ?? subjectIn(unmet.criterion) };
+  if (!isKeyed || (!carrier && mayCompute)) return undefined;
+  if (!carrier && field && isNumeric(unmet) && !isSpoiledBy(last, unmet, test, before))
+    return { law, tool: test.tool, subject: field, computes: true };
+  if (!carrier && last.variables_stored) return undefined;
+  // The call that sent the value may have answered with the wrong one already.
+  const wasLost = carrier && carrier !== last && shownAs(field, carrier).some((value) => isWrong(value, unmet));
+  return { ...ofLast, tool: wasLost ? carrier.tool : last.tool, subject: field ?? subjectIn(unmet.criterion) };
 }
 
-/** A call that only names a record, and whose test looks at the answer, is taken for a read. */
-function isLook({ parameters = {}, criteria_results = [], created, deleted, variables_stored }: TestResult): boolean {
-  const looksClosely = criteria_results.some(({ criterion }) => valueIn(criterion) !== undefined);
-  return !created && !deleted && !variables_stored && looksClosely && Object.keys(parameters).length <= 1;
+const isWrong = (value: Json, unmet: CriterionResult) => stringifyJson(value) === valueSeen(unmet);
+
+/** Whether anything points from a wrong number that nobody sent to the write before it, and not to the reader's sums. */
+function isSpoiledBy(write: TestResult, unmet: CriterionResult, test: TestResult, before: TestResult[]): boolean {
+  const [field, earlier] = [fieldIn(unmet.criterion), before.slice(0, before.indexOf(write))];
+  const wasRight = ({ criteria_results = [] }: TestResult) =>
+    criteria_results.some(({ criterion, met }) => met && fieldIn(criterion) === field && valueIn(criterion) !== '0');
+  return (
+    earlier.some(wasRight) ||
+    wasSoBefore(unmet, test, earlier) ||
+    before.some((step) => namesSent(step).includes(field)) ||
+    leavesOf(write.parameters ?? {}).some((value) => isWrong(value, unmet))
+  );
 }
 
-const valueIn = (criterion: string) =>
-  /["[].*$|(?<= )(true|false|null|-?\d[\d.]*)$/.exec(criterion.replace(/^\S+/, ''))?.[0];
+/** A call that only names a record, and whose test looks at the answer, is taken for a read unless that answer is news. */
+function isLook(step: TestResult, story: readonly TestResult[]): boolean {
+  const { parameters = {}, criteria_results = [], created, deleted, variables_stored } = step;
+  const close = criteria_results.filter(({ criterion }) => valueIn(criterion) !== undefined);
+  const earlier = story.slice(0, story.indexOf(step));
+  const isNews = ({ criterion }: CriterionResult) => {
+    const [old = []] = earlier.slice(-1).map((other) => shownAs(fieldIn(criterion), other));
+    return old.length === 1 && !deepEqual(old, shownAs(fieldIn(criterion), step));
+  };
+  const isBare = !created && !deleted && !variables_stored && Object.keys(parameters).length <= 1;
+  return isBare && close.length > 0 && !close.some(isNews);
+}
 
 const storedBy = (tests: TestResult[]) => tests.flatMap(({ variables_stored = {} }) => leavesOf(variables_stored));
 
 const sharesText = (a: TestResult, b: TestResult) =>
   textsIn(a.parameters ?? {}).some((text) => textsIn(b.parameters ?? {}).includes(text));
-
-/** The parameter with which a call sent the value that a criterion looks for. */
-export function carriedBy(
-  { parameters = {} }: TestResult,
-  { criterion, expected = criterion }: CriterionResult,
-): string | undefined {
-  const wanted = expected.replace(/^\S+/, '');
-  const named = fieldIn(criterion);
-  const holds = ([name, value]: [string, Json]) =>
-    leavesOf(value).some((leaf) =>
-      typeof leaf === 'string' && leaf.length > 1
-        ? wanted.includes(leaf) || wanted.includes(stringifyJson(leaf).slice(1, -1))
-        : name === named && valueIn(expected)?.includes(stringifyJson(leaf)),
-    );
-  const carriers = Object.entries(parameters).filter(holds);
-  return (carriers.find(([name]) => name === named) ?? best(carriers, ([, value]) => asText(value).length))?.[0];
-}

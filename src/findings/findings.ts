@@ -10,12 +10,14 @@ import type { RunMetadata, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import type { Rerun } from './again.js';
 import { rerunOf } from './again.js';
-import type { Scene } from './blame.js';
 import { blame } from './blame.js';
-import type { Fault } from './faults.js';
-import { faultsOf, mayRestOnMore, sceneOf } from './faults.js';
-import { idOf, isOfData, keyOf, lastWords, unmetOf } from './identity.js';
-import { adviceFor, LOST, wordingOf } from './wording.js';
+import type { Fault } from './fault.js';
+import { mayRestOnMore } from './fault.js';
+import { faultsOf } from './faults.js';
+import { idOf, isOfData, keyOf, lastWords, UNSTEADY, unmetOf } from './identity.js';
+import type { Scene } from './scene.js';
+import { sceneOf } from './scene.js';
+import { adviceFor, LOST, OF_READER, wordingOf } from './wording.js';
 
 const LINE = 160;
 const MOST_CALLS = 20;
@@ -59,8 +61,7 @@ export const bySeverity = (a: Finding, b: Finding) => SEVERITIES.indexOf(a.sever
 function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Rerun): Finding {
   const { identity, tests, tries } = fault;
   const [first] = tests;
-  const isNeeded = ({ id }: TestResult) => mayRestOnMore(fault) || first.after?.includes(id);
-  const steps = fault.steps ?? [...scene.before(first).filter(isNeeded), first];
+  const steps = fault.steps ?? likelySteps(fault, scene);
   const last = steps.at(-1) ?? first;
   const kind = wordingOf(first);
   const isLaw = identity.law === first.law;
@@ -91,15 +92,28 @@ function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Reru
   });
 }
 
+/** The steps of a fault that was not replayed. Of the reads that only may matter, one can have left a cache behind. */
+function likelySteps(fault: Fault, scene: Scene): TestResult[] {
+  const [first] = fault.tests;
+  const before = scene.before(first);
+  const primer = before.findLast(({ tool }) => tool === first.tool);
+  const isIdle = (step: TestResult) => scene.reads(step.tool) === true && !step.variables_stored && step !== primer;
+  return [...before.filter((step) => first.after?.includes(step.id) || (mayRestOnMore(fault) && !isIdle(step))), first];
+}
+
 function titleOf({ identity, tests: [first] }: Fault, tools: number): string {
-  const { tool, subject, stale, law } = identity;
+  const { tool, subject, stale, computes, law } = identity;
   const kind = wordingOf(first);
   const wording = law === first.law ? first.wording : undefined;
   const lost = tool !== first.tool && LOST[subject === '' ? 'whole' : /\s/.test(subject) ? 'criterion' : 'field'];
-  const template = (stale && wording?.stale) || wording?.fault || lost || (tools > 1 && kind.habit) || kind.fault;
+  const ofReader = (law === UNSTEADY && OF_READER.unsteady) || (computes && OF_READER.computes);
+  const template =
+    ofReader || (stale && wording?.stale) || wording?.fault || lost || (tools > 1 && kind.habit) || kind.fault;
   const gist = first.failure_kind === 'crash' ? (lastWords(first.stderr) ?? '') : said(first).split('\n')[0];
   const isOfMany = tools > 1 && template !== wording?.fault;
-  const fills = { tool: isOfMany ? count(tools, 'tool') : tool, subject, name: first.name, said: gist };
+  // A test with no name of its own is named for its tool.
+  const name = first.name.startsWith(`${tool}: `) ? first.name.slice(tool.length + 2) : first.name;
+  const fills = { tool: isOfMany ? count(tools, 'tool') : tool, subject, name, said: gist };
   const chosen = template.replace(/\[([^|\]]*)\|([^\]]*)\]/g, (_, one: string, all: string) => (subject ? one : all));
   const title = chosen.replace(/\{(tool|subject|name|said)\}/g, (_, key: keyof typeof fills) => fills[key] ?? '');
   return tools > 1 && !isOfMany ? `${title}, like ${count(tools - 1, 'other tool')}` : title;

@@ -19,6 +19,15 @@ export interface Identity {
 /** The law of a criterion that a person wrote. */
 export const OWN_RULE = 'criteria';
 
+/** The law that a read gives the same answer until something is written. */
+export const UNSTEADY = 'unsteady';
+
+export const unsteadyIdentity = ({ tool }: Pick<TestResult, 'tool'>): Identity => ({
+  law: UNSTEADY,
+  tool,
+  subject: '',
+});
+
 /** The part of a finding's id that the plan alone can give. */
 export const stemOf = ({ law, tool, subject, habit }: Identity) =>
   digest([law, habit ? '' : tool, subject]).slice(0, 8);

@@ -4,7 +4,7 @@ import { Relations } from '../plan/relations.js';
 import type { Plan, TestCase } from '../plan/types.js';
 import { testsIn } from '../plan/wiring.js';
 import type { Finding } from '../results/finding.js';
-import { fieldIn, type Identity, keyOf, OWN_RULE, stemOf, subjectIn } from './identity.js';
+import { fieldIn, type Identity, keyOf, OWN_RULE, stemOf, subjectIn, unsteadyIdentity } from './identity.js';
 import { KINDS } from './wording.js';
 
 const FINDING_ID = /^([\da-f]{8})(-[\da-f]{4})?$/;
@@ -19,7 +19,7 @@ export function withTestsOfFindings(
   known: readonly Finding[] = [],
 ): string[] {
   if (!Array.isArray(only) || !only.some((id) => FINDING_ID.test(id))) return only;
-  const relations = new Relations(testsIn(plan));
+  const relations = new Relations(testsIn(plan), plan.phases);
   return only.flatMap((id) => {
     const stem = FINDING_ID.exec(id)?.[1];
     if (!stem) return id;
@@ -32,17 +32,8 @@ export function withTestsOfFindings(
     const tests = testsIn(plan).filter((test) =>
       first ? test.id === first : identitiesOf(test, relations).some(isIt),
     );
-    return tests.length > 0 ? tests.flatMap((test) => withUnspokenSetUp(test, plan, relations)) : id;
+    return tests.length > 0 ? tests.flatMap((test) => [...relations.surveyed(test.id), test.id]) : id;
   });
-}
-
-/** A person's test that names no record, such as one of a count, may rest on anything that its phase did before it. */
-function withUnspokenSetUp(test: TestCase, { phases }: Pick<Plan, 'phases'>, relations: Relations): string[] {
-  if (test.generated || relations.before(test.id).length > 0 || Object.keys(test.parameters).length > 0)
-    return [test.id];
-  const { tests = [] } = phases.find((phase) => phase.tests.includes(test)) ?? {};
-  const isSetUp = ({ tool, mode }: TestCase) => tool !== test.tool && mode !== 'negative';
-  return [...tests.slice(0, tests.indexOf(test)).filter(isSetUp), test].map(({ id }) => id);
 }
 
 /** Every identity that a failure of this test could have, but for what only the server's words would add. */
@@ -55,7 +46,7 @@ function identitiesOf(test: TestCase, relations: Relations): Identity[] {
     ...['', name].map((subject) => ({ law: kind, tool, subject })),
     { law: kind, tool, subject: '', habit: true },
   ]);
-  const ids = checks ? [checks] : relations.before(test.id);
+  const ids = checks ? [checks] : relations.surveyed(test.id);
   const writes = ids.flatMap((id) => relations.test(id) ?? []);
   const sent = writes.flatMap(({ parameters }) => Object.keys(parameters));
   const read = pass_criteria.flatMap((criterion) => [fieldIn(criterion) ?? '', subjectIn(criterion)]);
@@ -67,5 +58,5 @@ function identitiesOf(test: TestCase, relations: Relations): Identity[] {
   const ofLaw = [...tools].flatMap((each) =>
     [...subjects].map((subject) => ({ law: law ?? OWN_RULE, tool: each, subject })),
   );
-  return [...ofKinds, ...ofLaw, ...(law ? [{ law, tool, subject: '', habit: true }] : [])];
+  return [unsteadyIdentity({ tool }), ...ofKinds, ...ofLaw, ...(law ? [{ law, tool, subject: '', habit: true }] : [])];
 }

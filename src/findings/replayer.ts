@@ -5,13 +5,17 @@ import type { TestResult } from '../results/types.js';
 /** Runs tests again on records of their own. */
 export interface Replayer {
   relations: Relations;
+  /** The earlier tests that bear on a failure, in order. */
+  before(failure: TestResult): string[];
   /** Whether these tests can be run again with no harm, and cleaned up after. */
   mayRepeat(tests: readonly TestCase[]): boolean;
   /** Whether a test is known to change nothing. */
   onlyReads(test: TestCase): boolean;
   /** The arguments of a test that its tool's schema does not require. */
   optionalIn(test: TestCase): string[];
-  /** Their results, or nothing once the budget is spent or a replay of theirs has left a record behind. */
+  /** Whether a replay has left a record behind. */
+  hasLeft(): boolean;
+  /** Their results, or nothing once the budget is spent or too many replays have left records behind. */
   run(tests: readonly TestCase[]): Promise<TestResult[] | undefined>;
 }
 

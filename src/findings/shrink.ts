@@ -1,11 +1,25 @@
-import { leavesOf, textsIn } from '../core/json.js';
+import { leavesOf } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
-import { Relations } from '../plan/relations.js';
 import { isGenerated, stampOf } from '../plan/stamp.js';
 import type { TestCase } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
+import { withEarlierBaselines } from './baselines.js';
 import { isOfData, unmetOf } from './identity.js';
 import type { Attempt, Replayer } from './replayer.js';
+import type { Failure } from './spare.js';
+import { without, withoutSpare } from './spare.js';
+
+/** The fewest of these calls that could show the failure, going by their results. */
+export function boldest(
+  chain: readonly TestCase[],
+  failure: Failure,
+  resultOf: (id: string) => TestResult | undefined,
+): readonly TestCase[] {
+  const fewer = withoutSpare(chain, failure);
+  // What a call answered holds for a shorter chain only if the writes before it are the same.
+  const isSame = chain.every((test) => fewer.some(({ id }) => id === test.id) || failure.onlyReads(test));
+  return isSame ? withoutSpare(withEarlierBaselines(fewer, resultOf, failure.onlyReads), failure) : fewer;
+}
 
 /**
  * Removes calls and then optional arguments while the last test still fails. Whatever its expectation rests on stays,
@@ -16,6 +30,7 @@ export async function shrink(
   failed: TestResult[],
   attempt: Attempt,
   replayer: Replayer,
+  failure: Failure,
 ): Promise<TestResult[]> {
   let [tests, results] = [chain, failed];
   const tryWith = async (fewer: readonly TestCase[]) => {
@@ -23,19 +38,18 @@ export async function shrink(
     if (Array.isArray(outcome)) [tests, results] = [fewer, outcome];
     return Array.isArray(outcome);
   };
+  const tryFewer = async (fewer: readonly TestCase[]) => fewer.length < tests.length && tryWith(fewer);
   const last = failed.at(-1) as TestResult;
   const dropCalls = async () => {
-    const relations = new Relations(tests);
-    const without = (spare: readonly TestCase[]) => {
-      const kept = tests.filter((test) => !spare.includes(test)).map(({ id }) => id);
-      const needed = new Set([...kept, ...kept.flatMap((id) => relations.needed(id))]);
-      return tests.filter(({ id }) => needed.has(id));
-    };
-    const spare = tests.slice(0, -1).filter((test) => isSpare(test, tests, last, replayer));
-    if (without(spare).length < tests.length && !(await tryWith(without(spare))) && spare.length > 1)
-      for (const test of spare.toReversed()) if (without([test]).length < tests.length) await tryWith(without([test]));
+    const fewest = withoutSpare(tests, failure);
+    if (!(await tryFewer(fewest)) && fewest.length < tests.length - 1)
+      for (const { id } of tests.toReversed()) await tryFewer(without(id, tests, failure));
   };
   await dropCalls();
+  const rebased = withEarlierBaselines(tests, (id) => results.find((each) => each.id === id), failure.onlyReads);
+  if (rebased !== tests) await tryFewer(withoutSpare(rebased, failure));
+  // An argument less is not worth a record more.
+  if (replayer.hasLeft()) return results;
   const whole = tests;
 
   const options = tests.flatMap((test) =>
@@ -53,19 +67,6 @@ export async function shrink(
   // An argument that has gone may have been all that needed an earlier call.
   if (tests !== whole) await dropCalls();
   return results;
-}
-
-/** A generated test says what it rests on. Of a person's, a write may go only if it is not what the criteria ask after. */
-function isSpare(test: TestCase, chain: readonly TestCase[], last: TestResult, replayer: Replayer): boolean {
-  const final = chain.at(-1) as TestCase;
-  if (final.generated || !isOfData(last) || replayer.onlyReads(test)) return true;
-  const wanted = unmetOf(last)
-    .map(({ criterion }) => criterion)
-    .join('\n');
-  const carries = ({ parameters }: TestCase) =>
-    textsIn(parameters).some((text) => !/^\$\{\w+\}$/.test(text) && wanted.includes(`"${text}"`));
-  const carrier = chain.slice(0, -1).findLast(carries);
-  return carrier !== undefined && carrier !== test && !/\bnot\b/.test(wanted);
 }
 
 /** An argument of a person's write may be all that keeps it harmless, so it stays. */

@@ -118,6 +118,12 @@ export const LOST = {
   whole: '{tool} reports success and has no effect',
 };
 
+/** The titles of a reader's own faults, whichever law showed them. */
+export const OF_READER = {
+  computes: '{tool} shows a wrong {subject}',
+  unsteady: '{tool} gives different answers to the same call',
+};
+
 const BY_MESSAGE: [RegExp, string][] = [
   [SIGNS.refused, 'The server speaks of access. Check the credentials that it is given.'],
   [SIGNS.limited, 'The server speaks of a rate limit. Raise it for the account under test.'],

@@ -4,11 +4,14 @@ import { compact } from '../core/json.js';
 import { referencesIn, variableName } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
-import type { Fault } from '../findings/faults.js';
-import { faultsOf, sceneOf, united, withoutEchoes } from '../findings/faults.js';
+import { withFaultyReaders, withoutEchoes } from '../findings/causes.js';
+import type { Fault } from '../findings/fault.js';
+import { united } from '../findings/fault.js';
+import { faultsOf } from '../findings/faults.js';
 import { describeAll } from '../findings/findings.js';
 import { replay } from '../findings/replay.js';
 import type { Replayer } from '../findings/replayer.js';
+import { sceneOf } from '../findings/scene.js';
 import { selectPhases } from '../plan/select.js';
 import { isGenerated } from '../plan/stamp.js';
 import type { TestCase } from '../plan/types.js';
@@ -24,6 +27,8 @@ import { RunState } from './state.js';
 import { runTest } from './tests/runner.js';
 
 export const DEFAULT_REPLAY_MS = 60_000;
+/** How many replays of one fault may leave records that no tool deletes. */
+const MOST_LEAVING = 3;
 
 /** Makes the run's failures into findings: each is tried again on fresh records and shrunk, while the budget lasts. */
 export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun): Promise<void> {
@@ -49,7 +54,7 @@ export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun
       faults.push(isOn ? await replay(fault, replayerFor(run, context, signal, announce), scene) : fault);
     }
   });
-  for (const finding of describeAll(withoutEchoes(united(faults), scene), results, scene, rerun)) {
+  for (const finding of describeAll(withoutEchoes(withFaultyReaders(united(faults)), scene), results, scene, rerun)) {
     const steps = finding.steps.map((step) =>
       compact({ ...step, curl: run.server.curl?.(step.tool, step.parameters) }),
     );
@@ -67,10 +72,12 @@ function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, annou
     const phases = selectPhases(run, { only: tests.map(({ id }) => id) }).filter(isCleanup);
     return testsIn({ phases }).filter((test) => !tests.some(({ id }) => id === test.id));
   };
-  let [isFirst, hasLeft] = [true, false];
+  let [isFirst, leaving] = [true, 0];
   return {
     relations,
+    before: (failure) => bearings.before(failure),
     onlyReads: reads,
+    hasLeft: () => leaving > 0,
     optionalIn({ tool, parameters }) {
       const { required } = inputOf(supervisor.known(tool) ?? { name: tool });
       return supervisor.isRequest(tool) ? [] : Object.keys(parameters).filter((name) => !required.includes(name));
@@ -82,7 +89,7 @@ function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, annou
       return tests.every((test) => !test.goal && !test.for_each) && !isHopeless && isUndone(writes, cleanupFor(tests));
     },
     async run(tests) {
-      if (budget.aborted || hasLeft || guard.writes.halt) return undefined;
+      if (budget.aborted || leaving >= MOST_LEAVING || guard.writes.halt) return undefined;
       if (isFirst) announce();
       isFirst = false;
       const marker = newRunId();
@@ -105,7 +112,9 @@ function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, annou
           signal,
         );
         guard.written.inherit(own.guard.written);
-        hasLeft = own.guard.written.left.length > 0 || (!isTidy && !guard.permissions.disposable);
+        if (!isTidy && !guard.permissions.disposable) leaving++;
+        // A person's cleanup that does not work is not relied on again.
+        if (own.guard.written.left.length > 0) leaving = MOST_LEAVING;
       });
       guard.writes.harm ??= own.guard.writes.harm;
       return results;

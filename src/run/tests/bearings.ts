@@ -1,4 +1,4 @@
-import { compact } from '../../core/json.js';
+import { compact, nodesOf } from '../../core/json.js';
 import { Relations } from '../../plan/relations.js';
 import type { Plan, TestCase } from '../../plan/types.js';
 import { testsIn } from '../../plan/wiring.js';
@@ -17,8 +17,18 @@ export class Bearings {
 
   /** It is built at the first failure, so a run with none does not pay for it. */
   get relations(): Relations {
-    this.#relations ??= new Relations(testsIn(this.#plan));
+    this.#relations ??= new Relations(testsIn(this.#plan), this.#plan.phases);
     return this.#relations;
+  }
+
+  /** The earlier tests that bear on a failure. A wrong list, or a wrong answer to no question, may rest on any record. */
+  before({ id, failure_kind, parameters = {}, response = null }: TestResult): string[] {
+    const isList = () =>
+      typeof response === 'string'
+        ? response.includes('\n')
+        : nodesOf(response).some(({ value }) => Array.isArray(value));
+    const isSurvey = failure_kind === 'criteria' && (Object.keys(parameters).length === 0 || isList());
+    return isSurvey ? this.relations.surveyed(id) : this.relations.before(id);
   }
 
   add(test: TestCase, result: TestResult): TestResult {
@@ -35,7 +45,7 @@ export class Bearings {
         because ?? (requirement ? `the requirement says "${requirement}"` : covers && `it covers ${covers.join(', ')}`),
       wording: law === undefined ? undefined : this.#plan.laws?.[law],
       after: filled(needed),
-      context: filled(this.relations.before(test.id).filter((id) => !needed.includes(id))),
+      context: filled(this.before(result).filter((id) => !needed.includes(id))),
     });
   }
 }

@@ -1,0 +1,111 @@
+import type { Json } from '../core/json.js';
+import { deepEqual, leavesOf } from '../core/json.js';
+import { asText } from '../core/json-text.js';
+import { saysNotFound } from '../mcp/reply.js';
+import type { CriterionResult, RunResults, TestResult } from '../results/types.js';
+import { testsOf } from '../results/verdict.js';
+import { fieldIn, isOfData, unmetOf } from './identity.js';
+import type { Scene } from './scene.js';
+import { carriedBy, isNumeric, namesSent, valueIn } from './values.js';
+
+/** For each failure in turn, the id of an earlier one that explains it. */
+export function explainer(results: RunResults, scene: Scene): (test: TestResult) => string | undefined {
+  const places = new Map(testsOf(results).map(({ id }, place) => [id, place]));
+  const failed = new Set<string | undefined>();
+  const concerns = new Map<string | undefined, string>();
+  /** The keys that two records were seen to have at once, each with the failure that showed it. */
+  const doubled = new Map<string, string>();
+  const crashBetween = (first: TestResult | undefined, test: TestResult) =>
+    results.restarts?.find(
+      ({ after_test: id = '' }) => failed.has(id) && (places.get(id) ?? 0) >= (places.get(first?.id ?? test.id) ?? 0),
+    )?.after_test;
+  /** What bears on a test, with the lists and sums of its record that a person's story has found wrong so far. */
+  const storyOf = (test: TestResult, before: TestResult[]) => {
+    const record = test.law === undefined ? (test.after?.at(-1) ?? before.at(-1)?.id) : undefined;
+    const surveys = record ? scene.doubters(record).filter(({ id, after }) => !after && failed.has(id)) : [];
+    return [...new Set([...before, ...surveys])].sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
+  };
+  return (test) => {
+    const before = isOfData(test) ? scene.before(test) : [];
+    const story = storyOf(test, before);
+    const needed = before.findLast((step) => hasFailed(step) && test.after?.includes(step.id));
+    // Results of another program say what belongs together only by their issues.
+    const concern = test.concern ?? (!test.failure_kind && test.issue_filed ? `#${test.issue_filed}` : undefined);
+    const isLost = saysNotFound(test.error_details ?? '') || looksEmpty(test);
+    const cause = isOfData(test)
+      ? (test.caused_by ??
+        needed?.id ??
+        concerns.get(concern) ??
+        before.flatMap(keysGiven).flatMap((key) => doubled.get(key) ?? [])[0] ??
+        story.findLast((step) => hasFailed(step) && isOfData(step) && spoils(step, test, story))?.id ??
+        (isLost ? crashBetween(before[0], test) : undefined))
+      : test.caused_by;
+    if (concern && !cause && isOfData(test)) concerns.set(concern, test.id);
+    for (const key of cause ? [] : keysInUseTwice(before)) doubled.set(key, test.id);
+    failed.add(test.id);
+    return cause;
+  };
+}
+
+const hasFailed = ({ status, failure_kind }: TestResult) => status === 'fail' && failure_kind !== 'client_refuses';
+
+/** An answer with no data in it, as after a restart that emptied the server. It may still repeat the question. */
+function looksEmpty({ failure_kind, parameters = {}, response = null }: TestResult): boolean {
+  if (failure_kind !== 'criteria' && failure_kind !== 'store') return false;
+  if (typeof response === 'string') return response.trim() === '' || saysNotFound(response);
+  const isBlank = (leaf: Json) => !leaf || ['[]', '{}'].includes(asText(leaf));
+  const [sent, got] = [leavesOf(parameters), leavesOf(response)];
+  return got.some(isBlank) && got.every((leaf) => isBlank(leaf) || sent.some((value) => deepEqual(value, leaf)));
+}
+
+/** What a call stored that the server chose, with the tool that gave it. */
+function keysGiven({ tool, parameters = {}, variables_stored = {} }: TestResult): string[] {
+  const sent = leavesOf(parameters).map(asText);
+  const keys = Object.values(variables_stored).filter((value) => typeof value !== 'object');
+  return [...new Set(keys.map(asText))].filter((key) => !sent.includes(key)).map((key) => `${tool} ${key}`);
+}
+
+/** The keys that a call was given while an earlier record still had them. */
+function keysInUseTwice(steps: readonly TestResult[]): string[] {
+  return steps.flatMap((made, place) => {
+    const later = steps.slice(place + 1);
+    const end = later.findIndex(({ deleted }) => deleted && deepEqual(deleted, made.created));
+    const others = later.slice(0, end < 0 ? undefined : end).flatMap(keysGiven);
+    return made.created ? keysGiven(made).filter((key) => others.includes(key)) : [];
+  });
+}
+
+/** Whether an earlier failure on the same records is enough to make this test fail too. */
+function spoils(earlier: TestResult, test: TestResult, before: readonly TestResult[]): boolean {
+  const [unmet] = test.failure_kind === 'criteria' ? unmetOf(test) : [];
+  const since = before.slice(before.indexOf(earlier) + 1);
+  const writer = unmet && before.findLast((step) => step.status === 'pass' && carriedBy(step, unmet) !== undefined);
+  // A value that was written since is owed whatever went wrong before.
+  if (writer && since.includes(writer)) return false;
+  const missed = unmetOf(earlier).filter(({ criterion }) => valueIn(criterion) !== undefined);
+  if (unmet && writer) {
+    const isSame = (other: CriterionResult) => carriedBy(writer, other) === carriedBy(writer, unmet);
+    if (earlier.checks !== test.checks && earlier.law === test.law && isSameAnswer(earlier, test)) return true;
+    if (test.law === undefined && missed.some(isSame)) return true;
+  }
+  if (test.law !== undefined || test.failure_kind === 'accepted_bad_input') return false;
+  // What follows is for a person's story, which goes on from a record that is no longer as its author thinks.
+  if (earlier.failure_kind !== 'criteria') return !writer || earlier.failure_kind !== 'accepted_bad_input';
+  const fields = missed.map(({ criterion }) => fieldIn(criterion));
+  if (fields.some((name) => name !== undefined && namesSent(test).includes(name) && !test.after)) return true;
+  if (writer) return false;
+  const isWorkedOut = (each: CriterionResult) => !before.some((step) => carriedBy(step, each) !== undefined);
+  if (!unmet) return missed.some((each) => isNumeric(each) || isWorkedOut(each));
+  if (valueIn(unmet.criterion) === undefined && !isNumeric(unmet)) return false;
+  const sendsNumber = ({ parameters = {} }: TestResult) =>
+    leavesOf(parameters).some((leaf) => typeof leaf === 'number');
+  return (
+    fields.includes(fieldIn(unmet.criterion)) ||
+    (missed.some(isNumeric) && (isNumeric(unmet) || [...since, test].some(sendsNumber))) ||
+    // A count of records goes wrong with a list of them.
+    (isNumeric(unmet) && !test.after && earlier.tool === test.tool)
+  );
+}
+
+const isSameAnswer = (a: TestResult, b: TestResult) =>
+  a.tool === b.tool && deepEqual(a.parameters, b.parameters) && deepEqual(a.response, b.response);

@@ -1,0 +1,99 @@
+import { compact, textsIn } from '../core/json.js';
+import { Relations } from '../plan/relations.js';
+import type { TestCase } from '../plan/types.js';
+import { variablesUsed } from '../plan/wiring.js';
+import type { TestResult } from '../results/types.js';
+import { isOfData, unmetOf } from './identity.js';
+import { isFormula } from './values.js';
+
+// Which calls can go from a chain whose last test fails, so that the rest would still pass once the fault is mended.
+
+/** What is known of the failure at the end of a chain. */
+export interface Failure {
+  last: TestResult;
+  /** The tool at fault, of which the steps keep a call. */
+  tool: string;
+  onlyReads(test: TestCase): boolean;
+}
+
+const MOVES_BY = /^(\S.*) equals \1 in \$\{\w+\} [+-] (?!0\b(?!\.))\d/;
+
+/** The chain with a generated test at its end cut down to the criterion that failed, since others may need more calls. */
+export function narrowed(chain: readonly TestCase[], last: TestResult): readonly TestCase[] {
+  const [final, [unmet]] = [chain.at(-1), unmetOf(last)];
+  if (!final?.generated || last.failure_kind !== 'criteria' || !unmet) return chain;
+  if (!final.pass_criteria.includes(unmet.criterion)) return chain;
+  return chain.with(-1, { ...final, pass_criteria: [unmet.criterion], warn_criteria: [] });
+}
+
+/** The chain without any of its spare calls. */
+export function withoutSpare(chain: readonly TestCase[], failure: Failure): readonly TestCase[] {
+  const fewer = chain.reduceRight((tests, { id }) => without(id, tests, failure), chain);
+  return fewer.length < chain.length ? withoutSpare(fewer, failure) : chain;
+}
+
+/** The chain without this test, if that is spare. What the test waited for, those that waited for it now do. */
+export function without(id: string, chain: readonly TestCase[], failure: Failure): readonly TestCase[] {
+  const place = chain.findIndex((test) => test.id === id);
+  const [test, later] = [chain[place], chain.slice(place + 1)];
+  if (!test || later.length === 0) return chain;
+  const isUsed = later.some((other) => variablesUsed(other).some((name) => Object.hasOwn(test.store ?? {}, name)));
+  if (isUsed || later.some(({ if_refused }) => if_refused === id) || !isSpare(test, chain, failure)) return chain;
+  const makers = chain.filter(({ store = {} }) => variablesUsed(test).some((name) => Object.hasOwn(store, name)));
+  // A record that only a spare write named is spare too.
+  const handed = (test.needs ?? []).filter((each) => failure.onlyReads(test) || !makers.some((m) => m.id === each));
+  const relinked = (other: TestCase): TestCase =>
+    [other.checks, other.if_accepted, ...(other.needs ?? [])].includes(id)
+      ? compact({
+          ...other,
+          needs: [...(other.needs ?? []), ...handed, ...(test.checks ? [test.checks] : [])].filter(
+            (each) => each !== id,
+          ),
+          checks: other.checks === id ? undefined : other.checks,
+          if_accepted: other.if_accepted === id ? test.if_accepted : other.if_accepted,
+        })
+      : other;
+  return [...chain.slice(0, place), ...later.map(relinked)];
+}
+
+function isSpare(test: TestCase, chain: readonly TestCase[], failure: Failure): boolean {
+  const final = chain.at(-1) as TestCase;
+  if (failure.onlyReads(test)) return final.checks !== test.id;
+  const relations = new Relations(chain);
+  const isNeeded = chain.some(({ id }) => relations.needed(id).includes(test.id));
+  if (final.generated) return !isNeeded || isBeside(test, chain, failure);
+  return !isNeeded && (!isOfData(failure.last) || test.mode === 'negative' || isUnasked(test, chain, failure.last));
+}
+
+/** A person's write may go only if it is not what the criteria ask after. */
+function isUnasked(test: TestCase, chain: readonly TestCase[], last: TestResult): boolean {
+  const wanted = unmetOf(last)
+    .map(({ criterion }) => criterion)
+    .join('\n');
+  const carries = ({ parameters }: TestCase) =>
+    textsIn(parameters).some((text) => !/^\$\{\w+\}$/.test(text) && wanted.includes(`"${text}"`));
+  const carrier = chain.slice(0, -1).findLast(carries);
+  // Which records a list selects may rest on any call.
+  const isKeyed = new Relations(chain).needed(last.id).length > 0;
+  return carrier !== undefined && carrier !== test && isKeyed && !/\bnot\b/.test(wanted);
+}
+
+/** Whether a write that a law asks for is one that the unmet criterion cannot rest on. */
+function isBeside(test: TestCase, chain: readonly TestCase[], { last, tool }: Failure): boolean {
+  const { criterion = '' } = last.failure_kind === 'criteria' ? (unmetOf(last)[0] ?? {}) : {};
+  const checked = chain.find(({ id }) => id === last.checks);
+  const hasTwin = chain.slice(0, -1).some((other) => other !== test && other.tool === test.tool);
+  if (last.checks === undefined || criterion === '') return false;
+  if (isFormula(criterion) && !criterion.includes(' or ')) return hasTwin || tool === last.tool;
+  if (!checked || test === checked || !hasTwin) return false;
+  // A number moves by what a call sends, whatever moved it before it was read.
+  const read = chain.findIndex(({ store = {} }) => Object.keys(store).some((name) => criterion.includes(`{${name}}`)));
+  if (MOVES_BY.test(criterion)) return test.tool === checked.tool && chain.indexOf(test) < read;
+  // A record that nothing names can matter to a number, or to a call that sends one of its texts.
+  const own = textsIn(test.parameters).filter((text) => !/^\$\{\w+\}$/.test(text));
+  const others = chain.filter((other) => other !== test).flatMap(({ parameters }) => textsIn(parameters));
+  const isNamed = (text: string) =>
+    textsIn(checked.parameters).includes(text) || (criterion.includes(text) && !others.includes(text));
+  const hasNumber = /\d/.test(criterion.replace(/"[^"]*"|\$\{[^}]*\}/g, ''));
+  return test.creates !== undefined && own.length > 0 && !hasNumber && !own.some(isNamed);
+}
