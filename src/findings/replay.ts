@@ -1,3 +1,4 @@
+import { uniqueBy } from '../core/lists.js';
 import type { TestCase } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import { blame } from './blame.js';
@@ -7,7 +8,7 @@ import { isOfData, unmetOf, unsteadyIdentity } from './identity.js';
 import type { Attempt, Replayer } from './replayer.js';
 import type { Scene } from './scene.js';
 import { boldest, shrink } from './shrink.js';
-import { narrowed } from './spare.js';
+import { narrowed, without } from './spare.js';
 
 const MOST_TRIES = 5;
 /** After a replay that takes longer, one that fails again is enough. */
@@ -26,9 +27,10 @@ export async function replay(fault: Fault, replayer: Replayer, scene: Scene): Pr
   const failure = { last: first, tool: fault.identity.tool, onlyReads };
   const least = narrowed(chainOf(relations.needed(first.id)), first);
   // A replay that shows the failure and leaves a record behind is the last, so the shortest goes first.
-  const chains = (
-    first.law && !mayRestOnMore(fault) ? [boldest(least, failure, scene.result), least, all] : [all]
-  ).filter((tests, i, each) => tests.length !== each[i + 1]?.length);
+  const quiet = all.reduce((tests, test) => (onlyReads(test) ? without(test.id, tests, failure) : tests), all);
+  const choices =
+    first.law && !mayRestOnMore(fault) ? [boldest(least, failure, scene.result), least, quiet, all] : [all];
+  const chains = uniqueBy(choices, (tests) => tests.map(({ id }) => id).join());
   const attempt: Attempt = async (tests) => {
     const results = await replayer.run(tests);
     const last = results?.at(-1);

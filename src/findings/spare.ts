@@ -1,7 +1,7 @@
 import { compact, textsIn } from '../core/json.js';
 import { Relations } from '../plan/relations.js';
 import type { TestCase } from '../plan/types.js';
-import { variablesUsed } from '../plan/wiring.js';
+import { RUN_ID, variablesUsed } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import { isOfData, unmetOf } from './identity.js';
 import { isFormula } from './values.js';
@@ -89,11 +89,14 @@ function isBeside(test: TestCase, chain: readonly TestCase[], { last, tool }: Fa
   // A number moves by what a call sends, whatever moved it before it was read.
   const read = chain.findIndex(({ store = {} }) => Object.keys(store).some((name) => criterion.includes(`{${name}}`)));
   if (MOVES_BY.test(criterion)) return test.tool === checked.tool && chain.indexOf(test) < read;
-  // A record that nothing names can matter to a number, or to a call that sends one of its texts.
+  // A record that nothing names can matter to a number, to a call that sends one of its texts, and to its parent's list.
+  const final = chain.at(-1) as TestCase;
   const own = textsIn(test.parameters).filter((text) => !/^\$\{\w+\}$/.test(text));
-  const others = chain.filter((other) => other !== test).flatMap(({ parameters }) => textsIn(parameters));
-  const isNamed = (text: string) =>
-    textsIn(checked.parameters).includes(text) || (criterion.includes(text) && !others.includes(text));
+  const isInSight = final.needs?.includes(test.id) || keysOf(test).some((name) => keysOf(final).includes(name));
+  const isNamed = (text: string) => textsIn(checked.parameters).includes(text);
   const hasNumber = /\d/.test(criterion.replace(/"[^"]*"|\$\{[^}]*\}/g, ''));
-  return test.creates !== undefined && own.length > 0 && !hasNumber && !own.some(isNamed);
+  const isAboutOther = !isInSight && keysOf(final).length > 0;
+  return test.creates !== undefined && own.length > 0 && isAboutOther && !hasNumber && !own.some(isNamed);
 }
+
+const keysOf = (test: TestCase) => variablesUsed(test).filter((name) => name !== RUN_ID);

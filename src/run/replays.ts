@@ -12,6 +12,7 @@ import { describeAll } from '../findings/findings.js';
 import { replay } from '../findings/replay.js';
 import type { Replayer } from '../findings/replayer.js';
 import { sceneOf } from '../findings/scene.js';
+import { isWrite } from '../plan/bindings.js';
 import { selectPhases } from '../plan/select.js';
 import { isGenerated } from '../plan/stamp.js';
 import type { TestCase } from '../plan/types.js';
@@ -66,7 +67,11 @@ export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun
 function replayerFor(run: Run, context: PhaseContext, budget: AbortSignal, announce: () => void): Replayer {
   const { supervisor, guard, recorder, bearings, timeoutMs, cleanupTimeoutMs } = context;
   const { relations } = bearings;
-  const reads = (test: TestCase) => onlyReads(test, guard);
+  const isBoundToRead = ({ tool, parameters, together }: TestCase) => {
+    const binding = guard.bindingOf({ tool: supervisor.known(tool) ?? { name: tool }, parameters });
+    return !together && binding !== undefined && !isWrite(binding);
+  };
+  const reads = (test: TestCase) => onlyReads(test, guard) || (isGenerated(test) && isBoundToRead(test));
   const cleanupFor = (tests: readonly TestCase[]) => {
     if (tests.every((test) => isGenerated(test) || reads(test))) return [];
     const phases = selectPhases(run, { only: tests.map(({ id }) => id) }).filter(isCleanup);
