@@ -1,6 +1,7 @@
 import { deepEqual } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { folded } from '../core/text.js';
+import { saysNotFound } from '../mcp/reply.js';
 import type { TestResult } from '../results/types.js';
 import type { Fault } from './fault.js';
 import { fieldIn, isOfData, OWN_RULE, UNSTEADY, unmetOf } from './identity.js';
@@ -75,6 +76,29 @@ export function withoutMisplaced(faults: readonly Fault[]): Fault[] {
   return faults.filter((fault) => !joined.has(fault));
 }
 
+/**
+ * A write that makes other records vanish explains the calls that do not find them. A write that one reader shows does
+ * not save nothing, so where only a stale reader says that, it is the reader's fault.
+ */
+export function withoutAftermath(faults: readonly Fault[], scene: Scene): Fault[] {
+  const isMissing = ({ tests: [first] }: Fault) =>
+    first.failure_kind === 'unexpected_error' && saysNotFound(first.error_details ?? '');
+  const removes = (fault: Fault) => {
+    const write = scene.result(fault.tests[0].checks);
+    return isMissing(fault) && write?.tool === fault.identity.tool && !write.created;
+  };
+  const [removers, stale] = [faults.filter(removes), faults.filter(({ identity }) => identity.stale)];
+  const causeOf = (fault: Fault) => {
+    const { identity, tests } = fault;
+    if (isMissing(fault) && !removes(fault))
+      return removers.find((other) => scene.before(tests[0]).some(({ tool }) => tool === other.identity.tool));
+    const isAlone = (reader: string) => tests.every(({ law, tool }) => law !== identity.law || tool === reader);
+    const mayBeStale = identity.subject === '' && !identity.stale && tests[0].wording?.wholesale;
+    return mayBeStale ? stale.find(({ identity: { law, tool } }) => law === identity.law && isAlone(tool)) : undefined;
+  };
+  return absorbed(faults, causeOf);
+}
+
 /** A fault is not about one parameter if it shows only together with another, or if one formula shows it for several. */
 export function withoutNeedlessSubjects(faults: readonly Fault[], scene: Scene): Fault[] {
   const isCombined = (test: TestResult) => {
@@ -135,6 +159,14 @@ export function withFaultyReaders(faults: readonly Fault[]): Fault[] {
         : identity.law === OWN_RULE && subject === identity.subject;
     return isOfReader(fault) || !isOfData(tests[0]) ? undefined : readers.get(tests[0].tool)?.find(isIt);
   };
-  for (const fault of faults) causeOf(fault)?.tests.push(...fault.tests);
-  return faults.filter((fault) => !causeOf(fault));
+  return absorbed(faults, causeOf);
+}
+
+/** The faults that have no cause among the others, each with the tests of those that it causes. */
+function absorbed(faults: readonly Fault[], causeOf: (fault: Fault) => Fault | undefined): Fault[] {
+  const byCause = groupBy(faults, causeOf);
+  return (byCause.get(undefined) ?? []).map((fault) => ({
+    ...fault,
+    tests: [...fault.tests, ...(byCause.get(fault) ?? []).flatMap(({ tests }) => tests)],
+  }));
 }

@@ -5,6 +5,7 @@ import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import { fieldIn, isOfData, unmetOf } from './identity.js';
+import { reuser } from './reused-keys.js';
 import type { Scene } from './scene.js';
 import { carriedBy, isNumeric, namesSent, valueIn } from './values.js';
 
@@ -13,8 +14,7 @@ export function explainer(results: RunResults, scene: Scene): (test: TestResult)
   const places = new Map(testsOf(results).map(({ id }, place) => [id, place]));
   const failed = new Set<string | undefined>();
   const concerns = new Map<string | undefined, string>();
-  /** The keys that two records were seen to have at once, each with the failure that showed it. */
-  const doubled = new Map<string, string>();
+  const reuse = reuser(testsOf(results));
   const crashBetween = (first: TestResult | undefined, test: TestResult) =>
     results.restarts?.find(
       ({ after_test: id = '' }) => failed.has(id) && (places.get(id) ?? 0) >= (places.get(first?.id ?? test.id) ?? 0),
@@ -36,12 +36,11 @@ export function explainer(results: RunResults, scene: Scene): (test: TestResult)
       ? (test.caused_by ??
         needed?.id ??
         concerns.get(concern) ??
-        before.flatMap(keysGiven).flatMap((key) => doubled.get(key) ?? [])[0] ??
+        reuse(test, before) ??
         story.findLast((step) => hasFailed(step) && isOfData(step) && spoils(step, test, story))?.id ??
         (isLost ? crashBetween(before[0], test) : undefined))
       : test.caused_by;
     if (concern && !cause && isOfData(test)) concerns.set(concern, test.id);
-    for (const key of cause ? [] : keysInUseTwice(before)) doubled.set(key, test.id);
     failed.add(test.id);
     return cause;
   };
@@ -56,23 +55,6 @@ function looksEmpty({ failure_kind, parameters = {}, response = null }: TestResu
   const isBlank = (leaf: Json) => !leaf || ['[]', '{}'].includes(asText(leaf));
   const [sent, got] = [leavesOf(parameters), leavesOf(response)];
   return got.some(isBlank) && got.every((leaf) => isBlank(leaf) || sent.some((value) => deepEqual(value, leaf)));
-}
-
-/** What a call stored that the server chose, with the tool that gave it. */
-function keysGiven({ tool, parameters = {}, variables_stored = {} }: TestResult): string[] {
-  const sent = leavesOf(parameters).map(asText);
-  const keys = Object.values(variables_stored).filter((value) => typeof value !== 'object');
-  return [...new Set(keys.map(asText))].filter((key) => !sent.includes(key)).map((key) => `${tool} ${key}`);
-}
-
-/** The keys that a call was given while an earlier record still had them. */
-function keysInUseTwice(steps: readonly TestResult[]): string[] {
-  return steps.flatMap((made, place) => {
-    const later = steps.slice(place + 1);
-    const end = later.findIndex(({ deleted }) => deleted && deepEqual(deleted, made.created));
-    const others = later.slice(0, end < 0 ? undefined : end).flatMap(keysGiven);
-    return made.created ? keysGiven(made).filter((key) => others.includes(key)) : [];
-  });
 }
 
 /** Whether an earlier failure on the same records is enough to make this test fail too. */

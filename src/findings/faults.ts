@@ -6,6 +6,7 @@ import { blame } from './blame.js';
 import {
   withFaultyReaders,
   withFormulaOfReader,
+  withoutAftermath,
   withoutEchoes,
   withoutMisplaced,
   withoutNeedlessSubjects,
@@ -35,7 +36,7 @@ export function faultsOf(results: RunResults, scene: Scene): Fault[] {
     faultOf.set(test.id, fault);
   }
   const own = united(wholesale(withoutNeedlessSubjects([...faults.values()], scene), tests));
-  const distinct = withoutMisplaced(withoutEchoes(withFaultyReaders(own), scene));
+  const distinct = withoutAftermath(withoutMisplaced(withoutEchoes(withFaultyReaders(own), scene)), scene);
   const pinned = distinct.map((fault) => withFormulaOfReader(shortestFirst(fault, scene), scene));
   return united(withHabits(withUnchecked(pinned), tests));
 }

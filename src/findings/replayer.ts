@@ -19,5 +19,5 @@ export interface Replayer {
   run(tests: readonly TestCase[]): Promise<TestResult[] | undefined>;
 }
 
-/** Whether a failure came again, with the results that show it. A try whose set-up went wrong says neither. */
-export type Attempt = (tests: readonly TestCase[]) => Promise<TestResult[] | 'passed' | undefined>;
+/** The results of these tests, if the failure came again. */
+export type Attempt = (tests: readonly TestCase[]) => Promise<TestResult[] | undefined>;

@@ -35,8 +35,8 @@ export async function shrink(
   let [tests, results] = [chain, failed];
   const tryWith = async (fewer: readonly TestCase[]) => {
     const outcome = await attempt(fewer);
-    if (Array.isArray(outcome)) [tests, results] = [fewer, outcome];
-    return Array.isArray(outcome);
+    if (outcome) [tests, results] = [fewer, outcome];
+    return outcome !== undefined;
   };
   const tryFewer = async (fewer: readonly TestCase[]) => fewer.length < tests.length && tryWith(fewer);
   const last = failed.at(-1) as TestResult;

@@ -61,7 +61,9 @@ function isSpare(test: TestCase, chain: readonly TestCase[], failure: Failure): 
   if (failure.onlyReads(test)) return final.checks !== test.id;
   const relations = new Relations(chain);
   const isNeeded = chain.some(({ id }) => relations.needed(id).includes(test.id));
-  if (final.generated) return !isNeeded || isBeside(test, chain, failure);
+  // A call that may be refused owes an answer in any state. What other records hold is not known to be beside the point.
+  const owesOnlyAnswer = !isOfData(failure.last) && final.mode === 'edge_case' && keysOf(final).length > 0;
+  if (final.generated) return owesOnlyAnswer || !isNeeded || isBeside(test, chain, failure);
   return !isNeeded && (!isOfData(failure.last) || test.mode === 'negative' || isUnasked(test, chain, failure.last));
 }
 
@@ -89,14 +91,11 @@ function isBeside(test: TestCase, chain: readonly TestCase[], { last, tool }: Fa
   // A number moves by what a call sends, whatever moved it before it was read.
   const read = chain.findIndex(({ store = {} }) => Object.keys(store).some((name) => criterion.includes(`{${name}}`)));
   if (MOVES_BY.test(criterion)) return test.tool === checked.tool && chain.indexOf(test) < read;
-  // A record that nothing names can matter to a number, to a call that sends one of its texts, and to its parent's list.
-  const final = chain.at(-1) as TestCase;
-  const own = textsIn(test.parameters).filter((text) => !/^\$\{\w+\}$/.test(text));
-  const isInSight = final.needs?.includes(test.id) || keysOf(test).some((name) => keysOf(final).includes(name));
-  const isNamed = (text: string) => textsIn(checked.parameters).includes(text);
-  const hasNumber = /\d/.test(criterion.replace(/"[^"]*"|\$\{[^}]*\}/g, ''));
-  const isAboutOther = !isInSight && keysOf(final).length > 0;
-  return test.creates !== undefined && own.length > 0 && isAboutOther && !hasNumber && !own.some(isNamed);
+  // A record that only had to be accepted is spare. One that a test needs stays, though others may stand in for it here.
+  const isAsked = chain.some(({ needs }) => needs?.includes(test.id));
+  const isInSight = keysOf(test).some((name) => keysOf(chain.at(-1) as TestCase).includes(name));
+  const isNamed = (text: string) => !/^\$\{\w+\}$/.test(text) && textsIn(checked.parameters).includes(text);
+  return test.creates !== undefined && !isAsked && !isInSight && !textsIn(test.parameters).some(isNamed);
 }
 
 const keysOf = (test: TestCase) => variablesUsed(test).filter((name) => name !== RUN_ID);

@@ -16,6 +16,8 @@ async function replayed(test, endings = []) {
   const sent = [];
   const replayer = {
     relations: new Relations([test]),
+    before: () => [],
+    hasLeft: () => false,
     mayRepeat: () => true,
     onlyReads: () => false,
     optionalIn: ({ parameters }) => Object.keys(parameters),

@@ -3,10 +3,11 @@ import { refuse, serve } from '../../../bench/planted/kit.js';
 
 const has = (bug) => process.argv.includes(bug);
 const [notes, listed] = [new Map(), new Map()];
-let [lastId, counts] = [0, 0];
+let [lastId, counts, reads] = [0, 0, 0];
 
 const text = { type: 'string' };
 const find = (id) => notes.get(id) ?? refuse(`Note ${id} not found`, { flagged: !has('unflagged') });
+const read = (id) => (has('two-replicas') && ++reads % 2 === 0 ? { ...find(id), title: '', body: '' } : find(id));
 const tool = (name, description, properties, required, run, readOnlyHint = false) => ({
   name,
   description,
@@ -28,7 +29,7 @@ serve({
     tool('create_note', 'Create a note.', { title: text, body: text }, ['title'], ({ title, body = '' }) =>
       save({ id: `note-${++lastId}`, title, body }),
     ),
-    tool('get_note', 'Get a note by its id.', { id: text }, ['id'], ({ id }) => find(id), true),
+    tool('get_note', 'Get a note by its id.', { id: text }, ['id'], ({ id }) => read(id), true),
     tool('list_notes', 'List all notes.', {}, [], () => ({ notes: [...listed.values()] }), true),
     tool('update_note', "Change a note's title or body.", { id: text, title: text, body: text }, ['id'], (change) => {
       const old = find(change.id);
