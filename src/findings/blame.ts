@@ -1,12 +1,12 @@
 import type { Json } from '../core/json.js';
-import { deepEqual, leavesOf, textsIn } from '../core/json.js';
+import { deepEqual, leavesOf } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
 import type { Identity } from './identity.js';
 import { fieldIn, isOfData, OWN_RULE, ownIdentity, subjectIn, unmetOf, unsteadyIdentity } from './identity.js';
 import type { Scene } from './scene.js';
-import { carriedBy, isNumeric, namesSent, shownAs, valueIn, valueSeen, wasSoBefore } from './values.js';
+import { carriedBy, isNumeric, namesSent, sharesText, shownAs, valueIn, valueSeen, wasSoBefore } from './values.js';
 
 export interface Blame extends Identity {
   /** Its tool is a reader that disagrees with another. */
@@ -152,6 +152,3 @@ function isLook(step: TestResult, story: readonly TestResult[]): boolean {
 }
 
 const storedBy = (tests: TestResult[]) => tests.flatMap(({ variables_stored = {} }) => leavesOf(variables_stored));
-
-const sharesText = (a: TestResult, b: TestResult) =>
-  textsIn(a.parameters ?? {}).some((text) => textsIn(b.parameters ?? {}).includes(text));

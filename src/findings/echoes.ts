@@ -7,7 +7,7 @@ import { testsOf } from '../results/verdict.js';
 import { fieldIn, isOfData, unmetOf } from './identity.js';
 import { reuser } from './reused-keys.js';
 import type { Scene } from './scene.js';
-import { carriedBy, isNumeric, namesSent, valueIn } from './values.js';
+import { carriedBy, isNumeric, namesSent, sharesText, valueIn } from './values.js';
 
 /** For each failure in turn, the id of an earlier one that explains it. */
 export function explainer(results: RunResults, scene: Scene): (test: TestResult) => string | undefined {
@@ -37,8 +37,8 @@ export function explainer(results: RunResults, scene: Scene): (test: TestResult)
         needed?.id ??
         concerns.get(concern) ??
         reuse(test, before) ??
-        story.findLast((step) => hasFailed(step) && isOfData(step) && spoils(step, test, story))?.id ??
-        (isLost ? crashBetween(before[0], test) : undefined))
+        (isLost ? crashBetween(before[0], test) : undefined) ??
+        story.findLast((step) => hasFailed(step) && isOfData(step) && spoils(step, test, story))?.id)
       : test.caused_by;
     if (concern && !cause && isOfData(test)) concerns.set(concern, test.id);
     failed.add(test.id);
@@ -64,28 +64,43 @@ function spoils(earlier: TestResult, test: TestResult, before: readonly TestResu
   const writer = unmet && before.findLast((step) => step.status === 'pass' && carriedBy(step, unmet) !== undefined);
   // A value that was written since is owed whatever went wrong before.
   if (writer && since.includes(writer)) return false;
-  const missed = unmetOf(earlier).filter(({ criterion }) => valueIn(criterion) !== undefined);
   if (unmet && writer) {
     const isSame = (other: CriterionResult) => carriedBy(writer, other) === carriedBy(writer, unmet);
     if (earlier.checks !== test.checks && earlier.law === test.law && isSameAnswer(earlier, test)) return true;
-    if (test.law === undefined && missed.some(isSame)) return true;
+    if (test.law === undefined && missedBy(earlier).some(isSame)) return true;
   }
-  if (test.law !== undefined || test.failure_kind === 'accepted_bad_input') return false;
-  // What follows is for a person's story, which goes on from a record that is no longer as its author thinks.
-  if (earlier.failure_kind !== 'criteria') return !writer || earlier.failure_kind !== 'accepted_bad_input';
-  const fields = missed.map(({ criterion }) => fieldIn(criterion));
-  if (fields.some((name) => name !== undefined && namesSent(test).includes(name) && !test.after)) return true;
-  if (writer) return false;
-  const isWorkedOut = (each: CriterionResult) => !before.some((step) => carriedBy(step, each) !== undefined);
+  const isOfPerson = test.law === undefined && test.failure_kind !== 'accepted_bad_input';
+  return isOfPerson && (misleadsList(earlier, test) || (!writer && derails(earlier, test, before)));
+}
+
+const missedBy = (test: TestResult) => unmetOf(test).filter(({ criterion }) => valueIn(criterion) !== undefined);
+
+/** A list goes wrong with the field that it selects by, and a count with the list. */
+function misleadsList(earlier: TestResult, test: TestResult): boolean {
+  const isFilter = ({ criterion }: CriterionResult) => namesSent(test).includes(fieldIn(criterion) ?? '');
+  if (test.after) return false;
+  if (earlier.after) return missedBy(earlier).some(isFilter);
+  return (
+    earlier.tool === test.tool && unmetOf(test).some(isNumeric) && missedBy(earlier).some((each) => !isNumeric(each))
+  );
+}
+
+/** A person's story goes on from a record that is no longer as its author thinks, so what the server works out is wrong too. */
+function derails(earlier: TestResult, test: TestResult, story: readonly TestResult[]): boolean {
+  const isOnRecord = (step: TestResult) =>
+    step.after !== undefined || story.some((other) => other.variables_stored && sharesText(step, other));
+  if (!isOnRecord(earlier) || !isOnRecord(test)) return false;
+  if (earlier.failure_kind !== 'criteria') return true;
+  const [missed, [unmet]] = [missedBy(earlier), test.failure_kind === 'criteria' ? unmetOf(test) : []];
+  const isWorkedOut = (each: CriterionResult) => story.every((step) => carriedBy(step, each) === undefined);
   if (!unmet) return missed.some((each) => isNumeric(each) || isWorkedOut(each));
   if (valueIn(unmet.criterion) === undefined && !isNumeric(unmet)) return false;
   const sendsNumber = ({ parameters = {} }: TestResult) =>
     leavesOf(parameters).some((leaf) => typeof leaf === 'number');
+  const since = [...story.slice(story.indexOf(earlier) + 1), test];
   return (
-    fields.includes(fieldIn(unmet.criterion)) ||
-    (missed.some(isNumeric) && (isNumeric(unmet) || [...since, test].some(sendsNumber))) ||
-    // A count of records goes wrong with a list of them.
-    (isNumeric(unmet) && !test.after && earlier.tool === test.tool)
+    missed.some(({ criterion }) => fieldIn(criterion) === fieldIn(unmet.criterion)) ||
+    (missed.some(isNumeric) && (isNumeric(unmet) || since.some(sendsNumber)))
   );
 }
 

@@ -93,5 +93,7 @@ async function confirm([shortest = [], ...longer]: Chain[], first: TestResult, r
 
 function failsAlike(again: TestResult, first: TestResult): boolean {
   const unmet = (test: TestResult) => unmetOf(test)[0]?.criterion;
-  return again.status === 'fail' && again.failure_kind === first.failure_kind && unmet(again) === unmet(first);
+  // A law's one criterion is reworded when its baseline comes from another call.
+  const isSame = unmet(again) === unmet(first) || (first.law !== undefined && again.criteria_results?.length === 1);
+  return again.status === 'fail' && again.failure_kind === first.failure_kind && isSame;
 }

@@ -1,5 +1,5 @@
 import type { Json } from '../core/json.js';
-import { leavesOf, nodesOf } from '../core/json.js';
+import { leavesOf, nodesOf, textsIn } from '../core/json.js';
 import { asText, stringifyJson } from '../core/json-text.js';
 import { best } from '../core/lists.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
@@ -53,3 +53,6 @@ export function carriedBy(
 
 /** The names of all that a call sent, at any depth. */
 export const namesSent = ({ parameters = {} }: TestResult) => nodesOf(parameters).map(({ path }) => path.at(-1));
+
+export const sharesText = (a: TestResult, b: TestResult) =>
+  textsIn(a.parameters ?? {}).some((text) => textsIn(b.parameters ?? {}).includes(text));

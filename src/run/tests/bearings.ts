@@ -21,14 +21,9 @@ export class Bearings {
     return this.#relations;
   }
 
-  /** The earlier tests that bear on a failure. A wrong list, or a wrong answer to no question, may rest on any record. */
-  before({ id, failure_kind, parameters = {}, response = null }: TestResult): string[] {
-    const isList = () =>
-      typeof response === 'string'
-        ? response.includes('\n')
-        : nodesOf(response).some(({ value }) => Array.isArray(value));
-    const isSurvey = failure_kind === 'criteria' && (Object.keys(parameters).length === 0 || isList());
-    return isSurvey ? this.relations.surveyed(id) : this.relations.before(id);
+  /** The earlier tests that bear on a failure. A wrong list, or a wrong number for no arguments, may rest on any record. */
+  before(result: TestResult): string[] {
+    return isSurvey(result) ? this.relations.surveyed(result.id) : this.relations.before(result.id);
   }
 
   add(test: TestCase, result: TestResult): TestResult {
@@ -48,4 +43,11 @@ export class Bearings {
       context: filled(this.before(result).filter((id) => !needed.includes(id))),
     });
   }
+}
+
+function isSurvey({ failure_kind, parameters = {}, response = null }: TestResult): boolean {
+  if (failure_kind !== 'criteria') return false;
+  const isBare = Object.keys(parameters).length === 0;
+  if (typeof response === 'string') return response.includes('\n') || (isBare && /\d/.test(response));
+  return nodesOf(response).some(({ value }) => Array.isArray(value) || (isBare && typeof value === 'number'));
 }
