@@ -97,7 +97,8 @@ function likelySteps(fault: Fault, scene: Scene): TestResult[] {
   const [first] = fault.tests;
   const before = scene.before(first);
   const primer = before.findLast(({ tool }) => tool === first.tool);
-  const isIdle = (step: TestResult) => scene.reads(step.tool) === true && !step.variables_stored && step !== primer;
+  const isIdle = (step: TestResult) =>
+    scene.reads(step.tool) === true && !step.variables_stored && !step.attempts && step !== primer;
   return [...before.filter((step) => first.after?.includes(step.id) || (mayRestOnMore(fault) && !isIdle(step))), first];
 }
 

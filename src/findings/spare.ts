@@ -58,7 +58,9 @@ export function without(id: string, chain: readonly TestCase[], failure: Failure
 
 function isSpare(test: TestCase, chain: readonly TestCase[], failure: Failure): boolean {
   const final = chain.at(-1) as TestCase;
-  if (failure.onlyReads(test)) return final.checks !== test.id;
+  // A read has no effect, but one that is polled waits for something.
+  if (failure.onlyReads(test))
+    return !test.poll && chain.every(({ checks, if_accepted }) => checks !== test.id && if_accepted !== test.id);
   const relations = new Relations(chain);
   const isNeeded = chain.some(({ id }) => relations.needed(id).includes(test.id));
   // A call that may be refused owes an answer in any state. What other records hold is not known to be beside the point.
