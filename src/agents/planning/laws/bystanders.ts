@@ -94,6 +94,7 @@ function sparesTwin(script: Script, resource: Resource, same: string): void {
   );
   if ((setters.length === 0 && !parent) || calls.length === 0) return void script.sketches.splice(0);
   for (const call of calls) {
+    script.premise = undefined;
     const on = script.make(
       resource,
       { fill: 'plain', values, under: parent && [parent] },

@@ -56,7 +56,12 @@ function entriesFor(script: Script, resource: Resource, list: Call, amount: numb
   const { model } = script;
   return !entriesOf(list) && model.parentsOf(list).length === 0 && model.isCheap(resource)
     ? Array.from({ length: amount }, () => script.record(resource))
-    : siblings(script, resource, () => (model.parentsOf(list).length > 0 ? {} : undefined), amount);
+    : siblings(
+        script,
+        resource,
+        () => (model.parentsOf(resource.create[0] as Call).length > 0 ? {} : undefined),
+        amount,
+      );
 }
 
 function walk(script: Script, list: Call, records: Fixture[]): void {

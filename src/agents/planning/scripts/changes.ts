@@ -56,7 +56,9 @@ function ready(script: Script, resource: Resource, changes: readonly Change[], h
     model
       .childrenOf(resource)
       .find(({ create: [call] }) => call?.amounts && !call.after && !isMove(resource, nameOf(call)));
-  if (part) fixture.done.set(part.name, makeChild(part).made);
+  const bringsPart = ({ call, child }: Change) =>
+    call.after?.includes(nameOf(part?.create[0] as Call)) || (child === part && model.placeOf(call)?.role === 'update');
+  if (part && !changes.some(bringsPart)) fixture.done.set(part.name, makeChild(part).made);
   for (const change of changes) {
     const { call, child, name } = change;
     const { after = [] } = call;
