@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { aboutRecord } from '../../src/contract/notation.js';
+import { rowsIn } from '../../src/core/markdown/table.js';
 import { evaluate } from '../../src/criteria/evaluate.js';
 import { labelledNumbers } from '../../src/criteria/labelled.js';
 import { parseCriterion } from '../../src/criteria/parse.js';
@@ -191,4 +192,33 @@ it.each([
 
 it('leaves a name in backticks undecided when it is elsewhere in the reply', () => {
   expect(decide('Response contains `title`', shelf)).toMatchObject({ ambiguous: true });
+});
+
+it('reads the rows of a Markdown table, and the one number that has no label', () => {
+  const table =
+    '### Teams\n\n| # | Team name | Points |\n| --- | :-- | --: |\n| 7 | A \\| B | 1,204 |\n| 8 | **C** | - |';
+  const met = [
+    'response.rows[id=7].team_name equals "A | B"',
+    'response.rows[id=8].team_name equals "C"',
+    'response.rows[id=7].points equals 1200 + 4',
+    'response.rows[id=8]["points"] does not exist',
+    'response.rows[id=9] does not exist',
+    'response.rows has length 2',
+  ];
+  expect(met.filter((sentence) => decide(sentence, table).met !== true)).toEqual([]);
+  expect(decide('response.rows[id=9] does not exist', 'No table here.').met).not.toBe(true);
+  expect(decide('response.quantity equals 50 + 3', 'B12 (item-4): 53 ml, use by 2041-03-20.').met).toBe(true);
+  expect(decide('response.quantity equals 50 + 3', '(a): 53 ml; 2 cups').met).not.toBe(true);
+});
+
+it('reads back any cell that is written into a table', () => {
+  const cell = fc.string({ minLength: 1 }).map((text) => `x${text}x`);
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.nat(), cell), { maxLength: 5 }), (rows) => {
+      const lines = rows.map(([id, text]) => `| ${id} | ${text.replace(/[\\|]/g, '\\$&')} |`);
+      expect(rowsIn(['| ID | Text |', '|---|---|', ...lines].join('\n'))).toEqual(
+        rows.map(([id, text]) => ({ id, text })),
+      );
+    }),
+  );
 });

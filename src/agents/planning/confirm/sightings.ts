@@ -120,7 +120,8 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
   if (view.at !== undefined) return valueAtPath(view.at);
   const rows = typeof response === 'string' && !view.key && rowsIn(response);
   const data = rows ? { [ROWS]: rows } : response;
-  if (typeof data !== 'object' || view.shows !== undefined || study.model.isPiece(fixture.resource)) return undefined;
+  if (typeof data !== 'object' || view.shows !== undefined || (!rows && study.model.isPiece(fixture.resource)))
+    return undefined;
   const marks = marksOf(study, fixture);
   const nodes = nodesOf(data);
   const marked = nodes
