@@ -1,4 +1,4 @@
-import { asksForOne, barredBy, claimsOf, sparesNone } from '../../contract/draft/claims.js';
+import { asksForOne, barredBy, claimsOf, outlivedBy, sparesNone } from '../../contract/draft/claims.js';
 import type { Spellings } from '../../contract/draft/moves.js';
 import { finalStates, readStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { claimsOfMethod } from '../../contract/draft/routes.js';
@@ -28,7 +28,11 @@ export function addClaims(model: Model): void {
         .map(({ title }) => title);
       const said = (read: (op: Operation, noun: string) => string | undefined, call: Call) =>
         [name, ...nouns].map((noun) => read(model.op(call), noun)).find(Boolean);
-      for (const call of resource.delete) promise(call, compact({ [`leaves no ${name}`]: said(sparesNone, call) }));
+      for (const call of resource.delete)
+        promise(
+          call,
+          compact({ [`leaves no ${name}`]: said(sparesNone, call), [`keeps ${name}`]: said(outlivedBy, call) }),
+        );
       for (const call of resource.actions)
         promise(call, compact({ [`refused without ${name}`]: said(asksForOne, call) }));
     }
@@ -40,7 +44,13 @@ export function addClaims(model: Model): void {
         );
     for (const { holder } of [...model.links.values()].flat().filter(({ of }) => of === resource))
       for (const call of resource.delete)
-        promise(call, compact({ [`leaves no ${holder.name}`]: sparesNone(model.op(call), holder.name) }));
+        promise(
+          call,
+          compact({
+            [`leaves no ${holder.name}`]: sparesNone(model.op(call), holder.name),
+            [`keeps ${holder.name}`]: outlivedBy(model.op(call), holder.name),
+          }),
+        );
     for (const [name, { kind, label }] of model.fieldsOf(resource))
       for (const call of kind === 'flag' ? callsOn(model, resource) : [])
         if (!model.parameter(call, label))

@@ -101,7 +101,7 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
   const parameters = op.parameters.map(({ label }) => label);
   const isPromise = (name: string) =>
     PROMISES.includes(name) ||
-    /^(unique|searches|sorted by|barred by|refused when|refused without|leaves no) ./.test(name);
+    /^(unique|searches|sorted by|keeps|barred by|refused when|refused without|leaves no) ./.test(name);
   return [
     ...strays(labels, path, `parameter of ${op.name}`, parameters, (label) => parameterOf(op, label)),
     ...strays(keysOf(call.promises, 'promises'), path, 'promise', PROMISES, isPromise),

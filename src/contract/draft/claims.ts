@@ -65,7 +65,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'has_limit',
     true,
-    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|up to the|at most (the|what))/i,
+    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|no (fewer|less) than|nicht unter|abaixo d|por debajo|up to the|at most (the|what))/i,
   ],
   ['once', true, /\b(fails?|\w*error|refus\w+|reject\w+)\b.{0,60}\balready (\w+ed|a member|in|on)\b/i],
   ['one_each', true, /\b(one|a single) (\w+ )?per \w+|\bonce per \w+/i],
@@ -280,3 +280,11 @@ export function barredBy(op: Operation, flag: string): string | undefined {
 /** Whether the words that promise a rounding leave no decimals. */
 export const roundsToWhole = (said: string | boolean | undefined) =>
   Boolean(said) && !/cent|d[eé][cz]imal|0[.,]\d|stelle|places/i.test(`${said}`);
+
+/** The words in which a delete says that such records outlive the one that it deletes. */
+export function outlivedBy({ tool }: Operation, noun: string): string | undefined {
+  const said = sentencesOf(tool.description).find((sentence) =>
+    mentions(/^(?:its|their|the|any) (\w+ )?\w+(?= (stay|remain|are kept|become)\b)/i.exec(sentence)?.[0] ?? '', noun),
+  );
+  return said && oneLine(said, 160);
+}

@@ -115,7 +115,13 @@ function findSetters(operations: readonly Operation[]): void {
     );
     if (required.length === 2 && required.some(({ sense, item }) => sense === 'state' && item.enum))
       op.guess = 'update';
-    if (!isMaker && required.some(({ sense }) => sense === 'key') && required.every(isKnown)) op.guess = 'update';
+    const isKey = ({ name, sense, item }: Parameter) =>
+      sense === 'key' ||
+      owners.some(
+        ({ parameters }) =>
+          item.pattern && parameters.some((own) => own.name === name && own.item.pattern === item.pattern),
+      );
+    if (!isMaker && required.some(isKey) && required.every(isKnown)) op.guess = 'update';
   }
 }
 

@@ -36,8 +36,8 @@ const SENSES: [Sense, RegExp, RegExp][] = [
   ['old', /^(old|find|search|original|previous)( (text|string|str|content|value))?$/, /text/],
   ['query', /^(q|query|term|keywords?|pattern|filter|such\w*|consulta|recherche|busqueda)$|\b(query|search)\b/, /text/],
   ['state', /^(new )?(status|state|estado|statut|zustand)$/, /choice|text/],
-  ['low', /\b(min|minimum|from|since|after|start|starts|begin|in|von|desde)\b/, /number|moment/],
-  ['high', /\b(max|maximum|to|until|before|end|ends|out|due|bis|hasta|capacity|total)\b/, /number|moment/],
+  ['low', /\b(min|minimum|from|since|after|start|starts|begin|in|arrive|von|desde)\b/, /number|moment/],
+  ['high', /\b(max|maximum|to|until|before|end|ends|out|depart|due|bis|hasta|capacity|total)\b/, /number|moment/],
   ['label', /\b(title|name|subject|label|titel|titulo|título|nombre|nom|titre|betreff)$/, /text/],
   [
     'long',

@@ -158,7 +158,8 @@ function momentFor(parameter: Parameter, serial: number, place: number): string 
   const { format, sense, item, name } = parameter;
   const isLater = sense === 'high';
   const day =
-    (serial % (isPast(item, name) ? 2003 : 20_000)) * 3 + (isLater && (format === 'date' || serial === 0) ? 1 : 0);
+    (serial % (isPast(item, name) ? 2003 : 20_000)) * 3 +
+    (isLater && (format === 'date' || serial === 0) ? 1 : !sense && format === 'date' ? place % 10 : 0);
   const iso = new Date(
     Date.UTC(
       isPast(item, name) ? 2001 : 2041,

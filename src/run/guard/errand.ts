@@ -1,4 +1,6 @@
 import type { Json, JsonObject } from '../../core/json.js';
+import { asText } from '../../core/json-text.js';
+import { escapeRegExp } from '../../core/text.js';
 import type { RequestOptions } from '../../mcp/types.js';
 import type { Exchange } from '../supervisor.js';
 
@@ -24,3 +26,12 @@ export interface Withheld {
 
 /** Sends the calls of an errand, and gives up on them when the signal fires. */
 export type Post = (until?: AbortSignal) => Promise<Exchange[]>;
+
+/** The person who wrote the goal has named this very record. */
+export function isNamedIn(goal: string, value: Json): boolean {
+  const text = escapeRegExp(asText(value));
+  return new RegExp(
+    /^\d+$/.test(text) ? `(\\bid\\W{1,3}|#|["'\`])${text}\\b` : `(?<![\\w-])${text}(?![\\w-])`,
+    'i',
+  ).test(goal);
+}

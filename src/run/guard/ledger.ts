@@ -31,6 +31,8 @@ export interface Made extends Omit<Creation, 'context' | 'label' | 'answered'> {
   handle: JsonObject;
   /** It has read back without the marker while it was ours, so the marker's absence proves nothing. */
   bare?: boolean;
+  /** It has never been proved. */
+  suspect?: boolean;
 }
 
 /** The variables that the bindings use, for a cleanup in another process. Of the secret ones, only the names. */

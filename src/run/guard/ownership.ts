@@ -60,7 +60,7 @@ export class Ownership {
   /** How many calls have made a record of this kind that has never been proved. */
   amountUnproved(resource: string): number {
     const { records, open } = this.#ledger;
-    const suspects = [...records.values()].filter((made) => made.bare && !this.#proofs.has(made.number));
+    const suspects = [...records.values()].filter((made) => made.suspect && !this.#proofs.has(made.number));
     return [...suspects, ...open.values()].filter((each) => each.resource === resource).length;
   }
 
@@ -117,7 +117,7 @@ export class Ownership {
 
   /** Lists a record that may be ours. Each use of it asks for a proof again. */
   suspect(creation: Creation, offered: JsonObject): void {
-    this.#ledger.note({ type: 'made', made: { ...this.#madeBy(creation, offered), bare: true } });
+    this.#ledger.note({ type: 'made', made: { ...this.#madeBy(creation, offered), bare: true, suspect: true } });
     this.#settle(creation, 'unproved');
     // What cannot be proved cannot be deleted either.
     const { resource } = creation;

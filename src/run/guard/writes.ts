@@ -1,7 +1,6 @@
 import type { Json } from '../../core/json.js';
 import { compact } from '../../core/json.js';
 import { asText, preview } from '../../core/json-text.js';
-import { escapeRegExp } from '../../core/text.js';
 import { withDeadline } from '../../core/time.js';
 import { isAnswer } from '../../mcp/outcome.js';
 import { readReply, saysNotFound, soundsLikeRefusal } from '../../mcp/reply.js';
@@ -11,6 +10,7 @@ import type { PlannedCall } from '../driver.js';
 import type { Exchange } from '../supervisor.js';
 import { valuesAt } from './arguments.js';
 import type { Errand, Post, Withheld } from './errand.js';
+import { isNamedIn } from './errand.js';
 import type { Made } from './ledger.js';
 import { hasMarker } from './lookout.js';
 import type { Whose } from './ownership.js';
@@ -289,12 +289,3 @@ export class Writes {
 
 const isNamed = (path: string, { refers = {}, key, chooses, when = {} }: CallBinding) =>
   [key, chooses, ...Object.keys({ ...refers, ...when })].includes(path);
-
-/** The person who wrote the goal has named this very record. */
-function isNamedIn(goal: string, value: Json): boolean {
-  const text = escapeRegExp(asText(value));
-  return new RegExp(
-    /^\d+$/.test(text) ? `(\\bid\\W{1,3}|#|["'\`])${text}\\b` : `(?<![\\w-])${text}(?![\\w-])`,
-    'i',
-  ).test(goal);
-}

@@ -178,14 +178,24 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
 /** A parent may take only one child at a time, as a thing that is rented out does. */
 async function noteSharing(study: Study, first: Fixture): Promise<void> {
   const { resource, made, parents } = first;
-  const second = study.script.make(resource, { fill: true, under: [...parents.values()] });
   const call = made.call as Call;
+  // A child with no text may be added to one that has the same options.
+  const options = [...(made.values ?? [])].filter(
+    ([label]) => !call.marker && study.model.parameter(call, label)?.kind === 'choice',
+  );
+  const second = study.script.make(resource, {
+    fill: true,
+    under: [...parents.values()],
+    values: Object.fromEntries(options),
+  });
   const before = await gauges(study, parents);
   const isRefused = (await study.prober?.run(second.made))?.kind === 'refused';
   // What is named for setting, and has no key of its own, may rightly take the place of the one before.
   const isSet = study.model.op(call).guess === 'put' && study.model.parameter(call, chosenBy(call))?.sense !== 'key';
   const mark = study.prober?.filled(labelOf(first)?.mark ?? '') ?? '';
-  if (isRefused || (isSet && !(await glance(study, first))?.reply.text.includes(mark)))
+  const keyOf = ({ variable }: Fixture) => study.prober?.filled(`\${${variable}}`);
+  const isMerged = options.length > 0 && call.id !== undefined && keyOf(first) === keyOf(second);
+  if (isRefused || isMerged || (isSet && !(await glance(study, first))?.reply.text.includes(mark)))
     call.promises = { shares_parent: false, ...call.promises };
   if (before.size > 0) noteDraws(study, parents, before, await gauges(study, parents));
 }

@@ -180,6 +180,7 @@ export function isAbout(study: Study, op: Operation, creator: Operation): boolea
     op.noun === creator.noun ||
     (placeOf(creator) !== undefined &&
       study.leads.about(op).every(placeOf) &&
+      !study.open.some((other) => other.guess === 'delete' && op.guess === 'delete' && other.noun === creator.noun) &&
       !op.parameters.some((each) => each.kind === 'text' && each.list && !isPlace(each)))
   );
 }

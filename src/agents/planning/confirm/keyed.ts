@@ -2,7 +2,7 @@ import { saysItAdds, soundsLikeSetting } from '../../../contract/draft/claims.js
 import { gateOf } from '../../../contract/draft/parameters.js';
 import { readName } from '../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Role } from '../../../contract/types.js';
+import type { Call, Resource, Role } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';

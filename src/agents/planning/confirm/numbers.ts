@@ -14,7 +14,7 @@ export function numbersOf(record: Json | undefined): Map<string, number> {
   const amounts = nodes.filter(
     ({ path, value }) =>
       (typeof value === 'number' ? value < 1e9 : typeof value === 'string' && /^-?\d+\.\d\d+$/.test(value)) &&
-      !/(^|_| )(id|nr|no|number)$|Id$/.test(String(path.at(-1))),
+      !/(^|_| )(id|nr|no|n[uú]m+(b?er|ero))$|(Id|No)$/.test(String(path.at(-1))),
   );
   return new Map(amounts.map(({ path, value }) => [formatPath('', path), Number(value)]));
 }

@@ -11,7 +11,7 @@ import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
-import { promised, readBack, viewOf } from './law.js';
+import { outlives, promised, readBack, viewOf } from './law.js';
 
 /** What takes an action back shows that, a copy is a record of its own, and a flag that is said to bar a call does. */
 export const actions: Law = {
@@ -86,6 +86,7 @@ function unlinks(script: Script, call: Call, { holder, where, of }: Link, end: C
     (each) => (each && on.linked.get(each)) ?? on,
   ) as [Fixture, Fixture, Fixture];
   const write = script.send(end, { on: ended }, { ...LENIENT, needs });
+  outlives(script, holding, write);
   const view = model.closeUpOf(holder) as Call;
   const [record, path] = [pathTo(view, holding), numberIn(view, holding, where)];
   const freed = [...(view.key ? [REFUSED] : [`${record} does not exist`]), ...freedAt(path, named)].join(' or ');

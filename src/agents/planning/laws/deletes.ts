@@ -11,7 +11,7 @@ import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
-import { prime, promised, readBack, siblings, viewOf } from './law.js';
+import { outlives, prime, promised, readBack, siblings, viewOf } from './law.js';
 
 /** What is deleted is gone, everywhere, and takes nothing with it that could come back. */
 export const deletes: Law = {
@@ -28,6 +28,7 @@ export const deletes: Law = {
       because: 'a batch is whole, or says what failed',
     },
     'key-reused': { fault: '{tool} gives out a key that is in use', because: 'a key names one record' },
+    outlives: { fault: '{tool} deletes the {subject} records that should stay', because: 'it says that they stay' },
     dangling: {
       fault: '{tool} leaves the {subject} records under it',
       stale: '{tool} shows the {subject} of a deleted parent',
@@ -144,6 +145,7 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
     { ...LENIENT, name: `copes with a ${resource.name} that has a ${child.name}`, needs: [...own.done.values()] },
   );
   const test = { law: 'dangling', subject: child.name, checks: write, needs: [own.made], if_accepted: write };
+  outlives(script, own, write);
   const closest = viewOf(script, resource);
   const without = closest && hiding(closest, parent);
   if (closest && without)

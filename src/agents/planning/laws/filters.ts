@@ -120,6 +120,25 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
         `${total} equals the count of ${entries.list} or ${entries.list} has at least ${Math.min(widest(size), 50)} items`,
       );
     if (criteria.length > 0) script.send(list, { on: shown, values }, test);
+    // The only record that matches is on the smallest page, wherever it stands among all.
+    const isOnly =
+      filter.how === 'is' &&
+      (markIn(sent) ||
+        (filter.field.startsWith('$') &&
+          [...shown.parents.values()].every(({ made }) => script.sketches.includes(made))));
+    if (isOnly && hidden && size && fits(size.item, 1) && !parameter.list)
+      for (const [on, own] of [
+        [shown, sent],
+        [hidden, valueSelecting(script, hidden, filter, parameter)],
+      ] as const) {
+        const there = own && presence(script, list, on)?.replace(/ or .*/, '');
+        if (there)
+          script.send(
+            list,
+            { on, values: { ...values, [parameter.label]: own, [size.label]: 1 } },
+            { ...test, law: 'past-page', subject: '', name: `${test.name}, on a page of one`, pass_criteria: [there] },
+          );
+      }
     const [other, gone] = [hidden && selecting(script, list, hidden, filter), hidden && absence(list, hidden)];
     if (other && gone && Object.keys(other).length > 0 && value === cases[0]?.[0])
       script.send(
@@ -128,6 +147,16 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
         { ...test, name: `${test.name}, with other filters`, pass_criteria: [gone] },
       );
   }
+}
+
+function valueSelecting(
+  script: Script,
+  { fields, parents }: Fixture,
+  { field: name }: Filter,
+  parameter?: Parameter,
+): Json | undefined {
+  const parent = [...parents.values()].find((each) => `$${each.resource.name}` === name);
+  return parent ? script.keyOf(parent, parameter) : [fields.get(name)?.value].flat()[0];
 }
 
 /** Values for the other filters of a list by which this record is selected. */

@@ -85,6 +85,22 @@ export function readBack(
   }
 }
 
+/** A record is still there after a delete of another that promises so. */
+export function outlives(script: Script, fixture: Fixture, deletion: Sketch): void {
+  const { name } = fixture.resource;
+  const word = deletion.call?.promises?.[`keeps ${name}`];
+  const view = script.model.viewsOf(fixture.resource).find((each) => script.model.parentsOf(each).length === 0);
+  const because = typeof word === 'string' ? cited(word).because : `the contract promises keeps ${name}`;
+  if (word)
+    readBack(script, fixture, deletion, {
+      law: 'outlives',
+      subject: name,
+      because,
+      views: [view],
+      if_accepted: deletion,
+    });
+}
+
 /** A reader that keeps what it has once answered is stale only if it was asked before the write. */
 export function prime(script: Script, on: Fixture): void {
   for (const view of script.model.viewsOf(on.resource).filter(({ query }) => !query))
