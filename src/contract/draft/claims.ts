@@ -46,7 +46,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'ordered',
     true,
-    /\b(must (be|come) (on or )?(after|later|before|earlier)|(not|n't|cannot) (precede|(be|end|come) (before|earlier))|(after|later than|before) (the )?(start|end))/i,
+    /\b(must (be|come) (on or )?(after|later|before|earlier)|(not|n't|cannot) (precede|(be|end|come) (before|earlier))|(after|later than|before) (the )?(start|end|arriv))/i,
   ],
   ['keeps_text', false, /\b(sanitis|sanitiz|normali[sz]|slugif|strip|escap)\w*/i],
   ['rounds', true, /\b(round(s|ed)?\b|arrondi|gerundet|redonde|arrotonda|afgerond|arredonda)/i],

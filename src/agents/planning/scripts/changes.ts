@@ -49,7 +49,7 @@ export const needsChild = (model: Model, { call, child }: Change) =>
 function ready(script: Script, resource: Resource, changes: readonly Change[], how: How = {}): Fixture {
   const { model } = script;
   const fixture = script.make(resource, { fill: 'plain', ...how });
-  const makeChild = (child: Resource) => script.make(child, { fill: 'plain', under: [fixture] });
+  const makeChild = (child: Resource) => script.make(child, { fill: 'plain', under: [fixture], crowds: true });
   // A total of nothing is right whatever is done to it.
   const part =
     resource.always &&
@@ -87,7 +87,7 @@ export function apply(
     (earlier) => !fixture.done.has(earlier) && isMove(fixture.resource, earlier),
   );
   for (const earlier of skipped) fixture.done.set(earlier, fixture.made);
-  const how = child && script.model.placeOf(call)?.role === 'create' ? { under: [fixture] } : { on };
+  const how = child && script.model.placeOf(call)?.role === 'create' ? { under: [fixture], crowds: true } : { on };
   const sketch = script.send(call, { ...how, fill: true, values }, { ...test, needs });
   for (const earlier of skipped) fixture.done.delete(earlier);
   return sketch;
