@@ -188,7 +188,8 @@ const stemsOf = (text: string) => words(text.normalize('NFD').replace(/\p{M}/gu,
 export function mentions(sentence: string, noun: string): boolean {
   const stem = stemsOf(noun).at(-1);
   const isForm = (own: string) => stem && stem.length > 4 && own.startsWith(stem) && own.length - stem.length < 4;
-  return stemsOf(sentence).some((own) => own === stem || isForm(own));
+  // "Not" has the stem of "note".
+  return stemsOf(sentence.replace(/(?<![a-z])not(?![a-z])/gi, '')).some((own) => own === stem || isForm(own));
 }
 
 /** The words in which a delete says that such children go with their parent, or stand in its way. */

@@ -1,5 +1,5 @@
 import { saysItAdds, saysItDraws, soundsCounted } from '../../../contract/draft/claims.js';
-import { factorsAmong, soundsSummed } from '../../../contract/draft/names.js';
+import { factorsAmong, isLog, soundsSummed } from '../../../contract/draft/names.js';
 import { GREATEST_AMOUNT } from '../../../contract/draft/values.js';
 import type { Amount } from '../../../contract/notation.js';
 import { lastName, readPlace, writeAmount } from '../../../contract/notation.js';
@@ -25,7 +25,9 @@ export async function gauges(
   const all: (Gauge & { number: number })[] = [];
   for (const [of, fixture] of records) {
     const closest = model.closeUpOf(fixture.resource);
-    const others = fixture.resource.read.filter((view) => view !== closest && !view.at && !model.isBroken(view));
+    const others = fixture.resource.read.filter(
+      (view) => view !== closest && !view.at && !model.isBroken(view) && !isLog(model.op(view)),
+    );
     for (const view of [closest ?? [], others].flat()) {
       const reply = await study.prober?.reply(study.script.send(view, { on: fixture }));
       const record = reply && (view.at ? locate(study, view, reply, fixture) : reply.response);

@@ -1,4 +1,4 @@
-import { mentions } from '../../../contract/draft/claims.js';
+import { mentions, sentencesOf } from '../../../contract/draft/claims.js';
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Repair } from '../../../contract/draft/repairs.js';
 import { isNamedIn, namesOption, repairsFor } from '../../../contract/draft/repairs.js';
@@ -130,7 +130,8 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   const guesses =
     model.placeOf(call)?.role === 'create' && !op.tool.http ? parentGuesses(study, call, open, message) : [];
   const isAboutOne =
-    saysNotFound(message) && [...model.resources.keys()].some((name) => name !== op.title && mentions(message, name));
+    saysNotFound(message) &&
+    [...model.resources.keys()].some((name) => name !== op.title && mentions(sentencesOf(message)[0] ?? '', name));
   // Neither a new record's key nor that of one to delete or move is taken from what was there before.
   const keepsMarker = ({ takes }: Repair) =>
     !takes || !(takes[chosenBy(call) ?? ''] || (!call.key && /delete|move/.test(op.guess ?? '')));

@@ -79,6 +79,8 @@ export const readsBack: Law = {
           views: [viewOf(script, parent.resource)],
         });
       }
+      // What is named for setting, and has no key, may rightly take the place of the one before.
+      if (model.op(create).guess === 'put' && model.isPiece(resource)) return;
       readBack(script, first, second.made, { law: 'parent-kept', subject: '', views: [viewOf(script, resource)] });
     });
     if (chosenBy(create) && model.isCheap(resource))
