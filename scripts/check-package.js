@@ -191,7 +191,8 @@ async function checkTypes(project, file) {
 function shipped(project) {
   const folder = join(project, 'node_modules/mcp-uat');
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).sort();
-  const files = names.filter((name) => lstatSync(join(folder, name)).isFile());
+  // The command writes its bytecode at first use.
+  const files = names.filter((name) => name !== join('dist', 'bytecode') && lstatSync(join(folder, name)).isFile());
   return files.map(
     (name) =>
       `${name} ${createHash('sha256')
