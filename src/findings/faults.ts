@@ -121,7 +121,11 @@ function withHabits(faults: Fault[], tests: readonly TestResult[]): Fault[] {
     const tools = new Set(alike.map(({ identity }) => identity.tool)).size;
     const { law, failure_kind } = alike[0].tests[0];
     const all = failure_kind === 'accepted_bad_input' ? new Set(tried.get(law)?.map(({ tool }) => tool)).size : 0;
-    return habit && tools >= (alike[0].tests[0].wording?.shared ? 2 : TOOLS_OF_A_HABIT) && tools * 2 > all ? alike : [];
+    return habit &&
+      tools >= (alike[0].tests[0].wording?.shared ? 2 : TOOLS_OF_A_HABIT) &&
+      (tools * 2 > all || tools >= 2 * TOOLS_OF_A_HABIT)
+      ? alike
+      : [];
   });
   const shared = new Set(habits);
   // A handler that throws just what the others do has their fault.

@@ -6,7 +6,7 @@ import { count, oneLine } from '../core/text.js';
 import { SEVERITIES } from '../plan/types.js';
 import type { Finding, FindingStep } from '../results/finding.js';
 import { namesServers, namingOf, partsOf, renamedFinding } from '../results/parts.js';
-import type { RunMetadata, RunResults, TestResult } from '../results/types.js';
+import type { CriterionResult, RunMetadata, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import type { Rerun } from './again.js';
 import { rerunOf } from './again.js';
@@ -80,7 +80,7 @@ function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Reru
     severity: SEVERITIES.find((level) => tests.some(({ severity }) => severity === level)) ?? 'medium',
     steps: stepsOf(steps),
     expected: oneLine(
-      unmet?.expected ?? unmet?.criterion ?? kind.expected ?? last.criteria_results?.[0]?.criterion ?? first.name,
+      (unmet && wanted(unmet)) ?? kind.expected ?? last.criteria_results?.[0]?.criterion ?? first.name,
       600,
     ),
     actual: oneLine(unmet?.actual ?? said(last), 600),
@@ -118,6 +118,12 @@ function titleOf({ identity, tests: [first] }: Fault, tools: number): string {
   const chosen = template.replace(/\[([^|\]]*)\|([^\]]*)\]/g, (_, one: string, all: string) => (subject ? one : all));
   const title = chosen.replace(/\{(tool|subject|name|said)\}/g, (_, key: keyof typeof fills) => fills[key] ?? '');
   return tools > 1 && !isOfMany ? `${title}, like ${count(tools - 1, 'other tool')}` : title;
+}
+
+/** A whole earlier reply would bury the number that is taken from it. */
+function wanted({ criterion, expected = criterion }: CriterionResult): string {
+  const short = criterion.replace(/(?<=\bresponse\S*) in \$\{\w+\}/g, ' as it was');
+  return short === criterion ? expected : short;
 }
 
 const said = ({ error_details = '' }: TestResult) =>

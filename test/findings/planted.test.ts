@@ -39,6 +39,11 @@ it.each([
   expect(steps.map(({ tool }) => tool).join(' ')).toBe(expected);
 });
 
+it('what is expected of a number does not repeat the earlier reply', async () => {
+  const [{ expected }] = await findingsOf('pantry', 'top-up-replaces');
+  expect(expected).toMatch(/^response\.quantity equals response\.quantity as it was \+ [\d.]+$/);
+});
+
 it('the steps keep the record that a criterion looks for', async () => {
   const [{ steps }] = await findingsOf('fleet', 'delete-across-vehicles');
   expect(steps.filter(({ tool }) => tool === 'log_service')).toHaveLength(2);
