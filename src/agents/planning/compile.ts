@@ -77,15 +77,15 @@ export class Compiler {
       operationOf,
     );
     const byResource = groupBy(distinct, (call) => model.placeOf(call)?.resource);
+    const rationed = laws
+      .filter(({ essential }) => essential)
+      .toSorted((a, b) => Number(b.essential === 'first') - Number(a.essential === 'first'));
     for (const resource of [...resources, undefined]) {
       const own = (byResource.get(resource) ?? []).toSorted(
         (a, b) =>
           Number(model.op(a).guess === 'wipe') - Number(model.op(b).guess === 'wipe') ||
           ROLES.indexOf(model.placeOf(a)?.role ?? 'create') - ROLES.indexOf(model.placeOf(b)?.role ?? 'create'),
       );
-      const rationed = laws
-        .filter(({ essential }) => essential)
-        .toSorted((a, b) => Number(b.essential === 'first') - Number(a.essential === 'first'));
       for (const law of resource && this.#isRationed(resource) ? rationed : laws) {
         for (const call of own)
           law.ofCall?.(

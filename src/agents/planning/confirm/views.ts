@@ -49,8 +49,10 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
     key = fallbackKey(study, fixture, guesses, lists),
   } = await firstReader(study, fixture, guesses);
   if (isSpent) return undefined;
-  if (key) await adopt(study, fixture, key);
-  if (key) study.called.set(resource, key.name);
+  if (key) {
+    await adopt(study, fixture, key);
+    study.called.set(resource, key.name);
+  }
   if (firstId !== undefined && call.id !== firstId) prober.disown(fixture);
   if (
     key &&

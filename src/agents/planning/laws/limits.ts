@@ -40,9 +40,10 @@ export const limits: Law = {
         ({ sign, by }) =>
           sign === '+' && by?.length === 1 && fits((model.parameter(call, by[0]) as Parameter).item, -LITTLE),
       );
-    if (signed && !draw && call.key)
+    if (signed && !draw && call.key) {
       scenario('takes too much', 'standard', (script) => tooMuch(script, call, signed, signed.by?.[0] ?? ''));
-    if (signed && !draw && call.key) scenario('takes all', 'standard', (script) => toZero(script, call, signed));
+      scenario('takes all', 'standard', (script) => toZero(script, call, signed));
+    }
     if (!draw) return;
     scenario('takes too much', 'standard', (script) =>
       label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
