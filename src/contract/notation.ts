@@ -4,7 +4,7 @@ import { groupBy } from '../core/lists.js';
 import { escapeTemplate } from '../core/template.js';
 import { UNIT } from '../criteria/quantities.js';
 import { ROUNDED } from '../criteria/terms.js';
-import type { Resource } from './types.js';
+import type { Call, Resource } from './types.js';
 // The short forms in which a contract says where a field is, what a filter does and how a record moves.
 
 /** Where a reader shows a field: as the value at a path, somewhere in that value, or in prose after a label. */
@@ -16,6 +16,9 @@ export interface Place {
 
 /** `FIELD in text` is anywhere in the reply. */
 export const TEXT = 'text';
+
+/** `FIELD in line` is in the line of prose that has the record's marker. */
+export const LINE = 'line';
 
 export function readPlace(written: string): Place {
   const [, field = written, how = 'as', where = field] = /^(.+?) (as|in|after) (.+)$/.exec(written) ?? [];
@@ -77,6 +80,22 @@ export function readAmount(written: string): Amount {
 
 export const writeAmount = ({ field, of, reader, sign, by }: Amount) =>
   `${field} of ${of}${reader ? ` in ${reader}` : ''} ${sign}= ${by ? by.join(' * ') || '1' : '?'}`;
+
+/** The field of another record that says how much it can hold. */
+export interface Room {
+  field: string;
+  /** The parameter that names that record. */
+  of: string;
+  /** The parameter with how much a call takes. Without it, each takes one. */
+  by?: string;
+}
+
+export function roomOf({ fills = '' }: Call): Room | undefined {
+  const [, field, of, by] = /^(.+) of (.+?)(?: by (.+))?$/.exec(fills) ?? [];
+  return field && of ? { field, of, by } : undefined;
+}
+
+export const writeRoom = ({ field, of, by }: Room) => `${field} of ${of}${by ? ` by ${by}` : ''}`;
 
 /** In place of the field that holds a state, for prose that has it as a word of a sentence. */
 export const ANY_WORD = 'any word';

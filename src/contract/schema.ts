@@ -56,6 +56,11 @@ const callFields: Record<keyof Call, FormatSchema> = {
     },
     description: 'The numbers that it moves, each as FIELD of PARAMETER += PARAMETER, or with -=.',
   },
+  fills: {
+    type: 'string',
+    pattern: '^.+ of .+$',
+    description: 'The room that it uses up, as FIELD of PARAMETER, or FIELD of PARAMETER by PARAMETER.',
+  },
   undoes: text('The call that it takes back.'),
   seen: text('A digest of the schemas that sets, shows and filters were drafted for.'),
   promises: map(

@@ -85,6 +85,8 @@ export interface Call {
   effect?: Effect;
   /** The numbers that it moves, each as `stock of product_id -= quantity`. */
   amounts?: string[];
+  /** The room in another record that it uses up: `seats of table_id`, or `capacity of bench_id by pots`. */
+  fills?: string;
   /** Of an action: the call that it takes back. */
   undoes?: string;
   /** `true` or the words that promise it make a promise firm. `false` says that it is none. */

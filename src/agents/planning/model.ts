@@ -31,6 +31,8 @@ export class Model {
   readonly stuck = new Set<Resource>();
   /** Those, and the ones that are made freely all the same, since the server is disposable. */
   readonly lasting = new Set<Resource>();
+  /** The deletes after which a record's own reader denies it, so that no other may show it, however softly it went. */
+  readonly hiding = new Set<Call>();
   /** How many entries each list had. */
   readonly sizes = new Map<Call, number>();
   /** The fields that other calls draw on, of which a record that is made for those gets plenty. */
@@ -41,6 +43,8 @@ export class Model {
   readonly derived = new Map<Resource, string[]>();
   /** Those that each action was seen to move. */
   readonly moved = new Map<Call, string[]>();
+  /** The readers that count or add up such records, each with the numbers that a new one moves. */
+  readonly tallies = new Map<Resource, Map<Call, string[]>>();
   /** Where a write's reply has its record, and the fields that it shows as changed. */
   readonly echoes = new Map<Call, { at: string; fields: string[] }>();
   /** Where a record, as its closest view shows it, has the key of a parent, by the create's parameter. */

@@ -1,6 +1,6 @@
 import { asksForOne, barredBy, claimsOf, outlivedBy, sparesNone } from '../../contract/draft/claims.js';
 import type { Spellings } from '../../contract/draft/moves.js';
-import { finalStates, readStates, unlistedMoves } from '../../contract/draft/moves.js';
+import { finalStates, readStates, uncountedStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { claimsOfMethod } from '../../contract/draft/routes.js';
 import { readMoves } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
@@ -18,8 +18,17 @@ export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
     const fields = [...model.fieldsOf(resource).values()];
     for (const role of ROLES)
-      for (const call of resource[role])
-        promise(call, { ...claimsOf(model.op(call), role, fields), ...claimsOfMethod(model.op(call), role) });
+      for (const call of resource[role]) {
+        const { hides, ...claims } = claimsOf(model.op(call), role, fields);
+        promise(
+          call,
+          compact({
+            ...claims,
+            hides: model.hiding.has(call) ? undefined : hides,
+            ...claimsOfMethod(model.op(call), role),
+          }),
+        );
+      }
     for (const child of model.childrenOf(resource)) {
       const { name } = child;
       const own = callsOf(child).map((call) => model.op(call));
@@ -55,7 +64,17 @@ export function addClaims(model: Model): void {
       for (const call of kind === 'flag' ? callsOn(model, resource) : [])
         if (!model.parameter(call, label))
           promise(call, compact({ [`barred by ${name}`]: barredBy(model.op(call), name) }));
-    if (resource.states) addRefusals(model, resource);
+    if (!resource.states) continue;
+    addRefusals(model, resource);
+    for (const [view, numbers] of model.tallies.get(resource) ?? []) {
+      const states = uncountedStates(
+        model.op(view),
+        spellingsOf(model, resource),
+        asText(resource.states.start ?? ''),
+        numbers,
+      );
+      promise(view, Object.fromEntries([...states].map(([state, words]) => [`leaves out ${state}`, words])));
+    }
   }
 }
 

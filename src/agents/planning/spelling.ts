@@ -1,4 +1,4 @@
-import { aboutRecord, readAmount, readFilter, readMoves, readSetter } from '../../contract/notation.js';
+import { aboutRecord, readAmount, readFilter, readMoves, readSetter, roomOf } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
 import { parameterOf } from '../../contract/operations.js';
 import type { Mistake } from '../../contract/source.js';
@@ -84,6 +84,7 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
     ...(['key', 'marker', 'query'] as const).map((key): Use => [call[key], key]),
     ...(['size', 'offset', 'page', 'cursor'] as const).map((key): Use => [call.paging?.[key], 'paging', key]),
     ...(['by', 'order'] as const).map((key): Use => [call.sort?.[key], 'sort', key]),
+    ...[roomOf(call)?.of, roomOf(call)?.by].map((label): Use => [label, 'fills']),
     ...keysOf(call.with, 'with'),
     ...keysOf(call.takes, 'takes'),
     ...(call.amounts ?? []).flatMap(
@@ -101,7 +102,7 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
   const parameters = op.parameters.map(({ label }) => label);
   const isPromise = (name: string) =>
     PROMISES.includes(name) ||
-    /^(unique|searches|sorted by|keeps|barred by|refused when|refused without|leaves no) ./.test(name);
+    /^(unique|searches|sorted by|keeps|barred by|refused when|refused without|leaves no|leaves out) ./.test(name);
   return [
     ...strays(labels, path, `parameter of ${op.name}`, parameters, (label) => parameterOf(op, label)),
     ...strays(keysOf(call.promises, 'promises'), path, 'promise', PROMISES, isPromise),

@@ -96,6 +96,7 @@ const ORDER: (keyof Call)[] = [
   'sort',
   'effect',
   'amounts',
+  'fills',
   'undoes',
   'promises',
 ];

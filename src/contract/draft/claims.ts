@@ -178,9 +178,10 @@ export function formulasIn({ tool }: Operation, fields: readonly string[]): stri
 }
 
 const SPARES =
-  /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|reste\w*)\b/i;
+  /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|returns? to|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|reste\w*)\b/i;
 
-const RELEASES = /\b(with no|without an?|un(assign|link|categor|fil)\w*|detach\w*|null|cleared|moved? (up )?to)\b/i;
+const RELEASES =
+  /\b(with no|without an?|un(assign|link|categor|fil)\w*|detach\w*|null|cleared|(moved?|returns?) (up )?to)\b/i;
 
 const stemsOf = (text: string) => words(text.normalize('NFD').replace(/\p{M}/gu, '')).map(stemOf);
 
@@ -285,7 +286,12 @@ export const roundsToWhole = (said: string | boolean | undefined) =>
 /** The words in which a delete says that such records outlive the one that it deletes. */
 export function outlivedBy({ tool }: Operation, noun: string): string | undefined {
   const said = sentencesOf(tool.description).find((sentence) =>
-    mentions(/^(?:its|their|the|any) (\w+ )?\w+(?= (stay|remain|are kept|become)\b)/i.exec(sentence)?.[0] ?? '', noun),
+    mentions(
+      /^(?:its|their|the|any) (\w+ )?\w+(?= (stay|remain|are kept|become|return|go back|(are )?moved?)\b)/i.exec(
+        sentence,
+      )?.[0] ?? '',
+      noun,
+    ),
   );
   return said && oneLine(said, 160);
 }

@@ -91,7 +91,10 @@ export const isOneSided = (parameter: Parameter) =>
 /** The field that an option of a sorting parameter names. */
 export function sortedBy(option: Json, fields: Iterable<string>): string | undefined {
   const named = folded(asText(option).replace(/^[-+]|[_: -]?(asc|desc)(ending)?$/i, ''));
-  return [...fields].find((field) => folded(field) === named);
+  const all = [...fields];
+  // "price" is short for `price_cents`.
+  const [only, other] = all.filter((field) => words(field).includes(named));
+  return all.find((field) => folded(field) === named) ?? (other ? undefined : only);
 }
 
 /** Options that name fields may as well say where to look, or what to show. So the parameter has to speak of an order. */

@@ -56,6 +56,8 @@ export function findMakers(operations: readonly Operation[]): void {
       (op: Operation) => isVague(op) && hints(op.name),
       (op: Operation) => isVague(op) && (isTaken || isHandled) && hints(words(op.tool.description ?? '')[0] ?? ''),
       (op: Operation) => isVague(op) && op.parameters.filter(isKey).length > 1 && isTaken,
+      (op: Operation) =>
+        isVague(op) && isTaken && isHandled && op.parameters.some(({ required, sense }) => required && sense !== 'key'),
     ];
     const [maker, other] = signs.map((sign) => able.filter(sign)).find((some) => some.length > 0) ?? [];
     if (maker && !other) strays.delete(Object.assign(maker, { guess: 'create', noun, title }));

@@ -1,4 +1,4 @@
-import { escapeRegExp, oneLine, words } from '../../core/text.js';
+import { escapeRegExp, folded, oneLine, words } from '../../core/text.js';
 import type { Operation } from '../operations.js';
 import { mentions, sentencesOf } from './claims.js';
 // What descriptions say of the states in which a call is refused.
@@ -21,7 +21,8 @@ const OR = '(or|oder|ou|o|eller)';
 /** A condition on other records, as in "while an open issue blocks it". */
 const OF_OTHERS = /\b(while|if|when|as long as) (an?|any|another|one of|its|there|it (still )?has)\b[^,.;]*/gi;
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
-const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
+const ARTICLE =
+  /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §|\b(une?|un[ao]|uma?) \S+ §/i;
 
 /** A sentence in which each state is `§N§`, so that "rejected" is a state and no refusal. */
 function masked(sentence: string, spellings: Spellings): string {
@@ -147,4 +148,32 @@ export function unlistedMoves({ tool }: Operation, spellings: Spellings, target:
       ? [...spellings.keys()].filter((state) => state !== target && !isListed(state) && !isTold(state))
       : [];
   return { states, isWhole: /allow|valid|only|refus|reject|ammess|erlaubt|permit|autoris/i.test(sentences.join()) };
+}
+
+const LEAVES_OUT =
+  /\b(exclud\w+|except|without|ignor\w+|omit\w*|le(ft|aves?) out|(not|never)( \w+){0,2} (count|includ)\w*|non-)|n't count/i;
+
+/** The states whose records a report says that it does not count, each with those words. `numbers` are what a new record moves. */
+export function uncountedStates(
+  { tool }: Operation,
+  spellings: Spellings,
+  start: string,
+  numbers: readonly string[],
+): Map<string, string> {
+  const sentences = sentencesOf(tool.description).map((said) => ({ said, text: masked(said, spellings) }));
+  const denials = sentences.flatMap(({ said, text }) => {
+    const { index = -1 } = LEAVES_OUT.exec(text) ?? {};
+    // It is "open ones, without the void", but "void ones are left out".
+    const after = statesIn(text.slice(index), spellings);
+    const states =
+      index < 0 ? [] : after.length > 0 ? after : statesIn(text.slice(0, index).replace(/.*[,:(]/, ''), spellings);
+    return states.map((state): [string, string] => [state, oneLine(said, 160)]);
+  });
+  // To count "the active ones" leaves out the others. What is being worked on may still be called open.
+  const [only, other] = new Set(sentences.flatMap(({ text }) => statesIn(text, spellings)));
+  const isNamed =
+    only === start && !other && start !== 'open' && numbers.some((name) => folded(name).includes(folded(start)));
+  const said = oneLine(sentences.find(({ text }) => text.includes('§'))?.said ?? '', 160);
+  const others = isNamed ? [...spellings.keys()].map((state): [string, string] => [state, said]) : [];
+  return new Map([...others, ...denials].filter(([state]) => state !== start));
 }

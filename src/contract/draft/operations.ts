@@ -29,6 +29,12 @@ export function operationsOf(tools: readonly Tool[]): Operation[] {
     new Set(some.flatMap(({ guess, others }) => (guess ? others.map(stemOf) : [])));
   const [nouns, sureNouns] = [nounsOf(read), nounsOf(read.filter(({ verb = '' }) => isSureVerb(verb)))];
   const inputs = tools.map((tool) => parametersOf(inputOf(tool)));
+  // Many languages put the noun last, as in `numero_client`.
+  for (const parameter of inputs.flat().filter((each) => mayBeKey(each) && each.item.maximum === undefined)) {
+    const [, noun = ''] =
+      /^(?:id|n[uú]m[eé]ro|c[oó]d(?:e|igo|ice)) (\S*[^s ])$/.exec(words(parameter.name).join(' ')) ?? [];
+    if (nouns.has(stemOf(noun))) parameter.sense ??= 'key';
+  }
   const keys = findKeys(tools, names, inputs);
   const operations = tools.flatMap((tool, i) => {
     const all = names[i] ?? [];
@@ -158,8 +164,12 @@ function operation(
   )
     named.guess = 'update';
   const said = more.action === undefined ? guessFromDescription(description) : undefined;
-  // "Makes a laptop available" makes no laptop.
-  const told = said === 'create' && required.length > 0 && required.every(({ name }) => keys.has(name)) ? 'act' : said;
+  // "Makes a laptop available" makes no laptop, and "Adds days to a loan" no loan.
+  const isOwnKey = ({ name, sense }: Parameter) => sense === 'key' && words(name).some((word) => word === own.at(-1));
+  const isOnOne =
+    required.every(({ name }) => keys.has(name)) ||
+    (required.some(isOwnKey) && required.every((each) => isOwnKey(each) || each.kind === 'number'));
+  const told = said === 'create' && required.length > 0 && isOnOne ? 'act' : said;
   // Of several words with no known verb, the verb is most likely the first that no other name has.
   const verb =
     named.guess || told === 'create' || own.length < 2

@@ -46,6 +46,9 @@ const SENSES: [Sense, RegExp, RegExp][] = [
   ],
 ];
 
+/** "ID of the invoice", or "Sprint key". */
+const DESCRIBED_AS_KEY = /^(the )?(\w+ )?(id|uuid|key|slug|identifier)( of | \(|[.,]|$)/i;
+
 /** Text whose meaning a server is likely to check, whatever the schema says. */
 const MEANINGFUL =
   /\b(phone|mobile|colou?r|currency|country|language|lang|locale|zip|postal|postcode|isbn|version|semver|mime|content type|regex|glob|cron|expression|json|base64|unit|time|iban|symbol|ticker)$/;
@@ -86,7 +89,8 @@ function describe(parameter: Parameter): Parameter {
   const kind = kindOf(item, format, spaced);
   const isDirection = item.enum?.every((option) => /^(asc|desc)/i.test(String(option)));
   const sense = isDirection ? 'order' : SENSES.find(([, named, kinds]) => kinds.test(kind) && named.test(spaced))?.[0];
-  return Object.assign(parameter, { kind, format, sense });
+  const isKey = /text|formatted|number/.test(kind) && DESCRIBED_AS_KEY.test(about(parameter));
+  return Object.assign(parameter, { kind, format, sense: sense ?? (isKey ? 'key' : undefined) });
 }
 
 function kindOf(item: Shape, format: string | undefined, name: string): Parameter['kind'] {

@@ -120,6 +120,10 @@ export function repairsFor(
           }
         : [],
     ),
+    // A gross weight has to be more than its tare.
+    ...(numbers.length > 1 ? numbers.slice(0, 1) : []).map((each) =>
+      set(each, Math.min(997, each.item.maximum ?? 997)),
+    ),
     ...suspects
       .filter(({ kind }) => kind === 'moment')
       .flatMap((parameter) =>

@@ -39,6 +39,7 @@ export interface Draw {
 
 /** No two are a multiple, a sum or a product of others by chance. Prose can be searched for the larger ones. */
 const NUMBERS = { field: [23, 37, 41, 53, 67, 79, 83], amount: [2, 7, 3, 11, 5] };
+export const isUsualNumber = (value: Json | undefined) => NUMBERS.field.includes(value as number);
 export const GREATEST_AMOUNT = Math.max(...NUMBERS.amount);
 
 const formsOf = (mark: string) => [`uat-${mark}`, `uat_${mark}`, `uat${mark}`, mark];

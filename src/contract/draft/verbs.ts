@@ -26,6 +26,14 @@ const VERBS: Record<Guess, string> = {
 const GUESSES = new Map(
   Object.entries(VERBS).flatMap(([guess, verbs]) => verbs.split(' ').map((verb) => [verb, guess as Guess] as const)),
 );
+/** The table has infinitives, and descriptions say "Affiche", "Elimina" or "Zeigt". */
+const CONJUGATED = new Map(
+  [...GUESSES].flatMap(([verb, guess]) => {
+    const [, stem] = /^(.{4,}?)(?:e?n|[aei]r)$/.exec(verb) ?? [];
+    return stem ? ['a', 'e', 't', 'et'].map((ending) => [stem + ending, guess] as const) : [];
+  }),
+);
+
 /** These are nouns as often, so they count only when a name has no other verb. */
 const ALSO_NOUNS = new Set(
   'post book place record log request file issue schedule store list index keys all info details detail status stats summary query filter view change patch release transfer return run check format estimate copy trash start lock archive import mark alle liste neu'.split(
@@ -79,9 +87,10 @@ export function readName(
 /** What the first word of a description suggests: "Creates a note". */
 export function guessFromDescription(description: string): Guess | undefined {
   const [first = ''] = words(description.slice(0, 40));
-  const guess = [first, first.replace(/s$/, ''), first.replace(/es$/, ''), first.replace(/ies$/, 'y')]
-    .map((word) => GUESSES.get(word))
-    .find(Boolean);
+  const guess =
+    [first, first.replace(/s$/, ''), first.replace(/es$/, ''), first.replace(/ies$/, 'y')]
+      .map((word) => GUESSES.get(word))
+      .find(Boolean) ?? CONJUGATED.get(first);
   return /^returns?$/.test(first) ? 'read' : guess;
 }
 

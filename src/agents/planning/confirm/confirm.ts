@@ -17,6 +17,7 @@ import type { Fixture } from '../scripts/sketch.js';
 import { labelOf } from '../scripts/sketch.js';
 import { findDerived, gauges, measureAmounts, noteDraws } from './amounts.js';
 import { noteFailure } from './attempt.js';
+import { findCapacities } from './capacities.js';
 import { draftCreator, readerOfParent } from './creators.js';
 import { firstRecord, isWorthTrying } from './first-record.js';
 import { glance } from './glance.js';
@@ -29,6 +30,8 @@ import { rebindKeys } from './second-look.js';
 import { exploreChanges } from './states.js';
 import type { Study } from './study.js';
 import { confirmTakers, confirmWaiting, noteStuck } from './takers.js';
+import { findTallies } from './tallies.js';
+import { confirmNumbersInProse } from './units.js';
 import { findKey, findViews } from './views.js';
 
 /** Turns guesses into bindings by calls: first what can be made, then all that takes its key, and then the rest. */
@@ -58,6 +61,7 @@ export async function confirm(study: Study): Promise<void> {
   }
   for (const resource of model.resources.values()) await confirmWaiting(study, resource);
   for (const resource of model.resources.values()) {
+    await confirmNumbersInProse(study, resource);
     await confirmRestores(study, resource);
     await exploreChanges(study, resource);
     await confirmLists(study, resource);
@@ -65,10 +69,12 @@ export async function confirm(study: Study): Promise<void> {
   for (const resource of model.resources.values()) {
     await measureAmounts(study, resource);
     await findDerived(study, resource);
+    await findCapacities(study, resource);
   }
   for (const resource of model.resources.values()) noteStuck(study, resource);
   await rehearse(study);
   await confirmLoose(study);
+  for (const resource of model.resources.values()) await findTallies(study, resource);
 }
 
 async function confirmResource(study: Study, op: Operation, under?: JsonObject, after?: string[]): Promise<boolean> {

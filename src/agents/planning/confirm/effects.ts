@@ -3,7 +3,7 @@ import { soundsOpposite } from '../../../contract/draft/names.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Role } from '../../../contract/types.js';
+import type { Call, Effect, Role } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { deepEqual, field, leavesOf, nodesOf } from '../../../core/json.js';
@@ -41,17 +41,10 @@ export function draftEffect(
   if (old && value)
     call.effect = { does: 'replaces', old: old.label, value: value.label, field: longestField(fixture) };
   const chosen = chosenBy(create);
-  const refs = op.parameters.filter(({ label }) => field(call.with, label) === `$${fixture.resource.name}`);
+  const refs = peersIn(op, call, fixture);
   const renamed = texts.filter(({ name }) => folded(name) === folded(`new ${lastName(chosen ?? '')}`));
   const [target] = chosen && (op.guess === 'move' || op.guess === 'copy') ? [...refs, ...texts] : renamed;
-  if (target && chosen) {
-    call.effect = { does: op.guess === 'copy' ? 'copies' : 'moves', value: target.label };
-    const fresh = field(create.with, chosen) ?? '$new';
-    // A move that asks for both keys twice wants them confirmed.
-    const repeats = refs.slice(1).map(({ label }, i) => [label, i === 0 ? '$key' : fresh]);
-    call.with = { ...call.with, [target.label]: fresh, ...Object.fromEntries(repeats) };
-    if (create.takes?.[chosen]) call.takes = { ...call.takes, [target.label]: create.takes[chosen] };
-  }
+  if (target) aimAtNewKey(call, create, target, refs, op.guess === 'copy' ? 'copies' : 'moves');
   const view = study.model.closeUpOf(fixture.resource);
   for (const { label, name } of others.filter(({ sense, required }) => sense === 'revision' && required)) {
     const [where] =
@@ -63,6 +56,27 @@ export function draftEffect(
         : `/${escapeRegExp(where)}\\W{1,4}(\\w+)/${study.model.parameter(call, label)?.kind === 'number' ? ' as number' : ''}`);
     if (view?.key && at) call.takes = { ...call.takes, [label]: { from: nameOf(view), at } };
   }
+}
+
+/** The parameters that take the key of another record of the same kind. */
+export const peersIn = ({ parameters }: Operation, call: Call, { resource }: Fixture) =>
+  parameters.filter(({ label }) => field(call.with, label) === `$${resource.name}`);
+
+/** Has a call take a record to a key that nothing has. */
+export function aimAtNewKey(
+  call: Call,
+  create: Call,
+  target: Parameter,
+  peers: Parameter[],
+  does: Effect['does'],
+): void {
+  const chosen = chosenBy(create) ?? '';
+  const fresh = field(create.with, chosen) ?? '$new';
+  // A move that asks for both keys twice wants them confirmed.
+  const repeats = peers.slice(1).map(({ label }, i) => [label, i === 0 ? '$key' : fresh]);
+  call.effect = { does, value: target.label };
+  call.with = { ...call.with, [target.label]: fresh, ...Object.fromEntries(repeats) };
+  if (create.takes?.[chosen]) call.takes = { ...call.takes, [target.label]: create.takes[chosen] };
 }
 
 interface Outcome {
@@ -102,6 +116,7 @@ export async function roleByEffect(
       [first.label]: field(fixture.made.call?.with, chosenBy(fixture.made.call as Call) ?? '') ?? '$new',
     };
   }
+  if (call.effect?.does === 'moves' && op.guess === undefined && after !== undefined) call.effect.does = 'copies';
   if (call.effect?.does === 'moves' || call.effect?.does === 'copies')
     await prober.guard.adopt(listOf(fixture.resource), prober.filled(values.get(call.effect.value) ?? null));
   if (call.effect?.does === 'replaces')
@@ -110,6 +125,7 @@ export async function roleByEffect(
       call.effect.field;
   if (call.effect) return 'actions';
   if (isDelete && hasChanged && after !== undefined) call.promises = { hides: false };
+  if (isDelete && isGone && model.closeUpOf(fixture.resource)?.key) model.hiding.add(call);
   const isMeant =
     op.guess === undefined &&
     op.tool.annotations?.destructiveHint === true &&
@@ -166,14 +182,12 @@ export async function roleByEffect(
   const isEcho = [...fixture.fields.values()].some(
     ({ value }) => holds(reply.text, value) && !holds(prober.filled(values.get(call.key ?? '') ?? ''), value),
   );
-  if (
-    op.guess === undefined &&
-    op.sounds !== 'writes' &&
-    isEcho &&
-    op.parameters.length === 1 &&
-    deepEqual(reply.response, before ?? null)
-  )
-    return 'read';
+  const mayRead = op.guess === undefined && op.sounds !== 'writes' && isEcho && op.parameters.length === 1;
+  if (mayRead && deepEqual(reply.response, before ?? null)) return 'read';
+  // Where nothing else shows one record, what answers twice alike and leaves it as it is listed does.
+  const again =
+    mayRead && fixture.resource.read.length === 0 && (await prober.reply(study.script.send(call, { on: fixture })));
+  if (again && isSame(again.response, reply.response, [])) return 'read';
   return strong || isEcho ? 'actions' : undefined;
 }
 

@@ -9,13 +9,14 @@ import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
+import { chosenBy } from '../model.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { ancestorsOf } from '../scripts/sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
-import { draftEffect, isStateChange, longestField, roleByEffect, settersIn } from './effects.js';
+import { aimAtNewKey, draftEffect, isStateChange, longestField, peersIn, roleByEffect, settersIn } from './effects.js';
 import { addMoves } from './fields.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';
@@ -157,12 +158,18 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
       : (texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0]);
   const write = () => script.send(call, { on: fixture, fill: probe && [probe.label] });
   let trial = strong ? await attempt(study, call, write) : await prober.run(write());
+  const create = fixture.made.call as Call;
   const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');
-  if (trial.kind === 'refused' && !call.effect && old && value) {
-    call.effect = { does: 'replaces', old: old.label, value: value.label, field: longestField(fixture) };
+  const [peer] = chosenBy(create) ? peersIn(op, call, fixture) : [];
+  // Of two texts, the first may have to be in the record. A second key may have to be one that is free.
+  if (trial.kind === 'refused' && !call.effect && ((old && value) || peer)) {
+    const was = { effect: undefined, with: call.with, takes: call.takes };
+    if (old && value)
+      call.effect = { does: 'replaces', old: old.label, value: value.label, field: longestField(fixture) };
+    else if (peer) aimAtNewKey(call, create, peer, [peer], 'moves');
     const again = await prober.run(write());
     if (again.kind === 'works') trial = again;
-    else call.effect = undefined;
+    else Object.assign(call, was);
   }
   if (trial.kind !== 'works') {
     if (strong) noteFailure(study, call, trial);

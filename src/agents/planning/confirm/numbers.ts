@@ -5,12 +5,14 @@ import { labelledNumbers } from '../../../criteria/labelled.js';
 
 const isPlain = (path: JsonNode['path']) => path.length <= 3 && path.every((step) => /^[A-Za-z_]\w*$/.test(`${step}`));
 
-/** A record's amounts by where they are: neither keys nor what is in its lists. Money may be sent as text. */
-export function numbersOf(record: Json | undefined): Map<string, number> {
+/** A record's amounts by where they are: no keys, and what is in its lists only if asked. Money may be sent as text. */
+export function numbersOf(record: Json | undefined, inLists = false): Map<string, number> {
   const nodes =
     typeof record === 'string'
       ? [...labelledNumbers(record)].map(([label, number]) => ({ path: [label], value: Number(number) }))
-      : nodesOf(record ?? null).filter(({ path }) => path.length > 0 && isPlain(path));
+      : nodesOf(record ?? null).filter(
+          ({ path }) => path.length > 0 && isPlain(inLists ? path.filter((step) => typeof step === 'string') : path),
+        );
   const amounts = nodes.filter(
     ({ path, value }) =>
       (typeof value === 'number' ? value < 1e9 : typeof value === 'string' && /^-?\d+\.\d\d+$/.test(value)) &&

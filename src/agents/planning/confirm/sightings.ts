@@ -1,7 +1,7 @@
 import { isLog } from '../../../contract/draft/names.js';
 import { daysFrom, markIn } from '../../../contract/draft/values.js';
 import type { Place } from '../../../contract/notation.js';
-import { readPlace, TEXT, writePlace } from '../../../contract/notation.js';
+import { LINE, lastName, readPlace, TEXT, writePlace } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import type { Json, JsonNode } from '../../../core/json.js';
@@ -15,7 +15,7 @@ import type { Reply } from '../../../mcp/reply.js';
 import type { Source } from '../../../plan/source.js';
 import { parseSource, readSource } from '../../../plan/source.js';
 import type { Prober } from '../prober.js';
-import { shortened } from '../scripts/expectations.js';
+import { alone, placeIn, shortened } from '../scripts/expectations.js';
 import type { Fixture, Sketch } from '../scripts/sketch.js';
 import { labelOf } from '../scripts/sketch.js';
 import { isUnrepeatable } from './keys.js';
@@ -86,23 +86,28 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
       ...[...places.values()].map(({ where }) => where),
       ...[...setters.keys()].filter((own) => own !== name),
     ];
+    // Once a view has a field under its own name, an equal value under another is some other number.
+    const hasOwnPlace = study.model
+      .viewsOf(fixture.resource)
+      .some((each) => each !== view && folded(placeIn(each, name)?.where) === folded(name));
     const key = prober.filled(`\${${fixture.variable}}`);
     // A table may escape or shorten a text, as any prose does.
     const place =
-      record === undefined || (typeof reply.response === 'string' && markIn(template))
-        ? inText(
-            reply,
-            value,
-            name,
-            setters.get(name)?.item.enum ?? [],
-            markIn(template) !== undefined,
-            view.key !== undefined,
-          )
-        : inRecord(record, value, setters.get(name), name, { taken, key, isMarked: markIn(template) !== undefined });
+      record === undefined && !view.key && !markIn(template)
+        ? inLine(study, reply, fixture, value)
+        : record === undefined || (typeof reply.response === 'string' && markIn(template))
+          ? inText(reply, value, name, setters.get(name)?.item.enum ?? [], markIn(template) !== undefined)
+          : inRecord(record, value, setters.get(name), name, { taken, key, isMarked: markIn(template) !== undefined });
     // What only an update sets, and shows as a later entry of a list, is added to that list each time.
     const isAppended =
       only !== undefined && place?.how === 'as' && /\[[1-9]\d*\]/.test(place.where) && markIn(template);
-    if (place) places.set(name, { ...(isAppended ? { how: 'in', where: TEXT } : place), field: name });
+    const isOthers =
+      place &&
+      place.how !== 'in' &&
+      !markIn(template) &&
+      folded(lastName(place.where)) !== folded(name) &&
+      (hasOwnPlace || (place.how === 'after' && taken.includes(place.where)));
+    if (place && !isOthers) places.set(name, { ...(isAppended ? { how: 'in', where: TEXT } : place), field: name });
   }
   view.shows = [...places.values()].map(writePlace);
 }
@@ -118,7 +123,9 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
       new Map([['KEY', key]]),
     );
   if (view.at !== undefined) return valueAtPath(view.at);
-  const rows = typeof response === 'string' && !view.key && rowsIn(response);
+  const table = typeof response === 'string' && rowsIn(response);
+  // The table in a record's own reader is more often that of its parts.
+  const rows = table && (!view.key || (table.length === 1 && leavesOf(table).includes(key))) && table;
   const data = rows ? { [ROWS]: rows } : response;
   if (typeof data !== 'object' || view.shows !== undefined || (!rows && study.model.isPiece(fixture.resource)))
     return undefined;
@@ -231,20 +238,13 @@ function inRecord(
   return isLost ? { how: 'as', where: named.where } : undefined;
 }
 
-function inText(
-  { text }: Reply,
-  value: Json,
-  name: string,
-  options: Json[],
-  isMarked: boolean,
-  isSingle: boolean,
-): Where | undefined {
+function inText({ text }: Reply, value: Json, name: string, options: Json[], isMarked: boolean): Where | undefined {
   const [piece = null] = [value].flat();
   if (isMarked)
     return text.includes(asText(piece)) || text.includes(stringifyJson(piece).slice(1, -1))
       ? { how: 'in', where: TEXT }
       : undefined;
-  if (!isSingle) return undefined;
+
   const wanted = asText(shortened(piece)).toLowerCase();
   const pairs = [...pairsIn(text)];
   const isIt = (shown: string) =>
@@ -266,6 +266,18 @@ function inText(
     return { how: 'in', where: TEXT };
   const isNear = /^\d{4}-\d\d-\d\d$/.test(wanted) && [-1, 1].some((days) => text.includes(daysFrom(wanted, days)));
   return isNear ? { how: 'in', where: TEXT } : undefined;
+}
+
+/** In a list of prose, a record's numbers and dates stand beside its marker. An option may be left out for being the usual one. */
+function inLine({ prober }: Study, { text, response }: Reply, fixture: Fixture, value: Json): Where | undefined {
+  const mark = prober?.filled(labelOf(fixture)?.mark ?? '');
+  const keys = [fixture, ...fixture.parents.values()].map(({ variable }) =>
+    `${prober?.filled(`\${${variable}}`)}`.replace(/\D/g, ''),
+  );
+  const isTelling =
+    typeof value === 'number' ? value > 10 && !keys.includes(`${value}`) : /^\d{4}-\d\d-\d\d$/.test(asText(value));
+  const line = mark && typeof response === 'string' && text.split('\n').find((each) => each.includes(mark));
+  return isTelling && line && new RegExp(alone(value), 'u').test(line) ? { how: 'in', where: LINE } : undefined;
 }
 
 /** The `Label: value` pairs of prose, and the rows of a table with two columns. */

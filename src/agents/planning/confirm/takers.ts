@@ -136,7 +136,11 @@ async function noteAbsence(study: Study, view: Call, fixture: Fixture): Promise<
           (leaf) => leaf === null || typeof leaf === 'boolean' || typeof leaf === 'object' || leaf === sent,
         );
   const isSaid =
-    trial?.kind === 'refused' && isChosen && !isPlace(parameter) && !trial.flagged && !/^\W*error/i.test(trial.message);
+    trial?.kind === 'refused' &&
+    isChosen &&
+    !isPlace(parameter) &&
+    trial.flagged === undefined &&
+    !/^\W*error/i.test(trial.message);
   if (isSaid || (trial?.kind === 'works' && isNothing(trial.reply)))
     view.promises = { refuses_unknown: false, ...view.promises };
 }

@@ -57,6 +57,9 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   const view = viewOf(script, resource, [...fields.keys()][0]);
   if (!view && !edge.owed && !edge.neighbour) return;
   const on = isCreate ? undefined : script.record(resource, {}, SPOILT);
+  // To clear a field that was never set shows nothing.
+  const unset = [...fields].flatMap(([name, { label }]) => (on && !on.fields.has(name) ? label : []));
+  if (unset.length > 0) script.premise = script.send(call, { on, fill: unset }, { ...LENIENT, name: 'comes first' });
   const old = new Map(on?.fields);
   const write = (values: How['values'], test: Partial<Sketch>) => {
     const made = on

@@ -109,7 +109,11 @@ export function prime(script: Script, on: Fixture): void {
 
 /** The one view that is best for looking at a field, or at the whole record. */
 export function viewOf({ model }: Script, resource: Resource, field?: string): Call | undefined {
-  const views = [model.closeUpOf(resource) ?? [], model.viewsOf(resource)].flat();
+  const isPartial = ({ promises }: Call) => Number(promises?.lists_all === false);
+  const views = [
+    model.closeUpOf(resource) ?? [],
+    model.viewsOf(resource).toSorted((a, b) => isPartial(a) - isPartial(b)),
+  ].flat();
   return views.find((view) => field === undefined || placeIn(view, field));
 }
 

@@ -3,6 +3,7 @@ import { amounts } from './amounts.js';
 import { batches } from './batches.js';
 import { bounds } from './bounds.js';
 import { bystanders } from './bystanders.js';
+import { capacities } from './capacities.js';
 import { deletes } from './deletes.js';
 import { duplicates } from './duplicates.js';
 import { edges } from './edges.js';
@@ -10,6 +11,7 @@ import { filters } from './filters.js';
 import { hints } from './hints.js';
 import type { Law } from './law.js';
 import { limits } from './limits.js';
+import { overlaps } from './overlaps.js';
 import { pages } from './pages.js';
 import { prices } from './prices.js';
 import { races } from './races.js';
@@ -19,6 +21,7 @@ import { schema } from './schema.js';
 import { searches } from './searches.js';
 import { sequences } from './sequences.js';
 import { sorting } from './sorting.js';
+import { tallies } from './tallies.js';
 import { texts } from './texts.js';
 import { unknownKeys } from './unknown-keys.js';
 import { updates } from './updates.js';
@@ -38,6 +41,9 @@ export const LAWS: Law[] = [
   amounts,
   prices,
   limits,
+  capacities,
+  overlaps,
+  tallies,
   bounds,
   edges,
   duplicates,

@@ -187,7 +187,8 @@ function breachesOf(script: Script, call: Call): Breach[] {
         [...violations(shape, base, name), ...ofItem].filter(
           (each) => !each.lenient && survivesAsText(parameter, each),
         ),
-        ({ keyword, label: what }) => (keyword === 'type' && !list ? keyword : what),
+        ({ keyword, label: what, value }) =>
+          keyword === 'type' && !list && typeof value !== 'number' ? keyword : what,
       );
       // The guard sends a key that we choose only if a reader shows that no record has it.
       const isSendable = ({ value }: { value: Json }) =>

@@ -1,7 +1,7 @@
 import { widest } from '../../../contract/draft/lists.js';
 import { factorsAmong } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
-import { daysFrom, markIn, valueFor } from '../../../contract/draft/values.js';
+import { daysFrom, isUsualNumber, markIn, valueFor } from '../../../contract/draft/values.js';
 import { literal, PLACEHOLDER, placeholdersIn, readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { inputOf } from '../../../contract/operations.js';
@@ -126,20 +126,25 @@ export function compose(
       on?.fields.get(fields.get(parameter) ?? (role === 'delete' ? parameter.name : ''))?.value ?? fresh(parameter),
     );
 
+  const isDrawn = ({ label, sense, given }: Parameter) =>
+    sense !== 'key' &&
+    given === undefined &&
+    values.has(label) &&
+    !Object.hasOwn(asked, label) &&
+    field(call.with, label) === undefined;
+  const own = op.parameters.filter(isDrawn);
   // Two times of day, or the like, are most likely a start and an end.
-  const drawnAlike = op.parameters.filter(
-    ({ kind, item, label, sense }) =>
-      kind === 'formatted' &&
-      item.pattern &&
-      sense !== 'key' &&
-      values.has(label) &&
-      !Object.hasOwn(asked, label) &&
-      field(call.with, label) === undefined,
-  );
-  for (const alike of groupBy(drawnAlike, ({ item }) => item.pattern).values()) {
-    const ordered = alike.map(({ label }) => values.get(label) ?? null).sort();
-    for (const [i, { label }] of alike.entries()) values.set(label, ordered[i] ?? null);
-  }
+  for (const alike of groupBy(
+    own.filter(({ kind, item }) => kind === 'formatted' && item.pattern),
+    ({ item }) => item.pattern,
+  ).values())
+    putInOrder(values, alike);
+  // One number may have to be below another, so a create must not work for some draws and be refused for others.
+  if (role === 'create' && draw.use === 'field' && !drawn)
+    putInOrder(
+      values,
+      own.filter(({ kind, label }) => kind === 'number' && isUsualNumber(values.get(label))),
+    );
   const parameters = mapStrings(op.when, escapeTemplate, escapeTemplate) as JsonObject;
   for (const parameter of op.parameters) {
     const value = values.get(parameter.label);
@@ -153,6 +158,13 @@ export function compose(
         ? [{}]
         : {};
   return { parameters, values };
+}
+
+/** Deals the values of these parameters out again, the least first, if each then still fits. */
+function putInOrder(values: Map<string, Json>, parameters: readonly Parameter[]): void {
+  const ordered = parameters.map(({ label }) => values.get(label) ?? '').sort((a, b) => (a < b ? -1 : 1));
+  if (parameters.length > 1 && parameters.every(({ shape }, i) => fits(shape, ordered[i] ?? null)))
+    for (const [i, { label }] of parameters.entries()) values.set(label, ordered[i] ?? null);
 }
 
 /** A value other than the one that the record has. A start moves back and an end moves on, so that the two stay in order. */

@@ -1,7 +1,7 @@
 import { widest } from '../../../contract/draft/lists.js';
 import { markIn } from '../../../contract/draft/values.js';
 import type { Place } from '../../../contract/notation.js';
-import { ANY_WORD, readPlace, readSetter, TEXT } from '../../../contract/notation.js';
+import { ANY_WORD, LINE, readPlace, readSetter, TEXT } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
@@ -85,6 +85,7 @@ export function showing(view: Call, fixture: Fixture, field: string, value: Json
   const place = placeIn(view, field);
   if (!place) return [];
   const at = pathTo(view, fixture);
+  if (!at && place.where === LINE) return inLine(labelOf(fixture)?.mark, value);
   if (!at || place.where === TEXT || place.how === 'after') return inProse(place, value, view.key !== undefined);
   const path = under(at, place.where);
   const absent = `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`;
@@ -104,6 +105,15 @@ export function showing(view: Call, fixture: Fixture, field: string, value: Json
 /** Servers write a moment in many ways, but alike up to its minutes. */
 export const shortened = (value: Json) =>
   typeof value === 'string' ? value.replace(/^(\d{4}-\d\d-\d\dT\d\d:\d\d):.*/, '$1') : value;
+
+/** A number or a date that is no part of a longer word or number. */
+export const alone = (value: Json) => `(?<![\\p{L}\\d])${asText(value).replace('.', '[.,]')}(?!\\d)`;
+
+/** Prose may leave out a zero or a one, and put a separator into a large number. */
+function inLine(mark: string | undefined, value: Json): string[] {
+  const isPlain = typeof value === 'number' ? value > 1 && value < 1000 : /^[\d-]+$/.test(asText(value));
+  return mark && isPlain ? [`Output matches /^(?=.*${inPattern(mark)}).*${alone(value)}/m`] : [];
+}
 
 /** Markdown may put a backslash before each sign. */
 const asMarkdown = (text: string) => inPattern(text).replace(/\\[\\$*|]|[<>&]/g, '\\\\?$&');

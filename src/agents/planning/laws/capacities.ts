@@ -1,0 +1,93 @@
+import type { Room } from '../../../contract/notation.js';
+import { roomOf } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { nameOf } from '../../../contract/types.js';
+import { fits } from '../../../schema/fits.js';
+import { snapshot } from '../scripts/expectations.js';
+import { roomFor, SMALL_ROOM } from '../scripts/rooms.js';
+import type { Script } from '../scripts/script.js';
+import type { Sketch } from '../scripts/sketch.js';
+import { LENIENT, REFUSED, SUCCEEDS } from '../scripts/sketch.js';
+import type { Law } from './law.js';
+import { promised } from './law.js';
+
+const FULL = { law: 'overfull', subject: '', mode: 'negative', pass_criteria: [REFUSED] } satisfies Partial<Sketch>;
+
+/** A record that has only so much room takes that much, and no more by any way. */
+export const capacities: Law = {
+  phase: 'Workflows',
+  wordings: {
+    overfull: {
+      fault: '{tool} puts more into a record than it has room for',
+      because: 'the server refuses other calls for lack of that room',
+    },
+  },
+  ofCall(call, scenario, model) {
+    const { resource, role } = model.placeOf(call) ?? {};
+    const room = roomOf(call);
+    const [, owner] = model.parentsOf(call).find(([label]) => label === room?.of) ?? [];
+    if (!room || !resource || !owner || model.isBroken(call)) return;
+    const whenFull = (name: string, go: (script: Script, full: Full) => void) =>
+      scenario(name, 'standard', (script) => {
+        const full = filled(script, call, room);
+        if (full) go(script, full);
+      });
+    whenFull('fills its room', (script, { enter, last }) => {
+      // One of the places that are counted may be the owner's, as in a car.
+      const guess = `Should ${nameOf(call)} fill all of ${room.field}`;
+      Object.assign(last, promised(call, 'inclusive', room.by !== undefined, [SUCCEEDS], guess), {
+        law: 'all-of-it',
+        subject: '',
+      });
+      const elsewhere = role === 'actions' ? roomFor(script, call, room, SMALL_ROOM)?.enter() : undefined;
+      const before = elsewhere && snapshot(script, elsewhere.on, { needs: [elsewhere.write] });
+      const { write } = enter(
+        { ...FULL, name: 'refuses one more than there is room for', needs: before && [before.taken] },
+        { on: elsewhere?.on },
+      );
+      before?.keptBy(write);
+    });
+    for (const update of owner.update.filter((each) => model.settersOf(each).has(room.field)))
+      whenFull(`and a smaller ${room.field}`, (script, { holder }) => {
+        const { label, item } = model.settersOf(update).get(room.field) as Parameter;
+        const owed = promised(
+          update,
+          'has_limit',
+          false,
+          [REFUSED],
+          `Should ${nameOf(update)} refuse a ${room.field} below what is taken`,
+        );
+        const test = { law: 'overfull', subject: '', name: `refuses a ${room.field} below what is taken`, ...owed };
+        if (fits(item, 1)) script.send(update, { on: holder, values: { [label]: 1 } }, test);
+      });
+    for (const other of role === 'create' ? [...resource.update, ...resource.actions] : []) {
+      const grows = [...model.settersOf(other).values()].find(({ label }) => label === room.by);
+      const moves = other.with?.[room.of] !== undefined && model.op(other).guess === 'move';
+      if (grows)
+        whenFull(`and more by ${nameOf(other)}`, (script, { first }) =>
+          script.send(
+            other,
+            { on: first, values: { [grows.label]: 2 } },
+            { ...FULL, name: 'refuses more than there is room for' },
+          ),
+        );
+      if (moves)
+        whenFull(`and one more by ${nameOf(other)}`, (script, { holder }) => {
+          const { on } = roomFor(script, call, room, SMALL_ROOM)?.enter() ?? {};
+          script.send(other, { on, under: [holder] }, { ...FULL, name: 'refuses a record for which there is no room' });
+        });
+    }
+  },
+};
+
+type Full = NonNullable<ReturnType<typeof filled>>;
+
+function filled(script: Script, call: Call, room: Room) {
+  const own = roomFor(script, call, room, SMALL_ROOM);
+  if (!own) return undefined;
+  const first = own.enter();
+  const last = own.enter({ ...LENIENT, name: 'takes the last of the room', needs: [first.write] }).write;
+  script.premise = last;
+  return { ...own, first: first.on, last };
+}
