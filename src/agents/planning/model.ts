@@ -45,6 +45,8 @@ export class Model {
   readonly moved = new Map<Call, string[]>();
   /** The readers that count or add up such records, each with the numbers that a new one moves. */
   readonly tallies = new Map<Resource, Map<Call, string[]>>();
+  /** Where a record has the number of its revision. */
+  readonly revisions = new Map<Resource, string>();
   /** Where a write's reply has its record, and the fields that it shows as changed. */
   readonly echoes = new Map<Call, { at: string; fields: string[] }>();
   /** Where a record, as its closest view shows it, has the key of a parent, by the create's parameter. */

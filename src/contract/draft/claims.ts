@@ -3,7 +3,7 @@ import { isChoice } from '../../schema/shape.js';
 import type { Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
 import { isLog, soundsLikeCounter } from './names.js';
-import { about } from './parameters.js';
+import { about, retryKeyOf } from './parameters.js';
 import { guessFromDescription, stemOf } from './verbs.js';
 
 /** The promises that a description can make or withdraw, by the names that the laws know them under. */
@@ -74,6 +74,11 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
     true,
     /\bnull\b.{0,20}\b(clears?|removes?|unsets?|unassigns?)\b|\b(clear|remove|unset|unassign)\w*\b.{0,30}\bnull\b/i,
   ],
+  [
+    'retries',
+    true,
+    /\b(repeat|retr[yi]|same|again|idempoten)\w*\b.{0,80}\b(first|same|original|existing|twice|duplicat\w+)\b/i,
+  ],
   ['parent_exists', true, /\b(folder|directory|parent) must (already )?exist/i],
 ];
 
@@ -100,7 +105,7 @@ function sentencesFor({ tool, parameters, action }: Operation, isAbout = (_: Par
 
 /** Which promises a call in each role can make. */
 const OF_ROLE: Record<Role, RegExp> = {
-  create: /keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|one_each|rounds|clamps/,
+  create: /retries|keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|one_each|rounds|clamps/,
   read: /is_exact|rounds/,
   list: /hides_deleted|ignores_case|inclusive|is_exact|finds_parts/,
   update: /keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears|rounds|clamps/,
@@ -122,6 +127,7 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     const sentence = OF_ROLE[role].test(promise) && said.find((each) => wording.test(each) && !isOfField(each));
     if (sentence) claims[promise] ??= holds && oneLine(sentence, 160);
   }
+  if (!retryKeyOf(op)) delete claims.retries;
   if (role === 'create' && op.guess === 'put') claims.keeps_existing ??= false;
   if ((role === 'list' || role === 'read') && isLog(op)) claims.hides_deleted ??= false;
   if (role === 'delete' && op.tool.annotations?.idempotentHint === true) claims.honest ??= false;

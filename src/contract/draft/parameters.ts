@@ -112,6 +112,14 @@ export const isUrlLike = ({ format }: Parameter) => format === 'uri' || format =
 export const gateOf = ({ parameters }: Operation) =>
   parameters.find(({ kind, name }) => kind === 'flag' && /^(force|confirm\w*|yes)$/i.test(name));
 
+/** The flag with which a tool only says what it would do. */
+export const dryRunOf = ({ parameters }: Operation) =>
+  parameters.find(({ kind, name }) => kind === 'flag' && /^(dry_?run|preview(_?only)?|simulate)$/i.test(name));
+
+/** The text by which a server knows a call that it has had before. */
+export const retryKeyOf = ({ parameters }: Operation) =>
+  parameters.find(({ kind, name }) => kind === 'text' && /^(idempotency_?key|(client_?)?request_?id)$/i.test(name));
+
 /** Whether two parameters were written from one definition, as those for one kind of key often are. */
 export const hasSameForm = (a: Parameter, b: Parameter) =>
   a.item.pattern !== undefined &&

@@ -91,7 +91,7 @@ export function guessFromDescription(description: string): Guess | undefined {
     [first, first.replace(/s$/, ''), first.replace(/es$/, ''), first.replace(/ies$/, 'y')]
       .map((word) => GUESSES.get(word))
       .find(Boolean) ?? CONJUGATED.get(first);
-  return /^returns?$/.test(first) ? 'read' : guess;
+  return /^returns?$/.test(first) ? 'read' : /^adds? up\b/i.test(description) ? 'compute' : guess;
 }
 
 /** The same for a noun's singular and its plural, in the languages of the table. */

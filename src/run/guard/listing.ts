@@ -41,8 +41,11 @@ export function readRecords({ response, text }: Reply, names: readonly string[])
   return { entries, keyField, firstField };
 }
 
-/** The entries that may be the record with this key. There are several only when the listing leaves that open. */
-export function entriesFor({ entries, keyField }: RecordList, key: Json): Entry[] {
+/**
+ * The entries that may be the record with this key. There are several only when the listing leaves that open. A key that
+ * `isShared` is also its parent's, so in prose no label says which of the two a number is.
+ */
+export function entriesFor({ entries, keyField }: RecordList, key: Json, isShared = false): Entry[] {
   const wanted = asText(key);
   const standsAfter = (before: RegExp) => (entry: Entry) => {
     const pieces = entry.key === undefined ? entry.text.toLowerCase().split(wanted.toLowerCase()) : [];
@@ -52,7 +55,7 @@ export function entriesFor({ entries, keyField }: RecordList, key: Json): Entry[
   const tests: ((entry: Entry) => boolean)[] = [
     (entry) => entry.key !== undefined && asText(entry.key) === wanted,
     ({ fields }) => !keyField && Object.values(fields ?? {}).some((value) => asText(value) === wanted),
-    ...[/(?:\bid\W{1,4}|#)$/, /^\W*$/, /(?<![\p{L}\p{N}_-])$/u].map(standsAfter),
+    ...[/(?:\bid\W{1,4}|#)$/, /^\W*$/, /(?<![\p{L}\p{N}_-])$/u].slice(isShared ? -1 : 0).map(standsAfter),
   ];
   for (const test of tests) if (entries.some(test)) return entries.filter(test);
   return [];

@@ -70,7 +70,7 @@ export class Lookout {
     const listed = await this.inList(resource, handle, marker);
     if (isMarked(listed)) return listed;
     const found = listed.state === 'absent' ? undefined : await this.snapshot(resource, 'search', handle, marker);
-    const [entry, rival] = found ? entriesFor(found, handle.id ?? null) : [];
+    const [entry, rival] = found ? entriesOf(found, handle) : [];
     if (entry && !rival && hasMarker(entry.text, marker)) return presentIn(entry);
     return direct.state === 'unknown' || (direct.state === 'absent' && listed.state === 'present' && !direct.sure)
       ? listed
@@ -91,7 +91,7 @@ export class Lookout {
   /** The same, by the plain list alone. */
   async inList(resource: string | undefined, handle: JsonObject, marker: string): Promise<Sight> {
     const listing = await this.snapshot(resource, 'list', handle, marker);
-    const [entry, rival] = listing ? entriesFor(listing, handle.id ?? null) : [];
+    const [entry, rival] = listing ? entriesOf(listing, handle) : [];
     if (entry) return rival ? UNKNOWN : presentIn(entry);
     return listing?.whole ? { state: 'absent', sure: false } : UNKNOWN;
   }
@@ -172,6 +172,9 @@ export const hasMarker = (text: string, marker: string) =>
 const isTrouble = (message: string) =>
   looksLikeDefect(message) ||
   [SIGNS.refused, SIGNS.limited, SIGNS.unreachable, SIGNS.serverError].some((sign) => sign.test(message));
+
+const entriesOf = (listing: RecordList, { id = null, ...parents }: JsonObject) =>
+  entriesFor(listing, id, Object.values(parents).map(asText).includes(asText(id)));
 
 const presentIn = ({ text, fields }: Entry): Sight => ({ state: 'present', text, value: fields ?? text });
 

@@ -87,7 +87,7 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   const giveUp = () => {
     resource.create.pop();
     if (isFirst) model.resources.delete(resource.name);
-    if (isFirst) study.called.delete(resource);
+
     study.made.set(op, undefined);
     // The guard would go on taking it for a create, in the run too.
     if (op.action === undefined && isLicensed(op, model.permissions))

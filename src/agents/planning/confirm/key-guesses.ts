@@ -123,7 +123,7 @@ export function fallbackKey(
   );
   const own = guesses.filter(
     ({ value, source }) =>
-      !parents.some((key) => `${key}`.toLowerCase() === `${value}`.toLowerCase()) || source.includes('['),
+      !parents.some((key) => `${key}`.toLowerCase() === `${value}`.toLowerCase()) || /^[^/].*\[/.test(source),
   );
   const isListed = ({ value }: Guessed) =>
     lists.length === 0 || lists.some(({ reply }) => reply.text.includes(String(value)));

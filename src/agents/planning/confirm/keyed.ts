@@ -86,13 +86,14 @@ export function takersFor(study: Study, fixture: Fixture) {
 
 export type Taker = ReturnType<typeof takersFor>[number];
 
+/** Beside a reader, "Returns the target and counts a click" may only sound like one. */
+export const onlySoundsSo = ({ model }: Study, { op }: Taker, { resource }: Fixture) =>
+  !isFree(op, model.permissions) && !readName(words(op.name)).guess && resource.read.length > 0;
+
 /** A further reader of a record. One that shows nothing of ours is kept only if words say whose key it takes. */
-export async function confirmReader(study: Study, taker: Taker, fixture: Fixture): Promise<Role | 'child' | undefined> {
+export async function confirmReader(study: Study, taker: Taker, fixture: Fixture): Promise<undefined> {
   const { model, script } = study;
   const { op, parameter, strong } = taker;
-  // "Returns the target and counts a click" only sounds like a reader.
-  if (!isFree(op, model.permissions) && !readName(words(op.name)).guess && fixture.resource.read.length > 0)
-    return confirmWriter(study, taker, fixture);
   const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
   const write = () => script.send(view, { on: fixture });
   const trial = strong ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
@@ -101,7 +102,6 @@ export async function confirmReader(study: Study, taker: Taker, fixture: Fixture
   if (isShown || (strong && (trial.kind === 'works' || trial.kind === 'broken')))
     model.keep(view, fixture.resource, 'read');
   if (isShown) sight(study, view, trial.reply, fixture);
-  return undefined;
 }
 
 /**

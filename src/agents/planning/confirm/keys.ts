@@ -147,7 +147,9 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
       /((?:\b(?:id|slug|key) (?=is\b))?\p{L}*)([^\p{L}\p{N}]{0,6})$/iu.exec(before) ?? [];
     const isMarked = mark !== undefined && value.includes(mark);
     const form = formOf(value, isMarked);
-    const context = escapeRegExp(label + gap).replace(/(?<!\\)\//g, '\\/');
+    // In "ticket no. 5", it is the ticket that is named.
+    const [phrase, numbered] = /(\p{L}+) n(?:o|r|um\p{L}*)?\W{1,3}$/iu.exec(before) ?? [];
+    const context = escapeRegExp(phrase ?? label + gap).replace(/(?<!\\)\//g, '\\/');
     const plain = /^\d+$/.test(value) || form.startsWith('[') ? `${context || '^\\W*'}(${form})` : `\\b(${form})`;
     const patterns = [
       ...(own?.includes(value) && lines.length > 1 ? [`^(?=.*$marker).*?${plain.replace(/^\^\\W\*/, '')}`] : []),
@@ -170,8 +172,6 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
       /^(id|key|ref|nr|no|number|slug)( is)?$/i.test(label) ||
       gap.includes('#') ||
       (isUnrepeatable(value) && !isMarked);
-    // In "ticket no. 5", it is the ticket that is named.
-    const numbered = /(\p{L}+) n(?:o|r|um\p{L}*)?\W{1,3}$/iu.exec(before)?.[1];
     return pattern
       ? [{ source: `/${pattern}/m`, value, name: numbered ?? label, isLikely: isLikely || numbered !== undefined }]
       : [];

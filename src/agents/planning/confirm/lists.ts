@@ -16,7 +16,7 @@ import { readRecords } from '../../../run/guard/listing.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import { presence } from '../scripts/expectations.js';
+import { entriesOf, presence } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { ancestorsOf, labelOf } from '../scripts/sketch.js';
@@ -179,7 +179,17 @@ export async function confirmList(
     parameters: open.parameters.filter(({ label }) => !filters.some(({ parameter }) => parameter === label)),
   });
   if (!paging.size) {
-    if (paging.offset) list.paging = paging;
+    // With no pages, a total is the length of the list, and follows its filters.
+    const whole =
+      on && entriesOf(list) && filters.length > 0 && !list.query && (await prober.reply(script.send(list, { on })));
+    const total =
+      whole &&
+      outerOf(whole).find(
+        ({ name, at }) =>
+          (isTotal(name) || name === 'count') &&
+          prober.confirms(`${at} equals the count of ${entriesOf(list)?.list}`, whole),
+      )?.at;
+    if (paging.offset || total) list.paging = paging.offset ? paging : { total: total || undefined };
     return;
   }
   const plain = { ...list, query: undefined, paging };
@@ -190,14 +200,8 @@ export async function confirmList(
   if (!whole || !first) return;
   const isNamed = model.parameter(list, paging.size)?.sense === 'size';
   if (!isNamed && readRecords(first, []).entries.length >= readRecords(whole, []).entries.length) return;
-  const outer = (reply: Reply) =>
-    nodesOf(reply.response).filter(({ path }) => path.length > 0 && path.every((step) => typeof step === 'string'));
-  const before = new Map(outer(whole).map(({ path, value }) => [formatPath('response', path), value]));
-  const news = outer(first).map(({ path, value }) => ({
-    at: formatPath('response', path),
-    name: String(path.at(-1)),
-    value,
-  }));
+  const before = new Map(outerOf(whole).map(({ at, value }) => [at, value]));
+  const news = outerOf(first);
   const given = news.find(
     ({ at, value, name }) =>
       (typeof value === 'string' || /cursor/i.test(name)) &&
@@ -228,6 +232,12 @@ export async function confirmList(
     total,
   });
 }
+
+/** What a list's reply has beside its entries. */
+const outerOf = ({ response }: Reply) =>
+  nodesOf(response)
+    .filter(({ path }) => path.length > 0 && path.every((step) => typeof step === 'string'))
+    .map(({ path, value }) => ({ at: formatPath('response', path), name: String(path.at(-1)), value }));
 
 /** A date that no word explains bounds a range if the record shows for an earlier day and not for a later, or the reverse. */
 async function rangesOf({ prober, script }: Study, list: Call, on: Fixture, open: Parameter[]): Promise<Filter[]> {

@@ -22,6 +22,11 @@ export async function noteMirrors(study: Study, fixture: Fixture, record: Json):
     );
   });
   model.references.set(resource, new Map(references));
+  const asked = resource.update
+    .flatMap((call) => model.op(call).parameters)
+    .filter(({ sense }) => sense === 'revision');
+  const [revision] = facts.find(([where]) => asked.some(({ name }) => folded(name).endsWith(folded(where)))) ?? [];
+  if (revision) model.revisions.set(resource, revision);
   for (const list of model.viewsOf(resource).filter((view) => view !== closest && view.at && !view.query)) {
     const shown = factsOf((await glance(study, fixture, list))?.record ?? null);
     const same = facts.filter(

@@ -66,7 +66,7 @@ function noteEcho(model: Model, call: Call, { response }: Reply, before: Json, a
     ([name, value]) =>
       /^\w+$/.test(name) &&
       (typeof value !== 'object' || value === null) &&
-      !isSame(value, field(before, name) ?? null, []) &&
+      (!value || !isSame(value, field(before, name) ?? null, [])) &&
       !resource.volatile?.includes(name) &&
       field(after, name) !== undefined,
   );

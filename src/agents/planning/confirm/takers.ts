@@ -13,7 +13,7 @@ import { confirmUpdate, fullRecord, noteVolatile } from './fields.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';
 import type { Taker } from './keyed.js';
-import { confirmReader, confirmWriter, takersFor } from './keyed.js';
+import { confirmReader, confirmWriter, onlySoundsSo, takersFor } from './keyed.js';
 import type { Study } from './study.js';
 import { keyShaped } from './study.js';
 
@@ -27,7 +27,8 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
   const seen = await glance(study, first);
   const plain = seen?.record;
   await noteVolatile(study, first, seen);
-  for (const taker of takersFor(study, first).filter(isReader)) await confirmReader(study, taker, first);
+  for (const taker of takersFor(study, first).filter((each) => isReader(each) && !onlySoundsSo(study, each, first)))
+    await confirmReader(study, taker, first);
   for (const view of resource.read.filter(({ shows }) => shows?.length)) await noteAbsence(study, view, first);
   let fixture: Fixture | undefined = first;
   const usable = async () => {
@@ -39,7 +40,7 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
   const tryEach = async (wanted: (taker: Taker) => boolean) => {
     for (;;) {
       const taker = takersFor(study, fixture ?? first).find(
-        (each) => !isReader(each) && !tried.has(each.op) && wanted(each),
+        (each) => (!isReader(each) || onlySoundsSo(study, each, first)) && !tried.has(each.op) && wanted(each),
       );
       const subject = taker && (await usable());
       if (!taker || !subject) return;
@@ -163,7 +164,11 @@ export async function confirmWaiting(study: Study, resource: Resource): Promise<
     const subject = script.record(resource);
     await prober?.run(subject.keyed);
     const isReader = taker.op.sounds === 'reads' || isFree(taker.op, model.permissions);
-    const role = await (isReader ? confirmReader : confirmWriter)(study, taker, subject);
+    const role = await (isReader && !onlySoundsSo(study, taker, subject) ? confirmReader : confirmWriter)(
+      study,
+      taker,
+      subject,
+    );
     if (role === 'update') await confirmUpdate(study, resource.update.at(-1) as Call, subject);
     if (role === 'child') await confirmChild(study, taker, subject);
     // What an action has done to a record, or to those that it names, may keep the next from working.

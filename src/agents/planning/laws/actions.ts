@@ -72,9 +72,21 @@ function takesBack(script: Script, resource: Resource, call: Call): void {
 
 function restores(script: Script, resource: Resource, call: Call): void {
   const on = script.make(resource, { fill: true });
-  const deletion = script.send(script.model.named(call.undoes ?? '', resource) as Call, { on });
-  const write = script.restore(call, on, deletion);
+  const remove = script.model.named(call.undoes ?? '', resource) as Call;
+  const write = script.restore(call, on, script.send(remove, { on }));
   readBack(script, on, write, { law: 'restored' });
+  for (const child of script.model.childrenOf(resource).filter(({ name }) => !remove.promises?.[`leaves no ${name}`])) {
+    const parent = script.make(resource, { fill: 'plain' });
+    const own = script.make(child, { fill: 'plain', under: [parent] });
+    const deletion = script.send(remove, { on: parent }, { ...LENIENT, needs: [own.keyed] });
+    const back = Object.assign(script.restore(call, parent, deletion), { if_accepted: deletion });
+    readBack(script, own, back, {
+      law: 'restored',
+      subject: `its ${child.name}`,
+      views: [viewOf(script, child)],
+      if_accepted: back,
+    });
+  }
 }
 
 /** A record no longer names another that has been released or deleted. */

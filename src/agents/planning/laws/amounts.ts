@@ -244,11 +244,11 @@ function corrected(script: Script, create: Call, update: Call): void {
 function derived(script: Script, resource: Resource, view: Call, input: string): void {
   const { model } = script;
   const update = resource.update.find((call) => model.settersOf(call).has(input)) as Call;
-  const sample = script.make(resource, { fill: 'plain' });
-  const fixture = script.make(resource, {
+  const fixture = script.make(resource, { fill: 'plain' });
+  const sample = script.make(resource, {
     fill: 'plain',
-    under: [...sample.parents.values()],
-    values: numbersFrom(model, sample, [input]),
+    under: [...fixture.parents.values()],
+    values: numbersFrom(model, fixture, [input]),
   });
   const variable = script.variable('MADE');
   const seen = script.send(view, { on: sample }, { store: { [variable]: pathTo(view, sample) ?? 'response' } });

@@ -2,7 +2,7 @@ import { daysFrom, valueFor } from '../../../contract/draft/values.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
-import { snapshot } from '../scripts/expectations.js';
+import { numberIn, snapshot } from '../scripts/expectations.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { promised } from './law.js';
@@ -59,11 +59,19 @@ export const bounds: Law = {
         const values = Object.fromEntries(open.map(({ label }) => [label, HUGE]));
         before?.keptBy(script.send(call, { on, fill: true, values }, { ...LENIENT, name: 'copes with a huge number' }));
       });
-    const revision = model.op(call).parameters.find(({ sense, label }) => sense === 'revision' && call.takes?.[label]);
-    if (role !== 'update' || !revision) return;
+    const revision = model.op(call).parameters.find(({ sense }) => sense === 'revision');
+    const view = model.closeUpOf(resource);
+    const where = revision && model.revisions.get(resource);
+    if (role !== 'update' || !revision || !(call.takes?.[revision.label] || (view && where))) return;
     scenario('an old revision', 'standard', (script) => {
       const on = script.make(resource, { fill: true });
-      const first = script.send(call, { on, fill: true });
+      const variable = script.variable('REVISION');
+      const read =
+        view &&
+        where &&
+        !call.takes?.[revision.label] &&
+        script.send(view, { on }, { store: { [variable]: numberIn(view, on, where) } });
+      const first = script.send(call, { on, fill: true, values: read ? { [revision.label]: `\${${variable}}` } : {} });
       const test = {
         law: 'stale-write',
         subject: revision.name,

@@ -8,6 +8,7 @@ import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
+import { callsOn } from '../scripts/changes.js';
 import { entriesOf, quoted, showing, snapshot, stateIn, under } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
@@ -42,6 +43,14 @@ export const bystanders: Law = {
       scenario(`spares one with the same ${label || 'texts'}`, 'standard', (script) =>
         sparesTwin(script, resource, label),
       );
+    const hasList = model.op(resource.create[0] as Call).parameters.some(({ list, required }) => list && !required);
+    for (const call of hasList && model.isCheap(resource) ? callsOn(model, resource) : [])
+      if (
+        model
+          .op(call)
+          .parameters.some(({ kind, label }) => kind === 'text' && label !== call.key && !call.with?.[label])
+      )
+        scenario(`${nameOf(call)} spares a bare one`, 'standard', (script) => sparesBare(script, resource, call));
     for (const call of writes.filter((each) => !model.isBroken(each))) {
       if (marker && chosenBy(resource.create[0] as Call) === marker && model.isCheap(resource) && !call.effect)
         scenario(`${nameOf(call)} spares longer keys`, 'standard', (script) => sparesLonger(script, resource, call));
@@ -119,6 +128,23 @@ function sparesTwin(script: Script, resource: Resource, same: string): void {
         : test,
     );
   }
+}
+
+/** Records that were given no list may all have been given the same empty one. */
+function sparesBare(script: Script, resource: Resource, call: Call): void {
+  const bare = () => script.make(resource, {}, { ...LENIENT, name: 'copes with only what is required' });
+  const other = bare();
+  script.premise = other.made;
+  const on = bare();
+  script.premise = on.made;
+  const before = snapshot(script, other);
+  const write = script.send(call, { on }, { ...LENIENT, needs: before && [before.taken] });
+  before?.keptBy(write, {
+    law: 'bystander',
+    name: 'shows the other unchanged',
+    if_refused: undefined,
+    if_accepted: write,
+  });
 }
 
 /** A key is matched whole, and not by its start or its end. */

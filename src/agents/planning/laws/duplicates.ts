@@ -10,7 +10,7 @@ import { deepEqual, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { chosenBy } from '../model.js';
-import { hiding, placeIn, quoted, showing, snapshot } from '../scripts/expectations.js';
+import { entriesOf, hiding, placeIn, quoted, showing, snapshot, under } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, labelOf, REFUSED } from '../scripts/sketch.js';
@@ -68,8 +68,10 @@ export const duplicates: Law = {
     const marker = model.parameter(create, create.marker);
     if (isKeyed && key === create.marker && resource.delete.length > 0 && model.settersOf(create).size === 1)
       scenario('the same again', 'standard', (script) => sameAgain(script, resource, key));
-    if (key === create.marker && marker && !marker.list && !isPlace(marker) && model.isCheap(resource))
+    if (key === create.marker && marker && !marker.list && !isPlace(marker) && model.isCheap(resource)) {
       scenario('the start of a key', 'standard', (script) => startOfKey(script, resource, marker));
+      scenario('a key in capitals', 'standard', (script) => inCapitals(script, resource, marker));
+    }
     for (const [name, a, b, isForKeys] of marker?.kind === 'text' && !marker.list && model.isCheap(resource)
       ? PAIRS
       : []) {
@@ -246,6 +248,35 @@ function sameAgain(script: Script, resource: Resource, key: string): void {
   const test = { law: 'twins', subject: '', name: 'shows it once', checks: write, if_accepted: write };
   const once = `Output contains ${quoted(text)} at most 1 time or response is the same as \${${variable}}`;
   script.send(view, { on: first }, { ...test, pass_criteria: [once] });
+}
+
+/** A server may tell letter cases apart or not. One that stores a key in one case has to look for it in that case. */
+function inCapitals(script: Script, resource: Resource, { label, item }: Parameter): void {
+  const view = script.model
+    .viewsOf(resource)
+    .find(
+      (each) =>
+        entriesOf(each) &&
+        !each.query &&
+        script.model.parentsOf(each).length === script.model.parentsOf(resource.create[0] as Call).length,
+    );
+  const key = asText(script.fresh(resource.create[0] as Call, label) ?? '');
+  const capitals = key.replace('uat', 'UAT');
+  const { list, key: name = '' } = (view && entriesOf(view)) ?? {};
+  if (!view || capitals === key || !fits(item, concrete(capitals))) return;
+  const on = script.make(resource, { fill: 'plain', values: { [label]: key } });
+  const how = { fill: 'plain' as const, under: [...on.parents.values()], values: { [label]: capitals } };
+  const write = script.make(resource, how, {
+    ...LENIENT,
+    name: 'copes with that key in capitals',
+    needs: [on.made],
+  }).made;
+  const pass_criteria = [`${under(`${list}[*]`, name)} is unique`];
+  script.send(
+    view,
+    { on },
+    { law: 'twins', subject: '', name: 'shows it once', checks: write, if_accepted: write, pass_criteria },
+  );
 }
 
 /** A key is matched whole. */

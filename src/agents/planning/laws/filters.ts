@@ -34,6 +34,14 @@ export const filters: Law = {
             ofHidden(script, list, reach(script, resource, way), flag),
           );
       }
+    for (const [name, { label, kind }] of model.settersOf(resource.create[0] as Call))
+      for (const list of kind === 'flag' ? lists(model, resource) : []) {
+        const flag = revealing(model.op(list), name);
+        if (flag)
+          scenario(`${nameOf(list)} by ${flag.label}`, 'standard', (script) =>
+            ofHidden(script, list, script.make(resource, { fill: 'plain', values: { [label]: true } }), flag),
+          );
+      }
     for (const list of resource.list.filter((call) => !model.isBroken(call)))
       for (const filter of (list.filters ?? [])
         .map(readFilter)
@@ -115,9 +123,9 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
     const values = { ...everything(list), [parameter.label]: sent };
     const [total, entries] = [list.paging?.total, entriesOf(list)];
     const size = script.model.parameter(list, list.paging?.size);
-    if (total && entries && size && list.promises?.counts_all !== false)
+    if (total && entries && list.promises?.counts_all !== false)
       criteria.push(
-        `${total} equals the count of ${entries.list} or ${entries.list} has at least ${Math.min(widest(size), 50)} items`,
+        `${total} equals the count of ${entries.list} or ${entries.list} has at least ${size ? Math.min(widest(size), 50) : 10} items`,
       );
     if (criteria.length > 0) script.send(list, { on: shown, values }, test);
     // The only record that matches is on the smallest page, wherever it stands among all.
@@ -129,7 +137,7 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
     if (isOnly && hidden && size && fits(size.item, 1) && !parameter.list)
       for (const [on, own] of [
         [shown, sent],
-        [hidden, valueSelecting(script, hidden, filter, parameter)],
+        [hidden, valueSelecting(script, hidden, filter.field, parameter)],
       ] as const) {
         const there = own && presence(script, list, on)?.replace(/ or .*/, '');
         if (there)
@@ -152,7 +160,7 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
 function valueSelecting(
   script: Script,
   { fields, parents }: Fixture,
-  { field: name }: Filter,
+  name: string,
   parameter?: Parameter,
 ): Json | undefined {
   const parent = [...parents.values()].find((each) => `$${each.resource.name}` === name);
@@ -160,19 +168,17 @@ function valueSelecting(
 }
 
 /** Values for the other filters of a list by which this record is selected. */
-function selecting(
-  script: Script,
-  list: Call,
-  { resource, fields, parents, done }: Fixture,
-  besides: Filter,
-): How['values'] {
+function selecting(script: Script, list: Call, fixture: Fixture, besides: Filter): How['values'] {
+  const { resource, done } = fixture;
   const values = (list.filters ?? []).map(readFilter).flatMap(({ parameter: label, how, field: name }) => {
     const parameter = script.model.parameter(list, label);
-    const parent = [...parents.values()].find((each) => `$${each.resource.name}` === name);
     const state = name === resource.states?.field && done.size === 0 ? resource.states.start : undefined;
-    const value = parent ? script.keyOf(parent, parameter) : (fields.get(name)?.value ?? state);
+    const value = valueSelecting(script, fixture, name, parameter) ?? state;
     const isFit =
-      parameter && !parameter.list && value !== undefined && (parent || fits(parameter.shape, concrete(value)));
+      parameter &&
+      !parameter.list &&
+      value !== undefined &&
+      (name.startsWith('$') || fits(parameter.shape, concrete(value)));
     return isFit && how === 'is' && name !== besides.field && parameter.kind !== 'moment' ? [[label, value]] : [];
   });
   return Object.fromEntries(values);

@@ -1,5 +1,7 @@
+import { dryRunOf } from '../../../contract/draft/parameters.js';
 import { cited } from '../../../contract/notation.js';
 import { nameOf } from '../../../contract/types.js';
+import { maySwitch } from '../permissions.js';
 import { pathTo, quoted, snapshot } from '../scripts/expectations.js';
 import type { Sketch } from '../scripts/sketch.js';
 import { LENIENT } from '../scripts/sketch.js';
@@ -16,6 +18,7 @@ export const hints: Law = {
       fault: '{tool} is marked idempotent, and is not',
       because: 'it has idempotentHint: true, so a client may send it twice',
     },
+    'dry-run': { fault: '{tool} writes although {subject} is set', because: 'a dry run changes nothing' },
     'read-only': {
       fault: '{tool} is marked read-only, and writes',
       because: 'it has readOnlyHint: true, so a client calls it without asking',
@@ -26,6 +29,19 @@ export const hints: Law = {
     const { resource, role } = model.placeOf(call) ?? {};
     const { idempotentHint, readOnlyHint } = model.op(call).tool.annotations ?? {};
     if (!resource || model.isBroken(call)) return;
+    const dry = call.key && dryRunOf(model.op(call));
+    if (dry && maySwitch(model.op(call), dry, model.permissions))
+      scenario(`with ${dry.label}`, 'standard', (script) => {
+        const on = script.make(resource, { fill: true });
+        const before = snapshot(script, on, { needs: script.prepare(call, on) });
+        const write = script.send(
+          call,
+          { on, fill: true, values: { [dry.label]: true } },
+          { ...LENIENT, name: 'copes with a dry run', needs: before && [before.taken] },
+        );
+
+        before?.keptBy(write, { law: 'dry-run', subject: dry.name, name: 'shows no change', if_refused: undefined });
+      });
     if (readOnlyHint === true && (role === 'read' || role === 'list')) {
       scenario('only reads', 'standard', (script) => {
         const fixture = script.make(resource, { fill: true });

@@ -14,6 +14,7 @@ import type { Change } from '../scripts/changes.js';
 import { apply, isMove, targetOf, waysOf } from '../scripts/changes.js';
 import { absence, inPattern, numberIn, snapshot, stateIn } from '../scripts/expectations.js';
 import { watch } from '../scripts/gauges.js';
+import type { How } from '../scripts/how.js';
 import { quantitiesOf } from '../scripts/quantities.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture, Sketch } from '../scripts/sketch.js';
@@ -48,6 +49,7 @@ export function tryChange(
   change: Change,
   state: string,
   to: string | undefined,
+  values?: How['values'],
 ): void {
   script.premise = undefined;
   const { model } = script;
@@ -78,11 +80,19 @@ export function tryChange(
   const numbers = watch(script, isRepeat ? numbersAround(script, fixture) : []);
   const echo = change.child || (to === undefined && resource.states) ? undefined : model.echoes.get(call);
   const said = echo && before.view.at && script.variable('SAID');
-  const write = apply(script, fixture, change, {
-    ...(owed ? { name: `accepts ${name}`, because: owed.because } : { ...LENIENT, name: `copes with ${name}` }),
-    needs: [...needs, ...numbers.taken],
-    store: said ? { [said]: echo.at } : undefined,
-  });
+  const write = apply(
+    script,
+    fixture,
+    change,
+    {
+      ...(owed && !values
+        ? { name: `accepts ${name}`, because: owed.because }
+        : { ...LENIENT, name: `copes with ${name}` }),
+      needs: [...needs, ...numbers.taken],
+      store: said ? { [said]: echo.at } : undefined,
+    },
+    values,
+  );
   numbers.look(
     write,
     () => '',

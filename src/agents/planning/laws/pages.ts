@@ -1,8 +1,10 @@
+import type { Filter } from '../../../contract/notation.js';
 import { readFilter } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf, operationOf } from '../../../contract/types.js';
 import { NEXT_LINK } from '../../../mcp/http/facts.js';
 import { fits } from '../../../schema/fits.js';
+import type { Model } from '../model.js';
 import { entriesOf, inPattern, presence, textIn, under } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
@@ -30,7 +32,7 @@ export const pages: Law = {
     'past-page': { fault: '{tool} looks only at its first page', because: 'a filter applies to every record' },
   },
   ofResource(resource, scenario, model) {
-    for (const list of resource.list.filter(({ paging }) => paging && Object.keys(paging).length > 0)) {
+    for (const list of resource.list.filter(({ paging }) => Object.keys(paging ?? {}).some((key) => key !== 'total'))) {
       const name = `${nameOf(list)}${list.query ? ` with ${list.query}` : ''}`;
       if (!model.isBroken(list))
         scenario(`${name} in pages`, 'standard', (script) =>
@@ -38,6 +40,10 @@ export const pages: Law = {
         );
     }
     for (const list of model.isCheap(resource) ? lists(model, resource) : []) {
+      for (const filter of (list.filters ?? []).map(readFilter).filter(({ field }) => field.startsWith('$')))
+        scenario(`${nameOf(list)} in pages by ${filter.parameter}`, 'standard', (script) =>
+          lastPage(script, resource, list, filter),
+        );
       const usual = model.parameter(list, list.paging?.size)?.shape.default;
       if (typeof usual === 'number' && usual <= 50)
         scenario(`${nameOf(list)} past its first page`, usual <= 20 ? 'standard' : 'full', (script) =>
@@ -64,8 +70,43 @@ function entriesFor(script: Script, resource: Resource, list: Call, amount: numb
       );
 }
 
+/** The ways to ask for the second page without a cursor. */
+function secondPages(model: Model, list: Call): Record<string, number>[] {
+  const { size, offset, page } = list.paging ?? {};
+  const base = model.parameter(list, page)?.item;
+  const isFromZero = (base?.minimum === 0 && base.default !== 1) || base?.default === 0;
+  return [offset && { [offset]: SIZE }, page && { [page]: isFromZero ? 1 : 2 }].flatMap((values) =>
+    size && values ? [values] : [],
+  );
+}
+
+/** Under a parent of its own, the number of records is known, and so is what the last page has. */
+function lastPage(script: Script, resource: Resource, list: Call, { parameter: label, field }: Filter): void {
+  const { model } = script;
+  const [entries, size] = [entriesOf(list), model.parameter(list, list.paging?.size)];
+  if (!entries || !size || !fits(size.item, SIZE) || resource.create[0]?.promises?.shares_parent === false) return;
+  const records = siblings(script, resource, () => ({}), SIZE + 1);
+  const [parent, other] = [...(records[0]?.parents.values() ?? [])].filter(
+    (each) => `$${each.resource.name}` === field,
+  );
+  const isShared = records.every(({ parents }) => [...parents.values()].includes(parent as Fixture));
+  if (!parent || other || !isShared || !script.sketches.includes(parent.made)) return void script.sketches.splice(0);
+  const values = {
+    ...everything(list),
+    [label]: script.keyOf(parent, model.parameter(list, label)),
+    [size.label]: SIZE,
+  };
+  const test = { law: 'paging', name: 'shows the rest on the last page', needs: records.map(({ keyed }) => keyed) };
+  for (const page of model.parameter(list, label)?.list ? [] : secondPages(model, list))
+    script.send(
+      list,
+      { on: records[0], values: { ...values, ...page } },
+      { ...test, subject: Object.keys(page)[0], pass_criteria: [`${entries.list} has length 1`] },
+    );
+}
+
 function walk(script: Script, list: Call, records: Fixture[]): void {
-  const { size, offset, page, cursor, next, total, entry } = list.paging ?? {};
+  const { size, offset, cursor, next, total, entry } = list.paging ?? {};
   const parameter = script.model.parameter(list, size);
   const entries = entriesOf(list);
   if (parameter && !fits(parameter.item, SIZE)) return;
@@ -78,11 +119,7 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
   if (cursor && cursor !== NEXT_LINK)
     send(cursor, 'copes with a cursor that it never gave', { [cursor]: 'qzx' }, { ...LENIENT, law: undefined });
   const sized = size ? { [size]: SIZE } : {};
-  const base = script.model.parameter(list, page)?.item;
-  const further = [
-    offset && { [offset]: SIZE },
-    page && { [page]: (base?.minimum === 0 && base.default !== 1) || base?.default === 0 ? 1 : 2 },
-  ].flatMap((values): Record<string, number>[] => (size && values ? [values] : []));
+  const further = secondPages(script.model, list);
   const [all, first, more] = [script.variable('ALL'), script.variable('FIRST'), script.variable('NEXT')];
   if (!entries) {
     const labels = records.flatMap((record) => textIn(list, record) ?? []).map(inPattern);

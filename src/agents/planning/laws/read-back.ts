@@ -3,10 +3,10 @@ import { literal } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { field } from '../../../core/json.js';
-import { preview } from '../../../core/json-text.js';
+import { asText, preview } from '../../../core/json-text.js';
 import { chosenBy } from '../model.js';
 import { castFor } from '../scripts/changes.js';
-import { hiding, snapshot } from '../scripts/expectations.js';
+import { hiding, snapshot, stateIn } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { ancestorsOf, LENIENT, REFUSED } from '../scripts/sketch.js';
@@ -162,5 +162,20 @@ function twins(script: Script, resource: Resource, create: Call): void {
   script.premise = second.made;
   const look = { law: 'apart', subject: '', views: [view] };
   for (const each of [first, second]) readBack(script, each, second.made, look);
-  if (remove) readBack(script, first, script.send(remove, { on: second }), { ...look, law: 'bystander' });
+  const others = [...resource.update, ...resource.actions].filter(
+    (call) => isScoped(call) && !call.name && !call.after?.length && !call.effect && !call.promises?.hides,
+  );
+  const state = stateIn(resource, view, first, asText(resource.states?.start ?? ''));
+  for (const call of others) {
+    const write = script.send(call, { on: second, fill: true }, LENIENT);
+    readBack(script, first, write, { ...look, law: 'bystander', if_accepted: write });
+    if (state)
+      script.send(
+        view,
+        { on: first },
+        { law: 'bystander', subject: '', checks: write, if_accepted: write, pass_criteria: [state] },
+      );
+  }
+  if (remove)
+    readBack(script, first, script.send(remove, { on: second }, { set_up: true }), { ...look, law: 'bystander' });
 }

@@ -100,7 +100,16 @@ function moving(script: Script, resource: Resource, call: Call): void {
   if (!view?.key) return;
   const fixture = script.make(resource, { fill: true });
   const hidden = hiding(view, fixture);
-  const write = script.send(call, { on: fixture });
+  const isCopy = call.effect?.does === 'copies';
+  const [child] = isCopy ? script.model.childrenOf(resource).filter(({ create }) => !create[0]?.after) : [];
+  const own = child && script.make(child, { fill: 'plain', under: [fixture] });
+  const write = script.send(call, { on: fixture }, { needs: own && [own.keyed] });
+  if (own)
+    readBack(script, own, write, {
+      law: 'moving',
+      subject: `takes the ${child.name} from its source`,
+      views: [viewOf(script, child)],
+    });
   const shown = hidden?.replace('does not contain', 'contains') ?? SUCCEEDS;
   const test = { law: 'moving', checks: write };
   script.send(
@@ -108,14 +117,13 @@ function moving(script: Script, resource: Resource, call: Call): void {
     { on: fixture, values: keyFor(script.model, view, write.values?.get(call.effect?.value ?? '')) },
     { ...test, subject: '', name: 'shows it under its new key', pass_criteria: [shown] },
   );
-  const rest =
-    call.effect?.does === 'copies'
-      ? { subject: 'takes the source away', pass_criteria: [shown] }
-      : {
-          ...LENIENT,
-          subject: 'leaves the source in place',
-          pass_criteria: [hidden ? `${REFUSED} or ${hidden}` : REFUSED],
-        };
+  const rest = isCopy
+    ? { subject: 'takes the source away', pass_criteria: [shown] }
+    : {
+        ...LENIENT,
+        subject: 'leaves the source in place',
+        pass_criteria: [hidden ? `${REFUSED} or ${hidden}` : REFUSED],
+      };
   script.send(view, { on: fixture }, { ...test, name: 'shows what is under the old key', ...rest });
 }
 

@@ -5,11 +5,12 @@ import type { Parameter } from '../../../contract/operations.js';
 import { batchOf } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
+import type { Json, JsonObject } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
 import type { Model } from '../model.js';
 import { chosenBy } from '../model.js';
+import { setAt } from '../scripts/compose.js';
 import { snapshot } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
@@ -39,7 +40,10 @@ export const unknownKeys: Law = {
     if (model.isBroken(call) || model.op(call).isSwitched) return;
     const refs = model.parentsOf(call).filter(([label, { name }]) => [call.with?.[label]].flat()[0] === `$${name}`);
     // An update may put a record under another parent, as its create does.
-    const create = role === 'update' && call.action === undefined ? resource?.create[0] : undefined;
+    const create =
+      (role === 'update' || model.op(call).guess === 'move') && call.action === undefined
+        ? resource?.create[0]
+        : undefined;
     for (const [label, owner] of create ? model.parentsOf(create) : [])
       if (model.parameter(call, label) && !call.with?.[label]) refs.push([label, owner]);
     const own = resource && call.key ? [[call.key, resource] as const] : [];
@@ -96,7 +100,13 @@ export const unknownKeys: Law = {
       });
     }
     const key = model.parameter(call, call.key);
-    if (resource && key?.list && (key.shape.maxItems ?? 2) > 1 && role !== 'read' && model.isCheap(resource))
+    if (
+      resource &&
+      key &&
+      (key.list ? (key.shape.maxItems ?? 2) > 1 : batchOf(key)) &&
+      role !== 'read' &&
+      model.isCheap(resource)
+    )
       scenario('a known key and an unknown one', 'standard', (script) => ofBatch(script, resource, call, key));
     const chosen = resource && role === 'create' ? chosenBy(call) : undefined;
     const template = field(call.with, chosen ?? '');
@@ -164,10 +174,20 @@ function ofBatch(script: Script, resource: Resource, call: Call, parameter: Para
   if (key === undefined) return;
   const on = script.make(resource, { fill: 'plain' });
   const before = snapshot(script, on, { needs: script.prepare(call, on) });
-  const values = { [parameter.label]: [script.keyOf(on, parameter), key] };
-  before?.keptBy(
-    script.send(call, { on, values, fill: true }, { ...LENIENT, name: 'copes with a later key that names nothing' }),
-  );
+  const test = { ...LENIENT, name: 'copes with a later key that names nothing' };
+  const values = parameter.list ? { [parameter.label]: [script.keyOf(on, parameter), key] } : {};
+  const write = script.send(call, { on, values, fill: true }, test);
+  const list = parameter.list ? undefined : batchOf(parameter);
+  if (list) {
+    const items = list.reduce<Json | undefined>(
+      (owner, step) => field(owner, String(step)),
+      write.parameters,
+    ) as JsonObject[];
+    const unknown = structuredClone(items[0] ?? {});
+    setAt(unknown, parameter.path.slice(list.length + 1), key);
+    items.push(unknown);
+  }
+  before?.keptBy(write);
 }
 
 /** A reader of records that we did not make must not answer an unknown key as it does a known one. */

@@ -107,6 +107,20 @@ export const updates: Law = {
             views: [viewOf(script, resource)],
             name: `shows the other fields unchanged`,
           });
+          const closest = model.closeUpOf(resource);
+          for (const [label, where] of closest && nth === 0 && call.promises?.keeps_others !== false
+            ? (model.references.get(resource) ?? [])
+            : []) {
+            const pass_criteria = [
+              `${numberIn(closest as Call, fixture, where)} equals \${${fixture.parents.get(label)?.variable}}`,
+            ];
+            if (model.isCheap(resource) && !write.values?.has(label))
+              script.send(
+                closest as Call,
+                { on: fixture },
+                { law: 'others-kept', subject: label, name: `shows the same ${label}`, checks: write, pass_criteria },
+              );
+          }
         });
       }
     }

@@ -1,3 +1,4 @@
+import { valueFor } from '../../../contract/draft/values.js';
 import { readMoves } from '../../../contract/notation.js';
 import { batchOf } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
@@ -91,6 +92,24 @@ export const workflows: Law = {
         });
     }
     for (const call of resource.actions) {
+      const texts = model
+        .op(call)
+        .parameters.filter(
+          (each) =>
+            each.kind === 'text' &&
+            !each.required &&
+            !each.list &&
+            (each.sense ?? 'long') === 'long' &&
+            each.given === undefined,
+        );
+      const { from = '', to } = moves.find((move) => move.call === nameOf(call)) ?? {};
+      const way = ways.get(from);
+      if (texts.length > 0 && way && model.echoes.has(call) && !call.name)
+        scenario(`${nameOf(call)} with its texts`, 'standard', (script) => {
+          const change = { call, name: nameOf(call) };
+          const values = Object.fromEntries(texts.map((each, i) => [each.label, valueFor(each, i, script.draw())]));
+          tryChange(script, reach(script, resource, way, [change]), change, from, to, values);
+        });
       for (const name of Object.entries(call.promises ?? {}).flatMap(
         ([promise, holds]) => (holds && /^refused without (.+)/.exec(promise)?.[1]) || [],
       ))

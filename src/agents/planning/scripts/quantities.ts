@@ -1,4 +1,7 @@
+import { soundsDrastic } from '../../../contract/draft/values.js';
+import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
+import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { chosenBy, type Model } from '../model.js';
 import type { How } from './how.js';
@@ -21,19 +24,29 @@ export const quantitiesOf = (model: Model, call: Call) =>
     })
     .map(({ label }) => label);
 
-/** The numeric fields that both a record's create and one of its updates set. */
+/** The numbers and choices that both a record's create and one of its updates set. */
 export function inputsOf(model: Model, { create: [create], update }: Resource): string[] {
   const setters = [...(create ? model.settersOf(create) : [])];
   return setters.flatMap(([name, { kind, list }]) =>
-    kind === 'number' && !list && update.some((call) => model.settersOf(call).has(name)) ? name : [],
+    (kind === 'number' || kind === 'choice') && !list && update.some((call) => model.settersOf(call).has(name))
+      ? name
+      : [],
   );
 }
 
-/** The numbers and moments that a record was made with, for another create, but for the fields of `besides`. */
+/** The numbers, choices and moments that a record was made with, for another create. Those of `besides` are to differ. */
 export function numbersFrom(model: Model, { made, fields }: Fixture, besides: readonly string[]): How['values'] {
   const setters = [...model.settersOf(made.call as Call)].filter(
     ([name, { kind, label }]) =>
-      /number|moment/.test(kind) && !besides.includes(name) && label !== chosenBy(made.call as Call),
+      (kind === 'choice' || (/number|moment/.test(kind) && !besides.includes(name))) &&
+      label !== chosenBy(made.call as Call),
   );
-  return Object.fromEntries(setters.map(([name, { label }]) => [label, fields.get(name)?.value]));
+  const another = ({ item, shape }: Parameter, own: Json | undefined) =>
+    item.enum?.findLast((option) => option !== (own ?? shape.default ?? item.enum?.[0]) && !soundsDrastic(option));
+  return Object.fromEntries(
+    setters.map(([name, each]) => [
+      each.label,
+      besides.includes(name) ? another(each, fields.get(name)?.value) : fields.get(name)?.value,
+    ]),
+  );
 }
