@@ -239,8 +239,10 @@ export class Compiler {
       places.filter(({ resource, role }) => role === 'create' && this.#isRationed(resource)),
       ({ resource }) => resource,
     );
-    // One is kept for the record that scenarios share.
-    if ([...made].some(([resource, own]) => (this.#made.get(resource) ?? 1) + own.length > MOST_STUCK)) return false;
+    // One is kept for the record that scenarios share. Planning has left none of those that go with their parent.
+    const most = (resource: Resource) => MOST_STUCK + Number(this.#model.goesWithParent(resource));
+    if ([...made].some(([resource, own]) => (this.#made.get(resource) ?? 1) + own.length > most(resource)))
+      return false;
     for (const [resource, own] of made) this.#made.set(resource, (this.#made.get(resource) ?? 1) + own.length);
     return true;
   }

@@ -206,9 +206,14 @@ export class Model {
   isCheap(resource: Resource, seen: readonly Resource[] = []): boolean {
     if (this.permissions.disposable) return true;
     if (this.lasting.has(resource) || seen.includes(resource)) return false;
+    return resource.delete.length > 0 || this.goesWithParent(resource, seen);
+  }
+
+  /** Whether such records need a parent that can be removed. */
+  goesWithParent(resource: Resource, seen: readonly Resource[] = []): boolean {
     const [create] = resource.create;
     const parents = create ? this.parentsOf(create).filter(([label]) => this.parameter(create, label)?.needed) : [];
-    return resource.delete.length > 0 || parents.some(([, parent]) => this.isCheap(parent, [...seen, resource]));
+    return parents.some(([, parent]) => this.isCheap(parent, [...seen, resource]));
   }
 }
 

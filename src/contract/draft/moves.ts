@@ -1,6 +1,7 @@
 import { escapeRegExp, folded, oneLine, words } from '../../core/text.js';
 import type { Operation } from '../operations.js';
 import { mentions, sentencesOf } from './claims.js';
+import { startAlike } from './makers.js';
 // What descriptions say of the states in which a call is refused.
 
 /** A state, and the words that a description has for it. */
@@ -21,8 +22,9 @@ const OR = '(or|oder|ou|o|eller)';
 /** A condition on other records, as in "while an open issue blocks it". */
 const OF_OTHERS = /\b(while|if|when|as long as) (an?|any|another|one of|its|there|it (still )?has)\b[^,.;]*/gi;
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
-const ARTICLE =
-  /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §|\b(une?|un[ao]|uma?) \S+ §/i;
+const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
+/** Where the adjective follows, as in "uma remessa postada". A later article is more often that of the outcome. */
+const FIRST_ARTICLE = /^(?:(?!\b(une?|un[ao]|uma?) ).)*\b(une?|un[ao]|uma?) \S+ §/i;
 
 /** A sentence in which each state is `§N§`, so that "rejected" is a state and no refusal. */
 function masked(sentence: string, spellings: Spellings): string {
@@ -83,7 +85,8 @@ export function readStates(
     const isOnly = ONLY.test(text) && !isNever;
     const allows = isNever
       ? denied.length > 0
-      : denied.length === 0 && (isOnly || right !== undefined || (place === 0 && ARTICLE.test(text)));
+      : denied.length === 0 &&
+        (isOnly || right !== undefined || (place === 0 && (ARTICLE.test(text) || FIRST_ARTICLE.test(text))));
     // A sentence about one option, as in "only paid orders can become shipped", says nothing of the others.
     if (isOption && (allows || right !== undefined || /\bto §/.test(text) || !isNever)) continue;
     const own =
@@ -172,7 +175,10 @@ export function uncountedStates(
   // To count "the active ones" leaves out the others. What is being worked on may still be called open.
   const [only, other] = new Set(sentences.flatMap(({ text }) => statesIn(text, spellings)));
   const isNamed =
-    only === start && !other && start !== 'open' && numbers.some((name) => folded(name).includes(folded(start)));
+    only === start &&
+    !other &&
+    start !== 'open' &&
+    numbers.flatMap(words).some((word) => startAlike(word, folded(start)));
   const said = oneLine(sentences.find(({ text }) => text.includes('§'))?.said ?? '', 160);
   const others = isNamed ? [...spellings.keys()].map((state): [string, string] => [state, said]) : [];
   return new Map([...others, ...denials].filter(([state]) => state !== start));

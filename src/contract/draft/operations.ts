@@ -69,7 +69,8 @@ function findKeys(tools: readonly Tool[], names: readonly string[][], inputs: re
   );
   const keys = inputs.flatMap((parameters, i) => {
     const [only, other] = parameters.filter(({ required }) => required);
-    const { guess = tools[i]?.annotations?.readOnlyHint ? 'read' : undefined } = readName(names[i] ?? []);
+    const { annotations, description = '' } = tools[i] as Tool;
+    const { guess = annotations?.readOnlyHint ? 'read' : guessFromDescription(description) } = readName(names[i] ?? []);
     const isKey =
       only && !other && guess === 'read' && (only.sense ?? 'key') === 'key' && only.kind !== 'moment' && mayBeKey(only);
     return isKey && (takers.get(only.name)?.length ?? 0) > 2 ? only.name : [];

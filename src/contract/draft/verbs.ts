@@ -12,7 +12,7 @@ const VERBS: Record<Guess, string> = {
   search:
     'search find query filter grep suchen suche finden buscar chercher rechercher pesquisar cerca zoek 搜索 查询 検索 найти поиск',
   update:
-    'update edit modify change patch amend revise rename replace aktualisieren aendern ändern bearbeiten actualizar editar modificar modifier atualizar aggiorna modifica wijzig 更新 修改 編集 обновить изменить',
+    'update edit modify change patch amend revise rename replace aktualisieren aendern ändern bearbeiten actualizar cambiar alterar changer editar modificar modifier atualizar aggiorna modifica wijzig 更新 修改 編集 обновить изменить',
   delete:
     'delete remove del rm rmdir drop erase destroy discard scrap forget purge unlink trash loeschen löschen entfernen eliminar borrar supprimer excluir remover apagar elimina rimuovi verwijder 删除 削除 удалить',
   wipe: 'clear reset wipe truncate flush prune clean cleanup leeren zuruecksetzen vaciar vider limpar',

@@ -169,7 +169,7 @@ export async function findDerived(study: Study, resource: Resource): Promise<voi
   const inputs = inputsOf(model, resource);
   const ours = view?.shows?.map((place) => readPlace(place).where) ?? [];
   const others = (model.numbers.get(resource) ?? []).filter((name) => !ours.includes(name));
-  if (!view?.at || inputs.length === 0 || others.length === 0 || !model.isCheap(resource)) return;
+  if (!view?.at || inputs.length === 0 || others.length === 0 || model.stuck.has(resource)) return;
   const first = script.make(resource, { fill: 'plain' });
   const alike = (nth: number) =>
     script.make(resource, {

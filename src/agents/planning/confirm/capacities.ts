@@ -15,7 +15,7 @@ export async function findCapacities(study: Study, resource: Resource): Promise<
   const calls = [...resource.create.slice(0, 1), ...resource.actions].filter(
     (call) => !call.name && !call.after?.length && !model.isBroken(call),
   );
-  for (const call of model.isCheap(resource) ? calls : [])
+  for (const call of model.stuck.has(resource) ? [] : calls)
     for (const [of, owner] of model.parentsOf(call).filter(([, each]) => each !== resource && !model.stuck.has(each))) {
       // What is drawn from the very number that was set is a stock, and has a law of its own.
       const drawn = (call.amounts ?? []).map(readAmount).filter((each) => each.of === of && each.sign === '-');

@@ -29,7 +29,12 @@ export async function rehearse(study: Study): Promise<void> {
     const call = last.call as Call;
     const { resource, role } = model.placeOf(call) ?? {};
     if (!resource || !role || call === resource.create[0] || role === 'read' || role === 'list') continue;
-    if (model.isBroken(call) || model.stuck.has(resource) || isSurelyValid(model, call) || prober.guard.writes.halt)
+    if (
+      model.isBroken(call) ||
+      model.stuck.has(resource) ||
+      (role !== 'actions' && isSurelyValid(model, call)) ||
+      prober.guard.writes.halt
+    )
       continue;
     const trial = await prober.run(last);
     if (trial.kind !== 'refused') continue;

@@ -40,11 +40,16 @@ export const deletes: Law = {
       scenario(`${nameOf(call)} deletes`, 'standard', (script) => {
         // A delete that always takes the first of a parent's records, or the last, is right while there is only one.
         const isChild = model.parentsOf(resource.create[0] as Call).length > 0;
-        const elder = isChild && !model.stuck.has(resource) ? script.record(resource) : undefined;
-        const under = [...(elder?.parents.values() ?? [])].slice(0, 1);
-        const fixture = script.make(resource, { fill: true, under }, { needs: elder ? [elder.made] : [] });
-        const younger =
-          isChild && !elder && script.make(resource, { fill: true, under: [...fixture.parents.values()].slice(0, 1) });
+        const elder =
+          isChild &&
+          (!model.stuck.has(resource) || model.goesWithParent(resource)) &&
+          script.make(resource, { fill: true });
+        const beside = (other: Fixture | false) => ({
+          fill: true as const,
+          under: other ? [...other.parents.values()].slice(0, 1) : [],
+        });
+        const fixture = script.make(resource, beside(elder), { needs: elder ? [elder.made] : [] });
+        const younger = isChild && script.make(resource, beside(fixture));
         const before = call.promises?.hides === false ? snapshot(script, fixture) : undefined;
         prime(script, fixture);
         const write = script.send(

@@ -7,7 +7,7 @@ import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
 import type { Model } from '../model.js';
-import { castFor } from '../scripts/changes.js';
+import { castFor, isMove } from '../scripts/changes.js';
 import { placeIn, snapshot } from '../scripts/expectations.js';
 import type { Gauge } from '../scripts/gauges.js';
 import { gaugesOf } from '../scripts/gauges.js';
@@ -49,7 +49,9 @@ export const limits: Law = {
       label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
     );
     scenario('keeps its share', 'standard', (script) => lowered(script, call, draw, label));
-    if (label) scenario('takes all', 'standard', (script) => inParts(script, call, draw, label));
+    // A move is made once, so it takes nothing in parts.
+    if (label && !isMove(model.placeOf(call)?.resource as Resource, nameOf(call)))
+      scenario('takes all', 'standard', (script) => inParts(script, call, draw, label));
     if (label?.includes('[*]'))
       scenario('takes too much for a later item', 'standard', (script) => laterItem(script, call, draw, label));
   },
