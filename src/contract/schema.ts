@@ -38,7 +38,9 @@ const callFields: Record<keyof Call, FormatSchema> = {
   filters: texts('Each as PARAMETER, PARAMETER is FIELD, PARAMETER from FIELD or PARAMETER until FIELD.'),
   paging: record(
     [],
-    Object.fromEntries(['size', 'offset', 'page', 'cursor', 'next', 'total', 'entry'].map((key) => [key, text()])),
+    Object.fromEntries(
+      ['size', 'offset', 'page', 'cursor', 'next', 'total', 'pages', 'entry'].map((key) => [key, text()]),
+    ),
     'The parameters that page it, and where a reply has the next cursor and the total.',
   ),
   sort: record(['by'], { by: text(), order: text() }, 'The parameters that sort it.'),

@@ -95,8 +95,10 @@ export interface Call {
   seen?: string;
 }
 
-/** The parameters that page a list. `next` is where a reply has the cursor, `total` the number of all records, and `entry` a pattern that prose has once for each. */
-export type Paging = Partial<Record<'size' | 'offset' | 'page' | 'cursor' | 'next' | 'total' | 'entry', string>>;
+/** The parameters that page a list. `next` is where a reply has the cursor, `total` the number of all records, `pages` that of pages, and `entry` a pattern that prose has once for each. */
+export type Paging = Partial<
+  Record<'size' | 'offset' | 'page' | 'cursor' | 'next' | 'total' | 'pages' | 'entry', string>
+>;
 
 export const EFFECTS = ['replaces', 'moves', 'copies'] as const;
 

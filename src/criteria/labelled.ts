@@ -30,6 +30,10 @@ export function labelledNumbers(text: string): Map<string, string> {
     label: 'quantity',
     number: `${digits.startsWith('-') ? '-' : ''}${plain(digits.replace('-', ''))}`,
   }));
+  // A table with one row has each number under its label.
+  for (const [row, other] of groupBy(rowsIn(text) ?? [], (each) => Object.keys(each).join()).values())
+    for (const [label, value] of Object.entries(other ? {} : row))
+      if (typeof value === 'number') found.push({ label, number: `${value}` });
   const isTaken = found.some(({ label }) => label === 'quantity');
   const alone = [...groupBy([...found, ...(isTaken ? [] : bare)], ({ label }) => label)].filter(
     ([, own]) => own.length === 1,

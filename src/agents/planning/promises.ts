@@ -66,7 +66,10 @@ export function addClaims(model: Model): void {
           promise(call, compact({ [`barred by ${name}`]: barredBy(model.op(call), name) }));
     if (!resource.states) continue;
     addRefusals(model, resource);
-    for (const [view, numbers] of model.tallies.get(resource) ?? []) {
+    const lists = resource.list
+      .filter((list) => !model.op(list).parameters.some(({ kind }) => kind === 'flag'))
+      .map((list): [Call, string[]] => [list, []]);
+    for (const [view, numbers] of [...(model.tallies.get(resource) ?? []), ...lists]) {
       const states = uncountedStates(
         model.op(view),
         spellingsOf(model, resource),
@@ -103,6 +106,7 @@ function addRefusals(model: Model, resource: Resource): void {
       new Map([...spellings].filter(([state]) => !isOwn(state))),
       target,
       isOption(call),
+      resource.name,
     );
     // Words by which a call could never work have been misread.
     if (!isOption(call) && [...spellings.keys()].every((state) => refused.has(state) || !isAccepted(name, state)))

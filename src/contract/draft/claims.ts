@@ -55,7 +55,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'idempotent',
     true,
-    /\b(repeat\w*|twice|again|second time)\b.{0,40}\b(changes? nothing|no (further )?(effect|harm)|no-?op|counts? (only )?once)/i,
+    /\b(repeat\w*|twice|again|second time|already)\b.{0,40}\b(changes? nothing|nothing (changes|happens)|no (further )?(effect|harm)|no-?op|counts? (only )?once)|\bnothing (changes|happens) if\b.{0,40}\balready/i,
   ],
   [
     'restores',
@@ -179,7 +179,18 @@ export function formulasIn({ tool }: Operation, fields: readonly string[]): stri
       .replace(/minus/g, '-')
       .replace(/plus/g, '+')
       .replace(/ ?([-+*]) ?/g, ' $1 ');
-    return [left, ...spelt.split(/ [-+*] /)].every((name) => fields.includes(name)) ? `${left} equals ${spelt}` : [];
+    const names = [left, ...spelt.split(/ [-+*] /)];
+    // "Total" may be `total_cents`, if each of the others has that unit too.
+    const units = [
+      '',
+      ...fields.flatMap((field) => (words(field)[0] === left.toLowerCase() ? folded(field).slice(left.length) : [])),
+    ];
+    const named = (unit: string) => (name: string) =>
+      fields.find((field) => /^\w+$/.test(field) && folded(field) === folded(name) + unit);
+    const unit = units.find((each) => names.every(named(each)));
+    return unit === undefined
+      ? []
+      : `${named(unit)(left)} equals ${spelt.replace(/\w+/g, (name) => named(unit)(name) ?? name)}`;
   });
 }
 

@@ -34,6 +34,10 @@ export const widest = ({ item }: Parameter) => Math.min(item.maximum ?? 100, 200
 export const isTotal = (name: string) =>
   /^(total|totale|totaal|gesamt)(count|items|results|records|anzahl)?$/.test(folded(name));
 
+/** Where it says how many pages they make. */
+export const isPageCount = (name: string) =>
+  /^((total|num|anzahl)e?(pag(es|inas|ine)|seiten)|pagecount|pages)$/.test(folded(name));
+
 /** The parameters of a list that select by one of these fields: they have its name, or its options. */
 export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap<string, Parameter>): Filter[] {
   const stems = (name: string) =>

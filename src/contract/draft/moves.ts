@@ -23,8 +23,8 @@ const OR = '(or|oder|ou|o|eller)';
 const OF_OTHERS = /\b(while|if|when|as long as) (an?|any|another|one of|its|there|it (still )?has)\b[^,.;]*/gi;
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
 const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
-/** Where the adjective follows, as in "uma remessa postada". A later article is more often that of the outcome. */
-const FIRST_ARTICLE = /^(?:(?!\b(une?|un[ao]|uma?) ).)*\b(une?|un[ao]|uma?) \S+ §/i;
+/** Where the adjective follows its noun, as in "uma remessa postada". */
+const NOUN_FIRST = /\b(?:une?|un[ao]|uma?) (\S+) (?:\S+ )?§/gi;
 
 /** A sentence in which each state is `§N§`, so that "rejected" is a state and no refusal. */
 function masked(sentence: string, spellings: Spellings): string {
@@ -49,12 +49,13 @@ function masked(sentence: string, spellings: Spellings): string {
 const statesIn = (text: string, spellings: Spellings) =>
   [...text.matchAll(/§(\d+)§/g)].map(([, i]) => [...spellings.keys()][Number(i)] ?? '');
 
-/** Reads what an operation says of itself. `target` is where it takes a record. With `isOption` it also makes other moves. */
+/** Reads what an operation says of a record called `noun`. `target` is where it takes one. With `isOption` it also makes other moves. */
 export function readStates(
   op: Operation,
   spellings: Spellings,
   target: string | undefined,
   isOption: boolean,
+  noun: string,
 ): Reading {
   const reading: Reading = { refused: new Map(), allowed: new Set() };
   const description = op.tool.description ?? '';
@@ -86,7 +87,10 @@ export function readStates(
     const allows = isNever
       ? denied.length > 0
       : denied.length === 0 &&
-        (isOnly || right !== undefined || (place === 0 && (ARTICLE.test(text) || FIRST_ARTICLE.test(text))));
+        (isOnly ||
+          right !== undefined ||
+          (place === 0 &&
+            (ARTICLE.test(text) || [...text.matchAll(NOUN_FIRST)].some(([, own = '']) => mentions(own, noun)))));
     // A sentence about one option, as in "only paid orders can become shipped", says nothing of the others.
     if (isOption && (allows || right !== undefined || /\bto §/.test(text) || !isNever)) continue;
     const own =
@@ -154,9 +158,9 @@ export function unlistedMoves({ tool }: Operation, spellings: Spellings, target:
 }
 
 const LEAVES_OUT =
-  /\b(exclud\w+|except|without|ignor\w+|omit\w*|le(ft|aves?) out|(not|never)( \w+){0,2} (count|includ)\w*|non-)|n't count/i;
+  /\b(exclud\w+|except|without|ignor\w+|omit\w*|le(ft|aves?) out|(not|never)( \w+){0,2} (count|includ|return|list|show|search|found)\w*|non-)|n't count/i;
 
-/** The states whose records a report says that it does not count, each with those words. `numbers` are what a new record moves. */
+/** The states whose records a list or a report says that it leaves out, each with those words. `numbers` are what a new record moves. */
 export function uncountedStates(
   { tool }: Operation,
   spellings: Spellings,

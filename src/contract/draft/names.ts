@@ -1,6 +1,7 @@
 import { folded, words } from '../../core/text.js';
 import { fits } from '../../schema/fits.js';
 import type { Operation, Parameter } from '../operations.js';
+import { readName, stemOf } from './verbs.js';
 
 // What the names of tools, parameters and numbers suggest.
 
@@ -24,7 +25,11 @@ export function factorsAmong(names: readonly string[]): [string, string] | undef
 /** Whether a number of a record sounds like what is still owed on it. */
 export const soundsOpen = (name: string) => /due|balance|outstanding|remaining|open|owed|offen|saldo/i.test(name);
 
-const verbsOf = ({ name }: Operation) => words(name);
+/** The words of a name but for its noun, since "approve_return" returns nothing. */
+function verbsOf({ name, noun }: Operation): string[] {
+  const others = words(name).filter((word) => !noun.split(' ').includes(stemOf(word)));
+  return others.length > 0 && readName(others).guess ? others : words(name);
+}
 
 /** Whether an operation sounds as if it took something away, or took something back. */
 export const soundsUndoing = (op: Operation) =>

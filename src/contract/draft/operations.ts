@@ -106,7 +106,7 @@ function joinPlurals(operations: readonly Operation[]): void {
 function findSetters(operations: readonly Operation[]): void {
   const creators = groupBy(
     operations.filter(({ guess }) => guess === 'create'),
-    ({ noun }) => noun,
+    ({ noun }) => noun.split(' ').at(-1),
   );
   const named = (name: string) => words(name).flatMap((word) => creators.get(stemOf(word)) ?? []);
   for (const op of operations.filter(({ guess, action }) => guess === 'put' && action === undefined)) {

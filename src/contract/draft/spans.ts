@@ -1,5 +1,5 @@
-import { fits } from '../../schema/fits.js';
 import type { Parameter } from '../operations.js';
+import { isClock } from './values.js';
 /** How a call says from when until when: by a start and an end, or by a start and a length. */
 export interface Span {
   start: Parameter;
@@ -7,9 +7,6 @@ export interface Span {
   /** How much of a length one step is. A step is a day for dates, and else an hour. */
   perStep?: number;
 }
-
-const isClock = ({ kind, item }: Parameter) =>
-  kind === 'formatted' && item.pattern !== undefined && fits(item, '09:00');
 
 export function spanIn(parameters: readonly Parameter[]): Span | undefined {
   const [opens, closes] = parameters.filter(isClock);

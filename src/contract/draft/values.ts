@@ -137,6 +137,8 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   }
   if (format === 'email') return [`uat-${mark}@example.com`];
   if (format === 'uri') return [`${LOOPBACK.origin}/uat/${mark}`];
+  // Of two times of day, the first is more likely the start.
+  if (isClock(parameter)) return [`${String(9 + (place % 10)).padStart(2, '0')}:${serial % 2 ? '00' : '30'}`];
   // A code that is too short for the marker must still differ from call to call, as its example would not.
   if (kind === 'formatted' && !format && use !== 'argument' && (item.pattern || sense === 'key'))
     return [
@@ -147,6 +149,9 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   if (kind !== 'text' || (use === 'argument' && suggestedValues(shape, parameter.name).length > 0)) return [];
   return textsFor(item, mark);
 }
+
+export const isClock = ({ kind, item }: Parameter) =>
+  kind === 'formatted' && item.pattern !== undefined && fits(item, '09:00');
 
 /** People fill their keys from the low end. */
 export function farNumber({ minimum = 1, maximum, exclusiveMaximum }: Shape, serial: number): number {

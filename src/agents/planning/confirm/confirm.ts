@@ -137,7 +137,11 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
       !under &&
       !study.takersOf(op).some(({ strong }) => strong) &&
       !model.hunches.get(resource)?.list;
-    const [[key, parent] = [], other] = model.parentsOf(call);
+    // The parents of the record that it is about only say where that is.
+    const named = model.parentsOf(call);
+    const [[key, parent] = [], other] = named.filter(
+      ([, each]) => !named.some(([, own]) => model.childrenOf(each).includes(own)),
+    );
     const isAsked = study
       .takersOf(op)
       .some(

@@ -44,12 +44,19 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
   const path =
     op.guess === 'append' || field(call.with, placeOf(op)?.label ?? '') !== undefined ? undefined : placeOf(op);
   const own = op.parameters.filter((parameter) => parameter.required && isOpen(parameter));
+  // A number that a parent was made with is one of its fields, which this call sets again.
+  const isAmount = ({ kind, name }: Parameter) =>
+    kind === 'number' && model.parentsOf(call).some(([, parent]) => model.fieldsOf(parent).has(name));
   const chosen =
     own.find(({ label }) => label === op.chooses) ??
     path ??
     own.find((parameter) => parameter.sense === 'key' && (isAsked(parameter) || parameter.kind === 'text')) ??
     own.find(
-      (parameter) => (parameter.kind !== 'text' || parameter.item.pattern) && mayBeKey(parameter) && isAsked(parameter),
+      (parameter) =>
+        (parameter.kind !== 'text' || parameter.item.pattern) &&
+        mayBeKey(parameter) &&
+        isAsked(parameter) &&
+        !isAmount(parameter),
     );
   const texts = op.parameters.filter(
     (parameter) =>

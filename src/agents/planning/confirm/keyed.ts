@@ -119,7 +119,8 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const isDelete =
     op.guess === 'delete' &&
     isAbout(study, op, model.op(fixture.made.call as Call)) &&
-    keyShaped(op).every((each) => isOwn(study.resourceOf(op, each)));
+    keyShaped(op).every((each) => isOwn(study.resourceOf(op, each))) &&
+    peersIn(op, study.callFor(op, parameter), fixture).length === 0;
   const call = model.place(
     inherit(study, study.callFor(op, parameter), fixture),
     resource,
@@ -170,6 +171,17 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     const again = await prober.run(write());
     if (again.kind === 'works') trial = again;
     else Object.assign(call, was);
+  }
+  // The parent that it names may be the one that the record is to go to.
+  if (
+    trial.kind === 'refused' &&
+    !op.guess &&
+    model.parentsOf(call).some(([, each]) => [...fixture.parents.values()].some((own) => own.resource === each))
+  ) {
+    op.guess = 'move';
+    const again = await prober.run(write());
+    if (again.kind === 'works') trial = again;
+    else op.guess = undefined;
   }
   if (trial.kind !== 'works') {
     if (strong) noteFailure(study, call, trial);

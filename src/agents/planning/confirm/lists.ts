@@ -1,5 +1,5 @@
 import { isPlace, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
-import { filtersOf, isTotal, pagingOf, sortsBy } from '../../../contract/draft/lists.js';
+import { filtersOf, isPageCount, isTotal, pagingOf, sortsBy } from '../../../contract/draft/lists.js';
 import { daysFrom, markIn } from '../../../contract/draft/values.js';
 import type { Filter } from '../../../contract/notation.js';
 import { lastName, literal, writeFilter } from '../../../contract/notation.js';
@@ -226,6 +226,7 @@ export async function confirmList(
   const entry = !list.at && key && whole.text.split(key).length === 2 ? form : undefined;
   list.paging = compact({
     ...paging,
+    pages: total && news.find(({ name, value }) => typeof value === 'number' && isPageCount(name))?.at,
     entry,
     cursor: works ? cursor : isLinked ? NEXT_LINK : undefined,
     next: works ? next.at : isLinked ? 'Next link' : undefined,

@@ -98,16 +98,13 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
         : record === undefined || (typeof reply.response === 'string' && markIn(template))
           ? inText(reply, value, name, setters.get(name)?.item.enum ?? [], markIn(template) !== undefined)
           : inRecord(record, value, setters.get(name), name, { taken, key, isMarked: markIn(template) !== undefined });
-    // What only an update sets, and shows as a later entry of a list, is added to that list each time.
-    const isAppended =
-      only !== undefined && place?.how === 'as' && /\[[1-9]\d*\]/.test(place.where) && markIn(template);
     const isOthers =
       place &&
       place.how !== 'in' &&
       !markIn(template) &&
       folded(lastName(place.where)) !== folded(name) &&
       (hasOwnPlace || (place.how === 'after' && taken.includes(place.where)));
-    if (place && !isOthers) places.set(name, { ...(isAppended ? { how: 'in', where: TEXT } : place), field: name });
+    if (place && !isOthers) places.set(name, { ...place, field: name });
   }
   view.shows = [...places.values()].map(writePlace);
 }
@@ -204,7 +201,13 @@ function inRecord(
   const exact =
     equal.find(isNamed) ??
     (typeof value === 'boolean' || (named && !isMarked) || (equal.length > 1 && !isTelling) ? undefined : equal[0]);
-  if (exact) return { how: 'as', where: exact.where };
+  // A text that was sent alone and shows as an entry of a list, as in a history, need not stay at that place.
+  const isEntry =
+    isMarked &&
+    exact?.path.some((step) => typeof step === 'number') &&
+    !parameter?.list &&
+    !parameter?.path.includes(0);
+  if (exact) return isEntry ? { how: 'in', where: TEXT } : { how: 'as', where: exact.where };
   const [piece = null] = [value].flat();
   const holder = free.find(
     (node) =>

@@ -1,5 +1,6 @@
 import type { Lead } from '../../../contract/draft/leads.js';
 import { isGivenFile, Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import { soundsOpposite } from '../../../contract/draft/names.js';
 import { about, hasSameForm } from '../../../contract/draft/parameters.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
 import { lastName } from '../../../contract/notation.js';
@@ -199,7 +200,11 @@ export class Study {
           ? this.resourceOf(op, parameter)
           : undefined;
       if (key && words(parameter.name)[0] === 'new' && resource === this.resourceOf(op, key)) return [];
-      const isRepeat = key && resource === this.resourceOf(op, key) && op.guess === 'delete';
+      const isRepeat =
+        key &&
+        resource === this.resourceOf(op, key) &&
+        op.guess === 'delete' &&
+        !this.open.some((other) => other !== op && soundsOpposite(op, other));
       return resource ? [[parameter.label, isRepeat ? '$key' : `$${resource.name}`]] : [];
     });
     const all = { ...Object.fromEntries(refs), ...stated };

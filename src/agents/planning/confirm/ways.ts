@@ -5,7 +5,7 @@ import type { Json } from '../../../core/json.js';
 import { leavesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import type { Change } from '../scripts/changes.js';
-import { apply, isMove, reach } from '../scripts/changes.js';
+import { apply, isMove, partOf, reach } from '../scripts/changes.js';
 import { wordPattern } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
 import type { Study } from './study.js';
@@ -75,7 +75,9 @@ export class Refused {
   async tryAfter(way: readonly Change[], extra?: Change): Promise<boolean> {
     const study = this.#study;
     const { model, script } = study;
-    const after = [...new Set([way, extra ?? []].flat().flatMap(({ call, name }) => [...(call.after ?? []), name]))];
+    const part = way.length > 0 ? partOf(model, this.#resource)?.create.slice(0, 1).map(nameOf) : undefined;
+    const earlier = [way, extra ?? []].flat().flatMap(({ call, name }) => [...(call.after ?? []), name]);
+    const after = [...new Set([...(part ?? []), ...earlier])];
     if (this.#tried.has(after.join())) return false;
     this.#tried.add(after.join());
     let [fixture, hasNews] = [undefined as Fixture | undefined, false];

@@ -6,7 +6,7 @@ import { nameOf } from '../../../contract/types.js';
 import type { Link } from '../model.js';
 import { chosenBy, constantOf } from '../model.js';
 import { callsOn } from '../scripts/changes.js';
-import { freedAt, numberIn, pathTo, snapshot } from '../scripts/expectations.js';
+import { absence, freedAt, numberIn, pathTo, quoted, snapshot, textIn } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
@@ -45,6 +45,12 @@ export const actions: Law = {
           scenario(`${nameOf(call)}, ${nameOf(end)} and ${link.where}`, 'standard', (script) =>
             unlinks(script, call, link, end),
           );
+      const [label, owner] =
+        model.parentsOf(call).findLast(([, each]) => model.childrenOf(each).includes(resource)) ?? [];
+      if (model.op(call).guess === 'move' && label && owner && !call.name && !model.parameter(call, label)?.list)
+        scenario(`${nameOf(call)} changes its parent`, 'standard', (script) =>
+          changesParent(script, resource, call, label, owner),
+        );
       if (model.op(call).guess === 'copy' && !chosenBy(create) && !create.id_from && !create.id?.includes('$marker'))
         scenario(`${nameOf(call)} copies`, 'standard', (script) => copies(script, resource, call));
     }
@@ -109,6 +115,38 @@ function unlinks(script: Script, call: Call, { holder, where, of }: Link, end: C
   script.send(view, { on: holding }, { ...test, checks: write, if_accepted: write, ...owed });
 }
 
+/** What is moved to another parent shows there, and no longer under the old one. */
+function changesParent(script: Script, resource: Resource, call: Call, label: string, owner: Resource): void {
+  const { model } = script;
+  const views = model
+    .viewsOf(resource)
+    .filter((view) => !view.key && !view.query && model.parentsOf(view).some(([, each]) => each === owner));
+  if (views.length === 0) return;
+  const [from, to] = [0, 1].map(() => script.make(owner, { fill: 'plain' })) as [Fixture, Fixture];
+  const on = script.make(resource, { fill: 'plain', under: [from] });
+  const values = { [label]: script.keyOf(to, model.parameter(call, label)) };
+  const write = script.send(call, { on, values }, { ...LENIENT, needs: [to.keyed] });
+  const look = (view: Call, parent: Fixture, subject: string, criterion: string | undefined) =>
+    criterion &&
+    script.send(
+      view,
+      { on, under: [parent] },
+      {
+        law: 'moving',
+        subject,
+        name: `shows where the ${resource.name} is`,
+        checks: write,
+        if_accepted: write,
+        pass_criteria: [criterion],
+      },
+    );
+  for (const view of views) {
+    const text = textIn(view, on);
+    look(view, to, '', text && `Output contains ${quoted(text)}`);
+    if (view.promises?.hides_deleted !== false) look(view, from, 'leaves the source in place', absence(view, on));
+  }
+}
+
 /** The copy is only read, by the key that its reply has where that of a create does. */
 function copies(script: Script, resource: Resource, call: Call): void {
   const { model } = script;
@@ -120,6 +158,14 @@ function copies(script: Script, resource: Resource, call: Call): void {
   const store = { [variable]: on.made.call?.id ?? '' };
   const made = script.send(call, { on }, { ...LENIENT, store, needs: [own.keyed] });
   script.premise = made;
+  readBack(script, own, made, {
+    law: 'moving',
+    subject: `takes the ${child.name} from its source`,
+    views: script.model
+      .viewsOf(child)
+      .filter((view) => model.parentsOf(view).length > 0)
+      .slice(0, 1),
+  });
   const before = snapshot(script, { ...on, variable, made, keyed: made });
   const [update] = child.update;
   const needs = before && [before.taken];

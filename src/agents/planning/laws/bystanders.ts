@@ -44,7 +44,7 @@ export const bystanders: Law = {
         sparesTwin(script, resource, label),
       );
     const hasList = model.op(resource.create[0] as Call).parameters.some(({ list, required }) => list && !required);
-    for (const call of hasList && model.isCheap(resource) ? callsOn(model, resource) : [])
+    for (const call of hasList && !model.stuck.has(resource) ? callsOn(model, resource) : [])
       if (
         model
           .op(call)
@@ -152,7 +152,7 @@ function sparesLonger(script: Script, resource: Resource, call: Call): void {
   const { model } = script;
   const create = resource.create[0] as Call;
   const [view, parameter] = [viewOf(script, resource), model.parameter(create, create.marker)];
-  if (!view || !parameter || parameter.list || create.with?.[parameter.label] !== undefined) return;
+  if (!view || !parameter || parameter.list || (create.with?.[parameter.label] ?? '$new') !== '$new') return;
   const on = script.make(resource, { fill: 'plain' });
   const key = asText(on.made.values?.get(parameter.label) ?? '');
   const others = [`${key}x`, `x${key}`]

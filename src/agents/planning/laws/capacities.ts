@@ -59,11 +59,20 @@ export const capacities: Law = {
           `Should ${nameOf(update)} refuse a ${room.field} below what is taken`,
         );
         const test = { law: 'overfull', subject: '', name: `refuses a ${room.field} below what is taken`, ...owed };
-        if (fits(item, 1)) script.send(update, { on: holder, values: { [label]: 1 } }, test);
+        if (!fits(item, 1)) return;
+        const before = snapshot(script, holder);
+        before?.keptBy(
+          script.send(
+            update,
+            { on: holder, fill: 'plain', values: { [label]: 1 } },
+            { ...test, needs: [before.taken] },
+          ),
+        );
       });
     for (const other of role === 'create' ? [...resource.update, ...resource.actions] : []) {
       const grows = [...model.settersOf(other).values()].find(({ label }) => label === room.by);
-      const moves = other.with?.[room.of] !== undefined && model.op(other).guess === 'move';
+      const moves =
+        model.op(other).guess === 'move' && model.parentsOf(other).filter(([, each]) => each === owner).length === 1;
       if (grows)
         whenFull(`and more by ${nameOf(other)}`, (script, { first }) =>
           script.send(

@@ -20,7 +20,7 @@ import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import type { Law } from './law.js';
-import { siblings } from './law.js';
+import { promised, siblings } from './law.js';
 
 /** Two calls that differ in a filter show different records. */
 export const filters: Law = {
@@ -29,6 +29,22 @@ export const filters: Law = {
     for (const [state, way] of waysOf(model, resource))
       for (const list of lists(model, resource)) {
         const flag = revealing(model.op(list), state === 'true' ? asText(resource.states?.field ?? '') : state);
+        if (list.promises?.[`leaves out ${state}`] && way.length > 0)
+          scenario(`${nameOf(list)} when ${state}`, 'standard', (script) => {
+            const on = reach(script, resource, way);
+            const owed = promised(list, `leaves out ${state}`, true, [absence(list, on) ?? ''], '');
+            script.send(
+              list,
+              { on },
+              {
+                law: 'filter',
+                subject: asText(resource.states?.field ?? ''),
+                name: 'leaves it out',
+                needs: [...on.done.values()],
+                ...owed,
+              },
+            );
+          });
         if (flag && way.length > 0)
           scenario(`${nameOf(list)} by ${flag.label}`, 'standard', (script) =>
             ofHidden(script, list, reach(script, resource, way), flag),
@@ -128,19 +144,17 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
         `${total} equals the count of ${entries.list} or ${entries.list} has at least ${size ? Math.min(widest(size), 50) : 10} items`,
       );
     if (criteria.length > 0) script.send(list, { on: shown, values }, test);
-    // The only record that matches is on the smallest page, wherever it stands among all.
+    // A filter comes before the page is cut, so the smallest page has a record that matches.
     const isOnly =
-      filter.how === 'is' &&
-      (markIn(sent) ||
-        (filter.field.startsWith('$') &&
-          [...shown.parents.values()].every(({ made }) => script.sketches.includes(made))));
-    if (isOnly && hidden && size && fits(size.item, 1) && !parameter.list)
-      for (const [on, own] of [
-        [shown, sent],
-        [hidden, valueSelecting(script, hidden, filter.field, parameter)],
-      ] as const) {
-        const there = own && presence(script, list, on)?.replace(/ or .*/, '');
-        if (there)
+      markIn(sent) ||
+      (filter.field.startsWith('$') && [...shown.parents.values()].every(({ made }) => script.sketches.includes(made)));
+    if (filter.how === 'is' && hidden && size && fits(size.item, 1) && !parameter.list)
+      for (const on of isOnly ? [shown, hidden] : [shown]) {
+        const own = on === shown ? sent : valueSelecting(script, hidden, filter.field, parameter);
+        const there = isOnly
+          ? presence(script, list, on)?.replace(/ or .*/, '')
+          : entries && `${entries.list} has length 1`;
+        if (there && own !== undefined)
           script.send(
             list,
             { on, values: { ...values, [parameter.label]: own, [size.label]: 1 } },

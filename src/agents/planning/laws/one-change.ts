@@ -145,13 +145,22 @@ function hasEffect(script: Script, outcome: Outcome, differs: string): void {
     (owed || asked !== undefined || (target !== state && !resource.update.includes(call))) &&
     stateIn(resource, view, fixture, target);
   const isAction = resource.actions.includes(call);
+  // Where a move was only seen to lead may depend on the record, as a bill for nothing is paid at once.
+  const isSeen = !owed && asked === undefined && !named;
+  const left =
+    isSeen &&
+    moved &&
+    stateIn(resource, view, fixture, state)
+      ?.split(' or ')[0]
+      ?.replace(' equals ', ' does not equal ')
+      .replace(' matches ', ' does not match ');
   if (moved)
     look({
       law: owed ? 'move' : 'effect',
       subject: owed ? state : '',
       name: `shows it as ${target}`,
       because: owed?.because,
-      pass_criteria: [moved],
+      pass_criteria: [left ? `${moved} or ${left}` : moved],
     });
   else if (asked !== undefined) readAsked(look, asked);
   else if (

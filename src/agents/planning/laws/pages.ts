@@ -1,5 +1,5 @@
 import type { Filter } from '../../../contract/notation.js';
-import { readFilter } from '../../../contract/notation.js';
+import { lastName, readFilter } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf, operationOf } from '../../../contract/types.js';
 import { NEXT_LINK } from '../../../mcp/http/facts.js';
@@ -106,7 +106,7 @@ function lastPage(script: Script, resource: Resource, list: Call, { parameter: l
 }
 
 function walk(script: Script, list: Call, records: Fixture[]): void {
-  const { size, offset, cursor, next, total, entry } = list.paging ?? {};
+  const { size, offset, cursor, next, total, pages: count, entry } = list.paging ?? {};
   const parameter = script.model.parameter(list, size);
   const entries = entriesOf(list);
   if (parameter && !fits(parameter.item, SIZE)) return;
@@ -165,6 +165,16 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
       needs: [whole],
       ...promised(list, 'counts_all', true, [`${total} equals \${${first}}`], ''),
     });
+  // With one of these sizes, the last page is most likely not full.
+  for (const each of size && total && count
+    ? [SIZE, SIZE + 1, SIZE + 3].filter((own) => parameter && fits(parameter.item, own))
+    : [])
+    send(
+      lastName(count ?? ''),
+      `counts its pages of ${each}`,
+      { [size ?? '']: each },
+      { pass_criteria: [`${count} * ${each} is at least ${total}`] },
+    );
   for (const values of [...further, ...(one && next && cursor ? [{ [cursor]: `\${${more}}` }] : [])])
     send(
       Object.keys(values)[0],

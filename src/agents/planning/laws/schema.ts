@@ -1,7 +1,7 @@
 import { defaultsToUrl } from '../../../contract/draft/hazards.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { isUrlLike } from '../../../contract/draft/parameters.js';
-import { concrete, daysFrom, templated, valueFor } from '../../../contract/draft/values.js';
+import { concrete, daysFrom, farNumber, templated, valueFor } from '../../../contract/draft/values.js';
 import { placeholdersIn } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { batchOf } from '../../../contract/operations.js';
@@ -84,6 +84,17 @@ export const schema: Law = {
       for (const breach of breaches.filter(({ isFirm }) => !isFirm && role !== 'update' && role !== 'create'))
         send(breach);
     });
+    const isOpen = ({ kind, required, list, given, label, sense }: Parameter) =>
+      kind === 'number' && !required && !list && given === undefined && sense !== 'size' && !call.with?.[label];
+    for (const { label, item } of role === 'read' || role === 'list' ? op.parameters.filter(isOpen).slice(0, 3) : [])
+      scenario(`copes with a far ${label}`, 'standard', (script) => {
+        const values = { [label]: farNumber(item, 0) };
+        script.send(
+          call,
+          { on: subjectFor(script, call), values },
+          { ...LENIENT, name: `copes with a ${label} that is far off`, isolation: true },
+        );
+      });
     if (resource) return;
     scenario('copes with nonsense', 'standard', (script) => {
       const isVague = ({ required, kind, item, label }: Parameter) =>

@@ -1,3 +1,4 @@
+import { factorsAmong } from '../../../contract/draft/names.js';
 import { readMoves } from '../../../contract/notation.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
 import { callsOf, nameOf } from '../../../contract/types.js';
@@ -5,6 +6,7 @@ import { asText } from '../../../core/json-text.js';
 import { folded } from '../../../core/text.js';
 import type { Model } from '../model.js';
 import type { How } from './how.js';
+import { quantitiesOf } from './quantities.js';
 import type { Script } from './script.js';
 import type { Fixture, Sketch } from './sketch.js';
 import { ancestorsOf } from './sketch.js';
@@ -45,20 +47,26 @@ export const targetOf = ({ states }: Pick<Resource, 'states'>, name: string) =>
 export const needsChild = (model: Model, { call, child }: Change) =>
   child !== undefined && model.placeOf(call)?.role !== 'create';
 
+/** The child that a record gets before it is moved. A total of nothing is right whatever is done to it, and a bill for nothing may skip a state. */
+export function partOf(model: Model, resource: Resource): Resource | undefined {
+  const isLine = (call: Call) => resource.actions.length > 0 && factorsAmong(quantitiesOf(model, call)) !== undefined;
+  return model
+    .childrenOf(resource)
+    .find(
+      ({ create: [call] }) =>
+        call && !call.after && !isMove(resource, nameOf(call)) && ((call.amounts && resource.always) || isLine(call)),
+    );
+}
+
 /** A new record that is ready for these changes: children and first calls come now, while it is surely open to them. */
 function ready(script: Script, resource: Resource, changes: readonly Change[], how: How = {}): Fixture {
   const { model } = script;
   const fixture = script.make(resource, { fill: 'plain', ...how });
   const makeChild = (child: Resource) => script.make(child, { fill: 'plain', under: [fixture], crowds: true });
-  // A total of nothing is right whatever is done to it.
-  const part =
-    resource.always &&
-    model
-      .childrenOf(resource)
-      .find(({ create: [call] }) => call?.amounts && !call.after && !isMove(resource, nameOf(call)));
+  const part = partOf(model, resource);
   const bringsPart = ({ call, child }: Change) =>
     call.after?.includes(nameOf(part?.create[0] as Call)) || (child === part && model.placeOf(call)?.role === 'update');
-  if (part && !changes.some(bringsPart)) fixture.done.set(part.name, makeChild(part).made);
+  if (part && !changes.some(bringsPart)) fixture.done.set(nameOf(part.create[0] as Call), makeChild(part).made);
   for (const change of changes) {
     const { call, child, name } = change;
     const { after = [] } = call;

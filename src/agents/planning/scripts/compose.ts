@@ -59,8 +59,12 @@ export function compose(
     // The first option is the usual one, to which the rules of the business apply. An action's was seen at work.
     if (fill === 'plain' && role === 'create' && parameter.kind === 'choice' && !parameter.list)
       return valueFor(parameter, 0, { ...draw, use: 'argument' });
-    if (role === 'actions' && parameter.kind === 'choice' && !parameter.list && !fields.has(parameter))
-      return valueFor(parameter, 0, { ...draw, use: 'argument' });
+    if (role === 'actions' && parameter.kind === 'choice' && !parameter.list && !fields.has(parameter)) {
+      // Two with the same options are a source and a destination.
+      const nth = op.parameters.filter(({ item }) => deepEqual(item.enum, parameter.item.enum)).indexOf(parameter);
+      const other = nth > 0 ? parameter.item.enum?.[nth] : undefined;
+      return other === undefined ? valueFor(parameter, 0, { ...draw, use: 'argument' }) : literal(other);
+    }
     if (takes.includes(parameter.label) && !isAmple && fits(parameter.item, LEAST_DRAW)) return LEAST_DRAW;
     // A small number of a parent may be its room for children.
     const isRoom =
@@ -133,7 +137,7 @@ export function compose(
     !Object.hasOwn(asked, label) &&
     field(call.with, label) === undefined;
   const own = op.parameters.filter(isDrawn);
-  // Two times of day, or the like, are most likely a start and an end.
+  // Two codes of one form are most likely a start and an end.
   for (const alike of groupBy(
     own.filter(({ kind, item }) => kind === 'formatted' && item.pattern),
     ({ item }) => item.pattern,

@@ -256,7 +256,11 @@ export class Script {
   }
 
   #track({ fields }: Fixture, by: Sketch): void {
-    for (const [field, { label }] of this.model.settersOf(by.call as Call)) {
+    const setters = this.model.settersOf(by.call as Call);
+    // What a call has to send, and is not known to set, is no longer known.
+    for (const label of by.values?.keys() ?? [])
+      if (!setters.has(label) && label !== by.call?.key) fields.delete(label);
+    for (const [field, { label }] of setters) {
       const value = by.values?.get(label);
       if (value !== undefined && !deepEqual(value, fields.get(field)?.value)) fields.set(field, { value, by });
     }
