@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import { Executor, type RunOptions } from '../agents/executor.js';
 import { type Report, Reporter, type ReportOptions } from '../agents/reporter.js';
+import { SAVED_REPORTS, saveReports, withCommentary } from '../agents/saved-report.js';
 import type { Model } from '../claude/model.js';
 import { vouchedFor } from '../core/checkers.js';
 import { Redactor } from '../core/secrets/redaction.js';
 import type { Plan } from '../plan/types.js';
 import { rendererOf } from '../report/renderers.js';
 import type { RunEvent } from '../results/events.js';
-import { formatResults } from '../results/files/save.js';
 import { withGates } from '../results/gates.js';
 import type { RunResults } from '../results/types.js';
-import { OUTPUTS, writeOutput } from '../run/folder/outputs.js';
+import { OUTPUTS, writeResults } from '../run/folder/outputs.js';
 import type { Invocation } from './invocation.js';
 import { modelFrom } from './options/model.js';
 import type { Flags } from './options/options.js';
@@ -45,7 +45,7 @@ export async function execute(
   });
   const reporting = { model: modelFrom(flags), options: await reportOptionsFrom(invocation), template: flags.template };
   // They load while the server starts.
-  await Promise.all((['table', 'markdown', 'html'] as const).map(rendererOf));
+  await Promise.all((['table', ...SAVED_REPORTS] as const).map(rendererOf));
   return onStage(invocation, async (stage, options) => {
     progress = stage.progress;
     const { text: hide } = new Redactor(stage.server.secrets);
@@ -58,7 +58,7 @@ export async function execute(
       ...options,
       ...(await guardingFrom(invocation)),
       knownFailures: gates.known_failures,
-      beforeFiling: (sofar) => writeOutput(stage.directory, OUTPUTS.results, formatResults(withGates(sofar, gates))),
+      beforeFiling: (sofar) => writeResults(stage.directory, withGates(sofar, gates)),
     });
     const report = await conclude(results, { ...stage, ...reporting }, (report) => printReport(report, flags, io));
     afterwards?.(plan, stage);
@@ -78,9 +78,8 @@ export async function conclude(
   vouchedFor.add(results);
   let report = await new Reporter().report(results, options);
   const save = async () => {
-    await writeOutput(directory, OUTPUTS.results, formatResults(results));
-    for (const format of ['markdown', 'html'] as const)
-      await writeOutput(directory, OUTPUTS[format], await report.render(format, { directory, template }));
+    await writeResults(directory, results);
+    await saveReports(directory, report, template);
   };
   try {
     // The files are written while the server ends, and again if there is then more to say.
@@ -91,11 +90,7 @@ export async function conclude(
     const { interrupted, dry_run } = results.metadata;
     if (model && !results.commentary && report.failures.length > 0 && !interrupted && !dry_run) {
       progress.line('Asking Claude about the failures.');
-      report = await new Reporter({ model }).report(results, { ...options, signal }).catch((thrown) => {
-        // The run is complete, so Ctrl-C gives up only the commentary.
-        if (signal.aborted) return report;
-        throw thrown;
-      });
+      report = await withCommentary(report, results, model, { ...options, signal });
     }
     if (report !== first) await save();
   } finally {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Reporter } from '../agents/reporter.js';
+import { SAVED_REPORTS, saveReports, withCommentary } from '../agents/saved-report.js';
 import { ACCEPT_READS } from '../contract/types.js';
 import { OWN_FOLDER } from '../core/files.js';
 import { count, oneLine } from '../core/text.js';
@@ -10,7 +11,7 @@ import { testLine } from '../report/formats/table.js';
 import { painter } from '../report/formats/terminal.js';
 import { MARKS, VERDICT_STATUS } from '../report/wording.js';
 import { debts } from '../run/folder/folder.js';
-import { OUTPUTS, writeOutput } from '../run/folder/outputs.js';
+import { OUTPUTS } from '../run/folder/outputs.js';
 import { interruptibly } from './interrupts.js';
 import type { Invocation } from './invocation.js';
 import { type Io, screenOf, usageError } from './io.js';
@@ -25,8 +26,6 @@ import { plansFrom } from './plans.js';
 import { planOptionsFrom, startTimeoutFrom } from './settings.js';
 import { newFolder } from './stage.js';
 
-const REPORTS = ['markdown', 'html'] as const;
-
 /** Whether the flags name several servers: with `--server`, or with a `--config` that has several and no `--server`. */
 export async function isFleet({ flags, io }: Invocation): Promise<boolean> {
   if (!flags.config) return false;
@@ -37,7 +36,6 @@ export async function isFleet({ flags, io }: Invocation): Promise<boolean> {
 /** What `test`, and `run` with its plan, do for several servers. */
 export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<number> {
   const { flags, io } = invocation;
-  const { template } = flags;
   const jobs = await jobsFrom(invocation);
   const options = await fleetOptionsFrom(invocation);
   const judging = await reportOptionsFrom(invocation);
@@ -47,18 +45,13 @@ export async function runOnFleet(invocation: Invocation, plan?: Plan): Promise<n
     for (const { message } of flags.out ? [] : await debts(OWN_FOLDER)) io.stderr.write(`${message}\n`);
     io.stderr.write(`Testing ${count(jobs.length, 'server')}\n`);
     const onEvent = progress(io, jobs.length, flags.verbose);
-    const reports = REPORTS.map((kind) => OUTPUTS[kind]);
+    const reports = SAVED_REPORTS.map((kind) => OUTPUTS[kind]);
     const results = await runJobs(jobs, { ...options, plan, signal, onEvent }, { gates: gatesOf(judging), reports });
     let report = await new Reporter().report(results, judging);
     try {
-      if (model && report.findings.length > 0 && !signal.aborted) {
-        report = await new Reporter({ model }).report(results, { ...judging, signal }).catch((thrown) => {
-          if (signal.aborted) return report;
-          throw thrown;
-        });
-      }
-      for (const kind of REPORTS)
-        await writeOutput(directory, OUTPUTS[kind], await report.render(kind, { directory, template }));
+      if (model && report.findings.length > 0 && !signal.aborted)
+        report = await withCommentary(report, results, model, { ...judging, signal });
+      await saveReports(directory, report, flags.template);
     } finally {
       io.stderr.write('\n');
       await printReport(report, flags, io);

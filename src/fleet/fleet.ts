@@ -10,10 +10,9 @@ import { mergeResults } from '../findings/merge.js';
 import { EXECUTION_MODES } from '../plan/types.js';
 import { checkKnownFailures } from '../results/files/known-failures.js';
 import { RESULTS_FILE } from '../results/files/locate.js';
-import { formatResults } from '../results/files/save.js';
 import { withGates } from '../results/gates.js';
 import type { Gates, RunResults } from '../results/types.js';
-import { checkFiles, OUTPUTS, type RunOutput, removeOutputs, writeOutput } from '../run/folder/outputs.js';
+import { checkFiles, OUTPUTS, type RunOutput, removeOutputs, writeResults } from '../run/folder/outputs.js';
 import { checkRunOptions } from '../run/options.js';
 import { checkJobFolder, checkSpelling, type Job, runJob } from './job.js';
 import { folderName } from './names.js';
@@ -60,7 +59,7 @@ export async function runJobs(
   const gates = { ...earlier?.gates, ...compact({ known_failures }), ...judging.gates };
   const shared = { ...options, knownFailures: gates.known_failures };
   const jobs = given.map((job) => ({ ...job, since, directory: directory && join(directory, folderName(job.name)) }));
-  const save = (results: RunResults) => directory && writeOutput(directory, OUTPUTS.results, formatResults(results));
+  const save = (results: RunResults) => directory && writeResults(directory, results);
   const { reports = [] } = judging;
   if (directory) await checkFiles(directory, [OUTPUTS.results, ...reports]);
   for (const job of jobs) await checkJobFolder(job, options);
@@ -88,7 +87,7 @@ async function saveGatesOfEach(merged: RunResults, directory: string): Promise<v
   for (const { results } of gatedParts(merged)) {
     const folder = join(directory, folderName(results.metadata.fleet_name ?? ''));
     const own = await loadResults(join(folder, RESULTS_FILE)).catch(() => undefined);
-    if (own) await writeOutput(folder, OUTPUTS.results, formatResults(withGates(own, results.gates)));
+    if (own) await writeResults(folder, withGates(own, results.gates));
   }
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Executor } from '../agents/executor.js';
 import { Planner } from '../agents/planner.js';
-import type { Contract } from '../contract/types.js';
+import { planWithDraft, savePlanned } from '../agents/saved-plan.js';
 import { toolsThat } from '../contract/types.js';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
@@ -13,17 +13,14 @@ import type { ToolServer } from '../mcp/types.js';
 import { connect } from '../openapi/connect.js';
 import { firstToAsk } from '../plan/given.js';
 import { loadPlan } from '../plan/load.js';
-import { saveGeneratedPlan } from '../plan/save.js';
 import type { Plan, Warning } from '../plan/types.js';
 import { readJournal } from '../results/files/journal.js';
 import { checkKnownFailures } from '../results/files/known-failures.js';
-import { formatResults } from '../results/files/save.js';
 import { bare, ownerOf } from '../results/parts.js';
 import type { KnownFailure, RunResults } from '../results/types.js';
 import { judgeRun } from '../results/verdict.js';
-import { saveDraft } from '../run/folder/contract-output.js';
 import { claimFolder, diedWhilePlanning, type RunFolder } from '../run/folder/folder.js';
-import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, saveScenarios, writeOutput } from '../run/folder/outputs.js';
+import { checkOutputs, OUTPUTS, PLANNED, removeOutputs, writeResults } from '../run/folder/outputs.js';
 import { scopeOf } from './names.js';
 import { notRun, withoutPassedReplies } from './outcome.js';
 import type { FleetEvent, FleetOptions, FleetServer, FleetSettings } from './types.js';
@@ -127,30 +124,28 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   checkSpelling(entry);
   const settings = settingsOf(entry, options);
   held.secrets = Object.values(settings.secrets ?? {});
-  const saved = directory && join(directory, OUTPUTS.plan.file);
   const written = await planFrom(settings.plan, resume ? undefined : settings);
   // The calls that make what tests are given differ from server to server.
   const given = written && firstToAsk(written) ? undefined : written;
   const server = await connect(entry, { signal, timeoutMs: settings.startTimeoutMs, secrets: held.secrets });
   held.server = server;
 
-  const earlier = async () => given ?? (await loadPlan(saved ?? OUTPUTS.plan.file));
+  const earlier = async () => given ?? (await loadPlan(join(directory ?? '', OUTPUTS.plan.file)));
   const warnings: Warning[] = [];
   if (owesCleanup && held.folder) {
     warnings.push(...(await cleanUpAfter(earlier, server, held.folder, settings)));
     await claimAfresh(held);
   }
-  const explore = settings.explore !== false && !settings.dryRun;
-  const drafts: Contract[] = [];
-  const planner = new Planner(settings).on('event', tell).on('plan:contract', ({ contract }) => drafts.push(contract));
-  const planning = { ...settings, explore, signal, directory, folder: held.folder };
-  const plan =
-    resume || given
-      ? await earlier()
-      : await (written ? planner.prepare(written, server, planning) : planner.plan(server, planning));
-  if (saved && !resume && !given) await saveGeneratedPlan(plan, saved);
-  if (directory) await saveDraft(directory, drafts[0]);
-  if (directory && drafts[0]) await saveScenarios(directory, plan);
+  const planAnew = async () => {
+    const planner = new Planner(settings).on('event', tell);
+    const explore = settings.explore !== false && !settings.dryRun;
+    const how = { ...settings, explore, signal, directory, folder: held.folder };
+    const planned = written
+      ? { plan: await planner.prepare(written, server, how) }
+      : await planWithDraft(planner, server, how);
+    return directory ? savePlanned(directory, planned) : planned.plan;
+  };
+  const plan = await (resume || given ? earlier() : planAnew());
   const executor = new Executor(settings);
   if (options.onEvent) executor.on('event', tell);
   const scope = scopeOf(name, settings.scope);
@@ -158,7 +153,7 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
     options.knownFailures && checkKnownFailures(options.knownFailures).map((each) => asOwn(each, name));
   const beforeFiling = async ({ gates: _, ...sofar }: RunResults) => {
     const named = { ...sofar, metadata: { ...sofar.metadata, fleet_name: name } };
-    if (directory) await writeOutput(directory, OUTPUTS.results, formatResults(named));
+    if (directory) await writeResults(directory, named);
   };
   const how = { ...settings, scope, signal, directory, knownFailures, beforeFiling };
   const run = (resume: boolean) => executor.run(plan, server, { ...how, resume, folder: held.folder });
@@ -252,7 +247,6 @@ async function finish(results: RunResults, { server, folder, keepsResults }: Hel
   await server?.close().catch(warn('no_exit'));
   // How the server ends is known only after the run.
   results.warnings?.push(...(server?.notices() ?? []).filter(({ code }) => code === 'no_exit'));
-  if (folder && !keepsResults)
-    await writeOutput(folder.path, OUTPUTS.results, formatResults(results)).catch(warn('results_unsaved'));
+  if (folder && !keepsResults) await writeResults(folder.path, results).catch(warn('results_unsaved'));
   await folder?.release();
 }

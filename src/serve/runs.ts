@@ -1,17 +1,15 @@
-import { join } from 'node:path';
 import { Executor, type RunOptions } from '../agents/executor.js';
 import { Planner, type PlanOptions } from '../agents/planner.js';
 import { type Report, Reporter, type ReportOptions } from '../agents/reporter.js';
+import { planWithDraft, savePlanned } from '../agents/saved-plan.js';
+import { saveReports } from '../agents/saved-report.js';
 import type { Contract } from '../contract/types.js';
 import { didYouMean } from '../core/suggest.js';
 import { withTestsOfFindings } from '../findings/only.js';
 import type { ToolServer } from '../mcp/types.js';
-import { saveGeneratedPlan } from '../plan/save.js';
 import type { Plan } from '../plan/types.js';
-import { formatResults } from '../results/files/save.js';
-import { saveDraft } from '../run/folder/contract-output.js';
 import type { RunFolder } from '../run/folder/folder.js';
-import { OUTPUTS, writeOutput } from '../run/folder/outputs.js';
+import { writeResults } from '../run/folder/outputs.js';
 import { ToolError } from '../toolkit/errors.js';
 import type { Workspace } from './workspace.js';
 
@@ -53,15 +51,11 @@ export class Runs {
       guestScenarios: await this.#workspace.scenarios(),
     };
     const run = await this.#run(options, this.#gates, watcher, async (server, folder) => {
-      const planner = new Planner()
-        .on('plan:call', ({ calls }) => watcher.tell(`Planning: ${calls} calls`))
-        .on('plan:contract', ({ contract }) => {
-          this.contract = contract;
-        });
-      const plan = await planner.plan(server, { ...options, folder, directory: folder.path, signal: watcher.signal });
-      await saveDraft(folder.path, this.contract);
-      await saveGeneratedPlan(plan, join(folder.path, OUTPUTS.plan.file));
-      return plan;
+      const planner = new Planner().on('plan:call', ({ calls }) => watcher.tell(`Planning: ${calls} calls`));
+      const { path: directory } = folder;
+      const planned = await planWithDraft(planner, server, { ...options, folder, directory, signal: watcher.signal });
+      this.contract = planned.drafted;
+      return savePlanned(directory, planned);
     });
     for (const { id } of run.report.findings) this.#found.set(id, run);
     this.#last = run;
@@ -118,8 +112,8 @@ export class Runs {
         signal,
       });
       const report = await new Reporter().report(results, gates);
-      await writeOutput(directory, OUTPUTS.results, formatResults(results));
-      await writeOutput(directory, OUTPUTS.html, await report.render('html', { directory }));
+      await writeResults(directory, results);
+      await saveReports(directory, report);
       return { plan, report, directory };
     } finally {
       await server.close();

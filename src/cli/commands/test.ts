@@ -1,15 +1,11 @@
-import { join } from 'node:path';
+import { savePlanned } from '../../agents/saved-plan.js';
 import { UatError } from '../../core/errors.js';
 import { shellWord } from '../../core/text.js';
-import { loadPlan } from '../../plan/load.js';
-import { saveGeneratedPlan } from '../../plan/save.js';
-import { saveDraft } from '../../run/folder/contract-output.js';
 import { diedWhilePlanning } from '../../run/folder/folder.js';
-import { OUTPUTS, saveScenarios } from '../../run/folder/outputs.js';
 import { execute } from '../execution.js';
 import type { Invocation } from '../invocation.js';
 import { contractFileOf } from '../options/permissions.js';
-import { planningFrom } from '../planning.js';
+import { planningFrom, savedPlan } from '../planning.js';
 import { offerReaders } from '../readers.js';
 import type { Stage } from '../stage.js';
 
@@ -22,15 +18,10 @@ export async function run(invocation: Invocation): Promise<number> {
       suggestion: `Run: mcp-uat cleanup ${shellWord(out)} -- <server command>. Then start anew, without --resume.`,
     });
   }
-  if (resume) return execute(invocation, ({ directory }) => loadPlan(join(directory, OUTPUTS.plan.file)));
+  if (resume) return execute(invocation, savedPlan);
   const planOn = await planningFrom(invocation);
-  const getPlan = async (stage: Stage) => {
-    const { plan, drafted } = await planOn(stage);
-    await saveDraft(stage.directory, drafted, await contractFileOf(invocation));
-    await saveScenarios(stage.directory, plan);
-    await saveGeneratedPlan(plan, join(stage.directory, OUTPUTS.plan.file));
-    return plan;
-  };
+  const getPlan = async (stage: Stage) =>
+    savePlanned(stage.directory, await planOn(stage), await contractFileOf(invocation));
   return execute(invocation, getPlan, {
     afterwards(plan, { server, progress }) {
       const offer = offerReaders(invocation, plan, server.info);

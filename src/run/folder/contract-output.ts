@@ -22,8 +22,7 @@ export async function checkDraft(directory: string, source?: string): Promise<vo
 }
 
 /** Writes the drafted contract into a run's folder. One that a person has edited there stays theirs, so it gets no seal. */
-export async function saveDraft(directory: string, contract: Contract | undefined, source?: string): Promise<void> {
-  if (!contract) return;
+export async function saveDraft(directory: string, contract: Contract, source?: string): Promise<void> {
   if ((await isSource(directory, source)) && !sealOf(await contentOf(fileIn(directory))))
     return saveContract(contract, fileIn(directory));
   await writeOutput(directory, OUTPUTS.contract, await formatContract(contract, source));

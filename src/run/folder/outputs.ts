@@ -15,6 +15,8 @@ import { isGenerated } from '../../plan/stamp.js';
 import type { Plan } from '../../plan/types.js';
 import { JOURNAL_FILE } from '../../results/files/journal.js';
 import { RESULTS_FILE } from '../../results/files/locate.js';
+import { formatResults } from '../../results/files/save.js';
+import type { RunResults } from '../../results/types.js';
 import { LEDGER_FILE } from '../guard/ledger.js';
 import { ANOTHER_FOLDER, bodiesIn } from './bodies.js';
 import { unsealedOutputs } from './unsealed.js';
@@ -79,6 +81,9 @@ export function writeOutput(directory: string, output: RunOutput, text: string |
   const safe = output.syntax === 'markdown' && typeof text === 'string' ? withoutLogCommands(text, 'markdown') : text;
   return writeSealed(join(directory, output.file), safe, output);
 }
+
+export const writeResults = (directory: string, results: RunResults) =>
+  writeOutput(directory, OUTPUTS.results, formatResults(results));
 
 export async function removeOutputs(directory: string, outputs: readonly RunOutput[]): Promise<void> {
   for (const output of outputs) await removeSealed(join(directory, output.file), output);
