@@ -3,8 +3,8 @@ import type { Json } from '../core/json.js';
 import { compact, leavesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
-import { SEVERITIES } from '../plan/types.js';
 import type { Finding, FindingStep } from '../results/finding.js';
+import { bySeverity, worstSeverity } from '../results/finding.js';
 import { namesServers, namingOf, partsOf, renamedFinding } from '../results/parts.js';
 import type { CriterionResult, RunMetadata, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
@@ -56,8 +56,6 @@ export function describeAll(faults: readonly Fault[], { metadata }: RunResults, 
   return faults.map((fault) => describe(fault, metadata, scene, rerun)).sort(bySeverity);
 }
 
-export const bySeverity = (a: Finding, b: Finding) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
-
 function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Rerun): Finding {
   const { identity, tests, tries } = fault;
   const [first] = tests;
@@ -77,7 +75,7 @@ function describe(fault: Fault, metadata: RunMetadata, scene: Scene, rerun: Reru
     tool: identity.tool,
     tools: tools.length > 1 ? tools : undefined,
     title: oneLine(titleOf(fault, tools.length), LINE),
-    severity: SEVERITIES.find((level) => tests.some(({ severity }) => severity === level)) ?? 'medium',
+    severity: worstSeverity(tests) ?? 'medium',
     steps: stepsOf(steps),
     expected: oneLine(
       (unmet && wanted(unmet)) ?? kind.expected ?? last.criteria_results?.[0]?.criterion ?? first.name,

@@ -1,11 +1,11 @@
-import { addUsage } from '../claude/usage.js';
 import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
 import { groupBy, uniqueBy } from '../core/lists.js';
 import { count } from '../core/text.js';
 import { EXECUTION_MODES } from '../plan/types.js';
-import { countStatuses, coverageOf, percentage } from '../results/analysis/coverage.js';
+import { coverageOf, percentage, summaryOf } from '../results/analysis/coverage.js';
+import { bySeverity } from '../results/finding.js';
 import {
   type Naming,
   namesServers,
@@ -24,7 +24,7 @@ import {
 } from '../results/types.js';
 import { unionOf } from '../results/union.js';
 import { judgeRun, testsOf } from '../results/verdict.js';
-import { bySeverity, withFindings } from './findings.js';
+import { withFindings } from './findings.js';
 import { gatedParts, markKnownFailures } from './known.js';
 
 /**
@@ -44,20 +44,12 @@ export function mergeResults(runs: readonly RunResults[] | Record<string, RunRes
   const each = <T>(take: (run: RunResults, naming: Naming) => T[] | undefined) =>
     parts.flatMap((part) => take(part.results, namingOf(part, withServer)) ?? []);
   const phases = each((run, naming) => run.phases.map((phase) => renamed(phase, naming)));
-  const tests = testsOf({ phases });
-  const counts = countStatuses(tests);
   const { tools, tool_coverage } = toolsOf(parts, withServer);
   return compact({
     version: '1.0',
     format_version: RESULTS_FORMAT_VERSION,
     metadata: metadataOf(parts, withServer),
-    summary: compact({
-      total_tests: tests.length,
-      ...counts,
-      pass_rate: percentage(counts.pass, tests.length),
-      usage: tests.map((test) => test.usage).reduce(addUsage, undefined),
-      tool_coverage,
-    }),
+    summary: summaryOf(testsOf({ phases }), tool_coverage),
     runs: entries,
     phases,
     findings: each((run, naming) => run.findings?.map((finding) => renamedFinding(finding, naming))).sort(bySeverity),

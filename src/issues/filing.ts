@@ -1,7 +1,8 @@
 import { deepEqual } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { count } from '../core/text.js';
-import { EXECUTION_MODES, SEVERITIES } from '../plan/types.js';
+import { EXECUTION_MODES } from '../plan/types.js';
+import { bySeverity } from '../results/finding.js';
 import type { IssueAction } from '../results/types.js';
 import type { Filing } from './filings.js';
 import { keyOf, type Marker, MOST_KEYS } from './marker.js';
@@ -86,9 +87,8 @@ function choose(fresh: Filing[], summary: Entry | undefined, known: Entry[], cap
   const isOpen = ({ issue, marker }: Entry) =>
     marker.subject === subject && !marker.holds && issue.state === 'open' && !issue.decision;
   const open = known.filter(isOpen).length;
-  const rank = ({ marker }: Filing) => SEVERITIES.indexOf(marker.severity);
   const chosen = new Set<Filing>();
-  for (const finding of fresh.toSorted((a, b) => rank(a) - rank(b))) {
+  for (const finding of fresh.toSorted((a, b) => bySeverity(a.marker, b.marker))) {
     const waits = partial || waiting.has(keyOf(finding.marker.fingerprint));
     if (chosen.size + (waits ? open : 0) < cap) chosen.add(finding);
   }

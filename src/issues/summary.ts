@@ -1,7 +1,7 @@
 import { digest } from '../core/digest.js';
 import { inline } from '../core/markdown/write.js';
 import { count, oneLine } from '../core/text.js';
-import { SEVERITIES } from '../plan/types.js';
+import { bySeverity } from '../results/finding.js';
 import { inert } from './draft.js';
 import type { Filing } from './filings.js';
 import { keyOf } from './marker.js';
@@ -49,7 +49,7 @@ export async function summarise(
 }
 
 function summaryOf(held: Filing[]): Filing | undefined {
-  const worstFirst = SEVERITIES.flatMap((level) => held.filter(({ draft }) => draft.severity === level));
+  const worstFirst = held.toSorted((a, b) => bySeverity(a.draft, b.draft));
   const [worst] = worstFirst;
   if (!worst) return undefined;
   const fingerprint = summaryFingerprint(worst.marker.subject);

@@ -19,7 +19,7 @@ import { requiredCoverage } from '../results/gates.js';
 import { ownerOf } from '../results/parts.js';
 import type { PhaseResult, RunResults, Status, TestResult, Usage } from '../results/types.js';
 import { serversOf } from '../results/union.js';
-import { isKnownFailure, isNewTool, judgeRun, testsOf } from '../results/verdict.js';
+import { isKnownFailure, isNewTool, judgeRun, testsOf, worstStatus } from '../results/verdict.js';
 import { executiveSummary } from './executive-summary.js';
 import { findingsIn } from './findings.js';
 import { issuesOf, withIssuesLinked } from './issues.js';
@@ -177,7 +177,6 @@ function timeline({ phases, metadata, runs }: RunResults): ReportPhase[] {
 
 function phase(result: PhaseResult, offset_ms: number): ReportPhase {
   const summary = countStatuses(result.tests);
-  const worst = (['fail', 'error', 'skip', 'pass'] as const).find((status) => summary[status] > 0);
   const tests = result.tests.map((test) => {
     const { id, name, tool, status, mode, duration_ms, trials, usage, follow_ups } = test;
     const judged = (test.criteria_results ?? [])
@@ -203,7 +202,7 @@ function phase(result: PhaseResult, offset_ms: number): ReportPhase {
   return {
     id,
     name,
-    status: worst ?? result.status,
+    status: worstStatus(result.tests) ?? result.status,
     summary,
     offset_ms,
     duration_ms: elapsed(result, result.tests),

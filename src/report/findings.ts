@@ -1,6 +1,6 @@
 import { compact, pick } from '../core/json.js';
 import { findingsOf } from '../findings/findings.js';
-import { SEVERITIES } from '../plan/types.js';
+import { worstSeverity } from '../results/finding.js';
 import type { RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import type { Cause, FailedTest, Failure, ReportData, ReportFinding } from './types.js';
@@ -31,7 +31,7 @@ export function findingsIn(results: RunResults): Pick<ReportData, 'findings' | '
     const issue = tests.find((test) => test.issue)?.issue;
     const isKnown = tests.every(({ known_failure }) => known_failure !== undefined);
     // Old results may keep a severity only with the issue, where a finding that was derived on loading has not seen it.
-    const severity = SEVERITIES.find((level) => tests.some((test) => test.severity === level)) ?? found.severity;
+    const severity = worstSeverity(tests) ?? found.severity;
     const finding = compact({ ...found, severity, issue, known_failure: isKnown ? first.known_failure : undefined });
     return { finding, failure: compact({ ...first, severity, issue, related }), isKnown };
   });

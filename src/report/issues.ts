@@ -1,7 +1,7 @@
 import { compact } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
-import { SEVERITIES, type Severity } from '../plan/types.js';
 import type { Finding } from '../results/finding.js';
+import { bySeverity, worstSeverity } from '../results/finding.js';
 import { ownerOf } from '../results/parts.js';
 import type { FiledIssue, IssueLink, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
@@ -29,9 +29,9 @@ export function issuesOf(results: RunResults, findings: readonly Finding[]): Rep
       const action = issue ? group.find((mention) => mention.action)?.action : 'drafted';
       const test_ids = [...new Set(group.flatMap((mention) => mention.test_id ?? []))];
       const about = action === 'summarised' ? 'The failures beyond the cap on new issues' : title;
-      return compact({ action, issue, title: about, severity: worst(group), test_ids });
+      return compact({ action, issue, title: about, severity: worstSeverity(group), test_ids });
     })
-    .sort((a, b) => rank(a.severity) - rank(b.severity))
+    .sort(bySeverity)
     .concat(fixed);
 }
 
@@ -65,9 +65,3 @@ function issueKey({ provider, id, url }: IssueLink, run?: string): string {
 }
 
 const runOf = ({ runs }: RunResults, testId = '') => runs && ownerOf(testId);
-
-const rank = (severity: Severity | undefined) => (severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length);
-
-function worst(group: { severity?: Severity }[]): Severity | undefined {
-  return SEVERITIES.find((severity) => group.some((member) => member.severity === severity));
-}

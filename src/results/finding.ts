@@ -1,5 +1,6 @@
 import type { JsonObject } from '../core/json.js';
 import type { Severity } from '../plan/types.js';
+import { SEVERITIES } from '../plan/types.js';
 /** One fault of the server: the unit of issues, reports, known failures, comparison and history. */
 export interface Finding {
   /** The same for the same fault in any run. `--only` takes it. */
@@ -43,3 +44,13 @@ export interface FindingStep {
   /** The call of an API as a shell command, with variables in place of secrets. */
   curl?: string;
 }
+
+type Rated = { severity?: Severity };
+
+const rankOf = ({ severity }: Rated) => (severity ? SEVERITIES.indexOf(severity) : SEVERITIES.length);
+
+/** Sorts the most severe first, and what has no severity last. */
+export const bySeverity = (a: Rated, b: Rated) => rankOf(a) - rankOf(b);
+
+export const worstSeverity = (items: readonly Rated[]) =>
+  SEVERITIES.find((level) => items.some(({ severity }) => severity === level));

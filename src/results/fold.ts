@@ -1,8 +1,7 @@
-import { addUsage } from '../claude/usage.js';
 import { compact, deepEqual } from '../core/json.js';
 import type { Listing } from '../mcp/client/listing.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
-import { countStatuses, percentage, toolCoverage } from './analysis/coverage.js';
+import { countStatuses, summaryOf, toolCoverage } from './analysis/coverage.js';
 import type { Commentary } from './commentary.js';
 import type { RunEvent } from './events.js';
 import type { Finding } from './finding.js';
@@ -19,7 +18,7 @@ import {
   type RunResults,
   type TestResult,
 } from './types.js';
-import { testsOf } from './verdict.js';
+import { testsOf, worstStatus } from './verdict.js';
 
 const NAMED_PROVIDERS = ['gitea', 'github', 'local'] as const;
 const LINKS = ['issue', 'issue_filed', 'issue_draft', 'known_failure'] as const;
@@ -127,15 +126,11 @@ export class ResultsFold {
   results(): RunResults {
     const phases = [...this.#phases.values()].map(finishPhase);
     const tests = testsOf({ phases });
-    const counts = countStatuses(tests);
-    const pass_rate = percentage(counts.pass, tests.length);
-    const tool_coverage = toolCoverage({ phases, tools: this.#tools }, this.#untested);
-    const usage = tests.map((test) => test.usage).reduce(addUsage, undefined);
     return {
       version: '1.0',
       format_version: RESULTS_FORMAT_VERSION,
       metadata: { ...this.#metadata, duration_seconds: secondsBetween(this.#metadata) },
-      summary: { total_tests: tests.length, ...counts, pass_rate, ...(usage && { usage }), tool_coverage },
+      summary: summaryOf(tests, toolCoverage({ phases, tools: this.#tools }, this.#untested)),
       phases,
       findings: [...this.#findings.values()],
       issues_filed: [...this.#issues.values()],
@@ -173,9 +168,8 @@ export class ResultsFold {
 }
 
 function finishPhase({ id, name, tests, ...times }: Omit<PhaseResult, 'status'>): PhaseResult {
-  const counts = countStatuses(tests);
-  const status = (['fail', 'error', 'skip'] as const).find((worst) => counts[worst] > 0) ?? 'pass';
-  const summary = { total: tests.length, ...counts };
+  const status = worstStatus(tests) ?? 'pass';
+  const summary = { total: tests.length, ...countStatuses(tests) };
   return { id, name, status, ...times, duration_seconds: secondsBetween(times), summary, tests: [...tests] };
 }
 

@@ -1,8 +1,9 @@
 import { compact } from '../core/json.js';
 import { groupBy, uniqueBy } from '../core/lists.js';
-import { countStatuses, coverageOf, percentage } from './analysis/coverage.js';
+import { coverageOf, summaryOf } from './analysis/coverage.js';
 import { type Part, partsOf } from './parts.js';
 import type { RunResults } from './types.js';
+import { testsOf } from './verdict.js';
 
 /** What the runs of each server in merged results add up to, under the names that the server itself uses. */
 export function serversOf(merged: RunResults): Map<string, RunResults> {
@@ -19,8 +20,6 @@ export function unionOf([first, ...rest]: [Part, ...Part[]]): RunResults {
       keyOf,
     );
   const phases = runs.flatMap((run) => run.phases);
-  const tests = phases.flatMap((phase) => phase.tests);
-  const counts = countStatuses(tests);
   const tool_coverage = {
     total: Math.max(...runs.map((run) => coverageOf(run).total)),
     untested: all(
@@ -31,7 +30,7 @@ export function unionOf([first, ...rest]: [Part, ...Part[]]): RunResults {
   return compact({
     version: first.results.version,
     metadata: first.results.metadata,
-    summary: { total_tests: tests.length, ...counts, pass_rate: percentage(counts.pass, tests.length), tool_coverage },
+    summary: summaryOf(testsOf({ phases }), tool_coverage),
     phases,
     findings: runs.flatMap(({ findings = [] }) => findings),
     tools: runs.every((run) => run.tools)

@@ -36,8 +36,15 @@ export function newToolsClause(tools: readonly string[]): string | undefined {
   return tools.length > 0 ? `${clause}${tools.length > MOST_NAMED ? ', …' : ''} (run plan --update)` : undefined;
 }
 
-export function testsOf(results: Pick<RunResults, 'phases'>): TestResult[] {
-  return allOf(results.phases, (phase) => phase.tests);
+export function testsOf<Test = TestResult>({ phases }: { phases: readonly { tests: readonly Test[] }[] }): Test[] {
+  return allOf(phases, (phase) => phase.tests);
+}
+
+const WORST_FIRST: Status[] = ['fail', 'error', 'skip', 'pass'];
+
+/** The status that several tests or calls have together. */
+export function worstStatus(parts: readonly { status: Status }[]): Status | undefined {
+  return WORST_FIRST.find((worst) => parts.some(({ status }) => status === worst));
 }
 
 export function isKnownFailure({ status, known_failure }: Pick<TestResult, 'status' | 'known_failure'>): boolean {

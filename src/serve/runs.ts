@@ -54,7 +54,7 @@ export class Runs {
       const planner = new Planner().on('plan:call', ({ calls }) => watcher.tell(`Planning: ${calls} calls`));
       const { path: directory } = folder;
       const planned = await planWithDraft(planner, server, { ...options, folder, directory, signal: watcher.signal });
-      this.contract = planned.drafted;
+      this.contract = planned.drafted ?? this.contract;
       return savePlanned(directory, planned);
     });
     for (const { id } of run.report.findings) this.#found.set(id, run);

@@ -9,6 +9,7 @@ import { countStatuses } from '../../results/analysis/coverage.js';
 import type { RunEvent } from '../../results/events.js';
 import type { Finding } from '../../results/finding.js';
 import type { TestResult } from '../../results/types.js';
+import { worstStatus } from '../../results/verdict.js';
 import { type Io, screenOf } from '../io.js';
 
 const BATCH_MS = 50;
@@ -136,7 +137,7 @@ export class Progress {
   #endPhase(): void {
     const { paint } = this.#screen;
     const counts = countStatuses(this.#phase.tests);
-    const worst = (['fail', 'error', 'skip', 'pass'] as const).find((status) => counts[status] > 0);
+    const worst = worstStatus(this.#phase.tests);
     if (!worst || (worst === 'pass' && this.#live && !this.#verbose)) return;
     this.#soon(spread(`${paint(worst, MARKS[worst])} ${this.#phase.name}`, outcomes(counts, paint), this.#screen));
   }

@@ -1,8 +1,8 @@
 import { preview } from '../../core/json-text.js';
-import { allOf } from '../../core/lists.js';
 import { count, oneLine, withCommas } from '../../core/text.js';
 import { bare } from '../../results/parts.js';
 import { BY_PLANNING } from '../../results/types.js';
+import { testsOf } from '../../results/verdict.js';
 import type { ReportData, TestGroup } from '../types.js';
 import * as say from '../wording.js';
 import { changes, history, nowPassing } from './changes.js';
@@ -125,7 +125,7 @@ function summary(report: ReportData, { page }: View): Block[] {
 }
 
 function modelUse({ summary, commentary, phases }: ReportData): Block[] {
-  const judged = allOf(phases, (phase) => phase.tests).reduce((sum, test) => sum + (test.judged?.length ?? 0), 0);
+  const judged = testsOf({ phases }).reduce((sum, test) => sum + (test.judged?.length ?? 0), 0);
   return paragraphs(
     [
       judged > 0 ? `Claude decided ${count(judged, 'criterion', 'criteria')}` : [],
@@ -143,13 +143,13 @@ function reasons(groups: TestGroup[], status: 'error' | 'skip', { brief }: View)
 }
 
 function repeated({ phases }: ReportData): Block[] {
-  const tests = allOf(phases, (phase) => phase.tests).filter((test) => test.trials);
+  const tests = testsOf({ phases }).filter((test) => test.trials);
   const rows = tests.flatMap((test) => (test.trials ? [[named(test), [say.passRate(test.trials)]]] : []));
   return tableOf(['Test', 'Pass rate'], rows);
 }
 
 function judged({ phases }: ReportData): Block[] {
-  const tests = allOf(phases, (phase) => phase.tests).filter((test) => test.judged || test.follow_ups);
+  const tests = testsOf({ phases }).filter((test) => test.judged || test.follow_ups);
   const rows = tests.flatMap(({ id, judged = [], follow_ups = [] }) =>
     judged.map(({ criterion, met, quote = '' }) => [
       [testSpan(id)],

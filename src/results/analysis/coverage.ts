@@ -1,3 +1,4 @@
+import { addUsage } from '../../claude/usage.js';
 import { compact } from '../../core/json.js';
 import { allOf, groupBy } from '../../core/lists.js';
 import { bareToolName } from '../../mcp/tools.js';
@@ -138,6 +139,13 @@ export function countStatuses(tests: readonly Pick<TestResult, 'status'>[]): Cou
   const counts = { pass: 0, fail: 0, skip: 0, error: 0 };
   for (const test of tests) counts[test.status]++;
   return counts;
+}
+
+export function summaryOf(tests: readonly TestResult[], tool_coverage: RunSummary['tool_coverage']): RunSummary {
+  const counts = countStatuses(tests);
+  const usage = tests.map((test) => test.usage).reduce(addUsage, undefined);
+  const pass_rate = percentage(counts.pass, tests.length);
+  return compact({ total_tests: tests.length, ...counts, pass_rate, usage, tool_coverage });
 }
 
 /** To one decimal place. It is 100 only when nothing is missing. */

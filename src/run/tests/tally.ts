@@ -3,7 +3,6 @@ import { addUsage } from '../../claude/usage.js';
 import { compact, deepEqual, type JsonObject } from '../../core/json.js';
 import { preview, tryParseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
-import { best } from '../../core/lists.js';
 import { didYouMean } from '../../core/suggest.js';
 import { substitute, type Variables } from '../../core/template.js';
 import { shorten } from '../../core/text.js';
@@ -16,6 +15,7 @@ import type { TestCase } from '../../plan/types.js';
 import { MOST_REPLY_TOKENS } from '../../results/analysis/client-limits.js';
 import { tokensIn } from '../../results/analysis/clients.js';
 import type { Attachment, CallRecord, ClaudeTurn, TestResult, Usage } from '../../results/types.js';
+import { worstStatus } from '../../results/verdict.js';
 import { type Handles, readStores } from '../state.js';
 import type { Exchange, Supervisor } from '../supervisor.js';
 import { allUnmet, type Ruling } from './judge.js';
@@ -42,7 +42,6 @@ export interface Tally {
 }
 
 const MOST = { turns: 50, turnChars: 2000 };
-const BADNESS = { fail: 4, error: 3, skip: 2, pass: 1 };
 
 /** The fields that a result takes from its test. */
 export function identify({
@@ -101,8 +100,9 @@ export function store(
 /** A test's result. With several calls, the worst decides. */
 export function resultOf(test: TestCase, tally: Tally, server: { stderr: string }, variables: Variables): TestResult {
   const { steps, stored, created, deleted } = tally;
-  const first = best(steps, (step) => BADNESS[excused(test, step).status]);
-  const worst = first && excused(test, first);
+  const fair = steps.map((each) => excused(test, each));
+  const deciding = worstStatus(fair);
+  const worst = fair.find(({ status }) => status === deciding);
   const undecidable = test.pass_criteria.length === 0 && (worst?.status ?? 'pass') === 'pass';
   const step: CallRuling = undecidable
     ? { ...worst, ...stopped('error', 'The test has no pass criteria, so nothing can decide it.') }

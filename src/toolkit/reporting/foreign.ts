@@ -3,6 +3,7 @@ import { groupBy } from '../../core/lists.js';
 import { printable, shorten } from '../../core/text.js';
 import { countStatuses, percentage } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
+import { worstStatus } from '../../results/verdict.js';
 import { findingsByCause } from './causes.js';
 
 /** A test as another tool reported it. `tool` is its file or class. */
@@ -34,8 +35,7 @@ export function asResults(run: ForeignRun, file: string, savedAt: Date): RunResu
         stderr: clean(test.stderr),
       }),
     );
-    const status =
-      (['fail', 'error', 'pass'] as const).find((worst) => tests.some((test) => test.status === worst)) ?? 'skip';
+    const status = worstStatus(tests) ?? 'skip';
     return { id: `S${String(i + 1).padStart(2, '0')}`, name, status, tests } as const;
   });
   const started = Date.parse(run.started_at ?? '') || savedAt.getTime();
