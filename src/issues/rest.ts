@@ -6,6 +6,7 @@ import { Redactor } from '../core/secrets/redaction.js';
 import { oneLine } from '../core/text.js';
 import { pause, withDeadline } from '../core/time.js';
 import { VERSION } from '../core/version.js';
+import { retryAfterMs } from '../mcp/http/facts.js';
 
 /** One forge's API, and how patient to be with it. */
 export interface Endpoint {
@@ -170,8 +171,7 @@ export class Rest {
 /** How long to wait, if the answer says that we are limited. A 403 can also be a plain refusal. */
 function rateLimitIn({ status, headers, body }: Answer): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
-  const after = headers.get('retry-after');
-  if (after) return /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now() || UNTIMED_LIMIT_MS;
+  if (headers.get('retry-after')) return retryAfterMs(headers, UNTIMED_LIMIT_MS);
   const reset = Number(headers.get('x-ratelimit-reset')) * 1000;
   if (headers.get('x-ratelimit-remaining') === '0' && reset > 0) {
     // The forge's own clock says how far off the reset is.

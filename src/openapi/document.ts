@@ -9,10 +9,10 @@ import { readText } from '../core/files.js';
 import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { asText, preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
+import { pointerKeys, step } from '../core/pointer.js';
 import { percentDecoded } from '../core/secrets/value-parts.js';
 import { oneLine } from '../core/text.js';
 import { shownUrl } from '../mcp/http/address.js';
-import { pointerKeys, step } from '../schema/references.js';
 
 export const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options'];
 /** Where the other files of a document are kept, so that every reference is a pointer. */

@@ -3,7 +3,7 @@ import { limits } from '../core/limits.js';
 import { pause, withDeadline } from '../core/time.js';
 import { DEFAULT_TIMEOUT_MS } from '../mcp/client/session.js';
 import { shownUrl } from '../mcp/http/address.js';
-import { retryAfterMs } from '../mcp/http/fetch.js';
+import { retryAfterMs } from '../mcp/http/facts.js';
 import { networkFault } from '../mcp/outcome.js';
 import { TOO_LARGE } from '../mcp/stdio/lines.js';
 import type { Fault, RequestOptions } from '../mcp/types.js';

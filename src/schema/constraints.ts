@@ -1,3 +1,4 @@
+import { canonicalJson } from '../core/digest.js';
 import { deepEqual, isBigInteger, isObject, type Json } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { tryRegExp } from '../core/regex.js';
@@ -28,7 +29,8 @@ export const CONSTRAINTS = {
     message: (allowed) => `must be one of ${preview(allowed)}`,
   },
   uniqueItems: {
-    holds: (unique, value) => !unique || !Array.isArray(value) || new Set(value.map(identity)).size === value.length,
+    holds: (unique, value) =>
+      !unique || !Array.isArray(value) || new Set(value.map(canonicalJson)).size === value.length,
     message: () => 'must not have duplicate items',
   },
   format: {
@@ -40,14 +42,6 @@ export const CONSTRAINTS = {
 /** A schema's pattern. Many in use, such as `\_` or `[\w-.]`, are legal only without the `u` flag. */
 export function compilePattern(source: string): RegExp | undefined {
   return tryRegExp(source, 'u') ?? tryRegExp(source);
-}
-
-/** Text that is the same for two values exactly when they are equal. */
-export function identity(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(identity).join()}]`;
-  if (!isObject(value)) return isBigInteger(value) ? value.$bigint : JSON.stringify(value);
-  const fields = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${identity(item)}`);
-  return `{${fields.sort().join()}}`;
 }
 
 /** The length of text as JSON Schema counts it, in code points. */

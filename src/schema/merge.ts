@@ -1,5 +1,5 @@
+import { canonicalJson } from '../core/digest.js';
 import { compact, isBigInteger, isObject, type Json, type JsonObject, typeOf } from '../core/json.js';
-import { identity } from './constraints.js';
 import { listOf } from './normalise.js';
 import type { Shape, ShapeType } from './types.js';
 
@@ -91,8 +91,8 @@ function commonTypes(nodes: JsonObject[]): ShapeType[] | undefined {
 
 function commonValues(nodes: JsonObject[]): Json[] | undefined {
   const [first, ...others] = [...all(nodes, 'const').map((only) => [only]), ...all(nodes, 'enum').map(listOf)];
-  const sets = others.map((list) => new Set(list.map(identity)));
-  return first?.filter((value) => sets.every((set) => set.has(identity(value))));
+  const sets = others.map((list) => new Set(list.map(canonicalJson)));
+  return first?.filter((value) => sets.every((set) => set.has(canonicalJson(value))));
 }
 
 function impliedTypes(nodes: JsonObject[]): ShapeType[] {

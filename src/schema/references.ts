@@ -1,4 +1,5 @@
 import { field, isObject, type Json, type JsonObject } from '../core/json.js';
+import { pointerKeys, step } from '../core/pointer.js';
 import { KEYWORDS } from './keywords.js';
 
 /** What the `$ref` written in `from` points at, or undefined when it is not in the document. */
@@ -39,17 +40,6 @@ export function resolverFor(root: Json, idKeyword: 'id' | '$id'): Resolver {
     if (!named.has(base) && META_SCHEMA.test(base)) return fragment === '' ? ANY_SCHEMA : true;
     return pointerKeys(fragment).reduce(step, named.get(base));
   };
-}
-
-/** The keys of a JSON Pointer. */
-export function pointerKeys(pointer: string): string[] {
-  const escaped = pointer.split('/').slice(1);
-  return escaped.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
-
-/** The item or field that one key of a JSON Pointer names. */
-export function step(value: Json | undefined, key: string): Json | undefined {
-  return Array.isArray(value) ? value[Number(key)] : field(value, key);
 }
 
 function locate(reference: string, base: string): [document: string, fragment: string] | undefined {

@@ -1,7 +1,7 @@
+import { canonicalJson } from '../core/digest.js';
 import { entriesOf } from '../core/fields.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { type Branch, branchesOf, type Part, type Reading } from './branches.js';
-import { identity } from './constraints.js';
 import { faults, hasType, matches } from './fits.js';
 import { blank, losesMeaning, merge, requiredBy } from './merge.js';
 import { listOf, normalise } from './normalise.js';
@@ -106,7 +106,7 @@ function unite(branches: Shape[]): Shape {
 
 function joinEnums(first: Shape, listed: Shape[]): Shape {
   if (listed.length === 1) return first;
-  const values = new Map(listed.flatMap((branch) => branch.enum ?? []).map((value) => [identity(value), value]));
+  const values = new Map(listed.flatMap((branch) => branch.enum ?? []).map((value) => [canonicalJson(value), value]));
   const types = new Set(listed.map(({ type }) => type));
   const numeric = [...types].every((type) => type === 'integer' || type === 'number');
   const type = types.size === 1 ? first.type : numeric ? 'number' : 'any';

@@ -4,9 +4,9 @@ import { type Json, nestsDeeperThan } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { formatPath } from '../core/path.js';
+import { pointerKeys, step } from '../core/pointer.js';
 import { type Check, compile } from './compile.js';
 import { type Normalised, normalise } from './normalise.js';
-import { pointerKeys, step } from './references.js';
 
 /** One way in which a value breaks a schema. For a missing or unknown property, `path` is that of its object. */
 export interface SchemaViolation {

@@ -1,7 +1,8 @@
+import { canonicalJson } from '../core/digest.js';
 import type { Json } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { seededRandom } from '../core/random.js';
-import { codePoints, identity } from './constraints.js';
+import { codePoints } from './constraints.js';
 import { faults, hasType, surelyInvalid } from './fits.js';
 import type { Shape, ShapeType } from './types.js';
 import { holdsAddress } from './values/addresses.js';
@@ -47,12 +48,12 @@ export function violations(shape: Shape, base: Json, name = ''): Violation[] {
   const seen = new Set<string>();
   return attempts(shape, near, name).flatMap(([keyword, label, values, lenient = false]) => {
     const [best] = values
-      .filter((value) => !seen.has(identity(value)) && isSafe(value, base))
+      .filter((value) => !seen.has(canonicalJson(value)) && isSafe(value, base))
       .map((value) => ({ value, broken: faults(shape, value) }))
       .filter(({ value, broken }) => broken.includes(keyword) && surelyInvalid(shape, value))
       .sort((a, b) => a.broken.length - b.broken.length);
     if (!best) return [];
-    seen.add(identity(best.value));
+    seen.add(canonicalJson(best.value));
     return [{ keyword, label, value: best.value, lenient }];
   });
 }

@@ -2,6 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { field, isBigInteger, isObject, type Json, type JsonObject, setField, typeOf } from '../json.js';
 import { asText, preview } from '../json-text.js';
 import { formatPath } from '../path.js';
+import { pointerPath } from '../pointer.js';
 import { closest, didYouMean } from '../suggest.js';
 import { folded } from '../text.js';
 import type { Location, Problem } from './problems.js';
@@ -130,11 +131,7 @@ const TYPE_NAMES = {
 
 /** An error from ajv (with `verbose` on) in words. `subject` names the place, such as `P01-002`. */
 export function schemaProblem(error: ErrorObject, subject: (path: Location) => string): Problem {
-  const unescaped = (key: string) => key.replaceAll('~1', '/').replaceAll('~0', '~');
-  const path = error.instancePath
-    .split('/')
-    .slice(1)
-    .map((key) => (/^\d+$/.test(key) ? Number(key) : unescaped(key)));
+  const path = pointerPath(error.instancePath);
   const schema = error.parentSchema as FormatSchema;
   const value = error.data as Json;
   const problem = (message: string, suggestion: string): Problem => ({

@@ -1,5 +1,6 @@
+import { canonicalJson } from '../../core/digest.js';
 import type { Json } from '../../core/json.js';
-import { preview, stringifyJson } from '../../core/json-text.js';
+import { preview } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import type { Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
@@ -80,7 +81,7 @@ const TEXT_ORDERS: (((a: string, b: string) => number) | undefined)[] = [
 
 function distinct(values: Json[]): Determination {
   const seen = new Set<string>();
-  const twice = values.find((value) => seen.size === seen.add(stringifyJson(value)).size);
+  const twice = values.find((value) => seen.size === seen.add(canonicalJson(value)).size);
   if (twice === undefined) return { met: true, actual: `${count(values.length, 'item')}, each different` };
   return { met: false, actual: `${preview(twice, 80)} is there more than once in ${preview(values)}` };
 }

@@ -30,3 +30,10 @@ export function readerOfHttp(words: string): ((http: HttpFacts) => Json | undefi
 
 /** `HTTP 404 Not Found`. */
 export const statusLine = (status: number) => `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+
+/** How long `Retry-After` asks us to wait, in seconds or with a date. */
+export function retryAfterMs(headers: Headers, usual = 1000): number {
+  const after = headers.get('retry-after') ?? '';
+  const wait = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
+  return Number.isNaN(wait) ? usual : Math.max(wait, 0);
+}

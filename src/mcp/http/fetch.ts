@@ -7,6 +7,7 @@ import { decode, wrongId } from '../client/wire.js';
 import { TOO_LARGE } from '../stdio/lines.js';
 import type { Fault } from '../types.js';
 import { type Fail, isEventStream } from './events.js';
+import { retryAfterMs } from './facts.js';
 import { AnswerStreams } from './resumption.js';
 
 /**
@@ -46,13 +47,6 @@ export async function refuseForRate(response: Response, id: number, fail: Fail):
 function refuse(response: Response, fail: () => void): Response {
   fail();
   return new Response(null, { status: 202, headers: response.headers });
-}
-
-/** How long a 429 asks us to wait. */
-export function retryAfterMs(headers: Headers, usual = 1000): number {
-  const after = headers.get('retry-after') ?? '';
-  const wait = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-  return Number.isNaN(wait) ? usual : Math.max(wait, 0);
 }
 
 function rateLimited({ headers }: Response): Fault {

@@ -6,6 +6,7 @@ import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '..
 import { asText, parseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
 import { formatPath } from '../../core/path.js';
+import { step } from '../../core/pointer.js';
 import { count } from '../../core/text.js';
 import { GOAL, withCounts } from '../derive.js';
 import { PLAN_CHECK, planSchema } from '../schema.js';
@@ -145,7 +146,7 @@ function subjectAt(plan: JsonObject, path: Location): string {
   let rest = path;
   let node: Json | undefined = plan;
   for (const [depth, key] of path.slice(0, 4).entries()) {
-    node = Array.isArray(node) ? node[Number(key)] : field(node, String(key));
+    node = step(node, key);
     const id = field(node, 'id');
     if (typeof key === 'number' && typeof id === 'string' && /^\D/.test(id))
       [owner, rest] = [id, path.slice(depth + 1)];

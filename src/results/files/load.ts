@@ -8,6 +8,7 @@ import { field, isObject, type Json, nestsDeeperThan } from '../../core/json.js'
 import { parseJson, preview, tryParseJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
 import { formatPath } from '../../core/path.js';
+import { pointerPath } from '../../core/pointer.js';
 import { dropSeal } from '../../core/seal.js';
 import { oneLine } from '../../core/text.js';
 import { RESULTS_FORMAT_VERSION, type RunResults } from '../types.js';
@@ -113,8 +114,7 @@ function tidy(value: Json, { type, enum: choices, items, properties = {} }: Form
 }
 
 function explain({ instancePath, keyword, params, message, data }: ErrorObject): string {
-  const keys = instancePath.split('/').slice(1);
-  const steps = keys.map((key) => (/^\d+$/.test(key) ? Number(key) : oneLine(key, 60)));
+  const steps = pointerPath(instancePath).map((key) => (typeof key === 'string' ? oneLine(key, 60) : key));
   if (keyword === 'required') return `${formatPath('', [...steps, params.missingProperty])} is missing`;
   const allowed: Json[] | undefined = keyword === 'const' ? [params.allowedValue] : params.allowedValues;
   const rule = allowed ? `must be ${allowed.map((value) => preview(value)).join(' or ')}` : message;

@@ -1,8 +1,9 @@
+import { canonicalJson } from '../../core/digest.js';
 import type { Json } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
 import { seededRandom } from '../../core/random.js';
-import { codePoints, identity } from '../constraints.js';
+import { codePoints } from '../constraints.js';
 import { hasType, surelyValid } from '../fits.js';
 import type { Shape } from '../types.js';
 import { holdsAddress, holdsRemoteAddress } from './addresses.js';
@@ -63,8 +64,8 @@ export function boundaries(shape: Shape, base: Json, name = ''): Boundary[] {
     const value = values.find(
       (one) => (kind === 'enum' ? !holdsTemplate(one) : isSafe(one, base)) && surelyValid(shape, one),
     );
-    if (value === undefined || seen.has(identity(value))) return [];
-    seen.add(identity(value));
+    if (value === undefined || seen.has(canonicalJson(value))) return [];
+    seen.add(canonicalJson(value));
     return [{ kind, label, value }];
   });
 }

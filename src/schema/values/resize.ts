@@ -1,6 +1,7 @@
+import { canonicalJson } from '../../core/digest.js';
 import type { Json } from '../../core/json.js';
 import { limits } from '../../core/limits.js';
-import { codePoints, identity } from '../constraints.js';
+import { codePoints } from '../constraints.js';
 import type { Shape } from '../types.js';
 import { holdsAddress } from './addresses.js';
 
@@ -26,12 +27,12 @@ export function resizedList(
   itemsAt: (index: number) => Iterable<Json>,
 ): Json[] {
   const list = base.slice(0, length);
-  const seen = new Set(list.map(identity));
+  const seen = new Set(list.map(canonicalJson));
   while (list.length < Math.min(length, limits.generatedItems * 10)) {
     const item = firstNew(itemsAt(list.length), seen, shape.uniqueItems ? limits.generatedItems * 10 : 8);
     if (item === undefined) break;
     list.push(item);
-    seen.add(identity(item));
+    seen.add(canonicalJson(item));
   }
   return list;
 }
@@ -40,7 +41,7 @@ function firstNew(items: Iterable<Json>, seen: Set<string>, patience: number): J
   let first: Json | undefined;
   let tried = 0;
   for (const item of items) {
-    if (!seen.has(identity(item))) return item;
+    if (!seen.has(canonicalJson(item))) return item;
     first ??= item;
     if (++tried >= patience) break;
   }

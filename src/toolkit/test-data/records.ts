@@ -1,10 +1,10 @@
 import type { Faker } from '@faker-js/faker';
+import { canonicalJson } from '../../core/digest.js';
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { formatPath } from '../../core/path.js';
 import { between, type Random, seededRandom } from '../../core/random.js';
 import { oneLine, words } from '../../core/text.js';
 import { conditioned } from '../../schema/conditions.js';
-import { identity } from '../../schema/constraints.js';
 import { surelyValid } from '../../schema/fits.js';
 import { blank } from '../../schema/merge.js';
 import { type Shape, shapeOf } from '../../schema/shape.js';
@@ -117,7 +117,7 @@ export class Records {
     let repeated: Json | undefined;
     for (const value of this.#candidates(shape, name, scene, path)) {
       if (!surelyValid(whole, value)) continue;
-      const key = `${path.join('.')} ${identity(value)}`;
+      const key = `${path.join('.')} ${canonicalJson(value)}`;
       if (UNIQUE.test(name) && this.#taken.has(key)) repeated ??= value;
       else {
         if (UNIQUE.test(name)) this.#taken.add(key);
@@ -175,7 +175,7 @@ export class Records {
       const item = this.#value(inner, path, this.#scene(scene.row), attempt + tries - list.size);
       // One bad item would spoil the whole record, and a long list would nearly always have one.
       if (inner.schema !== undefined && tries < length * 8 && !surelyValid(inner, item)) continue;
-      list.set(uniqueItems ? identity(item) : String(tries), item);
+      list.set(uniqueItems ? canonicalJson(item) : String(tries), item);
     }
     return [...list.values()];
   }
