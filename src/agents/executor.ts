@@ -1,9 +1,9 @@
 import { Consultation } from '../claude/conversation.js';
 import type { Model } from '../claude/model.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
-import { messageOf, UatError } from '../core/errors.js';
+import { messageOf } from '../core/errors.js';
 import { compact } from '../core/json.js';
-import { checkChoice, checkWholeNumber } from '../core/options.js';
+import { checkChoice, checkWholeNumber, usageError } from '../core/options.js';
 import { oneLine } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
 import type { Rerun } from '../findings/again.js';
@@ -63,9 +63,8 @@ export class Executor extends EventEmitter<Listeners<RunEvent>> {
     checkChoice('driver', options.driver, ['claude', 'direct']);
     checkWholeNumber('maxFollowUps', options.maxFollowUps, 0);
     checkIssueOptions(options);
-    if (options.driver === 'claude' && !options.model) {
-      throw new UatError('INVALID_OPTION', 'The Claude driver needs a model.', { suggestion: 'Pass model: claude().' });
-    }
+    if (options.driver === 'claude' && !options.model)
+      throw usageError('The Claude driver needs a model.', 'Pass model: claude().');
     this.#options = options;
   }
 

@@ -1,7 +1,7 @@
 import type { Model } from '../claude/model.js';
 import { announce, EventEmitter, type Listeners } from '../core/emitter.js';
-import { throwIfInterrupted, UatError } from '../core/errors.js';
-import { invalidOption } from '../core/options.js';
+import { throwIfInterrupted } from '../core/errors.js';
+import { invalidOption, usageError } from '../core/options.js';
 import { markKnownFailures } from '../findings/known.js';
 import { buildReport } from '../report/build.js';
 import { commentOn } from '../report/commentary.js';
@@ -64,14 +64,13 @@ export class Reporter extends EventEmitter<Listeners<ReporterEvent>> {
 
   constructor(options: ReporterOptions = {}) {
     super();
-    if (options.title !== undefined && typeof options.title !== 'string') {
-      throw new UatError('INVALID_OPTION', `The title must be a string, not a value of type ${typeof options.title}.`, {
-        suggestion: "Pass text, or leave it out to use the server's name.",
-      });
-    }
-    if (options.model !== undefined && typeof options.model?.send !== 'function') {
-      throw new UatError('INVALID_OPTION', 'The model has no send() method.', { suggestion: 'Pass model: claude().' });
-    }
+    if (options.title !== undefined && typeof options.title !== 'string')
+      throw usageError(
+        `The title must be a string, not a value of type ${typeof options.title}.`,
+        "Pass text, or leave it out to use the server's name.",
+      );
+    if (options.model !== undefined && typeof options.model?.send !== 'function')
+      throw usageError('The model has no send() method.', 'Pass model: claude().');
     this.#title = options.title;
     this.#model = options.model;
   }

@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, field, isObject, type Json, mapStrings } from '../core/json.js';
-import { checkWholeNumber, invalidOption } from '../core/options.js';
+import { checkWholeNumber, invalidOption, usageError } from '../core/options.js';
 import { Redactor } from '../core/secrets/redaction.js';
 import { oneLine } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
@@ -99,9 +99,8 @@ function checkOptions({ model, timeoutMs, maxRetries, concurrency, client, budge
   checkWholeNumber('timeoutMs', timeoutMs, 1);
   checkWholeNumber('maxRetries', maxRetries, 0);
   checkWholeNumber('concurrency', concurrency, 1);
-  if (client !== undefined && typeof client?.messages?.create !== 'function') {
-    throw new UatError('INVALID_OPTION', 'client has no messages.create.', { suggestion: 'Pass an SDK client.' });
-  }
+  if (client !== undefined && typeof client?.messages?.create !== 'function')
+    throw usageError('client has no messages.create.', 'Pass an SDK client.');
   const above = prices?.above ? [prices.above.tokens, prices.above.input, prices.above.output] : [];
   if (
     prices !== undefined &&
@@ -111,11 +110,11 @@ function checkOptions({ model, timeoutMs, maxRetries, concurrency, client, budge
   if (budgetUsd === undefined) return;
   if (!(Number.isFinite(budgetUsd) && budgetUsd > 0))
     throw invalidOption('budgetUsd', budgetUsd, 'Use a number above 0.');
-  if (model !== undefined && !prices && !pricesOf(model)) {
-    throw new UatError('INVALID_OPTION', `A budget cannot be kept, because the prices of ${model} are not known.`, {
-      suggestion: 'Leave the budget out, or give claude() the prices.',
-    });
-  }
+  if (model !== undefined && !prices && !pricesOf(model))
+    throw usageError(
+      `A budget cannot be kept, because the prices of ${model} are not known.`,
+      'Leave the budget out, or give claude() the prices.',
+    );
 }
 
 /** Sampling options and a forced tool choice are refused by current models; this request works on all of them. */

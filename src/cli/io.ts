@@ -1,4 +1,4 @@
-import { UatError } from '../core/errors.js';
+import type { UatError } from '../core/errors.js';
 import { printable } from '../core/text.js';
 import type { Output } from './output/output.js';
 
@@ -19,10 +19,6 @@ export function screenOf({ stream }: Output, env: Io['env']): { color: boolean; 
     live: terminal && !isOn(env.CI),
     width: stream.columns || undefined,
   };
-}
-
-export function usageError(message: string, suggestion: string): UatError {
-  return new UatError('INVALID_OPTION', message, { suggestion });
 }
 
 export function explain({ message, suggestion }: UatError, { stderr }: Io): void {

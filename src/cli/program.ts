@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { Command } from 'commander';
+import { usageError } from '../core/options.js';
 import { VERSION } from '../core/version.js';
 import { hasPlanEnding } from '../plan/folder.js';
 import { COMMANDS, type CommandEntry } from './commands.js';
 import type { Invocation } from './invocation.js';
-import { type Io, usageError } from './io.js';
+import type { Io } from './io.js';
 import { addFlag } from './options/add-flags.js';
 import { type Flags, OPTIONS, type OptionName } from './options/options.js';
 import { findOwnFile } from './options/own-files.js';

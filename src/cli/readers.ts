@@ -8,6 +8,7 @@ import { saveRules } from '../contract/save.js';
 import type { Contract, ToolRule } from '../contract/types.js';
 import { ACCEPT_READS, awaitsAcceptance, CONTRACT_FILE } from '../contract/types.js';
 import { throwIfInterrupted } from '../core/errors.js';
+import { usageError } from '../core/options.js';
 import { count, oneLine, shellWord } from '../core/text.js';
 import { WITHHELD } from '../mcp/http/address.js';
 import type { ServerInfo } from '../mcp/types.js';
@@ -15,7 +16,7 @@ import type { Plan } from '../plan/types.js';
 import { withContract } from '../run/guard/permissions.js';
 import type { Invocation } from './invocation.js';
 import type { Io } from './io.js';
-import { screenOf, usageError } from './io.js';
+import { screenOf } from './io.js';
 import { contractFileOf, namesIn } from './options/permissions.js';
 import type { Stage } from './stage.js';
 

@@ -1,6 +1,7 @@
 import { rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { OWN_FOLDER } from '../core/files.js';
+import { usageError } from '../core/options.js';
 import { loadResults } from '../findings/load.js';
 import type { ToolServer } from '../mcp/types.js';
 import { connect } from '../openapi/connect.js';
@@ -13,7 +14,6 @@ import { Ledger } from '../run/guard/ledger.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
 import { interruptibly } from './interrupts.js';
 import type { Invocation } from './invocation.js';
-import { usageError } from './io.js';
 import { guardingFrom } from './options/permissions.js';
 import { checkOut } from './output/out.js';
 import { Progress } from './output/progress.js';

@@ -3,13 +3,14 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { watch as watchPaths } from 'chokidar';
 import { messageOf, UatError } from '../core/errors.js';
+import { usageError } from '../core/options.js';
 import { count, oneLine } from '../core/text.js';
 import { loadResults } from '../findings/load.js';
 import { RESULTS_FILE } from '../results/files/locate.js';
 import { testsOf } from '../results/verdict.js';
 import { SIGNALS } from './interrupts.js';
 import type { Invocation } from './invocation.js';
-import { explain, usageError } from './io.js';
+import { explain } from './io.js';
 import { contractFileOf } from './options/permissions.js';
 import { newFolder } from './stage.js';
 

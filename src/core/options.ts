@@ -4,9 +4,12 @@ import { limits } from './limits.js';
 import { didYouMean } from './suggest.js';
 import { shorten } from './text.js';
 
+export const usageError = (message: string, suggestion: string) =>
+  new UatError('INVALID_OPTION', message, { suggestion });
+
 /** An error that names the option, shows the value and gives the fix. */
 export function invalidOption(option: string, value: unknown, suggestion: string): UatError {
-  return new UatError('INVALID_OPTION', `${option} cannot be ${shorten(inspect(value), 100)}.`, { suggestion });
+  return usageError(`${option} cannot be ${shorten(inspect(value), 100)}.`, suggestion);
 }
 
 export function checkChoice(option: string, value: unknown, choices: readonly string[]): void {

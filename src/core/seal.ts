@@ -1,11 +1,12 @@
 import { createHash, type Hash } from 'node:crypto';
 import { closeSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { UatError } from './errors.js';
+import type { UatError } from './errors.js';
 import { unwritable, writeAtomically } from './files.js';
 import { isObject, type Json } from './json.js';
 import { limits } from './limits.js';
 import { type Syntax, withoutLogCommands } from './log-commands.js';
+import { usageError } from './options.js';
 
 // A file that we may replace ends in a seal: what kind of file it is, and a digest of all the rest. It travels with the
 // file, through git or a CI artifact, and any edit breaks it.
@@ -110,9 +111,7 @@ export async function checkReplaceable(file: string, kind: FileKind, fix = 'writ
 }
 
 export function notOurs(file: string, why: string, fix: string): UatError {
-  return new UatError('INVALID_OPTION', `${file} will not be replaced: ${why}.`, {
-    suggestion: `Move or delete it, or ${fix}.`,
-  });
+  return usageError(`${file} will not be replaced: ${why}.`, `Move or delete it, or ${fix}.`);
 }
 
 /** Writes a file with a seal. Check before the work too: this one is for an edit that was made meanwhile. */

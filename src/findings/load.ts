@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf, UatError } from '../core/errors.js';
 import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
-import { checkWholeNumber } from '../core/options.js';
+import { checkWholeNumber, usageError } from '../core/options.js';
 import { JOURNAL_FILE } from '../results/files/journal.js';
 import { parseResults } from '../results/files/load.js';
 import { RESULTS_FILE as FILE, runFilesAt } from '../results/files/locate.js';
@@ -66,11 +66,8 @@ export async function loadHistory(
 }
 
 async function locate(path: string, caller: string): Promise<string[]> {
-  if (typeof path !== 'string' || path === '') {
-    throw new UatError('INVALID_OPTION', `${caller}() needs a path.`, {
-      suggestion: `Pass a ${FILE}, a run's folder, or a folder of runs such as .uat.`,
-    });
-  }
+  if (typeof path !== 'string' || path === '')
+    throw usageError(`${caller}() needs a path.`, `Pass a ${FILE}, a run's folder, or a folder of runs such as .uat.`);
   const files = await runFilesAt(path);
   if (files.length > 0) return files;
   throw new UatError('INVALID_RESULTS', `There is no ${FILE} in ${path}, or in a folder directly under it.`, {

@@ -3,7 +3,7 @@ import { Executor } from '../agents/executor.js';
 import { UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
 import { lock } from '../core/lock.js';
-import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
+import { checkChoice, checkWholeNumber, invalidOption, usageError } from '../core/options.js';
 import { gatedParts } from '../findings/known.js';
 import { loadResults } from '../findings/load.js';
 import { mergeResults } from '../findings/merge.js';
@@ -110,9 +110,10 @@ export function mergeFleet(runs: RunResults[], signal: AbortSignal | undefined):
 export function checkServers(servers: Record<string, FleetServer>): void {
   const isOne = typeof servers?.command === 'string' || typeof servers?.url === 'string';
   if (isObject(servers) && Object.keys(servers).length > 0 && !isOne) return;
-  throw new UatError('INVALID_OPTION', 'A fleet needs at least one server, each under a name.', {
-    suggestion: "Pass { notes: { command: 'node', args: ['notes.js'] }, search: { url } }.",
-  });
+  throw usageError(
+    'A fleet needs at least one server, each under a name.',
+    "Pass { notes: { command: 'node', args: ['notes.js'] }, search: { url } }.",
+  );
 }
 
 /** A mistake in what all servers share would fail each of them, so it is thrown instead. */

@@ -5,7 +5,7 @@ import { planWithDraft, savePlanned } from '../agents/saved-plan.js';
 import { toolsThat } from '../contract/types.js';
 import { messageOf, throwIfInterrupted, UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
-import { checkWholeNumber } from '../core/options.js';
+import { checkWholeNumber, usageError } from '../core/options.js';
 import { Redactor } from '../core/secrets/redaction.js';
 import { shorten } from '../core/text.js';
 import { withDeadline } from '../core/time.js';
@@ -117,10 +117,7 @@ async function test(job: Job, options: FleetOptions, held: Held, tell: (event: F
   }
   throwIfInterrupted(signal, 'The fleet');
   const entry = await job.server();
-  if (!isObject(entry))
-    throw new UatError('INVALID_OPTION', `The server "${name}" is not an object.`, {
-      suggestion: 'Give { command } or { url }.',
-    });
+  if (!isObject(entry)) throw usageError(`The server "${name}" is not an object.`, 'Give { command } or { url }.');
   checkSpelling(entry);
   const settings = settingsOf(entry, options);
   held.secrets = Object.values(settings.secrets ?? {});
@@ -196,7 +193,7 @@ export function checkSpelling(settings: object): void {
   const key = Object.keys(settings).find((name) => /^[a-z]+(_[a-z]+)+$/.test(name));
   if (key === undefined) return;
   const suggestion = `Options in code are written like ${key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())}.`;
-  throw new UatError('INVALID_OPTION', `${key} is not an option.`, { suggestion });
+  throw usageError(`${key} is not an option.`, suggestion);
 }
 
 /** Variables, secrets and values add to the fleet's, as do the tools to leave alone. */

@@ -1,6 +1,6 @@
 import type * as Bullmq from 'bullmq';
 import { messageOf, UatError } from '../core/errors.js';
-import { invalidOption } from '../core/options.js';
+import { invalidOption, usageError } from '../core/options.js';
 import { settlesWithin } from '../core/time.js';
 
 /** Where the jobs wait. A round and its workers must agree on both. */
@@ -24,11 +24,11 @@ export async function loadBullmq({
   queue = 'mcp-uat',
 }: Partial<FleetQueueOptions> = {}): Promise<Required<FleetQueueOptions> & { bullmq: typeof Bullmq }> {
   // Without one, BullMQ would quietly use whatever Redis is on this machine.
-  if (typeof connection !== 'object' || connection === null) {
-    throw new UatError('INVALID_OPTION', 'The queue needs a connection to Redis.', {
-      suggestion: "Pass connection: { host, port } or { url: 'redis://…' }.",
-    });
-  }
+  if (typeof connection !== 'object' || connection === null)
+    throw usageError(
+      'The queue needs a connection to Redis.',
+      "Pass connection: { host, port } or { url: 'redis://…' }.",
+    );
   if (typeof queue !== 'string' || !/^[^:]+$/.test(queue))
     throw invalidOption('queue', queue, 'Use a name with no colon.');
   const bullmq = await import('bullmq').catch((cause: unknown) => {

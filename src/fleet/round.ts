@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Queue } from 'bullmq';
 import { messageOf, UatError } from '../core/errors.js';
-import { checkWholeNumber } from '../core/options.js';
+import { checkWholeNumber, usageError } from '../core/options.js';
 import { oneLine } from '../core/text.js';
 import { pause, settlesWithin } from '../core/time.js';
 import { checkResults } from '../results/files/load.js';
@@ -31,11 +31,11 @@ const JOB_OPTIONS = { attempts: 5, removeOnComplete: KEPT, removeOnFail: KEPT };
  * @throws UatError for a bad option, and when BullMQ is not installed or Redis cannot be reached.
  */
 export async function runRound(names: readonly string[], options: RoundOptions): Promise<RunResults> {
-  if (!Array.isArray(names) || names.length === 0 || names.some((name) => typeof name !== 'string')) {
-    throw new UatError('INVALID_OPTION', 'A round needs a list of names, and nothing else.', {
-      suggestion: "Pass ['notes', 'search']. Commands and secrets belong to the workers.",
-    });
-  }
+  if (!Array.isArray(names) || names.length === 0 || names.some((name) => typeof name !== 'string'))
+    throw usageError(
+      'A round needs a list of names, and nothing else.',
+      "Pass ['notes', 'search']. Commands and secrets belong to the workers.",
+    );
   const { bullmq, connection, queue: queueName } = await loadBullmq(options);
   const { waitMs, signal } = options;
   checkWholeNumber('waitMs', waitMs, 1);

@@ -1,8 +1,7 @@
-import { UatError } from '../core/errors.js';
 import { itemsAt, textAt, textOf } from '../core/fields.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { uniqueBy } from '../core/lists.js';
-import { checkWholeNumber, invalidOption } from '../core/options.js';
+import { checkWholeNumber, invalidOption, usageError } from '../core/options.js';
 import type { IssueDraft } from '../results/types.js';
 import { decisionIn } from './decision.js';
 import { markerIn, tagIn } from './marker.js';
@@ -43,11 +42,11 @@ export abstract class Forge implements IssueTracker {
       throw invalidOption('The repository', String(repo).replace(/\/\/.*@/, '//'), 'Write it as OWNER/NAME.');
     }
     const token = typeof options.token === 'string' ? options.token.trim() : options.token;
-    if (token !== undefined && !(typeof token === 'string' && /^[!-~]*$/.test(token))) {
-      throw new UatError('INVALID_OPTION', `The token for ${dialect.name} has characters that no token has.`, {
-        suggestion: `Give the token alone, on one line. The command line reads it from ${dialect.tokenName}.`,
-      });
-    }
+    if (token !== undefined && !(typeof token === 'string' && /^[!-~]*$/.test(token)))
+      throw usageError(
+        `The token for ${dialect.name} has characters that no token has.`,
+        `Give the token alone, on one line. The command line reads it from ${dialect.tokenName}.`,
+      );
     checkWholeNumber('timeoutMs', timeoutMs, 1);
     checkWholeNumber('maxWaitMs', maxWaitMs, 0);
     checkWholeNumber('writeGapMs', writeGapMs, 0);
@@ -167,9 +166,10 @@ export function addressOf(url: unknown, example: string): URL {
     return new URL(address.origin + address.pathname.replace(/\/+$/, ''));
   }
   // The value is not shown, since it may hold a password.
-  throw new UatError('INVALID_OPTION', "The tracker's URL is not an http or https address without credentials.", {
-    suggestion: `Write it like ${example}.`,
-  });
+  throw usageError(
+    "The tracker's URL is not an http or https address without credentials.",
+    `Write it like ${example}.`,
+  );
 }
 
 export async function unlessRefused<T>(answer: Promise<T>): Promise<T | undefined> {

@@ -1,5 +1,4 @@
-import { UatError } from '../core/errors.js';
-import { checkWholeNumber } from '../core/options.js';
+import { checkWholeNumber, usageError } from '../core/options.js';
 import type { IssueTracker } from './tracker.js';
 
 /** Where and how issues are filed. */
@@ -25,9 +24,7 @@ export function checkIssueOptions({ tracker, fallback, maxNewIssues, trackerTime
   for (const [name, given] of Object.entries({ tracker, fallback: fallback || undefined })) {
     const missing = given === undefined ? undefined : METHODS.find((method) => typeof given?.[method] !== 'function');
     if (!missing) continue;
-    throw new UatError('INVALID_OPTION', `The ${name} has no ${missing}() method.`, {
-      suggestion: 'Pass an IssueTracker, such as new LocalTracker().',
-    });
+    throw usageError(`The ${name} has no ${missing}() method.`, 'Pass an IssueTracker, such as new LocalTracker().');
   }
   checkWholeNumber('maxNewIssues', maxNewIssues, 0);
   checkWholeNumber('trackerTimeoutMs', trackerTimeoutMs, 1);

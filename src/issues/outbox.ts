@@ -1,5 +1,6 @@
 import { UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
+import { usageError } from '../core/options.js';
 import type { IssueAction, IssueLink } from '../results/types.js';
 import { LABELS } from './draft.js';
 import { type Filed, file } from './filing.js';
@@ -39,11 +40,11 @@ export interface SyncResult {
  */
 export async function syncIssues(options: SyncOptions): Promise<SyncResult> {
   const { from, to, all, dryRun, signal, maxNewIssues, trackerTimeoutMs: timeoutMs } = options;
-  if (!from || !to || from === to) {
-    throw new UatError('INVALID_OPTION', 'syncIssues() needs two different trackers.', {
-      suggestion: 'Pass { from: new LocalTracker(), to: new GitHubTracker(…) }.',
-    });
-  }
+  if (!from || !to || from === to)
+    throw usageError(
+      'syncIssues() needs two different trackers.',
+      'Pass { from: new LocalTracker(), to: new GitHubTracker(…) }.',
+    );
   checkIssueOptions({ ...options, tracker: to, fallback: from });
   return inTurn(to, async () => {
     const [outbox, tracked] = [new TrackedIssues(from, { timeoutMs }), new TrackedIssues(to, { signal, timeoutMs })];

@@ -1,6 +1,5 @@
-import { UatError } from '../core/errors.js';
 import { compact } from '../core/json.js';
-import { checkWholeNumber } from '../core/options.js';
+import { checkWholeNumber, usageError } from '../core/options.js';
 import { Connection } from './client/connection.js';
 import { definitions, routeTo, type ServerTarget } from './target.js';
 import type { Ask, RequestOptions, ToolServer } from './types.js';
@@ -31,7 +30,5 @@ export async function connect(target: ServerTarget, options: ConnectOptions = {}
 /** Refuses what is not a connection, such as the options of `connect` or its promise. */
 export function checkServer(server: ToolServer): void {
   if (typeof server?.listTools === 'function' && Array.isArray(server.secrets)) return;
-  throw new UatError('INVALID_OPTION', 'The server is not a connection.', {
-    suggestion: 'Pass the result of: await connect({ command, args })',
-  });
+  throw usageError('The server is not a connection.', 'Pass the result of: await connect({ command, args })');
 }

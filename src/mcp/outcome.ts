@@ -2,11 +2,10 @@ import { messageOf, systemCode } from '../core/errors.js';
 import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { preview, tryParseJson } from '../core/json-text.js';
 import { oneLine } from '../core/text.js';
-import { METHOD_NOT_FOUND } from './client/pages.js';
 import { LocalOutcome } from './client/wire.js';
+import { INVALID_PARAMS, METHOD_NOT_FOUND } from './error-codes.js';
 import type { Answer, Fault, Outcome } from './types.js';
 
-const INVALID_PARAMS = -32602;
 /** The errors that ask something of the client, and say nothing about the request. */
 const DEMANDS = new Map([
   [-32042, 'The server needs a person to visit a page first'],
@@ -15,6 +14,9 @@ const DEMANDS = new Map([
     'The server needs a capability that we did not offer; a test\'s "answers" offer sampling, elicitation and roots',
   ],
 ]);
+
+/** A resumed run knows by these words which tests are still to do. */
+export const INTERRUPTED = 'The run was interrupted.';
 
 export function isAnswer(outcome: Outcome): outcome is Answer {
   return outcome.kind === 'result' || outcome.kind === 'rpc-error';

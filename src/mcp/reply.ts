@@ -2,6 +2,7 @@ import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '..
 import { asText, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { errorBody, readsLikeRefusal } from './error-body.js';
+import { INTERNAL_ERROR } from './error-codes.js';
 import { statusLine } from './http/facts.js';
 import type { Answer, HttpFacts } from './types.js';
 
@@ -29,8 +30,6 @@ export interface ReplyError {
   /** Everything that the error says. */
   message: string;
 }
-
-const INTERNAL_ERROR = -32603;
 
 /** Reads a tool's answer. `bodyIsData` settles a body with no flag: `true` for any, `false` for a doubtful one. */
 export function readReply(answer: Answer, { bodyIsData }: { bodyIsData?: boolean } = {}): Reply {

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { UatError } from '../core/errors.js';
-import { checkChoice } from '../core/options.js';
+import { checkChoice, usageError } from '../core/options.js';
 import { Redactor } from '../core/secrets/redaction.js';
 import { percentDecoded } from '../core/secrets/value-parts.js';
 import { isHarmless, isWordy, secretsIn, suspectsIn, withParts } from '../core/secrets/values.js';
@@ -45,7 +44,7 @@ export function routeTo(target: ServerTarget, declared: readonly string[] = []):
     if ('command' in target && !('url' in target && target.url)) return stdioRoute(target, declared);
     if ('url' in target && !('command' in target && target.command)) return httpRoute(target as HttpTarget, declared);
   }
-  throw invalid(
+  throw usageError(
     'connect() needs one server to connect to.',
     "Pass { command: 'node', args: ['server.js'] }, or { url }, or a connected SDK Client.",
   );
@@ -62,7 +61,7 @@ function stdioRoute(target: StdioTarget, declared: readonly string[]): Route {
   const { command, args = [], env = {}, cwd } = target;
   const isWord = (word: unknown) => typeof word === 'string' && !word.includes('\0');
   if (!command || !Array.isArray(args) || ![command, ...args, ...Object.values(env)].every(isWord)) {
-    throw invalid(
+    throw usageError(
       "The server's command, args and env values must all be text.",
       "For example { command: 'node', args: ['server.js'], env: { PORT: '3000' } }.",
     );
@@ -81,16 +80,16 @@ function stdioRoute(target: StdioTarget, declared: readonly string[]): Route {
 function httpRoute(target: HttpTarget, declared: readonly string[]): Route {
   const url = URL.canParse(String(target.url)) ? new URL(target.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw invalid("The server's URL is not an http or https address.", 'Write it like http://127.0.0.1:3000/mcp.');
+    throw usageError("The server's URL is not an http or https address.", 'Write it like http://127.0.0.1:3000/mcp.');
   }
-  if (target.openapi) throw invalid('An OpenAPI document cannot be used here.', 'Use it with test, plan or run.');
+  if (target.openapi) throw usageError('An OpenAPI document cannot be used here.', 'Use it with test, plan or run.');
   if (![undefined, 'http', 'sse'].includes(target.transport)) {
-    throw invalid(`There is no transport "${target.transport}".`, "Use 'http' or 'sse', or leave it out.");
+    throw usageError(`There is no transport "${target.transport}".`, "Use 'http' or 'sse', or leave it out.");
   }
   if (target.transport === 'sse' && target.revision === MODERN_REVISION) {
-    throw invalid(`Revision ${MODERN_REVISION} has no SSE transport.`, 'Leave out the transport or the revision.');
+    throw usageError(`Revision ${MODERN_REVISION} has no SSE transport.`, 'Leave out the transport or the revision.');
   }
-  if (target.oauth && target.authProvider) throw invalid('Both oauth and authProvider were given.', 'Give one.');
+  if (target.oauth && target.authProvider) throw usageError('Both oauth and authProvider were given.', 'Give one.');
   const headers = { ...target.headers };
   const { href } = url;
   if (url.username || url.password) {
@@ -103,7 +102,7 @@ function httpRoute(target: HttpTarget, declared: readonly string[]): Route {
   }
   for (const [name, value] of Object.entries(headers)) {
     if (!HEADER_NAME.test(name) || typeof value !== 'string' || /[^\t -~\x80-\xff]/.test(value)) {
-      throw invalid('A header has a name or a value that HTTP does not allow.', 'Use one line of Latin-1 text.');
+      throw usageError('A header has a name or a value that HTTP does not allow.', 'Use one line of Latin-1 text.');
     }
   }
   const { secrets, guesses } = hiddenIn([['', href], ...Object.entries(headers)], declared);
@@ -124,5 +123,3 @@ function hiddenIn(given: [name: string, value: string][], declared: readonly str
   const suspects = given.flatMap(([name, value]) => suspectsIn(name, value, cwd)).filter((text) => !secrets.has(text));
   return { secrets: [...new Set([...secrets, ...suspects])], guesses: new Set(suspects.filter(isWordy)) };
 }
-
-const invalid = (message: string, suggestion: string) => new UatError('INVALID_OPTION', message, { suggestion });

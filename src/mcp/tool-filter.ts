@@ -1,5 +1,5 @@
-import { UatError } from '../core/errors.js';
 import { field, type JsonObject } from '../core/json.js';
+import { usageError } from '../core/options.js';
 import { count, escapeRegExp, oneLine } from '../core/text.js';
 import type { Notify } from './client/link.js';
 import type { Outcome } from './types.js';
@@ -21,7 +21,7 @@ export class ToolFilter {
   constructor(target: object) {
     const { excludeTools = [] }: ToolLimits = target;
     if (!Array.isArray(excludeTools) || excludeTools.some((rule) => typeof rule !== 'string'))
-      throw new UatError('INVALID_OPTION', 'excludeTools is not a list of names.', { suggestion: "Pass ['a', 'b']." });
+      throw usageError('excludeTools is not a list of names.', "Pass ['a', 'b'].");
     const source = (glob: string) => glob.split(/\*+/).map((part) => part.split('?').map(escapeRegExp).join('.'));
     this.#rules = excludeTools.map((rule) => ({
       rule,

@@ -2,12 +2,12 @@ import { throwIfInterrupted, UatError } from '../core/errors.js';
 import { entriesOf, itemsOf, textAt, textOf } from '../core/fields.js';
 import { compact, field, type JsonObject } from '../core/json.js';
 import { asText } from '../core/json-text.js';
-import { checkWholeNumber } from '../core/options.js';
+import { checkWholeNumber, usageError } from '../core/options.js';
 import { Redactor } from '../core/secrets/redaction.js';
 import { withParts } from '../core/secrets/values.js';
 import { oneLine } from '../core/text.js';
-import { METHOD_NOT_FOUND } from '../mcp/client/pages.js';
 import type { ConnectOptions } from '../mcp/connect.js';
+import { METHOD_NOT_FOUND } from '../mcp/error-codes.js';
 import { shownUrl } from '../mcp/http/address.js';
 import { statusLine } from '../mcp/http/facts.js';
 import type { HttpTarget } from '../mcp/http/http.js';
@@ -31,7 +31,7 @@ export async function connectToApi(target: HttpTarget, options: ConnectOptions):
     const suggestion = unfit
       ? 'Leave it out, and send a token as a header.'
       : 'Add url. The servers that a document names are never called.';
-    throw new UatError('INVALID_OPTION', problem, { suggestion });
+    throw usageError(problem, suggestion);
   }
   const route = routeTo({ url, headers }, options.secrets);
   const checked = route.target as HttpTarget;

@@ -4,7 +4,7 @@ import { pause, withDeadline } from '../core/time.js';
 import { DEFAULT_TIMEOUT_MS } from '../mcp/client/session.js';
 import { shownUrl } from '../mcp/http/address.js';
 import { retryAfterMs } from '../mcp/http/facts.js';
-import { networkFault } from '../mcp/outcome.js';
+import { INTERRUPTED, networkFault } from '../mcp/outcome.js';
 import { TOO_LARGE } from '../mcp/stdio/lines.js';
 import type { Fault, RequestOptions } from '../mcp/types.js';
 import { type ApiRequest, isUnder } from './request.js';
@@ -91,7 +91,7 @@ function once(request: ApiRequest, access: Access, timeoutMs: number, outer?: Ab
         bytes: Buffer.concat(chunks),
       };
     } catch (thrown) {
-      if (outer?.aborted) return { kind: 'interrupted', message: 'The run was interrupted.' };
+      if (outer?.aborted) return { kind: 'interrupted', message: INTERRUPTED };
       if (signal.aborted) return { kind: 'timeout', message: `The API did not answer within ${timeoutMs} ms.` };
       return networkFault(systemCode(thrown), messageOf(thrown));
     }

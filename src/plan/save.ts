@@ -7,6 +7,7 @@ import { readText, writeAtomically } from '../core/files.js';
 import type { Json } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
+import { usageError } from '../core/options.js';
 import { unsealed, writeSealed } from '../core/seal.js';
 import { checkPlan, planOrThrow } from './lint/check.js';
 import { checkText, isMarkdown } from './load.js';
@@ -39,11 +40,11 @@ export async function saveGeneratedPlan(plan: Plan, file: string): Promise<void>
 
 /** The format in which a plan is saved under this name. A Markdown name is refused. */
 export function savedFormat(file: string): 'json' | 'yaml' {
-  if (isMarkdown(file)) {
-    throw new UatError('INVALID_OPTION', `Markdown plans are read but never written, so ${file} was not saved.`, {
-      suggestion: 'Save the plan under a name that ends in .yaml or .json.',
-    });
-  }
+  if (isMarkdown(file))
+    throw usageError(
+      `Markdown plans are read but never written, so ${file} was not saved.`,
+      'Save the plan under a name that ends in .yaml or .json.',
+    );
   return /\.json$/i.test(file) ? 'json' : 'yaml';
 }
 

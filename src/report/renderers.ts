@@ -1,5 +1,4 @@
-import { UatError } from '../core/errors.js';
-import { checkChoice, checkWholeNumber } from '../core/options.js';
+import { checkChoice, checkWholeNumber, usageError } from '../core/options.js';
 import { didYouMean } from '../core/suggest.js';
 import { oneLine } from '../core/text.js';
 import type { RunResults } from '../results/types.js';
@@ -82,7 +81,8 @@ function reportFormat(name: unknown): ReportFormat {
   const format = REPORT_FORMATS.find((known) => known === name);
   if (format) return format;
   const typed = oneLine(String(name), 60);
-  throw new UatError('INVALID_OPTION', `There is no report format "${typed}".`, {
-    suggestion: `${didYouMean(typed, REPORT_FORMATS)}The formats are ${REPORT_FORMATS.join(', ')}.`,
-  });
+  throw usageError(
+    `There is no report format "${typed}".`,
+    `${didYouMean(typed, REPORT_FORMATS)}The formats are ${REPORT_FORMATS.join(', ')}.`,
+  );
 }

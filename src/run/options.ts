@@ -1,8 +1,7 @@
 import { checkContract } from '../contract/file.js';
 import type { Contract } from '../contract/types.js';
-import { UatError } from '../core/errors.js';
 import { deepEqual, type Json } from '../core/json.js';
-import { checkWholeNumber, invalidOption } from '../core/options.js';
+import { checkWholeNumber, invalidOption, usageError } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import type { Selection } from '../plan/select.js';
 import { checkKnownFailures } from '../results/files/known-failures.js';
@@ -98,9 +97,7 @@ export function checkRunOptions(options: RunOptions): void {
   }
   for (const [name, value] of Object.entries(secrets)) {
     if (typeof value === 'string' && value !== '') continue;
-    throw new UatError('INVALID_OPTION', `The secret ${name} has no value.`, {
-      suggestion: 'Give it as text that is not empty.',
-    });
+    throw usageError(`The secret ${name} has no value.`, 'Give it as text that is not empty.');
   }
 }
 

@@ -1,11 +1,12 @@
 import { substitute } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
+import { INTERRUPTED } from '../mcp/outcome.js';
 import { whyExcluded } from '../mcp/tool-filter.js';
 import type { Phase, TestCase } from '../plan/types.js';
 import { isCleanup, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import type { Driver } from './driver.js';
-import { type History, INTERRUPTED, madeCall } from './folder/history.js';
+import { type History, madeCall } from './folder/history.js';
 import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './folder/in-flight.js';
 import type { Recorder } from './folder/recorder.js';
 import { tidy } from './guard/sweep.js';

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf, UatError } from '../core/errors.js';
+import { messageOf } from '../core/errors.js';
+import { usageError } from '../core/options.js';
 import { MARKER_VERSION, marked, tagged } from '../issues/marker.js';
 import { checkIssueOptions } from '../issues/options.js';
 import { type IssueTracker, limitsOf, type TrackedIssue } from '../issues/tracker.js';
@@ -126,9 +127,10 @@ export async function checkTracker(tracker: IssueTracker, { issues = 3 }: Tracke
     for (const issue of made) await tracker.update(issue?.id, { state: 'closed' }).catch(() => undefined);
   }
   if (broken.length === 0) return RULES.map(([rule]) => rule);
-  throw new UatError('INVALID_OPTION', `The tracker breaks these rules:\n- ${broken.join('\n- ')}`, {
-    suggestion: 'See IssueTracker for what each method must do.',
-  });
+  throw usageError(
+    `The tracker breaks these rules:\n- ${broken.join('\n- ')}`,
+    'See IssueTracker for what each method must do.',
+  );
 }
 
 function draftOf(number: number): IssueDraft {

@@ -1,6 +1,7 @@
 import { Executor } from '../../agents/executor.js';
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { stringifyJson } from '../../core/json-text.js';
+import { usageError } from '../../core/options.js';
 import { formatPath } from '../../core/path.js';
 import { REDACTED } from '../../core/secrets/redaction.js';
 import { didYouMean } from '../../core/suggest.js';
@@ -14,7 +15,6 @@ import { howToGive, Withheld } from '../../plan/withheld.js';
 import type { TestResult } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
 import type { Invocation } from '../invocation.js';
-import { usageError } from '../io.js';
 import { pairs, suppliedNames, typed } from '../settings.js';
 import { onStage } from '../stage.js';
 

@@ -4,6 +4,7 @@ import { Executor } from '../../agents/executor.js';
 import { Planner } from '../../agents/planner.js';
 import { digest } from '../../core/digest.js';
 import { stringifyJson } from '../../core/json-text.js';
+import { usageError } from '../../core/options.js';
 import { oneLine } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
@@ -16,7 +17,6 @@ import { madeCall } from '../../run/folder/history.js';
 import { LEDGER_FILE, Ledger } from '../../run/guard/ledger.js';
 import { conclude } from '../execution.js';
 import type { Invocation } from '../invocation.js';
-import { usageError } from '../io.js';
 import { onToolkit } from '../settings.js';
 import { onStage } from '../stage.js';
 

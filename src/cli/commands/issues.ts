@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { OWN_FOLDER } from '../../core/files.js';
+import { usageError } from '../../core/options.js';
 import { count, oneLine } from '../../core/text.js';
 import { LocalTracker } from '../../issues/local.js';
 import { syncIssues } from '../../issues/outbox.js';
@@ -8,7 +9,6 @@ import { nameOf } from '../../issues/tracker.js';
 import { ISSUE_STATES, issueName } from '../../report/wording.js';
 import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../invocation.js';
-import { usageError } from '../io.js';
 import { remoteTrackerFrom } from '../options/tracker.js';
 
 /** Exits 0 when the tracker took all that was waiting. */

@@ -1,11 +1,11 @@
 import { howToSupply } from '../../agents/planning/document/secrecy.js';
 import { saveContract } from '../../contract/save.js';
 import { awaitsAcceptance, CONTRACT_FILE } from '../../contract/types.js';
+import { usageError } from '../../core/options.js';
 import { oneLine } from '../../core/text.js';
 import { loadPlan } from '../../plan/load.js';
 import { forgetIfSwept } from '../../run/folder/folder.js';
 import type { Invocation } from '../invocation.js';
-import { usageError } from '../io.js';
 import { modelFrom } from '../options/model.js';
 import { contractFileOf } from '../options/permissions.js';
 import { planOutput } from '../output/plan-output.js';

@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { vouchedFor } from '../../core/checkers.js';
 import { digest } from '../../core/digest.js';
+import { usageError } from '../../core/options.js';
 import { loadResults } from '../../findings/load.js';
 import { withTestsOfFindings } from '../../findings/only.js';
 import { firstToAsk } from '../../plan/given.js';
@@ -11,7 +12,6 @@ import { RESULTS_FILE } from '../../results/files/locate.js';
 import type { Finding } from '../../results/finding.js';
 import { execute } from '../execution.js';
 import type { Invocation } from '../invocation.js';
-import { usageError } from '../io.js';
 import { namesIn } from '../options/permissions.js';
 import { plansFrom } from '../plans.js';
 import { onToolkit } from '../settings.js';

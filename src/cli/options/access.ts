@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { compact } from '../../core/json.js';
+import { usageError } from '../../core/options.js';
 import type { HttpTarget } from '../../mcp/http/http.js';
 import type { StdioTarget } from '../../mcp/stdio/process.js';
 import type { Invocation } from '../invocation.js';
-import { type Io, usageError } from '../io.js';
+import type { Io } from '../io.js';
 
 /** Sign-ins belong to the user, and stay out of every project. */
 export function signInStore({ XDG_CONFIG_HOME = '', HOME }: Io['env']): string {

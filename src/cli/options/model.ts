@@ -1,6 +1,6 @@
 import { claude } from '../../claude/claude.js';
 import type { Model } from '../../claude/model.js';
-import { usageError } from '../io.js';
+import { usageError } from '../../core/options.js';
 import type { Flags } from './options.js';
 
 const models = new WeakMap<Flags, Model>();

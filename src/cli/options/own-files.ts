@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { UatError } from '../../core/errors.js';
 import { closest } from '../../core/suggest.js';
+import { invalid } from '../../mcp/config/invalid.js';
 
 const ENDINGS = ['yaml', 'yml', 'json', 'jsonc', 'toml', 'txt'];
 
@@ -48,5 +48,3 @@ function isNear(name: string, words: readonly string[]): boolean {
   const isWord = words.includes(word) || closest(word, words.slice(0, 1)) !== undefined;
   return isWord && rest.split('.').slice(1).every(isEnding);
 }
-
-const invalid = (message: string, suggestion: string) => new UatError('INVALID_CONFIG', message, { suggestion });

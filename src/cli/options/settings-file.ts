@@ -8,9 +8,10 @@ import { readText } from '../../core/files.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { asArgument } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
+import { usageError } from '../../core/options.js';
 import type { CommandEntry } from '../commands.js';
 import type { Invocation } from '../invocation.js';
-import { type Io, usageError } from '../io.js';
+import type { Io } from '../io.js';
 import type { Flags } from './options.js';
 import { keyOf, SETTINGS_CHECK, SETTINGS_SCHEMA, sectionOf } from './settings-schema.js';
 

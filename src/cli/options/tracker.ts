@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { OWN_FOLDER } from '../../core/files.js';
+import { usageError } from '../../core/options.js';
 import { LocalTracker } from '../../issues/local.js';
 import type { IssueOptions } from '../../issues/options.js';
 import type { IssueTracker } from '../../issues/tracker.js';
 import { REMOTE_TRACKERS } from '../../issues/trackers.js';
 import type { Invocation } from '../invocation.js';
-import { usageError } from '../io.js';
 
 /** Where a run files its issues, and where they wait when that fails. */
 export async function issueOptionsFrom(invocation: Invocation): Promise<IssueOptions> {

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { ReportOptions } from '../../agents/reporter.js';
 import { UatError } from '../../core/errors.js';
 import { compact } from '../../core/json.js';
+import { usageError } from '../../core/options.js';
 import { Redactor } from '../../core/secrets/redaction.js';
 import { withParts } from '../../core/secrets/values.js';
 import { oneLine } from '../../core/text.js';
@@ -13,7 +14,6 @@ import { runFilesAt } from '../../results/files/locate.js';
 import { loadRequirements, type Requirement } from '../../results/files/requirements-file.js';
 import type { Gates } from '../../results/types.js';
 import type { Invocation } from '../invocation.js';
-import { usageError } from '../io.js';
 import { modelFrom } from '../options/model.js';
 import { secretsFrom } from '../settings.js';
 

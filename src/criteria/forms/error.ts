@@ -1,5 +1,6 @@
 import { field, type Json } from '../../core/json.js';
 import { preview, previewTyped } from '../../core/json-text.js';
+import { INTERNAL_ERROR } from '../../mcp/error-codes.js';
 import type { Reply, ReplyError } from '../../mcp/reply.js';
 import { type Clause, gotError } from '../clause.js';
 import { decodings, withEscaped } from '../escapes.js';
@@ -20,8 +21,6 @@ import { type Asked, notFound } from '../not-found.js';
 import { PATTERN, TEXT } from '../operands.js';
 import { CONTAINS } from './contains.js';
 import { matchesPattern } from './text.js';
-
-const INTERNAL_ERROR = -32603;
 
 /** An error, with what the call asked about. */
 type Refusal = ReplyError & { asked?: Asked };

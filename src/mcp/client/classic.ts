@@ -4,6 +4,7 @@ import { messageOf } from '../../core/errors.js';
 import { compact, field, type Json, type JsonObject } from '../../core/json.js';
 import { oneLine } from '../../core/text.js';
 import { pause } from '../../core/time.js';
+import { INTERNAL_ERROR } from '../error-codes.js';
 import { LATEST_CLASSIC_REVISION } from '../protocol/revisions.js';
 import type { Host } from './host.js';
 import { CLIENT_INFO, ONCE, type Peer, type SdkTypes, sdkTypes, type Watch } from './peer.js';
@@ -13,7 +14,6 @@ const ROOTS_READ_MS = 500;
 /** The protocol has no sign that a server has applied its new roots. */
 const ROOTS_SETTLE_MS = 150;
 const CONNECTION_CLOSED = -32000;
-const INTERNAL_ERROR = -32603;
 
 interface Pending {
   resolve(result: object): void;

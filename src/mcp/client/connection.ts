@@ -1,6 +1,7 @@
 import { throwIfInterrupted, UatError } from '../../core/errors.js';
 import { compact, type JsonObject } from '../../core/json.js';
 import { limits } from '../../core/limits.js';
+import { usageError } from '../../core/options.js';
 import { SHORTEST_IN_A_WORD } from '../../core/secrets/finder.js';
 import { Redactor } from '../../core/secrets/redaction.js';
 import { printable, words } from '../../core/text.js';
@@ -150,15 +151,11 @@ export class Connection implements ToolServer {
 
   async offer(asks: readonly Ask[], options: RequestOptions = {}): Promise<void> {
     const missing = asks.filter((ask) => !this.#host.offers.has(ask));
-    if (asks.length > 0 && !this.#link) {
-      throw new UatError(
-        'INVALID_OPTION',
+    if (asks.length > 0 && !this.#link)
+      throw usageError(
         `A client that you supplied cannot give scripted answers (${asks.join(', ')}).`,
-        {
-          suggestion: 'Pass { command } or { url } to connect(), or drop "answers" and set handlers on your client.',
-        },
+        'Pass { command } or { url } to connect(), or drop "answers" and set handlers on your client.',
       );
-    }
     if (missing.length === 0) return;
     for (const ask of missing) this.#host.offers.add(ask);
     await this.#link?.end(this.alive);

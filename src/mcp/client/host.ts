@@ -3,12 +3,12 @@ import { pathToFileURL } from 'node:url';
 import { field, isObject, type JsonObject } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { settlesWithin } from '../../core/time.js';
+import { METHOD_NOT_FOUND } from '../error-codes.js';
 import type { Answers, Ask } from '../types.js';
 import type { Notify } from './link.js';
 
 const CAPABILITIES = { sampling: {}, elicitation: { form: {} }, roots: { listChanged: true } };
 const USER_REJECTED = -1;
-const METHOD_NOT_FOUND = -32601;
 
 /** Our side of the conversation: what a server may ask, what we answer, and what it has told us. */
 export class Host {

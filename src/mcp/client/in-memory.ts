@@ -1,5 +1,5 @@
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { UatError } from '../../core/errors.js';
+import { usageError } from '../../core/options.js';
 import { VERSION } from '../../core/version.js';
 import { type ConnectOptions, connect } from '../connect.js';
 import type { ToolServer } from '../types.js';
@@ -11,11 +11,8 @@ export interface InMemoryServer {
 
 /** Connects to a server in this process. It cannot be restarted, and `close()` closes both ends. */
 export async function connectInMemory(server: InMemoryServer, options: ConnectOptions = {}): Promise<ToolServer> {
-  if (typeof server?.connect !== 'function') {
-    throw new UatError('INVALID_OPTION', 'The server has no connect method.', {
-      suggestion: 'Pass an McpServer that is not connected yet.',
-    });
-  }
+  if (typeof server?.connect !== 'function')
+    throw usageError('The server has no connect method.', 'Pass an McpServer that is not connected yet.');
   const { Client } = await import('@modelcontextprotocol/sdk/client/index.js');
   const { InMemoryTransport } = await import('@modelcontextprotocol/sdk/inMemory.js');
   const [near, far] = InMemoryTransport.createLinkedPair();

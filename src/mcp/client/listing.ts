@@ -1,9 +1,9 @@
 import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { withDeadline } from '../../core/time.js';
+import { METHOD_NOT_FOUND } from '../error-codes.js';
 import { describeFailure } from '../outcome.js';
 import { LISTS } from '../requests.js';
 import type { Notice, Outcome, RequestOptions, ToolServer } from '../types.js';
-import { METHOD_NOT_FOUND } from './pages.js';
 
 /** A resource as the server listed it. */
 export interface ListedResource {

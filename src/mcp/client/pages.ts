@@ -1,10 +1,10 @@
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
+import { METHOD_NOT_FOUND } from '../error-codes.js';
 import type { Outcome, Rejection } from '../types.js';
 import type { Notify } from './link.js';
 
-export const METHOD_NOT_FOUND = -32601;
 const EMPTY_CURSOR = 'An empty string is a cursor too: leave "nextCursor" out of the last page.';
 
 /**

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../core/json.js';
-import { blockOnDemand, outcomeOf } from '../outcome.js';
+import { blockOnDemand, INTERRUPTED, outcomeOf } from '../outcome.js';
 import type { Fault, Outcome, RequestOptions } from '../types.js';
 import type { Link } from './link.js';
 import { type Peer, Watch } from './peer.js';
@@ -65,7 +65,7 @@ export class Session {
     send: (watch: Watch) => Promise<object>,
     mayProgress = false,
   ): Promise<Outcome> {
-    const interrupted: Fault = { kind: 'interrupted', message: 'The run was interrupted.' };
+    const interrupted: Fault = { kind: 'interrupted', message: INTERRUPTED };
     return new Promise((resolve) => {
       if (signal?.aborted) return resolve(interrupted);
       const [watch, started] = [new Watch(), performance.now()];

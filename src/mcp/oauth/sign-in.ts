@@ -1,6 +1,6 @@
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { messageOf, UatError } from '../../core/errors.js';
-import { checkWholeNumber } from '../../core/options.js';
+import { messageOf } from '../../core/errors.js';
+import { checkWholeNumber, usageError } from '../../core/options.js';
 import { Redactor } from '../../core/secrets/redaction.js';
 import type { OAuthOptions } from './options.js';
 import type { Account } from './renewal.js';
@@ -19,8 +19,9 @@ export class SignIn {
   constructor(server: URL, options: OAuthOptions, secrets: string[]) {
     const { clientId, clientSecret, privateKey, store, onSignIn, callbackPort } = options;
     const proof = privateKey || clientSecret;
-    if (proof && !clientId) throw invalid("A client's secret or key needs its id.", 'Give oauth.clientId too.');
-    if (privateKey && onSignIn) throw invalid('A private key is for client credentials.', 'Leave it out to sign in.');
+    if (proof && !clientId) throw usageError("A client's secret or key needs its id.", 'Give oauth.clientId too.');
+    if (privateKey && onSignIn)
+      throw usageError('A private key is for client credentials.', 'Leave it out to sign in.');
     checkWholeNumber('oauth.callbackPort', callbackPort, 1);
     if (privateKey) secrets.push(privateKey);
     if (clientSecret) secrets.push(clientSecret, Buffer.from(`${clientId}:${clientSecret}`).toString('base64'));
@@ -87,5 +88,3 @@ export class SignIn {
     });
   }
 }
-
-const invalid = (message: string, suggestion: string) => new UatError('INVALID_OPTION', message, { suggestion });

@@ -6,7 +6,7 @@ import { settlesWithin } from '../../core/time.js';
 import type { Dialer } from '../client/dialer.js';
 import type { Link } from '../client/link.js';
 import { DEFAULT_TIMEOUT_MS, Session } from '../client/session.js';
-import { describeFailure, isAnswer, outcomeOf } from '../outcome.js';
+import { describeFailure, INTERRUPTED, isAnswer, outcomeOf } from '../outcome.js';
 import type { Fault, Outcome, Protocol, ProtocolLaw, RequestOptions } from '../types.js';
 
 /** A connection as the laws need it. A client that the user supplied has no link. */
@@ -126,7 +126,7 @@ export function protocolOf(talk: Conversation): Protocol {
     async check(law, options = {}) {
       talk.checked();
       const found = await CHECKS[law](talk as Parameters<Check>[0], options);
-      if (options.signal?.aborted) return { kind: 'interrupted', message: 'The run was interrupted.' };
+      if (options.signal?.aborted) return { kind: 'interrupted', message: INTERRUPTED };
       return typeof found === 'object' ? found : { kind: 'result', result: { faults: found ? [found] : [] } };
     },
   };

@@ -2,6 +2,7 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { field, isObject, type JsonObject } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { wrongId } from '../client/wire.js';
+import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../error-codes.js';
 import type { Fault } from '../types.js';
 
 /** A server that only adds a stray line has this long to give the real answer too. */
@@ -12,8 +13,7 @@ const SHORT = 4096;
 const ANSWERS_THAT_PROVE = 2;
 /** A reply to a notification may come just after the answers to the requests around it. */
 const ANSWERS_AFTER_NOTIFYING = 3;
-const UNKNOWN_REQUEST: unknown[] = [-32600, -32601];
-const PARSE_ERROR = -32700;
+const UNKNOWN_REQUEST: unknown[] = [INVALID_REQUEST, METHOD_NOT_FOUND];
 
 export const FRAMED: Fault = {
   kind: 'malformed',

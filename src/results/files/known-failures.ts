@@ -5,6 +5,7 @@ import { readText } from '../../core/files.js';
 import { field, isBigInteger, isObject, type Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
+import { usageError } from '../../core/options.js';
 import { formatPath } from '../../core/path.js';
 import { didYouMean } from '../../core/suggest.js';
 import type { KnownFailure } from '../types.js';
@@ -50,9 +51,10 @@ export function checkKnownFailures(given: readonly (KnownFailure | string)[]): K
   const problems: Problem[] = [];
   const entries = entriesIn(given as Json, problems);
   if (!problems[0]) return entries;
-  throw new UatError('INVALID_OPTION', `${formatPath('knownFailures', problems[0].path)}: ${problems[0].message}`, {
-    suggestion: "Pass a list such as [{ test: 'P01-002' }], or await loadKnownFailures(file).",
-  });
+  throw usageError(
+    `${formatPath('knownFailures', problems[0].path)}: ${problems[0].message}`,
+    "Pass a list such as [{ test: 'P01-002' }], or await loadKnownFailures(file).",
+  );
 }
 
 /** The entries of a list or a whole document. A mistake could accept the wrong failure, so each is a problem. */

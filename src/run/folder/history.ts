@@ -1,11 +1,10 @@
 import { UatError } from '../../core/errors.js';
+import { INTERRUPTED } from '../../mcp/outcome.js';
 import type { Phase } from '../../plan/types.js';
 import { isCleanup, testsIn } from '../../plan/wiring.js';
 import type { RunEvent } from '../../results/events.js';
 import type { TestResult } from '../../results/types.js';
 import { joined } from '../state.js';
-
-export const INTERRUPTED = 'The run was interrupted.';
 
 /** What a test is known to have done before it was stopped. */
 export type Progress = Pick<TestResult, 'variables_stored' | 'created' | 'deleted'>;

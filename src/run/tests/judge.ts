@@ -6,6 +6,7 @@ import { type Evidence, evaluate } from '../../criteria/evaluate.js';
 import type { Asked } from '../../criteria/not-found.js';
 import { ambiguityOf, type Criterion, parseCriterion } from '../../criteria/parse.js';
 import { withoutSigns } from '../../mcp/error-body.js';
+import { INTERNAL_ERROR } from '../../mcp/error-codes.js';
 import { isAnswer } from '../../mcp/outcome.js';
 import { looksLikeDefect, type Reply, readReply, soundsLikeRefusal } from '../../mcp/reply.js';
 import type { Answer, Fault, Tool } from '../../mcp/types.js';
@@ -137,7 +138,8 @@ function ruleOnReply(
   if (reply.error?.flagged === false && verdict?.failure !== 'unflagged_error') {
     warn('unflagged_error', `${call.tool.name} reports a failure without isError: ${oneLine(reply.error.message)}`);
   }
-  if (reply.error?.code === -32603 && !reply.error.internal) warnings.push({ code: 'thrown_refusal', message: THROWN });
+  if (reply.error?.code === INTERNAL_ERROR && !reply.error.internal)
+    warnings.push({ code: 'thrown_refusal', message: THROWN });
   for (const criterion of verdict ? [] : (test.warn_criteria ?? [])) {
     const { met, actual } = settle(criterion).result;
     if (met === false && test.question)

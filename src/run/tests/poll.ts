@@ -1,7 +1,7 @@
 import { pause } from '../../core/time.js';
+import { INTERRUPTED } from '../../mcp/outcome.js';
 import type { TestCase, Warning } from '../../plan/types.js';
 import type { PlannedCall } from '../driver.js';
-import { INTERRUPTED } from '../folder/history.js';
 import type { Permissions } from '../guard/permissions.js';
 import { accessOf } from '../guard/permissions.js';
 import type { Ruling } from './judge.js';
