@@ -25,7 +25,7 @@ import { findingLine } from './output/progress.js';
 import { gatesOf, reportOptionsFrom } from './output/reporting.js';
 import { plansFrom } from './plans.js';
 import { planOptionsFrom, startTimeoutFrom } from './settings.js';
-import { newFolder } from './stage.js';
+import { folderFrom } from './stage.js';
 
 /** Whether the flags name several servers: with `--server`, or with a `--config` that has several and no `--server`. */
 export async function isFleet({ flags, io }: Invocation): Promise<boolean> {
@@ -81,9 +81,9 @@ async function jobsFrom(invocation: Invocation) {
 
 async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & { directory: string }> {
   const { flags } = invocation;
-  const { out, resume, resumeFrom, dryRun, scope, driver, concurrency } = flags;
-  if (resume && !out) throw usageError('--resume needs the folder of the run.', 'Add --out <dir>.');
+  const { resume, resumeFrom, dryRun, scope, driver, concurrency } = flags;
   return {
+    directory: folderFrom(flags),
     ...(await planOptionsFrom(invocation)),
     tests: invocation.plans && invocation.files.length > 0 ? await plansFrom(invocation) : undefined,
     ...(await issueOptionsFrom(invocation)),
@@ -93,7 +93,6 @@ async function fleetOptionsFrom(invocation: Invocation): Promise<FleetOptions & 
     model: modelFrom(flags),
     deadlineMs: flags.deadline,
     startTimeoutMs: startTimeoutFrom(flags),
-    directory: out ?? newFolder(),
   };
 }
 

@@ -39,7 +39,7 @@ export async function targetFrom(invocation: Invocation): Promise<StdioTarget | 
     '--env',
     'K=V',
   );
-  const headers = pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
+  const headers = headersFrom(flags);
   if (flags.openapi && flags.url === undefined)
     throw usageError(
       '--openapi needs the base address of the API.',
@@ -142,7 +142,9 @@ export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptio
   };
 }
 
-const valuesFrom = (flags: Flags) => typed(pairs(flags.value, '--value', 'PARAMETER=VALUE'));
+export const headersFrom = (flags: Flags) => pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
+
+export const valuesFrom = (flags: Flags) => typed(pairs(flags.value, '--value', 'PARAMETER=VALUE'));
 
 export function variablesFrom(flags: Flags): Record<string, Json> {
   const given = pairs(flags.var, '--var', 'NAME=VALUE');

@@ -14,6 +14,7 @@ import { Ledger } from '../run/guard/ledger.js';
 import type { CleanUpOptions, RunOptions } from '../run/options.js';
 import { interruptibly } from './interrupts.js';
 import type { Invocation } from './invocation.js';
+import type { Flags } from './options/options.js';
 import { guardingFrom } from './options/permissions.js';
 import { checkOut } from './output/out.js';
 import { Progress } from './output/progress.js';
@@ -31,7 +32,10 @@ export interface Stage {
   gates?: Gates;
 }
 
-export const newFolder = () => join(OWN_FOLDER, newFolderName());
+export function folderFrom({ out, resume }: Flags): string {
+  if (resume && !out) throw usageError('--resume needs the folder of the run.', 'Add --out <dir>.');
+  return out ?? join(OWN_FOLDER, newFolderName());
+}
 
 /** Holds the server, and the run's folder if the command `needsFolder`, for as long as `work` takes. */
 export async function onStage<T>(
@@ -41,7 +45,7 @@ export async function onStage<T>(
 ): Promise<T> {
   const { flags, io } = invocation;
   const { out, resume, dryRun, scope, timeout: timeoutMs } = flags;
-  if (resume && !out) throw usageError('--resume needs the folder of the run.', 'Add --out <dir>.');
+  const directory = folderFrom(flags);
   const target = await targetFrom(invocation);
   const variables = variablesFrom(flags);
   const guarding = await guardingFrom(invocation);
@@ -50,8 +54,6 @@ export async function onStage<T>(
   await checkOut(invocation);
   const earlier = resume && out ? await loadResults(join(out, OUTPUTS.results.file)).catch(() => undefined) : undefined;
   const progress = new Progress(io, flags.verbose);
-  const directory = out ?? newFolder();
-
   return interruptibly(io, async (signal) => {
     let folder: RunFolder | undefined;
     let server: ToolServer | undefined;

@@ -12,7 +12,7 @@ import { SIGNALS } from './interrupts.js';
 import type { Invocation } from './invocation.js';
 import { explain } from './io.js';
 import { contractFileOf } from './options/permissions.js';
-import { newFolder } from './stage.js';
+import { folderFrom } from './stage.js';
 
 /** Runs the command again with some changes, or with a `name` another command. */
 type Again = (name: string | undefined, changes: Partial<Invocation>) => Promise<number>;
@@ -30,7 +30,7 @@ export async function watch(
 ): Promise<number> {
   const { flags, files, server, io } = invocation;
   if (flags.resume) throw usageError('--watch and --resume contradict each other.', 'Use one of them.');
-  const out = flags.out ?? newFolder();
+  const out = folderFrom(flags);
   const named = [...files, ...(flags.requirements ?? []), settings, flags.config, await contractFileOf(invocation)];
   const own = named.flatMap((path) => (path ? resolve(path) : []));
   const scripts = server.filter((word) => CODE.test(word) && existsSync(word)).map((word) => resolve(dirname(word)));

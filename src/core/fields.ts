@@ -12,4 +12,6 @@ export const textAt = (holder: unknown, key: string) => textOf(field(holder, key
 
 export const itemsAt = (holder: unknown, key: string) => itemsOf(field(holder, key));
 
-export const objectsAt = (holder: unknown, key: string) => itemsAt(holder, key).filter(isObject);
+export const objectsIn = (value: Json | undefined) => itemsOf(value).filter(isObject);
+
+export const objectsAt = (holder: unknown, key: string) => objectsIn(field(holder, key));

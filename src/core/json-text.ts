@@ -1,4 +1,5 @@
-import { type Json, typeOf } from './json.js';
+import { type Json, nestsDeeperThan, typeOf } from './json.js';
+import { limits } from './limits.js';
 import { shorten } from './text.js';
 
 /** `JSON.parse`, but an integer beyond 2^53 becomes `{ $bigint: "…" }` and stays exact. */
@@ -14,6 +15,12 @@ export function tryParseJson(text: string): Json | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The same for text from outside, which is no JSON either if it nests too deeply to be walked. */
+export function tryParseShallow(text: string): Json | undefined {
+  const parsed = tryParseJson(text);
+  return nestsDeeperThan(parsed, limits.nesting) ? undefined : parsed;
 }
 
 /** `JSON.stringify`, but `{ $bigint: "…" }` is written as the integer that it stands for. */

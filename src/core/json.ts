@@ -21,6 +21,12 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !isBigInteger(value);
 }
 
+/** The exact amount of a JSON number. */
+export function numeric(value: Json): number | bigint | undefined {
+  if (isBigInteger(value)) return BigInt(value.$bigint);
+  return typeof value === 'number' ? value : undefined;
+}
+
 export function typeOf(value: Json): JsonType {
   if (value === null) return 'null';
   if (Array.isArray(value)) return 'array';

@@ -50,10 +50,14 @@ export function words(name: string): string[] {
     .filter(Boolean);
 }
 
+/** Whether the words of `part` stand in `text`, in that order and in any convention. */
+export const hasWords = (text: string, part: string) =>
+  ` ${words(text).join(' ')} `.includes(` ${words(part).join(' ')} `);
+
 /** `name`, with a number if it is taken. It is taken afterwards. */
-export function claim(name: string, taken: Set<string>): string {
+export function claim(name: string, taken: Set<string>, joint = '_'): string {
   let free = name;
-  for (let n = 2; taken.has(free); n++) free = `${name}_${n}`;
+  for (let n = 2; taken.has(free); n++) free = `${name}${joint}${n}`;
   taken.add(free);
   return free;
 }

@@ -2,8 +2,8 @@ import { deepEqual, type Json, typeOf } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import type { Clause, Evidence } from './clause.js';
 import { onContent } from './clause.js';
-import { type Determination, misfit, twoReadings } from './form.js';
-import { minus, type Quantity, readQuantity, SLACK, shown, times, Unusable, unusable } from './quantities.js';
+import { type Determination, decide, misfit, twoReadings, unusable } from './form.js';
+import { minus, type Quantity, readQuantity, SLACK, shown, times } from './quantities.js';
 import { pairwise, readTerm, type Term } from './terms.js';
 
 /** Each relation, with the signs of the difference that meet it. */
@@ -35,15 +35,12 @@ export function readArithmetic(whole: string): Clause | undefined {
   const tolerance = written === undefined ? undefined : readTerm(written);
   const checks = parts.flatMap((part) => comparison(part, tolerance, each !== undefined) ?? []);
   if (checks.length < parts.length || (written && !tolerance)) return undefined;
-  return onContent((evidence) => {
-    try {
+  return onContent((evidence) =>
+    decide(() => {
       const findings = checks.map((check) => check(evidence));
       return findings.find(({ met }) => !met) ?? (findings[0] as Determination);
-    } catch (thrown) {
-      if (!(thrown instanceof Unusable)) throw thrown;
-      return thrown.isOpen ? { actual: thrown.message } : misfit(thrown.message);
-    }
-  });
+    }),
+  );
 }
 
 function comparison(sentence: string, tolerance: Term | undefined, isEach: boolean): Clause['check'] | undefined {

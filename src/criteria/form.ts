@@ -35,8 +35,14 @@ export type Predicate<S> = (subject: S, variables: Variables) => Determination;
 /** The shape of part of a sentence, with its check. */
 export type Form<S> = Reader<Predicate<S>>;
 
-/** Thrown by an operand that turns out to be unusable, which is the plan's fault and not the server's. */
-export class UnusableOperand extends Error {}
+/** A value that a criterion cannot use. It is the server's fault, unless the criterion `isOpen`, and so undecided. */
+class Unusable extends Error {
+  isOpen = false;
+}
+
+export function unusable(why: string, isOpen = false): never {
+  throw Object.assign(new Unusable(why), { isOpen });
+}
 
 export const IS = '(is|are|should be|must be)';
 export const IS_NOT = '(is not|are not|should not be|must not be)';
@@ -131,11 +137,13 @@ function denied<S>(predicate: Predicate<S>): Predicate<S> {
   return (subject, variables) => not(predicate(subject, variables));
 }
 
-function decide(check: () => Determination): Determination {
+/** The outcome of a check, also of one that meets a value which it cannot use. */
+export function decide(check: () => Determination): Determination {
   try {
     return check();
   } catch (thrown) {
-    if (thrown instanceof UnusableOperand || thrown instanceof UatError) return { actual: thrown.message };
+    if (thrown instanceof Unusable) return thrown.isOpen ? { actual: thrown.message } : misfit(thrown.message);
+    if (thrown instanceof UatError) return { actual: thrown.message };
     throw thrown;
   }
 }

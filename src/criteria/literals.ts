@@ -1,6 +1,5 @@
-import { type Json, nestsDeeperThan } from '../core/json.js';
-import { asText, tryParseJson } from '../core/json-text.js';
-import { limits } from '../core/limits.js';
+import type { Json } from '../core/json.js';
+import { asText, tryParseJson, tryParseShallow } from '../core/json-text.js';
 import { writtenRegExp } from '../core/regex.js';
 import { fill, parseTemplate, type Variables } from '../core/template.js';
 import { escapeRegExp } from '../core/text.js';
@@ -92,9 +91,8 @@ function readJson(text: string, start: number): Literal | undefined {
     at += piece.length;
     if (piece === '[' || piece === '{') depth++;
     if ((piece === ']' || piece === '}') && --depth === 0) {
-      const value = tryParseJson(json);
-      if (value === undefined || nestsDeeperThan(value, limits.nesting)) return undefined;
-      return { source: text.slice(start, at), value };
+      const value = tryParseShallow(json);
+      return value === undefined ? undefined : { source: text.slice(start, at), value };
     }
   }
   return undefined;

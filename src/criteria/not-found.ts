@@ -1,4 +1,4 @@
-import { words } from '../core/text.js';
+import { hasWords, words } from '../core/text.js';
 import { saysNotFound } from '../mcp/reply.js';
 import { type Determination, twoReadings } from './form.js';
 
@@ -38,10 +38,9 @@ export function notFound(message: string, actual: string, asked: Asked = { names
   const match = wording.exec(said);
   if (!match) return { met: true, actual };
   const part = (ofRuntime ?? match[1] ?? match[2] ?? match[3] ?? '').toLowerCase();
-  const spaced = (text: string) => ` ${words(text).join(' ')} `;
   const names = (text: string) =>
-    asked.values.some((value) => value !== message && spaced(value).length > 4 && spaced(text).includes(spaced(value)));
-  const isTheTopic = asked.names.some((name) => [part, `${part}s`].some((noun) => spaced(name).includes(spaced(noun))));
+    asked.values.some((value) => value !== message && words(value).join(' ').length > 2 && hasWords(text, value));
+  const isTheTopic = asked.names.some((name) => [part, `${part}s`].some((noun) => hasWords(name, noun)));
   const withItsName = match[0] + (/^\W{0,4}\S*/.exec(said.slice(match.index + match[0].length))?.[0] ?? '');
   if (isTheTopic || names(withItsName)) return { met: true, actual };
   if (ofRuntime && !names(said))

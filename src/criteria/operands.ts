@@ -1,7 +1,7 @@
-import { isBigInteger, type Json, typeOf } from '../core/json.js';
+import { type Json, numeric, typeOf } from '../core/json.js';
 import { asText, previewTyped } from '../core/json-text.js';
 import { substitute } from '../core/template.js';
-import { type Operand, UnusableOperand } from './form.js';
+import { type Operand, unusable } from './form.js';
 import { after, longest, map, phrase, type Reader, shape, token } from './grammar.js';
 import { fillPattern } from './literals.js';
 
@@ -27,7 +27,7 @@ export const TEXT = token(({ text }): Operand<string> | undefined =>
 export const PATTERN = token(
   ({ pattern, source }): Operand<RegExp> | undefined =>
     pattern &&
-    ((variables) => fillPattern(pattern, variables) ?? unusable(`${source} is no pattern once it is filled`)),
+    ((variables) => fillPattern(pattern, variables) ?? unusable(`${source} is no pattern once it is filled`, true)),
 );
 
 const NUMBER_WORDS = ['zero', 'one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten'];
@@ -39,7 +39,7 @@ export const NUMBER = token(({ word = '', value, quoted, source }): Operand<Nume
   if (!isVariable && typeOf(value) !== 'number') return undefined;
   return (variables) => {
     const filled = substitute<Json>(value, variables);
-    return numeric(filled) ?? unusable(`${source} is ${previewTyped(filled)}, not a number`);
+    return numeric(filled) ?? unusable(`${source} is ${previewTyped(filled)}, not a number`, true);
   };
 });
 
@@ -74,11 +74,6 @@ export function constant<T>(keywords: string, value: T): Reader<Operand<T>> {
   return phrase(keywords, () => value);
 }
 
-export function numeric(value: Json): Numeric | undefined {
-  if (isBigInteger(value)) return BigInt(value.$bigint);
-  return typeof value === 'number' ? value : undefined;
-}
-
 function bounded(keywords: string, holds: (amount: Numeric, bound: Numeric) => boolean): Reader<Operand<Range>> {
   return map(
     after(keywords, NUMBER),
@@ -88,8 +83,4 @@ function bounded(keywords: string, holds: (amount: Numeric, bound: Numeric) => b
         return (amount) => holds(amount, bound);
       },
   );
-}
-
-function unusable(why: string): never {
-  throw new UnusableOperand(why);
 }

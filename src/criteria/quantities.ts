@@ -1,5 +1,6 @@
 import { type Json, typeOf } from '../core/json.js';
 import { asText, previewTyped } from '../core/json-text.js';
+import { unusable } from './form.js';
 
 /** A number, a moment or a length of time, with 18 decimals so that money adds up exactly. Time is in seconds. */
 export interface Quantity {
@@ -16,15 +17,6 @@ export const ONE = 10n ** 18n;
 export const SLACK = ONE / 10n ** 9n;
 const DAY = 86_400n * ONE;
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(\.\d+)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
-
-/** A value that a sum cannot use. It is the server's fault, unless the criterion `isOpen`, and so undecided. */
-export class Unusable extends Error {
-  isOpen = false;
-}
-
-export function unusable(why: string, isOpen = false): never {
-  throw Object.assign(new Unusable(why), { isOpen });
-}
 
 export const plain = (size: bigint): Quantity => ({ kind: 'number', size });
 

@@ -3,10 +3,11 @@ import { previewTyped } from '../core/json-text.js';
 import { isPlural, readPath, valueAt } from '../core/path.js';
 import { lookUp } from '../core/template.js';
 import type { Evidence } from './clause.js';
+import { unusable } from './form.js';
 import { valuesIn } from './labelled.js';
 import { certaintyOf, startsAtRoot } from './names.js';
 import * as q from './quantities.js';
-import { type Quantity, quantityOf, unusable } from './quantities.js';
+import { type Quantity, quantityOf } from './quantities.js';
 
 /** A list stands for the matches of `[*]`. */
 export type Amount = Quantity | Quantity[];

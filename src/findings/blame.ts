@@ -4,7 +4,16 @@ import { stringifyJson } from '../core/json-text.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
 import type { Identity } from './identity.js';
-import { fieldIn, isOfData, OWN_RULE, ownIdentity, subjectIn, unmetOf, unsteadyIdentity } from './identity.js';
+import {
+  brokenIn,
+  fieldIn,
+  isOfData,
+  OWN_RULE,
+  ownIdentity,
+  subjectIn,
+  unmetOf,
+  unsteadyIdentity,
+} from './identity.js';
 import type { Scene } from './scene.js';
 import { carriedBy, isNumeric, namesSent, sharesText, shownAs, valueIn, valueSeen, wasSoBefore } from './values.js';
 
@@ -29,7 +38,7 @@ export function blame(test: TestResult, scene: Scene): Blame {
 
 /** Whether the same call on the same records met the same criterion, with only reads between the two. */
 function isUnsteady(test: TestResult, scene: Scene): boolean {
-  const [unmet] = test.failure_kind === 'criteria' ? unmetOf(test) : [];
+  const unmet = brokenIn(test);
   if (!unmet || scene.before(test).length === 0 || scene.reads(test.tool) !== true) return false;
   const [earlier, later] = scene.around(test);
   const isSameCall = ({ tool, parameters }: TestResult) => tool === test.tool && deepEqual(parameters, test.parameters);
@@ -73,7 +82,7 @@ function isAlike(a: string, b: string): boolean {
 /** The plan does not say, so the calls before it must: the last write to the same record is taken to have lost the value. */
 function ofStory(test: TestResult, before: TestResult[], scene: Scene): Blame | undefined {
   const { failure_kind: kind, error_details = '' } = test;
-  const [unmet] = kind === 'criteria' ? unmetOf(test) : [];
+  const unmet = brokenIn(test);
   const law = test.law ?? OWN_RULE;
   const isWrite = (step: TestResult) =>
     step.status === 'pass' &&

@@ -4,7 +4,7 @@ import { asText } from '../core/json-text.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
-import { fieldIn, isOfData, unmetOf } from './identity.js';
+import { brokenIn, fieldIn, isOfData, unmetOf } from './identity.js';
 import { reuser } from './reused-keys.js';
 import type { Scene } from './scene.js';
 import { carriedBy, isNumeric, namesSent, sharesText, valueIn } from './values.js';
@@ -59,7 +59,7 @@ function looksEmpty({ failure_kind, parameters = {}, response = null }: TestResu
 
 /** Whether an earlier failure on the same records is enough to make this test fail too. */
 function spoils(earlier: TestResult, test: TestResult, before: readonly TestResult[]): boolean {
-  const [unmet] = test.failure_kind === 'criteria' ? unmetOf(test) : [];
+  const unmet = brokenIn(test);
   const since = before.slice(before.indexOf(earlier) + 1);
   const writer = unmet && before.findLast((step) => step.status === 'pass' && carriedBy(step, unmet) !== undefined);
   // A value that was written since is owed whatever went wrong before.
@@ -91,7 +91,7 @@ function derails(earlier: TestResult, test: TestResult, story: readonly TestResu
     step.after !== undefined || story.some((other) => other.variables_stored && sharesText(step, other));
   if (!isOnRecord(earlier) || !isOnRecord(test)) return false;
   if (earlier.failure_kind !== 'criteria') return true;
-  const [missed, [unmet]] = [missedBy(earlier), test.failure_kind === 'criteria' ? unmetOf(test) : []];
+  const [missed, unmet] = [missedBy(earlier), brokenIn(test)];
   const isWorkedOut = (each: CriterionResult) => story.every((step) => carriedBy(step, each) === undefined);
   if (!unmet) return missed.some((each) => isNumeric(each) || isWorkedOut(each));
   if (valueIn(unmet.criterion) === undefined && !isNumeric(unmet)) return false;

@@ -1,5 +1,5 @@
 import { digest } from '../core/digest.js';
-import { mapStrings } from '../core/json.js';
+import { textsIn } from '../core/json.js';
 import { REDACTED } from '../core/secrets/redaction.js';
 import { oneLine } from '../core/text.js';
 import { GET_PROMPT, READ_RESOURCE } from '../mcp/requests.js';
@@ -101,6 +101,9 @@ const rejectedPart = (details: string) => (details.split(': ')[1] ?? '').replace
 
 export const unmetOf = ({ criteria_results = [] }: TestResult) => criteria_results.filter(({ met }) => met === false);
 
+/** The criterion that a test failed on. One that failed in another way has none, though its criteria are unmet. */
+export const brokenIn = (test: TestResult) => (test.failure_kind === 'criteria' ? unmetOf(test)[0] : undefined);
+
 /** A name or a criterion without the numbers that a planner gives its tests, variables and values afresh. */
 export function subjectIn(text: string): string {
   return withoutIdentifiers(text).replace(/(?<=\$\{[A-Z_]+_|\$\{RUN_ID\}[nv])\d+/g, '#');
@@ -115,8 +118,7 @@ export function fieldIn(criterion: string): string | undefined {
 
 /** An error message with the run's id, the arguments that it echoes and every word with a digit taken out. */
 export function withoutValues(message: string, { parameters = {} }: TestResult, runId: string): string {
-  const echoed = [runId];
-  mapStrings(parameters, (text) => echoed.push(text));
+  const echoed = [runId, ...textsIn(parameters)];
   const values = echoed.filter((text) => text.length > 3 && text.length < 2000).sort((a, b) => b.length - a.length);
   // Each becomes a digit, so that the word around it goes too, whether or not the value had a digit of its own.
   const general = values.reduce(

@@ -2,7 +2,7 @@ import { digest } from '../core/digest.js';
 import { UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
 import { groupBy, uniqueBy } from '../core/lists.js';
-import { count } from '../core/text.js';
+import { claim, count } from '../core/text.js';
 import { EXECUTION_MODES } from '../plan/types.js';
 import { coverageOf, percentage, summaryOf } from '../results/analysis/coverage.js';
 import { bySeverity } from '../results/finding.js';
@@ -113,10 +113,7 @@ function namer(): (wanted: string) => string {
   const taken = new Set<string>();
   return (wanted) => {
     const base = [...wanted.replace(/[^\p{L}\p{N}._@/+-]+/gu, '-')].slice(0, 60).join('') || 'run';
-    let name = base;
-    for (let n = 2; taken.has(name); n++) name = `${base}-${n}`;
-    taken.add(name);
-    return name;
+    return claim(base, taken, '-');
   };
 }
 

@@ -1,3 +1,4 @@
+import { textOf } from '../core/fields.js';
 import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
 import { asText, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
@@ -22,7 +23,8 @@ const DIAGNOSTIC = new RegExp(
     '(request|trace|correlation) id|request|context|debug|meta|extensions|jsonrpc|has more',
   ].join('|')})$`,
 );
-const FAILED = /^(error|(\w+_)?not_found)$/i;
+/** A status that says so. */
+export const FAILED = /^(error|(\w+_)?not_found)$/i;
 
 /**
  * Tells a failed call from data about a failure, by three questions: does a field say that something failed, is the
@@ -130,5 +132,3 @@ function unwrapped(body: Json): JsonObject | undefined {
 function hasContent(value: Json): boolean {
   return typeof value === 'object' && value !== null ? Object.values(value).some(hasContent) : Boolean(value);
 }
-
-const textOf = (value: Json) => (typeof value === 'string' ? value : '');

@@ -1,7 +1,7 @@
-import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
-import { asText, tryParseJson } from '../core/json-text.js';
-import { limits } from '../core/limits.js';
-import { errorBody, readsLikeRefusal } from './error-body.js';
+import { objectsIn } from '../core/fields.js';
+import { field, isObject, type Json, type JsonObject } from '../core/json.js';
+import { asText, tryParseShallow } from '../core/json-text.js';
+import { errorBody, FAILED, readsLikeRefusal } from './error-body.js';
 import { INTERNAL_ERROR } from './error-codes.js';
 import { statusLine } from './http/facts.js';
 import type { Answer, HttpFacts } from './types.js';
@@ -48,11 +48,11 @@ function readBody(answer: Answer, bodyIsData: boolean | undefined): Reply {
     return { response, text, content: [], error: flaggedError(text, code) };
   }
   const { content: blocks, structuredContent, isError } = answer.result;
-  const content = Array.isArray(blocks) ? blocks.filter(isObject) : [];
+  const content = objectsIn(blocks);
   const texts = content.map(textOf).filter((text) => text !== undefined);
   const structured = structuredContent ?? undefined;
   const text = texts.length === 0 && structured !== undefined ? asText(structured) : texts.join('\n');
-  const response = structured ?? parseText(text);
+  const response = structured ?? jsonOrText(text);
   if (isError === true) {
     const code = /^MCP error (-\d+)/.exec(text)?.[1];
     const message = structured === undefined || texts.length === 0 ? text : `${text}\n${asText(structured)}`;
@@ -80,7 +80,7 @@ export function saysNotFound(message: string): boolean {
 export function soundsLikeRefusal({ response, text }: Reply): boolean {
   const status = field(response, 'status');
   if (isObject(response)) {
-    const failed = typeof status === 'string' && /^(error|(\w+_)?not_found)$/i.test(status) && !('id' in response);
+    const failed = typeof status === 'string' && FAILED.test(status) && !('id' in response);
     return failed || response.success === false || response.ok === false;
   }
   return typeof response === 'string' && readsLikeRefusal(text);
@@ -95,9 +95,9 @@ function textOf(block: JsonObject): string | undefined {
   return typeof text === 'string' ? text : undefined;
 }
 
-function parseText(text: string): Json {
-  const parsed = tryParseJson(text);
-  return parsed === undefined || nestsDeeperThan(parsed, limits.nesting) ? text : parsed;
+function jsonOrText(text: string): Json {
+  const parsed = tryParseShallow(text);
+  return parsed === undefined ? text : parsed;
 }
 
 const DEFECT =

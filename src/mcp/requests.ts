@@ -1,6 +1,6 @@
-import { field, isObject, type Json, type JsonObject, nestsDeeperThan } from '../core/json.js';
-import { tryParseJson } from '../core/json-text.js';
-import { limits } from '../core/limits.js';
+import { textAt } from '../core/fields.js';
+import { field, isObject, type Json, type JsonObject } from '../core/json.js';
+import { tryParseShallow } from '../core/json-text.js';
 import { blockDefect, malformed } from './outcome.js';
 import type { Outcome } from './types.js';
 
@@ -36,7 +36,7 @@ export function asToolResult(method: string, outcome: Outcome): Outcome {
   }
   const blocks = items.filter(isObject).map(form.block);
   const hasText = blocks.some((block) => block.type === 'text' || field(block.resource, 'text') !== undefined);
-  const json = method === READ_RESOURCE && blocks.length === 1 ? jsonIn(blocks[0]?.text) : undefined;
+  const json = method === READ_RESOURCE && blocks.length === 1 ? tryParseShallow(textAt(blocks[0], 'text')) : undefined;
   const structuredContent = json === undefined ? result : { ...result, json };
   return { ...outcome, result: { structuredContent, content: hasText ? blocks : [...blocks, NO_TEXT] } };
 }
@@ -93,9 +93,4 @@ function contentsBlock(item: JsonObject): JsonObject {
   return family === 'image' || family === 'audio'
     ? { type: family, data, mimeType }
     : { type: 'resource', resource: item };
-}
-
-function jsonIn(text: Json | undefined): Json | undefined {
-  const parsed = typeof text === 'string' ? tryParseJson(text) : undefined;
-  return nestsDeeperThan(parsed, limits.nesting) ? undefined : parsed;
 }

@@ -1,3 +1,4 @@
+import { entriesOf, objectsAt } from '../core/fields.js';
 import { compact, field, isObject, type Json } from '../core/json.js';
 import type { Tool } from './types.js';
 
@@ -5,8 +6,7 @@ import type { Tool } from './types.js';
 export function toolsIn(result: Json): Tool[] {
   const text = (value: Json | undefined) => (typeof value === 'string' ? value : undefined);
   const object = (value: Json | undefined) => (isObject(value) ? value : undefined);
-  const entries = field(result, 'tools');
-  return (Array.isArray(entries) ? entries.filter(isObject) : []).map((tool) =>
+  return objectsAt(result, 'tools').map((tool) =>
     compact({
       name: String(tool.name),
       title: text(tool.title),
@@ -22,8 +22,7 @@ export function toolsIn(result: Json): Tool[] {
 /** The names that tools are called by: their own, their parameters', and the choices that those allow. */
 export function vocabularyOf(tools: readonly Tool[]): string[] {
   return tools.flatMap(({ name, inputSchema }) => {
-    const properties = field(inputSchema, 'properties');
-    const parameters = Object.entries(isObject(properties) ? properties : {});
+    const parameters = entriesOf(field(inputSchema, 'properties'));
     const choices = parameters.flatMap(([, schema]) => field(schema, 'enum') ?? []);
     return [name, ...parameters.map(([key]) => key), ...choices.filter((choice) => typeof choice === 'string')];
   });

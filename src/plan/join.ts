@@ -1,6 +1,7 @@
 import { UatError } from '../core/errors.js';
 import { compact, type Json, mapStrings } from '../core/json.js';
 import { uniqueBy } from '../core/lists.js';
+import { claim } from '../core/text.js';
 import type { PlanGuard } from './bindings.js';
 import { LINKS, MOST_PHASES, phaseId, testId, withCounts } from './derive.js';
 import { givensOf } from './given.js';
@@ -29,20 +30,17 @@ export function joinPlans(plans: readonly [Plan, ...Plan[]]): Plan {
   const phases = plans.flatMap((plan) => {
     const looped = new Set(testsIn(plan).map(loopReference));
     const earlier = new Set(stored);
-    const claim = (test: TestCase) => {
+    const settle = (test: TestCase) => {
       for (const name of variablesSet(test)) {
         stored.add(name);
         // A list that only another plan cleans up is meant to be shared.
         if (!earlier.delete(name) || (test.creates?.[name] && !looped.has(name))) continue;
-        let n = 2;
-        while (spoken.has(`${name}_${n}`)) n++;
-        spoken.add(`${name}_${n}`);
-        names.set(name, `${name}_${n}`);
+        names.set(name, claim(name, spoken));
       }
     };
     return withFreeIds(plan.phases, ids).map((phase) => ({
       ...phase,
-      tests: phase.tests.map((test) => renamed(test, names, claim)),
+      tests: phase.tests.map((test) => renamed(test, names, settle)),
     }));
   });
   const all = <T>(part: (plan: Plan) => T[] | undefined) => plans.flatMap((plan) => part(plan) ?? []);
@@ -106,15 +104,15 @@ function withFreeIds(phases: readonly Phase[], taken: Set<string>): Phase[] {
   }));
 }
 
-/** What a test uses has the name from before it, and what it sets the name from `claim` on. */
-function renamed(test: TestCase, names: ReadonlyMap<string, string>, claim: (test: TestCase) => void): TestCase {
-  claim({ ...test, store: undefined, creates: undefined });
+/** What a test uses has the name from before it, and what it sets the name from `settle` on. */
+function renamed(test: TestCase, names: ReadonlyMap<string, string>, settle: (test: TestCase) => void): TestCase {
+  settle({ ...test, store: undefined, creates: undefined });
   const name = (old: string) => names.get(old) ?? old;
   const inText = (text: string) =>
     text.replace(/\$\$\{|(?<=\$\{ *)[A-Za-z_]\w*/g, (old, at: number) => (text[at - 3] === '$' ? old : name(old)));
   const used = names.size === 0 ? test : (mapStrings(test as unknown as Json, inText, inText) as unknown as TestCase);
   const for_each = used.for_each?.replace(/^[A-Za-z_]\w*/, name);
-  claim({ ...test, given: undefined });
+  settle({ ...test, given: undefined });
   if (names.size === 0) return test;
   const keyed = <T>(map: Record<string, T> | undefined) =>
     map && Object.fromEntries(Object.entries(map).map(([key, value]) => [name(key), value]));

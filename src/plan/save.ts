@@ -80,9 +80,8 @@ export async function formatPlan(plan: Plan, format: 'yaml' | 'json' = 'yaml', d
   }
   const document = { version, format_version: PLAN_FORMAT_VERSION, ...rest };
   if (format === 'json') return `${stringifyJson(document, 2)}\n`;
-  const { stringify } = await import('yaml');
-  const { exactIntegers, WRITING } = await import('../core/documents/edit.js');
-  const text = (directory === undefined ? '' : schemaLine(directory)) + stringify(document, exactIntegers, WRITING);
+  const { toYaml } = await import('../core/documents/edit.js');
+  const text = (directory === undefined ? '' : schemaLine(directory)) + toYaml(document);
   return text.replace(
     /(?<!(?:phases|tests):)\n(?=(?:metadata|tool_inventory|phases|coverage_matrix|variables|untested|warnings):|(?: {2}| {6})- id: P\d)/g,
     '\n\n',

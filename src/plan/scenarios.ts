@@ -11,8 +11,7 @@ export async function formatScenarios(
   tests: readonly TestCase[],
   { calls = [], resources = {}, ...allowed }: Plan['guard'] = {},
 ): Promise<string> {
-  const { stringify } = await import('yaml');
-  const { exactIntegers, WRITING } = await import('../core/documents/edit.js');
+  const { toYaml } = await import('../core/documents/edit.js');
   const isCalled = ({ tool }: { tool: string }) => tests.some((test) => test.tool === tool);
   const kinds = calls.filter(isCalled).flatMap(({ resource, refers = {} }) => [resource, ...Object.values(refers)]);
   const guard = {
@@ -23,5 +22,5 @@ export async function formatScenarios(
   const brief = tests.map((test) =>
     compact({ ...test, execution_mode: undefined, mode: test.mode === 'happy_path' ? undefined : test.mode }),
   );
-  return stringify({ tests: brief, guard }, exactIntegers, WRITING);
+  return toYaml({ tests: brief, guard });
 }

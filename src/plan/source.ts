@@ -1,9 +1,10 @@
 import type { Json, JsonObject } from '../core/json.js';
 import { asText, parseJson } from '../core/json-text.js';
 import { isPlural, type Path, parsePath, valueAt } from '../core/path.js';
-import { execBounded, writtenRegExp } from '../core/regex.js';
-import { lookUp, parseTemplate, type Variables } from '../core/template.js';
-import { escapeRegExp } from '../core/text.js';
+import { execBounded } from '../core/regex.js';
+import { lookUp, type Variables } from '../core/template.js';
+import { fillPattern, type Pattern } from '../criteria/literals.js';
+import { startsAtRoot } from '../criteria/names.js';
 import { readerOfHttp } from '../mcp/http/facts.js';
 import type { HttpFacts } from '../mcp/types.js';
 
@@ -16,7 +17,7 @@ type Place =
   | { kind: 'http'; read(http: HttpFacts): Json | undefined }
   /** The first of them that finds something. They may end in `or nothing`. */
   | { kind: 'either'; sources: Source[] }
-  | { kind: 'pattern'; pattern: string; flags: string };
+  | ({ kind: 'pattern' } & Pattern);
 
 /** What a source can look at. */
 export interface Sighting {
@@ -39,22 +40,20 @@ export function parseSource(written: string): Source | string {
 }
 
 function parsePlace(text: string): Place | string {
-  const [, pattern, flags = ''] = /^\/(.*)\/([imsu]*)$/s.exec(text) ?? [];
-  if (pattern !== undefined) {
-    const probe =
-      writtenRegExp(fillPattern(pattern, new Map()), flags) &&
-      writtenRegExp(`|${fillPattern(pattern, new Map())}`, flags);
+  const [, source, flags = ''] = /^\/(.*)\/([imsu]*)$/s.exec(text) ?? [];
+  if (source !== undefined) {
+    // The empty alternative matches at once, and the match tells how many groups there are.
+    const probe = fillPattern({ source, flags }, new Map()) && fillPattern({ source: `|${source}`, flags }, new Map());
     if (!probe) return 'is not a valid regular expression';
-    return execBounded(probe, '')?.length === 2 ? { kind: 'pattern', pattern, flags } : 'must have exactly one (group)';
+    return execBounded(probe, '')?.length === 2 ? { kind: 'pattern', source, flags } : 'must have exactly one (group)';
   }
   if (text === 'Output') return { kind: 'output' };
   const read = readerOfHttp(text);
   if (read) return { kind: 'http', read };
   const path = parsePath(text);
   if (!path) return 'is neither a path nor a /pattern/';
-  const root = path[0]?.kind === 'key' ? path[0].key : '';
-  if (root === 'parameters') return { kind: 'parameters', path: path.slice(1) };
-  return { kind: 'response', path: /^(response|\$)$/i.test(root) ? path.slice(1) : path };
+  if (path[0]?.kind === 'key' && path[0].key === 'parameters') return { kind: 'parameters', path: path.slice(1) };
+  return { kind: 'response', path: startsAtRoot(path) ? path.slice(1) : path };
 }
 
 /** Whether the source gives a list of all its matches. */
@@ -89,13 +88,6 @@ function readPlace(source: Place, sighting: Sighting, variables: Variables): Jso
   if (source.kind === 'output') return reply.text;
   if (source.kind === 'http') return reply.http && source.read(reply.http);
   if (source.kind !== 'pattern') return valueAt(reply.response, source.path, resolve);
-  const pattern = writtenRegExp(fillPattern(source.pattern, variables), source.flags);
+  const pattern = fillPattern(source, variables);
   return pattern && execBounded(pattern, reply.text)?.[1];
-}
-
-function fillPattern(pattern: string, variables: Variables): string {
-  const literal = (reference: string) => `(?:${escapeRegExp(asText(lookUp(reference, variables) ?? ''))})`;
-  return parseTemplate(pattern)
-    .map((part) => (typeof part === 'string' ? part : literal(part.reference)))
-    .join('');
 }

@@ -1,3 +1,4 @@
+import { entriesOf } from '../core/fields.js';
 import { isObject, type Json } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { groupBy } from '../core/lists.js';
@@ -67,7 +68,7 @@ export class Withheld {
 function argumentsFrom(templates: Json, name = ''): [variable: string, parameter: string][] {
   if (typeof templates === 'string') return referencesIn(templates).map((reference) => [reference, name]);
   if (Array.isArray(templates)) return templates.flatMap((item) => argumentsFrom(item, name));
-  return Object.entries(isObject(templates) ? templates : {}).flatMap(([key, item]) => argumentsFrom(item, key));
+  return entriesOf(templates).flatMap(([key, item]) => argumentsFrom(item, key));
 }
 
 /** What is secret in the user's variables: by their own names, or by those of the arguments that they become. */

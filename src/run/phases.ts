@@ -14,7 +14,8 @@ import type { Bearings } from './tests/bearings.js';
 import type { TestContext } from './tests/context.js';
 import { Doubts } from './tests/doubts.js';
 import { Omissions } from './tests/omissions.js';
-import { identify, runTest } from './tests/runner.js';
+import { runTest } from './tests/runner.js';
+import { identify } from './tests/tally.js';
 import { asUiResult, Flow } from './tests/ui.js';
 
 export interface PhaseContext extends TestContext {

@@ -27,7 +27,7 @@ import type { Run } from './setup.js';
 import { RunState } from './state.js';
 import { runTest } from './tests/runner.js';
 
-export const DEFAULT_REPLAY_MS = 60_000;
+const DEFAULT_REPLAY_MS = 60_000;
 /** How many replays of one fault may leave records that no tool deletes. */
 const MOST_LEAVING = 3;
 

@@ -1,3 +1,4 @@
+import { itemsOf } from '../core/fields.js';
 import { deepEqual, field, type Json, type JsonObject, mapStrings } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { REDACTED } from '../core/secrets/redaction.js';
@@ -128,8 +129,7 @@ export class RunState {
   }
 
   #list(name: string): Json[] {
-    const value = this.#variables.get(name);
-    return Array.isArray(value) ? value : [];
+    return itemsOf(this.#variables.get(name));
   }
 }
 

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../core/digest.js';
-import { deepEqual, isBigInteger, isObject, type Json } from '../core/json.js';
+import { deepEqual, isObject, type Json, numeric } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { tryRegExp } from '../core/regex.js';
 import { hasFormat } from './values/formats.js';
@@ -52,11 +52,9 @@ export function codePoints(text: string): number {
 }
 
 function bound(relation: string, test: (value: number | bigint, limit: number | bigint) => boolean): Constraint {
-  const exact = (value: Json) =>
-    isBigInteger(value) ? BigInt(value.$bigint) : typeof value === 'number' ? value : undefined;
   return {
     holds(limit, value) {
-      const [amount, edge] = [exact(value), exact(limit)];
+      const [amount, edge] = [numeric(value), numeric(limit)];
       return amount === undefined || edge === undefined || test(amount, edge);
     },
     message: (limit) => `must be ${relation} ${preview(limit)}`,

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { stringify } from 'yaml';
 import { saveContract } from '../../contract/save.js';
 import { CONTRACT_FILE } from '../../contract/types.js';
-import { WRITING } from '../../core/documents/edit.js';
+import { toYaml } from '../../core/documents/edit.js';
 import { writeAtomically } from '../../core/files.js';
 import { compact, field } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
@@ -16,7 +16,7 @@ import { findOwnFile } from '../options/own-files.js';
 import { contractFileOf, namesIn } from '../options/permissions.js';
 import { planningFrom } from '../planning.js';
 import { offerReaders } from '../readers.js';
-import { pairs, typed } from '../settings.js';
+import { headersFrom, pairs, typed, valuesFrom } from '../settings.js';
 import { onStage, type Stage } from '../stage.js';
 
 const [SETTINGS_FILE, WORKFLOW_FILE] = ['uat.config.yaml', '.github/workflows/uat.yml'];
@@ -41,9 +41,7 @@ export async function run(invocation: Invocation): Promise<number> {
       say(isThere ? `Kept ${file}, which is already there.` : `Wrote ${file}`);
     };
     const settingsFile = (await findOwnFile('settings', [flags.config])) ?? SETTINGS_FILE;
-    await write(settingsFile, existsSync(settingsFile), (file) =>
-      writeAtomically(file, stringify(settings, WRITING) + LATER),
-    );
+    await write(settingsFile, existsSync(settingsFile), (file) => writeAtomically(file, toYaml(settings) + LATER));
     if (drafted) await write(ownContract ?? CONTRACT_FILE, hadContract, (file) => saveContract(drafted, file));
     await write(WORKFLOW_FILE, existsSync(WORKFLOW_FILE), (file) => writeAtomically(file, workflow(needed)));
     for (const { code, message } of plan.warnings ?? []) if (code === 'left_by_planner') say(message);
@@ -79,9 +77,9 @@ function settingsFrom({ flags, server }: Invocation, secrets: readonly string[])
     '--env',
     'K=V',
   );
-  const headers = pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
+  const headers = headersFrom(flags);
   const withheld = new Withheld({});
-  const values = withheld.inValues(typed(pairs(flags.value, '--value', 'PARAMETER=VALUE')), () => false);
+  const values = withheld.inValues(valuesFrom(flags), () => false);
   const given = Object.entries(typed(pairs(flags.var, '--var', 'NAME=VALUE')));
   const closed = given
     .filter(([name, value]) => secretsInVariables({ [name]: value }, values).length > 0)

@@ -4,6 +4,7 @@ import { conform, schemaProblem } from '../../core/documents/conform.js';
 import { readDocument } from '../../core/documents/document.js';
 import { formatProblem, type Location, type Problem } from '../../core/documents/problems.js';
 import { UatError } from '../../core/errors.js';
+import { entriesOf } from '../../core/fields.js';
 import { readText } from '../../core/files.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { asArgument } from '../../core/json-text.js';
@@ -134,7 +135,7 @@ function pairsOf(key: string, mapping: JsonObject, { env }: Io): string[] {
 
 /** YAML reads a key with nothing after it as null, which would reach the server as the text "null". */
 function emptyValues(settings: Json, path: string[]): Problem[] {
-  return Object.entries(isObject(settings) ? settings : {}).flatMap(([name, value]): Problem[] => {
+  return entriesOf(settings).flatMap(([name, value]): Problem[] => {
     if (!['values', 'variables'].includes(path.at(-1) ?? ''))
       return path.length < 2 ? emptyValues(value, [...path, name]) : [];
     const [message, suggestion] = [`${name} has no value.`, 'Give it one, or "" for empty text.'];

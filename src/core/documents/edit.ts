@@ -42,6 +42,8 @@ function quotingLogCommands(tag: ScalarTag): ScalarTag {
 
 export const exactIntegers = (_key: unknown, value: unknown) => (isBigInteger(value) ? BigInt(value.$bigint) : value);
 
+export const toYaml = (value: unknown) => stringify(value, exactIntegers, WRITING);
+
 interface Style extends ToStringOptions {
   /** New lists and maps of short values take one line. */
   isTerse?: boolean;
@@ -99,7 +101,7 @@ export function appendItems(text: string, key: string, items: Json[]): string {
   const document = parseDocument(hide(text), { ...PARSING, intAsBigInt: true });
   const list = document.get(key, true);
   const written = (indent: string) =>
-    stringify(items, exactIntegers, WRITING)
+    toYaml(items)
       .replace(/^(?=.)/gm, indent)
       .replaceAll(`\n${indent}- `, `\n\n${indent}- `);
   const ended = (start: string) => (start === '' || start.endsWith('\n') ? start : `${start}\n`);

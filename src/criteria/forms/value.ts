@@ -1,4 +1,4 @@
-import { deepEqual, isBigInteger, type Json, type JsonType, typeOf } from '../../core/json.js';
+import { deepEqual, isBigInteger, type Json, type JsonType, numeric, typeOf } from '../../core/json.js';
 import { asText, preview, previewTyped } from '../../core/json-text.js';
 import {
   type Determination,
@@ -16,7 +16,7 @@ import {
 import { after, longest, map, type Reader, shape } from '../grammar.js';
 import type { Place } from '../locate.js';
 import { isBlank, readsAlike } from '../look-alikes.js';
-import { COMPARISON, constant, numeric, type Spellings, VALUE } from '../operands.js';
+import { COMPARISON, constant, type Spellings, VALUE } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
 import { readQuantity } from '../quantities.js';
 import { qualifierReach } from '../reach.js';

@@ -4,7 +4,7 @@ import { GET_PROMPT, READ_RESOURCE } from '../../mcp/requests.js';
 import type { Finding } from '../../results/finding.js';
 import type { FailureKind, RunMetadata, RunResults, TestResult } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
-import { isOfData, withoutIdentifiers, withoutValues } from '../identity.js';
+import { isOfData, unmetOf, withoutIdentifiers, withoutValues } from '../identity.js';
 import { likenessOf } from '../looks.js';
 
 /** What issues and known failures of version 1 called one failed test. */
@@ -74,7 +74,7 @@ function fingerprintOf(
 }
 
 function symptomOf(test: TestResult, previousTool = '', runId = ''): string {
-  const unmet = (test.criteria_results ?? []).filter(({ met }) => met === false).map(({ criterion }) => criterion);
+  const unmet = unmetOf(test).map(({ criterion }) => criterion);
   switch (test.failure_kind) {
     case 'accepted_bad_input':
       return test.name;

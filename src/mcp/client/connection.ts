@@ -4,7 +4,7 @@ import { limits } from '../../core/limits.js';
 import { usageError } from '../../core/options.js';
 import { SHORTEST_IN_A_WORD } from '../../core/secrets/finder.js';
 import { Redactor } from '../../core/secrets/redaction.js';
-import { printable, words } from '../../core/text.js';
+import { hasWords, printable } from '../../core/text.js';
 import { pause } from '../../core/time.js';
 import { checkToolResult, describeFailure } from '../outcome.js';
 import { protocolOf } from '../protocol/laws.js';
@@ -251,8 +251,7 @@ export class Connection implements ToolServer {
   /** A word that the server uses as a name is no secret, and hiding it would leave the output unreadable. */
   #clearGuesses(names: string): void {
     const { secrets, guesses } = this.#route;
-    const spaced = (text: string) => ` ${words(text).join(' ')} `;
-    const isName = (secret: string) => guesses.has(secret) && spaced(names).includes(spaced(secret));
+    const isName = (secret: string) => guesses.has(secret) && hasWords(names, secret);
     secrets.splice(0, secrets.length, ...secrets.filter((secret) => !isName(secret)));
   }
 

@@ -1,6 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { field, isObject, type JsonObject } from '../../core/json.js';
+import { entriesOf } from '../../core/fields.js';
+import { field, type JsonObject } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { settlesWithin } from '../../core/time.js';
 import { METHOD_NOT_FOUND } from '../error-codes.js';
@@ -94,10 +95,7 @@ export class Host {
 /** What a form shows before anyone types in it. */
 function defaultsIn(params: unknown): JsonObject {
   const fields = field(field(params, 'requestedSchema'), 'properties');
-  const defaults = Object.entries(isObject(fields) ? fields : {}).map(([name, schema]) => [
-    name,
-    field(schema, 'default'),
-  ]);
+  const defaults = entriesOf(fields).map(([name, schema]) => [name, field(schema, 'default')]);
   return Object.fromEntries(defaults.filter(([, value]) => (value ?? null) !== null));
 }
 

@@ -1,4 +1,5 @@
-import { compact, field, isObject, type Json, type JsonObject } from '../../core/json.js';
+import { objectsIn, textAt } from '../../core/fields.js';
+import { compact, type JsonObject } from '../../core/json.js';
 import { withDeadline } from '../../core/time.js';
 import { METHOD_NOT_FOUND } from '../error-codes.js';
 import { describeFailure } from '../outcome.js';
@@ -77,19 +78,15 @@ export function listFailureNotice({ method, outcome }: ListFailure): Notice {
 export const sizeOf = ({ resources = [], resource_templates = [], prompts = [] }: Listing) =>
   resources.length + resource_templates.length + prompts.length;
 
-export const objectsIn = (list: Json | undefined) => (Array.isArray(list) ? list.filter(isObject) : []);
+const filledAt = (entry: JsonObject, key: string) => textAt(entry, key) || undefined;
 
-function textAt(entry: JsonObject, key: string): string | undefined {
-  const value = field(entry, key);
-  return typeof value === 'string' && value !== '' ? value : undefined;
-}
-
-const labelsOf = (entry: JsonObject) => compact({ name: textAt(entry, 'name'), mime_type: textAt(entry, 'mimeType') });
+const labelsOf = (entry: JsonObject) =>
+  compact({ name: filledAt(entry, 'name'), mime_type: filledAt(entry, 'mimeType') });
 
 function promptOf(entry: JsonObject): ListedPrompt {
   const named = objectsIn(entry.arguments).flatMap((argument) => {
-    const name = textAt(argument, 'name');
-    const description = textAt(argument, 'description');
+    const name = filledAt(argument, 'name');
+    const description = filledAt(argument, 'description');
     return name ? [compact({ name, description, required: argument.required === true })] : [];
   });
   return { name: String(entry.name), arguments: named };

@@ -1,6 +1,7 @@
 import { Client, type StandardSchemaV1, type Tool, type Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '../../core/errors.js';
-import { compact, field, isObject, type JsonObject } from '../../core/json.js';
+import { entriesOf } from '../../core/fields.js';
+import { compact, field, type JsonObject } from '../../core/json.js';
 import { pause } from '../../core/time.js';
 import { outcomeOf } from '../outcome.js';
 import { MODERN_REVISION } from '../protocol/revisions.js';
@@ -102,7 +103,7 @@ export class ModernPeer implements Peer {
   }
 
   #inputFor({ inputRequests, requestState }: JsonObject): JsonObject {
-    const asked = Object.entries(isObject(inputRequests) ? inputRequests : {});
+    const asked = entriesOf(inputRequests);
     try {
       const answers = asked.map(([key, request]) => [
         key,

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { entriesOf } from '../../core/fields.js';
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { withoutPrefix } from '../tool-filter.js';
 import { type Environment, PLACEHOLDERS } from './variables.js';
@@ -30,7 +31,6 @@ export interface Dialect {
 const at = (root: Json | undefined, path: string) => path.split('.').reduce(field, root);
 const table = (value: Json | undefined) => (isObject(value) ? value : {});
 const texts = (value: Json | undefined) => [value ?? []].flat().filter((item) => typeof item === 'string');
-const entriesOf = (value: Json | undefined) => Object.entries(table(value));
 const anyHas = (servers: Json | undefined, keys: string[]) =>
   entriesOf(servers).some(([, entry]) => keys.some((key) => field(entry, key) !== undefined));
 

@@ -1,4 +1,5 @@
 import { COMBINATORS, PROPERTY_KEY } from '../../claude/tool-rules.js';
+import { entriesOf } from '../../core/fields.js';
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { withCommas } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
@@ -57,9 +58,7 @@ export const LIMITS: Limit[] = [
   {
     what: 'A property whose schema is true or false',
     isBroken: (tool) =>
-      partsOf(tool.inputSchema).some((part) =>
-        Object.values(propertiesOf(part)).some((own) => typeof own === 'boolean'),
-      ),
+      partsOf(tool.inputSchema).some((part) => propertiesOf(part).some(([, own]) => typeof own === 'boolean')),
     clients: {
       'claude-code': ['drops every tool of the server', 'anthropics/claude-code/issues/92900'],
       gemini: ['cannot be sent the schema', 'docker/docker-agent/pull/3634'],
@@ -81,7 +80,7 @@ export const LIMITS: Limit[] = [
   },
   {
     what: 'A parameter name that is not 1 to 64 letters, digits, _, . or -',
-    isBroken: (tool) => Object.keys(propertiesOf(tool.inputSchema)).some((key) => !PROPERTY_KEY.test(key)),
+    isBroken: (tool) => propertiesOf(tool.inputSchema).some(([key]) => !PROPERTY_KEY.test(key)),
     clients: {
       'claude-api': [REQUEST, 'beautyfree/appstore-connect-mcp/issues/2'],
       'claude-code': [REQUEST, 'erikmaday/unusual-whales-mcp/pull/57'],
@@ -114,10 +113,7 @@ export const LIMITS: Limit[] = [
   },
 ];
 
-function propertiesOf(schema: Json | undefined): JsonObject {
-  const properties = field(schema, 'properties');
-  return isObject(properties) ? properties : {};
-}
+const propertiesOf = (schema: Json | undefined) => entriesOf(field(schema, 'properties'));
 
 /** A schema and every schema in it, as they are written. A default or an example is data, and is not looked into. */
 function partsOf(schema: Json | undefined): JsonObject[] {

@@ -1,4 +1,5 @@
 import type { ModelTool } from '../../claude/model.js';
+import { itemsAt } from '../../core/fields.js';
 import { field, type Json } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import { oneLine } from '../../core/text.js';
@@ -32,8 +33,7 @@ export const GIVE_VERDICTS: ModelTool = {
 
 /** Claude's verdict on the criterion with this number, or why it is none. */
 export function readVerdict(input: Json, number: number, exhibits: Exhibits): Decision | string {
-  const all = field(input, 'verdicts');
-  const given = (Array.isArray(all) ? all : []).filter((each) => Number(field(each, 'criterion')) === number);
+  const given = itemsAt(input, 'verdicts').filter((each) => Number(field(each, 'criterion')) === number);
   if (given.length !== 1) return `criterion ${number} has ${given.length} verdicts`;
   const [verdict, reason, quote] = ['verdict', 'reason', 'quote'].map((name) => field(given[0], name));
   if (typeof reason !== 'string' || reason.trim() === '') return `the verdict on criterion ${number} has no reason`;

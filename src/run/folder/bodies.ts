@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { readdir, rm, rmdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { compact, type Json, sizeOf } from '../../core/json.js';
-import { stringifyJson } from '../../core/json-text.js';
+import { asText, stringifyJson } from '../../core/json-text.js';
 import { limits } from '../../core/limits.js';
 import { checkReplaceable, contentOf, type FileKind, sealed } from '../../core/seal.js';
 import { shorten } from '../../core/text.js';
@@ -87,5 +87,5 @@ export async function bodiesIn(directory: string): Promise<string[]> {
 /** A slice of a string keeps all of that string alive, so this is a copy. */
 function startOf(value: Json, most: number): Json {
   if (sizeOf(value) <= most) return value;
-  return Buffer.from(shorten(typeof value === 'string' ? value : stringifyJson(value), most)).toString();
+  return Buffer.from(shorten(asText(value), most)).toString();
 }

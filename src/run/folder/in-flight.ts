@@ -9,8 +9,8 @@ import type { TestResult } from '../../results/types.js';
 import type { Guard } from '../guard/guard.js';
 import { type Handles, joined, untrackedCreations } from '../state.js';
 import type { TestContext } from '../tests/context.js';
-import { identify } from '../tests/runner.js';
 import type { Tally } from '../tests/tally.js';
+import { identify } from '../tests/tally.js';
 import type { Progress } from './history.js';
 import type { Recorder } from './recorder.js';
 

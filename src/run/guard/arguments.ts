@@ -1,4 +1,5 @@
 import { inputOf } from '../../contract/operations.js';
+import { entriesOf } from '../../core/fields.js';
 import type { Json, JsonObject } from '../../core/json.js';
 import { isObject, typeOf } from '../../core/json.js';
 import { asText, parseJson } from '../../core/json-text.js';
@@ -27,7 +28,7 @@ export function valuesAt(parameters: JsonObject, path: string | undefined): Json
 export function choicesIn({ tool, parameters }: PlannedCall): Choice[] {
   const visit = (owner: Shape, value: Json, at: string): Choice[] => {
     if (Array.isArray(value)) return value.flatMap((item) => visit(owner.items ?? owner, item, `${at}[*]`));
-    return Object.entries(isObject(value) ? value : {}).flatMap(([name, item]) => {
+    return entriesOf(value).flatMap(([name, item]) => {
       const branches = [owner, ...owner.alternatives].filter(({ properties }) => properties.has(name));
       const shape = branches[0]?.properties.get(name);
       const path = formatPath(at, [name]);

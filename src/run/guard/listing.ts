@@ -1,3 +1,4 @@
+import { entriesOf } from '../../core/fields.js';
 import type { Json, JsonObject } from '../../core/json.js';
 import { field, isObject, typeOf } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
@@ -78,7 +79,7 @@ export function fieldsIn(value: Json): string[] {
       ...label.split(' '),
     ]);
   if (Array.isArray(value)) return value.flatMap((item) => (typeof item === 'string' ? [] : fieldsIn(item)));
-  return Object.entries(isObject(value) ? value : {}).flatMap(([name, item]) => [name, ...fieldsIn([item])]);
+  return entriesOf(value).flatMap(([name, item]) => [name, ...fieldsIn([item])]);
 }
 
 /** A text without its numbers, which clocks and counters change. */

@@ -1,12 +1,11 @@
 import { textsIn } from '../../core/json.js';
 import { words } from '../../core/text.js';
+import { isOfData } from '../../findings/identity.js';
 import { saysNotFound } from '../../mcp/reply.js';
 import type { TestCase } from '../../plan/types.js';
 import { variablesUsed } from '../../plan/wiring.js';
-import type { FailureKind, TestResult } from '../../results/types.js';
+import type { TestResult } from '../../results/types.js';
 
-/** The failures that missing data can cause. */
-export const OF_STATE: (FailureKind | undefined)[] = ['criteria', 'store', 'unexpected_error', 'accepted_bad_input'];
 /** Tools whose answer depends on things that the call does not name. */
 const SURVEYS = new Set(['list', 'search', 'find', 'query', 'count', 'stats']);
 const SHORTEST_PART = 4;
@@ -37,7 +36,7 @@ export class Doubts {
 
   #explains(test: TestCase, result: TestResult): boolean {
     const notFound = saysNotFound(result.error_details ?? '');
-    if (result.failure_kind === 'crash' || !(notFound || OF_STATE.includes(result.failure_kind))) return false;
+    if (result.failure_kind === 'crash' || !(notFound || isOfData(result))) return false;
     if ([test.id, ...(result.after ?? [])].some((id) => this.#tests.has(id))) return true;
     if (variablesUsed(test).some((name) => this.#lists.has(name))) return true;
     // A plan need not declare that one test builds on another.

@@ -1,7 +1,8 @@
+import { isOfData } from '../../findings/identity.js';
 import type { TestCase } from '../../plan/types.js';
 import { RUN_ID, variablesUsed } from '../../plan/wiring.js';
 import type { TestResult } from '../../results/types.js';
-import { OF_STATE, undecided } from './doubts.js';
+import { undecided } from './doubts.js';
 
 /** The writes that a run failed to make, and the failures that are therefore not the server's. */
 export class Omissions {
@@ -24,7 +25,7 @@ export class Omissions {
     const inherited = test.needs?.map((id) => this.#tests.get(id)).find(Boolean);
     if (inherited) this.#tests.set(test.id, inherited);
     const omitted = inherited ?? subjects.map((name) => this.#variables.get(name)).find(Boolean);
-    if (!omitted || result.status !== 'fail' || !OF_STATE.includes(result.failure_kind)) return result;
+    if (!omitted || result.status !== 'fail' || !isOfData(result)) return result;
     return undecided(result, `${omitted} was not carried out, and this test may build on it.`);
   }
 }

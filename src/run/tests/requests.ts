@@ -1,6 +1,6 @@
+import { objectsIn } from '../../core/fields.js';
 import { isBigInteger, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
-import { objectsIn } from '../../mcp/client/listing.js';
 import { GET_PROMPT, LISTS, READ_RESOURCE } from '../../mcp/requests.js';
 import type { RequestOptions, ToolServer } from '../../mcp/types.js';
 import type { TestCase } from '../../plan/types.js';

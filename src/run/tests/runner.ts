@@ -24,8 +24,6 @@ import { heldToClients, whyLawIsMoot } from './protocol.js';
 import { excuseUnlisted, requestParameters } from './requests.js';
 import { type CallRuling, identify, missingTool, noteTurns, resultOf, stopped, store, type Tally } from './tally.js';
 
-export { identify };
-
 /** Carries out one test. It never throws. */
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
   const moot = context.state.whyMoot(test) ?? whyLawIsMoot(test, context.supervisor.server);

@@ -1,14 +1,11 @@
 import { compact, type JsonObject } from '../../core/json.js';
 import { escapeTemplate } from '../../core/template.js';
 import { VERSION } from '../../core/version.js';
-import { withCounts } from '../../plan/derive.js';
+import { MOST_TESTS, phaseId, testId, withCounts } from '../../plan/derive.js';
 import type { Phase, Plan } from '../../plan/types.js';
 import { filePattern, pagePattern } from '../browser/patterns.js';
 import { type Action, ASSERTED_LENGTH, homeOf, type Recording } from './format.js';
 import { summaryOf } from './wording.js';
-
-/** The form of a test's id allows no more in one phase. */
-const PHASE_SIZE = 999;
 
 type Sketch = [tool: string, parameters: Record<string, unknown>, criteria: string[]];
 
@@ -20,13 +17,13 @@ export function planFromRecording(recording: Recording, { name }: { name?: strin
   const phases: Phase[] = [];
   for (const [i, action] of actions.entries()) {
     const before = phases.at(-1)?.tests.at(-1);
-    const id = `P${String(Math.floor(i / PHASE_SIZE) + 1).padStart(2, '0')}`;
+    const id = phaseId(Math.floor(i / MOST_TESTS) + 1);
     const purpose = 'What was recorded still works.';
-    if (i % PHASE_SIZE === 0) phases.push({ id, name: 'Recorded steps', purpose, tests: [] });
+    if (i % MOST_TESTS === 0) phases.push({ id, name: 'Recorded steps', purpose, tests: [] });
     const [tool, parameters, pass_criteria] = sketchOf(action);
     const tab = tool === 'ui_unrecorded' ? undefined : action.tab;
     phases.at(-1)?.tests.push({
-      id: `${id}-${String((i % PHASE_SIZE) + 1).padStart(3, '0')}`,
+      id: testId(id, (i % MOST_TESTS) + 1),
       name: summaryOf(action),
       tool,
       parameters: compact({ ...parameters, ...(i === 0 && tool === 'ui_open' && setting), tab }) as JsonObject,

@@ -1,6 +1,7 @@
+import { objectsIn } from '../../../core/fields.js';
 import { escapeTemplate } from '../../../core/template.js';
 import { words } from '../../../core/text.js';
-import { type ListedResource, objectsIn } from '../../../mcp/client/listing.js';
+import type { ListedResource } from '../../../mcp/client/listing.js';
 import { isJsonType, mediaType, READ_RESOURCE } from '../../../mcp/requests.js';
 import { holdsRemoteAddress } from '../../../schema/values/addresses.js';
 import type { Trial } from '../prober.js';
