@@ -1,7 +1,7 @@
 import { type Context, createContext, Script } from 'node:vm';
 import { systemCode, UatError } from './errors.js';
 import { limits } from './limits.js';
-import { escapeRegExp, shorten } from './text.js';
+import { shorten } from './text.js';
 
 const ESCAPE_OR_CLASS = /\\.|\[(?:\\.|[^\]\\])*\]/gs;
 
@@ -70,10 +70,4 @@ export function writtenRegExp(source: string, flags = ''): RegExp | undefined {
   return (
     unicode ?? (pieces.some((piece) => piece === '\\u{' || MISREAD.test(piece)) ? undefined : tryRegExp(source, flags))
   );
-}
-
-/** A pattern for whole names, in which `*` stands for any text and `?` for one character. */
-export function wildcardRegExp(pattern: string): RegExp {
-  const parts = pattern.split(/\*+/).map((part) => part.split('?').map(escapeRegExp).join('.'));
-  return new RegExp(`^${parts.join('.*')}$`, 's');
 }

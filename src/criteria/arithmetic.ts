@@ -4,7 +4,7 @@ import type { Clause, Evidence } from './clause.js';
 import { onContent } from './clause.js';
 import { type Determination, decide, misfit, twoReadings, unusable } from './form.js';
 import { minus, type Quantity, readQuantity, SLACK, shown, times } from './quantities.js';
-import { pairwise, readTerm, type Term } from './terms.js';
+import { looksAtReply, pairwise, readTerm, type Term } from './terms.js';
 
 /** Each relation, with the signs of the difference that meet it. */
 const RELATIONS: [words: string, signs: string][] = [
@@ -27,46 +27,64 @@ const SHORTHANDS: [RegExp, (...parts: string[]) => [string[], string?]][] = [
   [/^(.+?) is in the (past|future)$/i, (left, when) => [[`${left} ${/^p/i.test(when) ? '<=' : '>'} now`]]],
 ];
 
+/** Two sums, and the signs of their difference that meet the comparison. */
+export interface Comparison {
+  left: Term;
+  right: Term;
+  signs: string;
+  isEach: boolean;
+}
+
 /** Reads a comparison of two sums, such as `response.due equals response.total - response.paid`. */
-export function readArithmetic(whole: string): Clause | undefined {
+export function readArithmetic(whole: string): (Clause & { comparisons: Comparison[] }) | undefined {
   const [, each, sentence = ''] = /^((?:each|every) )?(.*?)\.?$/is.exec(whole.trim()) ?? [];
   const [pattern, expand] = SHORTHANDS.find(([shorthand]) => shorthand.test(sentence)) ?? [];
   const [parts, written] = expand?.(...(pattern?.exec(sentence)?.slice(1) ?? [])) ?? [[sentence]];
   const tolerance = written === undefined ? undefined : readTerm(written);
-  const checks = parts.flatMap((part) => comparison(part, tolerance, each !== undefined) ?? []);
-  if (checks.length < parts.length || (written && !tolerance)) return undefined;
-  return onContent((evidence) =>
+  const comparisons = parts.flatMap((part) => readComparison(part, tolerance, each !== undefined) ?? []);
+  if (comparisons.length < parts.length || (written && !tolerance)) return undefined;
+  const clause = onContent((evidence) =>
     decide(() => {
-      const findings = checks.map((check) => check(evidence));
+      const findings = comparisons.map((comparison) => check(comparison, tolerance, evidence));
       return findings.find(({ met }) => !met) ?? (findings[0] as Determination);
     }),
   );
+  return { ...clause, comparisons };
 }
 
-function comparison(sentence: string, tolerance: Term | undefined, isEach: boolean): Clause['check'] | undefined {
+const isEquality = (signs: string) => signs === '=' || signs === '<>';
+
+function readComparison(sentence: string, tolerance: Term | undefined, isEach: boolean): Comparison | undefined {
   for (const [words, signs] of RELATIONS) {
-    const [, left = '', said = '', right = ''] = new RegExp(`^(.+?) (${words}) (.+)$`, 'i').exec(sentence) ?? [];
-    const [a, b] = [left, right].map(readTerm);
-    if (!a || !b || !(a.looks || b.looks)) continue;
-    const isEquality = signs === '=' || signs === '<>';
+    const [, before = '', said = '', after = ''] = new RegExp(`^(.+?) (${words}) (.+)$`, 'i').exec(sentence) ?? [];
+    const [left, right] = [before, after].map(readTerm);
+    if (!left || !right || ![left, right].some(looksAtReply)) continue;
     // In `status is open`, a bare word is more likely a value than a field.
     const isProse =
-      b.isLoose && !a.computes && !b.computes && !tolerance && (isEquality || !/[<>≤≥]|before|after/.test(said));
-    if (isProse) return undefined;
-    return (evidence) => {
-      const [x, y] =
-        isEquality && !tolerance && !isEach && a.value && b.value ? [a.value(evidence), b.value(evidence)] : [];
-      const asValues =
-        x !== undefined &&
-        y !== undefined &&
-        sameValues(x, y, `${left} is ${preview(x)}, and ${right} is ${preview(y)}`);
-      if (!asValues) return compare([a, b, tolerance], signs, isEach, evidence);
-      return asValues.met === undefined || asValues.misfit
-        ? asValues
-        : { ...asValues, met: asValues.met === (signs === '=') };
-    };
+      right.isLoose &&
+      !left.computes &&
+      !right.computes &&
+      !tolerance &&
+      (isEquality(signs) || !/[<>≤≥]|before|after/.test(said));
+    return isProse ? undefined : { left, right, signs, isEach };
   }
   return undefined;
+}
+
+function check(comparison: Comparison, tolerance: Term | undefined, evidence: Evidence): Determination {
+  const { left, right, signs, isEach } = comparison;
+  const [x, y] =
+    isEquality(signs) && !tolerance && !isEach && left.value && right.value
+      ? [left.value(evidence), right.value(evidence)]
+      : [];
+  const asValues =
+    x !== undefined &&
+    y !== undefined &&
+    sameValues(x, y, `${left.text} is ${preview(x)}, and ${right.text} is ${preview(y)}`);
+  if (!asValues) return compare(comparison, tolerance, evidence);
+  return asValues.met === undefined || asValues.misfit
+    ? asValues
+    : { ...asValues, met: asValues.met === (signs === '=') };
 }
 
 /** Two fields may hold anything. Undefined when they are to be compared as numbers or as dates. */
@@ -79,9 +97,8 @@ function sameValues(x: Json, y: Json, actual: string): Determination | undefined
 }
 
 function compare(
-  [a, b, tolerance]: [Term, Term, Term?],
-  signs: string,
-  isEach: boolean,
+  { left: a, right: b, signs, isEach }: Comparison,
+  tolerance: Term | undefined,
   evidence: Evidence,
 ): Determination {
   const [given] = [tolerance?.amount(evidence) ?? []].flat();

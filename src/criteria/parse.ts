@@ -1,6 +1,6 @@
 import { limits } from '../core/limits.js';
 import { referencesIn } from '../core/template.js';
-import { readArithmetic } from './arithmetic.js';
+import { type Comparison, readArithmetic } from './arithmetic.js';
 import { type Clause, joinClauses } from './clause.js';
 import { CALL_CLAUSES } from './forms/call.js';
 import { ERROR_CLAUSES } from './forms/error.js';
@@ -16,6 +16,10 @@ export interface Criterion extends Clause {
   expectsInternalError: boolean;
   /** The variables that it uses, such as `ID` or `ITEM.id`. */
   references: readonly string[];
+  /** The sums that it compares. */
+  comparisons?: Comparison[];
+  /** It has an "or", so it can be met in more than one way. */
+  hasAlternative?: boolean;
 }
 
 interface Parsed {
@@ -64,19 +68,21 @@ function parse(sentence: string): Parsed {
     const sum = sentence.length <= LONGEST_SUM ? readSum(sentence) : undefined;
     return sum ? { criterion: { ...sum, expectsInternalError: false, references: referencesIn(sentence) } } : {};
   }
-  const { value, ambiguity } = read;
+  const { value, ambiguity, joiner } = read;
   if (ambiguity?.always) return { ambiguity };
   const references = /[$\\]/.test(sentence) ? referencesOf(tokens) : NONE;
   const { outcome, check, isTimed, expectsInternalError = false } = value;
-  return { criterion: { outcome, isTimed, expectsInternalError, references, check }, ambiguity };
+  return {
+    criterion: { outcome, isTimed, expectsInternalError, references, check, hasAlternative: joiner === 'or' },
+    ambiguity,
+  };
 }
 
 /** A comparison of sums, which may be followed by an exception: `… or response.status equals "void"`. */
-function readSum(sentence: string): Clause | undefined {
+function readSum(sentence: string): Omit<Criterion, 'expectsInternalError' | 'references'> | undefined {
   const [, first = '', rest] = /^(.+?)(?<! give) or (.+)$/i.exec(sentence) ?? [];
   const sum = rest === undefined ? undefined : readArithmetic(first);
   const other = sum && parseCriterion(rest ?? '');
-  return sum && other && !/ and /i.test(rest ?? '')
-    ? joinClauses({ items: [sum, other], joiner: 'or' })
-    : readArithmetic(sentence);
+  const either = sum && other && !/ and /i.test(rest ?? '') && joinClauses({ items: [sum, other], joiner: 'or' });
+  return either ? { ...either, comparisons: sum.comparisons, hasAlternative: true } : readArithmetic(sentence);
 }

@@ -42,6 +42,9 @@ export function firstDifference(
   return `${formatPath('', path) || 'it'} was ${preview(was, 120)} and is ${preview(now, 120)}`;
 }
 
+/** The field that a {@link firstDifference} names, unless it is in a list. */
+export const placeOfDifference = (difference: string) => /^([\w.]+) was /.exec(difference)?.[1];
+
 function differingLines(a: string, b: string): [string, string] {
   const [before, after] = [a.split('\n'), b.split('\n')];
   const at = Math.max(

@@ -14,6 +14,13 @@ export type Amount = Quantity | Quantity[];
 type Sum = (evidence: Evidence) => Amount;
 type Value = (evidence: Evidence) => Json;
 
+/** What a sum is worked out from: a path, a variable, a path in the earlier reply that a variable holds, or a number. */
+export interface Input {
+  path?: string;
+  variable?: string;
+  number?: bigint;
+}
+
 /** One side of a comparison. */
 export interface Term {
   text: string;
@@ -24,8 +31,8 @@ export interface Term {
   isLoose: boolean;
   /** It has an operator, a unit or a gathering. */
   computes: boolean;
-  /** It looks at the reply. */
-  looks: boolean;
+  /** In the order in which they are written. */
+  inputs: Input[];
 }
 
 const OPERATORS = { '+': q.plus, '-': q.minus, '−': q.minus, '*': q.times, '×': q.times, '/': q.divided };
@@ -44,7 +51,7 @@ const GATHERINGS: [words: RegExp, (all: Quantity[]) => Quantity][] = [
 
 /** Reads a sum as a whole, such as `the sum of response.lines[*].price * 19% rounded to 2 decimals`. */
 export function readTerm(text: string): Term | undefined {
-  const traits = { isLoose: false, computes: false, looks: false };
+  const traits = { isLoose: false, computes: false, inputs: [] as Input[] };
   let [at, depth] = [0, 0];
   let lone: Value | undefined;
   const take = (pattern: RegExp | string, computes = true) => {
@@ -71,9 +78,10 @@ export function readTerm(text: string): Term | undefined {
     at = read.end;
     if (!certainty || (certainty === 'guess' && !tick) || (tick && !take(/`/, false))) return undefined;
     const isLoose = !startsAtRoot(read.path);
-    Object.assign(traits, { looks: true, isLoose: traits.isLoose || isLoose });
+    traits.isLoose ||= isLoose;
     const steps = read.path.slice(isLoose ? 0 : 1);
     const earlier = take(/in \$\{([^{}]+)\}/, false)?.[1];
+    traits.inputs.push({ path: name, variable: earlier });
     return ({ reply, variables }) => {
       const root = earlier ? (lookUp(earlier, variables) ?? null) : reply.response;
       const within = typeof root === 'string' && steps.length > 0 ? valuesIn(root) : root;
@@ -111,8 +119,10 @@ export function readTerm(text: string): Term | undefined {
     const [, , date, number] =
       take(/(["'“]?)(\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.]+(?:Z|[+-]\d\d:\d\d)?)?)["'”]?|(-?\d+(?:\.\d+)?)/, false) ?? [];
     const written = q.readQuantity(date ?? number ?? null);
+    if (written) traits.inputs.push({ number: written.size });
     if (date ?? number) return written && (() => written);
     const reference = take(/\$\{([^{}]+)\}/, false)?.[1];
+    if (reference) traits.inputs.push({ variable: reference });
     if (reference) return ({ variables }) => amountOf(lookUp(reference, variables) ?? null, true);
     const value = path();
     lone = value;
@@ -140,6 +150,8 @@ export function readTerm(text: string): Term | undefined {
   const value = traits.computes ? undefined : lone;
   return amount && text.slice(at).trim() === '' ? { text, amount, value, ...traits } : undefined;
 }
+
+export const looksAtReply = ({ inputs }: Term) => inputs.some(({ path }) => path !== undefined);
 
 export const ROUNDED =
   /,? ?rounded(?: up| down)?(?: to (?:\d\d? (?:decimal places?|decimals?|places?)|(?:the )?(?:nearest |whole )?cents?))?/;

@@ -1,6 +1,10 @@
 import type { Json } from '../core/json.js';
 import { deepEqual, isObject, nodesOf } from '../core/json.js';
 import { formatPath, parsePath, valueAt } from '../core/path.js';
+import { variableName } from '../core/template.js';
+import { pathsRecalled, pathUnchanged } from '../criteria/meaning.js';
+import { parseCriterion } from '../criteria/parse.js';
+import { placeOfDifference } from '../criteria/sameness.js';
 import type { TestCase } from '../plan/types.js';
 import { variablesUsed } from '../plan/wiring.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
@@ -56,24 +60,18 @@ function baselineOf(
   known: ReadonlyMap<string, Json>,
 ): Baseline | undefined {
   const [stored, reference] = [known.get(name), `\${${name}}`];
-  const [head = '', ...tails] = criterion.split(`\${${name}`);
-  if (stored === undefined || tails.some((tail) => !tail.startsWith('}'))) return undefined;
+  const uses = parseCriterion(criterion)?.references.filter((each) => variableName(each) === name) ?? [];
+  if (stored === undefined || uses.some((use) => use !== name)) return undefined;
   const part = (path: string, narrow: string) => {
     const value = valueAt(stored, parsePath(path)?.slice(1) ?? [], (key) => known.get(key));
     return value === undefined || !parsePath(path) ? undefined : { value, field: fieldIn(path), criterion: narrow };
   };
-  const [whole, changed] = [/^(\S+) is the same as $/.exec(head)?.[1], /^([\w.]+) was /.exec(actual)?.[1]];
-  if (whole && changed && !/ or /.test(criterion))
-    return part(`response.${changed}`, `${whole}.${changed} equals ${reference}`);
-  if (!criterion.includes(` in ${reference}`))
-    return { value: stored, field: fieldIn(read.store?.[name] ?? ''), criterion };
-  const path = tails.length === 1 ? /(response\S+) in $/.exec(head)?.[1] : undefined;
-  return path
-    ? part(
-        path,
-        criterion.replace(`${path} in ${reference}`, () => reference),
-      )
-    : undefined;
+  const [whole, changed] = [pathUnchanged(criterion, name), placeOfDifference(actual)];
+  if (whole && changed) return part(`response.${changed}`, `${whole}.${changed} equals ${reference}`);
+  const [path, other] = pathsRecalled(criterion, name);
+  if (!path) return { value: stored, field: fieldIn(read.store?.[name] ?? ''), criterion };
+  const narrow = criterion.replace(`${path} in ${reference}`, () => reference);
+  return other === undefined && narrow.split(reference).length === 2 ? part(path, narrow) : undefined;
 }
 
 /** The one place where a write's reply has the value, or else where a record was made with it. */

@@ -1,12 +1,13 @@
 import { deepEqual } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { folded } from '../core/text.js';
+import { isFormula } from '../criteria/meaning.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { TestResult } from '../results/types.js';
 import type { Fault } from './fault.js';
 import { fieldIn, isOfData, OWN_RULE, UNSTEADY, unmetOf } from './identity.js';
 import type { Scene } from './scene.js';
-import { carriedBy, isFormula, namesSent, valueIn, valueSeen, wasSoBefore } from './values.js';
+import { carriedBy, namesSent, valueIn, valueSeen, wasSoBefore } from './values.js';
 
 // Faults that look different and have one cause.
 

@@ -1,10 +1,11 @@
 import { compact, textsIn } from '../core/json.js';
+import { isDenial, isFormula, isMove, textsSought } from '../criteria/meaning.js';
+import { parseCriterion } from '../criteria/parse.js';
 import { Relations } from '../plan/relations.js';
 import type { TestCase } from '../plan/types.js';
 import { RUN_ID, variablesUsed } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
-import { isOfData, unmetOf } from './identity.js';
-import { isFormula } from './values.js';
+import { brokenIn, isOfData, unmetOf } from './identity.js';
 
 // Which calls can go from a chain whose last test fails, so that the rest would still pass once the fault is mended.
 
@@ -16,12 +17,10 @@ export interface Failure {
   onlyReads(test: TestCase): boolean;
 }
 
-const MOVES_BY = /^(\S.*) equals \1 in \$\{\w+\} [+-] (?!0\b(?!\.))\d/;
-
 /** The chain with a generated test at its end cut down to the criterion that failed, since others may need more calls. */
 export function narrowed(chain: readonly TestCase[], last: TestResult): readonly TestCase[] {
-  const [final, [unmet]] = [chain.at(-1), unmetOf(last)];
-  if (!final?.generated || last.failure_kind !== 'criteria' || !unmet) return chain;
+  const [final, unmet] = [chain.at(-1), brokenIn(last)];
+  if (!final?.generated || !unmet) return chain;
   if (!final.pass_criteria.includes(unmet.criterion)) return chain;
   return chain.with(-1, { ...final, pass_criteria: [unmet.criterion], warn_criteria: [] });
 }
@@ -71,33 +70,35 @@ function isSpare(test: TestCase, chain: readonly TestCase[], failure: Failure): 
 
 /** A person's write may go only if it is not what the criteria ask after. */
 function isUnasked(test: TestCase, chain: readonly TestCase[], last: TestResult): boolean {
-  const wanted = unmetOf(last)
-    .map(({ criterion }) => criterion)
-    .join('\n');
-  const carries = ({ parameters }: TestCase) =>
-    textsIn(parameters).some((text) => !/^\$\{\w+\}$/.test(text) && wanted.includes(`"${text}"`));
+  const wanted = unmetOf(last).map(({ criterion }) => criterion);
+  const sought = wanted.flatMap(textsSought);
+  const carries = (other: TestCase) => textsSent(other).some((text) => sought.includes(text));
   const carrier = chain.slice(0, -1).findLast(carries);
   // Which records a list selects may rest on any call.
   const isKeyed = new Relations(chain).needed(last.id).length > 0;
-  return carrier !== undefined && carrier !== test && isKeyed && !/\bnot\b/.test(wanted);
+  return carrier !== undefined && carrier !== test && isKeyed && !wanted.some(isDenial);
 }
 
 /** Whether a write that a law asks for is one that the unmet criterion cannot rest on. */
 function isBeside(test: TestCase, chain: readonly TestCase[], { last, tool }: Failure): boolean {
-  const { criterion = '' } = last.failure_kind === 'criteria' ? (unmetOf(last)[0] ?? {}) : {};
+  const { criterion = '' } = brokenIn(last) ?? {};
+  const { hasAlternative, references = [] } = parseCriterion(criterion) ?? {};
   const checked = chain.find(({ id }) => id === last.checks);
   const hasTwin = chain.slice(0, -1).some((other) => other !== test && other.tool === test.tool);
   if (last.checks === undefined || criterion === '') return false;
-  if (isFormula(criterion) && !criterion.includes(' or ')) return hasTwin || tool === last.tool;
+  if (isFormula(criterion) && !hasAlternative) return hasTwin || tool === last.tool;
   if (!checked || test === checked || !hasTwin) return false;
   // A number moves by what a call sends, whatever moved it before it was read.
-  const read = chain.findIndex(({ store = {} }) => Object.keys(store).some((name) => criterion.includes(`{${name}}`)));
-  if (MOVES_BY.test(criterion)) return test.tool === checked.tool && chain.indexOf(test) < read;
+  const read = chain.findIndex(({ store = {} }) => Object.keys(store).some((name) => references.includes(name)));
+  if (isMove(criterion)) return test.tool === checked.tool && chain.indexOf(test) < read;
   // A record that only had to be accepted is spare. One that a test needs stays, though others may stand in for it here.
   const isAsked = chain.some(({ needs }) => needs?.includes(test.id));
   const isInSight = keysOf(test).some((name) => keysOf(chain.at(-1) as TestCase).includes(name));
-  const isNamed = (text: string) => !/^\$\{\w+\}$/.test(text) && textsIn(checked.parameters).includes(text);
-  return test.creates !== undefined && !isAsked && !isInSight && !textsIn(test.parameters).some(isNamed);
+  const isNamed = textsSent(test).some((text) => textsSent(checked).includes(text));
+  return test.creates !== undefined && !isAsked && !isInSight && !isNamed;
 }
 
 const keysOf = (test: TestCase) => variablesUsed(test).filter((name) => name !== RUN_ID);
+
+/** The texts that a test sends, but for those that are only a variable. */
+const textsSent = ({ parameters }: TestCase) => textsIn(parameters).filter((text) => !/^\$\{\w+\}$/.test(text));

@@ -17,12 +17,6 @@ export const valueSeen = ({ actual = '' }: CriterionResult) => /^(.*) \((?:numbe
 export const isNumeric = ({ criterion, expected = criterion }: CriterionResult) =>
   /(?<![\w.[-])-?\d|\bequals .*\bresponse\b/.test(expected.replace(/"[^"]*"/g, '').replace(/^\S+/, ''));
 
-/** Whether a criterion works one field of a reply out from others, and so holds whatever was done before. */
-export function isFormula(criterion: string): boolean {
-  const bare = criterion.replace(/\[[^\]]*\]/g, '');
-  return /^response\S* equals .*\bresponse\b/.test(bare) && !bare.includes('${');
-}
-
 /** The values that a reply holds under a name. */
 export const shownAs = (name: string | undefined, { response = null }: TestResult): Json[] =>
   nodesOf(response).flatMap(({ path, value }) => (path.length > 0 && path.at(-1) === name ? [value] : []));

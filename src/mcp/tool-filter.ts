@@ -1,7 +1,6 @@
 import { field, type JsonObject } from '../core/json.js';
 import { usageError } from '../core/options.js';
-import { wildcardRegExp } from '../core/regex.js';
-import { count, oneLine } from '../core/text.js';
+import { count, escapeRegExp, oneLine } from '../core/text.js';
 import type { Notify } from './client/link.js';
 import type { Outcome } from './types.js';
 
@@ -23,7 +22,11 @@ export class ToolFilter {
     const { excludeTools = [] }: ToolLimits = target;
     if (!Array.isArray(excludeTools) || excludeTools.some((rule) => typeof rule !== 'string'))
       throw usageError('excludeTools is not a list of names.', "Pass ['a', 'b'].");
-    this.#rules = excludeTools.map((rule) => ({ rule, pattern: wildcardRegExp(rule.replace(/^!/, '')) }));
+    const source = (glob: string) => glob.split(/\*+/).map((part) => part.split('?').map(escapeRegExp).join('.'));
+    this.#rules = excludeTools.map((rule) => ({
+      rule,
+      pattern: new RegExp(`^${source(rule.replace(/^!/, '')).join('.*')}$`, 's'),
+    }));
   }
 
   excludes(name: string): boolean {

@@ -1,6 +1,6 @@
 import type { Contract } from '../../contract/types.js';
 import { toolsThat } from '../../contract/types.js';
-import { wildcardRegExp } from '../../core/regex.js';
+import { escapeRegExp } from '../../core/text.js';
 import { bareToolName } from '../../mcp/tools.js';
 import type { Tool } from '../../mcp/types.js';
 
@@ -43,5 +43,6 @@ export function isExcluded(tool: string, { exclude = [] }: Permissions): boolean
 }
 
 export function matchesPattern(pattern: string, name: string): boolean {
-  return pattern === name || wildcardRegExp(bareToolName(pattern)).test(name);
+  const source = bareToolName(pattern).split(/\*+/).map(escapeRegExp).join('.*');
+  return pattern === name || new RegExp(`^${source}$`, 's').test(name);
 }
