@@ -18,15 +18,15 @@ const junit = (day, ...tests) =>
 
 describe('analyze_failures', () => {
   const browser = {
-    'An element is not on the page': ['basket › checks out'],
+    'Element not found': ['basket › checks out'],
     toHaveText: ['basket › shows the total'],
   };
   it.each([
     ['playwright.json', browser, ['basket › searches']],
     ['playwright.xml', browser, []],
-    ['pytest.xml', { 'assert 4 == 5': ['test_total'], 'A service cannot be reached': ['test_saves'] }, []],
-    ['cucumber.json', { 'Access is refused': ['Pays with stale'] }, []],
-    ['behave.json', { 'Access is refused': ['Pays with stale -- @1.2'] }, []],
+    ['pytest.xml', { 'assert 4 == 5': ['test_total'], 'Connection failure': ['test_saves'] }, []],
+    ['cucumber.json', { 'Authentication failure': ['Pays with stale'] }, []],
+    ['behave.json', { 'Authentication failure': ['Pays with stale -- @1.2'] }, []],
   ])('reads a real %s', async (name, clusters, flaky) => {
     const { call, write } = await openToolkit();
     const analysis = await call('analyze_failures', { test_results: write(name, fixture(name)) });
@@ -49,8 +49,8 @@ describe('analyze_failures', () => {
     }
     expect(await call('analyze_failures', { test_results: 'runs' })).toMatchObject({
       total_failures: 4,
-      clusters: [{ name: 'Access is refused', count: 2 }, { affected_tests: ['list', 'sort'] }],
-      flaky_tests: [{ test: 'search', failure_rate: 0.25, suggested_action: expect.stringContaining('timed out') }],
+      clusters: [{ name: 'Authentication failure', count: 2 }, { affected_tests: ['list', 'sort'] }],
+      flaky_tests: [{ test: 'search', failure_rate: 0.25, suggested_action: expect.stringContaining('Timeout') }],
     });
   });
 
@@ -140,7 +140,7 @@ describe('generate_executive_summary', () => {
 
       **FAIL**, 2026-03-02 09:00 UTC
 
-      The shop is not ready to ship: 1 of 2 tests failed. There is one finding: “Access is refused” (1 test). Since the baseline, 1 finding is new.
+      The shop is not ready to ship: 1 of 2 tests failed. There is one finding: “Authentication failure” (1 test). Since the baseline, 1 finding is new.
 
       ## Figures
 
@@ -150,11 +150,11 @@ describe('generate_executive_summary', () => {
 
       ## Main problems
 
-      - **Access is refused** (1 test). The credentials have expired, or lack a permission.
+      - **Authentication failure** (1 test). The session is missing or has expired.
 
       ## Since the baseline
 
-      - Access is refused (new)
+      - Authentication failure (new)
 
       ## Trends over 2 runs
 

@@ -40,5 +40,6 @@ export interface Cause {
   isSymptom?: boolean;
   /** How far its line in the message is believed alone. */
   weight?: number;
+  /** `root_cause` is the name of the cause, then ` - ` and what has happened. */
   explain(known: Case, request?: Exchange): { root_cause: string; suggested_fix: string; code: string[] };
 }
