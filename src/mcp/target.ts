@@ -66,7 +66,7 @@ function stdioRoute(target: StdioTarget, declared: readonly string[]): Route {
       "For example { command: 'node', args: ['server.js'], env: { PORT: '3000' } }.",
     );
   }
-  const words = readCommand(command, args);
+  const words = readCommand(command, args, cwd);
   const values = words.map(({ name, value }): [string, string] => [name, value]);
   const hidden = hiddenIn([...Object.entries(env), ...values], declared, cwd);
   const known = hidden.secrets.filter((secret) => !hidden.guesses.has(secret));

@@ -115,9 +115,9 @@ describe('--only', () => {
     const { uat, write, read } = workspace();
     write('plan.json', STORY);
     await uat(['run', 'plan.json', '--out', 'out', '--', process.execPath, BUGGY_NOTES, 'lost-title']);
-    const again = JSON.parse(read('out/results.json')).findings[0].again.split(' -- ')[0].split(' ').slice(1);
-    expect((await uat([...again, '--', process.execPath, BUGGY_NOTES, 'lost-title'])).code).toBe(1);
-    expect((await uat([...again, '--', process.execPath, BUGGY_NOTES])).code).toBe(0);
+    const again = JSON.parse(read('out/results.json')).findings[0].again.split(' ').slice(1);
+    expect((await uat(again)).code).toBe(1);
+    expect((await uat(again.slice(0, -1))).code).toBe(0);
   });
 });
 

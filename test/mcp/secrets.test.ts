@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { connect, Executor, Planner, Reporter } from 'mcp-uat';
@@ -140,6 +141,18 @@ describe("a server's address", () => {
     ['notes https://a1b2c3d4e5f6.example.com/okapi/sse#x', "notes 'https://….example.com/…/sse#…'"],
   ])('shows of %s only what is known to be harmless', async (line, shown) => {
     expect(await addressOf(line)).toBe(shown);
+  });
+
+  it.each([
+    ["if (process.argv[2] === 'lost-title') lose();", 'lost-title'],
+    ["if (process.argv[2] === 'lost-body') lose();", "'…'"],
+    ["const ADMIN_PASSWORD = 'lost-title';", "'…'"],
+    ["if (process.argv[2] !== 'lost-title') throw new Error('Wrong passphrase');", "'…'"],
+  ])('shows an argument with no name only if the script has it as a mode: %s', async (code, shown) => {
+    const script = join(tempFolder(), 'server.js');
+    writeFileSync(script, code);
+    expect(await addressOf(`node ${script} lost-title`)).toBe(`node ${script} ${shown}`);
+    expect(await addressOf(`node ${script} lost-title --token lost-title`)).toBe(`node ${script} '…' --token '…'`);
   });
 
   it("leaves out a token in a URL's path, also when the server repeats it", async () => {

@@ -30,3 +30,6 @@ export function namingOf(name: string): Naming {
   if (heads.some((word) => SECRET.test(word))) return 'secret';
   return heads.some((word) => LIKELY.test(word)) ? 'likely' : 'nothing';
 }
+
+/** Whether a name may be that of a secret. */
+export const namesSecret = (name: string) => ['secret', 'likely'].includes(namingOf(name));

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
-import { namingOf } from '../../core/secrets/names.js';
+import { namesSecret } from '../../core/secrets/names.js';
 import { looksRandom } from '../../core/secrets/values.js';
+import { isModeOf } from './modes.js';
 
 /** One word of a server's command: a start that is only syntax, such as `--port=`, and a value with its name. */
 export interface Word {
@@ -35,13 +36,15 @@ const PROGRAM = /^(?!.*:.*@(?!sha256))[\w@.\\/][\w@.\\/:^~-]*(\[[\w,-]+\])?(==[\
 const FLAG = /^(--([a-zA-Z][\w.-]*)?|-[a-zA-Z])$/;
 
 /** Tells the values in a command from its syntax: the programs, the flags, and the names of variables and headers. */
-export function readCommand(command: string, args: readonly string[]): Word[] {
+export function readCommand(command: string, args: readonly string[], cwd?: string): Word[] {
   const all = [command, ...args];
   const launch = launchIn(all);
+  const script = all[Math.max(0, ...launch)] ?? command;
   return all.map((word, i) => {
     const isFlag = FLAG.test(word) && !looksRandom(word, 12);
     if (isFlag || launch.has(i) || (i === 0 && PROGRAM.test(word))) return { syntax: word, name: '', value: '' };
-    return named(word, /^--?[\w.-]+$/.exec(all[i - 1] ?? '')?.[0] ?? '');
+    const flag = /^--?[\w.-]+$/.exec(all[i - 1] ?? '')?.[0] ?? '';
+    return named(word, flag || (isModeOf(script, word, cwd) ? 'mode' : ''));
   });
 }
 
@@ -66,7 +69,7 @@ function launchIn(words: string[]): Set<number> {
   return places;
 }
 
-const mayBeSecret = (flag = '') => flag.startsWith('-') && ['secret', 'likely'].includes(namingOf(flag));
+const mayBeSecret = (flag = '') => flag.startsWith('-') && namesSecret(flag);
 
 /** A value with what names it: the flag before it, or a start such as `--flag=`, `NAME=`, `Header: ` or `-p`. */
 function named(word: string, flag: string): Word {
