@@ -44,7 +44,9 @@ export async function makeFindings(run: Run, context: PhaseContext, rerun: Rerun
     for (const fault of found) {
       // Faults that send no call must not keep the budget's timer and the signals waiting.
       if (wanted && !signal.aborted) await setImmediate();
-      const isOn = wanted && !context.ui && !signal.aborted && !guard.writes.halt;
+      // Harm that planning saw has stopped no writing in this run, and is not tried again either.
+      const isHarm = guard.writes.halt || fault.tests[0].failure_kind === 'foreign_change';
+      const isOn = wanted && !context.ui && !signal.aborted && !isHarm;
       const announce = () =>
         recorder.emit({
           type: 'replay:start',

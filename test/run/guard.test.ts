@@ -50,6 +50,10 @@ describe("another person's record", () => {
     const store = storeOf({ spills: true });
     const { plan, results, verdict } = await store.test(WRITES);
     expect(results.findings).toMatchObject([{ tool: 'update_note', law: 'foreign_change' }]);
+    const [{ steps, tries }] = results.findings;
+    expect(steps.map(({ tool }) => tool)).toEqual(['create_note', 'update_note']);
+    expect(steps[0].outcome).toContain(String(steps[1].parameters.id));
+    expect(tries).toBeUndefined();
     expect((await store.run(plan)).summary).toMatchObject({ fail: 0, error: 1 });
     expect(store.state().harm).toHaveLength(1);
     expect(plan.warnings).toContainEqual(expect.objectContaining({ code: 'foreign_change', tool: 'update_note' }));

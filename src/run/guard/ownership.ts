@@ -14,6 +14,8 @@ export type Whose = 'ours' | 'gone' | 'theirs' | 'unproved';
 
 /** Decides, record by record and by reading back, what is ours and what is still there. */
 export class Ownership {
+  /** The call that made each record, by the record's number. */
+  readonly origins = new Map<number, Creation>();
   readonly #ledger: Ledger;
   readonly #lookout: Lookout;
   readonly #watch: Watch;
@@ -228,8 +230,11 @@ export class Ownership {
     return after && (before.whole || after.entries.length > before.entries.length) ? entriesFor(after, key) : [];
   }
 
-  #madeBy({ context, label: _label, answered: _answered, ...creation }: Creation, offered: JsonObject): Made {
-    return { ...creation, number: this.#ledger.nextNumber(), handle: { id: null, ...context, ...offered } };
+  #madeBy(origin: Creation, offered: JsonObject): Made {
+    const { context, label: _label, answered: _answered, ...creation } = origin;
+    const number = this.#ledger.nextNumber();
+    this.origins.set(number, origin);
+    return { ...creation, number, handle: { id: null, ...context, ...offered } };
   }
 
   #look({ resource, handle, marker }: Made): Promise<Sight> {

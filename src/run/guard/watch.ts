@@ -3,6 +3,7 @@ import { deepEqual, field } from '../../core/json.js';
 import { asText, preview, stringifyJson } from '../../core/json-text.js';
 import { folded, oneLine, words } from '../../core/text.js';
 import { pause } from '../../core/time.js';
+import type { Exchange } from '../supervisor.js';
 import type { Entry, RecordList } from './listing.js';
 import { entriesFor, withoutNumbers } from './listing.js';
 import type { Lookout, Snapshot } from './lookout.js';
@@ -146,6 +147,8 @@ export interface Harm {
   what: string;
   /** The arguments of that call, if no other client and no wrong guess of ours can explain it. */
   parameters?: JsonObject;
+  /** With those: the calls that made our records which it was given, and then the call itself. */
+  exchanges?: Exchange[];
 }
 
 /** Planning may learn between two looks that another field is the key. */

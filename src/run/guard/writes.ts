@@ -11,7 +11,7 @@ import type { Exchange } from '../supervisor.js';
 import { valuesAt } from './arguments.js';
 import type { Errand, Post, Withheld } from './errand.js';
 import { isNamedIn } from './errand.js';
-import type { Made } from './ledger.js';
+import type { Creation, Made } from './ledger.js';
 import { hasMarker } from './lookout.js';
 import type { Whose } from './ownership.js';
 import { agrees } from './ownership.js';
@@ -40,6 +40,7 @@ export class Writes {
   readonly #mostStuck: number;
   readonly #vigil: Vigil;
   readonly #creations = new WeakMap<Exchange, Write>();
+  readonly #exchanges = new WeakMap<Creation, Exchange>();
   readonly #deleted = new Set<number>();
 
   constructor(guard: GuardParts, mostStuck = MOST_STUCK) {
@@ -101,7 +102,12 @@ export class Writes {
       : post(errand.signal));
     const earlier = this.harm;
     await this.#vigil.after(writes);
-    if (!earlier && this.harm?.parameters && exchanges[0]) exchanges[0].harm = this.harm.what;
+    const [[write], [first]] = [writes, exchanges];
+    if (!earlier && this.harm?.parameters && write && first) {
+      first.harm = this.harm.what;
+      const given = [...write.parents, ...write.subjects].map(({ number }) => number);
+      this.harm.exchanges = [...new Set(this.#makersOf(given)), first];
+    }
     for (const [i, exchange] of exchanges.entries()) await this.#review(writes[i] as Write, exchange, errand);
     return exchanges;
   }
@@ -254,6 +260,7 @@ export class Writes {
     if (succeeded && !binding && call.tool.name === this.#guard.permissions.reset) await ownership.emptied();
     if (!creation) return;
     this.#creations.set(exchange, write);
+    this.#exchanges.set(creation, exchange);
     const settle = () => ledger.note({ type: 'settled', number: creation.number });
     // A refused call that wrote all the same is found by its marker at the end.
     if (isUnsent || (reply && !succeeded)) return settle();
@@ -270,6 +277,12 @@ export class Writes {
     if (!ledger.open.has(creation.number)) return;
     for (const handle of claims.filter((_, i) => standings[i] === 'unproved')) ownership.suspect(creation, handle);
     if (standings.length > 0 && standings.every((standing) => standing === 'theirs')) settle();
+  }
+
+  /** The calls that made the records with these numbers, parents first. */
+  #makersOf(numbers: readonly number[]): Exchange[] {
+    const creations = numbers.flatMap((number) => this.#guard.ownership.origins.get(number) ?? []);
+    return creations.flatMap((creation) => this.#makersOf(creation.under).concat(this.#exchanges.get(creation) ?? []));
   }
 
   #amountOf(resource: string): number {

@@ -1,3 +1,5 @@
+import { isAnswer } from '../../mcp/outcome.js';
+import { readReply } from '../../mcp/reply.js';
 import type { ToolServer } from '../../mcp/types.js';
 import type { TestCase } from '../../plan/types.js';
 import { handovers } from '../guard/handover.js';
@@ -13,12 +15,15 @@ export function harmed(test: TestCase, what: string): CallRuling {
 }
 
 /** Such a call is never sent again. Only the run that follows its planning knows how it went. */
-export function recalled(test: TestCase, server: ToolServer): CallRuling {
+export function recalled(test: TestCase, server: ToolServer): CallRuling[] {
   const { harm } = handovers.get(server) ?? {};
-  return harm?.tool === test.tool
-    ? harmed(test, harm.what)
-    : stopped(
-        'error',
-        `${test.tool} changed somebody else's record when this plan was made, so it is not called. Plan again once that is mended.`,
-      );
+  if (harm?.tool !== test.tool || !harm.exchanges) {
+    const why = `${test.tool} changed somebody else's record when this plan was made, so it is not called.`;
+    return [stopped('error', `${why} Plan again once that is mended.`)];
+  }
+  return harm.exchanges.map((exchange) => ({
+    ...(exchange.harm ? harmed(test, exchange.harm) : stopped('pass', '')),
+    exchange,
+    reply: isAnswer(exchange.outcome) ? readReply(exchange.outcome) : undefined,
+  }));
 }

@@ -32,7 +32,7 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
   try {
     for (const variables of rounds(test, context, tally)) {
-      if (test.law === FOREIGN_CHANGE) tally.steps.push(recalled(test, context.supervisor.server));
+      if (test.law === FOREIGN_CHANGE) tally.steps.push(...recalled(test, context.supervisor.server));
       else if (test.goal) tally.steps.push(await runGoal(test, context, tally));
       else await runRound(test, variables, context, tally);
       context.afterRound?.(tally);
