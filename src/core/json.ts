@@ -73,7 +73,10 @@ export function mapStrings(
 /** Whether `value` nests deeper than `limit`. It goes no deeper than that, so it is safe on any input. */
 export function nestsDeeperThan(value: unknown, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return limit <= 0 || Object.values(value).some((item) => nestsDeeperThan(item, limit - 1));
+  if (limit <= 0) return true;
+  if (Array.isArray(value)) return value.some((item) => nestsDeeperThan(item, limit - 1));
+  for (const key in value) if (nestsDeeperThan((value as JsonObject)[key], limit - 1)) return true;
+  return false;
 }
 
 /** About the length of a value as JSON, without making that text. */

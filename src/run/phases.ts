@@ -28,7 +28,7 @@ export interface PhaseContext extends TestContext {
   ui?: { secrets: string[] };
 }
 
-type Attempt = (test: TestCase) => Promise<TestResult>;
+type Attempt = (test: TestCase) => TestResult | Promise<TestResult>;
 
 /** Runs the phases in order. One is skipped only for a failed prerequisite or an interruption, and cleanup never is. */
 export async function runPhases(phases: Phase[], context: PhaseContext): Promise<void> {
@@ -51,15 +51,15 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
 
   async function carryOut(test: TestCase, phase: Phase, attempt: Attempt): Promise<TestResult> {
     const { id, name, tool } = test;
-    const mayWait = onlyReads(test, guard) && !(test.store || test.creates || test.deletes || test.goal);
+    const writes = !onlyReads(test, guard);
+    const mayWait = !writes && !(test.store || test.creates || test.deletes || test.goal);
     recorder.emit({ type: 'test:start', phase_id: phase.id, test: { id, name, tool } }, mayWait);
-    const mayHaveWritten = history.inFlight.has(id) && !onlyReads(test, guard);
+    const known = history.inFlight.get(id);
+    const mayHaveWritten = history.inFlight.has(id) && writes;
     const abandoned =
-      mayHaveWritten && !isRepeatable(test, guard, isCleanup(phase))
-        ? abandon(test, history.inFlight.get(id), context)
-        : undefined;
+      mayHaveWritten && !isRepeatable(test, guard, isCleanup(phase)) ? abandon(test, known, context) : undefined;
     if (mayHaveWritten) doubts.add(test, abandoned, true);
-    const outcome = abandoned ?? (await repeat(test, history.inFlight.get(id), context, attempt));
+    const outcome = abandoned ?? (await (known?.deleted ? repeat(test, known, context, attempt) : attempt(test)));
     const fair = omissions.excuse(
       test,
       context.ui ? await asUiResult(outcome, guard, context.ui.secrets) : outcome,
@@ -102,7 +102,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     if (context.dryRun) await runPhase(phase, (test) => rehearse(test, context));
     else if (isCleanup(phase)) await cleanUp(context, (attempt) => runPhase(phase, attempt));
     else {
-      await runPhase(phase, async (test) => {
+      await runPhase(phase, (test) => {
         const reason = context.signal?.aborted ? INTERRUPTED : (blocker ?? flow?.whySkipped(test));
         return reason ? skip(test, reason, context) : runTest(test, watching(test, context));
       });
@@ -168,7 +168,7 @@ function skip(test: TestCase, skip_reason: string, { state, supervisor }: TestCo
 }
 
 /** What a test would send, as far as that is known before anything has run. */
-async function rehearse(test: TestCase, context: PhaseContext): Promise<TestResult> {
+function rehearse(test: TestCase, context: PhaseContext): TestResult {
   const { supervisor, recorder, state } = context;
   for (const tool of toolsOf(test)) {
     if (test.unlisted_tool || supervisor.known(tool)) continue;

@@ -134,7 +134,8 @@ export class Supervisor {
     testId: string,
     options: RequestOptions & { omitArguments?: boolean },
   ): Promise<Exchange[]> {
-    const exchanges = await Promise.all(calls.map((call) => this.#exchange(call, options)));
+    const sent = calls.map((call) => this.#exchange(call, options));
+    const exchanges = sent.length === 1 && sent[0] ? [await sent[0]] : await Promise.all(sent);
     this.#options.onSend?.(calls);
     if (exchanges.some(({ outcome }) => outcome.kind !== 'unsent')) this.#lastTest = testId;
     for (const { outcome } of exchanges) {

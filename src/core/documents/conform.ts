@@ -41,15 +41,9 @@ const BOOLEANS: Record<string, boolean> = {
 export function conform(value: Json, schema: FormatSchema, problems: Problem[], path: Location = []): Json {
   const { type, items, properties, additionalProperties } = schema;
   if (type !== 'object' && type !== 'array') return conformScalar(value, schema);
-  const inside = (key: string | number, item: Json, inner: FormatSchema) => {
-    path.push(key);
-    const conformed = conform(item, inner, problems, path);
-    path.pop();
-    return conformed;
-  };
   if (type === 'array') {
     const list = Array.isArray(value) ? value : value === null ? [] : typeof value === 'string' ? [value] : undefined;
-    return list && items ? list.map((item, i) => inside(i, item, items)) : (list ?? value);
+    return list && items ? list.map((item, i) => conformAt(i, item, items, problems, path)) : (list ?? value);
   }
   if (!isObject(value) || !(properties || additionalProperties)) return value ?? {};
   const conformed: JsonObject = {};
@@ -59,8 +53,15 @@ export function conform(value: Json, schema: FormatSchema, problems: Problem[], 
       properties && !Object.hasOwn(properties, typed) ? unknownKey(typed, value, properties, path, problems) : typed;
     const inner = properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
     const omitted = item === null && properties && inner && !schema.required?.includes(key);
-    if (!omitted) setField(conformed, key, inner ? inside(typed, item, inner) : item);
+    if (!omitted) setField(conformed, key, inner ? conformAt(typed, item, inner, problems, path) : item);
   }
+  return conformed;
+}
+
+function conformAt(key: string | number, value: Json, schema: FormatSchema, problems: Problem[], path: Location): Json {
+  path.push(key);
+  const conformed = conform(value, schema, problems, path);
+  path.pop();
   return conformed;
 }
 

@@ -68,13 +68,14 @@ export class Session {
     const interrupted: Fault = { kind: 'interrupted', message: INTERRUPTED };
     return new Promise((resolve) => {
       if (signal?.aborted) return resolve(interrupted);
-      const [watch, started] = [new Watch(), performance.now()];
+      const watch = new Watch();
+      const started = performance.now();
       if (mayProgress)
         watch.onprogress = () => void (performance.now() - started < timeoutMs * PROGRESS_ALLOWANCE && timer.refresh());
       const end = (outcome: Outcome) => {
         // Node keeps the list of a timer that holds nothing open, and need not make one for the next request.
         clearTimeout(timer.unref());
-        signal?.removeEventListener('abort', onAbort);
+        waiting?.delete(onAbort);
         resolve(outcome);
       };
       const stop = (fault: Fault) => {
@@ -92,7 +93,7 @@ export class Session {
         const extended = waited > timeoutMs * 2 ? `, after ${waited} ms in all` : '';
         stop({ kind: 'timeout', message: `The call timed out: no answer within ${timeoutMs} ms${extended}.` });
       }, timeoutMs);
-      signal?.addEventListener('abort', onAbort);
+      const waiting = signal && waitingOn(signal).add(onAbort);
     });
   }
 
@@ -103,4 +104,22 @@ export class Session {
     if (!closed && outcome.kind !== 'blocked') return outcome;
     return this.#link?.loss() ?? (closed ? { kind: 'crash', message: 'The connection closed.' } : outcome);
   }
+}
+
+const waiters = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** What is to be called when a signal fires. A listener of its own for each request would cost more than the request. */
+function waitingOn(signal: AbortSignal): Set<() => void> {
+  const known = waiters.get(signal);
+  if (known) return known;
+  const waiting = new Set<() => void>();
+  waiters.set(signal, waiting);
+  signal.addEventListener(
+    'abort',
+    () => {
+      for (const stop of waiting) stop();
+    },
+    { once: true },
+  );
+  return waiting;
 }

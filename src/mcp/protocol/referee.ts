@@ -26,9 +26,13 @@ export class Referee {
   readonly #outputSchemas = new Map<Json | undefined, Json | undefined>();
 
   /** `modern` is revision 2026-07-28, which only the second generation speaks. */
-  async review(method: string, params: JsonObject | undefined, sent: Outcome, modern: boolean): Promise<Outcome> {
+  review(method: string, params: JsonObject | undefined, sent: Outcome, modern: boolean): Outcome | Promise<Outcome> {
     if (sent.kind !== 'result' && sent.kind !== 'rpc-error') return sent;
     if (!modern && method === 'tools/call' && sent.kind === 'result' && isPlainText(sent.result)) return sent;
+    return this.#ask(method, params, sent, modern);
+  }
+
+  async #ask(method: string, params: JsonObject | undefined, sent: Answer, modern: boolean): Promise<Outcome> {
     const [answer, extra] = unwrapped(sent);
     // A task's result is that of the call which started it.
     const kind = method === 'tasks/result' ? 'tools/call' : method;

@@ -24,7 +24,7 @@ export interface Checked {
 /** What a file adds: a `name` for a short plan, and the `loose` variables, whose absence stops only their own tests. */
 interface Origin {
   name?: string;
-  /** It is plain JSON that nobody else holds, so it need not be copied. */
+  /** It is plain, shallow JSON that nobody else holds, so it need not be copied or measured. */
   isFresh?: boolean;
   loose?: ReadonlySet<string>;
 }
@@ -37,7 +37,7 @@ export function checkPlan(
 ): Checked {
   const problems: Problem[] = [];
   const flags = flagsInto(problems);
-  const refusal = whyNotAPlan(document);
+  const refusal = whyNotAPlan(document, isFresh);
   if (refusal) flags.error('not_a_plan', [], ...refusal);
   if (refusal || !isObject(document)) return { problems };
 
@@ -77,12 +77,12 @@ export function planOrThrow({ plan, problems }: Checked): Plan {
   });
 }
 
-function whyNotAPlan(document: unknown): [message: string, suggestion: string] | undefined {
+function whyNotAPlan(document: unknown, isShallow = false): [message: string, suggestion: string] | undefined {
   const start = 'Make one with: mcp-uat plan -o plan.yaml -- <server command>';
   if (document === null) return ['The plan is empty.', start];
   if (!isObject(document))
     return ['This is not a plan: a plan is a mapping with tests, or with metadata and phases.', start];
-  if (nestsDeeperThan(document, limits.nesting))
+  if (!isShallow && nestsDeeperThan(document, limits.nesting))
     return [`The plan nests more than ${limits.nesting} levels deep.`, 'Make it flatter.'];
   // Ids allow no more, and checking each of a million would take minutes.
   const phases = objects(document.phases);

@@ -8,7 +8,7 @@ import { parseConduct } from '../../criteria/conduct.js';
 import { ambiguityOf, parseCriterion } from '../../criteria/parse.js';
 import { GET_PROMPT, READ_RESOURCE } from '../../mcp/requests.js';
 import { bareToolName } from '../../mcp/tools.js';
-import { countsOf, GOAL, RESERVED_TOOLS, UNCLEAR } from '../derive.js';
+import { countsOf, GOAL, LINKS, RESERVED_TOOLS, UNCLEAR } from '../derive.js';
 import { parseSource } from '../source.js';
 import type { Plan, TestCase } from '../types.js';
 import { ITEM, RUN_ID } from '../wiring.js';
@@ -29,14 +29,16 @@ export function flagsInto(problems: Problem[]): Flags {
   return { error: flag('error'), warn: flag('warning') };
 }
 
-const places = new WeakMap<Plan, [TestCase, Location][]>();
+type Placed = { test: TestCase; at: Location };
+
+const places = new WeakMap<Plan, Placed[]>();
 
 /** Every test with its place. */
-export function placedTests(plan: Plan): readonly [TestCase, Location][] {
+export function placedTests(plan: Plan): readonly Placed[] {
   const placed =
     places.get(plan) ??
     allOf([...plan.phases.entries()], ([p, { tests }]) =>
-      tests.map((test, t): [TestCase, Location] => [test, ['phases', p, 'tests', t]]),
+      tests.map((test, t) => ({ test, at: ['phases', p, 'tests', t] })),
     );
   places.set(plan, placed);
   return placed;
@@ -91,8 +93,8 @@ function phaseOrder({ phases }: Plan, { error }: Flags): void {
 
 function testOrder(plan: Plan, { error, warn }: Flags): void {
   const earlier = new Map<string, string>();
-  for (const [test, at] of placedTests(plan)) {
-    const { id, name, needs = [] } = test;
+  for (const { test, at } of placedTests(plan)) {
+    const { id, name } = test;
     if (earlier.has(id)) {
       error(
         'duplicate_id',
@@ -101,20 +103,19 @@ function testOrder(plan: Plan, { error, warn }: Flags): void {
         'Give each test its own id.',
       );
     }
-    for (const [i, needed] of needs.entries()) {
-      if (earlier.has(needed)) continue;
-      error(
-        'unknown_need',
-        [...at, 'needs', i],
-        `${id} needs ${needed}, which is not an earlier test.`,
-        'Name a test above this one.',
-      );
-    }
-    for (const key of ['checks', 'if_accepted', 'if_refused'] as const) {
+    for (const key of LINKS) {
       const named = test[key];
-      if (named === undefined || earlier.has(named)) continue;
-      const message = `${id} has "${key}: ${named}", which is not an earlier test.`;
-      error('unknown_need', [...at, key], message, 'Name a test above this one.');
+      if (named === undefined) continue;
+      for (const [i, other] of [named].flat().entries()) {
+        if (earlier.has(other)) continue;
+        const [path, says] = key === 'needs' ? [[key, i], `needs ${other}`] : [[key], `has "${key}: ${other}"`];
+        error(
+          'unknown_need',
+          [...at, ...path],
+          `${id} ${says}, which is not an earlier test.`,
+          'Name a test above this one.',
+        );
+      }
     }
     earlier.set(id, name);
   }
@@ -122,7 +123,7 @@ function testOrder(plan: Plan, { error, warn }: Flags): void {
 }
 
 function singleCalls(plan: Plan, { error }: Flags): void {
-  for (const [test, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
     const conflict = (key: string, clash: string) =>
       error('conflict', [...at, key], `${test.id} has "${key}", but ${clash}.`, 'Remove one of the two.');
     const together = (test.together ?? []).length > 0;
@@ -138,7 +139,7 @@ function singleCalls(plan: Plan, { error }: Flags): void {
 }
 
 function goals(plan: Plan, { error }: Flags): void {
-  for (const [test, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
     const clashes = test.goal
       ? (['isolation', 'together', 'for_each', 'poll', 'creates', 'deletes', 'answers'] as const)
       : (['tools', 'max_turns', 'repeat', 'min_pass_rate'] as const);
@@ -154,7 +155,8 @@ function goals(plan: Plan, { error }: Flags): void {
 }
 
 function elicitations(plan: Plan, { error }: Flags): void {
-  for (const [{ id, answers }, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
+    const { id, answers } = test;
     const answer = field(answers, 'elicitation');
     if (answer === undefined || isObject(answer) || answer === 'decline' || answer === 'cancel') continue;
     error(
@@ -167,7 +169,7 @@ function elicitations(plan: Plan, { error }: Flags): void {
 }
 
 function sources(plan: Plan, { error }: Flags): void {
-  for (const [test, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
     if (!test.store && !test.creates && !test.deletes) continue;
     const checkName = (name: string, path: Location) => {
       if (VARIABLE_NAME.test(name) && name !== RUN_ID && !(name === ITEM && test.for_each)) return;
@@ -202,7 +204,8 @@ function sources(plan: Plan, { error }: Flags): void {
 }
 
 function criteria(plan: Plan, { warn }: Flags): void {
-  for (const [{ id, pass_criteria, warn_criteria = [], tool, tools }, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
+    const { id, pass_criteria, tool, tools } = test;
     if (tool === UNCLEAR) continue;
     if (pass_criteria.length === 0) {
       warn(
@@ -212,23 +215,22 @@ function criteria(plan: Plan, { warn }: Flags): void {
         'Add one, such as: Call succeeds',
       );
     }
-    for (const [key, sentences] of Object.entries({ pass_criteria, warn_criteria })) {
-      for (const [i, sentence] of sentences.entries()) {
+    for (const key of ['pass_criteria', 'warn_criteria'] as const) {
+      test[key]?.forEach((sentence, i) => {
         const ambiguity = ambiguityOf(sentence);
         if (ambiguity) {
           const effect = ambiguity.always ? 'so it is never decided' : 'and is undecided where they differ';
           const message = `${preview(sentence, 100)} in ${id} has two readings, ${effect}.`;
           warn('two_readings', [...at, key, i], message, ambiguity.advice);
         }
-        if (ambiguity || parseCriterion(sentence) || (tools && parseConduct(sentence, tools.map(bareToolName))))
-          continue;
+        if (ambiguity || parseCriterion(sentence) || (tools && parseConduct(sentence, tools.map(bareToolName)))) return;
         warn(
           'needs_claude',
           [...at, key, i],
           `Only Claude can decide ${preview(sentence, 100)} in ${id}.`,
           'Run with --claude, or reword it as a rule, such as: response.id exists',
         );
-      }
+      });
     }
   }
 }
@@ -237,7 +239,8 @@ function knownTools(plan: Plan, { warn }: Flags): void {
   const listed = new Set(plan.tool_inventory.map((tool) => bareToolName(tool.name)));
   if (listed.size === 0) return;
   for (const name of RESERVED_TOOLS) listed.add(name);
-  for (const [{ id, tool, unlisted_tool }, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
+    const { id, tool, unlisted_tool } = test;
     const name = bareToolName(tool);
     if (listed.has(name) || unlisted_tool || tool === '') continue;
     warn(
@@ -257,7 +260,8 @@ function wholeRequests(plan: Plan, { error }: Flags): void {
   ]);
   // A digest shows that the server itself listed a tool of this name.
   for (const { name, digest } of plan.tool_inventory) if (digest) forms.delete(name);
-  for (const [{ id, tool, mode, parameters }, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
+    const { id, tool, mode, parameters } = test;
     const form = forms.get(tool);
     if (!form || mode === 'negative' || typeof field(parameters, form.key) === 'string') continue;
     const message = `${id} sends ${tool} with no "${form.key}".`;

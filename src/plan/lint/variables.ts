@@ -26,19 +26,15 @@ export function lintVariables(
   );
   const known = new Map<string, string | undefined>([RUN_ID, ...supplied].map((name) => [name, undefined]));
   let reported = 0;
-  for (const [test, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
+    // Most tests of a long plan neither use a variable nor set one.
+    const refers = referencesIn(test as unknown as Json).length > 0;
+    if (!refers && !test.given && !test.for_each && !test.store && !test.creates) continue;
     for (const { variable } of givensOf(test)) known.set(variable, test.id);
     const loop = loopReference(test);
     const { creates = {}, deletes = {}, given = [] } = test;
-    const templates = () => ({
-      ...templatesOf(test),
-      creates: withoutSent(creates),
-      deletes: withoutSent(deletes),
-      given,
-    });
-    const uses = (referencesIn(test as unknown as Json).length > 0 ? [...references(templates(), at)] : []).filter(
-      ([name]) => loop === undefined || name !== ITEM,
-    );
+    const templates = { ...templatesOf(test), creates: withoutSent(creates), deletes: withoutSent(deletes), given };
+    const uses = [...references(templates, at)].filter(([name]) => loop === undefined || name !== ITEM);
     if (loop !== undefined) uses.push([variableName(loop), [...at, 'for_each']]);
     for (const [name, path] of uses) {
       if (known.has(name)) continue;
@@ -65,7 +61,8 @@ export function lintVariables(
 
 /** Each `given` must say which record it asks for, and have a variable of its own. */
 export function lintGivens(plan: Plan, { error }: Flags): void {
-  for (const [{ id, given = [] }, at] of placedTests(plan)) {
+  for (const { test, at } of placedTests(plan)) {
+    const { id, given = [] } = test;
     if (given.length === 0) continue;
     const taken = new Set([RUN_ID]);
     for (const [i, sentence] of given.entries()) {

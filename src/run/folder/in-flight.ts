@@ -55,11 +55,10 @@ export function abandon(test: TestCase, known: Progress | undefined, { state, gu
 /** Runs a test that was in flight again, without the things that it had already removed. */
 export async function repeat(
   test: TestCase,
-  known: Progress | undefined,
+  known: Progress,
   { state, guard }: TestContext,
-  attempt: (test: TestCase) => Promise<TestResult>,
+  attempt: (test: TestCase) => TestResult | Promise<TestResult>,
 ): Promise<TestResult> {
-  if (!known?.deleted) return attempt(test);
   state.absorb(test, { deleted: known.deleted });
   guard.written.removed(known);
   const result = await attempt(test);

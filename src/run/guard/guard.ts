@@ -185,9 +185,7 @@ export class Guard {
       this.supervisor.send(calls, by, { timeoutMs, answers, omitArguments, signal: until });
     this.attend(by, signal);
     for (let attempt = 0; ; attempt++) {
-      const sent = errand.written
-        ? await this.#sendWritten(calls, errand, post)
-        : await this.#sendChosen(calls, errand, post);
+      const sent = await this.#dispatch(calls, errand, post);
       // What was proved of a key may not hold after a restart, so the calls are judged again.
       const isUnsent = Array.isArray(sent) && sent.every(({ outcome }) => outcome.kind === 'unsent');
       if (!isUnsent || attempt > 0 || (await this.supervisor.ready(signal))) return sent;
@@ -226,6 +224,12 @@ export class Guard {
     };
   }
 
+  #dispatch(calls: PlannedCall[], errand: Errand, post: Post): Promise<Exchange[] | Withheld> {
+    if (!errand.written) return this.#sendChosen(calls, errand, post);
+    const writers = calls.filter(({ tool }) => !this.onlyReads(tool.name));
+    return writers.length === 0 ? post(errand.signal) : this.#sendWritten(writers, errand, post);
+  }
+
   async #sendChosen(calls: PlannedCall[], errand: Errand, post: Post): Promise<Exchange[] | Withheld> {
     if (errand.offered && !errand.cleanup) await this.draft();
     const known = this.circumstances(errand.offered);
@@ -239,9 +243,7 @@ export class Guard {
   }
 
   /** It goes as written, unless it would write to an id from before a restart that is not known to be ours still. */
-  async #sendWritten(calls: PlannedCall[], errand: Errand, post: Post): Promise<Exchange[] | Withheld> {
-    const writers = calls.filter(({ tool }) => !this.onlyReads(tool.name));
-    if (writers.length === 0) return post(errand.signal);
+  async #sendWritten(writers: PlannedCall[], errand: Errand, post: Post): Promise<Exchange[] | Withheld> {
     const stale = this.permissions.disposable
       ? []
       : this.written.staleAmong(errand.written ?? [], this.life).map(asText);

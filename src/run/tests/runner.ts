@@ -18,6 +18,7 @@ import type { Exchange } from '../supervisor.js';
 import type { TestContext } from './context.js';
 import { errandOf } from './errand.js';
 import { FOREIGN_CHANGE, harmed, recalled } from './harm.js';
+import { judge } from './judge.js';
 import { poll, repeatedWrites } from './poll.js';
 import { excuseSetUp } from './preparing.js';
 import { heldToClients, whyLawIsMoot } from './protocol.js';
@@ -116,7 +117,8 @@ async function sendRound(
     const sent = await (early?.answer ?? guard.send(calls, errandOf(test, variables, context)));
     if (Array.isArray(sent)) {
       ahead?.follow(test, sent, context);
-      return Promise.all(sent.map((exchange) => rule({ test, exchange, variables, tally }, context)));
+      const rulings = sent.map((exchange) => rule({ test, exchange, variables, tally }, context));
+      return rulings.some((ruling) => ruling instanceof Promise) ? Promise.all(rulings) : (rulings as CallRuling[]);
     }
     // What is not cleaned up is listed as left behind, if it is there.
     return sent.moot && context.cleanup
@@ -147,8 +149,17 @@ async function sendRound(
   }
 }
 
+/** Rules alone decide at once, unless they find a schema broken. */
+function rule(matter: Case, context: TestContext): CallRuling | Promise<CallRuling> {
+  const { test, exchange, variables } = matter;
+  const ruling = context.assistance ? undefined : judge(test, exchange, variables);
+  return ruling && ruling.failure !== 'output_schema'
+    ? Object.assign(ruling, { exchange })
+    : deliberate(matter, context);
+}
+
 /** A reply is held to the schema that its tool has now, which may not be the one that we last read. */
-async function rule(matter: Case, context: TestContext) {
+async function deliberate(matter: Case, context: TestContext): Promise<CallRuling> {
   const { supervisor, signal } = context;
   const sent = matter.exchange;
   const first = Object.assign(await decide(matter, context), { exchange: sent });
