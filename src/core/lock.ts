@@ -1,8 +1,9 @@
 import { randomInt, randomUUID } from 'node:crypto';
-import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { systemCode, UatError } from './errors.js';
 import { makeFolder, unwritable } from './files.js';
+import { statusOf } from './process-status.js';
 import { pause } from './time.js';
 
 const CLAIM = /^(\.[a-z]+)-([1-9]\d*)-(\d*)-\w+$/;
@@ -13,7 +14,7 @@ const CLAIM = /^(\.[a-z]+)-([1-9]\d*)-(\d*)-\w+$/;
  * do not exclude each other.
  */
 export async function lock(directory: string, { kind = '.lock', attempts = 4 } = {}): Promise<() => Promise<void>> {
-  const mine = `${kind}-${process.pid}-${(await statusOf(process.pid))?.born ?? ''}-${randomUUID().slice(0, 8)}`;
+  const mine = `${kind}-${process.pid}-${statusOf(process.pid)?.started ?? ''}-${randomUUID().slice(0, 8)}`;
   const release = () => rm(join(directory, mine), { force: true }).catch(() => undefined);
   let owner: number | undefined;
   for (let attempt = 0; attempt < attempts; attempt++) {
@@ -45,26 +46,19 @@ async function otherOwner(directory: string, mine: string): Promise<number | und
   for (const name of await readdir(directory)) {
     const [, kind, pid, born] = CLAIM.exec(name) ?? [];
     if (!pid || name === mine || !mine.startsWith(`${kind}-`)) continue;
-    if (await isAlive(Number(pid), born)) return Number(pid);
+    if (isAlive(Number(pid), born)) return Number(pid);
     await rm(join(directory, name), { force: true });
   }
   return undefined;
 }
 
-async function isAlive(pid: number, born: string | undefined): Promise<boolean> {
-  const status = await statusOf(pid);
+function isAlive(pid: number, born: string | undefined): boolean {
+  const status = statusOf(pid);
   // Process ids are used again, above all in containers, so the time of birth must match too.
-  if (status && born) return status.born === born && !status.zombie;
+  if (status && born) return status.started === born && status.state !== 'Z';
   try {
     return process.kill(pid, 0);
   } catch (thrown) {
     return systemCode(thrown) === 'EPERM';
   }
-}
-
-/** What Linux says of a process. Other systems have no such file. */
-async function statusOf(pid: number): Promise<{ born?: string; zombie: boolean } | undefined> {
-  const text = await readFile(`/proc/${pid}/stat`, 'utf8').catch(() => undefined);
-  const fields = text?.slice(text.lastIndexOf(')') + 2).split(' ');
-  return fields && { born: fields[19], zombie: fields[0] === 'Z' };
 }

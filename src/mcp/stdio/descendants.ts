@@ -1,13 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
+import { type ProcessStatus, statusOf } from '../../core/process-status.js';
 
-interface Entry {
-  pid: number;
-  parent: number;
-  group: number;
-  /** Tells a process from a later one with the same id. */
-  started: string;
-}
+type Entry = ProcessStatus & { pid: number };
 
 const LINUX = process.platform === 'linux';
 /** Reading /proc is cheap; starting `ps` is not. */
@@ -46,28 +41,21 @@ export class Descendants {
 
   /** Whether every thread of the server waits for something to happen. Only Linux tells. */
   get isAsleep(): boolean {
-    const statesOf = (pid: number) =>
-      readdirSync(`/proc/${pid}/task`).map((task) => readFileSync(`/proc/${pid}/task/${task}/stat`, 'latin1'));
-    const stats = LINUX ? this.#family.flatMap((pid) => orNothing(() => statesOf(pid))) : [];
-    return stats.length > 0 && stats.every((stat) => stat[stat.lastIndexOf(')') + 2] === 'S');
+    const threadsOf = (pid: number) => namesIn(`/proc/${pid}/task`).flatMap((task) => statusOf(pid, task) ?? []);
+    const threads = this.#family.flatMap(threadsOf);
+    return threads.length > 0 && threads.every(({ state }) => state === 'S');
   }
 }
 
 export function listProc(): number[] {
-  return orNothing(() => (LINUX ? readdirSync('/proc') : []))
-    .map(Number)
-    .filter(Number.isInteger);
+  return namesIn('/proc').map(Number).filter(Number.isInteger);
 }
 
 function fromProc(pids: number[]): Entry[] {
-  return pids.flatMap((pid) =>
-    orNothing(() => {
-      const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-      // The command's name comes in brackets, and may hold spaces and brackets of its own.
-      const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      return [{ pid, parent: Number(fields[1]), group: Number(fields[2]), started: String(fields[19]) }];
-    }),
-  );
+  return pids.flatMap((pid) => {
+    const status = statusOf(pid);
+    return status ? { pid, ...status } : [];
+  });
 }
 
 function fromPs(): Entry[] {
@@ -83,9 +71,9 @@ function fromPs(): Entry[] {
 }
 
 /** A process can end between being listed and being read. */
-function orNothing<T>(read: () => T[]): T[] {
+function namesIn(folder: string): string[] {
   try {
-    return read();
+    return LINUX ? readdirSync(folder) : [];
   } catch {
     return [];
   }

@@ -1,9 +1,11 @@
-import { open, readdir, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { readStart } from '../../core/files.js';
 import { tryParseJson } from '../../core/json-text.js';
 import { JOURNAL_FILE } from './journal.js';
 
 export const RESULTS_FILE = 'results.json';
+const HEAD_BYTES = 16_384;
 
 /**
  * The file of each run at `path`, oldest first. That is the path itself, the results in a run's folder, or those of the
@@ -19,19 +21,11 @@ export async function runFilesAt(path: string): Promise<string[]> {
     const inside = fileAmong(await readdir(join(path, name)).catch(() => []));
     if (!inside && !/\.(json|ya?ml)$/i.test(name)) continue;
     const file = join(path, name, inside ?? '');
-    const head = await headOf(file).catch(() => '');
+    const head = await readStart(file, HEAD_BYTES).then(String, () => '');
     if (!inside && !mayBeResults(name, head)) continue;
     // Copying a folder resets its files' times, so the time written at the top of the file comes first.
     const written = Date.parse(/\bstarted_at"?:\s*["']?([^"',\n]+)/.exec(head)?.[1] ?? '');
-    runs.push({
-      file,
-      time:
-        written ||
-        (await stat(file).then(
-          ({ mtimeMs }) => mtimeMs,
-          () => 0,
-        )),
-    });
+    runs.push({ file, time: written || ((await stat(file).catch(() => undefined))?.mtimeMs ?? 0) });
   }
   return runs.sort((a, b) => a.time - b.time).map(({ file }) => file);
 }
@@ -53,9 +47,3 @@ function mayBeResults(name: string, head: string): boolean {
 }
 
 export const fileAmong = (names: string[]) => [RESULTS_FILE, JOURNAL_FILE].find((name) => names.includes(name));
-
-async function headOf(file: string): Promise<string> {
-  const handle = await open(file);
-  const { buffer, bytesRead } = await handle.read().finally(() => handle.close());
-  return buffer.toString('utf8', 0, bytesRead);
-}
