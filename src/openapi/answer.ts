@@ -5,10 +5,11 @@ import { preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { count, oneLine } from '../core/text.js';
 import { nextLinkIn, statusLine } from '../mcp/http/facts.js';
+import { isJsonType } from '../mcp/requests.js';
 import type { Answer, HttpFacts, Outcome } from '../mcp/types.js';
 import { breachesIn, validate } from '../schema/validate.js';
 import type { ApiDocument } from './document.js';
-import { type Endpoint, isJsonType } from './endpoints.js';
+import type { Endpoint } from './endpoints.js';
 import { standalone } from './schemas.js';
 import type { Received } from './transfer.js';
 

@@ -2,6 +2,7 @@ import { entriesOf, textOf } from '../core/fields.js';
 import { compact, field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { claim } from '../core/text.js';
 import { NEXT_LINK } from '../mcp/http/facts.js';
+import { isJsonType } from '../mcp/requests.js';
 import type { HttpOperation, Tool } from '../mcp/types.js';
 import type { ApiDocument } from './document.js';
 import { fieldsOf, standalone } from './schemas.js';
@@ -38,7 +39,6 @@ const ANNOTATIONS: Record<string, JsonObject> = {
 const RESERVED_HEADERS = /^(accept|content-(type|length)|authorization|host)$/i;
 const PREFERRED = [/^application\/json\b/, /merge-patch/, /json|^\*\/\*/, /x-www-form-urlencoded/, /^multipart\//, /./];
 
-export const isJsonType = (type: string) => /^[^;]*[/+]json\s*(;|$)/i.test(type);
 export const isFormType = (type = '') => /x-www-form-urlencoded|^multipart\//i.test(type);
 
 /** The operations by their tools' names. `isSupplied` says which parameters the target itself sends with each call. */

@@ -4,7 +4,8 @@ import { field, isObject, type Json, type JsonObject } from '../core/json.js';
 import { asText, preview, stringifyJson } from '../core/json-text.js';
 import { NEXT_LINK } from '../mcp/http/facts.js';
 import { HEADER_NAME } from '../mcp/http/header-marks.js';
-import { type Argument, type Endpoint, isFormType, isJsonType } from './endpoints.js';
+import { isJsonType } from '../mcp/requests.js';
+import { type Argument, type Endpoint, isFormType } from './endpoints.js';
 
 /** One field of a multipart body. A file has a `filename` and a `type`. */
 export interface Part {
