@@ -5,7 +5,7 @@ import { readText } from '../core/files.js';
 import { compact, type Json } from '../core/json.js';
 import { stringifyJson, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
-import { invalidOption } from '../core/options.js';
+import { invalidOption, usageError } from '../core/options.js';
 import { VARIABLE_NAME } from '../core/template.js';
 import type { HttpTarget } from '../mcp/http/http.js';
 import type { StdioTarget } from '../mcp/stdio/process.js';
@@ -13,7 +13,6 @@ import { definitions } from '../mcp/target.js';
 import type { Plan } from '../plan/types.js';
 import { Withheld } from '../plan/withheld.js';
 import type { Invocation } from './invocation.js';
-import { usageError } from './io.js';
 import { withAccess } from './options/access.js';
 import { modelFrom } from './options/model.js';
 import type { Flags } from './options/options.js';
@@ -40,7 +39,7 @@ export async function targetFrom(invocation: Invocation): Promise<StdioTarget | 
     '--env',
     'K=V',
   );
-  const headers = pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
+  const headers = headersFrom(flags);
   if (flags.openapi && flags.url === undefined)
     throw usageError(
       '--openapi needs the base address of the API.',
@@ -143,7 +142,9 @@ export async function planOptionsFrom(invocation: Invocation): Promise<PlanOptio
   };
 }
 
-const valuesFrom = (flags: Flags) => typed(pairs(flags.value, '--value', 'PARAMETER=VALUE'));
+export const headersFrom = (flags: Flags) => pairs(flags.header, '--header', '"Name: value"', /\s*[:=]\s*/);
+
+export const valuesFrom = (flags: Flags) => typed(pairs(flags.value, '--value', 'PARAMETER=VALUE'));
 
 export function variablesFrom(flags: Flags): Record<string, Json> {
   const given = pairs(flags.var, '--var', 'NAME=VALUE');

@@ -3,15 +3,16 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { watch as watchPaths } from 'chokidar';
 import { messageOf, UatError } from '../core/errors.js';
+import { usageError } from '../core/options.js';
 import { count, oneLine } from '../core/text.js';
 import { loadResults } from '../findings/load.js';
 import { RESULTS_FILE } from '../results/files/locate.js';
 import { testsOf } from '../results/verdict.js';
 import { SIGNALS } from './interrupts.js';
 import type { Invocation } from './invocation.js';
-import { explain, usageError } from './io.js';
+import { explain } from './io.js';
 import { contractFileOf } from './options/permissions.js';
-import { newFolder } from './stage.js';
+import { folderFrom } from './stage.js';
 
 /** Runs the command again with some changes, or with a `name` another command. */
 type Again = (name: string | undefined, changes: Partial<Invocation>) => Promise<number>;
@@ -29,7 +30,7 @@ export async function watch(
 ): Promise<number> {
   const { flags, files, server, io } = invocation;
   if (flags.resume) throw usageError('--watch and --resume contradict each other.', 'Use one of them.');
-  const out = flags.out ?? newFolder();
+  const out = folderFrom(flags);
   const named = [...files, ...(flags.requirements ?? []), settings, flags.config, await contractFileOf(invocation)];
   const own = named.flatMap((path) => (path ? resolve(path) : []));
   const scripts = server.filter((word) => CODE.test(word) && existsSync(word)).map((word) => resolve(dirname(word)));

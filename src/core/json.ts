@@ -21,6 +21,12 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !isBigInteger(value);
 }
 
+/** The exact amount of a JSON number. */
+export function numeric(value: Json): number | bigint | undefined {
+  if (isBigInteger(value)) return BigInt(value.$bigint);
+  return typeof value === 'number' ? value : undefined;
+}
+
 export function typeOf(value: Json): JsonType {
   if (value === null) return 'null';
   if (Array.isArray(value)) return 'array';
@@ -67,7 +73,10 @@ export function mapStrings(
 /** Whether `value` nests deeper than `limit`. It goes no deeper than that, so it is safe on any input. */
 export function nestsDeeperThan(value: unknown, limit: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
-  return limit <= 0 || Object.values(value).some((item) => nestsDeeperThan(item, limit - 1));
+  if (limit <= 0) return true;
+  if (Array.isArray(value)) return value.some((item) => nestsDeeperThan(item, limit - 1));
+  for (const key in value) if (nestsDeeperThan((value as JsonObject)[key], limit - 1)) return true;
+  return false;
 }
 
 /** About the length of a value as JSON, without making that text. */

@@ -3,17 +3,16 @@ import { Executor } from '../agents/executor.js';
 import { UatError } from '../core/errors.js';
 import { compact, isObject } from '../core/json.js';
 import { lock } from '../core/lock.js';
-import { checkChoice, checkWholeNumber, invalidOption } from '../core/options.js';
+import { checkChoice, checkWholeNumber, invalidOption, usageError } from '../core/options.js';
 import { gatedParts } from '../findings/known.js';
 import { loadResults } from '../findings/load.js';
 import { mergeResults } from '../findings/merge.js';
 import { EXECUTION_MODES } from '../plan/types.js';
 import { checkKnownFailures } from '../results/files/known-failures.js';
 import { RESULTS_FILE } from '../results/files/locate.js';
-import { formatResults } from '../results/files/save.js';
 import { withGates } from '../results/gates.js';
 import type { Gates, RunResults } from '../results/types.js';
-import { checkFiles, OUTPUTS, type RunOutput, removeOutputs, writeOutput } from '../run/folder/outputs.js';
+import { checkFiles, OUTPUTS, type RunOutput, removeOutputs, writeResults } from '../run/folder/outputs.js';
 import { checkRunOptions } from '../run/options.js';
 import { checkJobFolder, checkSpelling, type Job, runJob } from './job.js';
 import { folderName } from './names.js';
@@ -60,7 +59,7 @@ export async function runJobs(
   const gates = { ...earlier?.gates, ...compact({ known_failures }), ...judging.gates };
   const shared = { ...options, knownFailures: gates.known_failures };
   const jobs = given.map((job) => ({ ...job, since, directory: directory && join(directory, folderName(job.name)) }));
-  const save = (results: RunResults) => directory && writeOutput(directory, OUTPUTS.results, formatResults(results));
+  const save = (results: RunResults) => directory && writeResults(directory, results);
   const { reports = [] } = judging;
   if (directory) await checkFiles(directory, [OUTPUTS.results, ...reports]);
   for (const job of jobs) await checkJobFolder(job, options);
@@ -88,7 +87,7 @@ async function saveGatesOfEach(merged: RunResults, directory: string): Promise<v
   for (const { results } of gatedParts(merged)) {
     const folder = join(directory, folderName(results.metadata.fleet_name ?? ''));
     const own = await loadResults(join(folder, RESULTS_FILE)).catch(() => undefined);
-    if (own) await writeOutput(folder, OUTPUTS.results, formatResults(withGates(own, results.gates)));
+    if (own) await writeResults(folder, withGates(own, results.gates));
   }
 }
 
@@ -111,9 +110,10 @@ export function mergeFleet(runs: RunResults[], signal: AbortSignal | undefined):
 export function checkServers(servers: Record<string, FleetServer>): void {
   const isOne = typeof servers?.command === 'string' || typeof servers?.url === 'string';
   if (isObject(servers) && Object.keys(servers).length > 0 && !isOne) return;
-  throw new UatError('INVALID_OPTION', 'A fleet needs at least one server, each under a name.', {
-    suggestion: "Pass { notes: { command: 'node', args: ['notes.js'] }, search: { url } }.",
-  });
+  throw usageError(
+    'A fleet needs at least one server, each under a name.',
+    "Pass { notes: { command: 'node', args: ['notes.js'] }, search: { url } }.",
+  );
 }
 
 /** A mistake in what all servers share would fail each of them, so it is thrown instead. */

@@ -1,11 +1,12 @@
 import { substitute } from '../core/template.js';
 import { withDeadline } from '../core/time.js';
+import { INTERRUPTED } from '../mcp/outcome.js';
 import { whyExcluded } from '../mcp/tool-filter.js';
 import type { Phase, TestCase } from '../plan/types.js';
 import { isCleanup, toolsOf } from '../plan/wiring.js';
 import type { TestResult } from '../results/types.js';
 import type { Driver } from './driver.js';
-import { type History, INTERRUPTED, madeCall } from './folder/history.js';
+import { type History, madeCall } from './folder/history.js';
 import { abandon, isRepeatable, onlyReads, repeat, roundKeeper } from './folder/in-flight.js';
 import type { Recorder } from './folder/recorder.js';
 import { tidy } from './guard/sweep.js';
@@ -13,7 +14,8 @@ import type { Bearings } from './tests/bearings.js';
 import type { TestContext } from './tests/context.js';
 import { Doubts } from './tests/doubts.js';
 import { Omissions } from './tests/omissions.js';
-import { identify, runTest } from './tests/runner.js';
+import { runTest } from './tests/runner.js';
+import { identify } from './tests/tally.js';
 import { asUiResult, Flow } from './tests/ui.js';
 
 export interface PhaseContext extends TestContext {
@@ -26,7 +28,7 @@ export interface PhaseContext extends TestContext {
   ui?: { secrets: string[] };
 }
 
-type Attempt = (test: TestCase) => Promise<TestResult>;
+type Attempt = (test: TestCase) => TestResult | Promise<TestResult>;
 
 /** Runs the phases in order. One is skipped only for a failed prerequisite or an interruption, and cleanup never is. */
 export async function runPhases(phases: Phase[], context: PhaseContext): Promise<void> {
@@ -49,15 +51,15 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
 
   async function carryOut(test: TestCase, phase: Phase, attempt: Attempt): Promise<TestResult> {
     const { id, name, tool } = test;
-    const mayWait = onlyReads(test, guard) && !(test.store || test.creates || test.deletes || test.goal);
+    const writes = !onlyReads(test, guard);
+    const mayWait = !writes && !(test.store || test.creates || test.deletes || test.goal);
     recorder.emit({ type: 'test:start', phase_id: phase.id, test: { id, name, tool } }, mayWait);
-    const mayHaveWritten = history.inFlight.has(id) && !onlyReads(test, guard);
+    const known = history.inFlight.get(id);
+    const mayHaveWritten = history.inFlight.has(id) && writes;
     const abandoned =
-      mayHaveWritten && !isRepeatable(test, guard, isCleanup(phase))
-        ? abandon(test, history.inFlight.get(id), context)
-        : undefined;
+      mayHaveWritten && !isRepeatable(test, guard, isCleanup(phase)) ? abandon(test, known, context) : undefined;
     if (mayHaveWritten) doubts.add(test, abandoned, true);
-    const outcome = abandoned ?? (await repeat(test, history.inFlight.get(id), context, attempt));
+    const outcome = abandoned ?? (await (known?.deleted ? repeat(test, known, context, attempt) : attempt(test)));
     const fair = omissions.excuse(
       test,
       context.ui ? await asUiResult(outcome, guard, context.ui.secrets) : outcome,
@@ -100,7 +102,7 @@ export async function runPhases(phases: Phase[], context: PhaseContext): Promise
     if (context.dryRun) await runPhase(phase, (test) => rehearse(test, context));
     else if (isCleanup(phase)) await cleanUp(context, (attempt) => runPhase(phase, attempt));
     else {
-      await runPhase(phase, async (test) => {
+      await runPhase(phase, (test) => {
         const reason = context.signal?.aborted ? INTERRUPTED : (blocker ?? flow?.whySkipped(test));
         return reason ? skip(test, reason, context) : runTest(test, watching(test, context));
       });
@@ -166,7 +168,7 @@ function skip(test: TestCase, skip_reason: string, { state, supervisor }: TestCo
 }
 
 /** What a test would send, as far as that is known before anything has run. */
-async function rehearse(test: TestCase, context: PhaseContext): Promise<TestResult> {
+function rehearse(test: TestCase, context: PhaseContext): TestResult {
   const { supervisor, recorder, state } = context;
   for (const tool of toolsOf(test)) {
     if (test.unlisted_tool || supervisor.known(tool)) continue;

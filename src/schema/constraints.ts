@@ -1,4 +1,5 @@
-import { deepEqual, isBigInteger, isObject, type Json } from '../core/json.js';
+import { canonicalJson } from '../core/digest.js';
+import { deepEqual, isObject, type Json, numeric } from '../core/json.js';
 import { preview } from '../core/json-text.js';
 import { tryRegExp } from '../core/regex.js';
 import { hasFormat } from './values/formats.js';
@@ -28,7 +29,8 @@ export const CONSTRAINTS = {
     message: (allowed) => `must be one of ${preview(allowed)}`,
   },
   uniqueItems: {
-    holds: (unique, value) => !unique || !Array.isArray(value) || new Set(value.map(identity)).size === value.length,
+    holds: (unique, value) =>
+      !unique || !Array.isArray(value) || new Set(value.map(canonicalJson)).size === value.length,
     message: () => 'must not have duplicate items',
   },
   format: {
@@ -42,14 +44,6 @@ export function compilePattern(source: string): RegExp | undefined {
   return tryRegExp(source, 'u') ?? tryRegExp(source);
 }
 
-/** Text that is the same for two values exactly when they are equal. */
-export function identity(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(identity).join()}]`;
-  if (!isObject(value)) return isBigInteger(value) ? value.$bigint : JSON.stringify(value);
-  const fields = Object.entries(value).map(([key, item]) => `${JSON.stringify(key)}:${identity(item)}`);
-  return `{${fields.sort().join()}}`;
-}
-
 /** The length of text as JSON Schema counts it, in code points. */
 export function codePoints(text: string): number {
   let length = 0;
@@ -58,11 +52,9 @@ export function codePoints(text: string): number {
 }
 
 function bound(relation: string, test: (value: number | bigint, limit: number | bigint) => boolean): Constraint {
-  const exact = (value: Json) =>
-    isBigInteger(value) ? BigInt(value.$bigint) : typeof value === 'number' ? value : undefined;
   return {
     holds(limit, value) {
-      const [amount, edge] = [exact(value), exact(limit)];
+      const [amount, edge] = [numeric(value), numeric(limit)];
       return amount === undefined || edge === undefined || test(amount, edge);
     },
     message: (limit) => `must be ${relation} ${preview(limit)}`,

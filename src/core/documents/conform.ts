@@ -2,6 +2,7 @@ import type { ErrorObject } from 'ajv';
 import { field, isBigInteger, isObject, type Json, type JsonObject, setField, typeOf } from '../json.js';
 import { asText, preview } from '../json-text.js';
 import { formatPath } from '../path.js';
+import { pointerPath } from '../pointer.js';
 import { closest, didYouMean } from '../suggest.js';
 import { folded } from '../text.js';
 import type { Location, Problem } from './problems.js';
@@ -40,15 +41,9 @@ const BOOLEANS: Record<string, boolean> = {
 export function conform(value: Json, schema: FormatSchema, problems: Problem[], path: Location = []): Json {
   const { type, items, properties, additionalProperties } = schema;
   if (type !== 'object' && type !== 'array') return conformScalar(value, schema);
-  const inside = (key: string | number, item: Json, inner: FormatSchema) => {
-    path.push(key);
-    const conformed = conform(item, inner, problems, path);
-    path.pop();
-    return conformed;
-  };
   if (type === 'array') {
     const list = Array.isArray(value) ? value : value === null ? [] : typeof value === 'string' ? [value] : undefined;
-    return list && items ? list.map((item, i) => inside(i, item, items)) : (list ?? value);
+    return list && items ? list.map((item, i) => conformAt(i, item, items, problems, path)) : (list ?? value);
   }
   if (!isObject(value) || !(properties || additionalProperties)) return value ?? {};
   const conformed: JsonObject = {};
@@ -58,8 +53,15 @@ export function conform(value: Json, schema: FormatSchema, problems: Problem[], 
       properties && !Object.hasOwn(properties, typed) ? unknownKey(typed, value, properties, path, problems) : typed;
     const inner = properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
     const omitted = item === null && properties && inner && !schema.required?.includes(key);
-    if (!omitted) setField(conformed, key, inner ? inside(typed, item, inner) : item);
+    if (!omitted) setField(conformed, key, inner ? conformAt(typed, item, inner, problems, path) : item);
   }
+  return conformed;
+}
+
+function conformAt(key: string | number, value: Json, schema: FormatSchema, problems: Problem[], path: Location): Json {
+  path.push(key);
+  const conformed = conform(value, schema, problems, path);
+  path.pop();
   return conformed;
 }
 
@@ -130,11 +132,7 @@ const TYPE_NAMES = {
 
 /** An error from ajv (with `verbose` on) in words. `subject` names the place, such as `P01-002`. */
 export function schemaProblem(error: ErrorObject, subject: (path: Location) => string): Problem {
-  const unescaped = (key: string) => key.replaceAll('~1', '/').replaceAll('~0', '~');
-  const path = error.instancePath
-    .split('/')
-    .slice(1)
-    .map((key) => (/^\d+$/.test(key) ? Number(key) : unescaped(key)));
+  const path = pointerPath(error.instancePath);
   const schema = error.parentSchema as FormatSchema;
   const value = error.data as Json;
   const problem = (message: string, suggestion: string): Problem => ({

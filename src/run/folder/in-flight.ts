@@ -9,8 +9,8 @@ import type { TestResult } from '../../results/types.js';
 import type { Guard } from '../guard/guard.js';
 import { type Handles, joined, untrackedCreations } from '../state.js';
 import type { TestContext } from '../tests/context.js';
-import { identify } from '../tests/runner.js';
 import type { Tally } from '../tests/tally.js';
+import { identify } from '../tests/tally.js';
 import type { Progress } from './history.js';
 import type { Recorder } from './recorder.js';
 
@@ -55,11 +55,10 @@ export function abandon(test: TestCase, known: Progress | undefined, { state, gu
 /** Runs a test that was in flight again, without the things that it had already removed. */
 export async function repeat(
   test: TestCase,
-  known: Progress | undefined,
+  known: Progress,
   { state, guard }: TestContext,
-  attempt: (test: TestCase) => Promise<TestResult>,
+  attempt: (test: TestCase) => TestResult | Promise<TestResult>,
 ): Promise<TestResult> {
-  if (!known?.deleted) return attempt(test);
   state.absorb(test, { deleted: known.deleted });
   guard.written.removed(known);
   const result = await attempt(test);

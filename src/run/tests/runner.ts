@@ -3,6 +3,7 @@ import { preview } from '../../core/json-text.js';
 import { lookUp, substitute, type Variables } from '../../core/template.js';
 import { oneLine } from '../../core/text.js';
 import { timestamp } from '../../core/time.js';
+import { INTERRUPTED } from '../../mcp/outcome.js';
 import { soundsLikeRefusal } from '../../mcp/reply.js';
 import { UNCLEAR } from '../../plan/derive.js';
 import { isGenerated } from '../../plan/stamp.js';
@@ -12,19 +13,17 @@ import type { TestResult } from '../../results/types.js';
 import { runGoal } from '../claude/goal.js';
 import { type Case, decide } from '../claude/inquiry.js';
 import type { PlannedCall, Turn } from '../driver.js';
-import { INTERRUPTED } from '../folder/history.js';
 import { type RunState, untrackedCreations } from '../state.js';
 import type { Exchange } from '../supervisor.js';
 import type { TestContext } from './context.js';
 import { errandOf } from './errand.js';
 import { FOREIGN_CHANGE, harmed, recalled } from './harm.js';
+import { judge } from './judge.js';
 import { poll, repeatedWrites } from './poll.js';
 import { excuseSetUp } from './preparing.js';
 import { heldToClients, whyLawIsMoot } from './protocol.js';
 import { excuseUnlisted, requestParameters } from './requests.js';
 import { type CallRuling, identify, missingTool, noteTurns, resultOf, stopped, store, type Tally } from './tally.js';
-
-export { identify };
 
 /** Carries out one test. It never throws. */
 export async function runTest(test: TestCase, context: TestContext): Promise<TestResult> {
@@ -34,7 +33,7 @@ export async function runTest(test: TestCase, context: TestContext): Promise<Tes
   const tally: Tally = { tool: test.tool, steps: [], created: {}, deleted: {} };
   try {
     for (const variables of rounds(test, context, tally)) {
-      if (test.law === FOREIGN_CHANGE) tally.steps.push(recalled(test, context.supervisor.server));
+      if (test.law === FOREIGN_CHANGE) tally.steps.push(...recalled(test, context.supervisor.server));
       else if (test.goal) tally.steps.push(await runGoal(test, context, tally));
       else await runRound(test, variables, context, tally);
       context.afterRound?.(tally);
@@ -118,7 +117,8 @@ async function sendRound(
     const sent = await (early?.answer ?? guard.send(calls, errandOf(test, variables, context)));
     if (Array.isArray(sent)) {
       ahead?.follow(test, sent, context);
-      return Promise.all(sent.map((exchange) => rule({ test, exchange, variables, tally }, context)));
+      const rulings = sent.map((exchange) => rule({ test, exchange, variables, tally }, context));
+      return rulings.some((ruling) => ruling instanceof Promise) ? Promise.all(rulings) : (rulings as CallRuling[]);
     }
     // What is not cleaned up is listed as left behind, if it is there.
     return sent.moot && context.cleanup
@@ -149,8 +149,17 @@ async function sendRound(
   }
 }
 
+/** Rules alone decide at once, unless they find a schema broken. */
+function rule(matter: Case, context: TestContext): CallRuling | Promise<CallRuling> {
+  const { test, exchange, variables } = matter;
+  const ruling = context.assistance ? undefined : judge(test, exchange, variables);
+  return ruling && ruling.failure !== 'output_schema'
+    ? Object.assign(ruling, { exchange })
+    : deliberate(matter, context);
+}
+
 /** A reply is held to the schema that its tool has now, which may not be the one that we last read. */
-async function rule(matter: Case, context: TestContext) {
+async function deliberate(matter: Case, context: TestContext): Promise<CallRuling> {
   const { supervisor, signal } = context;
   const sent = matter.exchange;
   const first = Object.assign(await decide(matter, context), { exchange: sent });
