@@ -137,7 +137,7 @@ function hasEffect(script: Script, outcome: Outcome, differs: string): void {
   const { call, fixture, state, to, view, look } = outcome;
   const { resource } = fixture;
   const owed = ruleOn(resource, outcome, state);
-  const [asked] = call.name && !call.takes ? Object.values(call.with ?? {}).slice(-1) : [];
+  const [asked] = call.name && !call.takes && !outcome.child ? Object.values(call.with ?? {}).slice(-1) : [];
   const named = to === state && outcome.state ? namedState(model, resource, outcome) : undefined;
   const target = asked === undefined ? (named ?? to) : asText(asked);
   const moved =

@@ -11,7 +11,7 @@ import { constantOf, listOf, parameterSource } from '../model.js';
 import { compose } from './compose.js';
 import type { Commons, How } from './how.js';
 import type { Fixture, Sketch } from './sketch.js';
-import { labelOf, SUCCEEDS } from './sketch.js';
+import { ancestorsOf, labelOf, SUCCEEDS } from './sketch.js';
 import { Supply } from './supply.js';
 
 /** Writes the tests of one scenario, with the set-up that each needs, and keeps track of what its records should hold. */
@@ -181,9 +181,15 @@ export class Script {
   prepare({ after = [] }: Call, on: Fixture | undefined): Sketch[] {
     return after.flatMap((name) => {
       const call = this.model.named(name, on?.resource);
-      const done = call && on && this.model.placeOf(call) ? on.done : this.#setUp;
-      if (call && (on || !call.key) && !done.has(name))
-        done.set(name, this.send(call, { on, fill: 'plain', ample: name === after[0] }, { name: 'comes first' }));
+      // What comes first may be done to a record above this one.
+      const owner = call?.key ? this.model.placeOf(call)?.resource : undefined;
+      const subject = (on && ancestorsOf(on).find(({ resource }) => resource === owner && on.resource !== owner)) ?? on;
+      const done = call && subject && this.model.placeOf(call) ? subject.done : this.#setUp;
+      if (call && (subject || !call.key) && !done.has(name))
+        done.set(
+          name,
+          this.send(call, { on: subject, fill: 'plain', ample: name === after[0] }, { name: 'comes first' }),
+        );
       return done.get(name) ?? [];
     });
   }
