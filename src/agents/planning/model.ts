@@ -102,6 +102,10 @@ export class Model {
       this.standings.set(operationOf(call), { kind: 'works' });
   }
 
+  noteDrawn(resource: Resource, field: string): void {
+    this.drawn.set(resource, (this.drawn.get(resource) ?? new Set()).add(field));
+  }
+
   placeOf(call: Call): { resource: Resource; role: Role } | undefined {
     return this.#places.get(call);
   }

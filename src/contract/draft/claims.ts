@@ -21,7 +21,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'keeps_existing',
     true,
-    /\b((fails?|errors?|refus\w+|reject\w+)\b.{0,40}\b(exists?|taken|in use|another|duplicate)|(exists?|taken|in use)\b.{0,40}\b(fails?|error|refus|reject)|(never|not|n't) (be )?overwrit|must not (already )?(exist|be (in use|taken))|must be (new|unused|free)|an unused |that is not (in use|used|taken))/i,
+    /\b((fails?|errors?|refus\w+|reject\w+)\b.{0,40}\b(exists?|taken|in use|another|duplicate)|(exists?|taken|in use)\b.{0,40}\b(fails?|error|refus|reject)|(never|not|n't) (be )?overwrit|must not (already )?(exist|be (in use|taken))|must be (new|unused|free)|(an|new,?) unused |that is not (in use|used|taken))/i,
   ],
   ['keeps_existing', false, /\b(overwrit|upsert|or (update|replace)|replac\w+ (any|an|the) existing|replacing)/i],
   ['hides', false, /\b(soft|archiv\w+|trash|can be restored|marks? (\w+ ){0,3}as deleted)/i],
@@ -65,8 +65,9 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'has_limit',
     true,
-    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|overpay\w*|enough|no (cop(y|ies)|stock)\b|exceeds|no (fewer|less) than|nicht unter|abaixo d|por debajo|up to the|at most (the|what))/i,
+    /\b((cannot|can't|must not|may not|never|not) (\w+ ){0,2}(exceed|more than|greater than|negative|below)|is below the|insufficient|(no|refus\w+|reject\w+) overpay\w*|overpay\w* (is|are) (not|refused|rejected)|enough|no (cop(y|ies)|stock)\b|exceeds|no (fewer|less) than|nicht unter|abaixo d|por debajo|up to the|at most (the|what))/i,
   ],
+  ['has_limit', false, /\b(overpay\w*|overdra\w+|(can|may) (go|be|become) (negative|below))\b/i],
   ['once', true, /\b(fails?|\w*error|refus\w+|reject\w+)\b.{0,60}\balready (\w+ed|a member|in|on)\b/i],
   ['one_each', true, /\b(one|a single) (\w+ )?per \w+|\bonce per \w+/i],
   [
@@ -103,6 +104,9 @@ function sentencesFor({ tool, parameters, action }: Operation, isAbout = (_: Par
   ];
 }
 
+/** The promises that a call is refused. What an optional parameter says of that holds only when it is sent. */
+const REFUSALS = /keeps_existing|has_limit|once|one_each|parent_exists/;
+
 /** Which promises a call in each role can make. */
 const OF_ROLE: Record<Role, RegExp> = {
   create: /retries|keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|one_each|rounds|clamps/,
@@ -119,11 +123,16 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
   // How one filter matches says nothing of how the query does.
   const hasQuery = op.parameters.some(({ sense }) => sense === 'query');
   const ofQuery = hasQuery ? sentencesFor(op, ({ sense }) => sense === 'query') : sentences;
+  const ofEveryCall = sentencesFor(op, ({ required }) => required);
   const claims: Record<string, string | boolean> = {};
   for (const [promise, holds, wording] of CLAIMS) {
     // "tags replaces the whole list" is about that one field.
     const isOfField = (text: string) => promise === 'keeps_others' && /\b(list|tags|labels|array)\b/i.test(text);
-    const said = /ignores_case|finds_parts/.test(promise) ? ofQuery : sentences;
+    const said = /ignores_case|finds_parts/.test(promise)
+      ? ofQuery
+      : REFUSALS.test(promise) && holds
+        ? ofEveryCall
+        : sentences;
     const sentence = OF_ROLE[role].test(promise) && said.find((each) => wording.test(each) && !isOfField(each));
     if (sentence) claims[promise] ??= holds && oneLine(sentence, 160);
   }

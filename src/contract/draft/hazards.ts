@@ -155,7 +155,8 @@ export function hazardOf(op: Operation, name: string, verb: string): string | un
     summary: (op.tool.description ?? '').slice(0, 300).split(/\.\s|\n/)[0] ?? '',
     takes: (pattern) =>
       op.parameters.some(
-        ({ item, name }) => /string|any/.test(item.type) && !item.enum && pattern.test(words(name).join(' ')),
+        ({ item, name, sense }) =>
+          /string|any/.test(item.type) && !item.enum && sense !== 'key' && pattern.test(words(name).join(' ')),
       ),
   };
   const hazard = HAZARDS.find(([, applies]) => applies(clues))?.[0];

@@ -217,6 +217,15 @@ export class Leads {
     if (same.length > 0) return sense === 'label' && !parameter.needed ? [] : same;
     if (isBare && own.length > 0 && (sense !== 'label' || parameter.needed)) return own;
     if (told.length > 0) return told;
+    // In "remove_part(order_id, line_id)", the one key that the create of a part does not take is the part's.
+    const isOnlyNew = ({ parameters }: Operation) =>
+      op.parameters.every(
+        (each) =>
+          !each.required ||
+          each.sense !== 'key' ||
+          (each === parameter) !== parameters.some(({ name }) => name === each.name),
+      );
+    if (sense === 'key' && parameter.required && own.some(isOnlyNew)) return own.filter(isOnlyNew);
     const isOnly = choosers.length === 1 || (choosers.length > 0 && op.noun === '');
     if (isOnly && parameter.needed && (op.guess !== undefined || sense === 'key')) return choosers;
     const sure = this.#creators.filter(({ guess }) => guess);

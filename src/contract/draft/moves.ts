@@ -22,6 +22,7 @@ const OR = '(or|oder|ou|o|eller)';
 /** A condition on other records, as in "while an open issue blocks it". */
 const OF_OTHERS = /\b(while|if|when|as long as) (an?|any|another|one of|its|there|it (still )?has)\b[^,.;]*/gi;
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
+const BOTH_WAYS = /(§\d+§) ?(?:<-+>|<=>|[↔⇄⇆⇔]) ?(§\d+§)/g;
 const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
 /** Where the adjective follows its noun, as in "uma remessa postada". */
 const NOUN_FIRST = /\b(?:une?|un[ao]|uma?) (\S+) (?:\S+ )?§/gi;
@@ -133,7 +134,9 @@ export function finalStates(
 /** The states from which a description that lists its moves, as in "open -> filed", has none to `target`. */
 export function unlistedMoves({ tool }: Operation, spellings: Spellings, target: string) {
   const sentences = sentencesOf(tool.description).map((sentence) =>
-    masked(sentence, spellings).replace(/ \([^()§]*\)/g, ''),
+    masked(sentence, spellings)
+      .replace(/ \([^()§]*\)/g, '')
+      .replace(BOTH_WAYS, '$1 -> $2 -> $1 -> $2'),
   );
   const moves = sentences.flatMap((sentence) => {
     const stretches = sentence.split(ARROW).map((stretch) => statesIn(stretch, spellings));

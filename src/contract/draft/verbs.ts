@@ -4,17 +4,17 @@ import type { Guess } from '../operations.js';
 /** Verbs only order the guesses. One that is missing here costs a few calls, so the table need not be complete. */
 const VERBS: Record<Guess, string> = {
   create:
-    'create add new make mkdir insert register post start schedule book place submit record log request file issue enqueue erstellen erstelle anlegen hinzufuegen hinzufügen neu neue neuer neues crear agregar añadir nuevo nueva creer créer ajouter nouveau criar adicionar crea aggiungi maak toevoegen 创建 新建 添加 作成 追加 создать добавить',
+    'create add new make mkdir insert register post start schedule book place submit record log request file issue enqueue erstellen erstelle anlegen hinzufuegen hinzufügen neu neue neuer neues crear agregar añadir nuevo nueva creer créer ajouter nouveau criar adicionar crea aggiungi maak toevoegen aanmaken voeg cadastrar inserir creare aggiungere skapa dodaj 创建 新建 添加 作成 追加 создать добавить',
   put: 'set put save write store upsert remember speichern schreiben setzen guardar escribir enregistrer ecrire salvar salva opslaan 保存 сохранить',
   append: 'append anhaengen anhängen',
-  read: 'get read fetch show view describe lookup recall retrieve load inspect info details detail stat cat peek lesen holen abrufen anzeigen zeigen obtener leer ver mostrar obtenir lire afficher obter ler leggi ottieni haal 获取 查看 取得 получить',
+  read: 'get read fetch show view describe lookup recall retrieve load inspect info details detail stat cat peek lesen holen abrufen anzeigen zeigen obtener leer ver mostrar obtenir lire afficher obter ler leggi ottieni haal toon bekijk voir consulter consultar mostra visualizza zeige visa pobierz 获取 查看 取得 получить',
   list: 'list ls all browse index keys enumerate auflisten liste alle listar lister elenca lijst 列出 列表 一覧 список',
   search:
     'search find query filter grep suchen suche finden buscar chercher rechercher pesquisar cerca zoek 搜索 查询 検索 найти поиск',
   update:
-    'update edit modify change patch amend revise rename replace aktualisieren aendern ändern bearbeiten actualizar cambiar alterar changer editar modificar modifier atualizar aggiorna modifica wijzig 更新 修改 編集 обновить изменить',
+    'update edit modify change patch amend revise rename replace aktualisieren aendern ändern bearbeiten actualizar cambiar alterar changer editar modificar modifier atualizar aggiorna modifica wijzig wijzigen bewerk aggiornare modificare cambia uppdatera zmien 更新 修改 編集 обновить изменить',
   delete:
-    'delete remove del rm rmdir drop erase destroy discard scrap forget purge unlink trash loeschen löschen entfernen eliminar borrar supprimer excluir remover apagar elimina rimuovi verwijder 删除 削除 удалить',
+    'delete remove del rm rmdir drop erase destroy discard scrap forget purge unlink trash loeschen löschen entfernen eliminar borrar supprimer excluir remover apagar elimina rimuovi verwijder verwijderen deletar cancella eliminare radera usun 删除 削除 удалить',
   wipe: 'clear reset wipe truncate flush prune clean cleanup leeren zuruecksetzen vaciar vider limpar',
   move: 'move mv verschieben mover deplacer',
   copy: 'copy cp duplicate clone kopieren copiar copier copia duplica duplicar dupliquer',

@@ -20,15 +20,26 @@ export async function sweep(guard: Guard, signal?: AbortSignal): Promise<LeftBeh
   guard.supervisor.renewAllowance();
   guard.attend('cleanup', signal);
   const listings = new Map<number, Snapshot | undefined>();
+  const removed = new Set<string>();
+  /** Those that a list goes on showing, although their own reader denies them. */
+  const returned = new Map<string, Made>();
   // Removing the records of a full page brings the next ones into sight.
-  for (let hasRemoved = true; hasRemoved; ) {
+  for (let known = -1; removed.size > known; ) {
+    known = removed.size;
     await adoptAll(guard, listings);
-    const before = ledger.records.size;
+    const found = [...ledger.records.values()];
     await removeAll(guard, signal);
-    hasRemoved = ledger.records.size < before;
+    for (const made of found.filter(({ number }) => !ledger.records.has(number))) {
+      const name = stringifyJson([made.resource, made.handle]);
+      if (removed.has(name)) returned.set(name, made);
+      removed.add(name);
+    }
   }
-
-  const left: LeftBehind[] = [];
+  const left: LeftBehind[] = [...returned.values()].map(({ resource, handle, by }) => ({
+    list: resource,
+    handle,
+    created_by: by,
+  }));
   for (const made of [...ledger.records.values()]) {
     const isThere = await ownership.remains(made, writes.hasTriedToDelete(made));
     if (isThere) left.push({ list: made.resource, handle: made.handle, created_by: made.by });

@@ -60,7 +60,7 @@ export function noteDraws(
         ([, { value }]) => Number.isInteger(value) && Number(value) > was && Number(value) - was <= GREATEST_AMOUNT,
       ) ?? [];
     const source = place?.field ?? capacity;
-    if (source && number < was) model.drawn.set(resource, (model.drawn.get(resource) ?? new Set()).add(source));
+    if (source && number < was) model.noteDrawn(resource, source);
   }
 }
 

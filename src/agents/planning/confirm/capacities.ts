@@ -28,8 +28,10 @@ export async function findCapacities(study: Study, resource: Resource): Promise<
           fits(item, SMALL_ROOM + 3) &&
           !drawn.some(({ field }) => field === name),
       );
-      for (const [field, { item }] of sizes.slice(0, 2))
+      for (const [field, { item }] of sizes.slice(0, 2)) {
         call.fills ??= await roomBy(study, call, { field, of }, Math.min(AMPLE, item.maximum ?? AMPLE));
+        if (call.fills?.startsWith(`${field} of ${of}`)) model.noteDrawn(owner, field);
+      }
     }
   await study.prober?.tidy();
 }
@@ -52,10 +54,10 @@ async function roomBy(
   const some = Array.from({ length: SMALL_ROOM + 2 }, () => ({}));
   const few = await taken(SMALL_ROOM, some);
   if (!few || few === some.length || (await taken(ample, some)) !== some.length) return undefined;
-  for (const by of unitsOf(model, call))
+  for (const by of few > 1 ? unitsOf(model, call) : [])
     if (
-      fits((model.parameter(call, by) as Parameter).item, some.length) &&
-      (await taken(SMALL_ROOM, [{ [by]: some.length }])) === 0
+      fits((model.parameter(call, by) as Parameter).item, SMALL_ROOM) &&
+      (await taken(SMALL_ROOM, [{ [by]: SMALL_ROOM }, { [by]: SMALL_ROOM }])) === 1
     )
       return writeRoom({ ...room, by });
   return writeRoom(room);

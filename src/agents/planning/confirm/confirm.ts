@@ -63,13 +63,13 @@ export async function confirm(study: Study): Promise<void> {
   for (const resource of model.resources.values()) {
     await confirmNumbersInProse(study, resource);
     await confirmRestores(study, resource);
+    await findCapacities(study, resource);
     await exploreChanges(study, resource);
     await confirmLists(study, resource);
   }
   for (const resource of model.resources.values()) {
     await measureAmounts(study, resource);
     await findDerived(study, resource);
-    await findCapacities(study, resource);
   }
   for (const resource of model.resources.values()) noteStuck(study, resource);
   await rehearse(study);

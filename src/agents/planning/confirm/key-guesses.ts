@@ -68,9 +68,12 @@ export async function keyGuesses(
         field(call.with, own) === undefined &&
         parameter.kind !== 'number');
     const source = `${parameterSource(own)}${parameter.list ? '[0]' : ''}`;
-    return isOwn && (typeof only === 'string' || typeof only === 'number')
-      ? [{ source, value: only, name: parameter.name, isLikely: own === chosenBy(call) }]
-      : [];
+    if (!isOwn || (typeof only !== 'string' && typeof only !== 'number')) return [];
+    // A server that stores our key in capitals lists it so.
+    const capitals = `${only}`.toUpperCase();
+    const isRespelt = !created.text.includes(`${only}`) && created.text.includes(capitals);
+    const key = isRespelt ? { source: `${source} as upper case`, value: capitals } : { source, value: only };
+    return [{ ...key, name: parameter.name, isLikely: own === chosenBy(call) }];
   });
   const marks = [...fixture.fields.values()]
     .flatMap(({ value }) => markIn(value) ?? [])

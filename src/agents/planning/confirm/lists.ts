@@ -68,7 +68,9 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
       op.parameters.find(({ sense }) => sense === 'query') ??
       op.parameters.find(
         ({ kind, name }) =>
-          kind === 'text' && /^(text|phrase|words?|contains|needle)$/.test(name) && !fixture.fields.has(name),
+          kind === 'text' &&
+          /^(te[xsk]s?t[eo]?|phrase|words?|contains|needle)$/.test(name) &&
+          !fixture.fields.has(name),
       ) ??
       op.parameters.find(
         ({ kind, required, label }) =>

@@ -79,7 +79,12 @@ function takesBack(script: Script, resource: Resource, call: Call): void {
 function restores(script: Script, resource: Resource, call: Call): void {
   const on = script.make(resource, { fill: true });
   const remove = script.model.named(call.undoes ?? '', resource) as Call;
-  const write = script.restore(call, on, script.send(remove, { on }));
+  const isNews = (update: Call) =>
+    !update.after?.length && [...script.model.settersOf(update).keys()].some((name) => !on.fields.has(name));
+  const needs = resource.update
+    .filter(isNews)
+    .map((update) => script.send(update, { on, fill: true }, { set_up: true }));
+  const write = script.restore(call, on, script.send(remove, { on }, { needs }));
   readBack(script, on, write, { law: 'restored' });
   for (const child of script.model.childrenOf(resource).filter(({ name }) => !remove.promises?.[`leaves no ${name}`])) {
     const parent = script.make(resource, { fill: 'plain' });

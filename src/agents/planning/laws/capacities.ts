@@ -1,3 +1,4 @@
+import { soundsLikeCancelling } from '../../../contract/draft/names.js';
 import type { Room } from '../../../contract/notation.js';
 import { roomOf } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -48,6 +49,31 @@ export const capacities: Law = {
       );
       before?.keptBy(write);
     });
+    const { by } = room;
+    if (by && fits((model.parameter(call, by) as Parameter).item, SMALL_ROOM + 1))
+      scenario('takes too much at once', 'standard', (script) => {
+        roomFor(script, call, room, SMALL_ROOM)?.enter(
+          { ...FULL, name: 'refuses more than there is room for' },
+          { values: { [by]: SMALL_ROOM + 1 } },
+        );
+      });
+    for (const end of [...resource.delete, ...resource.actions].filter(
+      (each) =>
+        each.promises?.restores &&
+        !each.name &&
+        !each.after?.length &&
+        (resource.delete.includes(each) || soundsLikeCancelling(model.op(each))),
+    ))
+      whenFull(`and room again after ${nameOf(end)}`, (script, { first, enter }) => {
+        const test = {
+          law: 'undo',
+          subject: '',
+          name: `takes the room that ${nameOf(end)} has freed`,
+          ...promised(end, 'restores', true, [SUCCEEDS], ''),
+        };
+        const write = script.send(end, { on: first }, LENIENT);
+        enter({ ...test, checks: write, if_accepted: write });
+      });
     for (const update of owner.update.filter((each) => model.settersOf(each).has(room.field)))
       whenFull(`and a smaller ${room.field}`, (script, { holder }) => {
         const { label, item } = model.settersOf(update).get(room.field) as Parameter;
@@ -81,6 +107,17 @@ export const capacities: Law = {
             { ...FULL, name: 'refuses more than there is room for' },
           ),
         );
+      if (grows && !other.after?.length)
+        scenario(`and all the room by ${nameOf(other)}`, 'standard', (script) => {
+          const { on } = roomFor(script, call, room, SMALL_ROOM)?.enter() ?? {};
+          const test = {
+            law: 'all-of-it',
+            subject: '',
+            mode: 'edge_case',
+            name: 'takes the last of the room',
+          } as const;
+          if (on) script.send(other, { on, values: { [grows.label]: SMALL_ROOM } }, test);
+        });
       if (moves)
         whenFull(`and one more by ${nameOf(other)}`, (script, { holder }) => {
           const { on } = roomFor(script, call, room, SMALL_ROOM)?.enter() ?? {};

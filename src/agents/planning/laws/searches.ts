@@ -1,8 +1,9 @@
 import { takesPattern } from '../../../contract/draft/lists.js';
-import { markIn } from '../../../contract/draft/values.js';
+import { concrete, markIn } from '../../../contract/draft/values.js';
 import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
+import { fits } from '../../../schema/fits.js';
 import { absence, presence } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture, Sketch } from '../scripts/sketch.js';
@@ -66,20 +67,37 @@ export const searches: Law = {
           name: 'copes with signs in the query',
         });
       });
-      if (search.promises?.ignores_case && model.isCheap(resource))
+      if (!model.stuck.has(resource))
         scenario(`${nameOf(search)} finds stored capitals`, 'standard', (script) => {
           const create = resource.create[0] as Call;
           const parameter = model.settersOf(create).get(search.finds ?? '') ?? model.parameter(create, create.marker);
-          const text = parameter && script.fresh(create, parameter.label);
-          if (!parameter || typeof text !== 'string' || !text.includes('uat-')) return;
-          const values = { [parameter.label]: text.replace('uat-', 'UAT-') };
-          const fixture = script.make(resource, { fill: true, values }, LENIENT);
-          const [shown, label] = [presence(script, search, fixture), labelOf(fixture, search)];
-          if (shown && label)
-            ask(script, fixture, label.text.replace('UAT-', 'uat-'), {
-              subject: 'letter case',
+          const mark = parameter && markIn(script.fresh(create, parameter.label));
+          if (
+            !parameter ||
+            !mark ||
+            parameter.kind !== 'text' ||
+            parameter.list ||
+            create.with?.[parameter.label] ||
+            !fits(parameter.item, concrete(`UAT${mark}`))
+          )
+            return;
+          const fixture = script.make(resource, { fill: true, values: { [parameter.label]: `UAT${mark}` } }, LENIENT);
+          const shown = presence(script, search, fixture)?.replace(
+            /^Output contains "UAT(.*)"$/,
+            'Output matches /uat$1/i',
+          );
+          const test = { subject: 'letter case', if_accepted: fixture.made, concern: `${nameOf(search)} letter case` };
+          if (!shown) return;
+          // Whether or not it tells letter cases apart, a search finds a text just as it was written.
+          ask(script, fixture, `UAT${mark}`, {
+            ...test,
+            name: 'finds a text with capitals as it is',
+            pass_criteria: [shown],
+          });
+          if (search.promises?.ignores_case)
+            ask(script, fixture, `uat${mark}`, {
+              ...test,
               name: 'finds a text that is stored with capitals',
-              if_accepted: fixture.made,
               ...promised(search, 'ignores_case', true, [shown], ''),
             });
         });

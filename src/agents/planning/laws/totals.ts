@@ -62,7 +62,7 @@ export function mirrored(script: Script, fixture: Fixture, write: Sketch, view: 
 export function numbersAround({ model }: Script, fixture: Fixture) {
   return [fixture, ...fixture.parents.values(), ...fixture.linked.values()].flatMap((each) => {
     const view = model.closeUpOf(each.resource);
-    return view?.at
+    return view?.at || view?.key
       ? (model.numbers.get(each.resource) ?? []).map((field) => ({
           fixture: each,
           view,

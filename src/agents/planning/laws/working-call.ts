@@ -48,5 +48,6 @@ function least(model: Model, call: Call): How['values'] {
       required && item.type === 'integer' && label !== chosenBy(call) && fits(item, 1) && (item.maximum ?? 100) < 100
     );
   });
-  return Object.fromEntries(small.map((label) => [label, 1]));
+  // Two such numbers may have to differ, as a start and an end do.
+  return small.length === 1 ? { [small[0] ?? '']: 1 } : {};
 }
