@@ -37,6 +37,8 @@ export class Model {
   readonly sizes = new Map<Call, number>();
   /** The fields that other calls draw on, of which a record that is made for those gets plenty. */
   readonly drawn = new Map<Resource, Set<string>>();
+  /** Those of them that go down themselves, as a stock does and a capacity does not. */
+  readonly stocks = new Map<Resource, Set<string>>();
   /** Where a record has numbers, but for those that count its changes. */
   readonly numbers = new Map<Resource, string[]>();
   /** Those of them that the server works out from the record's own fields. */

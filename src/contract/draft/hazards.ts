@@ -142,7 +142,8 @@ function isBookkeeping(clues: Clues): boolean {
     (BOOKKEEPING.test(`${clues.name} ${description}`) && annotations?.openWorldHint !== true);
   const hasWayOut =
     CHANNELS.test(`${clues.name} ${affirmed(description)}`) ||
-    (clues.op.guess !== 'delete' && clues.takes(/^(to|recipients?|message|body|command|cmd|script|code|sql)$/));
+    (clues.op.guess !== 'delete' && clues.takes(/^(to|recipients?|message|body|command|cmd|script|sql)$/)) ||
+    clues.op.parameters.some(({ name, sense }) => name === 'code' && sense !== 'key' && clues.op.guess !== 'delete');
   return takesKey(clues) && says && !hasWayOut && !/deploy|shut|reboot|restart|kill|terminate/.test(clues.name);
 }
 
@@ -155,8 +156,7 @@ export function hazardOf(op: Operation, name: string, verb: string): string | un
     summary: (op.tool.description ?? '').slice(0, 300).split(/\.\s|\n/)[0] ?? '',
     takes: (pattern) =>
       op.parameters.some(
-        ({ item, name, sense }) =>
-          /string|any/.test(item.type) && !item.enum && sense !== 'key' && pattern.test(words(name).join(' ')),
+        ({ item, name }) => /string|any/.test(item.type) && !item.enum && pattern.test(words(name).join(' ')),
       ),
   };
   const hazard = HAZARDS.find(([, applies]) => applies(clues))?.[0];

@@ -61,6 +61,7 @@ export function noteDraws(
       ) ?? [];
     const source = place?.field ?? capacity;
     if (source && number < was) model.noteDrawn(resource, source);
+    if (place && number < was) model.stocks.set(resource, (model.stocks.get(resource) ?? new Set()).add(place.field));
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Room } from '../../../contract/notation.js';
-import { readAmount, writeRoom } from '../../../contract/notation.js';
+import { writeRoom } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { fits } from '../../../schema/fits.js';
@@ -17,8 +17,6 @@ export async function findCapacities(study: Study, resource: Resource): Promise<
   );
   for (const call of model.stuck.has(resource) ? [] : calls)
     for (const [of, owner] of model.parentsOf(call).filter(([, each]) => each !== resource && !model.stuck.has(each))) {
-      // What is drawn from the very number that was set is a stock, and has a law of its own.
-      const drawn = (call.amounts ?? []).map(readAmount).filter((each) => each.of === of && each.sign === '-');
       const sizes = [...model.settersOf(owner.create[0] as Call)].filter(
         ([name, { kind, sense, list, item }]) =>
           kind === 'number' &&
@@ -26,7 +24,7 @@ export async function findCapacities(study: Study, resource: Resource): Promise<
           !list &&
           fits(item, SMALL_ROOM) &&
           fits(item, SMALL_ROOM + 3) &&
-          !drawn.some(({ field }) => field === name),
+          !model.stocks.get(owner)?.has(name),
       );
       for (const [field, { item }] of sizes.slice(0, 2)) {
         call.fills ??= await roomBy(study, call, { field, of }, Math.min(AMPLE, item.maximum ?? AMPLE));

@@ -54,8 +54,13 @@ export const actions: Law = {
       if (model.op(call).guess === 'copy' && !chosenBy(create) && !create.id_from && !create.id?.includes('$marker'))
         scenario(`${nameOf(call)} copies`, 'standard', (script) => copies(script, resource, call));
     }
-    for (const call of model.calls.filter((each) => each.undoes && model.placeOf(each)?.resource === resource))
+    for (const call of model.calls.filter((each) => each.undoes && model.placeOf(each)?.resource === resource)) {
       scenario(`${nameOf(call)} restores`, 'quick', (script) => restores(script, resource, call));
+      for (const child of model.childrenOf(resource))
+        scenario(`${nameOf(call)} restores its ${child.name}`, 'standard', (script) =>
+          restoresChild(script, resource, call, child),
+        );
+    }
     for (const call of callsOn(model, resource)) {
       for (const [name, flag] of model.fieldsOf(resource))
         if (flag.kind === 'flag' && call.promises?.[`barred by ${name}`])
@@ -86,18 +91,21 @@ function restores(script: Script, resource: Resource, call: Call): void {
     .map((update) => script.send(update, { on, fill: true }, { set_up: true }));
   const write = script.restore(call, on, script.send(remove, { on }, { needs }));
   readBack(script, on, write, { law: 'restored' });
-  for (const child of script.model.childrenOf(resource).filter(({ name }) => !remove.promises?.[`leaves no ${name}`])) {
-    const parent = script.make(resource, { fill: 'plain' });
-    const own = script.make(child, { fill: 'plain', under: [parent] });
-    const deletion = script.send(remove, { on: parent }, { ...LENIENT, needs: [own.keyed] });
-    const back = Object.assign(script.restore(call, parent, deletion), { if_accepted: deletion });
-    readBack(script, own, back, {
-      law: 'restored',
-      subject: `its ${child.name}`,
-      views: [viewOf(script, child)],
-      if_accepted: back,
-    });
-  }
+}
+
+function restoresChild(script: Script, resource: Resource, call: Call, child: Resource): void {
+  const remove = script.model.named(call.undoes ?? '', resource) as Call;
+  if (remove.promises?.[`leaves no ${child.name}`]) return;
+  const parent = script.make(resource, { fill: 'plain' });
+  const own = script.make(child, { fill: 'plain', under: [parent] });
+  const deletion = script.send(remove, { on: parent }, { ...LENIENT, needs: [own.keyed] });
+  const back = Object.assign(script.restore(call, parent, deletion), { if_accepted: deletion });
+  readBack(script, own, back, {
+    law: 'restored',
+    subject: `its ${child.name}`,
+    views: [viewOf(script, child)],
+    if_accepted: back,
+  });
 }
 
 /** A record no longer names another that has been released or deleted. */

@@ -76,6 +76,8 @@ export const bystanders: Law = {
           if (state) script.send(view, { on: other }, { ...test, checks: write, pass_criteria: [state] });
         }
       });
+      if (resource.delete.includes(call) && chosenBy(resource.create[0] as Call) === undefined && !call.after?.length)
+        scenario(`${nameOf(call)} deletes one of two alike`, 'standard', (script) => oneOfTwo(script, resource, call));
       if (model.permissions.disposable && !model.isPiece(resource))
         scenario(`${nameOf(call)} spares the first`, 'standard', (script) => sparesFirst(script, resource, call));
     }
@@ -201,4 +203,34 @@ function sameChoices(model: Model, first: Fixture | undefined): How['values'] {
     isChoice((model.parameter(first?.made.call as Call, label) as Parameter).shape),
   );
   return Object.fromEntries(values);
+}
+
+/** Two records with all the same values may be refused, or joined into one. Either way, a delete takes one entry from the list. */
+function oneOfTwo(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  const create = resource.create[0] as Call;
+  const isWhole = (view: Call) =>
+    entriesOf(view) &&
+    !view.query &&
+    (model.parentsOf(view).length > 0 || model.isRemovable(resource)) &&
+    view.promises?.lists_all !== false;
+  const view = model.viewsOf(resource).find(isWhole);
+  if (!view || create.id_from || create.promises?.shares_parent === false) return;
+  const on = script.make(resource, { fill: 'plain' });
+  const how = { under: [...on.parents.values()], values: Object.fromEntries(on.made.values ?? []) };
+  const twin = script.make(resource, how, {
+    ...LENIENT,
+    name: 'copes with all the values of another',
+    needs: [on.keyed],
+  }).made;
+  script.premise = twin;
+  const [list, variable] = [entriesOf(view)?.list, script.variable('LENGTH')];
+  const before = script.send(view, { on }, { store: { [variable]: `${list}.length` } });
+  const write = script.send(call, { on }, { ...LENIENT, needs: [before] });
+  const pass_criteria = [`the count of ${list} is at least \${${variable}} - 1`];
+  script.send(
+    view,
+    { on },
+    { law: 'bystander', subject: '', name: 'shows one less', checks: write, if_accepted: write, pass_criteria },
+  );
 }

@@ -6,7 +6,7 @@ import { nameOf } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
 import type { Change } from '../scripts/changes.js';
 import { reach, waysOf } from '../scripts/changes.js';
-import { entriesOf, freedAt, hiding, numberIn, placeIn, snapshot } from '../scripts/expectations.js';
+import { freedAt, hiding, numberIn, placeIn, snapshot } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT, REFUSED } from '../scripts/sketch.js';
@@ -90,8 +90,6 @@ export const deletes: Law = {
       if (model.stuck.has(resource)) continue;
       if (chosenBy(resource.create[0] as Call) === undefined)
         scenario(`a new one after ${nameOf(call)}`, 'standard', (script) => afterDelete(script, resource, call));
-      if (chosenBy(resource.create[0] as Call) === undefined && !call.after?.length)
-        scenario(`${nameOf(call)} deletes one of two alike`, 'standard', (script) => oneOfTwo(script, resource, call));
       if (model.parameter(call, call.key)?.list)
         scenario(`${nameOf(call)} deletes several`, 'standard', (script) => several(script, resource, call));
       if (call.promises?.hides === false) continue;
@@ -124,36 +122,6 @@ function afterDelete(script: Script, resource: Resource, call: Call): void {
       name: 'tells the two apart',
     });
   }
-}
-
-/** Two records with all the same values may be refused, or joined into one. Either way, a delete takes one entry from the list. */
-function oneOfTwo(script: Script, resource: Resource, call: Call): void {
-  const { model } = script;
-  const create = resource.create[0] as Call;
-  const isWhole = (view: Call) =>
-    entriesOf(view) &&
-    !view.query &&
-    (model.parentsOf(view).length > 0 || model.isRemovable(resource)) &&
-    view.promises?.lists_all !== false;
-  const view = model.viewsOf(resource).find(isWhole);
-  if (!view || create.id_from || create.promises?.shares_parent === false) return;
-  const on = script.make(resource, { fill: 'plain' });
-  const how = { under: [...on.parents.values()], values: Object.fromEntries(on.made.values ?? []) };
-  const twin = script.make(resource, how, {
-    ...LENIENT,
-    name: 'copes with all the values of another',
-    needs: [on.keyed],
-  }).made;
-  script.premise = twin;
-  const [list, variable] = [entriesOf(view)?.list, script.variable('LENGTH')];
-  const before = script.send(view, { on }, { store: { [variable]: `${list}.length` } });
-  const write = script.send(call, { on }, { ...LENIENT, needs: [before] });
-  const pass_criteria = [`the count of ${list} is at least \${${variable}} - 1`];
-  script.send(
-    view,
-    { on },
-    { law: 'bystander', subject: '', name: 'shows one less', checks: write, if_accepted: write, pass_criteria },
-  );
 }
 
 function several(script: Script, resource: Resource, call: Call): void {

@@ -2,6 +2,7 @@ import { cited } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
+import { asText } from '../../../core/json-text.js';
 import type { ExecutionMode, LawWording } from '../../../plan/types.js';
 import type { Model } from '../model.js';
 import { placeIn, presence, showing } from '../scripts/expectations.js';
@@ -68,10 +69,15 @@ export function readBack(
   for (const view of views ?? script.model.viewsOf(fixture.resource)) {
     const shown = view && (view.query && !labelOf(fixture, view) ? undefined : presence(script, view, fixture));
     if (!view || !shown) continue;
-    // A list that has more than its page may not have the record, and one in prose may shorten its texts.
+    // A list that has more than its page may not have the record, and one in prose may shorten or join its texts.
+    const isPlain = (name: string) => /^[\w${}@.-]{0,40}$/.test(asText(fixture.fields.get(name)?.value ?? ' '));
     const isSure =
       !shown.includes(' or ') &&
-      (view.key !== undefined || view.at !== undefined || script.model.parentsOf(view).length > 0 || !fields);
+      (view.key !== undefined ||
+        view.at !== undefined ||
+        script.model.parentsOf(view).length > 0 ||
+        !fields ||
+        names.every(isPlain));
     const values = names.flatMap((name) =>
       isSure ? showing(view, fixture, name, fixture.fields.get(name)?.value ?? null, loosely) : [],
     );
