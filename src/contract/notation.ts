@@ -1,6 +1,7 @@
 import type { Json } from '../core/json.js';
 import { mapStrings, textsIn } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
+import { memoized } from '../core/memo.js';
 import { escapeTemplate } from '../core/template.js';
 import { UNIT } from '../criteria/quantities.js';
 import { ROUNDED } from '../criteria/terms.js';
@@ -20,21 +21,21 @@ export const TEXT = 'text';
 /** `FIELD in line` is in the line of prose that has the record's marker. */
 export const LINE = 'line';
 
-export function readPlace(written: string): Place {
+export const readPlace = memoized((written): Readonly<Place> => {
   const [, field = written, how = 'as', where = field] = /^(.+?) (as|in|after) (.+)$/.exec(written) ?? [];
   return { field, how: how as Place['how'], where };
-}
+});
 
 export const writePlace = ({ field, how, where }: Place) =>
   how === 'as' && where === field ? field : `${field} ${how} ${where}`;
 
 /** The last name in a parameter's path, which is what its field is called unless the contract says otherwise. */
-export const lastName = (label: string) => /([^.[\]"]+)"?\]?$/.exec(label.replace(/(\[\*\])+$/, ''))?.[1] ?? label;
+export const lastName = memoized((label) => /([^.[\]"]+)"?\]?$/.exec(label.replace(/(\[\*\])+$/, ''))?.[1] ?? label);
 
-export function readSetter(written: string): { parameter: string; field: string } {
+export const readSetter = memoized((written): Readonly<{ parameter: string; field: string }> => {
   const [parameter = written, field = lastName(parameter)] = written.split(' as ');
   return { parameter, field };
-}
+});
 
 export const writeSetter = (parameter: string, field: string) =>
   lastName(parameter) === field ? parameter : `${parameter} as ${field}`;

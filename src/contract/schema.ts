@@ -1,20 +1,9 @@
 import type { OwnSchema } from '../core/checkers.js';
 import type { FormatSchema } from '../core/documents/conform.js';
+import { list, map, record, text } from '../core/documents/schemas.js';
 import { type Call, CONTRACT_VERSION, type Contract, type ContractResource, EFFECTS, TOOL_RULES } from './types.js';
 
-const text = (description?: string): FormatSchema => ({ type: 'string', description });
-const texts = (description: string): FormatSchema => ({ type: 'array', items: text(), description });
-const record = (required: string[], properties: Record<string, FormatSchema>, description?: string): FormatSchema => ({
-  type: 'object',
-  required,
-  properties,
-  description,
-});
-const map = (additionalProperties: FormatSchema, description: string): FormatSchema => ({
-  type: 'object',
-  additionalProperties,
-  description,
-});
+const texts = (description: string) => list(text(), description);
 
 const callFields: Record<keyof Call, FormatSchema> = {
   tool: text("The tool's name."),

@@ -1,29 +1,15 @@
 import type { OwnSchema } from '../core/checkers.js';
 import type { FormatSchema } from '../core/documents/conform.js';
+import { flag, list, map, record, text, whole } from '../core/documents/schemas.js';
 import { limits } from '../core/limits.js';
 import { PURPOSES } from './bindings.js';
 import { EXECUTION_MODES, PLAN_MODES, SEVERITIES, TEST_MODES, type TestCase } from './types.js';
 
-const text = (description?: string): FormatSchema => ({ type: 'string', description });
-const flag = (description?: string): FormatSchema => ({ type: 'boolean', description });
-const whole = (description?: string): FormatSchema => ({ type: 'integer', description });
 const delay = (description: string): FormatSchema => ({ ...whole(description), minimum: 1, maximum: limits.timeoutMs });
 const choice = (values: readonly string[], description: string): FormatSchema => ({
   type: 'string',
   enum: values,
   description: `${description} One of: ${values.join(', ')}.`,
-});
-const list = (items: FormatSchema, description?: string): FormatSchema => ({ type: 'array', items, description });
-const map = (values: FormatSchema, description?: string): FormatSchema => ({
-  type: 'object',
-  additionalProperties: values,
-  description,
-});
-const record = (required: string[], properties: Record<string, FormatSchema>, description?: string): FormatSchema => ({
-  type: 'object',
-  required,
-  properties,
-  description,
 });
 
 const parameters: FormatSchema = { type: 'object', description: "The tool's arguments; {} for none." };

@@ -14,6 +14,9 @@ const UNDECIDED = 'undecided';
 /** Shapes whose pattern ran out of time. It is not tried again, as each try would cost as much. */
 const tooSlow = new WeakSet<Shape>();
 
+/** The keywords that each shape has. */
+const keywords = new WeakMap<Shape, Keyword[]>();
+
 /** Whether a value satisfies the fields of a shape or of one of its alternatives. It compiles nothing. */
 export function fits(shape: Shape, value: Json): boolean {
   return !nestsDeeperThan(value, limits.nesting) && verdict(shape, value) === true;
@@ -33,7 +36,9 @@ export function surelyInvalid(shape: Shape, value: Json): boolean {
 /** The keywords that a value breaks in this one branch, leaving its alternatives aside. */
 export function faults(shape: Shape, value: Json): string[] {
   if (!hasType(shape, value)) return shape.typeless ? [] : ['type'];
-  const broken = OWN_KEYWORDS.filter((keyword) => {
+  const own = keywords.get(shape) ?? OWN_KEYWORDS.filter((keyword) => shape[keyword] !== undefined);
+  keywords.set(shape, own);
+  const broken = own.filter((keyword) => {
     const limit = shape[keyword];
     return limit !== undefined && !CONSTRAINTS[keyword].holds(limit, value);
   });

@@ -31,8 +31,8 @@ export function choicesIn({ tool, parameters }: PlannedCall): Choice[] {
     return entriesOf(value).flatMap(([name, item]) => {
       const branches = [owner, ...owner.alternatives].filter(({ properties }) => properties.has(name));
       const shape = branches[0]?.properties.get(name);
+      if (!shape || (typeof item !== 'object' && !isChoice(shape))) return [];
       const path = formatPath(at, [name]);
-      if (!shape) return [];
       const required = branches.some((branch) => branch.required.includes(name));
       return isChoice(shape) ? [{ path, name, value: item, required }] : visit(shape, item, path);
     });

@@ -202,6 +202,7 @@ export class Study {
       if (key && words(parameter.name)[0] === 'new' && resource === this.resourceOf(op, key)) return [];
       const isRepeat =
         key &&
+        resource &&
         resource === this.resourceOf(op, key) &&
         op.guess === 'delete' &&
         !this.open.some((other) => other !== op && soundsOpposite(op, other));

@@ -2,6 +2,7 @@ import type { Call } from '../../../contract/types.js';
 import { compact } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
 import { oneLine } from '../../../core/text.js';
+import { MOST_PHASES, MOST_TESTS, phaseId, testId } from '../../../plan/derive.js';
 import type { Phase, TestCase } from '../../../plan/types.js';
 import { EXECUTION_MODES } from '../../../plan/types.js';
 import { bindingsOf } from '../bindings.js';
@@ -10,9 +11,6 @@ import type { Model } from '../model.js';
 import { listOf, parameterSource } from '../model.js';
 import type { Sketch } from '../scripts/sketch.js';
 import { EITHER, SUCCEEDS } from '../scripts/sketch.js';
-
-const TESTS_IN_A_PHASE = 999;
-const MOST_PHASES = 100;
 
 /** A test reads best in this order: what it is, what it sends, what it expects. */
 const LEADING_FIELDS =
@@ -43,9 +41,7 @@ export function phasesOf(model: Model, body: readonly Section[], opening?: Sketc
     { name: 'Cleanup', purpose: 'Deletes what this run has made and is still there.', sketches: cleanup },
   ]);
   const ids = new Map(
-    sections.flatMap(({ sketches }, p) =>
-      sketches.map((sketch, t) => [sketch, `${phaseId(p)}-${String(t + 1).padStart(3, '0')}`] as const),
-    ),
+    sections.flatMap(({ sketches }, p) => sketches.map((sketch, t) => [sketch, testId(phaseId(p), t + 1)] as const)),
   );
   const tools = new Set([...model.operations.values()].map(({ tool }) => tool.name));
   return sections.map(({ name, purpose, sketches }, p) => {
@@ -61,8 +57,6 @@ export function phasesOf(model: Model, body: readonly Section[], opening?: Sketc
     });
   });
 }
-
-const phaseId = (index: number) => `P${String(index).padStart(2, '0')}`;
 
 /** Children go before their parents. A refusal is no fault here: deleting has tests of its own, and what stays is listed. */
 function cleanupFor(model: Model, sketches: readonly Sketch[]): Sketch[] {
@@ -97,7 +91,7 @@ function fitIds(sections: Section[]): Section[] {
   const parts = sections.flatMap((section) => {
     const pieces: Sketch[][] = [];
     for (const own of groupBy(section.sketches, (sketch) => sketch.scenario ?? sketch).values()) {
-      if ((pieces.at(-1)?.length ?? TESTS_IN_A_PHASE) + own.length > TESTS_IN_A_PHASE) pieces.push([]);
+      if ((pieces.at(-1)?.length ?? MOST_TESTS) + own.length > MOST_TESTS) pieces.push([]);
       pieces.at(-1)?.push(...own);
     }
     return pieces.map((sketches, i) => ({
@@ -108,7 +102,7 @@ function fitIds(sections: Section[]): Section[] {
   });
   for (let i = 2; parts.length > MOST_PHASES && i < parts.length - 2; ) {
     const [a, b] = parts.slice(i, i + 2) as [Section, Section];
-    if (a.sketches.length + b.sketches.length > TESTS_IN_A_PHASE) i++;
+    if (a.sketches.length + b.sketches.length > MOST_TESTS) i++;
     else
       parts.splice(i, 2, {
         name: oneLine(`${a.name}, ${b.name}`, 80),

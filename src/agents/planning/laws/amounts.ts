@@ -10,7 +10,7 @@ import { fits } from '../../../schema/fits.js';
 import { castFor } from '../scripts/changes.js';
 import { numberIn, pathTo } from '../scripts/expectations.js';
 import type { Gauge } from '../scripts/gauges.js';
-import { gaugesOf, movedBy, watch } from '../scripts/gauges.js';
+import { addTwice, gaugesOf, movedBy, watch } from '../scripts/gauges.js';
 import { inputsOf, numbersFrom, quantitiesOf } from '../scripts/quantities.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture, Sketch } from '../scripts/sketch.js';
@@ -119,31 +119,12 @@ function countsToo(script: Script, call: Call, label: string, value: Json): void
 
 /** What is added at a price that the call does not give still counts twice when it is added twice. */
 function twice(script: Script, call: Call): void {
-  const cast = castFor(script, call);
-  const [gauge] = gaugesOf(script, call, cast).filter(({ by, view }) => !by && view.at);
-  if (!gauge) return void script.sketches.splice(0);
-  const [start, half] = [script.variable('BEFORE'), script.variable('BEFORE')];
-  const look = (test: Partial<Sketch>) => script.send(gauge.view, { on: gauge.fixture }, test);
-  const first = script.send(
-    call,
-    { ...cast.how, fill: quantitiesOf(script.model, call) },
-    { needs: [look({ store: { [start]: gauge.path } })] },
-  );
-  const needs = [look({ store: { [half]: gauge.path }, needs: [first] })];
-  const write = script.send(
-    call,
-    { ...cast.how, values: Object.fromEntries(first.values ?? []) },
-    { ...LENIENT, name: 'copes with the same again', needs },
-  );
-  const pass_criteria = [`${gauge.path} equals 2 * \${${half}} - \${${start}}, give or take 1`];
-  look({
+  addTwice(script, call, {}, {}, (path, _, doubled) => ({
     law: 'adds-up',
     subject: '',
-    name: `shows ${gauge.field} with both`,
-    checks: write,
-    if_accepted: write,
-    pass_criteria,
-  });
+    name: 'shows both',
+    pass_criteria: [`${path} equals ${doubled}, give or take 1`],
+  }));
 }
 
 function toItself(script: Script, call: Call, label: string): void {

@@ -43,11 +43,16 @@ export function promised(
   const word = call.promises?.[promise] ?? (isFirm || undefined);
   if (word === false) return LENIENT;
   const mode = criteria.includes(REFUSED) ? 'negative' : 'edge_case';
-  const stated = call.promises?.[promise] ? { because: `the contract promises ${promise}` } : {};
-  if (word) return { mode, pass_criteria: criteria, ...(typeof word === 'string' ? cited(word) : stated) };
+  if (word) return { mode, pass_criteria: criteria, ...reasonFor(call, promise) };
   const line = `promises: { ${promise}: true }`;
   const question = `${guess}? If so, add "${line}" to ${nameOf(call)} in the contract. If not, add it with false.`;
   return { ...LENIENT, warn_criteria: criteria, question };
+}
+
+/** Who says that a promise is owed, if anybody does. */
+function reasonFor({ promises }: Call, promise: string): Partial<Sketch> {
+  const word = promises?.[promise];
+  return typeof word === 'string' ? cited(word) : word ? { because: `the contract promises ${promise}` } : {};
 }
 
 interface Look extends Partial<Sketch> {
@@ -94,14 +99,13 @@ export function readBack(
 /** A record is still there after a delete of another that promises so. */
 export function outlives(script: Script, fixture: Fixture, deletion: Sketch): void {
   const { name } = fixture.resource;
-  const word = deletion.call?.promises?.[`keeps ${name}`];
+  const reason = reasonFor(deletion.call as Call, `keeps ${name}`);
   const view = script.model.viewsOf(fixture.resource).find((each) => script.model.parentsOf(each).length === 0);
-  const because = typeof word === 'string' ? cited(word).because : `the contract promises keeps ${name}`;
-  if (word)
+  if (reason.because)
     readBack(script, fixture, deletion, {
       law: 'outlives',
       subject: name,
-      because,
+      ...reason,
       views: [view],
       if_accepted: deletion,
     });

@@ -3,11 +3,9 @@ import type { Call } from '../../../contract/types.js';
 import { callsOf } from '../../../contract/types.js';
 import { fits } from '../../../schema/fits.js';
 import { castFor } from '../scripts/changes.js';
-import { gaugesOf } from '../scripts/gauges.js';
-import type { How } from '../scripts/how.js';
+import { addTwice, gaugesOf } from '../scripts/gauges.js';
 import { quantitiesOf } from '../scripts/quantities.js';
 import type { Script } from '../scripts/script.js';
-import type { Sketch } from '../scripts/sketch.js';
 import { LENIENT } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { promised } from './law.js';
@@ -50,25 +48,10 @@ function rounds(script: Script, call: Call, label: string): void {
 
 /** What is added at a price that the call does not give adds more for three than for one. */
 function counts(script: Script, call: Call, label: string): void {
-  const cast = castFor(script, call);
-  const gauge = gaugesOf(script, call, cast).find(({ by, view }) => !by && view.at);
-  if (!gauge) return void script.sketches.splice(0);
-  const [start, half] = [script.variable('BEFORE'), script.variable('BEFORE')];
-  const look = (test: Partial<Sketch>) => script.send(gauge.view, { on: gauge.fixture }, test);
-  const add = (values: How['values'], before: Sketch) =>
-    script.send(call, { ...cast.how, values }, { ...LENIENT, needs: [before] });
-  const first = add({ [label]: 1 }, look({ store: { [start]: gauge.path } }));
-  script.premise = first;
-  const write = add({ ...Object.fromEntries(first.values ?? []), [label]: 3 }, look({ store: { [half]: gauge.path } }));
-  const pass_criteria = [
-    `${gauge.path} does not equal 2 * \${${half}} - \${${start}} or ${gauge.path} equals \${${start}}`,
-  ];
-  look({
+  addTwice(script, call, { [label]: 1 }, { [label]: 3 }, (path, start, doubled) => ({
     law: 'quantity',
     subject: label,
-    name: `shows more for three`,
-    checks: write,
-    if_accepted: write,
-    pass_criteria,
-  });
+    name: 'shows more for three',
+    pass_criteria: [`${path} does not equal ${doubled} or ${path} equals ${start}`],
+  }));
 }

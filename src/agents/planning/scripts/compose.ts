@@ -7,7 +7,7 @@ import type { Parameter } from '../../../contract/operations.js';
 import { inputOf } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { Json, JsonObject } from '../../../core/json.js';
-import { deepEqual, field, mapStrings } from '../../../core/json.js';
+import { deepEqual, field, mapStrings, setField } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { groupBy } from '../../../core/lists.js';
 import { escapeTemplate } from '../../../core/template.js';
@@ -197,8 +197,7 @@ export function setAt(root: JsonObject, path: Parameter['path'], value: Json | u
           : typeof path[i + 1] === 'number'
             ? []
             : {};
-    if (next !== undefined)
-      Object.defineProperty(owner, key, { value: next, enumerable: true, writable: true, configurable: true });
+    if (next !== undefined) setField(owner, `${key}`, next);
     owner = next as Record<string | number, Json>;
   }
 }

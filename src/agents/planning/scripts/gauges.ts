@@ -4,9 +4,13 @@ import type { Call } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import { groupBy } from '../../../core/lists.js';
 import type { Cast } from './changes.js';
+import { castFor } from './changes.js';
 import { numberIn } from './expectations.js';
+import type { How } from './how.js';
+import { quantitiesOf } from './quantities.js';
 import type { Script } from './script.js';
 import type { Fixture, Sketch } from './sketch.js';
+import { LENIENT } from './sketch.js';
 /** A number that a call moves, in the records of one scenario. */
 export interface Gauge extends Amount {
   fixture: Fixture;
@@ -59,6 +63,29 @@ export function watch<T extends Pick<Gauge, 'fixture' | 'view' | 'path' | 'field
     }
   };
   return { taken: groups.map(({ taken }) => taken), look };
+}
+
+/**
+ * Makes a call that moves a number by an unknown amount, and then the same call with `then`. `owed` gets the path of that
+ * number, what it was at the start, and what it would be if the second call had moved it as far as the first.
+ */
+export function addTwice(
+  script: Script,
+  call: Call,
+  first: How['values'],
+  then: How['values'],
+  owed: (path: string, start: string, doubled: string) => Partial<Sketch>,
+): void {
+  const cast = castFor(script, call);
+  const gauge = gaugesOf(script, call, cast).find(({ by, view }) => !by && view.at);
+  if (!gauge) return void script.sketches.splice(0);
+  const [start, half] = [script.variable('BEFORE'), script.variable('BEFORE')];
+  const look = (test: Partial<Sketch>) => script.send(gauge.view, { on: gauge.fixture }, test);
+  const add = (variable: string, how: How) =>
+    script.send(call, { ...cast.how, ...how }, { ...LENIENT, needs: [look({ store: { [variable]: gauge.path } })] });
+  script.premise = add(start, { fill: quantitiesOf(script.model, call), values: first });
+  const write = add(half, { values: { ...Object.fromEntries(script.premise.values ?? []), ...then } });
+  look({ checks: write, if_accepted: write, ...owed(gauge.path, `\${${start}}`, `2 * \${${half}} - \${${start}}`) });
 }
 
 /** How far these calls move a number, as the end of a sum: ` + 2 * 37`. */

@@ -242,9 +242,10 @@ export class Script {
   /** What takes something back names it as the call before did. */
   #undone(call: Call, done: Sketch | undefined): How['values'] {
     const op = this.model.op(call);
+    if (!done || !soundsUndoing(op)) return undefined;
     const isOpen = ({ label, required }: Parameter) => required && label !== call.key && !call.with?.[label];
-    const labels = done && soundsUndoing(op) ? op.parameters.filter(isOpen).map(({ label }) => label) : [];
-    return Object.fromEntries([...(done?.values ?? [])].filter(([label]) => labels.includes(label)));
+    const labels = op.parameters.filter(isOpen).map(({ label }) => label);
+    return Object.fromEntries([...(done.values ?? [])].filter(([label]) => labels.includes(label)));
   }
 
   /** What another call gives is asked for once, unless it is the record's own and so may have changed. */
