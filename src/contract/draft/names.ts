@@ -92,3 +92,6 @@ export const isQuantity = (name: string) => /^(quantity|qty|menge|anzahl|cantida
 export const isNamedFor = (op: Operation, state: string) =>
   state.length > 3 &&
   verbsOf(op).some((word) => word.replace(/^(re|ri|her|wieder)/, '') === folded(state) && word !== folded(state));
+
+/** Whether a field sounds like how far below zero a number may go. */
+export const soundsLikeOverdraft = (name: string) => /overdra|credit_?(limit|line)|backorder|negative/i.test(name);

@@ -84,11 +84,14 @@ function takesBack(script: Script, resource: Resource, call: Call): void {
 function restores(script: Script, resource: Resource, call: Call): void {
   const on = script.make(resource, { fill: true });
   const remove = script.model.named(call.undoes ?? '', resource) as Call;
-  const isNews = (update: Call) =>
-    !update.after?.length && [...script.model.settersOf(update).keys()].some((name) => !on.fields.has(name));
+  // A flag such as "pinned" may rightly go with the delete.
+  const unset = (update: Call) =>
+    [...script.model.settersOf(update)].flatMap(([name, { kind, label }]) =>
+      on.fields.has(name) || kind === 'flag' ? [] : label,
+    );
   const needs = resource.update
-    .filter(isNews)
-    .map((update) => script.send(update, { on, fill: true }, { set_up: true }));
+    .filter((update) => !update.after?.length && unset(update).length > 0)
+    .map((update) => script.send(update, { on, fill: unset(update) }, { set_up: true }));
   const write = script.restore(call, on, script.send(remove, { on }, { needs }));
   readBack(script, on, write, { law: 'restored' });
 }

@@ -1,3 +1,4 @@
+import { soundsLikeOverdraft } from '../../../contract/draft/names.js';
 import type { Amount } from '../../../contract/notation.js';
 import { readAmount } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
@@ -44,7 +45,9 @@ export const limits: Law = {
       scenario('takes too much', 'standard', (script) => tooMuch(script, call, signed, signed.by?.[0] ?? ''));
       scenario('takes all', 'standard', (script) => toZero(script, call, signed));
     }
-    if (!draw) return;
+    // With an overdraft, the limit is not zero.
+    const owner = draw && ownerOf(model, call, draw);
+    if (!draw || (owner && [...model.fieldsOf(owner).keys()].some(soundsLikeOverdraft))) return;
     scenario('takes too much', 'standard', (script) =>
       label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
     );
@@ -57,11 +60,13 @@ export const limits: Law = {
   },
 };
 
+const ownerOf = (model: Model, call: Call, { of }: Amount) =>
+  of === call.key ? model.placeOf(call)?.resource : model.parentsOf(call).find(([own]) => own === of)?.[1];
+
 /** The record that is drawn on has little, if its create can say so. */
 function setUp(script: Script, call: Call, draw: Amount, little = LITTLE) {
   const { model } = script;
-  const owner =
-    draw.of === call.key ? model.placeOf(call)?.resource : model.parentsOf(call).find(([own]) => own === draw.of)?.[1];
+  const owner = ownerOf(model, call, draw);
   const setters = [...(owner?.create[0] ? model.settersOf(owner.create[0]) : [])].filter(
     ([, { kind, item }]) => kind === 'number' && fits(item, little),
   );

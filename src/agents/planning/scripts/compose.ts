@@ -57,7 +57,7 @@ export function compose(
     .flatMap(({ sign, by = [] }) => (sign === '-' && by.length === 1 ? by : []));
   const fresh = (parameter: Parameter) => {
     // The first option is the usual one, to which the rules of the business apply. An action's was seen at work.
-    if (fill === 'plain' && role === 'create' && parameter.kind === 'choice' && !parameter.list)
+    if (fill !== true && role === 'create' && parameter.kind === 'choice' && !parameter.list)
       return valueFor(parameter, 0, { ...draw, use: 'argument' });
     if (role === 'actions' && parameter.kind === 'choice' && !parameter.list && !fields.has(parameter)) {
       // Two with the same options are a source and a destination.
