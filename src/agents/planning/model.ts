@@ -55,6 +55,8 @@ export class Model {
   readonly references = new Map<Resource, Map<string, string>>();
   /** Where one of the records that an action names has come to hold the key of another. */
   readonly links = new Map<Call, Link[]>();
+  /** The actions after which a record shows the key of another of its own kind. */
+  readonly peerLinks = new Set<Call>();
   /** The state and the numbers that a list shows just as the closest view does. */
   readonly mirrors = new Map<Call, string[]>();
   readonly keyTypes = new Map<Resource, 'number' | 'string' | 'unknown'>();
@@ -243,3 +245,7 @@ export const listOf = (resource: Resource) =>
   `${constantOf(resource)
     .replace(/(?<=[^AEIOU])Y$/, 'IE')
     .replace(/(S|X|CH|SH)$/, '$1E')}S`;
+
+/** A text that takes a key of ours without complaint may be any text. */
+export const looksLikeKey = ({ sense, label }: Parameter, owner: Resource): boolean =>
+  sense !== 'label' || chosenBy(owner.create[0] as Call) === label;

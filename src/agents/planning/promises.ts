@@ -1,18 +1,18 @@
-import { asksForOne, barredBy, claimsOf, outlivedBy, sparesNone } from '../../contract/draft/claims.js';
+import { asksForOne, barredBy, claimsOf, outlivedBy, saysItClears, sparesNone } from '../../contract/draft/claims.js';
 import type { Spellings } from '../../contract/draft/moves.js';
 import { finalStates, readStates, uncountedStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { claimsOfMethod } from '../../contract/draft/routes.js';
 import { readMoves } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
 import type { Call, Resource } from '../../contract/types.js';
-import { callsOf, ROLES } from '../../contract/types.js';
+import { callsOf, nameOf, ROLES } from '../../contract/types.js';
 import { compact } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { uniqueBy } from '../../core/lists.js';
 import { folded, oneLine, words } from '../../core/text.js';
 import type { Model } from './model.js';
 import type { Change } from './scripts/changes.js';
-import { callsOn, changesOf, stateNames, targetOf } from './scripts/changes.js';
+import { callsOn, changesOf, isMove, stateNames, targetOf } from './scripts/changes.js';
 /** Adds to each call what its description promises. How the server behaved adds nothing, but can show a misreading. */
 export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
@@ -44,6 +44,11 @@ export function addClaims(model: Model): void {
         );
       for (const call of resource.actions)
         promise(call, compact({ [`refused without ${name}`]: said(asksForOne, call) }));
+    }
+    for (const call of resource.actions) {
+      const first = model.named(call.after?.at(-1) ?? '', resource);
+      for (const { name, label } of first && isMove(resource, nameOf(first)) ? model.op(first).parameters : [])
+        if (label !== first?.key) promise(call, compact({ [`clears ${name}`]: saysItClears(model.op(call), name) }));
     }
     for (const part of resource.actions.filter((each) => model.op(each).guess === 'create'))
       for (const call of resource.actions.filter((each) => each !== part))

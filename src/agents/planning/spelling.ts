@@ -20,7 +20,7 @@ import { hasChanged, statedIn } from './stated.js';
 // A misspelt name in a contract would cost its tests without a word, so it is refused at its line.
 
 const PROMISES =
-  'clamps counts_all finds_parts has_effect has_limit hides hides_deleted honest idempotent ignores_case inclusive is_exact keeps_existing keeps_others keeps_text lists_all null_clears once one_each ordered parent_exists readable refuses_unknown replaces_all restores retries rounds shares_parent'.split(
+  'clamps counts_all finds_parts has_effect has_limit hides hides_deleted honest idempotent ignores_case inclusive is_exact keeps_existing keeps_others keeps_text lists_all merges null_clears once one_each ordered parent_exists readable refuses_unknown replaces_all restores retries rounds shares_parent spares_earlier'.split(
     ' ',
   );
 const MOST_OFFERED = 20;
@@ -102,7 +102,9 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
   const parameters = op.parameters.map(({ label }) => label);
   const isPromise = (name: string) =>
     PROMISES.includes(name) ||
-    /^(unique|searches|sorted by|keeps|barred by|refused when|refused without|leaves no|leaves out) ./.test(name);
+    /^(unique|searches|sorted by|keeps|barred by|refused when|refused without|leaves no|leaves out|clears) ./.test(
+      name,
+    );
   return [
     ...strays(labels, path, `parameter of ${op.name}`, parameters, (label) => parameterOf(op, label)),
     ...strays(keysOf(call.promises, 'promises'), path, 'promise', PROMISES, isPromise),

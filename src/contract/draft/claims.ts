@@ -80,6 +80,12 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
     true,
     /\b(repeat|retr[yi]|same|again|idempoten)\w*\b.{0,80}\b(first|same|original|existing|twice|duplicat\w+)\b/i,
   ],
+  ['merges', true, /\b(already|again|same)\b.{0,60}\b(increas\w+|add(s|ed) to|merged?)\b/i],
+  [
+    'spares_earlier',
+    true,
+    /\b(existing|past|earlier|already \w+ed)\b.{0,40}\b(keep|not (be )?affected|unaffected|unchanged|(do not|don't|never) change)/i,
+  ],
   ['parent_exists', true, /\b(folder|directory|parent) must (already )?exist/i],
 ];
 
@@ -109,10 +115,10 @@ const REFUSALS = /keeps_existing|has_limit|once|one_each|parent_exists/;
 
 /** Which promises a call in each role can make. */
 const OF_ROLE: Record<Role, RegExp> = {
-  create: /retries|keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|one_each|rounds|clamps/,
+  create: /merges|retries|keeps_existing|ordered|keeps_text|has_limit|parent_exists|once|one_each|rounds|clamps/,
   read: /is_exact|rounds/,
   list: /hides_deleted|ignores_case|inclusive|is_exact|finds_parts/,
-  update: /keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears|rounds|clamps/,
+  update: /spares_earlier|keeps_others|refuses_unknown|ordered|keeps_text|has_limit|null_clears|rounds|clamps/,
   actions: /refuses_unknown|keeps_existing|restores|has_limit|once|rounds|replaces_all|idempotent/,
   delete: /refuses_unknown|hides|restores/,
 };
@@ -321,3 +327,8 @@ export function outlivedBy({ tool }: Operation, noun: string): string | undefine
   );
   return said && oneLine(said, 160);
 }
+
+export const saysItToggles = ({ name, tool }: Operation) =>
+  /toggl|flip|switch|cycl|next|advanc|altern|umschalt|bascul|wissel/i.test(`${name} ${tool.description}`);
+
+export const saysItClears = (op: Operation, name: string) => touches(op, name, /\b(clear|remov|reset|eras|drop|wipe)/i);

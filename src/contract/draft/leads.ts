@@ -137,7 +137,9 @@ export class Leads {
   /** The creators whose noun a description's first sentence has. */
   #mentioned(description: string | undefined, besides?: string): Set<Operation> {
     const stems = words(sentencesOf(description)[0] ?? '').map(stemOf);
-    return new Set(stems.flatMap((stem) => (stem === besides ? [] : (this.#byNoun.get(stem) ?? []))));
+    const all = stems.flatMap((stem) => (stem === besides ? [] : (this.#byNoun.get(stem) ?? [])));
+    // Beside a tool that is named as the create, one with an unknown verb more likely acts on such a record.
+    return new Set(all.filter(({ guess, noun }) => guess || !all.some((other) => other.guess && other.noun === noun)));
   }
 
   #strong(op: Operation, parameter: Parameter): Operation[] {
@@ -226,6 +228,13 @@ export class Leads {
           (each === parameter) !== parameters.some(({ name }) => name === each.name),
       );
     if (sense === 'key' && parameter.required && own.some(isOnlyNew)) return own.filter(isOnlyNew);
+    // Two keys of one form that are named after nothing, as in "merge_contacts(keep_id, duplicate_id)", are two such records.
+    const keys = op.parameters.filter((each) => each.required && each.sense === 'key');
+    const isPair =
+      keys.length === 2 &&
+      keys.includes(parameter) &&
+      keys.every((each) => each.kind === parameter.kind && this.#named(each.name).length === 0);
+    if (isPair && own.length > 0) return own;
     const isOnly = choosers.length === 1 || (choosers.length > 0 && op.noun === '');
     if (isOnly && parameter.needed && (op.guess !== undefined || sense === 'key')) return choosers;
     const sure = this.#creators.filter(({ guess }) => guess);

@@ -24,6 +24,8 @@ const OF_OTHERS = /\b(while|if|when|as long as) (an?|any|another|one of|its|ther
 const ARROW = /\s*(?:-+>|→|⇒)\s*|(?<=§) > (?=§)|(?<=§) to (?=§)/;
 const BOTH_WAYS = /(§\d+§) ?(?:<-+>|<=>|[↔⇄⇆⇔]) ?(§\d+§)/g;
 const ARTICLE = /\b(an?|eine?[mnr]?|une?|un[ao]|uma?|een|ett|(that|which) (is|are))( not)? §/i;
+/** The state of what a call makes, as in "into a draft". */
+const OUTCOME = /\b(into|as|als|como|comme|come) \S+ (\S+ )?§\d+§/gi;
 /** Where the adjective follows its noun, as in "uma remessa postada". */
 const NOUN_FIRST = /\b(?:une?|un[ao]|uma?) (\S+) (?:\S+ )?§/gi;
 
@@ -91,7 +93,9 @@ export function readStates(
         (isOnly ||
           right !== undefined ||
           (place === 0 &&
-            (ARTICLE.test(text) || [...text.matchAll(NOUN_FIRST)].some(([, own = '']) => mentions(own, noun)))));
+            op.guess !== 'copy' &&
+            (ARTICLE.test(text.replace(OUTCOME, '')) ||
+              [...text.matchAll(NOUN_FIRST)].some(([, own = '']) => mentions(own, noun)))));
     // A sentence about one option, as in "only paid orders can become shipped", says nothing of the others.
     if (isOption && (allows || right !== undefined || /\bto §/.test(text) || !isNever)) continue;
     const own =

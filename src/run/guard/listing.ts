@@ -125,9 +125,12 @@ function blocksOf(text: string): string[] {
     const lines = paragraph.split('\n').filter((line) => line.trim() !== '');
     const openings = groupBy(lines, opening);
     const start = [...openings].find(([, same]) => same.length > 1)?.[0];
+    // A heading with a number, as in "### Comment 7", has the plain text under it.
+    const isHeaded =
+      /^#+ .*\d/.test(lines[0] ?? '') && !lines.slice(1).some((line) => /^\W|#\d|\bid\b/i.test(line.trim()));
     const continues = (line: string) =>
       start === undefined
-        ? /^\s|^\W*\p{L}[\p{L} ]*\W{0,2}: /u.test(line)
+        ? isHeaded || /^\s|^\W*\p{L}[\p{L} ]*\W{0,2}: /u.test(line)
         : opening(line) !== start && /^\s|: /.test(line);
     const blocks: string[] = [];
     for (const line of lines) blocks.push(blocks.length > 0 && continues(line) ? `${blocks.pop()}\n${line}` : line);

@@ -77,11 +77,22 @@ export async function measureAmounts(study: Study, resource: Resource): Promise<
     (model.closeUpOf(owner)?.key !== undefined && !model.closeUpOf(owner)?.at) ||
     model.parentsOf(owner.create[0] as Call).some(([, parent]) => hasNumbers(parent));
   const isChild = model.parentsOf(resource.create[0] as Call).some(([, parent]) => model.numbers.get(parent)?.length);
+  const linkedBy = ({ after = [] }: Call) =>
+    after
+      .flatMap((name) => model.named(name, resource) ?? [])
+      .flatMap((first) => model.parentsOf(first))
+      .flatMap(([, each]) => (each === resource ? [] : each));
   const calls = [
     ...resource.create,
-    ...resource.actions.filter((call) => takesNumber(call) || (isChild && isMove(resource, nameOf(call)))),
+    ...resource.actions.filter(
+      (call) => takesNumber(call) || ((isChild || linkedBy(call).some(hasNumbers)) && isMove(resource, nameOf(call))),
+    ),
   ].filter((call) => {
-    const owners = [...model.parentsOf(call).map(([, parent]) => parent), ...(call.key ? [resource] : [])];
+    const owners = [
+      ...model.parentsOf(call).map(([, parent]) => parent),
+      ...(call.key ? [resource] : []),
+      ...linkedBy(call),
+    ];
     return (
       !call.name &&
       !model.isBroken(call) &&
@@ -106,6 +117,7 @@ export async function measureAmounts(study: Study, resource: Resource): Promise<
       return amountOf(study, call, gauge, numbers, sent) ?? [];
     });
     if (amounts.length > 0) call.amounts = amounts.map(writeAmount);
+    if (seen[0] && seen[1] && linkedBy(call).length > 0) noteDraws(study, records, seen[0], seen[1]);
     await prober.tidy();
   }
 }

@@ -11,6 +11,7 @@ import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { oneLine, shellWord } from '../../../core/text.js';
 import { saysNotFound } from '../../../mcp/reply.js';
+import { UNPROVED_KEY } from '../../../run/guard/writes.js';
 import { isChoice } from '../../../schema/shape.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
@@ -51,7 +52,9 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
   let said = trial;
   const choices = op.parameters.filter(({ kind, required }) => kind === 'choice' && required);
   const disputed = new Set<string>();
-  for (let tries = 1; trial.kind === 'refused' && tries < MOST_TRIES; tries++) {
+  // A key that we would choose, and that nothing can show to be free, may be that of a parent.
+  const mayMend = () => trial.kind === 'refused' || (trial.kind === 'unknown' && trial.message.includes(UNPROVED_KEY));
+  for (let tries = 1; trial.kind !== 'works' && mayMend() && tries < MOST_TRIES; tries++) {
     const { message } = trial;
     for (const { label } of choices) if (namesOption(message, sketch.values?.get(label) ?? null)) disputed.add(label);
     const optional = (call.sets ?? []).filter((setter) => {

@@ -210,11 +210,13 @@ export function settersIn(
   record: Json | undefined,
 ): Parameter[] {
   const facts = [...factsOf(record ?? null)].filter(([where]) => !where.includes('['));
+  const isSent = (value: Json, sent: Json | undefined) =>
+    value === sent ||
+    (typeof record === 'string' && typeof sent === 'boolean' && /^(yes|no|true|false)$/i.test(asText(value)));
   return op.parameters.filter(
-    ({ label, name, kind }) =>
+    ({ label, name }) =>
       label !== call.key &&
       field(call.with, label) === undefined &&
-      kind !== 'text' &&
-      facts.some(([where, value]) => folded(lastName(where)) === folded(name) && value === values.get(label)),
+      facts.some(([where, value]) => folded(lastName(where)) === folded(name) && isSent(value, values.get(label))),
   );
 }

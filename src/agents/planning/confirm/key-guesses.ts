@@ -119,7 +119,9 @@ export function fallbackKey(
   const isAsked = (guess: Guessed) =>
     takers.some(
       (parameter) =>
-        canTake(parameter, guess.value) && stemOf(folded(parameter.name)).endsWith(stemOf(folded(guess.name))),
+        canTake(parameter, guess.value) &&
+        (stemOf(folded(parameter.name)).endsWith(stemOf(folded(guess.name))) ||
+          folded(parameter.name) === `${folded(guess.name)}id`),
     );
   const parents: unknown[] = [...fixture.parents.values()].map(({ variable }) =>
     study.prober?.filled(`\${${variable}}`),

@@ -1,5 +1,6 @@
 import { saysItAdds, soundsLikeSetting } from '../../../contract/draft/claims.js';
 import { gateOf } from '../../../contract/draft/parameters.js';
+import { markIn } from '../../../contract/draft/values.js';
 import { readName } from '../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
@@ -7,7 +8,7 @@ import type { Json } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
-import { words } from '../../../core/text.js';
+import { folded, words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import { chosenBy } from '../model.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
@@ -16,7 +17,7 @@ import type { Fixture } from '../scripts/sketch.js';
 import { ancestorsOf } from '../scripts/sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
-import { aimAtNewKey, draftEffect, isStateChange, longestField, peersIn, roleByEffect, settersIn } from './effects.js';
+import { aimAtNewKey, draftEffect, isStateChange, peersIn, roleByEffect, settersIn } from './effects.js';
 import { addMoves } from './fields.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';
@@ -153,21 +154,34 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   }
   draftEffect(study, call, others, fixture, before?.record);
   const texts = others.filter((each) => each.kind === 'text' && isSettable(each));
+  const isShownFlag = (each: Parameter) =>
+    each.kind === 'flag' &&
+    isSettable(each) &&
+    [...factsOf(before?.record ?? null).keys()].some((where) => folded(where) === folded(each.name));
   const probe =
     others.some(({ required }) => required) || op.guess === 'delete'
       ? undefined
-      : (texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0]);
+      : (texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0] ?? others.find(isShownFlag));
   const write = () => script.send(call, { on: fixture, fill: probe && [probe.label] });
   let trial = strong ? await attempt(study, call, write) : await prober.run(write());
   const create = fixture.made.call as Call;
   const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');
   const [peer] = chosenBy(create) ? peersIn(op, call, fixture) : [];
   // Of two texts, the first may have to be in the record. A second key may have to be one that is free.
-  if (trial.kind === 'refused' && !call.effect && ((old && value) || peer)) {
-    const was = { effect: undefined, with: call.with, takes: call.takes };
-    if (old && value)
-      call.effect = { does: 'replaces', old: old.label, value: value.label, field: longestField(fixture) };
-    else if (peer) aimAtNewKey(call, create, peer, [peer], 'moves');
+  const was = { effect: call.effect, with: call.with, takes: call.takes };
+  const texted = [...fixture.fields].flatMap(([name, own]) =>
+    markIn(own.value) && name !== chosenBy(create) ? name : [],
+  );
+  const guesses = [
+    ...(old && value ? texted : []).map(
+      (name) => () =>
+        Object.assign(call, { effect: { does: 'replaces', old: old?.label, value: value?.label, field: name } }),
+    ),
+    ...(peer ? [() => aimAtNewKey(call, create, peer, [peer], 'moves')] : []),
+  ];
+  for (const guess of was.effect ? [] : guesses.slice(-3).toReversed()) {
+    if (trial.kind !== 'refused') break;
+    guess();
     const again = await prober.run(write());
     if (again.kind === 'works') trial = again;
     else Object.assign(call, was);
@@ -215,7 +229,9 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     shown: after?.reply.text,
   });
   const sets = async () => {
-    const [setter] = settersIn(op, call, values, after?.record);
+    const filled = (sent: ReadonlyMap<string, Json>) =>
+      new Map([...sent].map(([label, each]) => [label, prober.filled(each)]));
+    const [setter] = settersIn(op, call, filled(values), after?.record);
     if (
       !setter ||
       call.effect ||
@@ -224,12 +240,14 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
       (setter.kind !== 'flag' && isStateChange(before?.record, after?.record))
     )
       return false;
-    if (setter.kind !== 'number' || soundsLikeSetting(op)) return true;
-    // A number that was added to zero looks the same as one that was set.
+    if (setter.kind === 'number' ? soundsLikeSetting(op) : setter.kind !== 'text') return true;
+    // A number that was added to zero looks the same as one that was set, and a holder may have to leave before the next.
     const again = await prober.run(write());
     return (
       again.kind === 'works' &&
-      settersIn(op, call, again.sketch.values ?? values, (await glance(study, fixture))?.record).includes(setter)
+      settersIn(op, call, filled(again.sketch.values ?? values), (await glance(study, fixture))?.record).includes(
+        setter,
+      )
     );
   };
   const role = shownRole === 'actions' && !study.statedOf(op) && (await sets()) ? 'update' : shownRole;

@@ -59,7 +59,11 @@ export function keysIn(
   if (typeof located === 'string' || typeof located === 'number')
     guesses.push({ source: 'Location id', value: located, name: 'id', isLikely: true });
   return guesses
-    .map((guess) => ({ ...guess, isLikely: guess.isLikely || asked.includes(folded(guess.name)) }))
+    .map((guess) => ({
+      ...guess,
+      isLikely:
+        guess.isLikely || ['', 'id'].some((ending) => guess.name !== '' && asked.includes(folded(guess.name) + ending)),
+    }))
     .filter((guess) => isNew(guess) || isOwn(guess))
     .sort((a, b) => Number(b.isLikely) - Number(a.isLikely));
 }

@@ -225,7 +225,18 @@ export async function confirmList(
   const total = news.find(({ name, value }) => typeof value === 'number' && isTotal(name))?.at;
   const form = /^\/\\b\((.+)\)\/m$/.exec(resource?.create[0]?.id ?? '')?.[1];
   const key = on && asText(prober.filled(`\${${on.variable}}`));
-  const entry = !list.at && key && whole.text.split(key).length === 2 ? form : undefined;
+  const hashed =
+    key &&
+    /^\d+$/.test(key) &&
+    whole.text.split(new RegExp(`#${key}\\b`)).length === 2 &&
+    first.text.match(/#\d+/g)?.length === 1;
+  const entry = list.at
+    ? undefined
+    : hashed
+      ? String.raw`#\d+\b`
+      : key && whole.text.split(key).length === 2
+        ? form
+        : undefined;
   list.paging = compact({
     ...paging,
     pages: total && news.find(({ name, value }) => typeof value === 'number' && isPageCount(name))?.at,

@@ -1,7 +1,9 @@
 import { lastName } from '../../../contract/notation.js';
+import type { Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { folded } from '../../../core/text.js';
+import { looksLikeKey } from '../model.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { isStateLike } from './effects.js';
 import { glance } from './glance.js';
@@ -47,6 +49,22 @@ export async function noteLinks(study: Study, call: Call, fixture: Fixture): Pro
     .flatMap(([, owner]) => (owner !== fixture.resource && fixture.linked.get(owner)) || []);
   if (model.links.has(call)) return;
   model.links.set(call, []);
+  const peer = fixture.linked.get(fixture.resource);
+  const key = peer && prober?.filled(`\${${peer.variable}}`);
+  if (
+    key &&
+    isUnrepeatable(key) &&
+    !call.effect &&
+    model
+      .parentsOf(call)
+      .some(
+        ([label, owner]) =>
+          owner === fixture.resource && looksLikeKey(model.parameter(call, label) as Parameter, owner),
+      ) &&
+    model.closeUpOf(fixture.resource)?.key &&
+    (await glance(study, fixture))?.reply.text.includes(key)
+  )
+    model.peerLinks.add(call);
   for (const [holder, named] of others.flatMap(
     (other) =>
       [

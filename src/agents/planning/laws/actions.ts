@@ -1,8 +1,10 @@
 import { soundsLikeCancelling } from '../../../contract/draft/names.js';
+import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
+import { escapeTemplate } from '../../../core/template.js';
 import type { Link } from '../model.js';
 import { chosenBy, constantOf } from '../model.js';
 import { callsOn } from '../scripts/changes.js';
@@ -35,6 +37,13 @@ export const actions: Law = {
     for (const call of resource.actions.filter((each) => !model.isBroken(each))) {
       if (call.undoes)
         scenario(`${nameOf(call)} takes back`, 'standard', (script) => takesBack(script, resource, call));
+      const first = model.named(call.after?.at(-1) ?? '', resource);
+      for (const parameter of first
+        ? model.op(first).parameters.filter(({ name }) => call.promises?.[`clears ${name}`])
+        : [])
+        scenario(`${nameOf(call)} clears ${parameter.name}`, 'standard', (script) =>
+          clears(script, resource, call, first as Call, parameter),
+        );
       const isUndo = (each: Call) =>
         each.undoes === nameOf(call) || (each.after?.at(-1) === nameOf(call) && soundsLikeCancelling(model.op(each)));
       for (const link of model.links.get(call) ?? [])
@@ -79,6 +88,34 @@ function takesBack(script: Script, resource: Resource, call: Call): void {
   const test = { law: 'effect', subject: '', name: 'shows a change', checks: write, if_accepted: write };
   if (before) script.send(before.view, { on: fixture }, { ...test, pass_criteria: [before.differs] });
   else readBack(script, fixture, write, { ...test, views: [viewOf(script, resource)] });
+}
+
+/** What one move has noted, such as why a record was closed, goes with the move that says that it clears it. */
+function clears(
+  script: Script,
+  resource: Resource,
+  call: Call,
+  first: Call,
+  { name, label, kind, shape }: Parameter,
+): void {
+  const on = script.make(resource, { fill: 'plain' });
+  const noted = script.send(first, { on, fill: kind === 'text' ? [label] : [] }, LENIENT);
+  on.done.set(nameOf(first), noted);
+  const write = script.send(call, { on }, { ...LENIENT, if_accepted: noted });
+  const [view, value = shape.default] = [script.model.closeUpOf(resource), noted.values?.get(label)];
+  if (!view?.key || typeof value !== 'string') return void script.sketches.splice(0);
+  const owed = promised(
+    call,
+    `clears ${name}`,
+    true,
+    [`Output does not mention ${quoted(markIn(value) ? value : escapeTemplate(value))}`],
+    '',
+  );
+  script.send(
+    view,
+    { on },
+    { law: 'unlinked', subject: name, name: `shows no ${name}`, checks: write, if_accepted: write, ...owed },
+  );
 }
 
 function restores(script: Script, resource: Resource, call: Call): void {

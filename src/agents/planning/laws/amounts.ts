@@ -39,7 +39,7 @@ export const amounts: Law = {
     const { resource, role } = model.placeOf(call) ?? {};
     if (!resource || !call.amounts || model.isBroken(call)) return;
     scenario('adds up', 'standard', (script) => addsUp(script, call));
-    if (role === 'actions' && call.promises?.keeps_existing !== false)
+    if (role === 'actions' ? call.promises?.keeps_existing !== false : call.promises?.merges)
       scenario('adds as much again', 'standard', (script) => twice(script, call));
     const [from, to] = [true, false].map((isOwn) =>
       call.amounts?.map(readAmount).find(({ of }) => (of === call.key) === isOwn),
@@ -89,7 +89,9 @@ function addsUp(script: Script, call: Call): void {
   const cast = castFor(script, call);
   const how = { ...cast.how, fill: quantitiesOf(model, call) };
   const gauges = gaugesOf(script, call, cast);
-  const first = call.promises?.shares_parent === false ? [] : [script.send(call, how)];
+  // To join two records again is to do nothing.
+  const isLink = !call.marker && how.fill.length === 0 && model.parentsOf(call).length > 1;
+  const first = call.promises?.shares_parent === false || isLink ? [] : [script.send(call, how)];
   const before = watch(script, gauges, first);
   const fractions = how.fill.flatMap((label) => {
     const parameter = model.parameter(call, label) as Parameter;

@@ -1,4 +1,4 @@
-import { daysFrom, valueFor } from '../../../contract/draft/values.js';
+import { daysFrom, isClock, valueFor } from '../../../contract/draft/values.js';
 import { nameOf } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
@@ -22,14 +22,16 @@ export const bounds: Law = {
     const { resource, role } = model.placeOf(call) ?? {};
     if (!resource || model.isBroken(call)) return;
     const moments = [...model.settersOf(call).values()].filter(({ kind }) => kind === 'moment');
-    const [start, end] = (['low', 'high'] as const).map((sense) =>
-      moments.find((parameter) => parameter.sense === sense),
-    );
+    const clocks = role === 'create' || role === 'update' ? model.op(call).parameters.filter(isClock) : [];
+    const [start, end] =
+      clocks.length === 2
+        ? clocks
+        : (['low', 'high'] as const).map((sense) => moments.find((parameter) => parameter.sense === sense));
     if (start && end) {
       scenario('an end before its start', 'standard', (script) => {
         const on = role === 'update' ? script.make(resource, { fill: true }) : undefined;
         const before = on && snapshot(script, on);
-        const day = asText(valueFor(start, 0, script.draw()));
+        const day = isClock(start) ? '15:00' : asText(valueFor(start, 0, script.draw()));
         const test = {
           law: 'order',
           subject: '',
@@ -45,7 +47,7 @@ export const bounds: Law = {
         );
         const write = script.send(
           call,
-          { on, fill: true, values: { [start.label]: day, [end.label]: daysFrom(day, -2) } },
+          { on, fill: true, values: { [start.label]: day, [end.label]: isClock(end) ? '11:00' : daysFrom(day, -2) } },
           { ...test, ...owed },
         );
         before?.keptBy(write);

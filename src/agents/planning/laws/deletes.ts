@@ -9,7 +9,7 @@ import { reach, waysOf } from '../scripts/changes.js';
 import { freedAt, hiding, numberIn, placeIn, snapshot } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
-import { LENIENT, REFUSED } from '../scripts/sketch.js';
+import { ancestorsOf, LENIENT, labelOf, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { outlives, prime, promised, readBack, siblings, viewOf } from './law.js';
 
@@ -151,6 +151,18 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
   );
   const test = { law: 'dangling', subject: child.name, checks: write, needs: [own.made], if_accepted: write };
   outlives(script, own, write);
+  // What the child only joins to this record is not under it.
+  for (const other of [...own.parents.values()].filter(
+    (each) =>
+      each !== parent && !ancestorsOf(each).includes(parent) && !call.promises?.[`leaves no ${each.resource.name}`],
+  ))
+    readBack(script, other, write, {
+      law: 'bystander',
+      subject: '',
+      views: [viewOf(script, other.resource)],
+      fields: [labelOf(other)?.field ?? ''],
+      if_accepted: write,
+    });
   const closest = viewOf(script, resource);
   const without = closest && hiding(closest, parent);
   if (closest && without)

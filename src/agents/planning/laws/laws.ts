@@ -11,6 +11,7 @@ import { filters } from './filters.js';
 import { hints } from './hints.js';
 import type { Law } from './law.js';
 import { limits } from './limits.js';
+import { links } from './links.js';
 import { overlaps } from './overlaps.js';
 import { pages } from './pages.js';
 import { prices } from './prices.js';
@@ -38,6 +39,7 @@ export const LAWS: Law[] = [
   bystanders,
   workflows,
   actions,
+  links,
   amounts,
   prices,
   limits,

@@ -35,6 +35,13 @@ export const limits: Law = {
       .find(({ sign, by, reader }) => sign === '-' && by && by.length < 2 && !reader);
     const [label] = draw?.by ?? [];
     if (model.isBroken(call)) return;
+    const taken = call.amounts
+      ?.map(readAmount)
+      .find(
+        ({ sign, by, of }) =>
+          sign === '-' && !by && call.after?.length && model.resources.has(of) && !model.parameter(call, of),
+      );
+    if (taken) scenario('takes more than is in stock', 'standard', (script) => beyondStock(script, call, taken));
     const signed = call.amounts
       ?.map(readAmount)
       .find(
@@ -61,7 +68,9 @@ export const limits: Law = {
 };
 
 const ownerOf = (model: Model, call: Call, { of }: Amount) =>
-  of === call.key ? model.placeOf(call)?.resource : model.parentsOf(call).find(([own]) => own === of)?.[1];
+  of === call.key
+    ? model.placeOf(call)?.resource
+    : (model.parentsOf(call).find(([own]) => own === of)?.[1] ?? model.resources.get(of));
 
 /** The record that is drawn on has little, if its create can say so. */
 function setUp(script: Script, call: Call, draw: Amount, little = LITTLE) {
@@ -174,6 +183,22 @@ function inParts(script: Script, call: Call, draw: Amount, label: string): void 
       if_refused: over,
       needs: [rest.look],
     });
+}
+
+/** A move such as a checkout takes what earlier calls have asked for, which is more than the one that there is. */
+function beyondStock(script: Script, call: Call, draw: Amount): void {
+  const { cast, gauge, setter, staysAbove } = setUp(script, call, draw, 1);
+  if (!gauge || setter?.name !== draw.field) return void script.sketches.splice(0);
+  const before = [...cast.records.values()].flatMap(
+    (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
+  );
+  const write = script.send(call, cast.how, {
+    ...LENIENT,
+    name: 'copes with more than there is',
+    needs: before.map(({ taken }) => taken),
+  });
+  staysAbove(write, false);
+  for (const each of before) each.keptBy(write);
 }
 
 function toZero(script: Script, call: Call, signed: Amount): void {

@@ -1,4 +1,4 @@
-import { mayMove } from '../../../contract/draft/claims.js';
+import { mayMove, saysItToggles } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { isNamedFor, soundsUndoing } from '../../../contract/draft/names.js';
 import { markIn } from '../../../contract/draft/values.js';
@@ -138,11 +138,15 @@ function hasEffect(script: Script, outcome: Outcome, differs: string): void {
   const { resource } = fixture;
   const owed = ruleOn(resource, outcome, state);
   const [asked] = call.name && !call.takes && !outcome.child ? Object.values(call.with ?? {}).slice(-1) : [];
-  const named = to === state && outcome.state ? namedState(model, resource, outcome) : undefined;
+  const named = !outcome.state
+    ? undefined
+    : to === state
+      ? namedState(model, resource, outcome)
+      : keptState(model, resource, outcome, state, to);
   const target = asked === undefined ? (named ?? to) : asText(asked);
   const moved =
     target !== undefined &&
-    (owed || asked !== undefined || (target !== state && !resource.update.includes(call))) &&
+    (owed || asked !== undefined || named || (target !== state && !resource.update.includes(call))) &&
     stateIn(resource, view, fixture, target);
   const isAction = resource.actions.includes(call);
   // Where a move was only seen to lead may depend on the record, as a bill for nothing is paid at once.
@@ -221,6 +225,23 @@ function namedState(model: Model, resource: Resource, { call, name, child }: Cha
   const isPlain = !child && resource.actions.includes(call) && model.op(call).parameters.length === 1;
   const states = isPlain && !isMove(resource, name) && !call.promises?.hides ? [...waysOf(model, resource).keys()] : [];
   return states.find((state) => isNamedFor(model.op(call), state));
+}
+
+/** A call that has led to this state is not meant to lead back, if another is there for that. */
+function keptState(
+  model: Model,
+  { states }: Resource,
+  { call, name, child }: Change,
+  state: string,
+  to: string | undefined,
+): string | undefined {
+  const moves = readMoves(states);
+  const leads = (isOwn: boolean, from?: string, end?: string) =>
+    moves.some((move) => (move.call === name) === isOwn && move.from === from && move.to === end);
+  const isFirst = to === states?.start && !child && !call.name && model.op(call).parameters.length === 1;
+  return isFirst && leads(true, to, state) && leads(false, state, to) && !saysItToggles(model.op(call))
+    ? state
+    : undefined;
 }
 
 /** With no known place for the state, the option that was asked for has to show somewhere. */

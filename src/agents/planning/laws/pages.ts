@@ -136,7 +136,7 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
         Object.keys(values)[0],
         'shows others on the second page',
         { ...sized, ...values },
-        { needs: [one], pass_criteria: [`Output does not mention \${${first}}`] },
+        { needs: [one], pass_criteria: [`Output does not mention \${${first}}`, `Output matches /${entry}/`] },
       );
     return;
   }

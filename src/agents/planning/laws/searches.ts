@@ -1,6 +1,6 @@
 import { takesPattern } from '../../../contract/draft/lists.js';
 import { concrete, markIn } from '../../../contract/draft/values.js';
-import type { Call } from '../../../contract/types.js';
+import type { Call, Resource } from '../../../contract/types.js';
 import { nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
@@ -69,19 +69,8 @@ export const searches: Law = {
       });
       if (!model.stuck.has(resource))
         scenario(`${nameOf(search)} finds stored capitals`, 'standard', (script) => {
-          const create = resource.create[0] as Call;
-          const parameter = model.settersOf(create).get(search.finds ?? '') ?? model.parameter(create, create.marker);
-          const mark = parameter && markIn(script.fresh(create, parameter.label));
-          if (
-            !parameter ||
-            !mark ||
-            parameter.kind !== 'text' ||
-            parameter.list ||
-            create.with?.[parameter.label] ||
-            !fits(parameter.item, concrete(`UAT${mark}`))
-          )
-            return;
-          const fixture = script.make(resource, { fill: true, values: { [parameter.label]: `UAT${mark}` } }, LENIENT);
+          const [fixture, text] = recordWith(script, resource, search, (mark) => `UAT${mark}`) ?? [];
+          if (!fixture || !text) return;
           const shown = presence(script, search, fixture)?.replace(
             /^Output contains "UAT(.*)"$/,
             'Output matches /uat$1/i',
@@ -89,16 +78,32 @@ export const searches: Law = {
           const test = { subject: 'letter case', if_accepted: fixture.made, concern: `${nameOf(search)} letter case` };
           if (!shown) return;
           // Whether or not it tells letter cases apart, a search finds a text just as it was written.
-          ask(script, fixture, `UAT${mark}`, {
+          ask(script, fixture, text, {
             ...test,
             name: 'finds a text with capitals as it is',
             pass_criteria: [shown],
           });
           if (search.promises?.ignores_case)
-            ask(script, fixture, `uat${mark}`, {
+            ask(script, fixture, text.replace('UAT', 'uat'), {
               ...test,
               name: 'finds a text that is stored with capitals',
               ...promised(search, 'ignores_case', true, [shown], ''),
+            });
+        });
+      if (
+        search.promises?.finds_parts &&
+        !takesPattern(model.parameter(search, search.query)) &&
+        !model.stuck.has(resource)
+      )
+        scenario(`${nameOf(search)} finds signs`, 'standard', (script) => {
+          const [fixture, text] = recordWith(script, resource, search, (mark) => `uat-${mark} c++ (x)`) ?? [];
+          const shown = fixture && presence(script, search, fixture);
+          if (fixture && text && shown)
+            ask(script, fixture, text, {
+              subject: 'signs',
+              name: 'finds a text with signs',
+              if_accepted: fixture.made,
+              ...promised(search, 'finds_parts', true, [shown], ''),
             });
         });
       for (const update of model.isCheap(resource)
@@ -132,3 +137,22 @@ export const searches: Law = {
     }
   },
 };
+
+/** A new record that has a text of this form where a search looks, if it can. */
+function recordWith(
+  script: Script,
+  resource: Resource,
+  search: Call,
+  form: (mark: string) => string,
+): [Fixture, string] | undefined {
+  const { model } = script;
+  const create = resource.create[0] as Call;
+  const parameter = model.settersOf(create).get(search.finds ?? '') ?? model.parameter(create, create.marker);
+  const mark =
+    parameter?.kind === 'text' &&
+    !parameter.list &&
+    !create.with?.[parameter.label] &&
+    markIn(script.fresh(create, parameter.label));
+  if (!parameter || !mark || !fits(parameter.item, concrete(form(mark)))) return undefined;
+  return [script.make(resource, { fill: true, values: { [parameter.label]: form(mark) } }, LENIENT), form(mark)];
+}

@@ -9,12 +9,13 @@ import type { Json, JsonObject } from '../../../core/json.js';
 import { field } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
 import type { Model } from '../model.js';
-import { chosenBy } from '../model.js';
+import { chosenBy, looksLikeKey } from '../model.js';
+import { castFor } from '../scripts/changes.js';
 import { setAt } from '../scripts/compose.js';
 import { snapshot } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Sketch } from '../scripts/sketch.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
 import { FLAGGED, LENIENT, REFUSED } from '../scripts/sketch.js';
 import type { Law } from './law.js';
 import { promised, readBack, subjectFor, viewOf } from './law.js';
@@ -69,8 +70,7 @@ export const unknownKeys: Law = {
           fill: true as const,
         };
         if (role === 'delete' && label === call.key) return ofDelete(script, call, how, test);
-        // A text that takes a key of ours without complaint may be any text.
-        const isKeyLike = parameter.sense !== 'label' || chosenBy(owner.create[0] as Call) === label;
+        const isKeyLike = looksLikeKey(parameter, owner);
         // A batch may skip what it does not know, and a list of nothing is an answer.
         const isFirm =
           (role === 'create' && isKeyLike) ||
@@ -108,6 +108,13 @@ export const unknownKeys: Law = {
       model.isCheap(resource)
     )
       scenario('a known key and an unknown one', 'standard', (script) => ofBatch(script, resource, call, key));
+    for (const [label, owner] of resource && role !== 'read' && role !== 'list' ? refs : []) {
+      const { list, shape } = model.parameter(call, label) as Parameter;
+      if (list && (shape.maxItems ?? 2) > 1)
+        scenario(`a known ${label} and an unknown one`, 'standard', (script) =>
+          ofReferences(script, call, label, owner),
+        );
+    }
     const chosen = resource && role === 'create' ? chosenBy(call) : undefined;
     const template = field(call.with, chosen ?? '');
     if (chosen && typeof template === 'string' && call.promises?.parent_exists) {
@@ -188,6 +195,23 @@ function ofBatch(script: Script, resource: Resource, call: Call, parameter: Para
     items.push(unknown);
   }
   before?.keptBy(write);
+}
+
+function ofReferences(script: Script, call: Call, label: string, owner: Resource): void {
+  const parameter = script.model.parameter(call, label) as Parameter;
+  const key = unknownKey(script, owner, parameter, true);
+  if (key === undefined) return;
+  const { how, records } = castFor(script, call);
+  const before = [...records.values()].flatMap(
+    (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
+  );
+  const values = { [label]: [script.keyOf(records.get(label) as Fixture, parameter), key] };
+  const write = script.send(
+    call,
+    { ...how, values },
+    { ...LENIENT, name: 'copes with a later key that names nothing', needs: before.map(({ taken }) => taken) },
+  );
+  for (const each of before) each.keptBy(write);
 }
 
 /** A reader of records that we did not make must not answer an unknown key as it does a known one. */

@@ -7,11 +7,12 @@ import { nameOf } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
 import { numberIn } from '../scripts/expectations.js';
 import { watch } from '../scripts/gauges.js';
+import { numbersFrom } from '../scripts/quantities.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { LENIENT } from '../scripts/sketch.js';
 import type { Law } from './law.js';
-import { prime, readBack, viewOf } from './law.js';
+import { prime, promised, readBack, viewOf } from './law.js';
 import { numbersAround } from './totals.js';
 
 /** An update changes the field that it names, and keeps the others. */
@@ -49,6 +50,10 @@ export const updates: Law = {
             views: [viewOf(script, child)],
           });
         });
+      for (const child of call.promises?.spares_earlier ? model.childrenOf(resource) : [])
+        scenario(`${nameOf(call)} spares an earlier ${child.name}`, 'standard', (script) =>
+          sparesEarlier(script, resource, call, child),
+        );
       for (const action of resource.actions.filter((each) => each.promises?.has_effect && !each.effect))
         scenario(`${nameOf(call)} keeps what ${nameOf(action)} did`, 'standard', (script) =>
           afterAction(script, resource, call, action),
@@ -165,5 +170,30 @@ function afterAction(script: Script, resource: Resource, call: Call, action: Cal
     write,
     () => '',
     (pass_criteria) => ({ law: 'others-kept', subject: lastName(moved[0] ?? ''), pass_criteria }),
+  );
+}
+
+/** A new price leaves alone the numbers of what was made at the old one. */
+function sparesEarlier(script: Script, resource: Resource, call: Call, child: Resource): void {
+  const { model } = script;
+  const on = script.make(resource, { fill: 'plain' });
+  const own = script.make(child, { fill: 'plain', under: [on] });
+  const before = watch(
+    script,
+    numbersAround(script, own).filter(({ fixture }) => fixture !== on),
+    [own.made],
+  );
+  const setters = [...model.settersOf(call)];
+  const values = Object.fromEntries(
+    setters
+      .filter(([, { kind }]) => kind === 'choice')
+      .map(([name, { label }]) => [label, numbersFrom(model, on, [name])?.[label]]),
+  );
+  const fill = setters.flatMap(([, { kind, label }]) => (kind === 'number' ? label : []));
+  const write = script.send(call, { on, fill, values }, { ...LENIENT, needs: before.taken });
+  before.look(
+    write,
+    () => '',
+    (criteria) => ({ law: 'bystander', ...promised(call, 'spares_earlier', true, criteria, '') }),
   );
 }

@@ -154,7 +154,13 @@ export function castFor(script: Script, call: Call, values: Record<string, How['
   if (on) records.set(call.key ?? '', on);
   for (const each of above()) if (![...records.values()].includes(each)) records.set(each.resource.name, each);
   const prepared = on ?? under.find((each) => each.resource === model.preparedParentOf(call));
+  for (const [name, own] of Object.entries(values)) {
+    const other = records.has(name) ? undefined : model.resources.get(name);
+    if (on && other) on.linked.set(other, script.make(other, { fill: 'plain', values: own }));
+  }
   script.prepare(call, prepared);
+  // What came first has named others, as a line of a cart names its product.
+  for (const [{ name }, each] of on?.linked ?? []) if (![...records.values()].includes(each)) records.set(name, each);
   return { how: { on, under, fill: 'plain' }, records };
 }
 

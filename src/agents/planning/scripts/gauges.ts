@@ -77,7 +77,7 @@ export function addTwice(
   owed: (path: string, start: string, doubled: string) => Partial<Sketch>,
 ): void {
   const cast = castFor(script, call);
-  const gauge = gaugesOf(script, call, cast).find(({ by, view }) => !by && view.at);
+  const gauge = gaugesOf(script, call, cast).find(({ by, view }) => (!by || call.promises?.merges) && view.at);
   if (!gauge) return void script.sketches.splice(0);
   const [start, half] = [script.variable('BEFORE'), script.variable('BEFORE')];
   const look = (test: Partial<Sketch>) => script.send(gauge.view, { on: gauge.fixture }, test);
