@@ -205,11 +205,16 @@ function ofReferences(script: Script, call: Call, label: string, owner: Resource
   const before = [...records.values()].flatMap(
     (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
   );
-  const values = { [label]: [script.keyOf(records.get(label) as Fixture, parameter), key] };
+  const known = records.get(label) as Fixture;
+  const values = { [label]: [script.keyOf(known, parameter), key] };
   const write = script.send(
     call,
     { ...how, values },
-    { ...LENIENT, name: 'copes with a later key that names nothing', needs: before.map(({ taken }) => taken) },
+    {
+      ...LENIENT,
+      name: 'copes with a later key that names nothing',
+      needs: [known.keyed, ...before.map(({ taken }) => taken)],
+    },
   );
   for (const each of before) each.keptBy(write);
 }
