@@ -46,6 +46,8 @@ export type Guess =
 
 /** One value that a tool takes, however deep in its arguments. */
 export interface Parameter {
+  /** Calls have shown that it names a record which is there already. */
+  refers?: boolean;
   name: string;
   path: (string | number)[];
   /** Its path, with `[*]` for the items of a list. */

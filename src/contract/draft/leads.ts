@@ -64,7 +64,7 @@ export class Leads {
     this.#findGivers(operations);
     this.#byParameter = index((op) =>
       op.parameters
-        .filter(({ needed, name }) => needed && !this.#named(name).length)
+        .filter(({ needed, name, refers }) => needed && !refers && !this.#named(name).length)
         .map(({ name }) => stemOf(folded(name))),
     );
   }
@@ -117,7 +117,15 @@ export class Leads {
       if (!key || other || key.sense !== 'key' || (op.guess !== 'read' && op.guess !== 'delete')) return [];
       const gives = ({ parameters }: Operation) => !parameters.some(({ name }) => name === key.name);
       const own = sure.filter(({ noun }) => noun === op.noun);
-      return [{ name: key.name, makers: (own.length > 0 || op.guess === 'delete' ? own : sure).filter(gives) }];
+      const told = this.#creators.filter(
+        ({ guess, tool }) =>
+          !guess &&
+          words(tool.description ?? '')
+            .map(stemOf)
+            .includes(op.noun),
+      );
+      const others = told.length > 0 ? told : sure;
+      return [{ name: key.name, makers: (own.length > 0 || op.guess === 'delete' ? own : others).filter(gives) }];
     });
     for (const [name, own] of groupBy(given, (each) => each.name)) {
       const [maker, rival] = new Set(own.flatMap(({ makers }) => makers));

@@ -77,7 +77,12 @@ export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap
     const texts = [...fields].filter(([, field]) => field.kind === 'text' && field.required);
     const [first] = texts.find(([, { sense }]) => sense === 'key' || sense === 'path') ?? texts[0] ?? [];
     if (kind === 'text' && first && /^prefix$/i.test(name)) return [{ parameter: label, how: 'is', field: first }];
-    if (sense && !['state', 'label', 'long', 'key'].includes(sense) && !fields.get(name)?.required) return [];
+    // A list is given the path of a folder, not that of a record.
+    if (
+      sense === 'path' ||
+      (sense && !['state', 'label', 'long', 'key'].includes(sense) && !fields.get(name)?.required)
+    )
+      return [];
     const hasOptions = ({ item: own }: Parameter) =>
       kind === 'choice' && own.enum?.every((option) => item.enum?.includes(option));
     const [field] =

@@ -11,7 +11,7 @@ import { mayBeKey } from './leads.js';
 import { findMakers, startAlike } from './makers.js';
 import { parametersOf } from './parameters.js';
 import { followRoutes } from './routes.js';
-import { guessFromDescription, isReading, isSureVerb, readName, stemOf } from './verbs.js';
+import { ALSO_NOUNS, guessFromDescription, isReading, isSureVerb, readName, stemOf } from './verbs.js';
 
 /** Reads a tool list for guesses. Nothing here is trusted: it says what to try first, and what never to try unasked. */
 export function operationsOf(tools: readonly Tool[]): Operation[] {
@@ -165,6 +165,15 @@ function operation(
   )
     named.guess = 'update';
   const said = more.action === undefined ? guessFromDescription(description) : undefined;
+  // A "schedule" that says twice that it reads is a noun.
+  if (
+    tool.annotations?.readOnlyHint === true &&
+    own.length === 1 &&
+    ALSO_NOUNS.has(named.verb ?? '') &&
+    isReading(said) &&
+    !isReading(named.guess)
+  )
+    Object.assign(named, { verb: undefined, guess: said, others: own });
   // "Makes a laptop available" makes no laptop, and "Adds days to a loan" no loan.
   const isOwnKey = ({ name, sense }: Parameter) => sense === 'key' && words(name).some((word) => word === own.at(-1));
   const isOnOne =

@@ -35,7 +35,7 @@ const CONJUGATED = new Map(
 );
 
 /** These are nouns as often, so they count only when a name has no other verb. */
-const ALSO_NOUNS = new Set(
+export const ALSO_NOUNS = new Set(
   'post book place record log request file issue schedule store list index keys all info details detail status stats summary query filter view change patch release transfer return run check format estimate copy trash start lock archive import mark alle liste neu'.split(
     ' ',
   ),

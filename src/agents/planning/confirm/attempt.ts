@@ -1,6 +1,6 @@
 import { mentions, sentencesOf } from '../../../contract/draft/claims.js';
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
-import type { Repair } from '../../../contract/draft/repairs.js';
+import type { Offer, Repair } from '../../../contract/draft/repairs.js';
 import { isNamedIn, namesOption, repairsFor } from '../../../contract/draft/repairs.js';
 import { placeholdersIn, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
@@ -18,6 +18,7 @@ import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
 import type { Prober, Trial } from '../prober.js';
 import type { Sketch } from '../scripts/sketch.js';
 import { canTake } from './keys.js';
+import { mayBeUsedUp } from './spared.js';
 import type { Study } from './study.js';
 
 const MOST_TRIES = 10;
@@ -122,13 +123,14 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
   const isMakeable = ({ noun }: Operation) =>
     operations.some((other) => other.noun === noun && mayCreate(other) && other.guess) ||
     (noun === op.noun && !call.key);
+  const isSpared = (offer: Offer) => isMakeable(offer.op) || (!model.permissions.disposable && mayBeUsedUp(offer));
   const repairs = repairsFor(
     op,
     message,
     open,
     sent,
     setUps,
-    offers.filter((offer) => offer.op !== op && !(writes && isMakeable(offer.op))),
+    offers.filter((offer) => offer.op !== op && !(writes && isSpared(offer))),
   );
   const guesses =
     model.placeOf(call)?.role === 'create' && !op.tool.http ? parentGuesses(study, call, open, message) : [];

@@ -47,6 +47,7 @@ export async function confirm(study: Study): Promise<void> {
   const rank = (op: Operation) =>
     (op.guess ? 0 : 4) + (op.guess === 'append' ? 2 : 0) + (placeOf(op) && makesFolders(op) ? 0 : 1);
   const pending = creators.toSorted((a, b) => rank(a) - rank(b));
+
   while (pending.length > 0 && !study.prober?.guard.writes.halt) {
     const op = study.takeNext(pending);
     // What a new record has refused, or what needs nothing but its key, does something to that record.
@@ -57,6 +58,10 @@ export async function confirm(study: Study): Promise<void> {
     if (!study.isSettled(op) && !study.made.has(op) && !isAction && isWorthTrying(study, op))
       await confirmResource(study, op);
     if (!study.made.has(op)) study.made.set(op, undefined);
+    for (const later of study.again.splice(0)) {
+      study.made.delete(later);
+      pending.push(later);
+    }
     if (study.made.get(op) || pending.length === 0) rebindKeys(study);
   }
   for (const resource of model.resources.values()) await confirmWaiting(study, resource);
@@ -96,7 +101,19 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   };
   // What earlier creates have put under a parent may be why this one works.
   if (model.parentsOf(call).length > 0) study.script.supply.forgetParents();
+  const chosen = model.parameter(call, chosenBy(call));
+  const known = model.parentsOf(call).map(([label]) => label);
   const { fixture, trial } = await firstRecord(study, call, resource);
+  // A create that is refused by the very key that we made up does not choose that key.
+  const isMissed = trial.kind === 'refused' && hasMarker(trial.message, prober.guard.marker) && !under;
+  if (isMissed && chosen?.sense === 'key' && op.guess && !op.tool.http && !study.statedOf(op)) {
+    giveUp();
+    study.noteNeeded(op, chosen);
+    if (mayCreate(op)) study.again.push(op);
+    return false;
+  }
+  for (const [label, parent] of trial.kind === 'works' ? model.parentsOf(call) : [])
+    if (!known.includes(label)) study.noteNeeded(op, model.parameter(call, label) as Parameter, parent);
   if (
     trial.kind !== 'works' &&
     model.parentsOf(call).some(([label]) => !model.parameter(call, label)?.needed) &&

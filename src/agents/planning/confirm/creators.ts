@@ -43,7 +43,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     );
   const path =
     op.guess === 'append' || field(call.with, placeOf(op)?.label ?? '') !== undefined ? undefined : placeOf(op);
-  const own = op.parameters.filter((parameter) => parameter.required && isOpen(parameter));
+  const own = op.parameters.filter((parameter) => parameter.required && !parameter.refers && isOpen(parameter));
   // A number that a parent was made with is one of its fields, which this call sets again.
   const isAmount = ({ kind, name }: Parameter) =>
     kind === 'number' && model.parentsOf(call).some(([, parent]) => model.fieldsOf(parent).has(name));

@@ -29,7 +29,7 @@ const RESERVED = ['new', 'found', 'key', 'marker'];
 /** What the steps of confirming share: the guesses, what has been settled, and the way to the server. */
 export class Study {
   readonly model: Model;
-  readonly leads: Leads;
+  leads: Leads;
   readonly script: Script;
   /** Absent when no tool may be called. */
   readonly prober: Prober | undefined;
@@ -53,6 +53,8 @@ export class Study {
   readonly orphans = new Set<Operation>();
   /** The creates that a new parent refuses. */
   readonly blockedCreators = new Map<Operation, Call>();
+  /** The creates to try again once what they refer to may have been made. */
+  readonly again: Operation[] = [];
   /** Tries a create under these parents, after these calls on them. */
   confirmCreator: (op: Operation, under?: JsonObject, after?: string[]) => Promise<boolean> = async () => false;
   /** The parameters whose resource calls have shown, whatever words suggest. */
@@ -76,10 +78,33 @@ export class Study {
     );
     this.leads = new Leads([...model.operations.values()]);
     this.script = new Script({ model, seed, shared: new Map(), lives: prober?.lives ?? (() => true) }, '');
+    this.#findTakers();
+  }
+
+  #findTakers(): void {
     for (const op of this.open)
-      for (const parameter of keyShaped(op).filter((each) => mayBeSubject(op, each)))
+      for (const parameter of keyShaped(op).filter((each) => mayBeSubject(op, each) && !this.#shown.has(each)))
         for (const { creator, strong } of this.leadsOf(op, parameter))
           (this.#takers.get(creator) ?? this.#takers.set(creator, []).get(creator))?.push({ op, parameter, strong });
+  }
+
+  /** A key of a create has to be there already, as that of `owner` if it is known. What words built on it is guessed again. */
+  noteNeeded(op: Operation, key: Parameter, owner?: Resource): void {
+    const alike = this.takersOf(op).filter(({ parameter, strong }) => strong && parameter.name === key.name);
+    if (owner && alike.length === 0) return;
+    key.refers = true;
+    if (!owner && !op.parameters.some((each) => each !== key && each.kind === 'text')) op.guess = 'act';
+    this.leads = new Leads([...this.model.operations.values()]);
+    for (const [creator, takers] of this.#takers)
+      this.#takers.set(
+        creator,
+        takers.filter(({ parameter }) => this.#shown.has(parameter)),
+      );
+    this.#findTakers();
+    // Those that only the parameter's name tied to this create take what it takes.
+    for (const taker of alike)
+      if (owner && this.leads.strongly(taker.op, taker.parameter).length === 0)
+        this.settleKey(taker.op, taker.parameter, owner);
   }
 
   statedOf(op: Operation): Stated | undefined {
@@ -243,6 +268,7 @@ export class Study {
         .replace(/^(?=\d|$)/, 'record');
     let name = stem;
     const isTaken = () => RESERVED.includes(name) || this.model.resources.has(name);
+    if (isTaken() && op.guess === 'append') name = `${stem}_addition`;
     for (let n = 2; isTaken(); n++) name = `${stem}${n}`;
     const resource = resourceFrom(name);
     this.model.resources.set(name, resource);

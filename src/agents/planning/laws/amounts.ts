@@ -39,7 +39,9 @@ export const amounts: Law = {
     const { resource, role } = model.placeOf(call) ?? {};
     if (!resource || !call.amounts || model.isBroken(call)) return;
     scenario('adds up', 'standard', (script) => addsUp(script, call));
-    if (role === 'actions' ? call.promises?.keeps_existing !== false : call.promises?.merges)
+    // Beside a number that adds up exactly, a price may have a minimum or tiers.
+    const isExact = call.amounts.map(readAmount).some(({ by, of }) => by?.length && of === call.key);
+    if (role === 'actions' ? call.promises?.keeps_existing !== false && !isExact : call.promises?.merges)
       scenario('adds as much again', 'standard', (script) => twice(script, call));
     const [from, to] = [true, false].map((isOwn) =>
       call.amounts?.map(readAmount).find(({ of }) => (of === call.key) === isOwn),

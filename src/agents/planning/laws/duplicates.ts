@@ -79,7 +79,13 @@ export const duplicates: Law = {
       scenario(`texts that differ in ${name}`, name === 'script' ? 'standard' : 'full', (script) => {
         const base = asText(script.fresh(create, create.marker ?? '') ?? '');
         const texts = [a, b].map((tail) => base.replace(/\$\{RUN_ID\}\w+/, `$&${tail}`));
-        if (!marker || !texts.every((text) => fits(marker.item, concrete(text))) || isPlace(marker)) return;
+        if (
+          texts[0] === texts[1] ||
+          !marker ||
+          !texts.every((text) => fits(marker.item, concrete(text))) ||
+          isPlace(marker)
+        )
+          return;
         const [first, second] = texts.map((text, i) => {
           const fixture = script.make(
             resource,
@@ -119,7 +125,8 @@ function sameKey(script: Script, resource: Resource, key: string, text: string):
       ? { [content.label]: `${script.fresh(create, content.label)} and then \${RUN_ID}tail` }
       : {};
   const first = script.make(resource, { fill: true, values: longer });
-  const values = { [key]: first.made.values?.get(key), ...(content && text === 'empty' && { [content.label]: '' }) };
+  const taken = create.id?.endsWith(' as upper case') ? script.keyOf(first) : first.made.values?.get(key);
+  const values = { [key]: taken, ...(content && text === 'empty' && { [content.label]: '' }) };
   const how = { fill: true as const, under: [...first.parents.values()], values };
   const second = script.make(resource, how, {
     ...LENIENT,

@@ -79,7 +79,13 @@ export class Supply {
     const { shared, seeds = this.#script, lives = () => true } = this.#commons;
     const name = `${resource.name} ${this.#script.model.stuck.has(resource) ? 0 : nth} ${nth >= PARENTS && this.#script.model.drawn.has(resource)}`;
     const known = shared.get(name);
-    if (!known || !lives(known)) shared.set(name, seeds.make(resource, { fill: nth < PARENTS || 'plain' }));
-    return shared.get(name) as Fixture;
+    if (known && lives(known)) return known;
+    const made = seeds.make(resource, { fill: nth < PARENTS || 'plain' });
+    // All shared records are made first, and a child may take from a number of its parent's that it has too.
+    const { model } = this.#script;
+    for (const create of model.stuck.has(resource) ? model.childrenOf(resource).flatMap((child) => child.create) : [])
+      for (const { kind, name: own } of model.op(create).parameters) if (kind === 'number') made.fields.delete(own);
+    shared.set(name, made);
+    return made;
   }
 }
