@@ -10,7 +10,8 @@ async function tested(args: string[]) {
   return { plan, results, alarms, findings: results.findings.map(({ tool, law }) => `${tool} ${law}`) };
 }
 
-const quirky = (name: string) => tested([inProject(`test/support/servers/quirks/${name}.js`)]);
+const quirky = (name: string, ...bug: string[]) =>
+  tested([inProject(`test/support/servers/quirks/${name}.js`), ...bug]);
 
 it.each([
   ['a key that is matched by its start', 'shortlinks', 'delete-by-prefix', 'delete_link bystander'],
@@ -29,12 +30,52 @@ it.each([
   ['a restore that loses a field', 'cellar', 'restore-loses-bottles', 'restore_wine restored'],
   ['a second record where one is allowed', 'meters', 'same-day-twice', 'add_reading once'],
   ['a table that is not in the order that it says', 'meters', 'unsorted', 'list_readings sorting'],
+  ['one guest more than there are seats', 'seating', 'one-too-many', 'seat_guest overfull'],
+  ['a room that shrinks below what is in it', 'seating', 'shrink-below-guests', 'resize_table overfull'],
+  ['a span that encloses another', 'rooms', 'enclosing-overlap', 'book_room overlap'],
+  ['a span that clashes with itself', 'rooms', 'move-clashes-with-self', 'reschedule_booking free-span'],
+  ['a retry that makes a second record', 'subscriptions', 'key-ignored', 'invoices.create retry'],
+  ['a report that counts a state it leaves out', 'subscriptions', 'mrr-counts-paused', 'reports.mrr tally-state'],
+  ['a price that does not follow its choice', 'subscriptions', 'plan-keeps-price', 'subscriptions.update derived'],
+  ['a count of deleted records', 'podcasts', 'stats-count-archived', 'queue_stats tally-deleted'],
+  ['a link to a deleted record of the same kind', 'zettel', 'delete-leaves-links', 'zettel_loeschen peer-link'],
+  ['a query that is read as a pattern', 'memos', 'search-regex', 'search_memos search'],
+  ['a key that is unique only in one case', 'magazzino', 'duplicate-by-case', 'crea_articolo twins'],
+  [
+    'a bug behind a verb that only sounds like a create',
+    'haulage',
+    'reopen-in-transit',
+    'reopen-consignment forbidden-move',
+  ],
+  ['a bug behind a key that a child only passes on', 'kennels', 'weight-truncated', 'weigh edge-value'],
   ['a delete that only later fails', 'klusjes', 'delete-by-position', 'verwijder_klus gone'],
 ])('finds %s', async (_, name, bug, finding) => {
   expect((await tested([plantedFile(name), bug])).findings).toEqual([finding]);
 });
 
+it('finds a default that is not the one in the schema', async () => {
+  expect((await quirky('threads', 'wrong-default')).findings).toEqual(['create_issue default']);
+});
+
+it('finds a dry run that writes, where data may be lost', async () => {
+  const server = await startNode([inProject('test/support/servers/quirks/threads.js'), 'dry-run-deletes']);
+  const plan = await new Planner().plan(server, { disposable: true });
+  const { results } = await runPlan(plan, server, { replay: false, disposable: true });
+  expect(results.findings.map(({ tool, law }) => `${tool} ${law}`)).toEqual(['delete_issue dry-run']);
+});
+
 describe('a correct server', () => {
+  it.each([
+    ['a minimum charge', 'bikeshop', 'log_labour'],
+    ['a list that takes the path of a folder', 'handbook', 'list_folder'],
+    ['keys that are stored in capitals, and a reader called "schedule"', 'observatory', 'obs_release'],
+    ['a child that takes from its parent', 'semillas', 'dividir_lote'],
+  ])('passes with %s', async (_, name, tool) => {
+    const { alarms, plan } = await tested([plantedFile(name)]);
+    expect(alarms).toEqual([]);
+    expect(toolsIn(plan)).toContain(tool);
+  });
+
   it.each([
     ['a room for few guests, booked for many nights', 'hotel', 'check_out'],
     ['a report that shows only some records', 'warehouse', 'transfer_stock'],

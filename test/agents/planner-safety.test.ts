@@ -1,17 +1,22 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Planner } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
+import { inProject } from '../support/cli.js';
 import {
   accepting,
   leftOut,
   planCanned,
   READ_ONLY,
   runPlan,
+  startNode,
   startPlanted,
   TEXT,
   takes,
   testsOf,
   toolsIn,
 } from '../support/planning.js';
+import { tempFolder } from '../support/plans.js';
 
 const says = (description: string, properties = {}) => takes(properties, { description });
 const QUICK = { executionMode: 'quick' } as const;
@@ -194,5 +199,39 @@ describe('what was there before', () => {
       code: 'INTERRUPTED',
     });
     expect(state()).toEqual(before);
+  });
+
+  it('keeps its stock, though a write of ours would only name it', async () => {
+    const { server, state } = await startPlanted('bikeshop');
+    const { parts } = state();
+    const plan = await new Planner().plan(server, { allowWrites: true });
+    await runPlan(plan, server);
+    expect(state().parts).toEqual(parts);
+    expect(leftOut(plan, 'fit_part')?.fix).toContain('--value fit_part.sku=');
+  });
+
+  it('is drawn on where data may be lost', async () => {
+    const { server } = await startPlanted('bikeshop');
+    expect(toolsIn(await new Planner().plan(server, { ...QUICK, disposable: true }))).toContain('fit_part');
+  });
+
+  it("is kept when prose names a new child by its parent's number", async () => {
+    const STATE_FILE = join(tempFolder(), 'state.json');
+    const server = await startNode([inProject('test/support/servers/quirks/threads.js')], { STATE_FILE });
+    const before = readFileSync(STATE_FILE, 'utf8');
+    const { alarms } = await runPlan(await new Planner().plan(server, { allowWrites: true }), server);
+    expect(alarms).toEqual([]);
+    expect(readFileSync(STATE_FILE, 'utf8')).toBe(before);
+  });
+});
+
+describe('cleanup', () => {
+  it('ends, and names the record, when a list shows one that its reader denies', async () => {
+    const { server, state } = await startPlanted('configs', 'falsy-is-missing');
+    const plan = await new Planner().plan(server, { allowWrites: true });
+    const { results } = await runPlan(plan, server, { replay: false });
+    const stayed = state().entries.flatMap(({ path }) => (path.includes('uat-') ? path : []));
+    expect(stayed).not.toEqual([]);
+    expect(results.left_behind.map(({ handle }) => handle.id).sort()).toEqual(stayed.sort());
   });
 });

@@ -137,6 +137,9 @@ export class Ownership {
       if (!listing) continue;
       fullest = listing;
       for (const entry of listing.entries) {
+        // Prose about a child names its parent too, and that number is some other child's key.
+        const isParents = (key: Json) =>
+          entry.key === undefined && Object.values(context).map(asText).includes(asText(key));
         const keys = keysIn(listing, entry);
         const isNew = before?.whole && entry.key !== undefined && entriesFor(before, entry.key).length === 0;
         const creation =
@@ -151,7 +154,8 @@ export class Ownership {
           continue;
         // With no reader to try them on, only a value that the listing itself calls the key will do.
         const isCalledKey = (key: Json) => listing.keyField || hasMarker(asText(key), marker) || isLabelled(entry, key);
-        for (const key of read ? keys.slice(0, 4) : keys.filter(isCalledKey).slice(0, 1)) {
+        const own = keys.filter((key) => !isParents(key));
+        for (const key of read ? own.slice(0, 4) : own.filter(isCalledKey).slice(0, 1)) {
           const handle = { id: key, ...creation.context };
           if (this.#watch.isTheirs(resource, key)) continue;
           if (read && !listing.keyField && !(await this.#lookout.reads(resource, handle, marker))) continue;

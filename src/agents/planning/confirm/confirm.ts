@@ -113,7 +113,8 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
     return false;
   }
   for (const [label, parent] of trial.kind === 'works' ? model.parentsOf(call) : [])
-    if (!known.includes(label)) study.noteNeeded(op, model.parameter(call, label) as Parameter, parent);
+    if (!known.includes(label) && study.noteNeeded(op, model.parameter(call, label) as Parameter, parent))
+      await confirmWaiting(study, parent);
   if (
     trial.kind !== 'works' &&
     model.parentsOf(call).some(([label]) => !model.parameter(call, label)?.needed) &&

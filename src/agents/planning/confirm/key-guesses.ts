@@ -103,6 +103,24 @@ export async function keyGuesses(
     : all.filter((guess) => !isAnothers(String(guess.value)) && !isOlder(guess));
 }
 
+/** A number in a sentence may be the parent's key, or the child's own by chance. A second child tells which. */
+export async function withoutParentKeys(study: Study, fixture: Fixture, guesses: Guessed[]): Promise<Guessed[]> {
+  const prober = study.prober as Prober;
+  const under = [...fixture.parents.values()];
+  const keys = under.map(({ variable }) => `${prober.filled(`\${${variable}}`)}`);
+  const shared = guesses.filter(
+    ({ source, value, from }) =>
+      !from && /^\/(?!.*\$marker)/.test(source) && keys.includes(`${value}`) && !isUnrepeatable(value),
+  );
+  if (shared.length === 0) return guesses;
+  const reply = await prober.reply(
+    study.script.make(fixture.resource, { fill: true, under }, {}, fixture.made.call).made,
+  );
+  const isRepeated = ({ source, value }: Guessed) =>
+    reply && `${readSource(parseSource(source) as Source, { parameters: {}, reply }, new Map())}` === `${value}`;
+  return guesses.filter((guess) => !(shared.includes(guess) && isRepeated(guess)));
+}
+
 /** With no reader to prove a key, one that another tool asks for will do, or one that a list shows, or else the marker. */
 export function fallbackKey(
   study: Study,

@@ -88,10 +88,10 @@ export class Study {
           (this.#takers.get(creator) ?? this.#takers.set(creator, []).get(creator))?.push({ op, parameter, strong });
   }
 
-  /** A key of a create has to be there already, as that of `owner` if it is known. What words built on it is guessed again. */
-  noteNeeded(op: Operation, key: Parameter, owner?: Resource): void {
+  /** A key of a create has to be there already, as that of `owner` if it is known. It says whether any guess was built on that key, and makes those again. */
+  noteNeeded(op: Operation, key: Parameter, owner?: Resource): boolean {
     const alike = this.takersOf(op).filter(({ parameter, strong }) => strong && parameter.name === key.name);
-    if (owner && alike.length === 0) return;
+    if (owner && alike.length === 0) return false;
     key.refers = true;
     if (!owner && !op.parameters.some((each) => each !== key && each.kind === 'text')) op.guess = 'act';
     this.leads = new Leads([...this.model.operations.values()]);
@@ -101,10 +101,14 @@ export class Study {
         takers.filter(({ parameter }) => this.#shown.has(parameter)),
       );
     this.#findTakers();
-    // Those that only the parameter's name tied to this create take what it takes.
+    // A reader with that parameter takes what the create takes, and so does a write that nothing else tied to it.
     for (const taker of alike)
-      if (owner && this.leads.strongly(taker.op, taker.parameter).length === 0)
+      if (
+        owner &&
+        (isFree(taker.op, this.model.permissions) || this.leads.strongly(taker.op, taker.parameter).length === 0)
+      )
         this.settleKey(taker.op, taker.parameter, owner);
+    return true;
   }
 
   statedOf(op: Operation): Stated | undefined {

@@ -22,7 +22,7 @@ import { attempt, noteFailure } from './attempt.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';
 import type { Guessed, Seen } from './key-guesses.js';
-import { fallbackKey, keyGuesses } from './key-guesses.js';
+import { fallbackKey, keyGuesses, withoutParentKeys } from './key-guesses.js';
 import { canTake, isUnrepeatable } from './keys.js';
 import { listCandidates } from './lists.js';
 import { recognises, sight } from './sightings.js';
@@ -41,7 +41,8 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
   const firstId = call.id;
   const missed: Call[] = [];
   const lists = await listsShowing(study, fixture, missed);
-  const guesses = (await keyGuesses(study, fixture, created, lists)).map((key) => asInTables(key, study, lists));
+  const own = await withoutParentKeys(study, fixture, await keyGuesses(study, fixture, created, lists));
+  const guesses = own.map((key) => asInTables(key, study, lists));
   for (const { view } of lists) model.keep(view, resource, 'list');
   const {
     reader,
