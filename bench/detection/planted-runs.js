@@ -66,7 +66,9 @@ export async function tryCorrect(name, seed, selection) {
 
   /** @param {string} stage @param {Plan} plan @param {ToolServer} server @param {StateWatch} watch */
   async function run(stage, plan, server, watch) {
-    const results = await new Executor().on('test:end', watch.look).run(plan, server);
+    const results = await new Executor()
+      .on('test:end', watch.look)
+      .run(plan, server, { disposable: selection.disposable });
     audit(`the ${stage}`, watch);
     if (selection.verbose && (stage === 'first run' || !passes(results)))
       await explain(`${label} ${stage}`, plan, results);

@@ -10,8 +10,8 @@ async function tested(args: string[]) {
   return { plan, results, alarms, findings: results.findings.map(({ tool, law }) => `${tool} ${law}`) };
 }
 
-const quirky = (name: string, ...bug: string[]) =>
-  tested([inProject(`test/support/servers/quirks/${name}.js`), ...bug]);
+const quirky = (name: string, ...args: string[]) =>
+  tested([inProject(`test/support/servers/quirks/${name}.js`), ...args]);
 
 it.each([
   ['a key that is matched by its start', 'shortlinks', 'delete-by-prefix', 'delete_link bystander'],
@@ -90,6 +90,16 @@ describe('a correct server', () => {
     const { alarms, plan } = await quirky(name);
     expect(alarms).toEqual([]);
     expect(toolsIn(plan)).toContain(tool);
+  });
+
+  it.each([
+    ['evt_', '05340912'],
+    ['', '85340912'],
+    ['', 'ab534091'],
+  ])('passes when the first of its random keys is %s%s', async (prefix, first) => {
+    const { alarms, plan } = await quirky('hex-keys', prefix, first);
+    expect(alarms).toEqual([]);
+    expect(toolsIn(plan)).toEqual(['add_note', 'delete_note', 'get_note']);
   });
 
   it('keeps nothing of a record that was deleted and restored', async () => {

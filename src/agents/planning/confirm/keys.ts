@@ -187,10 +187,13 @@ function inProse(text: string, mark: string | undefined): KeyGuess[] {
 
 function formOf(value: string, isMarked: boolean): string {
   if (new RegExp(`^${UUID}$`).test(value)) return UUID;
-  if (/^\d+$/.test(value)) return '\\d+';
-  const [, prefix] = /^([A-Za-z]{1,12}[-_]|[A-Za-z]{1,4}(?=\d+$))/.exec(value) ?? [];
+  // A random hexadecimal key may by chance have only digits, or letters only at its start.
+  const mayBeRandom = /\d{4}$/.test(value) && /(^|[-_])[\da-f]{6,}$/i.test(value);
+  if (/^\d+$/.test(value)) return mayBeRandom ? '[\\da-fA-F]+' : '\\d+';
+  const [, prefix] =
+    (mayBeRandom ? /^([A-Za-z]{1,12}[-_])/ : /^([A-Za-z]{1,12}[-_]|[A-Za-z]{1,4}(?=\d+$))/).exec(value) ?? [];
   return prefix && !isMarked && prefix !== 'uat-'
-    ? `${prefix}${/^\d+$/.test(value.slice(prefix.length)) ? '\\d+' : '[\\w-]+'}`
+    ? `${prefix}${/^\d+$/.test(value.slice(prefix.length)) && !mayBeRandom ? '\\d+' : '[\\w-]+'}`
     : '[\\w.\\/-]*\\w';
 }
 
