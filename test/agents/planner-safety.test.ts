@@ -210,6 +210,25 @@ describe('what was there before', () => {
     expect(leftOut(plan, 'fit_part')?.fix).toContain('--value fit_part.sku=');
   });
 
+  it.each([
+    [false, [{ sku: 'TUBE-16', amount: 3 }]],
+    [false, [{ sku: 'TUBE-16', lager: { menge: '3' } }]],
+    [false, [{ sku: 'TUBE-16', available: true }]],
+    [false, '- TUBE-16: inner tube, 3 left'],
+    [true, [{ sku: 'TUBE-16', price_cents: 750, brand_id: 4 }]],
+    [true, '- TUBE-16: inner tube, $7.50'],
+  ])('may be named by a write: %s, for %j', async (isNamed, body) => {
+    const text = typeof body === 'string' ? body : JSON.stringify(body);
+    const { calls } = await planCanned(
+      {
+        list_parts: { result: { content: [{ type: 'text', text }] }, ...READ_ONLY },
+        create_job: takes({ title: TEXT, part: TEXT }, { body: { error: 'No such part.' } }),
+      },
+      { ...QUICK, allowWrites: true },
+    );
+    expect(JSON.stringify(calls()).includes('TUBE-16')).toBe(isNamed);
+  });
+
   it('is drawn on where data may be lost', async () => {
     const { server } = await startPlanted('bikeshop');
     expect(toolsIn(await new Planner().plan(server, { ...QUICK, disposable: true }))).toContain('fit_part');

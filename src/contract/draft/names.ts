@@ -77,7 +77,7 @@ export const soundsLikeCounter = (name: string) =>
 export const soundsSummed = (name: string) =>
   /total|sum|paid|spent|balance|due|stock|gesamt|saldo|bestand/i.test(name) && !soundsLikeCounter(name);
 
-export const soundsLikeMoney = (name: string) => /price|amount|cost|fee|preis|betrag|prix|precio/i.test(name);
+const soundsLikeMoney = (name: string) => /price|amount|cost|fee|preis|betrag|prix|precio/i.test(name);
 
 export const soundsLikeCancelling = (op: Operation) =>
   verbsOf(op).some((word) => /^(cancel|return|void|release|withdraw|refund|remove|delete)$/.test(word));
