@@ -78,7 +78,7 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   [
     'retries',
     true,
-    /\b(repeat|retr[yi]|same|again|idempoten)\w*\b.{0,80}\b(first|same|original|existing|twice|duplicat\w+)\b/i,
+    /\b(repeat|retr[yi]|same|again|idempoten)\w*\b.{0,80}\b(first|same|original|existing|twice|duplicat\w+)\b|\bidempotency key\b/i,
   ],
   ['merges', true, /\b(already|again|same)\b.{0,60}\b(increas\w+|add(s|ed) to|merged?)\b/i],
   [

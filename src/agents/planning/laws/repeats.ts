@@ -17,7 +17,7 @@ export const repeats: Law = {
     const named = model.parentsOf(call).length + Number(call.key !== undefined);
     if (model.isBroken(call)) return;
     const key = role === 'create' && /^response[^$]*$/.test(call.id ?? '') && retryKeyOf(model.op(call));
-    if (resource && key && (/idempot/i.test(`${key.name} ${key.shape.description}`) || call.promises?.retries))
+    if (resource && key && (/idempot/i.test(key.name) || call.promises?.retries))
       scenario(`with one ${key.label} twice`, 'standard', (script) => {
         const first = script.make(resource, { fill: [key.label] }, LENIENT, call);
         const how = {
