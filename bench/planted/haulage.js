@@ -1,6 +1,6 @@
 // A haulier's consignments of pallets: Markdown, kebab-case tools, workflow and totals.
 // Legitimate: at least 100 kg is charged; a booked consignment can be reopened.
-import { object, plant, refuse, serve } from './kit.js';
+import { object, plant, refuse, serve, table } from './kit.js';
 
 const bug = plant({
   'move-copies': 'move-pallet: the pallet stays on the source consignment as well',
@@ -49,17 +49,6 @@ const pallet = { type: 'string', description: 'Pallet id, such as PL-2' };
 const text = { type: 'string', minLength: 1, maxLength: 60 };
 const service = { type: 'string', enum: ['standard', 'express'] };
 
-/** @param {unknown[]} cells */
-const row = (cells) =>
-  `| ${cells
-    .map((c) =>
-      String(c)
-        .replaceAll('|', '\\|')
-        .replace(/\r?\n|\r/g, '<br>'),
-    )
-    .join(' | ')} |`;
-/** @param {string[]} head @param {unknown[][]} rows */
-const table = (head, rows) => [head, head.map(() => '---'), ...rows].map(row).join('\n');
 /** @param {Load} c */
 const weight = (c) => c.pallets.reduce((s, p) => s + p.kg, 0);
 /** @param {Load} c */

@@ -152,3 +152,16 @@ function saveState({ state }) {
   writeFileSync(`${file}.new`, JSON.stringify(state));
   renameSync(`${file}.new`, file);
 }
+
+/** @param {unknown[]} cells */
+const row = (cells) =>
+  `| ${cells
+    .map((c) =>
+      String(c)
+        .replaceAll('|', '\\|')
+        .replace(/\r?\n|\r/g, '<br>'),
+    )
+    .join(' | ')} |`;
+
+/** A Markdown table. @param {string[]} head @param {unknown[][]} rows */
+export const table = (head, rows) => [head, head.map(() => '---'), ...rows].map(row).join('\n');

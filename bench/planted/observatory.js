@@ -1,6 +1,6 @@
 // Telescope time at an observatory: Markdown tables, prefixed tool names, chosen codes and returned numbers.
 // Legitimate: telescope codes are stored in upper case; runs may be in the past.
-import { object, plant, refuse, serve, skip } from './kit.js';
+import { object, plant, refuse, serve, skip, table } from './kit.js';
 
 const bug = plant({
   'enclosing-overlap': 'obs_reserve: a run that wholly encloses an existing one is accepted',
@@ -53,17 +53,6 @@ const run = { type: 'integer', description: 'Run number' };
 const text = { type: 'string', minLength: 1, maxLength: 50 };
 const span = { first_night: { type: 'string', format: 'date' }, last_night: { type: 'string', format: 'date' } };
 
-/** @param {unknown[]} cells */
-const row = (cells) =>
-  `| ${cells
-    .map((c) =>
-      String(c)
-        .replaceAll('|', '\\|')
-        .replace(/\r?\n|\r/g, '<br>'),
-    )
-    .join(' | ')} |`;
-/** @param {string[]} head @param {unknown[][]} rows */
-const table = (head, rows) => [head, head.map(() => '---'), ...rows].map(row).join('\n');
 /** @param {Run[]} list */
 const runs = (list, inclusive = 1) =>
   table(

@@ -117,6 +117,7 @@ export class Leads {
       if (!key || other || key.sense !== 'key' || (op.guess !== 'read' && op.guess !== 'delete')) return [];
       const gives = ({ parameters }: Operation) => !parameters.some(({ name }) => name === key.name);
       const own = sure.filter(({ noun }) => noun === op.noun);
+      if (own.length > 0 || op.guess === 'delete') return [{ name: key.name, makers: own.filter(gives) }];
       const told = this.#creators.filter(
         ({ guess, tool }) =>
           !guess &&
@@ -124,8 +125,7 @@ export class Leads {
             .map(stemOf)
             .includes(op.noun),
       );
-      const others = told.length > 0 ? told : sure;
-      return [{ name: key.name, makers: (own.length > 0 || op.guess === 'delete' ? own : others).filter(gives) }];
+      return [{ name: key.name, makers: (told.length > 0 ? told : sure).filter(gives) }];
     });
     for (const [name, own] of groupBy(given, (each) => each.name)) {
       const [maker, rival] = new Set(own.flatMap(({ makers }) => makers));

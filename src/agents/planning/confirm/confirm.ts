@@ -47,7 +47,6 @@ export async function confirm(study: Study): Promise<void> {
   const rank = (op: Operation) =>
     (op.guess ? 0 : 4) + (op.guess === 'append' ? 2 : 0) + (placeOf(op) && makesFolders(op) ? 0 : 1);
   const pending = creators.toSorted((a, b) => rank(a) - rank(b));
-
   while (pending.length > 0 && !study.prober?.guard.writes.halt) {
     const op = study.takeNext(pending);
     // What a new record has refused, or what needs nothing but its key, does something to that record.
@@ -108,6 +107,7 @@ async function confirmResource(study: Study, op: Operation, under?: JsonObject, 
   const isMissed = trial.kind === 'refused' && hasMarker(trial.message, prober.guard.marker) && !under;
   if (isMissed && chosen?.sense === 'key' && op.guess && !op.tool.http && !study.statedOf(op)) {
     giveUp();
+    if (!op.parameters.some((each) => each !== chosen && each.kind === 'text')) op.guess = 'act';
     study.noteNeeded(op, chosen);
     if (mayCreate(op)) study.again.push(op);
     return false;

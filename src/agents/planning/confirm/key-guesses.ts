@@ -103,11 +103,14 @@ export async function keyGuesses(
     : all.filter((guess) => !isAnothers(String(guess.value)) && !isOlder(guess));
 }
 
+const parentKeys = ({ prober }: Study, { parents }: Fixture) =>
+  [...parents.values()].map(({ variable }) => `${prober?.filled(`\${${variable}}`)}`);
+
 /** A number in a sentence may be the parent's key, or the child's own by chance. A second child tells which. */
 export async function withoutParentKeys(study: Study, fixture: Fixture, guesses: Guessed[]): Promise<Guessed[]> {
   const prober = study.prober as Prober;
   const under = [...fixture.parents.values()];
-  const keys = under.map(({ variable }) => `${prober.filled(`\${${variable}}`)}`);
+  const keys = parentKeys(study, fixture);
   const shared = guesses.filter(
     ({ source, value, from }) =>
       !from && /^\/(?!.*\$marker)/.test(source) && keys.includes(`${value}`) && !isUnrepeatable(value),
@@ -141,12 +144,10 @@ export function fallbackKey(
         (stemOf(folded(parameter.name)).endsWith(stemOf(folded(guess.name))) ||
           folded(parameter.name) === `${folded(guess.name)}id`),
     );
-  const parents: unknown[] = [...fixture.parents.values()].map(({ variable }) =>
-    study.prober?.filled(`\${${variable}}`),
-  );
+  const parents = parentKeys(study, fixture);
   const own = guesses.filter(
     ({ value, source }) =>
-      !parents.some((key) => `${key}`.toLowerCase() === `${value}`.toLowerCase()) || /^[^/].*\[/.test(source),
+      !parents.some((key) => key.toLowerCase() === `${value}`.toLowerCase()) || /^[^/].*\[/.test(source),
   );
   const isListed = ({ value }: Guessed) =>
     lists.length === 0 || lists.some(({ reply }) => reply.text.includes(String(value)));

@@ -230,13 +230,9 @@ export async function confirmList(
     /^\d+$/.test(key) &&
     whole.text.split(new RegExp(`#${key}\\b`)).length === 2 &&
     first.text.match(/#\d+/g)?.length === 1;
-  const entry = list.at
-    ? undefined
-    : hashed
-      ? String.raw`#\d+\b`
-      : key && whole.text.split(key).length === 2
-        ? form
-        : undefined;
+  const keyed = key && whole.text.split(key).length === 2 ? form : undefined;
+  const inProse = hashed ? String.raw`#\d+\b` : keyed;
+  const entry = list.at ? undefined : inProse;
   list.paging = compact({
     ...paging,
     pages: total && news.find(({ name, value }) => typeof value === 'number' && isPageCount(name))?.at,

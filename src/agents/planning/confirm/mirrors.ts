@@ -49,22 +49,7 @@ export async function noteLinks(study: Study, call: Call, fixture: Fixture): Pro
     .flatMap(([, owner]) => (owner !== fixture.resource && fixture.linked.get(owner)) || []);
   if (model.links.has(call)) return;
   model.links.set(call, []);
-  const peer = fixture.linked.get(fixture.resource);
-  const key = peer && prober?.filled(`\${${peer.variable}}`);
-  if (
-    key &&
-    isUnrepeatable(key) &&
-    !call.effect &&
-    model
-      .parentsOf(call)
-      .some(
-        ([label, owner]) =>
-          owner === fixture.resource && looksLikeKey(model.parameter(call, label) as Parameter, owner),
-      ) &&
-    model.closeUpOf(fixture.resource)?.key &&
-    (await glance(study, fixture))?.reply.text.includes(key)
-  )
-    model.peerLinks.add(call);
+  if (await namesPeer(study, call, fixture)) model.peerLinks.add(call);
   for (const [holder, named] of others.flatMap(
     (other) =>
       [
@@ -79,4 +64,18 @@ export async function noteLinks(study: Study, call: Call, fixture: Fixture): Pro
       [...factsOf(record ?? null)].find(([own, value]) => value === key && /^[\w.]+$/.test(own) && isKey(own)) ?? [];
     if (where) model.links.get(call)?.push({ holder: holder.resource, where, of: named.resource });
   }
+}
+
+/** Whether a record now shows the key of the other one of its kind that an action was given. */
+async function namesPeer(study: Study, call: Call, fixture: Fixture): Promise<boolean> {
+  const { model, prober } = study;
+  const peer = fixture.linked.get(fixture.resource);
+  const key = peer && prober?.filled(`\${${peer.variable}}`);
+  if (!key || !isUnrepeatable(key) || call.effect || !model.closeUpOf(fixture.resource)?.key) return false;
+  const takesPeer = model
+    .parentsOf(call)
+    .some(
+      ([label, owner]) => owner === fixture.resource && looksLikeKey(model.parameter(call, label) as Parameter, owner),
+    );
+  return takesPeer && (await glance(study, fixture))?.reply.text.includes(key) === true;
 }

@@ -93,7 +93,7 @@ export class Study {
     const alike = this.takersOf(op).filter(({ parameter, strong }) => strong && parameter.name === key.name);
     if (owner && alike.length === 0) return false;
     key.refers = true;
-    if (!owner && !op.parameters.some((each) => each !== key && each.kind === 'text')) op.guess = 'act';
+
     this.leads = new Leads([...this.model.operations.values()]);
     for (const [creator, takers] of this.#takers)
       this.#takers.set(

@@ -9,7 +9,7 @@ import type { Json } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
 import type { Model } from '../model.js';
 import { castFor, isMove } from '../scripts/changes.js';
-import { placeIn, snapshot } from '../scripts/expectations.js';
+import { placeIn, snapshot, snapshots } from '../scripts/expectations.js';
 import type { Gauge } from '../scripts/gauges.js';
 import { gaugesOf } from '../scripts/gauges.js';
 import type { Script } from '../scripts/script.js';
@@ -123,9 +123,7 @@ const most = (model: Model, call: Call, label: string) =>
 
 function tooMuch(script: Script, call: Call, draw: Amount, label: string): void {
   const { cast, staysAbove } = setUp(script, call, draw);
-  const before = [...cast.records.values()].flatMap(
-    (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
-  );
+  const before = snapshots(script, cast.records);
   const values = {
     [label]:
       draw.sign === '+'
@@ -189,9 +187,7 @@ function inParts(script: Script, call: Call, draw: Amount, label: string): void 
 function beyondStock(script: Script, call: Call, draw: Amount): void {
   const { cast, gauge, setter, staysAbove } = setUp(script, call, draw, 1);
   if (!gauge || setter?.name !== draw.field) return void script.sketches.splice(0);
-  const before = [...cast.records.values()].flatMap(
-    (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
-  );
+  const before = snapshots(script, cast.records);
   const write = script.send(call, cast.how, {
     ...LENIENT,
     name: 'copes with more than there is',

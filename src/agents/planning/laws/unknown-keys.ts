@@ -12,7 +12,7 @@ import type { Model } from '../model.js';
 import { chosenBy, looksLikeKey } from '../model.js';
 import { castFor } from '../scripts/changes.js';
 import { setAt } from '../scripts/compose.js';
-import { snapshot } from '../scripts/expectations.js';
+import { snapshot, snapshots } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture, Sketch } from '../scripts/sketch.js';
@@ -202,9 +202,7 @@ function ofReferences(script: Script, call: Call, label: string, owner: Resource
   const key = unknownKey(script, owner, parameter, true);
   if (key === undefined) return;
   const { how, records } = castFor(script, call);
-  const before = [...records.values()].flatMap(
-    (each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? [],
-  );
+  const before = snapshots(script, records);
   const known = records.get(label) as Fixture;
   const values = { [label]: [script.keyOf(known, parameter), key] };
   const write = script.send(

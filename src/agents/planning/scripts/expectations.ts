@@ -228,3 +228,7 @@ export const freedAt = (path: string, { variable }: Fixture) => [
   `${path} does not equal \${${variable}}`,
   `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`,
 ];
+
+/** Those of all the records that a call names, each after what has been done to it. */
+export const snapshots = (script: Script, records: ReadonlyMap<string, Fixture>) =>
+  [...records.values()].flatMap((each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? []);
