@@ -1,5 +1,5 @@
 import type { Model } from '../claude/model.js';
-import type { RenderOptions } from '../report/renderers.js';
+import type { RenderOptions } from '../report/rendering.js';
 import type { RunResults } from '../results/types.js';
 import { OUTPUTS, writeOutput } from '../run/folder/outputs.js';
 import { type Report, Reporter, type ReportOptions } from './reporter.js';

@@ -1,3 +1,4 @@
+import { EXIT } from '../core/exit-codes.js';
 import type { Io } from './io.js';
 
 export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -10,7 +11,7 @@ export async function interruptibly<T>({ stderr }: Io, work: (signal: AbortSigna
   let firstAt = 0;
   const onSignal = () => {
     if (controller.signal.aborted) {
-      if (performance.now() - firstAt > ECHO_MS) process.exit(130);
+      if (performance.now() - firstAt > ECHO_MS) process.exit(EXIT.interrupted);
       return;
     }
     firstAt = performance.now();

@@ -1,20 +1,19 @@
 import { CommanderError } from 'commander';
 import { UatError, type UatErrorCode } from '../core/errors.js';
+import { EXIT } from '../core/exit-codes.js';
 import { unwritable } from '../core/files.js';
 import { explain, type Io } from './io.js';
 import { Output } from './output/output.js';
 import { buildProgram } from './program.js';
 
-const BAD_USAGE = 2;
-const NOT_DECIDED = 3;
 const EXIT_CODES: Partial<Record<UatErrorCode, number>> = {
-  SERVER_UNAVAILABLE: NOT_DECIDED,
-  NO_TOOLS: NOT_DECIDED,
-  MODEL_UNAVAILABLE: NOT_DECIDED,
-  BUDGET_SPENT: NOT_DECIDED,
-  TRACKER_UNAVAILABLE: NOT_DECIDED,
-  FILE_UNWRITABLE: NOT_DECIDED,
-  INTERRUPTED: 130,
+  SERVER_UNAVAILABLE: EXIT.undecided,
+  NO_TOOLS: EXIT.undecided,
+  MODEL_UNAVAILABLE: EXIT.undecided,
+  BUDGET_SPENT: EXIT.undecided,
+  TRACKER_UNAVAILABLE: EXIT.undecided,
+  FILE_UNWRITABLE: EXIT.undecided,
+  INTERRUPTED: EXIT.interrupted,
 };
 
 /** Runs one command line, and returns its exit code. */
@@ -32,7 +31,7 @@ export async function main(args: string[]): Promise<number> {
   const lost = await io.stdout.flush();
   if (lost) explain(unwritable('all of the output', lost), io);
   const isWhole = !(await io.stderr.flush()) && !lost;
-  return exitCode || (isWhole ? 0 : NOT_DECIDED);
+  return exitCode || (isWhole ? 0 : EXIT.undecided);
 }
 
 async function dispatch(args: string[], io: Io): Promise<number> {
@@ -45,13 +44,13 @@ async function dispatch(args: string[], io: Io): Promise<number> {
     await program.parseAsync(args.slice(0, split), { from: 'user' });
     return exitCode;
   } catch (thrown) {
-    if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : BAD_USAGE;
+    if (thrown instanceof CommanderError) return thrown.exitCode === 0 ? 0 : EXIT.misused;
     if (thrown instanceof UatError) {
       explain(thrown, io);
-      return EXIT_CODES[thrown.code] ?? BAD_USAGE;
+      return EXIT_CODES[thrown.code] ?? EXIT.misused;
     }
     // Exit code 1 would blame the server for a bug of ours.
     io.stderr.write(`mcp-uat broke; please report this.\n${thrown instanceof Error ? thrown.stack : String(thrown)}\n`);
-    return NOT_DECIDED;
+    return EXIT.undecided;
   }
 }

@@ -86,7 +86,7 @@ async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
         flags: { ...given.flags, ...changes.flags, watch: false },
       }),
     );
-  const isEarly = entry.startsEarly && (await mayWrite(invocation));
+  const isEarly = entry.startsEarly && (await isFolderFree(invocation));
   const headStart = isEarly ? await (await import('./head-start.js')).headStart(invocation) : undefined;
   try {
     return await (await entry.load()).run({ ...invocation, headStart });
@@ -96,7 +96,7 @@ async function invoke(entry: CommandEntry, given: Invocation): Promise<number> {
 }
 
 /** No server starts for a run that will be refused its folder. The command itself says why. */
-async function mayWrite(invocation: Invocation): Promise<boolean> {
+async function isFolderFree(invocation: Invocation): Promise<boolean> {
   if (!invocation.flags.out || invocation.server.length === 0) return true;
   const { checkOut } = await import('./output/out.js');
   return checkOut(invocation).then(

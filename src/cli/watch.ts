@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { watch as watchPaths } from 'chokidar';
 import { messageOf, UatError } from '../core/errors.js';
+import { EXIT } from '../core/exit-codes.js';
 import { usageError } from '../core/options.js';
 import { count, oneLine } from '../core/text.js';
 import { loadResults } from '../findings/load.js';
@@ -59,7 +60,7 @@ export async function watch(
     again(name, { ...changes, flags: { ...changes.flags, out } }).catch((thrown) => {
       if (!(thrown instanceof UatError)) throw thrown;
       explain(thrown, io);
-      return 3;
+      return EXIT.undecided;
     });
 
   for (const name of SIGNALS) process.on(name, stop);
@@ -77,7 +78,7 @@ export async function watch(
       const file = last?.metadata.plan_file ?? '';
       if (only.length > 0) io.stderr.write(`First the ${count(only.length, 'test')} that failed.\n`);
       exitCode = only.length > 0 ? await attempt('run', { file, files: [file], plans: false, flags: { only } }) : 0;
-      if (exitCode !== 1 && !isStopped) exitCode = await attempt(undefined, {});
+      if (exitCode !== EXIT.failed && !isStopped) exitCode = await attempt(undefined, {});
       if (isStopped) break;
       await delay(SETTLING_MS);
       io.stderr.write('\nWaiting for a change. Press Ctrl-C to stop.\n');

@@ -1,11 +1,12 @@
+import { folded } from './text.js';
+
 /** The candidate that `typed` is probably a misspelling of. */
 export function closest(typed: string, candidates: Iterable<string>): string | undefined {
-  const plain = (name: string) => name.toLowerCase().replace(/[-_ ]/g, '');
-  const wanted = plain(typed);
+  const wanted = folded(typed);
   let best: string | undefined;
   let least = (wanted.length <= 5 ? 1 : 2) + 1;
   for (const candidate of candidates) {
-    const other = plain(candidate);
+    const other = folded(candidate);
     if (candidate === typed || Math.abs(other.length - wanted.length) >= least) continue;
     const edits = distance(wanted, other);
     if (edits < least && edits < other.length) [best, least] = [candidate, edits];

@@ -1,3 +1,4 @@
+import { EXIT } from '../core/exit-codes.js';
 import { allOf, groupBy } from '../core/lists.js';
 import { count, oneLine } from '../core/text.js';
 import { UNREAD_RESOURCE } from '../plan/types.js';
@@ -114,7 +115,9 @@ function judgeOne(results: RunResults, unmetGates: readonly string[]): Judgement
     ...unmetGates,
   ].filter((reason) => typeof reason === 'string');
   if (reasons.length === 0 && tested === 0 && total !== 0) reasons.push(NO_TOOL);
-  if (interrupted) return { verdict: 'PARTIAL', exitCode: 130, reasons };
-  if (failed > 0) return { verdict: 'FAIL', exitCode: 1, reasons };
-  return reasons.length > 0 ? { verdict: 'PARTIAL', exitCode: 3, reasons } : { verdict: 'PASS', exitCode: 0, reasons };
+  if (interrupted) return { verdict: 'PARTIAL', exitCode: EXIT.interrupted, reasons };
+  if (failed > 0) return { verdict: 'FAIL', exitCode: EXIT.failed, reasons };
+  return reasons.length > 0
+    ? { verdict: 'PARTIAL', exitCode: EXIT.undecided, reasons }
+    : { verdict: 'PASS', exitCode: EXIT.passed, reasons };
 }

@@ -1,4 +1,5 @@
 import { Executor } from '../../agents/executor.js';
+import { EXIT } from '../../core/exit-codes.js';
 import { field, isObject, type Json, type JsonObject } from '../../core/json.js';
 import { stringifyJson } from '../../core/json-text.js';
 import { usageError } from '../../core/options.js';
@@ -60,7 +61,8 @@ export async function run(invocation: Invocation): Promise<number> {
       for (const [variable, value] of Object.entries(withheld.variables))
         progress.line(`A secret was saved as \${${variable}}. To run it, ${howToGive(variable, value)}`);
     }
-    return signal.aborted ? 130 : { pass: 0, fail: 1, error: 3, skip: 3 }[status];
+    if (signal.aborted) return EXIT.interrupted;
+    return status === 'pass' ? EXIT.passed : status === 'fail' ? EXIT.failed : EXIT.undecided;
   };
   return onStage(invocation, work, false);
 }

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { Executor } from '../../agents/executor.js';
 import { Planner } from '../../agents/planner.js';
 import { digest } from '../../core/digest.js';
+import { EXIT } from '../../core/exit-codes.js';
 import { stringifyJson } from '../../core/json-text.js';
 import { usageError } from '../../core/options.js';
 import { oneLine } from '../../core/text.js';
@@ -41,7 +42,7 @@ async function cleanUp(invocation: Invocation, directory: string, owner?: string
   const staged = plan ? onToolkit({ ...invocation, flags: { ...invocation.flags } }, plan) : invocation;
   const print = (left: string[]) => {
     invocation.io.stdout.write(`${left.map((line) => oneLine(line, 500)).join('\n') || 'Nothing is left behind.'}\n`);
-    return left.length > 0 ? 3 : 0;
+    return left.length > 0 ? EXIT.undecided : 0;
   };
   return onStage({ ...staged, flags: { ...staged.flags, out: directory, resume: true } }, async (stage, options) => {
     if (owner !== undefined && owner !== stage.server.info.name)

@@ -13,7 +13,7 @@ import { secretsInVariables, Withheld } from '../../plan/withheld.js';
 import { forgetIfSwept } from '../../run/folder/folder.js';
 import type { Invocation } from '../invocation.js';
 import { findOwnFile } from '../options/own-files.js';
-import { contractFileOf, namesIn } from '../options/permissions.js';
+import { contractFileOf, namesIn, permitsWrites } from '../options/permissions.js';
 import { planningFrom } from '../planning.js';
 import { offerReaders } from '../readers.js';
 import { headersFrom, pairs, typed, valuesFrom } from '../settings.js';
@@ -53,7 +53,7 @@ export async function run(invocation: Invocation): Promise<number> {
     say(`\n${offerReaders(invocation, plan, stage.server.info) ?? 'Read the contract, and then run: mcp-uat test'}`);
     return 0;
   };
-  return onStage(invocation, work, Boolean(flags.allowWrites || flags.disposable || flags.include));
+  return onStage(invocation, work, permitsWrites(flags));
 }
 
 /** The flags as settings, and the environment variables that stand for their secrets. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { EXIT } from '../../core/exit-codes.js';
 import { OWN_FOLDER } from '../../core/files.js';
 import { usageError } from '../../core/options.js';
 import { count, oneLine } from '../../core/text.js';
@@ -32,6 +33,6 @@ export async function run(invocation: Invocation): Promise<number> {
     if (issues.length === 0) io.stdout.write(`Nothing in ${from.location} is waiting for ${nameOf(to)}.\n`);
     if (others > 0) io.stderr.write(`With --all, ${count(others, 'more open issue')} would be filed.\n`);
     if (problem) io.stderr.write(`${oneLine(problem, 1000)}\n`);
-    return signal.aborted ? 130 : problem ? 3 : 0;
+    return signal.aborted ? EXIT.interrupted : problem ? EXIT.undecided : 0;
   });
 }

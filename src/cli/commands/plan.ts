@@ -7,7 +7,7 @@ import { loadPlan } from '../../plan/load.js';
 import { forgetIfSwept } from '../../run/folder/folder.js';
 import type { Invocation } from '../invocation.js';
 import { modelFrom } from '../options/model.js';
-import { contractFileOf } from '../options/permissions.js';
+import { contractFileOf, permitsWrites } from '../options/permissions.js';
 import { planOutput } from '../output/plan-output.js';
 import { planningFrom } from '../planning.js';
 import { offerReaders } from '../readers.js';
@@ -27,7 +27,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (flags.update && !earlier) throw usageError('--update needs the plan to add to.', 'Write --update plan.yaml.');
   const deliver = await planOutput(output, earlier, io);
   const planOn = await planningFrom(invocation, earlier ? await loadPlan(earlier) : undefined);
-  const mayWrite = Boolean(flags.allowWrites || flags.disposable || flags.include) && flags.explore !== false;
+  const mayWrite = permitsWrites(flags) && flags.explore !== false;
   const work = async (stage: Stage) => {
     return { ...stage, ...(await planOn(stage).finally(() => forgetIfSwept(stage.directory))) };
   };

@@ -2,31 +2,22 @@ import { dirname, extname } from 'node:path';
 import { Reporter } from '../../agents/reporter.js';
 import { checkReplaceable, writeSealed } from '../../core/seal.js';
 import { loadResults } from '../../findings/load.js';
-import type { ReportFormat } from '../../report/renderers.js';
+import { FORMATS, REPORT_FORMATS } from '../../report/renderers.js';
 import { runFilesAt } from '../../results/files/locate.js';
 import type { Invocation } from '../invocation.js';
 import { loadMerged } from '../merging.js';
 import { modelFrom } from '../options/model.js';
-import { printReport, SYNTAXES, templateFor } from '../output/printing.js';
+import { printReport, templateFor } from '../output/printing.js';
 import { reportOptionsFrom } from '../output/reporting.js';
-
-const BY_ENDING: Record<string, ReportFormat> = {
-  '.md': 'markdown',
-  '.json': 'json',
-  '.xml': 'junit',
-  '.sarif': 'sarif',
-  '.html': 'html',
-  '.yaml': 'yaml',
-  '.yml': 'yaml',
-};
 
 /** Exits with the verdict's code, so that a later step of a pipeline can be the gate. */
 export async function run(invocation: Invocation): Promise<number> {
   const { file, flags, io } = invocation;
   const { output, format } = flags;
-  const chosen = format ?? BY_ENDING[extname(output ?? '').toLowerCase()] ?? 'table';
+  const ending = extname(output ?? '').toLowerCase();
+  const chosen = format ?? REPORT_FORMATS.find((name) => FORMATS[name].endings?.includes(ending)) ?? 'table';
   const template = templateFor(chosen, flags);
-  const kind = { name: chosen === 'known-failures' ? chosen : 'report', syntax: SYNTAXES[chosen] };
+  const kind = { name: chosen === 'known-failures' ? chosen : 'report', syntax: FORMATS[chosen].syntax };
   if (output !== undefined) await checkReplaceable(output, kind, 'give -o another file');
   const model = modelFrom(flags);
   const merges = flags.merge || invocation.files.length > 1;

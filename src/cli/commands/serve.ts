@@ -1,15 +1,12 @@
-import { once } from 'node:events';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { count } from '../../core/text.js';
 import { connect } from '../../openapi/connect.js';
 import { serve } from '../../serve/server.js';
-import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../invocation.js';
 import { namesIn } from '../options/permissions.js';
 import { reportOptionsFrom } from '../output/reporting.js';
+import { serveOnStdio } from '../serving.js';
 import { planOptionsFrom, startTimeoutFrom, targetFrom } from '../settings.js';
 
-/** Serves until the client closes stdin, or a signal comes. */
 export async function run(invocation: Invocation): Promise<number> {
   const { flags, io } = invocation;
   const target = await targetFrom(invocation);
@@ -27,12 +24,11 @@ export async function run(invocation: Invocation): Promise<number> {
     contractFile: flags.contract,
     gates: await reportOptionsFrom(invocation),
   };
-  return interruptibly(io, async (signal) => {
-    const ended = once(io.stdin, 'end', { signal }).catch(() => undefined);
-    const server = await serve(settings, new StdioServerTransport(io.stdin, io.stdout.stream));
-    await ended;
-    const left = await server.close();
-    if (left.length > 0) io.stderr.write(`${count(left.length, 'record')} could not be deleted.\n`);
-    return signal.aborted ? 130 : 0;
+  return serveOnStdio(io, async (transport) => {
+    const server = await serve(settings, transport);
+    return async () => {
+      const left = await server.close();
+      if (left.length > 0) io.stderr.write(`${count(left.length, 'record')} could not be deleted.\n`);
+    };
   });
 }

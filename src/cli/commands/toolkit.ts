@@ -1,14 +1,11 @@
-import { once } from 'node:events';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createToolkit } from '../../toolkit/server.js';
-import { interruptibly } from '../interrupts.js';
 import type { Invocation } from '../invocation.js';
 import { modelFrom } from '../options/model.js';
+import { serveOnStdio } from '../serving.js';
 
 /** A recording is a file that anyone may have written, so it can ask only for variables that are meant for it. */
 const VARIABLE_PREFIX = 'UAT_VAR_';
 
-/** Serves until the client closes stdin, or a signal comes. */
 export async function run({ flags, io }: Invocation): Promise<number> {
   const variables = Object.entries(io.env).flatMap(([name, value]) =>
     name.startsWith(VARIABLE_PREFIX) && value ? [[name.slice(VARIABLE_PREFIX.length), value]] : [],
@@ -20,11 +17,8 @@ export async function run({ flags, io }: Invocation): Promise<number> {
     idleMs: flags.idleTimeout,
     variables: Object.fromEntries(variables),
   });
-  return interruptibly(io, async (signal) => {
-    const ended = once(io.stdin, 'end', { signal }).catch(() => undefined);
-    await toolkit.connect(new StdioServerTransport(io.stdin, io.stdout.stream));
-    await ended;
-    await toolkit.close();
-    return signal.aborted ? 130 : 0;
+  return serveOnStdio(io, async (transport) => {
+    await toolkit.connect(transport);
+    return () => toolkit.close();
   });
 }

@@ -2,7 +2,8 @@
 import { TRACKER_NAMES } from '../../issues/trackers.js';
 import { REVISIONS } from '../../mcp/protocol/revisions.js';
 import { EXECUTION_MODES } from '../../plan/types.js';
-import { REPORT_FORMATS, REPORT_TEMPLATES } from '../../report/renderers.js';
+import { REPORT_FORMATS } from '../../report/renderers.js';
+import { REPORT_TEMPLATES } from '../../report/rendering.js';
 
 export interface OptionEntry {
   /** The heading that it has in the help. */

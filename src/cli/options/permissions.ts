@@ -3,6 +3,7 @@ import { loadContract } from '../../contract/file.js';
 import type { Contract } from '../../contract/types.js';
 import { compact } from '../../core/json.js';
 import type { Invocation } from '../invocation.js';
+import type { Flags } from './options.js';
 import { findOwnFile } from './own-files.js';
 
 /** The contract that the flags name, or that of the current folder. */
@@ -23,6 +24,10 @@ export async function guardingFrom(
     contract: isYetToBeMade ? undefined : await loadContract(file),
   });
 }
+
+/** Whether planning may write, and so needs a folder to keep its ledger in. */
+export const permitsWrites = ({ allowWrites, disposable, include }: Flags) =>
+  Boolean(allowWrites || disposable || include);
 
 /** A flag that takes names may be repeated, and may list them with commas. */
 export const namesIn = (lists: string[] = []) => lists.flatMap((list) => list.split(',')).map((name) => name.trim());

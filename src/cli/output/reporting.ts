@@ -15,6 +15,7 @@ import { loadRequirements, type Requirement } from '../../results/files/requirem
 import type { Gates } from '../../results/types.js';
 import type { Invocation } from '../invocation.js';
 import { modelFrom } from '../options/model.js';
+import { namesIn } from '../options/permissions.js';
 import { secretsFrom } from '../settings.js';
 
 /** Reads what a report is judged against. A run does so first: it may replace these files, and a mistake should cost no run. */
@@ -33,7 +34,7 @@ export async function reportOptionsFrom(invocation: Invocation, current = ''): P
     minCoverage,
     requirements: await requirementsFrom(invocation),
     requireCovered,
-    clients: checkClients(flags.clients?.flatMap((names) => names.split(',').map((name) => name.trim()))),
+    clients: checkClients(flags.clients && namesIn(flags.clients)),
     baseline: compare === undefined ? undefined : await loadResults(others.at(-1) ?? compare),
     history: hasRuns ? await loadHistory(history, { onWarning }) : undefined,
     knownFailures: knownFailures === undefined ? undefined : await loadKnownFailures(knownFailures),

@@ -14,6 +14,7 @@ import {
 import { messageOf } from '../errors.js';
 import type { Json } from '../json.js';
 import { limits } from '../limits.js';
+import { pastedAtStart } from './pasted.js';
 import type { Location, Problem } from './problems.js';
 import { parseBounded } from './yaml-tree.js';
 import { type Complain, type KeepsSpelling, type TextLists, toJson } from './yaml-values.js';
@@ -47,11 +48,8 @@ const FIXES: Record<string, string> = {
 };
 
 const JSON_FIX = 'Check the commas, quotes and brackets here and on the line above.';
-/** What comes along when text is copied from a chat or a web page. The parser's own errors do not name it. */
-const PASTED: [sign: RegExp, message: string, fix: string][] = [
-  [/^```/m, 'This is a Markdown code fence.', 'Remove the ``` lines.'],
-  [/(?<=^[ -]*|^[ -]*\w+:)\u00a0/m, 'This is a no-break space.', 'Replace each one with an ordinary space.'],
-];
+/** Where something pasted breaks the syntax. Elsewhere it may be text. */
+const MISPLACED = /^```|(?<=^[ -]*|^[ -]*\w+:)\u00a0/m;
 
 /** Reads YAML or JSON. It never throws. Items of the `textLists` are sentences, whatever they look like. */
 export function readDocument(
@@ -92,8 +90,9 @@ export function readDocument(
     // An unknown tag is only a warning to the parser, which then drops it: `!important` would become "".
     const tags = document?.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED') ?? [];
     const errors = [...(document?.errors ?? []), ...tags];
-    const pasted = errors.length > 0 ? PASTED.find(([sign]) => sign.test(text)) : undefined;
-    if (pasted) complain(text.search(pasted[0]), pasted[1], pasted[2]);
+    const misplaced = errors.length > 0 ? MISPLACED.exec(text) : null;
+    const pasted = misplaced && pastedAtStart(misplaced[0]);
+    if (pasted) complain(misplaced.index, `This is ${pasted.what}.`, pasted.fix);
     const seen = new Set<number>();
     for (const { pos, message, code } of pasted ? [] : errors) {
       // One slip often gives several errors, on its line and the next.

@@ -1,6 +1,7 @@
 import { parse as parseEnv } from 'dotenv';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
+import { pastedAtStart } from '../../core/documents/pasted.js';
 import { isError } from '../../core/documents/problems.js';
 import { readText } from '../../core/files.js';
 import type { Json } from '../../core/json.js';
@@ -24,16 +25,9 @@ export async function readEnvFile(file: string): Promise<Record<string, string>>
   return parseEnv(await readText(file, 'envFile', limits.planBytes));
 }
 
-/** What comes along with text from a chat or a web page. A parser calls each only an invalid symbol. */
-const PASTED: [sign: RegExp, why: string, fix: string][] = [
-  [/^```/, 'a Markdown code fence', 'Remove the ``` lines.'],
-  [/^\u00a0/, 'a no-break space', 'Replace each one with an ordinary space.'],
-  [/^[“”„‘’]/, 'a curly quote', 'Use straight ones: "like this".'],
-];
-
 function broken(file: string, text: string, syntax: string, { line = 1, column = 1 }, reason: string, advice: string) {
   const there = text.split('\n')[line - 1]?.slice(column - 1) ?? '';
-  const [, why = reason, fix = advice] = PASTED.find(([sign]) => sign.test(there)) ?? [];
+  const { what: why = reason, fix = advice } = pastedAtStart(there) ?? {};
   return invalid(`${file}:${line}:${column}  The configuration is not valid ${syntax} here${why && `: ${why}`}.`, fix);
 }
 

@@ -1,7 +1,7 @@
 import { knownFailuresOf } from '../../findings/known.js';
 import { coverageDocument } from '../../results/analysis/coverage.js';
 import { KNOWN_FAILURES_FORMAT_VERSION } from '../../results/files/known-failures.js';
-import type { Renderer } from '../renderers.js';
+import type { Renderer } from '../rendering.js';
 import { withoutControls } from './json.js';
 
 /** The results themselves, which `loadResults` reads back. */

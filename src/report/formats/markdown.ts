@@ -1,7 +1,7 @@
 import { fit } from '../../core/markdown/fit.js';
 import { code, fenced, inline } from '../../core/markdown/write.js';
 import { oneLine } from '../../core/text.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import { type Block, headingOf, type Line, type Span, shortened } from '../sections/outline.js';
 import { sectionsOf } from '../sections/sections.js';
 import type { ReportData } from '../types.js';

@@ -5,7 +5,7 @@ import { VERSION } from '../../core/version.js';
 import type { Severity } from '../../plan/types.js';
 import { ownerOf } from '../../results/parts.js';
 import { type FindingText, findingTexts, plainLines } from '../finding-text.js';
-import type { Renderer } from '../renderers.js';
+import type { Renderer } from '../rendering.js';
 import type { ReportFinding } from '../types.js';
 import { verdictDetail } from '../wording.js';
 import { withoutControls } from './json.js';

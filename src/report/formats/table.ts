@@ -1,7 +1,7 @@
 import { count, oneLine, withCommas } from '../../core/text.js';
 import type { Counts, TestResult } from '../../results/types.js';
 import type { StepText } from '../finding-text.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import { type Block, headingOf, type Line, shortened } from '../sections/outline.js';
 import { sectionsOf } from '../sections/sections.js';
 import type { ReportData } from '../types.js';

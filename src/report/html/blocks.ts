@@ -1,7 +1,7 @@
 import { capitalised, oneLine, shorten } from '../../core/text.js';
 import type { Exhibit } from '../evidence.js';
 import type { StepText } from '../finding-text.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import type { Block, Fact, Line, Span } from '../sections/outline.js';
 import { gallery } from './gallery.js';
 import { code, mark, tag } from './parts.js';

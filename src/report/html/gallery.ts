@@ -1,6 +1,6 @@
 import { oneLine } from '../../core/text.js';
 import type { Attachment } from '../../results/types.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import { code, more } from './parts.js';
 import { type Content, Html, html } from './template.js';
 

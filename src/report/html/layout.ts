@@ -1,6 +1,6 @@
 import { count } from '../../core/text.js';
 import type { RunResults } from '../../results/types.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import { type Place, type Section, shortened } from '../sections/outline.js';
 import { sectionsOf } from '../sections/sections.js';
 import type { ReportData } from '../types.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { oneLine } from '../../core/text.js';
 import type { RunResults } from '../../results/types.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import type { ReportData } from '../types.js';
 import { MARKS, VERDICT_STATUS } from '../wording.js';
 import { SCRIPT } from './browser.js';

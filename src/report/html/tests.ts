@@ -3,7 +3,7 @@ import { count, oneLine, printable, shorten, unicodeEscape, withCommas } from '.
 import { testsByTool } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
 import { exhibitsOf, turnsOf } from '../evidence.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import { MOST_IN_FULL } from '../sections/findings.js';
 import type { ReportData } from '../types.js';
 import {

@@ -3,7 +3,7 @@ import { count, oneLine, withCommas } from '../../core/text.js';
 import type { Attachment, Counts, IssueLink, Status } from '../../results/types.js';
 import type { Exhibit } from '../evidence.js';
 import type { StepText } from '../finding-text.js';
-import type { RenderOptions } from '../renderers.js';
+import type { RenderOptions } from '../rendering.js';
 import { issueName, MARKS, tally } from '../wording.js';
 
 /** A part of a document. Sections say what a report holds; the renderer only says how it looks, and escapes it. */

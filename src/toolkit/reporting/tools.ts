@@ -1,7 +1,7 @@
 import { dirname, join, parse } from 'node:path';
 import * as z from 'zod';
 import { Reporter } from '../../agents/reporter.js';
-import { REPORT_TEMPLATES } from '../../report/renderers.js';
+import { REPORT_TEMPLATES } from '../../report/rendering.js';
 import type { RunResults } from '../../results/types.js';
 import { defineTool, EFFECTS, type ToolContext } from '../tool.js';
 import { embedAttachments } from './attachments.js';
