@@ -1,14 +1,13 @@
 import { messageOf } from '../core/errors.js';
-import { compact, deepEqual, type Json } from '../core/json.js';
+import { compact, deepEqual, type Json, type JsonObject } from '../core/json.js';
 import { count } from '../core/text.js';
 import { DEFAULT_TIMEOUT_MS } from '../mcp/client/session.js';
 import { asToolResult, LISTS } from '../mcp/requests.js';
 import { bareToolName, findByToolName } from '../mcp/tools.js';
-import type { Outcome, RequestOptions, Tool, ToolServer } from '../mcp/types.js';
+import { type Outcome, PROTOCOL_LAWS, type RequestOptions, type Tool, type ToolServer } from '../mcp/types.js';
 import { PROTOCOL, RESERVED_TOOLS } from '../plan/derive.js';
 import type { Restart } from '../results/types.js';
 import type { PlannedCall } from './driver.js';
-import { checkLaw } from './tests/protocol.js';
 
 /** A call and how it ended. */
 export interface Exchange {
@@ -168,4 +167,12 @@ export class Supervisor {
       : await this.server.callTool(tool.name, options.omitArguments ? undefined : parameters, options);
     return { call, outcome, durationMs: Math.round(performance.now() - started) };
   }
+}
+
+/** Carries out a test whose tool is `(protocol)`. */
+async function checkLaw(server: ToolServer, { law }: JsonObject, options: RequestOptions): Promise<Outcome> {
+  const { protocol } = server;
+  const known = protocol?.laws.find((each) => each === law);
+  if (protocol && known) return protocol.check(known, options);
+  return { kind: 'blocked', message: `The parameter "law" must be one of: ${PROTOCOL_LAWS.join(', ')}.` };
 }

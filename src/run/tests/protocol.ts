@@ -1,18 +1,10 @@
-import { compact, type JsonObject } from '../../core/json.js';
+import { compact } from '../../core/json.js';
 import { isAnswer } from '../../mcp/outcome.js';
-import { type Outcome, PROTOCOL_LAWS, type RequestOptions, type ToolServer } from '../../mcp/types.js';
+import { PROTOCOL_LAWS, type ToolServer } from '../../mcp/types.js';
 import { PROTOCOL } from '../../plan/derive.js';
 import type { TestCase } from '../../plan/types.js';
 import type { TestResult } from '../../results/types.js';
 import type { CallRuling } from './tally.js';
-
-/** Carries out a test whose tool is `(protocol)`. */
-export async function checkLaw(server: ToolServer, { law }: JsonObject, options: RequestOptions): Promise<Outcome> {
-  const { protocol } = server;
-  const known = protocol?.laws.find((each) => each === law);
-  if (protocol && known) return protocol.check(known, options);
-  return { kind: 'blocked', message: `The parameter "law" must be one of: ${PROTOCOL_LAWS.join(', ')}.` };
-}
 
 /** A plan that was made over one transport may be run over another. */
 export function whyLawIsMoot({ tool, parameters }: TestCase, server: ToolServer): string | undefined {
