@@ -1,8 +1,13 @@
-import { textsIn } from '../core/json.js';
+import { type Json, leavesOf, numeric, textsIn } from '../core/json.js';
+import { tryParseJson } from '../core/json-text.js';
+import { memoized } from '../core/memo.js';
+import { readPath } from '../core/path.js';
+import { SUCCEEDS } from './forms/call.js';
 import { shape, token } from './grammar.js';
+import { startsAtRoot } from './names.js';
 import { parseCriterion } from './parse.js';
 import { looksAtReply } from './terms.js';
-import { tokenize } from './tokens.js';
+import { readToken, type Token, tokenize } from './tokens.js';
 
 // What a criterion says, for those who reason about it with no reply at hand.
 
@@ -32,6 +37,15 @@ export function pathsRecalled(sentence: string, variable: string): string[] {
   return terms.flatMap(({ inputs }) => inputs).flatMap((input) => (input.variable === variable && input.path) || []);
 }
 
+/** The sentence with "as it was" for each earlier reply that it reads. */
+export function withoutRecalled(sentence: string): string {
+  const recalled = piecesOf(sentence).filter(
+    ({ source }, i, all) =>
+      source.startsWith('${') && all[i - 1]?.word === 'in' && startsAtRoot(all[i - 2]?.path ?? []),
+  );
+  return recalled.reduce((text, { source }) => text.replace(` in ${source}`, ' as it was'), sentence);
+}
+
 const SAME_AS = shape`${token(({ path, source }) => path && source)} is the same as ${token(({ source }) => source)}`;
 
 /** The path that it holds to be the same as a variable, with no alternative. */
@@ -41,10 +55,80 @@ export function pathUnchanged(sentence: string, variable: string): string | unde
 }
 
 /** The texts that it looks for, or picks an item by. */
-export function textsSought(sentence: string): string[] {
-  return (tokenize(sentence) ?? []).flatMap(({ value = null, path = [] }) =>
-    textsIn([value, ...path.map((step) => ('value' in step ? step.value : null))]),
+export const textsSought = (sentence: string) => textsIn(valuesOf(tokenize(sentence) ?? []));
+
+const valuesOf = (tokens: readonly Token[]): Json[] =>
+  tokens.flatMap(({ value = null, path = [] }) => [
+    value,
+    ...path.map((step) => ('value' in step ? step.value : null)),
+  ]);
+
+export const isDenial = (sentence: string) => (tokenize(sentence) ?? []).some(({ word }) => word === 'not');
+
+export const asksOnlySuccess = (sentence: string) => parseCriterion(sentence)?.check === SUCCEEDS.check;
+
+// The rest also reads prose, and a criterion whose variables are filled in. Blame rests on it, and so do the ids of
+// findings, which people have stored: to read one more spelling would give their findings other ids.
+
+/** The field that it is about, if it starts with a path from the response. */
+export function fieldIn(sentence: string): string | undefined {
+  const path = /^(?:each )?response([.[].*)/is.exec(sentence)?.[1];
+  return path && fieldAt(path);
+}
+
+/** The last name in the path that a text starts with, unless the path goes on to pick an item by a value. */
+export function fieldAt(text: string): string | undefined {
+  const { path, end } = readPath(text);
+  const last = path.findLast(({ kind }) => kind !== 'index' && kind !== 'each');
+  const isRare = /('\]|\[\]|\.@\w*)$/.test(text.slice(0, end));
+  return last?.kind === 'key' && !isRare ? last.key : undefined;
+}
+
+/** What it says of its subject. */
+export function claimIn(sentence: string): string {
+  // A filled-in key may break the path off early, and a quoted one may hold a space.
+  return sentence.slice(readPath(sentence).end).replace(/^\S*/, '');
+}
+
+/** Its words, and the plain names in its paths. */
+export function namesIn(sentence: string): string[] {
+  const steps = piecesOf(sentence).flatMap(({ path = [] }) => path);
+  return steps.flatMap((step) => (step.kind === 'key' && !step.exact ? step.key : []));
+}
+
+/** The value that it looks for, as JSON writes it: all from its first text or list on, or else what it ends in. */
+export function valueIn(sentence: string): string | undefined {
+  const pieces = piecesOf(claimIn(sentence));
+  const start = pieces.findIndex(({ source }) => source.includes('"') || source.includes('['));
+  const written = pieces
+    .slice(start)
+    .map(({ source }) => source)
+    .join(' ');
+  const isPlain = start === -1 && tryParseJson(written) !== undefined;
+  return start !== -1 || (isPlain && sentence.replace(/(?<=\d)\.$/, '').endsWith(` ${written}`)) ? written : undefined;
+}
+
+/** Whether it holds its subject against a number, or against what other fields come to. */
+export function isAboutNumber(sentence: string): boolean {
+  const pieces = piecesOf(claimIn(sentence));
+  const equation = pieces.findIndex(({ word }) => word === 'equals');
+  return (
+    leavesOf(valuesOf(pieces)).some((leaf) => numeric(leaf) !== undefined) ||
+    (equation !== -1 && pieces.slice(equation).some(({ path }) => path && startsAtRoot(path)))
   );
 }
 
-export const isDenial = (sentence: string) => (tokenize(sentence) ?? []).some(({ word }) => word === 'not');
+export const saysNo = (sentence: string) =>
+  piecesOf(sentence).some(({ source }) => source === 'no' || source === 'not');
+
+/** The tokens of any text. Any other mark is one by itself, so what is in backticks, apostrophes or slashes is read too. */
+const piecesOf = memoized((text) => {
+  const pieces: Token[] = [];
+  for (let at = 0; at < text.length; ) {
+    const mark = text.charAt(at);
+    const piece = (!"`'/".includes(mark) && readToken(text, at)) || { source: mark };
+    if (mark !== ' ') pieces.push(piece);
+    at += piece.source.length;
+  }
+  return pieces;
+});

@@ -62,7 +62,7 @@ const withoutFullStop = (text: string) => text.trim().replace(/\.$/, '').trimEnd
 
 const keyword = (source: string): Token => ({ source, word: source.toLowerCase() });
 
-function readToken(text: string, at: number): Token | undefined {
+export function readToken(text: string, at: number): Token | undefined {
   const code = matchAt(CODE, text, at);
   if (code) return inBackticks(code);
   const literal = readLiteral(text, at);

@@ -2,13 +2,13 @@ import type { Json } from '../core/json.js';
 import { deepEqual, isObject, nodesOf } from '../core/json.js';
 import { formatPath, parsePath, valueAt } from '../core/path.js';
 import { variableName } from '../core/template.js';
-import { pathsRecalled, pathUnchanged } from '../criteria/meaning.js';
+import { fieldIn, pathsRecalled, pathUnchanged } from '../criteria/meaning.js';
 import { parseCriterion } from '../criteria/parse.js';
 import { placeOfDifference } from '../criteria/sameness.js';
 import type { TestCase } from '../plan/types.js';
 import { variablesUsed } from '../plan/wiring.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
-import { fieldIn, unmetOf } from './identity.js';
+import { unmetOf } from './identity.js';
 
 /**
  * A law reads a record before a write, to compare with afterwards. Where the call that last worked on the record

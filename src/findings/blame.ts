@@ -1,21 +1,13 @@
 import type { Json } from '../core/json.js';
 import { deepEqual, leavesOf } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
+import { claimIn, fieldIn, saysNo, valueIn } from '../criteria/meaning.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
 import type { Identity } from './identity.js';
-import {
-  brokenIn,
-  fieldIn,
-  isOfData,
-  OWN_RULE,
-  ownIdentity,
-  subjectIn,
-  unmetOf,
-  unsteadyIdentity,
-} from './identity.js';
+import { brokenIn, isOfData, OWN_RULE, ownIdentity, subjectIn, unmetOf, unsteadyIdentity } from './identity.js';
 import type { Scene } from './scene.js';
-import { carriedBy, isNumeric, namesSent, sharesText, shownAs, valueIn, valueSeen, wasSoBefore } from './values.js';
+import { carriedBy, isNumeric, namesSent, sharesText, shownAs, valueSeen, wasSoBefore } from './values.js';
 
 export interface Blame extends Identity {
   /** Its tool is a reader that disagrees with another. */
@@ -74,10 +66,7 @@ function ofWitness(test: TestResult, write: TestResult, scene: Scene): Blame {
 }
 
 /** Two readers' criteria about the same value differ only in their path. */
-function isAlike(a: string, b: string): boolean {
-  const claim = (criterion: string) => `${fieldIn(criterion) ?? ''} ${criterion.replace(/^\S+/, '')}`;
-  return claim(a) === claim(b);
-}
+const isAlike = (a: string, b: string) => fieldIn(a) === fieldIn(b) && claimIn(a) === claimIn(b);
 
 /** The plan does not say, so the calls before it must: the last write to the same record is taken to have lost the value. */
 function ofStory(test: TestResult, before: TestResult[], scene: Scene): Blame | undefined {
@@ -110,7 +99,7 @@ function ofStory(test: TestResult, before: TestResult[], scene: Scene): Blame | 
   const agrees = (step: TestResult) =>
     (step.criteria_results ?? []).some(({ criterion }) => valueIn(criterion) === valueIn(unmet.criterion));
   if (witnesses.some(agrees)) return undefined;
-  if (last.deleted || (isRemoval && /\bnot?\b/.test(unmet.criterion) && carriedBy(last, unmet)))
+  if (last.deleted || (isRemoval && saysNo(unmet.criterion) && carriedBy(last, unmet)))
     return isGone ? undefined : ofLast;
 
   const carrier = writes.findLast((step) => carriedBy(step, unmet) !== undefined);

@@ -1,13 +1,13 @@
 import { deepEqual } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { folded } from '../core/text.js';
-import { isFormula } from '../criteria/meaning.js';
+import { fieldAt, fieldIn, isFormula, namesIn, valueIn } from '../criteria/meaning.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { TestResult } from '../results/types.js';
 import type { Fault } from './fault.js';
-import { fieldIn, isOfData, OWN_RULE, UNSTEADY, unmetOf } from './identity.js';
+import { isOfData, OWN_RULE, UNSTEADY, unmetOf } from './identity.js';
 import type { Scene } from './scene.js';
-import { carriedBy, namesSent, valueIn, valueSeen, wasSoBefore } from './values.js';
+import { carriedBy, namesSent, valueSeen, wasSoBefore } from './values.js';
 
 // Faults that look different and have one cause.
 
@@ -54,7 +54,7 @@ function explains(
     ...unmetOf(test).flatMap((unmet) => [fieldIn(unmet.criterion), ...writes.map((write) => carriedBy(write, unmet))]),
   ];
   // A snapshot names the field in which it differs, and two sums that one tool gets wrong are one fault.
-  const differs = unmetOf(test).some(({ actual = '' }) => fieldIn(`response.${actual}`) === identity.subject);
+  const differs = unmetOf(test).some(({ actual = '' }) => fieldAt(actual) === identity.subject);
   const isAlike = own.tool === identity.tool && (differs || (own.subject === '' && test.wording?.rank === 'basic'));
   return isAlike || identity.subject === '' || seen.some((subject) => folded(subject) === folded(identity.subject));
 }
@@ -136,7 +136,7 @@ export function withFormulaOfReader(fault: Fault, scene: Scene): Fault {
   if (!write || !unmet || !isFormula(unmet.criterion)) return fault;
   const alike = tests.filter(({ law, subject }) => law === first.law && subject === first.subject);
   const writers = new Set(alike.map(({ checks }) => scene.result(checks)?.tool));
-  const terms = unmet.criterion.replace(/\[[^\]]*\]/g, '').split(/[^\p{L}\p{N}_]+/u);
+  const terms = namesIn(unmet.criterion);
   const earlier = scene.before(first).filter(({ id, tool }) => first.after?.includes(id) && tool !== write.tool);
   const isWriters =
     writers.size < WRITERS_OF_A_FORMULA ||

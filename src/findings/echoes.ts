@@ -1,13 +1,14 @@
 import type { Json } from '../core/json.js';
 import { deepEqual, leavesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
+import { fieldIn, valueIn } from '../criteria/meaning.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
-import { brokenIn, fieldIn, isOfData, unmetOf } from './identity.js';
+import { brokenIn, isOfData, unmetOf } from './identity.js';
 import { reuser } from './reused-keys.js';
 import type { Scene } from './scene.js';
-import { carriedBy, isNumeric, namesSent, sharesText, valueIn } from './values.js';
+import { carriedBy, isNumeric, namesSent, sharesText } from './values.js';
 
 /** For each failure in turn, the id of an earlier one that explains it. */
 export function explainer(results: RunResults, scene: Scene): (test: TestResult) => string | undefined {

@@ -1,5 +1,6 @@
 import { compact } from '../core/json.js';
 import { best, groupBy } from '../core/lists.js';
+import { fieldIn } from '../criteria/meaning.js';
 import type { RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import { blame } from './blame.js';
@@ -14,7 +15,7 @@ import {
 import { explainer } from './echoes.js';
 import type { Fault } from './fault.js';
 import { united } from './fault.js';
-import { fieldIn, keyOf } from './identity.js';
+import { keyOf } from './identity.js';
 import type { Scene } from './scene.js';
 
 /** So many tools with one fault make it the server's. */

@@ -3,6 +3,7 @@ import type { Json } from '../core/json.js';
 import { compact, leavesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
+import { withoutRecalled } from '../criteria/meaning.js';
 import type { Finding, FindingStep } from '../results/finding.js';
 import { bySeverity, worstSeverity } from '../results/finding.js';
 import { namesServers, namingOf, partsOf, renamedFinding } from '../results/parts.js';
@@ -120,7 +121,7 @@ function titleOf({ identity, tests: [first] }: Fault, tools: number): string {
 
 /** A whole earlier reply would bury the number that is taken from it. */
 function wanted({ criterion, expected = criterion }: CriterionResult): string {
-  const short = criterion.replace(/(?<=\bresponse\S*) in \$\{\w+\}/g, ' as it was');
+  const short = withoutRecalled(criterion);
   return short === criterion ? expected : short;
 }
 

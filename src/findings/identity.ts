@@ -109,13 +109,6 @@ export function subjectIn(text: string): string {
   return withoutIdentifiers(text).replace(/(?<=\$\{[A-Z_]+_|\$\{RUN_ID\}[nv])\d+/g, '#');
 }
 
-/** The field that a criterion is about, if it starts with a path. */
-export function fieldIn(criterion: string): string | undefined {
-  const path = /^(?:Each )?response((?:\.+[\p{L}\p{N}_$-]+|\.*\[[^\]]*\])+)/iu.exec(criterion)?.[1] ?? '';
-  const [, bare, quoted] = /(?:\.([\p{L}\p{N}_$-]+)|\["([^"]*)"\])(?:\[[*\d-]+\])*$/u.exec(path) ?? [];
-  return bare ?? quoted;
-}
-
 /** An error message with the run's id, the arguments that it echoes and every word with a digit taken out. */
 export function withoutValues(message: string, { parameters = {} }: TestResult, runId: string): string {
   const echoed = [runId, ...textsIn(parameters)];

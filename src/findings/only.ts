@@ -1,10 +1,11 @@
+import { fieldIn } from '../criteria/meaning.js';
 import { bareToolName } from '../mcp/tools.js';
 import { GOAL } from '../plan/derive.js';
 import { Relations } from '../plan/relations.js';
 import type { Plan, TestCase } from '../plan/types.js';
 import { testsIn } from '../plan/wiring.js';
 import type { Finding } from '../results/finding.js';
-import { fieldIn, type Identity, keyOf, OWN_RULE, stemOf, subjectIn, unsteadyIdentity } from './identity.js';
+import { type Identity, keyOf, OWN_RULE, stemOf, subjectIn, unsteadyIdentity } from './identity.js';
 import { KINDS } from './wording.js';
 
 const FINDING_ID = /^([\da-f]{8})(-[\da-f]{4})?$/;

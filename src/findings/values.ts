@@ -2,20 +2,15 @@ import type { Json } from '../core/json.js';
 import { leavesOf, nodesOf, textsIn } from '../core/json.js';
 import { asText, stringifyJson } from '../core/json-text.js';
 import { best } from '../core/lists.js';
+import { claimIn, fieldIn, isAboutNumber, valueIn } from '../criteria/meaning.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
-import { fieldIn } from './identity.js';
 
 // What a criterion looks for, and where the calls of a run had that value.
-
-/** The literal value that a criterion ends in, as it is written. */
-export const valueIn = (criterion: string) =>
-  /["[].*$|(?<= )(true|false|null|-?\d[\d.]*)$/.exec(criterion.replace(/^\S+/, ''))?.[0];
 
 /** The text or number that came back in place of the expected one, written as a criterion would have it. */
 export const valueSeen = ({ actual = '' }: CriterionResult) => /^(.*) \((?:number|string)\)$/s.exec(actual)?.[1];
 
-export const isNumeric = ({ criterion, expected = criterion }: CriterionResult) =>
-  /(?<![\w.[-])-?\d|\bequals .*\bresponse\b/.test(expected.replace(/"[^"]*"/g, '').replace(/^\S+/, ''));
+export const isNumeric = ({ criterion, expected = criterion }: CriterionResult) => isAboutNumber(expected);
 
 /** The values that a reply holds under a name. */
 export const shownAs = (name: string | undefined, { response = null }: TestResult): Json[] =>
@@ -33,7 +28,7 @@ export function carriedBy(
   { parameters = {} }: TestResult,
   { criterion, expected = criterion }: CriterionResult,
 ): string | undefined {
-  const wanted = expected.replace(/^\S+/, '');
+  const wanted = claimIn(expected);
   const named = fieldIn(criterion);
   const holds = ([name, value]: [string, Json]) =>
     leavesOf(value).some((leaf) =>

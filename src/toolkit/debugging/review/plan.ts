@@ -1,6 +1,7 @@
 import { readDocument } from '../../../core/documents/document.js';
 import type { Location } from '../../../core/documents/problems.js';
 import { oneLine, words } from '../../../core/text.js';
+import { asksOnlySuccess } from '../../../criteria/meaning.js';
 import { bareToolName } from '../../../mcp/tools.js';
 import { planOrThrow } from '../../../plan/lint/check.js';
 import { checkText, isMarkdown } from '../../../plan/load.js';
@@ -19,7 +20,6 @@ interface Placed {
 
 const POLL = 'poll: { timeout_ms: 10000 }';
 const UI_ACTION = /^ui_(click|fill|select|press)$/;
-const ONLY_SUCCEEDS = /^(the )?call succeeds\.?$/i;
 
 /** Reviews one of our plans. A plan with errors is refused with them, as everywhere else. */
 export async function reviewPlan(text: string, file: string): Promise<Review> {
@@ -85,8 +85,7 @@ function locators({ test, tool, lineOf }: Placed): Suggestion[] {
   );
 }
 
-const checksNothing = ({ test }: Placed) =>
-  test.pass_criteria.every((criterion) => ONLY_SUCCEEDS.test(criterion.trim()));
+const checksNothing = ({ test }: Placed) => test.pass_criteria.every(asksOnlySuccess);
 
 /** In a UI plan, actions need no criteria of their own, as long as the page is read afterwards. */
 function unreadPage(steps: Placed[]): Suggestion[] {
