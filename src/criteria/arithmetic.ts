@@ -1,7 +1,6 @@
 import { deepEqual, type Json, typeOf } from '../core/json.js';
 import { preview } from '../core/json-text.js';
-import type { Clause, Evidence } from './clause.js';
-import { onContent } from './clause.js';
+import { type Clause, type Evidence, onContent } from './clause.js';
 import { type Determination, decide, misfit, twoReadings, unusable } from './form.js';
 import { minus, type Quantity, readQuantity, SLACK, shown, times } from './quantities.js';
 import { looksAtReply, pairwise, readTerm, type Term } from './terms.js';

@@ -1,4 +1,3 @@
-import { isObject, type Json } from '../core/json.js';
 import { tryParseJson } from '../core/json-text.js';
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g;
@@ -24,9 +23,4 @@ export function decodings(text: string): string[] {
 /** The text as it is, and as it looks inside a JSON string. */
 export function withEscaped(text: string): string[] {
   return [...new Set([text, JSON.stringify(text).slice(1, -1)])];
-}
-
-/** Every value inside `value` that is neither a list nor an object. */
-export function scalarsIn(value: Json): Json[] {
-  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(scalarsIn) : [value];
 }

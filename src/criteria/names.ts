@@ -17,7 +17,7 @@ const ENGLISH = setOf(`a an the it its this that these those they them he she we
 const THE_CALL = setOf('output error iserror call request tool server reply answer outcome operation test json');
 
 /** As a subject, these more often mean a thing in the world than a field: "file exists", "directory is empty". */
-const THINGS = setOf(`file folder directory database table record row entry entity item note user account document page
+const NOUNS = setOf(`file folder directory database table record row entry entity item note user account document page
   list array object resource task issue project repository repo branch graph store cache queue session screen button`);
 
 const FILE_OR_HOST =
@@ -34,7 +34,7 @@ export function certaintyOf({ path, source, code }: Token): 'sure' | 'plain' | '
   const word = source.toLowerCase();
   if (ENGLISH.has(word) || THE_CALL.has(word.replace(/^`(output|iserror)`$/, '$1'))) return undefined;
   if (code || path.length > 1 || source.startsWith('[') || /^\p{Ll}.*[_\p{Lu}]/u.test(source)) return 'sure';
-  return THINGS.has(word) || /^\p{Lu}|-/u.test(source) ? 'guess' : 'plain';
+  return NOUNS.has(word) || /^\p{Lu}|-/u.test(source) ? 'guess' : 'plain';
 }
 
 export function startsAtRoot([first]: Path): boolean {

@@ -1,5 +1,4 @@
-import type { Json } from '../core/json.js';
-import { deepEqual, field, isObject } from '../core/json.js';
+import { deepEqual, field, isObject, type Json } from '../core/json.js';
 import { asText, preview } from '../core/json-text.js';
 import { formatPath } from '../core/path.js';
 import { escapeRegExp } from '../core/text.js';

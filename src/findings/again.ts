@@ -49,7 +49,7 @@ export function rerunOf(
     .map(([name, value]) => `${name}=${isHidden(value) ? WITHHELD : asArgument(value)}`);
   const words = [
     ...['mcp-uat', 'run', nearby(rerun.planFile ?? 'plan.yaml'), '--only', id],
-    ...flag('--scope', scope ? [scope] : []),
+    ...flag('--scope', scope),
     ...(rerun.claude ? ['--claude'] : []),
     ...flag('--var', variables),
     ...flag('--secret', secrets),
@@ -76,29 +76,21 @@ interface Way {
 /** How the command reaches the server: by its address, or by the file that has what the address leaves out. */
 function wayTo(server: ServerInfo | undefined): Way {
   const { address, transport, env = [], headers = [], defined_in, revision, openapi } = server ?? {};
-  const chosen = flag('--revision', revision && server?.revision_chosen ? [revision] : []);
+  const chosen = flag('--revision', server?.revision_chosen ? revision : undefined);
   if (defined_in && (address?.includes(WITHHELD) || headers.length > 0)) {
     const { file, server: name } = defined_in;
-    const files = file === undefined ? [] : [nearby(file)];
+    const files = file && nearby(file);
     const flags = name === undefined ? flag('--settings', files) : [...flag('--config', files), '--server', name];
     return { flags: [...flags, ...chosen], command: '', env: [], inSettings: name === undefined };
   }
   const flags = [...chosen, ...flag('--env', env), ...headers.flatMap((name) => ['--header', `${name}: ${WITHHELD}`])];
-  if (address && transport !== 'stdio')
-    return {
-      flags: [
-        ...flags,
-        ...flag('--openapi', openapi ? [/^https?:/.test(openapi) ? openapi : nearby(openapi)] : []),
-        '--url',
-        address,
-      ],
-      command: '',
-      env,
-    };
+  const document = flag('--openapi', openapi && (/^https?:/.test(openapi) ? openapi : nearby(openapi)));
+  if (address && transport !== 'stdio') return { flags: [...flags, ...document, '--url', address], command: '', env };
   return { flags, command: ` -- ${address ?? '<server command>'}`, env };
 }
 
-const flag = (name: string, values: string[]) => values.flatMap((value) => [name, value]);
+const flag = (name: string, values: string | string[] | undefined) =>
+  [values || []].flat().flatMap((value) => [name, value]);
 
 /** A path that also holds in another checkout of the project, where there is one. */
 function nearby(file: string): string {

@@ -1,5 +1,4 @@
-import type { Json } from '../core/json.js';
-import { deepEqual, isObject, nodesOf } from '../core/json.js';
+import { deepEqual, isObject, type Json, nodesOf } from '../core/json.js';
 import { formatPath, parsePath, valueAt } from '../core/path.js';
 import { variableName } from '../core/template.js';
 import { fieldIn, pathsRecalled, pathUnchanged } from '../criteria/meaning.js';

@@ -1,11 +1,18 @@
-import type { Json } from '../core/json.js';
-import { deepEqual, leavesOf } from '../core/json.js';
+import { deepEqual, type Json, leavesOf } from '../core/json.js';
 import { stringifyJson } from '../core/json-text.js';
 import { claimIn, fieldIn, saysNo, valueIn } from '../criteria/meaning.js';
 import { saysNotFound } from '../mcp/reply.js';
 import type { CriterionResult, TestResult } from '../results/types.js';
-import type { Identity } from './identity.js';
-import { brokenIn, isOfData, OWN_RULE, ownIdentity, subjectIn, unmetOf, unsteadyIdentity } from './identity.js';
+import {
+  brokenIn,
+  type Identity,
+  isOfData,
+  OWN_RULE,
+  ownIdentity,
+  subjectIn,
+  unmetOf,
+  unsteadyIdentity,
+} from './identity.js';
 import type { Scene } from './scene.js';
 import { carriedBy, isNumeric, namesSent, sharesText, shownAs, valueSeen, wasSoBefore } from './values.js';
 

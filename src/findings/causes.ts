@@ -64,17 +64,15 @@ export function withoutMisplaced(faults: readonly Fault[]): Fault[] {
   const wanted = ({ tests: [first] }: Fault) =>
     unmetOf(first).map(({ criterion, expected = criterion }) => valueIn(expected));
   const seen = ({ tests: [first] }: Fault) => unmetOf(first).flatMap((unmet) => valueSeen(unmet) ?? []);
-  const joined = new Set<Fault>();
-  for (const [write, [first, ...others]] of groupBy(faults, ({ tests }) => tests[0].checks))
-    for (const other of write === undefined ? [] : others) {
-      const isMisplaced = (a: Fault, b: Fault) =>
-        seen(a).some((value) => !/^(0|"")$/.test(value) && wanted(b).includes(value));
-      if (other.identity.tool !== first.identity.tool || !(isMisplaced(other, first) || isMisplaced(first, other)))
-        continue;
-      first.tests.push(...other.tests);
-      joined.add(other);
-    }
-  return faults.filter((fault) => !joined.has(fault));
+  const isMisplaced = (a: Fault, b: Fault) =>
+    seen(a).some((value) => !/^(0|"")$/.test(value) && wanted(b).includes(value));
+  const byWrite = groupBy(faults, ({ tests }) => tests[0].checks);
+  return absorbed(faults, (fault) => {
+    const { checks } = fault.tests[0];
+    const [first = fault] = (checks !== undefined && byWrite.get(checks)) || [];
+    const isOfSameTool = first !== fault && first.identity.tool === fault.identity.tool;
+    return isOfSameTool && (isMisplaced(fault, first) || isMisplaced(first, fault)) ? first : undefined;
+  });
 }
 
 /**

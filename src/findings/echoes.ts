@@ -1,5 +1,4 @@
-import type { Json } from '../core/json.js';
-import { deepEqual, leavesOf } from '../core/json.js';
+import { deepEqual, type Json, leavesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { fieldIn, valueIn } from '../criteria/meaning.js';
 import { saysNotFound } from '../mcp/reply.js';

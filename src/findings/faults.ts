@@ -13,9 +13,9 @@ import {
   withoutNeedlessSubjects,
 } from './causes.js';
 import { explainer } from './echoes.js';
-import type { Fault } from './fault.js';
-import { united } from './fault.js';
+import { type Fault, united } from './fault.js';
 import { keyOf } from './identity.js';
+import { indexBy } from './indexes.js';
 import type { Scene } from './scene.js';
 
 /** So many tools with one fault make it the server's. */
@@ -36,7 +36,7 @@ export function faultsOf(results: RunResults, scene: Scene): Fault[] {
     faults.set(keyOf(fault.identity), fault);
     faultOf.set(test.id, fault);
   }
-  const own = united(wholesale(withoutNeedlessSubjects([...faults.values()], scene), tests));
+  const own = united(wholesale(withoutNeedlessSubjects([...faults.values()], scene), tests, scene));
   const distinct = withoutAftermath(withoutMisplaced(withoutEchoes(withFaultyReaders(own), scene)), scene);
   const pinned = distinct.map((fault) => withFormulaOfReader(shortestFirst(fault, scene), scene));
   return united(withHabits(withUnchecked(pinned), tests));
@@ -58,31 +58,19 @@ function shortestFirst(fault: Fault, scene: Scene): Fault {
 }
 
 /** An update that saves none of its fields has one fault, and not one for each field. */
-function wholesale(faults: Fault[], tests: readonly TestResult[]): Fault[] {
+function wholesale(faults: Fault[], tests: readonly TestResult[], scene: Scene): Fault[] {
   const isOpen = (fault: Fault) => fault.tests[0].wording?.wholesale === true;
   if (!faults.some(isOpen)) return faults;
-  const tools = new Map(tests.map(({ id, tool }) => [id, tool]));
-  const checked = groupBy(
-    tests
-      .filter(({ law, status }) => law && status !== 'error' && status !== 'skip')
-      .flatMap((test) =>
-        [...new Set([test.tool, tools.get(test.checks ?? test.id)])].map((tool) => ({
-          test,
-          key: `${test.law} ${tool}`,
-        })),
-      ),
-    ({ key }) => key,
+  const checked = indexBy(
+    tests.filter(({ law, status }) => law && status !== 'error' && status !== 'skip'),
+    ({ law, tool, checks }) => [`${law} ${tool}`, `${law} ${scene.result(checks)?.tool}`],
   );
+  const subjectsOf = ({ subject, criteria_results = [] }: TestResult) =>
+    subject ?? criteria_results.flatMap(({ criterion }) => fieldIn(criterion) ?? []);
   const kin = groupBy(faults.filter(isOpen), ({ identity }) => `${identity.law} ${identity.tool}`);
   const whole = new Set(
     [...kin].flatMap(([key, own]) => {
-      const subjects = checked
-        .get(key)
-        ?.flatMap(
-          ({ test }) =>
-            test.subject ?? test.criteria_results?.flatMap(({ criterion }) => fieldIn(criterion) ?? []) ?? [],
-        );
-      const isMost = own.length > 1 && own.length * 2 > new Set(subjects).size;
+      const isMost = own.length > 1 && own.length * 2 > new Set(checked.get(key)?.flatMap(subjectsOf)).size;
       return isMost || own.some(({ identity }) => identity.subject === '') ? own : [];
     }),
   );
@@ -107,26 +95,19 @@ function withUnchecked(faults: Fault[]): Fault[] {
 /** The same fault in several tools is in what they share, such as the code that checks arguments or reaches a database. */
 function withHabits(faults: Fault[], tests: readonly TestResult[]): Fault[] {
   const habitOf = ({ identity: { law, variant }, tests: [first] }: Fault) => {
-    if (first.wording?.shared && law === first.law) return law;
-    const isOfTool =
-      first.failure_kind === 'timeout' ||
-      first.failure_kind === 'missing_tool' ||
-      first.failure_kind === 'criteria' ||
-      (first.checks && first.failure_kind !== 'internal_error');
-    const isShared =
-      variant || first.failure_kind === 'internal_error' || (first.failure_kind === 'accepted_bad_input' && first.law);
+    const { failure_kind: kind = '', wording, checks } = first;
+    if (wording?.shared && law === first.law) return law;
+    const isOfTool = ['timeout', 'missing_tool', 'criteria'].includes(kind) || (checks && kind !== 'internal_error');
+    const isShared = variant || kind === 'internal_error' || (kind === 'accepted_bad_input' && first.law);
     return isShared && !isOfTool ? JSON.stringify([law, variant]) : undefined;
   };
   const tried = groupBy(tests, ({ law }) => law);
   const habits = [...groupBy(faults, habitOf)].flatMap(([habit, alike]) => {
     const tools = new Set(alike.map(({ identity }) => identity.tool)).size;
-    const { law, failure_kind } = alike[0].tests[0];
+    const { law, failure_kind, wording } = alike[0].tests[0];
     const all = failure_kind === 'accepted_bad_input' ? new Set(tried.get(law)?.map(({ tool }) => tool)).size : 0;
-    return habit &&
-      tools >= (alike[0].tests[0].wording?.shared ? 2 : TOOLS_OF_A_HABIT) &&
-      (tools * 2 > all || tools >= 2 * TOOLS_OF_A_HABIT)
-      ? alike
-      : [];
+    const isEnough = tools >= (wording?.shared ? 2 : TOOLS_OF_A_HABIT);
+    return habit && isEnough && (tools * 2 > all || tools >= 2 * TOOLS_OF_A_HABIT) ? alike : [];
   });
   const shared = new Set(habits);
   // A handler that throws just what the others do has their fault.

@@ -1,23 +1,18 @@
 import { digest } from '../core/digest.js';
-import type { Json } from '../core/json.js';
-import { compact, leavesOf } from '../core/json.js';
+import { compact, type Json, leavesOf } from '../core/json.js';
 import { asText } from '../core/json-text.js';
 import { count, oneLine } from '../core/text.js';
 import { withoutRecalled } from '../criteria/meaning.js';
-import type { Finding, FindingStep } from '../results/finding.js';
-import { bySeverity, worstSeverity } from '../results/finding.js';
+import { bySeverity, type Finding, type FindingStep, worstSeverity } from '../results/finding.js';
 import { namesServers, namingOf, partsOf, renamedFinding } from '../results/parts.js';
 import type { CriterionResult, RunMetadata, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
-import type { Rerun } from './again.js';
-import { rerunOf } from './again.js';
+import { type Rerun, rerunOf } from './again.js';
 import { blame } from './blame.js';
-import type { Fault } from './fault.js';
-import { mayRestOnMore } from './fault.js';
+import { type Fault, mayRestOnMore } from './fault.js';
 import { faultsOf } from './faults.js';
 import { idOf, isOfData, keyOf, lastWords, UNSTEADY, unmetOf } from './identity.js';
-import type { Scene } from './scene.js';
-import { sceneOf } from './scene.js';
+import { type Scene, sceneOf } from './scene.js';
 import { adviceFor, LOST, OF_READER, wordingOf } from './wording.js';
 
 const LINE = 160;

@@ -1,8 +1,8 @@
-import { groupBy } from '../core/lists.js';
 import type { Finding } from '../results/finding.js';
 import { bare, namesServers, ownerOf, partsOf, qualified } from '../results/parts.js';
 import type { KnownFailure, RunResults, TestResult } from '../results/types.js';
 import { isPartOfPlan, testsOf } from '../results/verdict.js';
+import { indexBy } from './indexes.js';
 import { formerNamesIn } from './version-1/fingerprints.js';
 import { Resemblance, recordInEntry } from './version-1/records.js';
 
@@ -13,6 +13,7 @@ export class Lookup {
   readonly #findings: Map<string, Finding>;
   readonly #servers: Map<string, string>;
   readonly #indexes = new Map<string, Map<string, TestResult[]>>();
+  #former: Map<string, TestResult[]> | undefined;
   #parts: { server?: string; results: RunResults; resemblance: Resemblance; id(id: string): string }[] | undefined;
 
   /** The results hold their findings. */
@@ -44,7 +45,7 @@ export class Lookup {
   /** By their finding's fingerprint, or else by the one that version 1 gave them. */
   withFingerprint(fingerprint: string): TestResult[] {
     const own = this.#spelt('fingerprint', fingerprint, ({ id }) => this.#findings.get(id)?.fingerprint ?? '');
-    return own.length > 0 ? own : this.#from('former', fingerprint, () => this.#formerNames());
+    return own.length > 0 ? own : (this.#formerNames().get(fingerprint) ?? []);
   }
 
   /** The tests of the one finding that an entry of version 1 describes beyond doubt. */
@@ -76,33 +77,28 @@ export class Lookup {
     return this.#servers.size > 0 ? bare(id) : id;
   }
 
-  #spelt(index: string, key: string, wordOf: (test: TestResult) => string): TestResult[] {
+  #spelt(name: string, key: string, wordOf: (test: TestResult) => string): TestResult[] {
     const spellings = (test: TestResult) => {
       const [word, run] = [wordOf(test), ownerOf(test.id)];
       const owners = this.#servers.size > 0 ? [run, this.#servers.get(run) ?? ''] : [];
-      const keys = new Set(word === '' ? [] : [word, ...owners.map((owner) => qualified(owner, word))]);
-      return [...keys].map((each) => ({ key: each, test }));
+      return new Set(word === '' ? [] : [word, ...owners.map((owner) => qualified(owner, word))]);
     };
-    return this.#from(index, key, () => [...this.#tests.values()].flatMap(spellings));
-  }
-
-  #from(name: string, key: string, entries: () => { key: string; test: TestResult }[]): TestResult[] {
-    const build = () =>
-      [...groupBy(entries(), (entry) => entry.key)].map(([each, own]) => [each, own.map(({ test }) => test)] as const);
-    const index = this.#indexes.get(name) ?? new Map(build());
+    const index = this.#indexes.get(name) ?? indexBy(this.#tests.values(), spellings);
     this.#indexes.set(name, index);
     return index.get(key) ?? [];
   }
 
-  #formerNames(): { key: string; test: TestResult }[] {
-    return this.#runs().flatMap(({ results, id }) =>
-      (results.findings ?? []).map(formerNamesIn(results)).flatMap((names) =>
-        [...names].flatMap(([own, { fingerprints }]) => {
-          const test = this.#tests.get(id(own));
-          return test ? fingerprints.map((key) => ({ key, test })) : [];
-        }),
-      ),
+  #formerNames(): Map<string, TestResult[]> {
+    if (this.#former) return this.#former;
+    const all = this.#runs().flatMap(({ results, id }) =>
+      (results.findings ?? [])
+        .map(formerNamesIn(results))
+        .flatMap((names) => [...names].map(([own, former]) => [id(own), former] as const)),
     );
+    const names = new Map(all);
+    const tests = all.flatMap(([id]) => this.#tests.get(id) ?? []);
+    this.#former = indexBy(tests, ({ id }) => names.get(id)?.fingerprints ?? []);
+    return this.#former;
   }
 
   /** What version 1 recorded goes by the names that each run had before any merge. */
@@ -110,7 +106,7 @@ export class Lookup {
     const results = this.#results;
     this.#parts ??= (results.runs ? partsOf(results) : [{ name: undefined, results }]).map((part) => ({
       ...part,
-      resemblance: new Resemblance(part.results, part.results.findings ?? []),
+      resemblance: new Resemblance(part.results),
       id: (id: string) => (part.name === undefined ? id : qualified(part.name, id)),
     }));
     return this.#parts;

@@ -124,19 +124,19 @@ function about<T extends { tool?: string; test_id?: string }>(item: T, { id, too
 /** Runs of one plan all name what its planning left, which counts once. */
 function leftBehind(parts: Part[]): LeftBehind[] {
   const all = parts.flatMap(({ name, server, results: { left_behind = [], metadata } }) =>
-    left_behind.map((thing) => ({
-      thing: { ...thing, created_by: qualified(name, thing.created_by) },
-      key: thing.created_by === BY_PLANNING ? digest([server, metadata.plan_digest, thing]) : Symbol(),
+    left_behind.map((record) => ({
+      record: { ...record, created_by: qualified(name, record.created_by) },
+      key: record.created_by === BY_PLANNING ? digest([server, metadata.plan_digest, record]) : Symbol(),
     })),
   );
-  return uniqueBy(all, ({ key }) => key).map(({ thing }) => thing);
+  return uniqueBy(all, ({ key }) => key).map(({ record }) => record);
 }
 
 /** The definitions stay with the runs, since two platforms may list a tool differently. */
 function toolsOf(parts: Part[], withServer: boolean) {
   const servers = [...groupBy(parts, ({ server }) => server)].map(([server, own]) => {
     const union = unionOf(own);
-    const named = (tool: string) => (withServer ? qualified(server, tool) : tool);
+    const named = namingOf(own[0], withServer).tool;
     const { tested, total, untested } = coverageOf(union);
     const tools = union.tools?.map(({ name, category }) => ({
       name: named(name),

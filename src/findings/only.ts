@@ -51,10 +51,9 @@ function identitiesOf(test: TestCase, relations: Relations): Identity[] {
   const writes = ids.flatMap((id) => relations.test(id) ?? []);
   const sent = writes.flatMap(({ parameters }) => Object.keys(parameters));
   const read = pass_criteria.flatMap((criterion) => [fieldIn(criterion) ?? '', subjectIn(criterion)]);
-  const subjects = new Set([
-    '',
-    ...(test.subject === undefined ? [name, subjectIn(goal), ...sent, ...read] : [test.subject]),
-  ]);
+  const subjects = new Set(
+    test.subject === undefined ? ['', name, subjectIn(goal), ...sent, ...read] : ['', test.subject],
+  );
   const tools = new Set([tool, ...writes.map((write) => bareToolName(write.tool))]);
   const ofLaw = [...tools].flatMap((each) =>
     [...subjects].map((subject) => ({ law: law ?? OWN_RULE, tool: each, subject })),

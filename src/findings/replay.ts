@@ -2,14 +2,12 @@ import { uniqueBy } from '../core/lists.js';
 import type { TestCase } from '../plan/types.js';
 import type { TestResult } from '../results/types.js';
 import { blame } from './blame.js';
-import type { Fault } from './fault.js';
-import { mayRestOnMore } from './fault.js';
+import { type Fault, mayRestOnMore } from './fault.js';
 import { isOfData, unmetOf, unsteadyIdentity } from './identity.js';
 import type { Attempt, Replayer } from './replayer.js';
 import type { Scene } from './scene.js';
 import { boldest, shrink } from './shrink.js';
-import type { Failure } from './spare.js';
-import { narrowed, without } from './spare.js';
+import { type Failure, narrowed, without } from './spare.js';
 
 const MOST_TRIES = 5;
 /** After a replay that takes longer, one that fails again is enough. */

@@ -1,7 +1,7 @@
 import { deepEqual, leavesOf, textsIn } from '../core/json.js';
 import { asText } from '../core/json-text.js';
-import { groupBy } from '../core/lists.js';
 import type { TestResult } from '../results/types.js';
+import { indexBy } from './indexes.js';
 
 /** A shorter text may be in a reply by chance. */
 const TELLING = 12;
@@ -13,14 +13,11 @@ const TELLING = 12;
 export function reuser(tests: readonly TestResult[]): (test: TestResult, before: TestResult[]) => string | undefined {
   /** By the tool, and by each key that two of its records had at once. */
   const shown = new Map<string, string>();
-  let holders: Map<string, { step: TestResult }[]> | undefined;
+  let holders: Map<string, TestResult[]> | undefined;
   const showsOther = (test: TestResult, before: TestResult[], key: string) => {
-    holders ??= groupBy(
-      tests.flatMap((step) => keysGiven(step).map((each) => ({ step, each }))),
-      ({ each }) => each,
-    );
+    holders ??= indexBy(tests, keysGiven);
     const [reply, own] = [asText(test.response ?? ''), before.flatMap(textsSent)];
-    const theirs = holders.get(key)?.flatMap(({ step }) => textsSent(step)) ?? [];
+    const theirs = holders.get(key)?.flatMap(textsSent) ?? [];
     return theirs.some((text) => text.length >= TELLING && !own.includes(text) && reply.includes(text));
   };
   return (test, before) => {

@@ -1,6 +1,6 @@
-import { groupBy } from '../core/lists.js';
 import type { RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
+import { indexBy } from './indexes.js';
 
 /** What is known of a run when one of its failures is pinned on a tool. */
 export interface Scene {
@@ -24,12 +24,8 @@ const MOST_OTHERS = 20;
 export function sceneOf(results: Pick<RunResults, 'phases' | 'metadata' | 'tools'>): Scene {
   const tests = testsOf(results);
   const places = new Map(tests.map(({ id }, place) => [id, place]));
-  const witnesses = groupBy(
-    tests.filter(({ checks }) => checks),
-    ({ checks }) => checks,
-  );
-  const doubts = tests.flatMap((test) => [...(test.after ?? []), ...(test.context ?? [])].map((id) => ({ id, test })));
-  const doubters = groupBy(doubts, ({ id }) => id);
+  const witnesses = indexBy(tests, ({ checks }) => (checks ? [checks] : []));
+  const doubters = indexBy(tests, ({ after = [], context = [] }) => [...after, ...context]);
   const hints = new Map(results.tools?.map(({ name, annotations }) => [name, annotations?.readOnlyHint]));
   return {
     runId: results.metadata.run_id ?? '',
@@ -44,11 +40,7 @@ export function sceneOf(results: Pick<RunResults, 'phases' | 'metadata' | 'tools
       return [tests.slice(Math.max(0, place - MOST_OTHERS), place), tests.slice(place + 1, place + 1 + MOST_OTHERS)];
     },
     witnesses: (id) => witnesses.get(id) ?? [],
-    doubters: (id) =>
-      doubters
-        .get(id)
-        ?.slice(0, MOST_OTHERS)
-        .map(({ test }) => test) ?? [],
+    doubters: (id) => doubters.get(id)?.slice(0, MOST_OTHERS) ?? [],
     reads: (tool) => (typeof hints.get(tool) === 'boolean' ? hints.get(tool) === true : undefined),
   };
 }

@@ -6,8 +6,7 @@ import type { TestResult } from '../results/types.js';
 import { withEarlierBaselines } from './baselines.js';
 import { isOfData, unmetOf } from './identity.js';
 import type { Attempt, Replayer } from './replayer.js';
-import type { Failure } from './spare.js';
-import { without, withoutSpare } from './spare.js';
+import { type Failure, without, withoutSpare } from './spare.js';
 
 /** The fewest of these calls that could show the failure, going by their results. */
 export function boldest(
@@ -55,13 +54,7 @@ export async function shrink(
   const options = tests.flatMap((test) =>
     spareArguments(test, tests, last, replayer).map((name) => ({ id: test.id, name })),
   );
-  const lacking = (some: typeof options) =>
-    tests.map((test) =>
-      withoutArguments(
-        test,
-        some.filter(({ id }) => id === test.id).map(({ name }) => name),
-      ),
-    );
+  const lacking = (some: Argument[]) => tests.map((test) => withoutArguments(test, some));
   if (options.length > 0 && !(await tryWith(lacking(options))) && options.length > 1)
     for (const option of options) await tryWith(lacking([option]));
   // An argument that has gone may have been all that needed an earlier call.
@@ -88,7 +81,10 @@ function spareArguments(test: TestCase, tests: readonly TestCase[], last: TestRe
   return replayer.optionalIn(test).filter((name) => !matters(name));
 }
 
-function withoutArguments(test: TestCase, names: readonly string[]): TestCase {
+type Argument = { id: string; name: string };
+
+function withoutArguments(test: TestCase, spare: readonly Argument[]): TestCase {
+  const names = spare.filter(({ id }) => id === test.id).map(({ name }) => name);
   if (names.length === 0) return test;
   const parameters = Object.fromEntries(Object.entries(test.parameters).filter(([name]) => !names.includes(name)));
   // Without the stamp it would count as a person's test, and pass the guard.

@@ -1,5 +1,4 @@
-import type { Json } from '../core/json.js';
-import { leavesOf, nodesOf, textsIn } from '../core/json.js';
+import { type Json, leavesOf, nodesOf, textsIn } from '../core/json.js';
 import { asText, stringifyJson } from '../core/json-text.js';
 import { best } from '../core/lists.js';
 import { claimIn, fieldIn, isAboutNumber, valueIn } from '../criteria/meaning.js';

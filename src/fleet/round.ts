@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import type { Queue } from 'bullmq';
 import { messageOf, UatError } from '../core/errors.js';
 import { checkWholeNumber, usageError } from '../core/options.js';
 import { oneLine } from '../core/text.js';
-import { pause, settlesWithin } from '../core/time.js';
+import { pause, settlesWithin, withDeadline } from '../core/time.js';
 import { checkResults } from '../results/files/load.js';
 import type { RunResults } from '../results/types.js';
 import { mergeFleet } from './fleet.js';
@@ -44,12 +45,8 @@ export async function runRound(names: readonly string[], options: RoundOptions):
   const jobs = [...new Set<string>(names)].map((server) => ({ server, id: randomUUID() }));
   const done = new Map<string, RunResults>();
   const pending = () => jobs.filter(({ id }) => !done.has(id));
-  // A signal from AbortSignal.timeout() can be collected as garbage while only AbortSignal.any() refers to it.
-  const late = new AbortController();
-  const timer = waitMs === undefined ? undefined : setTimeout(() => late.abort(), waitMs);
-  const stop = AbortSignal.any(signal ? [signal, late.signal] : [late.signal]);
 
-  async function collect(): Promise<void> {
+  async function collect(stop: AbortSignal): Promise<void> {
     if (stop.aborted) return;
     await queue.addBulk(
       jobs.map(({ server, id }) => ({ name: 'test', data: { server }, opts: { ...JOB_OPTIONS, jobId: id } })),
@@ -67,20 +64,20 @@ export async function runRound(names: readonly string[], options: RoundOptions):
   }
 
   try {
-    const stopped = new Promise((resolve) => stop.addEventListener('abort', resolve));
-    await Promise.race([collect(), stopped]).catch((cause: unknown) => {
-      throw new UatError('SERVER_UNAVAILABLE', `Redis did not take the jobs: ${messageOf(cause)}`, {
-        suggestion: 'Check Redis, and start the round again.',
-        recoverable: true,
-      });
-    });
+    await withDeadline({ signal, afterMs: waitMs }, (stop) => Promise.race([collect(stop), once(stop, 'abort')])).catch(
+      (cause: unknown) => {
+        throw new UatError('SERVER_UNAVAILABLE', `Redis did not take the jobs: ${messageOf(cause)}`, {
+          suggestion: 'Check Redis, and start the round again.',
+          recoverable: true,
+        });
+      },
+    );
     const why = signal?.aborted ? { interrupted: true } : { error: `No worker finished it within ${waitMs} ms.` };
     return mergeFleet(
       jobs.map(({ server, id }) => done.get(id) ?? notRun(server, { started_at, ...why })),
       signal,
     );
   } finally {
-    clearTimeout(timer);
     await settlesWithin(Promise.allSettled(jobs.map(({ id }) => queue.remove(id))), LEAVE_MS);
     await settlesWithin(
       queue.close().catch(() => undefined),

@@ -1,8 +1,7 @@
 import { asText, stringifyJson } from '../core/json-text.js';
 import { code, fenced, inline } from '../core/markdown/write.js';
 import { oneLine, printable, shorten } from '../core/text.js';
-import type { Rerun } from '../findings/again.js';
-import { rerunOf } from '../findings/again.js';
+import { type Rerun, rerunOf } from '../findings/again.js';
 import type { Finding, FindingStep } from '../results/finding.js';
 import type { IssueDraft, RunResults, TestResult } from '../results/types.js';
 import { defused } from './marker.js';

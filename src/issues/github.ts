@@ -1,5 +1,6 @@
-import { textAt, textOf } from '../core/fields.js';
-import { field, type JsonObject } from '../core/json.js';
+import { textAt } from '../core/fields.js';
+import type { JsonObject } from '../core/json.js';
+import { memoized } from '../core/memo.js';
 import { nextLinkIn } from '../mcp/http/facts.js';
 import { addressOf, authorOf, Forge, type ForgeOptions } from './forge.js';
 import { Refusal } from './rest.js';
@@ -41,23 +42,17 @@ export class GitHubTracker extends Forge {
 
   /** @internal */
   protected async whoAmI(signal?: AbortSignal): Promise<string | undefined> {
-    return textOf(field(await this.ifAllowed('/user', signal), 'login'));
+    return textAt(await this.ifAllowed('/user', signal), 'login');
   }
 
   /** @internal A post's `author_association` is not enough: a member or a collaborator may have read access alone. */
   protected writers(signal?: AbortSignal): (post: JsonObject) => Promise<boolean | undefined> {
-    const levels = new Map<string, string>();
+    const permissionOf = memoized((login) =>
+      this.ifAllowed(`${this.path}/collaborators/${encodeURIComponent(login)}/permission`, signal),
+    );
     return async (post) => {
-      const login = authorOf(post);
       if (post.author_association === 'OWNER') return true;
-      if (!levels.has(login)) {
-        const answer = await this.ifAllowed(
-          `${this.path}/collaborators/${encodeURIComponent(login)}/permission`,
-          signal,
-        );
-        levels.set(login, textAt(answer, 'permission'));
-      }
-      const level = levels.get(login);
+      const level = textAt(await permissionOf(authorOf(post)), 'permission');
       if (level) return ['admin', 'maintain', 'write'].includes(level);
       return ['MEMBER', 'COLLABORATOR', undefined].includes(post.author_association as string) ? undefined : false;
     };

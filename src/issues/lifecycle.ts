@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { OWN_FOLDER } from '../core/files.js';
 import { compact } from '../core/json.js';
 import { code } from '../core/markdown/write.js';
 import { count, shellWord, shorten } from '../core/text.js';
@@ -13,7 +14,7 @@ import { type Filing, filingsOf } from './filings.js';
 import { subjectOf, TestKeys } from './keys.js';
 import { LocalTracker } from './local.js';
 import type { Marker } from './marker.js';
-import { adopt, type Matches, matchIssues } from './matching.js';
+import { adopt, matchIssues } from './matching.js';
 import type { IssueOptions } from './options.js';
 import { isPendingFor, markAsMoved } from './outbox.js';
 import { Survey } from './survey.js';
@@ -90,7 +91,8 @@ export class Lifecycle {
     const known = await tracked.entries();
     const entries = known ?? new Map<string, Entry>();
     const matches = matchIssues(findings, entries, survey);
-    const onFiled = (finding: Filing, outcome: Filed) => this.#link(finding, outcome, tracked, settling, matches);
+    const onFiled = (finding: Filing, outcome: Filed) =>
+      this.#link(finding, outcome, tracked, settling, matches.get(finding));
     const cap = this.#options.maxNewIssues;
     const filed = known ? await file(findings, tracked, { known, matches, cap, onFiled }) : new Map<string, Filed>();
     await adopt(matches, tracked, survey);
@@ -105,14 +107,11 @@ export class Lifecycle {
     );
 
     const unfiled = findings.filter(({ marker, isKnown }) => !isKnown && !filed.has(marker.fingerprint));
-    const outbox = this.#outboxOf(tracker, grace);
-    const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(unfiled, filed, outbox, settling)));
+    const [name, outbox] = [nameOf(tracker), this.#outboxOf(tracker, grace)];
+    const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(name, unfiled, filed, outbox, settling)));
     if (tracked.problem && (unfiled.length > 0 || !this.#run.signal?.aborted)) {
       const fate = fateOf(unfiled.length, kept?.size ?? 0, outbox);
-      this.#warn(
-        'tracker_unavailable',
-        `${nameOf(tracker)} could not be brought up to date: ${tracked.problem}${fate}`,
-      );
+      this.#warn('tracker_unavailable', `${name} could not be brought up to date: ${tracked.problem}${fate}`);
     }
   }
 
@@ -121,11 +120,11 @@ export class Lifecycle {
     { entry, action }: Filed,
     tracked: TrackedIssues,
     { survey, placed }: Settling,
-    matches?: Matches,
+    own: Entry[] = [],
   ) {
     // A summary issue has no room for the evidence.
     if (action !== 'summarised') placed.add(filing);
-    const declined = (matches?.get(filing) ?? []).filter(({ issue }) => issue.decision === 'wontfix');
+    const declined = own.filter(({ issue }) => issue.decision === 'wontfix');
     const known = declined.length > 0 ? declined.flatMap((each) => survey.seenBy(each, filing)) : undefined;
     const [test_ids = [], { fingerprint }] = [filing.finding?.tests, filing.draft];
     this.#run.emit(compact({ type: 'issue:filed', test_ids, issue: tracked.link(entry), action, fingerprint, known }));
@@ -149,9 +148,8 @@ export class Lifecycle {
   }
 
   /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
-  async #keep(unfiled: Filing[], filed: Map<string, Filed>, outbox: TrackedIssues, settling: Settling) {
+  async #keep(to: string, unfiled: Filing[], filed: Map<string, Filed>, outbox: TrackedIssues, settling: Settling) {
     const { findings, survey } = settling;
-    const to = nameOf(this.#options.tracker ?? outbox.tracker);
     const known = await outbox.entries();
     if (!known) return undefined;
     const matches = matchIssues(findings, known, survey);
@@ -209,7 +207,7 @@ export class Lifecycle {
   }
 
   #outboxOf(tracker: IssueTracker, signal: AbortSignal): TrackedIssues | undefined {
-    const directory = join(this.#run.directory ?? '.uat', 'issues');
+    const directory = join(this.#run.directory ?? OWN_FOLDER, 'issues');
     const { fallback = !tracker.local && new LocalTracker({ directory }), trackerTimeoutMs: timeoutMs } = this.#options;
     return fallback && fallback !== tracker ? new TrackedIssues(fallback, { timeoutMs, signal }) : undefined;
   }

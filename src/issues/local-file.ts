@@ -40,7 +40,7 @@ export function parseIssueFile(text: string): IssueFile | undefined {
       .map((name) => name.replace(/^[\s"'-]+|[\s"']+$/g, ''));
   const [fingerprint] = names('fingerprint');
   if (!fingerprint) return undefined;
-  const title = tryParseJson(read('title'));
+  const [typed, quoted] = [read('title'), tryParseJson(read('title'))];
   const [state = ''] = names('state');
   const closed = /^(closed|done|fixed|resolved)$/i.test(state) || decisionIn([state], true) !== undefined;
   // People may delete the divider. The heading then counts if it comes after the issue's marker.
@@ -51,12 +51,7 @@ export function parseIssueFile(text: string): IssueFile | undefined {
   return {
     frontMatter,
     fingerprint,
-    title:
-      typeof title === 'string'
-        ? title
-        : read('title')
-            .replace(/^'(.*)'$/s, '$1')
-            .replace(/\s+/g, ' '),
+    title: typeof quoted === 'string' ? quoted : typed.replace(/^'(.*)'$/s, '$1').replace(/\s+/g, ' '),
     state: closed ? 'closed' : 'open',
     decision: decisionIn([state, ...names('state_reason'), ...names('labels')], closed),
     body: rest.slice(0, at).trim(),

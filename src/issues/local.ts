@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { systemCode, UatError } from '../core/errors.js';
-import { readText, unwritable, writeAtomically } from '../core/files.js';
+import { OWN_FOLDER, readText, unwritable, writeAtomically } from '../core/files.js';
 import { compact } from '../core/json.js';
 import { limits } from '../core/limits.js';
 import { groupBy } from '../core/lists.js';
@@ -44,7 +44,7 @@ export class LocalTracker implements IssueTracker {
   #lease: Lease | undefined;
   #batches = 0;
 
-  constructor({ directory = join('.uat', 'issues') }: { directory?: string } = {}) {
+  constructor({ directory = join(OWN_FOLDER, 'issues') }: { directory?: string } = {}) {
     if (typeof directory !== 'string' || directory === '') {
       throw invalidOption('directory', directory, "Pass a folder, such as 'uat/issues'.");
     }

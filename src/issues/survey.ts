@@ -82,7 +82,7 @@ export class Survey {
   }
 
   get #judge(): Resemblance {
-    this.#resemblance ??= new Resemblance(this.results, this.results.findings ?? []);
+    this.#resemblance ??= new Resemblance(this.results);
     return this.#resemblance;
   }
 }

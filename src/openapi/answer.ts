@@ -5,7 +5,7 @@ import { preview, tryParseJson } from '../core/json-text.js';
 import { limits } from '../core/limits.js';
 import { count, oneLine } from '../core/text.js';
 import { nextLinkIn, statusLine } from '../mcp/http/facts.js';
-import { isJsonType } from '../mcp/requests.js';
+import { isJsonType, mediaType } from '../mcp/requests.js';
 import type { Answer, HttpFacts, Outcome } from '../mcp/types.js';
 import { breachesIn, validate } from '../schema/validate.js';
 import type { ApiDocument } from './document.js';
@@ -58,8 +58,8 @@ function conformance(document: ApiDocument, { responses }: Endpoint, { status, h
   // Beside a success of its own, `default` is for errors.
   const hasSuccess = [...responses.keys()].some((key) => key.startsWith('2'));
   const media = entriesOf((declared ?? (status < 400 && hasSuccess ? undefined : responses.get('DEFAULT')))?.content);
-  const type = (headers.get('content-type') ?? '').replace(/\s*;.*/, '').toLowerCase();
-  const own = media.find(([each]) => each.replace(/\s*;.*/, '').toLowerCase() === type);
+  const type = mediaType(headers.get('content-type') ?? '');
+  const own = media.find(([each]) => mediaType(each) === type);
   const written = field((own ?? media.find(([each]) => isJsonType(each) || each === '*/*'))?.[1], 'schema');
   if (!isObject(written) || (!isJsonType(type) && (own || status >= 400))) return {};
   const schema = schemas.get(written) ?? standalone(document, written, 'reply');

@@ -62,15 +62,10 @@ export function endpointsOf(document: ApiDocument, isSupplied: (argument: Argume
     );
     if (method === 'get' && (hasLink || parameters.some(({ place }) => place === 'query')) && !takes.has(NEXT_LINK))
       properties.push([NEXT_LINK, { type: 'string', description: 'The next page, from the Link header of a reply.' }]);
-    const places = [...takes].flatMap(([name, { place, rules }]) =>
-      place === 'field' || place === 'whole'
-        ? isFormType(sends)
-          ? [[name, 'form']]
-          : []
-        : rules.content
-          ? []
-          : [[name, place]],
-    );
+    const places = [...takes].flatMap(([name, { place, rules }]) => {
+      if (place === 'field' || place === 'whole') return isFormType(sends) ? [[name, 'form']] : [];
+      return rules.content ? [] : [[name, place]];
+    });
     const name = claim(nameOf(method, path, textOf(operation.operationId)), names);
     const said = [...new Set([operation.summary, operation.description].flatMap((text) => textOf(text).trim() || []))];
     const tool = compact({

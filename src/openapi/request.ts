@@ -44,7 +44,7 @@ export function requestFor(
   // What the document does not name is sent all the same, since a test may want to see it refused.
   const hasFields = [...takes.values()].some(({ place }) => place === 'field');
   for (const [name, value] of Object.entries(args).filter(([key]) => !takes.has(key) && key !== NEXT_LINK))
-    given.push([{ place: hasFields ? 'field' : 'query', name, rules: {}, schema: {}, required: false }, value]);
+    given.push([undeclared(name, hasFields ? 'field' : 'query'), value]);
   const at = (place: Argument['place']) => given.filter(([argument]) => argument.place === place);
   const texts = (place: Argument['place']) => at(place).filter(([, value]) => value !== null);
 
@@ -79,10 +79,10 @@ export function requestFor(
 
   const [[, whole] = []] = at('whole');
   if (sends === undefined || (whole === undefined && !hasFields)) return { method, url, headers };
-  const blank: Argument = { place: 'field', name: '', rules: {}, schema: {}, required: false };
+
   const fields = [
     ...texts('field'),
-    ...entriesOf(whole).map(([name, value]): [Argument, Json] => [{ ...blank, name }, value]),
+    ...entriesOf(whole).map(([name, value]): [Argument, Json] => [undeclared(name, 'field'), value]),
   ];
   if (/^multipart\//i.test(sends)) return { method, url, headers, body: fields.flatMap(partsOf) };
   const value = whole === undefined ? Object.fromEntries(at('field').map(([{ name }, each]) => [name, each])) : whole;
@@ -91,6 +91,14 @@ export function requestFor(
     : (isJsonType(sends) ? stringifyJson : asText)(value);
   return { method, url, headers: [...headers, ['Content-Type', sends]], body };
 }
+
+const undeclared = (name: string, place: Argument['place']) => ({
+  place,
+  name,
+  rules: {},
+  schema: {},
+  required: false,
+});
 
 /** A value in its parameter's style, percent-encoded. */
 function styled({ name, rules }: Argument, written: Json, usual: 'simple' | 'form'): string {

@@ -1,6 +1,6 @@
-import { deepEqual, field, isObject, type Json, typeOf } from '../../core/json.js';
+import { deepEqual, field, isObject, type Json, textsIn, typeOf } from '../../core/json.js';
 import { asText, preview, previewTyped, tryParseJson } from '../../core/json-text.js';
-import { decodings, scalarsIn } from '../escapes.js';
+import { decodings } from '../escapes.js';
 import { combine, type Determination, misfit, twoReadings, verb } from '../form.js';
 import type { Ambiguity } from '../grammar.js';
 import { isBlank, readsAlike } from '../look-alikes.js';
@@ -76,7 +76,7 @@ function inEveryList(lists: Json[], spellings: Spellings): Determination {
 
 /** What it means that no item is `text`, if one holds it. Part of a number is no sign: `n1` is not in `n12`. */
 function insideItems({ value, output, branches }: Present, text: string): Determination | undefined {
-  const texts = scalarsIn(value).flatMap((item) => (typeof item === 'string' ? [item, ...decodings(item)] : []));
+  const texts = textsIn(value).flatMap((item) => [item, ...decodings(item)]);
   const actual = previewTyped(value);
   const advice = branches ? LIST_OR_EACH.text : ITEM_OR_TEXT;
   // A list that a field holds is mostly one of names. The matches of a path, and a whole reply, are as often prose.

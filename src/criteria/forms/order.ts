@@ -49,19 +49,15 @@ function inOrder(way: number): Check {
     if (values.includes(null)) return { met: false, actual: `null is among the values: ${actual}` };
     const breaks = <T>(items: T[], compare: (a: T, b: T) => number) =>
       items.findIndex((item, i) => i > 0 && compare(items[i - 1] as T, item) * way > 0);
-    const plainly = <T>(a: T, b: T) => Number(a > b) - Number(a < b);
+
     const sizes = values.map(readQuantity);
     const texts = values.filter((value) => typeof value === 'string');
     const isMeasured = sizes.every((size) => size && size.kind === sizes[0]?.kind);
     if (!isMeasured && texts.length < values.length)
       return { actual: `${actual} is not a list of numbers, dates or texts; name a field with "by"` };
-    const asText = () => Math.min(...TEXT_ORDERS.map((order) => breaks(texts, order ?? plainly)));
-    const at = isMeasured
-      ? breaks(
-          sizes.map((each) => each?.size),
-          plainly,
-        )
-      : asText();
+    const asText = () => Math.min(...TEXT_ORDERS.map((order) => breaks(texts, order)));
+    const measures = sizes.map((each) => each?.size);
+    const at = isMeasured ? breaks(measures, plainly) : asText();
     if (at === -1) return { met: true, actual };
     if (sizes[0]?.kind === 'number' && texts.length === values.length && asText() === -1)
       return twoReadings(actual, 'They are in order as texts, and not as numbers.');
@@ -72,9 +68,11 @@ function inOrder(way: number): Check {
   };
 }
 
-const TEXT_ORDERS: (((a: string, b: string) => number) | undefined)[] = [
-  undefined,
-  (a, b) => Number(a.toLowerCase() > b.toLowerCase()) - Number(a.toLowerCase() < b.toLowerCase()),
+const plainly = <T>(a: T, b: T) => Number(a > b) - Number(a < b);
+
+const TEXT_ORDERS: ((a: string, b: string) => number)[] = [
+  plainly,
+  (a, b) => plainly(a.toLowerCase(), b.toLowerCase()),
   (a, b) => a.localeCompare(b, 'en', { sensitivity: 'base' }),
   (a, b) => a.localeCompare(b, 'en', { sensitivity: 'base', numeric: true }),
 ];

@@ -1,7 +1,8 @@
+import { leavesOf } from '../../core/json.js';
 import { asText, previewTyped, tryParseJson } from '../../core/json-text.js';
 import type { Reply } from '../../mcp/reply.js';
 import { onContent } from '../clause.js';
-import { decodings, scalarsIn, withEscaped } from '../escapes.js';
+import { decodings, withEscaped } from '../escapes.js';
 import {
   type Determination,
   type Form,
@@ -69,7 +70,7 @@ const FRACTION = /(?<=\d)\/(?=\d)|(?<=(?<![\d,])\d{1,20}),(?=\d\d?(?!,?\d))/g;
 
 /** The finding for a number that hangs on whether `1,234` or `1/2` is one number or two. `1,000` can only be one. */
 function byGrouping({ text, response }: Reply, wanted: string): Determination | undefined {
-  const scalars = [...scalarsIn(response), ...(tryParseJson(text) === undefined ? [text] : [])].map(asText);
+  const scalars = [...leavesOf(response), ...(tryParseJson(text) === undefined ? [text] : [])].map(asText);
   const isIn = (read: (scalar: string) => string) => scalars.some((each) => hasToken(read(each), wanted, 'value'));
   const digits = (number: string) => number.replace(/\D/g, '');
   const asOne = isIn((each) => each.replace(GROUPED, digits).replace(FRACTION, ':'));

@@ -1,4 +1,5 @@
 import { digest } from '../../core/digest.js';
+import { memoized } from '../../core/memo.js';
 import { REDACTED } from '../../core/secrets/redaction.js';
 import { GET_PROMPT, READ_RESOURCE } from '../../mcp/requests.js';
 import type { Finding } from '../../results/finding.js';
@@ -20,20 +21,16 @@ const MOST_SECRETS = 6;
 export function formerNamesIn(results: RunResults): (finding: Finding) => Map<string, FormerNames> {
   const { metadata } = results;
   const tests = new Map(testsOf(results).map((test) => [test.id, test]));
-  const own = new Map<TestResult, FormerNames>();
-  const namesOf = (test: TestResult): FormerNames => {
-    const known = own.get(test);
-    if (known) return known;
+  const namesOf = memoized((id): FormerNames => {
+    const test = tests.get(id) as TestResult;
     const previous = tests.get(test.after?.at(-1) ?? '')?.tool;
     const forms = formsOf(test);
     const fingerprints = forms.map((form) => fingerprintOf(form, symptomOf(form, previous, metadata.run_id), metadata));
-    const names = {
+    return {
       fingerprints: [...fingerprints, ...(test.fingerprint ? [test.fingerprint] : [])],
       likenesses: forms.flatMap((form) => likenessOf(form, metadata.run_id) ?? []),
     };
-    own.set(test, names);
-    return names;
-  };
+  });
   return ({ tests: ids, tools }) => {
     const failed = ids.flatMap((id) => tests.get(id) ?? []);
     const namesWithCauses = (test: TestResult): [string, FormerNames] => {
@@ -41,8 +38,8 @@ export function formerNamesIn(results: RunResults): (finding: Finding) => Map<st
       const needed = isOfData(test) || test.failure_kind === 'timeout' || test.failure_kind === 'internal_error';
       const causes = (needed ? (test.after ?? []) : []).flatMap((id) => tests.get(id) ?? []);
       const kin = [test, (!tools && failed[0]) || test, ...causes.filter(({ status }) => status === 'fail')];
-      const fingerprints = [...new Set(kin.flatMap((each) => namesOf(each).fingerprints))];
-      return [test.id, { ...namesOf(test), fingerprints }];
+      const fingerprints = [...new Set(kin.flatMap((each) => namesOf(each.id).fingerprints))];
+      return [test.id, { ...namesOf(test.id), fingerprints }];
     };
     return new Map(failed.map(namesWithCauses));
   };

@@ -4,6 +4,7 @@ import type { Finding } from '../../results/finding.js';
 import type { FailureKind, KnownFailure, RunMetadata, RunResults, TestResult } from '../../results/types.js';
 import { isPartOfPlan, testsOf } from '../../results/verdict.js';
 import { isOfData, unmetOf } from '../identity.js';
+import { indexBy } from '../indexes.js';
 import { kindBehind } from './fingerprints.js';
 
 /** What an issue or a known failure of version 1 says of its fault. It is all there is once its test has left the plan. */
@@ -63,21 +64,20 @@ export class Resemblance {
   readonly #results: RunResults;
   readonly #tests: Map<string, TestResult>;
   readonly #testsByTool: Map<string, TestResult[]>;
-  readonly #findingsByTool: Map<string, { finding: Finding }[]>;
+  readonly #findingsByTool: Map<string, Finding[]>;
 
-  constructor(results: RunResults, findings: readonly Finding[]) {
+  constructor(results: RunResults) {
     this.#results = results;
     this.#tests = new Map(testsOf(results).map((test) => [test.id, test]));
     this.#testsByTool = groupBy(this.#tests.values(), ({ tool }) => tool);
-    const faults = findings.flatMap((finding) => (finding.tools ?? [finding.tool]).map((tool) => ({ tool, finding })));
-    this.#findingsByTool = groupBy(faults, ({ tool }) => tool);
+    this.#findingsByTool = indexBy(results.findings ?? [], ({ tool, tools = [tool] }) => tools);
   }
 
   /** The findings that may be the record's fault, or a wider one that includes it. The likeliest is first. */
   likely(record: OldRecord): Finding[] {
     const named = record.earlier ? [] : [...this.#findingsByTool.keys()].filter((tool) => mentions(record.name, tool));
     const suspects = new Set([...(record.earlier?.slice(-1) ?? named), record.tool]);
-    const found = [...suspects].flatMap((tool) => this.#findingsByTool.get(tool) ?? []).map(({ finding }) => finding);
+    const found = [...suspects].flatMap((tool) => this.#findingsByTool.get(tool) ?? []);
     const fitting = [...new Set(found)].filter((finding) => this.#fits(record, finding));
     return fitting.sort((a, b) => Number(!a.subject) - Number(!b.subject));
   }

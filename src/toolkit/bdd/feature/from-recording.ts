@@ -2,8 +2,7 @@ import { capitalised, oneLine } from '../../../core/text.js';
 import { fileGlob, pageGlob } from '../../browser/patterns.js';
 import { type Action, ASSERTED_LENGTH, type Recording } from '../../recording/format.js';
 import { fixed, quoted } from '../quoting.js';
-import type { DraftStep, FeatureDraft } from './draft.js';
-import { unwritten } from './draft.js';
+import { type DraftStep, type FeatureDraft, unwritten } from './draft.js';
 import type { Glossary } from './glossary.js';
 
 /** As much of a recording as was given. */
