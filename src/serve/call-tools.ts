@@ -46,31 +46,27 @@ const listTools = defineTool({
   input: z.strictObject({ name: z.string().max(200).optional() }),
   output: z.object({ tools: z.array(z.looseObject({ name: z.string(), withheld: z.string().optional() })) }),
   async run({ name }, context) {
-    await context.endVisit();
     const options = await context.workspace.planOptions();
     const server = await context.start(context.signal);
     const all = await server.listTools({ signal: context.signal }).finally(() => server.close());
     const { redactor } = new Secrecy(server, all, options);
     const permissions = withContract(options, options.contract);
     const chosen = all.filter((tool) => name === undefined || tool.name === name);
-    if (name !== undefined && chosen.length === 0)
-      throw new ToolError(
-        'INVALID_INPUT',
-        `The tool "${oneLine(name)}" was not found.`,
-        `${didYouMean(
-          name,
-          all.map((tool) => tool.name),
-        )}Leave out the name to list them.`,
-      );
+    if (name !== undefined && chosen.length === 0) {
+      const names = all.map((tool) => tool.name);
+      const fix = `${didYouMean(name, names)}Leave out the name to list them.`;
+      throw new ToolError('INVALID_INPUT', `The tool "${oneLine(name)}" was not found.`, fix);
+    }
     const operations = operationsOf(all);
     const tools = chosen.map((tool) => {
       const mayWrite = permissions.allowWrites || permissions.disposable || isAmong(tool.name, permissions.include);
       const refusals = operations
         .filter((op) => op.tool.name === tool.name)
         .map((op) => whyNever(op, permissions)?.reason);
+      const isAllowed = mayWrite || accessOf(tool, permissions) === 'reads';
       const withheld = refusals.every(Boolean)
         ? refusals[0]
-        : mayWrite || accessOf(tool, permissions) === 'reads'
+        : isAllowed
           ? undefined
           : 'nothing says that it only reads';
       const takes = Object.keys(Object(Object(tool.inputSchema).properties));
@@ -102,8 +98,7 @@ const callTool = defineTool({
     stored: z.looseObject({}).optional().describe('Later calls write each as ${NAME}.'),
   }),
   async run({ restart, ...step }, context) {
-    if (restart) await context.endVisit();
-    const visit = await context.visit(context);
+    const visit = await context.visit(context, { anew: restart });
     const result = await visit.guest.call(compact(step) as ScenarioStep, context.signal);
     const details = visit.redactor.text(result.error_details ?? result.skip_reason ?? '');
     if (result.status !== 'fail' && result.response === undefined)
@@ -125,8 +120,7 @@ const replyOf = ({ output, response = '' }: TestResult, { redactor }: Visit, len
   shorten(redactor.text([output, asText(response)].filter(Boolean).join('\n')), length);
 
 async function tryScenario(given: z.output<typeof scenario>, context: Agents & Watcher) {
-  await context.endVisit();
-  const visit = await context.visit(context);
+  const visit = await context.visit(context, { anew: true });
   const sketches = visit.guest.sketchesOf(JSON.parse(JSON.stringify(given)) as Scenario);
   const results = await visit.guest.try(sketches, context.signal);
   const last = results.at(-1)?.status;

@@ -14,6 +14,8 @@ import { defineTool } from './tool.js';
 
 const MOST_CHARS = { reply: 1500, contract: 24_000 };
 
+const SHOWN = ['id', 'tool', 'tools', 'title', 'severity', 'expected', 'actual', 'because', 'advice', 'tries'] as const;
+
 const texts = z.array(z.string()).optional();
 const verdict = z.enum(['PASS', 'FAIL', 'PARTIAL']);
 const step = z.looseObject({ tool: z.string(), parameters: z.looseObject({}) });
@@ -51,7 +53,6 @@ const runTests = defineTool({
     report: z.string().describe('The whole report, under the root.'),
   }),
   async run({ execution_mode }, context) {
-    await context.endVisit();
     const { report, directory } = await context.runs.test(compact({ executionMode: execution_mode }), context);
     return { ...briefOf(report), report: context.workspace.root.relative(join(directory, OUTPUTS.html.file)) };
   },
@@ -65,7 +66,6 @@ const rerunFinding = defineTool({
   input: z.strictObject({ id }),
   output: z.object({ verdict, findings: z.array(finding), undecided: texts }),
   async run({ id }, context) {
-    await context.endVisit();
     const { verdict, findings, undecided } = briefOf((await context.runs.again(id, context)).report);
     return { verdict, findings, undecided };
   },
@@ -94,21 +94,7 @@ const showFinding = defineTool({
         : { number, tool, parameters, outcome },
     );
     return {
-      finding: {
-        ...pick(finding, [
-          'id',
-          'tool',
-          'tools',
-          'title',
-          'severity',
-          'expected',
-          'actual',
-          'because',
-          'advice',
-          'tries',
-        ]),
-        steps,
-      },
+      finding: { ...pick(finding, SHOWN), steps },
       first_reply: response === undefined ? undefined : shorten(output ?? asText(response), MOST_CHARS.reply),
       stderr: stderr?.slice(-MOST_CHARS.reply),
     };
@@ -151,8 +137,7 @@ const checkContract = defineTool({
   input: z.strictObject({}),
   output: z.object({ resources: z.array(z.string()), blocked: z.array(z.string()), warnings: z.array(z.string()) }),
   async run(_, context) {
-    await context.endVisit();
-    const { contract, blocked, warnings, redactor } = await context.visit(context);
+    const { contract, blocked, warnings, redactor } = await context.visit(context, { anew: true });
     const shown = (line: string) => oneLine(redactor.text(line), 300);
     return {
       resources: Object.keys(contract.resources ?? {}),

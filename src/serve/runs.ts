@@ -66,12 +66,8 @@ export class Runs {
   async again(id: string, watcher: Watcher): Promise<Run> {
     const { plan, report } = this.#runWith(id);
     const only = withTestsOfFindings([id], plan, report.findings);
-    return this.#run(
-      { ...(await this.#workspace.planOptions()), executionMode: undefined, only },
-      {},
-      watcher,
-      async () => plan,
-    );
+    const options = { ...(await this.#workspace.planOptions()), executionMode: undefined, only };
+    return this.#run(options, {}, watcher, async () => plan);
   }
 
   /** Without an id, the first of the last run. */
@@ -95,29 +91,21 @@ export class Runs {
     { signal, tell }: Watcher,
     getPlan: (server: ToolServer, folder: RunFolder) => Promise<Plan>,
   ): Promise<Run> {
-    const server = await this.#start(signal);
-    let folder: RunFolder | undefined;
+    const { server, folder, close } = await this.#workspace.open(() => this.#start(signal));
+    const { path: directory } = folder;
     try {
-      folder = await this.#workspace.newFolder();
-      const { path: directory } = folder;
       const plan = await getPlan(server, folder);
       const executor = new Executor()
         .on('test:end', ({ result }) => tell(`Testing: ${result.id}`))
         .on('replay:start', ({ number, total }) => tell(`Confirming finding ${number} of ${total}`));
-      const results = await executor.run(plan, server, {
-        ...options,
-        knownFailures: gates.knownFailures,
-        folder,
-        directory,
-        signal,
-      });
+      const { knownFailures } = gates;
+      const results = await executor.run(plan, server, { ...options, knownFailures, folder, directory, signal });
       const report = await new Reporter().report(results, gates);
       await writeResults(directory, results);
       await saveReports(directory, report);
       return { plan, report, directory };
     } finally {
-      await server.close();
-      await folder?.release();
+      await close();
     }
   }
 }

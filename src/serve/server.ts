@@ -36,20 +36,21 @@ export async function serve({ root, start, plan, contractFile, gates }: ServeOpt
   const closing = new AbortController();
   const left: LeftBehind[] = [];
   let visit: Visit | undefined;
+  const endVisit = async () => {
+    const ending = visit?.end();
+    visit = undefined;
+    left.push(...((await ending) ?? []));
+  };
+  const startAnew: Start = (signal) => endVisit().then(() => start(signal));
   const agents: Agents = {
     workspace,
-    start,
-    runs: new Runs(start, workspace, gates),
+    start: startAnew,
+    runs: new Runs(startAnew, workspace, gates),
     inTurn: (work) => queue.add(() => work(closing.signal)),
-    async visit(watcher) {
-      visit ??= await startVisit(start, workspace, watcher);
+    async visit(watcher, { anew }) {
+      if (anew || !visit) visit = await startVisit(startAnew, workspace, watcher);
       agents.runs.contract = visit.contract;
       return visit;
-    },
-    async endVisit() {
-      const ending = visit?.end();
-      visit = undefined;
-      left.push(...((await ending) ?? []));
     },
   };
   const server = serverFor({ name: 'mcp-uat', instructions: INSTRUCTIONS }, [...RUN_TOOLS, ...CALL_TOOLS], agents);
@@ -58,7 +59,7 @@ export async function serve({ root, start, plan, contractFile, gates }: ServeOpt
     /** Stops what is under way, cleans up, and gives what the client's own calls have left. */
     async close(): Promise<LeftBehind[]> {
       closing.abort();
-      await queue.add(agents.endVisit);
+      await queue.add(endVisit);
       await server.close();
       return left;
     },

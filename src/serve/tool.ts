@@ -11,12 +11,12 @@ import type { Workspace } from './workspace.js';
 export interface Agents {
   workspace: Workspace;
   runs: Runs;
+  /** It first ends the visit that is under way. */
   start: Start;
   /** The signal fires when the client has gone. */
   inTurn<T>(work: (closing: AbortSignal) => Promise<T>): Promise<T>;
   /** The visit that is under way, or a new one. */
-  visit(watcher: Watcher): Promise<Visit>;
-  endVisit(): Promise<void>;
+  visit(watcher: Watcher, how: { anew?: boolean }): Promise<Visit>;
 }
 
 const PROGRESS_MS = 500;

@@ -3,16 +3,13 @@ import type { Guest } from '../agents/planning/guest/guest.js';
 import { openSession } from '../agents/planning/session.js';
 import type { Contract } from '../contract/types.js';
 import type { Redactor } from '../core/secrets/redaction.js';
-import type { ToolServer } from '../mcp/types.js';
 import type { UntestedTool, Warning } from '../plan/types.js';
 import type { LeftBehind } from '../results/types.js';
-import type { RunFolder } from '../run/folder/folder.js';
 import type { Start, Watcher } from './runs.js';
 import type { Workspace } from './workspace.js';
 
 /** A server that stays up for the client's own calls, with its contract confirmed so that the guard knows its records. */
 export interface Visit {
-  server: ToolServer;
   options: PlanOptions;
   guest: Guest;
   redactor: Redactor;
@@ -26,14 +23,8 @@ export interface Visit {
 
 export async function startVisit(start: Start, workspace: Workspace, { signal, tell }: Watcher): Promise<Visit> {
   const options = await workspace.planOptions();
-  const server = await start(signal);
-  let folder: RunFolder | undefined;
-  const release = async () => {
-    await server.close();
-    await folder?.release();
-  };
+  const { server, folder, close } = await workspace.open(() => start(signal));
   try {
-    folder = await workspace.newFolder();
     const session = await openSession(server, { ...options, directory: folder.path, signal }, (event) => {
       if (event.type === 'plan:call') tell(`Learning how the tools are called: ${event.calls} calls`);
     });
@@ -43,19 +34,10 @@ export async function startVisit(start: Start, workspace: Workspace, { signal, t
       standing.kind === 'blocked' ? { tool, reason: standing.reason } : [],
     );
     const { warnings, secrecy } = session;
-    const end = () => session.cleanUp(study).finally(release);
-    return {
-      server,
-      options,
-      guest: session.guestOf(study),
-      redactor: secrecy.redactor,
-      contract,
-      warnings,
-      blocked,
-      end,
-    };
+    const end = () => session.cleanUp(study).finally(close);
+    return { options, guest: session.guestOf(study), redactor: secrecy.redactor, contract, warnings, blocked, end };
   } catch (thrown) {
-    await release();
+    await close();
     throw thrown;
   }
 }

@@ -11,9 +11,10 @@ import { compact, deepEqual, type Json, pick } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { writeSealed } from '../core/seal.js';
 import { words } from '../core/text.js';
+import type { ToolServer } from '../mcp/types.js';
 import { loadPlan } from '../plan/load.js';
 import { testsIn } from '../plan/wiring.js';
-import { claimFolder, newFolderName, type RunFolder } from '../run/folder/folder.js';
+import { claimFolder, newFolderName } from '../run/folder/folder.js';
 import type { Root } from '../toolkit/root.js';
 
 const SCENARIO_FOLDER = 'uat-scenarios';
@@ -34,13 +35,9 @@ export class Workspace {
     this.#named = named;
   }
 
-  async contractFile(): Promise<string> {
-    return this.#named ?? this.root.resolve(CONTRACT_FILE);
-  }
-
   /** The options of the command line, with what the contract says now. */
   async planOptions(): Promise<PlanOptions> {
-    const file = await this.contractFile();
+    const file = this.#named ?? (await this.root.resolve(CONTRACT_FILE));
     const now = existsSync(file) ? await loadContract(file) : undefined;
     const { contract, exclude = [] } = this.#options;
     if (!now || deepEqual(compact(now) as Json, compact(contract ?? {}) as Json)) return this.#options;
@@ -73,7 +70,15 @@ export class Workspace {
     return this.root.relative(file);
   }
 
-  async newFolder(): Promise<RunFolder> {
-    return claimFolder(await this.root.resolve(join(OWN_FOLDER, newFolderName())));
+  /** Starts the server, with a new folder for what is done on it. */
+  async open(start: () => Promise<ToolServer>) {
+    const server = await start();
+    try {
+      const folder = await claimFolder(await this.root.resolve(join(OWN_FOLDER, newFolderName())));
+      return { server, folder, close: () => server.close().then(() => folder.release()) };
+    } catch (thrown) {
+      await server.close();
+      throw thrown;
+    }
   }
 }

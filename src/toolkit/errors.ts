@@ -69,18 +69,15 @@ export function faultIn({ issues: [issue] }: ZodError, name = ''): string {
   return `${formatPath(name, (issue?.path ?? []) as (string | number)[])}: ${issue?.message}`;
 }
 
+/** The reasons in Playwright's log for which it goes on waiting. */
+export const OBSTACLE =
+  /intercepts pointer events|element is not (visible|enabled|editable|stable)|detached from the DOM|outside of the viewport|did not find some options/;
+
 /** A Playwright error in one line: its own first line, and the last thing in its log that explains the wait. */
 export function browserSaid(thrown: unknown): string {
   const [first = '', ...log] = printable(messageOf(thrown)).split('\n');
-  const why = log.findLast((line) =>
-    /intercepts pointer|is not (visible|enabled|editable|stable)|detached|outside of the viewport|did not find/.test(
-      line,
-    ),
-  );
-  return shorten(
-    [first.replace(/^\w+\.\w+: (Error: )?/, ''), why?.replace(/^\s*- /, '')].filter(Boolean).join(' '),
-    600,
-  );
+  const why = log.findLast((line) => OBSTACLE.test(line))?.replace(/^\s*- /, '');
+  return shorten([first.replace(/^\w+\.\w+: (Error: )?/, ''), why].filter(Boolean).join(' '), 600);
 }
 
 /** The one command that adds the optional packages of the toolkit. */

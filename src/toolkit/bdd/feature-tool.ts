@@ -14,7 +14,7 @@ import { draftFromActions, type Flow } from './feature/from-recording.js';
 import { draftFromRequirements } from './feature/from-requirements.js';
 import { Glossary } from './feature/glossary.js';
 import { improve } from './feature/improve.js';
-import { FRAMEWORKS, parseFeature } from './gherkin.js';
+import { FRAMEWORKS, isRunnable, parseFeature } from './gherkin.js';
 import { stepsModule } from './python/module.js';
 import { withoutCommentMarks } from './python/pytest-bdd-7.js';
 
@@ -138,8 +138,7 @@ async function fromRequirements(data: unknown, convention: Convention, context: 
     );
   if (typeof data !== 'string') throw refusal('is not text. For actions, pass source: "recording"');
   if (data.length > LONGEST_REQUIREMENTS) throw refusal(`is longer than ${LONGEST_REQUIREMENTS} characters`);
-  const { pickles = [] } = (await parseFeature(data).catch(() => undefined)) ?? {};
-  if (pickles.length > 0 && pickles.every(({ steps }) => steps.length > 0))
+  if (await isRunnable(data))
     return { gherkin: `${data.replace(/\r\n?/g, '\n').trim()}\n`, unresolved: [], written_by: 'rules' as const };
 
   const draft = await draftFromRequirements(data);

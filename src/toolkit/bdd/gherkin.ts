@@ -44,6 +44,12 @@ export async function parseFeature(text: string, name = 'The feature'): Promise<
   }
 }
 
+/** Whether a text is a feature in which every scenario has steps. */
+export async function isRunnable(text: string): Promise<boolean> {
+  const { pickles = [] } = (await parseFeature(text).catch(() => undefined)) ?? {};
+  return pickles.length > 0 && pickles.every(({ steps }) => steps.length > 0);
+}
+
 export function rulesOf(feature: Feature): Rule[] {
   return feature.children.flatMap(({ rule }) => rule ?? []);
 }

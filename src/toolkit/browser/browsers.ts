@@ -21,6 +21,12 @@ interface Running {
 const NAVIGATION_MS = 25_000;
 /** Nothing but the markup's own styles and inline images takes effect. */
 const INERT = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
+const INERT_CONTEXT = {
+  javaScriptEnabled: false,
+  offline: true,
+  serviceWorkers: 'block',
+  acceptDownloads: false,
+} as const;
 const INERT_URL = 'http://supplied.invalid/';
 
 /** The toolkit's browsers. Each starts when it is first needed, and closes when it has not been used for a while. */
@@ -41,11 +47,7 @@ export class Browsers {
 
   /** As {@link withPage}, for HTML from outside: none of its scripts runs, and it loads nothing. */
   async withMarkup<T>(html: string, options: PageOptions, work: (page: Page) => Promise<T>): Promise<T> {
-    const context = await this.#open(
-      options,
-      { javaScriptEnabled: false, offline: true, serviceWorkers: 'block' },
-      true,
-    );
+    const context = await this.#open(options, true);
     return within(context, options.signal, async (page) => {
       const headers = { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': INERT };
       let served = false;
@@ -62,7 +64,7 @@ export class Browsers {
 
   /** A context that lives until its user closes it. */
   async newContext(options: PageOptions): Promise<BrowserContext> {
-    const context = await this.#open(options, {}, false);
+    const context = await this.#open(options, false);
     await this.guard(context);
     return context;
   }
@@ -102,7 +104,7 @@ export class Browsers {
     await Promise.all([...this.#running].map(([key, running]) => this.#end(key, running)));
   }
 
-  async #open(options: PageOptions, more: BrowserContextOptions, inert: boolean): Promise<BrowserContext> {
+  async #open(options: PageOptions, inert: boolean): Promise<BrowserContext> {
     if (this.#closed) throw new ToolError('BROWSER_FAILED', 'The toolkit is closed.', 'Start it again.');
     const { engine = 'chromium', headless = true, viewport, storageState } = options;
     const key = [engine, headless, inert].join();
@@ -113,12 +115,7 @@ export class Browsers {
       if (--running.users === 0) running.idle = setTimeout(() => this.#end(key, running), this.settings.idleMs).unref();
     };
     try {
-      const context = await (await running.browser).newContext({
-        viewport,
-        storageState,
-        acceptDownloads: !inert,
-        ...more,
-      });
+      const context = await (await running.browser).newContext({ viewport, storageState, ...(inert && INERT_CONTEXT) });
       return context.once('close', release);
     } catch (thrown) {
       release();

@@ -1,6 +1,7 @@
 import type { Locator, Page } from 'playwright-core';
 import { escapeRegExp } from '../../core/text.js';
 import { pause } from '../../core/time.js';
+import type { Action } from '../recording/format.js';
 import type { Root } from '../root.js';
 
 // What playback and the UI tools both do to a page.
@@ -8,16 +9,8 @@ import type { Root } from '../root.js';
 /** The type, autocomplete, name or id of a field that takes a secret. */
 export const SECRET_FIELD = /pass(word|wd|code|phrase)|one-time-code|cc-(number|csc)|secret|api.?key/i;
 
-type Point = { x: number; y: number };
-
-export interface Click {
-  /** Leave a checkbox or a radio button in this state, whether or not that takes a click. */
-  checked?: boolean;
-  clicks?: number;
-  button?: 'left' | 'middle' | 'right';
-  modifiers?: ('Control' | 'Meta' | 'Shift')[];
-  position?: Point;
-}
+type Point = NonNullable<Action['position']>;
+type Click = Pick<Action, 'checked' | 'clicks' | 'button' | 'modifiers' | 'position'>;
 
 export function click(element: Locator, how: Click, timeout: number): Promise<void> {
   const { checked, clicks, button, modifiers, position } = how;

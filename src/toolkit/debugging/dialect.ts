@@ -16,6 +16,16 @@ export class Dialect {
     return this.language === 'python' ? python : javascript;
   }
 
+  /** The browser context of the page. */
+  get context(): string {
+    return this.pick('page.context()', 'page.context');
+  }
+
+  /** A named argument, which is named as in JavaScript. `text` must be our own. */
+  option(name: string, text: string): string {
+    return this.pick(`{ ${name}: '${text}' }`, `${words(name).join('_')}="${text}"`);
+  }
+
   /** A statement that calls a method, which is named as in JavaScript. */
   call(subject: string, method: string, argument = ''): string {
     const name = this.pick(method, words(method).join('_'));

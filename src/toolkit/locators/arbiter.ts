@@ -1,14 +1,7 @@
 import * as z from 'zod';
-import type { Model } from '../../claude/model.js';
 import { oneLine } from '../../core/text.js';
-import { asker } from '../question.js';
-import { type Choice, confidenceOf, type Ranked, reasonFor } from './choose.js';
-
-/** A model to ask, if there is one. */
-export interface Asking {
-  model?: Model;
-  signal?: AbortSignal;
-}
+import { type Asking, asker } from '../question.js';
+import { type Choice, confidenceOf, found, type Ranked } from './choose.js';
 
 const SHOWN = 5;
 const LEAST_SCORE = 0.25;
@@ -22,12 +15,12 @@ const PICK = ['pick_element', 'Names the candidate that is the wanted element, o
 const ANSWER = z.object({ candidate: z.number().int().nullable(), reason: z.string() });
 
 /** Lets Claude pick among the best few that no rule excludes, or decline. When it fails, the choice stands. */
-export async function arbitrate(choice: Choice, wanted: object, { model, signal }: Asking): Promise<Choice> {
+export async function arbitrate(choice: Choice, wanted: object, asking: Asking): Promise<Choice> {
   const { ranked } = choice;
   const few = ranked.filter(({ objection, score }) => !objection && score >= LEAST_SCORE).slice(0, SHOWN);
-  if (!model || few.length === 0 || (choice.outcome === 'found' && choice.confidence >= CERTAIN)) return choice;
+  if (!asking.model || few.length === 0 || (choice.outcome === 'found' && choice.confidence >= CERTAIN)) return choice;
 
-  const ask = asker({ tier: 'economy', system: SYSTEM, tool: PICK, answer: ANSWER }, model, signal);
+  const ask = asker({ tier: 'economy', system: SYSTEM, tool: PICK, answer: ANSWER }, asking);
   const answer = await ask({ wanted, candidates: few.map(({ facts }, at) => ({ candidate: at + 1, ...facts })) });
   const reason = oneLine(answer?.reason ?? '', 300);
   if (answer?.candidate === null) {
@@ -39,11 +32,5 @@ export async function arbitrate(choice: Choice, wanted: object, { model, signal 
   const lead = chosen.score - Math.max(0, ...few.filter((one) => one !== chosen).map(({ score }) => score));
   const isAgreed = choice.outcome === 'found' && choice.chosen === chosen;
   const confidence = isAgreed ? choice.confidence : confidenceOf(chosen, lead);
-  return {
-    outcome: 'found',
-    ranked,
-    chosen,
-    confidence,
-    reasoning: `${reasonFor(chosen)} Claude picked it: ${reason}`,
-  };
+  return found(ranked, chosen, confidence, ` Claude picked it: ${reason}`);
 }

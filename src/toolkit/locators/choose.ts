@@ -1,18 +1,20 @@
+import * as z from 'zod';
 import { ToolError } from '../errors.js';
 import type { ElementFacts } from './facts.js';
 import type { Fit } from './similarity.js';
 import { type Survey, summaryOf } from './survey.js';
 
 /** An element that was considered. */
-export interface Candidate {
-  locator: string;
+export const CANDIDATE = z.object({
+  locator: z.string(),
   /** Such as `button "Delete" (Bob Lee)`. */
-  element: string;
+  element: z.string(),
   /** From 0 to 1. */
-  score: number;
+  score: z.number(),
   /** Why it cannot be the one. */
-  objection?: string;
-}
+  objection: z.string().optional(),
+});
+export type Candidate = z.output<typeof CANDIDATE>;
 
 /** An element of a survey, with its fit. */
 export interface Ranked extends Fit {
@@ -45,33 +47,26 @@ export function choose(all: ElementFacts[], fitOf: (facts: ElementFacts) => Fit,
     return { outcome: 'gone', ranked, reasoning: `No element fits.${why ?? ''}` };
   }
   const equals = possible.filter(({ score }) => best.score - score < LEAST_LEAD).sort((a, b) => a.index - b.index);
-  const chosen =
-    ordinal === undefined || (equals.length === 1 && !best.facts.twins)
-      ? equals.length === 1
-        ? best
-        : undefined
-      : equals.at(ordinal);
+  const isAlone = equals.length === 1 && (ordinal === undefined || !best.facts.twins);
+  const chosen = isAlone ? best : ordinal === undefined ? undefined : equals.at(ordinal);
   if (!chosen && ordinal !== undefined) return { outcome: 'gone', ranked, reasoning: `Only ${equals.length} fit.` };
   if (!chosen) return { outcome: 'ambiguous', ranked, reasoning: `${equals.length} elements fit about equally well.` };
   const lead = equals.length > 1 ? 0.2 : best.score - (second?.score ?? 0);
   const rival =
     second && equals.length === 1 ? ` The next best, ${summaryOf(second.facts)}, scores ${rounded(second.score)}.` : '';
-  return {
-    outcome: 'found',
-    ranked,
-    chosen,
-    confidence: confidenceOf(chosen, lead),
-    reasoning: reasonFor(chosen) + rival,
-  };
+  return found(ranked, chosen, confidenceOf(chosen, lead), rival);
+}
+
+/** `more` is said after the evidence. */
+export function found(ranked: Ranked[], chosen: Ranked, confidence: number, more: string): Choice {
+  const { facts, score, evidence } = chosen;
+  const reasoning = `The ${summaryOf(facts)} scores ${rounded(score)}: ${evidence.join(', ') || 'little agrees'}.${more}`;
+  return { outcome: 'found', ranked, chosen, confidence, reasoning };
 }
 
 /** The score, less up to 30% when the next best is close. */
 export function confidenceOf({ score }: Fit, lead: number): number {
   return rounded(score * (0.7 + 0.3 * Math.min(1, Math.max(0, lead) / 0.3)));
-}
-
-export function reasonFor({ facts, score, evidence }: Ranked): string {
-  return `The ${summaryOf(facts)} scores ${rounded(score)}: ${evidence.join(', ') || 'little agrees'}.`;
 }
 
 /** The best few, each with a locator. */
@@ -90,15 +85,10 @@ export async function candidatesOf(survey: Survey, ranked: Ranked[]): Promise<Ca
 }
 
 /** The error for an element that is gone, or cannot be told from others. */
-export function notChosen(
-  outcome: 'gone' | 'ambiguous',
-  reasoning: string,
-  candidates: Candidate[],
-  fix: string,
-): ToolError {
+export function notChosen(outcome: Choice['outcome'], reasoning: string, candidates: Candidate[], fix: string) {
   const lines = candidates.map(({ element, score, locator }) => `\n- ${element}, score ${score}: ${locator}`);
   const message = lines.length > 0 ? `${reasoning} The best candidates:${lines.join('')}` : reasoning;
-  if (outcome === 'gone') return new ToolError('ELEMENT_NOT_FOUND', message, fix);
+  if (outcome !== 'ambiguous') return new ToolError('ELEMENT_NOT_FOUND', message, fix);
   return new ToolError(
     'ELEMENT_AMBIGUOUS',
     message,

@@ -64,9 +64,8 @@ export const generateResilientLocator = defineTool({
         const [primary, ...fallbacks] =
           choice.outcome === 'found' ? await survey.locatorsOf(choice.chosen.index, MOST_LOCATORS, priority) : [];
         if (choice.outcome !== 'found' || !primary) {
-          const outcome = choice.outcome === 'ambiguous' ? 'ambiguous' : 'gone';
           const reasoning = `"${oneLine(element_description)}": ${choice.reasoning}`;
-          throw notChosen(outcome, reasoning, await candidatesOf(survey, choice.ranked), missing);
+          throw notChosen(choice.outcome, reasoning, await candidatesOf(survey, choice.ranked), missing);
         }
         const [what, durability] = footingOf(primary);
         return {

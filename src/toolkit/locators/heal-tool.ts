@@ -1,8 +1,9 @@
 /// <reference lib="dom" />
+
 import type { Frame, Page } from 'playwright-core';
 import * as z from 'zod';
 import { defineTool, EFFECTS } from '../tool.js';
-import { confidenceOf, notChosen } from './choose.js';
+import { CANDIDATE, confidenceOf, notChosen } from './choose.js';
 import { isPositional } from './clues.js';
 import { parseDescription } from './description.js';
 import { matcherOf } from './description-fit.js';
@@ -37,9 +38,7 @@ export const healLocator = defineTool({
     screenshot_highlight: z.string().describe('A PNG in base64, with the element outlined.'),
     was_broken: z.boolean().describe('False when the locator still matches the element.'),
     reasoning: z.string(),
-    candidates: z.array(
-      z.object({ locator: z.string(), element: z.string(), score: z.number(), objection: z.string().optional() }),
-    ),
+    candidates: z.array(CANDIDATE),
   }),
   run({ failed_locator: locator, page_state, original_intent: intent, element }, context) {
     return context.browsers.withMarkup(markupOf(page_state, 'page_state'), { signal: context.signal }, async (page) => {

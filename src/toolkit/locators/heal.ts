@@ -1,5 +1,6 @@
 import type { Frame } from 'playwright-core';
-import { type Asking, arbitrate } from './arbiter.js';
+import type { Asking } from '../question.js';
+import { arbitrate } from './arbiter.js';
 import { type Candidate, candidatesOf, choose } from './choose.js';
 import { cluesIn, isByLooks, isPositional } from './clues.js';
 import { parseDescription } from './description.js';

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import type { Model } from '../../claude/model.js';
-import { asker } from '../question.js';
+import { type Asking, asker } from '../question.js';
 import { ACTION, type Action, type Journey } from './journey.js';
 
 const MOST = { questions: 30, characters: 200_000 };
@@ -15,12 +14,12 @@ const GIVE = ['give_actions', 'Gives the actions that carry out the clause, or n
 export type Interpreter = (clause: string, flow: string, journey: Journey) => Promise<Action[]>;
 
 /** Asks Claude about the clauses that no rule understood. The journey checks each answer against the analysis. */
-export function interpreter(model: Model | undefined, signal: AbortSignal): Interpreter {
-  const ask = model && asker({ tier: 'economy', system: SYSTEM, tool: GIVE, answer: ANSWER }, model, signal);
+export function interpreter(asking: Asking): Interpreter {
+  const ask = asker({ tier: 'economy', system: SYSTEM, tool: GIVE, answer: ANSWER }, asking);
   let asked = 0;
   return async (clause, flow, { app: { screens, navigation }, at }) => {
     const data = { screens, navigation, flow, clause, now_on: at };
-    if (!ask || ++asked > MOST.questions || JSON.stringify(data).length > MOST.characters) return [];
+    if (!asking.model || ++asked > MOST.questions || JSON.stringify(data).length > MOST.characters) return [];
     return (await ask(data))?.actions ?? [];
   };
 }

@@ -76,7 +76,7 @@ const generatePowerAppsTests = defineTool({
   async run({ app_analysis, test_scenarios, output_dir }, { root, model, signal }) {
     const app = analysisIn(app_analysis);
     const smoke = smokeScenarios(app);
-    const interpret = interpreter(model, signal);
+    const interpret = interpreter({ model, signal });
     const flows: Scenario[] = [];
     for (const flow of new Set(test_scenarios)) {
       const scenario = await flowScenario(flow, app, interpret);

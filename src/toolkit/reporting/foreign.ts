@@ -1,7 +1,7 @@
 import { compact } from '../../core/json.js';
 import { groupBy } from '../../core/lists.js';
 import { printable, shorten } from '../../core/text.js';
-import { countStatuses, percentage } from '../../results/analysis/coverage.js';
+import { percentage, summaryOf } from '../../results/analysis/coverage.js';
 import type { RunResults, TestResult } from '../../results/types.js';
 import { worstStatus } from '../../results/verdict.js';
 import { findingsByCause } from './causes.js';
@@ -27,20 +27,14 @@ export function asResults(run: ForeignRun, file: string, savedAt: Date): RunResu
     text?.trim() ? shorten(printable(text).trim(), MOST_CHARACTERS) : undefined;
   const numbered = run.tests.map((test, i) => ({ ...test, id: `T${String(i + 1).padStart(3, '0')}` }));
   const phases = [...groupBy(numbered, ({ suite }) => suite)].map(([name, members], i) => {
-    const tests = members.map(({ suite: _, ...test }) =>
-      compact({
-        ...test,
-        error_details: clean(test.error_details),
-        output: clean(test.output),
-        stderr: clean(test.stderr),
-      }),
+    const tests = members.map(({ suite: _, error_details, output, stderr, ...test }) =>
+      compact({ ...test, error_details: clean(error_details), output: clean(output), stderr: clean(stderr) }),
     );
     const status = worstStatus(tests) ?? 'skip';
     return { id: `S${String(i + 1).padStart(2, '0')}`, name, status, tests } as const;
   });
   const started = Date.parse(run.started_at ?? '') || savedAt.getTime();
   const lasted = run.duration_ms ?? numbered.reduce((sum, test) => sum + (test.duration_ms ?? 0), 0);
-  const counts = countStatuses(numbered);
   return {
     version: '1.0',
     metadata: compact({
@@ -53,12 +47,7 @@ export function asResults(run: ForeignRun, file: string, savedAt: Date): RunResu
       imported_from: run.format,
       error: clean(run.error),
     }),
-    summary: {
-      total_tests: numbered.length,
-      ...counts,
-      pass_rate: percentage(counts.pass, numbered.length),
-      tool_coverage: { tested: 0, total: 0 },
-    },
+    summary: summaryOf(numbered, { tested: 0, total: 0 }),
     phases,
     findings: findingsByCause(phases.flatMap(({ tests }) => tests)),
     tools: [],

@@ -107,21 +107,12 @@ function runsOf(files: Read[], root: Root): RunResults[] {
   const keys = ({ tests }: ForeignRun) => tests.map(({ tool, name }) => `${tool} ${name}`);
   for (const next of files) {
     const last = merged.at(-1);
-    if (
-      last &&
-      'foreign' in last &&
-      'foreign' in next &&
-      dirname(last.file) === dirname(next.file) &&
-      last.foreign.format === next.foreign.format
-    ) {
-      const [a, b] = [last.foreign, next.foreign];
-      const had = new Set(keys(a));
-      if (!keys(b).some((key) => had.has(key))) {
-        last.foreign = { ...a, tests: [...a.tests, ...b.tests], duration_ms: undefined, error: a.error ?? b.error };
-        continue;
-      }
-    }
-    merged.push(next);
+    const [a, b] = [last, next].map((each) => (each && 'foreign' in each ? each.foreign : undefined));
+    const had = new Set(a && keys(a));
+    const isRest = a && b && a.format === b.format && !keys(b).some((key) => had.has(key));
+    if (last && isRest && dirname(last.file) === dirname(next.file))
+      Object.assign(a, { tests: [...a.tests, ...b.tests], duration_ms: undefined, error: a.error ?? b.error });
+    else merged.push(next);
   }
   const runs = merged.map((each) => {
     const run = 'ours' in each ? each.ours : asResults(each.foreign, each.file, each.savedAt);

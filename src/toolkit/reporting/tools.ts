@@ -151,11 +151,8 @@ const generateExecutiveSummary = defineTool({
     const isEarlier = ({ metadata }: RunResults) =>
       metadata.server_name === last.metadata.server_name &&
       Date.parse(metadata.started_at) < Date.parse(last.metadata.started_at);
-    const baseline = isPrevious
-      ? around.findLast(isEarlier)
-      : wanted
-        ? (await readRuns(wanted, root)).at(-1)
-        : undefined;
+    const named = wanted && !isPrevious ? await readRuns(wanted, root) : [];
+    const baseline = isPrevious ? around.findLast(isEarlier) : named.at(-1);
     if (isPrevious && !baseline) notes.push('No earlier run was found to compare with.');
     const history = include_trends ? [...around, ...(baseline ? [baseline] : [])] : undefined;
     const report = await new Reporter({ title, model }).report(last, { baseline, history, signal });

@@ -26,13 +26,7 @@ const UNKNOWN: Cause = {
     root_cause: 'Unknown - the input shows no cause that is recognised',
     suggested_fix:
       "Run the test again with tracing, and pass the whole message with its call log, the page's DOM and the network log.",
-    code: [
-      dialect.call(
-        dialect.pick('page.context().tracing', 'page.context.tracing'),
-        'start',
-        dialect.pick('{ snapshots: true }', 'snapshots=True'),
-      ),
-    ],
+    code: [dialect.call(`${dialect.context}.tracing`, 'start', dialect.pick('{ snapshots: true }', 'snapshots=True'))],
   }),
 };
 
@@ -47,12 +41,8 @@ export function diagnose(known: Case): Diagnosis {
   const add = (source: Clue['source'], text: string, weight: number) =>
     clues.push({ source, text: oneLine(text, 300), weight });
 
-  if (said)
-    add(
-      'error_message',
-      quotation(said, known),
-      cause === stated ? (cause.weight ?? WEIGHTS.message) : WEIGHTS.symptom,
-    );
+  const belief = cause === stated ? (cause.weight ?? WEIGHTS.message) : WEIGHTS.symptom;
+  if (said) add('error_message', quotation(said, known), belief);
   for (const line of [...new Set(own.map(lineOf))].slice(-3)) add('network_logs', `"${line}"`, WEIGHTS.request);
   if (shown) add('page_state', shown, WEIGHTS.page);
   if (cause.category === 'authentication' && markup?.passwordField) {

@@ -1,4 +1,5 @@
 import { printable } from '../../../core/text.js';
+import { OBSTACLE } from '../../errors.js';
 import { masked } from '../masking.js';
 
 /** An error message, taken apart. */
@@ -18,8 +19,7 @@ export interface Message {
 }
 
 const MOST_CHARACTERS = 40_000;
-const OBSTACLE =
-  /intercepts pointer events|element is not (visible|enabled|editable|stable)|detached from the DOM|outside of the viewport|did not find some options/;
+
 const NOT_SAID = /^(Locator:|Expected\b.*:|[-+] |at |File "|>? ?\d* *\|)|^(\w+: )?(Locator|Page \w+) expected /;
 const LOCATOR = [
   /^Locator: +(.+)$/m,

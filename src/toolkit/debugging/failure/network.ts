@@ -24,12 +24,8 @@ export function readNetwork(log: Json): Exchange[] {
   const list = field(field(data, 'log'), 'entries') ?? field(data, 'network') ?? field(data, 'requests') ?? data;
   const entries = typeof list === 'string' ? printable(list).split('\n') : Array.isArray(list) ? list : [list];
   return entries.flatMap((entry) => {
-    const found =
-      typeof entry !== 'string'
-        ? fromData(entry)
-        : /^\s*\{/.test(entry)
-          ? fromData(tryParseJson(entry))
-          : fromLine(entry);
+    const item = typeof entry === 'string' && /^\s*\{/.test(entry) ? tryParseJson(entry) : entry;
+    const found = typeof item === 'string' ? fromLine(item) : fromData(item);
     return found ? [{ ...found, url: masked(found.url.slice(0, 2000)) }] : [];
   });
 }

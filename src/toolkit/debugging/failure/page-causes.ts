@@ -15,6 +15,8 @@ const found = (state: string, { received, expected = '' }: Message) =>
   `Expected: ${expected}, received: ${state}`;
 const named = ({ message }: Case) => oneLine(message.locator ?? 'the element');
 const target = ({ dialect, message }: Case) => dialect.locator(message.locator);
+const waitFor = (known: Case, matcher = 'toBeVisible', argument?: string) =>
+  known.dialect.expect(target(known), matcher, argument);
 
 /** Failures of a locator or an action, which Playwright names exactly. */
 export const ACTION_CAUSES: Cause[] = [
@@ -24,6 +26,7 @@ export const ACTION_CAUSES: Cause[] = [
     shown: (known) => (known.lookup?.matches ?? 0) > 1 && `${named(known)} matches ${known.lookup?.matches} elements`,
     explain(known) {
       const { dialect, message } = known;
+      const narrowed = `${target(known)}.filter(${dialect.pick('{ hasText: "…" }', 'has_text="…"')})`;
       const options = [...message.text.matchAll(/ aka (.+)$/gm)].map(([, one]) => one).filter(readable);
       return {
         root_cause: `Ambiguous locator - ${named(known)} matches several elements`,
@@ -31,12 +34,7 @@ export const ACTION_CAUSES: Cause[] = [
           'Narrow the locator by its name, its row or a test id. Taking the first match would hide the next such change.',
         code: options.length
           ? [dialect.comment('Use the one that you mean:'), ...options.slice(0, 3).map((one) => dialect.locator(one))]
-          : [
-              dialect.expect(
-                `${target(known)}.filter(${dialect.pick('{ hasText: "…" }', 'has_text="…"')})`,
-                'toBeVisible',
-              ),
-            ],
+          : [dialect.expect(narrowed, 'toBeVisible')],
       };
     },
   },
@@ -69,7 +67,7 @@ export const ACTION_CAUSES: Cause[] = [
       root_cause: 'Element detached - the page replaced or removed it during the action',
       suggested_fix:
         'Use a locator, which finds the element anew, and not a stored handle. Wait for the update to end before acting.',
-      code: [known.dialect.expect(target(known), 'toBeVisible')],
+      code: [waitFor(known)],
     }),
   },
 ];
@@ -88,10 +86,7 @@ export const SYMPTOMS: Cause[] = [
       root_cause: `Element hidden - ${named(known)} is in the page, but cannot be seen`,
       suggested_fix:
         'Do the step that reveals it first, such as opening its menu or tab. If a user would see it by now, the page is at fault.',
-      code: [
-        known.dialect.comment('After the step that reveals it:'),
-        known.dialect.expect(target(known), 'toBeVisible'),
-      ],
+      code: [known.dialect.comment('After the step that reveals it:'), waitFor(known)],
     }),
   },
   {
@@ -102,10 +97,7 @@ export const SYMPTOMS: Cause[] = [
     explain: (known) => ({
       root_cause: `Element disabled - ${named(known)} does not accept input`,
       suggested_fix: 'Meet the condition that enables it first, such as filling every required field.',
-      code: [
-        known.dialect.comment('After the step that enables it:'),
-        known.dialect.expect(target(known), 'toBeEnabled'),
-      ],
+      code: [known.dialect.comment('After the step that enables it:'), waitFor(known, 'toBeEnabled')],
     }),
   },
   {
@@ -114,13 +106,7 @@ export const SYMPTOMS: Cause[] = [
     explain: (known) => ({
       root_cause: `Element not stable - ${named(known)} keeps moving`,
       suggested_fix: 'Wait for the animation to end, or switch animations off in tests.',
-      code: [
-        known.dialect.call(
-          'page',
-          'emulateMedia',
-          known.dialect.pick("{ reducedMotion: 'reduce' }", 'reduced_motion="reduce"'),
-        ),
-      ],
+      code: [known.dialect.call('page', 'emulateMedia', known.dialect.option('reducedMotion', 'reduce'))],
     }),
   },
   {
@@ -130,7 +116,7 @@ export const SYMPTOMS: Cause[] = [
     explain: (known) => ({
       root_cause: `Option not found - ${named(known)} lacks the option to select`,
       suggested_fix: "Compare the label or value with the list's options, and check that they have loaded.",
-      code: [known.dialect.expect(target(known), 'toContainText', '"…"')],
+      code: [waitFor(known, 'toContainText', '"…"')],
     }),
   },
   {
@@ -202,17 +188,14 @@ export const SYMPTOMS: Cause[] = [
           root_cause: 'Navigation timeout - the page did not load, or never reached the expected address',
           suggested_fix:
             'Check where the page ended up and what was still loading. Wait for an element, and not for the network to fall idle.',
-          code: [
-            dialect.call('page', 'waitForLoadState', '"domcontentloaded"'),
-            dialect.expect(target(known), 'toBeVisible'),
-          ],
+          code: [dialect.call('page', 'waitForLoadState', '"domcontentloaded"'), waitFor(known)],
         };
       }
       return {
         root_cause: `Timeout - ${message.locator ? `${named(known)} was not ready` : 'what the test waited for did not happen'} in time`,
         suggested_fix:
           'Wait for the condition itself, and look at what was still loading. Raise the timeout only if the step is slow by design.',
-        code: [dialect.expect(target(known), 'toBeVisible', dialect.pick('{ timeout: 60_000 }', 'timeout=60_000'))],
+        code: [waitFor(known, 'toBeVisible', dialect.pick('{ timeout: 60_000 }', 'timeout=60_000'))],
       };
     },
   },

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { Model } from '../../../claude/model.js';
 import { oneLine, printable, shorten } from '../../../core/text.js';
-import { asker } from '../../question.js';
+import { type Asking, asker } from '../../question.js';
 import { masked } from '../masking.js';
 import { type Clue, SOURCES, type Source } from './case.js';
 import type { Diagnosis } from './diagnosis.js';
@@ -38,15 +37,14 @@ export const showable = (shots: Screenshot[]) =>
 export async function secondOpinion(
   first: Diagnosis,
   { shots, texts, ...about }: Dossier,
-  model: Model,
-  signal: AbortSignal,
+  asking: Asking,
 ): Promise<Diagnosis | undefined> {
   const shown = Object.entries(texts).map(([source, text]) => [source, text && shorten(text, MOST.characters)]);
   const images = shots.map(({ mediaType, bytes }) => ({
     type: 'image',
     source: { type: 'base64', media_type: mediaType, data: bytes.toString('base64') },
   }));
-  const ask = asker({ tier: 'mid', system: SYSTEM, tool: REPORT, answer: ANSWER }, model, signal);
+  const ask = asker({ tier: 'mid', system: SYSTEM, tool: REPORT, answer: ANSWER }, asking);
   const answer = await ask({ ...about, ...Object.fromEntries(shown), diagnosis: first }, images);
   const clues = (answer?.evidence ?? []).slice(0, 8).flatMap(({ source, quote }): Clue[] => {
     const text = masked(oneLine(quote, 300));

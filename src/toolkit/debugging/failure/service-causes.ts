@@ -48,11 +48,7 @@ export const SERVICE_CAUSES: Cause[] = [
           : 'Sign in, or renew the token, before the test, and save that session for the tests to start from.',
         code: [
           dialect.comment('After signing in, in the set-up of each run:'),
-          dialect.call(
-            dialect.pick('page.context()', 'page.context'),
-            'storageState',
-            dialect.pick("{ path: 'auth.json' }", 'path="auth.json"'),
-          ),
+          dialect.call(dialect.context, 'storageState', dialect.option('path', 'auth.json')),
           dialect.comment('Then start the tests with auth.json as their storage state.'),
         ],
       };

@@ -60,7 +60,7 @@ export const analyzeFailure = defineTool({
     analyzed_by: z.enum(['rules', 'claude']),
   }),
   async run(input, context) {
-    const { root, model, signal } = context;
+    const { root, model } = context;
     const trace = masked(printable(input.stack_trace.slice(0, MOST_TRACE)));
     // Some runners keep the call log in the trace only.
     const logInTrace = input.error_message.includes('Call log:') ? '' : (/Call log:[\s\S]*/.exec(trace)?.[0] ?? '');
@@ -115,7 +115,7 @@ export const analyzeFailure = defineTool({
       network_logs: [...new Set(network)].map(lineOf).join('\n'),
     };
     const dossier = { test_name: testName, language: dialect.language, texts, shots: showable(shots) };
-    const opinion = model && (await secondOpinion(ruled, dossier, model, signal));
+    const opinion = model && (await secondOpinion(ruled, dossier, context));
     if (model && !opinion) notes.push('Claude gave no answer that the input bears out, so this one comes from rules.');
     const unseen = shots.length - (opinion ? dossier.shots.length : 0);
     if (unseen > 0)

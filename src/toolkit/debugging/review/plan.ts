@@ -18,6 +18,7 @@ interface Placed {
   lineOf(...path: Location): number;
 }
 
+const NO_PROBLEM = { severity: 'warning', code: '', message: '', suggestion: '' } as const;
 const POLL = 'poll: { timeout_ms: 10000 }';
 const UI_ACTION = /^ui_(click|fill|select|press)$/;
 
@@ -33,14 +34,7 @@ export async function reviewPlan(text: string, file: string): Promise<Review> {
         test,
         tool: bareToolName(test.tool),
         inCleanup: isCleanup(phase),
-        lineOf: (...path) =>
-          place({
-            severity: 'warning',
-            code: '',
-            message: '',
-            suggestion: '',
-            path: ['phases', p, 'tests', t, ...path],
-          }).line ?? 1,
+        lineOf: (...path) => place({ ...NO_PROBLEM, path: ['phases', p, 'tests', t, ...path] }).line ?? 1,
       }),
     ),
   );
@@ -63,16 +57,8 @@ export async function reviewPlan(text: string, file: string): Promise<Review> {
 
 function sleeps({ tool, lineOf }: Placed): Suggestion[] {
   const isSleep = /^(\w+ )?(sleep|delay|wait|wait for timeout)$/.test(words(tool).join(' '));
-  return isSleep
-    ? [
-        {
-          type: 'replace_sleep',
-          line: lineOf('tool'),
-          reason: SLEEP_REASON,
-          code: `${POLL} # on the test that reads the result`,
-        },
-      ]
-    : [];
+  const code = `${POLL} # on the test that reads the result`;
+  return isSleep ? [{ type: 'replace_sleep', line: lineOf('tool'), reason: SLEEP_REASON, code }] : [];
 }
 
 function locators({ test, tool, lineOf }: Placed): Suggestion[] {
@@ -94,14 +80,8 @@ function unreadPage(steps: Placed[]): Suggestion[] {
   const last = steps[at];
   if (!last || steps.slice(at).some((step) => !checksNothing(step) || waits(step))) return [];
   const reason = `Nothing checks the page after ${last.test.id}, so the plan passes whatever that action leads to.`;
-  return [
-    {
-      type: 'add_assertion',
-      line: last.lineOf(),
-      reason,
-      code: 'tool: ui_read\nparameters: { wait_for_text: "…" }\npass_criteria:\n  - Output contains "…"',
-    },
-  ];
+  const code = 'tool: ui_read\nparameters: { wait_for_text: "…" }\npass_criteria:\n  - Output contains "…"';
+  return [{ type: 'add_assertion', line: last.lineOf(), reason, code }];
 }
 
 function unreadReplies(steps: Placed[]): Suggestion[] {
@@ -134,12 +114,6 @@ function leaks(all: Placed[]): Suggestion[] {
   );
   if (!made) return [];
   const reason = `${made.test.id} ("${oneLine(made.test.name, 100)}") seems to create data, and the plan has no cleanup. The next run may meet it.`;
-  return [
-    {
-      type: 'add_cleanup',
-      line: made.lineOf(),
-      reason,
-      code: '- id: P99\n  name: Cleanup\n  purpose: Remove what the run created\n  tests: […]',
-    },
-  ];
+  const code = '- id: P99\n  name: Cleanup\n  purpose: Remove what the run created\n  tests: […]';
+  return [{ type: 'add_cleanup', line: made.lineOf(), reason, code }];
 }

@@ -13,10 +13,12 @@ export interface Block {
   isAsync: boolean;
 }
 
-interface Script {
+export interface Script {
   source: Source;
   dialect: Dialect;
   blocks: Block[];
+  /** A suggestion for the line of a position in the source. */
+  at(index: number, type: Suggestion['type'], reason: string, code: string): Suggestion;
 }
 
 const SLEEP =
@@ -41,6 +43,11 @@ const RETRYING = new Map(
     inputvalue: 'toHaveValue',
   }),
 );
+const FORCED = 'A forced action skips the wait for the element, and hides whatever covers it.';
+const NEVER_IDLE = 'A page that polls never falls idle, and one that is idle may not be ready.';
+const UNCLOSED = 'This browser is never closed. Close it in a teardown, which also runs after a failure.';
+const UNREMOVED = 'This seems to create data, and nothing in this file removes it. The next run may meet it.';
+
 const byRole = (dialect: Dialect) =>
   dialect.pick("page.getByRole('button', { name: '…' })", 'page.get_by_role("button", name="…")');
 const outcome = (dialect: Dialect) =>
@@ -56,63 +63,48 @@ export const SCRIPT_RULES: ((script: Script) => Suggestion[])[] = [
   missingCleanup,
 ];
 
-function sleeps({ source, dialect }: Script): Suggestion[] {
-  return source.find(SLEEP).flatMap(({ index }) => {
-    // The definition of a sleep function is not itself a wait.
-    if (
-      source.code.startsWith('new', index) &&
-      /(=>|return)\s*$/.test(source.code.slice(Math.max(0, index - 20), index))
-    )
-      return [];
-    return [{ type: 'replace_sleep', line: source.lineAt(index), reason: SLEEP_REASON, code: outcome(dialect) }];
-  });
+function sleeps({ source, dialect, at }: Script): Suggestion[] {
+  // The definition of a sleep function is not itself a wait.
+  const defines = (index: number) =>
+    source.code.startsWith('new', index) && /(=>|return)\s*$/.test(source.before(index, 20));
+  return source
+    .find(SLEEP)
+    .flatMap(({ index }) => (defines(index) ? [] : at(index, 'replace_sleep', SLEEP_REASON, outcome(dialect))));
 }
 
-function locators({ source, dialect }: Script): Suggestion[] {
+function locators({ source, dialect, at }: Script): Suggestion[] {
   const selectors = source.find(TAKES_SELECTOR).flatMap(({ 0: call, index }) => {
     const selector = source.firstString(index + call.length - 1);
     return selector ? brittle(selector.replace(/\$?\{[^{}]*\}/g, 'x'), source.lineAt(index), byRole(dialect)) : [];
   });
-  const counted = source.find(/\.nth\(\d+\)/g).map(
-    ({ 0: call, index }): Suggestion => ({
-      type: 'improve_locator',
-      line: source.lineAt(index),
-      reason: `${call} depends on the position of the element. Pick it by what it says.`,
-      code: `locator.filter(${dialect.pick("{ hasText: '…' }", 'has_text="…"')})`,
-    }),
-  );
+  const counted = source.find(/\.nth\(\d+\)/g).map(({ 0: call, index }) => {
+    const reason = `${call} depends on the position of the element. Pick it by what it says.`;
+    return at(index, 'improve_locator', reason, `locator.filter(${dialect.option('hasText', '…')})`);
+  });
   return [...selectors, ...counted];
 }
 
-function missingAssertions({ source, dialect, blocks }: Script): Suggestion[] {
+function missingAssertions({ source, dialect, blocks, at }: Script): Suggestion[] {
   const bodyOf = ({ start, end }: Block) => source.code.slice(start, end).replace(/^[^(]*/, '');
   const asserting = blocks.filter((block) => !block.isTest && ASSERTS.test(bodyOf(block)));
   const silent = blocks.filter((block) => {
     const body = bodyOf(block);
     return block.isTest && !ASSERTS.test(body) && !asserting.some(({ name }) => body.includes(`${name}(`));
   });
-  const unfinished = source.find(/(?<=^[ \t]{0,40}(?:await )?)expect(?=\()/gm).flatMap(({ index }): Suggestion[] => {
+  const unfinished = source.find(/(?<=^[ \t]{0,40}(?:await )?)expect(?=\()/gm).flatMap(({ index }) => {
     const { end } = source.chainAt(index + 'expect'.length);
     if (end !== source.after(index + 'expect'.length) && source.code[end - 1] === ')') return [];
     const reason = 'This expect calls no matcher, so it checks nothing.';
-    return [
-      { type: 'add_assertion', line: source.lineAt(index), reason, code: dialect.expect('locator', 'toBeVisible') },
-    ];
+    return at(index, 'add_assertion', reason, dialect.expect('locator', 'toBeVisible'));
   });
-  return [
-    ...unfinished,
-    ...silent.map(
-      ({ name, start }): Suggestion => ({
-        type: 'add_assertion',
-        line: source.lineAt(start),
-        reason: `"${oneLine(name, 100)}" asserts nothing, so it passes whatever its steps lead to.`,
-        code: outcome(dialect),
-      }),
-    ),
-  ];
+  const unchecked = silent.map(({ name, start }) => {
+    const reason = `"${oneLine(name, 100)}" asserts nothing, so it passes whatever its steps lead to.`;
+    return at(start, 'add_assertion', reason, outcome(dialect));
+  });
+  return [...unfinished, ...unchecked];
 }
 
-function missingAwaits({ source, dialect, blocks }: Script): Suggestion[] {
+function missingAwaits({ source, dialect, blocks, at }: Script): Suggestion[] {
   const { code, text } = source;
   const held = new Set(
     source.find(/\b(\w+) = (?:this\.|self\.)?page\.(?:locator|getBy|get_by)/g).map(([, name]) => name),
@@ -121,7 +113,7 @@ function missingAwaits({ source, dialect, blocks }: Script): Suggestion[] {
     .find(/(?<![\w.$])(?:(?:this|self)\.)?([A-Za-z_]\w*)(?=\s*\.|\()/g)
     .flatMap(({ 0: subject, 1: name = '', index }) => {
       if (!/^(page|frame|popup|expect)$/.test(name) && !held.has(name)) return [];
-      const before = code.slice(Math.max(0, index - 400), index);
+      const before = source.before(index, 400);
       const isStatement = /(^|[;{\n])[ \t]*$/.test(before) && !/([,([=?&|\\]|=>|await)$/.test(before.trimEnd());
       const isAsync =
         dialect.language === 'javascript' || blocks.findLast(({ start, end }) => start < index && index < end)?.isAsync;
@@ -130,69 +122,41 @@ function missingAwaits({ source, dialect, blocks }: Script): Suggestion[] {
       const last = folded(names.at(-1)).replace(/^not/, '');
       if (code[end - 1] !== ')' || !(name === 'expect' ? WEB_MATCHERS : ACTIONS).test(last)) return [];
       const reason = `${names.at(-1)}() is not awaited, so the test goes on, and may pass, before it has finished.`;
-      return [
-        {
-          type: 'add_await',
-          line: source.lineAt(index),
-          reason,
-          code: `await ${masked(text.slice(index, end))}${dialect.pick(';', '')}`,
-        },
-      ];
+      return at(index, 'add_await', reason, `await ${masked(text.slice(index, end))}${dialect.pick(';', '')}`);
     });
 }
 
-function races({ source, dialect }: Script): Suggestion[] {
-  const at = (index: number, reason: string, code: string): Suggestion => ({
-    type: 'fix_flaky',
-    line: source.lineAt(index),
-    reason,
-    code,
-  });
+function races({ source, dialect, at }: Script): Suggestion[] {
   const snapshots = source
     .find(/\b(?:expect\(\s*await|assert)\b[^\n;]{0,300}?\.(is_?\w+|text_?content|inner_?text|input_?value)\(/gi)
     .flatMap(({ 1: method, index }) => {
       const matcher = RETRYING.get(folded(method));
       const reason = `${method}() reads the page once and does not wait, so this check races with the page.`;
-      return matcher
-        ? [at(index, reason, dialect.expect('locator', matcher, matcher.startsWith('toHave') ? '"…"' : ''))]
-        : [];
+      if (!matcher) return [];
+      return at(
+        index,
+        'fix_flaky',
+        reason,
+        dialect.expect('locator', matcher, matcher.startsWith('toHave') ? '"…"' : ''),
+      );
     });
   const forced = source
     .find(/\bforce ?[:=] ?[tT]rue/g)
-    .filter(({ index }) =>
-      /\.((dbl)?click|fill|(un)?check|hover|tap)\([^()]*$/.test(source.code.slice(Math.max(0, index - 200), index)),
-    )
-    .map(({ index }) =>
-      at(
-        index,
-        'A forced action skips the wait for the element, and hides whatever covers it.',
-        dialect.call('locator', 'click'),
-      ),
-    );
+    .filter(({ index }) => /\.((dbl)?click|fill|(un)?check|hover|tap)\([^()]*$/.test(source.before(index, 200)))
+    .map(({ index }) => at(index, 'fix_flaky', FORCED, dialect.call('locator', 'click')));
   const idle = source
     .find(/(?:load_?state\(|wait_?until ?[:=] ?)(?=")/gi)
     .filter(({ 0: lead, index }) => source.text.startsWith('networkidle', index + lead.length + 1))
-    .map(({ index }) =>
-      at(index, 'A page that polls never falls idle, and one that is idle may not be ready.', outcome(dialect)),
-    );
+    .map(({ index }) => at(index, 'fix_flaky', NEVER_IDLE, outcome(dialect)));
   return [...snapshots, ...forced, ...idle];
 }
 
-function missingCleanup({ source, dialect, blocks }: Script): Suggestion[] {
+function missingCleanup({ source, dialect, blocks, at }: Script): Suggestion[] {
   const { code } = source;
-  const at = (index: number, reason: string, fix: string): Suggestion => ({
-    type: 'add_cleanup',
-    line: source.lineAt(index),
-    reason,
-    code: fix,
-  });
+
   const isClosed = /\.close\(|\bwith \w*sync_playwright\(|\bawait using /.test(code);
   const launches = (isClosed ? [] : source.find(/\b(?:chromium|firefox|webkit)\.launch\(/g)).map(({ index }) =>
-    at(
-      index,
-      'This browser is never closed. Close it in a teardown, which also runs after a failure.',
-      dialect.call('browser', 'close'),
-    ),
+    at(index, 'add_cleanup', UNCLOSED, dialect.call('browser', 'close')),
   );
   if (/\bafter(Each|All)\(|\bfinally\b|\byield\b|addfinalizer|addCleanup|\btear_?down/i.test(code)) return launches;
   const labels = source
@@ -218,9 +182,7 @@ function missingCleanup({ source, dialect, blocks }: Script): Suggestion[] {
       "test.afterEach(async ({ request }) => {\n  await request.delete('…');\n});",
       `@pytest.fixture(autouse=True)\n${dialect.awaits ? 'async ' : ''}def clean_up(page):\n    yield\n    ${dialect.call('page.request', 'delete', '"…"')}`,
     );
-    return [
-      at(made.index, 'This seems to create data, and nothing in this file removes it. The next run may meet it.', fix),
-    ];
+    return at(made.index, 'add_cleanup', UNREMOVED, fix);
   });
   return [...launches, ...leaks];
 }

@@ -1,5 +1,5 @@
 import { Dialect } from '../dialect.js';
-import { type Block, SCRIPT_RULES } from './script-rules.js';
+import { type Block, SCRIPT_RULES, type Script } from './script-rules.js';
 import { Source } from './source.js';
 import type { Review } from './suggestion.js';
 
@@ -8,11 +8,12 @@ export function reviewScript(text: string, language: Dialect['language']): Revie
   const source = new Source(text, language);
   const dialect = new Dialect(language, { awaits: language === 'javascript' || /\basync def /.test(source.code) });
   const blocks = language === 'python' ? pythonBlocks(source) : javascriptBlocks(source);
+  const at: Script['at'] = (index, type, reason, code) => ({ type, line: source.lineAt(index), reason, code });
   return {
     tests: blocks
       .filter(({ isTest }) => isTest)
       .map(({ name, start, end }) => ({ name, line: source.lineAt(start), end: source.lineAt(end - 1) })),
-    suggestions: SCRIPT_RULES.flatMap((rule) => rule({ source, dialect, blocks })),
+    suggestions: SCRIPT_RULES.flatMap((rule) => rule({ source, dialect, blocks, at })),
     waitCode: (locator) => dialect.expect(dialect.locator(locator), 'toBeVisible'),
   };
 }
@@ -41,7 +42,7 @@ function pythonBlocks(source: Source): Block[] {
       const dedent = new RegExp(String.raw`^[ \t]{0,${indent.length}}[^\s")\]}]`, 'gm');
       dedent.lastIndex = source.after(index + head.length - 1);
       const end = dedent.exec(source.code)?.index ?? source.code.length;
-      const isFixture = /@[\w.]*fixture.*\s*$/.test(source.code.slice(Math.max(0, index - 200), index));
+      const isFixture = /@[\w.]*fixture.*\s*$/.test(source.before(index, 200));
       return { name, start: index, end, isTest: name.startsWith('test') && !isFixture, isAsync: Boolean(async) };
     });
 }

@@ -47,6 +47,11 @@ export class Source {
     return low + 1;
   }
 
+  /** At most so much of the code before `offset`. */
+  before(offset: number, length: number): string {
+    return this.code.slice(Math.max(0, offset - length), offset);
+  }
+
   /** The position after the bracket that closes the one at `offset`. */
   after(offset: number): number {
     return (this.#closers.get(offset) ?? this.code.length - 1) + 1;

@@ -54,14 +54,7 @@ export function surroundings(read: Reader) {
   });
 
   const wordingOf = (item: Element | undefined) => [
-    ...new Set(
-      item
-        ? read
-            .texts(item)
-            .slice(0, 60)
-            .map(({ text }) => text)
-        : [],
-    ),
+    ...new Set((item ? read.texts(item) : []).slice(0, 60).map(({ text }) => text)),
   ];
   const usesInGroup = read.remembered((group: Element[]) => tally(group.flatMap((one) => wordingOf(itemOf(one)))));
   const usesInList = read.remembered((list: Element | null) => tally(read.elementsIn(list).flatMap(wordingOf)));
