@@ -3,8 +3,8 @@ import { mapStrings, textsIn } from '../core/json.js';
 import { groupBy } from '../core/lists.js';
 import { memoized } from '../core/memo.js';
 import { escapeTemplate } from '../core/template.js';
-import { UNIT } from '../criteria/quantities.js';
-import { ROUNDED } from '../criteria/terms.js';
+import { UNIT } from '../criteria/sums/quantities.js';
+import { ROUNDED } from '../criteria/sums/terms.js';
 import type { Call, Resource } from './types.js';
 // The short forms in which a contract says where a field is, what a filter does and how a record moves.
 

@@ -111,17 +111,18 @@ export function together<S>({ items, joiner }: Joined<Predicate<S>>): Predicate<
     );
 }
 
-/** One finding can settle it; else an undecided one leaves it undecided. */
-export function combine(findings: readonly Determination[], joiner: Joiner = 'and'): Determination {
+/** One determination can settle it; else an undecided one leaves it undecided. */
+export function combine(determinations: readonly Determination[], joiner: Joiner = 'and'): Determination {
   const settling = joiner === 'or';
-  const decisive = findings.find(({ met }) => met === settling) ?? findings.find(({ met }) => met === undefined);
-  const seen = [...new Set(findings.map(({ actual }) => actual))];
+  const decisive =
+    determinations.find(({ met }) => met === settling) ?? determinations.find(({ met }) => met === undefined);
+  const seen = [...new Set(determinations.map(({ actual }) => actual))];
   return decisive ?? { met: !settling, actual: seen.slice(0, 4).join('; ') };
 }
 
-export function not(finding: Determination): Determination {
-  const { met, actual, misfit, nearMiss } = finding;
-  if (met === undefined || misfit) return finding;
+export function not(determination: Determination): Determination {
+  const { met, actual, misfit, nearMiss } = determination;
+  if (met === undefined || misfit) return determination;
   return nearMiss === undefined ? { met: !met, actual } : twoReadings(actual, nearMiss);
 }
 

@@ -6,7 +6,7 @@ import { SUCCEEDS } from './forms/call.js';
 import { shape, token } from './grammar.js';
 import { startsAtRoot } from './names.js';
 import { parseCriterion } from './parse.js';
-import { looksAtReply } from './terms.js';
+import { looksAtReply } from './sums/terms.js';
 import { readToken, type Token, tokenize } from './tokens.js';
 
 // What a criterion says, for those who reason about it with no reply at hand.

@@ -1,6 +1,5 @@
 import { limits } from '../core/limits.js';
 import { referencesIn } from '../core/template.js';
-import { type Comparison, readArithmetic } from './arithmetic.js';
 import { type Clause, joinClauses } from './clause.js';
 import { CALL_CLAUSES } from './forms/call.js';
 import { ERROR_CLAUSES } from './forms/error.js';
@@ -9,6 +8,7 @@ import { OUTPUT_CLAUSE } from './forms/output.js';
 import { RETURNS_CLAUSE } from './forms/returns.js';
 import { subjectReach, VALUE_CLAUSES } from './forms/subject.js';
 import { type Ambiguity, after, joined, longest, map } from './grammar.js';
+import { type Comparison, readArithmetic } from './sums/arithmetic.js';
 import { referencesOf, tokenize } from './tokens.js';
 
 /** A sentence that a rule can decide. Pass it to `evaluate`. */

@@ -8,11 +8,11 @@ import { namesServers, namingOf, partsOf, renamedFinding } from '../results/part
 import type { CriterionResult, RunMetadata, RunResults, TestResult } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
 import { type Rerun, rerunOf } from './again.js';
-import { blame } from './blame.js';
-import { type Fault, mayRestOnMore } from './fault.js';
-import { faultsOf } from './faults.js';
+import { blame } from './faults/blame.js';
+import { type Fault, mayRestOnMore } from './faults/fault.js';
+import { faultsOf } from './faults/grouping.js';
+import { type Scene, sceneOf } from './faults/scene.js';
 import { idOf, isOfData, keyOf, lastWords, UNSTEADY, unmetOf } from './identity.js';
-import { type Scene, sceneOf } from './scene.js';
 import { adviceFor, LOST, OF_READER, wordingOf } from './wording.js';
 
 const LINE = 160;

@@ -9,17 +9,17 @@ import type { Plan, Warning } from '../plan/types.js';
 import type { RunEventBody } from '../results/events.js';
 import type { Guidance, RunMetadata, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
-import { type Filed, file } from './filing.js';
 import { type Filing, filingsOf } from './filings.js';
 import { subjectOf, TestKeys } from './keys.js';
-import { LocalTracker } from './local.js';
 import type { Marker } from './marker.js';
 import { adopt, matchIssues } from './matching.js';
 import type { IssueOptions } from './options.js';
 import { isPendingFor, markAsMoved } from './outbox.js';
+import { type Filed, file } from './placing.js';
 import { Survey } from './survey.js';
 import { type Entry, inTurn, isOursToChange, TrackedIssues } from './tracked.js';
 import { type IssueTracker, nameOf } from './tracker.js';
+import { LocalTracker } from './trackers/local.js';
 
 /** The run that issues are kept for. */
 export interface IssueContext {
@@ -34,7 +34,7 @@ export interface IssueContext {
 
 /** What the steps of settling share. */
 interface Settling {
-  findings: Filing[];
+  filings: Filing[];
   survey: Survey;
   /** The findings that have an issue of their own so far. */
   placed: Set<Filing>;
@@ -74,27 +74,27 @@ export class Lifecycle {
   /** Links every finding to an issue, or else to its draft, and closes the issues that are fixed. `results` have their known failures marked. */
   async settle(results: RunResults): Promise<void> {
     const { tracker } = this.#options;
-    const findings = results.findings?.length ? filingsOf(results, this.#keys, this.#run.rerun) : [];
+    const filings = results.findings?.length ? filingsOf(results, this.#keys, this.#run.rerun) : [];
     const placed = new Set<Filing>();
     if (tracker) {
       const survey = new Survey(results, () => this.#keys);
-      const work = (grace: AbortSignal) => this.#settleIn(tracker, { findings, survey, placed, grace });
+      const work = (grace: AbortSignal) => this.#settleIn(tracker, { filings, survey, placed, grace });
       await inTurn(tracker, () => withGrace(this.#run.signal, GRACE_MS, work));
     }
-    for (const { draft, finding, isKnown } of findings.filter((each) => !placed.has(each)))
+    for (const { draft, finding, isKnown } of filings.filter((each) => !placed.has(each)))
       if (!isKnown && finding) this.#run.emit({ type: 'issue:drafted', test_ids: finding.tests, draft });
   }
 
   async #settleIn(tracker: IssueTracker, settling: Settling): Promise<void> {
-    const { findings, survey, grace } = settling;
+    const { filings, survey, grace } = settling;
     const tracked = this.#open(tracker, undefined, grace);
     const known = await tracked.entries();
     const entries = known ?? new Map<string, Entry>();
-    const matches = matchIssues(findings, entries, survey);
-    const onFiled = (finding: Filing, outcome: Filed) =>
-      this.#link(finding, outcome, tracked, settling, matches.get(finding));
+    const matches = matchIssues(filings, entries, survey);
+    const onFiled = (filing: Filing, outcome: Filed) =>
+      this.#link(filing, outcome, tracked, settling, matches.get(filing));
     const cap = this.#options.maxNewIssues;
-    const filed = known ? await file(findings, tracked, { known, matches, cap, onFiled }) : new Map<string, Filed>();
+    const filed = known ? await file(filings, tracked, { known, matches, cap, onFiled }) : new Map<string, Filed>();
     await adopt(matches, tracked, survey);
     const open = [...entries.values()].filter(({ issue }) => issue.state === 'open');
     const linked = new Set([...[...matches.values()].flat(), ...[...filed.values()].map(({ entry }) => entry)]);
@@ -106,7 +106,7 @@ export class Lifecycle {
       survey,
     );
 
-    const unfiled = findings.filter(({ marker, isKnown }) => !isKnown && !filed.has(marker.fingerprint));
+    const unfiled = filings.filter(({ marker, isKnown }) => !isKnown && !filed.has(marker.fingerprint));
     const [name, outbox] = [nameOf(tracker), this.#outboxOf(tracker, grace)];
     const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(name, unfiled, filed, outbox, settling)));
     if (tracked.problem && (unfiled.length > 0 || !this.#run.signal?.aborted)) {
@@ -149,11 +149,11 @@ export class Lifecycle {
 
   /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
   async #keep(to: string, unfiled: Filing[], filed: Map<string, Filed>, outbox: TrackedIssues, settling: Settling) {
-    const { findings, survey } = settling;
+    const { filings, survey } = settling;
     const known = await outbox.entries();
     if (!known) return undefined;
-    const matches = matchIssues(findings, known, survey);
-    const owners = new Map([...matches].flatMap(([finding, copies]) => copies.map((copy) => [copy, finding])));
+    const matches = matchIssues(filings, known, survey);
+    const owners = new Map([...matches].flatMap(([filing, copies]) => copies.map((copy) => [copy, filing])));
     for (const copy of [...known.values()].filter((each) => isPendingFor(to, each))) {
       const moved = filed.get(owners.get(copy)?.marker.fingerprint ?? '');
       const passed = this.#options.closeFixed && !owners.has(copy) && survey.proof(copy).passed;
@@ -162,8 +162,8 @@ export class Lifecycle {
     }
     const pending = { to, at: survey.results.metadata.completed_at };
     for (const { marker, former } of unfiled) Object.assign(marker, { pending, was: former.fingerprints });
-    const onFiled = (finding: Filing, { entry }: Filed) =>
-      this.#link(finding, { entry, action: 'kept' }, outbox, settling);
+    const onFiled = (filing: Filing, { entry }: Filed) =>
+      this.#link(filing, { entry, action: 'kept' }, outbox, settling);
     return file(unfiled, outbox, { known, matches, cap: Number.POSITIVE_INFINITY, onFiled });
   }
 

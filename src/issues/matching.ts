@@ -7,7 +7,7 @@ import { type Entry, isOursToChange, type TrackedIssues } from './tracked.js';
 /** The issues that each finding already has, the one to link to first. Version 1 may have filed several for one fault. */
 export type Matches = Map<Filing, Entry[]>;
 
-export function matchIssues(findings: readonly Filing[], known: Map<string, Entry>, survey?: Survey): Matches {
+export function matchIssues(filings: readonly Filing[], known: Map<string, Entry>, survey?: Survey): Matches {
   const entries = [...known.values()].filter(({ marker }) => !marker.holds);
   const byFingerprint = groupBy(entries, ({ marker }) => marker.finding ?? marker.fingerprint);
   const byLikeness = groupBy(entries, ({ marker }) => marker.likeness);
@@ -20,15 +20,15 @@ export function matchIssues(findings: readonly Filing[], known: Map<string, Entr
     const alike = [...likenesses].flatMap((each) => byLikeness.get(each) ?? []);
     return alike.filter(({ marker }) => marker.subject === own.subject && marker.tests.some((key) => tests.has(key)));
   };
-  const matches: Matches = new Map(findings.map((finding) => [finding, issuesOf(finding)]));
+  const matches: Matches = new Map(filings.map((filing) => [filing, issuesOf(filing)]));
   const taken = new Set([...matches.values()].flat());
-  const filings = new Map(findings.map((filing) => [filing.finding, matches.get(filing)]));
+  const byFinding = new Map(filings.map((filing) => [filing.finding, matches.get(filing)]));
   for (const entry of entries.filter((each) => !taken.has(each))) {
     const finding = survey?.describedBy(entry);
-    if (finding) filings.get(finding)?.push(entry);
+    if (finding) byFinding.get(finding)?.push(entry);
   }
   const inOrder = (own: Entry[]) => [...new Set(own)].sort((a, b) => standing(a) - standing(b));
-  return new Map([...matches].flatMap(([finding, own]) => (own.length > 0 ? [[finding, inOrder(own)]] : [])));
+  return new Map([...matches].flatMap(([filing, own]) => (own.length > 0 ? [[filing, inOrder(own)]] : [])));
 }
 
 /** Work that is under way comes first. A duplicate only points at one of the others. */
@@ -45,7 +45,7 @@ export function asIssueOf({ marker: own }: Filing, { fingerprint }: Marker): Mar
 /** Gives open issues whose tests are gone those of their finding, so that they close with it. Nothing visible changes. */
 export async function adopt(matches: Matches, tracked: TrackedIssues, survey: Survey): Promise<void> {
   const isAdrift = (entry: Entry) => entry.issue.state === 'open' && isOursToChange(entry) && survey.isStranded(entry);
-  for (const [finding, entries] of matches)
+  for (const [filing, entries] of matches)
     for (const entry of entries.filter(isAdrift))
-      await tracked.revise(entry, { marker: asIssueOf(finding, entry.marker) });
+      await tracked.revise(entry, { marker: asIssueOf(filing, entry.marker) });
 }

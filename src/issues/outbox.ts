@@ -3,11 +3,11 @@ import { compact } from '../core/json.js';
 import { usageError } from '../core/options.js';
 import type { IssueAction, IssueLink } from '../results/types.js';
 import { LABELS } from './draft.js';
-import { type Filed, file } from './filing.js';
 import type { Filing } from './filings.js';
 import { withoutMarker } from './marker.js';
 import { matchIssues } from './matching.js';
 import { checkIssueOptions, type IssueOptions } from './options.js';
+import { type Filed, file } from './placing.js';
 import { type Entry, inTurn, isOursToChange, TrackedIssues } from './tracked.js';
 import { type IssueTracker, nameOf } from './tracker.js';
 
@@ -55,7 +55,7 @@ export async function syncIssues(options: SyncOptions): Promise<SyncResult> {
     const open = [...entries.values()].filter((entry) => isOpen(entry) && !entry.marker.holds);
     const copies = open.filter((entry) => all || isPendingFor(nameOf(to), entry));
     const known = copies.length > 0 && !dryRun ? await tracked.entries() : undefined;
-    const filings = copies.map(findingIn);
+    const filings = copies.map(filingIn);
     const filed =
       known && (await file(filings, tracked, { known, matches: matchIssues(filings, known), cap: maxNewIssues }));
     const issues: SyncResult['issues'] = [];
@@ -82,7 +82,7 @@ export async function markAsMoved(copy: Entry, { entry, action }: Filed, outbox:
 
 const isOpen = (entry: Entry) => entry.issue.state === 'open' && isOursToChange(entry);
 
-function findingIn({ issue: { title, body }, marker }: Entry): Filing {
+function filingIn({ issue: { title, body }, marker }: Entry): Filing {
   const { severity, fingerprint, pending } = marker;
   const former = { fingerprints: marker.was ?? [], likenesses: [] };
   const draft = { title, body: withoutMarker(body), labels: [...LABELS], severity, fingerprint };

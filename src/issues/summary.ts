@@ -23,29 +23,29 @@ export async function summarise(
   { held, summary, placed }: Overflow,
   tracked: TrackedIssues,
 ): Promise<Entry | undefined> {
-  const finding = summaryOf(held);
-  if (!summary) return finding && tracked.create(finding);
+  const filing = summaryOf(held);
+  if (!summary) return filing && tracked.create(filing);
   if (!isOursToChange(summary)) return summary;
   const { holds = [], tests, partial } = summary.marker;
   const isOpen = summary.issue.state === 'open';
-  const now = new Set(finding?.marker.holds);
+  const now = new Set(filing?.marker.holds);
   const own = new Set(placed.map(keyOf));
   // What this run did not come across may still be failing.
   const others = isOpen ? holds.filter((key) => !now.has(key) && !own.has(key)) : [];
-  if (!finding) {
+  if (!filing) {
     if (!isOpen || partial || others.length > 0) return undefined;
     const text = 'Every failure in this list now has an issue of its own.';
     return tracked.revise(summary, { state: 'closed', comment: { kind: 'emptied', text } });
   }
   const added = partial ? 0 : [...now].filter((key) => !holds.includes(key)).length;
   if (isOpen && added === 0 && !holds.some((key) => own.has(key))) return summary;
-  const marker = { ...finding.marker, holds: [...now, ...others] };
+  const marker = { ...filing.marker, holds: [...now, ...others] };
   if (others.length > 0) marker.tests = [...new Set([...marker.tests, ...tests])];
   const text = isOpen
     ? `The list has ${count(added, 'new failure')}.`
     : 'There are again more failures than one run may file, so the issue is reopened.';
   const comment = added > 0 || !isOpen ? { kind: 'listed', text } : undefined;
-  return tracked.revise(summary, { state: 'open', marker, text: finding.draft.body, comment });
+  return tracked.revise(summary, { state: 'open', marker, text: filing.draft.body, comment });
 }
 
 function summaryOf(held: Filing[]): Filing | undefined {

@@ -1,5 +1,5 @@
 // The one table of options. It gives the flags, their types, the settings file, its schema and the page of options.
-import { TRACKER_NAMES } from '../../issues/trackers.js';
+import { TRACKER_NAMES } from '../../issues/trackers/trackers.js';
 import { REVISIONS } from '../../mcp/protocol/revisions.js';
 import { EXECUTION_MODES } from '../../plan/types.js';
 import { REPORT_FORMATS, REPORT_TEMPLATES } from '../../report/renderers.js';

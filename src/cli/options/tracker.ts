@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { OWN_FOLDER } from '../../core/files.js';
 import { usageError } from '../../core/options.js';
-import { LocalTracker } from '../../issues/local.js';
 import type { IssueOptions } from '../../issues/options.js';
 import type { IssueTracker } from '../../issues/tracker.js';
-import { REMOTE_TRACKERS } from '../../issues/trackers.js';
+import { LocalTracker } from '../../issues/trackers/local.js';
+import { REMOTE_TRACKERS } from '../../issues/trackers/trackers.js';
 import type { Invocation } from '../invocation.js';
 
 /** Where a run files its issues, and where they wait when that fails. */

@@ -6,9 +6,9 @@ import { folded } from '../../core/text.js';
 import { type Clause, onContent } from '../clause.js';
 import { type Determination, type Form, IS, misfit, type Predicate, together, twoReadings } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
-import { locate, type Place } from '../locate.js';
 import { LABEL, MARKED_NAME } from '../names.js';
 import { AMOUNT, VALUE } from '../operands.js';
+import { locate, type Place } from '../search/locate.js';
 import { hasItems } from './collection.js';
 import { withList } from './returns.js';
 import { containsText } from './text.js';
@@ -49,8 +49,8 @@ function holds(name: Path, check?: Predicate<Present>): Predicate<Place> {
     const found = locate(place, name, variables);
     const { value, label, absence } = found;
     if (value !== undefined) {
-      const finding = check?.({ ...found, value }, variables) ?? { met: true, actual: previewTyped(value) };
-      return { ...finding, actual: `${label} is ${finding.actual}` };
+      const determination = check?.({ ...found, value }, variables) ?? { met: true, actual: previewTyped(value) };
+      return { ...determination, actual: `${label} is ${determination.actual}` };
     }
     const text = name.flatMap((step) => (step.kind === 'key' ? step.key : [])).join('.');
     const asWords = containsText(place.output ?? asText(place.value ?? null), text);
@@ -96,10 +96,13 @@ export function checklistClauses(ofItem: Form<Place>): Reader<Clause>[] {
     map(after(`[the] (array|list|result|results) (length|count|size) [${IS}|equals]`, AMOUNT), (amount) =>
       onContent(({ reply, variables }) =>
         listCalled(reply.response, 'result', ({ value }) => {
-          const finding = hasItems(value, amount(variables));
+          const determination = hasItems(value, amount(variables));
           const stated = field(reply.response, 'count');
-          if (typeof stated !== 'number' || amount(variables)(stated) === finding.met) return finding;
-          return twoReadings(`${finding.actual}, and response.count is ${stated}`, 'Write the path that is meant.');
+          if (typeof stated !== 'number' || amount(variables)(stated) === determination.met) return determination;
+          return twoReadings(
+            `${determination.actual}, and response.count is ${stated}`,
+            'Write the path that is meant.',
+          );
         }),
       ),
     ),

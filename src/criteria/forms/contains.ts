@@ -1,12 +1,12 @@
 import { deepEqual, field, isObject, type Json, textsIn, typeOf } from '../../core/json.js';
 import { asText, preview, previewTyped, tryParseJson } from '../../core/json-text.js';
-import { decodings } from '../escapes.js';
 import { combine, type Determination, misfit, twoReadings, verb } from '../form.js';
 import type { Ambiguity } from '../grammar.js';
-import { isBlank, readsAlike } from '../look-alikes.js';
-import { hasToken, startsWord } from '../mentions.js';
 import type { Spellings } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
+import { decodings } from '../search/escapes.js';
+import { isBlank, readsAlike } from '../search/look-alikes.js';
+import { hasToken, startsWord } from '../search/mentions.js';
 import type { Token } from '../tokens.js';
 import { containsText } from './text.js';
 import type { Present } from './value.js';
@@ -23,18 +23,19 @@ export function contains(place: Present, spellings: Spellings): Determination {
   const text = spellings.find((wanted) => typeof wanted === 'string');
   if (typeof value === 'string' && text !== undefined) return containsText(value, text);
   const items = Array.isArray(value) ? value : isObject(value) && spellings.some(isObject) ? [value] : undefined;
-  const finding = items && hasItem(items, spellings, previewTyped(value));
-  if (finding?.met) return finding;
-  if (finding?.misfit && branches && items?.some(Array.isArray)) return inEveryList(items, spellings);
-  if (finding?.misfit && items && Array.isArray(first) && first.length > 0) return hasAll(items, first);
-  if (finding && !finding.misfit) return text === undefined ? finding : (insideItems(place, text) ?? finding);
+  const determination = items && hasItem(items, spellings, previewTyped(value));
+  if (determination?.met) return determination;
+  if (determination?.misfit && branches && items?.some(Array.isArray)) return inEveryList(items, spellings);
+  if (determination?.misfit && items && Array.isArray(first) && first.length > 0) return hasAll(items, first);
+  if (determination && !determination.misfit)
+    return text === undefined ? determination : (insideItems(place, text) ?? determination);
   // Of a whole reply that is no list of such values, people mean its text: `Response contains "saved"`.
   const holdsRecords = isObject(value) || items?.some((item) => isObject(item) || Array.isArray(item));
   if (output !== undefined && text !== undefined && holdsRecords) return inReply(value, output, text);
   const searched = typeof value === 'string' ? value : isObject(value) ? output : undefined;
   if (searched !== undefined && typeOf(first) === 'number' && hasToken(searched, asText(first), 'value'))
     return twoReadings(previewTyped(value), 'The number is there only as text. To look for text, put it in quotes.');
-  return finding ?? nothingLike(previewTyped(value), first);
+  return determination ?? nothingLike(previewTyped(value), first);
 }
 
 /** Of a whole response, `contains "success"` may ask for a field, an item or a word. */
@@ -58,9 +59,9 @@ function hasItem(items: Json[], spellings: Spellings, actual: string): Determina
 /** A list stands for its items, unless the items that it is looked for in are lists too. */
 function hasAll(items: Json[], wanted: Json[]): Determination {
   const actual = previewTyped(items);
-  const findings = wanted.map((item) => hasItem(items, [item], actual));
-  if (findings.every(({ met }) => met) || !findings.some(({ met }) => met))
-    return findings.find(({ misfit, nearMiss }) => misfit || nearMiss) ?? combine(findings);
+  const determinations = wanted.map((item) => hasItem(items, [item], actual));
+  if (determinations.every(({ met }) => met) || !determinations.some(({ met }) => met))
+    return determinations.find(({ misfit, nearMiss }) => misfit || nearMiss) ?? combine(determinations);
   const advice = 'It has some of them. Write "does not contain A or B" for none, or deny each in turn for not all.';
   return { met: false, actual, nearMiss: advice };
 }
@@ -87,10 +88,11 @@ function insideItems({ value, output, branches }: Present, text: string): Determ
 }
 
 function inReply(value: Json, output: string, text: string): Determination {
-  const finding = containsText(`${output}\n${asText(value)}`, text);
+  const determination = containsText(`${output}\n${asText(value)}`, text);
   const prose = tryParseJson(output) === undefined ? output : '';
   const rest = withoutDenials(value, text);
-  if (!finding.met || deepEqual(rest, value) || containsText(`${prose}\n${asText(rest)}`, text).met) return finding;
+  if (!determination.met || deepEqual(rest, value) || containsText(`${prose}\n${asText(rest)}`, text).met)
+    return determination;
   const advice = `${preview(text)} is only in the name of a field, which does not affirm it. Test that field's value, or write "has a ${preview(text)} field", or start with "Output".`;
   return twoReadings(previewTyped(value), advice);
 }

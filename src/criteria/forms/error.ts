@@ -3,7 +3,6 @@ import { preview, previewTyped } from '../../core/json-text.js';
 import { INTERNAL_ERROR } from '../../mcp/error-codes.js';
 import type { Reply, ReplyError } from '../../mcp/reply.js';
 import { type Clause, gotError } from '../clause.js';
-import { decodings, withEscaped } from '../escapes.js';
 import {
   type Determination,
   type Form,
@@ -16,9 +15,10 @@ import {
   yesAndNo,
 } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
-import { hasToken, startsWord } from '../mentions.js';
 import { type Asked, notFound } from '../not-found.js';
 import { PATTERN, TEXT } from '../operands.js';
+import { decodings, withEscaped } from '../search/escapes.js';
+import { hasToken, startsWord } from '../search/mentions.js';
 import { CONTAINS } from './contains.js';
 import { matchesPattern } from './text.js';
 
@@ -109,11 +109,11 @@ function holds(error: ReplyError, text: string): Determination {
 }
 
 function mentions(error: ReplyError, text: string): Determination {
-  const finding = holds(error, text);
-  if (!finding.met || textsOf(error).some((message) => withEscaped(text).some((way) => startsWord(message, way))))
-    return finding;
+  const determination = holds(error, text);
+  if (!determination.met || textsOf(error).some((message) => withEscaped(text).some((way) => startsWord(message, way))))
+    return determination;
   const advice = `${preview(text)} is only inside a longer word or number. Write "Error contains" if that counts, or else "Error mentions field".`;
-  return twoReadings(finding.actual, advice);
+  return twoReadings(determination.actual, advice);
 }
 
 function succeeded({ response }: Reply): Determination {

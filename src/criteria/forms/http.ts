@@ -6,8 +6,8 @@ import type { HttpFacts } from '../../mcp/types.js';
 import { type Clause, onContent } from '../clause.js';
 import { type Determination, IS, IS_NOT, type Predicate } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
-import type { Place } from '../locate.js';
 import { TEXT } from '../operands.js';
+import type { Place } from '../search/locate.js';
 import { OF_FIELD } from './subject.js';
 
 const NO_HTTP: Determination = { actual: 'only the reply of an HTTP API has that' };
@@ -56,9 +56,9 @@ function about(check: Predicate<Place>, read: (http: HttpFacts, variables: Varia
     if (value === undefined)
       return check({ label, absence: { kind: 'missing', why: `${label} is missing` } }, variables);
     // A header is text, also when it is a count.
-    const finding = check({ label, value }, variables);
-    const isCount = !finding.met && typeof value === 'string' && /^(0|[1-9]\d{0,14})$/.test(value);
+    const determination = check({ label, value }, variables);
+    const isCount = !determination.met && typeof value === 'string' && /^(0|[1-9]\d{0,14})$/.test(value);
     const asNumber = isCount ? check({ label, value: Number(value) }, variables) : undefined;
-    return asNumber && (finding.misfit || finding.met === undefined) ? asNumber : finding;
+    return asNumber && (determination.misfit || determination.met === undefined) ? asNumber : determination;
   });
 }

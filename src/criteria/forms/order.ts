@@ -6,9 +6,9 @@ import type { Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
 import { type Determination, type Form, IS, misfit, type Predicate, twoReadings } from '../form.js';
 import { after, longest, map, phrase, shape } from '../grammar.js';
-import { locateEach } from '../locate.js';
 import { NAME } from '../names.js';
-import { readQuantity } from '../quantities.js';
+import { locateEach } from '../search/locate.js';
+import { readQuantity } from '../sums/quantities.js';
 import { type Present, wrongType } from './value.js';
 
 type Check = (values: Json[]) => Determination;

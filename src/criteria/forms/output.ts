@@ -2,7 +2,6 @@ import { leavesOf } from '../../core/json.js';
 import { asText, previewTyped, tryParseJson } from '../../core/json-text.js';
 import type { Reply } from '../../mcp/reply.js';
 import { onContent } from '../clause.js';
-import { decodings, withEscaped } from '../escapes.js';
 import {
   type Determination,
   type Form,
@@ -14,8 +13,9 @@ import {
   yesAndNo,
 } from '../form.js';
 import { after, joined, longest, map } from '../grammar.js';
-import { hasToken } from '../mentions.js';
 import { TEXT } from '../operands.js';
+import { decodings, withEscaped } from '../search/escapes.js';
+import { hasToken } from '../search/mentions.js';
 import { CONTAINS } from './contains.js';
 import { containsText, TEXT_FORMS } from './text.js';
 import { EQUALS } from './value.js';
@@ -68,7 +68,7 @@ function wordsOf(text: string): string[] {
 const GROUPED = /(?<![\d,])\d{1,3}(?:(?:[,'’\u00a0\u202f]| (?=0))\d{3}){1,9}(?!\d)/g;
 const FRACTION = /(?<=\d)\/(?=\d)|(?<=(?<![\d,])\d{1,20}),(?=\d\d?(?!,?\d))/g;
 
-/** The finding for a number that hangs on whether `1,234` or `1/2` is one number or two. `1,000` can only be one. */
+/** The determination for a number that hangs on whether `1,234` or `1/2` is one number or two. `1,000` can only be one. */
 function byGrouping({ text, response }: Reply, wanted: string): Determination | undefined {
   const scalars = [...leavesOf(response), ...(tryParseJson(text) === undefined ? [text] : [])].map(asText);
   const isIn = (read: (scalar: string) => string) => scalars.some((each) => hasToken(read(each), wanted, 'value'));

@@ -14,9 +14,9 @@ import {
   verb,
 } from '../form.js';
 import { after, type Joined, joined, longest, map, type Reader, shape } from '../grammar.js';
-import { locate, type Place } from '../locate.js';
-import { isBlank } from '../look-alikes.js';
 import { MARKED_NAME, NAME } from '../names.js';
+import { locate, type Place } from '../search/locate.js';
+import { isBlank } from '../search/look-alikes.js';
 
 const one = (name: Path): Joined<Path> => ({ items: [name] });
 // A bare word before "fields" describes them, as in "timestamp fields". Only a list of words names them.
@@ -65,12 +65,12 @@ function hasField(name: Path): Predicate<Place> {
   return (place, variables) => {
     if (place.absence) return misfit(place.absence.why);
     const found = locate(place, name, variables);
-    const finding = exists(found);
-    if (finding.met) return { met: true, actual: `${found.label} is ${finding.actual}` };
+    const determination = exists(found);
+    if (determination.met) return { met: true, actual: `${found.label} is ${determination.actual}` };
     const deeper = locate(place, [{ kind: 'descend' }, ...name], variables);
-    if (finding.nearMiss || deeper.value === undefined || isBlank(deeper.value)) return finding;
+    if (determination.nearMiss || deeper.value === undefined || isBlank(deeper.value)) return determination;
     const advice = `It is there deeper down. Write "${found.label} does not exist" for this level, or "${deeper.label} does not exist" for any.`;
-    return { ...finding, nearMiss: advice };
+    return { ...determination, nearMiss: advice };
   };
 }
 

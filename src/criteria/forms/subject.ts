@@ -6,10 +6,10 @@ import type { Reply } from '../../mcp/reply.js';
 import { type Clause, onContent } from '../clause.js';
 import { type Determination, type Form, misfit, type Predicate, together, twoReadings } from '../form.js';
 import { after, checked, joined, longest, map, type Reach, type Reader, shape, token } from '../grammar.js';
-import { locate, locateEach, type Place } from '../locate.js';
 import { certaintyOf, LABEL, startsAtRoot } from '../names.js';
 import { pluralAmbiguity } from '../plural.js';
 import { denialReach } from '../reach.js';
+import { locate, locateEach, type Place } from '../search/locate.js';
 import { checklistClauses, listCalled } from './checklist.js';
 import { COLLECTION_FORMS } from './collection.js';
 import { nameOrText } from './contains.js';
@@ -136,9 +136,9 @@ function each(places: Place[], check: Check): Determination {
   for (const item of items) {
     const { met, actual, ambiguous } = check(item);
     if (met) continue;
-    const finding = { met, actual: actual.includes(item.label) ? actual : `${item.label}: ${actual}`, ambiguous };
-    if (met === false) return finding;
-    open ??= finding;
+    const determination = { met, actual: actual.includes(item.label) ? actual : `${item.label}: ${actual}`, ambiguous };
+    if (met === false) return determination;
+    open ??= determination;
   }
   return open ?? { met: true, actual: `true of ${count(items.length, 'item')}` };
 }
@@ -154,9 +154,9 @@ function whenPresent(forms: Form<Present>[]): Form<Place> {
       (place, variables) => {
         const { value, absence, label } = place;
         if (value === undefined) return misfit(absence?.why ?? `${label} is missing`);
-        const finding = predicate({ ...place, value }, variables);
-        const text = finding.misfit ? bareText(place) : undefined;
-        return text === undefined ? finding : predicate({ label, value: text }, variables);
+        const determination = predicate({ ...place, value }, variables);
+        const text = determination.misfit ? bareText(place) : undefined;
+        return text === undefined ? determination : predicate({ label, value: text }, variables);
       },
   );
 }

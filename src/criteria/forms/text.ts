@@ -1,10 +1,10 @@
 import { previewTyped } from '../../core/json-text.js';
 import { execBounded } from '../../core/regex.js';
 import { count } from '../../core/text.js';
-import { decodings } from '../escapes.js';
 import { type Determination, type Form, form, verb, yesAndNo } from '../form.js';
 import { longest, map, shape } from '../grammar.js';
 import { AMOUNT, constant, PATTERN, type Range, TEXT } from '../operands.js';
+import { decodings } from '../search/escapes.js';
 
 const TIMES = longest([
   map(shape`${AMOUNT} time[s]`, ([amount]) => amount),

@@ -14,13 +14,13 @@ import {
   yesAndNo,
 } from '../form.js';
 import { after, longest, map, type Reader, shape } from '../grammar.js';
-import type { Place } from '../locate.js';
-import { isBlank, readsAlike } from '../look-alikes.js';
 import { COMPARISON, constant, type Spellings, VALUE } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
-import { readQuantity } from '../quantities.js';
 import { qualifierReach } from '../reach.js';
 import { firstDifference } from '../sameness.js';
+import type { Place } from '../search/locate.js';
+import { isBlank, readsAlike } from '../search/look-alikes.js';
+import { readQuantity } from '../sums/quantities.js';
 import { TEXT_FORMS } from './text.js';
 
 /** A place that holds a value. */

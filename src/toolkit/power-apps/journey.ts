@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type DraftStep, type Keyword, unwritten } from '../bdd/feature/draft.js';
+import { type GherkinStep, type Keyword, unwritten } from '../bdd/feature/draft.js';
 import { quoted } from '../bdd/quoting.js';
 import type { Analysis, Control, Link } from './analysis.js';
 import { optionSelector, selectorOf } from './selectors.js';
@@ -18,7 +18,7 @@ export const HAS_OPTIONS = /dropdown|combobox|^select$/;
 
 /** A walk through an app, which knows the screen that it is on and turns actions into steps. */
 export class Journey {
-  readonly steps: DraftStep[] = [];
+  readonly steps: GherkinStep[] = [];
   /** The screens that it may be on. After a click with a condition there are several, the expected one first. */
   at: string[];
   #behind: string[] = [];

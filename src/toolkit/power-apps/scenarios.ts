@@ -1,5 +1,5 @@
 import { oneLine } from '../../core/text.js';
-import type { DraftStep } from '../bdd/feature/draft.js';
+import type { GherkinStep } from '../bdd/feature/draft.js';
 import { quoted } from '../bdd/quoting.js';
 import type { Analysis } from './analysis.js';
 import { act, clausesOf, readClause } from './flow.js';
@@ -9,7 +9,7 @@ import { ANY_CONTROL } from './selectors.js';
 
 export interface Scenario {
   name: string;
-  steps: DraftStep[];
+  steps: GherkinStep[];
   notes: string[];
 }
 

@@ -25,13 +25,13 @@ const STRAY = 'Text that was typed outside any visible field, and may be a passw
  * Passwords come back apart, by the name of their variable.
  */
 export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string, string>) {
-  const drafts: Unsettled[] = [];
+  const unsettled: Unsettled[] = [];
   const [leaving, shown] = [new Map<number, string>(), new Map<number, string>()];
   for (const entry of entries.toSorted((a, b) => a.at - b.at)) {
     const { tab, frames, screenshot } = entry;
     const place = { selector: '', timestamp: new Date(entry.at).toISOString(), tab: tab || undefined, screenshot };
-    const unrecorded = (value: string) => drafts.push({ ...place, type: 'unrecorded', value });
-    const [last, cause] = [drafts.at(-1), drafts.findLast(({ type }) => type !== 'wait')];
+    const unrecorded = (value: string) => unsettled.push({ ...place, type: 'unrecorded', value });
+    const [last, cause] = [unsettled.at(-1), unsettled.findLast(({ type }) => type !== 'wait')];
     if (entry.kind === 'leaving') leaving.set(tab, entry.url);
     else if (entry.kind === 'unrecorded') unrecorded(entry.what);
     else if (entry.kind === 'dialog' && cause) cause.dialog = compact({ accept: entry.accept, text: entry.text });
@@ -45,34 +45,34 @@ export function transcribe(entries: readonly Entry[], copies: ReadonlyMap<string
       const status = (entry.status ?? 0) >= 400 ? entry.status : undefined;
       const value = entry.url.replace(/\?[^#]*/, '').replace(/#(?![/!]).*|(#.*)\?.*/, '$1');
       if (!last || !(wasBound || entry.byPage || entry.opened))
-        drafts.push({ ...place, type: 'navigate', value: entry.typedUrl ?? entry.url, status });
+        unsettled.push({ ...place, type: 'navigate', value: entry.typedUrl ?? entry.url, status });
       else if (!entry.sameDocument || value !== shown.get(tab)) {
         // Of a chain of redirects, only the end is worth waiting for.
-        if (last.type === 'wait' && last.tab === place.tab) drafts.pop();
-        drafts.push({ ...place, type: 'wait', value, status });
+        if (last.type === 'wait' && last.tab === place.tab) unsettled.pop();
+        unsettled.push({ ...place, type: 'wait', value, status });
       }
       shown.set(tab, value);
     } else if (entry.kind === 'action') {
       const { field, secret, stray, action } = entry;
       const files = action.files?.flatMap((id) => copies.get(id) ?? []);
-      const draft: Unsettled = { ...action, frames, ...place, selector: action.selector, files, field, secret, stray };
-      if (last && field !== undefined && last.field === field && replaces(draft, last)) {
-        drafts.pop();
+      const next: Unsettled = { ...action, frames, ...place, selector: action.selector, files, field, secret, stray };
+      if (last && field !== undefined && last.field === field && replaces(next, last)) {
+        unsettled.pop();
         // Before the first key, the element was as playback will find it.
-        if (last.type === draft.type)
-          Object.assign(draft, { selector: last.selector, fallbacks: last.fallbacks, element: last.element });
+        if (last.type === next.type)
+          Object.assign(next, { selector: last.selector, fallbacks: last.fallbacks, element: last.element });
       }
-      if (files?.length === action.files?.length) drafts.push(draft);
+      if (files?.length === action.files?.length) unsettled.push(next);
       else unrecorded('An upload whose file could not be copied');
     }
   }
   // One or two keys are a shortcut. More is text that missed its field, or went into one that we cannot see.
   const isInRun = (i: number) =>
-    [-2, -1, 0].some((start) => [0, 1, 2].every((step) => drafts[i + start + step]?.stray));
-  const meant = drafts
+    [-2, -1, 0].some((start) => [0, 1, 2].every((step) => unsettled[i + start + step]?.stray));
+  const meant = unsettled
     .map(
-      (draft, i): Unsettled =>
-        isInRun(i) ? { type: 'unrecorded', selector: '', value: STRAY, timestamp: draft.timestamp } : draft,
+      (next, i): Unsettled =>
+        isInRun(i) ? { type: 'unrecorded', selector: '', value: STRAY, timestamp: next.timestamp } : next,
     )
     .filter(({ type, value }, i, all) => type !== 'unrecorded' || all[i - 1]?.value !== value);
   return withoutPasswords(meant);
@@ -88,11 +88,11 @@ function replaces(next: Unsettled, last: Unsettled): boolean {
   return isTyping(next) && (isTyping(last) || (last.type === 'click' && !last.clicks && !last.dialog));
 }
 
-function withoutPasswords(drafts: Unsettled[]): { actions: Action[]; passwords: Record<string, string> } {
-  const values = [...new Set(drafts.flatMap(({ secret, value }) => (secret && value ? value : [])))];
+function withoutPasswords(unsettled: Unsettled[]): { actions: Action[]; passwords: Record<string, string> } {
+  const values = [...new Set(unsettled.flatMap(({ secret, value }) => (secret && value ? value : [])))];
   const names = new Map(values.map((value, i) => [value, i === 0 ? 'PASSWORD' : `PASSWORD_${i + 1}`]));
   const typed: string[] = [];
-  const actions = drafts.map(({ field: _field, stray: _stray, secret, ...action }): Action => {
+  const actions = unsettled.map(({ field: _field, stray: _stray, secret, ...action }): Action => {
     // Only what the page shows after a password was typed can be an echo of it.
     const { text: hide } = new Redactor(typed);
     if (secret && action.value && action.value.length >= SHORTEST_ECHO) typed.push(action.value);

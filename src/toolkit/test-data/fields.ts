@@ -2,7 +2,7 @@ import type { Faker } from '@faker-js/faker';
 import type { Json } from '../../core/json.js';
 
 /** One record's person and place in time, so that its name, address, age and dates agree with each other. */
-export interface Scene {
+export interface Persona {
   faker: Faker;
   locale: string;
   /** Counted from 1. */
@@ -15,7 +15,7 @@ export interface Scene {
   ended: Date;
 }
 
-type Maker = (scene: Scene) => Json;
+type Maker = (persona: Persona) => Json;
 
 const DOMAINS = ['example.com', 'example.org', 'example.net'];
 /** Ranges that are set aside for fiction. Other countries get a number of the right form, which may be someone's. */
@@ -29,16 +29,16 @@ const PHONES: Record<string, string> = {
   de: '+493023125###',
 };
 
-const handle = ({ faker, first, last }: Scene) =>
+const handle = ({ faker, first, last }: Persona) =>
   faker.internet
     .username({ firstName: first, lastName: last })
     .toLowerCase()
     .replace(/[^\w.]/g, '')
     .replace(/^\.+|\.+$/g, '');
-const domain = ({ faker }: Scene) => faker.helpers.arrayElement(DOMAINS);
-const email: Maker = (scene) => `${handle(scene)}@${domain(scene)}`;
-const slug = ({ faker }: Scene) => faker.string.alpha({ length: 8, casing: 'lower' });
-const url: Maker = (scene) => `https://www.${domain(scene)}/${slug(scene)}`;
+const domain = ({ faker }: Persona) => faker.helpers.arrayElement(DOMAINS);
+const email: Maker = (persona) => `${handle(persona)}@${domain(persona)}`;
+const slug = ({ faker }: Persona) => faker.string.alpha({ length: 8, casing: 'lower' });
+const url: Maker = (persona) => `https://www.${domain(persona)}/${slug(persona)}`;
 const ipv4: Maker = ({ faker }) => `192.0.2.${faker.number.int({ min: 1, max: 254 })}`;
 const day = (date: Date) => date.toISOString().slice(0, 10);
 const moment = (date: Date) => `${date.toISOString().slice(0, 19)}Z`;
@@ -48,7 +48,7 @@ const between =
     faker.number.float({ min, max, fractionDigits });
 
 /** Which of a record's dates a field's name asks for. */
-function dateFor(name: string, { born, began, ended }: Scene): Date {
+function dateFor(name: string, { born, began, ended }: Persona): Date {
   if (/\b(birth|born|dob|birthday|birthdate)\b/.test(name)) return born;
   return /\b(end|ends|ended|to|until|due|updated|modified|expir\w+|deadline|closed|completed|out|return)\b/.test(name)
     ? ended
@@ -56,20 +56,20 @@ function dateFor(name: string, { born, began, ended }: Scene): Date {
 }
 
 /** Text by the format that a schema states. */
-export const FORMATS: [RegExp, (scene: Scene, name: string) => Json][] = [
+export const FORMATS: [RegExp, (persona: Persona, name: string) => Json][] = [
   [/^(idn-)?email$/, email],
   [/^(ur[li]|iri)(-reference)?$/, url],
-  [/^(idn-)?hostname$/, (scene) => `${slug(scene)}.${domain(scene)}`],
+  [/^(idn-)?hostname$/, (persona) => `${slug(persona)}.${domain(persona)}`],
   [/^ipv4$/, ipv4],
   [/^ipv6$/, ({ faker }) => `2001:db8::${faker.number.hex({ min: 1, max: 0xffff })}`],
   [/^uuid$/, ({ faker }) => faker.string.uuid()],
-  [/^date$/, (scene, name) => day(dateFor(name, scene))],
-  [/^date-time$/, (scene, name) => moment(dateFor(name, scene))],
-  [/^time$/, (scene, name) => moment(dateFor(name, scene)).slice(11)],
+  [/^date$/, (persona, name) => day(dateFor(name, persona))],
+  [/^date-time$/, (persona, name) => moment(dateFor(name, persona))],
+  [/^time$/, (persona, name) => moment(dateFor(name, persona)).slice(11)],
 ];
 
 /** Text by the words of a field's name, after those of the object that it is in. The first that fits decides. */
-export const TEXTS: [RegExp, (scene: Scene, name: string) => Json][] = [
+export const TEXTS: [RegExp, (persona: Persona, name: string) => Json][] = [
   [/\be ?mail( address)?$/, email],
   [/\b(first|given|fore) ?name$/, ({ first }) => first],
   [/\b(last|family|sur) ?name$/, ({ last }) => last],
@@ -112,8 +112,8 @@ export const TEXTS: [RegExp, (scene: Scene, name: string) => Json][] = [
   [/\btime ?zone$/, ({ faker }) => faker.location.timeZone()],
   [/\b(gender|sex)$/, ({ faker }) => faker.person.sex()],
   [/\bstatus$/, ({ faker }) => faker.helpers.arrayElement(['active', 'pending', 'archived'])],
-  [/\b(at|timestamp|time)$/, (scene, name) => moment(dateFor(name, scene))],
-  [/\b(date|dob|birthday|birthdate|deadline)\b/, (scene, name) => day(dateFor(name, scene))],
+  [/\b(at|timestamp|time)$/, (persona, name) => moment(dateFor(name, persona))],
+  [/\b(date|dob|birthday|birthdate|deadline)\b/, (persona, name) => day(dateFor(name, persona))],
   [/\b(id|uuid|guid)$/, ({ faker }) => faker.string.uuid()],
   [/\b(sku|code|reference)$/, ({ faker }) => faker.helpers.replaceSymbols('???-####')],
   [/\bslug$/, slug],

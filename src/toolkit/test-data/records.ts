@@ -13,7 +13,7 @@ import { edgeOf, tidy } from '../../schema/values/numbers.js';
 import { textsFor } from '../../schema/values/pattern.js';
 import { sample } from '../../schema/values/sample.js';
 import { ToolError } from '../errors.js';
-import { FORMATS, NUMBERS, type Scene, TEXTS } from './fields.js';
+import { FORMATS, NUMBERS, type Persona, TEXTS } from './fields.js';
 
 /** Dates are counted from here, so that a seed gives the same data on any day. */
 const TODAY = new Date('2026-01-01T00:00:00Z');
@@ -54,7 +54,7 @@ export class Records {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const value =
         attempt < ATTEMPTS - 1
-          ? this.#value(this.#shape, [], this.#scene(row), attempt)
+          ? this.#value(this.#shape, [], this.#persona(row), attempt)
           : sample(this.#shape, { random: this.#random });
       const outcome = validate(this.#schema, value);
       if (outcome.kind === 'valid') return value;
@@ -71,7 +71,7 @@ export class Records {
     );
   }
 
-  #scene(row: number): Scene {
+  #persona(row: number): Persona {
     const faker = this.#faker;
     const sex = faker.person.sexType();
     const limits = this.#shape.properties.get('age');
@@ -99,23 +99,23 @@ export class Records {
     };
   }
 
-  #value(whole: Shape, path: string[], scene: Scene, attempt: number): Json {
+  #value(whole: Shape, path: string[], persona: Persona, attempt: number): Json {
     if (++this.#made > MOST_VALUES)
       throw new ToolError(
         'LIMIT_EXCEEDED',
         'That would be too much data.',
         'Lower the count, or the minItems in the schema.',
       );
-    const { faker } = scene;
+    const { faker } = persona;
     const shape = faker.helpers.arrayElement([whole, ...whole.alternatives]);
     const name = path.slice(-2).flatMap(words).join(' ');
     if (shape.cut || path.length > 2 * DEPTH) return sample(whole, { random: this.#random, name });
     if (shape.enum) return shape.enum.length > 0 ? faker.helpers.arrayElement(shape.enum) : null;
     if (shape.type === 'object')
-      return this.#settled(whole, this.#object(shape, path, scene, attempt), path, scene, attempt);
-    if (shape.type === 'array') return this.#list(shape, path, scene, attempt);
+      return this.#settled(whole, this.#object(shape, path, persona, attempt), path, persona, attempt);
+    if (shape.type === 'array') return this.#list(shape, path, persona, attempt);
     let repeated: Json | undefined;
-    for (const value of this.#candidates(shape, name, scene, path)) {
+    for (const value of this.#candidates(shape, name, persona, path)) {
       if (!surelyValid(whole, value)) continue;
       const key = `${path.join('.')} ${canonicalJson(value)}`;
       if (UNIQUE.test(name) && this.#taken.has(key)) repeated ??= value;
@@ -128,24 +128,26 @@ export class Records {
   }
 
   /** An object, mended for the conditions that its own fields meet. A new field may meet another one. */
-  #settled(whole: Shape, first: JsonObject, path: string[], scene: Scene, attempt: number): JsonObject {
+  #settled(whole: Shape, first: JsonObject, path: string[], persona: Persona, attempt: number): JsonObject {
     let [object, shape] = [first, whole];
     for (let round = 0; round < DEPTH; round++) {
       const next = conditioned(whole, object);
       if (next === shape || next.type !== 'object') break;
-      [object, shape] = [this.#object(next, path, scene, attempt, object), next];
+      [object, shape] = [this.#object(next, path, persona, attempt, object), next];
     }
     return object;
   }
 
-  #object(shape: Shape, path: string[], scene: Scene, attempt: number, kept: JsonObject = {}): JsonObject {
+  #object(shape: Shape, path: string[], persona: Persona, attempt: number, kept: JsonObject = {}): JsonObject {
     // A first try has every field. A later one leaves some out, in case they exclude each other.
     const isWanted = (key: string) =>
       shape.required.includes(key) ||
       Object.hasOwn(kept, key) ||
       (path.length < DEPTH && (attempt < 2 || this.#random() < 0.5));
     const own =
-      path.length > 0 && ['name', 'email'].some((key) => shape.properties.has(key)) ? this.#scene(scene.row) : scene;
+      path.length > 0 && ['name', 'email'].some((key) => shape.properties.has(key))
+        ? this.#persona(persona.row)
+        : persona;
     const fields = [...shape.properties]
       .filter(([key]) => isWanted(key))
       .map(([key, inner]) => {
@@ -159,7 +161,7 @@ export class Records {
     return { ...(isObject(filler) && filler), ...Object.fromEntries(fields) };
   }
 
-  #list(shape: Shape, path: string[], scene: Scene, attempt: number): Json[] {
+  #list(shape: Shape, path: string[], persona: Persona, attempt: number): Json[] {
     const {
       minItems = 0,
       maxItems = Number.POSITIVE_INFINITY,
@@ -172,7 +174,7 @@ export class Records {
     const list = new Map<string, Json>();
     for (let tries = 0; list.size < length && tries < length * 10; tries++) {
       const inner = prefixItems[list.size] ?? items;
-      const item = this.#value(inner, path, this.#scene(scene.row), attempt + tries - list.size);
+      const item = this.#value(inner, path, this.#persona(persona.row), attempt + tries - list.size);
       // One bad item would spoil the whole record, and a long list would nearly always have one.
       if (inner.schema !== undefined && tries < length * 8 && !surelyValid(inner, item)) continue;
       list.set(uniqueItems ? canonicalJson(item) : String(tries), item);
@@ -180,8 +182,8 @@ export class Records {
     return [...list.values()];
   }
 
-  *#candidates(shape: Shape, name: string, scene: Scene, path: string[]): Generator<Json> {
-    const { faker } = scene;
+  *#candidates(shape: Shape, name: string, persona: Persona, path: string[]): Generator<Json> {
+    const { faker } = persona;
     if (shape.type === 'boolean') return yield faker.datatype.boolean();
     const isNumber = shape.type === 'integer' || shape.type === 'number';
     const known =
@@ -190,7 +192,7 @@ export class Records {
     if (shape.type === 'null') return yield null;
     for (let i = 0; known && i < 8; i++) {
       // Some locales lack some kinds of data, and faker then throws.
-      const value = attempted(() => known[1](i < 4 ? scene : this.#scene(scene.row * 1000 + i), name));
+      const value = attempted(() => known[1](i < 4 ? persona : this.#persona(persona.row * 1000 + i), name));
       if (value !== undefined) yield shape.type === 'integer' && typeof value === 'number' ? Math.round(value) : value;
     }
     if (isNumber) {

@@ -1,7 +1,7 @@
 import type { Json, JsonNode } from '../../../core/json.js';
 import { nodesOf } from '../../../core/json.js';
 import { formatPath } from '../../../core/path.js';
-import { labelledNumbers } from '../../../criteria/labelled.js';
+import { labelledNumbers } from '../../../criteria/sums/labelled.js';
 
 const isPlain = (path: JsonNode['path']) => path.length <= 3 && path.every((step) => /^[A-Za-z_]\w*$/.test(`${step}`));
 

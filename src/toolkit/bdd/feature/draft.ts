@@ -3,7 +3,7 @@ import { quoted } from '../quoting.js';
 
 export type Keyword = 'Given' | 'When' | 'Then';
 
-export interface DraftStep {
+export interface GherkinStep {
   keyword: Keyword;
   text: string;
   /** Why it could not be worked out. */
@@ -14,7 +14,7 @@ export interface DraftStep {
 export interface FeatureDraft {
   name: string;
   description: string[];
-  scenarios: { name: string; steps: DraftStep[] }[];
+  scenarios: { name: string; steps: GherkinStep[] }[];
   /** Scenarios that came in Gherkin. */
   written?: string[];
   /** What could not be worked out. */
@@ -53,7 +53,7 @@ export function gherkinOf(
 }
 
 /** Steps as they stand under a scenario. */
-export function stepLines(steps: readonly DraftStep[]): string[] {
+export function stepLines(steps: readonly GherkinStep[]): string[] {
   return steps.flatMap(({ keyword, text, pending }, i) => [
     ...(pending ? [`    # ${oneLine(pending, 400)}`] : []),
     `    ${keyword === steps[i - 1]?.keyword ? 'And' : keyword} ${text}`,

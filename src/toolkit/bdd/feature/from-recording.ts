@@ -2,18 +2,18 @@ import { capitalised, oneLine } from '../../../core/text.js';
 import { fileGlob, pageGlob } from '../../browser/patterns.js';
 import { type Action, ASSERTED_LENGTH, type Recording } from '../../recording/format.js';
 import { fixed, quoted } from '../quoting.js';
-import { type DraftStep, type FeatureDraft, unwritten } from './draft.js';
+import { type FeatureDraft, type GherkinStep, unwritten } from './draft.js';
 import type { Glossary } from './glossary.js';
 
 /** As much of a recording as was given. */
 export type Flow = Pick<Recording, 'actions' | 'viewport' | 'storage_state'>;
 
-const when = (text: string): DraftStep => ({ keyword: 'When', text });
-const then = (text: string): DraftStep => ({ keyword: 'Then', text });
+const when = (text: string): GherkinStep => ({ keyword: 'When', text });
+const then = (text: string): GherkinStep => ({ keyword: 'Then', text });
 
 /** One scenario that does what a recording did. The names that it gives to elements go into `glossary`. */
 export function draftFromActions({ actions, viewport, storage_state }: Flow, glossary: Glossary): FeatureDraft {
-  const steps: DraftStep[] = [];
+  const steps: GherkinStep[] = [];
   const unresolved: string[] = [];
   const place = { tab: 0, tabs: new Set([0]), frames: [] as string[] };
   for (const [i, action] of actions.entries()) {
@@ -56,7 +56,7 @@ export function draftFromActions({ actions, viewport, storage_state }: Flow, glo
   return { ...titled(actions, steps), description: [], unresolved };
 }
 
-function titled(actions: readonly Action[], steps: DraftStep[]): Pick<FeatureDraft, 'name' | 'scenarios'> {
+function titled(actions: readonly Action[], steps: GherkinStep[]): Pick<FeatureDraft, 'name' | 'scenarios'> {
   const pressed = actions.flatMap(({ type, element }) =>
     type === 'click' && element?.role === 'button' && element.name ? [oneLine(element.name, 40)] : [],
   );
@@ -69,7 +69,7 @@ function titled(actions: readonly Action[], steps: DraftStep[]): Pick<FeatureDra
   return { name: page ? capitalised(page.replace(/[_-]/g, ' ')) : 'Recorded flow', scenarios: [{ name, steps }] };
 }
 
-function stepOf(action: Action, glossary: Glossary): DraftStep | undefined {
+function stepOf(action: Action, glossary: Glossary): GherkinStep | undefined {
   const { type, method, selector, value, checked, key, to } = action;
   if (type === 'unrecorded') return when(unwritten(value ?? ''));
   const status = action.status ? ` with status ${action.status}` : '';

@@ -3,7 +3,7 @@ import { capitalised, oneLine, printable } from '../../../core/text.js';
 import { blankQuotes, splitOutsideQuotes } from '../../quotations.js';
 import { parseFeature } from '../gherkin.js';
 import { inFirstPerson } from '../python/phrases.js';
-import type { DraftStep, FeatureDraft, Keyword } from './draft.js';
+import type { FeatureDraft, GherkinStep, Keyword } from './draft.js';
 
 import { readStory, type Story } from './markdown.js';
 
@@ -129,7 +129,7 @@ function tell(
     ...(benefit ? [`So that ${benefit}`] : []),
   );
   if (at === undefined) return;
-  const steps: DraftStep[] = [
+  const steps: GherkinStep[] = [
     { keyword: 'Given', text: `I am ${article}${role}` },
     { keyword: 'When', text: `I ${isNoun ? 'use ' : ''}${wish.replace(/^be able to /, '')}` },
     ...(benefit ? [{ keyword: 'Then', text: benefit } as const] : []),
@@ -138,7 +138,7 @@ function tell(
 }
 
 /** The steps of a sentence. One that `isWhole` is a requirement by itself, and not a part of a list of steps. */
-function read(sentence: string, before: Keyword | undefined): { steps: DraftStep[]; isWhole: boolean } {
+function read(sentence: string, before: Keyword | undefined): { steps: GherkinStep[]; isWhole: boolean } {
   const mine = inFirstPerson(sentence);
   const checked = CHECK.exec(sentence)?.[1];
   if (checked) return { steps: clausesOf(`then ${checked}`), isWhole: false };
@@ -159,7 +159,7 @@ function read(sentence: string, before: Keyword | undefined): { steps: DraftStep
   return { steps: /[\p{L}\p{N}]/u.test(sentence) ? clausesOf(`then ${sentence}`) : [], isWhole: true };
 }
 
-function clausesOf(sentence: string, before: Keyword = 'Given'): DraftStep[] {
+function clausesOf(sentence: string, before: Keyword = 'Given'): GherkinStep[] {
   let keyword = before;
   return splitOutsideQuotes(sentence.replace(/ and then (?=[^"]*(?:"[^"]*"[^"]*)*$)/gi, ' and '), JOINT).flatMap(
     (clause) => {
