@@ -222,3 +222,11 @@ it('reads back any cell that is written into a table', () => {
     }),
   );
 });
+
+it('allows for what binary fractions are off by', () => {
+  expect(decide('response.total equals response.a + response.b', { total: 0.1 + 0.2, a: 0.1, b: 0.2 }).met).toBe(true);
+});
+
+it('does not take an empty list for one in which each sum holds', () => {
+  expect(decide('Each response.rows[*].sum equals response.rows[*].n * 2', { rows: [] }).met).toBe(false);
+});

@@ -7,7 +7,7 @@ const written = { id: 'P01-001', name: 'Purges', tool: 'purge', parameters: { dr
 const generated = { ...written, generated: stampOf(written) };
 
 /** Replays a call that crashed. `endings` says how each try ends, and after them every one crashes. */
-async function replayed(test, endings = []) {
+async function replayed(test, endings = [], first = {}) {
   const resultOf = (each, ending = 'crash') => ({
     ...each,
     duration_ms: 1,
@@ -23,7 +23,10 @@ async function replayed(test, endings = []) {
     optionalIn: ({ parameters }) => Object.keys(parameters),
     run: async ([each]) => [resultOf(each, endings[sent.push(each) - 1])],
   };
-  const fault = { identity: { law: 'crash', tool: 'purge', subject: '', habit: true }, tests: [resultOf(test)] };
+  const fault = {
+    identity: { law: 'crash', tool: 'purge', subject: '', habit: true },
+    tests: [{ ...resultOf(test), ...first }],
+  };
   return { sent, ...(await replay(fault, replayer, {})) };
 }
 
@@ -45,4 +48,9 @@ it('does not shrink what fails only sometimes', async () => {
 
 it('does not take another kind of failure for the same one', async () => {
   expect((await replayed(generated, ['timeout'])).tries).toBeUndefined();
+});
+
+it('does not repeat a test that Claude decided', async () => {
+  const criteria_results = [{ criterion: 'It is polite', met: false, decided_by: 'claude' }];
+  expect((await replayed(generated, [], { criteria_results })).sent).toEqual([]);
 });
