@@ -1,10 +1,11 @@
+import { fieldIn } from '../criteria/meaning.js';
 import { bareToolName } from '../mcp/tools.js';
 import { GOAL } from '../plan/derive.js';
 import { Relations } from '../plan/relations.js';
 import type { Plan, TestCase } from '../plan/types.js';
 import { testsIn } from '../plan/wiring.js';
 import type { Finding } from '../results/finding.js';
-import { fieldIn, type Identity, keyOf, OWN_RULE, stemOf, subjectIn, unsteadyIdentity } from './identity.js';
+import { type Identity, keyOf, OWN_RULE, stemOf, subjectIn, unsteadyIdentity } from './identity.js';
 import { KINDS } from './wording.js';
 
 const FINDING_ID = /^([\da-f]{8})(-[\da-f]{4})?$/;
@@ -50,10 +51,9 @@ function identitiesOf(test: TestCase, relations: Relations): Identity[] {
   const writes = ids.flatMap((id) => relations.test(id) ?? []);
   const sent = writes.flatMap(({ parameters }) => Object.keys(parameters));
   const read = pass_criteria.flatMap((criterion) => [fieldIn(criterion) ?? '', subjectIn(criterion)]);
-  const subjects = new Set([
-    '',
-    ...(test.subject === undefined ? [name, subjectIn(goal), ...sent, ...read] : [test.subject]),
-  ]);
+  const subjects = new Set(
+    test.subject === undefined ? ['', name, subjectIn(goal), ...sent, ...read] : ['', test.subject],
+  );
   const tools = new Set([tool, ...writes.map((write) => bareToolName(write.tool))]);
   const ofLaw = [...tools].flatMap((each) =>
     [...subjects].map((subject) => ({ law: law ?? OWN_RULE, tool: each, subject })),

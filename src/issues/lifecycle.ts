@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { OWN_FOLDER } from '../core/files.js';
 import { compact } from '../core/json.js';
 import { code } from '../core/markdown/write.js';
 import { count, shellWord, shorten } from '../core/text.js';
@@ -8,17 +9,17 @@ import type { Plan, Warning } from '../plan/types.js';
 import type { RunEventBody } from '../results/events.js';
 import type { Guidance, RunMetadata, RunResults } from '../results/types.js';
 import { testsOf } from '../results/verdict.js';
-import { type Filed, file } from './filing.js';
 import { type Filing, filingsOf } from './filings.js';
 import { subjectOf, TestKeys } from './keys.js';
-import { LocalTracker } from './local.js';
 import type { Marker } from './marker.js';
-import { adopt, type Matches, matchIssues } from './matching.js';
+import { adopt, matchIssues } from './matching.js';
 import type { IssueOptions } from './options.js';
 import { isPendingFor, markAsMoved } from './outbox.js';
+import { type Filed, file } from './placing.js';
 import { Survey } from './survey.js';
 import { type Entry, inTurn, isOursToChange, TrackedIssues } from './tracked.js';
 import { type IssueTracker, nameOf } from './tracker.js';
+import { LocalTracker } from './trackers/local.js';
 
 /** The run that issues are kept for. */
 export interface IssueContext {
@@ -33,7 +34,7 @@ export interface IssueContext {
 
 /** What the steps of settling share. */
 interface Settling {
-  findings: Filing[];
+  filings: Filing[];
   survey: Survey;
   /** The findings that have an issue of their own so far. */
   placed: Set<Filing>;
@@ -73,26 +74,27 @@ export class Lifecycle {
   /** Links every finding to an issue, or else to its draft, and closes the issues that are fixed. `results` have their known failures marked. */
   async settle(results: RunResults): Promise<void> {
     const { tracker } = this.#options;
-    const findings = results.findings?.length ? filingsOf(results, this.#keys, this.#run.rerun) : [];
+    const filings = results.findings?.length ? filingsOf(results, this.#keys, this.#run.rerun) : [];
     const placed = new Set<Filing>();
     if (tracker) {
       const survey = new Survey(results, () => this.#keys);
-      const work = (grace: AbortSignal) => this.#settleIn(tracker, { findings, survey, placed, grace });
+      const work = (grace: AbortSignal) => this.#settleIn(tracker, { filings, survey, placed, grace });
       await inTurn(tracker, () => withGrace(this.#run.signal, GRACE_MS, work));
     }
-    for (const { draft, finding, isKnown } of findings.filter((each) => !placed.has(each)))
+    for (const { draft, finding, isKnown } of filings.filter((each) => !placed.has(each)))
       if (!isKnown && finding) this.#run.emit({ type: 'issue:drafted', test_ids: finding.tests, draft });
   }
 
   async #settleIn(tracker: IssueTracker, settling: Settling): Promise<void> {
-    const { findings, survey, grace } = settling;
+    const { filings, survey, grace } = settling;
     const tracked = this.#open(tracker, undefined, grace);
     const known = await tracked.entries();
     const entries = known ?? new Map<string, Entry>();
-    const matches = matchIssues(findings, entries, survey);
-    const onFiled = (finding: Filing, outcome: Filed) => this.#link(finding, outcome, tracked, settling, matches);
+    const matches = matchIssues(filings, entries, survey);
+    const onFiled = (filing: Filing, outcome: Filed) =>
+      this.#link(filing, outcome, tracked, settling, matches.get(filing));
     const cap = this.#options.maxNewIssues;
-    const filed = known ? await file(findings, tracked, { known, matches, cap, onFiled }) : new Map<string, Filed>();
+    const filed = known ? await file(filings, tracked, { known, matches, cap, onFiled }) : new Map<string, Filed>();
     await adopt(matches, tracked, survey);
     const open = [...entries.values()].filter(({ issue }) => issue.state === 'open');
     const linked = new Set([...[...matches.values()].flat(), ...[...filed.values()].map(({ entry }) => entry)]);
@@ -104,15 +106,12 @@ export class Lifecycle {
       survey,
     );
 
-    const unfiled = findings.filter(({ marker, isKnown }) => !isKnown && !filed.has(marker.fingerprint));
-    const outbox = this.#outboxOf(tracker, grace);
-    const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(unfiled, filed, outbox, settling)));
+    const unfiled = filings.filter(({ marker, isKnown }) => !isKnown && !filed.has(marker.fingerprint));
+    const [name, outbox] = [nameOf(tracker), this.#outboxOf(tracker, grace)];
+    const kept = outbox && (await inTurn(outbox.tracker, () => this.#keep(name, unfiled, filed, outbox, settling)));
     if (tracked.problem && (unfiled.length > 0 || !this.#run.signal?.aborted)) {
       const fate = fateOf(unfiled.length, kept?.size ?? 0, outbox);
-      this.#warn(
-        'tracker_unavailable',
-        `${nameOf(tracker)} could not be brought up to date: ${tracked.problem}${fate}`,
-      );
+      this.#warn('tracker_unavailable', `${name} could not be brought up to date: ${tracked.problem}${fate}`);
     }
   }
 
@@ -121,11 +120,11 @@ export class Lifecycle {
     { entry, action }: Filed,
     tracked: TrackedIssues,
     { survey, placed }: Settling,
-    matches?: Matches,
+    own: Entry[] = [],
   ) {
     // A summary issue has no room for the evidence.
     if (action !== 'summarised') placed.add(filing);
-    const declined = (matches?.get(filing) ?? []).filter(({ issue }) => issue.decision === 'wontfix');
+    const declined = own.filter(({ issue }) => issue.decision === 'wontfix');
     const known = declined.length > 0 ? declined.flatMap((each) => survey.seenBy(each, filing)) : undefined;
     const [test_ids = [], { fingerprint }] = [filing.finding?.tests, filing.draft];
     this.#run.emit(compact({ type: 'issue:filed', test_ids, issue: tracked.link(entry), action, fingerprint, known }));
@@ -149,13 +148,12 @@ export class Lifecycle {
   }
 
   /** Keeps what could not be filed, and closes the copies from earlier runs that need not wait any longer. */
-  async #keep(unfiled: Filing[], filed: Map<string, Filed>, outbox: TrackedIssues, settling: Settling) {
-    const { findings, survey } = settling;
-    const to = nameOf(this.#options.tracker ?? outbox.tracker);
+  async #keep(to: string, unfiled: Filing[], filed: Map<string, Filed>, outbox: TrackedIssues, settling: Settling) {
+    const { filings, survey } = settling;
     const known = await outbox.entries();
     if (!known) return undefined;
-    const matches = matchIssues(findings, known, survey);
-    const owners = new Map([...matches].flatMap(([finding, copies]) => copies.map((copy) => [copy, finding])));
+    const matches = matchIssues(filings, known, survey);
+    const owners = new Map([...matches].flatMap(([filing, copies]) => copies.map((copy) => [copy, filing])));
     for (const copy of [...known.values()].filter((each) => isPendingFor(to, each))) {
       const moved = filed.get(owners.get(copy)?.marker.fingerprint ?? '');
       const passed = this.#options.closeFixed && !owners.has(copy) && survey.proof(copy).passed;
@@ -164,8 +162,8 @@ export class Lifecycle {
     }
     const pending = { to, at: survey.results.metadata.completed_at };
     for (const { marker, former } of unfiled) Object.assign(marker, { pending, was: former.fingerprints });
-    const onFiled = (finding: Filing, { entry }: Filed) =>
-      this.#link(finding, { entry, action: 'kept' }, outbox, settling);
+    const onFiled = (filing: Filing, { entry }: Filed) =>
+      this.#link(filing, { entry, action: 'kept' }, outbox, settling);
     return file(unfiled, outbox, { known, matches, cap: Number.POSITIVE_INFINITY, onFiled });
   }
 
@@ -209,7 +207,7 @@ export class Lifecycle {
   }
 
   #outboxOf(tracker: IssueTracker, signal: AbortSignal): TrackedIssues | undefined {
-    const directory = join(this.#run.directory ?? '.uat', 'issues');
+    const directory = join(this.#run.directory ?? OWN_FOLDER, 'issues');
     const { fallback = !tracker.local && new LocalTracker({ directory }), trackerTimeoutMs: timeoutMs } = this.#options;
     return fallback && fallback !== tracker ? new TrackedIssues(fallback, { timeoutMs, signal }) : undefined;
   }
