@@ -5,11 +5,12 @@ import { seededRandom } from '../core/random.js';
 import { codePoints } from './constraints.js';
 import { faults, hasType, surelyInvalid } from './fits.js';
 import type { Shape, ShapeType } from './types.js';
-import { holdsAddress } from './values/addresses.js';
-import { isSafe, textsOfLength } from './values/boundaries.js';
+import { holdsAddress, holdsRemoteAddress } from './values/addresses.js';
 import { edgeOf, tidy } from './values/numbers.js';
+import { textsFor } from './values/pattern.js';
 import { resizedTexts } from './values/resize.js';
 import { sample, sampleList } from './values/sample.js';
+import { holdsTemplate } from './values/suggested.js';
 
 /** A value that a schema refuses for one reason. */
 export interface Violation {
@@ -142,4 +143,16 @@ function ofList(shape: Shape, base: Json[], name: string): Attempt[] {
     ['maxItems', `more items than the maximum (${maxItems})`, sized(maxItems + 1)],
     ['uniqueItems', 'a repeated item', maxItems < 2 ? [] : repeated],
   ];
+}
+
+/** A variable may stay in a value only when the caller put it in the base. */
+function isSafe(value: Json, base: Json): boolean {
+  return !holdsRemoteAddress(value) && (!holdsTemplate(value) || holdsTemplate(base));
+}
+
+/** Texts of one length: `base` resized, then, as that may not match a pattern, new ones. */
+function textsOfLength(shape: Shape, base: string, length: number): string[] {
+  const usable = shape.pattern !== undefined && length <= limits.generatedChars && !holdsAddress(base);
+  const made = usable ? [...textsFor(shape.pattern ?? '', length, seededRandom(length))] : [];
+  return [...resizedTexts(base, length), ...made.filter((text) => codePoints(text) === length)];
 }

@@ -3,10 +3,11 @@ import addFormats from 'ajv-formats';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../src/core/random.js';
+import { fits } from '../../src/schema/fits.js';
 import { shapeOf } from '../../src/schema/shape.js';
 import { schemaDefect, validate } from '../../src/schema/validate.js';
-import { boundaries } from '../../src/schema/values/boundaries.js';
-import { fits, holdsRemoteAddress, sample } from '../../src/schema/values/sample.js';
+import { holdsRemoteAddress } from '../../src/schema/values/addresses.js';
+import { sample } from '../../src/schema/values/sample.js';
 import { violations } from '../../src/schema/violations.js';
 
 const ajv = addFormats(new Ajv2020({ strict: false, logger: false, multipleOfPrecision: 9, validateSchema: false }));
@@ -102,11 +103,10 @@ const { junk } = fc.letrec((tie) => ({
 function generated(schema, seed) {
   const shape = shapeOf(schema);
   const base = sample(shape, { random: seededRandom(seed) });
-  const values = (found) => found.map(({ value }) => value);
-  return { shape, good: [base, ...values(boundaries(shape, base))], bad: values(violations(shape, base)) };
+  return { shape, good: base, bad: violations(shape, base).map(({ value }) => value) };
 }
 
-test('Ajv accepts samples and boundaries and refuses violations, and so do validate and fits', () => {
+test('Ajv accepts samples and refuses violations, and so do validate and fits', () => {
   fc.assert(
     fc.property(schemas, fc.nat(), (schema, seed) => {
       const { shape, good, bad } = generated(schema, seed);
@@ -116,7 +116,7 @@ test('Ajv accepts samples and boundaries and refuses violations, and so do valid
         validate(schema, value).kind,
         fits(shape, value),
       ];
-      for (const value of good) expect(verdicts(value)).toEqual([value, true, 'valid', true]);
+      expect(verdicts(good)).toEqual([good, true, 'valid', true]);
       for (const value of bad) expect(verdicts(value)).toEqual([value, false, 'invalid', false]);
     }),
   );
@@ -138,8 +138,7 @@ test('any JSON is taken as a schema, and one with no defect can be used', () => 
     fc.property(junk, (schema) => {
       const { good, bad } = generated(schema, 1);
       if (schemaDefect(schema) !== undefined) return;
-      expect(validate(schema, good[0]).reason).toBeUndefined();
-      for (const value of good.slice(1)) expect(validate(schema, value).kind).toBe('valid');
+      expect(validate(schema, good).reason).toBeUndefined();
       for (const value of bad) expect(validate(schema, value).kind).toBe('invalid');
     }),
   );

@@ -3,14 +3,13 @@ import { z } from 'zod';
 import { seededRandom } from '../../src/core/random.js';
 import { shapeOf } from '../../src/schema/shape.js';
 import { validate } from '../../src/schema/validate.js';
-import { boundaries } from '../../src/schema/values/boundaries.js';
-import { holdsRemoteAddress, impliedFormat, sample } from '../../src/schema/values/sample.js';
+import { holdsRemoteAddress } from '../../src/schema/values/addresses.js';
+import { impliedFormat } from '../../src/schema/values/implied.js';
+import { sample } from '../../src/schema/values/sample.js';
 import { violations } from '../../src/schema/violations.js';
 
 const text = (more = {}) => ({ type: 'string', ...more });
 const sampled = (schema, name = '') => sample(shapeOf(schema), { random: seededRandom(1), name });
-const edges = (schema, base, name) =>
-  Object.fromEntries(boundaries(shapeOf(schema), base, name).map(({ kind, value }) => [kind, value]));
 const broken = (schema, base) =>
   violations(shapeOf(schema), base)
     .filter(({ lenient }) => !lenient)
@@ -163,48 +162,26 @@ test.each([
   expect(holdsRemoteAddress(value)).toBe(remote);
 });
 
-describe('boundaries', () => {
-  test('steps inside exclusive bounds', () => {
-    expect(edges({ type: 'integer', exclusiveMinimum: -10, exclusiveMaximum: 20, multipleOf: 5 }, 5)).toEqual({
-      minimum: -5,
-      maximum: 15,
-      zero: 0,
-    });
-  });
-
+describe('violations', () => {
   test('pads and cuts text in code points, keeping its start', () => {
-    expect(edges(text({ minLength: 2, maxLength: 6 }), 'a😀c')).toEqual({
-      minLength: 'a😀',
-      maxLength: 'a😀cxxx',
-      unicode: 'a😀cé日😀',
-    });
-  });
-
-  test('skips bounds that mean no limit', () => {
-    expect(edges(z.toJSONSchema(z.int()), 1)).toEqual({ zero: 0 });
-    expect(edges({ type: 'array', maxItems: 1000 }, [1])).toEqual({ minItems: [] });
-  });
-
-  test('gives empty and Unicode text only for free text', () => {
-    expect(Object.keys(edges(text(), 'a'))).toEqual(['empty', 'unicode']);
-    expect(edges(text({ pattern: '.*' }), 'a')).toEqual({});
-    expect(edges(text({ maxLength: 20 }), '2025-01-01', 'due_date')).toEqual({});
+    expect(broken(text({ minLength: 3, maxLength: 5 }), 'a😀c').slice(1)).toEqual([
+      ['minLength', 'a😀'],
+      ['maxLength', 'a😀cxxx'],
+    ]);
   });
 
   test('never resizes an address into another', () => {
-    expect(edges(text({ minLength: 3, maxLength: 12 }), 'localhost')).toEqual({});
-    expect(edges(text({ format: 'email', maxLength: 16 }), 'al@example.com')).toEqual({
-      maxLength: 'alxx@example.com',
-    });
+    expect(broken(text({ minLength: 3, maxLength: 12 }), 'localhost').slice(1)).toEqual([]);
+    expect(broken(text({ format: 'email', maxLength: 15 }), 'al@example.com')).toContainEqual([
+      'maxLength',
+      'alxx@example.com',
+    ]);
   });
 
-  test('covers options, null and the other branches', () => {
-    const shape = shapeOf({ anyOf: [{ enum: ['a', 'b', null] }, { type: 'boolean' }] });
-    expect(boundaries(shape, 'a').map(({ value }) => value)).toEqual(['a', 'b', null, false]);
+  test('skips bounds that mean no limit', () => {
+    expect(broken(z.toJSONSchema(z.int()), 1).filter(([keyword]) => keyword !== 'type')).toEqual([]);
   });
-});
 
-describe('violations', () => {
   test('breaks each rule of a number alone', () => {
     expect(broken({ type: 'integer', minimum: 2, exclusiveMaximum: 10, multipleOf: 2 }, 4)).toEqual([
       ['type', 'not-a-number'],

@@ -9,10 +9,6 @@ import { resizedList } from './resize.js';
 import { holdsTemplate, listedValues, suggestedValues } from './suggested.js';
 import { textsOf } from './texts.js';
 
-export { fits } from '../fits.js';
-export { holdsRemoteAddress } from './addresses.js';
-export { impliedFormat } from './implied.js';
-
 export interface SampleOptions {
   random: Random;
   /** The property's name, which hints at what is plausible. */
