@@ -1,5 +1,5 @@
-import type { Json } from '../core/json.js';
-import { mapStrings, textsIn } from '../core/json.js';
+import { type Json, mapStrings, textsIn } from '../core/json.js';
+import { asText } from '../core/json-text.js';
 import { groupBy } from '../core/lists.js';
 import { memoized } from '../core/memo.js';
 import { escapeTemplate } from '../core/template.js';
@@ -26,6 +26,10 @@ export const readPlace = memoized((written): Readonly<Place> => {
   return { field, how: how as Place['how'], where };
 });
 
+export const placesIn = (view: Call | undefined) => view?.shows?.map(readPlace) ?? [];
+
+export const placeIn = (view: Call, field: string) => placesIn(view).find((place) => place.field === field);
+
 export const writePlace = ({ field, how, where }: Place) =>
   how === 'as' && where === field ? field : `${field} ${how} ${where}`;
 
@@ -36,6 +40,10 @@ export const readSetter = memoized((written): Readonly<{ parameter: string; fiel
   const [parameter = written, field = lastName(parameter)] = written.split(' as ');
   return { parameter, field };
 });
+
+/** The field that a call sets by this parameter. */
+export const fieldSetBy = ({ sets }: Call, label: string | undefined) =>
+  sets?.map(readSetter).find(({ parameter }) => parameter === label)?.field;
 
 export const writeSetter = (parameter: string, field: string) =>
   lastName(parameter) === field ? parameter : `${parameter} as ${field}`;
@@ -52,6 +60,8 @@ export function readFilter(written: string): Filter {
   return { parameter, how: how as Filter['how'], field };
 }
 
+export const filtersIn = ({ filters = [] }: Call) => filters.map(readFilter);
+
 export const writeFilter = ({ parameter, how, field }: Filter) =>
   how === 'is' && lastName(parameter) === field ? parameter : `${parameter} ${how} ${field}`;
 
@@ -67,7 +77,7 @@ export interface Amount {
   by?: string[];
 }
 
-export function readAmount(written: string): Amount {
+function readAmount(written: string): Amount {
   const [, field = '', of = '', reader, sign, by = '?'] =
     /^(.+) of (.+?)(?: in (.+))? ([-+])= (.+)$/.exec(written) ?? [];
   return {
@@ -78,6 +88,8 @@ export function readAmount(written: string): Amount {
     by: by === '?' ? undefined : by === '1' ? [] : by.split(' * '),
   };
 }
+
+export const amountsOf = ({ amounts = [] }: Call) => amounts.map(readAmount);
 
 export const writeAmount = ({ field, of, reader, sign, by }: Amount) =>
   `${field} of ${of}${reader ? ` in ${reader}` : ''} ${sign}= ${by ? by.join(' * ') || '1' : '?'}`;
@@ -100,6 +112,10 @@ export const writeRoom = ({ field, of, by }: Room) => `${field} of ${of}${by ? `
 
 /** In place of the field that holds a state, for prose that has it as a word of a sentence. */
 export const ANY_WORD = 'any word';
+
+/** Where a record has its state, and the state of a new one. Both are empty for a resource with no states. */
+export const stateFieldOf = ({ states }: Resource) => asText(states?.field ?? '');
+export const startOf = ({ states }: Resource) => asText(states?.start ?? '');
 
 /** A call takes a record from one state to another, or leaves it there. */
 export interface Move {

@@ -1,7 +1,8 @@
-import type { Json, JsonObject } from '../core/json.js';
+import { field, type Json, type JsonObject } from '../core/json.js';
 import type { HttpOperation, Tool } from '../mcp/types.js';
 import { shapeOf } from '../schema/shape.js';
 import type { Shape } from '../schema/types.js';
+import type { Call } from './types.js';
 
 /** A tool, or one of the things that a tool with an `action` parameter does. */
 export interface Operation {
@@ -112,3 +113,18 @@ export const parameterOf = ({ parameters }: Operation, label: string | undefined
 export function batchOf({ path }: Parameter): Parameter['path'] | undefined {
   return path.includes(0) ? path.slice(0, path.indexOf(0)) : undefined;
 }
+
+export const requiredOf = ({ parameters }: Pick<Operation, 'parameters'>) =>
+  parameters.filter(({ required }) => required);
+
+export const isRequiredKey = ({ required, sense }: Parameter) => required && sense === 'key';
+
+/** Whether it is a number that counts or measures something. */
+export const isAmount = ({ kind, sense }: Parameter) => kind === 'number' && sense !== 'key';
+
+/** Whether a call says what a parameter is to be: its own key, a value, or what another call gives. */
+export const isBound = (call: Call, { label }: Parameter) =>
+  label === call.key || field(call.with, label) !== undefined || field(call.takes, label) !== undefined;
+
+/** Whether neither the call nor the user says so, and the value is ours to choose. */
+export const isOpen = (call: Call, parameter: Parameter) => parameter.given === undefined && !isBound(call, parameter);

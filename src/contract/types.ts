@@ -119,6 +119,9 @@ export const nameOf = (call: Call) => call.name ?? operationOf(call);
 
 export const callsOf = (resource: Resource) => ROLES.flatMap((role) => resource[role]);
 
+/** The usual way to make a record, of a resource that is known to have one. */
+export const createOf = ({ create }: Resource) => create[0] as Call;
+
 export function resourceFrom(name: string, written: ContractResource = {}): Resource {
   const roles = ROLES.map((role) => [role, [written[role] ?? []].flat()]);
   return { ...written, ...(Object.fromEntries(roles) as Record<Role, Call[]>), name };

@@ -1,21 +1,18 @@
 import { mayBeKey } from '../../contract/draft/leads.js';
 import { widest } from '../../contract/draft/lists.js';
 import { valueFor } from '../../contract/draft/values.js';
-import { lastName, placeholdersIn, readFilter, readSetter } from '../../contract/notation.js';
-import type { Call, Resource } from '../../contract/types.js';
-import { callsOf, operationOf } from '../../contract/types.js';
-import type { Json, JsonObject } from '../../core/json.js';
-import { compact, field, mapStrings } from '../../core/json.js';
+import { filtersIn, lastName, placeholdersIn, readSetter } from '../../contract/notation.js';
+import { type Call, callsOf, operationOf, type Resource } from '../../contract/types.js';
+import { compact, field, type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { uniqueBy } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
 import { words } from '../../core/text.js';
 import type { Bindings, CallBinding, CallTemplate, ResourceBinding } from '../../plan/bindings.js';
 import { isChoice } from '../../schema/shape.js';
-import type { Model } from './model.js';
-import { chosenBy, listOf, parameterSource } from './model.js';
+import { chosenBy, listOf, type Model, parameterSource } from './model.js';
 import { isFree } from './permissions.js';
 import { setAt } from './scripts/compose.js';
-import { entriesOf } from './scripts/expectations.js';
+import { listIn } from './scripts/expectations.js';
 
 /** What the guard has to know of these resources and calls. */
 export function bindingsOf(model: Model, resources: readonly Resource[], calls: readonly Call[]): Bindings {
@@ -121,7 +118,7 @@ function resourceBinding(model: Model, resource: Resource): ResourceBinding {
     calls.map((call) => call && templateOf(model, call, resource)).find(Boolean);
   const read = first([model.closeUpOf(resource), ...views, hunch?.read].filter((call) => call?.key));
   // The entries of a list of parents are the parents, although their children show in them.
-  const own = views.filter((view) => entriesOf(view));
+  const own = views.filter((view) => listIn(view));
   const deleter = resource.delete.find((call) => !model.isBroken(call)) ?? hunch?.delete;
   const before = (deleter?.after ?? []).flatMap((name) => model.named(name, resource) ?? []).filter(({ key }) => key);
   const remove = [...before, deleter].map((call) => call && templateOf(model, call, resource));
@@ -162,9 +159,7 @@ export function templateOf(model: Model, call: Call, resource: Resource): CallTe
 /** The booleans and enums that have been seen to be fields of a resource, or to select by one. */
 export function fieldNames(model: Model, resource: Resource): string[] {
   const choices = callsOf(resource).flatMap((call) => {
-    const labels = [...(call.sets ?? []).map(readSetter), ...(call.filters ?? []).map(readFilter)].map(
-      ({ parameter }) => parameter,
-    );
+    const labels = [...(call.sets ?? []).map(readSetter), ...filtersIn(call)].map(({ parameter }) => parameter);
     const moves = call.name ? Object.keys(call.with ?? {}) : [];
     return [...labels, ...moves]
       .flatMap((label) => model.parameter(call, label) ?? [])

@@ -1,6 +1,5 @@
 import type { Operation } from '../../contract/operations.js';
-import type { Call, Resource } from '../../contract/types.js';
-import { callsOf, nameOf, operationOf, ROLES } from '../../contract/types.js';
+import { type Call, callsOf, createOf, nameOf, operationOf, type Resource, ROLES } from '../../contract/types.js';
 import { digest } from '../../core/digest.js';
 import type { Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
@@ -11,9 +10,8 @@ import { includesMode } from '../../plan/select.js';
 import type { ExecutionMode } from '../../plan/types.js';
 import { objectionTo } from '../../run/guard/rules.js';
 import { callBinding, fieldNames } from './bindings.js';
-import type { Law } from './laws/law.js';
-import type { Model } from './model.js';
-import { chosenBy, listOf } from './model.js';
+import type { AddScenario, Law } from './laws/law.js';
+import { chosenBy, listOf, type Model } from './model.js';
 import { isFree } from './permissions.js';
 import type { Commons } from './scripts/how.js';
 import { Script } from './scripts/script.js';
@@ -69,7 +67,7 @@ export class Compiler {
     const resources = [...model.resources.values()].sort(
       (a, b) => Number(model.stuck.has(b)) - Number(model.stuck.has(a)),
     );
-    const calls = [...resources.flatMap(callsOf), ...model.calls.filter(({ undoes }) => !undoes)].toSorted(
+    const calls = [...resources.flatMap(callsOf), ...model.looseCalls].toSorted(
       (a, b) => Number(b.key !== undefined) - Number(a.key !== undefined),
     );
     const distinct = uniqueBy(
@@ -87,27 +85,22 @@ export class Compiler {
           ROLES.indexOf(model.placeOf(a)?.role ?? 'create') - ROLES.indexOf(model.placeOf(b)?.role ?? 'create'),
       );
       for (const law of resource && this.#isRationed(resource) ? rationed : laws) {
-        for (const call of own)
-          law.ofCall?.(
-            call,
-            (name, mode, write) =>
-              this.add(this.#sectionFor(law, resource, call), `${nameOf(call)} ${name}`, mode, write),
-            model,
-          );
-        if (resource?.create[0])
-          law.ofResource?.(
-            resource,
-            (name, mode, write) => this.add(this.#sectionFor(law, resource), `${resource.name}: ${name}`, mode, write),
-            model,
-          );
+        for (const call of law.triesBroken ? own : model.unbroken(own))
+          law.ofCall?.(call, this.#adder(law, `${nameOf(call)} `, resource, call), model);
+        if (resource?.create[0]) law.ofResource?.(resource, this.#adder(law, `${resource.name}: `, resource), model);
       }
     }
     return this;
   }
 
-  /** Adds a scenario, less what the guard would not send. It gives the tests that are left. */
-  add(section: Section, name: string, mode: ExecutionMode, write: (script: Script) => void): Sketch[] {
-    if (!includesMode(this.#mode, { execution_mode: mode })) return [];
+  #adder(law: Law, prefix: string, resource: Resource | undefined, call?: Call): AddScenario {
+    return (name, write, mode = 'standard') =>
+      this.#add(this.#sectionFor(law, resource, call), prefix + name, mode, write);
+  }
+
+  /** Adds a scenario, less what the guard would not send. */
+  #add(section: Section, name: string, mode: ExecutionMode, write: (script: Script) => void): void {
+    if (!includesMode(this.#mode, { execution_mode: mode })) return;
     let scenario = oneLine(name, 120);
     for (let n = 2; this.#names.has(scenario); n++) scenario = `${oneLine(name, 120)} (${n})`;
     const script = new Script(this.#commons, this.#salt(scenario + this.#edition));
@@ -117,13 +110,12 @@ export class Compiler {
     const isCheck = (sketch: Sketch) =>
       sketch.law !== undefined || sketch === script.sketches.at(-1) || sketch.requirement !== undefined;
     const sketches = sendable.slice(0, sendable.findLastIndex(isCheck) + 1);
-    if (!this.#isWithinRation(sketches)) return [];
+    if (!this.#isWithinRation(sketches)) return;
     for (const sketch of sketches) Object.assign(sketch, { scenario, execution_mode: mode });
     for (const sketch of sketches.slice(0, -1).filter((each) => this.#mayBeDeclined(each))) sketch.set_up = true;
     this.#names.add(scenario);
     this.#kept.push(...script.kept);
     section.sketches.push(...sketches);
-    return sketches;
   }
 
   /** The shared records that some test needs, and then a section for each resource and each late phase. `thin` may take tests out first. */
@@ -229,7 +221,7 @@ export class Compiler {
       !model.isPiece(resource) &&
       !resource.create[0]?.amounts &&
       !model.permissions.disposable &&
-      model.standings.get(operationOf(resource.create[0] as Call))?.kind === 'works';
+      model.standings.get(operationOf(createOf(resource)))?.kind === 'works';
     return model.stuck.has(resource) || isUnread;
   }
 
@@ -248,7 +240,7 @@ export class Compiler {
   }
 }
 
-export const linksOf = ({ needs, checks, if_accepted, if_refused }: Sketch) =>
+const linksOf = ({ needs, checks, if_accepted, if_refused }: Sketch) =>
   [...needs, checks, if_accepted, if_refused].filter((other) => other !== undefined);
 
 export const categoryOf = (resource: Resource) =>

@@ -1,8 +1,7 @@
-import { placeholdersIn, readPlace, readSetter } from '../../contract/notation.js';
-import type { Operation, Parameter } from '../../contract/operations.js';
-import { parameterOf } from '../../contract/operations.js';
-import type { Call, Resource, Role } from '../../contract/types.js';
-import { callsOf, nameOf, operationOf } from '../../contract/types.js';
+import { soundsLikeCancelling } from '../../contract/draft/names.js';
+import { placeholdersIn, placesIn, readSetter } from '../../contract/notation.js';
+import { type Operation, type Parameter, parameterOf } from '../../contract/operations.js';
+import { type Call, callsOf, createOf, nameOf, operationOf, type Resource, type Role } from '../../contract/types.js';
 import { asText } from '../../core/json-text.js';
 import { best } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
@@ -24,6 +23,7 @@ export class Model {
   readonly operations: ReadonlyMap<string, Operation>;
   readonly permissions: Permissions;
   readonly resources = new Map<string, Resource>();
+  /** The calls that no resource lists: the loose ones, and those that bring a deleted record back. */
   calls: Call[] = [];
   reset: Call | undefined;
   readonly standings = new Map<string, Standing>();
@@ -35,10 +35,8 @@ export class Model {
   readonly hiding = new Set<Call>();
   /** How many entries each list had. */
   readonly sizes = new Map<Call, number>();
-  /** The fields that other calls draw on, of which a record that is made for those gets plenty. */
-  readonly drawn = new Map<Resource, Set<string>>();
-  /** Those of them that go down themselves, as a stock does and a capacity does not. */
-  readonly stocks = new Map<Resource, Set<string>>();
+  /** The fields that other calls draw on, of which a record that is made for those gets plenty. A stock goes down itself, and a room does not. */
+  readonly drawn = new Map<Resource, Map<string, 'stock' | 'room'>>();
   /** Where a record has numbers, but for those that count its changes. */
   readonly numbers = new Map<Resource, string[]>();
   /** Those of them that the server works out from the record's own fields. */
@@ -106,8 +104,27 @@ export class Model {
       this.standings.set(operationOf(call), { kind: 'works' });
   }
 
-  noteDrawn(resource: Resource, field: string): void {
-    this.drawn.set(resource, (this.drawn.get(resource) ?? new Set()).add(field));
+  noteDrawn(resource: Resource, field: string, as: 'stock' | 'room'): void {
+    const fields = this.drawn.get(resource) ?? new Map<string, 'stock' | 'room'>();
+    if (fields.get(field) !== 'stock') this.drawn.set(resource, fields.set(field, as));
+  }
+
+  get resourceCalls(): Call[] {
+    return [...this.resources.values()].flatMap(callsOf);
+  }
+
+  /** The calls that belong to no resource. */
+  get looseCalls(): Call[] {
+    return this.calls.filter((call) => !this.placeOf(call));
+  }
+
+  restoresOf(resource: Resource): Call[] {
+    return this.calls.filter((call) => call.undoes && this.placeOf(call)?.resource === resource);
+  }
+
+  /** The resource of a call that is known to have one. */
+  resourceOf(call: Call): Resource {
+    return this.placeOf(call)?.resource as Resource;
   }
 
   placeOf(call: Call): { resource: Resource; role: Role } | undefined {
@@ -117,11 +134,15 @@ export class Model {
   /** The call of that name: one of `near` or of its children first. */
   named(name: string, near?: Resource): Call | undefined {
     const find = (calls: readonly Call[]) => calls.find((call) => nameOf(call) === name);
-    return (near && find(callsOf(near))) ?? find(this.calls) ?? find([...this.resources.values()].flatMap(callsOf));
+    return (near && find(callsOf(near))) ?? find(this.calls) ?? find(this.resourceCalls);
   }
 
   isBroken(call: Call): boolean {
     return this.standings.get(operationOf(call))?.kind === 'broken';
+  }
+
+  unbroken(calls: readonly Call[]): Call[] {
+    return calls.filter((call) => !this.isBroken(call));
   }
 
   /** The resources whose keys a call takes besides its own record's, by parameter. */
@@ -176,7 +197,12 @@ export class Model {
 
   /** The calls that show a record, those that take its key first. */
   viewsOf({ read, list }: Resource): Call[] {
-    return [...read.filter(({ shows }) => shows), ...list].filter((call) => !this.isBroken(call));
+    return this.unbroken([...read.filter(({ shows }) => shows), ...list]);
+  }
+
+  /** The first view that takes neither a record's key nor a query. */
+  plainListOf(resource: Resource): Call | undefined {
+    return this.viewsOf(resource).find(({ key, query }) => !key && !query);
   }
 
   /** The view in which one record can be told from all else, if there is one. */
@@ -203,7 +229,18 @@ export class Model {
   hasParts(create: Call): boolean {
     const place = this.placeOf(create);
     const view = place && this.closeUpOf(place.resource);
-    return view?.shows?.some((shown) => readPlace(shown).where.includes('[0]')) ?? false;
+    return placesIn(view).some(({ where }) => where.includes('[0]'));
+  }
+
+  /** The deletes and the cancelling actions that a new record takes. */
+  endsOf({ delete: deletes, actions }: Resource): Call[] {
+    const cancels = actions.filter((call) => soundsLikeCancelling(this.op(call)));
+    return this.unbroken([...deletes, ...cancels]).filter(({ name, after }) => !name && !after?.length);
+  }
+
+  /** Whether an action comes straight after a call, and is named for cancelling. */
+  cancels(action: Call, call: Call): boolean {
+    return action.after?.at(-1) === nameOf(call) && soundsLikeCancelling(this.op(action));
   }
 
   isRemovable(resource: Resource): boolean {
@@ -248,4 +285,4 @@ export const listOf = (resource: Resource) =>
 
 /** A text that takes a key of ours without complaint may be any text. */
 export const looksLikeKey = ({ sense, label }: Parameter, owner: Resource): boolean =>
-  sense !== 'label' || chosenBy(owner.create[0] as Call) === label;
+  sense !== 'label' || chosenBy(createOf(owner)) === label;

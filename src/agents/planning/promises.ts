@@ -1,18 +1,14 @@
 import { asksForOne, barredBy, claimsOf, outlivedBy, saysItClears, sparesNone } from '../../contract/draft/claims.js';
-import type { Spellings } from '../../contract/draft/moves.js';
-import { finalStates, readStates, uncountedStates, unlistedMoves } from '../../contract/draft/moves.js';
+import { finalStates, readStates, type Spellings, uncountedStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { claimsOfMethod } from '../../contract/draft/routes.js';
-import { readMoves } from '../../contract/notation.js';
+import { readMoves, startOf, stateFieldOf } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
-import type { Call, Resource } from '../../contract/types.js';
-import { callsOf, nameOf, ROLES } from '../../contract/types.js';
+import { type Call, callsOf, createOf, nameOf, type Resource, ROLES } from '../../contract/types.js';
 import { compact } from '../../core/json.js';
-import { asText } from '../../core/json-text.js';
 import { uniqueBy } from '../../core/lists.js';
 import { folded, oneLine, words } from '../../core/text.js';
 import type { Model } from './model.js';
-import type { Change } from './scripts/changes.js';
-import { callsOn, changesOf, isMove, stateNames, targetOf } from './scripts/changes.js';
+import { type Change, callsOn, changesOf, movesState, stateNames, targetOf } from './scripts/changes.js';
 /** Adds to each call what its description promises. How the server behaved adds nothing, but can show a misreading. */
 export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
@@ -32,9 +28,7 @@ export function addClaims(model: Model): void {
     for (const child of model.childrenOf(resource)) {
       const { name } = child;
       const own = callsOf(child).map((call) => model.op(call));
-      const nouns = own
-        .filter(({ noun }) => noun !== model.op(resource.create[0] as Call).noun)
-        .map(({ title }) => title);
+      const nouns = own.filter(({ noun }) => noun !== model.op(createOf(resource)).noun).map(({ title }) => title);
       const said = (read: (op: Operation, noun: string) => string | undefined, call: Call) =>
         [name, ...nouns].map((noun) => read(model.op(call), noun)).find(Boolean);
       for (const call of resource.delete)
@@ -47,7 +41,7 @@ export function addClaims(model: Model): void {
     }
     for (const call of resource.actions) {
       const first = model.named(call.after?.at(-1) ?? '', resource);
-      for (const { name, label } of first && isMove(resource, nameOf(first)) ? model.op(first).parameters : [])
+      for (const { name, label } of first && movesState(resource, nameOf(first)) ? model.op(first).parameters : [])
         if (label !== first?.key) promise(call, compact({ [`clears ${name}`]: saysItClears(model.op(call), name) }));
     }
     for (const part of resource.actions.filter((each) => model.op(each).guess === 'create'))
@@ -75,12 +69,7 @@ export function addClaims(model: Model): void {
       .filter((list) => !model.op(list).parameters.some(({ kind }) => kind === 'flag'))
       .map((list): [Call, string[]] => [list, []]);
     for (const [view, numbers] of [...(model.tallies.get(resource) ?? []), ...lists]) {
-      const states = uncountedStates(
-        model.op(view),
-        spellingsOf(model, resource),
-        asText(resource.states.start ?? ''),
-        numbers,
-      );
+      const states = uncountedStates(model.op(view), spellingsOf(model, resource), startOf(resource), numbers);
       promise(view, Object.fromEntries([...states].map(([state, words]) => [`leaves out ${state}`, words])));
     }
   }
@@ -138,8 +127,8 @@ const isOption = ({ name, takes }: Call) => name !== undefined && takes === unde
 
 /** A state that is true or false goes by the name of its field, as in "an open poll". */
 function spellingsOf(model: Model, resource: Resource): Spellings {
-  const reached = [asText(resource.states?.start ?? ''), ...readMoves(resource.states).map(({ to }) => to)];
-  const flag = words(asText(resource.states?.field ?? '')).at(-1) ?? '';
+  const reached = [startOf(resource), ...readMoves(resource.states).map(({ to }) => to)];
+  const flag = words(stateFieldOf(resource)).at(-1) ?? '';
   const all = uniqueBy([...reached, ...stateNames(model, resource)], folded);
   return new Map(all.map((state) => [state, state === 'true' ? flag : state === 'false' ? `un${flag}` : state]));
 }

@@ -47,12 +47,12 @@ export const protocol: Law = {
     const op = model.op(call);
     const isOptional = op.parameters.length > 0 && !op.parameters.some(({ required }) => required);
     if (!isOptional || op.sounds !== 'reads' || op.action !== undefined || call.key !== undefined) return;
-    if (op.tool.http || !isFree(op, model.permissions) || model.isBroken(call)) return;
-    scenario('needs no arguments', 'standard', (script) => {
+    if (op.tool.http || !isFree(op, model.permissions)) return;
+    scenario('needs no arguments', (script) => {
       const name = 'accepts a call with no "arguments"';
       const test = script.send(call, {}, { name, mode: 'edge_case', omit_arguments: true, law: 'no-arguments' });
       // The call that is known to work has arguments, so the tool needs more than its schema says.
-      if (Object.keys(test.parameters).length > 0) script.sketches.length = 0;
+      if (Object.keys(test.parameters).length > 0) script.drop();
     });
   },
 };

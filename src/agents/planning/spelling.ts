@@ -1,10 +1,7 @@
-import { aboutRecord, readAmount, readFilter, readMoves, readSetter, roomOf } from '../../contract/notation.js';
-import type { Operation } from '../../contract/operations.js';
-import { parameterOf } from '../../contract/operations.js';
-import type { Mistake } from '../../contract/source.js';
-import { refuseAny, whereIn } from '../../contract/source.js';
-import type { Call, Contract, ContractResource } from '../../contract/types.js';
-import { nameOf, operationOf } from '../../contract/types.js';
+import { aboutRecord, amountsOf, readFilter, readMoves, readSetter, roomOf } from '../../contract/notation.js';
+import { type Operation, parameterOf } from '../../contract/operations.js';
+import { type Mistake, refuseAny, whereIn } from '../../contract/source.js';
+import { type Call, type Contract, type ContractResource, nameOf, operationOf } from '../../contract/types.js';
 import type { Location } from '../../core/documents/problems.js';
 import { nodesOf } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
@@ -87,9 +84,7 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
     ...[roomOf(call)?.of, roomOf(call)?.by].map((label): Use => [label, 'fills']),
     ...keysOf(call.with, 'with'),
     ...keysOf(call.takes, 'takes'),
-    ...(call.amounts ?? []).flatMap(
-      (amount, i) => readAmount(amount).by?.map((label): Use => [label, 'amounts', i]) ?? [],
-    ),
+    ...amountsOf(call).flatMap(({ by }, i) => by?.map((label): Use => [label, 'amounts', i]) ?? []),
     ...itemsOf(
       sets?.map((setter) => readSetter(setter).parameter),
       'sets',

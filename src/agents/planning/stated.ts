@@ -133,7 +133,7 @@ export function contractOf(model: Model, server: string, stated: Contract = {}):
   const untried = (stated.calls ?? []).filter(
     (call) => model.operations.has(operationOf(call)) && !model.named(nameOf(call)),
   );
-  const calls = [...model.calls.filter((call) => !model.placeOf(call)).map(written), ...untried];
+  const calls = [...model.looseCalls.map(written), ...untried];
   const contract = {
     contract: CONTRACT_VERSION,
     server,

@@ -255,9 +255,9 @@ export class Leads {
       /^(from|to|source|src|destination|dest|target)$/.test(parameter.name) &&
       (op.guess === 'move' || op.guess === 'copy');
     if (!isPlace(parameter) && !isEnd) return undefined;
-    const makers = this.#creators.filter((creator) => creator.guess && placeOf(creator));
+    const makers = this.#creators.filter((creator) => creator.guess && chosenPathOf(creator));
     if (makers.length === 0) return undefined;
-    if (isMaker && parameter === placeOf(op)) return [];
+    if (isMaker && parameter === chosenPathOf(op)) return [];
     const isOfFolders =
       parameter.sense === 'folder' ||
       /\b(dir|director|folder)/.test(op.noun) ||
@@ -268,7 +268,7 @@ export class Leads {
 }
 
 /** The path that a create chooses. */
-export const placeOf = ({ parameters, action }: Operation) =>
+export const chosenPathOf = ({ parameters, action }: Operation) =>
   // An action that adds to a list, such as the tags of a file, makes no file.
   action !== undefined && !parameters.some((each) => each.kind === 'text' && !each.list && !isPlace(each))
     ? undefined

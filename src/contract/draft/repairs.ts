@@ -34,7 +34,7 @@ const GUESSES: [RegExp, Json][] = [
 ];
 
 /** Whether a refusal speaks of this parameter. */
-export function isNamedIn(message: string, { name }: Parameter): boolean {
+export function speaksOf(message: string, { name }: Parameter): boolean {
   const spelt = words(name).map(escapeRegExp).join('[ _-]?');
   return spelt !== '' && new RegExp(`(?<![\\p{L}\\p{N}])${spelt}(?![\\p{L}\\p{N}])`, 'iu').test(message);
 }
@@ -69,7 +69,7 @@ export function repairsFor(
   offers: readonly Offer[],
 ): Repair[] {
   const message = said.slice(0, 2000);
-  const named = open.filter((parameter) => isNamedIn(message, parameter));
+  const named = open.filter((parameter) => speaksOf(message, parameter));
   const filled = open.filter((parameter) => sent.has(parameter));
   const suspects = named.some((parameter) => sent.has(parameter))
     ? named.filter((parameter) => sent.has(parameter))

@@ -81,7 +81,7 @@ function readProposal(answer: Json, model: Model): Contract {
 }
 
 function learntFor({ call, role }: Stated, { model }: Study): Call | undefined {
-  const all = [...[...model.resources.values()].flatMap(callsOf), ...model.calls];
+  const all = [...model.resourceCalls, ...model.calls];
   return all.find((each) => operationOf(each) === operationOf(call) && (!role || model.placeOf(each)?.role === role));
 }
 

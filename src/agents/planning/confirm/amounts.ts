@@ -1,12 +1,10 @@
 import { saysItAdds, saysItDraws, soundsCounted } from '../../../contract/draft/claims.js';
 import { factorsAmong, isLog, soundsSummed } from '../../../contract/draft/names.js';
 import { GREATEST_AMOUNT } from '../../../contract/draft/values.js';
-import type { Amount } from '../../../contract/notation.js';
-import { lastName, readPlace, writeAmount } from '../../../contract/notation.js';
-import type { Call, Resource, Role } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Amount, lastName, readPlace, writeAmount } from '../../../contract/notation.js';
+import { type Call, createOf, nameOf, type Resource, type Role } from '../../../contract/types.js';
 import type { Prober } from '../prober.js';
-import { castFor, isMove } from '../scripts/changes.js';
+import { castFor, movesState } from '../scripts/changes.js';
 import { inputsOf, numbersFrom, quantitiesOf } from '../scripts/quantities.js';
 import type { Fixture, Sketch } from '../scripts/sketch.js';
 import { glance } from './glance.js';
@@ -60,8 +58,7 @@ export function noteDraws(
         ([, { value }]) => Number.isInteger(value) && Number(value) > was && Number(value) - was <= GREATEST_AMOUNT,
       ) ?? [];
     const source = place?.field ?? capacity;
-    if (source && number < was) model.noteDrawn(resource, source);
-    if (place && number < was) model.stocks.set(resource, (model.stocks.get(resource) ?? new Set()).add(place.field));
+    if (source && number < was) model.noteDrawn(resource, source, place ? 'stock' : 'room');
   }
 }
 
@@ -75,8 +72,8 @@ export async function measureAmounts(study: Study, resource: Resource): Promise<
     (model.numbers.get(owner)?.length ?? 0) > 0 ||
     owner.read.some(({ shows }) => !shows) ||
     (model.closeUpOf(owner)?.key !== undefined && !model.closeUpOf(owner)?.at) ||
-    model.parentsOf(owner.create[0] as Call).some(([, parent]) => hasNumbers(parent));
-  const isChild = model.parentsOf(resource.create[0] as Call).some(([, parent]) => model.numbers.get(parent)?.length);
+    model.parentsOf(createOf(owner)).some(([, parent]) => hasNumbers(parent));
+  const isChild = model.parentsOf(createOf(resource)).some(([, parent]) => model.numbers.get(parent)?.length);
   const linkedBy = ({ after = [] }: Call) =>
     after
       .flatMap((name) => model.named(name, resource) ?? [])
@@ -85,7 +82,8 @@ export async function measureAmounts(study: Study, resource: Resource): Promise<
   const calls = [
     ...resource.create,
     ...resource.actions.filter(
-      (call) => takesNumber(call) || ((isChild || linkedBy(call).some(hasNumbers)) && isMove(resource, nameOf(call))),
+      (call) =>
+        takesNumber(call) || ((isChild || linkedBy(call).some(hasNumbers)) && movesState(resource, nameOf(call))),
     ),
   ].filter((call) => {
     const owners = [

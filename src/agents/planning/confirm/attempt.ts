@@ -1,7 +1,7 @@
 import { mentions, sentencesOf } from '../../../contract/draft/claims.js';
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import type { Offer, Repair } from '../../../contract/draft/repairs.js';
-import { isNamedIn, namesOption, repairsFor } from '../../../contract/draft/repairs.js';
+import { namesOption, repairsFor, speaksOf } from '../../../contract/draft/repairs.js';
 import { placeholdersIn, readSetter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
 import { parameterOf } from '../../../contract/operations.js';
@@ -63,7 +63,7 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
       return parameter && !parameter.required && parameter.label !== call.marker && sketch.values?.has(parameter.label);
     });
     const named = optional.filter((setter) =>
-      isNamedIn(message, parameterOf(op, readSetter(setter).parameter) as Parameter),
+      speaksOf(message, parameterOf(op, readSetter(setter).parameter) as Parameter),
     );
     if (optional.length > 0)
       call.sets = call.sets?.filter((setter) => !(named.length > 0 ? named : optional).includes(setter));
@@ -190,7 +190,7 @@ async function confirmSetUp({ model, script, prober }: Study, name: string): Pro
   if (!op || model.named(name)) return;
   const call = compact({ tool: op.tool.name, action: op.action });
   model.calls.push(call);
-  if ((await prober?.run(script.prepare({ tool: '', after: [name] }, undefined)[0] as Sketch))?.kind === 'works')
+  if ((await prober?.run(script.prepare([name])[0] as Sketch))?.kind === 'works')
     model.standings.set(name, { kind: 'works' });
 }
 
@@ -205,7 +205,7 @@ export function noteFailure(study: Study, call: Call, trial: Trial): void {
   const open = op.parameters.filter(
     ({ label, given }) => label !== call.key && given === undefined && field(call.with, label) === undefined,
   );
-  const named = trial.kind === 'refused' ? open.find((parameter) => isNamedIn(trial.message, parameter)) : undefined;
+  const named = trial.kind === 'refused' ? open.find((parameter) => speaksOf(trial.message, parameter)) : undefined;
   const [only, other] = open.filter(({ required }) => required);
   const suspect = named ?? (other || trial.kind !== 'refused' ? undefined : only);
   const isSwitch =

@@ -1,7 +1,6 @@
-import type { Room } from '../../../contract/notation.js';
-import { writeRoom } from '../../../contract/notation.js';
+import { type Room, writeRoom } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
+import { type Call, createOf, type Resource } from '../../../contract/types.js';
 import { fits } from '../../../schema/fits.js';
 import type { How } from '../scripts/how.js';
 import { roomFor, SMALL_ROOM, unitsOf } from '../scripts/rooms.js';
@@ -17,18 +16,18 @@ export async function findCapacities(study: Study, resource: Resource): Promise<
   );
   for (const call of model.stuck.has(resource) ? [] : calls)
     for (const [of, owner] of model.parentsOf(call).filter(([, each]) => each !== resource && !model.stuck.has(each))) {
-      const sizes = [...model.settersOf(owner.create[0] as Call)].filter(
+      const sizes = [...model.settersOf(createOf(owner))].filter(
         ([name, { kind, sense, list, item }]) =>
           kind === 'number' &&
           sense !== 'key' &&
           !list &&
           fits(item, SMALL_ROOM) &&
           fits(item, SMALL_ROOM + 3) &&
-          !model.stocks.get(owner)?.has(name),
+          model.drawn.get(owner)?.get(name) !== 'stock',
       );
       for (const [field, { item }] of sizes.slice(0, 2)) {
         call.fills ??= await roomBy(study, call, { field, of }, Math.min(AMPLE, item.maximum ?? AMPLE));
-        if (call.fills?.startsWith(`${field} of ${of}`)) model.noteDrawn(owner, field);
+        if (call.fills?.startsWith(`${field} of ${of}`)) model.noteDrawn(owner, field, 'room');
       }
     }
   await study.prober?.tidy();

@@ -1,11 +1,10 @@
-import { makesFolders, mayCreate, placeOf } from '../../../contract/draft/leads.js';
+import { chosenPathOf, makesFolders, mayCreate } from '../../../contract/draft/leads.js';
 import { pagingOf } from '../../../contract/draft/lists.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import type { JsonNode, JsonObject } from '../../../core/json.js';
-import { field, nodesOf, pick } from '../../../core/json.js';
+import { type Call, createOf, type Resource } from '../../../contract/types.js';
+import { field, type JsonNode, type JsonObject, nodesOf, pick } from '../../../core/json.js';
 import { folded, words } from '../../../core/text.js';
 import { saysNotFound } from '../../../mcp/reply.js';
 import { readRecords } from '../../../run/guard/listing.js';
@@ -13,8 +12,7 @@ import { hasMarker } from '../../../run/guard/lookout.js';
 import { chosenBy } from '../model.js';
 import { isLicensed } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { labelOf } from '../scripts/sketch.js';
+import { type Fixture, labelOf } from '../scripts/sketch.js';
 import { findDerived, gauges, measureAmounts, noteDraws } from './amounts.js';
 import { noteFailure } from './attempt.js';
 import { findCapacities } from './capacities.js';
@@ -45,7 +43,7 @@ export async function confirm(study: Study): Promise<void> {
   for (const op of study.open) if (!creators.includes(op)) study.made.set(op, undefined);
   // Words go first, and folders before the files that go into them.
   const rank = (op: Operation) =>
-    (op.guess ? 0 : 4) + (op.guess === 'append' ? 2 : 0) + (placeOf(op) && makesFolders(op) ? 0 : 1);
+    (op.guess ? 0 : 4) + (op.guess === 'append' ? 2 : 0) + (chosenPathOf(op) && makesFolders(op) ? 0 : 1);
   const pending = creators.toSorted((a, b) => rank(a) - rank(b));
   while (pending.length > 0 && !study.prober?.guard.writes.halt) {
     const op = study.takeNext(pending);
@@ -232,16 +230,16 @@ async function noteSharing(study: Study, first: Fixture): Promise<void> {
 async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
   const { model, script } = study;
   const { read, list } = model.hunches.get(fixture.resource) ?? {};
-  const creator = model.op(fixture.made.call as Call);
+  const creator = model.op(fixture.create);
   const key = study.prober?.filled(`\${${fixture.variable}}`);
-  const isGiven = fixture.made.call?.id !== undefined && chosenBy(fixture.made.call) === undefined;
+  const isGiven = fixture.create.id !== undefined && chosenBy(fixture.create) === undefined;
   const isPlain = (view: Call) =>
     model.op(view).noun === creator.noun &&
     model.op(view).parameters.every(({ required, label }) => !required || label === view.key);
   if (
     read &&
     isPlain(read) &&
-    (isGiven || model.parameter(read, read.key)?.name === lastName(chosenBy(fixture.made.call as Call) ?? '')) &&
+    (isGiven || model.parameter(read, read.key)?.name === lastName(chosenBy(fixture.create) ?? '')) &&
     key !== undefined
   ) {
     const trial = await study.prober?.run(script.send(read, { on: fixture }));
@@ -255,14 +253,14 @@ async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
     const [view, seen] = [model.closeUpOf(parent.resource), await glance(study, parent)];
     const isTheirs = ({ path, value }: JsonNode) =>
       Array.isArray(value) && creator.noun.split(' ').includes(stemOf(folded(String(path.at(-1)))));
-    if (!view?.key || !fixture.made.call?.marker || !nodesOf(seen?.reply.response ?? null).some(isTheirs)) continue;
+    if (!view?.key || !fixture.create.marker || !nodesOf(seen?.reply.response ?? null).some(isTheirs)) continue;
     return model.keep({ ...readerOfParent(view, parent.resource), shows: [] }, fixture.resource, 'list');
   }
-  if (!list || !isPlain(list) || fixture.resource.read.length > 0 || !fixture.made.call?.marker) return;
+  if (!list || !isPlain(list) || fixture.resource.read.length > 0 || !fixture.create.marker) return;
   const reply = await study.prober?.reply(script.send(list, { on: fixture }));
   const { entries = [] } = reply ? readRecords(reply, []) : {};
   const showsSuch =
-    entries.length === 0 || entries.some(({ fields }) => fields && lastName(fixture.made.call?.marker ?? '') in fields);
+    entries.length === 0 || entries.some(({ fields }) => fields && lastName(fixture.create.marker ?? '') in fields);
   if (reply && entries.length < 5 && showsSuch && model.op(list).guess === 'list')
     model.keep(Object.assign(list, { shows: [] }), fixture.resource, 'list');
 }
@@ -271,9 +269,7 @@ async function confirmLists(study: Study, resource: Resource): Promise<void> {
   const { model, script, prober } = study;
   // The list of a parent may show its children too, but it filters and pages by the parents.
   const isOfParent = ({ tool }: Call) =>
-    model
-      .parentsOf(resource.create[0] as Call)
-      .some(([, { list }]) => list.some((each) => each.tool === tool && !each.action));
+    model.parentsOf(createOf(resource)).some(([, { list }]) => list.some((each) => each.tool === tool && !each.action));
   for (const list of resource.list.filter(isOfParent)) delete list.paging;
   const lists = resource.list.filter(
     (list) =>

@@ -1,4 +1,4 @@
-import { isPlace, makesFolders, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
+import { chosenPathOf, isPlace, makesFolders, mayBeKey } from '../../../contract/draft/leads.js';
 import { hasSameForm, leadsElsewhere } from '../../../contract/draft/parameters.js';
 import { endingFor, rootsIn, withGoverning } from '../../../contract/draft/repairs.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
@@ -42,7 +42,9 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
         hasSameForm(taker.parameter, parameter),
     );
   const path =
-    op.guess === 'append' || field(call.with, placeOf(op)?.label ?? '') !== undefined ? undefined : placeOf(op);
+    op.guess === 'append' || field(call.with, chosenPathOf(op)?.label ?? '') !== undefined
+      ? undefined
+      : chosenPathOf(op);
   const own = op.parameters.filter((parameter) => parameter.required && !parameter.refers && isOpen(parameter));
   // A number that a parent was made with is one of its fields, which this call sets again.
   const isAmount = ({ kind, name }: Parameter) =>
@@ -100,7 +102,8 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
 function isKin(study: Study, op: Operation, other: Operation): boolean {
   const [stated, its] = [study.statedOf(op)?.resource, study.statedOf(other)?.resource];
   if (stated || its) return stated === its;
-  if (placeOf(op) && placeOf(other)) return makesFolders(op) === makesFolders(other) && other.guess !== 'append';
+  if (chosenPathOf(op) && chosenPathOf(other))
+    return makesFolders(op) === makesFolders(other) && other.guess !== 'append';
   return (
     op.guess !== undefined &&
     other.guess !== undefined &&
@@ -136,7 +139,8 @@ function draftPath(study: Study, call: Call, path: Parameter): void {
   const name = `$new${makesFolders(op) ? '' : endingFor(op, path)}`;
   const ending = path.item.pattern && !fits(path.item, name.replace('$new', 'uat-abc1')) ? '$new' : name;
   const [, folder] =
-    [...study.made].find(([other, made]) => made && placeOf(other) && makesFolders(other) && !makesFolders(op)) ?? [];
+    [...study.made].find(([other, made]) => made && chosenPathOf(other) && makesFolders(other) && !makesFolders(op)) ??
+    [];
   const mayDelete = study.open.some((other) => other.guess === 'delete' && other.parameters.some(isPlace));
   const [root] = rootsIn(study.offers);
   const start =
@@ -185,8 +189,8 @@ export function isAbout(study: Study, op: Operation, creator: Operation): boolea
   return (
     op.noun === '' ||
     op.noun === creator.noun ||
-    (placeOf(creator) !== undefined &&
-      study.leads.about(op).every(placeOf) &&
+    (chosenPathOf(creator) !== undefined &&
+      study.leads.about(op).every(chosenPathOf) &&
       !study.open.some((other) => other.guess === 'delete' && op.guess === 'delete' && other.noun === creator.noun) &&
       !op.parameters.some((each) => each.kind === 'text' && each.list && !isPlace(each)))
   );

@@ -34,7 +34,7 @@ export function draftEffect(
   record: Json | undefined,
 ): void {
   const op = study.model.op(call);
-  const create = fixture.made.call as Call;
+  const create = fixture.create;
   const texts = others.filter(({ kind, required, needed }) => kind === 'text' && (required || needed));
   const old = texts.find(({ sense }) => sense === 'old');
   const value = texts.find((each) => each !== old);
@@ -109,11 +109,11 @@ export async function roleByEffect(
   const hasChanged =
     before !== undefined && after !== undefined && !isSame(before, after, fixture.resource.volatile ?? []);
   const [first] = written;
-  if (isGone && first && !call.effect && chosenBy(fixture.made.call as Call) && first.required) {
+  if (isGone && first && !call.effect && chosenBy(fixture.create) && first.required) {
     call.effect = { does: 'moves', value: first.label };
     call.with = {
       ...call.with,
-      [first.label]: field(fixture.made.call?.with, chosenBy(fixture.made.call as Call) ?? '') ?? '$new',
+      [first.label]: field(fixture.create.with, chosenBy(fixture.create) ?? '') ?? '$new',
     };
   }
   if (call.effect?.does === 'moves' && op.guess === undefined && after !== undefined) call.effect.does = 'copies';

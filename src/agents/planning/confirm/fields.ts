@@ -1,24 +1,29 @@
 import { markIn } from '../../../contract/draft/values.js';
-import { lastName, literal, readPlace, readSetter, TEXT, writePlace, writeSetter } from '../../../contract/notation.js';
+import {
+  lastName,
+  literal,
+  placeIn,
+  readPlace,
+  readSetter,
+  TEXT,
+  writePlace,
+  writeSetter,
+} from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { operationOf } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { compact, field, leavesOf, nodesOf, pick } from '../../../core/json.js';
+import { type Call, operationOf, type Resource } from '../../../contract/types.js';
+import { compact, field, type Json, leavesOf, nodesOf, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import { isChoice } from '../../../schema/shape.js';
 import { listOf } from '../model.js';
 import { maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import { placeIn } from '../scripts/expectations.js';
+import { hasWord } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { isSettable, settersFor } from './creators.js';
-import type { Glance } from './glance.js';
-import { glance } from './glance.js';
+import { type Glance, glance } from './glance.js';
 import { factsOf, sight } from './sightings.js';
 import type { Study } from './study.js';
-import { hasWord } from './ways.js';
 
 /** Whether an optional boolean or enum shows in a record: under its name, or as one of its options. */
 function isField(

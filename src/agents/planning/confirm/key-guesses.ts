@@ -28,7 +28,7 @@ export async function keyGuesses(
   lists: readonly Seen[],
 ): Promise<Guessed[]> {
   const prober = study.prober as Prober;
-  const call = fixture.made.call as Call;
+  const call = fixture.create;
   const label = labelOf(fixture);
   const values = [...(fixture.made.values ?? [])].map(([own, value]) => [own, prober.filled(value)] as const);
   const marker = label && {
@@ -131,7 +131,7 @@ export function fallbackKey(
   guesses: readonly Guessed[],
   lists: readonly Seen[],
 ): Guessed | undefined {
-  const call = fixture.made.call as Call;
+  const call = fixture.create;
   const takers = study
     .takersOf(study.model.op(call))
     .filter(({ strong }) => strong)

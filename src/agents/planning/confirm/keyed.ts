@@ -3,9 +3,8 @@ import { gateOf } from '../../../contract/draft/parameters.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { readName } from '../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource, Role } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { field } from '../../../core/json.js';
+import type { Resource, Role } from '../../../contract/types.js';
+import { field, type Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { folded, words } from '../../../core/text.js';
@@ -13,8 +12,8 @@ import { isSame } from '../../../criteria/sameness.js';
 import { chosenBy } from '../model.js';
 import { isFree, isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { ancestorsOf } from '../scripts/sketch.js';
+import { hasWord } from '../scripts/expectations.js';
+import { ancestorsOf, type Fixture } from '../scripts/sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
 import { aimAtNewKey, draftEffect, isStateChange, peersIn, roleByEffect, settersIn } from './effects.js';
@@ -23,15 +22,13 @@ import { glance } from './glance.js';
 import { inherit } from './inherit.js';
 import { canTake, isUnrepeatable } from './keys.js';
 import { factsOf, recognises, sight } from './sightings.js';
-import type { Study } from './study.js';
-import { keyShaped } from './study.js';
-import { hasWord } from './ways.js';
+import { keyShaped, type Study } from './study.js';
 
 /** The operations that may be given a record's key, each with the parameter for it. */
 export function takersFor(study: Study, fixture: Fixture) {
   const { model } = study;
   const { resource } = fixture;
-  const creator = model.op(fixture.made.call as Call);
+  const creator = model.op(fixture.create);
   const key = study.prober?.filled(`\${${fixture.variable}}`) as string | number;
   const isOwnName = ({ name }: Parameter) => study.keyNames.get(name)?.has(resource);
   const all = resource.create.flatMap((call) => study.takersOf(model.op(call)));
@@ -119,7 +116,7 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     !other || [fixture, ...ancestorsOf(fixture)].some((each) => each.resource === other);
   const isDelete =
     op.guess === 'delete' &&
-    isAbout(study, op, model.op(fixture.made.call as Call)) &&
+    isAbout(study, op, model.op(fixture.create)) &&
     keyShaped(op).every((each) => isOwn(study.resourceOf(op, each))) &&
     peersIn(op, study.callFor(op, parameter), fixture).length === 0;
   const call = model.place(
@@ -164,7 +161,7 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
       : (texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0] ?? others.find(isShownFlag));
   const write = () => script.send(call, { on: fixture, fill: probe && [probe.label] });
   let trial = strong ? await attempt(study, call, write) : await prober.run(write());
-  const create = fixture.made.call as Call;
+  const create = fixture.create;
   const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');
   const [peer] = chosenBy(create) ? peersIn(op, call, fixture) : [];
   // Of two texts, the first may have to be in the record. A second key may have to be one that is free.

@@ -1,11 +1,9 @@
-import { isPlace, mayBeKey, placeOf } from '../../../contract/draft/leads.js';
+import { chosenPathOf, isPlace, mayBeKey } from '../../../contract/draft/leads.js';
 import { filtersOf, isPageCount, isTotal, pagingOf, sortsBy } from '../../../contract/draft/lists.js';
 import { daysFrom, markIn } from '../../../contract/draft/values.js';
-import type { Filter } from '../../../contract/notation.js';
-import { lastName, literal, writeFilter } from '../../../contract/notation.js';
+import { type Filter, lastName, literal, stateFieldOf, writeFilter } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { operationOf } from '../../../contract/types.js';
+import { type Call, operationOf, type Resource } from '../../../contract/types.js';
 import { compact, field, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
@@ -16,10 +14,9 @@ import { readRecords } from '../../../run/guard/listing.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import { entriesOf, presence } from '../scripts/expectations.js';
+import { listIn, presence } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { ancestorsOf, labelOf } from '../scripts/sketch.js';
+import { ancestorsOf, type Fixture, labelOf } from '../scripts/sketch.js';
 import { plainListOf, readerOfParent } from './creators.js';
 import { inherit } from './inherit.js';
 import type { Study } from './study.js';
@@ -29,7 +26,7 @@ const MOST_BLIND = 8;
 /** The calls that may show a record among others: plain lists, searches for its marker, and the readers of its parents. */
 export function listCandidates(study: Study, fixture: Fixture): Call[] {
   const { model } = study;
-  const create = fixture.made.call as Call;
+  const create = fixture.create;
   const creator = model.op(create);
   const parents = ancestorsOf(fixture).map(({ resource }) => resource);
   const plain = plainListOf(study, creator);
@@ -40,7 +37,7 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
         (other) => other.guess && other.noun !== creator.noun && !parents.includes(study.made.get(other) as Resource),
       ) &&
     op.noun !== creator.noun &&
-    !(placeOf(creator) && op.parameters.some(isPlace));
+    !(chosenPathOf(creator) && op.parameters.some(isPlace));
   const listers = study.listersOf(creator);
   const near = listers.filter((op) => op.noun === creator.noun);
   const ops = [...near, ...listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
@@ -95,8 +92,8 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
     ];
   });
   const inParents = [...new Set([...fixture.parents.values()].map(({ resource }) => resource))].flatMap((parent) =>
-    parent.read
-      .filter((call) => !model.isBroken(call))
+    model
+      .unbroken(parent.read)
       .slice(0, 3)
       .map((view) => readerOfParent(view, parent)),
   );
@@ -165,7 +162,7 @@ export async function confirmList(
       kind === 'choice' && (sense === 'state' || item.enum?.includes(asText(resource?.states?.start ?? ''))),
   );
   if (state && resource?.states && !filters.some(({ parameter }) => parameter === state.label))
-    filters.push({ parameter: state.label, how: 'is', field: asText(resource.states.field ?? '') });
+    filters.push({ parameter: state.label, how: 'is', field: stateFieldOf(resource) });
   const flag = open.parameters.find(({ kind, name }) => kind === 'flag' && name === resource?.states?.field);
   if (flag && !filters.some(({ parameter }) => parameter === flag.label))
     filters.push({ parameter: flag.label, how: 'is', field: flag.name });
@@ -183,13 +180,13 @@ export async function confirmList(
   if (!paging.size) {
     // With no pages, a total is the length of the list, and follows its filters.
     const whole =
-      on && entriesOf(list) && filters.length > 0 && !list.query && (await prober.reply(script.send(list, { on })));
+      on && listIn(list) && filters.length > 0 && !list.query && (await prober.reply(script.send(list, { on })));
     const total =
       whole &&
       outerOf(whole).find(
         ({ name, at }) =>
           (isTotal(name) || name === 'count') &&
-          prober.confirms(`${at} equals the count of ${entriesOf(list)?.list}`, whole),
+          prober.confirms(`${at} equals the count of ${listIn(list)?.list}`, whole),
       )?.at;
     if (paging.offset || total) list.paging = paging.offset ? paging : { total: total || undefined };
     return;

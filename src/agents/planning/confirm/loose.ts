@@ -1,9 +1,7 @@
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
-import type { Repair } from '../../../contract/draft/repairs.js';
-import { feedsFor, rootsIn } from '../../../contract/draft/repairs.js';
+import { feedsFor, type Repair, rootsIn } from '../../../contract/draft/repairs.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
-import { callsOf, nameOf, operationOf } from '../../../contract/types.js';
+import { type Call, nameOf, operationOf } from '../../../contract/types.js';
 import { field, isObject, nodesOf } from '../../../core/json.js';
 import { formatPath } from '../../../core/path.js';
 import type { Reply } from '../../../mcp/reply.js';
@@ -34,12 +32,8 @@ export async function gatherOffers(study: Study): Promise<void> {
 /** The operations that belong to no resource. Those that may write come last, since they may change anything. */
 export async function confirmLoose(study: Study): Promise<void> {
   const { model } = study;
-  const placed = new Set([...model.resources.values()].flatMap(callsOf).map(operationOf));
-  const needed = new Set(
-    [...model.resources.values()]
-      .flatMap(callsOf)
-      .flatMap(({ takes = {} }) => Object.values(takes).map(({ from }) => from)),
-  );
+  const placed = new Set(model.resourceCalls.map(operationOf));
+  const needed = new Set(model.resourceCalls.flatMap(({ takes = {} }) => Object.values(takes).map(({ from }) => from)));
   model.calls = model.calls.filter((call) => !placed.has(operationOf(call)) || needed.has(nameOf(call)));
   const reads = (op: Operation) => op.sounds === 'reads' || isFree(op, model.permissions);
   const isAimed = (op: Operation) =>

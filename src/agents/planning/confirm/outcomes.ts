@@ -1,17 +1,14 @@
 import { soundsLikeMove, soundsOpposite, soundsUndoing } from '../../../contract/draft/names.js';
-import { readSetter } from '../../../contract/notation.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { callsOf, nameOf, operationOf } from '../../../contract/types.js';
-import type { Json, JsonNode } from '../../../core/json.js';
-import { compact, field, isObject, leavesOf, nodesOf } from '../../../core/json.js';
+import { placeIn, readSetter } from '../../../contract/notation.js';
+import { type Call, callsOf, nameOf, operationOf, type Resource } from '../../../contract/types.js';
+import { compact, field, isObject, type Json, type JsonNode, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { formatPath } from '../../../core/path.js';
 import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Model } from '../model.js';
-import type { Change } from '../scripts/changes.js';
-import { stateNames } from '../scripts/changes.js';
-import { placeIn, under } from '../scripts/expectations.js';
+import { type Change, stateNames } from '../scripts/changes.js';
+import { under } from '../scripts/expectations.js';
 import { isStateLike } from './effects.js';
 import { numbersOf } from './numbers.js';
 import { factsOf } from './sightings.js';
@@ -19,7 +16,7 @@ import type { Study } from './study.js';
 import { openAmountIn } from './totals.js';
 /** An effect is owed when it has been seen, when the call's own reply shows it, or when the call is named for a move. */
 export function noteEffect({ model }: Study, call: Call, reply: Reply, before: Json, after: Json): void {
-  const { resource } = model.placeOf(call) as { resource: Resource };
+  const resource = model.resourceOf(call);
   const was = factsOf(before);
   const own = nodesOf(reply.response).find(
     ({ value }) => field(value, resource.key ?? '') === field(before, resource.key ?? ''),
@@ -55,7 +52,7 @@ export function noteEffect({ model }: Study, call: Call, reply: Reply, before: J
 
 /** A reply that has the record's own form says what the record now holds. */
 function noteEcho(model: Model, call: Call, { response }: Reply, before: Json, after: Json): void {
-  const { resource } = model.placeOf(call) as { resource: Resource };
+  const resource = model.resourceOf(call);
   const names = Object.keys(isObject(before) ? before : {});
   const isRecord = ({ value }: JsonNode) =>
     isObject(value) &&

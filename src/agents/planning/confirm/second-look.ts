@@ -1,11 +1,10 @@
 import { isPlace, mayCreate } from '../../../contract/draft/leads.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
+import { createOf, type Resource } from '../../../contract/types.js';
 import { words } from '../../../core/text.js';
 import { chosenBy } from '../model.js';
 import { canTake, isUnrepeatable } from './keys.js';
-import type { Study } from './study.js';
-import { keyShaped } from './study.js';
+import { keyShaped, type Study } from './study.js';
 
 /** `sheetIds` and `Sheet` name the same thing. A bare `id` names nothing. */
 const subjectOf = (name: string) =>
@@ -28,7 +27,7 @@ export function rebindKeys(study: Study): void {
     const example = model.examples.get(resource) ?? '';
     const isBare = /^(|key|name|slug|code|ref|n(o|r|um\w*))$/.test(subjectOf(parameter.name));
     // A create may choose a key of its own under the same name.
-    const isChosen = chosenBy(resource.create[0] as Call) !== undefined;
+    const isChosen = chosenBy(createOf(resource)) !== undefined;
     return canTake(parameter, example) && (isChosen ? !isBare && !mayCreate(op) : !isBare || isUnrepeatable(example));
   };
   const isOpen = (op: Operation) =>

@@ -1,23 +1,19 @@
 import { isLog } from '../../../contract/draft/names.js';
 import { daysFrom, markIn } from '../../../contract/draft/values.js';
-import type { Place } from '../../../contract/notation.js';
-import { LINE, lastName, readPlace, TEXT, writePlace } from '../../../contract/notation.js';
+import { LINE, lastName, type Place, placeIn, readPlace, TEXT, writePlace } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
-import type { Json, JsonNode } from '../../../core/json.js';
-import { deepEqual, isObject, leavesOf, nodesOf, typeOf } from '../../../core/json.js';
+import { deepEqual, isObject, type Json, type JsonNode, leavesOf, nodesOf, typeOf } from '../../../core/json.js';
 import { asText, stringifyJson } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { ROWS, rowsIn } from '../../../core/markdown/table.js';
 import { formatPath } from '../../../core/path.js';
 import { escapeRegExp, folded, words } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
-import type { Source } from '../../../plan/source.js';
-import { parseSource, readSource } from '../../../plan/source.js';
+import { parseSource, readSource, type Source } from '../../../plan/source.js';
 import type { Prober } from '../prober.js';
-import { alone, placeIn, shortened } from '../scripts/expectations.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { labelOf } from '../scripts/sketch.js';
+import { alone, shortened } from '../scripts/expectations.js';
+import { type Fixture, labelOf, type Sketch } from '../scripts/sketch.js';
 import { isUnrepeatable } from './keys.js';
 import type { Study } from './study.js';
 

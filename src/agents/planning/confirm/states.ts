@@ -1,15 +1,13 @@
-import type { Move } from '../../../contract/notation.js';
-import { ANY_WORD, readPlace, writeMoves } from '../../../contract/notation.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { ANY_WORD, type Move, readPlace, writeMoves } from '../../../contract/notation.js';
+import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { folded } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import type { Prober } from '../prober.js';
-import type { Change } from '../scripts/changes.js';
-import { apply, changesOf, isMove, needsChild, stateNames } from '../scripts/changes.js';
+import { apply, type Change, changesOf, movesState, needsChild, stateNames } from '../scripts/changes.js';
+import { hasWord } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { isStateLike } from './effects.js';
 import { glance } from './glance.js';
@@ -17,9 +15,8 @@ import { noteLinks, noteMirrors } from './mirrors.js';
 import { isSettlement, noteEffect, noteUndoing, settlements } from './outcomes.js';
 import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
-import type { Transition } from './totals.js';
-import { mineTotals } from './totals.js';
-import { hasWord, Refused, reached } from './ways.js';
+import { mineTotals, type Transition } from './totals.js';
+import { Refused, reached } from './ways.js';
 
 const MOST = { states: 8, changes: 24 };
 
@@ -75,7 +72,7 @@ class Walk {
       }
     }
     // A variant that leads nowhere new is no part of the contract.
-    const isIdle = (call: Call) => isSettlement(call) && !isMove(resource, nameOf(call));
+    const isIdle = (call: Call) => isSettlement(call) && !movesState(resource, nameOf(call));
     for (const owner of [resource, ...model.childrenOf(resource)])
       for (const role of ['actions', 'create'] as const) owner[role] = owner[role].filter((call) => !isIdle(call));
     this.#writeStates();
@@ -97,7 +94,7 @@ class Walk {
       const isReady = needsChild(model, change)
         ? fixture?.children.has(change.name)
         : !(isUsed && resource.actions.includes(change.call)) &&
-          after.every((name) => isMove(resource, name) || fixture?.done.has(name));
+          after.every((name) => movesState(resource, name) || fixture?.done.has(name));
       if (!fixture || !isReady) {
         fixture = await reached(study, resource, way, [
           change,

@@ -1,18 +1,14 @@
-import type { Lead } from '../../../contract/draft/leads.js';
-import { isGivenFile, Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import { isGivenFile, type Lead, Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import { soundsOpposite } from '../../../contract/draft/names.js';
 import { about, hasSameForm } from '../../../contract/draft/parameters.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Resource, Role } from '../../../contract/types.js';
-import { operationOf, resourceFrom } from '../../../contract/types.js';
-import type { JsonObject } from '../../../core/json.js';
-import { compact, field } from '../../../core/json.js';
+import { type Call, createOf, operationOf, type Resource, type Role, resourceFrom } from '../../../contract/types.js';
+import { compact, field, type JsonObject } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
 import { words } from '../../../core/text.js';
-import type { Model } from '../model.js';
-import { chosenBy } from '../model.js';
+import { chosenBy, type Model } from '../model.js';
 import { isFree, isLicensed, mayTry } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import { Script } from '../scripts/script.js';
@@ -281,7 +277,7 @@ export class Study {
 
   /** From now on this parameter takes that resource's key. */
   settleKey(op: Operation, parameter: Parameter, resource: Resource): void {
-    const creator = this.model.op(resource.create[0] as Call);
+    const creator = this.model.op(createOf(resource));
     this.#shown.set(parameter, resource);
     const others = this.takersOf(creator).filter((each) => each.parameter !== parameter);
     this.#takers.set(creator, [...others, { op, parameter, strong: true }]);

@@ -1,28 +1,25 @@
 import { isPlace } from '../../../contract/draft/leads.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import { leavesOf } from '../../../core/json.js';
 import type { Reply } from '../../../mcp/reply.js';
-import { unknownKey } from '../laws/unknown-keys.js';
 import { chosenBy, listOf } from '../model.js';
 import { isFree } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { Fixture } from '../scripts/sketch.js';
+import { unknownKey } from '../scripts/unknown-key.js';
 import { confirmUpdate, fullRecord, noteVolatile } from './fields.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';
-import type { Taker } from './keyed.js';
-import { confirmReader, confirmWriter, onlySoundsSo, takersFor } from './keyed.js';
-import type { Study } from './study.js';
-import { keyShaped } from './study.js';
+import { confirmReader, confirmWriter, onlySoundsSo, type Taker, takersFor } from './keyed.js';
+import { keyShaped, type Study } from './study.js';
 
 /** Deleting comes first, so that no more records are made than need be if it does not work. */
 export async function confirmTakers(study: Study, first: Fixture): Promise<void> {
   const { model, script } = study;
   const prober = study.prober as Prober;
   const { resource } = first;
-  const call = first.made.call as Call;
+  const call = first.create;
   const isReader = ({ op }: Taker) => op.sounds === 'reads' || isFree(op, model.permissions);
   const seen = await glance(study, first);
   const plain = seen?.record;
@@ -128,7 +125,7 @@ async function noteAbsence(study: Study, view: Call, fixture: Fixture): Promise<
       : await prober?.run(
           script.send(view, { on: fixture, values: { [parameter.label]: parameter.list ? [key] : key } }),
         );
-  const isChosen = chosenBy(fixture.made.call as Call) !== undefined;
+  const isChosen = chosenBy(fixture.create) !== undefined;
   const sent = prober?.filled(key ?? null);
   const isNothing = ({ response, text }: Reply) =>
     typeof response === 'string'

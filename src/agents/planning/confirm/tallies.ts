@@ -1,6 +1,6 @@
 import { isLog, soundsLikeCounter } from '../../../contract/draft/names.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
+import { type Call, createOf, type Resource } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
 import type { Prober } from '../prober.js';
 import { askedBy, askTally, fellowOf } from '../scripts/tallies.js';
@@ -13,7 +13,7 @@ const MOST_READERS = 6;
 export async function findTallies(study: Study, resource: Resource): Promise<void> {
   const { model, script } = study;
   const prober = study.prober as Prober;
-  const create = resource.create[0] as Call;
+  const create = createOf(resource);
   const canEnd = resource.delete.length > 0 || resource.states;
   if (!canEnd || !create.id || model.stuck.has(resource) || prober.guard.writes.halt) return;
   const parents = model.parentsOf(create).map(([, parent]) => parent);

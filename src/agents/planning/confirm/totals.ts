@@ -1,15 +1,12 @@
 import { formulasIn, taxesAfterDiscount } from '../../../contract/draft/claims.js';
 import { factorsAmong, soundsLikeCounter, soundsOpen } from '../../../contract/draft/names.js';
-import { aboutRecord, lastName, readPlace } from '../../../contract/notation.js';
-import type { Resource } from '../../../contract/types.js';
-import { callsOf } from '../../../contract/types.js';
+import { aboutRecord, lastName, readPlace, stateFieldOf } from '../../../contract/notation.js';
+import { callsOf, type Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
-import { asText } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { parseCriterion } from '../../../criteria/parse.js';
 import { quoted } from '../scripts/expectations.js';
-import type { Formula, Row } from './formulas.js';
-import { formulasOver, MOST_NUMBERS, spelt } from './formulas.js';
+import { type Formula, formulasOver, MOST_NUMBERS, type Row, spelt } from './formulas.js';
 import { isClose, listsOf, numbersOf } from './numbers.js';
 import type { Study } from './study.js';
 /** A record before and after a change, and the state that it is then in. One with no `before` is new. */
@@ -87,7 +84,7 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
     const idle = names.filter(
       (each) => /discount|rabatt|shipping|fee|surcharge/i.test(each) && rows.every(({ numbers }) => !numbers.get(each)),
     );
-    const where = asText(resource.states?.field ?? '');
+    const where = stateFieldOf(resource);
     const exceptions = [
       ...rule.unless.map((state) => `${where} equals ${/^(true|false)$/.test(state) ? state : quoted(state)}`),
       ...(/sub_?total/i.test(name)

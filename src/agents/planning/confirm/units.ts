@@ -1,6 +1,6 @@
-import { readPlace } from '../../../contract/notation.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { placeIn, showing } from '../scripts/expectations.js';
+import { placeIn, readPlace } from '../../../contract/notation.js';
+import { createOf, type Resource } from '../../../contract/types.js';
+import { showing } from '../scripts/expectations.js';
 import type { Study } from './study.js';
 
 /** Above an hour in minutes and a dollar in cents. */
@@ -9,7 +9,7 @@ const LARGER = 197;
 /** Prose may write a larger number in other units, as "3 h 17 min". A view that does so is not asked for it. */
 export async function confirmNumbersInProse(study: Study, resource: Resource): Promise<void> {
   const { model, script, prober } = study;
-  const setters = [...model.settersOf(resource.create[0] as Call)].filter(
+  const setters = [...model.settersOf(createOf(resource))].filter(
     ([, { kind, list, item, sense }]) => kind === 'number' && !list && sense !== 'key' && (item.maximum ?? LARGER) > 60,
   );
   const views = model.viewsOf(resource).filter((view) => !view.at && setters.some(([name]) => placeIn(view, name)));
@@ -23,7 +23,7 @@ export async function confirmNumbersInProse(study: Study, resource: Resource): P
     const isRewritten = (name: string) =>
       reply &&
       setters.some(([own]) => own === name) &&
-      showing(view, on, name, on.fields.get(name)?.value ?? null).some((each) => !prober?.confirms(each, reply));
+      showing(view, on, [name]).some((each) => !prober?.confirms(each, reply));
     view.shows = view.shows?.filter((place) => !isRewritten(readPlace(place).field));
   }
 }

@@ -2,8 +2,7 @@ import { claimsOf } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
-import { operationOf } from '../../../contract/types.js';
+import { type Call, createOf, operationOf } from '../../../contract/types.js';
 import { compact } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
@@ -16,18 +15,15 @@ import { hasMarker } from '../../../run/guard/lookout.js';
 import { chosenBy } from '../model.js';
 import { isFree, isLicensed } from '../permissions.js';
 import type { Prober } from '../prober.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { labelOf } from '../scripts/sketch.js';
+import { type Fixture, labelOf, type Sketch } from '../scripts/sketch.js';
 import { attempt, noteFailure } from './attempt.js';
 import { glance } from './glance.js';
 import { inherit } from './inherit.js';
-import type { Guessed, Seen } from './key-guesses.js';
-import { fallbackKey, keyGuesses, withoutParentKeys } from './key-guesses.js';
+import { fallbackKey, type Guessed, keyGuesses, type Seen, withoutParentKeys } from './key-guesses.js';
 import { canTake, isUnrepeatable } from './keys.js';
 import { listCandidates } from './lists.js';
 import { recognises, sight } from './sightings.js';
-import type { Study } from './study.js';
-import { keyShaped } from './study.js';
+import { keyShaped, type Study } from './study.js';
 
 /** How many readers are tried for one resource with no word in their favour. */
 const MOST_BLIND = 8;
@@ -104,7 +100,7 @@ function asInTables(key: Guessed, { offers }: Study, lists: readonly Seen[]): Gu
 
 /** Finds the key that a further create of a resource has made. It says whether the resource's views show that record. */
 export async function findKey(study: Study, fixture: Fixture, created: Reply): Promise<boolean> {
-  const { id, id_from } = fixture.resource.create[0] as Call;
+  const { id, id_from } = createOf(fixture.resource);
   const listed = id && id_from ? [{ source: id, from: id_from, value: '', name: '', isLikely: true }] : [];
   for (const key of [...listed, ...(await keyGuesses(study, fixture, created, [])).slice(0, 3)]) {
     await adopt(study, fixture, key, false);
@@ -123,7 +119,7 @@ async function adopt(
   { source, value, from }: Guessed,
   isFirst = true,
 ): Promise<void> {
-  Object.assign(fixture.made.call as Call, { id: source, id_from: from });
+  Object.assign(fixture.create, { id: source, id_from: from });
   if (isFirst) model.keyTypes.set(fixture.resource, typeof value === 'number' ? 'number' : 'string');
   if (isFirst) model.examples.set(fixture.resource, value);
   fixture.keyed = fixture.made;
@@ -138,7 +134,7 @@ async function firstReader(
   guesses: readonly Guessed[],
 ): Promise<{ reader?: Seen; key?: Guessed; isSpent?: boolean }> {
   const { model, script } = study;
-  const creator = model.op(fixture.made.call as Call);
+  const creator = model.op(fixture.create);
   const mayRead = (op: Operation) =>
     op.sounds !== 'writes' &&
     op.guess !== 'list' &&
@@ -154,7 +150,7 @@ async function firstReader(
         (isFree(op, model.permissions) ||
           op.sounds === 'reads' ||
           op.parameters.every((other) => other === parameter || (other.required && study.resourceOf(op, other)))) &&
-        !model.parentsOf(fixture.made.call as Call).some(([, parent]) => study.resourceOf(op, parameter) === parent),
+        !model.parentsOf(fixture.create).some(([, parent]) => study.resourceOf(op, parameter) === parent),
     );
   const rank = ({ op, strong }: (typeof takers)[number]) =>
     Number(strong) * 8 +
@@ -201,7 +197,7 @@ async function shows(study: Study, reply: Reply, fixture: Fixture, asked: Sketch
   const isBare = [...fixture.fields.values()].every(
     (field) => !markIn(field.value) || asText(value).includes(study.prober?.filled(markIn(field.value) ?? '') ?? ''),
   );
-  if (!isBare || typeof value !== 'string' || chosenBy(fixture.made.call as Call) === undefined)
+  if (!isBare || typeof value !== 'string' || chosenBy(fixture.create) === undefined)
     return recognises(study, reply, fixture, asked);
   const other = study.model.parameter(asked.call as Call, key)?.list
     ? [`${value}x`]
@@ -239,8 +235,7 @@ async function listsShowing(study: Study, fixture: Fixture, missed: Call[] = [])
     study.model.place(view, fixture.resource, 'list');
     const write = () => study.script.send(view, { on: fixture });
     const { noun } = study.model.op(view);
-    const isLikely =
-      noun === study.model.op(fixture.made.call as Call).noun || (view.finds && noun === stemOf(view.finds));
+    const isLikely = noun === study.model.op(fixture.create).noun || (view.finds && noun === stemOf(view.finds));
     const isRival = (other: Seen) => operationOf(other.view) === operationOf(view) && other.view.query === view.query;
     if (seen.some(isRival)) continue;
     const trial = isLikely ? await attempt(study, view, write) : await prober.run(write());

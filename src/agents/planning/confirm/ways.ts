@@ -1,12 +1,9 @@
 import type { Operation } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { leavesOf } from '../../../core/json.js';
+import { type Call, nameOf, type Resource } from '../../../contract/types.js';
+import { type Json, leavesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
-import type { Change } from '../scripts/changes.js';
-import { apply, isMove, partOf, reach } from '../scripts/changes.js';
-import { wordPattern } from '../scripts/expectations.js';
+import { apply, type Change, movesState, partOf, reach } from '../scripts/changes.js';
+import { hasWord } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
 import type { Study } from './study.js';
 
@@ -83,7 +80,7 @@ export class Refused {
     let [fixture, hasNews] = [undefined as Fixture | undefined, false];
     for (const call of this.#calls.filter((each) => after.length > 0 || each.name)) {
       fixture ??= await reached(study, this.#resource, way);
-      if (extra) script.prepare({ tool: '', after }, fixture);
+      if (extra) script.prepare(after, fixture);
       // A number that names nothing known may be a place among the parts, of which there is now one.
       const [place] =
         extra?.child && model.op(call).guess === 'delete'
@@ -119,12 +116,10 @@ export class Refused {
     const extras = others
       .filter((change) => roleOf(change) === (change.child ? 'create' : 'actions') || isLink(change))
       .filter(({ call }) => !call.name)
-      .filter(({ call, name }) => !isMove(this.#resource, name) && model.op(call).guess !== 'copy')
+      .filter(({ call, name }) => !movesState(this.#resource, name) && model.op(call).guess !== 'copy')
       .sort((a, b) => Number(!a.child) - Number(!b.child));
     for (const extra of extras.slice(0, MOST_EXTRAS))
       if (!this.isEmpty && (await this.tryAfter(way, extra))) return true;
     return false;
   }
 }
-
-export const hasWord = (text: string, state: string) => new RegExp(wordPattern(state), 'i').test(text);

@@ -2,6 +2,7 @@ import {
   type Call,
   type Contract,
   callsOf,
+  createOf,
   operationOf,
   type Resource,
   ROLES,
@@ -18,8 +19,7 @@ import type { Plan, TestCase } from '../../../plan/types.js';
 import { testsIn } from '../../../plan/wiring.js';
 import { withheldFrom } from '../../../plan/withheld.js';
 import { stamped } from '../guarding.js';
-import type { Model } from '../model.js';
-import { listOf } from '../model.js';
+import { listOf, type Model } from '../model.js';
 import { reach, waysOf } from '../scripts/changes.js';
 import { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
@@ -127,7 +127,7 @@ function make(script: Script, sentence: string, under: Fixture[], test: TestCase
           [...waysOf(model, resource)],
           'Add the move under "states" in the contract.',
         );
-  const { name, parameters } = model.op(resource.create[0] as Call);
+  const { name, parameters } = model.op(createOf(resource));
   const labels = parameters.flatMap(({ label, name }): [string, string][] => [
     [label, label],
     [name, label],

@@ -1,8 +1,6 @@
 import type { Operation } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
-import { callsOf, operationOf } from '../../../contract/types.js';
-import type { Json, JsonObject } from '../../../core/json.js';
-import { compact, deepEqual, field, mapStrings } from '../../../core/json.js';
+import { type Call, operationOf } from '../../../contract/types.js';
+import { compact, deepEqual, field, type Json, type JsonObject, mapStrings } from '../../../core/json.js';
 import { didYouMean } from '../../../core/suggest.js';
 import { referencesIn, VARIABLE_NAME, variableName } from '../../../core/template.js';
 import { parseCriterion } from '../../../criteria/parse.js';
@@ -11,8 +9,7 @@ import type { Bindings } from '../../../plan/bindings.js';
 import { stampOf } from '../../../plan/stamp.js';
 import type { TestCase } from '../../../plan/types.js';
 import { ITEM, RUN_ID } from '../../../plan/wiring.js';
-import type { TestResult } from '../../../results/types.js';
-import { BY_PLANNING } from '../../../results/types.js';
+import { BY_PLANNING, type TestResult } from '../../../results/types.js';
 import { directDriver } from '../../../run/driver.js';
 import { valuesAt } from '../../../run/guard/arguments.js';
 import { tidy } from '../../../run/guard/sweep.js';
@@ -23,8 +20,7 @@ import type { Guarded } from '../guarding.js';
 import { listOf, parameterSource } from '../model.js';
 import { whyNever } from '../permissions.js';
 import { setAt } from '../scripts/compose.js';
-import type { Sketch } from '../scripts/sketch.js';
-import { EITHER, SUCCEEDS } from '../scripts/sketch.js';
+import { EITHER, type Sketch, SUCCEEDS } from '../scripts/sketch.js';
 import { guestBindings, isRemote } from './reach.js';
 import { Objection, type Scenario, type ScenarioStep } from './scenario.js';
 
@@ -186,7 +182,7 @@ export class Guest {
   #creates(op: Operation): Sketch['creates'] {
     const { model } = this.#study;
     const isIt = (call: Call) => operationOf(call) === op.name && model.placeOf(call)?.role === 'create';
-    const call = [...model.resources.values()].flatMap(callsOf).find(isIt);
+    const call = model.resourceCalls.find(isIt);
     const resource = call && model.placeOf(call)?.resource;
     if (!resource || !call.id || call.id_from || model.isPiece(resource)) return undefined;
     const marker = `\${${call.id.startsWith('/') ? RUN_ID : parameterSource(call.marker ?? '')}}`;

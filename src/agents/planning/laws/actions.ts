@@ -1,19 +1,14 @@
-import { soundsLikeCancelling } from '../../../contract/draft/names.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { escapeTemplate } from '../../../core/template.js';
-import type { Link } from '../model.js';
-import { chosenBy, constantOf } from '../model.js';
+import { chosenBy, constantOf, type Link } from '../model.js';
 import { callsOn } from '../scripts/changes.js';
 import { absence, freedAt, numberIn, pathTo, quoted, snapshot, textIn } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { LENIENT, REFUSED } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { outlives, promised, readBack, viewOf } from './law.js';
+import { copesWith, type Fixture, LENIENT, REFUSED } from '../scripts/sketch.js';
+import { type Law, outlives, promised, readBack, readBackOnce } from './law.js';
 
 /** What takes an action back shows that, a copy is a record of its own, and a flag that is said to bar a call does. */
 export const actions: Law = {
@@ -33,89 +28,65 @@ export const actions: Law = {
     barred: { fault: '{tool} is accepted whatever {subject} is', because: 'its description says that it is not' },
   },
   ofResource(resource, scenario, model) {
-    const [create] = resource.create as [Call];
-    for (const call of resource.actions.filter((each) => !model.isBroken(each))) {
-      if (call.undoes)
-        scenario(`${nameOf(call)} takes back`, 'standard', (script) => takesBack(script, resource, call));
+    const create = createOf(resource);
+    for (const call of model.unbroken(resource.actions)) {
+      if (call.undoes) scenario(`${nameOf(call)} takes back`, (script) => takesBack(script, resource, call));
       const first = model.named(call.after?.at(-1) ?? '', resource);
-      for (const parameter of first
-        ? model.op(first).parameters.filter(({ name }) => call.promises?.[`clears ${name}`])
-        : [])
-        scenario(`${nameOf(call)} clears ${parameter.name}`, 'standard', (script) =>
-          clears(script, resource, call, first as Call, parameter),
-        );
-      const isUndo = (each: Call) =>
-        each.undoes === nameOf(call) || (each.after?.at(-1) === nameOf(call) && soundsLikeCancelling(model.op(each)));
+      for (const parameter of first ? model.op(first).parameters : [])
+        if (first && call.promises?.[`clears ${parameter.name}`])
+          scenario(`${nameOf(call)} clears ${parameter.name}`, (script) => clears(script, call, first, parameter));
+      const isUndo = (each: Call) => each.undoes === nameOf(call) || model.cancels(each, call);
       for (const link of model.links.get(call) ?? [])
         for (const end of [
           ...resource.actions.filter(isUndo),
           ...link.of.delete.filter(({ promises }) => promises?.hides !== false),
         ])
-          scenario(`${nameOf(call)}, ${nameOf(end)} and ${link.where}`, 'standard', (script) =>
-            unlinks(script, call, link, end),
-          );
+          scenario(`${nameOf(call)}, ${nameOf(end)} and ${link.where}`, (script) => unlinks(script, call, link, end));
       const [label, owner] =
         model.parentsOf(call).findLast(([, each]) => model.childrenOf(each).includes(resource)) ?? [];
       if (model.op(call).guess === 'move' && label && owner && !call.name && !model.parameter(call, label)?.list)
-        scenario(`${nameOf(call)} changes its parent`, 'standard', (script) =>
-          changesParent(script, resource, call, label, owner),
-        );
+        scenario(`${nameOf(call)} changes its parent`, (script) => changesParent(script, resource, call, label, owner));
       if (model.op(call).guess === 'copy' && !chosenBy(create) && !create.id_from && !create.id?.includes('$marker'))
-        scenario(`${nameOf(call)} copies`, 'standard', (script) => copies(script, resource, call));
+        scenario(`${nameOf(call)} copies`, (script) => copies(script, resource, call));
     }
-    for (const call of model.calls.filter((each) => each.undoes && model.placeOf(each)?.resource === resource)) {
-      scenario(`${nameOf(call)} restores`, 'quick', (script) => restores(script, resource, call));
+    for (const call of model.restoresOf(resource)) {
+      scenario(`${nameOf(call)} restores`, (script) => restores(script, resource, call), 'quick');
       for (const child of model.childrenOf(resource))
-        scenario(`${nameOf(call)} restores its ${child.name}`, 'standard', (script) =>
+        scenario(`${nameOf(call)} restores its ${child.name}`, (script) =>
           restoresChild(script, resource, call, child),
         );
     }
     for (const call of callsOn(model, resource)) {
       for (const [name, flag] of model.fieldsOf(resource))
         if (flag.kind === 'flag' && call.promises?.[`barred by ${name}`])
-          scenario(`${nameOf(call)} by ${name}`, 'standard', (script) => barred(script, resource, call, name));
+          scenario(`${nameOf(call)} by ${name}`, (script) => barred(script, resource, call, name));
     }
   },
 };
 
 function takesBack(script: Script, resource: Resource, call: Call): void {
   const fixture = script.make(resource, { fill: 'plain' });
-  const needs = script.prepare({ ...call, after: [call.undoes ?? ''] }, fixture);
+  const needs = script.prepare([call.undoes ?? ''], fixture);
   const isHidden = script.model.named(call.undoes ?? '', resource)?.promises?.hides;
   const before = isHidden ? undefined : snapshot(script, fixture, { needs });
-  const name = `copes with a ${resource.name} after ${call.undoes}`;
-  const write = script.send(call, { on: fixture }, { ...LENIENT, name, needs });
-  const test = { law: 'effect', subject: '', name: 'shows a change', checks: write, if_accepted: write };
-  if (before) script.send(before.view, { on: fixture }, { ...test, pass_criteria: [before.differs] });
-  else readBack(script, fixture, write, { ...test, views: [viewOf(script, resource)] });
+  const write = script.send(call, { on: fixture }, copesWith(`a ${resource.name} after ${call.undoes}`, { needs }));
+  const test = { law: 'effect', name: 'shows a change', if_accepted: write };
+  if (before) script.check(write, before.view, fixture, { ...test, pass_criteria: [before.differs] });
+  else readBackOnce(script, fixture, write, test);
 }
 
 /** What one move has noted, such as why a record was closed, goes with the move that says that it clears it. */
-function clears(
-  script: Script,
-  resource: Resource,
-  call: Call,
-  first: Call,
-  { name, label, kind, shape }: Parameter,
-): void {
+function clears(script: Script, call: Call, first: Call, { name, label, kind, shape }: Parameter): void {
+  const resource = script.model.resourceOf(call);
   const on = script.make(resource, { fill: 'plain' });
   const noted = script.send(first, { on, fill: kind === 'text' ? [label] : [] }, LENIENT);
   on.done.set(nameOf(first), noted);
   const write = script.send(call, { on }, { ...LENIENT, if_accepted: noted });
   const [view, value = shape.default] = [script.model.closeUpOf(resource), noted.values?.get(label)];
-  if (!view?.key || typeof value !== 'string') return void script.sketches.splice(0);
-  const owed = promised(
-    call,
-    `clears ${name}`,
-    true,
-    [`Output does not mention ${quoted(markIn(value) ? value : escapeTemplate(value))}`],
-    '',
-  );
-  script.send(
-    view,
-    { on },
-    { law: 'unlinked', subject: name, name: `shows no ${name}`, checks: write, if_accepted: write, ...owed },
-  );
+  if (!view?.key || typeof value !== 'string') return void script.drop();
+  const gone = `Output does not mention ${quoted(markIn(value) ? value : escapeTemplate(value))}`;
+  const owed = promised(call, `clears ${name}`, [gone]);
+  script.check(write, view, on, { law: 'unlinked', subject: name, name: `shows no ${name}`, ...owed });
 }
 
 function restores(script: Script, resource: Resource, call: Call): void {
@@ -140,19 +111,14 @@ function restoresChild(script: Script, resource: Resource, call: Call, child: Re
   const own = script.make(child, { fill: 'plain', under: [parent] });
   const deletion = script.send(remove, { on: parent }, { ...LENIENT, needs: [own.keyed] });
   const back = Object.assign(script.restore(call, parent, deletion), { if_accepted: deletion });
-  readBack(script, own, back, {
-    law: 'restored',
-    subject: `its ${child.name}`,
-    views: [viewOf(script, child)],
-    if_accepted: back,
-  });
+  readBackOnce(script, own, back, { law: 'restored', subject: `its ${child.name}`, if_accepted: back });
 }
 
 /** A record no longer names another that has been released or deleted. */
 function unlinks(script: Script, call: Call, { holder, where, of }: Link, end: Call): void {
   const { model } = script;
-  const on = script.make(model.placeOf(call)?.resource as Resource, { fill: 'plain' });
-  const needs = script.prepare({ tool: '', after: [nameOf(call)] }, on);
+  const on = script.make(model.resourceOf(call), { fill: 'plain' });
+  const needs = script.prepare([nameOf(call)], on);
   const [holding, named, ended] = [holder, of, model.placeOf(end)?.resource].map(
     (each) => (each && on.linked.get(each)) ?? on,
   ) as [Fixture, Fixture, Fixture];
@@ -163,9 +129,9 @@ function unlinks(script: Script, call: Call, { holder, where, of }: Link, end: C
   const freed = [...(view.key ? [REFUSED] : [`${record} does not exist`]), ...freedAt(path, named)].join(' or ');
   const guess = `Should ${nameOf(end)} be refused, or clear the ${where} of its ${holder.name}`;
   const isDelete = of.delete.includes(end);
-  const owed = promised(end, isDelete ? `leaves no ${holder.name}` : 'restores', !isDelete, [freed], guess);
+  const owed = promised(end, isDelete ? `leaves no ${holder.name}` : 'restores', [freed], isDelete && guess);
   const test = { law: 'unlinked', subject: lastName(where), name: `no longer names the ${of.name}` };
-  script.send(view, { on: holding }, { ...test, checks: write, if_accepted: write, ...owed });
+  script.check(write, view, holding, { ...test, ...owed });
 }
 
 /** What is moved to another parent shows there, and no longer under the old one. */
@@ -179,20 +145,9 @@ function changesParent(script: Script, resource: Resource, call: Call, label: st
   const on = script.make(resource, { fill: 'plain', under: [from] });
   const values = { [label]: script.keyOf(to, model.parameter(call, label)) };
   const write = script.send(call, { on, values }, { ...LENIENT, needs: [to.keyed] });
+  const test = { law: 'moving', name: `shows where the ${resource.name} is`, checks: write, if_accepted: write };
   const look = (view: Call, parent: Fixture, subject: string, criterion: string | undefined) =>
-    criterion &&
-    script.send(
-      view,
-      { on, under: [parent] },
-      {
-        law: 'moving',
-        subject,
-        name: `shows where the ${resource.name} is`,
-        checks: write,
-        if_accepted: write,
-        pass_criteria: [criterion],
-      },
-    );
+    criterion && script.send(view, { on, under: [parent] }, { ...test, subject, pass_criteria: [criterion] });
   for (const view of views) {
     const text = textIn(view, on);
     look(view, to, '', text && `Output contains ${quoted(text)}`);
@@ -208,25 +163,18 @@ function copies(script: Script, resource: Resource, call: Call): void {
   const on = script.make(resource, { fill: 'plain' });
   const own = script.make(child, { fill: 'plain', under: [on] });
   const variable = script.variable(constantOf(resource));
-  const store = { [variable]: on.made.call?.id ?? '' };
+  const store = { [variable]: on.create.id ?? '' };
   const made = script.send(call, { on }, { ...LENIENT, store, needs: [own.keyed] });
   script.premise = made;
-  readBack(script, own, made, {
-    law: 'moving',
-    subject: `takes the ${child.name} from its source`,
-    views: script.model
-      .viewsOf(child)
-      .filter((view) => model.parentsOf(view).length > 0)
-      .slice(0, 1),
-  });
+  const views = [model.viewsOf(child).find((view) => model.parentsOf(view).length > 0)];
+  readBack(script, own, made, { law: 'moving', subject: `takes the ${child.name} from its source`, views });
   const before = snapshot(script, { ...on, variable, made, keyed: made });
   const [update] = child.update;
   const needs = before && [before.taken];
   const write = update
     ? script.send(update, { on: own, fill: true }, { ...LENIENT, needs })
     : script.make(child, { fill: 'plain', under: [on] }, { ...LENIENT, needs }).made;
-  const test = { law: 'copy-apart', name: 'shows the copy unchanged', checks: made, if_refused: undefined };
-  before?.keptBy(write, { ...test, if_accepted: write });
+  before?.sparedBy(write, { law: 'copy-apart', name: 'shows the copy unchanged', checks: made });
 }
 
 /** The words need not say which way: with one of the flag's two values, the call has to be refused. */
@@ -243,7 +191,7 @@ function barred(script: Script, resource: Resource, call: Call, name: string): v
   const first = flagged(false);
   script.premise = script.send(call, { on: first }, { ...LENIENT, needs: [...first.done.values()] });
   const second = flagged(true);
-  const owed = promised(call, `barred by ${name}`, true, [REFUSED], '');
+  const owed = promised(call, `barred by ${name}`, [REFUSED]);
   const test = { law: 'barred', subject: name, name: `refuses one value of ${name}` };
   script.send(call, { on: second }, { ...test, ...owed, needs: [...second.done.values()] });
 }

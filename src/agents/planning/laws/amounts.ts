@@ -1,22 +1,18 @@
 import { spares, touches } from '../../../contract/draft/claims.js';
 import { isFractional, soundsLikeCancelling } from '../../../contract/draft/names.js';
-import { lastName, readAmount } from '../../../contract/notation.js';
+import { amountsOf, lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { preview } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { castFor } from '../scripts/changes.js';
 import { numberIn, pathTo } from '../scripts/expectations.js';
-import type { Gauge } from '../scripts/gauges.js';
-import { addTwice, gaugesOf, movedBy, watch } from '../scripts/gauges.js';
+import { addTwice, type Gauge, gaugesOf, movedBy, watch } from '../scripts/gauges.js';
 import { inputsOf, numbersFrom, quantitiesOf } from '../scripts/quantities.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { LENIENT } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { promised, readBack } from './law.js';
+import { copesWith, type Fixture, LENIENT, type Sketch } from '../scripts/sketch.js';
+import { type Law, promised, readBack } from './law.js';
 
 const MOST_CHOICES = 5;
 
@@ -37,53 +33,40 @@ export const amounts: Law = {
   },
   ofCall(call, scenario, model) {
     const { resource, role } = model.placeOf(call) ?? {};
-    if (!resource || !call.amounts || model.isBroken(call)) return;
-    scenario('adds up', 'standard', (script) => addsUp(script, call));
+    if (!resource || !call.amounts) return;
+    const moved = amountsOf(call);
+    scenario('adds up', (script) => addsUp(script, call));
     // Beside a number that adds up exactly, a price may have a minimum or tiers.
-    const isExact = call.amounts.map(readAmount).some(({ by, of }) => by?.length && of === call.key);
+    const isExact = moved.some(({ by, of }) => by?.length && of === call.key);
     if (role === 'actions' ? call.promises?.keeps_existing !== false && !isExact : call.promises?.merges)
-      scenario('adds as much again', 'standard', (script) => twice(script, call));
-    const [from, to] = [true, false].map((isOwn) =>
-      call.amounts?.map(readAmount).find(({ of }) => (of === call.key) === isOwn),
-    );
-    if (
-      from &&
-      to &&
-      from.sign !== to.sign &&
-      from.of === call.key &&
-      model.parentsOf(call).some(([label, owner]) => label === to.of && owner === resource)
-    )
-      scenario('to itself', 'standard', (script) => toItself(script, call, to.of));
+      scenario('adds as much again', (script) => twice(script, call));
+    const [from, to] = [moved.find(({ of }) => of === call.key), moved.find(({ of }) => of !== call.key)];
+    const isPeer = model.parentsOf(call).some(([label, owner]) => label === to?.of && owner === resource);
+    if (from && to && from.sign !== to.sign && isPeer) scenario('to itself', (script) => toItself(script, call, to.of));
     // What moves a number by an amount of its own takes nothing back.
-    const hasOwn = ({ amounts = [] }: Call) => amounts.some((each) => readAmount(each).by?.length);
+    const hasOwn = (each: Call) => amountsOf(each).some(({ by }) => by?.length);
     const isUndo = (each: Call) => each !== call && !each.name && !model.isBroken(each);
     const own = [...(role === 'create' ? resource.delete : []), ...resource.actions].filter(isUndo);
     const ofParents = model
       .parentsOf(call)
-      .flatMap(([, { actions }]) =>
-        actions.filter(
-          (each) => each.after?.at(-1) === nameOf(call) && soundsLikeCancelling(model.op(each)) && !hasOwn(each),
-        ),
-      );
+      .flatMap(([, { actions }]) => actions.filter((each) => model.cancels(each, call) && !hasOwn(each)));
     for (const undo of new Set([...own, ...ofParents]))
-      scenario(`and ${nameOf(undo)}`, 'standard', (script) => undone(script, call, undo));
+      scenario(`and ${nameOf(undo)}`, (script) => undone(script, call, undo));
     if (role !== 'create') return;
     for (const label of call.sets ?? []) {
       const { kind, list, shape } = model.parameter(call, label) ?? {};
       for (const value of kind === 'choice' && !list ? (shape?.enum ?? []).slice(0, MOST_CHOICES) : [])
-        scenario(`with ${label} ${preview(value)}`, 'standard', (script) => countsToo(script, call, label, value));
+        scenario(`with ${label} ${preview(value)}`, (script) => countsToo(script, call, label, value));
     }
-    for (const update of resource.update.filter((each) => !model.isBroken(each)))
-      scenario(`and ${nameOf(update)}`, 'standard', (script) => corrected(script, call, update));
+    for (const update of model.unbroken(resource.update))
+      scenario(`and ${nameOf(update)}`, (script) => corrected(script, call, update));
   },
   ofResource(resource, scenario, model) {
     const [view, names = []] = [model.closeUpOf(resource), model.derived.get(resource)];
     for (const input of view && names.length > 0 ? inputsOf(model, resource) : [])
-      scenario(`what follows from ${input}`, 'standard', (script) => derived(script, resource, view as Call, input));
+      scenario(`what follows from ${input}`, (script) => derived(script, resource, view as Call, input));
   },
 };
-
-const firm = (law: string) => (pass_criteria: string[]) => ({ law, pass_criteria });
 
 /** The second call shows one that replaces, and its cents one that cuts them off. */
 function addsUp(script: Script, call: Call): void {
@@ -101,31 +84,28 @@ function addsUp(script: Script, call: Call): void {
     return fits(parameter.item, value) ? [[label, value]] : [];
   });
   const write = script.send(call, { ...how, values: Object.fromEntries(fractions) }, { needs: before.taken });
-  if (!gauges.some(({ by }) => by)) return void script.sketches.splice(0);
-  before.look(write, (gauge) => movedBy(gauge, write)?.replace(/(?<=\*.*)$/, ', give or take 0.01'), firm('adds-up'));
+  if (!gauges.some(({ by }) => by)) return void script.drop();
+  const by = (gauge: Gauge) => movedBy(gauge, write)?.replace(/(?<=\*.*)$/, ', give or take 0.01');
+  before.look(write, { law: 'adds-up', by });
 }
 
 /** A kind of part may count against the total, or rightly be left out of it. So one that moves nothing is a question. */
 function countsToo(script: Script, call: Call, label: string, value: Json): void {
   const cast = castFor(script, call);
   const gauges = gaugesOf(script, call, cast).filter(({ by, view }) => by && view.at);
-  if (gauges.length === 0) return void script.sketches.splice(0);
+  if (gauges.length === 0) return void script.drop();
   const before = watch(script, gauges);
   const how = { ...cast.how, fill: quantitiesOf(script.model, call), values: { [label]: value } };
   const write = script.send(call, how, { ...LENIENT, needs: before.taken });
   const guess = `Should ${gauges[0]?.field} count what ${nameOf(call)} makes with ${label} ${preview(value)}`;
-  const owed = (criteria: string[]) => {
-    const moves = criteria.map((criterion) => criterion.replace(' equals ', ' does not equal '));
-    return { law: 'adds-up', ...promised(call, 'counts_all', false, moves, guess) };
-  };
-  before.look(write, () => '', owed);
+  const negated = (criterion: string) => criterion.replace(' equals ', ' does not equal ');
+  before.look(write, { law: 'adds-up', owed: (same) => promised(call, 'counts_all', same.map(negated), guess) });
 }
 
 /** What is added at a price that the call does not give still counts twice when it is added twice. */
 function twice(script: Script, call: Call): void {
   addTwice(script, call, {}, {}, (path, _, doubled) => ({
     law: 'adds-up',
-    subject: '',
     name: 'shows both',
     pass_criteria: [`${path} equals ${doubled}, give or take 1`],
   }));
@@ -134,25 +114,21 @@ function twice(script: Script, call: Call): void {
 function toItself(script: Script, call: Call, label: string): void {
   const cast = castFor(script, call);
   const { on } = cast.how;
-  const before = watch(
-    script,
-    gaugesOf(script, call, cast)
-      .filter(({ of }) => of === call.key)
-      .slice(0, 1),
-  );
+  const own = gaugesOf(script, call, cast).filter(({ of }) => of === call.key);
+  const before = watch(script, own.slice(0, 1));
   const values = { [label]: script.keyOf(on as Fixture, script.model.parameter(call, label)) };
   const write = script.send(
     call,
     { ...cast.how, values },
-    { ...LENIENT, name: 'copes with one record on both sides', needs: before.taken },
+    copesWith('one record on both sides', { needs: before.taken }),
   );
-  before.look(write, () => '', firm('adds-up'));
+  before.look(write, { law: 'adds-up' });
 }
 
 /** A sum goes back when its part is deleted. Whether anything else gives back what was taken is for its words to say. */
 function undone(script: Script, call: Call, undo: Call): void {
   const { model } = script;
-  const { resource } = model.placeOf(call) as { resource: Resource };
+  const resource = model.resourceOf(call);
   const [op, place] = [model.op(undo), model.placeOf(undo)];
   const removes = place?.role === 'delete' ? undo.promises?.hides !== false : place?.resource !== resource;
   const cast = castFor(script, call);
@@ -169,7 +145,7 @@ function undone(script: Script, call: Call, undo: Call): void {
       wordFor(gauge) !== false,
   );
   const gauges = all.some(wordFor) ? all.filter(wordFor) : all;
-  if (gauges.length === 0) return void script.sketches.splice(0);
+  if (gauges.length === 0) return void script.drop();
   const how = { ...cast.how, fill: quantitiesOf(model, call) };
   // Prose may say nothing of a total while it has no parts. The two are alike, since either may be the one to go.
   const [first] =
@@ -184,28 +160,20 @@ function undone(script: Script, call: Call, undo: Call): void {
     place?.resource === resource ? (made ?? how.on) : how.under?.find((each) => each.resource === place?.resource)
   ) as Fixture;
   on.done.set(nameOf(call), done);
-  const owed = (criteria: string[]) => ({
-    law: 'undo',
-    ...promised(
-      undo,
-      'restores',
-      gauges.every(wordFor),
-      criteria,
-      `Should ${nameOf(undo)} take back what ${nameOf(call)} did to ${gauges[0]?.field}`,
-    ),
-  });
+  const guess =
+    !gauges.every(wordFor) && `Should ${nameOf(undo)} take back what ${nameOf(call)} did to ${gauges[0]?.field}`;
+  const back = { law: 'undo', owed: (criteria: string[]) => promised(undo, 'restores', criteria, guess) };
   const send = (test: Partial<Sketch>) =>
     script.send(undo, { on, under: how.under?.filter((each) => each !== on) }, { ...LENIENT, needs: [done], ...test });
   const write = send({});
-  before.look(write, () => '', owed);
-  if (!removes && gauges.every(wordFor))
-    before.look(send({ name: 'copes with the same call again', if_accepted: write }), () => '', owed);
+  before.look(write, back);
+  if (!removes && !guess) before.look(send({ name: 'copes with the same call again', if_accepted: write }), back);
 }
 
 /** A part that is corrected counts with its new amount. */
 function corrected(script: Script, create: Call, update: Call): void {
   const { model } = script;
-  const { resource } = model.placeOf(create) as { resource: Resource };
+  const resource = model.resourceOf(create);
   const cast = castFor(script, create);
   const gauges = gaugesOf(script, create, cast).filter(({ sign, by }) => sign === '+' && by?.length);
   const [name, setter] =
@@ -213,17 +181,14 @@ function corrected(script: Script, create: Call, update: Call): void {
       ([own, { label }]) => gauges[0]?.by?.includes(label) && model.settersOf(update).has(own),
     ) ?? [];
   const label = model.settersOf(update).get(name ?? '')?.label;
-  if (!setter || !label || gauges.some(({ view }) => !view.at && !view.key)) return void script.sketches.splice(0);
+  if (!setter || !label || gauges.some(({ view }) => !view.at && !view.key)) return void script.drop();
   const own = script.make(resource, { ...cast.how, fill: quantitiesOf(model, create) }, {}, create);
   const before = watch(script, gauges, [own.made]);
   const write = script.send(update, { on: own, fill: [label] }, { needs: before.taken });
   const now = { ...own.made, values: new Map(own.made.values).set(setter.label, write.values?.get(label) ?? null) };
   const moved = (gauge: Gauge) => [movedBy(gauge, now), movedBy({ ...gauge, sign: '-' }, own.made)];
-  before.look(
-    write,
-    (gauge) => (moved(gauge).includes(undefined) ? undefined : moved(gauge).join('')),
-    firm('adds-up'),
-  );
+  const by = (gauge: Gauge) => (moved(gauge).includes(undefined) ? undefined : moved(gauge).join(''));
+  before.look(write, { law: 'adds-up', by });
 }
 
 function derived(script: Script, resource: Resource, view: Call, input: string): void {

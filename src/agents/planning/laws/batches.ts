@@ -1,16 +1,14 @@
-import type { Parameter } from '../../../contract/operations.js';
-import { batchOf } from '../../../contract/operations.js';
+import { placeIn } from '../../../contract/notation.js';
+import { batchOf, type Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { field, mapStrings } from '../../../core/json.js';
+import { type Json, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
+import { step } from '../../../core/pointer.js';
 import { chosenBy } from '../model.js';
-import { placeIn, quoted, textIn } from '../scripts/expectations.js';
+import { afterRefusal, quoted, textIn } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { LENIENT, labelOf } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { readBack, siblings, viewOf } from './law.js';
+import { copesWith, type Fixture, labelOf, type Sketch } from '../scripts/sketch.js';
+import { type Law, readBackOnce, siblings } from './law.js';
 
 /** A batch is whole, or says what failed. */
 export const batches: Law = {
@@ -26,25 +24,24 @@ export const batches: Law = {
     const list = marker && batchOf(marker);
     // The lines of an order are part of one record.
     if (!create || !list || model.hasParts(create) || model.viewsOf(resource).length === 0) return;
-    const plain = model.viewsOf(resource).find((view) => !view.key && !view.query);
-    scenario('a batch', 'standard', (script) => {
-      const fixtures = siblings(script, resource, () => ({}), 3, create);
+    const plain = model.plainListOf(resource);
+    scenario('a batch', (script) => {
+      const fixtures = siblings(script, resource, 3, undefined, create);
       const write = batchFrom(script, fixtures, list, { name: 'makes three at once' });
       const last = fixtures[2] as Fixture;
-      const shown =
-        labelOf(last) && plain && placeIn(plain, labelOf(last)?.field ?? '')
-          ? `Output contains ${quoted(labelOf(last)?.text ?? '')}`
-          : undefined;
-      if (key) readBack(script, last, write, { law: 'batch', subject: '', views: [viewOf(script, resource)] });
-      else if (plain && shown)
-        script.send(
-          plain,
-          { on: fixtures[0] },
-          { law: 'batch', subject: '', name: 'shows the last of the batch', checks: write, pass_criteria: [shown] },
-        );
+      const label = labelOf(last);
+      if (key) readBackOnce(script, last, write, { law: 'batch' });
+      else if (plain && label && placeIn(plain, label.field)) {
+        const pass_criteria = [`Output contains ${quoted(label.text)}`];
+        script.check(write, plain, fixtures[0] as Fixture, {
+          law: 'batch',
+          name: 'shows the last of the batch',
+          pass_criteria,
+        });
+      }
     });
     for (const how of ['a bad item', ...(key ? ['a key in use'] : [])]) {
-      scenario(`a batch with ${how}`, 'standard', (script) => {
+      scenario(`a batch with ${how}`, (script) => {
         const required = model
           .op(create)
           .parameters.filter((each) => each.needed && batchOf(each) && each !== key && !create.with?.[each.label]);
@@ -55,49 +52,30 @@ export const batches: Law = {
             ? { [key.label]: taken.made.values?.get(key.label) }
             : flaw && { [flaw.label]: flaw.kind === 'text' && !flaw.item.minLength ? '' : undefined };
         if (!values || !plain) return;
-        const fixtures = siblings(script, resource, (nth) => (nth === 1 ? values : {}), 2, create);
-        const write = batchFrom(script, fixtures, list, {
-          ...LENIENT,
-          name: `copes with ${how} in a batch`,
-          needs: taken ? [taken.made] : [],
-        });
+        const fixtures = siblings(script, resource, 2, (nth) => (nth === 1 ? values : {}), create);
+        const write = batchFrom(
+          script,
+          fixtures,
+          list,
+          copesWith(`${how} in a batch`, { needs: taken ? [taken.made] : [] }),
+        );
         const text = textIn(plain, fixtures[0] as Fixture);
-        const hidden = text && `Output does not contain ${quoted(text)}`;
+        const test = { ...afterRefusal(write), law: 'half-batch', name: 'shows nothing of the refused batch' };
         const parents = { under: [...(fixtures[0]?.parents.values() ?? [])] };
-        if (hidden)
-          script.send(plain, parents, {
-            law: 'half-batch',
-            subject: '',
-            name: 'shows nothing of the refused batch',
-            checks: write,
-            if_refused: write,
-            pass_criteria: [hidden],
-          });
+        if (text) script.send(plain, parents, { ...test, pass_criteria: [`Output does not contain ${quoted(text)}`] });
       });
     }
     if (!key || !plain?.at || resource.read.length + resource.update.length === 0) return;
-    scenario('a batch with one key twice', 'standard', (script) => {
-      const fixtures = siblings(
-        script,
-        resource,
-        (_, first) => (first ? { [key.label]: first.made.values?.get(key.label) } : {}),
-        2,
-        create,
-      );
-      const write = batchFrom(script, fixtures, list, { ...LENIENT, name: 'copes with one key twice in a batch' });
+    scenario('a batch with one key twice', (script) => {
+      const sameKey = (_: number, first?: Fixture) => (first ? { [key.label]: first.made.values?.get(key.label) } : {});
+      const fixtures = siblings(script, resource, 2, sameKey, create);
+      const write = batchFrom(script, fixtures, list, copesWith('one key twice in a batch'));
       const once = `Output contains ${quoted(asText(fixtures[0]?.made.values?.get(key.label) ?? ''))} at most 1 time`;
-      script.send(
-        plain,
-        { on: fixtures[0] },
-        {
-          law: 'twins',
-          subject: '',
-          name: 'shows that key once',
-          checks: write,
-          if_accepted: write,
-          pass_criteria: [once],
-        },
-      );
+      script.check(write, plain, fixtures[0] as Fixture, {
+        law: 'twins',
+        name: 'shows that key once',
+        pass_criteria: [once],
+      });
     });
   },
 };
@@ -105,8 +83,7 @@ export const batches: Law = {
 /** Makes the creates of several records into one call, in which each is an item of `list`. */
 export function batchFrom(script: Script, fixtures: Fixture[], list: Parameter['path'], test: Partial<Sketch>): Sketch {
   const [first, ...others] = fixtures as [Fixture, ...Fixture[]];
-  const itemsOf = ({ made }: Fixture) =>
-    list.reduce<Json | undefined>((owner, step) => field(owner, String(step)), made.parameters) as Json[];
+  const itemsOf = ({ made }: Fixture) => list.reduce(step, made.parameters as Json | undefined) as Json[];
   const write = script.join(
     first.made,
     others.map(({ made }) => made),

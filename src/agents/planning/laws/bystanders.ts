@@ -1,21 +1,17 @@
 import { concrete } from '../../../contract/draft/values.js';
-import { lastName, readPlace } from '../../../contract/notation.js';
+import { lastName, placesIn, startOf, stateFieldOf } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
-import type { Model } from '../model.js';
-import { chosenBy } from '../model.js';
+import { chosenBy, type Model } from '../model.js';
 import { callsOn } from '../scripts/changes.js';
-import { entriesOf, quoted, showing, snapshot, stateIn, under } from '../scripts/expectations.js';
+import { listIn, quoted, showing, snapshot, stateIn, under } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { LENIENT, SUCCEEDS } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { readBack, siblings, viewOf } from './law.js';
+import { copesWith, type Fixture, LENIENT, SUCCEEDS } from '../scripts/sketch.js';
+import { type Law, readBack, readBackOnce, siblings, viewOf } from './law.js';
 
 /** A record's place among the others may rightly change. */
 const PLACES = ['position', 'order', 'index', 'rank'];
@@ -34,61 +30,51 @@ export const bystanders: Law = {
       ...resource.update,
       ...(model.isCheap(resource) ? [...resource.actions.filter(({ name }) => !name), ...resource.delete] : []),
     ];
-    const parents = model.parentsOf(resource.create[0] as Call).map(([label]) => label);
-    const { marker, id = '', id_from, promises } = resource.create[0] as Call;
+    const create = createOf(resource);
+    const parents = model.parentsOf(create).map(([label]) => label);
+    const { marker, id = '', id_from, promises } = create;
     const isOfServer =
       !/^parameters|\$marker/.test(id) && !id_from && promises?.keeps_existing !== false && resource.update.length > 0;
     const labels = marker && isOfServer && model.isCheap(resource) ? [marker] : [];
     for (const label of model.closeUpOf(resource) ? [...(parents.length > 0 ? parents : ['']), ...labels] : [])
-      scenario(`spares one with the same ${label || 'texts'}`, 'standard', (script) =>
-        sparesTwin(script, resource, label),
-      );
-    const hasList = model.op(resource.create[0] as Call).parameters.some(({ list, required }) => list && !required);
-    for (const call of hasList && !model.stuck.has(resource) ? callsOn(model, resource) : [])
-      if (
-        model
-          .op(call)
-          .parameters.some(({ kind, label }) => kind === 'text' && label !== call.key && !call.with?.[label])
-      )
-        scenario(`${nameOf(call)} spares a bare one`, 'standard', (script) => sparesBare(script, resource, call));
-    for (const call of writes.filter((each) => !model.isBroken(each))) {
-      if (marker && chosenBy(resource.create[0] as Call) === marker && model.isCheap(resource) && !call.effect)
-        scenario(`${nameOf(call)} spares longer keys`, 'standard', (script) => sparesLonger(script, resource, call));
-      scenario(`${nameOf(call)} spares others`, 'standard', (script) => {
-        const view = viewOf(script, resource);
-        if (!view) return;
-        const [first, target, last] = siblings(
-          script,
-          resource,
-          (_, first) => (model.isCheap(resource) ? sameChoices(model, first) : undefined),
-          3,
-        ) as [Fixture, Fixture, Fixture];
-        const write = script.send(call, { on: target, fill: true });
-        for (const [i, other] of [first, last].entries()) {
-          const test = {
-            law: 'bystander',
-            subject: '',
-            name: `shows the ${resource.name} ${i === 0 ? 'before' : 'after'} it unchanged`,
-          };
-          readBack(script, other, write, { ...test, views: [view] });
-          const state =
-            resource.actions.includes(call) && stateIn(resource, view, other, asText(resource.states?.start ?? ''));
-          if (state) script.send(view, { on: other }, { ...test, checks: write, pass_criteria: [state] });
-        }
-      });
-      if (resource.delete.includes(call) && chosenBy(resource.create[0] as Call) === undefined && !call.after?.length)
-        scenario(`${nameOf(call)} deletes one of two alike`, 'standard', (script) => oneOfTwo(script, resource, call));
+      scenario(`spares one with the same ${label || 'texts'}`, (script) => sparesTwin(script, resource, label));
+    const hasList = model.op(create).parameters.some(({ list, required }) => list && !required);
+    const takesText = (call: Call) =>
+      model.op(call).parameters.some(({ kind, label }) => kind === 'text' && label !== call.key && !call.with?.[label]);
+    for (const call of hasList && !model.stuck.has(resource) ? callsOn(model, resource).filter(takesText) : [])
+      scenario(`${nameOf(call)} spares a bare one`, (script) => sparesBare(script, resource, call));
+    for (const call of model.unbroken(writes)) {
+      if (marker && chosenBy(create) === marker && model.isCheap(resource) && !call.effect)
+        scenario(`${nameOf(call)} spares longer keys`, (script) => sparesLonger(script, resource, call));
+      scenario(`${nameOf(call)} spares others`, (script) => sparesNeighbours(script, resource, call));
+      if (resource.delete.includes(call) && chosenBy(create) === undefined && !call.after?.length)
+        scenario(`${nameOf(call)} deletes one of two alike`, (script) => oneOfTwo(script, resource, call));
       if (model.permissions.disposable && !model.isPiece(resource))
-        scenario(`${nameOf(call)} spares the first`, 'standard', (script) => sparesFirst(script, resource, call));
+        scenario(`${nameOf(call)} spares the first`, (script) => sparesFirst(script, resource, call));
     }
   },
 };
+
+function sparesNeighbours(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  const view = viewOf(script, resource);
+  if (!view) return;
+  const valuesOf = (_: number, first?: Fixture) => (model.isCheap(resource) ? sameChoices(model, first) : undefined);
+  const [first, target, last] = siblings(script, resource, 3, valuesOf) as [Fixture, Fixture, Fixture];
+  const write = script.send(call, { on: target, fill: true });
+  for (const [i, other] of [first, last].entries()) {
+    const test = { law: 'bystander', name: `shows the ${resource.name} ${i === 0 ? 'before' : 'after'} it unchanged` };
+    readBackOnce(script, other, write, test);
+    const state = resource.actions.includes(call) && stateIn(resource, view, other, startOf(resource));
+    if (state) script.check(write, view, other, { ...test, pass_criteria: [state] });
+  }
+}
 
 /** A write that finds its record by something other than the key changes all that have the same. */
 function sparesTwin(script: Script, resource: Resource, same: string): void {
   const { model } = script;
   const twin = script.make(resource, { fill: 'plain' });
-  const create = twin.made.call as Call;
+  const { create } = twin;
   const parent = twin.parents.get(same);
   const isShared = ({ label, format }: Parameter) =>
     label !== chosenBy(create) &&
@@ -103,56 +89,43 @@ function sparesTwin(script: Script, resource: Resource, same: string): void {
   const calls = [...resource.update, ...resource.actions, ...(same === create.marker ? resource.delete : [])].filter(
     (call) => !model.isBroken(call) && !call.name && !call.after && !call.effect && !call.promises?.hides,
   );
-  if ((setters.length === 0 && !parent) || calls.length === 0) return void script.sketches.splice(0);
+  if ((setters.length === 0 && !parent) || calls.length === 0) return void script.drop();
   for (const call of calls) {
     script.premise = undefined;
     const on = script.make(
       resource,
       { fill: 'plain', values, under: parent && [parent] },
-      { ...LENIENT, name: 'copes with the texts of another', needs: [twin.made] },
+      copesWith('the texts of another', { needs: [twin.made] }),
     );
     script.premise = on.made;
     const before = snapshot(script, twin);
     const write = script.send(call, { on, fill: true }, LENIENT);
-    const test = { law: 'bystander', name: 'shows the other unchanged', if_refused: undefined, if_accepted: write };
+    if (!before) continue;
     // A parent's numbers may show in each of its children, and a place in a queue moves up.
-    const ours = (model.closeUpOf(resource)?.shows ?? [])
-      .map(readPlace)
-      .flatMap(({ field }) =>
-        twin.fields.has(field) ? showing(before?.view as Call, twin, field, twin.fields.get(field)?.value ?? null) : [],
-      );
-    const isSet = model.fieldsOf(resource).has(lastName(asText(resource.states?.field ?? '')));
-    const state = before && !isSet && stateIn(resource, before.view, twin, asText(resource.states?.start ?? ''));
-    before?.keptBy(
-      write,
-      twin.parents.size > 0 || resource.delete.includes(call)
-        ? { ...test, pass_criteria: [...ours, state || SUCCEEDS] }
-        : test,
-    );
+    const fields = placesIn(before.view).flatMap(({ field }) => (twin.fields.has(field) ? field : []));
+    const isSet = model.fieldsOf(resource).has(lastName(stateFieldOf(resource)));
+    const state = !isSet && stateIn(resource, before.view, twin, startOf(resource));
+    const ours = { pass_criteria: [...showing(before.view, twin, fields), state || SUCCEEDS] };
+    before.sparedBy(write, twin.parents.size > 0 || resource.delete.includes(call) ? ours : {});
   }
 }
 
 /** Records that were given no list may all have been given the same empty one. */
 function sparesBare(script: Script, resource: Resource, call: Call): void {
-  const bare = () => script.make(resource, {}, { ...LENIENT, name: 'copes with only what is required' });
+  const bare = () => script.make(resource, {}, copesWith('only what is required'));
   const other = bare();
   script.premise = other.made;
   const on = bare();
   script.premise = on.made;
   const before = snapshot(script, other);
   const write = script.send(call, { on }, { ...LENIENT, needs: before && [before.taken] });
-  before?.keptBy(write, {
-    law: 'bystander',
-    name: 'shows the other unchanged',
-    if_refused: undefined,
-    if_accepted: write,
-  });
+  before?.sparedBy(write);
 }
 
 /** A key is matched whole, and not by its start or its end. */
 function sparesLonger(script: Script, resource: Resource, call: Call): void {
   const { model } = script;
-  const create = resource.create[0] as Call;
+  const create = createOf(resource);
   const [view, parameter] = [viewOf(script, resource), model.parameter(create, create.marker)];
   if (!view || !parameter || parameter.list || (create.with?.[parameter.label] ?? '$new') !== '$new') return;
   const on = script.make(resource, { fill: 'plain' });
@@ -176,8 +149,8 @@ function sparesFirst(script: Script, resource: Resource, call: Call): void {
   const { model } = script;
   const list = model
     .viewsOf(resource)
-    .find((view) => entriesOf(view) && !view.query && model.parentsOf(view).length === 0);
-  const entries = list && entriesOf(list);
+    .find((view) => listIn(view) && !view.query && model.parentsOf(view).length === 0);
+  const entries = list && listIn(list);
   if (!list || !entries) return;
   const [key, first] = [script.variable('KEY'), script.variable('FIRST')];
   const elder = script.make(resource, { fill: true });
@@ -185,22 +158,18 @@ function sparesFirst(script: Script, resource: Resource, call: Call): void {
   const target = script.make(resource, { fill: 'plain' }, { needs: [listed] });
   const path = `${entries.list}[${entries.key}=\${${key}}]`;
   // Where the new record has pushed it off the page, the scenario ends here.
-  const shown = { store: { [first]: path }, set_up: true, needs: script.prepare(call, target) };
+  const shown = { store: { [first]: path }, set_up: true, needs: script.prepare(call.after, target) };
   const write = script.send(call, { on: target, fill: true }, { needs: [script.send(list, { on: target }, shown)] });
   const pass_criteria = [
     `${path} is the same as \${${first}} apart from ${quoted([...(resource.volatile ?? []), ...PLACES])}`,
   ];
-  script.send(
-    list,
-    { on: target },
-    { law: 'bystander', subject: '', name: 'shows the first unchanged', checks: write, pass_criteria },
-  );
+  script.check(write, list, target, { law: 'bystander', name: 'shows the first unchanged', pass_criteria });
 }
 
 /** With the same options in all, any that the write sets differs from theirs. */
 function sameChoices(model: Model, first: Fixture | undefined): How['values'] {
   const values = [...(first?.made.values ?? [])].filter(([label]) =>
-    isChoice((model.parameter(first?.made.call as Call, label) as Parameter).shape),
+    isChoice((model.parameter((first as Fixture).create, label) as Parameter).shape),
   );
   return Object.fromEntries(values);
 }
@@ -208,9 +177,9 @@ function sameChoices(model: Model, first: Fixture | undefined): How['values'] {
 /** Two records with all the same values may be refused, or joined into one. Either way, a delete takes one entry from the list. */
 function oneOfTwo(script: Script, resource: Resource, call: Call): void {
   const { model } = script;
-  const create = resource.create[0] as Call;
+  const create = createOf(resource);
   const isWhole = (view: Call) =>
-    entriesOf(view) &&
+    listIn(view) &&
     !view.query &&
     (model.parentsOf(view).length > 0 || model.isRemovable(resource)) &&
     view.promises?.lists_all !== false;
@@ -218,19 +187,11 @@ function oneOfTwo(script: Script, resource: Resource, call: Call): void {
   if (!view || create.id_from || create.promises?.shares_parent === false) return;
   const on = script.make(resource, { fill: 'plain' });
   const how = { under: [...on.parents.values()], values: Object.fromEntries(on.made.values ?? []) };
-  const twin = script.make(resource, how, {
-    ...LENIENT,
-    name: 'copes with all the values of another',
-    needs: [on.keyed],
-  }).made;
+  const twin = script.make(resource, how, copesWith('all the values of another', { needs: [on.keyed] })).made;
   script.premise = twin;
-  const [list, variable] = [entriesOf(view)?.list, script.variable('LENGTH')];
+  const [list, variable] = [listIn(view)?.list, script.variable('LENGTH')];
   const before = script.send(view, { on }, { store: { [variable]: `${list}.length` } });
   const write = script.send(call, { on }, { ...LENIENT, needs: [before] });
   const pass_criteria = [`the count of ${list} is at least \${${variable}} - 1`];
-  script.send(
-    view,
-    { on },
-    { law: 'bystander', subject: '', name: 'shows one less', checks: write, if_accepted: write, pass_criteria },
-  );
+  script.check(write, view, on, { law: 'bystander', name: 'shows one less', pass_criteria });
 }

@@ -1,17 +1,14 @@
 import { revealing } from '../../../contract/draft/lists.js';
-import { markIn } from '../../../contract/draft/values.js';
+import { placeIn } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
-import type { Change } from '../scripts/changes.js';
-import { reach, waysOf } from '../scripts/changes.js';
-import { freedAt, hiding, numberIn, placeIn, snapshot } from '../scripts/expectations.js';
+import { type Change, reach, waysOf } from '../scripts/changes.js';
+import { freedAt, hiding, numberIn, snapshot } from '../scripts/expectations.js';
+import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { ancestorsOf, LENIENT, labelOf, REFUSED } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { outlives, prime, promised, readBack, siblings, viewOf } from './law.js';
+import { ancestorsOf, copesWith, type Fixture, labelOf, markedFields, REFUSED, refusedOr } from '../scripts/sketch.js';
+import { type Law, outlives, pair, prime, promised, readBackOnce, viewOf } from './law.js';
 
 /** What is deleted is gone, everywhere, and takes nothing with it that could come back. */
 export const deletes: Law = {
@@ -36,68 +33,19 @@ export const deletes: Law = {
     },
   },
   ofResource(resource, scenario, model) {
-    for (const call of resource.delete.filter((each) => !model.isBroken(each))) {
-      scenario(`${nameOf(call)} deletes`, 'standard', (script) => {
-        // A delete that always takes the first of a parent's records, or the last, is right while there is only one.
-        const isChild = model.parentsOf(resource.create[0] as Call).length > 0;
-        const elder =
-          isChild &&
-          (!model.stuck.has(resource) || model.goesWithParent(resource)) &&
-          script.make(resource, { fill: true });
-        const beside = (other: Fixture | false) => ({
-          fill: true as const,
-          under: other ? [...other.parents.values()].slice(0, 1) : [],
-        });
-        const fixture = script.make(resource, beside(elder), { needs: elder ? [elder.made] : [] });
-        const younger = isChild && script.make(resource, beside(fixture));
-        const before = call.promises?.hides === false ? snapshot(script, fixture) : undefined;
-        prime(script, fixture);
-        const write = script.send(
-          call,
-          { on: fixture },
-          { name: `deletes the ${resource.name}`, needs: younger ? [younger.made] : [] },
-        );
-        const test = { law: 'gone', subject: '', checks: write, name: `no longer shows the ${resource.name}` };
-        if (before?.view.key)
-          script.send(
-            before.view,
-            { on: fixture },
-            { ...LENIENT, ...test, pass_criteria: [`${REFUSED} or ${before.differs}`] },
-          );
-        for (const view of model.viewsOf(resource).filter(({ key }) => !before || !key)) {
-          const hidden =
-            hiding(view, fixture) ?? (view.key && view.promises?.refuses_unknown !== false ? REFUSED : undefined);
-          const criteria = [hidden === REFUSED ? REFUSED : `${REFUSED} or ${hidden}`];
-          // A record that is only marked as deleted may be listed with that mark.
-          const isOwed = !before || view.key !== undefined || revealing(model.op(view)) !== undefined;
-          if (hidden)
-            script.send(
-              view,
-              { on: fixture },
-              {
-                ...promised(
-                  view,
-                  'hides_deleted',
-                  isOwed,
-                  criteria,
-                  `Should ${nameOf(view)} leave out a deleted ${resource.name}`,
-                ),
-                ...test,
-              },
-            );
-        }
-      });
+    for (const call of model.unbroken(resource.delete)) {
+      scenario(`${nameOf(call)} deletes`, (script) => isGone(script, resource, call));
       if (model.stuck.has(resource)) continue;
-      if (chosenBy(resource.create[0] as Call) === undefined)
-        scenario(`a new one after ${nameOf(call)}`, 'standard', (script) => afterDelete(script, resource, call));
+      if (chosenBy(createOf(resource)) === undefined)
+        scenario(`a new one after ${nameOf(call)}`, (script) => afterDelete(script, resource, call));
       if (model.parameter(call, call.key)?.list)
-        scenario(`${nameOf(call)} deletes several`, 'standard', (script) => several(script, resource, call));
+        scenario(`${nameOf(call)} deletes several`, (script) => several(script, resource, call));
       if (call.promises?.hides === false) continue;
       for (const child of model.childrenOf(resource)) {
         // A child may stand in the way only until it is finished.
         const later = [...waysOf(model, child)].slice(1).slice(-2);
         for (const [state, way] of [['', []], ...later] as [string, Change[]][])
-          scenario(`${nameOf(call)} and its ${state && `${state} `}${child.name}`, 'standard', (script) =>
+          scenario(`${nameOf(call)} and its ${state && `${state} `}${child.name}`, (script) =>
             withChild(script, resource, call, child, way),
           );
       }
@@ -105,22 +53,48 @@ export const deletes: Law = {
   },
 };
 
+function isGone(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  // A delete that always takes the first of a parent's records, or the last, is right while there is only one.
+  const isChild = model.parentsOf(createOf(resource)).length > 0;
+  const elder =
+    isChild && (!model.stuck.has(resource) || model.goesWithParent(resource)) && script.make(resource, { fill: true });
+  const beside = (other: Fixture | false): How => ({
+    fill: true,
+    under: other ? [...other.parents.values()].slice(0, 1) : [],
+  });
+  const on = script.make(resource, beside(elder), { needs: elder ? [elder.made] : [] });
+  const younger = isChild && script.make(resource, beside(on));
+  const before = call.promises?.hides === false ? snapshot(script, on) : undefined;
+  prime(script, on);
+  const write = script.send(
+    call,
+    { on },
+    { name: `deletes the ${resource.name}`, needs: younger ? [younger.made] : [] },
+  );
+  const test = { law: 'gone', name: `no longer shows the ${resource.name}` };
+  if (before?.view.key) script.check(write, before.view, on, { ...test, ...refusedOr(before.differs) });
+  for (const view of model.viewsOf(resource).filter(({ key }) => !before || !key)) {
+    const hidden = hiding(view, on) ?? (view.key && view.promises?.refuses_unknown !== false ? REFUSED : undefined);
+    const criteria = [hidden === REFUSED ? REFUSED : `${REFUSED} or ${hidden}`];
+    // A record that is only marked as deleted may be listed with that mark.
+    const isOwed = !before || view.key !== undefined || revealing(model.op(view)) !== undefined;
+    const guess = !isOwed && `Should ${nameOf(view)} leave out a deleted ${resource.name}`;
+    if (hidden) script.check(write, view, on, { ...test, ...promised(view, 'hides_deleted', criteria, guess) });
+  }
+}
+
 /** A key that is counted from how many records there are is given out twice. */
 function afterDelete(script: Script, resource: Resource, call: Call): void {
-  const [gone, kept] = siblings(script, resource, () => ({}), 2) as [Fixture, Fixture];
+  const [gone, kept] = pair(script, resource);
   const write = script.send(call, { on: gone }, { needs: [kept.keyed] });
   const next = script.make(resource, { fill: true, under: [...kept.parents.values()].slice(0, 1) }, { needs: [write] });
   for (const each of [kept, next]) {
     // A field that is lost is another fault, so one text of its own is enough.
-    const [text] = [...each.fields].find(([, { value }]) => markIn(value)) ?? [];
+    const [text] = markedFields(each);
     const view = viewOf(script, resource);
-    readBack(script, each, next.made, {
-      law: 'key-reused',
-      subject: '',
-      fields: text && view?.key && placeIn(view, text) ? [text] : undefined,
-      views: [view],
-      name: 'tells the two apart',
-    });
+    const fields = text && view?.key && placeIn(view, text) ? [text] : undefined;
+    readBackOnce(script, each, next.made, { law: 'key-reused', fields, name: 'tells the two apart' });
   }
 }
 
@@ -128,12 +102,12 @@ function several(script: Script, resource: Resource, call: Call): void {
   const parameter = script.model.parameter(call, call.key) as Parameter;
   const view = viewOf(script, resource);
   if (!view || (parameter.shape.maxItems ?? 2) < 2) return;
-  const [first, second] = siblings(script, resource, () => ({}), 2) as [Fixture, Fixture];
+  const [first, second] = pair(script, resource);
   const values = { [parameter.label]: [first, second].map((each) => script.keyOf(each, parameter)) };
   const write = script.send(call, { on: first, values }, { name: 'deletes two at once', needs: [second.keyed] });
   const hidden = hiding(view, second);
-  const test = { law: 'all-gone', subject: '', checks: write, name: 'no longer shows the second' };
-  if (hidden) script.send(view, { on: second }, { ...LENIENT, ...test, pass_criteria: [`${REFUSED} or ${hidden}`] });
+  if (hidden)
+    script.check(write, view, second, { law: 'all-gone', name: 'no longer shows the second', ...refusedOr(hidden) });
 }
 
 /** A server may refuse to delete a parent, delete its children too, or keep them on purpose. They may never come back. */
@@ -147,7 +121,7 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
   const write = script.send(
     call,
     { on: parent },
-    { ...LENIENT, name: `copes with a ${resource.name} that has a ${child.name}`, needs: [...own.done.values()] },
+    copesWith(`a ${resource.name} that has a ${child.name}`, { needs: [...own.done.values()] }),
   );
   const test = { law: 'dangling', subject: child.name, checks: write, needs: [own.made], if_accepted: write };
   outlives(script, own, write);
@@ -156,28 +130,11 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
     (each) =>
       each !== parent && !ancestorsOf(each).includes(parent) && !call.promises?.[`leaves no ${each.resource.name}`],
   ))
-    readBack(script, other, write, {
-      law: 'bystander',
-      subject: '',
-      views: [viewOf(script, other.resource)],
-      fields: [labelOf(other)?.field ?? ''],
-      if_accepted: write,
-    });
+    readBackOnce(script, other, write, { law: 'bystander', fields: [labelOf(other)?.field ?? ''], if_accepted: write });
   const closest = viewOf(script, resource);
   const without = closest && hiding(closest, parent);
-  if (closest && without)
-    script.send(
-      closest,
-      { on: parent },
-      {
-        ...LENIENT,
-        ...test,
-        law: 'gone',
-        subject: '',
-        name: `no longer shows the ${resource.name}`,
-        pass_criteria: [`${REFUSED} or ${without}`],
-      },
-    );
+  const gone = { law: 'gone', name: `no longer shows the ${resource.name}`, needs: [own.made] };
+  if (closest && without) script.check(write, closest, parent, { ...gone, ...refusedOr(without) });
   const view = model.viewsOf(child).find((each) => model.parentsOf(each).length === 0 && !each.query);
   const hidden = view && (hiding(view, own) ?? (view.promises?.refuses_unknown === false ? undefined : REFUSED));
   const [label = ''] = [...own.parents].find(([, each]) => each === parent) ?? [];
@@ -185,38 +142,30 @@ function withChild(script: Script, resource: Resource, call: Call, child: Resour
   const path = view && where && numberIn(view, own, where);
   const freed = path ? freedAt(path, parent) : [];
   const guess = `Should deleting a ${resource.name} be refused, or delete its ${child.name} too`;
+  const owed = promised(
+    call,
+    `leaves no ${child.name}`,
+    [[...new Set([REFUSED, hidden, ...freed])].join(' or ')],
+    guess,
+  );
   if (view && hidden)
-    script.send(
-      view,
-      { on: own },
-      {
-        ...promised(
-          call,
-          `leaves no ${child.name}`,
-          false,
-          [[...new Set([REFUSED, hidden, ...freed])].join(' or ')],
-          guess,
-        ),
-        ...test,
-        name: `does not show the ${child.name} of a deleted ${resource.name}`,
-      },
-    );
-  const key = chosenBy(parent.made.call as Call);
+    script.check(write, view, own, {
+      ...test,
+      ...owed,
+      name: `does not show the ${child.name} of a deleted ${resource.name}`,
+    });
+  const key = chosenBy(parent.create);
   const inner = model
     .viewsOf(child)
     .find((each) => model.parentsOf(each).length > 0 && !each.query && each.promises?.hides_deleted !== false);
-  const gone = inner && hiding(inner, own);
-  if (!key || !inner || !gone) return;
+  const unseen = inner && hiding(inner, own);
+  if (!key || !inner || !unseen) return;
   const values = { [key]: parent.made.values?.get(key) };
   const again = script.make(
     resource,
     { fill: true, under: [...parent.parents.values()], values },
-    { ...LENIENT, name: 'copes with the key of a deleted record', if_accepted: write },
+    copesWith('the key of a deleted record', { if_accepted: write }),
   );
   const name = `does not show the ${child.name} of the deleted ${resource.name}`;
-  script.send(
-    inner,
-    { on: own, under: [again] },
-    { ...LENIENT, ...test, name, if_accepted: again.made, pass_criteria: [`${REFUSED} or ${gone}`] },
-  );
+  script.send(inner, { on: own, under: [again] }, { ...test, name, if_accepted: again.made, ...refusedOr(unseen) });
 }

@@ -61,13 +61,11 @@ export function edgesOf(
     valueIn: (parameter: Parameter) => Json | undefined,
     more: Partial<Edge> = {},
   ): Edge[] => {
-    const values = new Map(
-      parameters.flatMap((parameter) =>
-        [valueIn(parameter)].flatMap((value) =>
-          value !== undefined && valid(parameter, value) ? [[parameter, value] as const] : [],
-        ),
-      ),
-    );
+    const values = new Map<Parameter, Json>();
+    for (const parameter of parameters) {
+      const value = valueIn(parameter);
+      if (value !== undefined && valid(parameter, value)) values.set(parameter, value);
+    }
     return values.size > 0 ? [{ name, values, concern: name, ...more }] : [];
   };
   const texts = TEXTS.flatMap(([name, tail, isFor]) =>
@@ -90,20 +88,14 @@ export function edgesOf(
     several(`${value} for each flag`, ({ kind, list }) => (kind === 'flag' && !list ? value : undefined)),
   );
   const singles = parameters.flatMap((parameter) =>
-    ofOne(
-      parameter,
-      plain(parameter),
-      isCreate,
-      [...fields].find(([, each]) => each === parameter)?.[0] === known,
-    ).filter(({ values }) => valid(parameter, values.get(parameter) ?? null)),
+    ofOne(parameter, plain(parameter), call, isCreate, parameter === fields.get(known ?? '')).filter(({ values }) =>
+      valid(parameter, values.get(parameter) ?? null),
+    ),
   );
-  const isKept = ({ name }: Edge) =>
-    !(name.endsWith('a fraction') && roundsToWhole(call.promises?.rounds)) &&
-    !(name.includes('the maximum') && call.promises?.clamps);
-  return [...texts, ...capitals, ...flags, ...singles.filter(isKept)];
+  return [...texts, ...capitals, ...flags, ...singles];
 }
 
-function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: boolean): Edge[] {
+function ofOne(parameter: Parameter, plain: Json, { promises }: Call, isCreate: boolean, isLabel: boolean): Edge[] {
   const { kind, item, shape, list, label, name, sense } = parameter;
   const edge = (what: string, value: Json, more: Partial<Edge> = {}): Edge => ({
     name: `${label}: ${what}`,
@@ -139,12 +131,12 @@ function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: bo
         neighbour: (bound ?? 0) + (i === 0 ? 1 : -1) * (item.multipleOf ?? 1),
       };
       // A schema generator gives every integer the bounds of its type.
-      return bound === undefined || Math.abs(bound) > 2e9
+      return bound === undefined || Math.abs(bound) > 2e9 || (keyword === 'maximum' && promises?.clamps)
         ? []
         : edge(`the ${keyword} (${bound})`, bound, fits(item, more.neighbour) && isCreate ? more : {});
     });
     const fraction =
-      item.type === 'number' && !item.multipleOf && typeof plain === 'number'
+      item.type === 'number' && !item.multipleOf && typeof plain === 'number' && !roundsToWhole(promises?.rounds)
         ? [edge('a fraction', isFractional(parameter) ? 4.35 : Math.floor(plain) + 0.5)]
         : [];
     return [...bounds, ...(item.minimum === 0 ? [] : [edge('zero', 0)]), ...fraction, ...nulls];
@@ -153,20 +145,9 @@ function ofOne(parameter: Parameter, plain: Json, isCreate: boolean, isLabel: bo
     return [edge('a day that could be a month', `${asText(plain).slice(0, 4)}-03-04`), ...nulls];
   if (kind !== 'text' || isPlace(parameter)) return nulls;
   const { maxLength } = item;
-  const longest =
-    maxLength !== undefined && maxLength <= 100_000 && maxLength > 40 && !item.pattern
-      ? `${`${concrete(plain)} `.padEnd(maxLength - 3, 'long text ')}end`
-      : undefined;
-  return [
-    ...(longest
-      ? [
-          edge(`the longest text (${maxLength})`, templated(longest), {
-            owed: `the schema of ${name} says maxLength: ${maxLength}`,
-            concern: 'length',
-          }),
-        ]
-      : []),
-    ...(isLabel ? [] : [edge('empty text', '')]),
-    ...nulls,
-  ];
+  const empty = isLabel ? [] : [edge('empty text', '')];
+  if (maxLength === undefined || maxLength > 100_000 || maxLength <= 40 || item.pattern) return [...empty, ...nulls];
+  const longest = templated(`${`${concrete(plain)} `.padEnd(maxLength - 3, 'long text ')}end`);
+  const owed = `the schema of ${name} says maxLength: ${maxLength}`;
+  return [edge(`the longest text (${maxLength})`, longest, { owed, concern: 'length' }), ...empty, ...nulls];
 }

@@ -1,8 +1,7 @@
 import { markIn } from '../../../contract/draft/values.js';
-import { lastName, readSetter } from '../../../contract/notation.js';
+import { fieldSetBy, lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { escapeTemplate } from '../../../core/template.js';
@@ -10,12 +9,9 @@ import { chosenBy } from '../model.js';
 import { inPattern, quoted } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { LENIENT, SUCCEEDS } from '../scripts/sketch.js';
-import type { Edge } from './edge-values.js';
-import { edgesOf, UNTAGGED } from './edge-values.js';
-import type { Law } from './law.js';
-import { readBack, viewOf } from './law.js';
+import { copesWith, type Fixture, LENIENT, type Sketch, SUCCEEDS } from '../scripts/sketch.js';
+import { type Edge, edgesOf, UNTAGGED } from './edge-values.js';
+import { type Law, readBack, viewOf } from './law.js';
 
 /** The shared record that gets such values is one that no other law reads. */
 const SPOILT = 5;
@@ -35,17 +31,16 @@ export const edges: Law = {
     },
   },
   ofResource(resource, scenario, model) {
-    const [create] = resource.create;
+    const create = createOf(resource);
     const isCheap = model.isCheap(resource);
     const updated = new Set(resource.update.flatMap((call) => [...model.settersOf(call).keys()]));
-    for (const call of [...(create ? [create] : []), ...resource.update].filter((each) => !model.isBroken(each))) {
+    for (const call of model.unbroken([create, ...resource.update])) {
       const fields = [...model.settersOf(call)].filter(
         ([name, { label, kind }]) =>
           label !== chosenBy(call) && (call !== create || isCheap || kind === 'text' || !updated.has(name)),
       );
-      const known = create?.sets?.map(readSetter).find(({ parameter }) => parameter === create.marker)?.field;
-      for (const edge of edgesOf(model, resource, call, new Map(fields), known))
-        scenario(`${nameOf(call)} with ${edge.name}`, 'standard', (script) => check(script, resource, call, edge));
+      for (const edge of edgesOf(model, resource, call, new Map(fields), fieldSetBy(create, create.marker)))
+        scenario(`${nameOf(call)} with ${edge.name}`, (script) => check(script, resource, call, edge));
     }
   },
 };
@@ -73,10 +68,7 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   );
   const [label = ''] = Object.keys(values);
   if (edge.neighbour !== undefined)
-    script.premise = write(
-      { [label]: edge.neighbour },
-      { ...LENIENT, name: `copes with a ${label} next to its bound` },
-    ).sketch;
+    script.premise = write({ [label]: edge.neighbour }, copesWith(`a ${label} next to its bound`)).sketch;
   const firm = {
     mode: 'edge_case',
     name: `accepts ${edge.name}`,
@@ -87,7 +79,7 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
     values,
     edge.owed
       ? { ...firm, pass_criteria: [tolerating(model.op(call), edge)], law: 'edge-refused', subject: lastName(label) }
-      : { ...LENIENT, name: `copes with ${edge.name}` },
+      : copesWith(`${edge.name}`),
   );
   script.premise = sketch;
   const test = { law: 'edge-value', concern: `${resource.name} ${edge.concern}`, name: `shows ${edge.name}` };
@@ -95,18 +87,10 @@ function check(script: Script, resource: Resource, call: Call, edge: Edge): void
   const [[name = '', parameter] = []] = fields;
   const isEmptied = parameter && [edge.values.get(parameter)].flat().every((value) => value === '');
   const former = markIn(old.get(name)?.value);
-  if (isEmptied && view && former)
-    script.send(
-      view,
-      { on: fixture },
-      { ...test, subject: name, checks: sketch, pass_criteria: [`Output does not contain ${quoted(former)}`] },
-    );
-  else if (isEmptied && view?.key && isCreate)
-    script.send(
-      view,
-      { on: fixture },
-      { ...test, subject: name, checks: sketch, mode: 'edge_case', pass_criteria: [SUCCEEDS] },
-    );
+  const look = (view: Call, more: Partial<Sketch>) =>
+    script.check(sketch, view, fixture, { ...test, subject: name, ...more });
+  if (isEmptied && view && former) look(view, { pass_criteria: [`Output does not contain ${quoted(former)}`] });
+  else if (isEmptied && view?.key && isCreate) look(view, { mode: 'edge_case' });
   else if (
     !isEmptied &&
     (edge.values.get(parameter as Parameter) !== null || call.promises?.null_clears) &&

@@ -1,26 +1,20 @@
 import { isClosed, isOneSided, revealing, widest } from '../../../contract/draft/lists.js';
 import { concrete, daysFrom, markIn } from '../../../contract/draft/values.js';
-import type { Filter } from '../../../contract/notation.js';
-import { literal, readFilter } from '../../../contract/notation.js';
+import { type Filter, filtersIn, literal, stateFieldOf } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf, operationOf } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { deepEqual } from '../../../core/json.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
+import { deepEqual, type Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
-import { uniqueBy } from '../../../core/lists.js';
 import { folded, oneLine, words } from '../../../core/text.js';
 import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
-import type { Model } from '../model.js';
 import { reach, waysOf } from '../scripts/changes.js';
 import { freshValue } from '../scripts/compose.js';
-import { absence, entriesOf, presence, quoted, under } from '../scripts/expectations.js';
+import { absence, listIn, presence, quoted, under } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
 import type { Fixture } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { promised, siblings } from './law.js';
+import { everything, type Law, lists, pair, promised } from './law.js';
 
 /** Two calls that differ in a filter show different records. */
 export const filters: Law = {
@@ -28,79 +22,35 @@ export const filters: Law = {
   ofResource(resource, scenario, model) {
     for (const [state, way] of waysOf(model, resource))
       for (const list of lists(model, resource)) {
-        const flag = revealing(model.op(list), state === 'true' ? asText(resource.states?.field ?? '') : state);
+        const flag = revealing(model.op(list), state === 'true' ? stateFieldOf(resource) : state);
         if (list.promises?.[`leaves out ${state}`] && way.length > 0)
-          scenario(`${nameOf(list)} when ${state}`, 'standard', (script) => {
-            const on = reach(script, resource, way);
-            const owed = promised(list, `leaves out ${state}`, true, [absence(list, on) ?? ''], '');
-            script.send(
-              list,
-              { on },
-              {
-                law: 'filter',
-                subject: asText(resource.states?.field ?? ''),
-                name: 'leaves it out',
-                needs: [...on.done.values()],
-                ...owed,
-              },
-            );
-          });
+          scenario(`${nameOf(list)} when ${state}`, (script) =>
+            leftOut(script, list, reach(script, resource, way), state),
+          );
         if (flag && way.length > 0)
-          scenario(`${nameOf(list)} by ${flag.label}`, 'standard', (script) =>
+          scenario(`${nameOf(list)} by ${flag.label}`, (script) =>
             ofHidden(script, list, reach(script, resource, way), flag),
           );
       }
-    for (const [name, { label, kind }] of model.settersOf(resource.create[0] as Call))
+    for (const [name, { label, kind }] of model.settersOf(createOf(resource)))
       for (const list of kind === 'flag' ? lists(model, resource) : []) {
         const flag = revealing(model.op(list), name);
         if (flag)
-          scenario(`${nameOf(list)} by ${flag.label}`, 'standard', (script) =>
+          scenario(`${nameOf(list)} by ${flag.label}`, (script) =>
             ofHidden(script, list, script.make(resource, { fill: 'plain', values: { [label]: true } }), flag),
           );
       }
-    for (const list of resource.list.filter((call) => !model.isBroken(call)))
-      for (const filter of (list.filters ?? [])
-        .map(readFilter)
-        .filter(({ parameter }) => model.parameter(list, parameter)))
-        scenario(
-          `${nameOf(list)} by ${[list.query ?? [], filter.parameter].flat().join(' and ')}`,
-          'standard',
-          (script) => ofOwn(script, resource, list, filter),
+    for (const list of model.unbroken(resource.list))
+      for (const filter of filtersIn(list).filter(({ parameter }) => model.parameter(list, parameter)))
+        scenario(`${nameOf(list)} by ${[list.query ?? [], filter.parameter].flat().join(' and ')}`, (script) =>
+          ofOwn(script, resource, list, filter),
         );
   },
   ofCall(list, scenario, model) {
-    const entries = entriesOf(list);
-    for (const { parameter: label, field: name } of entries && !model.placeOf(list)
-      ? (list.filters ?? []).map(readFilter)
-      : []) {
-      scenario(`by ${label}`, 'standard', (script) => {
-        const parameter = model.parameter(list, label);
-        for (const value of (parameter?.item.enum ?? [true])
-          .filter((option) => !/^(all|any)$/i.test(asText(option)))
-          .slice(0, 3)) {
-          const each = `${entries?.list} is empty or each ${under(`${entries?.list}[*]`, name)} equals ${quoted(literal(value))}`;
-          const test = {
-            law: 'filter',
-            subject: name,
-            name: `shows only what has ${name} ${asText(value)}`,
-            pass_criteria: [each],
-          };
-          script.send(list, { values: { [label]: literal(parameter?.list ? [value] : value) } }, test);
-        }
-      });
-    }
+    for (const filter of listIn(list) && !model.placeOf(list) ? filtersIn(list) : [])
+      scenario(`by ${filter.parameter}`, (script) => ofOthers(script, list, filter));
   },
 };
-
-/** Each list once: as a plain list if it is one, and else as a search. */
-export const lists = (model: Model, { list }: Resource) =>
-  uniqueBy(
-    list.filter((call) => !model.isBroken(call)),
-    operationOf,
-  );
-
-/** The arguments with which a list shows all the records of this run. */
-export const everything = ({ query }: Call): How['values'] => (query ? { [query]: '${RUN_ID}' } : {});
 
 /** A value for the filter, with the record that it selects and the one that it leaves out. */
 type Case = [value: Json | undefined, shown: Fixture, hidden: Fixture | undefined, promise?: string];
@@ -137,7 +87,7 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
       pass_criteria: criteria,
     };
     const values = { ...everything(list), [parameter.label]: sent };
-    const [total, entries] = [list.paging?.total, entriesOf(list)];
+    const [total, entries] = [list.paging?.total, listIn(list)];
     const size = script.model.parameter(list, list.paging?.size);
     if (total && entries && list.promises?.counts_all !== false)
       criteria.push(
@@ -161,7 +111,7 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
             { ...test, law: 'past-page', subject: '', name: `${test.name}, on a page of one`, pass_criteria: [there] },
           );
       }
-    const [other, gone] = [hidden && selecting(script, list, hidden, filter), hidden && absence(list, hidden)];
+    const [other, gone] = [hidden && otherFilters(script, list, hidden, filter), hidden && absence(list, hidden)];
     if (other && gone && Object.keys(other).length > 0 && value === cases[0]?.[0])
       script.send(
         list,
@@ -171,20 +121,16 @@ function ofOwn(script: Script, resource: Resource, list: Call, filter: Filter): 
   }
 }
 
-function valueSelecting(
-  script: Script,
-  { fields, parents }: Fixture,
-  name: string,
-  parameter?: Parameter,
-): Json | undefined {
+/** The value by which a filter on this field selects this record. */
+function valueSelecting(script: Script, { fields, parents }: Fixture, name: string, parameter?: Parameter) {
   const parent = [...parents.values()].find((each) => `$${each.resource.name}` === name);
   return parent ? script.keyOf(parent, parameter) : [fields.get(name)?.value].flat()[0];
 }
 
 /** Values for the other filters of a list by which this record is selected. */
-function selecting(script: Script, list: Call, fixture: Fixture, besides: Filter): How['values'] {
+function otherFilters(script: Script, list: Call, fixture: Fixture, besides: Filter): How['values'] {
   const { resource, done } = fixture;
-  const values = (list.filters ?? []).map(readFilter).flatMap(({ parameter: label, how, field: name }) => {
+  const values = filtersIn(list).flatMap(({ parameter: label, how, field: name }) => {
     const parameter = script.model.parameter(list, label);
     const state = name === resource.states?.field && done.size === 0 ? resource.states.start : undefined;
     const value = valueSelecting(script, fixture, name, parameter) ?? state;
@@ -228,7 +174,7 @@ function byState(script: Script, resource: Resource, { kind }: Parameter): Case[
 
 function byField(script: Script, resource: Resource, { field: name, how }: Filter, parameter: Parameter): Case[] {
   const { model } = script;
-  const setter = model.settersOf(resource.create[0] as Call).get(name);
+  const setter = model.settersOf(createOf(resource)).get(name);
   const update = resource.update.find((call) => model.settersOf(call).has(name));
   const source = setter ?? (update && model.settersOf(update).get(name));
   if (!source || (how === 'is' && source.format === 'date-time')) return [];
@@ -243,20 +189,13 @@ function byField(script: Script, resource: Resource, { field: name, how }: Filte
         ? undefined
         : {};
   };
-  const pair = siblings(script, resource, valuesOf, 2) as [Fixture, Fixture];
-  for (const [i, fixture] of pair.entries())
-    if (!setter && update)
-      script.send(update, {
-        on: fixture,
-        values: {
-          [source.label]: freshValue(source, 0, script.draw(), i === 0 ? undefined : pair[0].fields.get(name)?.value),
-        },
-      });
   const valueIn = ({ fields }: Fixture) => fields.get(name)?.value;
-  const [a, b] =
-    how === 'is'
-      ? pair
-      : (pair.toSorted((x, y) => ((valueIn(x) ?? 0) < (valueIn(y) ?? 0) ? -1 : 1)) as [Fixture, Fixture]);
+  const both = pair(script, resource, valuesOf);
+  for (const on of !setter && update ? both : []) {
+    const value = freshValue(source, 0, script.draw(), on === both[0] ? undefined : valueIn(both[0]));
+    script.send(update as Call, { on, values: { [source.label]: value } });
+  }
+  const [a, b] = how === 'is' ? both : both.sort((x, y) => ((valueIn(x) ?? 0) < (valueIn(y) ?? 0) ? -1 : 1));
   const [low, high] = [valueIn(a), valueIn(b)];
   if (low === undefined || high === undefined || deepEqual(low, high)) return [];
   if (how === 'is')
@@ -289,10 +228,32 @@ function ofHidden(script: Script, list: Call, on: Fixture, flag: Parameter): voi
   const test = { law: 'filter', subject: flag.name, needs: [...on.done.values()] };
   const [hidden = '', shown] = [absence(list, on), presence(script, list, on)];
   script.send(list, { on }, { ...test, name: `leaves it out without ${flag.label}`, pass_criteria: [hidden] });
+  const values = { [flag.label]: true };
   if (shown)
+    script.send(list, { on, values }, { ...test, name: `shows it with ${flag.label}`, pass_criteria: [shown] });
+}
+
+function leftOut(script: Script, list: Call, on: Fixture, state: string): void {
+  const test = {
+    law: 'filter',
+    subject: stateFieldOf(on.resource),
+    name: 'leaves it out',
+    needs: [...on.done.values()],
+  };
+  script.send(list, { on }, { ...test, ...promised(list, `leaves out ${state}`, [absence(list, on) ?? '']) });
+}
+
+/** In a list of records that we did not make, each entry has the value that was asked for. */
+function ofOthers(script: Script, list: Call, { parameter: label, field: name }: Filter): void {
+  const [parameter, entries] = [script.model.parameter(list, label), listIn(list)?.list];
+  const options = (parameter?.item.enum ?? [true]).filter((option) => !/^(all|any)$/i.test(asText(option)));
+  for (const value of options.slice(0, 3)) {
+    const each = `${entries} is empty or each ${under(`${entries}[*]`, name)} equals ${quoted(literal(value))}`;
+    const test = { law: 'filter', subject: name, name: `shows only what has ${name} ${asText(value)}` };
     script.send(
       list,
-      { on, values: { [flag.label]: true } },
-      { ...test, name: `shows it with ${flag.label}`, pass_criteria: [shown] },
+      { values: { [label]: literal(parameter?.list ? [value] : value) } },
+      { ...test, pass_criteria: [each] },
     );
+  }
 }

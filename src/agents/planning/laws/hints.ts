@@ -1,12 +1,12 @@
 import { dryRunOf } from '../../../contract/draft/parameters.js';
 import { cited } from '../../../contract/notation.js';
-import { nameOf } from '../../../contract/types.js';
+import type { Parameter } from '../../../contract/operations.js';
+import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import { maySwitch } from '../permissions.js';
 import { pathTo, quoted, snapshot } from '../scripts/expectations.js';
-import type { Sketch } from '../scripts/sketch.js';
-import { LENIENT } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { viewOf } from './law.js';
+import type { Script } from '../scripts/script.js';
+import { copesWith, LENIENT, type Sketch } from '../scripts/sketch.js';
+import { type Law, viewOf } from './law.js';
 
 /** Counters that a write may rightly move although it changes nothing. */
 const COUNTERS = ['revision', 'rev', 'version', 'etag'];
@@ -28,86 +28,56 @@ export const hints: Law = {
   ofCall(call, scenario, model) {
     const { resource, role } = model.placeOf(call) ?? {};
     const { idempotentHint, readOnlyHint } = model.op(call).tool.annotations ?? {};
-    if (!resource || model.isBroken(call)) return;
+    if (!resource) return;
     const dry = call.key && dryRunOf(model.op(call));
     if (dry && maySwitch(model.op(call), dry, model.permissions))
-      scenario(`with ${dry.label}`, 'standard', (script) => {
-        const on = script.make(resource, { fill: true });
-        const before = snapshot(script, on, { needs: script.prepare(call, on) });
-        const write = script.send(
-          call,
-          { on, fill: true, values: { [dry.label]: true } },
-          { ...LENIENT, name: 'copes with a dry run', needs: before && [before.taken] },
-        );
-
-        before?.keptBy(write, { law: 'dry-run', subject: dry.name, name: 'shows no change', if_refused: undefined });
-      });
-    if (readOnlyHint === true && (role === 'read' || role === 'list')) {
-      scenario('only reads', 'standard', (script) => {
-        const fixture = script.make(resource, { fill: true });
-        const before = model.isCheap(resource) && snapshot(script, fixture);
-        if (!before) return void script.sketches.splice(0);
-        const read = script.send(call, { on: fixture }, { needs: [before.taken] });
-        script.send(
-          before.view,
-          { on: fixture },
-          {
-            law: 'read-only',
-            subject: '',
-            name: 'shows no change after the read',
-            checks: read,
-            pass_criteria: [before.same],
-          },
-        );
-      });
-    }
-    if (
-      !(call.promises?.idempotent ?? idempotentHint) ||
-      readOnlyHint === true ||
-      role === 'delete' ||
-      model.op(call).isSwitched ||
-      call.effect?.does === 'moves'
-    )
-      return;
-    scenario('is idempotent', 'standard', (script) => {
-      const made = role === 'create' ? script.make(resource, { fill: true }, {}, call) : undefined;
-      const fixture = made ?? script.make(resource, { fill: true });
-      const first = made?.made ?? script.send(call, { on: fixture, fill: true });
-      const view = made
-        ? (model.viewsOf(resource).find(({ key, query }) => !key && !query) ?? viewOf(script, resource))
-        : model.closeUpOf(resource);
-      if (!view) return void script.sketches.splice(0);
-      const [variable, path] = [
-        script.variable('BEFORE'),
-        made || view.key || call.promises?.hides ? 'response' : (pathTo(view, fixture) ?? 'response'),
-      ];
-      const before = script.send(
-        view,
-        { on: fixture },
-        { name: 'shows what one call has done', store: { [variable]: path }, needs: [first] },
-      );
-      const again: Sketch = {
-        ...first,
-        ...LENIENT,
-        name: `${nameOf(call)} copes with the same call again`,
-        store: undefined,
-        needs: [before],
-      };
-      script.sketches.push(again);
-      const same = `${path} is the same as \${${variable}} apart from ${quoted([...(resource.volatile ?? []), ...COUNTERS])}`;
-      script.send(
-        view,
-        { on: fixture },
-        {
-          law: 'idempotent',
-          subject: '',
-          name: 'shows no more after the second call',
-          because: typeof call.promises?.idempotent === 'string' ? cited(call.promises.idempotent).because : undefined,
-          checks: again,
-          if_accepted: again,
-          pass_criteria: [same],
-        },
-      );
-    });
+      scenario(`with ${dry.label}`, (script) => dryRun(script, resource, call, dry));
+    if (readOnlyHint === true && (role === 'read' || role === 'list'))
+      scenario('only reads', (script) => onlyReads(script, resource, call));
+    const isOnce = role === 'delete' || model.op(call).isSwitched || call.effect?.does === 'moves';
+    if ((call.promises?.idempotent ?? idempotentHint) && readOnlyHint !== true && !isOnce)
+      scenario('is idempotent', (script) => idempotent(script, resource, call));
   },
 };
+
+function dryRun(script: Script, resource: Resource, call: Call, { label, name }: Parameter): void {
+  const on = script.make(resource, { fill: true });
+  const before = snapshot(script, on, { needs: script.prepare(call.after, on) });
+  const test = copesWith('a dry run', { needs: before && [before.taken] });
+  const write = script.send(call, { on, fill: true, values: { [label]: true } }, test);
+  before?.keptBy(write, { law: 'dry-run', subject: name, name: 'shows no change', if_refused: undefined });
+}
+
+function onlyReads(script: Script, resource: Resource, call: Call): void {
+  const on = script.make(resource, { fill: true });
+  const before = script.model.isCheap(resource) && snapshot(script, on);
+  if (!before) return void script.drop();
+  const read = script.send(call, { on }, { needs: [before.taken] });
+  before.sparedBy(read, { law: 'read-only', name: 'shows no change after the read' });
+}
+
+function idempotent(script: Script, resource: Resource, call: Call): void {
+  const { model } = script;
+  const isCreate = resource.create.includes(call);
+  const on = script.make(resource, { fill: true }, {}, isCreate ? call : undefined);
+  const first = isCreate ? on.made : script.send(call, { on, fill: true });
+  const view = isCreate ? (model.plainListOf(resource) ?? viewOf(script, resource)) : model.closeUpOf(resource);
+  if (!view) return void script.drop();
+  const variable = script.variable('BEFORE');
+  const path = isCreate || view.key || call.promises?.hides ? 'response' : (pathTo(view, on) ?? 'response');
+  const before = script.send(
+    view,
+    { on },
+    { name: 'shows what one call has done', store: { [variable]: path }, needs: [first] },
+  );
+  const name = `${nameOf(call)} copes with the same call again`;
+  const again: Sketch = { ...first, ...LENIENT, name, store: undefined, needs: [before] };
+  script.sketches.push(again);
+  const ignored = quoted([...(resource.volatile ?? []), ...COUNTERS]);
+  script.check(again, view, on, {
+    law: 'idempotent',
+    name: 'shows no more after the second call',
+    because: typeof call.promises?.idempotent === 'string' ? cited(call.promises.idempotent).because : undefined,
+    pass_criteria: [`${path} is the same as \${${variable}} apart from ${ignored}`],
+  });
+}

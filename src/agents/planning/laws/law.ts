@@ -1,18 +1,17 @@
-import { cited } from '../../../contract/notation.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { cited, placeIn } from '../../../contract/notation.js';
+import { type Call, nameOf, operationOf, type Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
+import { uniqueBy } from '../../../core/lists.js';
 import type { ExecutionMode, LawWording } from '../../../plan/types.js';
 import type { Model } from '../model.js';
-import { placeIn, presence, showing } from '../scripts/expectations.js';
+import { presence, showing } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { ancestorsOf, LENIENT, labelOf, REFUSED } from '../scripts/sketch.js';
+import { ancestorsOf, type Fixture, LENIENT, labelOf, REFUSED, type Sketch } from '../scripts/sketch.js';
 
-/** Adds a scenario to the plan. It is left out if the mode is higher than the plan's, or if it writes no test. */
-export type Scenario = (name: string, mode: ExecutionMode, write: (script: Script) => void) => void;
+/** Adds a scenario to the plan. It is left out if its mode, by default `standard`, is higher than the plan's, or if it writes no test. */
+export type AddScenario = (name: string, write: (script: Script) => void, mode?: ExecutionMode) => void;
 
 /** A rule that holds for any server, with the tests that it makes of a contract. It knows no domain. */
 export interface Law {
@@ -24,23 +23,19 @@ export interface Law {
   spoils?: boolean;
   /** Its tests are written even for records that cannot be removed, of which only a few are made. `first` gets those before any other law. */
   essential?: true | 'first';
-  ofResource?(resource: Resource, scenario: Scenario, model: Model): void;
+  /** `ofCall` also gets the calls that broke the server while confirming. */
+  triesBroken?: true;
+  ofResource?(resource: Resource, scenario: AddScenario, model: Model): void;
   /** Each operation that has a working call comes once. */
-  ofCall?(call: Call, scenario: Scenario, model: Model): void;
+  ofCall?(call: Call, scenario: AddScenario, model: Model): void;
 }
 
 /**
- * The criteria of a promise. They decide the test if the contract or `isFirm` says that it is owed. Otherwise they
- * only raise a question, which says what was guessed and how the contract settles it.
+ * The criteria of a promise, which decide the test. With a `guess` and no word of the contract they only raise a
+ * question, which says what was guessed and how the contract settles it.
  */
-export function promised(
-  call: Call,
-  promise: string,
-  isFirm: boolean,
-  criteria: string[],
-  guess: string,
-): Partial<Sketch> {
-  const word = call.promises?.[promise] ?? (isFirm || undefined);
+export function promised(call: Call, promise: string, criteria: string[], guess?: string | false): Partial<Sketch> {
+  const word = call.promises?.[promise] ?? (!guess || undefined);
   if (word === false) return LENIENT;
   const mode = criteria.includes(REFUSED) ? 'negative' : 'edge_case';
   if (word) return { mode, pass_criteria: criteria, ...reasonFor(call, promise) };
@@ -48,6 +43,12 @@ export function promised(
   const question = `${guess}? If so, add "${line}" to ${nameOf(call)} in the contract. If not, add it with false.`;
   return { ...LENIENT, warn_criteria: criteria, question };
 }
+
+/** What a call makes one kind of promise of, such as the `title` of `sorted by title`. */
+export const promisedOf = ({ promises = {} }: Call, kind: string) =>
+  Object.keys(promises).flatMap((name) =>
+    promises[name] && name.startsWith(`${kind} `) ? name.slice(kind.length + 1) : [],
+  );
 
 /** Who says that a promise is owed, if anybody does. */
 function reasonFor({ promises }: Call, promise: string): Partial<Sketch> {
@@ -83,9 +84,7 @@ export function readBack(
         script.model.parentsOf(view).length > 0 ||
         !fields ||
         names.every(isPlain));
-    const values = names.flatMap((name) =>
-      isSure ? showing(view, fixture, name, fixture.fields.get(name)?.value ?? null, loosely) : [],
-    );
+    const values = isSure ? showing(view, fixture, names, loosely) : [];
     const pass_criteria = fields
       ? values
       : [...new Set([...(view.key && values.length > 0 ? [] : [shown]), ...values])];
@@ -96,19 +95,18 @@ export function readBack(
   }
 }
 
+/** The same in the one view that is best for it. */
+export function readBackOnce(script: Script, fixture: Fixture, write: Sketch, look: Look): void {
+  readBack(script, fixture, write, { subject: '', views: [viewOf(script, fixture.resource)], ...look });
+}
+
 /** A record is still there after a delete of another that promises so. */
 export function outlives(script: Script, fixture: Fixture, deletion: Sketch): void {
   const { name } = fixture.resource;
   const reason = reasonFor(deletion.call as Call, `keeps ${name}`);
-  const view = script.model.viewsOf(fixture.resource).find((each) => script.model.parentsOf(each).length === 0);
+  const views = [script.model.viewsOf(fixture.resource).find((each) => script.model.parentsOf(each).length === 0)];
   if (reason.because)
-    readBack(script, fixture, deletion, {
-      law: 'outlives',
-      subject: name,
-      ...reason,
-      views: [view],
-      if_accepted: deletion,
-    });
+    readBack(script, fixture, deletion, { law: 'outlives', subject: name, ...reason, views, if_accepted: deletion });
 }
 
 /** A reader that keeps what it has once answered is stale only if it was asked before the write. */
@@ -127,12 +125,12 @@ export function viewOf({ model }: Script, resource: Resource, field?: string): C
   return views.find((view) => field === undefined || placeIn(view, field));
 }
 
-/** Several records beside each other, under the same parents. */
+/** Several records beside each other, under the same parents. One with no values may be a shared one. */
 export function siblings(
   script: Script,
   resource: Resource,
-  valuesOf: (nth: number, first?: Fixture) => How['values'],
   amount: number,
+  valuesOf: (nth: number, first?: Fixture) => How['values'] = () => ({}),
   create?: Call,
 ): Fixture[] {
   const made: Fixture[] = [];
@@ -153,6 +151,9 @@ export function siblings(
   return made;
 }
 
+export const pair = (script: Script, resource: Resource, valuesOf?: Parameters<typeof siblings>[3]) =>
+  siblings(script, resource, 2, valuesOf) as [Fixture, Fixture];
+
 /** The record that a call is about, or beside, if it needs one. */
 export function subjectFor(script: Script, call: Call): Fixture | undefined {
   const { resource, role } = script.model.placeOf(call) ?? {};
@@ -162,14 +163,13 @@ export function subjectFor(script: Script, call: Call): Fixture | undefined {
     : script.record(resource);
 }
 
-/** Sends the calls of these tests at the same moment, as the first of them. */
-export function together(script: Script, [first, ...others]: Sketch[]): Sketch {
-  return Object.assign(script.join(first as Sketch, others), {
-    together: others.map(({ parameters }) => ({ parameters })),
-  });
-}
-
 /** The argument that gives a view this key. */
 export function keyFor(model: Model, view: Call, key: Json = null): How['values'] {
   return { [view.key ?? '']: model.parameter(view, view.key)?.list ? [key].flat() : key };
 }
+
+/** Each list once: as a plain list if it is one, and else as a search. */
+export const lists = (model: Model, { list }: Resource) => uniqueBy(model.unbroken(list), operationOf);
+
+/** The arguments with which a list shows all the records of this run. */
+export const everything = ({ query }: Call): How['values'] => (query ? { [query]: '${RUN_ID}' } : {});

@@ -1,26 +1,22 @@
 import { soundsLikeOverdraft } from '../../../contract/draft/names.js';
-import type { Amount } from '../../../contract/notation.js';
-import { readAmount } from '../../../contract/notation.js';
-import type { Parameter } from '../../../contract/operations.js';
-import { batchOf } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Amount, amountsOf, placeIn } from '../../../contract/notation.js';
+import { batchOf, type Parameter } from '../../../contract/operations.js';
+import { type Call, nameOf } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { fits } from '../../../schema/fits.js';
 import type { Model } from '../model.js';
-import { castFor, isMove } from '../scripts/changes.js';
-import { placeIn, snapshot, snapshots } from '../scripts/expectations.js';
-import type { Gauge } from '../scripts/gauges.js';
-import { gaugesOf } from '../scripts/gauges.js';
+import { castFor, movesState } from '../scripts/changes.js';
+import { snapshot, snapshots } from '../scripts/expectations.js';
+import { type Gauge, gaugesOf } from '../scripts/gauges.js';
+import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Sketch } from '../scripts/sketch.js';
-import { LENIENT } from '../scripts/sketch.js';
+import { copesWith, type Sketch } from '../scripts/sketch.js';
 import { batchFrom } from './batches.js';
-import type { Law } from './law.js';
-import { promised } from './law.js';
+import { type Law, promised } from './law.js';
 
 const TOO_MUCH = 1_000_000;
 const LITTLE = 3;
+const THE_REST = { law: 'all-of-it', subject: '', name: 'takes all that is left', mode: 'edge_case' } as const;
 
 /** What is drawn from a number can be all of it and no more, and a draw that is refused takes nothing. */
 export const limits: Law = {
@@ -30,40 +26,34 @@ export const limits: Law = {
     'all-of-it': { fault: '{tool} refuses to take all that there is', because: 'a bound is itself allowed' },
   },
   ofCall(call, scenario, model) {
-    const draw = call.amounts
-      ?.map(readAmount)
-      .find(({ sign, by, reader }) => sign === '-' && by && by.length < 2 && !reader);
+    const moved = amountsOf(call);
+    const draw = moved.find(({ sign, by, reader }) => sign === '-' && by && by.length < 2 && !reader);
     const [label] = draw?.by ?? [];
-    if (model.isBroken(call)) return;
-    const taken = call.amounts
-      ?.map(readAmount)
-      .find(
-        ({ sign, by, of }) =>
-          sign === '-' && !by && call.after?.length && model.resources.has(of) && !model.parameter(call, of),
-      );
-    if (taken) scenario('takes more than is in stock', 'standard', (script) => beyondStock(script, call, taken));
-    const signed = call.amounts
-      ?.map(readAmount)
-      .find(
-        ({ sign, by }) =>
-          sign === '+' && by?.length === 1 && fits((model.parameter(call, by[0]) as Parameter).item, -LITTLE),
-      );
+    const taken = moved.find(
+      ({ sign, by, of }) =>
+        sign === '-' && !by && call.after?.length && model.resources.has(of) && !model.parameter(call, of),
+    );
+    if (taken) scenario('takes more than is in stock', (script) => beyondStock(script, call, taken));
+    const signed = moved.find(
+      ({ sign, by }) =>
+        sign === '+' && by?.length === 1 && fits((model.parameter(call, by[0]) as Parameter).item, -LITTLE),
+    );
     if (signed && !draw && call.key) {
-      scenario('takes too much', 'standard', (script) => tooMuch(script, call, signed, signed.by?.[0] ?? ''));
-      scenario('takes all', 'standard', (script) => toZero(script, call, signed));
+      scenario('takes too much', (script) => tooMuch(script, call, signed, signed.by?.[0] ?? ''));
+      scenario('takes all', (script) => toZero(script, call, signed));
     }
     // With an overdraft, the limit is not zero.
     const owner = draw && ownerOf(model, call, draw);
     if (!draw || (owner && [...model.fieldsOf(owner).keys()].some(soundsLikeOverdraft))) return;
-    scenario('takes too much', 'standard', (script) =>
+    scenario('takes too much', (script) =>
       label ? tooMuch(script, call, draw, label) : oneTooMany(script, call, draw),
     );
-    scenario('keeps its share', 'standard', (script) => lowered(script, call, draw, label));
+    scenario('keeps its share', (script) => lowered(script, call, draw, label));
     // A move is made once, so it takes nothing in parts.
-    if (label && !isMove(model.placeOf(call)?.resource as Resource, nameOf(call)))
-      scenario('takes all', 'standard', (script) => inParts(script, call, draw, label));
+    if (label && !movesState(model.resourceOf(call), nameOf(call)))
+      scenario('takes all', (script) => inParts(script, call, draw, label));
     if (label?.includes('[*]'))
-      scenario('takes too much for a later item', 'standard', (script) => laterItem(script, call, draw, label));
+      scenario('takes too much for a later item', (script) => laterItem(script, call, draw, label));
   },
 };
 
@@ -92,59 +82,38 @@ function setUp(script: Script, call: Call, draw: Amount, little = LITTLE) {
   const gauge = gaugesOf(script, call, cast).find(({ of, field }) => of === draw.of && field === draw.field);
   // A number that the schema keeps from being set below zero is not meant to go there.
   const isFloored = setter !== undefined && (setter.item.minimum ?? -1) >= 0;
-  const staysAbove = (write: Sketch, isFirm: boolean, more: Partial<Sketch> = {}) =>
-    gauge &&
-    script.send(
-      gauge.view,
-      { on: gauge.fixture },
-      {
-        ...{
-          law: 'overdrawn',
-          subject: '',
-          name: `shows ${draw.field} at zero or above`,
-          checks: write,
-          if_accepted: write,
-        },
-        ...promised(
-          call,
-          'has_limit',
-          isFirm || isFloored,
-          [`${gauge.path} + 0 is at least 0`],
-          `Should ${nameOf(call)} keep ${draw.field} from going below zero`,
-        ),
-        ...more,
-      },
-    );
-  return { cast, gauge, setter, staysAbove };
+  const staysAbove = (write: Sketch, isFirm = false) => gauge && checkFloor(script, write, gauge, isFirm || isFloored);
+  /** Asks for more than there is. If that is refused, no record has changed. */
+  const overdraw = (values?: How['values']) => {
+    const before = snapshots(script, cast.records);
+    const test = copesWith('more than there is', { needs: before.map(({ taken }) => taken) });
+    const write = script.send(call, { ...cast.how, values }, test);
+    staysAbove(write);
+    for (const each of before) each.keptBy(write);
+  };
+  return { cast, gauge, setter, staysAbove, overdraw };
+}
+
+function checkFloor(script: Script, write: Sketch, { view, fixture, path, field }: Gauge, isFirm: boolean): void {
+  const call = write.call as Call;
+  const guess = !isFirm && `Should ${nameOf(call)} keep ${field} from going below zero`;
+  const owed = promised(call, 'has_limit', [`${path} + 0 is at least 0`], guess);
+  script.check(write, view, fixture, { law: 'overdrawn', name: `shows ${field} at zero or above`, ...owed });
 }
 
 const most = (model: Model, call: Call, label: string) =>
   Math.min(TOO_MUCH, model.parameter(call, label)?.item.maximum ?? TOO_MUCH);
 
 function tooMuch(script: Script, call: Call, draw: Amount, label: string): void {
-  const { cast, staysAbove } = setUp(script, call, draw);
-  const before = snapshots(script, cast.records);
-  const values = {
-    [label]:
-      draw.sign === '+'
-        ? Math.max(-TOO_MUCH, script.model.parameter(call, label)?.item.minimum ?? -TOO_MUCH)
-        : most(script.model, call, label),
-  };
-  const write = script.send(
-    call,
-    { ...cast.how, values },
-    { ...LENIENT, name: 'copes with more than there is', needs: before.map(({ taken }) => taken) },
-  );
-  staysAbove(write, false);
-  for (const each of before) each.keptBy(write);
+  const least = Math.max(-TOO_MUCH, script.model.parameter(call, label)?.item.minimum ?? -TOO_MUCH);
+  setUp(script, call, draw).overdraw({ [label]: draw.sign === '+' ? least : most(script.model, call, label) });
 }
 
 /** A server that refuses far too much has a limit. That is reached in parts too, and not before the last unit. */
 function inParts(script: Script, call: Call, draw: Amount, label: string): void {
   const { cast, gauge, staysAbove } = setUp(script, call, draw);
   const parameter = script.model.parameter(call, label) as Parameter;
-  if (!gauge?.view.at || !fits(parameter.item, 1) || call.promises?.shares_parent === false)
-    return void script.sketches.splice(0);
+  if (!gauge?.view.at || !fits(parameter.item, 1) || call.promises?.shares_parent === false) return void script.drop();
   const take = (value: Json, test: Partial<Sketch>) =>
     script.send(call, { ...cast.how, values: { [label]: value } }, test);
   const left = (needs: Sketch[]) => {
@@ -157,75 +126,39 @@ function inParts(script: Script, call: Call, draw: Amount, label: string): void 
     return { look: script.send(gauge.view, { on: gauge.fixture }, test), value: `\${${variable}}` };
   };
   const whole = left([]);
-  const far = take(most(script.model, call, label), {
-    ...LENIENT,
-    name: 'copes with more than there is',
-    needs: [whole.look],
-  });
+  const far = take(most(script.model, call, label), copesWith('more than there is', { needs: [whole.look] }));
   const part = take(1, { if_refused: far, name: 'takes a part' });
   script.premise = part;
   const rest = left([part]);
-  const over = take(whole.value, {
-    ...LENIENT,
-    name: 'copes with all that there was before',
-    needs: [whole.look, part],
-  });
+  const over = take(whole.value, copesWith('all that there was before', { needs: [whole.look, part] }));
   staysAbove(over, true);
   const isCapped = parameter.item.maximum !== undefined && parameter.item.maximum < 10_000;
-  if (!isCapped || setUpKnows(gauge))
-    take(rest.value, {
-      law: 'all-of-it',
-      subject: '',
-      name: 'takes all that is left',
-      mode: 'edge_case',
-      if_refused: over,
-      needs: [rest.look],
-    });
+  const isKnown = [...gauge.fixture.fields.values()].some(({ value }) => value === LITTLE);
+  if (!isCapped || isKnown) take(rest.value, { ...THE_REST, if_refused: over, needs: [rest.look] });
 }
 
 /** A move such as a checkout takes what earlier calls have asked for, which is more than the one that there is. */
 function beyondStock(script: Script, call: Call, draw: Amount): void {
-  const { cast, gauge, setter, staysAbove } = setUp(script, call, draw, 1);
-  if (!gauge || setter?.name !== draw.field) return void script.sketches.splice(0);
-  const before = snapshots(script, cast.records);
-  const write = script.send(call, cast.how, {
-    ...LENIENT,
-    name: 'copes with more than there is',
-    needs: before.map(({ taken }) => taken),
-  });
-  staysAbove(write, false);
-  for (const each of before) each.keptBy(write);
+  const { gauge, setter, overdraw } = setUp(script, call, draw, 1);
+  if (!gauge || setter?.name !== draw.field) return void script.drop();
+  overdraw();
 }
 
 function toZero(script: Script, call: Call, signed: Amount): void {
   const { cast, setter } = setUp(script, call, signed);
-  if (setter?.name !== signed.field || !fits(setter.item, 0)) return void script.sketches.splice(0);
+  if (setter?.name !== signed.field || !fits(setter.item, 0)) return void script.drop();
   const take = (amount: number, test: Partial<Sketch>) =>
     script.send(call, { ...cast.how, values: { [signed.by?.[0] ?? '']: -amount } }, test);
-  const part = take(1, { ...LENIENT, name: 'copes with a negative amount' });
-  take(LITTLE - 1, {
-    law: 'all-of-it',
-    subject: '',
-    name: 'takes all that is left',
-    mode: 'edge_case',
-    if_accepted: part,
-  });
+  const part = take(1, copesWith('a negative amount'));
+  take(LITTLE - 1, { ...THE_REST, if_accepted: part });
 }
-
-const setUpKnows = ({ fixture }: Gauge) => [...fixture.fields.values()].some(({ value }) => value === LITTLE);
 
 function oneTooMany(script: Script, call: Call, draw: Amount): void {
   const { cast, gauge, setter, staysAbove } = setUp(script, call, draw, 1);
-  if (!setter) return void script.sketches.splice(0);
+  if (!setter) return void script.drop();
   const first = script.send(call, cast.how);
-  staysAbove(
-    script.send(
-      call,
-      { ...cast.how, under: gauge && [gauge.fixture], crowds: true },
-      { ...LENIENT, name: 'copes with one more than there is', needs: [first] },
-    ),
-    false,
-  );
+  const how = { ...cast.how, under: gauge && [gauge.fixture], crowds: true };
+  staysAbove(script.send(call, how, copesWith('one more than there is', { needs: [first] })));
 }
 
 /** A capacity cannot be set below what has been taken from it. */
@@ -234,51 +167,25 @@ function lowered(script: Script, call: Call, draw: Amount, label: string | undef
   const { cast, gauge, setter } = setUp(script, call, draw);
   const update = gauge?.fixture.resource.update.find((each) => setter && model.parameter(each, setter.label));
   if (!gauge || !setter || !update || setter.name === draw.field || call.key || !fits(setter.item, 1))
-    return void script.sketches.splice(0);
+    return void script.drop();
   const needs = [cast.how, { ...cast.how, under: [gauge.fixture], crowds: true }].map((how) =>
     script.send(call, { ...how, values: label ? { [label]: 1 } : {} }),
   );
-  const write = script.send(
-    update,
-    { on: gauge.fixture, values: { [setter.label]: 1 } },
-    { ...LENIENT, name: `copes with a ${setter.name} below what is taken`, needs },
-  );
-  const owed = promised(
-    update,
-    'has_limit',
-    false,
-    [`${gauge.path} + 0 is at least 0`],
-    `Should ${nameOf(update)} keep ${draw.field} from going below zero`,
-  );
-  const test = {
-    law: 'overdrawn',
-    subject: '',
-    name: `shows ${draw.field} at zero or above`,
-    checks: write,
-    if_accepted: write,
-  };
-  script.send(gauge.view, { on: gauge.fixture }, { ...test, ...owed });
+  const test = copesWith(`a ${setter.name} below what is taken`, { needs });
+  checkFloor(script, script.send(update, { on: gauge.fixture, values: { [setter.label]: 1 } }, test), gauge, false);
 }
 
 function laterItem(script: Script, call: Call, draw: Amount, label: string): void {
-  const { resource } = script.model.placeOf(call) as { resource: Resource };
+  const resource = script.model.resourceOf(call);
   const [first, second] = [setUp(script, call, draw), setUp(script, call, draw)];
   const before = first.gauge && snapshot(script, first.gauge.fixture);
   const list = batchOf(script.model.parameter(call, label) as Parameter);
-  if (!before || !list || script.model.placeOf(call)?.role !== 'create') return void script.sketches.splice(0);
+  if (!before || !list || script.model.placeOf(call)?.role !== 'create') return void script.drop();
+  const amounts = [1, most(script.model, call, label)];
   const items = [first, second].map(({ cast }, i) =>
-    script.make(
-      resource,
-      { ...cast.how, values: { [label]: i === 0 ? 1 : most(script.model, call, label) } },
-      {},
-      call,
-    ),
+    script.make(resource, { ...cast.how, values: { [label]: amounts[i] } }, {}, call),
   );
   before.keptBy(
-    batchFrom(script, items, list, {
-      ...LENIENT,
-      name: 'copes with a later item that takes too much',
-      needs: [before.taken],
-    }),
+    batchFrom(script, items, list, copesWith('a later item that takes too much', { needs: [before.taken] })),
   );
 }

@@ -1,24 +1,20 @@
 import { mayMove, saysItToggles } from '../../../contract/draft/claims.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { isNamedFor, soundsUndoing } from '../../../contract/draft/names.js';
-import { markIn } from '../../../contract/draft/values.js';
-import { lastName, readMoves } from '../../../contract/notation.js';
+import { lastName, readMoves, stateFieldOf } from '../../../contract/notation.js';
 import type { Operation } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { words } from '../../../core/text.js';
 import type { Model } from '../model.js';
-import type { Change } from '../scripts/changes.js';
-import { apply, isMove, targetOf, waysOf } from '../scripts/changes.js';
+import { apply, type Change, movesState, targetOf, waysOf } from '../scripts/changes.js';
 import { absence, inPattern, numberIn, snapshot, stateIn } from '../scripts/expectations.js';
 import { watch } from '../scripts/gauges.js';
 import type { How } from '../scripts/how.js';
 import { quantitiesOf } from '../scripts/quantities.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { LENIENT, REFUSED } from '../scripts/sketch.js';
+import { copesWith, type Fixture, markedFields, REFUSED, refusedOr, type Sketch } from '../scripts/sketch.js';
 import { promised, readBack } from './law.js';
 import { always, mirrored, numbersAround } from './totals.js';
 
@@ -29,14 +25,8 @@ export function ruleOn(
   state: string,
 ): { refused: boolean; because: string } | undefined {
   const word = call.promises?.[`refused when ${state}`];
-  if (word)
-    return {
-      refused: true,
-      because:
-        typeof word === 'string'
-          ? `its description says: "${word}"`
-          : `the contract says that it is refused when ${state}`,
-    };
+  if (typeof word === 'string') return { refused: true, because: `its description says: "${word}"` };
+  if (word) return { refused: true, because: `the contract says that it is refused when ${state}` };
   if (word === false || resource.guessed?.includes('states') || !resource.states?.[name]) return undefined;
   const refused = !readMoves(resource.states).some(({ call: own, from }) => own === name && from === state);
   return { refused, because: `the contract's states say: ${name}: ${[resource.states[name]].flat().join('; ')}` };
@@ -58,15 +48,8 @@ export function tryChange(
   const owed = ruleOn(resource, change, state);
   const name = state ? `the ${resource.name} when it is ${state}` : `the ${resource.name}`;
   if (owed?.refused) {
-    apply(script, fixture, change, {
-      law: 'forbidden-move',
-      subject: state,
-      name: `refuses ${name}`,
-      mode: 'negative',
-      pass_criteria: [REFUSED],
-      because: owed.because,
-    });
-    return;
+    const test = { law: 'forbidden-move', subject: state, name: `refuses ${name}`, because: owed.because };
+    return void apply(script, fixture, change, { ...test, mode: 'negative', pass_criteria: [REFUSED] });
   }
   const before = snapshot(script, fixture, { needs: [...fixture.done.values()] });
   if (!before) return;
@@ -80,33 +63,16 @@ export function tryChange(
   const numbers = watch(script, isRepeat ? numbersAround(script, fixture) : []);
   const echo = change.child || (to === undefined && resource.states) ? undefined : model.echoes.get(call);
   const said = echo && before.view.at && script.variable('SAID');
-  const write = apply(
-    script,
-    fixture,
-    change,
-    {
-      ...(owed && !values
-        ? { name: `accepts ${name}`, because: owed.because }
-        : { ...LENIENT, name: `copes with ${name}` }),
-      needs: [...needs, ...numbers.taken],
-      store: said ? { [said]: echo.at } : undefined,
-    },
-    values,
-  );
-  numbers.look(
-    write,
-    () => '',
-    (pass_criteria) => ({ law: 'repeated', pass_criteria }),
-  );
-  const look = (test: Partial<Sketch>) =>
-    script.send(before.view, { on: fixture }, { subject: '', checks: write, ...test });
+  const sent = owed && !values ? { name: `accepts ${name}`, because: owed.because } : copesWith(name);
+  const test = { ...sent, needs: [...needs, ...numbers.taken], store: said ? { [said]: echo.at } : undefined };
+  const write = apply(script, fixture, change, test, values);
+  numbers.look(write, { law: 'repeated' });
+  const look = (test: Partial<Sketch>) => script.check(write, before.view, fixture, test);
   if (to === undefined && !owed) before.keptBy(write);
   if (resource.delete.includes(call) || (to === undefined && resource.states)) return;
   script.premise = write;
   const hidden = call.promises?.hides === true && !change.child && absence(before.view, fixture);
-  if (hidden)
-    look({ law: 'effect', name: 'no longer shows it', mode: 'edge_case', pass_criteria: [`${REFUSED} or ${hidden}`] });
-  if (hidden) return;
+  if (hidden) return void look({ law: 'effect', name: 'no longer shows it', ...refusedOr(hidden) });
   if (said)
     look({
       law: 'effect',
@@ -115,7 +81,7 @@ export function tryChange(
         (each) => `${numberIn(before.view, fixture, each)} is the same as \${${said}.${each}}`,
       ),
     });
-  const outcome = { ...change, fixture, state, to, write, view: before.view, look };
+  const outcome = { ...change, fixture, state, to, owed, write, view: before.view, look };
   hasEffect(script, outcome, before.differs);
   keepsTheRest(script, outcome);
   always(script, fixture, write);
@@ -123,20 +89,20 @@ export function tryChange(
 }
 
 /** A change that has been sent, with a way to look at its record. */
-interface Outcome extends Change {
+interface SentChange extends Change {
   fixture: Fixture;
   state: string;
   to: string | undefined;
+  owed: ReturnType<typeof ruleOn>;
   write: Sketch;
   view: Call;
   look(test: Partial<Sketch>): Sketch;
 }
 
-function hasEffect(script: Script, outcome: Outcome, differs: string): void {
+function hasEffect(script: Script, outcome: SentChange, differs: string): void {
   const { model } = script;
-  const { call, fixture, state, to, view, look } = outcome;
+  const { call, fixture, state, to, owed, view, look } = outcome;
   const { resource } = fixture;
-  const owed = ruleOn(resource, outcome, state);
   const [asked] = call.name && !call.takes && !outcome.child ? Object.values(call.with ?? {}).slice(-1) : [];
   const named = !outcome.state
     ? undefined
@@ -176,15 +142,14 @@ function hasEffect(script: Script, outcome: Outcome, differs: string): void {
     look({
       law: 'effect',
       name: 'shows a change',
-      ...promised(call, 'has_effect', false, [differs], `Should ${outcome.name} change what ${nameOf(view)} shows`),
+      ...promised(call, 'has_effect', [differs], `Should ${outcome.name} change what ${nameOf(view)} shows`),
     });
 }
 
-function keepsTheRest(script: Script, outcome: Outcome): void {
+function keepsTheRest(script: Script, outcome: SentChange): void {
   const { model } = script;
-  const { call, fixture, state, to, write, view, look } = outcome;
+  const { call, fixture, state, to, owed, write, view, look } = outcome;
   const { resource } = fixture;
-  const owed = ruleOn(resource, outcome, state);
   const isAction = resource.actions.includes(call);
   // An update leaves the state as it is, unless it says otherwise.
   const stays =
@@ -192,7 +157,7 @@ function keepsTheRest(script: Script, outcome: Outcome): void {
     !outcome.child &&
     (resource.actions.some((other) => other.name && other.tool === call.tool) ||
       !mayMove(model.op(call), [to ?? state])) &&
-    !model.settersOf(call).has(lastName(asText(resource.states?.field ?? ''))) &&
+    !model.settersOf(call).has(lastName(stateFieldOf(resource))) &&
     !owed &&
     (to === state || to === resource.states?.start) &&
     call.promises?.keeps_others !== false &&
@@ -200,14 +165,14 @@ function keepsTheRest(script: Script, outcome: Outcome): void {
   if (stays)
     look({
       law: 'others-kept',
-      subject: asText(resource.states?.field ?? ''),
+      subject: stateFieldOf(resource),
       name: `still shows it as ${state}`,
       needs: [...fixture.done.values()],
       pass_criteria: [stays],
     });
   if (isAction && !call.effect?.old) {
     const own = model.op(call).parameters.filter(({ label }) => write.values?.has(label) && label !== call.key);
-    const fields = [...fixture.fields].filter(([, { value }]) => markIn(value)).map(([each]) => each);
+    const fields = markedFields(fixture);
     // An action that takes text, or takes something away, may rightly change a text.
     if (!own.some(({ kind }) => kind === 'text') && !soundsUndoing(model.op(call)))
       readBack(script, fixture, write, {
@@ -223,7 +188,8 @@ function keepsTheRest(script: Script, outcome: Outcome): void {
 /** The state that an action is named for, as "reopen" is for "open", if it takes only a key and was never seen to move. */
 function namedState(model: Model, resource: Resource, { call, name, child }: Change): string | undefined {
   const isPlain = !child && resource.actions.includes(call) && model.op(call).parameters.length === 1;
-  const states = isPlain && !isMove(resource, name) && !call.promises?.hides ? [...waysOf(model, resource).keys()] : [];
+  const states =
+    isPlain && !movesState(resource, name) && !call.promises?.hides ? [...waysOf(model, resource).keys()] : [];
   return states.find((state) => isNamedFor(model.op(call), state));
 }
 

@@ -1,18 +1,13 @@
-import type { Filter } from '../../../contract/notation.js';
-import { lastName, readFilter } from '../../../contract/notation.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf, operationOf } from '../../../contract/types.js';
+import { type Filter, filtersIn, lastName } from '../../../contract/notation.js';
+import { type Call, createOf, nameOf, operationOf, type Resource } from '../../../contract/types.js';
 import { NEXT_LINK } from '../../../mcp/http/facts.js';
 import { fits } from '../../../schema/fits.js';
 import type { Model } from '../model.js';
-import { entriesOf, inPattern, presence, textIn, under } from '../scripts/expectations.js';
+import { inPattern, listIn, presence, textIn, under } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { LENIENT } from '../scripts/sketch.js';
-import { everything, lists } from './filters.js';
-import type { Law } from './law.js';
-import { promised, siblings } from './law.js';
+import { type Fixture, LENIENT, type Sketch } from '../scripts/sketch.js';
+import { everything, type Law, lists, promised, siblings } from './law.js';
 
 const SIZE = 2;
 
@@ -35,39 +30,34 @@ export const pages: Law = {
     for (const list of resource.list.filter(({ paging }) => Object.keys(paging ?? {}).some((key) => key !== 'total'))) {
       const name = `${nameOf(list)}${list.query ? ` with ${list.query}` : ''}`;
       if (!model.isBroken(list))
-        scenario(`${name} in pages`, 'standard', (script) =>
-          walk(script, list, entriesFor(script, resource, list, SIZE + 1)),
-        );
+        scenario(`${name} in pages`, (script) => walk(script, list, entriesFor(script, resource, list, SIZE + 1)));
     }
     for (const list of model.isCheap(resource) ? lists(model, resource) : []) {
-      for (const filter of (list.filters ?? []).map(readFilter).filter(({ field }) => field.startsWith('$')))
-        scenario(`${nameOf(list)} in pages by ${filter.parameter}`, 'standard', (script) =>
+      for (const filter of filtersIn(list).filter(({ field }) => field.startsWith('$')))
+        scenario(`${nameOf(list)} in pages by ${filter.parameter}`, (script) =>
           lastPage(script, resource, list, filter),
         );
       const usual = model.parameter(list, list.paging?.size)?.shape.default;
       if (typeof usual === 'number' && usual <= 50)
-        scenario(`${nameOf(list)} past its first page`, usual <= 20 ? 'standard' : 'full', (script) =>
-          pastPage(script, resource, list, usual),
+        scenario(
+          `${nameOf(list)} past its first page`,
+          (script) => pastPage(script, resource, list, usual),
+          usual <= 20 ? 'standard' : 'full',
         );
     }
   },
   ofCall(list, scenario, model) {
     if (list.paging && !model.placeOf(list) && (model.sizes.get(list) ?? 0) > SIZE)
-      scenario('in pages', 'standard', (script) => walk(script, list, []));
+      scenario('in pages', (script) => walk(script, list, []));
   },
 };
 
 /** In prose, an entry of a list that takes no parent may be a parent with all its children. So each then gets its own. */
 function entriesFor(script: Script, resource: Resource, list: Call, amount: number): Fixture[] {
   const { model } = script;
-  return !entriesOf(list) && model.parentsOf(list).length === 0 && model.isCheap(resource)
-    ? Array.from({ length: amount }, () => script.record(resource))
-    : siblings(
-        script,
-        resource,
-        () => (model.parentsOf(resource.create[0] as Call).length > 0 ? {} : undefined),
-        amount,
-      );
+  if (!listIn(list) && model.parentsOf(list).length === 0 && model.isCheap(resource))
+    return Array.from({ length: amount }, () => script.record(resource));
+  return siblings(script, resource, amount, () => (model.parentsOf(createOf(resource)).length > 0 ? {} : undefined));
 }
 
 /** The ways to ask for the second page without a cursor. */
@@ -83,14 +73,14 @@ function secondPages(model: Model, list: Call): Record<string, number>[] {
 /** Under a parent of its own, the number of records is known, and so is what the last page has. */
 function lastPage(script: Script, resource: Resource, list: Call, { parameter: label, field }: Filter): void {
   const { model } = script;
-  const [entries, size] = [entriesOf(list), model.parameter(list, list.paging?.size)];
+  const [entries, size] = [listIn(list), model.parameter(list, list.paging?.size)];
   if (!entries || !size || !fits(size.item, SIZE) || resource.create[0]?.promises?.shares_parent === false) return;
-  const records = siblings(script, resource, () => ({}), SIZE + 1);
+  const records = siblings(script, resource, SIZE + 1);
   const [parent, other] = [...(records[0]?.parents.values() ?? [])].filter(
     (each) => `$${each.resource.name}` === field,
   );
   const isShared = records.every(({ parents }) => [...parents.values()].includes(parent as Fixture));
-  if (!parent || other || !isShared || !script.sketches.includes(parent.made)) return void script.sketches.splice(0);
+  if (!parent || other || !isShared || !script.sketches.includes(parent.made)) return void script.drop();
   const values = {
     ...everything(list),
     [label]: script.keyOf(parent, model.parameter(list, label)),
@@ -108,7 +98,7 @@ function lastPage(script: Script, resource: Resource, list: Call, { parameter: l
 function walk(script: Script, list: Call, records: Fixture[]): void {
   const { size, offset, cursor, next, total, pages: count, entry } = list.paging ?? {};
   const parameter = script.model.parameter(list, size);
-  const entries = entriesOf(list);
+  const entries = listIn(list);
   if (parameter && !fits(parameter.item, SIZE)) return;
   const send = (subject: string | undefined, name: string, values: How['values'], test: Partial<Sketch>) =>
     script.send(
@@ -163,18 +153,14 @@ function walk(script: Script, list: Call, records: Fixture[]): void {
   if (size && total)
     send(total.replace(/.*\./, ''), 'counts them all on each page', sized, {
       needs: [whole],
-      ...promised(list, 'counts_all', true, [`${total} equals \${${first}}`], ''),
+      ...promised(list, 'counts_all', [`${total} equals \${${first}}`]),
     });
   // With one of these sizes, the last page is most likely not full.
-  for (const each of size && total && count
-    ? [SIZE, SIZE + 1, SIZE + 3].filter((own) => parameter && fits(parameter.item, own))
-    : [])
-    send(
-      lastName(count ?? ''),
-      `counts its pages of ${each}`,
-      { [size ?? '']: each },
-      { pass_criteria: [`${count} * ${each} is at least ${total}`] },
-    );
+  for (const each of [SIZE, SIZE + 1, SIZE + 3])
+    if (size && total && count && parameter && fits(parameter.item, each)) {
+      const pass_criteria = [`${count} * ${each} is at least ${total}`];
+      send(lastName(count), `counts its pages of ${each}`, { [size]: each }, { pass_criteria });
+    }
   for (const values of [...further, ...(one && next && cursor ? [{ [cursor]: `\${${more}}` }] : [])])
     send(
       Object.keys(values)[0],
@@ -195,48 +181,25 @@ function pastPage(script: Script, resource: Resource, list: Call, usual: number)
   const { model } = script;
   const size = list.paging?.size ?? '';
   const search = resource.list.find((call) => call.query && operationOf(call) === operationOf(list));
-  const filter = (list.filters ?? [])
-    .map(readFilter)
-    .find(
-      ({ how, field: name }) => how === 'is' && model.settersOf(resource.create[0] as Call).get(name)?.kind === 'text',
-    );
-  const entries = entriesOf(list);
+  const setters = model.settersOf(createOf(resource));
+  const filter = filtersIn(list).find(({ how, field }) => how === 'is' && setters.get(field)?.kind === 'text');
+  const entries = listIn(list);
   if (!search && !filter && !entries) return;
   const records = entriesFor(script, resource, list, usual + 1);
   const needs = records.map(({ keyed }) => keyed);
-  const test = { law: 'past-page', subject: '', needs };
+  /** Asks with no size, so that the page is the usual one. */
+  const ask = (view: Call, on: Fixture | undefined, values: How['values'], test: Partial<Sketch>) =>
+    script.send(view, { on, values: { ...values, [size]: undefined } }, { needs, ...test });
+  const page = { law: 'paging', subject: size, name: `shows its default of ${usual}` };
   if (entries)
-    script.send(
-      list,
-      { on: records[0], values: { ...everything(list), [size]: undefined } },
-      {
-        law: 'paging',
-        subject: size,
-        needs,
-        name: `shows its default of ${usual}`,
-        pass_criteria: [`${entries.list} has length ${usual}`],
-      },
-    );
+    ask(list, records[0], everything(list), { ...page, pass_criteria: [`${entries.list} has length ${usual}`] });
+  const test = { law: 'past-page', subject: '', name: 'finds a record that is not on the first page' };
   for (const record of [records[0], records.at(-1)] as Fixture[]) {
-    const shown = (view: Call) => presence(script, view, record)?.replace(/ or .*/, '');
-    const name = 'finds a record that is not on the first page';
-    if (search && shown(search))
-      script.send(
-        search,
-        { on: record, values: { [size]: undefined } },
-        { ...test, name, pass_criteria: [shown(search) ?? ''] },
-      );
+    const [found, listed] = [search, list].map((view) => view && presence(script, view, record)?.replace(/ or .*/, ''));
+    if (search && found) ask(search, record, {}, { ...test, pass_criteria: [found] });
     const value = filter && [record.fields.get(filter.field)?.value].flat()[0];
-    if (filter && value && shown(list) && !list.query) {
-      const values = {
-        [size]: undefined,
-        [filter.parameter]: model.parameter(list, filter.parameter)?.list ? [value] : value,
-      };
-      script.send(
-        list,
-        { on: record, values },
-        { ...test, name, concern: `${nameOf(list)} ${filter.field}`, pass_criteria: [shown(list) ?? ''] },
-      );
-    }
+    if (!filter || !value || !listed || list.query) continue;
+    const values = { [filter.parameter]: model.parameter(list, filter.parameter)?.list ? [value] : value };
+    ask(list, record, values, { ...test, concern: `${nameOf(list)} ${filter.field}`, pass_criteria: [listed] });
   }
 }

@@ -22,23 +22,23 @@ export const prices: Law = {
     quantity: { fault: '{tool} leaves {subject} out of the total', because: 'a total matches its parts' },
   },
   ofCall(call, scenario, model) {
-    if (!call.amounts || model.isBroken(call)) return;
+    if (!call.amounts) return;
     const labels = quantitiesOf(model, call);
     const [price] = model.op(call).parameters.filter((each) => labels.includes(each.label) && isFractional(each));
     if (price && INEXACT.every((value) => fits(price.item, value)))
-      scenario('rounds', 'standard', (script) => rounds(script, call, price.label));
+      scenario('rounds', (script) => rounds(script, call, price.label));
     const [only, other] = model.op(call).parameters.filter(({ label }) => labels.includes(label));
     if (only && !other && isQuantity(only.name) && fits(only.item, 1) && fits(only.item, 3))
-      scenario(`counts its ${only.name}`, 'standard', (script) => counts(script, call, only.label));
+      scenario(`counts its ${only.name}`, (script) => counts(script, call, only.label));
   },
 };
 
 function rounds(script: Script, call: Call, label: string): void {
   const cast = castFor(script, call);
   const [gauge] = gaugesOf(script, call, cast);
-  if (!gauge) return void script.sketches.splice(0);
+  if (!gauge) return void script.drop();
   const promise = callsOf(gauge.fixture.resource).find(({ promises }) => promises?.rounds !== undefined);
-  const owed = promised(promise ?? gauge.view, 'rounds', false, [NO_NOISE], `Should ${gauge.field} be rounded`);
+  const owed = promised(promise ?? gauge.view, 'rounds', [NO_NOISE], `Should ${gauge.field} be rounded`);
   for (const value of INEXACT) {
     const write = script.send(call, { ...cast.how, values: { [label]: value } }, LENIENT);
     const test = { law: 'rounding', subject: '', name: 'shows rounded amounts', if_accepted: write };

@@ -3,11 +3,9 @@ import { isPlace } from '../../../contract/draft/leads.js';
 import { isUrlLike } from '../../../contract/draft/parameters.js';
 import { concrete, daysFrom, farNumber, templated, valueFor } from '../../../contract/draft/values.js';
 import { placeholdersIn } from '../../../contract/notation.js';
-import type { Parameter } from '../../../contract/operations.js';
-import { batchOf } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { field } from '../../../core/json.js';
+import { batchOf, type Parameter } from '../../../contract/operations.js';
+import type { Call } from '../../../contract/types.js';
+import { field, type Json } from '../../../core/json.js';
 import { asText, preview, tryParseJson } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { NEXT_LINK } from '../../../mcp/http/facts.js';
@@ -15,17 +13,17 @@ import { fits } from '../../../schema/fits.js';
 import { violations } from '../../../schema/violations.js';
 import { chosenBy } from '../model.js';
 import { snapshot } from '../scripts/expectations.js';
+import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import { FLAGGED, LENIENT, REFUSED } from '../scripts/sketch.js';
+import { copesWith, FLAGGED, refusedOr, type Sketch } from '../scripts/sketch.js';
 import { isInferred } from '../undeclared.js';
-import type { Law } from './law.js';
-import { subjectFor } from './law.js';
+import { everything, type Law, subjectFor } from './law.js';
 import { SANE } from './working-call.js';
 
 interface Breach {
   parameter: Parameter;
-  name: string;
-  value: Json | undefined;
+  what: string;
+  value?: Json;
   because: string;
   /** Accepting it is a fault, and no harmless leniency. */
   isFirm: boolean;
@@ -49,99 +47,66 @@ export const schema: Law = {
   ofCall(call, scenario, model) {
     const op = model.op(call);
     const { resource, role } = model.placeOf(call) ?? {};
-    if (model.isBroken(call) || isInferred(op.tool) || op.guess === 'wipe') return;
-    scenario('refuses bad input', 'standard', (script) => {
-      const breaches = breachesOf(script, call);
-      const on = breaches.length > 0 && call.key ? subjectFor(script, call) : undefined;
-      const under =
-        role === 'create' && breaches.length > 0
-          ? model.parentsOf(call).map(([, parent], i) => script.record(parent, { fill: 'plain' }, 10 + i))
-          : [];
-      const before = on && role === 'update' ? snapshot(script, on) : undefined;
-      // The marker has to stay in a call that lacks its usual place.
-      const texts = [...model.settersOf(call).values()].filter(({ kind }) => kind === 'text').map(({ label }) => label);
-      const send = ({ parameter, name, value, because, isFirm }: Breach) => {
-        const values = {
-          [parameter.label]: value,
-          ...(call.query && parameter.label !== call.query && { [call.query]: '${RUN_ID}' }),
-        };
-        const test = { law: 'schema', subject: parameter.name, name, isolation: true, because };
-        const fill = role === 'create' ? texts : texts.slice(0, 1);
-        return script.send(
-          call,
-          { on, under: call.after?.length ? [] : under, values, fill },
-          {
-            ...test,
-            ...(isFirm
-              ? { mode: 'negative', pass_criteria: FLAGGED }
-              : { ...LENIENT, name: name.replace('refuses', 'copes with') }),
-          },
-        );
-      };
-      const refusals = breaches.filter(({ isFirm }) => isFirm).map(send);
-      const [last] = refusals.slice(-1);
-      if (last) before?.keptBy(last, { if_refused: undefined, needs: refusals });
-      for (const breach of breaches.filter(({ isFirm }) => !isFirm && role !== 'update' && role !== 'create'))
-        send(breach);
-    });
+    if (isInferred(op.tool) || op.guess === 'wipe') return;
+    scenario('refuses bad input', (script) => badInput(script, call));
     const isOpen = ({ kind, required, list, given, label, sense }: Parameter) =>
       kind === 'number' && !required && !list && given === undefined && sense !== 'size' && !call.with?.[label];
     for (const { label, item } of role === 'read' || role === 'list' ? op.parameters.filter(isOpen).slice(0, 3) : [])
-      scenario(`copes with a far ${label}`, 'standard', (script) => {
+      scenario(`copes with a far ${label}`, (script) => {
         const values = { [label]: farNumber(item, 0) };
-        script.send(
-          call,
-          { on: subjectFor(script, call), values },
-          { ...LENIENT, name: `copes with a ${label} that is far off`, isolation: true },
-        );
+        const test = copesWith(`a ${label} that is far off`, { isolation: true });
+        script.send(call, { on: subjectFor(script, call), values }, test);
       });
-    if (resource) return;
-    scenario('copes with nonsense', 'standard', (script) => {
-      const isVague = ({ required, kind, item, label }: Parameter) =>
-        required &&
-        item.type === 'string' &&
-        !item.format &&
-        !item.pattern &&
-        kind !== 'choice' &&
-        !call.takes?.[label];
-      for (const parameter of op.sounds === 'writes'
-        ? []
-        : op.parameters
-            .filter((each) => isVague(each) && each.given === undefined && !isPlace(each) && !isUrlLike(each))
-            .slice(0, 4)) {
-        const test = {
-          ...LENIENT,
-          law: 'sane-reply',
-          subject: '',
-          name: `copes with a ${parameter.label} that means nothing`,
-          pass_criteria: [`${REFUSED} or ${SANE}`],
-        };
-        script.send(
-          call,
-          { values: { [parameter.label]: parameter.list ? ['qzx-${RUN_ID}'] : 'qzx-${RUN_ID}' } },
-          test,
-        );
-      }
-      const filter =
-        op.sounds === 'reads'
-          ? op.parameters.find(({ kind, required, sense }) => kind === 'moment' && !required && sense === 'low')
-          : undefined;
-      const never = filter && daysFrom(asText(valueFor(filter, 0, script.draw('argument'))), 20_000);
-      if (filter && never)
-        script.send(
-          call,
-          { values: { [filter.label]: never } },
-          {
-            ...LENIENT,
-            law: 'sane-reply',
-            subject: '',
-            name: 'copes with nothing to show',
-            pass_criteria: [`${REFUSED} or ${SANE}`],
-          },
-        );
-    });
+    if (!resource) scenario('copes with nonsense', (script) => nonsense(script, call));
   },
 };
+
+function badInput(script: Script, call: Call): void {
+  const { model } = script;
+  const role = model.placeOf(call)?.role;
+  const breaches = breachesOf(script, call);
+  if (breaches.length === 0) return;
+  const on = call.key ? subjectFor(script, call) : undefined;
+  const parents = role === 'create' ? model.parentsOf(call) : [];
+  const under = parents.map(([, parent], i) => script.record(parent, { fill: 'plain' }, 10 + i));
+  const before = on && role === 'update' ? snapshot(script, on) : undefined;
+  // The marker has to stay in a call that lacks its usual place.
+  const texts = [...model.settersOf(call).values()].filter(({ kind }) => kind === 'text').map(({ label }) => label);
+  const how = { on, under: call.after?.length ? [] : under, fill: role === 'create' ? texts : texts.slice(0, 1) };
+  const send = ({ parameter, what, value, because, isFirm }: Breach) => {
+    const values = { ...everything(call), [parameter.label]: value };
+    const owed: Partial<Sketch> = isFirm
+      ? { name: `refuses ${what}`, mode: 'negative', pass_criteria: FLAGGED }
+      : copesWith(what);
+    return script.send(
+      call,
+      { ...how, values },
+      { law: 'schema', subject: parameter.name, isolation: true, because, ...owed },
+    );
+  };
+  const refusals = breaches.filter(({ isFirm }) => isFirm).map(send);
+  const last = refusals.at(-1);
+  if (last) before?.keptBy(last, { if_refused: undefined, needs: refusals });
+  for (const breach of breaches.filter(({ isFirm }) => !isFirm && role !== 'update' && role !== 'create')) send(breach);
+}
+
+/** A text that means nothing, and a date after which there is nothing, are refused or get a sane answer. */
+function nonsense(script: Script, call: Call): void {
+  const { sounds, parameters } = script.model.op(call);
+  const send = (values: How['values'], what: string) =>
+    script.send(call, { values }, { law: 'sane-reply', subject: '', name: `copes with ${what}`, ...refusedOr(SANE) });
+  const isVague = ({ required, kind, item }: Parameter) =>
+    required && item.type === 'string' && !item.format && !item.pattern && kind !== 'choice';
+  const texts = parameters.filter(
+    (each) =>
+      isVague(each) && !call.takes?.[each.label] && each.given === undefined && !isPlace(each) && !isUrlLike(each),
+  );
+  for (const { label, list } of sounds === 'writes' ? [] : texts.slice(0, 4))
+    send({ [label]: list ? ['qzx-${RUN_ID}'] : 'qzx-${RUN_ID}' }, `a ${label} that means nothing`);
+  const since = parameters.find(({ kind, required, sense }) => kind === 'moment' && !required && sense === 'low');
+  const never = sounds === 'reads' && since && daysFrom(asText(valueFor(since, 0, script.draw('argument'))), 20_000);
+  if (never) send({ [since.label]: never }, 'nothing to show');
+}
 
 /** In a URL, a header or a form, 7 is also "7", one value is also a list, and what is empty is not there. */
 function survivesAsText({ place, item }: Parameter, { keyword, value }: { keyword: string; value: Json }): boolean {
@@ -172,22 +137,10 @@ function breachesOf(script: Script, call: Call): Breach[] {
       const { label, name, shape, item, list, required, needed, kind, given } = parameter;
       // A batch may answer that one of its items has failed.
       const isOwed = !batchOf(parameter) || role === 'create';
-      const missing = {
-        parameter,
-        name: `refuses a call without ${label}`,
-        value: undefined,
-        because: `the schema requires ${name}`,
-        isFirm: isOwed,
-      };
+      const isMissed = parameter.place !== 'path' && required && needed && shape.default === undefined;
+      const missing = { parameter, what: `a call without ${label}`, because: `the schema requires ${name}` };
       const absent =
-        parameter.place !== 'path' &&
-        required &&
-        needed &&
-        shape.default === undefined &&
-        !(shape.nullable && reads) &&
-        !defaultsToUrl(parameter)
-          ? [missing]
-          : [];
+        isMissed && !(shape.nullable && reads) && !defaultsToUrl(parameter) ? [{ ...missing, isFirm: isOwed }] : [];
       if ((isKey(parameter) || given !== undefined || call.takes?.[label]) && (!reads || given !== undefined))
         return absent;
       const base = concrete(valueFor(parameter, place, draw));
@@ -205,7 +158,7 @@ function breachesOf(script: Script, call: Call): Breach[] {
       const isSendable = ({ value }: { value: Json }) =>
         label !== chosenBy(call) ||
         model.permissions.disposable ||
-        (typeof value === 'string' && model.closeUpOf(model.placeOf(call)?.resource as Resource) !== undefined);
+        (typeof value === 'string' && model.closeUpOf(model.resourceOf(call)) !== undefined);
       const breaches = all.filter(isSendable).map(({ keyword, label: what, value }): Breach => {
         const isHarmless =
           (reads && list && Array.isArray(value) && keyword === 'type') ||
@@ -214,7 +167,7 @@ function breachesOf(script: Script, call: Call): Breach[] {
         const because = `the schema of ${name} says ${keyword}${rule === undefined ? '' : `: ${preview(rule, 100)}`}`;
         return {
           parameter,
-          name: `refuses ${label}: ${what}`,
+          what: `${label}: ${what}`,
           value: templated(value),
           because,
           isFirm: isOwed && !isHarmless,

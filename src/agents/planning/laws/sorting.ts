@@ -1,19 +1,15 @@
 import { isDescending, saysItAscends, sortedBy } from '../../../contract/draft/lists.js';
 import { valueFor } from '../../../contract/draft/values.js';
-import { literal } from '../../../contract/notation.js';
+import { literal, placeIn } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
-import { inPattern, placeIn, presence } from '../scripts/expectations.js';
+import { inPattern, presence } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { labelOf } from '../scripts/sketch.js';
-import { everything, lists } from './filters.js';
-import type { Law } from './law.js';
-import { siblings } from './law.js';
+import { type Fixture, labelOf } from '../scripts/sketch.js';
+import { everything, type Law, lists, promisedOf, siblings } from './law.js';
 
 /** In this order, a list that does not sort and one that sorts numbers as text are both wrong. */
 const NUMBERS = [
@@ -32,11 +28,10 @@ export const sorting: Law = {
     },
   },
   ofResource(resource, scenario, model) {
-    const setters = model.settersOf(resource.create[0] as Call);
+    const setters = model.settersOf(createOf(resource));
     for (const list of lists(model, resource)) {
       const [by, order] = [list.sort?.by, list.sort?.order].map((label) => model.parameter(list, label));
-      const said = Object.keys(list.promises ?? {}).flatMap((name) => /^sorted by (.+)/.exec(name)?.[1] ?? []);
-      for (const option of by?.item.enum ?? said.filter((name) => list.promises?.[`sorted by ${name}`])) {
+      for (const option of by?.item.enum ?? promisedOf(list, 'sorted by')) {
         const name = sortedBy(option, setters.keys());
         const setter = setters.get(name ?? '');
         if (!setter || setter.list || !['number', 'moment', 'text'].includes(setter.kind)) continue;
@@ -48,7 +43,7 @@ export const sorting: Law = {
             ...(order && direction !== undefined && { [order.label]: direction }),
           },
         }));
-        scenario(`${nameOf(list)} by ${asText(option)}`, 'standard', (script) =>
+        scenario(`${nameOf(list)} by ${asText(option)}`, (script) =>
           sorts(script, resource, list, [name ?? '', setter], asked),
         );
       }
@@ -72,7 +67,7 @@ function sorts(
 ): void {
   const values = unsorted(script, resource, setter);
   if (!values) return;
-  const records = siblings(script, resource, (nth) => ({ [setter.label]: values[nth] }), 3);
+  const records = siblings(script, resource, 3, (nth) => ({ [setter.label]: values[nth] }));
   const [on] = records as [Fixture];
   const rank = (record: Fixture) => values[records.indexOf(record)] ?? 0;
   const isLabelled = placeIn(list, labelOf(on)?.field ?? '');
@@ -84,7 +79,7 @@ function sorts(
           ? labelOf(record)?.text
           : setter.format === 'date' && placeIn(list, subject) && asText(rank(record))) || [],
     );
-  if (texts.length < 3 || presence(script, list, on)?.includes(' or ') !== false) return void script.sketches.splice(0);
+  if (texts.length < 3 || presence(script, list, on)?.includes(' or ') !== false) return void script.drop();
   const [up, back] = [texts, texts.toReversed()].map(
     (each) => `Output matches /${each.map(inPattern).join('[\\s\\S]*')}/`,
   );
@@ -99,7 +94,7 @@ function sorts(
 function unsorted(script: Script, resource: Resource, setter: Parameter): (string | number)[] | undefined {
   if (setter.kind === 'number') return NUMBERS.find((numbers) => numbers.every((number) => fits(setter.item, number)));
   const [a, b, c] = [0, 1, 2].map(() =>
-    asText(script.fresh(resource.create[0] as Call, setter.label) ?? valueFor(setter, 0, script.draw())),
+    asText(script.fresh(createOf(resource), setter.label) ?? valueFor(setter, 0, script.draw())),
   );
   // One end of a span cannot move alone.
   return setter.kind === 'moment' && setter.sense ? undefined : ([c, a, b] as string[]);

@@ -16,8 +16,8 @@ export const tallies: Law = {
   },
   ofResource(resource, scenario, model) {
     for (const [view, numbers] of model.tallies.get(resource) ?? []) {
-      const notices = (ending: string, way: readonly Change[], owed: (criteria: string[]) => Partial<Sketch>) =>
-        scenario(`${nameOf(view)} ${ending}`, 'standard', (script) => {
+      const notices = (ending: string, way: readonly Change[], promise: string, test: Partial<Sketch>) =>
+        scenario(`${nameOf(view)} ${ending}`, (script) => {
           const fellow = script.make(resource, { fill: 'plain' });
           const on = fellowOf(script, fellow, [view]);
           script.premise = on.made;
@@ -27,28 +27,21 @@ export const tallies: Law = {
           // Which number goes back, and how far, is for the server to know.
           const paths = numbers.slice(0, 4).map((name) => under('response', name));
           const moves = paths.map((path) => `${path} + 0 does not equal ${path} in \${${variable}}`);
-          askTally(script, view, fellow, {
-            name: `no longer counts the ${resource.name}`,
-            ...owed([moves.join(' or ')]),
-          });
+          const owed = promised(view, promise, [moves.join(' or ')]);
+          askTally(script, view, fellow, { name: `no longer counts the ${resource.name}`, ...test, ...owed });
         });
       const remove = resource.delete.find(
         (call) => !model.isBroken(call) && !call.after?.length && call.promises?.hides !== false,
       );
       const isMoved = resource.create[0]?.amounts && view.key;
       if (remove && !isMoved)
-        notices('after a delete', [{ call: remove, name: nameOf(remove) }], (criteria) => ({
+        notices('after a delete', [{ call: remove, name: nameOf(remove) }], 'hides_deleted', {
           law: 'tally-deleted',
           subject: '',
-          ...promised(view, 'hides_deleted', true, criteria, ''),
-        }));
+        });
       for (const [state, way] of waysOf(model, resource))
         if (view.promises?.[`leaves out ${state}`] && way.length > 0 && !way.some(({ child }) => child))
-          notices(`when ${state}`, way, (criteria) => ({
-            law: 'tally-state',
-            subject: state,
-            ...promised(view, `leaves out ${state}`, true, criteria, ''),
-          }));
+          notices(`when ${state}`, way, `leaves out ${state}`, { law: 'tally-state', subject: state });
     }
   },
 };

@@ -1,16 +1,14 @@
 import { concrete, markIn } from '../../../contract/draft/values.js';
+import { placeIn } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { deepEqual } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
-import { afterRefusal, hiding, placeIn, quoted } from '../scripts/expectations.js';
+import { afterRefusal, havingText, hiding, quoted } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { LENIENT, REFUSED, SUCCEEDS } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { keyFor, promised, readBack, siblings, viewOf } from './law.js';
+import { copesWith, LENIENT, REFUSED } from '../scripts/sketch.js';
+import { keyFor, type Law, pair, promised, readBackOnce, viewOf } from './law.js';
 
 /** What a careless replacement takes for a pattern. */
 const SIGNS = ' $& $$ $1 \\1 end';
@@ -31,21 +29,19 @@ export const texts: Law = {
     window: { fault: '{tool} shows the wrong lines for {subject}', because: 'an argument has its effect' },
   },
   ofResource(resource, scenario, model) {
-    for (const call of resource.actions.filter((each) => !model.isBroken(each))) {
+    for (const call of model.unbroken(resource.actions)) {
       if (call.effect?.does === 'replaces')
-        scenario(`${nameOf(call)} replaces`, 'standard', (script) => replacing(script, resource, call));
+        scenario(`${nameOf(call)} replaces`, (script) => replacing(script, resource, call));
       if (call.effect?.does === 'replaces' && call.promises?.replaces_all)
-        scenario(`${nameOf(call)} replaces all`, 'standard', (script) => replacingAll(script, resource, call));
+        scenario(`${nameOf(call)} replaces all`, (script) => replacingAll(script, resource, call));
       if (call.effect?.does !== 'moves' && call.effect?.does !== 'copies') continue;
-      scenario(`${nameOf(call)} moves`, 'standard', (script) => moving(script, resource, call));
-      scenario(`${nameOf(call)} onto itself`, 'standard', (script) => ontoItself(script, resource, call));
-      scenario(`${nameOf(call)} onto another`, 'standard', (script) => ontoAnother(script, resource, call));
+      scenario(`${nameOf(call)} moves`, (script) => moving(script, resource, call));
+      scenario(`${nameOf(call)} onto itself`, (script) => ontoItself(script, resource, call));
+      scenario(`${nameOf(call)} onto another`, (script) => ontoAnother(script, resource, call));
     }
     for (const view of resource.read.filter(({ shows }) => shows))
       for (const parameter of model.op(view).parameters.filter(({ sense }) => sense === 'head' || sense === 'tail'))
-        scenario(`${nameOf(view)} with ${parameter.label}`, 'standard', (script) =>
-          window(script, resource, view, parameter),
-        );
+        scenario(`${nameOf(view)} with ${parameter.label}`, (script) => window(script, resource, view, parameter));
   },
 };
 
@@ -55,44 +51,21 @@ function replacing(script: Script, resource: Resource, call: Call): void {
   if (!view) return;
   const fixture = script.make(resource, { fill: true });
   const [old, text] = [markIn(fixture.fields.get(name)?.value), `\${RUN_ID}new${SIGNS}`];
-  const write = script.send(
-    call,
-    { on: fixture, values: { [value]: text } },
-    { ...LENIENT, name: 'copes with signs in the new text' },
-  );
+  const write = script.send(call, { on: fixture, values: { [value]: text } }, copesWith('signs in the new text'));
   const criteria = [`Output contains ${quoted(text)}`, `Output does not contain ${quoted(old ?? '')}`];
-  script.send(
-    view,
-    { on: fixture },
-    {
-      law: 'replacing',
-      subject: '',
-      name: 'shows the new text',
-      checks: write,
-      if_accepted: write,
-      pass_criteria: criteria,
-    },
-  );
+  script.check(write, view, fixture, { law: 'replacing', name: 'shows the new text', pass_criteria: criteria });
 }
 
 function replacingAll(script: Script, resource: Resource, call: Call): void {
   const name = call.effect?.field ?? '';
-  const create = resource.create[0] as Call;
+  const create = createOf(resource);
   const [view, label] = [viewOf(script, resource, name), script.model.settersOf(create).get(name)?.label];
   if (!view || !label || label === create.marker) return;
   const text = asText(script.fresh(create, label) ?? '');
   const on = script.make(resource, { fill: true, values: { [label]: `${text} and ${text}` } }, LENIENT);
-  const write = script.send(
-    call,
-    { on },
-    { ...LENIENT, name: 'copes with a text that is there twice', if_accepted: on.made },
-  );
-  const owed = promised(call, 'replaces_all', true, [`Output does not contain ${quoted(text)}`], '');
-  script.send(
-    view,
-    { on },
-    { law: 'replacing-all', subject: '', name: 'shows neither', checks: write, if_accepted: write, ...owed },
-  );
+  const write = script.send(call, { on }, copesWith('a text that is there twice', { if_accepted: on.made }));
+  const owed = promised(call, 'replaces_all', [`Output does not contain ${quoted(text)}`]);
+  script.check(write, view, on, { law: 'replacing-all', name: 'shows neither', ...owed });
 }
 
 function moving(script: Script, resource: Resource, call: Call): void {
@@ -104,13 +77,8 @@ function moving(script: Script, resource: Resource, call: Call): void {
   const [child] = isCopy ? script.model.childrenOf(resource).filter(({ create }) => !create[0]?.after) : [];
   const own = child && script.make(child, { fill: 'plain', under: [fixture] });
   const write = script.send(call, { on: fixture }, { needs: own && [own.keyed] });
-  if (own)
-    readBack(script, own, write, {
-      law: 'moving',
-      subject: `takes the ${child.name} from its source`,
-      views: [viewOf(script, child)],
-    });
-  const shown = hidden?.replace('does not contain', 'contains') ?? SUCCEEDS;
+  if (own) readBackOnce(script, own, write, { law: 'moving', subject: `takes the ${child.name} from its source` });
+  const shown = havingText(view, fixture);
   const test = { law: 'moving', checks: write };
   script.send(
     view,
@@ -132,50 +100,31 @@ function ontoItself(script: Script, resource: Resource, call: Call): void {
   if (!parameter) return;
   const on = script.make(resource, { fill: true });
   const values = { [parameter.label]: script.keyOf(on, parameter) };
-  const write = script.send(call, { on, values }, { ...LENIENT, name: 'copes with one key on both sides' });
-  readBack(script, on, write, {
-    law: 'moving',
-    subject: 'loses a record that is moved onto itself',
-    views: [viewOf(script, resource)],
-  });
+  const write = script.send(call, { on, values }, copesWith('one key on both sides'));
+  readBackOnce(script, on, write, { law: 'moving', subject: 'loses a record that is moved onto itself' });
 }
 
 function ontoAnother(script: Script, resource: Resource, call: Call): void {
   const view = viewOf(script, resource);
   const parameter = script.model.parameter(call, call.effect?.value);
   if (!view?.key || !parameter) return;
-  const [source, target] = siblings(script, resource, () => ({}), 2) as [Fixture, Fixture];
+  const [source, target] = pair(script, resource);
   const repeats = Object.keys(call.with ?? {}).filter((label) =>
     deepEqual(call.with?.[label], call.with?.[parameter.label]),
   );
   const values = Object.fromEntries(
     [parameter.label, ...repeats].map((label) => [label, script.keyOf(target, parameter)]),
   );
-  const write = script.send(
-    call,
-    { on: source, values },
-    { ...LENIENT, name: 'copes with a key that is in use', needs: [target.keyed] },
-  );
-  const intact = (fixture: Fixture) => [hiding(view, fixture)?.replace('does not contain', 'contains') ?? SUCCEEDS];
+  const write = script.send(call, { on: source, values }, copesWith('a key that is in use', { needs: [target.keyed] }));
   for (const fixture of [source, target])
-    script.send(view, { on: fixture }, { ...afterRefusal(write), pass_criteria: intact(fixture) });
+    script.send(view, { on: fixture }, { ...afterRefusal(write), pass_criteria: [havingText(view, fixture)] });
   const guess = `Should ${nameOf(call)} keep a ${resource.name} that is in its way`;
-  script.send(
-    view,
-    { on: target },
-    {
-      law: 'keeps-existing',
-      subject: '',
-      name: 'still shows what was in the way',
-      checks: write,
-      if_accepted: write,
-      ...promised(call, 'keeps_existing', false, intact(target), guess),
-    },
-  );
+  const owed = promised(call, 'keeps_existing', [havingText(view, target)], guess);
+  script.check(write, view, target, { law: 'keeps-existing', name: 'still shows what was in the way', ...owed });
 }
 
 function window(script: Script, resource: Resource, view: Call, parameter: Parameter): void {
-  const create = resource.create[0] as Call;
+  const create = createOf(resource);
   const content = [...script.model.settersOf(create)].find(
     ([name, { kind, label }]) => kind === 'text' && label !== create.marker && placeIn(view, name),
   )?.[1];

@@ -20,18 +20,9 @@ export function always(script: Script, fixture: Fixture, write: Sketch): void {
     const owed = resource.guessed?.includes(text)
       ? { ...LENIENT, warn_criteria: [criterion], question }
       : { pass_criteria: [criterion], ...(quote ? cited(quote) : { because: `the contract says: ${text}` }) };
-    script.send(
-      view as Call,
-      { on: fixture },
-      {
-        law: 'total',
-        subject: lastName(text.split(' equals ')[0] ?? '').split(/ (?:is|has) /)[0],
-        name: `shows that ${text}`,
-        checks: write,
-        needs: [...fixture.done.values()],
-        ...owed,
-      },
-    );
+    const subject = lastName(text.split(' equals ')[0] ?? '').split(/ (?:is|has) /)[0];
+    const test = { law: 'total', subject, name: `shows that ${text}`, needs: [...fixture.done.values()] };
+    script.check(write, view as Call, fixture, { ...test, ...owed });
   }
 }
 
@@ -43,32 +34,21 @@ export function mirrored(script: Script, fixture: Fixture, write: Sketch, view: 
   const [list] = model.viewsOf(resource).filter((each) => model.mirrors.get(each)?.some(isMoving));
   if (!list || !view.key) return;
   const variable = script.variable('READ');
-  const read = script.send(
-    view,
-    { on: fixture },
-    { store: { [variable]: pathTo(view, fixture) ?? 'response' }, needs: [write] },
-  );
+  const store = { [variable]: pathTo(view, fixture) ?? 'response' };
+  const read = script.send(view, { on: fixture }, { store, needs: [write] });
   const same = (where: string) =>
     `${pathTo(list, fixture)} does not exist or ${numberIn(list, fixture, where)} is the same as \${${variable}.${where}}`;
   const test = { law: 'mirror', subject: '', name: `agrees with ${nameOf(view)}`, needs: [read] };
-  script.send(
-    list,
-    { on: fixture },
-    { ...test, pass_criteria: (model.mirrors.get(list) ?? []).filter(isMoving).map(same) },
-  );
+  const pass_criteria = (model.mirrors.get(list) ?? []).filter(isMoving).map(same);
+  script.send(list, { on: fixture }, { ...test, pass_criteria });
 }
 
 /** The numbers of a record, and of those that it names. */
 export function numbersAround({ model }: Script, fixture: Fixture) {
   return [fixture, ...fixture.parents.values(), ...fixture.linked.values()].flatMap((each) => {
     const view = model.closeUpOf(each.resource);
-    return view?.at || view?.key
-      ? (model.numbers.get(each.resource) ?? []).map((field) => ({
-          fixture: each,
-          view,
-          field,
-          path: numberIn(view, each, field),
-        }))
-      : [];
+    const fields = model.numbers.get(each.resource) ?? [];
+    if (!view?.at && !view?.key) return [];
+    return fields.map((field) => ({ fixture: each, view, field, path: numberIn(view, each, field) }));
   });
 }

@@ -1,18 +1,15 @@
 import { mayMove } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
-import { lastName, readSetter } from '../../../contract/notation.js';
+import { fieldSetBy, lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
 import { numberIn } from '../scripts/expectations.js';
 import { watch } from '../scripts/gauges.js';
 import { numbersFrom } from '../scripts/quantities.js';
 import type { Script } from '../scripts/script.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { LENIENT } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { prime, promised, readBack, viewOf } from './law.js';
+import { type Fixture, LENIENT, type Sketch } from '../scripts/sketch.js';
+import { type Law, prime, promised, readBack, readBackOnce, viewOf } from './law.js';
 import { numbersAround } from './totals.js';
 
 /** An update changes the field that it names, and keeps the others. */
@@ -35,102 +32,84 @@ export const updates: Law = {
     },
   },
   ofResource(resource, scenario, model) {
-    for (const call of resource.update.filter((each) => !model.isBroken(each))) {
+    for (const call of model.unbroken(resource.update)) {
       for (const child of call.promises?.keeps_others === false ? [] : model.childrenOf(resource))
-        scenario(`${nameOf(call)} keeps its ${child.name}`, 'standard', (script) => {
-          if (model.isPiece(child) || !viewOf(script, child) || model.stuck.has(resource)) return;
-          const plain = [...model.settersOf(call).values()].filter(({ list }) => !list).map(({ label }) => label);
-          const parent = script.make(resource, { fill: 'plain' });
-          const own = script.make(child, { fill: true, under: [parent] });
-          const write = script.send(call, { on: parent, fill: plain }, { ...LENIENT, needs: [own.keyed] });
-          readBack(script, own, write, {
-            law: 'others-kept',
-            subject: child.name,
-            if_accepted: write,
-            views: [viewOf(script, child)],
-          });
-        });
+        scenario(`${nameOf(call)} keeps its ${child.name}`, (script) => keepsChild(script, resource, call, child));
       for (const child of call.promises?.spares_earlier ? model.childrenOf(resource) : [])
-        scenario(`${nameOf(call)} spares an earlier ${child.name}`, 'standard', (script) =>
+        scenario(`${nameOf(call)} spares an earlier ${child.name}`, (script) =>
           sparesEarlier(script, resource, call, child),
         );
       for (const action of resource.actions.filter((each) => each.promises?.has_effect && !each.effect))
-        scenario(`${nameOf(call)} keeps what ${nameOf(action)} did`, 'standard', (script) =>
+        scenario(`${nameOf(call)} keeps what ${nameOf(action)} did`, (script) =>
           afterAction(script, resource, call, action),
         );
       for (const [label, where] of model.references.get(resource) ?? [])
         if (model.parameter(call, label) && !call.with?.[label] && call.action === undefined)
-          scenario(`${nameOf(call)} sets ${label}`, 'standard', (script) =>
-            moved(script, resource, call, label, where),
-          );
-      const key = resource.create[0]?.sets
-        ?.map(readSetter)
-        .find(({ parameter }) => parameter === chosenBy(resource.create[0] as Call))?.field;
-      for (const [nth, [field, parameter]] of [...model.settersOf(call)].filter(([name]) => name !== key).entries()) {
-        scenario(`${nameOf(call)} sets ${field}`, 'standard', (script) => {
-          if (!viewOf(script, resource, field)) return;
-          // Some option of each choice is not the one that the server falls back on.
-          script.skip(nth);
-          const fixture = script.record(resource, {}, nth % 2);
-          // A field that is added to, and not set, looks right the first time.
-          const first = fixture.fields.has(field) ? [] : [script.send(call, { on: fixture, fill: [parameter.label] })];
-          if (nth === 0) prime(script, fixture);
-          const old = markIn(fixture.fields.get(field)?.value);
-          const write = script.send(
-            call,
-            { on: fixture, fill: [parameter.label] },
-            { name: `sets ${parameter.label}`, needs: first },
-          );
-          readBack(script, fixture, write, { law: 'update-saved', subject: field, fields: [field] });
-          const [view, now] = [viewOf(script, resource, field), markIn(fixture.fields.get(field)?.value)];
-          // Prose may tell of the old text elsewhere, as in a history.
-          if (view && !view.at && old && now && !parameter.list)
-            script.send(
-              view,
-              { on: fixture },
-              {
-                law: 'update-saved',
-                subject: field,
-                checks: write,
-                name: 'does not show the two texts joined',
-                pass_criteria: [`Output does not match /${old}[\\s,;.]{0,2}[\\w-]{0,4}${now}/`],
-              },
-            );
-          if (call.promises?.keeps_others === false)
-            fixture.fields = new Map([...fixture.fields].filter(([, { by }]) => by === write));
-          // A field inside an object that is sent whole goes with that object.
-          const isBeside = (other: Parameter | undefined) =>
-            other !== undefined &&
-            parameter.path.length > 2 &&
-            other.path.slice(0, -1).join() === parameter.path.slice(0, -1).join();
-          const others = [...fixture.fields]
-            .filter(([name, { by }]) => by !== write && !isBeside(model.settersOf(call).get(name)))
-            .map(([name]) => name);
-          readBack(script, fixture, write, {
-            law: 'others-kept',
-            fields: others,
-            views: [viewOf(script, resource)],
-            name: `shows the other fields unchanged`,
-          });
-          const closest = model.closeUpOf(resource);
-          for (const [label, where] of closest && nth === 0 && call.promises?.keeps_others !== false
-            ? (model.references.get(resource) ?? [])
-            : []) {
-            const pass_criteria = [
-              `${numberIn(closest as Call, fixture, where)} equals \${${fixture.parents.get(label)?.variable}}`,
-            ];
-            if (model.isCheap(resource) && !write.values?.has(label))
-              script.send(
-                closest as Call,
-                { on: fixture },
-                { law: 'others-kept', subject: label, name: `shows the same ${label}`, checks: write, pass_criteria },
-              );
-          }
-        });
-      }
+          scenario(`${nameOf(call)} sets ${label}`, (script) => moved(script, resource, call, label, where));
+      const key = fieldSetBy(createOf(resource), chosenBy(createOf(resource)));
+      for (const [nth, [field, parameter]] of [...model.settersOf(call)].filter(([name]) => name !== key).entries())
+        scenario(`${nameOf(call)} sets ${field}`, (script) => sets(script, call, field, parameter, nth));
     }
   },
 };
+
+function sets(script: Script, call: Call, field: string, { label, list, path }: Parameter, nth: number): void {
+  const { model } = script;
+  const resource = model.resourceOf(call);
+  const view = viewOf(script, resource, field);
+  if (!view) return;
+  // Some option of each choice is not the one that the server falls back on.
+  script.skip(nth);
+  const on = script.record(resource, {}, nth % 2);
+  // A field that is added to, and not set, looks right the first time.
+  const first = on.fields.has(field) ? [] : [script.send(call, { on, fill: [label] })];
+  if (nth === 0) prime(script, on);
+  const old = markIn(on.fields.get(field)?.value);
+  const write = script.send(call, { on, fill: [label] }, { name: `sets ${label}`, needs: first });
+  const saved = { law: 'update-saved', subject: field };
+  readBack(script, on, write, { ...saved, fields: [field] });
+  const now = markIn(on.fields.get(field)?.value);
+  // Prose may tell of the old text elsewhere, as in a history.
+  const apart = `Output does not match /${old}[\\s,;.]{0,2}[\\w-]{0,4}${now}/`;
+  if (!view.at && old && now && !list)
+    script.check(write, view, on, { ...saved, name: 'does not show the two texts joined', pass_criteria: [apart] });
+  if (call.promises?.keeps_others === false) on.fields = new Map([...on.fields].filter(([, { by }]) => by === write));
+  // A field inside an object that is sent whole goes with that object.
+  const isBeside = (name: string) =>
+    path.length > 2 && model.settersOf(call).get(name)?.path.slice(0, -1).join() === path.slice(0, -1).join();
+  const fields = [...on.fields].flatMap(([name, { by }]) => (by !== write && !isBeside(name) ? name : []));
+  readBackOnce(script, on, write, {
+    law: 'others-kept',
+    subject: undefined,
+    fields,
+    name: 'shows the other fields unchanged',
+  });
+  if (nth === 0 && call.promises?.keeps_others !== false && model.isCheap(resource)) keepsParents(script, on, write);
+}
+
+function keepsParents(script: Script, on: Fixture, write: Sketch): void {
+  const view = script.model.closeUpOf(on.resource);
+  for (const [label, where] of script.model.references.get(on.resource) ?? []) {
+    if (!view || write.values?.has(label)) continue;
+    const pass_criteria = [`${numberIn(view, on, where)} equals \${${on.parents.get(label)?.variable}}`];
+    script.check(write, view, on, {
+      law: 'others-kept',
+      subject: label,
+      name: `shows the same ${label}`,
+      pass_criteria,
+    });
+  }
+}
+
+function keepsChild(script: Script, resource: Resource, call: Call, child: Resource): void {
+  const { model } = script;
+  if (model.isPiece(child) || !viewOf(script, child) || model.stuck.has(resource)) return;
+  const plain = [...model.settersOf(call).values()].filter(({ list }) => !list).map(({ label }) => label);
+  const parent = script.make(resource, { fill: 'plain' });
+  const own = script.make(child, { fill: true, under: [parent] });
+  const write = script.send(call, { on: parent, fill: plain }, { ...LENIENT, needs: [own.keyed] });
+  readBackOnce(script, own, write, { law: 'others-kept', subject: child.name, if_accepted: write });
+}
 
 /** An update that takes another parent puts the record there. */
 function moved(script: Script, resource: Resource, call: Call, label: string, where: string): void {
@@ -141,14 +120,8 @@ function moved(script: Script, resource: Resource, call: Call, label: string, wh
   const write = script.send(call, { on: fixture, values }, { ...LENIENT, name: `sets ${label}`, needs: [other.keyed] });
   const view = script.model.closeUpOf(resource) as Call;
   const pass_criteria = [`${numberIn(view, fixture, where)} equals \${${other.variable}}`];
-  const test = {
-    law: 'update-saved',
-    subject: label,
-    name: `shows the new ${label}`,
-    checks: write,
-    if_accepted: write,
-  };
-  script.send(view, { on: fixture, under: [other] }, { ...test, pass_criteria });
+  const test = { law: 'update-saved', subject: label, name: `shows the new ${label}`, pass_criteria };
+  script.send(view, { on: fixture, under: [other] }, { ...test, checks: write, if_accepted: write });
 }
 
 /** A new text leaves alone the numbers that an action has moved, such as votes. */
@@ -164,13 +137,9 @@ function afterAction(script: Script, resource: Resource, call: Call, action: Cal
   const gauges = numbersAround(script, fixture).filter(
     (each) => each.fixture === fixture && moved.includes(each.field),
   );
-  const before = watch(script, gauges, script.prepare({ tool: '', after: [nameOf(action)] }, fixture));
+  const before = watch(script, gauges, script.prepare([nameOf(action)], fixture));
   const write = script.send(call, { on: fixture, fill: [text.label] }, { ...LENIENT, needs: before.taken });
-  before.look(
-    write,
-    () => '',
-    (pass_criteria) => ({ law: 'others-kept', subject: lastName(moved[0] ?? ''), pass_criteria }),
-  );
+  before.look(write, { law: 'others-kept', subject: lastName(moved[0] ?? '') });
 }
 
 /** A new price leaves alone the numbers of what was made at the old one. */
@@ -178,11 +147,8 @@ function sparesEarlier(script: Script, resource: Resource, call: Call, child: Re
   const { model } = script;
   const on = script.make(resource, { fill: 'plain' });
   const own = script.make(child, { fill: 'plain', under: [on] });
-  const before = watch(
-    script,
-    numbersAround(script, own).filter(({ fixture }) => fixture !== on),
-    [own.made],
-  );
+  const gauges = numbersAround(script, own).filter(({ fixture }) => fixture !== on);
+  const before = watch(script, gauges, [own.made]);
   const setters = [...model.settersOf(call)];
   const values = Object.fromEntries(
     setters
@@ -191,9 +157,5 @@ function sparesEarlier(script: Script, resource: Resource, call: Call, child: Re
   );
   const fill = setters.flatMap(([, { kind, label }]) => (kind === 'number' ? label : []));
   const write = script.send(call, { on, fill, values }, { ...LENIENT, needs: before.taken });
-  before.look(
-    write,
-    () => '',
-    (criteria) => ({ law: 'bystander', ...promised(call, 'spares_earlier', true, criteria, '') }),
-  );
+  before.look(write, { law: 'bystander', owed: (criteria) => promised(call, 'spares_earlier', criteria) });
 }

@@ -1,15 +1,13 @@
 import { valueFor } from '../../../contract/draft/values.js';
 import { readMoves } from '../../../contract/notation.js';
-import { batchOf } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { batchOf, type Parameter } from '../../../contract/operations.js';
+import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { groupBy } from '../../../core/lists.js';
 import type { Model } from '../model.js';
-import type { Change } from '../scripts/changes.js';
-import { changesOf, isMove, reach, waysOf } from '../scripts/changes.js';
+import { type Change, changesOf, movesState, reach, waysOf } from '../scripts/changes.js';
+import type { Script } from '../scripts/script.js';
 import { REFUSED } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { promised } from './law.js';
+import { type Law, promised, promisedOf } from './law.js';
 import { ruleOn, tryChange } from './one-change.js';
 import { always } from './totals.js';
 
@@ -58,7 +56,7 @@ export const workflows: Law = {
     );
     if (!view || !(resource.states || resource.always || resource.actions.length > 0)) return;
     if (resource.always) {
-      scenario('adds up when it is new', 'standard', (script) => {
+      scenario('adds up when it is new', (script) => {
         const fixture = script.record(resource);
         always(script, fixture, fixture.made);
       });
@@ -72,19 +70,19 @@ export const workflows: Law = {
       // Where the records stay, they are used sparingly: all that is to be refused can be tried on one.
       const taken = way.flatMap(({ call }) => call.after ?? []);
       const needsMore = ({ call }: Change) =>
-        call.after?.some((name) => !isMove(resource, name) && !taken.includes(name));
+        call.after?.some((name) => !movesState(resource, name) && !taken.includes(name));
       const isShared = (change: Change) =>
         !needsMore(change) &&
         (isQuiet(change) || (!model.permissions.disposable && ruleOn(resource, change, state)?.refused));
       for (const change of changes.filter(
         (each) => !isShared(each) && !isQuiet(each) && isWorthIt(model, resource, each, state, way),
       ))
-        scenario(`${change.name}${where}`, 'standard', (script) =>
+        scenario(`${change.name}${where}`, (script) =>
           tryChange(script, reach(script, resource, way, [change]), change, state, moveOf(change)?.to),
         );
       // One that is wrongly accepted spoils the record for those after it.
       for (const some of groupBy(changes.filter(isShared), (change) => moveOf(change)?.call).values())
-        scenario(`refusals${where}`, 'standard', (script) => {
+        scenario(`refusals${where}`, (script) => {
           const fixture = reach(script, resource, way, some);
           for (const change of some) tryChange(script, fixture, change, state, undefined);
           for (const sketch of script.sketches.filter(({ law }) => law))
@@ -92,44 +90,35 @@ export const workflows: Law = {
         });
     }
     for (const call of resource.actions) {
-      const texts = model
-        .op(call)
-        .parameters.filter(
-          (each) =>
-            each.kind === 'text' &&
-            !each.required &&
-            !each.list &&
-            (each.sense ?? 'long') === 'long' &&
-            each.given === undefined,
-        );
+      const texts = model.op(call).parameters.filter(isRemark);
       const { from = '', to } = moves.find((move) => move.call === nameOf(call)) ?? {};
       const way = ways.get(from);
       if (texts.length > 0 && way && model.echoes.has(call) && !call.name)
-        scenario(`${nameOf(call)} with its texts`, 'standard', (script) => {
+        scenario(`${nameOf(call)} with its texts`, (script) => {
           const change = { call, name: nameOf(call) };
           const values = Object.fromEntries(texts.map((each, i) => [each.label, valueFor(each, i, script.draw())]));
           tryChange(script, reach(script, resource, way, [change]), change, from, to, values);
         });
-      for (const name of Object.entries(call.promises ?? {}).flatMap(
-        ([promise, holds]) => (holds && /^refused without (.+)/.exec(promise)?.[1]) || [],
-      ))
-        scenario(`${nameOf(call)} with no ${name}`, 'standard', (script) => {
-          const owed = promised(call, `refused without ${name}`, true, [REFUSED], '');
-          const bare = model.place({ ...call, after: undefined }, resource, 'actions');
-          const items = model.op(resource.create[0] as Call).parameters.filter(batchOf);
-          if (items.some(({ required }) => required)) return;
-          const on = script.make(resource, { fill: 'plain' });
-          // A create may take the first children itself.
-          for (const item of items) delete on.made.parameters[String(item.path[0])];
-          script.send(
-            bare,
-            { on },
-            { law: 'needs-child', subject: name, name: `refuses a ${resource.name} with no ${name}`, ...owed },
-          );
-        });
+      for (const child of promisedOf(call, 'refused without'))
+        scenario(`${nameOf(call)} with no ${child}`, (script) => childless(script, resource, call, child));
     }
   },
 };
+
+const isRemark = ({ kind, required, list, sense = 'long', given }: Parameter) =>
+  kind === 'text' && !required && !list && sense === 'long' && given === undefined;
+
+function childless(script: Script, resource: Resource, call: Call, child: string): void {
+  const { model } = script;
+  const items = model.op(createOf(resource)).parameters.filter(batchOf);
+  if (items.some(({ required }) => required)) return;
+  const on = script.make(resource, { fill: 'plain' });
+  // A create may take the first children itself.
+  for (const item of items) delete on.made.parameters[String(item.path[0])];
+  const bare = model.place({ ...call, after: undefined }, resource, 'actions');
+  const test = { law: 'needs-child', subject: child, name: `refuses a ${resource.name} with no ${child}` };
+  script.send(bare, { on }, { ...test, ...promised(call, `refused without ${child}`, [REFUSED]) });
+}
 
 /** What the other laws show of a new record's updates, deletes and children need not be shown again. */
 function isWorthIt(model: Model, resource: Resource, change: Change, state: string, way: readonly Change[]): boolean {

@@ -1,13 +1,13 @@
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
+import type { Call } from '../../../contract/types.js';
 import { fits } from '../../../schema/fits.js';
 import { chosenBy, type Model } from '../model.js';
 import { isFree } from '../permissions.js';
 import type { How } from '../scripts/how.js';
 import { quantitiesOf } from '../scripts/quantities.js';
+import type { Script } from '../scripts/script.js';
 import { SUCCEEDS } from '../scripts/sketch.js';
-import type { Law } from './law.js';
-import { subjectFor } from './law.js';
+import { type Law, subjectFor } from './law.js';
 
 /** What a program prints when it has nothing to print. */
 export const SANE = String.raw`Output does not match /\bNaN\b|Invalid Date|\[object Object\]/`;
@@ -15,6 +15,7 @@ export const SANE = String.raw`Output does not match /\bNaN\b|Invalid Date|\[obj
 /** Each operation accepts the call that it was seen to accept. */
 export const workingCall: Law = {
   essential: true,
+  triesBroken: true,
   wordings: {
     'sane-reply': {
       fault: '{tool} answers with NaN or the like',
@@ -22,23 +23,26 @@ export const workingCall: Law = {
     },
   },
   ofCall(call, scenario, model) {
-    const { resource, role } = model.placeOf(call) ?? {};
     const op = model.op(call);
-    scenario('works', 'quick', (script) => {
-      // Other people's data may rightly hold any text.
-      const test = role && role !== 'list' ? { law: 'sane-reply', pass_criteria: [SUCCEEDS, SANE] } : {};
-      if (role === 'create' && model.parentsOf(call).length > 0 && !model.stuck.has(resource as Resource))
-        script.send(call, { values: least(model, call) }, test);
-      else if (resource && role === 'create' && !model.isCheap(resource) && call === resource.create[0])
-        script.keep(script.record(resource).made);
-      else script.send(call, { on: subjectFor(script, call), fill: true }, test);
-    });
+    scenario('works', (script) => works(script, call), 'quick');
     if (op.parameters.length === 0 && op.action === undefined && isFree(op, model.permissions) && !model.isBroken(call))
-      scenario('needs no arguments', 'standard', (script) =>
+      scenario('needs no arguments', (script) =>
         script.send(call, {}, { name: 'accepts a call with no "arguments"', mode: 'edge_case', omit_arguments: true }),
       );
   },
 };
+
+function works(script: Script, call: Call): void {
+  const { model } = script;
+  const { resource, role } = model.placeOf(call) ?? {};
+  // Other people's data may rightly hold any text.
+  const test = role && role !== 'list' ? { law: 'sane-reply', pass_criteria: [SUCCEEDS, SANE] } : {};
+  if (resource && role === 'create' && model.parentsOf(call).length > 0 && !model.stuck.has(resource))
+    script.send(call, { values: least(model, call) }, test);
+  else if (resource && call === resource.create[0] && !model.isCheap(resource))
+    script.kept.push(script.record(resource).made);
+  else script.send(call, { on: subjectFor(script, call), fill: true }, test);
+}
 
 /** A parent's rules of business are least likely to stand in the way of the smallest amounts. */
 function least(model: Model, call: Call): How['values'] {

@@ -1,15 +1,13 @@
 import { factorsAmong } from '../../../contract/draft/names.js';
-import { readMoves } from '../../../contract/notation.js';
-import type { Call, Resource, Role } from '../../../contract/types.js';
-import { callsOf, nameOf } from '../../../contract/types.js';
+import { readMoves, startOf } from '../../../contract/notation.js';
+import { type Call, callsOf, createOf, nameOf, type Resource, type Role } from '../../../contract/types.js';
 import { asText } from '../../../core/json-text.js';
 import { folded } from '../../../core/text.js';
 import type { Model } from '../model.js';
 import type { How } from './how.js';
 import { quantitiesOf } from './quantities.js';
 import type { Script } from './script.js';
-import type { Fixture, Sketch } from './sketch.js';
-import { ancestorsOf } from './sketch.js';
+import { ancestorsOf, type Fixture, type Sketch } from './sketch.js';
 
 /** Something that can be done to a record: a call on it, or one that makes, changes or deletes a child of it. */
 export interface Change {
@@ -23,7 +21,7 @@ export function changesOf(model: Model, resource: Resource): Change[] {
   const own = (calls: Call[]) => calls.map((call) => ({ call }));
   const ofChildren = model.childrenOf(resource).flatMap((child) => {
     // A child that only a record in some later state takes cannot be made ready beforehand.
-    const isLate = child.create[0]?.after?.some((name) => isMove(resource, name));
+    const isLate = child.create[0]?.after?.some((name) => movesState(resource, name));
     const calls = isLate ? child.create : [...child.create, ...child.update, ...child.actions, ...child.delete];
     return calls.map((call) => ({ call, child }));
   });
@@ -38,10 +36,10 @@ export const callsOn = (model: Model, resource: Resource) =>
     (call) => !call.name && !call.after?.length && !model.isBroken(call),
   );
 
-export const isMove = ({ states }: Resource, name: string) => targetOf({ states }, name) !== undefined;
+export const movesState = (resource: Resource, name: string) => targetOf(resource, name) !== undefined;
 
 /** The state that a call takes a record to, if it does. */
-export const targetOf = ({ states }: Pick<Resource, 'states'>, name: string) =>
+export const targetOf = ({ states }: Resource, name: string) =>
   readMoves(states).find(({ call, from, to }) => call === name && from !== to)?.to;
 
 export const needsChild = (model: Model, { call, child }: Change) =>
@@ -54,7 +52,10 @@ export function partOf(model: Model, resource: Resource): Resource | undefined {
     .childrenOf(resource)
     .find(
       ({ create: [call] }) =>
-        call && !call.after && !isMove(resource, nameOf(call)) && ((call.amounts && resource.always) || isLine(call)),
+        call &&
+        !call.after &&
+        !movesState(resource, nameOf(call)) &&
+        ((call.amounts && resource.always) || isLine(call)),
     );
 }
 
@@ -66,16 +67,15 @@ function ready(script: Script, resource: Resource, changes: readonly Change[], h
   const part = partOf(model, resource);
   const bringsPart = ({ call, child }: Change) =>
     call.after?.includes(nameOf(part?.create[0] as Call)) || (child === part && model.placeOf(call)?.role === 'update');
-  if (part && !changes.some(bringsPart)) fixture.done.set(nameOf(part.create[0] as Call), makeChild(part).made);
+  if (part && !changes.some(bringsPart)) fixture.done.set(nameOf(createOf(part)), makeChild(part).made);
   for (const change of changes) {
     const { call, child, name } = change;
     const { after = [] } = call;
     for (const [, other] of model.parentsOf(call))
       if (other !== child && model.childrenOf(resource).includes(other) && !fixture.linked.has(other))
         fixture.linked.set(other, makeChild(other));
-    const firstMove = after.findIndex((each) => isMove(resource, each));
-    if (!needsChild(model, change))
-      script.prepare({ ...call, after: firstMove < 0 ? after : after.slice(0, firstMove) }, fixture);
+    const firstMove = after.findIndex((each) => movesState(resource, each));
+    if (!needsChild(model, change)) script.prepare(firstMove < 0 ? after : after.slice(0, firstMove), fixture);
     else if (child && !fixture.children.has(name)) fixture.children.set(name, makeChild(child));
   }
   return fixture;
@@ -92,7 +92,7 @@ export function apply(
   const on = fixture.children.get(name) ?? fixture;
   const needs = [...fixture.done.values(), ...(test.needs ?? [])];
   const skipped = (call.after ?? []).filter(
-    (earlier) => !fixture.done.has(earlier) && isMove(fixture.resource, earlier),
+    (earlier) => !fixture.done.has(earlier) && movesState(fixture.resource, earlier),
   );
   for (const earlier of skipped) fixture.done.set(earlier, fixture.made);
   const how = child && script.model.placeOf(call)?.role === 'create' ? { under: [fixture], crowds: true } : { on };
@@ -104,7 +104,7 @@ export function apply(
 /** The shortest way from a new record to each state. */
 export function waysOf(model: Model, resource: Resource): Map<string, Change[]> {
   const changes = changesOf(model, resource);
-  const ways = new Map<string, Change[]>(resource.states ? [[asText(resource.states.start ?? ''), []]] : []);
+  const ways = new Map<string, Change[]>(resource.states ? [[startOf(resource), []]] : []);
   for (const [state, way] of ways) {
     for (const { call, from, to } of readMoves(resource.states)) {
       const change = changes.find(({ name }) => name === call);
@@ -123,10 +123,8 @@ export function reach(
   how: How = {},
 ): Fixture {
   const fixture = ready(script, resource, [...way, ...next], how);
-  for (const change of way) {
-    const step = apply(script, fixture, change, { name: `moves the ${resource.name} on` });
-    fixture.done.set(change.name, step);
-  }
+  for (const change of way)
+    fixture.done.set(change.name, apply(script, fixture, change, { name: `moves the ${resource.name} on` }));
   return fixture;
 }
 
@@ -158,7 +156,7 @@ export function castFor(script: Script, call: Call, values: Record<string, How['
     const other = records.has(name) ? undefined : model.resources.get(name);
     if (on && other) on.linked.set(other, script.make(other, { fill: 'plain', values: own }));
   }
-  script.prepare(call, prepared);
+  script.prepare(call.after, prepared);
   // What came first has named others, as a line of a cart names its product.
   for (const [{ name }, each] of on?.linked ?? []) if (![...records.values()].includes(each)) records.set(name, each);
   return { how: { on, under, fill: 'plain' }, records };
@@ -167,7 +165,7 @@ export function castFor(script: Script, call: Call, values: Record<string, How['
 /** The options of the enums that a resource's state is among. They name the states that no call was seen to reach too. */
 export function stateNames(model: Model, resource: Resource): string[] {
   const fields = model.fieldsOf(resource);
-  const start = folded(asText(resource.states?.start ?? ''));
+  const start = folded(startOf(resource));
   const enums = callsOf(resource)
     .flatMap((call) => model.op(call).parameters)
     .filter(

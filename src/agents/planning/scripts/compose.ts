@@ -1,21 +1,17 @@
 import { widest } from '../../../contract/draft/lists.js';
 import { factorsAmong } from '../../../contract/draft/names.js';
-import type { Draw } from '../../../contract/draft/values.js';
-import { daysFrom, isUsualNumber, markIn, valueFor } from '../../../contract/draft/values.js';
-import { literal, PLACEHOLDER, placeholdersIn, readAmount } from '../../../contract/notation.js';
-import type { Parameter } from '../../../contract/operations.js';
-import { inputOf } from '../../../contract/operations.js';
+import { type Draw, daysFrom, isUsualNumber, markIn, valueFor } from '../../../contract/draft/values.js';
+import { amountsOf, literal, PLACEHOLDER, placeholdersIn } from '../../../contract/notation.js';
+import { inputOf, type Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
-import type { Json, JsonObject } from '../../../core/json.js';
-import { deepEqual, field, mapStrings, setField } from '../../../core/json.js';
+import { deepEqual, field, type Json, type JsonObject, mapStrings, setField } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { groupBy } from '../../../core/lists.js';
 import { escapeTemplate } from '../../../core/template.js';
 import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
 import type { How, Writer } from './how.js';
-import type { Fixture } from './sketch.js';
-import { labelOf } from './sketch.js';
+import { type Fixture, labelOf } from './sketch.js';
 
 /** Where a call gets what other calls give. */
 interface Sources {
@@ -50,11 +46,8 @@ export function compose(
   const numbers = op.parameters.filter(({ kind, sense }) => kind === 'number' && sense !== 'key');
   const [quantity = numbers[0]?.name] = factorsAmong(numbers.map(({ name }) => name)) ?? [];
   const isAmple = how.ample && model.parentsOf(call).length <= Number(role === 'create');
-  const drawn =
-    role === 'create' && fill === 'plain' ? model.drawn.get(model.placeOf(call)?.resource as Resource) : undefined;
-  const takes = (call.amounts ?? [])
-    .map(readAmount)
-    .flatMap(({ sign, by = [] }) => (sign === '-' && by.length === 1 ? by : []));
+  const drawn = role === 'create' && fill === 'plain' ? model.drawn.get(model.resourceOf(call)) : undefined;
+  const takes = amountsOf(call).flatMap(({ sign, by = [] }) => (sign === '-' && by.length === 1 ? by : []));
   const fresh = (parameter: Parameter) => {
     // The first option is the usual one, to which the rules of the business apply. An action's was seen at work.
     if (fill !== true && role === 'create' && parameter.kind === 'choice' && !parameter.list)

@@ -1,7 +1,6 @@
 import { widest } from '../../../contract/draft/lists.js';
 import { markIn } from '../../../contract/draft/values.js';
-import type { Place } from '../../../contract/notation.js';
-import { ANY_WORD, LINE, readPlace, readSetter, TEXT } from '../../../contract/notation.js';
+import { ANY_WORD, fieldSetBy, LINE, type Place, placeIn, TEXT } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
@@ -10,8 +9,7 @@ import { escapeTemplate, parseTemplate } from '../../../core/template.js';
 import { escapeRegExp, words } from '../../../core/text.js';
 import { chosenBy } from '../model.js';
 import type { Script } from './script.js';
-import type { Fixture, Sketch } from './sketch.js';
-import { labelOf, SUCCEEDS } from './sketch.js';
+import { type Fixture, labelOf, type Sketch, SUCCEEDS } from './sketch.js';
 
 // The criteria that say that a view shows a record, one of its fields, or nothing of it.
 
@@ -33,16 +31,16 @@ export const inPattern = (text: string) =>
 export const pathTo = ({ at }: Call, fixture: Fixture) => at?.replace('$key', () => `\${${fixture.variable}}`);
 
 /** The path of the list that a view's records are in, and what their key is called. */
-export function entriesOf({ at = '' }: Call): { list: string; key: string } | undefined {
+export function listIn({ at = '' }: Call): { list: string; key: string } | undefined {
   const [, list, key] = /^(.*[^.])\[([^[\]=]+)=\$key\]$/.exec(at) ?? [];
   return list && key ? { list, key } : undefined;
 }
 
-export const placeIn = ({ shows = [] }: Call, field: string) =>
-  shows.map(readPlace).find((place) => place.field === field);
-
 export const under = (at: string, where: string) =>
   where === '.' ? at : `${at}${where.startsWith('[') ? '' : '.'}${where}`;
+
+/** That nothing is at a path. The brackets vouch for the spelling of its last name. */
+const missing = (path: string) => `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`;
 
 /** A text of ours by which a record is known in a view: its label, or else another that the view shows. */
 export function textIn(view: Call, fixture: Fixture): string | undefined {
@@ -54,7 +52,7 @@ export function textIn(view: Call, fixture: Fixture): string | undefined {
 }
 
 export function presence({ model }: Script, view: Call, fixture: Fixture): string | undefined {
-  const [text, entries] = [textIn(view, fixture), entriesOf(view)];
+  const [text, entries] = [textIn(view, fixture), listIn(view)];
   const byText = text && `Output contains ${quoted(text)}`;
   if (view.key) return byText ?? SUCCEEDS;
   if (view.promises?.lists_all === false) return undefined;
@@ -80,15 +78,18 @@ export function absence(view: Call, fixture: Fixture): string | undefined {
   return view.at ? `${pathTo(view, fixture)} does not exist` : `Output does not mention \${${fixture.variable}}`;
 }
 
-/** That a view shows this value for a field. `loosely` takes a text that has been added to. */
-export function showing(view: Call, fixture: Fixture, field: string, value: Json, loosely = false): string[] {
-  const place = placeIn(view, field);
+/** That a view shows what these fields of a record hold. `loosely` takes a text that has been added to. */
+export const showing = (view: Call, fixture: Fixture, fields: readonly string[], loosely = false) =>
+  fields.flatMap((field) => showingField(view, fixture, field, loosely));
+
+function showingField(view: Call, fixture: Fixture, field: string, loosely: boolean): string[] {
+  const [place, value = null] = [placeIn(view, field), fixture.fields.get(field)?.value];
   if (!place) return [];
   const at = pathTo(view, fixture);
-  if (!at && place.where === LINE) return inLine(labelOf(fixture)?.mark, value);
+  if (!at && place.where === LINE) return besideMark(labelOf(fixture)?.mark, value);
   if (!at || place.where === TEXT || place.how === 'after') return inProse(place, value, view.key !== undefined);
   const path = under(at, place.where);
-  const absent = `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`;
+  const absent = missing(path);
   const isBlank = value === null || value === '' || (Array.isArray(value) && value.length === 0);
   if (isBlank) return place.how === 'as' ? [`${path} is null or empty or ${absent}`] : [];
   // Many serialisers leave out what is zero or false.
@@ -110,7 +111,7 @@ export const shortened = (value: Json) =>
 export const alone = (value: Json) => `(?<![\\p{L}\\d])${asText(value).replace('.', '[.,]')}(?!\\d)`;
 
 /** Prose may leave out a zero or a one, and put a separator into a large number. */
-function inLine(mark: string | undefined, value: Json): string[] {
+function besideMark(mark: string | undefined, value: Json): string[] {
   const isPlain = typeof value === 'number' ? value > 1 && value < 1000 : /^[\d-]+$/.test(asText(value));
   return mark && isPlain ? [`Output matches /^(?=.*${inPattern(mark)}).*${alone(value)}/m`] : [];
 }
@@ -150,6 +151,8 @@ function inProse({ how, where }: Place, value: Json, isSingle: boolean): string[
   });
 }
 
+const SPARED = { law: 'bystander', name: 'shows the other unchanged' };
+
 /** Stores what a record reads as. It gives the criteria that it has, or has not, changed since. */
 export function snapshot(script: Script, fixture: Fixture, test: Partial<Sketch> = {}) {
   const view = script.model.closeUpOf(fixture.resource);
@@ -168,21 +171,18 @@ export function snapshot(script: Script, fixture: Fixture, test: Partial<Sketch>
     script.send(
       view,
       { on: fixture },
-      {
-        ...afterRefusal(write),
-        if_accepted: undefined,
-        pass_criteria: [same],
-        ...more,
-      },
+      { ...afterRefusal(write), if_accepted: undefined, pass_criteria: [same], ...more },
     );
-  return { view, taken, same, differs: `${path} differs from ${rest}`, keptBy };
+  /** It still reads so after this call, which was not to change it. */
+  const sparedBy = (write: Sketch, more: Partial<Sketch> = {}) =>
+    script.check(write, view, fixture, { ...SPARED, pass_criteria: [same], ...more });
+  return { view, taken, same, differs: `${path} differs from ${rest}`, keptBy, sparedBy };
 }
 
 /** That a view shows nothing of a record. A reader may repeat the key that it was asked for. */
 export function hiding(view: Call, fixture: Fixture): string | undefined {
   if (!view.key) return absence(view, fixture);
-  const create = fixture.made.call as Call;
-  const key = create.sets?.map(readSetter).find(({ parameter }) => parameter === chosenBy(create))?.field;
+  const key = fieldSetBy(fixture.create, chosenBy(fixture.create));
   const marks = [...fixture.fields].flatMap(
     ([name, { value }]) => (name !== key && (placeIn(view, name) || !view.shows?.length) && markIn(value)) || [],
   );
@@ -191,13 +191,16 @@ export function hiding(view: Call, fixture: Fixture): string | undefined {
   return mark && `Output does not contain ${quoted(mark)}`;
 }
 
+/** That a view which takes a key shows this record, and no other. */
+export const havingText = (view: Call, fixture: Fixture) =>
+  hiding(view, fixture)?.replace('does not contain', 'contains') ?? SUCCEEDS;
+
 /** That a record is in this state. */
 export function stateIn({ states }: Resource, view: Call, fixture: Fixture, state: string): string | undefined {
   const [where, at] = [states?.field, pathTo(view, fixture)];
   if (typeof where !== 'string') return undefined;
   if (where === ANY_WORD) return view.key && `Output matches /${wordPattern(state)}/i`;
-  if (at && state === 'false')
-    return `${under(at, where)} equals false or ${under(at, where).replace(/\.(\w+)$/, '["$1"]')} does not exist`;
+  if (at && state === 'false') return `${under(at, where)} equals false or ${missing(under(at, where))}`;
   if (at) return `${under(at, where)} equals ${/^(true|false)$/.test(state) ? state : quoted(escapeTemplate(state))}`;
   return (
     view.key &&
@@ -206,7 +209,7 @@ export function stateIn({ states }: Resource, view: Call, fixture: Fixture, stat
 }
 
 /** A state as a word of a sentence, and not as the label of something else. */
-export const wordPattern = (state: string) =>
+const wordPattern = (state: string) =>
   String.raw`(?<![\w-])${words(state).map(inPattern).join('[ _-]?')}(?![\w-]|\W{0,2}:)`;
 
 /** A number of a record, in the reply of a view. */
@@ -226,9 +229,11 @@ export const afterRefusal = (write: Sketch): Partial<Sketch> => ({
 export const freedAt = (path: string, { variable }: Fixture) => [
   `${path} is null`,
   `${path} does not equal \${${variable}}`,
-  `${path.replace(/\.(\w+)$/, '["$1"]')} does not exist`,
+  missing(path),
 ];
 
 /** Those of all the records that a call names, each after what has been done to it. */
 export const snapshots = (script: Script, records: ReadonlyMap<string, Fixture>) =>
   [...records.values()].flatMap((each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? []);
+
+export const hasWord = (text: string, state: string) => new RegExp(wordPattern(state), 'i').test(text);

@@ -1,16 +1,12 @@
-import type { Amount } from '../../../contract/notation.js';
-import { lastName, readAmount } from '../../../contract/notation.js';
-import type { Call } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Amount, amountsOf, lastName } from '../../../contract/notation.js';
+import { type Call, nameOf } from '../../../contract/types.js';
 import { groupBy } from '../../../core/lists.js';
-import type { Cast } from './changes.js';
-import { castFor } from './changes.js';
+import { type Cast, castFor } from './changes.js';
 import { numberIn } from './expectations.js';
 import type { How } from './how.js';
 import { quantitiesOf } from './quantities.js';
 import type { Script } from './script.js';
-import type { Fixture, Sketch } from './sketch.js';
-import { LENIENT } from './sketch.js';
+import { type Fixture, LENIENT, type Sketch } from './sketch.js';
 /** A number that a call moves, in the records of one scenario. */
 export interface Gauge extends Amount {
   fixture: Fixture;
@@ -19,12 +15,20 @@ export interface Gauge extends Amount {
 }
 
 export function gaugesOf({ model }: Script, call: Call, { records }: Cast): Gauge[] {
-  return (call.amounts ?? []).map(readAmount).flatMap((amount) => {
+  return amountsOf(call).flatMap((amount) => {
     const fixture = records.get(amount.of);
     const view =
       fixture && (amount.reader ? model.named(amount.reader, fixture.resource) : model.closeUpOf(fixture.resource));
     return fixture && view ? { ...amount, fixture, view, path: numberIn(view, fixture, amount.field) } : [];
   });
+}
+
+/** What a write should have done to some numbers. */
+interface Movement<T> extends Partial<Sketch> {
+  /** How far each has moved, as the end of a sum. By default, not at all. */
+  by?(gauge: T): string | undefined;
+  /** What is made of the criteria, if they are not simply to hold. */
+  owed?(criteria: string[]): Partial<Sketch>;
 }
 
 /** Stores what these numbers are now. It gives a way to look, after a write, at how far each has moved. */
@@ -45,21 +49,13 @@ export function watch<T extends Pick<Gauge, 'fixture' | 'view' | 'path' | 'field
       return { own, variable, taken: script.send(view, { on: fixture }, test) };
     },
   );
-  const look = (
-    write: Sketch,
-    moved: (gauge: T) => string | undefined,
-    test: (criteria: string[]) => Partial<Sketch>,
-  ) => {
+  const look = (write: Sketch, { by = () => '', owed, ...test }: Movement<T>) => {
     for (const { own, variable } of groups) {
-      const shown = own.filter((gauge) => moved(gauge) !== undefined);
-      const criteria = shown.map((gauge) => `${gauge.path} equals ${gauge.path} in \${${variable}}${moved(gauge)}`);
+      const shown = own.filter((gauge) => by(gauge) !== undefined);
+      const criteria = shown.map((gauge) => `${gauge.path} equals ${gauge.path} in \${${variable}}${by(gauge)}`);
       const name = `shows ${shown.map(({ field }) => lastName(field)).join(', ')} after ${write.tool}`;
-      if (shown.length > 0)
-        script.send(
-          own[0].view,
-          { on: own[0].fixture },
-          { subject: '', name, checks: write, if_accepted: write, ...test(criteria) },
-        );
+      const expected = { name, if_accepted: write, pass_criteria: criteria, ...test };
+      if (shown.length > 0) script.check(write, own[0].view, own[0].fixture, { ...expected, ...owed?.(criteria) });
     }
   };
   return { taken: groups.map(({ taken }) => taken), look };
@@ -78,14 +74,14 @@ export function addTwice(
 ): void {
   const cast = castFor(script, call);
   const gauge = gaugesOf(script, call, cast).find(({ by, view }) => (!by || call.promises?.merges) && view.at);
-  if (!gauge) return void script.sketches.splice(0);
+  if (!gauge) return void script.drop();
   const [start, half] = [script.variable('BEFORE'), script.variable('BEFORE')];
   const look = (test: Partial<Sketch>) => script.send(gauge.view, { on: gauge.fixture }, test);
   const add = (variable: string, how: How) =>
     script.send(call, { ...cast.how, ...how }, { ...LENIENT, needs: [look({ store: { [variable]: gauge.path } })] });
   script.premise = add(start, { fill: quantitiesOf(script.model, call), values: first });
   const write = add(half, { values: { ...Object.fromEntries(script.premise.values ?? []), ...then } });
-  look({ checks: write, if_accepted: write, ...owed(gauge.path, `\${${start}}`, `2 * \${${half}} - \${${start}}`) });
+  script.check(write, gauge.view, gauge.fixture, owed(gauge.path, `\${${start}}`, `2 * \${${half}} - \${${start}}`));
 }
 
 /** How far these calls move a number, as the end of a sum: ` + 2 * 37`. */

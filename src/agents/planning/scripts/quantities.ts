@@ -1,28 +1,16 @@
 import { soundsDrastic } from '../../../contract/draft/values.js';
-import type { Parameter } from '../../../contract/operations.js';
+import { isAmount, isBound, type Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
-import { field } from '../../../core/json.js';
 import { chosenBy, type Model } from '../model.js';
 import type { How } from './how.js';
 import type { Fixture } from './sketch.js';
 /** The numbers that a call sends besides keys, with the other fields of a create. */
 export const quantitiesOf = (model: Model, call: Call) =>
-  model
-    .op(call)
-    .parameters.filter((parameter) => {
-      const isField = [...model.settersOf(call).values()].includes(parameter);
-      const isOpen =
-        parameter.label !== call.key && field({ ...call.with, ...call.takes }, parameter.label) === undefined;
-      return (
-        parameter.kind === 'number' &&
-        !parameter.list &&
-        parameter.sense !== 'key' &&
-        isOpen &&
-        (isField || parameter.required || !call.sets)
-      );
-    })
-    .map(({ label }) => label);
+  model.op(call).parameters.flatMap((parameter) => {
+    const isSent = parameter.required || !call.sets || [...model.settersOf(call).values()].includes(parameter);
+    return isAmount(parameter) && !parameter.list && !isBound(call, parameter) && isSent ? parameter.label : [];
+  });
 
 /** The numbers and choices that both a record's create and one of its updates set. */
 export function inputsOf(model: Model, { create: [create], update }: Resource): string[] {
@@ -35,11 +23,10 @@ export function inputsOf(model: Model, { create: [create], update }: Resource): 
 }
 
 /** The numbers, choices and moments that a record was made with, for another create. Those of `besides` are to differ. */
-export function numbersFrom(model: Model, { made, fields }: Fixture, besides: readonly string[]): How['values'] {
-  const setters = [...model.settersOf(made.call as Call)].filter(
+export function numbersFrom(model: Model, { create, fields }: Fixture, besides: readonly string[]): How['values'] {
+  const setters = [...model.settersOf(create)].filter(
     ([name, { kind, label }]) =>
-      (kind === 'choice' || (/number|moment/.test(kind) && !besides.includes(name))) &&
-      label !== chosenBy(made.call as Call),
+      (kind === 'choice' || (/number|moment/.test(kind) && !besides.includes(name))) && label !== chosenBy(create),
   );
   const another = ({ item, shape }: Parameter, own: Json | undefined) =>
     item.enum?.findLast((option) => option !== (own ?? shape.default ?? item.enum?.[0]) && !soundsDrastic(option));

@@ -1,22 +1,20 @@
 import { soundsUndoing } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
 import { lastName } from '../../../contract/notation.js';
-import type { Parameter } from '../../../contract/operations.js';
-import type { Call, Resource } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { deepEqual } from '../../../core/json.js';
+import { type Parameter, requiredOf } from '../../../contract/operations.js';
+import { type Call, createOf, type Resource } from '../../../contract/types.js';
+import { deepEqual, type Json } from '../../../core/json.js';
 import { contextOf } from '../bindings.js';
-import type { Model } from '../model.js';
-import { constantOf, listOf, parameterSource } from '../model.js';
+import { chosenBy, constantOf, listOf, type Model, parameterSource } from '../model.js';
 import { compose } from './compose.js';
 import type { Commons, How } from './how.js';
-import type { Fixture, Sketch } from './sketch.js';
-import { ancestorsOf, labelOf, SUCCEEDS } from './sketch.js';
+import { ancestorsOf, type Fixture, labelOf, type Sketch, SUCCEEDS } from './sketch.js';
 import { Supply } from './supply.js';
 
 /** Writes the tests of one scenario, with the set-up that each needs, and keeps track of what its records should hold. */
 export class Script {
   readonly sketches: Sketch[] = [];
+  /** The shared tests that come into the plan for their own sake. */
   readonly kept: Sketch[] = [];
   readonly model: Model;
   readonly supply: Supply;
@@ -49,12 +47,13 @@ export class Script {
       : this.supply.shared(resource, nth);
   }
 
-  make(resource: Resource, how: How = {}, test: Partial<Sketch> = {}, call = resource.create[0] as Call): Fixture {
+  make(resource: Resource, how: How = {}, test: Partial<Sketch> = {}, call = createOf(resource)): Fixture {
     const { sketch: made, parents } = this.#write(call, how, { name: `makes a ${resource.name}`, ...test });
     const variable = this.variable(constantOf(resource));
     const fixture: Fixture = {
       resource,
       variable,
+      create: call,
       made,
       keyed: made,
       fields: new Map(),
@@ -70,11 +69,11 @@ export class Script {
 
   /** Has a record's key stored, from where its create now says that it is. */
   rekey(fixture: Fixture): void {
-    const { made, variable, resource } = fixture;
-    const { id, id_from, marker = '' } = made.call as Call;
+    const { create, made, variable, resource } = fixture;
+    const { id, id_from, marker = '' } = create;
     if (id === undefined) return;
     const list = id_from === undefined ? undefined : this.model.named(id_from, resource);
-    const sent = parameterSource(marker) + (this.model.parameter(made.call as Call, marker)?.list ? '[0]' : '');
+    const sent = parameterSource(marker) + (this.model.parameter(create, marker)?.list ? '[0]' : '');
     const text = list ? `\${${variable}_TEXT}` : `\${${sent}}`;
     const source = id.replace('$marker', () => (id.startsWith('/') ? (labelOf(fixture)?.mark ?? '') : text));
     if (list) {
@@ -83,7 +82,7 @@ export class Script {
       const when = made.mode === 'edge_case' ? { if_accepted: made } : {};
       fixture.keyed = this.send(list, { on: fixture }, { name: `gives the key of the new ${resource.name}`, ...when });
     } else if (!this.model.isPiece(resource))
-      made.creates = { [listOf(resource)]: { id: source, ...contextOf(this.model, made.call as Call) } };
+      made.creates = { [listOf(resource)]: { id: source, ...contextOf(this.model, create) } };
     if (made.mode !== 'negative') fixture.keyed.store = { [variable]: source };
   }
 
@@ -110,6 +109,17 @@ export class Script {
     return sketch;
   }
 
+  /** A look at a record after a write, which answers for what it shows. If that may be refused, it applies only if it was not. */
+  check(write: Sketch, view: Call, on: Fixture, test: Partial<Sketch>): Sketch {
+    const if_accepted = write.mode === 'edge_case' ? write : this.premise;
+    return this.send(view, { on }, { subject: '', checks: write, if_accepted, ...test });
+  }
+
+  /** Gives the scenario up, since it would show nothing. */
+  drop(): void {
+    this.sketches.length = 0;
+  }
+
   /** Brings a record back after its deletion, so that cleanup has to know of it again. */
   restore(call: Call, on: Fixture, deletion: Sketch): Sketch {
     const creates = { [listOf(on.resource)]: { id: parameterSource(call.key ?? ''), ...contextOf(this.model, call) } };
@@ -125,11 +135,6 @@ export class Script {
     first.needs.push(...others.flatMap(({ needs }) => needs));
     this.sketches.push(first, ...own.map((look) => Object.assign(look, { if_accepted: first })));
     return first;
-  }
-
-  /** Has a shared test come into the plan for its own sake. */
-  keep(sketch: Sketch): void {
-    this.kept.push(sketch);
   }
 
   /** The value that a call would get for a parameter, such as a new path. */
@@ -177,8 +182,14 @@ export class Script {
     return `\${${variable}_AS_${as.toUpperCase()}}`;
   }
 
-  /** Makes the calls that this one needs first, unless they have been made. */
-  prepare({ after = [] }: Call, on: Fixture | undefined): Sketch[] {
+  /** The key that a record's create chose, for another call to choose again. The server may keep it in another spelling. */
+  chosenKeyOf(fixture: Fixture): Json | undefined {
+    const { create, made } = fixture;
+    return create.id?.includes(' as ') ? this.keyOf(fixture) : made.values?.get(chosenBy(create) ?? '');
+  }
+
+  /** Makes the calls with these names, unless they have been made. */
+  prepare(after: readonly string[] = [], on?: Fixture): Sketch[] {
     return after.flatMap((name) => {
       const call = this.model.named(name, on?.resource);
       // What comes first may be done to a record above this one.
@@ -201,7 +212,7 @@ export class Script {
       owner && (how.under?.find(({ resource }) => resource === owner) ?? this.make(owner, { fill: 'plain' }));
     if (prepared) how = { ...how, under: [prepared, ...(how.under ?? []).filter((each) => each !== prepared)] };
     const subject = how.on ?? how.under?.[0];
-    const earlier = this.prepare(call, subject);
+    const earlier = this.prepare(call.after, subject);
     const needs = [...earlier, ...(how.on ? [how.on.keyed] : [])];
     how = {
       ...how,
@@ -243,8 +254,7 @@ export class Script {
   #undone(call: Call, done: Sketch | undefined): How['values'] {
     const op = this.model.op(call);
     if (!done || !soundsUndoing(op)) return undefined;
-    const isOpen = ({ label, required }: Parameter) => required && label !== call.key && !call.with?.[label];
-    const labels = op.parameters.filter(isOpen).map(({ label }) => label);
+    const labels = requiredOf(op).flatMap(({ label }) => (label === call.key || call.with?.[label] ? [] : label));
     return Object.fromEntries([...(done.values ?? [])].filter(([label]) => labels.includes(label)));
   }
 

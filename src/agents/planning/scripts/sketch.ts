@@ -1,8 +1,7 @@
 import { markIn } from '../../../contract/draft/values.js';
-import { readSetter } from '../../../contract/notation.js';
+import { fieldSetBy } from '../../../contract/notation.js';
 import type { Call, Resource } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { textsIn } from '../../../core/json.js';
+import { type Json, textsIn } from '../../../core/json.js';
 import type { TestCase } from '../../../plan/types.js';
 
 type Links = 'needs' | 'checks' | 'if_accepted' | 'if_refused';
@@ -23,6 +22,8 @@ export interface Fixture {
   resource: Resource;
   /** The variable that holds its key. */
   variable: string;
+  /** The call that makes it, and the test with that call. */
+  create: Call;
   made: Sketch;
   /** The test that stores its key: `made`, or a look at a list. */
   keyed: Sketch;
@@ -45,17 +46,32 @@ export const EITHER = 'Call succeeds or returns error response';
 /** A call that the server may accept or refuse. */
 export const LENIENT = { mode: 'edge_case', pass_criteria: [EITHER] } satisfies Partial<Sketch>;
 
+export const copesWith = (what: string, more?: Partial<Sketch>): Partial<Sketch> => ({
+  ...LENIENT,
+  name: `copes with ${what}`,
+  ...more,
+});
+
+/** A call that the server may refuse. If it answers, this has to hold. */
+export const refusedOr = (criterion: string): Partial<Sketch> => ({
+  ...LENIENT,
+  pass_criteria: [`${REFUSED} or ${criterion}`],
+});
+
+/** The fields of a record that hold a text of ours. */
+export const markedFields = ({ fields }: Fixture) =>
+  [...fields].flatMap(([name, { value }]) => (markIn(value) ? name : []));
+
 export function ancestorsOf({ parents }: Fixture): Fixture[] {
   return [...parents.values()].flatMap((parent) => [parent, ...ancestorsOf(parent)]);
 }
 
 /** The text that a record is known by now, with the field that holds it. A `search` may go by another. */
 export function labelOf(
-  { made, fields }: Fixture,
+  { create, fields }: Fixture,
   search?: Call,
 ): { field: string; text: string; mark: string } | undefined {
-  const { marker, sets = [] } = made.call ?? {};
-  const field = search?.finds ?? sets.map(readSetter).find(({ parameter }) => parameter === marker)?.field ?? '';
+  const field = search?.finds ?? fieldSetBy(create, create.marker) ?? '';
   const value = fields.get(field)?.value;
   const mark = markIn(value);
   const text = textsIn(value ?? null).find((each) => mark && each.includes(mark));

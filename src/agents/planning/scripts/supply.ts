@@ -59,12 +59,12 @@ export class Supply {
   /** A parent that takes only one such child is not used twice, and a move goes to another than the record's own. */
   #claim(call: Call, parent: Fixture, { on, under, crowds }: How): Fixture {
     const view = on && this.#script.model.closeUpOf(on.resource);
-    const isMove =
+    const changesParent =
       /move|update/.test(this.#script.model.op(call).guess ?? '') &&
       !call.sets?.length &&
       view?.key &&
       this.#script.model.parentsOf(view).length === 0;
-    if (isMove && on && ancestorsOf(on).includes(parent))
+    if (changesParent && on && ancestorsOf(on).includes(parent))
       return this.#script.record(parent.resource, { under: [...parent.parents.values()], fill: 'plain' }, PARENTS + 1);
     if (call.promises?.shares_parent !== false || (crowds && under?.includes(parent))) return parent;
     const isFree = !this.#taken.has(parent) && this.#script.sketches.includes(parent.made);

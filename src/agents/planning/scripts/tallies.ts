@@ -23,7 +23,7 @@ export const askedBy = (model: Model, view: Call) =>
 /** A record that any reader counts with this one. */
 export function fellowOf(script: Script, first: Fixture, views: readonly Call[]): Fixture {
   const { model } = script;
-  const setters = model.settersOf(first.made.call as Call);
+  const setters = model.settersOf(first.create);
   const names = views.flatMap((view) => askedBy(model, view)).map(({ name }) => name);
   const values = Object.fromEntries(names.map((name) => [setters.get(name)?.label, first.fields.get(name)?.value]));
   return script.make(
