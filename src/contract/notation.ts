@@ -45,6 +45,9 @@ export const readSetter = memoized((written): Readonly<{ parameter: string; fiel
 export const fieldSetBy = ({ sets }: Call, label: string | undefined) =>
   sets?.map(readSetter).find(({ parameter }) => parameter === label)?.field;
 
+export const setsWithout = ({ sets }: Call, parameters: readonly { label: string }[]) =>
+  sets?.filter((setter) => !parameters.some(({ label }) => label === readSetter(setter).parameter));
+
 export const writeSetter = (parameter: string, field: string) =>
   lastName(parameter) === field ? parameter : `${parameter} as ${field}`;
 
@@ -64,6 +67,9 @@ export const filtersIn = ({ filters = [] }: Call) => filters.map(readFilter);
 
 export const writeFilter = ({ parameter, how, field }: Filter) =>
   how === 'is' && lastName(parameter) === field ? parameter : `${parameter} ${how} ${field}`;
+
+/** The parameter with the key that a move or a copy takes a record to. */
+export const newKeyOf = ({ effect }: Call) => (effect?.does === 'replaces' ? undefined : effect?.value);
 
 /** A number that a call moves. */
 export interface Amount {

@@ -20,10 +20,10 @@ const callFields: Record<keyof Call, FormatSchema> = {
   id_from: text('The list whose reply has the key, when that of the create does not.'),
   marker: text('The parameter with the text that a record is known by.'),
   sets: texts('The parameters that are fields, each as PARAMETER or PARAMETER as FIELD.'),
-  at: text('Where the record is in the reply, such as response.items[id=$key].'),
-  shows: texts('The fields that it shows, each as FIELD, FIELD as PATH, FIELD in PATH or FIELD after LABEL.'),
   query: text('The parameter that takes text to look for.'),
   finds: text('The field that the query is matched with, if that is not the marker.'),
+  at: text('Where the record is in the reply,such as response.items[id=$key].'),
+  shows: texts('The fields that it shows, each as FIELD, FIELD as PATH, FIELD in PATH or FIELD after LABEL.'),
   filters: texts('Each as PARAMETER, PARAMETER is FIELD, PARAMETER from FIELD or PARAMETER until FIELD.'),
   paging: record(
     [],
@@ -59,6 +59,9 @@ const callFields: Record<keyof Call, FormatSchema> = {
     'What it promises, by the name that a question gives.',
   ),
 };
+/** In the order in which a contract has them. */
+export const CALL_FIELDS = Object.keys(callFields) as (keyof Call)[];
+
 const call = record(['tool'], callFields);
 
 const move: FormatSchema = {

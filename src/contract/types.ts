@@ -127,6 +127,9 @@ export function resourceFrom(name: string, written: ContractResource = {}): Reso
   return { ...written, ...(Object.fromEntries(roles) as Record<Role, Call[]>), name };
 }
 
+/** A contract leaves out an empty list or map, and so does what is made from it. */
+export const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
+
 /** The tools that have this rule. */
 export function toolsThat(rule: ToolRule, contract: Contract | undefined): string[] {
   return Object.entries(contract?.tools ?? {}).flatMap(([tool, own]) => (own === rule ? tool : []));

@@ -1,8 +1,8 @@
 import { mayBeKey } from '../../contract/draft/leads.js';
 import { widest } from '../../contract/draft/lists.js';
 import { valueFor } from '../../contract/draft/values.js';
-import { filtersIn, lastName, placeholdersIn, readSetter } from '../../contract/notation.js';
-import { type Call, callsOf, operationOf, type Resource } from '../../contract/types.js';
+import { filtersIn, lastName, newKeyOf, placeholdersIn, readSetter } from '../../contract/notation.js';
+import { type Call, callsOf, operationOf, type Resource, unlessEmpty } from '../../contract/types.js';
 import { compact, field, type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { uniqueBy } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
@@ -37,15 +37,9 @@ export function callBinding(model: Model, call: Call): CallBinding | undefined {
   const place = model.placeOf(call);
   if (!place) {
     const key = given.find(mayBeKey)?.label;
-    return key === undefined
-      ? undefined
-      : compact({
-          tool: call.tool,
-          when,
-          does: op.sounds === 'reads' ? 'read' : 'change',
-          key,
-          foreign: given.map(({ label }) => label),
-        });
+    const does = op.sounds === 'reads' ? 'read' : 'change';
+    const foreign = given.map(({ label }) => label);
+    return key === undefined ? undefined : compact({ tool: call.tool, when, does, key, foreign });
   }
   const { resource, role } = place;
   const whole = (name: string) =>
@@ -63,10 +57,15 @@ export function callBinding(model: Model, call: Call): CallBinding | undefined {
     ...Object.keys(call.takes ?? {}).filter((label) => !placeholdersIn(field(call.with, label)).includes('new')),
   ];
   const [[key, owner] = [], ...others] = refers;
-  const filled = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
-  const shared = { tool: call.tool, when, foreign: filled(foreign) };
+  const shared = { tool: call.tool, when, foreign: unlessEmpty(foreign) };
   if (role === 'create' && model.isPiece(resource))
-    return compact({ ...shared, does: 'change', resource: owner, key, refers: filled(Object.fromEntries(others)) });
+    return compact({
+      ...shared,
+      does: 'change',
+      resource: owner,
+      key,
+      refers: unlessEmpty(Object.fromEntries(others)),
+    });
   const isPlain = call.query === undefined && refers.length === 0 && model.parentsOf(call).length === 0;
   const context = Object.entries(contextOf(model, call)).map(([name, source]) => [
     name,
@@ -77,14 +76,9 @@ export function callBinding(model: Model, call: Call): CallBinding | undefined {
     does: role === 'list' ? (isPlain ? 'list' : 'search') : role === 'update' || role === 'actions' ? 'change' : role,
     resource: listOf(resource),
     key: call.key,
-    refers: filled(Object.fromEntries(refers)),
-    chooses:
-      role === 'create'
-        ? chosenBy(call)
-        : /moves|copies/.test(call.effect?.does ?? '')
-          ? call.effect?.value
-          : undefined,
-    context: filled(Object.fromEntries(context)),
+    refers: unlessEmpty(Object.fromEntries(refers)),
+    chooses: role === 'create' ? chosenBy(call) : newKeyOf(call),
+    context: unlessEmpty(Object.fromEntries(context)),
   });
 }
 
@@ -122,19 +116,18 @@ function resourceBinding(model: Model, resource: Resource): ResourceBinding {
   const deleter = resource.delete.find((call) => !model.isBroken(call)) ?? hunch?.delete;
   const before = (deleter?.after ?? []).flatMap((name) => model.named(name, resource) ?? []).filter(({ key }) => key);
   const remove = [...before, deleter].map((call) => call && templateOf(model, call, resource));
-  const fields = fieldNames(model, resource);
   return compact({
     key: resource.key ?? lastName(hunch?.read?.key ?? hunch?.delete?.key ?? 'id'),
     read,
     list: first([...own, ...views, hunch?.list].filter((call) => call && !call.key && !call.query)),
     search: first(views.filter(({ query }) => query)),
     remove: remove.every((template) => template !== undefined) ? remove : undefined,
-    fields: fields.length > 0 ? fields : undefined,
+    fields: unlessEmpty(fieldNames(model, resource)),
   });
 }
 
 /** A call about the record whose handle is `${ITEM}`, if the handle has all that it takes. */
-export function templateOf(model: Model, call: Call, resource: Resource): CallTemplate | undefined {
+function templateOf(model: Model, call: Call, resource: Resource): CallTemplate | undefined {
   const kept = resource.create[0] ? contextOf(model, resource.create[0]) : {};
   const op = model.op(call);
   const parameters = mapStrings(op.when, escapeTemplate, escapeTemplate) as JsonObject;

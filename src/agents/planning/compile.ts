@@ -221,7 +221,7 @@ export class Compiler {
       !model.isPiece(resource) &&
       !resource.create[0]?.amounts &&
       !model.permissions.disposable &&
-      model.standings.get(operationOf(createOf(resource)))?.kind === 'works';
+      model.works(createOf(resource));
     return model.stuck.has(resource) || isUnread;
   }
 

@@ -1,6 +1,5 @@
-import { callsOf } from '../../contract/types.js';
-import type { Json, JsonObject } from '../../core/json.js';
-import { compact, mapStrings } from '../../core/json.js';
+import { unlessEmpty } from '../../contract/types.js';
+import { compact, type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
 import type { Redactor } from '../../core/secrets/redaction.js';
@@ -25,8 +24,7 @@ import { bindingsOf } from './bindings.js';
 import type { Section } from './compile.js';
 import type { Model } from './model.js';
 import { isFree } from './permissions.js';
-import type { Sketch } from './scripts/sketch.js';
-import { SUCCEEDS } from './scripts/sketch.js';
+import { type Sketch, SUCCEEDS } from './scripts/sketch.js';
 
 /** Planning leaves this many of the five records that may stay when deleting does not work. The rest are the run's. */
 const MOST_STUCK = 2;
@@ -74,21 +72,17 @@ export async function guardPlanning(server: ToolServer, options: GuardingOptions
 export function planGuard(model: Model, phases: Phase[], ofGuest: readonly CallBinding[] = []): PlanGuard | undefined {
   const { allowWrites, disposable, include = [], reads = [], switches = [] } = model.permissions;
   const called = new Set(testsIn({ phases }).map(({ tool }) => tool));
-  const kinds = [...model.resources.values()];
-  const used = [...kinds.flatMap(callsOf), ...model.calls].filter(
-    (call) => called.has(call.tool) || model.placeOf(call),
-  );
-  const { calls: own = [], resources } = bindingsOf(model, kinds, used);
+  const used = model.allCalls.filter((call) => called.has(call.tool) || model.placeOf(call));
+  const { calls: own = [], resources } = bindingsOf(model, [...model.resources.values()], used);
   const calls = [...own, ...ofGuest.filter(({ tool }) => called.has(tool) && !own.some((each) => each.tool === tool))];
-  const filled = (list: readonly string[]) => (list.length > 0 ? [...list] : undefined);
   const guard = compact({
     allow_writes: allowWrites || disposable || undefined,
-    include: filled(include),
-    reads: filled(reads),
-    switches: filled(switches),
+    include: unlessEmpty([...include]),
+    reads: unlessEmpty([...reads]),
+    switches: unlessEmpty([...switches]),
     ...(calls.length > 0 && { calls, resources }),
   });
-  return Object.keys(guard).length > 0 ? guard : undefined;
+  return unlessEmpty(guard);
 }
 
 /** The phases with the planner's stamp on each test. */
@@ -120,12 +114,12 @@ export function harmSections(harm: Harm | undefined): Section[] {
 }
 
 export function leftByPlanner(left: readonly LeftBehind[]): Warning[] {
-  return [...groupBy(left, ({ list }) => list)].map(([list, things]) => ({
-    code: 'left_by_planner',
-    message: `Planning made ${count(things.length, 'thing')} that it could not delete: ${list} ${preview(
-      things.map(({ handle }) => handle),
-      300,
-    )}`,
-    left_behind: things.map(({ handle }) => ({ list, handle })),
-  }));
+  return [...groupBy(left, ({ list }) => list)].map(([list, things]) => {
+    const handles = things.map(({ handle }) => handle);
+    return {
+      code: 'left_by_planner',
+      message: `Planning made ${count(things.length, 'thing')} that it could not delete: ${list} ${preview(handles, 300)}`,
+      left_behind: handles.map((handle) => ({ list, handle })),
+    };
+  });
 }

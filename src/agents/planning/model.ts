@@ -104,6 +104,13 @@ export class Model {
       this.standings.set(operationOf(call), { kind: 'works' });
   }
 
+  /** Keeps a call that has not been tried. */
+  assume(call: Call, resource?: Resource, role?: Role): void {
+    this.standings.set(operationOf(call), { kind: 'assumed' });
+    if (resource && role) this.keep(call, resource, role);
+    else this.calls.push(call);
+  }
+
   noteDrawn(resource: Resource, field: string, as: 'stock' | 'room'): void {
     const fields = this.drawn.get(resource) ?? new Map<string, 'stock' | 'room'>();
     if (fields.get(field) !== 'stock') this.drawn.set(resource, fields.set(field, as));
@@ -111,6 +118,10 @@ export class Model {
 
   get resourceCalls(): Call[] {
     return [...this.resources.values()].flatMap(callsOf);
+  }
+
+  get allCalls(): Call[] {
+    return [...this.resourceCalls, ...this.calls];
   }
 
   /** The calls that belong to no resource. */
@@ -135,6 +146,10 @@ export class Model {
   named(name: string, near?: Resource): Call | undefined {
     const find = (calls: readonly Call[]) => calls.find((call) => nameOf(call) === name);
     return (near && find(callsOf(near))) ?? find(this.calls) ?? find(this.resourceCalls);
+  }
+
+  works(call: Call): boolean {
+    return this.standings.get(operationOf(call))?.kind === 'works';
   }
 
   isBroken(call: Call): boolean {

@@ -6,14 +6,18 @@ import { groupBy } from '../../core/lists.js';
 import { shellWord } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { UntestedTool } from '../../plan/types.js';
-import type { Permissions } from '../../run/guard/permissions.js';
-import { accessOf, isAmong, isExcluded } from '../../run/guard/permissions.js';
+import { accessOf, isAmong, isExcluded, type Permissions } from '../../run/guard/permissions.js';
+import { isChoice } from '../../schema/shape.js';
 
 export type Refusal = Omit<UntestedTool, 'tool'>;
 
 /** Whether the guard lets any call of this operation through: it is declared to read, and its words do not deny that. */
 export const isFree = (op: Operation, permissions: Permissions) =>
   op.sounds !== 'writes' && accessOf(op.tool, permissions) === 'reads';
+
+/** Whether it is declared to read, or sounds so. That alone permits no call. */
+export const seemsToRead = (op: Operation, permissions: Permissions) =>
+  op.sounds === 'reads' || isFree(op, permissions);
 
 /** Whether an operation may be called with no record of ours in the call. */
 export const isLicensed = (op: Operation, permissions: Permissions) =>
@@ -29,6 +33,10 @@ export const maySwitch = (op: Operation, { name }: Pick<Parameter, 'name'>, perm
   Boolean(
     permissions.disposable || isFree(op, permissions) || permissions.switches?.includes(`${op.tool.name}.${name}`),
   );
+
+/** Whether it is an optional boolean or enum that may not be set, unless it is a field. */
+export const isSwitch = (op: Operation, parameter: Parameter | undefined, permissions: Permissions) =>
+  parameter !== undefined && !parameter.required && isChoice(parameter.shape) && !maySwitch(op, parameter, permissions);
 
 /** The tools that only the user's word keeps from being called as readers. */
 export function lookAlikes(operations: readonly Operation[], permissions: Permissions): Tool[] {

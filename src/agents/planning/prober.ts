@@ -1,20 +1,16 @@
-import type { Call, Resource } from '../../contract/types.js';
-import { callsOf, nameOf, operationOf } from '../../contract/types.js';
+import { type Call, callsOf, nameOf, operationOf, type Resource } from '../../contract/types.js';
 import { throwIfInterrupted } from '../../core/errors.js';
-import type { Json } from '../../core/json.js';
-import { textsIn } from '../../core/json.js';
+import { type Json, pick, textsIn } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { substitute } from '../../core/template.js';
 import { oneLine } from '../../core/text.js';
 import { evaluate } from '../../criteria/evaluate.js';
 import { parseCriterion } from '../../criteria/parse.js';
 import { isAnswer } from '../../mcp/outcome.js';
-import type { Reply } from '../../mcp/reply.js';
-import { looksLikeDefect, readReply, soundsLikeRefusal } from '../../mcp/reply.js';
+import { looksLikeDefect, type Reply, readReply, soundsLikeRefusal } from '../../mcp/reply.js';
 import { stampOf } from '../../plan/stamp.js';
 import type { TestCase } from '../../plan/types.js';
-import type { LeftBehind, TestResult } from '../../results/types.js';
-import { BY_PLANNING } from '../../results/types.js';
+import { BY_PLANNING, type LeftBehind, type TestResult } from '../../results/types.js';
 import { directDriver } from '../../run/driver.js';
 import type { Guard } from '../../run/guard/guard.js';
 import { sweep, tidy } from '../../run/guard/sweep.js';
@@ -24,8 +20,7 @@ import type { Exchange } from '../../run/supervisor.js';
 import { runTest } from '../../run/tests/runner.js';
 import type { Tally } from '../../run/tests/tally.js';
 import { bindingsOf } from './bindings.js';
-import type { Model } from './model.js';
-import { listOf } from './model.js';
+import { listOf, type Model } from './model.js';
 import type { Fixture, Sketch } from './scripts/sketch.js';
 
 /** How a call went while confirming. */
@@ -69,6 +64,11 @@ export class Prober {
   /** A template's value now. */
   filled<T extends Json>(value: T): T {
     return substitute(value, this.#state.variables);
+  }
+
+  /** The key that a record has got. */
+  keyOf({ variable }: Fixture): string | number {
+    return this.filled(`\${${variable}}`);
   }
 
   /** Whether a criterion holds for a reply. */
@@ -126,24 +126,21 @@ export class Prober {
   /** What is known changes from call to call, and the guard and its journal must have it before the next. */
   bind(resource: Resource | undefined, call?: Call): void {
     const hunches = Object.values((resource && this.#model.hunches.get(resource)) ?? {});
-    const own = resource
-      ? [...callsOf(resource), ...hunches].filter(
-          (each) =>
-            each.tool === call?.tool ||
-            resource.delete
-              .concat(hunches)
-              .some(({ tool, after }) => each.tool === tool || after?.includes(nameOf(each))),
-        )
-      : [];
+    const cleaning = [...(resource?.delete ?? []), ...hunches];
+    const isNeeded = (each: Call) =>
+      each.tool === call?.tool ||
+      cleaning.some(({ tool, after }) => each.tool === tool || after?.includes(nameOf(each)));
+    const own = resource ? [...callsOf(resource), ...hunches].filter(isNeeded) : [];
     const others = call ? own.filter((each) => operationOf(each) !== operationOf(call)) : own;
     this.guard.bind(bindingsOf(this.#model, resource ? [resource] : [], call ? [call, ...others] : others));
   }
 
   /** Tells the guard which key a create has made, and whether the guard can prove that. */
-  async claim({ made, resource, variable }: Fixture): Promise<boolean> {
+  async claim(fixture: Fixture): Promise<boolean> {
+    const { made, resource } = fixture;
     const exchange = this.#trials.get(made)?.exchange;
     this.bind(resource, made.call);
-    return exchange !== undefined && this.guard.writes.madeKey(exchange, this.filled(`\${${variable}}`));
+    return exchange !== undefined && this.guard.writes.madeKey(exchange, this.keyOf(fixture));
   }
 
   /** Tells the guard that a call has made no record, or none with the key that it was taken to have. */
@@ -153,10 +150,11 @@ export class Prober {
   }
 
   /** Whether a record is still there, as far as is known. One that is yet to be made will be. */
-  readonly lives = ({ made, resource, variable, parents }: Fixture): boolean => {
+  readonly lives = (fixture: Fixture): boolean => {
+    const { made, resource, parents } = fixture;
     const { trial, life } = this.#trials.get(made) ?? {};
     const isKnown = () =>
-      this.#model.isPiece(resource) || this.guard.ownership.find(listOf(resource), this.filled(`\${${variable}}`));
+      this.#model.isPiece(resource) || this.guard.ownership.find(listOf(resource), this.keyOf(fixture));
     return (
       !trial ||
       (trial.kind === 'works' &&
@@ -199,32 +197,26 @@ function trialOf(result: TestResult, exchange: Exchange | undefined, sketch: Ske
       : { kind: 'unknown', message, withheld: isWithheld(message) };
   if (exchange.doubt) return { kind: 'unknown', message: exchange.doubt };
   const reply = readReply(exchange.outcome, { bodyIsData: sketch.body_is_data });
-  if (
-    reply.error?.flagged &&
-    ((result.failure_kind === 'output_schema' && !reply.http) || looksLikeDefect(reply.error.message))
-  )
+  const { error, http } = reply;
+  if (error?.flagged && ((result.failure_kind === 'output_schema' && !http) || looksLikeDefect(error.message)))
     return { kind: 'broken', message };
-  if (reply.error)
-    return {
-      kind: 'refused',
-      message: reply.error.message,
-      internal: reply.error.internal,
-      flagged: reply.error.flagged,
-    };
+  if (error) return { kind: 'refused', ...pick(error, ['message', 'internal', 'flagged']) };
   const askedForIt = textsIn(exchange.call.parameters).some((text) => /^(error|fail)/i.test(text));
   return askedForIt || !soundsLikeRefusal(reply)
     ? { kind: 'works', reply, sketch }
     : { kind: 'refused', message: reply.text, internal: false };
 }
 
-function asTest({
-  needs: _needs,
-  checks: _checks,
-  if_accepted: _if,
-  if_refused: _else,
-  call: _call,
-  values: _values,
-  ...test
-}: Sketch): TestCase {
+/** A sketch as a test of planning, which waits for no other. */
+export function asTest(sketch: Sketch): TestCase {
+  const {
+    needs: _needs,
+    checks: _checks,
+    if_accepted: _if,
+    if_refused: _else,
+    call: _call,
+    values: _values,
+    ...test
+  } = sketch;
   return { ...test, id: BY_PLANNING, generated: stampOf(test) };
 }

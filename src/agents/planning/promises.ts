@@ -1,14 +1,22 @@
-import { asksForOne, barredBy, claimsOf, outlivedBy, saysItClears, sparesNone } from '../../contract/draft/claims.js';
+import { claimsOf } from '../../contract/draft/claims.js';
+import { asksForOne, barredBy, outlivedBy, saysItClears, sparesNone } from '../../contract/draft/descriptions.js';
 import { finalStates, readStates, type Spellings, uncountedStates, unlistedMoves } from '../../contract/draft/moves.js';
 import { claimsOfMethod } from '../../contract/draft/routes.js';
+import { quoteOf } from '../../contract/draft/sentences.js';
 import { readMoves, startOf, stateFieldOf } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
-import { type Call, callsOf, createOf, nameOf, type Resource, ROLES } from '../../contract/types.js';
+import { type Call, callsOf, createOf, nameOf, type Resource, ROLES, unlessEmpty } from '../../contract/types.js';
 import { compact } from '../../core/json.js';
 import { uniqueBy } from '../../core/lists.js';
-import { folded, oneLine, words } from '../../core/text.js';
+import { folded, words } from '../../core/text.js';
 import type { Model } from './model.js';
 import { type Change, callsOn, changesOf, movesState, stateNames, targetOf } from './scripts/changes.js';
+
+/** The promises that a call makes about another kind of record, each with the way to find its words. */
+type Readers = Record<string, (op: Operation, noun: string) => string | undefined>;
+const OF_DELETES: Readers = { 'leaves no': sparesNone, keeps: outlivedBy };
+const OF_ACTIONS: Readers = { 'refused without': asksForOne };
+
 /** Adds to each call what its description promises. How the server behaved adds nothing, but can show a misreading. */
 export function addClaims(model: Model): void {
   for (const resource of model.resources.values()) {
@@ -16,53 +24,30 @@ export function addClaims(model: Model): void {
     for (const role of ROLES)
       for (const call of resource[role]) {
         const { hides, ...claims } = claimsOf(model.op(call), role, fields);
-        promise(
-          call,
-          compact({
-            ...claims,
-            hides: model.hiding.has(call) ? undefined : hides,
-            ...claimsOfMethod(model.op(call), role),
-          }),
-        );
+        const hidden = model.hiding.has(call) ? undefined : hides;
+        promise(call, { ...claims, hides: hidden, ...claimsOfMethod(model.op(call), role) });
       }
+    const { actions, delete: deletes } = resource;
     for (const child of model.childrenOf(resource)) {
-      const { name } = child;
       const own = callsOf(child).map((call) => model.op(call));
       const nouns = own.filter(({ noun }) => noun !== model.op(createOf(resource)).noun).map(({ title }) => title);
-      const said = (read: (op: Operation, noun: string) => string | undefined, call: Call) =>
-        [name, ...nouns].map((noun) => read(model.op(call), noun)).find(Boolean);
-      for (const call of resource.delete)
-        promise(
-          call,
-          compact({ [`leaves no ${name}`]: said(sparesNone, call), [`keeps ${name}`]: said(outlivedBy, call) }),
-        );
-      for (const call of resource.actions)
-        promise(call, compact({ [`refused without ${name}`]: said(asksForOne, call) }));
+      addOnOthers(model, deletes, OF_DELETES, child.name, nouns);
+      addOnOthers(model, actions, OF_ACTIONS, child.name, nouns);
     }
-    for (const call of resource.actions) {
+    for (const call of actions) {
       const first = model.named(call.after?.at(-1) ?? '', resource);
       for (const { name, label } of first && movesState(resource, nameOf(first)) ? model.op(first).parameters : [])
-        if (label !== first?.key) promise(call, compact({ [`clears ${name}`]: saysItClears(model.op(call), name) }));
+        if (label !== first?.key) promise(call, { [`clears ${name}`]: saysItClears(model.op(call), name) });
     }
-    for (const part of resource.actions.filter((each) => model.op(each).guess === 'create'))
-      for (const call of resource.actions.filter((each) => each !== part))
-        promise(
-          call,
-          compact({ [`refused without ${model.op(part).title}`]: asksForOne(model.op(call), model.op(part).title) }),
-        );
-    for (const { holder } of [...model.links.values()].flat().filter(({ of }) => of === resource))
-      for (const call of resource.delete)
-        promise(
-          call,
-          compact({
-            [`leaves no ${holder.name}`]: sparesNone(model.op(call), holder.name),
-            [`keeps ${holder.name}`]: outlivedBy(model.op(call), holder.name),
-          }),
-        );
+    for (const part of actions.filter((each) => model.op(each).guess === 'create')) {
+      const others = actions.filter((each) => each !== part);
+      addOnOthers(model, others, OF_ACTIONS, model.op(part).title);
+    }
+    for (const { holder, of } of [...model.links.values()].flat())
+      if (of === resource) addOnOthers(model, deletes, OF_DELETES, holder.name);
     for (const [name, { kind, label }] of model.fieldsOf(resource))
       for (const call of kind === 'flag' ? callsOn(model, resource) : [])
-        if (!model.parameter(call, label))
-          promise(call, compact({ [`barred by ${name}`]: barredBy(model.op(call), name) }));
+        if (!model.parameter(call, label)) promise(call, { [`barred by ${name}`]: barredBy(model.op(call), name) });
     if (!resource.states) continue;
     addRefusals(model, resource);
     const lists = resource.list
@@ -73,6 +58,13 @@ export function addClaims(model: Model): void {
       promise(view, Object.fromEntries([...states].map(([state, words]) => [`leaves out ${state}`, words])));
     }
   }
+}
+
+/** `nouns` are other words for the records called `name`. */
+function addOnOthers(model: Model, calls: readonly Call[], readers: Readers, name: string, nouns: string[] = []): void {
+  for (const call of calls)
+    for (const [kind, read] of Object.entries(readers))
+      promise(call, { [`${kind} ${name}`]: [name, ...nouns].map((noun) => read(model.op(call), noun)).find(Boolean) });
 }
 
 function addRefusals(model: Model, resource: Resource): void {
@@ -112,7 +104,7 @@ function addRefusals(model: Model, resource: Resource): void {
         unlisted(each).states.filter((state) => isAccepted(each.name, state)),
       );
       for (const state of isWhole || strays.length <= 1 ? states : [])
-        refused.set(state, oneLine(op.tool.description ?? '', 160));
+        refused.set(state, quoteOf(op.tool.description ?? ''));
     }
     for (const [state, words] of target ? finals : [])
       if (state !== target && !allowed.has(state)) refused.set(state, refused.get(state) ?? words);
@@ -134,5 +126,6 @@ function spellingsOf(model: Model, resource: Resource): Spellings {
 }
 
 function promise(call: Call, claims: Record<string, string | boolean | undefined>): void {
-  if (Object.keys(claims).length > 0) call.promises = { ...(claims as Call['promises']), ...call.promises };
+  const made = unlessEmpty(compact(claims)) as Call['promises'];
+  if (made) call.promises = { ...made, ...call.promises };
 }

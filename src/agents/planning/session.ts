@@ -1,8 +1,7 @@
 import type { Usage } from '../../claude/usage.js';
 import { definitionWarnings } from '../../contract/draft/definitions.js';
 import { operationsOf } from '../../contract/draft/operations.js';
-import type { Contract } from '../../contract/types.js';
-import { contractFor, operationOf } from '../../contract/types.js';
+import { type Contract, contractFor, operationOf } from '../../contract/types.js';
 import { throwIfInterrupted, UatError } from '../../core/errors.js';
 import { readListing, sizeOf } from '../../mcp/client/listing.js';
 import { LISTS } from '../../mcp/requests.js';
@@ -22,7 +21,7 @@ import { chartersFor, explore } from './advice/exploring.js';
 import { Compiler } from './compile.js';
 import { assume } from './confirm/assume.js';
 import { confirm } from './confirm/confirm.js';
-import { type Stated, Study } from './confirm/study.js';
+import { type AnyStudy, isLive, type Stated, Study } from './confirm/study.js';
 import { planDocument } from './document/document.js';
 import { breakdownsOf, inventoryOf, unreadResources, untestedTools } from './document/inventory.js';
 import { phasesOf } from './document/phases.js';
@@ -110,7 +109,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     return new Model(operations, permissions);
   }
 
-  function studyOf(model: Model, advised: readonly Stated[] = []): Study {
+  function studyOf(model: Model, advised: readonly Stated[] = []): AnyStudy {
     const budget = { maxCalls, calls: () => calls, timeoutMs, signal };
     const prober = options.explore === false ? undefined : new Prober(host.guard, host.state, model, budget);
     const own = statedIn(stated);
@@ -119,21 +118,22 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
   }
 
   /** Removes what has been made, and gives what is left. */
-  async function cleanUp({ prober }: Study): Promise<LeftBehind[]> {
+  async function cleanUp({ prober }: AnyStudy): Promise<LeftBehind[]> {
     await guest?.leave();
     left = ((await prober?.cleanUp()) ?? []).map((thing) => ({ ...thing, handle: redactor.data(thing.handle) }));
     return left;
   }
 
-  const tidily = <T>(study: Study, work: Promise<T>) => work.finally(() => cleanUp(study)).finally(stopIfInterrupted);
+  const tidily = <T>(study: AnyStudy, work: Promise<T>) =>
+    work.finally(() => cleanUp(study)).finally(stopIfInterrupted);
 
-  async function tryOut(study: Study): Promise<Study> {
-    if (study.prober) await tidily(study, confirm(study));
+  async function tryOut(study: AnyStudy): Promise<AnyStudy> {
+    if (isLive(study)) await tidily(study, confirm(study));
     else await assume(study);
     return study;
   }
 
-  const guestOf = (study: Study) => (guest ??= new Guest(study, host, timeoutMs));
+  const guestOf = (study: AnyStudy) => (guest ??= new Guest(study, host, timeoutMs));
 
   return {
     secrecy,
@@ -143,7 +143,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     cleanUp,
 
     /** Reads the tool list for guesses. */
-    draft(): Study {
+    draft(): AnyStudy {
       const model = newModel();
       warnings.unshift(
         ...definitionWarnings(tools, [...model.operations.values()]),
@@ -157,7 +157,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     },
 
     /** Tries the guesses on the server, and then what Claude adds to them. It removes what that made. */
-    async confirm(guesses: Study, adviser?: Adviser): Promise<Study> {
+    async confirm(guesses: AnyStudy, adviser?: Adviser): Promise<AnyStudy> {
       if (!hasNews && !adviser) return guesses;
       let study = await tryOut(guesses);
       if (adviser && !host.guard.writes.halt)
@@ -175,7 +175,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     },
 
     /** Gives the scenarios of a guest: those that were saved, and those that come of Claude's exploring. */
-    async explore(study: Study, adviser: Adviser | undefined): Promise<Sketch[]> {
+    async explore(study: AnyStudy, adviser: Adviser | undefined): Promise<Sketch[]> {
       const saved = (options.guestScenarios ?? []).flatMap((each, i) => guestOf(study).sketchesOf(each, -i - 1));
       if (!adviser || !study.prober || host.guard.writes.halt) return saved;
       const charters = options.charters?.length
@@ -185,7 +185,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     },
 
     /** Adds what descriptions and the user promise. The contract is then whole. */
-    promise(study: Study): Contract {
+    promise(study: AnyStudy): Contract {
       const { model } = study;
       checkConfirmed(study, stated);
       addClaims(model);
@@ -197,7 +197,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     },
 
     /** Has each law write its tests, and adds those of Claude, of the resources and of the prompts. */
-    async compile(study: Study, adviser: Adviser | undefined, explored: Sketch[]): Promise<Phase[]> {
+    async compile(study: AnyStudy, adviser: Adviser | undefined, explored: Sketch[]): Promise<Phase[]> {
       const { model, prober } = study;
       const { halt, harm } = host.guard.writes;
       if (prober) handovers.set(server, { ...handovers.get(server), harm, lookout: host.guard.lookout });
@@ -235,7 +235,7 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
       return stamped(secrecy.inPhases(phasesOf(model, [...sections, last], opening)));
     },
 
-    document(study: Study, phases: Phase[]): Plan {
+    document(study: AnyStudy, phases: Phase[]): Plan {
       const { model } = study;
       const named = new Set(testsIn({ phases }).map(({ law }) => law));
       const wordings = ALL_LAWS.flatMap((law) => Object.entries(law.wordings)).filter(([name]) => named.has(name));

@@ -10,7 +10,7 @@ import { didYouMean } from '../../core/suggest.js';
 import { parseCriterion } from '../../criteria/parse.js';
 import type { Warning } from '../../plan/types.js';
 import { isAmong, matchesPattern } from '../../run/guard/permissions.js';
-import type { Study } from './confirm/study.js';
+import type { AnyStudy } from './confirm/study.js';
 import type { Model } from './model.js';
 import { hasChanged, statedIn } from './stated.js';
 
@@ -85,14 +85,8 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
     ...keysOf(call.with, 'with'),
     ...keysOf(call.takes, 'takes'),
     ...amountsOf(call).flatMap(({ by }, i) => by?.map((label): Use => [label, 'amounts', i]) ?? []),
-    ...itemsOf(
-      sets?.map((setter) => readSetter(setter).parameter),
-      'sets',
-    ),
-    ...itemsOf(
-      filters?.map((filter) => readFilter(filter).parameter),
-      'filters',
-    ),
+    ...(sets ?? []).map((setter, i): Use => [readSetter(setter).parameter, 'sets', i]),
+    ...(filters ?? []).map((filter, i): Use => [readFilter(filter).parameter, 'filters', i]),
   ];
   const parameters = op.parameters.map(({ label }) => label);
   const isPromise = (name: string) =>
@@ -148,7 +142,7 @@ export function staleNames({ operations }: Model, contract: Contract = {}): Warn
 }
 
 /** The names that only calls can check: those of resources, and of the fields in their rules. */
-export function checkConfirmed({ model, prober }: Study, contract: Contract = {}): void {
+export function checkConfirmed({ model, prober }: AnyStudy, contract: Contract = {}): void {
   const mistakes = Object.entries(contract.resources ?? {}).flatMap(([name, written]) => {
     const resource = model.resources.get(name);
     if (!resource && !written.create && model.resources.size > 0)

@@ -1,7 +1,17 @@
 import { readMoves } from '../../contract/notation.js';
 import type { Operation } from '../../contract/operations.js';
-import type { Call, Contract, ContractResource } from '../../contract/types.js';
-import { CONTRACT_VERSION, nameOf, operationOf, ROLES, resourceFrom } from '../../contract/types.js';
+import { CALL_FIELDS } from '../../contract/schema.js';
+import {
+  type Call,
+  CONTRACT_VERSION,
+  type Contract,
+  type ContractResource,
+  nameOf,
+  operationOf,
+  ROLES,
+  resourceFrom,
+  unlessEmpty,
+} from '../../contract/types.js';
 import { digest } from '../../core/digest.js';
 import type { Location } from '../../core/documents/problems.js';
 import { compact, pick } from '../../core/json.js';
@@ -32,26 +42,17 @@ export const hasChanged = ({ seen }: Call, op: Operation) => seen !== undefined 
 
 /** Puts the user's word over what calls have shown. */
 export function overlay(model: Model, contract: Contract | undefined): void {
-  for (const { call, resource: name, role } of statedIn(contract).filter((each) =>
-    model.operations.has(operationOf(each.call)),
-  )) {
+  for (const { call, resource: name, role } of statedIn(contract)) {
+    if (!model.operations.has(operationOf(call))) continue;
     const resource = model.resources.get(name ?? '');
     const op = model.op(call);
     const calls = name === undefined ? model.calls : resource && role ? resource[role] : undefined;
     const learnt = calls?.find((each) => isSameCall(each, call));
-    const own = Object.fromEntries(
-      Object.entries(structuredClone(call)).filter(
-        ([key]) => !(hasChanged(call, op) && DRAFTED.some((list) => list === key)),
-      ),
-    );
-    if (learnt)
-      Object.assign(
-        learnt,
-        own,
-        (learnt.promises ?? call.promises) && { promises: { ...learnt.promises, ...call.promises } },
-      );
-    else if (resource && role && role !== 'create' && mayTry(op, model.permissions))
-      model.keep(Object.assign(own, { tool: call.tool }), resource, role);
+    const own = structuredClone(call);
+    for (const list of hasChanged(call, op) ? DRAFTED : []) delete own[list];
+    const promises = (learnt?.promises ?? call.promises) && { promises: { ...learnt?.promises, ...call.promises } };
+    if (learnt) Object.assign(learnt, own, promises);
+    else if (resource && role && role !== 'create' && mayTry(op, model.permissions)) model.keep(own, resource, role);
   }
   // Actions are found in another order once a contract says what comes first, and that must not show as a change.
   const order = new Map([...model.operations.keys()].map((name, i) => [name, i]));
@@ -68,51 +69,23 @@ export function overlay(model: Model, contract: Contract | undefined): void {
       ...written.states,
     };
     Object.assign(resource, compact({ ...pick(written, ['key', 'volatile', 'always', 'quotes']), states }), {
-      guessed: guessed.length > 0 ? guessed : undefined,
+      guessed: unlessEmpty(guessed),
     });
   }
   const reset = contract?.reset && model.operations.get(operationOf(contract.reset));
   if (reset && !isExcluded(reset.tool.name, model.permissions)) model.reset = contract?.reset;
 }
 
-const ORDER: (keyof Call)[] = [
-  'tool',
-  'action',
-  'name',
-  'key',
-  'with',
-  'takes',
-  'after',
-  'id',
-  'id_from',
-  'marker',
-  'sets',
-  'query',
-  'finds',
-  'at',
-  'shows',
-  'filters',
-  'paging',
-  'sort',
-  'effect',
-  'amounts',
-  'fills',
-  'undoes',
-  'promises',
-];
-
 /** The contract of a model. What the user wrote of tools that could not be tried stays as it is. */
 export function contractOf(model: Model, server: string, stated: Contract = {}): Contract {
   const isFilled = (value: unknown) =>
     value !== undefined && (typeof value !== 'object' || Object.keys(value ?? {}).length > 0);
   const written = (call: Call): Call => {
-    const fields = ORDER.flatMap((key) =>
-      isFilled(call[key]) || (key === 'shows' && call.shows) ? [[key, call[key]]] : [],
+    const fields = CALL_FIELDS.flatMap((key) =>
+      key !== 'seen' && (isFilled(call[key]) || (key === 'shows' && call.shows)) ? [[key, call[key]]] : [],
     );
-    return {
-      ...Object.fromEntries(fields),
-      ...(DRAFTED.some((key) => call[key]?.length) && { seen: definitionOf(model.op(call)) }),
-    };
+    const isDrafted = DRAFTED.some((key) => call[key]?.length);
+    return { ...Object.fromEntries(fields), ...(isDrafted && { seen: definitionOf(model.op(call)) }) };
   };
   const resources = [...model.resources.values()].map(
     ({ name, key, volatile, states, always, guessed, quotes, ...roles }) => {
@@ -138,8 +111,8 @@ export function contractOf(model: Model, server: string, stated: Contract = {}):
     contract: CONTRACT_VERSION,
     server,
     ...pick(stated, ['tools', 'switches', 'reset']),
-    resources: isFilled(all) ? all : undefined,
-    calls: calls.length > 0 ? calls : undefined,
+    resources: unlessEmpty(all),
+    calls: unlessEmpty(calls),
   };
   return JSON.parse(JSON.stringify(contract));
 }

@@ -1,10 +1,10 @@
-import { folded, oneLine, words } from '../../core/text.js';
+import { folded, words } from '../../core/text.js';
 import { isChoice } from '../../schema/shape.js';
 import type { Operation, Parameter } from '../operations.js';
 import type { Role } from '../types.js';
-import { isLog, soundsLikeCounter } from './names.js';
+import { isLog } from './names.js';
 import { about, retryKeyOf } from './parameters.js';
-import { guessFromDescription, stemOf } from './verbs.js';
+import { mentions, quoteOf, sentencesFor, sentencesOf } from './sentences.js';
 
 /** The promises that a description can make or withdraw, by the names that the laws know them under. */
 const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
@@ -89,27 +89,6 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   ['parent_exists', true, /\b(folder|directory|parent) must (already )?exist/i],
 ];
 
-export const sentencesOf = (text = '') =>
-  text
-    .slice(0, 3000)
-    .split(/(?<=[.;!?])\s+|\n+/)
-    .map((sentence) => sentence.trim())
-    .filter(Boolean);
-
-/** What an optional switch says of itself does not hold for a call without it. */
-function sentencesFor({ tool, parameters, action }: Operation, isAbout = (_: Parameter) => true): string[] {
-  const own = sentencesOf(tool.description).filter(
-    (sentence) => action === undefined || sentence.toLowerCase().includes(action.toLowerCase()),
-  );
-  return [
-    ...own,
-    ...parameters
-      .filter(({ required, shape }) => required || !isChoice(shape))
-      .filter(isAbout)
-      .flatMap((parameter) => sentencesOf(about(parameter))),
-  ];
-}
-
 /** The promises that a call is refused. What an optional parameter says of that holds only when it is sent. */
 const REFUSALS = /keeps_existing|has_limit|once|one_each|parent_exists/;
 
@@ -140,7 +119,7 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
         ? ofEveryCall
         : sentences;
     const sentence = OF_ROLE[role].test(promise) && said.find((each) => wording.test(each) && !isOfField(each));
-    if (sentence) claims[promise] ??= holds && oneLine(sentence, 160);
+    if (sentence) claims[promise] ??= holds && quoteOf(sentence);
   }
   if (!retryKeyOf(op)) delete claims.retries;
   if (role === 'create' && op.guess === 'put') claims.keeps_existing ??= false;
@@ -155,7 +134,7 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
         /\bunique\b|already (in use|taken|used|exists?)|\bno two\b|\bduplicates?\b/i.test(sentence) &&
         !/\bnot (\w+ ){0,3}unique|allow|deriv|generat|suffix/i.test(sentence),
     );
-    if (unique && !parameter.list) claims[`unique ${parameter.name}`] = oneLine(unique, 160);
+    if (unique && !parameter.list) claims[`unique ${parameter.name}`] = quoteOf(unique);
   }
   for (const parameter of role === 'list' && !op.parameters.some(({ sense }) => sense === 'sort') ? fields : []) {
     const name = words(parameter.name).join('[ _-]?');
@@ -164,7 +143,7 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
       'i',
     );
     const said = sentences.find((sentence) => order.test(sentence) && !/then|pinned|within|group/i.test(sentence));
-    if (said) claims[`sorted by ${parameter.name}`] = oneLine(said, 160);
+    if (said) claims[`sorted by ${parameter.name}`] = quoteOf(said);
   }
   // What a list may also be filtered by is not searched.
   const searching = sentences
@@ -179,156 +158,10 @@ export function claimsOf(op: Operation, role: Role, fields: readonly Parameter[]
     const isSwitched = op.parameters.some(
       ({ name, shape }) => isChoice(shape) && folded(name).includes(folded(parameter.name)),
     );
-    if (sentence && !isSwitched) claims[`searches ${parameter.name}`] = oneLine(sentence, 160);
+    if (sentence && !isSwitched) claims[`searches ${parameter.name}`] = quoteOf(sentence);
   }
   return claims;
 }
 
-/** A formula that a description states over these fields, as a rule: "total = subtotal - discount". */
-export function formulasIn({ tool }: Operation, fields: readonly string[]): string[] {
-  const formulas = (tool.description ?? '')
-    .slice(0, 3000)
-    .matchAll(/\b(\w+) (?:=|is|equals) (\w+(?: ?(?:[-+*]|minus|plus) ?\w+)+)(?=[.;,)]| \(|$)/gm);
-  return [...formulas].flatMap(([, left = '', right = '']) => {
-    const spelt = right
-      .replace(/minus/g, '-')
-      .replace(/plus/g, '+')
-      .replace(/ ?([-+*]) ?/g, ' $1 ');
-    const names = [left, ...spelt.split(/ [-+*] /)];
-    // "Total" may be `total_cents`, if each of the others has that unit too.
-    const units = [
-      '',
-      ...fields.flatMap((field) => (words(field)[0] === left.toLowerCase() ? folded(field).slice(left.length) : [])),
-    ];
-    const named = (unit: string) => (name: string) =>
-      fields.find((field) => /^\w+$/.test(field) && folded(field) === folded(name) + unit);
-    const unit = units.find((each) => names.every(named(each)));
-    return unit === undefined
-      ? []
-      : `${named(unit)(left)} equals ${spelt.replace(/\w+/g, (name) => named(unit)(name) ?? name)}`;
-  });
-}
-
-const SPARES =
-  /\b(not|never|keeps?|kept|remain\w*|stays?|retain\w*|preserv\w+|unaffected|untouched|becomes?|moved?|returns? to|un(assign|link|categor|fil)\w*|detach\w*|lose|bleib\w+|behalten|conserv\w+|reste\w*)\b/i;
-
-const RELEASES =
-  /\b(with no|without an?|un(assign|link|categor|fil)\w*|detach\w*|null|cleared|(moved?|returns?) (up )?to)\b/i;
-
-const stemsOf = (text: string) => words(text.normalize('NFD').replace(/\p{M}/gu, '')).map(stemOf);
-
-/** A long word counts with any short ending, as "ordered" does for "order". */
-export function mentions(sentence: string, noun: string): boolean {
-  const stem = stemsOf(noun).at(-1);
-  const isForm = (own: string) => stem && stem.length > 4 && own.startsWith(stem) && own.length - stem.length < 4;
-  // "Not" has the stem of "note".
-  return stemsOf(sentence.replace(/(?<![a-z])not(?![a-z])/gi, '')).some((own) => own === stem || isForm(own));
-}
-
-/** The words in which a delete says that such children go with their parent, or stand in its way. */
-export function sparesNone(op: Operation, child: string): string | undefined {
-  const sentences = sentencesOf(op.tool.description);
-  const about = sentences.filter((sentence) => mentions(sentence, child) && !mentions(op.noun, child));
-  const isRefusal = (sentence: string) =>
-    /\b(refus|reject|fails?\b|cannot|can't|not possible|only|must|has to|(who|that|which) (has|is)( on)? n(o|ever)|nicht möglich|échoue)/i.test(
-      sentence,
-    );
-  const general = sentences.find((sentence) =>
-    /\bcascad|\b(must|has to) be empty|\ban empty|everything in it/i.test(sentence),
-  );
-  const said =
-    about.every((sentence) => isRefusal(sentence) || RELEASES.test(sentence) || !SPARES.test(sentence)) &&
-    (about[0] ?? general);
-  return said ? oneLine(said, 160) : undefined;
-}
-
-/** Whether an operation says that it leaves this field alone. */
-export const spares = ({ tool }: Operation, name: string) =>
-  sentencesOf(tool.description).some(
-    (sentence) => mentions(sentence, name) && (SPARES.test(sentence) || /\b(no|nicht|kein\w*)\b/i.test(sentence)),
-  );
-
-/** The words in which an operation says that it does something to this field. */
-export function touches(op: Operation, name: string, verbs = /./): string | undefined {
-  const said = sentencesOf(op.tool.description).find((sentence) => mentions(sentence, name) && verbs.test(sentence));
-  return said && !spares(op, name) ? oneLine(said, 160) : undefined;
-}
-
-export const saysItDraws = (op: Operation, name: string) => touches(op, name, /deduct|decre[am]|reduc|lower|subtract/i);
-
-/** The words in which an operation asks that its record have such a child. */
-export function asksForOne(op: Operation, child: string): string | undefined {
-  const asks =
-    /\b(needs?|requires?|must (have|contain)|that has|with) at least one\b|\b(cannot|can't|fails?|refus\w+|reject\w+)\b.*\b(no|without( any)?) \w+s\b/i;
-  const said = sentencesOf(op.tool.description).find((sentence) => asks.test(sentence) && mentions(sentence, child));
-  return said && oneLine(said, 160);
-}
-
-/** Whether a number of a record sounds like how many such children it has now. */
-export const soundsCounted = (name: string, child: string) =>
-  (/count\W*$|^num|anzahl/i.test(name) || words(child).some((word) => mentions(name, word))) &&
-  !soundsLikeCounter(name);
-
-export const soundsLikeSetting = ({ tool }: Operation) =>
-  /^(put|update)$/.test(guessFromDescription(tool.description ?? '') ?? '');
-
-export const saysItDeletes = ({ tool }: Operation) => guessFromDescription(tool.description ?? '') === 'delete';
-
-/** Whether an update says anything that could explain a change of state. */
-export const mayMove = ({ tool }: Operation, states: readonly string[]) =>
-  /again|revert|reset|\bback\b|\bre-?(approv|submit|review|open)|automatic/i.test(tool.description ?? '') ||
-  states.some((state) => folded(tool.description).includes(folded(state)));
-
-export const taxesAfterDiscount = ({ tool }: Operation) =>
-  /\btax\b[^.]*\b((after|less|minus) (the |any )?discount|discounted|what is left)|discount[^.]*\bbefore (the )?tax/i.test(
-    tool.description ?? '',
-  );
-
 export const ignoresCase = (words: string) =>
   /lower.?case/i.test(words) || CLAIMS.some(([name, , wording]) => name === 'ignores_case' && wording.test(words));
-
-/** Whether an operation says anything of letter case, which it then may change in this parameter. */
-export const speaksOfCase = (op: Operation, parameter: Parameter) =>
-  sentencesFor(op, (each) => each === parameter).some((sentence) =>
-    /case|capital|min[uú]sc|ma[iyj][uú]sc|klein|groß|letter/i.test(sentence),
-  );
-
-/** Whether an operation says that it adds to a number, and does not set it. */
-export const saysItAdds = ({ tool }: Operation) =>
-  /^(adds? to|increases?|increments?|tops? up)\b|\badd(s|ed)? to the (\w+ )?(amount|stock|balance|quantity|count|total)\b/i.test(
-    tool.description ?? '',
-  );
-
-/** The words in which an operation says that a flag of its record can stand in its way. */
-export function barredBy(op: Operation, flag: string): string | undefined {
-  const stem = stemsOf(flag).at(-1) ?? '';
-  const spellings = [stem, `un${stem}`, `in${stem}`, stem.replace(/^en/, 'dis')];
-  const said = sentencesOf(op.tool.description).find(
-    (sentence) =>
-      /\b(fails?|refus\w+|reject\w+|cannot|can't|must|only|nicht|non|no se|ne peu\w+)\b/i.test(sentence) &&
-      spellings.some((each) => mentions(sentence, each)),
-  );
-  return said && oneLine(said, 160);
-}
-
-/** Whether the words that promise a rounding leave no decimals. */
-export const roundsToWhole = (said: string | boolean | undefined) =>
-  Boolean(said) && !/cent|d[eé][cz]imal|0[.,]\d|stelle|places/i.test(`${said}`);
-
-/** The words in which a delete says that such records outlive the one that it deletes. */
-export function outlivedBy({ tool }: Operation, noun: string): string | undefined {
-  const said = sentencesOf(tool.description).find((sentence) =>
-    mentions(
-      /^(?:its|their|the|any) (\w+ )?\w+(?= (stay|remain|are kept|become|return|go back|(are )?moved?)\b)/i.exec(
-        sentence,
-      )?.[0] ?? '',
-      noun,
-    ),
-  );
-  return said && oneLine(said, 160);
-}
-
-export const saysItToggles = ({ name, tool }: Operation) =>
-  /toggl|flip|switch|cycl|next|advanc|altern|umschalt|bascul|wissel/i.test(`${name} ${tool.description}`);
-
-export const saysItClears = (op: Operation, name: string) => touches(op, name, /\b(clear|remov|reset|eras|drop|wipe)/i);

@@ -1,6 +1,6 @@
 import { words } from '../../core/text.js';
 import { holdsRemoteAddress } from '../../schema/values/addresses.js';
-import type { Operation, Parameter } from '../operations.js';
+import { isRequiredKey, type Operation, type Parameter } from '../operations.js';
 import { about, isUrlLike } from './parameters.js';
 import { stemOf } from './verbs.js';
 
@@ -19,7 +19,7 @@ export const FETCHES = 'fetches URLs';
 
 const isNamed = ({ verb }: Clues, verbs: RegExp) => verbs.test(verb);
 const reads = ({ op }: Clues) => op.sounds === 'reads';
-const takesKey = ({ op }: Clues) => op.parameters.some(({ required, sense }) => required && sense === 'key');
+const takesKey = ({ op }: Clues) => op.parameters.some(isRequiredKey);
 const takesShortCode = ({ op }: Clues) =>
   op.parameters.some(
     (parameter) =>

@@ -1,8 +1,8 @@
 import { groupBy } from '../../core/lists.js';
 import { folded, words } from '../../core/text.js';
-import type { Operation, Parameter } from '../operations.js';
-import { sentencesOf } from './claims.js';
+import { isRequiredKey, type Operation, type Parameter, requiredOf } from '../operations.js';
 import { about } from './parameters.js';
+import { sentencesOf } from './sentences.js';
 import { stemOf } from './verbs.js';
 
 /** A guess that a parameter takes the key of what an operation creates. Words support a strong one. */
@@ -35,6 +35,10 @@ export function mayBeKey({ kind, item, format, sense, name }: Parameter): boolea
     (kind === 'number' && (item.type === 'integer' || sense === 'key'));
   return isPlain && (sense === undefined || ['key', 'path', 'folder', 'label'].includes(sense));
 }
+
+/** Whether the user has pointed an operation at a record. */
+export const isAimed = ({ parameters }: Operation) =>
+  parameters.some((each) => each.given !== undefined && mayBeKey(each));
 
 export const isPlace = ({ sense }: Parameter) => sense === 'path' || sense === 'folder';
 
@@ -113,7 +117,7 @@ export class Leads {
   #findGivers(operations: readonly Operation[]): void {
     const sure = this.#creators.filter(({ guess }) => guess === 'create');
     const given = operations.flatMap((op) => {
-      const [key, other] = op.parameters.filter(({ required }) => required);
+      const [key, other] = requiredOf(op);
       if (!key || other || key.sense !== 'key' || (op.guess !== 'read' && op.guess !== 'delete')) return [];
       const gives = ({ parameters }: Operation) => !parameters.some(({ name }) => name === key.name);
       const own = sure.filter(({ noun }) => noun === op.noun);
@@ -184,8 +188,7 @@ export class Leads {
     )
       return named;
     // Beside a key, a number that a create takes too is a field.
-    if (parameter.kind === 'number' && !sense && op.parameters.some((each) => each.required && each.sense === 'key'))
-      return [];
+    if (parameter.kind === 'number' && !sense && op.parameters.some(isRequiredKey)) return [];
     const own = this.about(op);
     const needsMore = ({ guess, parameters }: Operation) =>
       guess || parameters.filter(({ required }) => required).length > 1;
@@ -237,7 +240,7 @@ export class Leads {
       );
     if (sense === 'key' && parameter.required && own.some(isOnlyNew)) return own.filter(isOnlyNew);
     // Two keys of one form that are named after nothing, as in "merge_contacts(keep_id, duplicate_id)", are two such records.
-    const keys = op.parameters.filter((each) => each.required && each.sense === 'key');
+    const keys = op.parameters.filter(isRequiredKey);
     const isPair =
       keys.length === 2 &&
       keys.includes(parameter) &&

@@ -1,6 +1,6 @@
 import { groupBy, uniqueBy } from '../../core/lists.js';
 import { folded, words } from '../../core/text.js';
-import type { Operation, Parameter } from '../operations.js';
+import { isRequiredKey, type Operation } from '../operations.js';
 import { stemOf } from './verbs.js';
 
 export const startAlike = (a: string, b: string) => {
@@ -8,15 +8,13 @@ export const startAlike = (a: string, b: string) => {
   return a.length >= length && b.startsWith(a.slice(0, length));
 };
 
-const isKey = ({ required, sense }: Parameter) => required && sense === 'key';
-
 /** What can be listed, deleted or named by a key is made by something. If no name says by what, a description may: "Lends a book, which opens a loan". */
 export function findMakers(operations: readonly Operation[]): void {
   const makers = operations.filter(({ guess }) => guess === 'create' || guess === 'put');
   // Beside "add_room", a "book_room" that takes the room's key may make something else.
   const takesOwn = ({ parameters, noun }: Operation) =>
     parameters.some(
-      (each) => isKey(each) && words(each.name).length === 2 && stemOf(words(each.name)[0] ?? '') === noun,
+      (each) => isRequiredKey(each) && words(each.name).length === 2 && stemOf(words(each.name)[0] ?? '') === noun,
     );
   const strays = new Set(
     [...groupBy(makers, (op) => op.noun).values()].flatMap((own) =>
@@ -29,7 +27,7 @@ export function findMakers(operations: readonly Operation[]): void {
   const named = operations.flatMap(({ parameters }) =>
     parameters.flatMap((each) => {
       const [title = '', id, more] = words(each.name);
-      return isKey(each) && id === 'id' && !more ? { noun: stemOf(title), title } : [];
+      return isRequiredKey(each) && id === 'id' && !more ? { noun: stemOf(title), title } : [];
     }),
   );
   const listed = operations.filter(({ guess }) => guess === 'list' || guess === 'delete');
@@ -55,7 +53,7 @@ export function findMakers(operations: readonly Operation[]): void {
       (op: Operation) => says(`${op.name} ${op.tool.description?.slice(0, 200)}`),
       (op: Operation) => isVague(op) && hints(op.name),
       (op: Operation) => isVague(op) && (isTaken || isHandled) && hints(words(op.tool.description ?? '')[0] ?? ''),
-      (op: Operation) => isVague(op) && op.parameters.filter(isKey).length > 1 && isTaken,
+      (op: Operation) => isVague(op) && op.parameters.filter(isRequiredKey).length > 1 && isTaken,
       (op: Operation) =>
         isVague(op) && isTaken && isHandled && op.parameters.some(({ required, sense }) => required && sense !== 'key'),
     ];

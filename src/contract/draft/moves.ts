@@ -1,7 +1,7 @@
-import { escapeRegExp, folded, oneLine, words } from '../../core/text.js';
+import { escapeRegExp, folded, words } from '../../core/text.js';
 import type { Operation } from '../operations.js';
-import { mentions, sentencesOf } from './claims.js';
 import { startAlike } from './makers.js';
+import { mentions, quoteOf, sentencesOf } from './sentences.js';
 // What descriptions say of the states in which a call is refused.
 
 /** A state, and the words that a description has for it. */
@@ -109,7 +109,7 @@ export function readStates(
     for (const state of allows ? own : []) reading.allowed.add(state);
     for (const state of own.length === 0 ? [] : allows ? others : own)
       if (state !== target || (!mayRepeat && !isOption && (allows || /already/i.test(text))))
-        reading.refused.set(state, oneLine(sentence, 160));
+        reading.refused.set(state, quoteOf(sentence));
   }
   for (const state of reading.allowed) reading.refused.delete(state);
   return reading;
@@ -130,7 +130,7 @@ export function finalStates(
       : words(sentence).length <= 3 || /^(this|that|it) is \w+(\W*$|:)|which is \w+\W*$/i.test(text);
     const states = isAbout ? statesIn(text, spellings) : isOwn && target ? [target] : [];
     return FINAL.test(text)
-      ? states.map((state): [string, string] => [state, oneLine(`${tool.name}: ${sentence}`, 160)])
+      ? states.map((state): [string, string] => [state, quoteOf(`${tool.name}: ${sentence}`)])
       : [];
   });
 }
@@ -181,7 +181,7 @@ export function uncountedStates(
     const after = statesIn(text.slice(index), spellings);
     const states =
       index < 0 ? [] : after.length > 0 ? after : statesIn(text.slice(0, index).replace(/.*[,:(]/, ''), spellings);
-    return states.map((state): [string, string] => [state, oneLine(said, 160)]);
+    return states.map((state): [string, string] => [state, quoteOf(said)]);
   });
   // To count "the active ones" leaves out the others. What is being worked on may still be called open.
   const [only, other] = new Set(sentences.flatMap(({ text }) => statesIn(text, spellings)));
@@ -190,7 +190,7 @@ export function uncountedStates(
     !other &&
     start !== 'open' &&
     numbers.flatMap(words).some((word) => startAlike(word, folded(start)));
-  const said = oneLine(sentences.find(({ text }) => text.includes('§'))?.said ?? '', 160);
+  const said = quoteOf(sentences.find(({ text }) => text.includes('§'))?.said ?? '');
   const others = isNamed ? [...spellings.keys()].map((state): [string, string] => [state, said]) : [];
   return new Map([...others, ...denials].filter(([state]) => state !== start));
 }

@@ -1,6 +1,7 @@
 import { folded, words } from '../../core/text.js';
 import { fits } from '../../schema/fits.js';
 import type { Operation, Parameter } from '../operations.js';
+import { mentions } from './sentences.js';
 import { readName, stemOf } from './verbs.js';
 
 // What the names of tools, parameters and numbers suggest.
@@ -95,3 +96,8 @@ export const isNamedFor = (op: Operation, state: string) =>
 
 /** Whether a field sounds like how far below zero a number may go. */
 export const soundsLikeOverdraft = (name: string) => /overdra|credit_?(limit|line)|backorder|negative/i.test(name);
+
+/** Whether a number of a record sounds like how many such children it has now. */
+export const soundsCounted = (name: string, child: string) =>
+  (/count\W*$|^num|anzahl/i.test(name) || words(child).some((word) => mentions(name, word))) &&
+  !soundsLikeCounter(name);

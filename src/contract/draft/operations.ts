@@ -3,8 +3,7 @@ import { asText } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
-import type { Guess, Operation, Parameter } from '../operations.js';
-import { inputOf } from '../operations.js';
+import { type Guess, inputOf, type Operation, type Parameter, requiredOf } from '../operations.js';
 import { operationOf } from '../types.js';
 import { FETCHES, hazardOf, takesOwnAddress } from './hazards.js';
 import { mayBeKey } from './leads.js';
@@ -94,7 +93,7 @@ function joinPlurals(operations: readonly Operation[]): void {
     const [[noun] = [], rival] = [...byNoun].filter(([each, some]) => isNear(each) && some.filter(isKeyed).length > 2);
     if (!noun || rival || own.some(({ guess }) => guess && guess !== 'list' && guess !== 'search')) continue;
     for (const op of own) {
-      const [only, other] = op.parameters.filter(({ required }) => required);
+      const [only, other] = requiredOf(op);
       if (!op.guess && op.sounds !== 'writes' && only?.kind === 'text' && !other)
         Object.assign(op, { guess: 'search', sounds: 'reads' });
       op.noun = noun;
@@ -110,7 +109,7 @@ function findSetters(operations: readonly Operation[]): void {
   );
   const named = (name: string) => words(name).flatMap((word) => creators.get(stemOf(word)) ?? []);
   for (const op of operations.filter(({ guess, action }) => guess === 'put' && action === undefined)) {
-    const required = op.parameters.filter((parameter) => parameter.required);
+    const required = requiredOf(op);
     const owners = named(op.tool.name);
     const isKnown = ({ name, kind, sense }: Parameter) =>
       (sense === 'key'

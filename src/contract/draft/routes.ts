@@ -2,7 +2,7 @@ import pluralize from 'pluralize';
 import { groupBy } from '../../core/lists.js';
 import { words } from '../../core/text.js';
 import { NEXT_LINK } from '../../mcp/http/facts.js';
-import type { Guess, Operation, Parameter } from '../operations.js';
+import { type Guess, isRequiredKey, type Operation, type Parameter } from '../operations.js';
 import type { Role } from '../types.js';
 import { FETCHES, hazardOf } from './hazards.js';
 import { ANY, type Route, RouteMap, verbIn } from './route-map.js';
@@ -68,7 +68,7 @@ function guessOf(route: Route, map: RouteMap): Guess {
   const [isItem, isKeyed] = [steps.at(-1) === ANY, steps.includes(ANY)];
   if (map.makers.has(route)) return method === 'PUT' ? 'put' : 'create';
   if (op.tool.annotations?.readOnlyHint) return isItem || (isKeyed && !map.isCollection(steps)) ? 'read' : 'list';
-  const takesKey = op.parameters.some(({ required, sense }) => required && sense === 'key');
+  const takesKey = op.parameters.some(isRequiredKey);
   if (method === 'DELETE') return isItem || (takesKey && !isKeyed) ? 'delete' : isKeyed ? 'act' : 'wipe';
   const hasFields = op.parameters.some(({ place }) => place !== 'path');
   return hasFields && (isItem || (method !== 'POST' && !isKeyed)) ? 'update' : 'act';

@@ -1,15 +1,22 @@
 import { checked } from '../../../contract/file.js';
 import { aboutRecord, readMoves } from '../../../contract/notation.js';
-import type { Call, Contract, ContractResource, Resource } from '../../../contract/types.js';
-import { callsOf, operationOf, resourceFrom } from '../../../contract/types.js';
+import {
+  type Call,
+  type Contract,
+  type ContractResource,
+  callsOf,
+  operationOf,
+  type Resource,
+  resourceFrom,
+  unlessEmpty,
+} from '../../../contract/types.js';
 import type { Problem } from '../../../core/documents/problems.js';
 import { UatError } from '../../../core/errors.js';
-import type { Json } from '../../../core/json.js';
-import { compact, deepEqual, field, pick } from '../../../core/json.js';
+import { compact, deepEqual, field, type Json, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { groupBy, uniqueBy } from '../../../core/lists.js';
 import { shorten } from '../../../core/text.js';
-import type { Stated, Study } from '../confirm/study.js';
+import type { AnyStudy, Stated } from '../confirm/study.js';
 import { tamed } from '../guest/reach.js';
 import type { Model } from '../model.js';
 import { checkSpelling } from '../spelling.js';
@@ -23,11 +30,11 @@ const MOST_CHARS = { tools: 200_000, draft: 60_000, feedback: 8000 };
 /** Has Claude propose what the draft lacks. `confirm` tries bindings afresh, and the study in which most tools work is kept. */
 export async function draftWithClaude(
   adviser: Adviser,
-  first: Study,
-  confirm: (bindings: Stated[]) => Promise<Study>,
-): Promise<Study> {
+  first: AnyStudy,
+  confirm: (bindings: Stated[]) => Promise<AnyStudy>,
+): Promise<AnyStudy> {
   let [study, bindings, proposals] = [first, [] as Stated[], [] as Contract[]];
-  const score = (each: Study) => each.open.filter((op) => each.isSettled(op)).length;
+  const score = (each: AnyStudy) => each.open.filter((op) => each.isSettled(op)).length;
 
   async function review(answer: Json): Promise<string[]> {
     const problems: string[] = [];
@@ -80,18 +87,19 @@ function readProposal(answer: Json, model: Model): Contract {
   return proposal;
 }
 
-function learntFor({ call, role }: Stated, { model }: Study): Call | undefined {
-  const all = [...model.resourceCalls, ...model.calls];
-  return all.find((each) => operationOf(each) === operationOf(call) && (!role || model.placeOf(each)?.role === role));
+function learntFor({ call, role }: Stated, { model }: AnyStudy): Call | undefined {
+  return model.allCalls.find(
+    (each) => operationOf(each) === operationOf(call) && (!role || model.placeOf(each)?.role === role),
+  );
 }
 
-function isConfirmed(stated: Stated, study: Study): boolean {
+function isConfirmed(stated: Stated, study: AnyStudy): boolean {
   const learnt = learntFor(stated, study);
   const isSame = ([key, value]: [string, unknown]) => deepEqual(field(learnt, key), value as Json);
   return learnt !== undefined && Object.entries(compact(pick(stated.call, ['key', 'id']))).every(isSame);
 }
 
-function whyUnconfirmed({ call, role }: Stated, { model }: Study): string {
+function whyUnconfirmed({ call, role }: Stated, { model }: AnyStudy): string {
   const standing = model.standings.get(operationOf(call));
   const why =
     standing && 'reason' in standing ? standing.reason : `no call showed it to be a ${role ?? 'tool'} of that kind`;
@@ -101,7 +109,7 @@ function whyUnconfirmed({ call, role }: Stated, { model }: Study): string {
 /** A promise is firm only with words that code has found. With `isTrial`, the model stays as it is. */
 function addPromises(
   proposal: Contract,
-  study: Study,
+  study: AnyStudy,
   adviser: Adviser,
   object: (why: string) => void,
   { isTrial = false } = {},
@@ -128,7 +136,7 @@ function addPromises(
 function rulesOf(
   written: ContractResource,
   resource: Resource,
-  { model, prober }: Study,
+  { model, prober }: AnyStudy,
   adviser: Adviser,
   object: (why: string) => void,
 ) {
@@ -164,17 +172,16 @@ function rulesOf(
   const guessed = [...(resource.guessed ?? []), ...always.filter((rule) => !resource.always?.includes(rule))]
     .filter((entry) => !isQuoted(entry) && !(takesStates && entry === 'states'))
     .concat(takesStates && !isFirm ? ['states'] : []);
-  const filled = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
   return {
-    always: filled([...new Set([...(resource.always ?? []), ...always])]),
+    always: unlessEmpty([...new Set([...(resource.always ?? []), ...always])]),
     states: takesStates ? { ...written.states, ...place, field: place.field ?? 'status' } : resource.states,
-    guessed: filled(guessed),
-    quotes: filled({ ...resource.quotes, ...Object.fromEntries(quotes) }),
+    guessed: unlessEmpty(guessed),
+    quotes: unlessEmpty({ ...resource.quotes, ...Object.fromEntries(quotes) }),
   };
 }
 
 /** Each tool whole, with how calling it went, and the draft. The tools share a bounded text equally. */
-function describe(study: Study, { redactor }: Adviser): string {
+function describe(study: AnyStudy, { redactor }: Adviser): string {
   const { model, prober, open } = study;
   const byTool = groupBy(open, ({ tool }) => tool);
   const tools = [...byTool].map(([tool, own]) => {

@@ -1,57 +1,51 @@
-import { saysItAdds, saysItDraws, soundsCounted } from '../../../contract/draft/claims.js';
-import { factorsAmong, isLog, soundsSummed } from '../../../contract/draft/names.js';
+import { saysItAdds, saysItDraws } from '../../../contract/draft/descriptions.js';
+import { factorsAmong, isLog, soundsCounted, soundsSummed } from '../../../contract/draft/names.js';
 import { GREATEST_AMOUNT } from '../../../contract/draft/values.js';
-import { type Amount, lastName, readPlace, writeAmount } from '../../../contract/notation.js';
+import { type Amount, lastName, placesIn, writeAmount } from '../../../contract/notation.js';
+import { isAmount } from '../../../contract/operations.js';
 import { type Call, createOf, nameOf, type Resource, type Role } from '../../../contract/types.js';
-import type { Prober } from '../prober.js';
 import { castFor, movesState } from '../scripts/changes.js';
 import { inputsOf, numbersFrom, quantitiesOf } from '../scripts/quantities.js';
 import type { Fixture, Sketch } from '../scripts/sketch.js';
-import { glance } from './glance.js';
-import { isClose, numbersOf } from './numbers.js';
+import { isClose, numbersOf } from './facts.js';
+import { firstGlance } from './glance.js';
 import { locate } from './sightings.js';
 import type { Study } from './study.js';
 
-type Gauge = Pick<Amount, 'of' | 'reader' | 'field'>;
+type NumberPlace = Pick<Amount, 'of' | 'reader' | 'field'>;
+type Figures = Map<string, NumberPlace & { number: number }>;
 
 /** The numbers of these records now, through each reader that takes their key. */
-export async function gauges(
-  study: Study,
-  records: ReadonlyMap<string, Fixture>,
-): Promise<Map<string, Gauge & { number: number }>> {
+export async function figuresOf(study: Study, records: ReadonlyMap<string, Fixture>): Promise<Figures> {
   const { model } = study;
-  const all: (Gauge & { number: number })[] = [];
+  const all: Figures = new Map();
   for (const [of, fixture] of records) {
     const closest = model.closeUpOf(fixture.resource);
     const others = fixture.resource.read.filter(
       (view) => view !== closest && !view.at && !model.isBroken(view) && !isLog(model.op(view)),
     );
     for (const view of [closest ?? [], others].flat()) {
-      const reply = await study.prober?.reply(study.script.send(view, { on: fixture }));
+      const reply = await study.ask(view, { on: fixture });
       const record = reply && (view.at ? locate(study, view, reply, fixture) : reply.response);
+      const reader = view === closest ? undefined : nameOf(view);
       for (const [field, number] of numbersOf(record))
-        all.push({ of, reader: view === closest ? undefined : nameOf(view), field, number });
+        all.set(`${of} ${reader} ${field}`, { of, reader, field, number });
     }
   }
-  return new Map(all.map((gauge) => [`${gauge.of} ${gauge.reader} ${gauge.field}`, gauge]));
+  return all;
 }
-
-type Gauges = Awaited<ReturnType<typeof gauges>>;
 
 /** A number that has gone down is drawn on, so the records that are made for such calls get plenty of it. */
 export function noteDraws(
   { model }: Study,
   records: ReadonlyMap<string, Fixture>,
-  before: Gauges,
-  after: Gauges,
+  before: Figures,
+  after: Figures,
 ): void {
   for (const [name, { of, field, number }] of after) {
     const { resource, fields } = records.get(of) as Fixture;
     const was = before.get(name)?.number ?? number;
-    const place = model
-      .closeUpOf(resource)
-      ?.shows?.map(readPlace)
-      .find(({ where }) => where === field);
+    const place = placesIn(model.closeUpOf(resource)).find(({ where }) => where === field);
     // What is left of a capacity is no field, but started as one.
     const [capacity] =
       [...fields].find(
@@ -64,10 +58,7 @@ export function noteDraws(
 
 /** Makes each create under a parent, and each action with a number, twice, and sees which numbers move by what it sends. */
 export async function measureAmounts(study: Study, resource: Resource): Promise<void> {
-  const { model, script } = study;
-  const prober = study.prober as Prober;
-  const takesNumber = (call: Call) =>
-    model.op(call).parameters.some(({ kind, sense }) => kind === 'number' && sense !== 'key');
+  const { model, script, prober } = study;
   const hasNumbers = (owner: Resource): boolean =>
     (model.numbers.get(owner)?.length ?? 0) > 0 ||
     owner.read.some(({ shows }) => !shows) ||
@@ -79,36 +70,23 @@ export async function measureAmounts(study: Study, resource: Resource): Promise<
       .flatMap((name) => model.named(name, resource) ?? [])
       .flatMap((first) => model.parentsOf(first))
       .flatMap(([, each]) => (each === resource ? [] : each));
-  const calls = [
-    ...resource.create,
-    ...resource.actions.filter(
-      (call) =>
-        takesNumber(call) || ((isChild || linkedBy(call).some(hasNumbers)) && movesState(resource, nameOf(call))),
-    ),
-  ].filter((call) => {
-    const owners = [
-      ...model.parentsOf(call).map(([, parent]) => parent),
-      ...(call.key ? [resource] : []),
-      ...linkedBy(call),
-    ];
-    return (
-      !call.name &&
-      !model.isBroken(call) &&
-      owners.some(hasNumbers) &&
-      ![resource, ...owners].some((each) => model.stuck.has(each))
-    );
-  });
-  for (const call of calls) {
+  const mayMoveOne = (call: Call) =>
+    model.op(call).parameters.some(isAmount) ||
+    ((isChild || linkedBy(call).some(hasNumbers)) && movesState(resource, nameOf(call)));
+  for (const call of model.unbroken([...resource.create, ...resource.actions.filter(mayMoveOne)])) {
+    const parents = model.parentsOf(call).map(([, parent]) => parent);
+    const owners = [...parents, ...(call.key ? [resource] : []), ...linkedBy(call)];
+    if (call.name || !owners.some(hasNumbers) || [resource, ...owners].some((each) => model.stuck.has(each))) continue;
     const { how, records } = castFor(script, call);
     for (const { keyed, done } of records.values())
       for (const setUp of [keyed, ...done.values()]) await prober.run(setUp);
-    const seen = [await gauges(study, records)];
+    const seen = [await figuresOf(study, records)];
     const sent: Sketch[] = [];
     while (sent.length < 2) {
       const write = script.send(call, { ...how, fill: quantitiesOf(model, call) });
-      if ((await prober.run(write)).kind !== 'works') break;
+      if (!(await prober.reply(write))) break;
       sent.push(write);
-      seen.push(await gauges(study, records));
+      seen.push(await figuresOf(study, records));
     }
     const amounts = [...(seen[1] ?? [])].flatMap(([name, gauge]) => {
       const numbers = seen.map((each) => each.get(name)?.number);
@@ -124,7 +102,7 @@ export async function measureAmounts(study: Study, resource: Resource): Promise<
 function amountOf(
   { model }: Study,
   call: Call,
-  gauge: Gauge,
+  gauge: NumberPlace,
   [start = 0, ...then]: (number | undefined)[],
   sent: readonly Sketch[],
 ): Amount | undefined {
@@ -178,32 +156,23 @@ export async function findDerived(study: Study, resource: Resource): Promise<voi
   const { model, script, prober } = study;
   const view = model.closeUpOf(resource);
   const inputs = inputsOf(model, resource);
-  const ours = view?.shows?.map((place) => readPlace(place).where) ?? [];
+  const ours = placesIn(view).map(({ where }) => where);
   const others = (model.numbers.get(resource) ?? []).filter((name) => !ours.includes(name));
   if (!view?.at || inputs.length === 0 || others.length === 0 || model.stuck.has(resource)) return;
   const first = script.make(resource, { fill: 'plain' });
-  const alike = (nth: number) =>
-    script.make(resource, {
-      fill: 'plain',
-      under: [...first.parents.values()],
-      values: numbersFrom(model, first, nth ? inputs : []),
-    });
+  const under = [...first.parents.values()];
+  const alike = (besides: string[]) =>
+    script.make(resource, { fill: 'plain', under, values: numbersFrom(model, first, besides) });
   const rows: Map<string, number>[] = [];
-  for (const fixture of [first, alike(0), alike(1)])
-    rows.push(numbersOf((await prober?.reply(fixture.keyed)) && (await glance(study, fixture))?.record));
+  for (const fixture of [first, alike([]), alike(inputs)])
+    rows.push(numbersOf((await firstGlance(study, fixture))?.record));
   const [a, same, other] = rows;
   // A plain copy may be meant to keep the first value.
   const isCopy = (name: string) => ours.some((where) => rows.every((row) => row.get(where) === row.get(name)));
-  model.derived.set(
-    resource,
-    others.filter(
-      (name) =>
-        other?.has(name) &&
-        a?.get(name) === same?.get(name) &&
-        a?.get(name) !== other.get(name) &&
-        !isCopy(name) &&
-        !/orig|init|first|start/i.test(name),
-    ),
-  );
-  await prober?.tidy();
+  const follows = (name: string) =>
+    other?.has(name) && a?.get(name) === same?.get(name) && a?.get(name) !== other.get(name);
+  const isKept = (name: string) => isCopy(name) || /orig|init|first|start/i.test(name);
+  const derived = others.filter((name) => follows(name) && !isKept(name));
+  model.derived.set(resource, derived);
+  await prober.tidy();
 }

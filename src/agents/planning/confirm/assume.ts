@@ -1,8 +1,6 @@
-import { mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import { isAimed, mayCreate } from '../../../contract/draft/leads.js';
 import { operationsOf } from '../../../contract/draft/operations.js';
-import type { Operation } from '../../../contract/operations.js';
-import type { Call, Resource, Role } from '../../../contract/types.js';
-import { callsOf, operationOf } from '../../../contract/types.js';
+import { callsOf, type Resource } from '../../../contract/types.js';
 import { field } from '../../../core/json.js';
 import type { Tool } from '../../../mcp/types.js';
 import type { Bindings } from '../../../plan/bindings.js';
@@ -12,22 +10,17 @@ import { Model, parameterSource } from '../model.js';
 import { isLicensed } from '../permissions.js';
 import { draftCreator, isAbout, isSettable, settersFor } from './creators.js';
 import { isWorthTrying } from './first-record.js';
-import { Study } from './study.js';
+import { type AnyStudy, Study } from './study.js';
 
 /** With no calls, the bindings are what words support. The tests that are built on them are marked as guessed. */
-export function assume(study: Study): void {
+export function assume(study: AnyStudy): void {
   const { model } = study;
-  const take = (call: Call, resource?: Resource, role?: Role) => {
-    model.standings.set(operationOf(call), { kind: 'assumed' });
-    if (resource && role) model.keep(call, resource, role);
-    else model.calls.push(call);
-  };
   const pending = study.open.filter((op) => op.guess && mayCreate(op) && isWorthTrying(study, op));
   for (const op of study.open) if (!pending.includes(op)) study.made.set(op, undefined);
   while (pending.length > 0) {
-    const op = study.takeNext(pending);
+    const op = study.keys.takeNext(pending);
     const { call, resource } = draftCreator(study, op);
-    const takers = study.takersOf(op).filter(({ strong }) => strong);
+    const takers = study.keys.strongTakersOf(op);
     const named = op.parameters.find(
       ({ name, required }) =>
         required && takers.some(({ parameter }) => parameter.name === name) && field(call.with, name) === undefined,
@@ -37,21 +30,21 @@ export function assume(study: Study): void {
       : takers.length > 0 || !call.marker
         ? 'response.id'
         : parameterSource(call.marker);
-    take(call, resource, 'create');
+    model.assume(call, resource, 'create');
     study.made.set(op, resource);
   }
   for (const [creator, resource] of study.made) {
     const { list } = (resource && model.hunches.get(resource)) ?? {};
     if (!resource) continue;
-    if (list && !study.isSettled(model.op(list))) take(list, resource, 'list');
-    for (const { op, parameter, strong } of study.takersOf(creator)) {
+    if (list && !study.isSettled(model.op(list))) model.assume(list, resource, 'list');
+    for (const { op, parameter, strong } of study.keys.takersOf(creator)) {
       const isLast =
-        study.resourceOf(op, parameter) === resource &&
+        study.keys.ownerOf(op, parameter) === resource &&
         !op.parameters.some(
           (other) =>
             other !== parameter &&
             other.required &&
-            model.childrenOf(resource).includes(study.resourceOf(op, other) as Resource),
+            model.childrenOf(resource).includes(study.keys.ownerOf(op, other) as Resource),
         );
       if (!strong || study.isSettled(op) || !isLast) continue;
       const role =
@@ -62,20 +55,19 @@ export function assume(study: Study): void {
             : op.guess === 'update'
               ? 'update'
               : 'actions';
-      const call = study.callFor(op, parameter);
+      const call = study.keys.callFor(op, parameter);
       if (role === 'read' && isAbout(study, op, creator)) call.shows = [];
       if (role === 'update')
         call.sets = settersFor(
           op.parameters.filter((each) => each !== parameter && each.kind === 'text' && isSettable(each)),
         );
-      take(call, resource, role);
+      model.assume(call, resource, role);
     }
     model.hunches.delete(resource);
   }
-  const isAimed = (op: Operation) =>
-    op.parameters.some((parameter) => parameter.given !== undefined && mayBeKey(parameter));
   for (const op of study.open)
-    if (!study.isSettled(op) && (isLicensed(op, model.permissions) || isAimed(op))) take(study.callFor(op));
+    if (!study.isSettled(op) && (isLicensed(op, model.permissions) || isAimed(op)))
+      model.assume(study.keys.callFor(op));
 }
 
 /** Guesses for tools that no planner has tried, such as those of a person's plan. */

@@ -1,12 +1,9 @@
-import { mentions, sentencesOf } from '../../../contract/draft/claims.js';
 import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
-import type { Offer, Repair } from '../../../contract/draft/repairs.js';
-import { namesOption, repairsFor, speaksOf } from '../../../contract/draft/repairs.js';
-import { placeholdersIn, readSetter } from '../../../contract/notation.js';
+import { namesOption, type Offer, type Repair, repairsFor, speaksOf } from '../../../contract/draft/repairs.js';
+import { mentions, sentencesOf } from '../../../contract/draft/sentences.js';
+import { placeholdersIn, setsWithout } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import { parameterOf } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
-import { operationOf } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { oneLine, shellWord } from '../../../core/text.js';
@@ -14,8 +11,9 @@ import { saysNotFound } from '../../../mcp/reply.js';
 import { UNPROVED_KEY } from '../../../run/guard/writes.js';
 import { isChoice } from '../../../schema/shape.js';
 import { chosenBy } from '../model.js';
-import { isLicensed, maySwitch, valueFlag } from '../permissions.js';
-import type { Prober, Trial } from '../prober.js';
+import { isLicensed, isSwitch, maySwitch, valueFlag } from '../permissions.js';
+import type { Trial } from '../prober.js';
+import type { How } from '../scripts/how.js';
 import type { Sketch } from '../scripts/sketch.js';
 import { canTake } from './keys.js';
 import { mayBeUsedUp } from './spared.js';
@@ -28,7 +26,7 @@ const MOST_TRIES = 10;
  * refusal suggests. The call keeps what worked.
  */
 export async function attempt(study: Study, call: Call, write: () => Sketch, first: Repair[] = []): Promise<Trial> {
-  const prober = study.prober as Prober;
+  const { prober } = study;
   const op = study.model.op(call);
   const start = { ...call };
   const tried = new Set<string>();
@@ -58,15 +56,11 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
   for (let tries = 1; trial.kind !== 'works' && mayMend() && tries < MOST_TRIES; tries++) {
     const { message } = trial;
     for (const { label } of choices) if (namesOption(message, sketch.values?.get(label) ?? null)) disputed.add(label);
-    const optional = (call.sets ?? []).filter((setter) => {
-      const parameter = parameterOf(op, readSetter(setter).parameter);
-      return parameter && !parameter.required && parameter.label !== call.marker && sketch.values?.has(parameter.label);
-    });
-    const named = optional.filter((setter) =>
-      speaksOf(message, parameterOf(op, readSetter(setter).parameter) as Parameter),
+    const optional = [...study.model.settersOf(call).values()].filter(
+      ({ required, label }) => !required && label !== call.marker && sketch.values?.has(label),
     );
-    if (optional.length > 0)
-      call.sets = call.sets?.filter((setter) => !(named.length > 0 ? named : optional).includes(setter));
+    const named = optional.filter((parameter) => speaksOf(message, parameter));
+    if (optional.length > 0) call.sets = setsWithout(call, named.length > 0 ? named : optional);
     else {
       // A repair that changes the complaint has mended something, so the next builds on it.
       if (said.kind === 'refused' && gist(said.message) !== gist(message)) [base, said] = [{ ...call }, trial];
@@ -89,20 +83,26 @@ export async function attempt(study: Study, call: Call, write: () => Sketch, fir
   return said.kind === 'refused' ? said : trial;
 }
 
+/** A call on a record. Only one that words support is worth mending after a refusal. */
+export function tryOn(study: Study, call: Call, how: How, isSupported: boolean): Promise<Trial> {
+  const write = () => study.script.send(call, how);
+  return isSupported ? attempt(study, call, write) : study.prober.run(write());
+}
+
 /** A refusal without the values that it repeats. */
 const gist = (message: string) => message.replace(/"[^"]*"|'[^']*'|\S*\d\S*|:.*/g, '');
 
 function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): Repair[] {
   const { model, open: operations, offers } = study;
   const op = model.op(call);
-  const isBound = ({ label }: Parameter) =>
+  const namesRecord = ({ label }: Parameter) =>
     label === call.key ||
     label === call.query ||
     placeholdersIn(field(call.with, label)).some((name) => name === 'key' || model.resources.has(name));
   const open = op.parameters.filter(
     (parameter) =>
       parameter.given === undefined &&
-      !isBound(parameter) &&
+      !namesRecord(parameter) &&
       !(parameter.place === 'path' && op.sounds === 'writes') &&
       (parameter.needed || !isChoice(parameter.shape) || maySwitch(op, parameter, model.permissions)),
   );
@@ -124,14 +124,8 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
     operations.some((other) => other.noun === noun && mayCreate(other) && other.guess) ||
     (noun === op.noun && !call.key);
   const isSpared = (offer: Offer) => isMakeable(offer.op) || (!model.permissions.disposable && mayBeUsedUp(offer));
-  const repairs = repairsFor(
-    op,
-    message,
-    open,
-    sent,
-    setUps,
-    offers.filter((offer) => offer.op !== op && !(writes && isSpared(offer))),
-  );
+  const usable = offers.filter((offer) => offer.op !== op && !(writes && isSpared(offer)));
+  const repairs = repairsFor(op, message, open, sent, setUps, usable);
   const guesses =
     model.placeOf(call)?.role === 'create' && !op.tool.http ? parentGuesses(study, call, open, message) : [];
   const isAboutOne =
@@ -172,9 +166,7 @@ function parentGuesses({ model }: Study, call: Call, open: readonly Parameter[],
 
 /** What a required parameter of the same name has taken in a reader that works, such as a repository's path. */
 function workedElsewhere({ model }: Study, open: readonly Parameter[], op: Operation): Repair[] {
-  const readers = model.calls.filter(
-    (call) => model.op(call) !== op && model.standings.get(operationOf(call))?.kind === 'works',
-  );
+  const readers = model.calls.filter((call) => model.op(call) !== op && model.works(call));
   return open.flatMap(({ label, required }) =>
     readers.flatMap(({ with: values, takes }): Repair[] => {
       const value = required ? field(values, label) : undefined;
@@ -190,8 +182,7 @@ async function confirmSetUp({ model, script, prober }: Study, name: string): Pro
   if (!op || model.named(name)) return;
   const call = compact({ tool: op.tool.name, action: op.action });
   model.calls.push(call);
-  if ((await prober?.run(script.prepare([name])[0] as Sketch))?.kind === 'works')
-    model.standings.set(name, { kind: 'works' });
+  if (await prober.reply(script.prepare([name])[0] as Sketch)) model.standings.set(name, { kind: 'works' });
 }
 
 /** Notes why an operation has no working call, unless it has one elsewhere. */
@@ -208,8 +199,6 @@ export function noteFailure(study: Study, call: Call, trial: Trial): void {
   const named = trial.kind === 'refused' ? open.find((parameter) => speaksOf(trial.message, parameter)) : undefined;
   const [only, other] = open.filter(({ required }) => required);
   const suspect = named ?? (other || trial.kind !== 'refused' ? undefined : only);
-  const isSwitch =
-    suspect && !suspect.required && isChoice(suspect.shape) && !maySwitch(op, suspect, model.permissions);
   const first = [...model.operations.values()].find(
     (other) =>
       other.tool !== op.tool &&
@@ -220,7 +209,7 @@ export function noteFailure(study: Study, call: Call, trial: Trial): void {
   );
   const fix = first
     ? `--include ${shellWord(first.tool.name)}`
-    : isSwitch
+    : suspect && isSwitch(op, suspect, model.permissions)
       ? `add ${op.tool.name}.${suspect.name} to the contract's switches`
       : suspect && valueFlag(op, suspect);
   const reason =

@@ -1,5 +1,5 @@
 import { type Room, writeRoom } from '../../../contract/notation.js';
-import type { Parameter } from '../../../contract/operations.js';
+import { isAmount, type Parameter } from '../../../contract/operations.js';
 import { type Call, createOf, type Resource } from '../../../contract/types.js';
 import { fits } from '../../../schema/fits.js';
 import type { How } from '../scripts/how.js';
@@ -7,6 +7,9 @@ import { roomFor, SMALL_ROOM, unitsOf } from '../scripts/rooms.js';
 import type { Study } from './study.js';
 
 const AMPLE = 9;
+
+const isSize = (each: Parameter) =>
+  isAmount(each) && !each.list && fits(each.item, SMALL_ROOM) && fits(each.item, SMALL_ROOM + 3);
 
 /** A number of a parent is its room if calls are soon refused when it is small, and are not when it is larger. */
 export async function findCapacities(study: Study, resource: Resource): Promise<void> {
@@ -17,20 +20,14 @@ export async function findCapacities(study: Study, resource: Resource): Promise<
   for (const call of model.stuck.has(resource) ? [] : calls)
     for (const [of, owner] of model.parentsOf(call).filter(([, each]) => each !== resource && !model.stuck.has(each))) {
       const sizes = [...model.settersOf(createOf(owner))].filter(
-        ([name, { kind, sense, list, item }]) =>
-          kind === 'number' &&
-          sense !== 'key' &&
-          !list &&
-          fits(item, SMALL_ROOM) &&
-          fits(item, SMALL_ROOM + 3) &&
-          model.drawn.get(owner)?.get(name) !== 'stock',
+        ([name, each]) => isSize(each) && model.drawn.get(owner)?.get(name) !== 'stock',
       );
       for (const [field, { item }] of sizes.slice(0, 2)) {
         call.fills ??= await roomBy(study, call, { field, of }, Math.min(AMPLE, item.maximum ?? AMPLE));
         if (call.fills?.startsWith(`${field} of ${of}`)) model.noteDrawn(owner, field, 'room');
       }
     }
-  await study.prober?.tidy();
+  await study.prober.tidy();
 }
 
 async function roomBy(
@@ -43,7 +40,7 @@ async function roomBy(
   async function taken(size: number, calls: How['values'][]): Promise<number | undefined> {
     const { enter } = roomFor(script, call, room, size) ?? {};
     for (const [i, values] of calls.entries()) {
-      const trial = enter && (await prober?.run(enter({}, { values }).write));
+      const trial = enter && (await prober.run(enter({}, { values }).write));
       if (trial?.kind !== 'works') return trial?.kind === 'refused' ? i : undefined;
     }
     return calls.length;

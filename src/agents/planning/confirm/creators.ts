@@ -3,38 +3,34 @@ import { hasSameForm, leadsElsewhere } from '../../../contract/draft/parameters.
 import { endingFor, rootsIn, withGoverning } from '../../../contract/draft/repairs.js';
 import { readName, stemOf } from '../../../contract/draft/verbs.js';
 import { lastName, literal, writeSetter } from '../../../contract/notation.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
+import { isOpen, type Operation, type Parameter } from '../../../contract/operations.js';
 import type { Call, Resource, Role } from '../../../contract/types.js';
-import type { JsonObject } from '../../../core/json.js';
-import { compact, field, pick } from '../../../core/json.js';
+import { compact, field, type JsonObject, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { folded, words } from '../../../core/text.js';
 import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
 import { parameterSource } from '../model.js';
-import type { Study } from './study.js';
-import { keyShaped } from './study.js';
+import { keyShaped } from './key-owners.js';
+import type { AnyStudy } from './study.js';
 
 /** A first guess at how an operation makes a record, with what else words say about that kind of record. */
-export function draftCreator(study: Study, op: Operation, under: JsonObject = {}): { call: Call; resource: Resource } {
+export function draftCreator(
+  study: AnyStudy,
+  op: Operation,
+  under: JsonObject = {},
+): { call: Call; resource: Resource } {
   const { model } = study;
-  const call = study.callFor(op);
+  const call = study.keys.callFor(op);
   if (Object.keys(under).length > 0) call.with = { ...call.with, ...under };
   // What its parent's create takes from a reader, such as a vault, it takes too.
-  for (const [
-    ,
-    {
-      create: [first],
-    },
-  ] of model.parentsOf(call))
-    for (const [label, source] of Object.entries(first?.takes ?? {}))
+  for (const [, parent] of model.parentsOf(call))
+    for (const [label, source] of Object.entries(parent.create[0]?.takes ?? {}))
       if (model.parameter(call, label)?.required && !call.with?.[label])
         call.takes = { [label]: source, ...call.takes };
   Object.assign(call, compact({ with: withGoverning(op, call.with) }));
-  const isOpen = ({ label, given }: Parameter) =>
-    field(call.with, label) === undefined && !call.takes?.[label] && given === undefined;
-  const takers = study.takersOf(op).filter(({ strong }) => strong);
+  const takers = study.keys.strongTakersOf(op);
   const isAsked = (parameter: Parameter) =>
     takers.some(
       (taker) =>
@@ -45,9 +41,9 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
     op.guess === 'append' || field(call.with, chosenPathOf(op)?.label ?? '') !== undefined
       ? undefined
       : chosenPathOf(op);
-  const own = op.parameters.filter((parameter) => parameter.required && !parameter.refers && isOpen(parameter));
+  const own = op.parameters.filter((parameter) => parameter.required && !parameter.refers && isOpen(call, parameter));
   // A number that a parent was made with is one of its fields, which this call sets again.
-  const isAmount = ({ kind, name }: Parameter) =>
+  const isOfParent = ({ kind, name }: Parameter) =>
     kind === 'number' && model.parentsOf(call).some(([, parent]) => model.fieldsOf(parent).has(name));
   const chosen =
     own.find(({ label }) => label === op.chooses) ??
@@ -58,11 +54,11 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
         (parameter.kind !== 'text' || parameter.item.pattern) &&
         mayBeKey(parameter) &&
         isAsked(parameter) &&
-        !isAmount(parameter),
+        !isOfParent(parameter),
     );
   const texts = op.parameters.filter(
     (parameter) =>
-      isOpen(parameter) &&
+      isOpen(call, parameter) &&
       (parameter.kind === 'text' || parameter.format === 'email') &&
       !['control', 'secret', 'key', 'path', 'folder', 'query', 'cursor', 'revision'].includes(parameter.sense ?? ''),
   );
@@ -74,19 +70,13 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
           ({ required, sense, kind, list }) =>
             1 + Number(required) * 8 + Number(kind === 'text') * 4 + Number(!list) * 2 + Number(sense === 'label'),
         );
-  Object.assign(
-    call,
-    compact({
-      id: chosen && parameterSource(chosen.label),
-      marker: marker?.label,
-      ...compact(pick(study.statedOf(op)?.call ?? call, ['id', 'id_from', 'marker'])),
-    }),
-  );
+  const stated = compact(pick(study.statedOf(op)?.call ?? call, ['id', 'id_from', 'marker']));
+  Object.assign(call, compact({ id: chosen && parameterSource(chosen.label), marker: marker?.label, ...stated }));
   call.sets = settersFor(
     op.parameters.filter(
       (parameter) =>
         parameter === path ||
-        (isOpen(parameter) && isSettable(parameter) && (parameter.needed || !isChoice(parameter.shape))),
+        (isOpen(call, parameter) && isSettable(parameter) && (parameter.needed || !isChoice(parameter.shape))),
     ),
   );
   const kin = [...study.made].find(
@@ -99,7 +89,7 @@ export function draftCreator(study: Study, op: Operation, under: JsonObject = {}
   return { call, resource };
 }
 
-function isKin(study: Study, op: Operation, other: Operation): boolean {
+function isKin(study: AnyStudy, op: Operation, other: Operation): boolean {
   const [stated, its] = [study.statedOf(op)?.resource, study.statedOf(other)?.resource];
   if (stated || its) return stated === its;
   if (chosenPathOf(op) && chosenPathOf(other))
@@ -134,7 +124,7 @@ export function settersFor(parameters: readonly Parameter[]): string[] {
 }
 
 /** A new file goes into a folder of ours, unless that would be all that is left behind. */
-function draftPath(study: Study, call: Call, path: Parameter): void {
+function draftPath(study: AnyStudy, call: Call, path: Parameter): void {
   const op = study.model.op(call);
   const name = `$new${makesFolders(op) ? '' : endingFor(op, path)}`;
   const ending = path.item.pattern && !fits(path.item, name.replace('$new', 'uat-abc1')) ? '$new' : name;
@@ -154,50 +144,44 @@ function draftPath(study: Study, call: Call, path: Parameter): void {
 }
 
 /** The reader, the list and the delete that words support. With them, cleanup works from the first write on. */
-function hunchesOf(study: Study, create: Call, resource: Resource): Partial<Record<Role, Call>> {
+function hunchesOf(study: AnyStudy, create: Call, resource: Resource): Partial<Record<Role, Call>> {
   const { model } = study;
   const creator = model.op(create);
-  const takers = study
-    .takersOf(creator)
-    .filter(({ strong, op }) => strong && !study.waits(op, creator) && isAbout(study, op, creator));
+  const takers = study.keys
+    .strongTakersOf(creator)
+    .filter(({ op }) => !study.keys.waits(op, creator) && isAbout(study, op, creator));
   const hunch = (role: Role, found: { op: Operation; parameter?: Parameter } | undefined) =>
-    found && model.place(study.callFor(found.op, found.parameter), resource, role);
-  const list = plainListOf(study, creator);
+    found && model.place(study.keys.callFor(found.op, found.parameter), resource, role);
+  const list = likelyListOf(study, creator);
   // With no text of ours, a child is proved by its parent's record from before and after it.
   const [[, parent] = []] = create.marker ? [] : model.parentsOf(create);
   const view = parent && model.closeUpOf(parent);
   const inParent = view?.key && view.at ? readerOfParent(view, parent as Resource) : undefined;
+  const reader = takers.find(({ op }) => op.guess === 'read' && op.sounds === 'reads');
+  const deleters = takers.filter(({ op }) => op.guess === 'delete');
   return compact({
-    read: hunch(
-      'read',
-      takers.find(({ op }) => op.guess === 'read' && op.sounds === 'reads'),
-    ),
+    read: hunch('read', reader),
     list: hunch('list', list && { op: list }) ?? (inParent && model.place(inParent, resource, 'list')),
-    delete: hunch(
-      'delete',
-      takers
-        .filter(({ op }) => op.guess === 'delete')
-        .toSorted((a, b) => keyShaped(a.op).length - keyShaped(b.op).length)[0],
-    ),
+    delete: hunch('delete', deleters.sort((a, b) => keyShaped(a.op).length - keyShaped(b.op).length)[0]),
   });
 }
 
 /** Whether an operation's noun is that of a creator, or says nothing. */
-export function isAbout(study: Study, op: Operation, creator: Operation): boolean {
+export function isAbout(study: AnyStudy, op: Operation, creator: Operation): boolean {
   const [stated, its] = [study.statedOf(op)?.resource, study.statedOf(creator)?.resource];
   if (stated) return stated === its;
   return (
     op.noun === '' ||
     op.noun === creator.noun ||
     (chosenPathOf(creator) !== undefined &&
-      study.leads.about(op).every(chosenPathOf) &&
+      study.keys.leads.about(op).every(chosenPathOf) &&
       !study.open.some((other) => other.guess === 'delete' && op.guess === 'delete' && other.noun === creator.noun) &&
       !op.parameters.some((each) => each.kind === 'text' && each.list && !isPlace(each)))
   );
 }
 
 /** The one operation that may be called as a resource's plain list, though nothing says that it only reads. */
-export function plainListOf(study: Study, creator: Operation): Operation | undefined {
+export function likelyListOf(study: AnyStudy, creator: Operation): Operation | undefined {
   const lists = study
     .listersOf(creator)
     .filter(

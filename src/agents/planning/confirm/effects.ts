@@ -1,29 +1,26 @@
-import { saysItDeletes } from '../../../contract/draft/claims.js';
+import { saysItDeletes } from '../../../contract/draft/descriptions.js';
 import { soundsOpposite } from '../../../contract/draft/names.js';
 import { markIn } from '../../../contract/draft/values.js';
-import { lastName } from '../../../contract/notation.js';
+import { lastName, newKeyOf } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import type { Call, Effect, Role } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { deepEqual, field, leavesOf, nodesOf } from '../../../core/json.js';
+import { type Call, type Effect, nameOf, type Role } from '../../../contract/types.js';
+import { deepEqual, field, type Json, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { escapeRegExp, folded } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { chosenBy, listOf } from '../model.js';
-import type { Prober } from '../prober.js';
 import { under } from '../scripts/expectations.js';
-import type { Fixture } from '../scripts/sketch.js';
-import type { KeyGuess } from './keys.js';
-import { isUnrepeatable, keysIn } from './keys.js';
-import { factsOf } from './sightings.js';
+import { type Fixture, markedFields } from '../scripts/sketch.js';
+import { factsOf, isStateChange } from './facts.js';
+import { isUnrepeatable, type KeyGuess, keysIn } from './keys.js';
 import type { Study } from './study.js';
 
-export const longestField = ({ fields, made }: Fixture) => {
-  const texts = [...fields].filter(([, { value }]) => typeof value === 'string' && markIn(value)).map(([name]) => name);
-  return texts.find((name) => name !== lastName(made.call?.marker ?? '')) ?? texts[0];
-};
+/** The text that a replacement is most likely about: one besides the label. */
+function bodyOf(fixture: Fixture): string | undefined {
+  const texts = markedFields(fixture).filter((name) => typeof fixture.fields.get(name)?.value === 'string');
+  return texts.find((name) => name !== lastName(fixture.create.marker ?? '')) ?? texts[0];
+}
 
 /** What an operation's parameters suggest that it does, and the values that it needs from the record itself. */
 export function draftEffect(
@@ -38,8 +35,7 @@ export function draftEffect(
   const texts = others.filter(({ kind, required, needed }) => kind === 'text' && (required || needed));
   const old = texts.find(({ sense }) => sense === 'old');
   const value = texts.find((each) => each !== old);
-  if (old && value)
-    call.effect = { does: 'replaces', old: old.label, value: value.label, field: longestField(fixture) };
+  if (old && value) call.effect = { does: 'replaces', old: old.label, value: value.label, field: bodyOf(fixture) };
   const chosen = chosenBy(create);
   const refs = peersIn(op, call, fixture);
   const renamed = texts.filter(({ name }) => folded(name) === folded(`new ${lastName(chosen ?? '')}`));
@@ -48,12 +44,9 @@ export function draftEffect(
   const view = study.model.closeUpOf(fixture.resource);
   for (const { label, name } of others.filter(({ sense, required }) => sense === 'revision' && required)) {
     const [where] =
-      [...factsOf(record ?? null)].find(([own]) => own !== '' && folded(name).endsWith(folded(lastName(own)))) ?? [];
-    const at =
-      where &&
-      (view?.at
-        ? under(view.at, where)
-        : `/${escapeRegExp(where)}\\W{1,4}(\\w+)/${study.model.parameter(call, label)?.kind === 'number' ? ' as number' : ''}`);
+      [...factsOf(record)].find(([own]) => own !== '' && folded(name).endsWith(folded(lastName(own)))) ?? [];
+    const as = study.model.parameter(call, label)?.kind === 'number' ? ' as number' : '';
+    const at = where && (view?.at ? under(view.at, where) : `/${escapeRegExp(where)}\\W{1,4}(\\w+)/${as}`);
     if (view?.key && at) call.takes = { ...call.takes, [label]: { from: nameOf(view), at } };
   }
 }
@@ -79,7 +72,7 @@ export function aimAtNewKey(
   if (create.takes?.[chosen]) call.takes = { ...call.takes, [target.label]: create.takes[chosen] };
 }
 
-interface Outcome {
+interface Observed {
   before?: Json;
   after?: Json;
   values: ReadonlyMap<string, Json>;
@@ -94,10 +87,9 @@ export async function roleByEffect(
   study: Study,
   call: Call,
   fixture: Fixture,
-  { before, after, values, isDelete, strong, reply, shown }: Outcome,
+  { before, after, values, isDelete, strong, reply, shown }: Observed,
 ): Promise<Role | 'child' | undefined> {
-  const { model } = study;
-  const prober = study.prober as Prober;
+  const { model, prober } = study;
   const op = model.op(call);
   const stated = study.statedOf(op)?.role;
   const written = op.parameters.filter(
@@ -109,20 +101,17 @@ export async function roleByEffect(
   const hasChanged =
     before !== undefined && after !== undefined && !isSame(before, after, fixture.resource.volatile ?? []);
   const [first] = written;
-  if (isGone && first && !call.effect && chosenBy(fixture.create) && first.required) {
+  const chosen = chosenBy(fixture.create);
+  if (isGone && first?.required && !call.effect && chosen) {
     call.effect = { does: 'moves', value: first.label };
-    call.with = {
-      ...call.with,
-      [first.label]: field(fixture.create.with, chosenBy(fixture.create) ?? '') ?? '$new',
-    };
+    call.with = { ...call.with, [first.label]: field(fixture.create.with, chosen) ?? '$new' };
   }
   if (call.effect?.does === 'moves' && op.guess === undefined && after !== undefined) call.effect.does = 'copies';
-  if (call.effect?.does === 'moves' || call.effect?.does === 'copies')
-    await prober.guard.adopt(listOf(fixture.resource), prober.filled(values.get(call.effect.value) ?? null));
-  if (call.effect?.does === 'replaces')
-    call.effect.field =
-      [...fixture.fields].find(([, { value }]) => holds(before, value) && !holds(after, value))?.[0] ??
-      call.effect.field;
+  const newKey = newKeyOf(call);
+  if (newKey !== undefined)
+    await prober.guard.adopt(listOf(fixture.resource), prober.filled(values.get(newKey) ?? null));
+  const [replaced] = [...fixture.fields].find(([, { value }]) => holds(before, value) && !holds(after, value)) ?? [];
+  if (call.effect?.does === 'replaces') call.effect.field = replaced ?? call.effect.field;
   if (call.effect) return 'actions';
   if (isDelete && hasChanged && after !== undefined) call.promises = { hides: false };
   if (isDelete && isGone && model.closeUpOf(fixture.resource)?.key) model.hiding.add(call);
@@ -144,7 +133,7 @@ export async function roleByEffect(
   if (stated) return stated;
   if (isDelete || isSurelyGone || (isMeant && strong && !hasChanged && fixture.resource.delete.length === 0))
     return 'delete';
-  const isReplaced = [...fixture.fields.values()].some(({ value }) => holds(before, value) && !holds(after, value));
+  const isReplaced = replaced !== undefined;
   const isAddedTo = first && holds(shown, values.get(first.label)) && !isReplaced;
   const fields = model.fieldsOf(fixture.resource);
   const shares = op.parameters.some(({ name, label, required }) => label !== call.key && fields.has(name) && !required);
@@ -158,7 +147,7 @@ export async function roleByEffect(
       : op.parameters.some(({ label }) => label !== call.key && !call.with?.[label])
         ? 'update'
         : 'actions';
-  const keys = [prober.filled(`\${${fixture.variable}}`), ...leavesOf(before ?? null)];
+  const keys = [prober.keyOf(fixture), ...leavesOf(before ?? null)];
   // A reply that names our record, and has a key of its own besides, is that of another record.
   const isBeside = (name: string) =>
     nodesOf(reply.response).some(
@@ -185,22 +174,10 @@ export async function roleByEffect(
   const mayRead = op.guess === undefined && op.sounds !== 'writes' && isEcho && op.parameters.length === 1;
   if (mayRead && deepEqual(reply.response, before ?? null)) return 'read';
   // Where nothing else shows one record, what answers twice alike and leaves it as it is listed does.
-  const again =
-    mayRead && fixture.resource.read.length === 0 && (await prober.reply(study.script.send(call, { on: fixture })));
+  const again = mayRead && fixture.resource.read.length === 0 && (await study.ask(call, { on: fixture }));
   if (again && isSame(again.response, reply.response, [])) return 'read';
   return strong || isEcho ? 'actions' : undefined;
 }
-
-/** Whether one short word of a record has become another, as when an order is shipped with a tracking number. */
-export function isStateChange(before: Json | undefined, after: Json | undefined): boolean {
-  const now = factsOf(after ?? null);
-  return [...factsOf(before ?? null)].some(
-    ([where, was]) => isStateLike(was) && isStateLike(now.get(where)) && now.get(where) !== was,
-  );
-}
-
-export const isStateLike = (value: Json | undefined) =>
-  typeof value === 'boolean' || (typeof value === 'string' && /^\p{L}[\p{L}_ -]{0,24}$/u.test(value));
 
 /** The parameters whose value the record has come to show under their own name. */
 export function settersIn(
@@ -209,7 +186,7 @@ export function settersIn(
   values: ReadonlyMap<string, Json>,
   record: Json | undefined,
 ): Parameter[] {
-  const facts = [...factsOf(record ?? null)].filter(([where]) => !where.includes('['));
+  const facts = [...factsOf(record)].filter(([where]) => !where.includes('['));
   const isSent = (value: Json, sent: Json | undefined) =>
     value === sent ||
     (typeof record === 'string' && typeof sent === 'boolean' && /^(yes|no|true|false)$/i.test(asText(value)));

@@ -3,13 +3,15 @@ import {
   lastName,
   literal,
   placeIn,
+  placesIn,
   readPlace,
   readSetter,
+  setsWithout,
   TEXT,
   writePlace,
   writeSetter,
 } from '../../../contract/notation.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
+import { isOpen, type Operation, type Parameter } from '../../../contract/operations.js';
 import { type Call, operationOf, type Resource } from '../../../contract/types.js';
 import { compact, field, type Json, leavesOf, nodesOf, pick } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
@@ -17,12 +19,12 @@ import { isSame } from '../../../criteria/sameness.js';
 import { isChoice } from '../../../schema/shape.js';
 import { listOf } from '../model.js';
 import { maySwitch } from '../permissions.js';
-import type { Prober } from '../prober.js';
 import { hasWord } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { isSettable, settersFor } from './creators.js';
-import { type Glance, glance } from './glance.js';
-import { factsOf, sight } from './sightings.js';
+import { factsOf } from './facts.js';
+import { firstGlance, type Glance, glance } from './glance.js';
+import { sight } from './sightings.js';
 import type { Study } from './study.js';
 
 /** Whether an optional boolean or enum shows in a record: under its name, or as one of its options. */
@@ -51,7 +53,7 @@ function isField(
   return (
     declared ||
     isOption ||
-    (study.prober?.guard.ownership.isField(listOf(resource), parameter.name) ?? false) ||
+    (study.prober.guard.ownership.isField(listOf(resource), parameter.name) ?? false) ||
     study.model.fieldsOf(resource).has(parameter.name)
   );
 }
@@ -67,13 +69,10 @@ export async function fullRecord(
   const { model, script } = study;
   const op = model.op(call);
   const own = [...model.settersOf(call).values()];
-  const isOpen = (parameter: Parameter) =>
-    !own.includes(parameter) &&
-    parameter.given === undefined &&
-    field({ ...call.with, ...call.takes }, parameter.label) === undefined;
   const choices = op.parameters.filter(
     (parameter) =>
-      isOpen(parameter) &&
+      !own.includes(parameter) &&
+      isOpen(call, parameter) &&
       isChoice(parameter.shape) &&
       isSettable(parameter) &&
       parameter.sense !== 'state' &&
@@ -91,10 +90,10 @@ export async function fullRecord(
     if (
       sets !== firstSets &&
       choices.some(({ kind }) => kind === 'choice') &&
-      !(await study.prober?.reply(fixture.made))
+      !(await study.prober.reply(fixture.made))
     )
       fixture = script.make(resource, { fill: true }, {}, call);
-    const seen = (await study.prober?.reply(fixture.keyed)) && (await glance(study, fixture));
+    const seen = await firstGlance(study, fixture);
     if (!seen && model.viewsOf(resource).length > 0 && sets !== firstSets) continue;
     await sightAll(study, fixture);
     const [flag, other] = choices.filter(({ kind, name }) => kind === 'flag' && !isShown(study, resource, name));
@@ -105,7 +104,7 @@ export async function fullRecord(
         !choices.some(({ label }) => label === readSetter(setter).parameter) ||
         isShown(study, resource, readSetter(setter).field),
     );
-    return study.prober?.lives(fixture) || model.viewsOf(resource).length === 0 ? fixture : reuse;
+    return study.prober.lives(fixture) || model.viewsOf(resource).length === 0 ? fixture : reuse;
   }
   return reuse;
 }
@@ -114,10 +113,8 @@ const isShown = ({ model }: Study, resource: Resource, name: string) =>
   model.viewsOf(resource).some((view) => placeIn(view, name));
 
 async function sightAll(study: Study, fixture: Fixture, only?: string): Promise<void> {
-  for (const view of study.model
-    .viewsOf(fixture.resource)
-    .filter((each) => only === undefined || !placeIn(each, only))) {
-    const reply = await study.prober?.reply(study.script.send(view, { on: fixture }));
+  for (const view of study.model.viewsOf(fixture.resource)) {
+    const reply = (only === undefined || !placeIn(view, only)) && (await study.ask(view, { on: fixture }));
     if (reply) sight(study, view, reply, fixture, only);
   }
 }
@@ -130,8 +127,8 @@ function linkFlag(
   before: Json | undefined,
   after: Json | undefined,
 ): void {
-  const [was, view] = [factsOf(before ?? null), model.closeUpOf(resource)];
-  const [[where] = [], other] = [...factsOf(after ?? null)].filter(
+  const [was, view] = [factsOf(before), model.closeUpOf(resource)];
+  const [[where] = [], other] = [...factsOf(after)].filter(
     ([own, value]) => typeof value === 'boolean' && value !== (was.get(own) ?? false),
   );
   if (view?.at && where && !other) view.shows = [...(view.shows ?? []), writePlace({ field: name, how: 'as', where })];
@@ -139,18 +136,14 @@ function linkFlag(
 
 /** Sets each parameter of an update alone. It is the field of its name, or the one in whose place its value shows. */
 export async function confirmUpdate(study: Study, call: Call, fixture: Fixture): Promise<void> {
-  const { model, script } = study;
-  const prober = study.prober as Prober;
+  const { model, script, prober } = study;
   const { resource } = fixture;
   const op = model.op(call);
   let seen = await glance(study, fixture);
-  const isOpen = (parameter: Parameter) =>
-    parameter.label !== call.key &&
-    field(resource.create[0]?.with, parameter.label) === undefined &&
-    parameter.given === undefined &&
-    field({ ...call.with, ...call.takes }, parameter.label) === undefined;
+  const isOwn = (parameter: Parameter) =>
+    isOpen(call, parameter) && field(resource.create[0]?.with, parameter.label) === undefined;
   const open = op.parameters.filter(
-    (parameter) => isOpen(parameter) && isSettable(parameter) && isField(study, op, parameter, resource, seen?.record),
+    (parameter) => isOwn(parameter) && isSettable(parameter) && isField(study, op, parameter, resource, seen?.record),
   );
   const created = new Map([...model.fieldsOf(resource)].map(([name, { name: own }]) => [own, name]));
   const fieldOf = ({ name, label }: Parameter) =>
@@ -162,9 +155,7 @@ export async function confirmUpdate(study: Study, call: Call, fixture: Fixture):
     kind === 'formatted' && item.pattern && open.filter((each) => each.item.pattern === item.pattern).length > 1;
   const fields = open.filter((parameter) => parameter.sense !== 'state' && !isPaired(parameter));
   call.sets = fields.map((parameter) => writeSetter(parameter.label, fieldOf(parameter)));
-  const drop = ({ label }: Parameter) => {
-    call.sets = call.sets?.filter((setter) => readSetter(setter).parameter !== label);
-  };
+  const drop = (parameter: Parameter) => Object.assign(call, { sets: setsWithout(call, [parameter]) });
   for (const parameter of fields) {
     const known = new Map(fixture.fields);
     const sketch = script.send(call, { on: fixture, fill: [parameter.label] });
@@ -182,33 +173,24 @@ export async function confirmUpdate(study: Study, call: Call, fixture: Fixture):
     await sightAll(study, fixture, name);
     if (parameter.kind === 'flag' && !isShown(study, resource, name))
       linkFlag(study, resource, name, seen?.record, now.record);
-    const lost = [...known].find(
-      ([other, { value }]) =>
-        other !== name &&
-        markIn(value) &&
-        !now.reply.text.includes(prober.filled(markIn(value) ?? '')) &&
-        seen?.reply.text.includes(prober.filled(markIn(value) ?? '')),
-    );
+    const isLost = (mark: string) => !now.reply.text.includes(mark) && seen?.reply.text.includes(mark);
+    const [lost] =
+      [...known].find(([other, { value }]) => other !== name && isLost(prober.filled(markIn(value) ?? ''))) ?? [];
     const view = model.closeUpOf(resource);
     const where = view && placeIn(view, name)?.where;
     const twin =
-      view?.shows?.map(readPlace).find((place) => place.field !== name && place.where === where && where !== TEXT)
-        ?.field ?? (where === TEXT ? lost?.[0] : undefined);
+      where === TEXT ? lost : placesIn(view).find((place) => place.field !== name && place.where === where)?.field;
     if (twin && !known.has(name) && !fields.some((other) => other !== parameter && fieldOf(other) === twin))
       rename(study, call, fixture, name, twin);
-    else if (twin && twin === lost?.[0] && !created.has(twin) && !created.has(parameter.name)) {
+    else if (twin && twin === lost && !created.has(twin) && !created.has(parameter.name)) {
       // Two parameters set one field, and only the first is kept.
       rename(study, call, fixture, name, twin);
       drop(parameter);
     } else if (!isShown(study, resource, name) && isChoice(parameter.shape) && !parameter.required) drop(parameter);
     seen = now;
   }
-  addMoves(
-    study,
-    call,
-    resource,
-    open.find(({ sense, item }) => sense === 'state' && item.enum),
-  );
+  const state = open.find(({ sense, item }) => sense === 'state' && item.enum);
+  addMoves(study, call, resource, state);
 }
 
 /** A call that takes the new state as an option makes one move for each. */
@@ -246,7 +228,7 @@ export async function noteVolatile(study: Study, fixture: Fixture, seen: Glance 
     typeof value === 'number' &&
     now.get(where) === value + 1 &&
     !/request|seq/i.test(where);
-  const moving = [...factsOf(first ?? null)].filter(
+  const moving = [...factsOf(first)].filter(
     ([where, value]) => where !== TEXT && !isSame(value, now.get(where) ?? null, []) && !isCount(where, value),
   );
   if (now.size > 0 && moving.length > 0)

@@ -1,18 +1,15 @@
 import { placeholdersIn } from '../../../contract/notation.js';
-import type { Call } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Operation, type Parameter, requiredOf } from '../../../contract/operations.js';
+import { type Call, nameOf } from '../../../contract/types.js';
 import { field } from '../../../core/json.js';
 import type { Fixture } from '../scripts/sketch.js';
 import type { Study } from './study.js';
 
-/** A call about a record takes what its create took under the same name, such as the vault that a note is in. */
-export function inherit({ model }: Study, call: Call, { made }: Fixture): Call {
-  const create = made.call as Call;
-  for (const parameter of model
-    .op(call)
-    .parameters.filter(
-      ({ label, required }) => label !== call.key && required && field(call.with, label) === undefined,
-    )) {
+/** A first try at a call about a record. It takes what its create took under the same name, such as the vault that a note is in. */
+export function callOn(study: Study, { create }: Fixture, op: Operation, key?: Parameter): Call {
+  const { model } = study;
+  const call = study.keys.callFor(op, key);
+  for (const parameter of requiredOf(op).filter((each) => each !== key && field(call.with, each.label) === undefined)) {
     const source = model.op(create).parameters.find(({ name }) => name === parameter.name)?.label ?? '';
     const value = field(create.with, source);
     if (placeholdersIn(value).includes('new') || parameter.given !== undefined) continue;

@@ -1,21 +1,16 @@
 import { mayBeKey } from '../../../contract/draft/leads.js';
-import { markIn } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
-import { nameOf } from '../../../contract/types.js';
+import { type Call, nameOf } from '../../../contract/types.js';
 import { field, textsIn } from '../../../core/json.js';
 import { folded } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
-import type { Source } from '../../../plan/source.js';
-import { parseSource, readSource } from '../../../plan/source.js';
+import { parseSource, readSource, type Source } from '../../../plan/source.js';
 import { hasMarker } from '../../../run/guard/lookout.js';
 import { chosenBy, parameterSource } from '../model.js';
-import type { Prober } from '../prober.js';
-import type { Fixture } from '../scripts/sketch.js';
-import { labelOf } from '../scripts/sketch.js';
-import type { KeyGuess } from './keys.js';
-import { canTake, isUnrepeatable, keysIn } from './keys.js';
+import { type Fixture, labelOf } from '../scripts/sketch.js';
+import { canTake, isUnrepeatable, type KeyGuess, keysIn } from './keys.js';
+import { marksOf, parentKeys } from './sightings.js';
 import type { Study } from './study.js';
 
 export type Guessed = KeyGuess & { from?: string };
@@ -27,7 +22,7 @@ export async function keyGuesses(
   created: Reply,
   lists: readonly Seen[],
 ): Promise<Guessed[]> {
-  const prober = study.prober as Prober;
+  const { prober } = study;
   const call = fixture.create;
   const label = labelOf(fixture);
   const values = [...(fixture.made.values ?? [])].map(([own, value]) => [own, prober.filled(value)] as const);
@@ -37,7 +32,7 @@ export async function keyGuesses(
   };
   const known = new Map(values);
   // What another tool asks for by that very name is a key, whatever the language.
-  const asked = study.takersOf(study.model.op(call)).map(({ parameter }) => folded(parameter.name));
+  const asked = study.keys.takersOf(study.model.op(call)).map(({ parameter }) => folded(parameter.name));
   // A key that the caller may leave to the server is read from the reply.
   const isLeft = (own: string) => !study.model.parameter(call, own)?.required && asked.includes(folded(own));
   // A reply may repeat the parent, whose fields are no keys of the child.
@@ -75,9 +70,7 @@ export async function keyGuesses(
     const key = isRespelt ? { source: `${source} as upper case`, value: capitals } : { source, value: only };
     return [{ ...key, name: parameter.name, isLikely: own === chosenBy(call) }];
   });
-  const marks = [...fixture.fields.values()]
-    .flatMap(({ value }) => markIn(value) ?? [])
-    .map((mark) => prober.filled(mark));
+  const marks = marksOf(study, fixture);
   const isAnothers = (key: string) =>
     hasMarker(key, prober.guard.marker) && !marks.some((mark) => hasMarker(key, mark));
   // What the set-up of its parent has made was there before the create.
@@ -103,12 +96,9 @@ export async function keyGuesses(
     : all.filter((guess) => !isAnothers(String(guess.value)) && !isOlder(guess));
 }
 
-const parentKeys = ({ prober }: Study, { parents }: Fixture) =>
-  [...parents.values()].map(({ variable }) => `${prober?.filled(`\${${variable}}`)}`);
-
 /** A number in a sentence may be the parent's key, or the child's own by chance. A second child tells which. */
 export async function withoutParentKeys(study: Study, fixture: Fixture, guesses: Guessed[]): Promise<Guessed[]> {
-  const prober = study.prober as Prober;
+  const { prober } = study;
   const under = [...fixture.parents.values()];
   const keys = parentKeys(study, fixture);
   const shared = guesses.filter(
@@ -132,10 +122,7 @@ export function fallbackKey(
   lists: readonly Seen[],
 ): Guessed | undefined {
   const call = fixture.create;
-  const takers = study
-    .takersOf(study.model.op(call))
-    .filter(({ strong }) => strong)
-    .map(({ parameter }) => parameter);
+  const takers = study.keys.strongTakersOf(study.model.op(call)).map(({ parameter }) => parameter);
   const isChosen = ({ source }: Guessed) => source.startsWith('parameters');
   const isAsked = (guess: Guessed) =>
     takers.some(

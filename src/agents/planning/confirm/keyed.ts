@@ -1,8 +1,7 @@
-import { saysItAdds, soundsLikeSetting } from '../../../contract/draft/claims.js';
+import { saysItAdds, soundsLikeSetting } from '../../../contract/draft/descriptions.js';
 import { gateOf } from '../../../contract/draft/parameters.js';
-import { markIn } from '../../../contract/draft/values.js';
 import { readName } from '../../../contract/draft/verbs.js';
-import type { Parameter } from '../../../contract/operations.js';
+import type { Operation, Parameter } from '../../../contract/operations.js';
 import type { Resource, Role } from '../../../contract/types.js';
 import { field, type Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
@@ -10,38 +9,35 @@ import { uniqueBy } from '../../../core/lists.js';
 import { folded, words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
 import { chosenBy } from '../model.js';
-import { isFree, isLicensed, maySwitch } from '../permissions.js';
-import type { Prober } from '../prober.js';
+import { isFree, isLicensed, maySwitch, seemsToRead } from '../permissions.js';
 import { hasWord } from '../scripts/expectations.js';
-import { ancestorsOf, type Fixture } from '../scripts/sketch.js';
-import { attempt, noteFailure } from './attempt.js';
+import { ancestorsOf, type Fixture, markedFields } from '../scripts/sketch.js';
+import { noteFailure, tryOn } from './attempt.js';
 import { isAbout, isSettable } from './creators.js';
-import { aimAtNewKey, draftEffect, isStateChange, peersIn, roleByEffect, settersIn } from './effects.js';
+import { aimAtNewKey, draftEffect, peersIn, roleByEffect, settersIn } from './effects.js';
+import { factsOf, isStateChange } from './facts.js';
 import { addMoves } from './fields.js';
 import { glance } from './glance.js';
-import { inherit } from './inherit.js';
+import { callOn } from './inherit.js';
+import { keyShaped, type Taker } from './key-owners.js';
 import { canTake, isUnrepeatable } from './keys.js';
-import { factsOf, recognises, sight } from './sightings.js';
-import { keyShaped, type Study } from './study.js';
+import { recognises, sight } from './sightings.js';
+import type { Study } from './study.js';
 
 /** The operations that may be given a record's key, each with the parameter for it. */
-export function takersFor(study: Study, fixture: Fixture) {
+export function takersFor(study: Study, fixture: Fixture): Taker[] {
   const { model } = study;
   const { resource } = fixture;
   const creator = model.op(fixture.create);
-  const key = study.prober?.filled(`\${${fixture.variable}}`) as string | number;
-  const isOwnName = ({ name }: Parameter) => study.keyNames.get(name)?.has(resource);
-  const all = resource.create.flatMap((call) => study.takersOf(model.op(call)));
+  const key = study.prober.keyOf(fixture);
+  const isOwnName = ({ name }: Parameter) => study.keys.names.get(name)?.has(resource);
+  const all = resource.create.flatMap((call) => study.keys.takersOf(model.op(call)));
   const takers = all.filter(({ op, parameter, strong }) => {
-    if (study.isSettled(op) || op === creator || study.waits(op) || !canTake(parameter, key)) return false;
-    if (
-      ['create', 'put', 'append', 'list', 'search'].includes(op.guess ?? '') &&
-      study.statedOf(op)?.role !== 'actions'
-    )
-      return false;
+    if (study.isSettled(op) || op === creator || study.keys.waits(op) || !canTake(parameter, key)) return false;
+    if (makesOrLists(op) && study.statedOf(op)?.role !== 'actions') return false;
     // Of the two records that a call names, it is about the one that it is named after.
     const isOfOther = keyShaped(op).some((each) => {
-      const owner = study.resourceOf(op, each);
+      const owner = study.keys.ownerOf(op, each);
       const [other] = (owner && !model.childrenOf(owner).includes(resource) && owner.create) || [];
       return (
         other &&
@@ -52,7 +48,7 @@ export function takersFor(study: Study, fixture: Fixture) {
       );
     });
     if (isOfOther) return false;
-    const known = study.resourceOf(op, parameter);
+    const known = study.keys.ownerOf(op, parameter);
     if (strong || (known && known !== resource)) return known === resource;
     if (isLicensed(op, model.permissions) || isUnrepeatable(key)) return true;
     // A small number is also the key of other things, so nothing may suggest that the tool is about one of those.
@@ -69,32 +65,27 @@ export function takersFor(study: Study, fixture: Fixture) {
     (a, b) =>
       Number(b.strong) - Number(a.strong) || Number(isOwnName(b.parameter) ?? 0) - Number(isOwnName(a.parameter) ?? 0),
   );
-  const order = ({ op }: (typeof takers)[number]) =>
-    isFree(op, model.permissions) || op.sounds === 'reads'
-      ? 0
-      : op.guess === 'delete'
-        ? 1
-        : op.guess === 'update'
-          ? 2
-          : 3;
+  const order = ({ op }: Taker) =>
+    seemsToRead(op, model.permissions) ? 0 : op.guess === 'delete' ? 1 : op.guess === 'update' ? 2 : 3;
   return uniqueBy(first, ({ op }) => op)
     .sort((a, b) => order(a) - order(b))
-    .map((taker) => ({ ...taker, strong: taker.strong || study.resourceOf(taker.op, taker.parameter) === resource }));
+    .map((taker) => ({ ...taker, strong: taker.strong || study.keys.ownerOf(taker.op, taker.parameter) === resource }));
 }
 
-export type Taker = ReturnType<typeof takersFor>[number];
+export const makesOrLists = ({ guess = 'act' }: Operation) =>
+  ['create', 'put', 'append', 'list', 'search'].includes(guess);
 
-/** Beside a reader, "Returns the target and counts a click" may only sound like one. */
-export const onlySoundsSo = ({ model }: Study, { op }: Taker, { resource }: Fixture) =>
-  !isFree(op, model.permissions) && !readName(words(op.name)).guess && resource.read.length > 0;
+/** Whether it is tried as a reader. Beside another, "Returns the target and counts a click" may only sound like one. */
+export const isReader = ({ model }: Study, { op }: Taker, { read }: Resource) =>
+  isFree(op, model.permissions) ||
+  (op.sounds === 'reads' && (readName(words(op.name)).guess !== undefined || read.length === 0));
 
 /** A further reader of a record. One that shows nothing of ours is kept only if words say whose key it takes. */
 export async function confirmReader(study: Study, taker: Taker, fixture: Fixture): Promise<undefined> {
-  const { model, script } = study;
+  const { model } = study;
   const { op, parameter, strong } = taker;
-  const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
-  const write = () => script.send(view, { on: fixture });
-  const trial = strong ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
+  const view = model.place(callOn(study, fixture, op, parameter), fixture.resource, 'read');
+  const trial = await tryOn(study, view, { on: fixture }, strong);
   const isShown = trial.kind === 'works' && recognises(study, trial.reply, fixture, trial.sketch);
   if (strong) noteFailure(study, view, trial);
   if (isShown || (strong && (trial.kind === 'works' || trial.kind === 'broken')))
@@ -107,8 +98,7 @@ export async function confirmReader(study: Study, taker: Taker, fixture: Fixture
  * laws will then ask why. It gives `child` for one that has added something of its own.
  */
 export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture): Promise<Role | 'child' | undefined> {
-  const { model, script } = study;
-  const prober = study.prober as Prober;
+  const { model, script, prober } = study;
   const { op, parameter, strong } = taker;
   const { resource } = fixture;
   // "remove_from_playlist" names a track too, which is no parent of the playlist.
@@ -117,18 +107,15 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const isDelete =
     op.guess === 'delete' &&
     isAbout(study, op, model.op(fixture.create)) &&
-    keyShaped(op).every((each) => isOwn(study.resourceOf(op, each))) &&
-    peersIn(op, study.callFor(op, parameter), fixture).length === 0;
-  const call = model.place(
-    inherit(study, study.callFor(op, parameter), fixture),
-    resource,
-    isDelete ? 'delete' : 'actions',
-  );
+    keyShaped(op).every((each) => isOwn(study.keys.ownerOf(op, each))) &&
+    peersIn(op, study.keys.callFor(op, parameter), fixture).length === 0;
+  const call = model.place(callOn(study, fixture, op, parameter), resource, isDelete ? 'delete' : 'actions');
   const before = await glance(study, fixture);
   const others = op.parameters.filter(
     (each) => each !== parameter && each.given === undefined && field(call.with, each.label) === undefined,
   );
-  const shown = [...factsOf(before?.record ?? null).values()];
+  const facts = factsOf(before?.record);
+  const shown = [...facts.values()];
   const [state, another] = others.filter(({ required }) => required);
   const isShown = (option: Json) =>
     shown.includes(option) || (typeof before?.record === 'string' && hasWord(before.record, asText(option)));
@@ -152,23 +139,20 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   draftEffect(study, call, others, fixture, before?.record);
   const texts = others.filter((each) => each.kind === 'text' && isSettable(each));
   const isShownFlag = (each: Parameter) =>
-    each.kind === 'flag' &&
-    isSettable(each) &&
-    [...factsOf(before?.record ?? null).keys()].some((where) => folded(where) === folded(each.name));
+    each.kind === 'flag' && isSettable(each) && [...facts.keys()].some((where) => folded(where) === folded(each.name));
   const probe =
     others.some(({ required }) => required) || op.guess === 'delete'
       ? undefined
       : (texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0] ?? others.find(isShownFlag));
-  const write = () => script.send(call, { on: fixture, fill: probe && [probe.label] });
-  let trial = strong ? await attempt(study, call, write) : await prober.run(write());
+  const how = { on: fixture, fill: probe && [probe.label] };
+  const write = () => script.send(call, how);
+  let trial = await tryOn(study, call, how, strong);
   const create = fixture.create;
   const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');
   const [peer] = chosenBy(create) ? peersIn(op, call, fixture) : [];
   // Of two texts, the first may have to be in the record. A second key may have to be one that is free.
   const was = { effect: call.effect, with: call.with, takes: call.takes };
-  const texted = [...fixture.fields].flatMap(([name, own]) =>
-    markIn(own.value) && name !== chosenBy(create) ? name : [],
-  );
+  const texted = markedFields(fixture).filter((name) => name !== chosenBy(create));
   const guesses = [
     ...(old && value ? texted : []).map(
       (name) => () =>
@@ -204,11 +188,8 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const gate = isDelete && after && isSame(before?.record ?? null, after.record, resource.volatile ?? []) && gateOf(op);
   if (gate && !call.with?.[gate.label]) {
     if (!maySwitch(op, gate, model.permissions)) {
-      noteFailure(study, call, {
-        kind: 'refused',
-        message: `nothing was deleted without ${gate.name}`,
-        internal: false,
-      });
+      const message = `nothing was deleted without ${gate.name}`;
+      noteFailure(study, call, { kind: 'refused', message, internal: false });
       return undefined;
     }
     call.with = { ...call.with, [gate.label]: true };
@@ -250,7 +231,7 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const role = shownRole === 'actions' && !study.statedOf(op) && (await sets()) ? 'update' : shownRole;
   if (role === undefined || role === 'child') return role;
   model.keep(call, resource, role);
-  study.noteKeyName(parameter, resource);
+  study.keys.noteName(parameter, resource);
   if (role === 'read') sight(study, call, trial.reply, fixture);
   return role;
 }

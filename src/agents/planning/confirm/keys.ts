@@ -1,11 +1,11 @@
 import { lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Json, JsonNode } from '../../../core/json.js';
-import { field, leavesOf, nodesOf } from '../../../core/json.js';
+import { type Json, type JsonNode, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { ROWS, rowsIn } from '../../../core/markdown/table.js';
 import { formatPath } from '../../../core/path.js';
+import { step } from '../../../core/pointer.js';
 import { escapeRegExp, folded } from '../../../core/text.js';
 import { HTTP_FACTS } from '../../../mcp/http/facts.js';
 import type { Reply } from '../../../mcp/reply.js';
@@ -70,16 +70,9 @@ export function keysIn(
 
 function inJson(response: Json, marker: string | undefined): KeyGuess[] {
   const nodes = nodesOf(response);
-  const at = (path: JsonNode['path']) =>
-    path.reduce<Json | undefined>(
-      (value, step) => (Array.isArray(value) ? value[Number(step)] : field(value, String(step))),
-      response,
-    );
+  const at = (path: JsonNode['path']) => path.reduce(step, response as Json | undefined);
   const holder = nodes.findLast(({ value }) => value === marker)?.path;
-  const record = holder?.slice(
-    0,
-    holder.findLastIndex((step) => typeof step === 'string'),
-  );
+  const record = holder && holderOf(holder);
   const last = holder?.findLastIndex((step, i) => typeof step === 'number' && i < (record?.length ?? 0)) ?? -1;
   const guesses = nodes.flatMap(({ path, value }): (KeyGuess & { rank: number })[] => {
     const isScalar =
@@ -98,25 +91,14 @@ function inJson(response: Json, marker: string | undefined): KeyGuess[] {
       last === path.length - 2 &&
       holder?.length === path.length &&
       /^\w+$/.test(String(holder.at(-1)));
+    const newest = path.map((step) => (typeof step === 'number' ? -1 : step));
     const source = isPicked
       ? `${formatPath('response', path.slice(0, last))}[${holder.at(-1)}=$marker]${formatPath('x', [name]).slice(1)}`
-      : formatPath(
-          'response',
-          path.map((step) => (typeof step === 'number' ? -1 : step)),
-        );
+      : formatPath('response', newest);
     const isLikely = NAMED_AS_KEY.test(name) || new RegExp(`^${UUID}$`).test(String(value));
-    return [
-      {
-        source,
-        value: value as string | number,
-        name,
-        isLikely,
-        rank:
-          Number(isBeside) * 2 +
-          Number(/^_?id$/i.test(name)) +
-          (marker === undefined ? Number(path.some((step) => typeof step === 'number')) * 2 : 0),
-      },
-    ];
+    const isAppended = marker === undefined && newest.includes(-1);
+    const rank = Number(isBeside) * 2 + Number(/^_?id$/i.test(name)) + Number(isAppended) * 2;
+    return [{ source, value: value as string | number, name, isLikely, rank }];
   });
   const inTexts = nodes.flatMap(({ value }) =>
     typeof value === 'string' && / /.test(value) && !guesses.some(({ isLikely }) => isLikely)
@@ -124,6 +106,12 @@ function inJson(response: Json, marker: string | undefined): KeyGuess[] {
       : [],
   );
   return [...guesses.sort((a, b) => b.rank - a.rank), ...inTexts];
+}
+
+/** The path of the object that has a value in one of its fields, alone or in a list. */
+export function holderOf(path: JsonNode['path']): JsonNode['path'] {
+  const end = path.findLastIndex((key) => typeof key === 'string');
+  return path.slice(0, end);
 }
 
 /** In a table, a key stands in a column that is headed as one. */

@@ -1,9 +1,9 @@
 import { chosenPathOf, isPlace, mayBeKey } from '../../../contract/draft/leads.js';
 import { filtersOf, isPageCount, isTotal, pagingOf, sortsBy } from '../../../contract/draft/lists.js';
-import { daysFrom, markIn } from '../../../contract/draft/values.js';
-import { type Filter, lastName, literal, stateFieldOf, writeFilter } from '../../../contract/notation.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
-import { type Call, operationOf, type Resource } from '../../../contract/types.js';
+import { daysFrom } from '../../../contract/draft/values.js';
+import { type Filter, lastName, literal, startOf, stateFieldOf, writeFilter } from '../../../contract/notation.js';
+import { isBound, isOpen, type Operation, type Parameter, requiredOf } from '../../../contract/operations.js';
+import { type Call, createOf, operationOf, type Paging, type Resource } from '../../../contract/types.js';
 import { compact, field, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
@@ -13,12 +13,11 @@ import type { Reply } from '../../../mcp/reply.js';
 import { readRecords } from '../../../run/guard/listing.js';
 import { chosenBy } from '../model.js';
 import { isLicensed, maySwitch } from '../permissions.js';
-import type { Prober } from '../prober.js';
 import { listIn, presence } from '../scripts/expectations.js';
 import type { How } from '../scripts/how.js';
-import { ancestorsOf, type Fixture, labelOf } from '../scripts/sketch.js';
-import { plainListOf, readerOfParent } from './creators.js';
-import { inherit } from './inherit.js';
+import { ancestorsOf, type Fixture, labelOf, markedFields } from '../scripts/sketch.js';
+import { likelyListOf, readerOfParent } from './creators.js';
+import { callOn } from './inherit.js';
 import type { Study } from './study.js';
 
 const MOST_BLIND = 8;
@@ -29,9 +28,9 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
   const create = fixture.create;
   const creator = model.op(create);
   const parents = ancestorsOf(fixture).map(({ resource }) => resource);
-  const plain = plainListOf(study, creator);
+  const plain = likelyListOf(study, creator);
   const isElsewhere = (op: Operation) =>
-    study.leads
+    study.keys.leads
       .about(op)
       .some(
         (other) => other.guess && other.noun !== creator.noun && !parents.includes(study.made.get(other) as Resource),
@@ -41,26 +40,19 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
   const listers = study.listersOf(creator);
   const near = listers.filter((op) => op.noun === creator.noun);
   const ops = [...near, ...listers.filter((op) => !near.includes(op) && !isElsewhere(op)).slice(0, MOST_BLIND)];
-  const others = [...fixture.fields]
-    .filter(([name, { value }]) => name !== labelOf(fixture)?.field && markIn(value))
-    .map(([name]) => name)
+  const others = markedFields(fixture)
+    .filter((name) => name !== labelOf(fixture)?.field)
     .slice(0, 2);
   const own = ops.flatMap((op) => {
-    const base = inherit(study, study.callFor(op), fixture);
+    const base = callOn(study, fixture, op);
     withFolder(study, base, create);
     // A list that may not be called as it is may still be asked about a record of ours.
     for (const parameter of isLicensed(op, model.permissions) || op === plain ? [] : op.parameters) {
-      const parent = parameter.sense === 'key' && study.resourceOf(op, parameter);
+      const parent = parameter.sense === 'key' && study.keys.ownerOf(op, parameter);
       if (parent && parents.includes(parent)) base.with = { ...base.with, [parameter.label]: `$${parent.name}` };
     }
     const paging = pagingOf(op);
-    const unbound = op.parameters.filter(
-      (parameter) =>
-        parameter.required &&
-        parameter.given === undefined &&
-        mayBeKey(parameter) &&
-        field({ ...base.with, ...base.takes }, parameter.label) === undefined,
-    );
+    const unbound = requiredOf(op).filter((parameter) => mayBeKey(parameter) && isOpen(base, parameter));
     const query =
       op.parameters.find(({ sense }) => sense === 'query') ??
       op.parameters.find(
@@ -69,10 +61,7 @@ export function listCandidates(study: Study, fixture: Fixture): Call[] {
           /^(te[xsk]s?t[eo]?|phrase|words?|contains|needle)$/.test(name) &&
           !fixture.fields.has(name),
       ) ??
-      op.parameters.find(
-        ({ kind, required, label }) =>
-          kind === 'text' && required && field({ ...base.with, ...base.takes }, label) === undefined,
-      );
+      requiredOf(op).find((parameter) => parameter.kind === 'text' && !isBound(base, parameter));
     const isUnderOurs = model.parentsOf(base).length > 0;
     if (
       model.parentsOf(base).some(([, parent]) => !parents.includes(parent)) ||
@@ -119,82 +108,69 @@ export async function confirmList(
   fields: ReadonlyMap<string, Parameter>,
   on?: Fixture,
 ): Promise<void> {
-  const { model, script } = study;
-  const prober = study.prober as Prober;
+  const { model, script, prober } = study;
   const op = model.op(list);
   const resource = model.placeOf(list)?.resource;
-  const isOpen = ({ label }: Parameter) =>
-    field({ ...list.with, ...list.takes }, label) === undefined && label !== list.query;
-  const open = {
-    ...op,
-    parameters: op.parameters.filter((parameter) => isOpen(parameter) && parameter.given === undefined),
+  const open = op.parameters.filter((parameter) => isOpen(list, parameter) && parameter.label !== list.query);
+  /** Whether the list shows the record when it is asked so. A refusal says nothing. */
+  const shows = async (values: How['values']) => {
+    const reply = on && (await study.ask(list, { on, values }));
+    return reply && prober.confirms(presence(script, list, on), reply);
   };
-  if (list.query && on) {
-    // A search for whole words cannot be asked for all the records of a run.
-    const all = await prober.reply(script.send(list, { on, values: { [list.query]: '${RUN_ID}' } }));
-    if (!all || !prober.confirms(presence(script, list, on), all)) return void delete list.paging;
-  }
+  // A search for whole words cannot be asked for all the records of a run.
+  if (list.query && on && !(await shows({ [list.query]: '${RUN_ID}' }))) return void delete list.paging;
   const filters: Filter[] = [];
-  for (const filter of filtersOf(open, fields)) {
+  const isFree = ({ label }: Parameter) => !filters.some(({ parameter }) => parameter === label);
+  for (const filter of filtersOf({ ...op, parameters: open }, fields)) {
     // A filter that is not named for its field is a guess, until it has selected the record.
     const value = filter.parameter === 'prefix' ? on?.fields.get(filter.field)?.value : undefined;
-    const reply = value && (await prober.reply(script.send(list, { on, values: { [filter.parameter]: value } })));
-    if (!on || !value || (reply && prober.confirms(presence(script, list, on), reply))) filters.push(filter);
+    if (!value || (await shows({ [filter.parameter]: value }))) filters.push(filter);
   }
-  if (on)
-    filters.push(
-      ...(await rangesOf(
-        study,
-        list,
-        on,
-        open.parameters.filter(({ label }) => !filters.some(({ parameter }) => parameter === label)),
-      )),
-    );
+  if (on) filters.push(...(await rangesOf(on, open.filter(isFree), shows)));
   const parents = resource?.create[0] ? model.parentsOf(resource.create[0]) : [];
-  for (const parameter of open.parameters.filter((each) => mayBeKey(each) && !each.required)) {
+  for (const parameter of open.filter((each) => mayBeKey(each) && !each.required)) {
     const parent = parents.find(
-      ([label, each]) => each === study.resourceOf(op, parameter) || lastName(label) === parameter.name,
+      ([label, each]) => each === study.keys.ownerOf(op, parameter) || lastName(label) === parameter.name,
     );
     if (parent) filters.push({ parameter: parameter.label, how: 'is', field: `$${parent[1].name}` });
   }
-  const state = open.parameters.find(
-    ({ kind, item, sense }) =>
-      kind === 'choice' && (sense === 'state' || item.enum?.includes(asText(resource?.states?.start ?? ''))),
-  );
-  if (state && resource?.states && !filters.some(({ parameter }) => parameter === state.label))
-    filters.push({ parameter: state.label, how: 'is', field: stateFieldOf(resource) });
-  const flag = open.parameters.find(({ kind, name }) => kind === 'flag' && name === resource?.states?.field);
-  if (flag && !filters.some(({ parameter }) => parameter === flag.label))
-    filters.push({ parameter: flag.label, how: 'is', field: flag.name });
-  if (filters.length > 0) list.filters = uniqueBy(filters, ({ parameter }) => parameter).map(writeFilter);
-  const by = open.parameters.find(
-    (each) => !filters.some(({ parameter }) => parameter === each.label) && sortsBy(each, [...fields.keys()]),
-  );
-  const order = open.parameters.find(({ sense }) => sense === 'order');
-  if (by && maySwitch(op, by, model.permissions)) list.sort = compact({ by: by.label, order: order?.label });
-
-  const paging = pagingOf({
-    ...open,
-    parameters: open.parameters.filter(({ label }) => !filters.some(({ parameter }) => parameter === label)),
-  });
-  if (!paging.size) {
-    // With no pages, a total is the length of the list, and follows its filters.
-    const whole =
-      on && listIn(list) && filters.length > 0 && !list.query && (await prober.reply(script.send(list, { on })));
-    const total =
-      whole &&
-      outerOf(whole).find(
-        ({ name, at }) =>
-          (isTotal(name) || name === 'count') &&
-          prober.confirms(`${at} equals the count of ${listIn(list)?.list}`, whole),
-      )?.at;
-    if (paging.offset || total) list.paging = paging.offset ? paging : { total: total || undefined };
-    return;
+  if (resource?.states) {
+    const isState = ({ kind, item, sense }: Parameter) =>
+      kind === 'choice' && (sense === 'state' || item.enum?.includes(startOf(resource)));
+    const flag = open.find(({ kind, name }) => kind === 'flag' && name === stateFieldOf(resource));
+    for (const state of [open.find(isState), flag])
+      if (state) filters.push({ parameter: state.label, how: 'is', field: stateFieldOf(resource) });
   }
+  if (filters.length > 0) list.filters = uniqueBy(filters, ({ parameter }) => parameter).map(writeFilter);
+  const rest = open.filter(isFree);
+  const by = rest.find((each) => sortsBy(each, [...fields.keys()]));
+  const order = open.find(({ sense }) => sense === 'order');
+  if (by && maySwitch(op, by, model.permissions)) list.sort = compact({ by: by.label, order: order?.label });
+  const paging = pagingOf({ ...op, parameters: rest });
+  if (paging.size) return confirmPaging(study, list, { ...paging, size: paging.size }, rest, on);
+  // With no pages, a total is the length of the list, and follows its filters.
+  const entries = listIn(list)?.list;
+  const whole = on && entries && filters.length > 0 && !list.query && (await study.ask(list, { on }));
+  const counts = ({ name, at }: { name: string; at: string }) =>
+    whole && (isTotal(name) || name === 'count') && prober.confirms(`${at} equals the count of ${entries}`, whole);
+  const total = whole ? outerOf(whole).find(counts)?.at : undefined;
+  if (paging.offset || total) list.paging = paging.offset ? paging : { total };
+}
+
+/** Sees whether a size cuts the list, and what then leads to the next page. `open` are the parameters that may. */
+async function confirmPaging(
+  study: Study,
+  list: Call,
+  paging: Paging & { size: string },
+  open: Parameter[],
+  on?: Fixture,
+): Promise<void> {
+  const { model, prober } = study;
+  const resource = model.placeOf(list)?.resource;
   const plain = { ...list, query: undefined, paging };
   if (resource) model.place(plain, resource, 'list');
   const look = (values: How['values']) =>
-    prober.reply(script.send(plain, { on, values: { ...values, ...(list.query && { [list.query]: '${RUN_ID}' }) } }));
+    study.ask(plain, { on, values: { ...values, ...(list.query && { [list.query]: '${RUN_ID}' }) } });
   const [whole, first] = [await look({}), await look({ [paging.size]: 1 })];
   if (!whole || !first) return;
   const isNamed = model.parameter(list, paging.size)?.sense === 'size';
@@ -211,17 +187,13 @@ export async function confirmList(
   const next =
     given ?? (paging.cursor ? news.find(({ name, value }) => value === null && /cursor|token/i.test(name)) : undefined);
   const cursor =
-    paging.cursor ??
-    open.parameters.find(
-      ({ kind, required, sense, label }) =>
-        kind === 'text' && !required && !sense && !filters.some(({ parameter }) => parameter === label),
-    )?.label;
+    paging.cursor ?? open.find(({ kind, required, sense }) => kind === 'text' && !required && !sense)?.label;
   const works = next && cursor && (paging.cursor || (await look({ [paging.size]: 1, [cursor]: literal(next.value) })));
   const link = !works && first.http?.next;
   const isLinked = link && (await look({ [NEXT_LINK]: literal(link) }));
   const total = news.find(({ name, value }) => typeof value === 'number' && isTotal(name))?.at;
   const form = /^\/\\b\((.+)\)\/m$/.exec(resource?.create[0]?.id ?? '')?.[1];
-  const key = on && asText(prober.filled(`\${${on.variable}}`));
+  const key = on && asText(prober.keyOf(on));
   const hashed =
     key &&
     /^\d+$/.test(key) &&
@@ -247,19 +219,39 @@ const outerOf = ({ response }: Reply) =>
     .map(({ path, value }) => ({ at: formatPath('response', path), name: String(path.at(-1)), value }));
 
 /** A date that no word explains bounds a range if the record shows for an earlier day and not for a later, or the reverse. */
-async function rangesOf({ prober, script }: Study, list: Call, on: Fixture, open: Parameter[]): Promise<Filter[]> {
+async function rangesOf(
+  on: Fixture,
+  open: Parameter[],
+  shows: (values: How['values']) => Promise<boolean | undefined>,
+): Promise<Filter[]> {
   const [[name, day] = []] = [...on.fields].filter(([, { value }]) => /^\d{4}-\d\d-\d\d$/.test(asText(value)));
   const filters: Filter[] = [];
   for (const { label } of name ? open.filter(({ format, required }) => format === 'date' && !required) : []) {
-    const showsFor = async (days: number) => {
-      const reply = await prober?.reply(
-        script.send(list, { on, values: { [label]: daysFrom(asText(day?.value ?? ''), days) } }),
-      );
-      return reply && prober?.confirms(presence(script, list, on), reply);
-    };
+    const showsFor = (days: number) => shows({ [label]: daysFrom(asText(day?.value ?? ''), days) });
     const [early, late] = [await showsFor(-2), await showsFor(2)];
     if (name && early !== undefined && late === !early)
       filters.push({ parameter: label, how: early ? 'from' : 'until', field: name });
   }
   return filters;
+}
+
+export async function confirmLists(study: Study, resource: Resource): Promise<void> {
+  const { model, script, prober } = study;
+  // The list of a parent may show its children too, but it filters and pages by the parents.
+  const ofParents = model.parentsOf(createOf(resource)).flatMap(([, { list }]) => list);
+  const isOfParent = ({ tool }: Call) => ofParents.some((each) => each.tool === tool && !each.action);
+  for (const list of resource.list.filter(isOfParent)) delete list.paging;
+  const lists = resource.list.filter(
+    (list) =>
+      !model.isBroken(list) &&
+      !isOfParent(list) &&
+      model.op(list).parameters.some(({ label }) => label !== list.query && field(list.with, label) === undefined),
+  );
+  if (lists.length === 0) return;
+  const isPaged = lists.some((list) => pagingOf(model.op(list)).size);
+  const on = script.record(resource);
+  const second = isPaged && !model.stuck.has(resource) ? [script.record(resource, {}, 1)] : [];
+  for (const { keyed } of [on, ...second]) await prober.run(keyed);
+  for (const list of lists) await confirmList(study, list, model.fieldsOf(resource), on);
+  await prober.tidy();
 }

@@ -1,14 +1,13 @@
-import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
+import { isAimed, isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
 import { feedsFor, type Repair, rootsIn } from '../../../contract/draft/repairs.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
+import { isOpen, type Operation, requiredOf } from '../../../contract/operations.js';
 import { type Call, nameOf, operationOf } from '../../../contract/types.js';
 import { field, isObject, nodesOf } from '../../../core/json.js';
 import { formatPath } from '../../../core/path.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { readRecords } from '../../../run/guard/listing.js';
 import { fits } from '../../../schema/fits.js';
-import { isFree, isLicensed } from '../permissions.js';
-import type { Prober } from '../prober.js';
+import { isLicensed, seemsToRead } from '../permissions.js';
 import { attempt, noteFailure } from './attempt.js';
 import { confirmList } from './lists.js';
 import type { Study } from './study.js';
@@ -18,11 +17,11 @@ export async function gatherOffers(study: Study): Promise<void> {
   const { model, script } = study;
   const isPlain = (op: Operation) =>
     isLicensed(op, model.permissions) &&
-    (op.sounds === 'reads' || isFree(op, model.permissions)) &&
+    seemsToRead(op, model.permissions) &&
     !op.parameters.some(({ required, given }) => required && given === undefined);
   for (const op of study.open.filter((each) => isPlain(each) && (each.action === undefined || each.guess === 'list'))) {
-    const call = study.callFor(op);
-    const trial = await (study.prober as Prober).run(script.send(call));
+    const call = study.keys.callFor(op);
+    const trial = await study.prober.run(script.send(call));
     if (trial.kind === 'works') study.offers.push({ op, reply: trial.reply });
     if (trial.kind === 'broken') noteFailure(study, call, trial);
     if (trial.kind === 'works' || trial.kind === 'broken') model.calls.push(call);
@@ -32,12 +31,11 @@ export async function gatherOffers(study: Study): Promise<void> {
 /** The operations that belong to no resource. Those that may write come last, since they may change anything. */
 export async function confirmLoose(study: Study): Promise<void> {
   const { model } = study;
-  const placed = new Set(model.resourceCalls.map(operationOf));
-  const needed = new Set(model.resourceCalls.flatMap(({ takes = {} }) => Object.values(takes).map(({ from }) => from)));
+  const calls = model.resourceCalls;
+  const placed = new Set(calls.map(operationOf));
+  const needed = new Set(calls.flatMap(({ takes = {} }) => Object.values(takes).map(({ from }) => from)));
   model.calls = model.calls.filter((call) => !placed.has(operationOf(call)) || needed.has(nameOf(call)));
-  const reads = (op: Operation) => op.sounds === 'reads' || isFree(op, model.permissions);
-  const isAimed = (op: Operation) =>
-    op.parameters.some((parameter) => parameter.given !== undefined && mayBeKey(parameter));
+  const reads = (op: Operation) => seemsToRead(op, model.permissions);
   const rest = study.open.filter(
     (op) => !placed.has(op.name) && !study.refused.has(op) && (isLicensed(op, model.permissions) || isAimed(op)),
   );
@@ -47,7 +45,7 @@ export async function confirmLoose(study: Study): Promise<void> {
     if (offer && known) await noteReader(study, known, offer.reply);
     else if (known || (model.standings.get(op.name)?.kind === 'blocked' && mayCreate(op) && op.guess)) continue;
     // What the user has pointed a delete at can be deleted only once.
-    else if ((op.guess === 'delete' && isAimed(op)) || isPlainWipe(op)) assumeCall(study, study.callFor(op));
+    else if ((op.guess === 'delete' && isAimed(op)) || isPlainWipe(op)) model.assume(study.keys.callFor(op));
     else await confirmCall(study, op, reads(op));
   }
 }
@@ -56,44 +54,29 @@ const isPlainWipe = ({ guess, parameters }: Operation) =>
   guess === 'wipe' &&
   !parameters.some((parameter) => parameter.required && parameter.given === undefined && mayBeKey(parameter));
 
-function assumeCall({ model }: Study, call: Call): void {
-  model.calls.push(call);
-  model.standings.set(operationOf(call), { kind: 'assumed' });
-}
-
-export async function confirmCall(
-  study: Study,
-  op: Operation,
-  reads: boolean,
-  call = study.callFor(op),
-): Promise<void> {
+async function confirmCall(study: Study, op: Operation, reads: boolean): Promise<void> {
   const { model, script } = study;
-  const isOpen = ({ required, given, label }: Parameter) =>
-    required && given === undefined && field({ ...call.with, ...call.takes }, label) === undefined;
+  const call = study.keys.callFor(op);
   const offers = study.offers.filter((offer) => offer.op !== op);
   const here: Repair[] = [];
   // Only a reader is pointed at what was there before.
-  const feeds = op.parameters
-    .filter((parameter) => isOpen(parameter) && mayBeKey(parameter) && reads)
+  const feeds = requiredOf(op)
+    .filter((parameter) => isOpen(call, parameter) && mayBeKey(parameter) && reads)
     .flatMap((parameter) => {
       const [root] = isPlace(parameter) ? rootsIn(offers) : [];
       if (!root && isPlace(parameter)) here.push({ with: { [parameter.label]: '.' } });
       return root ? [{ takes: { [parameter.label]: root } }] : feedsFor(parameter, offers, op.noun).slice(0, 1);
     });
-  const first =
-    feeds.length > 0
-      ? [{ takes: Object.assign({}, ...feeds.map(({ takes }) => takes)) }, {}]
-      : here.length > 0
-        ? [{}, ...here]
-        : [];
+  const takes = Object.assign({}, ...feeds.map((feed) => feed.takes));
+  const first = feeds.length > 0 ? [{ takes }, {}] : here.length > 0 ? [{}, ...here] : [];
   const trial = await attempt(study, call, () => script.send(call), first);
   noteFailure(study, call, trial);
   if (trial.kind === 'works' || trial.kind === 'broken') model.calls.push(call);
-  if (trial.kind === 'works') model.standings.set(op.name, { kind: 'works' });
-  if (trial.kind === 'works' && reads) {
-    study.offers.push({ op, reply: trial.reply });
-    await noteReader(study, call, trial.reply);
-  }
+  if (trial.kind !== 'works') return;
+  model.standings.set(op.name, { kind: 'works' });
+  if (!reads) return;
+  study.offers.push({ op, reply: trial.reply });
+  await noteReader(study, call, trial.reply);
 }
 
 /** A list of records that we did not make can still be paged, and filtered by what its entries show. */

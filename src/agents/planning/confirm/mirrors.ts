@@ -5,10 +5,9 @@ import type { Json } from '../../../core/json.js';
 import { folded } from '../../../core/text.js';
 import { looksLikeKey } from '../model.js';
 import type { Fixture } from '../scripts/sketch.js';
-import { isStateLike } from './effects.js';
+import { factsOf, isStateLike } from './facts.js';
 import { glance } from './glance.js';
 import { isUnrepeatable } from './keys.js';
-import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 /** Learns from a new record where it names its parents, and which of its lists repeat what the server works out. */
 export async function noteMirrors(study: Study, fixture: Fixture, record: Json): Promise<void> {
@@ -17,12 +16,11 @@ export async function noteMirrors(study: Study, fixture: Fixture, record: Json):
   const closest = model.closeUpOf(resource);
   if (!closest?.at) return;
   const facts = [...factsOf(record)].filter(([where]) => /^[\w.]+$/.test(where));
-  const references = [...fixture.parents].flatMap(([label, { variable }]) => {
-    const key = prober?.filled(`\${${variable}}`);
-    return facts.flatMap(([where, value]) =>
-      value === key && folded(where) === folded(label) ? [[label, where] as const] : [],
-    );
-  });
+  const references = [...fixture.parents].flatMap(([label, parent]) =>
+    facts.flatMap(([where, value]) =>
+      value === prober.keyOf(parent) && folded(where) === folded(label) ? [[label, where] as const] : [],
+    ),
+  );
   model.references.set(resource, new Map(references));
   const asked = resource.update
     .flatMap((call) => model.op(call).parameters)
@@ -30,13 +28,15 @@ export async function noteMirrors(study: Study, fixture: Fixture, record: Json):
   const [revision] = facts.find(([where]) => asked.some(({ name }) => folded(name).endsWith(folded(where)))) ?? [];
   if (revision) model.revisions.set(resource, revision);
   for (const list of model.viewsOf(resource).filter((view) => view !== closest && view.at && !view.query)) {
-    const shown = factsOf((await glance(study, fixture, list))?.record ?? null);
+    const shown = factsOf((await glance(study, fixture, list))?.record);
+    const isSame = (where: string, value: Json) =>
+      shown.get(where) === value && (typeof value === 'number' || isStateLike(value));
     const same = facts.filter(
-      ([where, value]) => shown.get(where) === value && (typeof value === 'number' || isStateLike(value)),
+      ([where, value]) => isSame(where, value) && !resource.volatile?.includes(lastName(where)),
     );
     model.mirrors.set(
       list,
-      same.map(([where]) => where).filter((where) => !resource.volatile?.includes(lastName(where))),
+      same.map(([where]) => where),
     );
   }
 }
@@ -50,18 +50,16 @@ export async function noteLinks(study: Study, call: Call, fixture: Fixture): Pro
   if (model.links.has(call)) return;
   model.links.set(call, []);
   if (await namesPeer(study, call, fixture)) model.peerLinks.add(call);
-  for (const [holder, named] of others.flatMap(
-    (other) =>
-      [
-        [fixture, other],
-        [other, fixture],
-      ] as const,
-  )) {
-    const key = prober?.filled(`\${${named.variable}}`);
-    const isKey = (where: string) => isUnrepeatable(key ?? null) || folded(where).includes(folded(named.resource.name));
+  const sides = (other: Fixture) => [
+    { holder: fixture, named: other },
+    { holder: other, named: fixture },
+  ];
+  for (const { holder, named } of others.flatMap(sides)) {
+    const key = prober.keyOf(named);
+    const isKey = (where: string) => isUnrepeatable(key) || folded(where).includes(folded(named.resource.name));
     const record = model.closeUpOf(holder.resource)?.at && (await glance(study, holder))?.record;
     const [where] =
-      [...factsOf(record ?? null)].find(([own, value]) => value === key && /^[\w.]+$/.test(own) && isKey(own)) ?? [];
+      [...factsOf(record)].find(([own, value]) => value === key && /^[\w.]+$/.test(own) && isKey(own)) ?? [];
     if (where) model.links.get(call)?.push({ holder: holder.resource, where, of: named.resource });
   }
 }
@@ -70,12 +68,12 @@ export async function noteLinks(study: Study, call: Call, fixture: Fixture): Pro
 async function namesPeer(study: Study, call: Call, fixture: Fixture): Promise<boolean> {
   const { model, prober } = study;
   const peer = fixture.linked.get(fixture.resource);
-  const key = peer && prober?.filled(`\${${peer.variable}}`);
+  const key = peer && prober.keyOf(peer);
   if (!key || !isUnrepeatable(key) || call.effect || !model.closeUpOf(fixture.resource)?.key) return false;
   const takesPeer = model
     .parentsOf(call)
     .some(
       ([label, owner]) => owner === fixture.resource && looksLikeKey(model.parameter(call, label) as Parameter, owner),
     );
-  return takesPeer && (await glance(study, fixture))?.reply.text.includes(key) === true;
+  return takesPeer && (await glance(study, fixture))?.reply.text.includes(`${key}`) === true;
 }

@@ -1,6 +1,7 @@
 import { soundsLikeMove, soundsOpposite, soundsUndoing } from '../../../contract/draft/names.js';
-import { placeIn, readSetter } from '../../../contract/notation.js';
-import { type Call, callsOf, nameOf, operationOf, type Resource } from '../../../contract/types.js';
+import { placeIn, setsWithout } from '../../../contract/notation.js';
+import { requiredOf } from '../../../contract/operations.js';
+import { type Call, callsOf, nameOf, type Resource } from '../../../contract/types.js';
 import { compact, field, isObject, type Json, type JsonNode, leavesOf, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { formatPath } from '../../../core/path.js';
@@ -9,9 +10,7 @@ import type { Reply } from '../../../mcp/reply.js';
 import type { Model } from '../model.js';
 import { type Change, stateNames } from '../scripts/changes.js';
 import { under } from '../scripts/expectations.js';
-import { isStateLike } from './effects.js';
-import { numbersOf } from './numbers.js';
-import { factsOf } from './sightings.js';
+import { factsOf, isStateLike, numbersOf } from './facts.js';
 import type { Study } from './study.js';
 import { openAmountIn } from './totals.js';
 /** An effect is owed when it has been seen, when the call's own reply shows it, or when the call is named for a move. */
@@ -98,33 +97,17 @@ export function settlements(
 ): Change[] {
   const view = model.closeUpOf(resource);
   const place = model.placeOf(call);
-  const [amount, other] = model
-    .op(call)
-    .parameters.filter(
-      ({ kind, required, label }) => kind === 'number' && required && label !== call.key && !call.with?.[label],
-    );
+  const [amount, other] = requiredOf(model.op(call)).filter(
+    ({ kind, label }) => kind === 'number' && label !== call.key && !call.with?.[label],
+  );
   const name = `${nameOf(call)}${IN_FULL}`;
   const isNew = !call.name && !model.named(name, resource) && !known.some((change) => change.name === name);
   const where = openAmountIn(record);
-  if (
-    !amount ||
-    other ||
-    !isNew ||
-    !where ||
-    !view?.key ||
-    !view.at ||
-    !place ||
-    (place.role !== 'actions' && place.role !== 'create') ||
-    model.standings.get(operationOf(call))?.kind !== 'works'
-  )
-    return [];
-  const sets = call.sets?.filter((setter) => readSetter(setter).parameter !== amount.label);
-  const variant = compact({
-    ...call,
-    name,
-    sets,
-    takes: { ...call.takes, [amount.label]: { from: nameOf(view), at: under(view.at, where) } },
-  });
+  if (!amount || other || !isNew || !where || !view?.key || !view.at) return [];
+  if (place?.role !== 'actions' && place?.role !== 'create') return [];
+  if (!model.works(call)) return [];
+  const takes = { ...call.takes, [amount.label]: { from: nameOf(view), at: under(view.at, where) } };
+  const variant = compact({ ...call, name, sets: setsWithout(call, [amount]), takes });
   model.keep(variant, place.resource, place.role);
   return [{ call: variant, name, child }];
 }

@@ -1,13 +1,9 @@
 import { readSetter } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
-import { operationOf } from '../../../contract/types.js';
-import { groupBy } from '../../../core/lists.js';
+import { type Call, operationOf } from '../../../contract/types.js';
 import { Compiler } from '../compile.js';
 import { workingCall } from '../laws/working-call.js';
 import type { Model } from '../model.js';
-import type { Prober } from '../prober.js';
-import type { Sketch } from '../scripts/sketch.js';
 import { noteFailure } from './attempt.js';
 import type { Study } from './study.js';
 /**
@@ -15,27 +11,18 @@ import type { Study } from './study.js';
  * rule of the business could decline is made once as a run will make it. What is declined gets no test that could fail.
  */
 export async function rehearse(study: Study): Promise<void> {
-  const { model } = study;
-  const prober = study.prober as Prober;
+  const { model, prober } = study;
   const sections = new Compiler(model, 'quick', study.script.draw().seed, 'R')
     .compile([workingCall])
     .sections([], () => {});
-  const scenarios = groupBy(
-    sections.flatMap(({ sketches }) => sketches),
-    ({ scenario }) => scenario,
-  );
-  for (const own of [...scenarios].flatMap(([name, sketches]) => (name ? [sketches] : []))) {
-    const last = own.at(-1) as Sketch;
+  const lasts = new Map(sections.flatMap(({ sketches }) => sketches).map((sketch) => [sketch.scenario, sketch]));
+  lasts.delete(undefined);
+  for (const last of lasts.values()) {
     const call = last.call as Call;
     const { resource, role } = model.placeOf(call) ?? {};
     if (!resource || !role || call === resource.create[0] || role === 'read' || role === 'list') continue;
-    if (
-      model.isBroken(call) ||
-      model.stuck.has(resource) ||
-      (role !== 'actions' && isSurelyValid(model, call)) ||
-      prober.guard.writes.halt
-    )
-      continue;
+    if (model.isBroken(call) || model.stuck.has(resource) || prober.guard.writes.halt) continue;
+    if (role !== 'actions' && isSurelyValid(model, call)) continue;
     const trial = await prober.run(last);
     if (trial.kind !== 'refused') continue;
     // An update can do without the fields that have to agree with each other.

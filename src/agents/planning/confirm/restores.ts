@@ -14,10 +14,10 @@ export async function confirmRestores(study: Study, resource: Resource): Promise
       continue;
     const on = script.make(resource, { fill: 'plain' });
     const write = script.restore(call, on, script.send(remove, { on }));
-    if ((await prober?.run(write))?.kind !== 'works') continue;
+    if (!(await prober.reply(write))) continue;
     refused.delete(op);
     model.calls.push(Object.assign(call, { undoes: nameOf(remove) }));
     model.standings.set(op.name, { kind: 'works' });
   }
-  await prober?.tidy();
+  await prober.tidy();
 }

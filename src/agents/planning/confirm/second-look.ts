@@ -3,8 +3,9 @@ import type { Operation, Parameter } from '../../../contract/operations.js';
 import { createOf, type Resource } from '../../../contract/types.js';
 import { words } from '../../../core/text.js';
 import { chosenBy } from '../model.js';
+import { keyShaped } from './key-owners.js';
 import { canTake, isUnrepeatable } from './keys.js';
-import { keyShaped, type Study } from './study.js';
+import type { Study } from './study.js';
 
 /** `sheetIds` and `Sheet` name the same thing. A bare `id` names nothing. */
 const subjectOf = (name: string) =>
@@ -17,10 +18,10 @@ const subjectOf = (name: string) =>
  * that calls have since shown to go by the names of its parameters.
  */
 export function rebindKeys(study: Study): void {
-  const { model, keyNames, called } = study;
+  const { model, keys } = study;
   const names = [
-    ...[...keyNames].flatMap(([name, resources]) => [...resources].map((resource) => ({ name, resource }))),
-    ...[...called].map(([resource, name]) => ({ name, resource })),
+    ...[...keys.names].flatMap(([name, resources]) => [...resources].map((resource) => ({ name, resource }))),
+    ...[...keys.called].map(([resource, name]) => ({ name, resource })),
   ].filter(({ resource }) => model.resources.get(resource.name) === resource && resource.create[0]?.id);
   // A small number is also the key of other things, so its name has to say whose it is.
   const isTelling = (resource: Resource, op: Operation, parameter: Parameter) => {
@@ -31,14 +32,14 @@ export function rebindKeys(study: Study): void {
     return canTake(parameter, example) && (isChosen ? !isBare && !mayCreate(op) : !isBare || isUnrepeatable(example));
   };
   const isOpen = (op: Operation) =>
-    !model.standings.has(op.name) && !op.tool.http && !study.statedOf(op) && !study.waits(op);
+    !model.standings.has(op.name) && !op.tool.http && !study.statedOf(op) && !study.keys.waits(op);
   for (const op of study.open.filter(isOpen))
     for (const parameter of keyShaped(op).filter((each) => each.required && !isPlace(each))) {
       const alike = names.filter(({ name }) => name !== '' && subjectOf(name) === subjectOf(parameter.name));
       const [only, other] = new Set(alike.map(({ resource }) => resource));
-      const known = study.resourceOf(op, parameter);
+      const known = study.keys.ownerOf(op, parameter);
       if (only && !other && !known?.create[0]?.id && isTelling(only, op, parameter))
-        study.settleKey(op, parameter, only);
-      else if (known?.create[0]?.id && known === only) study.settleKey(op, parameter, known);
+        study.keys.settle(op, parameter, only);
+      else if (known?.create[0]?.id && known === only) study.keys.settle(op, parameter, known);
     }
 }

@@ -1,6 +1,6 @@
 import { isLog } from '../../../contract/draft/names.js';
 import { daysFrom, markIn } from '../../../contract/draft/values.js';
-import { LINE, lastName, type Place, placeIn, readPlace, TEXT, writePlace } from '../../../contract/notation.js';
+import { LINE, lastName, type Place, placeIn, placesIn, TEXT, writePlace } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import { deepEqual, isObject, type Json, type JsonNode, leavesOf, nodesOf, typeOf } from '../../../core/json.js';
@@ -8,28 +8,32 @@ import { asText, stringifyJson } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { ROWS, rowsIn } from '../../../core/markdown/table.js';
 import { formatPath } from '../../../core/path.js';
+import { step } from '../../../core/pointer.js';
 import { escapeRegExp, folded, words } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { parseSource, readSource, type Source } from '../../../plan/source.js';
-import type { Prober } from '../prober.js';
 import { alone, shortened } from '../scripts/expectations.js';
 import { type Fixture, labelOf, type Sketch } from '../scripts/sketch.js';
-import { isUnrepeatable } from './keys.js';
+import { pairsIn } from './facts.js';
+import { holderOf, isUnrepeatable } from './keys.js';
 import type { Study } from './study.js';
 
-type Steps = JsonNode['path'];
+type Path = JsonNode['path'];
 
 /** The marks of a record's texts, as they are now. With `besides`, not those that this call itself sent. */
-function marksOf({ prober }: Study, fixture: Fixture, besides: Json = null): string[] {
-  const sent = stringifyJson(prober?.filled(besides) ?? null);
+export function marksOf({ prober }: Study, fixture: Fixture, besides: Json = null): string[] {
+  const sent = stringifyJson(prober.filled(besides));
   const marks = [...fixture.fields.values()].flatMap(({ value }) => markIn(value) ?? []);
-  return marks.map((mark) => prober?.filled(mark) ?? mark).filter((mark) => !sent.includes(mark));
+  return marks.map((mark) => prober.filled(mark)).filter((mark) => !sent.includes(mark));
 }
+
+export const parentKeys = ({ prober }: Study, { parents }: Fixture) =>
+  [...parents.values()].map((parent) => `${prober.keyOf(parent)}`);
 
 /** Whether a reply shows this record, and does not merely repeat the question. */
 export function recognises(study: Study, reply: Reply, fixture: Fixture, asked: Sketch): boolean {
   const text = `${reply.text} ${stringifyJson(reply.response)}`.toLowerCase();
-  const filled = (value: Json) => study.prober?.filled(value) ?? value;
+  const filled = (value: Json) => study.prober.filled(value);
   const label = labelOf(fixture);
   // A log of calls has the record's texts beside the name of the tool that sent them, and keeps them for ever.
   if (
@@ -42,13 +46,13 @@ export function recognises(study: Study, reply: Reply, fixture: Fixture, asked: 
   if (marksOf(study, fixture, asked.parameters).some((mark) => text.includes(mark))) return true;
   if (asked.call?.query)
     return label !== undefined && label.text !== label.mark && text.includes(asText(filled(label.text)));
-  const key = filled(`\${${fixture.variable}}`);
+  const key = study.prober.keyOf(fixture);
   // With no text of ours, a record is known by its key and by one more of its values.
   const hasOwnText = marksOf(study, fixture, `\${${fixture.variable}}`).length > 0 && asked.call?.key !== undefined;
-  const others = [...fixture.fields.values()]
-    .map(({ value }) => value)
-    .concat([...fixture.parents.values()].map(({ variable }) => `\${${variable}}`))
-    .map(filled);
+  const others = [
+    ...[...fixture.fields.values()].map(({ value }) => filled(value)),
+    ...[...fixture.parents.values()].map((parent) => study.prober.keyOf(parent)),
+  ];
   // A reply that has only the key that it was asked for may be repeating the question.
   const isTelling = isUnrepeatable(key) && (!asked.call?.key || others.length === 0);
   const isIt = ({ value }: JsonNode) =>
@@ -70,9 +74,9 @@ export function recognises(study: Study, reply: Reply, fixture: Fixture, asked: 
 
 /** Learns from a reply where a view has the record, and which of its fields it shows. */
 export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, only?: string): void {
-  const prober = study.prober as Prober;
+  const { prober } = study;
   const record = locate(study, view, reply, fixture);
-  const places = new Map((view.shows ?? []).map(readPlace).map((place) => [place.field, place]));
+  const places = new Map(placesIn(view).map((place) => [place.field, place]));
   const setters = study.model.fieldsOf(fixture.resource);
   for (const [name, { value: template }] of fixture.fields) {
     if (places.has(name) || (only !== undefined && name !== only)) continue;
@@ -86,7 +90,7 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
     const hasOwnPlace = study.model
       .viewsOf(fixture.resource)
       .some((each) => each !== view && folded(placeIn(each, name)?.where) === folded(name));
-    const key = prober.filled(`\${${fixture.variable}}`);
+    const key = prober.keyOf(fixture);
     // A table may escape or shorten a text, as any prose does.
     const place =
       record === undefined && !view.key && !markIn(template)
@@ -107,8 +111,8 @@ export function sight(study: Study, view: Call, reply: Reply, fixture: Fixture, 
 
 /** The record in a reply, with `at` set to where it is. Where it has no place of its own, the reply is read as text. */
 export function locate(study: Study, view: Call, { response }: Reply, fixture: Fixture): Json | undefined {
-  const prober = study.prober as Prober;
-  const key = prober.filled(`\${${fixture.variable}}`);
+  const { prober } = study;
+  const key = prober.keyOf(fixture);
   const valueAtPath = (at: string) =>
     readSource(
       parseSource(at.replace('$key', '${KEY}')) as Source,
@@ -130,19 +134,14 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
   const keyed = nodes
     .filter(({ path, value }) => value === key && typeof path.at(-1) === 'string')
     .map(({ path }) => path);
-  const startsWith = (path: Steps, start: Steps) => start.every((step, i) => path[i] === step);
-  const holds = (path: Steps) => marked.length === 0 || marked.some((each) => startsWith(each, path.slice(0, -1)));
+  const startsWith = (path: Path, start: Path) => start.every((step, i) => path[i] === step);
+  const holds = (path: Path) => marked.length === 0 || marked.some((each) => startsWith(each, path.slice(0, -1)));
   const own = best(
     keyed.filter(holds),
     (path) => (view.key ? 100 - path.length : path.length) + (path.at(-1) === fixture.resource.key ? 0.5 : 0),
   );
   if (view.key) {
-    const all = [...marked, ...(own ? [own] : [])].map((path) =>
-      path.slice(
-        0,
-        path.findLastIndex((step) => typeof step === 'string'),
-      ),
-    );
+    const all = [...marked, ...(own ? [own] : [])].map(holderOf);
     const common = (all[0] ?? []).filter((_, i, first) => all.every((path) => startsWith(path, first.slice(0, i + 1))));
     // What stands beside the record in a reply, such as its lines and totals, is part of it.
     const outer = nodes.filter(({ path }) => path.length === common.length && startsWith(path, common.slice(0, -1)));
@@ -152,23 +151,14 @@ export function locate(study: Study, view: Call, { response }: Reply, fixture: F
         (Array.isArray(value) || typeof value === 'number') &&
         !/^(code|status|errors|warnings|time|took|request)/i.test(String(path.at(-1))),
     );
-    view.at = formatPath(
-      'response',
-      beside.length > 1 && typeof common.at(-1) === 'string' ? common.slice(0, -1) : common,
-    );
+    const isWrapped = beside.length > 1 && typeof common.at(-1) === 'string';
+    view.at = formatPath('response', isWrapped ? common.slice(0, -1) : common);
   } else if (own && typeof own.at(-2) === 'number' && /^\w+$/.test(String(own.at(-1)))) {
     const list = own.slice(0, -2);
     const at = `${list.some((step) => typeof step === 'number') ? 'response..' : formatPath('response', list)}[${own.at(-1)}=$key]`;
     // A short key under one parent may be that of another record under the next.
     const isAlone = !at.startsWith('response..') || isUnrepeatable(key) || study.model.parentsOf(view).length > 0;
-    if (
-      isAlone &&
-      deepEqual(
-        valueAtPath(at),
-        nodes.find(({ path }) => path.length === own.length - 1 && startsWith(own, path))?.value,
-      )
-    )
-      view.at = at;
+    if (isAlone && deepEqual(valueAtPath(at), own.slice(0, -1).reduce(step, data as Json | undefined))) view.at = at;
   }
   if (view.at && own) fixture.resource.key ??= String(own.at(-1));
   return view.at === undefined ? undefined : valueAtPath(view.at);
@@ -268,30 +258,11 @@ function inText({ text }: Reply, value: Json, name: string, options: Json[], isM
 }
 
 /** In a list of prose, a record's numbers and dates stand beside its marker. An option may be left out for being the usual one. */
-function inLine({ prober }: Study, { text, response }: Reply, fixture: Fixture, value: Json): Where | undefined {
-  const mark = prober?.filled(labelOf(fixture)?.mark ?? '');
-  const keys = [fixture, ...fixture.parents.values()].map(({ variable }) =>
-    `${prober?.filled(`\${${variable}}`)}`.replace(/\D/g, ''),
-  );
+function inLine(study: Study, { text, response }: Reply, fixture: Fixture, value: Json): Where | undefined {
+  const mark = study.prober.filled(labelOf(fixture)?.mark ?? '');
+  const keys = [`${study.prober.keyOf(fixture)}`, ...parentKeys(study, fixture)].map((key) => key.replace(/\D/g, ''));
   const isTelling =
     typeof value === 'number' ? value > 10 && !keys.includes(`${value}`) : /^\d{4}-\d\d-\d\d$/.test(asText(value));
   const line = mark && typeof response === 'string' && text.split('\n').find((each) => each.includes(mark));
   return isTelling && line && new RegExp(alone(value), 'u').test(line) ? { how: 'in', where: LINE } : undefined;
-}
-
-/** The `Label: value` pairs of prose, and the rows of a table with two columns. */
-export function pairsIn(text: string): Map<string, string> {
-  const pair =
-    /(\p{L}[\p{L}_]*(?: \p{L}+)?)["*_]{0,2}(?:[:=]|(?<=^\| ?[*_]{0,2}[\p{L}_ ]+[*_]{0,2}) \|)[ "*_`]{0,4}([^\s"*`,;|)\]](?:[^\n"*`,;|()\]·]*[^\s"*`,;|()\]·.])?)/gmu;
-  return new Map([...text.slice(0, 20_000).matchAll(pair)].map(([, label = '', value = '']) => [label, value]));
-}
-
-/** A record's plain values by where they are, for telling what a call has changed. */
-export function factsOf(record: Json): Map<string, Json> {
-  if (typeof record === 'string') return new Map([...pairsIn(record), [TEXT, record]]);
-  return new Map(
-    nodesOf(record).flatMap(({ path, value }) =>
-      typeof value !== 'object' || value === null ? [[formatPath('', path), value] as const] : [],
-    ),
-  );
 }

@@ -1,19 +1,17 @@
-import { ANY_WORD, type Move, readPlace, writeMoves } from '../../../contract/notation.js';
+import { ANY_WORD, type Move, placesIn, writeMoves } from '../../../contract/notation.js';
 import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { best } from '../../../core/lists.js';
 import { folded } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
-import type { Prober } from '../prober.js';
 import { apply, type Change, changesOf, movesState, needsChild, stateNames } from '../scripts/changes.js';
 import { hasWord } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
-import { isStateLike } from './effects.js';
-import { glance } from './glance.js';
+import { factsOf, hasMoved } from './facts.js';
+import { firstGlance, glance } from './glance.js';
 import { noteLinks, noteMirrors } from './mirrors.js';
 import { isSettlement, noteEffect, noteUndoing, settlements } from './outcomes.js';
-import { factsOf } from './sightings.js';
 import type { Study } from './study.js';
 import { mineTotals, type Transition } from './totals.js';
 import { Refused, reached } from './ways.js';
@@ -29,13 +27,13 @@ export async function exploreChanges(study: Study, resource: Resource): Promise<
   if (!model.closeUpOf(resource) || model.stuck.has(resource) || !resource.create[0]?.id) return;
   const hasChanges = resource.actions.length > 0 || model.childrenOf(resource).some((child) => !model.isPiece(child));
   const fixture = hasChanges ? script.make(resource, { fill: 'plain' }) : script.record(resource);
-  const start = (await prober?.reply(fixture.keyed)) && (await glance(study, fixture))?.record;
+  const start = (await firstGlance(study, fixture))?.record;
   if (start) await noteMirrors(study, fixture, start);
   const walk = new Walk(study, resource, start);
   if (hasChanges || !walk.refused.isEmpty) await walk.everywhere();
   mineTotals(study, resource, walk.log.length > 0 || !start ? walk.log : [{ after: start }]);
   noteUndoing(study, resource);
-  await prober?.tidy();
+  await prober.tidy();
 }
 
 /** Here the first state is called `''`, since what it is shows only once a record has left it. */
@@ -81,8 +79,7 @@ class Walk {
 
   async #tryAll(state: string, way: readonly Change[]): Promise<void> {
     const [study, resource] = [this.#study, this.#resource];
-    const { model, script } = study;
-    const prober = study.prober as Prober;
+    const { model, script, prober } = study;
     await this.refused.tryAfter(way);
     const changes = changesOf(model, resource)
       .slice(0, MOST.changes)
@@ -96,18 +93,12 @@ class Walk {
         : !(isUsed && resource.actions.includes(change.call)) &&
           after.every((name) => movesState(resource, name) || fixture?.done.has(name));
       if (!fixture || !isReady) {
-        fixture = await reached(study, resource, way, [
-          change,
-          ...changes.slice(i).filter((each) => needsChild(model, each)),
-        ]);
+        const later = changes.slice(i).filter((each) => needsChild(model, each));
+        fixture = await reached(study, resource, way, [change, ...later]);
         [before, isUsed] = [(await glance(study, fixture))?.record, false];
         // A child that was made for a later change may have moved the record.
-        if (
-          before !== undefined &&
-          fixture.children.size > 0 &&
-          !needsChild(model, change) &&
-          !this.#isIn(state, before)
-        ) {
+        const hasOthers = fixture.children.size > 0 && !needsChild(model, change);
+        if (before !== undefined && hasOthers && !this.#isIn(state, before)) {
           fixture = await reached(study, resource, way, [change]);
           before = (await glance(study, fixture))?.record;
         }
@@ -122,22 +113,14 @@ class Walk {
         continue;
       }
       this.#tried.add(`${state} ${change.name}`);
-      const now: Json | undefined =
-        trial.kind !== 'works'
-          ? before
-          : resource.delete.includes(change.call)
-            ? undefined
-            : (await glance(study, fixture))?.record;
-      if (trial.kind === 'works' && resource.actions.includes(change.call))
-        await noteLinks(study, change.call, fixture);
-      const to = trial.kind === 'works' ? this.#note(change, state, trial.reply, before, now) : state;
-      if (
-        to !== state &&
-        !this.#ways.has(to) &&
-        this.#ways.size < MOST.states &&
-        !resource.update.includes(change.call)
-      )
-        this.#ways.set(to, [...way, change]);
+      let [now, to]: [Json | undefined, string] = [before, state];
+      if (trial.kind === 'works') {
+        now = resource.delete.includes(change.call) ? undefined : (await glance(study, fixture))?.record;
+        if (resource.actions.includes(change.call)) await noteLinks(study, change.call, fixture);
+        to = this.#note(change, state, trial.reply, before, now);
+      }
+      const isNew = !this.#ways.has(to) && this.#ways.size < MOST.states;
+      if (isNew && !resource.update.includes(change.call)) this.#ways.set(to, [...way, change]);
       if (now !== undefined) changes.splice(i + 1, 0, ...settlements(study, resource, change, now, changes));
       [before, isUsed] = [now, isUsed || trial.kind === 'works'];
       if (now === undefined || to !== state || trial.kind === 'broken') fixture = undefined;
@@ -193,20 +176,14 @@ function stateWord({ model }: Study, resource: Resource, record: Json, other: Js
 
 /** The short word that a call has changed, and that is no field which we set. A word is preferred to a boolean. */
 function stateField(study: Study, resource: Resource, before: Json, after: Json): string | undefined {
-  const places = (study.model.closeUpOf(resource)?.shows ?? []).map(readPlace);
+  const places = placesIn(study.model.closeUpOf(resource));
   const kindAt = (where: string) =>
     study.model.fieldsOf(resource).get(places.find((place) => place.where === where)?.field ?? '')?.kind;
   const was = factsOf(before);
   // A flag may be left out until it is set.
   const changed = [...factsOf(after)].filter(([where, now]) => {
     const old = was.get(where) ?? (now === true ? false : undefined);
-    return (
-      (kindAt(where) ?? 'flag') === 'flag' &&
-      !where.includes('[') &&
-      isStateLike(old) &&
-      isStateLike(now) &&
-      now !== old
-    );
+    return (kindAt(where) ?? 'flag') === 'flag' && !where.includes('[') && hasMoved(old, now);
   });
   const isWord =
     typeof after === 'string' && stateWord(study, resource, after, before) && stateWord(study, resource, before, after);

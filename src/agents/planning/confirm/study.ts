@@ -1,17 +1,17 @@
-import { isGivenFile, type Lead, Leads, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
-import { soundsOpposite } from '../../../contract/draft/names.js';
-import { about, hasSameForm } from '../../../contract/draft/parameters.js';
+import { mayCreate } from '../../../contract/draft/leads.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
-import { lastName } from '../../../contract/notation.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
-import { type Call, createOf, operationOf, type Resource, type Role, resourceFrom } from '../../../contract/types.js';
-import { compact, field, type JsonObject } from '../../../core/json.js';
+import type { Operation } from '../../../contract/operations.js';
+import { type Call, operationOf, type Resource, type Role, resourceFrom } from '../../../contract/types.js';
+import type { JsonObject } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
-import { words } from '../../../core/text.js';
-import { chosenBy, type Model } from '../model.js';
+import { claim } from '../../../core/text.js';
+import type { Reply } from '../../../mcp/reply.js';
+import type { Model } from '../model.js';
 import { isFree, isLicensed, mayTry } from '../permissions.js';
 import type { Prober } from '../prober.js';
+import type { How } from '../scripts/how.js';
 import { Script } from '../scripts/script.js';
+import { KeyOwners } from './key-owners.js';
 
 /** A call that the user's contract has, with what it is for. */
 export interface Stated {
@@ -22,13 +22,17 @@ export interface Stated {
 
 const RESERVED = ['new', 'found', 'key', 'marker'];
 
+/** A study that may have no prober, since no tool may be called. */
+export type AnyStudy = Study<Prober | undefined>;
+
+export const isLive = (study: AnyStudy): study is Study => study.prober !== undefined;
+
 /** What the steps of confirming share: the guesses, what has been settled, and the way to the server. */
-export class Study {
+export class Study<P extends Prober | undefined = Prober> {
   readonly model: Model;
-  leads: Leads;
+  readonly keys: KeyOwners;
   readonly script: Script;
-  /** Absent when no tool may be called. */
-  readonly prober: Prober | undefined;
+  readonly prober: P;
   /** The operations that may be tried. */
   readonly open: Operation[];
   /** Those of them that may show many records. */
@@ -37,10 +41,6 @@ export class Study {
   readonly offers: Offer[] = [];
   /** What each creator that has been tried makes, if it makes anything. */
   readonly made = new Map<Operation, Resource | undefined>();
-  /** The resources whose key a parameter of this name has been seen to take. */
-  readonly keyNames = new Map<string, Set<Resource>>();
-  /** What each create's reply has called its key. */
-  readonly called = new Map<Resource, string>();
   /** The calls that a new record refuses, and that may work in another state. */
   readonly refused = new Map<Operation, Call>();
   /** The creators that share a noun with another, and make something else. */
@@ -49,16 +49,11 @@ export class Study {
   readonly orphans = new Set<Operation>();
   /** The creates that a new parent refuses. */
   readonly blockedCreators = new Map<Operation, Call>();
-  /** The creates to try again once what they refer to may have been made. */
-  readonly again: Operation[] = [];
   /** Tries a create under these parents, after these calls on them. */
   confirmCreator: (op: Operation, under?: JsonObject, after?: string[]) => Promise<boolean> = async () => false;
-  /** The parameters whose resource calls have shown, whatever words suggest. */
-  readonly #shown = new Map<Parameter, Resource>();
   readonly #stated: Map<string, Stated[]>;
-  readonly #takers = new Map<Operation, { op: Operation; parameter: Parameter; strong: boolean }[]>();
 
-  constructor(model: Model, prober: Prober | undefined, seed: number, stated: readonly Stated[] = []) {
+  constructor(model: Model, prober: P, seed: number, stated: readonly Stated[] = []) {
     this.model = model;
     this.prober = prober;
     this.#stated = groupBy(stated, ({ call }) => operationOf(call));
@@ -72,39 +67,13 @@ export class Study {
           isLicensed(op, model.permissions) &&
           (isFree(op, model.permissions) || !mayCreate(op) || !op.parameters.some(({ required }) => required))),
     );
-    this.leads = new Leads([...model.operations.values()]);
     this.script = new Script({ model, seed, shared: new Map(), lives: prober?.lives ?? (() => true) }, '');
-    this.#findTakers();
+    this.keys = new KeyOwners(this);
   }
 
-  #findTakers(): void {
-    for (const op of this.open)
-      for (const parameter of keyShaped(op).filter((each) => mayBeSubject(op, each) && !this.#shown.has(each)))
-        for (const { creator, strong } of this.leadsOf(op, parameter))
-          (this.#takers.get(creator) ?? this.#takers.set(creator, []).get(creator))?.push({ op, parameter, strong });
-  }
-
-  /** A key of a create has to be there already, as that of `owner` if it is known. It says whether any guess was built on that key, and makes those again. */
-  noteNeeded(op: Operation, key: Parameter, owner?: Resource): boolean {
-    const alike = this.takersOf(op).filter(({ parameter, strong }) => strong && parameter.name === key.name);
-    if (owner && alike.length === 0) return false;
-    key.refers = true;
-
-    this.leads = new Leads([...this.model.operations.values()]);
-    for (const [creator, takers] of this.#takers)
-      this.#takers.set(
-        creator,
-        takers.filter(({ parameter }) => this.#shown.has(parameter)),
-      );
-    this.#findTakers();
-    // A reader with that parameter takes what the create takes, and so does a write that nothing else tied to it.
-    for (const taker of alike)
-      if (
-        owner &&
-        (isFree(taker.op, this.model.permissions) || this.leads.strongly(taker.op, taker.parameter).length === 0)
-      )
-        this.settleKey(taker.op, taker.parameter, owner);
-    return true;
+  /** The reply to a call, if the server accepts it. */
+  async ask(call: Call, how?: How): Promise<Reply | undefined> {
+    return this.prober?.reply(this.script.send(call, how));
   }
 
   statedOf(op: Operation): Stated | undefined {
@@ -112,150 +81,16 @@ export class Study {
     return all?.find(({ call }) => call.key) ?? all?.[0];
   }
 
-  /** The user's word comes before any guess. */
-  leadsOf(op: Operation, parameter: Parameter): Lead[] {
-    const { call, resource, role } = this.statedOf(op) ?? {};
-    const isKey =
-      role && role !== 'create' && role !== 'list' && (call?.key ?? keyShaped(op)[0]?.label) === parameter.label;
-    const creators = isKey
-      ? [...this.#stated.values()].flat().filter((each) => each.resource === resource && each.role === 'create')
-      : [];
-    const told = creators.flatMap((each) => this.model.operations.get(operationOf(each.call)) ?? []);
-    if (told.length > 0) return told.map((creator) => ({ creator, strong: true }));
-    return field(call?.with, parameter.label) === undefined ? this.leads.of(op, parameter) : [];
+  /** The operations that the user's contract has as the creates of a resource. */
+  statedCreators(resource: string | undefined): Operation[] {
+    const creates = [...this.#stated.values()]
+      .flat()
+      .filter((each) => each.resource === resource && each.role === 'create');
+    return creates.flatMap(({ call }) => this.model.operations.get(operationOf(call)) ?? []);
   }
 
   listersOf({ listers }: Operation): Operation[] {
     return this.listers.filter((op) => listers?.includes(op) ?? true);
-  }
-
-  /** The parameters that may take the key of what a creator makes, those that words support first. */
-  takersOf(creator: Operation) {
-    return (this.#takers.get(creator) ?? []).toSorted((a, b) => Number(b.strong) - Number(a.strong));
-  }
-
-  /** The resource whose key a parameter surely takes: words say so, or another parameter of its name has been seen to. */
-  resourceOf(op: Operation, parameter: Parameter): Resource | undefined {
-    const leads = this.leadsOf(op, parameter);
-    if (this.#shown.has(parameter)) return this.#shown.get(parameter);
-    if (parameter.makers) return leads.map(({ creator }) => this.made.get(creator)).find(Boolean);
-    // A word of the domain that names one kind of record, such as a vehicle's "unit", names it wherever it stands.
-    const isChosen = ({ create: [call] }: Resource) =>
-      call && this.model.op(call) !== op && lastName(chosenBy(call) ?? '') === parameter.name;
-    const owner =
-      parameter.sense || leads.length === 0 ? undefined : [...(this.keyNames.get(parameter.name) ?? [])].find(isChosen);
-    const isAlike = ({ create: [call] }: Resource) => {
-      const key = call && this.model.op(call) !== op && this.model.parameter(call, chosenBy(call));
-      return key && hasSameForm(key, parameter);
-    };
-    const alike =
-      parameter.item.pattern && !leads.some(({ strong }) => strong)
-        ? [...this.model.resources.values()].find(isAlike)
-        : undefined;
-    if (owner ?? alike) return owner ?? alike;
-    const strong = this.#likelyCreators(op, parameter);
-    const isLikely = ({ read }: Resource) =>
-      op.guess === undefined ||
-      (this.leads.about(op).length === 0 && this.model.resources.size === 1) ||
-      read.some((call) => this.model.op(call).noun === op.noun);
-    const [only, other] =
-      strong.length === 0 && leads.length > 0 ? [...(this.keyNames.get(parameter.name) ?? [])].filter(isLikely) : [];
-    const hasKey = op.parameters.some((each) => each !== parameter && each.required && each.sense === 'key');
-    // What a create itself takes from elsewhere, such as the vault that a note is in, is not its key.
-    const isMade = (made: Resource | undefined) => {
-      const call = made?.create[0];
-      // Nor is one of its fields, once its key is known to be something else.
-      const isField =
-        call?.id &&
-        (chosenBy(call) === undefined || (hasKey && lastName(chosenBy(call) ?? '') !== parameter.name)) &&
-        this.model.settersOf(call).has(parameter.name) &&
-        (hasKey || (parameter.sense === undefined && call.marker !== parameter.name));
-      if (isField || (call?.marker && chosenBy(call) === call.marker && parameter.kind === 'number')) return false;
-      return (
-        call &&
-        (chosenBy(call) === parameter.label || field({ ...call.with, ...call.takes }, parameter.label) === undefined)
-      );
-    };
-    return (
-      strong
-        .map((creator) => this.made.get(creator))
-        .find((made) => made && (made.create.length === 0 || isMade(made))) ?? (other ? undefined : only)
-    );
-  }
-
-  /** One that words say nothing of no longer counts once a parameter of that name has taken another's key. */
-  #likelyCreators(op: Operation, parameter: Parameter): Operation[] {
-    const isLikely = (creator: Operation) =>
-      creator.guess || this.made.get(creator) || !this.keyNames.has(parameter.name);
-    return this.leadsOf(op, parameter).flatMap(({ creator, strong }) => (strong && isLikely(creator) ? creator : []));
-  }
-
-  /** Whether an operation takes the key of something whose creator has yet to be tried. */
-  waits(op: Operation, besides?: Operation): boolean {
-    const optional = besides ? [] : op.parameters.filter((each) => !each.required && this.#isOptionalParent(op, each));
-    return [...keyShaped(op), ...optional].some((parameter) => {
-      if (this.#shown.has(parameter)) return false;
-      const strong = this.#likelyCreators(op, parameter);
-      const isSettled = (creator: Operation) => this.made.get(creator) || creator === besides;
-      return (
-        !strong.some(isSettled) && strong.some((creator) => !this.made.has(creator) && this.open.includes(creator))
-      );
-    });
-  }
-
-  /** Takes the creator to try next: the first that waits for no other, among those that words support if there are any. */
-  takeNext(pending: Operation[]): Operation {
-    const isKnown = pending[0]?.guess !== undefined;
-    const ready = pending.findIndex((op) => (op.guess !== undefined) === isKnown && !this.waits(op));
-    const isAwaited = (op: Operation) =>
-      this.takersOf(op).some((taker) => taker.strong && taker.op === pending[0]) && !this.waits(op);
-    return pending.splice(Math.max(0, ready < 0 ? pending.findIndex(isAwaited) : ready), 1)[0] as Operation;
-  }
-
-  /** A first try at a call: what the user says of it, and the key of a record for each parameter that surely takes one. */
-  callFor(op: Operation, key?: Parameter): Call {
-    const { with: stated, takes, after } = this.statedOf(op)?.call ?? {};
-    const refs = op.parameters.flatMap((parameter) => {
-      const resource =
-        parameter !== key &&
-        (parameter.required ||
-          (key === undefined &&
-            (parameter.path.length > 1 ? parameter.needed : this.#isOptionalParent(op, parameter)))) &&
-        parameter.given === undefined
-          ? this.resourceOf(op, parameter)
-          : undefined;
-      if (key && words(parameter.name)[0] === 'new' && resource === this.resourceOf(op, key)) return [];
-      const isRepeat =
-        key &&
-        resource &&
-        resource === this.resourceOf(op, key) &&
-        op.guess === 'delete' &&
-        !this.open.some((other) => other !== op && soundsOpposite(op, other));
-      return resource ? [[parameter.label, isRepeat ? '$key' : `$${resource.name}`]] : [];
-    });
-    const all = { ...Object.fromEntries(refs), ...stated };
-    return compact({
-      tool: op.tool.name,
-      action: op.action,
-      key: key?.label,
-      with: Object.keys(all).length > 0 ? all : undefined,
-      takes,
-      after,
-    });
-  }
-
-  /** A record that may go under another, as a task under a project, is made there. */
-  #isOptionalParent(op: Operation, parameter: Parameter): boolean {
-    const [creator] = this.leads.strongly(op, parameter);
-    return (
-      op.guess === 'create' &&
-      op.action === undefined &&
-      !parameter.list &&
-      creator?.guess === 'create' &&
-      creator.noun !== op.noun &&
-      !this.orphans.has(op) &&
-      (parameter.sense === 'key' || /exist/i.test(about(parameter)))
-    );
   }
 
   newResource(op: Operation): Resource {
@@ -266,54 +101,16 @@ export class Study {
         .replace(/[^a-z\d]+/g, '_')
         .replace(/^_|_$/g, '')
         .replace(/^(?=\d|$)/, 'record');
-    let name = stem;
-    const isTaken = () => RESERVED.includes(name) || this.model.resources.has(name);
-    if (isTaken() && op.guess === 'append') name = `${stem}_addition`;
-    for (let n = 2; isTaken(); n++) name = `${stem}${n}`;
+    const taken = new Set([...RESERVED, ...this.model.resources.keys()]);
+    const isAddition = op.guess === 'append' && taken.has(stem) && !taken.has(`${stem}_addition`);
+    const name = claim(isAddition ? `${stem}_addition` : stem, taken, '');
     const resource = resourceFrom(name);
     this.model.resources.set(name, resource);
     return resource;
-  }
-
-  /** From now on this parameter takes that resource's key. */
-  settleKey(op: Operation, parameter: Parameter, resource: Resource): void {
-    const creator = this.model.op(createOf(resource));
-    this.#shown.set(parameter, resource);
-    const others = this.takersOf(creator).filter((each) => each.parameter !== parameter);
-    this.#takers.set(creator, [...others, { op, parameter, strong: true }]);
   }
 
   isSettled(op: Operation): boolean {
     const kind = this.model.standings.get(op.name)?.kind;
     return kind === 'works' || kind === 'broken' || kind === 'assumed';
   }
-
-  noteKeyName({ name }: Parameter, resource: Resource): void {
-    this.keyNames.set(name, (this.keyNames.get(name) ?? new Set()).add(resource));
-  }
-}
-
-/** An API's call is about the last record that its path names. With no such path, only a required key will do. */
-function mayBeSubject({ parameters, tool }: Operation, parameter: Parameter): boolean {
-  const steps = parameters.filter(({ place }) => place === 'path');
-  if (steps.length > 0) return parameter === steps.findLast(({ makers }) => makers?.length);
-  return !tool.http || (parameter.required && parameter.sense === 'key');
-}
-
-/** The parameters that could be an operation's key. In a tool with several actions, none is required. */
-export function keyShaped({ parameters, action, guess }: Operation): Parameter[] {
-  const required = parameters.filter(
-    (parameter) => parameter.required && mayBeKey(parameter) && !isGivenFile(parameter),
-  );
-  const isKeyed =
-    action !== undefined || (required.length === 0 && (guess === 'read' || guess === 'delete' || guess === 'update'));
-  const optional =
-    isKeyed && !['create', 'put', 'list', 'search'].includes(guess ?? '')
-      ? parameters.filter((parameter) => !parameter.required && mayBeKey(parameter))
-      : [];
-  return [
-    ...required,
-    ...optional.filter(({ sense }) => sense === 'key'),
-    ...optional.filter(({ sense }) => sense !== 'key').slice(0, required.length > 0 ? 0 : 1),
-  ];
 }

@@ -4,27 +4,25 @@ import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import { leavesOf } from '../../../core/json.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { chosenBy, listOf } from '../model.js';
-import { isFree } from '../permissions.js';
-import type { Prober } from '../prober.js';
+import { keyFor } from '../scripts/expectations.js';
 import type { Fixture } from '../scripts/sketch.js';
 import { unknownKey } from '../scripts/unknown-key.js';
 import { confirmUpdate, fullRecord, noteVolatile } from './fields.js';
 import { glance } from './glance.js';
-import { inherit } from './inherit.js';
-import { confirmReader, confirmWriter, onlySoundsSo, type Taker, takersFor } from './keyed.js';
-import { keyShaped, type Study } from './study.js';
+import { callOn } from './inherit.js';
+import { keyShaped, type Taker } from './key-owners.js';
+import { confirmReader, confirmWriter, isReader, makesOrLists, takersFor } from './keyed.js';
+import type { Study } from './study.js';
 
 /** Deleting comes first, so that no more records are made than need be if it does not work. */
 export async function confirmTakers(study: Study, first: Fixture): Promise<void> {
-  const { model, script } = study;
-  const prober = study.prober as Prober;
+  const { model, script, prober } = study;
   const { resource } = first;
   const call = first.create;
-  const isReader = ({ op }: Taker) => op.sounds === 'reads' || isFree(op, model.permissions);
   const seen = await glance(study, first);
   const plain = seen?.record;
   await noteVolatile(study, first, seen);
-  for (const taker of takersFor(study, first).filter((each) => isReader(each) && !onlySoundsSo(study, each, first)))
+  for (const taker of takersFor(study, first).filter((each) => isReader(study, each, resource)))
     await confirmReader(study, taker, first);
   for (const view of resource.read.filter(({ shows }) => shows?.length)) await noteAbsence(study, view, first);
   let fixture: Fixture | undefined = first;
@@ -37,7 +35,7 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
   const tryEach = async (wanted: (taker: Taker) => boolean) => {
     for (;;) {
       const taker = takersFor(study, fixture ?? first).find(
-        (each) => (!isReader(each) || onlySoundsSo(study, each, first)) && !tried.has(each.op) && wanted(each),
+        (each) => !isReader(study, each, resource) && !tried.has(each.op) && wanted(each),
       );
       const subject = taker && (await usable());
       if (!taker || !subject) return;
@@ -64,16 +62,11 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
   );
   fixture = await fullRecord(study, call, resource, plain, fixture && prober.lives(fixture) ? fixture : undefined);
   // An unbounded number beside the key may be the key of a child that has yet to be found.
+  const mayBeChild = (op: Operation, each: Parameter) =>
+    each.kind === 'number' && each.item.maximum === undefined && !study.keys.ownerOf(op, each);
   await tryEach(
     ({ op, parameter }) =>
-      op.guess !== undefined ||
-      !keyShaped(op).some(
-        (each) =>
-          each !== parameter &&
-          each.kind === 'number' &&
-          each.item.maximum === undefined &&
-          !study.resourceOf(op, each),
-      ),
+      op.guess !== undefined || !keyShaped(op).some((each) => each !== parameter && mayBeChild(op, each)),
   );
 }
 
@@ -81,7 +74,7 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
 async function confirmChild(study: Study, { op, parameter, strong }: Taker, subject: Fixture): Promise<void> {
   const { resource } = subject;
   if (!(await study.confirmCreator(op, { [parameter.label]: `$${resource.name}` })) && strong && !study.isSettled(op))
-    study.model.keep(inherit(study, study.callFor(op, parameter), subject), resource, 'actions');
+    study.model.keep(callOn(study, subject, op, parameter), resource, 'actions');
 }
 
 /** A record that stays although its delete said yes is the last of its kind but a few. */
@@ -89,13 +82,13 @@ async function noteDeletion(study: Study, fixture: Fixture, isAccepted: boolean)
   const { model, prober } = study;
   const { resource } = fixture;
   if (isAccepted) model.hunches.delete(resource);
-  prober?.bind(resource);
-  if (isAccepted) await prober?.guard.review(listOf(resource), prober.filled(`\${${fixture.variable}}`));
+  prober.bind(resource);
+  if (isAccepted) await prober.guard.review(listOf(resource), prober.keyOf(fixture));
   noteStuck(study, resource);
 }
 
 export function noteStuck({ model, prober }: Study, resource: Resource): void {
-  if (!prober?.guard.ownership.isStuck(listOf(resource))) return;
+  if (!prober.guard.ownership.isStuck(listOf(resource))) return;
   model.lasting.add(resource);
   if (!model.permissions.disposable) model.stuck.add(resource);
 }
@@ -107,10 +100,10 @@ async function deleteAfter(study: Study, action: Call, fixture: Fixture): Promis
   const call = [...study.refused.values()].find(
     (each) => model.placeOf(each)?.role === 'delete' && model.placeOf(each)?.resource === resource,
   );
-  if (!call || (await prober?.run(script.send(call, { on: fixture })))?.kind !== 'works') return;
+  if (!call || !(await prober.reply(script.send(call, { on: fixture })))) return;
   study.refused.delete(model.op(call));
   model.keep(Object.assign(call, { after: [nameOf(action)] }), resource, 'delete');
-  if (!prober?.guard.ownership.isStuck(listOf(resource)))
+  if (!prober.guard.ownership.isStuck(listOf(resource)))
     for (const set of [model.stuck, model.lasting]) set.delete(resource);
 }
 
@@ -119,14 +112,11 @@ async function noteAbsence(study: Study, view: Call, fixture: Fixture): Promise<
   const { model, script, prober } = study;
   const parameter = model.parameter(view, view.key) as Parameter;
   const key = unknownKey(script, fixture.resource, parameter, false);
-  const trial =
-    key === undefined
-      ? undefined
-      : await prober?.run(
-          script.send(view, { on: fixture, values: { [parameter.label]: parameter.list ? [key] : key } }),
-        );
+  if (key === undefined) return;
+  const values = keyFor(model, view, key);
+  const trial = await prober.run(script.send(view, { on: fixture, values }));
   const isChosen = chosenBy(fixture.create) !== undefined;
-  const sent = prober?.filled(key ?? null);
+  const sent = prober.filled(key);
   const isNothing = ({ response, text }: Reply) =>
     typeof response === 'string'
       ? isChosen && /^\W*(nil|null|none)\W*$/i.test(text)
@@ -134,38 +124,28 @@ async function noteAbsence(study: Study, view: Call, fixture: Fixture): Promise<
           (leaf) => leaf === null || typeof leaf === 'boolean' || typeof leaf === 'object' || leaf === sent,
         );
   const isSaid =
-    trial?.kind === 'refused' &&
+    trial.kind === 'refused' &&
     isChosen &&
     !isPlace(parameter) &&
     trial.flagged === undefined &&
     !/^\W*error/i.test(trial.message);
-  if (isSaid || (trial?.kind === 'works' && isNothing(trial.reply)))
+  if (isSaid || (trial.kind === 'works' && isNothing(trial.reply)))
     view.promises = { refuses_unknown: false, ...view.promises };
 }
 
 /** The operations that had to wait for another resource, which has turned out not to be theirs. */
 export async function confirmWaiting(study: Study, resource: Resource): Promise<void> {
   const { model, script, prober } = study;
-  const creator = resource.create[0] && model.op(resource.create[0]);
-  const isLeft = ({ op }: { op: Operation }) =>
-    !model.standings.has(op.name) && !['create', 'put', 'append', 'list', 'search'].includes(op.guess ?? '');
-  if (
-    !creator ||
-    !resource.create[0]?.id ||
-    !study.takersOf(creator).some((taker) => isLeft(taker) && study.resourceOf(taker.op, taker.parameter) === resource)
-  )
-    return;
+  const [create] = resource.create;
+  const isLeft = ({ op }: Taker) => !model.standings.has(op.name) && !makesOrLists(op);
+  const isWaiting = (taker: Taker) => isLeft(taker) && study.keys.ownerOf(taker.op, taker.parameter) === resource;
+  if (!create?.id || !study.keys.takersOf(model.op(create)).some(isWaiting)) return;
   const fixture = script.record(resource);
-  if (!(await prober?.reply(fixture.keyed))) return;
+  if (!(await prober.reply(fixture.keyed))) return;
   for (const taker of takersFor(study, fixture).filter((each) => isLeft(each) && each.strong)) {
     const subject = script.record(resource);
-    await prober?.run(subject.keyed);
-    const isReader = taker.op.sounds === 'reads' || isFree(taker.op, model.permissions);
-    const role = await (isReader && !onlySoundsSo(study, taker, subject) ? confirmReader : confirmWriter)(
-      study,
-      taker,
-      subject,
-    );
+    await prober.run(subject.keyed);
+    const role = await (isReader(study, taker, resource) ? confirmReader : confirmWriter)(study, taker, subject);
     if (role === 'update') await confirmUpdate(study, resource.update.at(-1) as Call, subject);
     if (role === 'child') await confirmChild(study, taker, subject);
     // What an action has done to a record, or to those that it names, may keep the next from working.

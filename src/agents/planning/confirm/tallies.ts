@@ -2,17 +2,15 @@ import { isLog, soundsLikeCounter } from '../../../contract/draft/names.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { type Call, createOf, type Resource } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
-import type { Prober } from '../prober.js';
 import { askedBy, askTally, fellowOf } from '../scripts/tallies.js';
-import { numbersOf } from './numbers.js';
+import { numbersOf } from './facts.js';
 import type { Study } from './study.js';
 
 const MOST_READERS = 6;
 
 /** Finds the readers whose numbers move when such a record is made, and stand still otherwise. */
 export async function findTallies(study: Study, resource: Resource): Promise<void> {
-  const { model, script } = study;
-  const prober = study.prober as Prober;
+  const { model, script, prober } = study;
   const create = createOf(resource);
   const canEnd = resource.delete.length > 0 || resource.states;
   if (!canEnd || !create.id || model.stuck.has(resource) || prober.guard.writes.halt) return;

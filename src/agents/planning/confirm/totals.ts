@@ -1,13 +1,13 @@
-import { formulasIn, taxesAfterDiscount } from '../../../contract/draft/claims.js';
+import { formulasIn, taxesAfterDiscount } from '../../../contract/draft/descriptions.js';
 import { factorsAmong, soundsLikeCounter, soundsOpen } from '../../../contract/draft/names.js';
-import { aboutRecord, lastName, readPlace, stateFieldOf } from '../../../contract/notation.js';
+import { aboutRecord, lastName, placesIn, stateFieldOf } from '../../../contract/notation.js';
 import { callsOf, type Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
 import { best } from '../../../core/lists.js';
 import { parseCriterion } from '../../../criteria/parse.js';
 import { quoted } from '../scripts/expectations.js';
+import { isClose, listsOf, numbersOf } from './facts.js';
 import { type Formula, formulasOver, MOST_NUMBERS, type Row, spelt } from './formulas.js';
-import { isClose, listsOf, numbersOf } from './numbers.js';
 import type { Study } from './study.js';
 /** A record before and after a change, and the state that it is then in. One with no `before` is new. */
 export interface Transition {
@@ -51,7 +51,7 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
     resource,
     names.filter((name) => rows.every(({ numbers }) => numbers.has(name))),
   );
-  const ours = (view?.shows ?? []).map((place) => readPlace(place).where);
+  const ours = placesIn(view).map(({ where }) => where);
   const formulas = formulasOver(rows, names);
   const rules = new Map<string, boolean>();
   /** What each total has been found to rest on. A rule that is only another one turned round says nothing new. */
@@ -73,11 +73,8 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
   };
   const totals = names.filter((name) => !ours.includes(name)).toReversed();
   for (const name of totals.sort((a, b) => Number(soundsOpen(b)) - Number(soundsOpen(a)))) {
-    const rule = ruleFor(
-      name,
-      formulas.filter(({ uses }) => !uses.some((used) => restsOn(used, name))),
-      samples,
-    );
+    const candidates = formulas.filter(({ uses }) => !uses.some((used) => restsOn(used, name)));
+    const rule = ruleFor(name, candidates, samples);
     if (!rule) continue;
     parts.set(name, rule.formula.uses);
     // A discount that no call has brought about may yet come into a total.
@@ -91,14 +88,9 @@ export function mineTotals({ model }: Study, resource: Resource, log: readonly T
         ? []
         : idle.filter((each) => each !== name).map((each) => `${each} does not equal 0`)),
     ];
+    const sum = `${afterDiscount(withQuantities(rule.formula, rows), name)}${rule.slack ? `, give or take ${rule.slack}` : ''}`;
     if (exceptions.length === 0 || view?.at)
-      rules.set(
-        [
-          `${spelt(name)} equals ${afterDiscount(withQuantities(rule.formula, rows), name)}${rule.slack ? `, give or take ${rule.slack}` : ''}`,
-          ...exceptions,
-        ].join(' or '),
-        rule.isFirm,
-      );
+      rules.set([`${spelt(name)} equals ${sum}`, ...exceptions].join(' or '), rule.isFirm);
   }
   const isNew = (rule: string) => ![...rules].some(([own, isFirm]) => isFirm && own.startsWith(rule));
   for (const call of callsOf(resource))

@@ -1,4 +1,5 @@
 import { placeIn, readPlace } from '../../../contract/notation.js';
+import { isAmount } from '../../../contract/operations.js';
 import { createOf, type Resource } from '../../../contract/types.js';
 import { showing } from '../scripts/expectations.js';
 import type { Study } from './study.js';
@@ -10,7 +11,7 @@ const LARGER = 197;
 export async function confirmNumbersInProse(study: Study, resource: Resource): Promise<void> {
   const { model, script, prober } = study;
   const setters = [...model.settersOf(createOf(resource))].filter(
-    ([, { kind, list, item, sense }]) => kind === 'number' && !list && sense !== 'key' && (item.maximum ?? LARGER) > 60,
+    ([, each]) => isAmount(each) && !each.list && (each.item.maximum ?? LARGER) > 60,
   );
   const views = model.viewsOf(resource).filter((view) => !view.at && setters.some(([name]) => placeIn(view, name)));
   if (views.length === 0 || model.stuck.has(resource)) return;
@@ -18,12 +19,12 @@ export async function confirmNumbersInProse(study: Study, resource: Resource): P
     setters.map(([, { label, item }], i) => [label, Math.min(LARGER + i * 2, item.maximum ?? 999)]),
   );
   const on = script.make(resource, { fill: 'plain', values });
-  for (const view of (await prober?.reply(on.keyed)) ? views : []) {
-    const reply = await prober?.reply(script.send(view, { on }));
+  for (const view of (await prober.reply(on.keyed)) ? views : []) {
+    const reply = await study.ask(view, { on });
     const isRewritten = (name: string) =>
       reply &&
       setters.some(([own]) => own === name) &&
-      showing(view, on, [name]).some((each) => !prober?.confirms(each, reply));
+      showing(view, on, [name]).some((each) => !prober.confirms(each, reply));
     view.shows = view.shows?.filter((place) => !isRewritten(readPlace(place).field));
   }
 }

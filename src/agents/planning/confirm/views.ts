@@ -1,39 +1,39 @@
 import { claimsOf } from '../../../contract/draft/claims.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
+import { lastName } from '../../../contract/notation.js';
 import type { Operation, Parameter } from '../../../contract/operations.js';
-import { type Call, createOf, operationOf } from '../../../contract/types.js';
-import { compact } from '../../../core/json.js';
+import { type Call, createOf, operationOf, type Resource } from '../../../contract/types.js';
+import { compact, type JsonNode, nodesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { rowsIn } from '../../../core/markdown/table.js';
 import { folded } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
-import type { Reply } from '../../../mcp/reply.js';
+import { type Reply, saysNotFound } from '../../../mcp/reply.js';
 import { readRecords } from '../../../run/guard/listing.js';
 import { hasMarker } from '../../../run/guard/lookout.js';
 import { chosenBy } from '../model.js';
-import { isFree, isLicensed } from '../permissions.js';
-import type { Prober } from '../prober.js';
+import { isFree, isLicensed, seemsToRead } from '../permissions.js';
 import { type Fixture, labelOf, type Sketch } from '../scripts/sketch.js';
-import { attempt, noteFailure } from './attempt.js';
+import { noteFailure, tryOn } from './attempt.js';
+import { readerOfParent } from './creators.js';
 import { glance } from './glance.js';
-import { inherit } from './inherit.js';
+import { callOn } from './inherit.js';
 import { fallbackKey, type Guessed, keyGuesses, type Seen, withoutParentKeys } from './key-guesses.js';
+import { keyShaped, type Taker } from './key-owners.js';
 import { canTake, isUnrepeatable } from './keys.js';
 import { listCandidates } from './lists.js';
 import { recognises, sight } from './sightings.js';
-import { keyShaped, type Study } from './study.js';
+import type { Study } from './study.js';
 
 /** How many readers are tried for one resource with no word in their favour. */
 const MOST_BLIND = 8;
 
 /** Finds a new record's key and the calls that show it. It says whether anything does, unless a call has used the record up. */
 export async function findViews(study: Study, fixture: Fixture, created: Reply): Promise<boolean | undefined> {
-  const { model } = study;
-  const prober = study.prober as Prober;
-  const { resource, made } = fixture;
-  const call = made.call as Call;
+  const { model, prober } = study;
+  const { resource, create: call } = fixture;
   const firstId = call.id;
   const missed: Call[] = [];
   const lists = await listsShowing(study, fixture, missed);
@@ -48,21 +48,14 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
   if (isSpent) return undefined;
   if (key) {
     await adopt(study, fixture, key);
-    study.called.set(resource, key.name);
+    study.keys.called.set(resource, key.name);
   }
   if (firstId !== undefined && call.id !== firstId) prober.disown(fixture);
-  if (
-    key &&
-    key.name !== '' &&
-    chosenBy(call) === undefined &&
-    !key.source.startsWith('/') &&
-    lists.length === 0 &&
-    !reader
-  )
-    resource.key = key.name;
+  const isGiven = key?.name && chosenBy(call) === undefined && !key.source.startsWith('/');
+  if (isGiven && lists.length === 0 && !reader) resource.key = key.name;
   if (reader) {
     model.keep(reader.view, resource, 'read');
-    study.noteKeyName(model.parameter(reader.view, reader.view.key) as Parameter, resource);
+    study.keys.noteName(model.parameter(reader.view, reader.view.key) as Parameter, resource);
   }
   // A list that shows only keys can be recognised now.
   const late = key && lists.length === 0 ? await listsShowing(study, fixture) : [];
@@ -80,8 +73,8 @@ export async function findViews(study: Study, fixture: Fixture, created: Reply):
 }
 
 /** A report may show only some records, and a page of parents only some parents. Beside a plain view, neither owes a record. */
-function noteOwedLists({ model }: Study, { resource, made }: Fixture): void {
-  const { noun } = model.op(made.call as Call);
+function noteOwedLists({ model }: Study, { resource, create }: Fixture): void {
+  const { noun } = model.op(create);
   const isPlain = (view: Call) =>
     view.key || view.query || model.parentsOf(view).length > 0 || [noun, ''].includes(model.op(view).noun);
   const views = model.viewsOf(resource);
@@ -106,8 +99,8 @@ export async function findKey(study: Study, fixture: Fixture, created: Reply): P
     await adopt(study, fixture, key, false);
     const seen = await glance(study, fixture);
     const label = labelOf(fixture);
-    if (!seen || (label && !seen.reply.text.toLowerCase().includes(study.prober?.filled(label.mark) ?? ''))) continue;
-    await study.prober?.claim(fixture);
+    if (!seen || (label && !seen.reply.text.toLowerCase().includes(study.prober.filled(label.mark)))) continue;
+    await study.prober.claim(fixture);
     return true;
   }
   return false;
@@ -124,7 +117,7 @@ async function adopt(
   if (isFirst) model.examples.set(fixture.resource, value);
   fixture.keyed = fixture.made;
   script.rekey(fixture);
-  await prober?.run(fixture.keyed);
+  await prober.run(fixture.keyed);
 }
 
 /** Tries each key on each reader until one shows the record. */
@@ -133,28 +126,25 @@ async function firstReader(
   fixture: Fixture,
   guesses: readonly Guessed[],
 ): Promise<{ reader?: Seen; key?: Guessed; isSpent?: boolean }> {
-  const { model, script } = study;
+  const { model } = study;
   const creator = model.op(fixture.create);
   const mayRead = (op: Operation) =>
     op.sounds !== 'writes' &&
     op.guess !== 'list' &&
     op.guess !== 'search' &&
     !study.isSettled(op) &&
-    (!study.waits(op, creator) || (isFree(op, model.permissions) && keyShaped(op).length === 1)) &&
+    (!study.keys.waits(op, creator) || (isFree(op, model.permissions) && keyShaped(op).length === 1)) &&
     op !== creator;
-  const takers = study
+  const parents = model.parentsOf(fixture.create).map(([, parent]) => parent);
+  const takesOnlyKeys = ({ op, parameter }: Taker) =>
+    op.parameters.every((other) => other === parameter || (other.required && study.keys.ownerOf(op, other)));
+  const takers = study.keys
     .takersOf(creator)
-    .filter(
-      ({ op, parameter }) =>
-        mayRead(op) &&
-        (isFree(op, model.permissions) ||
-          op.sounds === 'reads' ||
-          op.parameters.every((other) => other === parameter || (other.required && study.resourceOf(op, other)))) &&
-        !model.parentsOf(fixture.create).some(([, parent]) => study.resourceOf(op, parameter) === parent),
-    );
-  const rank = ({ op, strong }: (typeof takers)[number]) =>
+    .filter((taker) => mayRead(taker.op) && (seemsToRead(taker.op, model.permissions) || takesOnlyKeys(taker)))
+    .filter(({ op, parameter }) => !parents.includes(study.keys.ownerOf(op, parameter) as Resource));
+  const rank = ({ op, strong }: Taker) =>
     Number(strong) * 8 +
-    Number(op.sounds === 'reads' || isFree(op, model.permissions)) * 4 +
+    Number(seemsToRead(op, model.permissions)) * 4 +
     Number(op.noun === creator.noun) * 2 +
     Number(op.guess === 'read');
   for (const { op, parameter, strong } of takers.toSorted((a, b) => rank(b) - rank(a)).slice(0, MOST_BLIND)) {
@@ -167,14 +157,11 @@ async function firstReader(
     const fitting = guesses.filter(({ value }) => canTake(parameter, value)).toSorted((a, b) => score(b) - score(a));
     for (const key of fitting.filter((guess) => isSafe(study, op, guess, strong)).slice(0, strong ? 4 : 3)) {
       await adopt(study, fixture, key);
-      const view = model.place(inherit(study, study.callFor(op, parameter), fixture), fixture.resource, 'read');
-      const write = () => script.send(view, { on: fixture });
-      const trial =
-        strong && key === fitting[0] ? await attempt(study, view, write) : await (study.prober as Prober).run(write());
+      const view = model.place(callOn(study, fixture, op, parameter), fixture.resource, 'read');
+      const trial = await tryOn(study, view, { on: fixture }, strong && key === fitting[0]);
       if (trial.kind === 'works' && (await shows(study, trial.reply, fixture, trial.sketch))) {
         // A delete or an action may show the record too, but it does not answer so twice.
-        const again =
-          op.sounds === 'reads' || isFree(op, model.permissions) ? trial.reply : await study.prober?.reply(write());
+        const again = seemsToRead(op, model.permissions) ? trial.reply : await study.ask(view, { on: fixture });
         if (again && isSame(again.response, trial.reply.response, []))
           return { reader: { view, reply: trial.reply }, key };
         op.sounds = 'writes';
@@ -193,18 +180,16 @@ async function firstReader(
 /** A record with nothing but its key shows if the reader answers a key that nothing has in another way. */
 async function shows(study: Study, reply: Reply, fixture: Fixture, asked: Sketch): Promise<boolean> {
   const key = asked.call?.key ?? '';
-  const value = study.prober?.filled(`\${${fixture.variable}}`) ?? '';
+  const value = study.prober.keyOf(fixture);
   const isBare = [...fixture.fields.values()].every(
-    (field) => !markIn(field.value) || asText(value).includes(study.prober?.filled(markIn(field.value) ?? '') ?? ''),
+    (field) => !markIn(field.value) || asText(value).includes(study.prober.filled(markIn(field.value) ?? '')),
   );
   if (!isBare || typeof value !== 'string' || chosenBy(fixture.create) === undefined)
     return recognises(study, reply, fixture, asked);
   const other = study.model.parameter(asked.call as Call, key)?.list
     ? [`${value}x`]
     : `${value.replace(/(\.\w+)?$/, 'x$1')}`;
-  const answer = await study.prober?.reply(
-    study.script.send(asked.call as Call, { on: fixture, values: { [key]: other } }),
-  );
+  const answer = await study.ask(asked.call as Call, { on: fixture, values: { [key]: other } });
   return answer === undefined || answer.text.length < reply.text.length - 3;
 }
 
@@ -212,7 +197,7 @@ async function shows(study: Study, reply: Reply, fixture: Fixture, asked: Sketch
 function isSafe(study: Study, op: Operation, { value, isLikely }: Guessed, strong: boolean): boolean {
   const { permissions } = study.model;
   if (isLicensed(op, permissions) || (strong && op.sounds === 'reads' && isLikely)) return true;
-  const isMarked = hasMarker(String(value), study.prober?.guard.marker ?? '');
+  const isMarked = hasMarker(String(value), study.prober.guard.marker);
   const keys = new Set(
     study.open.flatMap((other) =>
       keyShaped(other).length === 1 && other.parameters.length === 1 ? other.parameters.map(({ name }) => name) : [],
@@ -228,17 +213,16 @@ function isSafe(study: Study, op: Operation, { value, isLikely }: Guessed, stron
 
 /** The lists, searches and readers of its parents that show a record. */
 async function listsShowing(study: Study, fixture: Fixture, missed: Call[] = []): Promise<Seen[]> {
-  const prober = study.prober as Prober;
   const seen: Seen[] = [];
   const owed: Call[] = [];
   for (const view of listCandidates(study, fixture)) {
     study.model.place(view, fixture.resource, 'list');
-    const write = () => study.script.send(view, { on: fixture });
     const { noun } = study.model.op(view);
-    const isLikely = noun === study.model.op(fixture.create).noun || (view.finds && noun === stemOf(view.finds));
+    const isLikely =
+      noun === study.model.op(fixture.create).noun || (view.finds !== undefined && noun === stemOf(view.finds));
     const isRival = (other: Seen) => operationOf(other.view) === operationOf(view) && other.view.query === view.query;
     if (seen.some(isRival)) continue;
-    const trial = isLikely ? await attempt(study, view, write) : await prober.run(write());
+    const trial = await tryOn(study, view, { on: fixture }, isLikely);
     if (trial.kind === 'works' && recognises(study, trial.reply, fixture, trial.sketch))
       seen.push({ view, reply: trial.reply });
     else if (trial.kind === 'works' && isLikely && view.query && isOwedSearch(study, view, fixture)) owed.push(view);
@@ -257,11 +241,45 @@ async function listsShowing(study: Study, fixture: Fixture, missed: Call[] = [])
 }
 
 /** A search that says that it finds any part of the field that was asked for owes this record. */
-function isOwedSearch({ model }: Study, view: Call, { made }: Fixture): boolean {
-  const marker =
-    model.settersOf(made.call as Call).get(view.finds ?? '') ?? model.parameter(made.call as Call, made.call?.marker);
+function isOwedSearch({ model }: Study, view: Call, { create }: Fixture): boolean {
+  const marker = model.settersOf(create).get(view.finds ?? '') ?? model.parameter(create, create.marker);
   const claims = marker ? claimsOf(model.op(view), 'list', [marker]) : {};
-  return Boolean(
-    model.op(made.call as Call).guess !== 'append' && claims.finds_parts && claims[`searches ${marker?.name}`],
-  );
+  return Boolean(model.op(create).guess !== 'append' && claims.finds_parts && claims[`searches ${marker?.name}`]);
+}
+
+/** The reader that words name denies a record whose key its create gave. That is the server's fault, and no wrong guess. */
+export async function keepOwedViews(study: Study, fixture: Fixture): Promise<void> {
+  const { model, script } = study;
+  const { read, list } = model.hunches.get(fixture.resource) ?? {};
+  const creator = model.op(fixture.create);
+  const isGiven = fixture.create.id !== undefined && chosenBy(fixture.create) === undefined;
+  const isPlain = (view: Call) =>
+    model.op(view).noun === creator.noun &&
+    model.op(view).parameters.every(({ required, label }) => !required || label === view.key);
+  if (
+    read &&
+    isPlain(read) &&
+    (isGiven || model.parameter(read, read.key)?.name === lastName(chosenBy(fixture.create) ?? ''))
+  ) {
+    const trial = await study.prober.run(script.send(read, { on: fixture }));
+    if (trial?.kind === 'refused' && saysNotFound(trial.message))
+      model.keep(Object.assign(read, { shows: [] }), fixture.resource, 'read');
+  }
+  // A parent that has a list called after such records owes this one a place in it.
+  for (const parent of fixture.resource.read.length > 0 ? [] : fixture.parents.values()) {
+    // What joins two records of one kind need show only where both are asked for.
+    if ([...fixture.parents.values()].some((other) => other !== parent && other.resource === parent.resource)) continue;
+    const [view, seen] = [model.closeUpOf(parent.resource), await glance(study, parent)];
+    const isTheirs = ({ path, value }: JsonNode) =>
+      Array.isArray(value) && creator.noun.split(' ').includes(stemOf(folded(String(path.at(-1)))));
+    if (!view?.key || !fixture.create.marker || !nodesOf(seen?.reply.response ?? null).some(isTheirs)) continue;
+    return model.keep({ ...readerOfParent(view, parent.resource), shows: [] }, fixture.resource, 'list');
+  }
+  if (!list || !isPlain(list) || fixture.resource.read.length > 0 || !fixture.create.marker) return;
+  const reply = await study.ask(list, { on: fixture });
+  const { entries = [] } = reply ? readRecords(reply, []) : {};
+  const showsSuch =
+    entries.length === 0 || entries.some(({ fields }) => fields && lastName(fixture.create.marker ?? '') in fields);
+  if (reply && entries.length < 5 && showsSuch && model.op(list).guess === 'list')
+    model.keep(Object.assign(list, { shows: [] }), fixture.resource, 'list');
 }

@@ -1,4 +1,4 @@
-import type { Operation } from '../../../contract/operations.js';
+import { type Operation, type Parameter, requiredOf } from '../../../contract/operations.js';
 import { type Call, nameOf, type Resource } from '../../../contract/types.js';
 import { type Json, leavesOf } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
@@ -17,12 +17,8 @@ export async function reached(
   next: readonly Change[] = [],
 ): Promise<Fixture> {
   const fixture = reach(script, resource, way, next);
-  for (const setUp of [
-    fixture.keyed,
-    ...[...fixture.children.values()].map(({ keyed }) => keyed),
-    ...fixture.done.values(),
-  ])
-    await prober?.run(setUp);
+  const made = [fixture, ...fixture.children.values()].map(({ keyed }) => keyed);
+  for (const setUp of [...made, ...fixture.done.values()]) await prober.run(setUp);
   return fixture;
 }
 
@@ -82,18 +78,12 @@ export class Refused {
       fixture ??= await reached(study, this.#resource, way);
       if (extra) script.prepare(after, fixture);
       // A number that names nothing known may be a place among the parts, of which there is now one.
-      const [place] =
-        extra?.child && model.op(call).guess === 'delete'
-          ? model
-              .op(call)
-              .parameters.filter(
-                ({ required, item, label }) =>
-                  required && item.type === 'integer' && label !== call.key && !call.with?.[label],
-              )
-          : [];
+      const isPlace = ({ item, label }: Parameter) =>
+        item.type === 'integer' && label !== call.key && !call.with?.[label];
+      const place =
+        extra?.child && model.op(call).guess === 'delete' ? requiredOf(model.op(call)).find(isPlace) : undefined;
       const values = place && { [place.label]: Math.min(1, place.item.minimum ?? 1) };
-      if ((await study.prober?.run(apply(script, fixture, { call, name: nameOf(call) }, {}, values)))?.kind !== 'works')
-        continue;
+      if (!(await study.prober.reply(apply(script, fixture, { call, name: nameOf(call) }, {}, values)))) continue;
       if (values) call.with = { ...call.with, ...values };
       if (after.length > 0) call.after = [...new Set([...(call.after ?? []), ...after])];
       if (!this.#options.delete(call) && study.refused.delete(model.op(call)))
@@ -102,7 +92,7 @@ export class Refused {
     }
     for (const [op, call] of after.length > 0 ? this.#creates : [])
       if (await study.confirmCreator(op, call.with, after)) hasNews = study.blockedCreators.delete(op);
-    await study.prober?.tidy();
+    await study.prober.tidy();
     return hasNews;
   }
 

@@ -1,19 +1,22 @@
 import { summaryOf } from '../../../contract/draft/definitions.js';
 import { mayCreate } from '../../../contract/draft/leads.js';
-import type { Operation } from '../../../contract/operations.js';
-import { inputOf } from '../../../contract/operations.js';
-import { callsOf, nameOf, operationOf } from '../../../contract/types.js';
+import { inputOf, isRequiredKey, type Operation } from '../../../contract/operations.js';
+import { callsOf, nameOf } from '../../../contract/types.js';
 import { digest } from '../../../core/digest.js';
 import { compact } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
 import type { Tool } from '../../../mcp/types.js';
-import type { InventoryEntry, Phase, UntestedTool, Warning } from '../../../plan/types.js';
-import { UNREAD_RESOURCE } from '../../../plan/types.js';
+import {
+  type InventoryEntry,
+  type Phase,
+  UNREAD_RESOURCE,
+  type UntestedTool,
+  type Warning,
+} from '../../../plan/types.js';
 import { categoryOf } from '../compile.js';
-import type { Study } from '../confirm/study.js';
+import type { AnyStudy } from '../confirm/study.js';
 import type { Model } from '../model.js';
-import type { Refusal } from '../permissions.js';
-import { beyondOurs, lookAlikes, unaccepted, valueFlag, whyNever } from '../permissions.js';
+import { beyondOurs, lookAlikes, type Refusal, unaccepted, valueFlag, whyNever } from '../permissions.js';
 
 export function inventoryOf(tools: readonly Tool[], model: Model): InventoryEntry[] {
   const owners = [...model.resources.values()]
@@ -37,7 +40,7 @@ export function inventoryOf(tools: readonly Tool[], model: Model): InventoryEntr
 }
 
 /** The tools with no test. One that could have been called and did not work is `blocked`. */
-export function untestedTools(study: Study, phases: readonly Phase[]): UntestedTool[] {
+export function untestedTools(study: AnyStudy, phases: readonly Phase[]): UntestedTool[] {
   const { model } = study;
   const tested = new Set(phases.filter(({ kind }) => kind !== 'cleanup').flatMap((phase) => phase.tools_tested ?? []));
   const waiting = new Set(lookAlikes([...model.operations.values()], model.permissions));
@@ -48,13 +51,15 @@ export function untestedTools(study: Study, phases: readonly Phase[]): UntestedT
   });
 }
 
-function whyUntested(study: Study, op: Operation, isWaiting: boolean): Refusal {
+function whyUntested(study: AnyStudy, op: Operation, isWaiting: boolean): Refusal {
   const { standings, permissions } = study.model;
   const standing = standings.get(op.name);
   const never = whyNever(op, permissions);
   if (never) return never;
-  const key = op.parameters.find((parameter) => parameter.required && study.leads.strongly(op, parameter).length > 0);
-  const creators = key ? study.leads.strongly(op, key) : [];
+  const key = op.parameters.find(
+    (parameter) => parameter.required && study.keys.leads.strongly(op, parameter).length > 0,
+  );
+  const creators = key ? study.keys.leads.strongly(op, key) : [];
   const needsWrites = !permissions.allowWrites && !permissions.disposable;
   if (standing?.kind === 'blocked') {
     const fix = [needsWrites && creators.length > 0 && '--allow-writes', standing.fix].filter(Boolean).join(', or ');
@@ -71,7 +76,7 @@ function whyUntested(study: Study, op: Operation, isWaiting: boolean): Refusal {
       blocked: true,
     };
   if (study.prober?.exhausted) return { reason: 'the budget of calls was spent', fix: '--max-calls', blocked: true };
-  const aim = key ?? op.parameters.find(({ required, sense }) => required && sense === 'key');
+  const aim = key ?? op.parameters.find(isRequiredKey);
   const isLifeCycle = creators.length > 0 || (mayCreate(op) && op.action === undefined) || op.action !== undefined;
   if (needsWrites && isLifeCycle) return { reason: 'it writes', fix: '--allow-writes' };
   if (creators.some((creator) => standings.get(creator.name)?.kind === 'blocked'))
@@ -82,7 +87,7 @@ function whyUntested(study: Study, op: Operation, isWaiting: boolean): Refusal {
 }
 
 /** A 5xx that planning got past with other arguments is in no test. */
-export function breakdownsOf({ model, prober }: Study): Warning[] {
+export function breakdownsOf({ model, prober }: AnyStudy): Warning[] {
   return [...(prober?.breakdowns ?? [])]
     .filter(([tool]) => model.standings.get(tool)?.kind !== 'broken')
     .map(([tool, what]) => ({ code: 'server_error', tool, message: `While planning, ${tool} answered ${what}` }));
@@ -92,11 +97,7 @@ export function breakdownsOf({ model, prober }: Study): Warning[] {
 export function unreadResources(model: Model): Warning[] {
   return [...model.resources.values()].flatMap((resource) => {
     const [create] = resource.create;
-    const isMade =
-      create &&
-      model.standings.get(operationOf(create))?.kind === 'works' &&
-      create.promises?.readable !== false &&
-      !create.amounts;
+    const isMade = create && model.works(create) && create.promises?.readable !== false && !create.amounts;
     if (
       !isMade ||
       model.isPiece(resource) ||

@@ -6,7 +6,6 @@ import { referencesIn, VARIABLE_NAME, variableName } from '../../../core/templat
 import { parseCriterion } from '../../../criteria/parse.js';
 import type { Tool } from '../../../mcp/types.js';
 import type { Bindings } from '../../../plan/bindings.js';
-import { stampOf } from '../../../plan/stamp.js';
 import type { TestCase } from '../../../plan/types.js';
 import { ITEM, RUN_ID } from '../../../plan/wiring.js';
 import { BY_PLANNING, type TestResult } from '../../../results/types.js';
@@ -15,10 +14,11 @@ import { valuesAt } from '../../../run/guard/arguments.js';
 import { tidy } from '../../../run/guard/sweep.js';
 import { runTest } from '../../../run/tests/runner.js';
 import { contextOf } from '../bindings.js';
-import type { Study } from '../confirm/study.js';
+import type { AnyStudy } from '../confirm/study.js';
 import type { Guarded } from '../guarding.js';
 import { listOf, parameterSource } from '../model.js';
 import { whyNever } from '../permissions.js';
+import { asTest } from '../prober.js';
 import { setAt } from '../scripts/compose.js';
 import { EITHER, type Sketch, SUCCEEDS } from '../scripts/sketch.js';
 import { guestBindings, isRemote } from './reach.js';
@@ -27,13 +27,13 @@ import { Objection, type Scenario, type ScenarioStep } from './scenario.js';
 /** Makes the calls that somebody chooses who is neither the user nor a law: Claude, or a coding agent. All pass the guard. */
 export class Guest {
   readonly bindings: Required<Bindings>;
-  readonly #study: Study;
+  readonly #study: AnyStudy;
   readonly #host: Guarded;
   readonly #timeoutMs: number | undefined;
   /** Where the single calls are made, which build on each other. */
   #visit: Guarded | undefined;
 
-  constructor(study: Study, host: Guarded, timeoutMs?: number) {
+  constructor(study: AnyStudy, host: Guarded, timeoutMs?: number) {
     this.#study = study;
     this.#host = host;
     this.#timeoutMs = timeoutMs;
@@ -110,18 +110,11 @@ export class Guest {
     this.#host.guard.writes.harm ??= guard.writes.harm;
   }
 
-  async #run({ needs: _, ...sketch }: Sketch, { guard, state }: Guarded, signal?: AbortSignal): Promise<TestResult> {
-    const test = { ...sketch, id: BY_PLANNING, generated: stampOf(sketch) } as TestCase;
+  async #run(sketch: Sketch, { guard, state }: Guarded, signal?: AbortSignal): Promise<TestResult> {
     const { supervisor } = guard;
     guard.writes.harm ??= this.#host.guard.writes.harm ?? this.#visit?.guard.writes.harm;
-    const result = await runTest(test, {
-      guard,
-      supervisor,
-      state,
-      driver: directDriver,
-      timeoutMs: this.#timeoutMs,
-      signal,
-    });
+    const context = { guard, supervisor, state, driver: directDriver, timeoutMs: this.#timeoutMs, signal };
+    const result = await runTest(asTest(sketch), context);
     // A plan may leave out a check that cannot be made. A guest has to know.
     const unmade = result.status === 'pass' && result.skip_reason?.replace(/^[^:]*:/, 'The call was not made:');
     return unmade ? { ...result, status: 'error', error_details: unmade } : result;

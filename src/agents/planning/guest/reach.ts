@@ -2,33 +2,27 @@ import { isPlace } from '../../../contract/draft/leads.js';
 import { isUrlLike } from '../../../contract/draft/parameters.js';
 import { concrete, soundsDrastic } from '../../../contract/draft/values.js';
 import { placeholdersIn, readFilter, readSetter } from '../../../contract/notation.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
-import { parameterOf } from '../../../contract/operations.js';
-import type { Call, Contract, Role } from '../../../contract/types.js';
-import { callsOf, operationOf, ROLES, resourceFrom } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
-import { compact, leavesOf } from '../../../core/json.js';
+import { type Operation, type Parameter, parameterOf } from '../../../contract/operations.js';
+import { type Call, type Contract, operationOf, ROLES, type Role, resourceFrom } from '../../../contract/types.js';
+import { compact, type Json, leavesOf } from '../../../core/json.js';
 import { referencesIn } from '../../../core/template.js';
-import type { Bindings, CallBinding } from '../../../plan/bindings.js';
-import { isWrite } from '../../../plan/bindings.js';
+import { type Bindings, type CallBinding, isWrite } from '../../../plan/bindings.js';
 import { isChoice } from '../../../schema/shape.js';
 import { holdsRemoteAddress } from '../../../schema/values/addresses.js';
 import { bindingsOf } from '../bindings.js';
-import type { Study } from '../confirm/study.js';
-import type { Model } from '../model.js';
-import { listOf } from '../model.js';
-import { isFree, maySwitch } from '../permissions.js';
+import type { AnyStudy } from '../confirm/study.js';
+import { listOf, type Model } from '../model.js';
+import { isFree, isSwitch } from '../permissions.js';
 
 // The guard takes a contract as the user's word, and the laws leave most parameters alone. A guest gets neither credit.
 
 export const isRemote = (value: Json) => holdsRemoteAddress(concrete(value));
 
 /** The bindings for a guest's calls: each parameter that may name a record is proved, also in a tool that has not worked yet. */
-export function guestBindings(study: Study): Required<Bindings> {
+export function guestBindings(study: AnyStudy): Required<Bindings> {
   const { model } = study;
-  const kinds = [...model.resources.values()];
-  const all = [...kinds.flatMap(callsOf), ...model.calls];
-  const { calls = [], resources = {} } = bindingsOf(model, kinds, all);
+  const all = model.allCalls;
+  const { calls = [], resources = {} } = bindingsOf(model, [...model.resources.values()], all);
   const strict = study.open.flatMap((op): CallBinding[] => {
     if (isFree(op, model.permissions)) return [];
     const when = op.action === undefined ? undefined : op.when;
@@ -52,7 +46,7 @@ export function guestBindings(study: Study): Required<Bindings> {
     const loose = op.parameters.flatMap((parameter) => {
       const { label, sense } = parameter;
       if ([binding.key, binding.chooses].includes(label) || fields.includes(parameter)) return [];
-      const owner = study.resourceOf(op, parameter);
+      const owner = study.keys.ownerOf(op, parameter);
       return owner || sense === 'key' || isPlace(parameter) ? [[label, owner ? listOf(owner) : '']] : [];
     });
     return [loose.length > 0 ? { ...binding, refers: { ...Object.fromEntries(loose), ...binding.refers } } : binding];
@@ -70,20 +64,14 @@ export function tamed(contract: Contract, model: Model, dropped: (why: string) =
       dropped(`${op.name} is no ${role}: nothing says that it only reads`);
       return [];
     }
-    const isSwitch = (label: string) => {
-      const parameter = parameterOf(op, label);
-      return (
-        parameter && !parameter.required && isChoice(parameter.shape) && !maySwitch(op, parameter, model.permissions)
-      );
-    };
     const values = Object.entries(call.with ?? {}).filter(([label, value]) => {
       const parameter = parameterOf(op, label);
-      const isOpen = !isSwitch(label) && parameter && mayHold(op, parameter, value, reads);
+      const isOpen = parameter && !isSwitch(op, parameter, model.permissions) && mayHold(op, parameter, value, reads);
       if (!isOpen) dropped(`the value of ${label} for ${op.name} is left out: only the user may set it so`);
       return isOpen;
     });
     const hasSwitch = (list: string[] | undefined, read: (entry: string) => { parameter: string }) =>
-      list?.some((entry) => isSwitch(read(entry).parameter));
+      list?.some((entry) => isSwitch(op, parameterOf(op, read(entry).parameter), model.permissions));
     const own = {
       ...call,
       with: values.length > 0 ? Object.fromEntries(values) : undefined,

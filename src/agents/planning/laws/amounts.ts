@@ -1,4 +1,4 @@
-import { spares, touches } from '../../../contract/draft/claims.js';
+import { spares, touches } from '../../../contract/draft/descriptions.js';
 import { isFractional, soundsLikeCancelling } from '../../../contract/draft/names.js';
 import { amountsOf, lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';

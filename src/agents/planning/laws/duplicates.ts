@@ -9,10 +9,10 @@ import { deepEqual, mapStrings } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
 import { chosenBy } from '../model.js';
-import { afterRefusal, hiding, listIn, quoted, showing, snapshot, under } from '../scripts/expectations.js';
+import { afterRefusal, hiding, keyFor, listIn, quoted, showing, snapshot, under } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import { copesWith, type Fixture, LENIENT, labelOf, markedFields, REFUSED } from '../scripts/sketch.js';
-import { keyFor, type Law, pair, promised, readBackOnce, viewOf } from './law.js';
+import { type Law, pair, promised, readBackOnce, viewOf } from './law.js';
 
 /** Texts that differ, and that a careless key would take for one. */
 const PAIRS: [name: string, tails: string[], isForKeys: boolean][] = [

@@ -1,8 +1,7 @@
-import { roundsToWhole, speaksOfCase } from '../../../contract/draft/claims.js';
+import { roundsToWhole, speaksOfCase } from '../../../contract/draft/descriptions.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { isFractional } from '../../../contract/draft/names.js';
-import type { Draw } from '../../../contract/draft/values.js';
-import { concrete, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
+import { concrete, type Draw, markIn, soundsDrastic, templated, valueFor } from '../../../contract/draft/values.js';
 import { isSureVerb } from '../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';

@@ -1,6 +1,5 @@
 import { cited, placeIn } from '../../../contract/notation.js';
 import { type Call, nameOf, operationOf, type Resource } from '../../../contract/types.js';
-import type { Json } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import type { ExecutionMode, LawWording } from '../../../plan/types.js';
@@ -161,11 +160,6 @@ export function subjectFor(script: Script, call: Call): Fixture | undefined {
   return role === 'actions' || role === 'delete' || call.after?.length
     ? script.make(resource, { fill: 'plain' })
     : script.record(resource);
-}
-
-/** The argument that gives a view this key. */
-export function keyFor(model: Model, view: Call, key: Json = null): How['values'] {
-  return { [view.key ?? '']: model.parameter(view, view.key)?.list ? [key].flat() : key };
 }
 
 /** Each list once: as a plain list if it is one, and else as a search. */

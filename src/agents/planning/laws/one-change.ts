@@ -1,4 +1,4 @@
-import { mayMove, saysItToggles } from '../../../contract/draft/claims.js';
+import { mayMove, saysItToggles } from '../../../contract/draft/descriptions.js';
 import { isPlace } from '../../../contract/draft/leads.js';
 import { isNamedFor, soundsUndoing } from '../../../contract/draft/names.js';
 import { lastName, readMoves, stateFieldOf } from '../../../contract/notation.js';

@@ -2,11 +2,11 @@ import { amountsOf } from '../../../contract/notation.js';
 import { type Call, createOf, nameOf, type Resource } from '../../../contract/types.js';
 import { chosenBy } from '../model.js';
 import { castFor } from '../scripts/changes.js';
-import { havingText, presence, quoted, textIn } from '../scripts/expectations.js';
+import { havingText, keyFor, presence, quoted, textIn } from '../scripts/expectations.js';
 import { gaugesOf, movedBy, watch } from '../scripts/gauges.js';
 import type { Script } from '../scripts/script.js';
 import { copesWith, type Fixture, LENIENT, labelOf, type Sketch } from '../scripts/sketch.js';
-import { keyFor, type Law, siblings, viewOf } from './law.js';
+import { type Law, siblings, viewOf } from './law.js';
 
 const AT_ONCE = 4;
 const MANY = `${AT_ONCE} calls at once`;

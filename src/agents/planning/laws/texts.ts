@@ -5,10 +5,10 @@ import { type Call, createOf, nameOf, type Resource } from '../../../contract/ty
 import { deepEqual } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
 import { fits } from '../../../schema/fits.js';
-import { afterRefusal, havingText, hiding, quoted } from '../scripts/expectations.js';
+import { afterRefusal, havingText, hiding, keyFor, quoted } from '../scripts/expectations.js';
 import type { Script } from '../scripts/script.js';
 import { copesWith, LENIENT, REFUSED } from '../scripts/sketch.js';
-import { keyFor, type Law, pair, promised, readBackOnce, viewOf } from './law.js';
+import { type Law, pair, promised, readBackOnce, viewOf } from './law.js';
 
 /** What a careless replacement takes for a pattern. */
 const SIGNS = ' $& $$ $1 \\1 end';

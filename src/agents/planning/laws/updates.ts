@@ -1,4 +1,4 @@
-import { mayMove } from '../../../contract/draft/claims.js';
+import { mayMove } from '../../../contract/draft/descriptions.js';
 import { markIn } from '../../../contract/draft/values.js';
 import { fieldSetBy, lastName } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';

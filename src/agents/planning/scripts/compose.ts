@@ -2,7 +2,7 @@ import { widest } from '../../../contract/draft/lists.js';
 import { factorsAmong } from '../../../contract/draft/names.js';
 import { type Draw, daysFrom, isUsualNumber, markIn, valueFor } from '../../../contract/draft/values.js';
 import { amountsOf, literal, PLACEHOLDER, placeholdersIn } from '../../../contract/notation.js';
-import { inputOf, type Parameter } from '../../../contract/operations.js';
+import { inputOf, isAmount, type Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import { deepEqual, field, type Json, type JsonObject, mapStrings, setField } from '../../../core/json.js';
 import { asText } from '../../../core/json-text.js';
@@ -43,7 +43,7 @@ export function compose(
     drawsOnParent || isClamped ? 'amount' : role === 'create' || role === 'update' ? 'field' : 'argument',
   );
   // Of a quantity and a price, only the first draws on anything.
-  const numbers = op.parameters.filter(({ kind, sense }) => kind === 'number' && sense !== 'key');
+  const numbers = op.parameters.filter(isAmount);
   const [quantity = numbers[0]?.name] = factorsAmong(numbers.map(({ name }) => name)) ?? [];
   const isAmple = how.ample && model.parentsOf(call).length <= Number(role === 'create');
   const drawn = role === 'create' && fill === 'plain' ? model.drawn.get(model.resourceOf(call)) : undefined;

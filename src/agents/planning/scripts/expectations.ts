@@ -7,7 +7,8 @@ import type { Json } from '../../../core/json.js';
 import { asText, stringifyJson } from '../../../core/json-text.js';
 import { escapeTemplate, parseTemplate } from '../../../core/template.js';
 import { escapeRegExp, words } from '../../../core/text.js';
-import { chosenBy } from '../model.js';
+import { chosenBy, type Model } from '../model.js';
+import type { How } from './how.js';
 import type { Script } from './script.js';
 import { type Fixture, labelOf, type Sketch, SUCCEEDS } from './sketch.js';
 
@@ -237,3 +238,8 @@ export const snapshots = (script: Script, records: ReadonlyMap<string, Fixture>)
   [...records.values()].flatMap((each) => snapshot(script, each, { needs: [...each.done.values()] }) ?? []);
 
 export const hasWord = (text: string, state: string) => new RegExp(wordPattern(state), 'i').test(text);
+
+/** The argument that gives a view this key. */
+export function keyFor(model: Model, view: Call, key: Json = null): How['values'] {
+  return { [view.key ?? '']: model.parameter(view, view.key)?.list ? [key].flat() : key };
+}

@@ -1,6 +1,6 @@
 import { soundsUndoing } from '../../../contract/draft/names.js';
 import type { Draw } from '../../../contract/draft/values.js';
-import { lastName } from '../../../contract/notation.js';
+import { lastName, newKeyOf } from '../../../contract/notation.js';
 import { type Parameter, requiredOf } from '../../../contract/operations.js';
 import { type Call, createOf, type Resource } from '../../../contract/types.js';
 import { deepEqual, type Json } from '../../../core/json.js';
@@ -81,8 +81,7 @@ export class Script {
       made.store = { [`${variable}_TEXT`]: sent };
       const when = made.mode === 'edge_case' ? { if_accepted: made } : {};
       fixture.keyed = this.send(list, { on: fixture }, { name: `gives the key of the new ${resource.name}`, ...when });
-    } else if (!this.model.isPiece(resource))
-      made.creates = { [listOf(resource)]: { id: source, ...contextOf(this.model, create) } };
+    } else if (!this.model.isPiece(resource)) made.creates = this.#creates(create, source);
     if (made.mode !== 'negative') fixture.keyed.store = { [variable]: source };
   }
 
@@ -94,17 +93,10 @@ export class Script {
         .made;
     const { sketch } = this.#write(call, how, test);
     if (how.on && place?.role === 'update' && sketch.mode !== 'negative') this.#track(how.on, sketch);
-    if (place && (call.effect?.does === 'moves' || call.effect?.does === 'copies'))
-      sketch.creates = {
-        [listOf(place.resource)]: { id: parameterSource(call.effect.value), ...contextOf(this.model, call) },
-      };
-    if (
-      how.on &&
-      place?.role === 'delete' &&
-      call.key &&
-      sketch.mode === 'happy_path' &&
-      !this.model.parameter(call, call.key)?.list
-    )
+    const newKey = newKeyOf(call);
+    if (place && newKey !== undefined) sketch.creates = this.#creates(call, parameterSource(newKey));
+    const isDeletion = how.on && place?.role === 'delete' && sketch.mode === 'happy_path';
+    if (isDeletion && call.key && !this.model.parameter(call, call.key)?.list)
       sketch.deletes = { [listOf(place.resource)]: { id: parameterSource(call.key) } };
     return sketch;
   }
@@ -122,7 +114,7 @@ export class Script {
 
   /** Brings a record back after its deletion, so that cleanup has to know of it again. */
   restore(call: Call, on: Fixture, deletion: Sketch): Sketch {
-    const creates = { [listOf(on.resource)]: { id: parameterSource(call.key ?? ''), ...contextOf(this.model, call) } };
+    const creates = this.#creates(call, parameterSource(call.key ?? ''));
     return this.send(call, { on }, { name: `brings the ${on.resource.name} back`, needs: [deletion], creates });
   }
 
@@ -196,13 +188,16 @@ export class Script {
       const owner = call?.key ? this.model.placeOf(call)?.resource : undefined;
       const subject = (on && ancestorsOf(on).find(({ resource }) => resource === owner && on.resource !== owner)) ?? on;
       const done = call && subject && this.model.placeOf(call) ? subject.done : this.#setUp;
+      const how: How = { on: subject, fill: 'plain', ample: name === after[0] };
       if (call && (subject || !call.key) && !done.has(name))
-        done.set(
-          name,
-          this.send(call, { on: subject, fill: 'plain', ample: name === after[0] }, { name: 'comes first' }),
-        );
+        done.set(name, this.send(call, how, { name: 'comes first' }));
       return done.get(name) ?? [];
     });
+  }
+
+  /** Has cleanup remember the record whose key is at `id`. */
+  #creates(call: Call, id: string): Sketch['creates'] {
+    return { [listOf(this.model.resourceOf(call))]: { id, ...contextOf(this.model, call) } };
   }
 
   #write(call: Call, how: How, test: Partial<Sketch>): { sketch: Sketch; parents: Map<string, Fixture> } {
