@@ -207,7 +207,10 @@ describe('what was there before', () => {
     const plan = await new Planner().plan(server, { allowWrites: true });
     await runPlan(plan, server);
     expect(state().parts).toEqual(parts);
-    expect(leftOut(plan, 'fit_part')?.fix).toContain('--value fit_part.sku=');
+    expect(leftOut(plan, 'fit_part')).toMatchObject({
+      reason: expect.stringMatching(/sku .* did not create, and may use up its stock/),
+      fix: '--value fit_part.sku=…, or --disposable',
+    });
   });
 
   it.each([

@@ -1,8 +1,8 @@
-import { isPlace, mayBeKey, mayCreate } from '../../../contract/draft/leads.js';
-import { namesOption, type Offer, type Repair, repairsFor, speaksOf } from '../../../contract/draft/repairs.js';
+import { isPlace, mayBeKey } from '../../../contract/draft/leads.js';
+import { namesOption, type Repair, repairsFor, speaksOf } from '../../../contract/draft/repairs.js';
 import { mentions, sentencesOf } from '../../../contract/draft/sentences.js';
 import { placeholdersIn, setsWithout } from '../../../contract/notation.js';
-import type { Operation, Parameter } from '../../../contract/operations.js';
+import { type Operation, type Parameter, requiredOf } from '../../../contract/operations.js';
 import type { Call } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
@@ -16,7 +16,7 @@ import type { Trial } from '../prober.js';
 import type { How } from '../scripts/how.js';
 import type { Sketch } from '../scripts/sketch.js';
 import { canTake } from './keys.js';
-import { mayBeUsedUp } from './spared.js';
+import { offersFor, whySpared } from './spared.js';
 import type { Study } from './study.js';
 
 const MOST_TRIES = 10;
@@ -93,7 +93,7 @@ export function tryOn(study: Study, call: Call, how: How, isSupported: boolean):
 const gist = (message: string) => message.replace(/"[^"]*"|'[^']*'|\S*\d\S*|:.*/g, '');
 
 function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): Repair[] {
-  const { model, open: operations, offers } = study;
+  const { model } = study;
   const op = model.op(call);
   const namesRecord = ({ label }: Parameter) =>
     label === call.key ||
@@ -107,25 +107,15 @@ function repairsOf(study: Study, call: Call, message: string, sketch: Sketch): R
       (parameter.needed || !isChoice(parameter.shape) || maySwitch(op, parameter, model.permissions)),
   );
   const sent = new Set(op.parameters.filter(({ label }) => sketch.values?.has(label)));
-  const setUps = operations.filter(
-    (other) =>
-      isLicensed(other, model.permissions) &&
-      other.guess !== 'wipe' &&
-      !other.parameters.some(({ required }) => required),
+  const setUps = study.open.filter(
+    (other) => isLicensed(other, model.permissions) && other.guess !== 'wipe' && requiredOf(other).length === 0,
   );
   const flags = open.filter(({ kind, required }) => kind === 'flag' && required);
-  // A write is never pointed at somebody else's record where one of ours could be made. That may be its own kind.
-  const writes = !['read', 'list', undefined].includes(model.placeOf(call)?.role);
   const known =
     isLicensed(op, model.permissions) && (model.permissions.disposable || op.sounds === 'reads')
       ? workedElsewhere(study, open, op)
       : [];
-  const isMakeable = ({ noun }: Operation) =>
-    operations.some((other) => other.noun === noun && mayCreate(other) && other.guess) ||
-    (noun === op.noun && !call.key);
-  const isSpared = (offer: Offer) => isMakeable(offer.op) || (!model.permissions.disposable && mayBeUsedUp(offer));
-  const usable = offers.filter((offer) => offer.op !== op && !(writes && isSpared(offer)));
-  const repairs = repairsFor(op, message, open, sent, setUps, usable);
+  const repairs = repairsFor(op, message, open, sent, setUps, offersFor(study, call).usable);
   const guesses =
     model.placeOf(call)?.role === 'create' && !op.tool.http ? parentGuesses(study, call, open, message) : [];
   const isAboutOne =
@@ -197,7 +187,10 @@ export function noteFailure(study: Study, call: Call, trial: Trial): void {
     ({ label, given }) => label !== call.key && given === undefined && field(call.with, label) === undefined,
   );
   const named = trial.kind === 'refused' ? open.find((parameter) => speaksOf(trial.message, parameter)) : undefined;
-  const [only, other] = open.filter(({ required }) => required);
+  const required = requiredOf({ parameters: open });
+  const spared = trial.kind === 'refused' && whySpared(study, call, named ? [named] : required.filter(mayBeKey));
+  if (spared) return void model.standings.set(op.name, { kind: 'blocked', ...spared });
+  const [only, other] = required;
   const suspect = named ?? (other || trial.kind !== 'refused' ? undefined : only);
   const first = [...model.operations.values()].find(
     (other) =>
