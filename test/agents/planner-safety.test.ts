@@ -248,6 +248,14 @@ describe('what was there before', () => {
 });
 
 describe('cleanup', () => {
+  it('removes a child that was made before its tool was known to create, and the parent that it held', async () => {
+    const { server, state } = await startPlanted('observatory');
+    const before = state();
+    const plan = await new Planner().plan(server, { ...QUICK, allowWrites: true });
+    expect(plan.warnings?.filter(({ code }) => code === 'left_by_planner')).toEqual([]);
+    expect(state()).toEqual(before);
+  });
+
   it('ends, and names the record, when a list shows one that its reader denies', async () => {
     const { server, state } = await startPlanted('configs', 'falsy-is-missing');
     const plan = await new Planner().plan(server, { allowWrites: true });

@@ -1,13 +1,15 @@
 import { mayBeKey } from '../../../contract/draft/leads.js';
+import { markIn } from '../../../contract/draft/values.js';
 import { stemOf } from '../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../contract/operations.js';
 import { type Call, nameOf } from '../../../contract/types.js';
-import { field, textsIn } from '../../../core/json.js';
+import { field, type Json, textsIn } from '../../../core/json.js';
 import { folded } from '../../../core/text.js';
 import type { Reply } from '../../../mcp/reply.js';
 import { parseSource, readSource, type Source } from '../../../plan/source.js';
 import { hasMarker } from '../../../run/guard/lookout.js';
 import { chosenBy, parameterSource } from '../model.js';
+import type { Accepted } from '../prober.js';
 import { type Fixture, labelOf } from '../scripts/sketch.js';
 import { canTake, isUnrepeatable, type KeyGuess, keysIn } from './keys.js';
 import { marksOf, parentKeys } from './sightings.js';
@@ -84,16 +86,18 @@ export async function keyGuesses(
     ...listed,
     ...chosen.filter(({ isLikely }) => !isLikely),
   ];
-  const value =
-    stated &&
-    readSource(
-      parseSource(stated.replace('$marker', () => (stated.startsWith('/') ? (marker?.mark ?? '') : '${M}'))) as Source,
-      { parameters: prober.filled(fixture.made.parameters), reply: created },
-      new Map([['M', marker?.text ?? '']]),
-    );
+  const value = stated && readAt(study, stated, { sketch: fixture.made, reply: created }, call.marker);
   return stated && (typeof value === 'string' || typeof value === 'number')
     ? [{ source: stated, value, name: '', isLikely: true }]
     : all.filter((guess) => !isAnothers(String(guess.value)) && !isOlder(guess));
+}
+
+/** What a create's `id`, or another source, finds in a call. `marker` is the parameter whose text stands for `$marker`. */
+export function readAt({ prober }: Study, source: string, { sketch, reply }: Accepted, marker = ''): Json | undefined {
+  const sent = sketch.values?.get(marker) ?? '';
+  const [mark, text = ''] = [prober.filled(markIn(sent) ?? ''), textsIn(prober.filled(sent))[0]];
+  const parsed = parseSource(source.replace('$marker', () => (source.startsWith('/') ? mark : '${M}'))) as Source;
+  return readSource(parsed, { parameters: prober.filled(sketch.parameters), reply }, new Map([['M', text]]));
 }
 
 /** A number in a sentence may be the parent's key, or the child's own by chance. A second child tells which. */
@@ -106,11 +110,10 @@ export async function withoutParentKeys(study: Study, fixture: Fixture, guesses:
       !from && /^\/(?!.*\$marker)/.test(source) && keys.includes(`${value}`) && !isUnrepeatable(value),
   );
   if (shared.length === 0) return guesses;
-  const reply = await prober.reply(
-    study.script.make(fixture.resource, { fill: true, under }, {}, fixture.made.call).made,
-  );
+  const sketch = study.script.make(fixture.resource, { fill: true, under }, {}, fixture.create).made;
+  const reply = await prober.reply(sketch);
   const isRepeated = ({ source, value }: Guessed) =>
-    reply && `${readSource(parseSource(source) as Source, { parameters: {}, reply }, new Map())}` === `${value}`;
+    reply && `${readAt(study, source, { sketch, reply })}` === `${value}`;
   return guesses.filter((guess) => !(shared.includes(guess) && isRepeated(guess)));
 }
 

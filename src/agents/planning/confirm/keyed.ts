@@ -8,8 +8,10 @@ import { asText } from '../../../core/json-text.js';
 import { uniqueBy } from '../../../core/lists.js';
 import { folded, words } from '../../../core/text.js';
 import { isSame } from '../../../criteria/sameness.js';
+import { contextOf } from '../bindings.js';
 import { chosenBy } from '../model.js';
 import { isFree, isLicensed, maySwitch, seemsToRead } from '../permissions.js';
+import type { Accepted } from '../prober.js';
 import { hasWord } from '../scripts/expectations.js';
 import { ancestorsOf, type Fixture, markedFields } from '../scripts/sketch.js';
 import { noteFailure, tryOn } from './attempt.js';
@@ -19,6 +21,7 @@ import { factsOf, isStateChange } from './facts.js';
 import { addMoves } from './fields.js';
 import { glance } from './glance.js';
 import { callOn } from './inherit.js';
+import { readAt } from './key-guesses.js';
 import { keyShaped, type Taker } from './key-owners.js';
 import { canTake, isUnrepeatable } from './keys.js';
 import { recognises, sight } from './sightings.js';
@@ -229,9 +232,26 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     );
   };
   const role = shownRole === 'actions' && !study.statedOf(op) && (await sets()) ? 'update' : shownRole;
+  if (role === 'child') await confirmChild(study, taker, fixture, trial);
   if (role === undefined || role === 'child') return role;
   model.keep(call, resource, role);
   study.keys.noteName(parameter, resource);
   if (role === 'read') sight(study, call, trial.reply, fixture);
   return role;
+}
+
+/** What seemed to add a record of its own is tried as a create. If it makes none that can be found, it is an action. */
+async function confirmChild(study: Study, taker: Taker, parent: Fixture, first: Accepted): Promise<void> {
+  const { model, prober } = study;
+  const { op, parameter, strong } = taker;
+  const isPlaced = await study.confirmCreator(op, { [parameter.label]: `$${parent.resource.name}` });
+  if (!isPlaced && strong && !study.isSettled(op))
+    model.keep(callOn(study, parent, op, parameter), parent.resource, 'actions');
+  // The guard took the first call for a write to the parent, which the child that it made may keep from going.
+  const child = study.made.get(op);
+  const create = child?.create.find((call) => model.op(call) === op);
+  if (!child?.delete.length || !create?.id || create.id_from || !prober.lives(parent)) return;
+  const sources = Object.entries({ id: create.id, ...contextOf(model, create) });
+  const handle = sources.map(([name, source]) => [name, readAt(study, source, first, create.marker) ?? null]);
+  await prober.adopt(child, Object.fromEntries(handle), parent);
 }

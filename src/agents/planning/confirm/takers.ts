@@ -9,7 +9,6 @@ import type { Fixture } from '../scripts/sketch.js';
 import { unknownKey } from '../scripts/unknown-key.js';
 import { confirmUpdate, fullRecord, noteVolatile } from './fields.js';
 import { glance } from './glance.js';
-import { callOn } from './inherit.js';
 import { keyShaped, type Taker } from './key-owners.js';
 import { confirmReader, confirmWriter, isReader, makesOrLists, takersFor } from './keyed.js';
 import type { Study } from './study.js';
@@ -50,7 +49,6 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
         const fresh = await usable();
         if (fresh) await confirmUpdate(study, own, fresh);
       }
-      if (role === 'child') await confirmChild(study, taker, subject);
       // What an action has done to a record may keep the next from working.
       if ((role === 'actions' || role === 'delete' || role === 'child') && !model.stuck.has(resource))
         fixture = undefined;
@@ -68,13 +66,6 @@ export async function confirmTakers(study: Study, first: Fixture): Promise<void>
     ({ op, parameter }) =>
       op.guess !== undefined || !keyShaped(op).some((each) => each !== parameter && mayBeChild(op, each)),
   );
-}
-
-/** What seemed to add a record of its own, and made none that can be found, has done something to its subject. */
-async function confirmChild(study: Study, { op, parameter, strong }: Taker, subject: Fixture): Promise<void> {
-  const { resource } = subject;
-  if (!(await study.confirmCreator(op, { [parameter.label]: `$${resource.name}` })) && strong && !study.isSettled(op))
-    study.model.keep(callOn(study, subject, op, parameter), resource, 'actions');
 }
 
 /** A record that stays although its delete said yes is the last of its kind but a few. */
@@ -147,7 +138,6 @@ export async function confirmWaiting(study: Study, resource: Resource): Promise<
     await prober.run(subject.keyed);
     const role = await (isReader(study, taker, resource) ? confirmReader : confirmWriter)(study, taker, subject);
     if (role === 'update') await confirmUpdate(study, resource.update.at(-1) as Call, subject);
-    if (role === 'child') await confirmChild(study, taker, subject);
     // What an action has done to a record, or to those that it names, may keep the next from working.
     if (role === 'actions' || role === 'child') script.supply.forget();
   }
