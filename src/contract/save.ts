@@ -13,7 +13,7 @@ import { CONTRACT_VERSION } from './types.js';
 const HEADER =
   '# How this server is called, and what it promises. Correct it in uat.contract.yaml, or a file that --contract names.';
 
-type Change = (typed: JsonObject) => Json;
+type Edit = (typed: JsonObject) => Json;
 
 /** Gives tools a rule in a contract's file, which is made if need be. Its other lines and its comments stay. */
 export async function saveRules(file: string, server: string, tools: readonly string[], rule: ToolRule): Promise<void> {
@@ -37,7 +37,7 @@ export async function formatContract(contract: Contract, source?: string): Promi
 
 const textOf = async (file = '') => (existsSync(file) ? readText(file, 'contract', limits.planBytes) : '');
 
-async function rewrite(file: string, change: Change): Promise<void> {
+async function rewrite(file: string, change: Edit): Promise<void> {
   const old = await textOf(file);
   const text = await edited(unsealed(old), change, file.endsWith('.json'));
   if (text !== old) await rewriteText(file, text);
@@ -47,7 +47,7 @@ async function rewrite(file: string, change: Change): Promise<void> {
  * The change to a contract, which leaves a person's short forms and `x-` keys as they were typed. In their own file,
  * a secret that they wrote stays too.
  */
-function to(contract: Contract, keepsSecrets: boolean): Change {
+function to(contract: Contract, keepsSecrets: boolean): Edit {
   const merged = (typed: Json | undefined, meant: Json | undefined, wanted: Json): Json => {
     const isHidden = keepsSecrets && typeof wanted === 'string' && wanted.includes(REDACTED);
     if (typed !== undefined && (isHidden || deepEqual(meant, wanted))) return typed;
@@ -60,7 +60,7 @@ function to(contract: Contract, keepsSecrets: boolean): Change {
   return (typed) => merged(typed, checked(typed, []) as Json, contract as Json);
 }
 
-async function edited(old: string, change: Change, isJson: boolean): Promise<string> {
+async function edited(old: string, change: Edit, isJson: boolean): Promise<string> {
   const [{ readDocument }, { editDocument }, { keepingLayout, layoutOf }] = await Promise.all([
     import('../core/documents/document.js'),
     import('../core/documents/edit.js'),

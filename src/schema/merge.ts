@@ -1,5 +1,5 @@
 import { canonicalJson } from '../core/digest.js';
-import { compact, isBigInteger, isObject, type Json, type JsonObject, typeOf } from '../core/json.js';
+import { compact, isBigInteger, isObject, type Json, type JsonObject, numeric, typeOf } from '../core/json.js';
 import { listOf } from './normalise.js';
 import type { Shape, ShapeType } from './types.js';
 
@@ -72,11 +72,11 @@ function annotations(nodes: JsonObject[]): Partial<Shape> {
 
 function bounds(nodes: JsonObject[], type: ShapeType): Partial<Shape> {
   const keywords = ABOUT.find(([about]) => about === (type === 'integer' ? 'number' : type))?.[1] ?? [];
-  const numbers = (keyword: string) =>
-    keywords.includes(keyword) ? all(nodes, keyword).map((n) => Number(isBigInteger(n) ? n.$bigint : n)) : [];
   const found: Partial<Shape> = {};
-  for (const keyword of [...LOWER, 'multipleOf'] as const) found[keyword] = numbers(keyword).sort((a, b) => b - a)[0];
-  for (const keyword of UPPER) found[keyword] = numbers(keyword).sort((a, b) => a - b)[0];
+  for (const keyword of [...LOWER, 'multipleOf', ...UPPER] as const) {
+    const numbers = keywords.includes(keyword) ? all(nodes, keyword).map((n) => Number(numeric(n))) : [];
+    if (numbers.length > 0) found[keyword] = /max/i.test(keyword) ? Math.min(...numbers) : Math.max(...numbers);
+  }
   if (type === 'string') found.pattern = firstText(nodes, 'pattern');
   if (type === 'array' && all(nodes, 'uniqueItems').includes(true)) found.uniqueItems = true;
   return { ...found, format: firstText(nodes, 'format') };

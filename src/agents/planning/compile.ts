@@ -1,11 +1,9 @@
 import type { Operation } from '../../contract/operations.js';
 import { type Call, callsOf, createOf, nameOf, operationOf, type Resource, ROLES } from '../../contract/types.js';
 import { digest } from '../../core/digest.js';
-import type { Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { groupBy, uniqueBy } from '../../core/lists.js';
 import { oneLine, words } from '../../core/text.js';
-import type { CallBinding } from '../../plan/bindings.js';
 import { includesMode } from '../../plan/select.js';
 import type { ExecutionMode } from '../../plan/types.js';
 import { objectionTo } from '../../run/guard/rules.js';
@@ -45,7 +43,6 @@ export class Compiler {
   readonly #edition: string;
   readonly #salts = new Set<string>();
   readonly #names = new Set<string>();
-  readonly #bindings = new Map<Call, CallBinding | undefined>();
   readonly #kept: Sketch[] = [];
   /** How many records the scenarios make of each kind that is rationed. */
   readonly #made = new Map<Resource, number>();
@@ -180,37 +177,31 @@ export class Compiler {
     if (!resource || law || because || requirement || mode !== 'happy_path' || role === 'read' || role === 'list')
       return false;
     const [create] = resource.create;
-    const isBound =
+    const isTied =
       create && (model.parentsOf(create).length > 0 || (chosenBy(create) ?? create.marker) !== create.marker);
-    return isBound || resource.actions.length > 0 || model.childrenOf(resource).length > 0;
+    return isTied || resource.actions.length > 0 || model.childrenOf(resource).length > 0;
+  }
+
+  #isObjectedTo({ call, parameters }: Sketch): boolean {
+    const model = this.#model;
+    if (!call || call === model.reset) return false;
+    const resource = model.placeOf(call)?.resource;
+    const binding = model.once(call, 'binding', () => callBinding(model, call));
+    const fields = resource ? model.once(resource, 'choices', () => fieldNames(model, resource)) : [];
+    const objection = objectionTo({ tool: model.op(call).tool, parameters }, binding, {
+      permissions: model.permissions,
+      isMarked: (text) => text.includes('${RUN_ID}'),
+      isOurs: (_, value) => asText(value).startsWith('${'),
+      isField: (_, name) => fields.includes(name),
+    });
+    return Boolean(objection);
   }
 
   #sendable(sketches: readonly Sketch[]): Sketch[] {
-    const model = this.#model;
     const withheld = new Set<Sketch>();
-    for (const sketch of sketches) {
-      const { call, parameters } = sketch;
-      const { resource } = (call && model.placeOf(call)) ?? {};
-      const isField = (_: unknown, name: string) =>
-        resource !== undefined && fieldNames(model, resource).includes(name);
-      const known = {
-        permissions: model.permissions,
-        isMarked: (text: string) => text.includes('${RUN_ID}'),
-        isOurs: (_: unknown, value: Json) => asText(value).startsWith('${'),
-        isField,
-      };
-      const objection =
-        call &&
-        call !== model.reset &&
-        objectionTo({ tool: model.op(call).tool, parameters }, this.#bindingOf(call), known);
-      if (objection || linksOf(sketch).some((other) => withheld.has(other))) withheld.add(sketch);
-    }
+    for (const sketch of sketches)
+      if (this.#isObjectedTo(sketch) || linksOf(sketch).some((other) => withheld.has(other))) withheld.add(sketch);
     return sketches.filter((sketch) => !withheld.has(sketch));
-  }
-
-  #bindingOf(call: Call): CallBinding | undefined {
-    if (!this.#bindings.has(call)) this.#bindings.set(call, callBinding(this.#model, call));
-    return this.#bindings.get(call);
   }
 
   /** What cannot be read back cannot be proved to be ours, and so cannot be removed either. */

@@ -2,6 +2,7 @@ import { soundsLikeCancelling } from '../../contract/draft/names.js';
 import { placeholdersIn, placesIn, readSetter } from '../../contract/notation.js';
 import { type Operation, type Parameter, parameterOf } from '../../contract/operations.js';
 import { type Call, callsOf, createOf, nameOf, operationOf, type Resource, type Role } from '../../contract/types.js';
+import type { Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { best } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
@@ -78,7 +79,8 @@ export class Model {
     this.#known = new Map();
   }
 
-  #once<T>(about: object, question: string, answer: () => T): T {
+  /** An answer that is kept once the contract is whole, and must therefore not be changed. */
+  once<T>(about: object, question: string, answer: () => T): T {
     const answers = this.#known && (this.#known.get(about) ?? this.#known.set(about, new Map()).get(about));
     if (answers && !answers.has(question)) answers.set(question, answer());
     return answers ? (answers.get(question) as T) : answer();
@@ -162,14 +164,14 @@ export class Model {
 
   /** The resources whose keys a call takes besides its own record's, by parameter. */
   parentsOf(call: Call): readonly [label: string, resource: Resource][] {
-    return this.#once(call, 'parents', () => {
-      return Object.entries(call.with ?? {}).flatMap(([label, value]) =>
+    return this.once(call, 'parents', () =>
+      Object.entries(call.with ?? {}).flatMap(([label, value]) =>
         placeholdersIn(value).flatMap((name): [string, Resource][] => {
           const resource = this.resources.get(name);
           return resource ? [[label, resource]] : [];
         }),
-      );
-    });
+      ),
+    );
   }
 
   /** The parent on which a create's `after` works. */
@@ -184,7 +186,7 @@ export class Model {
   }
 
   childrenOf(parent: Resource): readonly Resource[] {
-    return this.#once(parent, 'children', () => {
+    return this.once(parent, 'children', () => {
       const isUnder = ({ create: [call] }: Resource) =>
         call && this.parentsOf(call).some(([, each]) => each === parent);
       return [...this.resources.values()].filter((resource) => resource !== parent && isUnder(resource));
@@ -206,8 +208,11 @@ export class Model {
     return setters;
   }
 
-  fieldsOf(resource: Resource): Map<string, Parameter> {
-    return new Map([...resource.update, ...resource.create.toReversed()].flatMap((call) => [...this.settersOf(call)]));
+  fieldsOf(resource: Resource): ReadonlyMap<string, Parameter> {
+    return this.once(resource, 'fields', () => {
+      const calls = [...resource.update, ...resource.create.toReversed()];
+      return new Map(calls.flatMap((call) => [...this.settersOf(call)]));
+    });
   }
 
   /** The calls that show a record, those that take its key first. */
@@ -222,7 +227,7 @@ export class Model {
 
   /** The view in which one record can be told from all else, if there is one. */
   closeUpOf(resource: Resource): Call | undefined {
-    return this.#once(resource, 'close-up', () => {
+    return this.once(resource, 'close-up', () => {
       const views = this.viewsOf(resource).filter(
         ({ key, at, query, promises }) => key !== undefined || (at && !query && promises?.lists_all !== false),
       );
@@ -233,11 +238,10 @@ export class Model {
 
   /** What has no key of its own and no delete is a piece of its parent, such as appended text. */
   isPiece({ create: [call], delete: deletes, read }: Resource): boolean {
-    const isKeyless = call?.marker !== undefined && call.id === parameterSource(call.marker) && read.length === 0;
-    const isWithin = Object.values(call?.with ?? {}).some((value) =>
-      this.resources.has(/^\$(\w+)$/.exec(asText([value].flat()[0] ?? ''))?.[1] ?? ''),
-    );
-    return isKeyless && deletes.length === 0 && isWithin;
+    if (call?.marker === undefined || read.length + deletes.length > 0) return false;
+    const namesParent = (value: Json) =>
+      this.resources.has(/^\$(\w+)$/.exec(asText([value].flat()[0] ?? ''))?.[1] ?? '');
+    return call.id === parameterSource(call.marker) && Object.values(call.with ?? {}).some(namesParent);
   }
 
   /** Whether the items of a create's list make one record together, and not one each. */
@@ -281,9 +285,9 @@ export const parameterSource = (label: string) =>
   `parameters${label.startsWith('[') ? '' : '.'}${escapeTemplate(label).replaceAll('[*]', '[0]')}`;
 
 /** The parameter in which a create names its record. */
-export function chosenBy({ id }: Call): string | undefined {
+export function chosenBy({ id = '' }: Call): string | undefined {
   return /^parameters\.?(.*?)(?: as .*)?$/
-    .exec(id ?? '')?.[1]
+    .exec(id)?.[1]
     ?.replaceAll('[0]', '[*]')
     .replaceAll('$${', '${')
     .replace(/\[\*\]$/, '');

@@ -113,8 +113,8 @@ export async function openSession(server: ToolServer, options: PlanOptions, anno
     const budget = { maxCalls, calls: () => calls, timeoutMs, signal };
     const prober = options.explore === false ? undefined : new Prober(host.guard, host.state, model, budget);
     const own = statedIn(stated);
-    const isOpen = ({ call }: Stated) => !own.some((each) => operationOf(each.call) === operationOf(call));
-    return new Study(model, prober, seed, [...own, ...advised.filter(isOpen)]);
+    const isUnstated = ({ call }: Stated) => !own.some((each) => operationOf(each.call) === operationOf(call));
+    return new Study(model, prober, seed, [...own, ...advised.filter(isUnstated)]);
   }
 
   /** Removes what has been made, and gives what is left. */

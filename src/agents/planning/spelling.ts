@@ -1,3 +1,4 @@
+import { CLAIMED } from '../../contract/draft/claims.js';
 import { aboutRecord, amountsOf, readFilter, readMoves, readSetter, roomOf } from '../../contract/notation.js';
 import { type Operation, parameterOf } from '../../contract/operations.js';
 import { type Mistake, refuseAny, whereIn } from '../../contract/source.js';
@@ -16,10 +17,8 @@ import { hasChanged, statedIn } from './stated.js';
 
 // A misspelt name in a contract would cost its tests without a word, so it is refused at its line.
 
-const PROMISES =
-  'clamps counts_all finds_parts has_effect has_limit hides hides_deleted honest idempotent ignores_case inclusive is_exact keeps_existing keeps_others keeps_text lists_all merges null_clears once one_each ordered parent_exists readable refuses_unknown replaces_all restores retries rounds shares_parent spares_earlier'.split(
-    ' ',
-  );
+/** Those that no description makes are learnt by calls, or written by the user. */
+const PROMISES = [...CLAIMED, 'counts_all', 'has_effect', 'honest', 'lists_all', 'readable', 'shares_parent'];
 const MOST_OFFERED = 20;
 
 /** A name, and where it stands. */

@@ -89,6 +89,8 @@ const CLAIMS: [promise: string, holds: boolean, words: RegExp][] = [
   ['parent_exists', true, /\b(folder|directory|parent) must (already )?exist/i],
 ];
 
+export const CLAIMED = CLAIMS.map(([promise]) => promise);
+
 /** The promises that a call is refused. What an optional parameter says of that holds only when it is sent. */
 const REFUSALS = /keeps_existing|has_limit|once|one_each|parent_exists/;
 

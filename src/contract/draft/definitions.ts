@@ -17,7 +17,7 @@ export function definitionWarnings(tools: readonly Tool[], operations: readonly 
   const writing = new Set(operations.filter((op) => op.sounds === 'writes' && !op.action).map(({ tool }) => tool));
   return tools.flatMap((tool) => {
     const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
-    const findings: [code: string, message: string | false | undefined][] = [
+    const faults: [code: string, message: string | false | undefined][] = [
       ...(['inputSchema', 'outputSchema'] as const).map((key): [string, string | undefined] => [
         'invalid_schema',
         schemaFault(tool, key),
@@ -36,7 +36,7 @@ export function definitionWarnings(tools: readonly Tool[], operations: readonly 
           'The tool deletes, but is marked destructiveHint: false.',
       ],
     ];
-    return findings.flatMap(([code, message]) => (message ? [{ code, message, tool: tool.name }] : []));
+    return faults.flatMap(([code, message]) => (message ? [{ code, message, tool: tool.name }] : []));
   });
 }
 

@@ -82,9 +82,9 @@ export class Leads {
       const named = parameter.sense === 'key' ? [] : op.parameters.flatMap(({ makers = [] }) => makers);
       const isOther = (creator: Operation) => creator !== op && !named.includes(creator);
       const strong = mayBeKey(parameter) ? this.#strong(op, parameter).filter(isOther) : [];
-      const isOpen =
+      const isUnnamed =
         !op.tool.http && !strong.some(({ guess }) => guess) && mayBeKey(parameter) && parameter.kind !== 'moment';
-      const weak = isOpen
+      const weak = isUnnamed
         ? this.#creators.filter((creator) => creator !== op && !strong.includes(creator)).slice(0, MOST_WEAK * 2)
         : [];
       this.#known.set(parameter, [

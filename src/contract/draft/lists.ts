@@ -67,9 +67,9 @@ export function filtersOf({ parameters, action }: Operation, fields: ReadonlyMap
     if (sense === 'low' || sense === 'high') {
       const same = alike.filter(([field]) => core(field) === core(name));
       // A bare `since` may be about the server's own stamps.
-      const isOpen =
+      const isBare =
         core(name) === '' && kind === 'moment' && !/\b(updated|created|modified)\b/i.test(about(parameter));
-      const [[field] = [], rival] = same.length > 0 || !isOpen ? same : alike;
+      const [[field] = [], rival] = same.length > 0 || !isBare ? same : alike;
       return field && (!rival || kind === 'moment')
         ? [{ parameter: label, how: sense === 'low' ? 'from' : 'until', field }]
         : [];

@@ -150,7 +150,7 @@ export function unlistedMoves({ tool }: Operation, spellings: Spellings, target:
     const starts = (i: number) => (stretches[i]?.length === 2 && i > 0 ? stretches[i]?.slice(1) : stretches[i]) ?? [];
     return stretches.slice(1).map((_, i) => ({ from: starts(i), to: ends(i + 1) }));
   });
-  const isFree =
+  const isUnlisted =
     !moves.some(({ from, to }) => [...from, ...to].includes(target)) ||
     moves.some(({ from, to }) => from.length === 0 && to.includes(target));
   const isListed = (state: string) => moves.some(({ from, to }) => from.includes(state) && to.includes(target));
@@ -158,7 +158,7 @@ export function unlistedMoves({ tool }: Operation, spellings: Spellings, target:
   const told = sentences.filter((text) => !ARROW.test(text) && !FINAL.test(text) && !NEVER.test(text));
   const isTold = (state: string) => told.some((text) => statesIn(text, spellings).includes(state));
   const states =
-    moves.length > 1 && !isFree && !isTold(target)
+    moves.length > 1 && !isUnlisted && !isTold(target)
       ? [...spellings.keys()].filter((state) => state !== target && !isListed(state) && !isTold(state))
       : [];
   return { states, isWhole: /allow|valid|only|refus|reject|ammess|erlaubt|permit|autoris/i.test(sentences.join()) };

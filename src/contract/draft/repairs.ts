@@ -36,8 +36,10 @@ const GUESSES: [RegExp, Json][] = [
 /** Whether a refusal speaks of this parameter. */
 export function speaksOf(message: string, { name }: Parameter): boolean {
   const spelt = words(name).map(escapeRegExp).join('[ _-]?');
-  return spelt !== '' && new RegExp(`(?<![\\p{L}\\p{N}])${spelt}(?![\\p{L}\\p{N}])`, 'iu').test(message);
+  return spelt !== '' && asWord(spelt, 'iu').test(message);
 }
+
+const asWord = (pattern: string, flags: string) => new RegExp(`(?<![\\p{L}\\p{N}])${pattern}(?![\\p{L}\\p{N}])`, flags);
 
 /** An option that decides what another parameter must be, as that one's description says, stays at its first value. */
 export function withGoverning({ parameters }: Operation, own: Call['with']): Call['with'] {
@@ -56,8 +58,7 @@ export function withGoverning({ parameters }: Operation, own: Call['with']): Cal
 
 /** Whether a text has this option as a word, in the option's own letter case. */
 export const namesOption = (text: string, option: Json) =>
-  typeof option === 'string' &&
-  new RegExp(`(?<![\\p{L}\\p{N}])${escapeRegExp(option)}(?![\\p{L}\\p{N}])`, 'u').test(text);
+  typeof option === 'string' && asWord(escapeRegExp(option), 'u').test(text);
 
 /** What to try after a refusal, the likeliest first. `open` are the parameters that may be given any value. */
 export function repairsFor(
@@ -108,18 +109,9 @@ export function repairsFor(
     ...texts.flatMap((parameter) =>
       GUESSES.filter(([sign]) => sign.test(`${message} ${about(parameter)}`)).map(([, value]) => set(parameter, value)),
     ),
-    ...[1, 0, 1000].flatMap((least) =>
-      numbers.length > 0
-        ? {
-            with: Object.fromEntries(
-              numbers.map(({ label, item }) => [
-                label,
-                Math.min(Math.max(least, item.minimum ?? least), item.maximum ?? least),
-              ]),
-            ),
-          }
-        : [],
-    ),
+    ...(numbers.length > 0 ? [1, 0, 1000] : []).map((wanted) => ({
+      with: Object.fromEntries(numbers.map((each) => [each.label, nearest(wanted, each)])),
+    })),
     // A gross weight has to be more than its tare.
     ...(numbers.length > 1 ? numbers.slice(0, 1) : []).map((each) =>
       set(each, Math.min(997, each.item.maximum ?? 997)),
@@ -140,6 +132,9 @@ export function repairsFor(
       ),
   ];
 }
+
+const nearest = (wanted: number, { item: { minimum = wanted, maximum = wanted } }: Parameter) =>
+  Math.min(Math.max(wanted, minimum), maximum);
 
 /** The examples and the options that a description gives. */
 function describedValues(parameter: Parameter): string[] {

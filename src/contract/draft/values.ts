@@ -22,9 +22,7 @@ export const templated = (value: Json): Json => mapStrings(value, (text) => text
 
 /** The word that only this text of this run has, if it has one. */
 export const markIn = (value: Json | undefined) =>
-  textsIn(value ?? null)
-    .map((text) => /\$\{RUN_ID\}[a-z\d]+/.exec(text)?.[0])
-    .find(Boolean);
+  /\$\{RUN_ID\}[a-z\d]+/.exec(typeof value === 'string' ? value : textsIn(value ?? null).join(' '))?.[0];
 
 /** What tells one call's values from another's. */
 export interface Draw {
@@ -78,9 +76,10 @@ export function valueFor(parameter: Parameter, place: number, draw: Draw): Json 
     if (!known?.has(seed)) known?.set(seed, sample(own, { random: seededRandom(seed), name }));
     return known?.get(seed) ?? null;
   };
-  const isFree = parameter.kind === 'text' && !item.pattern && (item.maxLength ?? 99) > 30 && (item.minLength ?? 0) < 9;
+  const takesAny =
+    parameter.kind === 'text' && !item.pattern && (item.maxLength ?? 99) > 30 && (item.minLength ?? 0) < 9;
   const value =
-    candidates(parameter, place, draw).find((each) => isFree || fits(item, concrete(each))) ?? literally(drawn(item));
+    candidates(parameter, place, draw).find((each) => takesAny || fits(item, concrete(each))) ?? literally(drawn(item));
   return !list ? value : fits(shape, concrete([value])) ? [value] : literally(drawn(shape));
 }
 
@@ -99,26 +98,16 @@ function candidates(parameter: Parameter, place: number, { tag, serial, use }: D
   if (kind === 'choice') {
     const options = listedValues(item, parameter.name).filter((option) => !holdsTemplate(option));
     const mild = options.filter((option) => !soundsDrastic(option));
-    return use === 'argument' || sense === 'control' || sense === 'state'
-      ? [shape.default ?? [], mild].flat()
-      : [
-          ...rotated(
-            mild.filter((option) => option !== shape.default),
-            serial,
-          ),
-          ...options,
-        ];
+    if (use === 'argument' || sense === 'control' || sense === 'state') return [shape.default ?? [], mild].flat();
+    const others = mild.filter((option) => option !== shape.default);
+    return [...rotated(others, serial), ...options];
   }
   if (kind === 'flag')
     return [use === 'argument' || sense === 'control' ? shape.default === true : shape.default !== true];
-  if (kind === 'moment')
-    return [
-      momentFor(
-        parameter,
-        use === 'argument' ? 0 : serial * 11 + (Number.parseInt(tag.slice(0, 3), 36) % 1889) * 10,
-        place,
-      ),
-    ];
+  if (kind === 'moment') {
+    const turn = use === 'argument' ? 0 : serial * 11 + (Number.parseInt(tag.slice(0, 3), 36) % 1889) * 10;
+    return [momentFor(parameter, turn, place)];
+  }
   if (kind === 'number' && sense === 'key') return [farNumber(item, serial)];
   if (kind === 'number' && use === 'argument') return shape.default === undefined && sense === 'high' ? [10, 2] : [];
   if (kind === 'number') {
@@ -163,18 +152,12 @@ export function farNumber({ minimum = 1, maximum, exclusiveMaximum }: Shape, ser
 function momentFor(parameter: Parameter, serial: number, place: number): string {
   const { format, sense, item, name } = parameter;
   const isLater = sense === 'high';
+  const [year, turns] = isPast(item, name) ? [2001, 2003] : [2041, 20_000];
   const day =
-    (serial % (isPast(item, name) ? 2003 : 20_000)) * 3 +
+    (serial % turns) * 3 +
     (isLater && (format === 'date' || serial === 0) ? 1 : !sense && format === 'date' ? place % 10 : 0);
-  const iso = new Date(
-    Date.UTC(
-      isPast(item, name) ? 2001 : 2041,
-      2,
-      14 + day,
-      isLater ? 11 : 10,
-      sense || format === 'date' ? 30 : 5 * (place % 12),
-    ),
-  ).toISOString();
+  const minute = sense || format === 'date' ? 30 : 5 * (place % 12);
+  const iso = new Date(Date.UTC(year, 2, 14 + day, isLater ? 11 : 10, minute)).toISOString();
   return describedMoment(item, iso) ?? (format === 'date' ? iso.slice(0, 10) : iso.replace('.000', ''));
 }
 

@@ -3,7 +3,7 @@ import { between, type Random, rotated } from '../../core/random.js';
 import { compilePattern } from '../constraints.js';
 
 /** Writes text for part of a pattern. */
-type Writer = (draft: Attempt) => string;
+type Writer = (state: Attempt) => string;
 
 interface Attempt {
   random: Random;
@@ -29,9 +29,9 @@ export function* textsFor(source: string, length: number, random: Random): Gener
   const write = alternation((source.match(TOKEN) ?? []).reverse());
   const tries = /\(\?[=!]/.test(source) ? 60 : 8;
   for (let i = 0; i < tries; i++) {
-    const draft = (spare: number) => ({ random, spare, steps: MAX_STEPS / tries, plain: i < 4 });
-    const shortest = write(draft(0));
-    yield write(draft(length - shortest.length));
+    const state = (spare: number) => ({ random, spare, steps: MAX_STEPS / tries, plain: i < 4 });
+    const shortest = write(state(0));
+    yield write(state(length - shortest.length));
     yield shortest;
   }
 }
@@ -43,7 +43,7 @@ function alternation(tokens: string[]): Writer {
     if (token === '|') options.push([]);
     else options.at(-1)?.push(repeated(atom(token, tokens), tokens));
   }
-  return (draft) => (options[between(draft.random, 0, options.length - 1)] ?? []).map((part) => part(draft)).join('');
+  return (state) => (options[between(state.random, 0, options.length - 1)] ?? []).map((part) => part(state)).join('');
 }
 
 function atom(token: string, tokens: string[]): Writer {
@@ -67,12 +67,12 @@ function repeated(once: Writer, tokens: string[]): Writer {
   tokens.pop();
   const least = Number(low ?? (quantifier === '+' ? 1 : 0));
   const most = quantifier === '?' ? 1 : low !== undefined && !comma ? least : Number(high ?? Number.POSITIVE_INFINITY);
-  return (draft) => {
+  return (state) => {
     let text = '';
-    for (let i = 0; i < most && (i < least || draft.spare > 0) && text.length < MAX_STEPS && draft.steps-- > 0; i++) {
-      const spare = draft.spare;
-      const piece = once(draft);
-      if (i >= least) draft.spare = spare - Math.max(1, piece.length);
+    for (let i = 0; i < most && (i < least || state.spare > 0) && text.length < MAX_STEPS && state.steps-- > 0; i++) {
+      const spare = state.spare;
+      const piece = once(state);
+      if (i >= least) state.spare = spare - Math.max(1, piece.length);
       text += piece;
     }
     return text;

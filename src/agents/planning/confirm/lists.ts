@@ -120,13 +120,13 @@ export async function confirmList(
   // A search for whole words cannot be asked for all the records of a run.
   if (list.query && on && !(await shows({ [list.query]: '${RUN_ID}' }))) return void delete list.paging;
   const filters: Filter[] = [];
-  const isFree = ({ label }: Parameter) => !filters.some(({ parameter }) => parameter === label);
+  const isNoFilter = ({ label }: Parameter) => !filters.some(({ parameter }) => parameter === label);
   for (const filter of filtersOf({ ...op, parameters: open }, fields)) {
     // A filter that is not named for its field is a guess, until it has selected the record.
     const value = filter.parameter === 'prefix' ? on?.fields.get(filter.field)?.value : undefined;
     if (!value || (await shows({ [filter.parameter]: value }))) filters.push(filter);
   }
-  if (on) filters.push(...(await rangesOf(on, open.filter(isFree), shows)));
+  if (on) filters.push(...(await rangesOf(on, open.filter(isNoFilter), shows)));
   const parents = resource?.create[0] ? model.parentsOf(resource.create[0]) : [];
   for (const parameter of open.filter((each) => mayBeKey(each) && !each.required)) {
     const parent = parents.find(
@@ -142,7 +142,7 @@ export async function confirmList(
       if (state) filters.push({ parameter: state.label, how: 'is', field: stateFieldOf(resource) });
   }
   if (filters.length > 0) list.filters = uniqueBy(filters, ({ parameter }) => parameter).map(writeFilter);
-  const rest = open.filter(isFree);
+  const rest = open.filter(isNoFilter);
   const by = rest.find((each) => sortsBy(each, [...fields.keys()]));
   const order = open.find(({ sense }) => sense === 'order');
   if (by && maySwitch(op, by, model.permissions)) list.sort = compact({ by: by.label, order: order?.label });

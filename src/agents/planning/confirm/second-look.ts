@@ -31,9 +31,9 @@ export function rebindKeys(study: Study): void {
     const isChosen = chosenBy(createOf(resource)) !== undefined;
     return canTake(parameter, example) && (isChosen ? !isBare && !mayCreate(op) : !isBare || isUnrepeatable(example));
   };
-  const isOpen = (op: Operation) =>
+  const isUntried = (op: Operation) =>
     !model.standings.has(op.name) && !op.tool.http && !study.statedOf(op) && !study.keys.waits(op);
-  for (const op of study.open.filter(isOpen))
+  for (const op of study.open.filter(isUntried))
     for (const parameter of keyShaped(op).filter((each) => each.required && !isPlace(each))) {
       const alike = names.filter(({ name }) => name !== '' && subjectOf(name) === subjectOf(parameter.name));
       const [only, other] = new Set(alike.map(({ resource }) => resource));

@@ -143,7 +143,7 @@ class Walk {
       return from;
     const seen = after === undefined ? undefined : this.#stateOf(after, before);
     const to = seen === undefined ? from : seen === this.#start ? '' : seen;
-    if (after !== undefined) this.log.push({ before, after, state: to || this.#start, isMove: to !== from });
+    if (after !== undefined) this.log.push({ before, after, state: to || this.#start, changedState: to !== from });
     this.#moves.push({ call: name, from, to });
     this.#writeStates();
     return to;

@@ -14,10 +14,10 @@ export interface Transition {
   before?: Json;
   after: Json;
   state?: string;
-  isMove?: boolean;
+  changedState?: boolean;
 }
 
-interface Sample extends Pick<Transition, 'state' | 'isMove'> {
+interface Sample extends Pick<Transition, 'state' | 'changedState'> {
   before?: Row;
   after: Row;
 }
@@ -133,8 +133,9 @@ function ruleFor(name: string, formulas: readonly Formula[], all: readonly Sampl
   if (!formula) return undefined;
   const broken = samples.filter(({ before, after }) => (!before || holds(formula, before)) && !holds(formula, after));
   // A move that voids or refunds a record may set one number to zero, and leave the others as they were.
-  const isZeroed = ({ before, after, isMove }: Sample) =>
-    isMove && [name, ...formula.uses].some((each) => after.numbers.get(each) === 0 && before?.numbers.get(each) !== 0);
+  const isZeroed = ({ before, after, changedState }: Sample) =>
+    changedState &&
+    [name, ...formula.uses].some((each) => after.numbers.get(each) === 0 && before?.numbers.get(each) !== 0);
   const unless = [...new Set(broken.filter(isZeroed).flatMap(({ state }) => state ?? []))];
   const breaks = broken.filter(({ state = '' }) => !unless.includes(state));
   const isStale = ({ before, after }: Sample) => isClose(at(before), at(after));

@@ -78,10 +78,10 @@ export class Refused {
       fixture ??= await reached(study, this.#resource, way);
       if (extra) script.prepare(after, fixture);
       // A number that names nothing known may be a place among the parts, of which there is now one.
-      const isPlace = ({ item, label }: Parameter) =>
+      const isPosition = ({ item, label }: Parameter) =>
         item.type === 'integer' && label !== call.key && !call.with?.[label];
       const place =
-        extra?.child && model.op(call).guess === 'delete' ? requiredOf(model.op(call)).find(isPlace) : undefined;
+        extra?.child && model.op(call).guess === 'delete' ? requiredOf(model.op(call)).find(isPosition) : undefined;
       const values = place && { [place.label]: Math.min(1, place.item.minimum ?? 1) };
       if (!(await study.prober.reply(apply(script, fixture, { call, name: nameOf(call) }, {}, values)))) continue;
       if (values) call.with = { ...call.with, ...values };

@@ -8,7 +8,7 @@ import type { Phase, Plan, TestCase } from '../../../plan/types.js';
 import { testsIn, variablesUsed } from '../../../plan/wiring.js';
 import { howToGive, secretsInVariables, Withheld, withheldFrom } from '../../../plan/withheld.js';
 
-interface Given {
+interface Supplied {
   values?: Record<string, Json>;
   variables?: Record<string, Json>;
   secrets?: Record<string, string>;
@@ -26,7 +26,7 @@ export class Secrecy {
   readonly #withheld: Withheld;
   readonly #tools: readonly Tool[];
 
-  constructor(server: ToolServer, tools: readonly Tool[], { values = {}, variables = {}, secrets = {} }: Given) {
+  constructor(server: ToolServer, tools: readonly Tool[], { values = {}, variables = {}, secrets = {} }: Supplied) {
     this.#tools = tools;
     this.#withheld = new Withheld({ ...variables, ...secrets });
     this.values = this.#withheld.inValues(values, (parameter) => tools.some((tool) => takesNumber(tool, parameter)));

@@ -66,9 +66,10 @@ export function tamed(contract: Contract, model: Model, dropped: (why: string) =
     }
     const values = Object.entries(call.with ?? {}).filter(([label, value]) => {
       const parameter = parameterOf(op, label);
-      const isOpen = parameter && !isSwitch(op, parameter, model.permissions) && mayHold(op, parameter, value, reads);
-      if (!isOpen) dropped(`the value of ${label} for ${op.name} is left out: only the user may set it so`);
-      return isOpen;
+      const isAllowed =
+        parameter && !isSwitch(op, parameter, model.permissions) && mayHold(op, parameter, value, reads);
+      if (!isAllowed) dropped(`the value of ${label} for ${op.name} is left out: only the user may set it so`);
+      return isAllowed;
     });
     const hasSwitch = (list: string[] | undefined, read: (entry: string) => { parameter: string }) =>
       list?.some((entry) => isSwitch(op, parameterOf(op, read(entry).parameter), model.permissions));

@@ -78,10 +78,10 @@ export function edgesOf(
     ),
   );
   // A name or a code may rightly be stored in one letter case.
-  const isFree = ({ kind, format, sense, list }: Parameter) =>
+  const keepsCase = ({ kind, format, sense, list }: Parameter) =>
     !list && (format === 'uri' || (kind === 'text' && sense === 'long'));
   const capitals = several('capitals', (parameter) =>
-    isFree(parameter) && !speaksOfCase(model.op(call), parameter) ? `${plain(parameter)}-MixedCase` : undefined,
+    keepsCase(parameter) && !speaksOfCase(model.op(call), parameter) ? `${plain(parameter)}-MixedCase` : undefined,
   );
   const flags = [false, true].flatMap((value) =>
     several(`${value} for each flag`, ({ kind, list }) => (kind === 'flag' && !list ? value : undefined)),

@@ -49,9 +49,11 @@ export const schema: Law = {
     const { resource, role } = model.placeOf(call) ?? {};
     if (isInferred(op.tool) || op.guess === 'wipe') return;
     scenario('refuses bad input', (script) => badInput(script, call));
-    const isOpen = ({ kind, required, list, given, label, sense }: Parameter) =>
+    const isOptionalNumber = ({ kind, required, list, given, label, sense }: Parameter) =>
       kind === 'number' && !required && !list && given === undefined && sense !== 'size' && !call.with?.[label];
-    for (const { label, item } of role === 'read' || role === 'list' ? op.parameters.filter(isOpen).slice(0, 3) : [])
+    for (const { label, item } of role === 'read' || role === 'list'
+      ? op.parameters.filter(isOptionalNumber).slice(0, 3)
+      : [])
       scenario(`copes with a far ${label}`, (script) => {
         const values = { [label]: farNumber(item, 0) };
         const test = copesWith(`a ${label} that is far off`, { isolation: true });

@@ -21,21 +21,23 @@ export async function listedSections(
   tools: readonly Tool[],
 ): Promise<Section[]> {
   // Where a tool has the name of a request, the name means the tool.
-  const isFree = (method: string) => !tools.some(({ name }) => name === method);
+  const isRequest = (method: string) => !tools.some(({ name }) => name === method);
   const lists = (method: string, what: string, entries: readonly unknown[] = []) => {
     // Templates are optional, and servers decline them in many ways.
     const excused = (kind: string) => method === LISTS.templates.method && (kind === 'rpc-error' || kind === 'timeout');
     const failed = failures.some((failure) => failure.method === method && !excused(failure.outcome.kind));
-    return isFree(method) && (failed || entries.length > 0) ? [served(`The server lists its ${what}`, method, {})] : [];
+    return isRequest(method) && (failed || entries.length > 0)
+      ? [served(`The server lists its ${what}`, method, {})]
+      : [];
   };
   const resources = [
     ...lists(LISTS.resources.method, 'resources', listing.resources),
     ...lists(LISTS.templates.method, 'resource templates', listing.resource_templates),
-    ...(isFree(READ_RESOURCE) ? await reads(survey, listing) : []),
+    ...(isRequest(READ_RESOURCE) ? await reads(survey, listing) : []),
   ];
   const prompts = [
     ...lists(LISTS.prompts.method, 'prompts', listing.prompts),
-    ...(isFree(GET_PROMPT) ? await gets(survey, listing) : []),
+    ...(isRequest(GET_PROMPT) ? await gets(survey, listing) : []),
   ];
   return [
     {

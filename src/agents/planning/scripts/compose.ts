@@ -10,6 +10,7 @@ import { groupBy } from '../../../core/lists.js';
 import { escapeTemplate } from '../../../core/template.js';
 import { fits } from '../../../schema/fits.js';
 import { isChoice } from '../../../schema/shape.js';
+import type { Model } from '../model.js';
 import type { How, Writer } from './how.js';
 import { type Fixture, labelOf } from './sketch.js';
 
@@ -36,18 +37,14 @@ export function compose(
   const op = model.op(call);
   const { on, values: asked = {}, fill = [] } = how;
   const role = model.placeOf(call)?.role;
-  const fields = new Map([...model.settersOf(call)].map(([field, parameter]) => [parameter, field]));
+  const { fields, quantity, takes } = model.once(call, 'traits', () => traitsOf(model, call));
   const drawsOnParent = role === 'actions' || (role === 'create' && model.parentsOf(call).length > 0);
   const isClamped = call.promises?.clamps && fields.size === 1;
   const draw = script.draw(
     drawsOnParent || isClamped ? 'amount' : role === 'create' || role === 'update' ? 'field' : 'argument',
   );
-  // Of a quantity and a price, only the first draws on anything.
-  const numbers = op.parameters.filter(isAmount);
-  const [quantity = numbers[0]?.name] = factorsAmong(numbers.map(({ name }) => name)) ?? [];
   const isAmple = how.ample && model.parentsOf(call).length <= Number(role === 'create');
   const drawn = role === 'create' && fill === 'plain' ? model.drawn.get(model.resourceOf(call)) : undefined;
-  const takes = amountsOf(call).flatMap(({ sign, by = [] }) => (sign === '-' && by.length === 1 ? by : []));
   const fresh = (parameter: Parameter) => {
     // The first option is the usual one, to which the rules of the business apply. An action's was seen at work.
     if (fill !== true && role === 'create' && parameter.kind === 'choice' && !parameter.list)
@@ -117,11 +114,10 @@ export function compose(
   const sent = op.parameters.filter(({ label }) => values.has(label) || Object.hasOwn(asked, label));
   const isOwed = ({ required, needed, path }: Parameter) =>
     required || (needed && sent.some((other) => path.slice(0, -1).every((step, i) => other.path[i] === step)));
-  for (const parameter of op.parameters.filter((each) => !sent.includes(each) && isOwed(each)))
-    values.set(
-      parameter.label,
-      on?.fields.get(fields.get(parameter) ?? (role === 'delete' ? parameter.name : ''))?.value ?? fresh(parameter),
-    );
+  for (const parameter of op.parameters.filter((each) => !sent.includes(each) && isOwed(each))) {
+    const name = fields.get(parameter) ?? (role === 'delete' ? parameter.name : '');
+    values.set(parameter.label, on?.fields.get(name)?.value ?? fresh(parameter));
+  }
 
   const isDrawn = ({ label, sense, given }: Parameter) =>
     sense !== 'key' &&
@@ -131,17 +127,11 @@ export function compose(
     field(call.with, label) === undefined;
   const own = op.parameters.filter(isDrawn);
   // Two codes of one form are most likely a start and an end.
-  for (const alike of groupBy(
-    own.filter(({ kind, item }) => kind === 'formatted' && item.pattern),
-    ({ item }) => item.pattern,
-  ).values())
-    putInOrder(values, alike);
+  const codes = own.filter(({ kind, item }) => kind === 'formatted' && item.pattern);
+  for (const alike of groupBy(codes, ({ item }) => item.pattern).values()) putInOrder(values, alike);
   // One number may have to be below another, so a create must not work for some draws and be refused for others.
-  if (role === 'create' && draw.use === 'field' && !drawn)
-    putInOrder(
-      values,
-      own.filter(({ kind, label }) => kind === 'number' && isUsualNumber(values.get(label))),
-    );
+  const usual = own.filter(({ kind, label }) => kind === 'number' && isUsualNumber(values.get(label)));
+  if (role === 'create' && draw.use === 'field' && !drawn) putInOrder(values, usual);
   const parameters = mapStrings(op.when, escapeTemplate, escapeTemplate) as JsonObject;
   for (const parameter of op.parameters) {
     const value = values.get(parameter.label);
@@ -149,12 +139,21 @@ export function compose(
       setAt(parameters, parameter.path, value);
   }
   // An object that must be sent is sent, even when none of its fields must.
-  for (const name of inputOf(op.tool).required)
-    if (op.parameters.some(({ path }) => path.length > 1 && path[0] === name))
-      parameters[escapeTemplate(name)] ??= op.parameters.some(({ path }) => path[0] === name && path[1] === 0)
-        ? [{}]
-        : {};
+  for (const name of inputOf(op.tool).required) {
+    const inner = op.parameters.find(({ path }) => path.length > 1 && path[0] === name);
+    if (inner) parameters[escapeTemplate(name)] ??= inner.path[1] === 0 ? [{}] : {};
+  }
   return { parameters, values };
+}
+
+/** The field that each parameter of a call sets, and the numbers that draw on another record. */
+function traitsOf(model: Model, call: Call) {
+  const fields = new Map([...model.settersOf(call)].map(([field, parameter]) => [parameter, field]));
+  // Of a quantity and a price, only the first draws on anything.
+  const numbers = model.op(call).parameters.flatMap((parameter) => (isAmount(parameter) ? parameter.name : []));
+  const [quantity = numbers[0]] = factorsAmong(numbers) ?? [];
+  const takes = amountsOf(call).flatMap(({ sign, by = [] }) => (sign === '-' && by.length === 1 ? by : []));
+  return { fields, quantity, takes };
 }
 
 /** Deals the values of these parameters out again, the least first, if each then still fits. */
@@ -182,14 +181,8 @@ export function setAt(root: JsonObject, path: Parameter['path'], value: Json | u
   let owner = root as Record<string | number, Json>;
   for (const [i, step] of path.entries()) {
     const key = typeof step === 'string' ? escapeTemplate(step) : step;
-    const next =
-      i === path.length - 1
-        ? value
-        : Object.hasOwn(owner, key)
-          ? owner[key]
-          : typeof path[i + 1] === 'number'
-            ? []
-            : {};
+    const empty = typeof path[i + 1] === 'number' ? [] : {};
+    const next = i === path.length - 1 ? value : Object.hasOwn(owner, key) ? owner[key] : empty;
     if (next !== undefined) setField(owner, `${key}`, next);
     owner = next as Record<string | number, Json>;
   }

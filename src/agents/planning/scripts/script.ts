@@ -197,7 +197,8 @@ export class Script {
 
   /** Has cleanup remember the record whose key is at `id`. */
   #creates(call: Call, id: string): Sketch['creates'] {
-    return { [listOf(this.model.resourceOf(call))]: { id, ...contextOf(this.model, call) } };
+    const context = this.model.once(call, 'context', () => contextOf(this.model, call));
+    return { [listOf(this.model.resourceOf(call))]: { id, ...context } };
   }
 
   #write(call: Call, how: How, test: Partial<Sketch>): { sketch: Sketch; parents: Map<string, Fixture> } {

@@ -67,8 +67,8 @@ export class Supply {
     if (changesParent && on && ancestorsOf(on).includes(parent))
       return this.#script.record(parent.resource, { under: [...parent.parents.values()], fill: 'plain' }, PARENTS + 1);
     if (call.promises?.shares_parent !== false || (crowds && under?.includes(parent))) return parent;
-    const isFree = !this.#taken.has(parent) && this.#script.sketches.includes(parent.made);
-    const own = isFree
+    const isUnused = !this.#taken.has(parent) && this.#script.sketches.includes(parent.made);
+    const own = isUnused
       ? parent
       : this.#script.make(parent.resource, { fill: 'plain', under: [...parent.parents.values()] });
     this.#taken.add(own);
