@@ -8,8 +8,8 @@ import type { Permissions } from '../../../run/guard/permissions.js';
 import { bindingsOf } from '../bindings.js';
 import { Model, parameterSource } from '../model.js';
 import { isLicensed } from '../permissions.js';
-import { draftCreator, isAbout, isSettable, settersFor } from './creators.js';
-import { isWorthTrying } from './first-record.js';
+import { draftCreator, isAbout, isSettable, settersFor } from './creates/creators.js';
+import { isWorthTrying } from './creates/first-record.js';
 import { type AnyStudy, Study } from './study.js';
 
 /** With no calls, the bindings are what words support. The tests that are built on them are marked as guessed. */

@@ -3,7 +3,7 @@ import { namesOption, type Repair, repairsFor, speaksOf } from '../../../contrac
 import { mentions, sentencesOf } from '../../../contract/draft/sentences.js';
 import { placeholdersIn, setsWithout } from '../../../contract/notation.js';
 import { type Operation, type Parameter, requiredOf } from '../../../contract/operations.js';
-import type { Call } from '../../../contract/types.js';
+import { type Call, nameOf } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { stringifyJson } from '../../../core/json-text.js';
 import { oneLine, shellWord } from '../../../core/text.js';
@@ -14,8 +14,8 @@ import { chosenBy } from '../model.js';
 import { isLicensed, isSwitch, maySwitch, valueFlag } from '../permissions.js';
 import type { Trial } from '../prober.js';
 import type { How } from '../scripts/how.js';
-import type { Sketch } from '../scripts/sketch.js';
-import { canTake } from './keys.js';
+import type { Fixture, Sketch } from '../scripts/sketch.js';
+import { canTake } from './creates/keys.js';
 import { offersFor, whySpared } from './spared.js';
 import type { Study } from './study.js';
 
@@ -210,4 +210,20 @@ export function noteFailure(study: Study, call: Call, trial: Trial): void {
       ? `no call worked; the server said: ${oneLine(trial.message, 200)}`
       : oneLine(trial.message, 240);
   model.standings.set(op.name, compact({ kind: 'blocked', reason, fix }));
+}
+
+/** A first try at a call about a record. It takes what its create took under the same name, such as the vault that a note is in. */
+export function callOn(study: Study, { create }: Fixture, op: Operation, key?: Parameter): Call {
+  const { model } = study;
+  const call = study.keys.callFor(op, key);
+  for (const parameter of requiredOf(op).filter((each) => each !== key && field(call.with, each.label) === undefined)) {
+    const source = model.op(create).parameters.find(({ name }) => name === parameter.name)?.label ?? '';
+    const value = field(create.with, source);
+    if (placeholdersIn(value).includes('new') || parameter.given !== undefined) continue;
+    if (value !== undefined) call.with = { ...call.with, [parameter.label]: value };
+    else if (create.takes?.[source]) call.takes = { ...call.takes, [parameter.label]: create.takes[source] };
+  }
+  if (create.after && !call.after)
+    call.after = create.after.filter((name) => model.calls.some((each) => nameOf(each) === name));
+  return call;
 }

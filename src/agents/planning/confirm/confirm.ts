@@ -1,19 +1,19 @@
 import { chosenPathOf, makesFolders, mayCreate } from '../../../contract/draft/leads.js';
 import { type Operation, requiredOf } from '../../../contract/operations.js';
-import { findDerived, measureAmounts } from './amounts.js';
-import { findCapacities } from './capacities.js';
-import { isWorthTrying } from './first-record.js';
-import { confirmLists } from './lists.js';
+import { isWorthTrying } from './creates/first-record.js';
+import { confirmResource } from './creates/resource.js';
 import { confirmLoose, gatherOffers } from './loose.js';
+import { findDerived, measureAmounts } from './numbers/amounts.js';
+import { findCapacities } from './numbers/capacities.js';
+import { findTallies } from './numbers/tallies.js';
 import { rehearse } from './rehearsal.js';
-import { confirmResource } from './resource.js';
-import { confirmRestores } from './restores.js';
 import { rebindKeys } from './second-look.js';
-import { exploreChanges } from './states.js';
+import { exploreChanges } from './states/states.js';
 import type { Study } from './study.js';
-import { confirmWaiting, noteStuck } from './takers.js';
-import { findTallies } from './tallies.js';
-import { confirmNumbersInProse } from './units.js';
+import { confirmLists } from './views/lists.js';
+import { confirmNumbersInProse } from './views/units.js';
+import { confirmRestores } from './writes/restores.js';
+import { confirmWaiting, noteStuck } from './writes/takers.js';
 
 /** Turns guesses into bindings by calls: first what can be made, then all that takes its key, and then the rest. */
 export async function confirm(study: Study): Promise<void> {

@@ -9,8 +9,8 @@ import { readRecords } from '../../../run/guard/listing.js';
 import { fits } from '../../../schema/fits.js';
 import { isLicensed, seemsToRead } from '../permissions.js';
 import { attempt, noteFailure } from './attempt.js';
-import { confirmList } from './lists.js';
 import type { Study } from './study.js';
+import { confirmList } from './views/lists.js';
 
 /** Calls the readers that need nothing, since what they give may be what other tools take. */
 export async function gatherOffers(study: Study): Promise<void> {

@@ -3,8 +3,8 @@ import type { Operation, Parameter } from '../../../contract/operations.js';
 import { createOf, type Resource } from '../../../contract/types.js';
 import { words } from '../../../core/text.js';
 import { chosenBy } from '../model.js';
+import { canTake, isUnrepeatable } from './creates/keys.js';
 import { keyShaped } from './key-owners.js';
-import { canTake, isUnrepeatable } from './keys.js';
 import type { Study } from './study.js';
 
 /** `sheetIds` and `Sheet` name the same thing. A bare `id` names nothing. */
