@@ -1,4 +1,4 @@
-import type { Parameter } from '../operations.js';
+import type { Parameter, Sense } from '../operations.js';
 import { isClock } from './values.js';
 /** How a call says from when until when: by a start and an end, or by a start and a length. */
 export interface Span {
@@ -8,13 +8,18 @@ export interface Span {
   perStep?: number;
 }
 
+/** A start and an end: two times of day, or else the moments that are named so. */
+export function endsIn(parameters: readonly Parameter[]): Partial<Span> {
+  const named = (own: Sense) => parameters.find((each) => isMoment(each) && each.sense === own);
+  const [start = named('low'), end = named('high')] = parameters.filter(isClock);
+  return { start, end };
+}
+
+const isMoment = ({ kind, list }: Parameter) => kind === 'moment' && !list;
+
 export function spanIn(parameters: readonly Parameter[]): Span | undefined {
-  const [opens, closes] = parameters.filter(isClock);
-  if (opens && closes) return { start: opens, end: closes };
-  const moments = parameters.filter(({ kind, list }) => kind === 'moment' && !list);
-  const start = opens ?? moments.find(({ sense }) => sense === 'low') ?? moments[0];
-  const end = moments.find(({ sense }) => sense === 'high');
-  if (start && end && start !== end && start.format === end.format) return { start, end };
+  const { start = parameters.find(isMoment), end } = endsIn(parameters);
+  if (start && end && start !== end && (isClock(end) || start.format === end.format)) return { start, end };
   const units: [RegExp, number][] =
     start?.format === 'date'
       ? [[/night|day/i, 1]]

@@ -1,4 +1,4 @@
-import { type Span, spanIn } from '../../../../contract/draft/spans.js';
+import { endsIn, type Span } from '../../../../contract/draft/spans.js';
 import { daysFrom, isClock, valueFor } from '../../../../contract/draft/values.js';
 import { type Call, nameOf } from '../../../../contract/types.js';
 import { asText } from '../../../../core/json-text.js';
@@ -22,10 +22,10 @@ export const bounds: Law = {
   ofCall(call, scenario, model) {
     const { resource, role } = model.placeOf(call) ?? {};
     if (!resource) return;
-    const ends = [...model.settersOf(call).values()].filter(({ sense }) => sense === 'low' || sense === 'high');
+    const moments = [...model.settersOf(call).values()].filter(({ kind }) => kind === 'moment');
     const clocks = role === 'create' || role === 'update' ? model.op(call).parameters.filter(isClock) : [];
-    const span = spanIn(clocks.length === 2 ? clocks : ends);
-    if (span && !span.perStep) scenario('an end before its start', (script) => backwards(script, call, span));
+    const { start, end } = endsIn(clocks.length === 2 ? clocks : moments);
+    if (start && end) scenario('an end before its start', (script) => backwards(script, call, { start, end }));
     const open = [...model.settersOf(call).values()].filter(({ kind, item }) => kind === 'number' && fits(item, HUGE));
     if (role === 'update' && open.length > 0)
       scenario('far too much', (script) => {
