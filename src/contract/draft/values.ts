@@ -161,6 +161,8 @@ function momentFor(parameter: Parameter, serial: number, place: number): string 
   return describedMoment(item, iso) ?? (format === 'date' ? iso.slice(0, 10) : iso.replace('.000', ''));
 }
 
+export const isDay = (text: string) => /^\d{4}-\d\d-\d\d$/.test(text);
+
 /** A date, or a date and time, so many days later. One in another notation stays as it is. */
 export function daysFrom(moment: string, days: number): string {
   const day = Date.parse(/^\d{4}-\d\d-\d\d/.exec(moment)?.[0] ?? '');

@@ -1,6 +1,6 @@
 import { chosenPathOf, isPlace, mayBeKey } from '../../../../contract/draft/leads.js';
 import { filtersOf, isPageCount, isTotal, pagingOf, sortsBy } from '../../../../contract/draft/lists.js';
-import { daysFrom } from '../../../../contract/draft/values.js';
+import { daysFrom, isDay } from '../../../../contract/draft/values.js';
 import { type Filter, lastName, literal, startOf, stateFieldOf, writeFilter } from '../../../../contract/notation.js';
 import { isBound, isOpen, type Operation, type Parameter, requiredOf } from '../../../../contract/operations.js';
 import { type Call, createOf, operationOf, type Paging, type Resource } from '../../../../contract/types.js';
@@ -224,7 +224,7 @@ async function rangesOf(
   open: Parameter[],
   shows: (values: How['values']) => Promise<boolean | undefined>,
 ): Promise<Filter[]> {
-  const [[name, day] = []] = [...on.fields].filter(([, { value }]) => /^\d{4}-\d\d-\d\d$/.test(asText(value)));
+  const [[name, day] = []] = [...on.fields].filter(([, { value }]) => isDay(asText(value)));
   const filters: Filter[] = [];
   for (const { label } of name ? open.filter(({ format, required }) => format === 'date' && !required) : []) {
     const showsFor = (days: number) => shows({ [label]: daysFrom(asText(day?.value ?? ''), days) });

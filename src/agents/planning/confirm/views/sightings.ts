@@ -1,5 +1,5 @@
 import { isLog } from '../../../../contract/draft/names.js';
-import { daysFrom, markIn } from '../../../../contract/draft/values.js';
+import { daysFrom, isDay, markIn } from '../../../../contract/draft/values.js';
 import { LINE, lastName, type Place, placeIn, placesIn, TEXT, writePlace } from '../../../../contract/notation.js';
 import type { Parameter } from '../../../../contract/operations.js';
 import type { Call } from '../../../../contract/types.js';
@@ -244,16 +244,13 @@ function inText({ text }: Reply, value: Json, name: string, options: Json[], isM
   const [label] =
     pairs.find(
       ([own, shown]) =>
-        isNamed(own) &&
-        (isIt(shown) ||
-          options.includes(shown.toLowerCase()) ||
-          (/^\d{4}-\d\d-\d\d$/.test(wanted) && /^\d{4}-\d\d-\d\d$/.test(shown))),
+        isNamed(own) && (isIt(shown) || options.includes(shown.toLowerCase()) || (isDay(wanted) && isDay(shown))),
     ) ?? (typeof piece === 'boolean' ? [] : (pairs.find(([, shown]) => isIt(shown)) ?? []));
   if (label !== undefined) return { how: 'after', where: label };
   const isTelling = typeof piece === 'string' ? piece.length > 2 : typeof piece === 'number' && piece > 20;
   if (isTelling && new RegExp(`(?<![\\p{L}\\d])${escapeRegExp(wanted)}(?![\\p{L}\\d])`, 'iu').test(text))
     return { how: 'in', where: TEXT };
-  const isNear = /^\d{4}-\d\d-\d\d$/.test(wanted) && [-1, 1].some((days) => text.includes(daysFrom(wanted, days)));
+  const isNear = isDay(wanted) && [-1, 1].some((days) => text.includes(daysFrom(wanted, days)));
   return isNear ? { how: 'in', where: TEXT } : undefined;
 }
 
@@ -261,8 +258,7 @@ function inText({ text }: Reply, value: Json, name: string, options: Json[], isM
 function inLine(study: Study, { text, response }: Reply, fixture: Fixture, value: Json): Where | undefined {
   const mark = study.prober.filled(labelOf(fixture)?.mark ?? '');
   const keys = [`${study.prober.keyOf(fixture)}`, ...parentKeys(study, fixture)].map((key) => key.replace(/\D/g, ''));
-  const isTelling =
-    typeof value === 'number' ? value > 10 && !keys.includes(`${value}`) : /^\d{4}-\d\d-\d\d$/.test(asText(value));
+  const isTelling = typeof value === 'number' ? value > 10 && !keys.includes(`${value}`) : isDay(asText(value));
   const line = mark && typeof response === 'string' && text.split('\n').find((each) => each.includes(mark));
   return isTelling && line && new RegExp(alone(value), 'u').test(line) ? { how: 'in', where: LINE } : undefined;
 }

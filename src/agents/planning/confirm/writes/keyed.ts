@@ -2,8 +2,8 @@ import { saysItAdds, soundsLikeSetting } from '../../../../contract/draft/descri
 import { gateOf } from '../../../../contract/draft/parameters.js';
 import { readName } from '../../../../contract/draft/verbs.js';
 import type { Operation, Parameter } from '../../../../contract/operations.js';
-import type { Resource, Role } from '../../../../contract/types.js';
-import { field, type Json } from '../../../../core/json.js';
+import type { Call, Resource, Role } from '../../../../contract/types.js';
+import { field, type Json, pick } from '../../../../core/json.js';
 import { asText } from '../../../../core/json-text.js';
 import { uniqueBy } from '../../../../core/lists.js';
 import { folded, words } from '../../../../core/text.js';
@@ -11,9 +11,9 @@ import { isSame } from '../../../../criteria/sameness.js';
 import { contextOf } from '../../bindings.js';
 import { chosenBy } from '../../model.js';
 import { isFree, isLicensed, maySwitch, seemsToRead } from '../../permissions.js';
-import type { Accepted } from '../../prober.js';
+import type { Accepted, Trial } from '../../prober.js';
 import { hasWord } from '../../scripts/expectations.js';
-import { ancestorsOf, type Fixture, markedFields } from '../../scripts/sketch.js';
+import { ancestorsOf, type Fixture, markedFields, type Sketch } from '../../scripts/sketch.js';
 import { callOn, noteFailure, tryOn } from '../attempt.js';
 import { isAbout, isSettable } from '../creates/creators.js';
 import { readAt } from '../creates/key-guesses.js';
@@ -116,70 +116,18 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
   const others = op.parameters.filter(
     (each) => each !== parameter && each.given === undefined && field(call.with, each.label) === undefined,
   );
-  const facts = factsOf(before?.record);
-  const shown = [...facts.values()];
-  const [state, another] = others.filter(({ required }) => required);
-  const isShown = (option: Json) =>
-    shown.includes(option) || (typeof before?.record === 'string' && hasWord(before.record, asText(option)));
-  // The options of an "answer" may be some of those by which a list filters.
-  const isAmongStates = (options: Json[]) =>
-    resource.list.some((list) =>
-      model
-        .op(list)
-        .parameters.some(({ item }) => item.enum?.some(isShown) && options.every((each) => item.enum?.includes(each))),
-    );
-  const isState =
-    !another &&
-    state?.item.enum &&
-    (state.sense === 'state' || state.item.enum.some(isShown) || isAmongStates(state.item.enum)) &&
-    !model.fieldsOf(resource).has(state.name);
-  if (strong && isState && !isDelete && !others.some(({ name }) => model.fieldsOf(resource).has(name))) {
+  const state = strong && !isDelete && stateAmong(study, resource, others, before?.record);
+  if (state) {
     addMoves(study, call, resource, state);
     model.standings.set(op.name, { kind: 'works' });
     return undefined;
   }
   draftEffect(study, call, others, fixture, before?.record);
-  const texts = others.filter((each) => each.kind === 'text' && isSettable(each));
-  const isShownFlag = (each: Parameter) =>
-    each.kind === 'flag' && isSettable(each) && [...facts.keys()].some((where) => folded(where) === folded(each.name));
-  const probe =
-    others.some(({ required }) => required) || op.guess === 'delete'
-      ? undefined
-      : (texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0] ?? others.find(isShownFlag));
+  const probe = op.guess === 'delete' ? undefined : probeAmong(study, resource, others, before?.record);
   const how = { on: fixture, fill: probe && [probe.label] };
-  const write = () => script.send(call, how);
+  const write = () => prober.run(script.send(call, how));
   let trial = await tryOn(study, call, how, strong);
-  const create = fixture.create;
-  const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');
-  const [peer] = chosenBy(create) ? peersIn(op, call, fixture) : [];
-  // Of two texts, the first may have to be in the record. A second key may have to be one that is free.
-  const was = { effect: call.effect, with: call.with, takes: call.takes };
-  const texted = markedFields(fixture).filter((name) => name !== chosenBy(create));
-  const guesses = [
-    ...(old && value ? texted : []).map(
-      (name) => () =>
-        Object.assign(call, { effect: { does: 'replaces', old: old?.label, value: value?.label, field: name } }),
-    ),
-    ...(peer ? [() => aimAtNewKey(call, create, peer, [peer], 'moves')] : []),
-  ];
-  for (const guess of was.effect ? [] : guesses.slice(-3).toReversed()) {
-    if (trial.kind !== 'refused') break;
-    guess();
-    const again = await prober.run(write());
-    if (again.kind === 'works') trial = again;
-    else Object.assign(call, was);
-  }
-  // The parent that it names may be the one that the record is to go to.
-  if (
-    trial.kind === 'refused' &&
-    !op.guess &&
-    model.parentsOf(call).some(([, each]) => [...fixture.parents.values()].some((own) => own.resource === each))
-  ) {
-    op.guess = 'move';
-    const again = await prober.run(write());
-    if (again.kind === 'works') trial = again;
-    else op.guess = undefined;
-  }
+  if (trial.kind === 'refused') trial = (await tryOtherEffects(study, call, fixture, others, write)) ?? trial;
   if (trial.kind !== 'works') {
     if (strong) noteFailure(study, call, trial);
     if (strong && trial.kind === 'broken') model.keep(call, resource, isDelete ? 'delete' : 'actions');
@@ -195,7 +143,7 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
       return undefined;
     }
     call.with = { ...call.with, [gate.label]: true };
-    await prober.run(write());
+    await write();
     after = await glance(study, fixture);
   }
   const values = trial.sketch.values ?? new Map<string, Json>();
@@ -208,35 +156,86 @@ export async function confirmWriter(study: Study, taker: Taker, fixture: Fixture
     reply: trial.reply,
     shown: after?.reply.text,
   });
+  const mayUpdate =
+    shownRole === 'actions' && !study.statedOf(op) && !call.effect && op.guess !== 'create' && !saysItAdds(op);
+  const settersOf = ({ values: sent = values }: Sketch, record: Json | undefined) =>
+    settersIn(op, call, new Map([...sent].map(([label, each]) => [label, prober.filled(each)])), record);
   const sets = async () => {
-    const filled = (sent: ReadonlyMap<string, Json>) =>
-      new Map([...sent].map(([label, each]) => [label, prober.filled(each)]));
-    const [setter] = settersIn(op, call, filled(values), after?.record);
-    if (
-      !setter ||
-      call.effect ||
-      op.guess === 'create' ||
-      saysItAdds(op) ||
-      (setter.kind !== 'flag' && isStateChange(before?.record, after?.record))
-    )
-      return false;
+    const [setter] = settersOf(trial.sketch, after?.record);
+    if (!setter || (setter.kind !== 'flag' && isStateChange(before?.record, after?.record))) return false;
     if (setter.kind === 'number' ? soundsLikeSetting(op) : setter.kind !== 'text') return true;
     // A number that was added to zero looks the same as one that was set, and a holder may have to leave before the next.
-    const again = await prober.run(write());
-    return (
-      again.kind === 'works' &&
-      settersIn(op, call, filled(again.sketch.values ?? values), (await glance(study, fixture))?.record).includes(
-        setter,
-      )
-    );
+    const again = await write();
+    return again.kind === 'works' && settersOf(again.sketch, (await glance(study, fixture))?.record).includes(setter);
   };
-  const role = shownRole === 'actions' && !study.statedOf(op) && (await sets()) ? 'update' : shownRole;
+  const role = mayUpdate && (await sets()) ? 'update' : shownRole;
   if (role === 'child') await confirmChild(study, taker, fixture, trial);
   if (role === undefined || role === 'child') return role;
   model.keep(call, resource, role);
   study.keys.noteName(parameter, resource);
   if (role === 'read') sight(study, call, trial.reply, fixture);
   return role;
+}
+
+/** The parameter that takes a record's next state, if that is all that a call needs and it sets no field. */
+function stateAmong({ model }: Study, resource: Resource, others: Parameter[], record: Json | undefined) {
+  const [state, another] = others.filter(({ required }) => required);
+  const options = state?.item.enum;
+  if (!options || another || others.some(({ name }) => model.fieldsOf(resource).has(name))) return undefined;
+  const shown = [...factsOf(record).values()];
+  const isShown = (option: Json) =>
+    shown.includes(option) || (typeof record === 'string' && hasWord(record, asText(option)));
+  // The options of an "answer" may be some of those by which a list filters.
+  const isAmongStates = resource.list
+    .flatMap((list) => model.op(list).parameters)
+    .some(({ item }) => item.enum?.some(isShown) && options.every((each) => item.enum?.includes(each)));
+  return state.sense === 'state' || options.some(isShown) || isAmongStates ? state : undefined;
+}
+
+/** A call that needs only a key is given one optional value, to see where that shows. */
+function probeAmong({ model }: Study, resource: Resource, others: Parameter[], record: Json | undefined) {
+  if (others.some(({ required }) => required)) return undefined;
+  const [texts = [], flags = []] = ['text', 'flag'].map((kind) =>
+    others.filter((each) => each.kind === kind && isSettable(each)),
+  );
+  const isShown = ({ name }: Parameter) => [...factsOf(record).keys()].some((where) => folded(where) === folded(name));
+  return texts.find(({ name }) => model.fieldsOf(resource).has(name)) ?? texts[0] ?? flags.find(isShown);
+}
+
+/** Tries a refused call as a replacement or a move. It keeps the guess that works, and gives that trial. */
+async function tryOtherEffects(
+  { model }: Study,
+  call: Call,
+  fixture: Fixture,
+  others: Parameter[],
+  write: () => Promise<Trial>,
+): Promise<Trial | undefined> {
+  const op = model.op(call);
+  const { create, parents } = fixture;
+  // Of two texts, the first may have to be in the record. A second key may have to be one that is free.
+  const [old, value] = others.filter(({ required, kind }) => required && kind === 'text');
+  const [peer] = chosenBy(create) ? peersIn(op, call, fixture) : [];
+  const texted = old && value ? markedFields(fixture).filter((name) => name !== chosenBy(create)) : [];
+  const replace = (field: string) => () =>
+    Object.assign(call, { effect: { does: 'replaces', old: old?.label, value: value?.label, field } });
+  const guesses = [...texted.map(replace), ...(peer ? [() => aimAtNewKey(call, create, peer, [peer], 'moves')] : [])];
+  const was = pick(call, ['effect', 'with', 'takes']);
+  for (const guess of was.effect ? [] : guesses.slice(-3).toReversed()) {
+    guess();
+    const trial = await write();
+    if (trial.kind === 'works') return trial;
+    Object.assign(call, was);
+  }
+  // The parent that it names may be the one that the record is to go to.
+  const namesParent = model
+    .parentsOf(call)
+    .some(([, each]) => [...parents.values()].some((own) => own.resource === each));
+  if (op.guess || !namesParent) return undefined;
+  op.guess = 'move';
+  const trial = await write();
+  if (trial.kind === 'works') return trial;
+  op.guess = undefined;
+  return undefined;
 }
 
 /** What seemed to add a record of its own is tried as a create. If it makes none that can be found, it is an action. */

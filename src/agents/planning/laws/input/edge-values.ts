@@ -1,7 +1,15 @@
 import { roundsToWhole, speaksOfCase } from '../../../../contract/draft/descriptions.js';
 import { isPlace } from '../../../../contract/draft/leads.js';
 import { isFractional } from '../../../../contract/draft/names.js';
-import { concrete, type Draw, markIn, soundsDrastic, templated, valueFor } from '../../../../contract/draft/values.js';
+import {
+  concrete,
+  type Draw,
+  isDay,
+  markIn,
+  soundsDrastic,
+  templated,
+  valueFor,
+} from '../../../../contract/draft/values.js';
 import { isSureVerb } from '../../../../contract/draft/verbs.js';
 import type { Parameter } from '../../../../contract/operations.js';
 import type { Call, Resource } from '../../../../contract/types.js';
@@ -140,7 +148,7 @@ function ofOne(parameter: Parameter, plain: Json, { promises }: Call, isCreate: 
         : [];
     return [...bounds, ...(item.minimum === 0 ? [] : [edge('zero', 0)]), ...fraction, ...nulls];
   }
-  if (kind === 'moment' && !sense && /^\d{4}-\d\d-\d\d$/.test(asText(plain)))
+  if (kind === 'moment' && !sense && isDay(asText(plain)))
     return [edge('a day that could be a month', `${asText(plain).slice(0, 4)}-03-04`), ...nulls];
   if (kind !== 'text' || isPlace(parameter)) return nulls;
   const { maxLength } = item;
