@@ -119,10 +119,16 @@ export const nameOf = (call: Call) => call.name ?? operationOf(call);
 
 export const callsOf = (resource: Resource) => ROLES.flatMap((role) => resource[role]);
 
+/** The usual way to make a record, of a resource that is known to have one. */
+export const createOf = ({ create }: Resource) => create[0] as Call;
+
 export function resourceFrom(name: string, written: ContractResource = {}): Resource {
   const roles = ROLES.map((role) => [role, [written[role] ?? []].flat()]);
   return { ...written, ...(Object.fromEntries(roles) as Record<Role, Call[]>), name };
 }
+
+/** A contract leaves out an empty list or map, and so does what is made from it. */
+export const unlessEmpty = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
 
 /** The tools that have this rule. */
 export function toolsThat(rule: ToolRule, contract: Contract | undefined): string[] {

@@ -207,7 +207,10 @@ describe('what was there before', () => {
     const plan = await new Planner().plan(server, { allowWrites: true });
     await runPlan(plan, server);
     expect(state().parts).toEqual(parts);
-    expect(leftOut(plan, 'fit_part')?.fix).toContain('--value fit_part.sku=');
+    expect(leftOut(plan, 'fit_part')).toMatchObject({
+      reason: expect.stringMatching(/sku .* did not create, and may use up its stock/),
+      fix: '--value fit_part.sku=…, or --disposable',
+    });
   });
 
   it.each([
@@ -245,6 +248,14 @@ describe('what was there before', () => {
 });
 
 describe('cleanup', () => {
+  it('removes a child that was made before its tool was known to create, and the parent that it held', async () => {
+    const { server, state } = await startPlanted('observatory');
+    const before = state();
+    const plan = await new Planner().plan(server, { ...QUICK, allowWrites: true });
+    expect(plan.warnings?.filter(({ code }) => code === 'left_by_planner')).toEqual([]);
+    expect(state()).toEqual(before);
+  });
+
   it('ends, and names the record, when a list shows one that its reader denies', async () => {
     const { server, state } = await startPlanted('configs', 'falsy-is-missing');
     const plan = await new Planner().plan(server, { allowWrites: true });

@@ -1,21 +1,18 @@
 import { mayBeKey } from '../../contract/draft/leads.js';
 import { widest } from '../../contract/draft/lists.js';
 import { valueFor } from '../../contract/draft/values.js';
-import { lastName, placeholdersIn, readFilter, readSetter } from '../../contract/notation.js';
-import type { Call, Resource } from '../../contract/types.js';
-import { callsOf, operationOf } from '../../contract/types.js';
-import type { Json, JsonObject } from '../../core/json.js';
-import { compact, field, mapStrings } from '../../core/json.js';
+import { filtersIn, lastName, newKeyOf, placeholdersIn, readSetter } from '../../contract/notation.js';
+import { type Call, callsOf, operationOf, type Resource, unlessEmpty } from '../../contract/types.js';
+import { compact, field, type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { uniqueBy } from '../../core/lists.js';
 import { escapeTemplate } from '../../core/template.js';
 import { words } from '../../core/text.js';
 import type { Bindings, CallBinding, CallTemplate, ResourceBinding } from '../../plan/bindings.js';
 import { isChoice } from '../../schema/shape.js';
-import type { Model } from './model.js';
-import { chosenBy, listOf, parameterSource } from './model.js';
+import { chosenBy, listOf, type Model, parameterSource } from './model.js';
 import { isFree } from './permissions.js';
 import { setAt } from './scripts/compose.js';
-import { entriesOf } from './scripts/expectations.js';
+import { listIn } from './scripts/expectations.js';
 
 /** What the guard has to know of these resources and calls. */
 export function bindingsOf(model: Model, resources: readonly Resource[], calls: readonly Call[]): Bindings {
@@ -40,15 +37,9 @@ export function callBinding(model: Model, call: Call): CallBinding | undefined {
   const place = model.placeOf(call);
   if (!place) {
     const key = given.find(mayBeKey)?.label;
-    return key === undefined
-      ? undefined
-      : compact({
-          tool: call.tool,
-          when,
-          does: op.sounds === 'reads' ? 'read' : 'change',
-          key,
-          foreign: given.map(({ label }) => label),
-        });
+    const does = op.sounds === 'reads' ? 'read' : 'change';
+    const foreign = given.map(({ label }) => label);
+    return key === undefined ? undefined : compact({ tool: call.tool, when, does, key, foreign });
   }
   const { resource, role } = place;
   const whole = (name: string) =>
@@ -66,10 +57,15 @@ export function callBinding(model: Model, call: Call): CallBinding | undefined {
     ...Object.keys(call.takes ?? {}).filter((label) => !placeholdersIn(field(call.with, label)).includes('new')),
   ];
   const [[key, owner] = [], ...others] = refers;
-  const filled = <T extends object>(value: T) => (Object.keys(value).length > 0 ? value : undefined);
-  const shared = { tool: call.tool, when, foreign: filled(foreign) };
+  const shared = { tool: call.tool, when, foreign: unlessEmpty(foreign) };
   if (role === 'create' && model.isPiece(resource))
-    return compact({ ...shared, does: 'change', resource: owner, key, refers: filled(Object.fromEntries(others)) });
+    return compact({
+      ...shared,
+      does: 'change',
+      resource: owner,
+      key,
+      refers: unlessEmpty(Object.fromEntries(others)),
+    });
   const isPlain = call.query === undefined && refers.length === 0 && model.parentsOf(call).length === 0;
   const context = Object.entries(contextOf(model, call)).map(([name, source]) => [
     name,
@@ -80,14 +76,9 @@ export function callBinding(model: Model, call: Call): CallBinding | undefined {
     does: role === 'list' ? (isPlain ? 'list' : 'search') : role === 'update' || role === 'actions' ? 'change' : role,
     resource: listOf(resource),
     key: call.key,
-    refers: filled(Object.fromEntries(refers)),
-    chooses:
-      role === 'create'
-        ? chosenBy(call)
-        : /moves|copies/.test(call.effect?.does ?? '')
-          ? call.effect?.value
-          : undefined,
-    context: filled(Object.fromEntries(context)),
+    refers: unlessEmpty(Object.fromEntries(refers)),
+    chooses: role === 'create' ? chosenBy(call) : newKeyOf(call),
+    context: unlessEmpty(Object.fromEntries(context)),
   });
 }
 
@@ -121,23 +112,22 @@ function resourceBinding(model: Model, resource: Resource): ResourceBinding {
     calls.map((call) => call && templateOf(model, call, resource)).find(Boolean);
   const read = first([model.closeUpOf(resource), ...views, hunch?.read].filter((call) => call?.key));
   // The entries of a list of parents are the parents, although their children show in them.
-  const own = views.filter((view) => entriesOf(view));
+  const own = views.filter((view) => listIn(view));
   const deleter = resource.delete.find((call) => !model.isBroken(call)) ?? hunch?.delete;
   const before = (deleter?.after ?? []).flatMap((name) => model.named(name, resource) ?? []).filter(({ key }) => key);
   const remove = [...before, deleter].map((call) => call && templateOf(model, call, resource));
-  const fields = fieldNames(model, resource);
   return compact({
     key: resource.key ?? lastName(hunch?.read?.key ?? hunch?.delete?.key ?? 'id'),
     read,
     list: first([...own, ...views, hunch?.list].filter((call) => call && !call.key && !call.query)),
     search: first(views.filter(({ query }) => query)),
     remove: remove.every((template) => template !== undefined) ? remove : undefined,
-    fields: fields.length > 0 ? fields : undefined,
+    fields: unlessEmpty(fieldNames(model, resource)),
   });
 }
 
 /** A call about the record whose handle is `${ITEM}`, if the handle has all that it takes. */
-export function templateOf(model: Model, call: Call, resource: Resource): CallTemplate | undefined {
+function templateOf(model: Model, call: Call, resource: Resource): CallTemplate | undefined {
   const kept = resource.create[0] ? contextOf(model, resource.create[0]) : {};
   const op = model.op(call);
   const parameters = mapStrings(op.when, escapeTemplate, escapeTemplate) as JsonObject;
@@ -162,9 +152,7 @@ export function templateOf(model: Model, call: Call, resource: Resource): CallTe
 /** The booleans and enums that have been seen to be fields of a resource, or to select by one. */
 export function fieldNames(model: Model, resource: Resource): string[] {
   const choices = callsOf(resource).flatMap((call) => {
-    const labels = [...(call.sets ?? []).map(readSetter), ...(call.filters ?? []).map(readFilter)].map(
-      ({ parameter }) => parameter,
-    );
+    const labels = [...(call.sets ?? []).map(readSetter), ...filtersIn(call)].map(({ parameter }) => parameter);
     const moves = call.name ? Object.keys(call.with ?? {}) : [];
     return [...labels, ...moves]
       .flatMap((label) => model.parameter(call, label) ?? [])

@@ -1,19 +1,15 @@
 import type { Operation } from '../../contract/operations.js';
-import type { Call, Resource } from '../../contract/types.js';
-import { callsOf, nameOf, operationOf, ROLES } from '../../contract/types.js';
+import { type Call, callsOf, createOf, nameOf, operationOf, type Resource, ROLES } from '../../contract/types.js';
 import { digest } from '../../core/digest.js';
-import type { Json } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { groupBy, uniqueBy } from '../../core/lists.js';
 import { oneLine, words } from '../../core/text.js';
-import type { CallBinding } from '../../plan/bindings.js';
 import { includesMode } from '../../plan/select.js';
 import type { ExecutionMode } from '../../plan/types.js';
 import { objectionTo } from '../../run/guard/rules.js';
 import { callBinding, fieldNames } from './bindings.js';
-import type { Law } from './laws/law.js';
-import type { Model } from './model.js';
-import { chosenBy, listOf } from './model.js';
+import type { AddScenario, Law } from './laws/law.js';
+import { chosenBy, listOf, type Model } from './model.js';
 import { isFree } from './permissions.js';
 import type { Commons } from './scripts/how.js';
 import { Script } from './scripts/script.js';
@@ -47,7 +43,6 @@ export class Compiler {
   readonly #edition: string;
   readonly #salts = new Set<string>();
   readonly #names = new Set<string>();
-  readonly #bindings = new Map<Call, CallBinding | undefined>();
   readonly #kept: Sketch[] = [];
   /** How many records the scenarios make of each kind that is rationed. */
   readonly #made = new Map<Resource, number>();
@@ -69,7 +64,7 @@ export class Compiler {
     const resources = [...model.resources.values()].sort(
       (a, b) => Number(model.stuck.has(b)) - Number(model.stuck.has(a)),
     );
-    const calls = [...resources.flatMap(callsOf), ...model.calls.filter(({ undoes }) => !undoes)].toSorted(
+    const calls = [...resources.flatMap(callsOf), ...model.looseCalls].toSorted(
       (a, b) => Number(b.key !== undefined) - Number(a.key !== undefined),
     );
     const distinct = uniqueBy(
@@ -87,27 +82,22 @@ export class Compiler {
           ROLES.indexOf(model.placeOf(a)?.role ?? 'create') - ROLES.indexOf(model.placeOf(b)?.role ?? 'create'),
       );
       for (const law of resource && this.#isRationed(resource) ? rationed : laws) {
-        for (const call of own)
-          law.ofCall?.(
-            call,
-            (name, mode, write) =>
-              this.add(this.#sectionFor(law, resource, call), `${nameOf(call)} ${name}`, mode, write),
-            model,
-          );
-        if (resource?.create[0])
-          law.ofResource?.(
-            resource,
-            (name, mode, write) => this.add(this.#sectionFor(law, resource), `${resource.name}: ${name}`, mode, write),
-            model,
-          );
+        for (const call of law.triesBroken ? own : model.unbroken(own))
+          law.ofCall?.(call, this.#adder(law, `${nameOf(call)} `, resource, call), model);
+        if (resource?.create[0]) law.ofResource?.(resource, this.#adder(law, `${resource.name}: `, resource), model);
       }
     }
     return this;
   }
 
-  /** Adds a scenario, less what the guard would not send. It gives the tests that are left. */
-  add(section: Section, name: string, mode: ExecutionMode, write: (script: Script) => void): Sketch[] {
-    if (!includesMode(this.#mode, { execution_mode: mode })) return [];
+  #adder(law: Law, prefix: string, resource: Resource | undefined, call?: Call): AddScenario {
+    return (name, write, mode = 'standard') =>
+      this.#add(this.#sectionFor(law, resource, call), prefix + name, mode, write);
+  }
+
+  /** Adds a scenario, less what the guard would not send. */
+  #add(section: Section, name: string, mode: ExecutionMode, write: (script: Script) => void): void {
+    if (!includesMode(this.#mode, { execution_mode: mode })) return;
     let scenario = oneLine(name, 120);
     for (let n = 2; this.#names.has(scenario); n++) scenario = `${oneLine(name, 120)} (${n})`;
     const script = new Script(this.#commons, this.#salt(scenario + this.#edition));
@@ -117,13 +107,12 @@ export class Compiler {
     const isCheck = (sketch: Sketch) =>
       sketch.law !== undefined || sketch === script.sketches.at(-1) || sketch.requirement !== undefined;
     const sketches = sendable.slice(0, sendable.findLastIndex(isCheck) + 1);
-    if (!this.#isWithinRation(sketches)) return [];
+    if (!this.#isWithinRation(sketches)) return;
     for (const sketch of sketches) Object.assign(sketch, { scenario, execution_mode: mode });
     for (const sketch of sketches.slice(0, -1).filter((each) => this.#mayBeDeclined(each))) sketch.set_up = true;
     this.#names.add(scenario);
     this.#kept.push(...script.kept);
     section.sketches.push(...sketches);
-    return sketches;
   }
 
   /** The shared records that some test needs, and then a section for each resource and each late phase. `thin` may take tests out first. */
@@ -188,37 +177,31 @@ export class Compiler {
     if (!resource || law || because || requirement || mode !== 'happy_path' || role === 'read' || role === 'list')
       return false;
     const [create] = resource.create;
-    const isBound =
+    const isTied =
       create && (model.parentsOf(create).length > 0 || (chosenBy(create) ?? create.marker) !== create.marker);
-    return isBound || resource.actions.length > 0 || model.childrenOf(resource).length > 0;
+    return isTied || resource.actions.length > 0 || model.childrenOf(resource).length > 0;
+  }
+
+  #isObjectedTo({ call, parameters }: Sketch): boolean {
+    const model = this.#model;
+    if (!call || call === model.reset) return false;
+    const resource = model.placeOf(call)?.resource;
+    const binding = model.once(call, 'binding', () => callBinding(model, call));
+    const fields = resource ? model.once(resource, 'choices', () => fieldNames(model, resource)) : [];
+    const objection = objectionTo({ tool: model.op(call).tool, parameters }, binding, {
+      permissions: model.permissions,
+      isMarked: (text) => text.includes('${RUN_ID}'),
+      isOurs: (_, value) => asText(value).startsWith('${'),
+      isField: (_, name) => fields.includes(name),
+    });
+    return Boolean(objection);
   }
 
   #sendable(sketches: readonly Sketch[]): Sketch[] {
-    const model = this.#model;
     const withheld = new Set<Sketch>();
-    for (const sketch of sketches) {
-      const { call, parameters } = sketch;
-      const { resource } = (call && model.placeOf(call)) ?? {};
-      const isField = (_: unknown, name: string) =>
-        resource !== undefined && fieldNames(model, resource).includes(name);
-      const known = {
-        permissions: model.permissions,
-        isMarked: (text: string) => text.includes('${RUN_ID}'),
-        isOurs: (_: unknown, value: Json) => asText(value).startsWith('${'),
-        isField,
-      };
-      const objection =
-        call &&
-        call !== model.reset &&
-        objectionTo({ tool: model.op(call).tool, parameters }, this.#bindingOf(call), known);
-      if (objection || linksOf(sketch).some((other) => withheld.has(other))) withheld.add(sketch);
-    }
+    for (const sketch of sketches)
+      if (this.#isObjectedTo(sketch) || linksOf(sketch).some((other) => withheld.has(other))) withheld.add(sketch);
     return sketches.filter((sketch) => !withheld.has(sketch));
-  }
-
-  #bindingOf(call: Call): CallBinding | undefined {
-    if (!this.#bindings.has(call)) this.#bindings.set(call, callBinding(this.#model, call));
-    return this.#bindings.get(call);
   }
 
   /** What cannot be read back cannot be proved to be ours, and so cannot be removed either. */
@@ -229,7 +212,7 @@ export class Compiler {
       !model.isPiece(resource) &&
       !resource.create[0]?.amounts &&
       !model.permissions.disposable &&
-      model.standings.get(operationOf(resource.create[0] as Call))?.kind === 'works';
+      model.works(createOf(resource));
     return model.stuck.has(resource) || isUnread;
   }
 
@@ -248,7 +231,7 @@ export class Compiler {
   }
 }
 
-export const linksOf = ({ needs, checks, if_accepted, if_refused }: Sketch) =>
+const linksOf = ({ needs, checks, if_accepted, if_refused }: Sketch) =>
   [...needs, checks, if_accepted, if_refused].filter((other) => other !== undefined);
 
 export const categoryOf = (resource: Resource) =>

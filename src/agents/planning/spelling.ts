@@ -1,10 +1,8 @@
-import { aboutRecord, readAmount, readFilter, readMoves, readSetter, roomOf } from '../../contract/notation.js';
-import type { Operation } from '../../contract/operations.js';
-import { parameterOf } from '../../contract/operations.js';
-import type { Mistake } from '../../contract/source.js';
-import { refuseAny, whereIn } from '../../contract/source.js';
-import type { Call, Contract, ContractResource } from '../../contract/types.js';
-import { nameOf, operationOf } from '../../contract/types.js';
+import { CLAIMED } from '../../contract/draft/claims.js';
+import { aboutRecord, amountsOf, readFilter, readMoves, readSetter, roomOf } from '../../contract/notation.js';
+import { type Operation, parameterOf } from '../../contract/operations.js';
+import { type Mistake, refuseAny, whereIn } from '../../contract/source.js';
+import { type Call, type Contract, type ContractResource, nameOf, operationOf } from '../../contract/types.js';
 import type { Location } from '../../core/documents/problems.js';
 import { nodesOf } from '../../core/json.js';
 import { tryParseJson } from '../../core/json-text.js';
@@ -13,16 +11,14 @@ import { didYouMean } from '../../core/suggest.js';
 import { parseCriterion } from '../../criteria/parse.js';
 import type { Warning } from '../../plan/types.js';
 import { isAmong, matchesPattern } from '../../run/guard/permissions.js';
-import type { Study } from './confirm/study.js';
+import type { AnyStudy } from './confirm/study.js';
 import type { Model } from './model.js';
 import { hasChanged, statedIn } from './stated.js';
 
 // A misspelt name in a contract would cost its tests without a word, so it is refused at its line.
 
-const PROMISES =
-  'clamps counts_all finds_parts has_effect has_limit hides hides_deleted honest idempotent ignores_case inclusive is_exact keeps_existing keeps_others keeps_text lists_all merges null_clears once one_each ordered parent_exists readable refuses_unknown replaces_all restores retries rounds shares_parent spares_earlier'.split(
-    ' ',
-  );
+/** Those that no description makes are learnt by calls, or written by the user. */
+const PROMISES = [...CLAIMED, 'counts_all', 'has_effect', 'honest', 'lists_all', 'readable', 'shares_parent'];
 const MOST_OFFERED = 20;
 
 /** A name, and where it stands. */
@@ -87,17 +83,9 @@ function inCall(call: Call, op: Operation, path: Location): Mistake[] {
     ...[roomOf(call)?.of, roomOf(call)?.by].map((label): Use => [label, 'fills']),
     ...keysOf(call.with, 'with'),
     ...keysOf(call.takes, 'takes'),
-    ...(call.amounts ?? []).flatMap(
-      (amount, i) => readAmount(amount).by?.map((label): Use => [label, 'amounts', i]) ?? [],
-    ),
-    ...itemsOf(
-      sets?.map((setter) => readSetter(setter).parameter),
-      'sets',
-    ),
-    ...itemsOf(
-      filters?.map((filter) => readFilter(filter).parameter),
-      'filters',
-    ),
+    ...amountsOf(call).flatMap(({ by }, i) => by?.map((label): Use => [label, 'amounts', i]) ?? []),
+    ...(sets ?? []).map((setter, i): Use => [readSetter(setter).parameter, 'sets', i]),
+    ...(filters ?? []).map((filter, i): Use => [readFilter(filter).parameter, 'filters', i]),
   ];
   const parameters = op.parameters.map(({ label }) => label);
   const isPromise = (name: string) =>
@@ -153,7 +141,7 @@ export function staleNames({ operations }: Model, contract: Contract = {}): Warn
 }
 
 /** The names that only calls can check: those of resources, and of the fields in their rules. */
-export function checkConfirmed({ model, prober }: Study, contract: Contract = {}): void {
+export function checkConfirmed({ model, prober }: AnyStudy, contract: Contract = {}): void {
   const mistakes = Object.entries(contract.resources ?? {}).flatMap(([name, written]) => {
     const resource = model.resources.get(name);
     if (!resource && !written.create && model.resources.size > 0)
