@@ -27,10 +27,10 @@ const files = readdirSync(inProject('src'), { recursive: true })
 const imports = files.flatMap((from) => {
   const code = readFileSync(inProject(`src/${from}`), 'utf8');
   const pattern = /^(?:import |(?:import|export) [^;']*? from )'([^']+)'|\bimport\('([^']+)'\)/gm;
-  return [...code.matchAll(pattern)].map(([statement, fixed, name = fixed]) => {
+  return [...code.matchAll(pattern)].map(([, fixed, name = fixed]) => {
     const local = name.startsWith('.');
     const to = local ? posix.join(posix.dirname(from), name).replace(/\.js$/, '.ts') : name;
-    return { from, to, local, typeOnly: /^\w+ type /.test(statement) };
+    return { from, to, local };
   });
 });
 const local = imports.filter((edge) => edge.local);
@@ -64,9 +64,8 @@ it('has no cycle between folders', () => {
   expect(LEVELS.flat().filter((folder) => reachable(folder, edges).has(folder))).toEqual([]);
 });
 
-it('has no cycle between modules at run time', () => {
-  const edges = local.filter(({ typeOnly }) => !typeOnly);
-  expect(files.filter((file) => reachable(file, edges).has(file))).toEqual([]);
+it('has no cycle between modules, not even of types or of lazy imports', () => {
+  expect(files.filter((file) => reachable(file, local).has(file))).toEqual([]);
 });
 
 it('keeps the three agents apart', () => {

@@ -114,3 +114,7 @@ export class Conversation {
     return { kind: 'text', text: texts.join('\n') };
   }
 }
+
+/** Outside data for a prompt, as JSON between tags that it cannot close. */
+export const tagged = (tag: string, data: unknown) =>
+  `<${tag}>\n${JSON.stringify(data).replaceAll('<', '\\u003c')}\n</${tag}>`;

@@ -9,7 +9,7 @@ import type { Contract, ToolRule } from '../contract/types.js';
 import { ACCEPT_READS, awaitsAcceptance, CONTRACT_FILE } from '../contract/types.js';
 import { throwIfInterrupted } from '../core/errors.js';
 import { usageError } from '../core/options.js';
-import { count, oneLine, shellWord } from '../core/text.js';
+import { andMore, count, oneLine, shellWord } from '../core/text.js';
 import { WITHHELD } from '../mcp/http/address.js';
 import type { ServerInfo } from '../mcp/types.js';
 import type { Plan } from '../plan/types.js';
@@ -74,7 +74,7 @@ function listed(tools: readonly { name: string; description?: string }[], most: 
   const lines = tools
     .slice(0, most)
     .map(({ name, description = '' }) => `  ${oneLine(`${name}: ${description}`, 110)}`);
-  const rest = tools.length > most ? [`  and ${tools.length - most} more`] : [];
+  const rest = andMore(tools, most).map((text) => `  ${text}`);
   return ['These tools look like readers, but the server does not say so with readOnlyHint:', ...lines, ...rest].join(
     '\n',
   );

@@ -208,3 +208,9 @@ export function cited(words: string): { because: string; requirement?: string } 
     ? { because: `a requirement says: "${requirement}"`, requirement }
     : { because: `its description says: "${words}"` };
 }
+
+/** The path of the list that a view's records are in, and what their key is called. */
+export function listIn({ at = '' }: Call): { list: string; key: string } | undefined {
+  const [, list, key] = /^(.*[^.])\[([^[\]=]+)=\$key\]$/.exec(at) ?? [];
+  return list && key ? { list, key } : undefined;
+}

@@ -10,6 +10,13 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** `groupBy` for items that each go by any number of keys. */
+export function indexBy<T>(items: Iterable<T>, keysOf: (item: T) => Iterable<string>): Map<string, T[]> {
+  const index = new Map<string, T[]>();
+  for (const item of items) for (const key of keysOf(item)) index.get(key)?.push(item) ?? index.set(key, [item]);
+  return index;
+}
+
 /** `flatMap` for long lists, which that copies ten times more slowly. */
 export function allOf<T, U>(items: readonly T[], listOf: (item: T) => readonly U[]): U[] {
   let all: U[] = [];

@@ -33,6 +33,10 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${withCommas(amount)} ${amount === 1 ? noun : plural}`;
 }
 
+/** The last entry of a list that shows only `most` of its items, if it has more: `and 3 more`. */
+export const andMore = ({ length }: readonly unknown[], most: number): string[] =>
+  length > most ? [`and ${withCommas(length - most)} more`] : [];
+
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** A name without its case and separators, so that `Get-Text`, `get_text` and `getText` are the same. */

@@ -67,6 +67,21 @@ export const isDenial = (sentence: string) => (tokenize(sentence) ?? []).some(({
 
 export const asksOnlySuccess = (sentence: string) => parseCriterion(sentence)?.check === SUCCEEDS.check;
 
+/** Whether it names this status of an HTTP reply. */
+export function namesStatus(sentence: string, status: number): boolean {
+  const tokens = tokenize(sentence) ?? [];
+  return (
+    tokens.some(({ word }) => word?.includes('status')) &&
+    tokens.some(({ source, text = source }) => text === `${status}`)
+  );
+}
+
+/** Whether it is met by a success, and by some refusals. */
+export function allowsSomeRefusals(sentence: string): boolean {
+  const { outcome, hasAlternative = false } = parseCriterion(sentence) ?? {};
+  return outcome === 'either' && hasAlternative;
+}
+
 // The rest also reads prose, and a criterion whose variables are filled in. Blame rests on it, and so do the ids of
 // findings, which people have stored: to read one more spelling would give their findings other ids.
 

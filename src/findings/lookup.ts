@@ -1,8 +1,8 @@
+import { indexBy } from '../core/lists.js';
 import type { Finding } from '../results/finding.js';
 import { bare, namesServers, ownerOf, partsOf, qualified } from '../results/parts.js';
 import type { KnownFailure, RunResults, TestResult } from '../results/types.js';
 import { isPartOfPlan, testsOf } from '../results/verdict.js';
-import { indexBy } from './indexes.js';
 import { formerNamesIn } from './version-1/fingerprints.js';
 import { Resemblance, recordInEntry } from './version-1/records.js';
 

@@ -1,6 +1,6 @@
 import { asText, stringifyJson } from '../core/json-text.js';
 import { code, fenced, inline } from '../core/markdown/write.js';
-import { oneLine, printable, shorten } from '../core/text.js';
+import { andMore, oneLine, printable, shorten } from '../core/text.js';
 import { type Rerun, rerunOf } from '../findings/again.js';
 import type { Finding, FindingStep } from '../results/finding.js';
 import type { IssueDraft, RunResults, TestResult } from '../results/types.js';
@@ -107,6 +107,6 @@ function reproduction({ steps }: Finding, { goal, follow_ups = [] }: TestResult,
 }
 
 function listed(tests: readonly TestResult[]): string {
-  const lines = tests.slice(0, MAX_LISTED).map(({ id, name }) => `- ${id} ${inline(name)}`);
-  return [...lines, ...(tests.length > MAX_LISTED ? [`- and ${tests.length - MAX_LISTED} more`] : [])].join('\n');
+  const lines = tests.slice(0, MAX_LISTED).map(({ id, name }) => `${id} ${inline(name)}`);
+  return [...lines, ...andMore(tests, MAX_LISTED)].map((line) => `- ${line}`).join('\n');
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Brief, Consultation } from '../claude/conversation.js';
+import { type Brief, Consultation, tagged } from '../claude/conversation.js';
 import type { Model } from '../claude/model.js';
 import { throwIfInterrupted } from '../core/errors.js';
 import type { JsonObject } from '../core/json.js';
@@ -24,7 +24,7 @@ export function asker<Answer>({ tool, answer, ...brief }: Question<Answer>, { mo
   const consultation = model && new Consultation(model, new Redactor([]));
   return async (data: object, images: JsonObject[] = []): Promise<Answer | undefined> => {
     if (!consultation) return undefined;
-    const text = `<data>\n${JSON.stringify(data).replaceAll('<', '\\u003c')}\n</data>`;
+    const text = tagged('data', data);
     const said = consultation.open({ ...brief, tools }, signal).say([...images, { type: 'text', text }]);
     const move = await said.catch(() => undefined);
     throwIfInterrupted(signal, 'Asking Claude');

@@ -1,7 +1,7 @@
 import { mayBeKey } from '../../contract/draft/leads.js';
 import { widest } from '../../contract/draft/lists.js';
 import { valueFor } from '../../contract/draft/values.js';
-import { filtersIn, lastName, newKeyOf, placeholdersIn, readSetter } from '../../contract/notation.js';
+import { filtersIn, lastName, listIn, newKeyOf, placeholdersIn, readSetter } from '../../contract/notation.js';
 import { type Call, callsOf, operationOf, type Resource, unlessEmpty } from '../../contract/types.js';
 import { compact, field, type Json, type JsonObject, mapStrings } from '../../core/json.js';
 import { uniqueBy } from '../../core/lists.js';
@@ -12,7 +12,6 @@ import { isChoice } from '../../schema/shape.js';
 import { chosenBy, listOf, type Model, parameterSource } from './model.js';
 import { isFree } from './permissions.js';
 import { setAt } from './scripts/compose.js';
-import { listIn } from './scripts/expectations.js';
 
 /** What the guard has to know of these resources and calls. */
 export function bindingsOf(model: Model, resources: readonly Resource[], calls: readonly Call[]): Bindings {

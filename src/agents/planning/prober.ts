@@ -1,6 +1,6 @@
 import { type Call, callsOf, nameOf, operationOf, type Resource } from '../../contract/types.js';
 import { throwIfInterrupted } from '../../core/errors.js';
-import { type Json, type JsonObject, pick, textsIn } from '../../core/json.js';
+import { type Json, pick, textsIn } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { substitute } from '../../core/template.js';
 import { oneLine } from '../../core/text.js';
@@ -147,14 +147,6 @@ export class Prober {
     const exchange = this.#trials.get(made)?.exchange;
     this.bind(resource, made.call);
     return exchange !== undefined && this.guard.writes.madeKey(exchange, this.keyOf(fixture));
-  }
-
-  /** Offers the guard a record that a write to its parent has made. It is ours only if it reads back with the marker. */
-  async adopt(resource: Resource, { id = null, ...context }: JsonObject, parent: Fixture): Promise<void> {
-    const { ledger, marker, ownership } = this.guard;
-    const under = [ownership.find(listOf(parent.resource), this.keyOf(parent))?.number ?? []].flat();
-    const creation = { number: ledger.nextNumber(), by: BY_PLANNING, marker, resource: listOf(resource) };
-    if (id !== null) await ownership.admit({ ...creation, context, under, label: {} }, { id });
   }
 
   /** Tells the guard that a call has made no record, or none with the key that it was taken to have. */

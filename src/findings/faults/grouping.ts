@@ -1,10 +1,9 @@
 import { compact } from '../../core/json.js';
-import { best, groupBy } from '../../core/lists.js';
+import { best, groupBy, indexBy } from '../../core/lists.js';
 import { fieldIn } from '../../criteria/meaning.js';
 import type { RunResults, TestResult } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
 import { keyOf } from '../identity.js';
-import { indexBy } from '../indexes.js';
 import { blame } from './blame.js';
 import {
   withFaultyReaders,

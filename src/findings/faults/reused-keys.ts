@@ -1,7 +1,7 @@
 import { deepEqual, leavesOf, textsIn } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
+import { indexBy } from '../../core/lists.js';
 import type { TestResult } from '../../results/types.js';
-import { indexBy } from '../indexes.js';
 
 /** A shorter text may be in a reply by chance. */
 const TELLING = 12;

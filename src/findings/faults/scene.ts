@@ -1,6 +1,6 @@
+import { indexBy } from '../../core/lists.js';
 import type { RunResults, TestResult } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
-import { indexBy } from '../indexes.js';
 
 /** What is known of a run when one of its failures is pinned on a tool. */
 export interface Scene {

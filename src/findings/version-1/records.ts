@@ -1,10 +1,9 @@
-import { groupBy } from '../../core/lists.js';
+import { groupBy, indexBy } from '../../core/lists.js';
 import { escapeRegExp } from '../../core/text.js';
 import type { Finding } from '../../results/finding.js';
 import type { FailureKind, KnownFailure, RunMetadata, RunResults, TestResult } from '../../results/types.js';
 import { isPartOfPlan, testsOf } from '../../results/verdict.js';
 import { isOfData, unmetOf } from '../identity.js';
-import { indexBy } from '../indexes.js';
 import { kindBehind } from './fingerprints.js';
 
 /** What an issue or a known failure of version 1 says of its fault. It is all there is once its test has left the plan. */

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import { compact, mapStrings } from '../../core/json.js';
 import { preview } from '../../core/json-text.js';
-import { count, oneLine, shorten } from '../../core/text.js';
+import { andMore, count, oneLine, shorten } from '../../core/text.js';
 import type { FindingStep } from '../../results/finding.js';
 import type { ReportData, ReportFinding } from '../types.js';
 import { withoutControls } from './json.js';
@@ -13,7 +13,7 @@ const MOST = { detailed: 5, findings: 15, steps: 4, notes: 3, parameters: 160 };
 export function briefOf(report: ReportData) {
   const { verdict, reasons, summary, findings, questions, errors, coverage, left_behind } = report;
   const some = (lines: string[]) => {
-    const rest = lines.length > MOST.notes ? [`and ${lines.length - MOST.notes} more`] : [];
+    const rest = andMore(lines, MOST.notes);
     return lines.length > 0 ? [...lines.slice(0, MOST.notes).map((line) => oneLine(line, 200)), ...rest] : undefined;
   };
   return compact({

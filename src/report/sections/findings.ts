@@ -74,7 +74,7 @@ function factOf(
   }
   if (label === 'tests' && view.page) {
     const tests = [failure, ...failure.related];
-    const rest = tests.length > MOST_TESTS ? [[`and ${tests.length - MOST_TESTS} more`]] : [];
+    const rest = andMore(tests, MOST_TESTS).map((text) => [text]);
     return [label, ...tests.slice(0, MOST_TESTS).map(named), ...rest];
   }
   return [label, [VERBATIM.includes(label) ? codeSpan(shorten(text, 1000)) : shorten(text, 2000)]];

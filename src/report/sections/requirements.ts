@@ -1,7 +1,7 @@
 import { compact } from '../../core/json.js';
 import { groupBy, uniqueBy } from '../../core/lists.js';
 import { didYouMean } from '../../core/suggest.js';
-import { count, folded, oneLine } from '../../core/text.js';
+import { andMore, count, folded, oneLine } from '../../core/text.js';
 import type { Warning } from '../../plan/types.js';
 import type { Requirement } from '../../results/files/requirements-file.js';
 import type { Finding } from '../../results/finding.js';
@@ -128,7 +128,7 @@ export function requirements({ requirements = [], findings: all, failures }: Rep
         ? []
         : [
             ...tests.slice(0, 10).flatMap((test) => [marked(test.status, ''), testSpan(test.id)]),
-            tests.length > 10 ? `and ${tests.length - 10} more` : '',
+            ...andMore(tests, 10),
             reason ? `(${reason})` : '',
           ],
       findings.flatMap(

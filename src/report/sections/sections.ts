@@ -1,5 +1,5 @@
 import { preview } from '../../core/json-text.js';
-import { count, oneLine, withCommas } from '../../core/text.js';
+import { andMore, count, oneLine, withCommas } from '../../core/text.js';
 import { bare } from '../../results/parts.js';
 import { BY_PLANNING } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
@@ -176,7 +176,7 @@ function issues(report: ReportData, { directory, terminal }: View): Block[] {
     [oneLine(title)],
     [severity],
     [action ? say.ISSUE_STATES[action] : ''],
-    [...test_ids.slice(0, 2).map(testSpan), test_ids.length > 2 ? `and ${test_ids.length - 2} more` : ''],
+    [...test_ids.slice(0, 2).map(testSpan), ...andMore(test_ids, 2)],
   ]);
   return tableOf(['Issue', 'About', 'Severity', 'State', 'Tests'], rows);
 }

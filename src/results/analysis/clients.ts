@@ -1,7 +1,7 @@
 import { compact } from '../../core/json.js';
 import { groupBy } from '../../core/lists.js';
 import { invalidOption } from '../../core/options.js';
-import { count, oneLine } from '../../core/text.js';
+import { andMore, count, oneLine } from '../../core/text.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Warning } from '../../plan/types.js';
 import type { RunResults, TestResult } from '../types.js';
@@ -66,7 +66,7 @@ export const problemsOf = ({ metadata, tools = [], phases }: RunResults) =>
 /** `a, b and 3 more`, each with its size. */
 export function toolsNamed({ tools }: ClientProblem): string {
   const names = tools.slice(0, MOST_NAMED).map(({ name, size }) => oneLine(name, 80) + (size ? ` (${size})` : ''));
-  return names.join(', ') + (tools.length > MOST_NAMED ? ` and ${tools.length - MOST_NAMED} more` : '');
+  return [names.join(', '), ...andMore(tools, MOST_NAMED)].join(' ');
 }
 
 /** One warning for each limit, with its clients and its tools. */

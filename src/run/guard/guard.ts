@@ -1,4 +1,4 @@
-import type { Json } from '../../core/json.js';
+import type { Json, JsonObject } from '../../core/json.js';
 import { deepEqual, field, leavesOf } from '../../core/json.js';
 import { asText, preview } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
@@ -151,11 +151,19 @@ export class Guard {
     this.bind({ calls: [{ ...binding, resource } as CallBinding], resources });
   }
 
-  /** Takes in a record whose key has the marker in it, such as a file that a move has renamed. */
-  async adopt(resource: string, id: Json): Promise<void> {
-    if (!hasMarker(asText(id), this.marker) || this.ownership.find(resource, id)) return;
+  /**
+   * Takes in a record that no create has made: one whose key has the marker in it, such as a file that a move has
+   * renamed, or one that a write to its `parent` has made, if it reads back with the marker.
+   */
+  async adopt(
+    resource: string,
+    { id = null, ...context }: JsonObject,
+    parent?: { resource: string; id: Json },
+  ): Promise<void> {
+    if (id === null || (!parent && (!hasMarker(asText(id), this.marker) || this.ownership.find(resource, id)))) return;
+    const under = [(parent && this.ownership.find(parent.resource, parent.id))?.number ?? []].flat();
     const creation = { number: this.ledger.nextNumber(), by: this.#by, marker: this.marker, resource };
-    await this.ownership.admit({ ...creation, context: {}, under: [], label: {} }, { id });
+    await this.ownership.admit({ ...creation, context, under, label: {} }, { id });
   }
 
   /** Looks at a record after a call that has since turned out to be its delete. */

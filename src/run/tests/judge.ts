@@ -3,6 +3,7 @@ import { asText } from '../../core/json-text.js';
 import { fill, parseTemplate, type Variables } from '../../core/template.js';
 import { oneLine, shorten } from '../../core/text.js';
 import { type Evidence, evaluate } from '../../criteria/evaluate.js';
+import { namesStatus } from '../../criteria/meaning.js';
 import type { Asked } from '../../criteria/not-found.js';
 import { ambiguityOf, type Criterion, parseCriterion } from '../../criteria/parse.js';
 import { withoutSigns } from '../../mcp/error-body.js';
@@ -59,7 +60,7 @@ export function judge(test: TestCase, exchange: Exchange, variables: Variables, 
 function expectedDenial(test: TestCase, exchange: Exchange, variables: Variables): Ruling | undefined {
   const outcome = exchange.outcome.kind === 'blocked' ? exchange.outcome.answer : undefined;
   const status = outcome?.kind === 'result' && outcome.http?.status;
-  const isNamed = test.pass_criteria.some((text) => /status/i.test(text) && text.includes(`${status}`));
+  const isNamed = typeof status === 'number' && test.pass_criteria.some((text) => namesStatus(text, status));
   const ruling = outcome && (isNamed || status === 403) ? judge(test, { ...exchange, outcome }, variables) : undefined;
   return isNamed || ruling?.status === 'pass' ? ruling : undefined;
 }

@@ -6,6 +6,7 @@ import { limits } from '../../core/limits.js';
 import { didYouMean } from '../../core/suggest.js';
 import { substitute, type Variables } from '../../core/template.js';
 import { shorten } from '../../core/text.js';
+import { allowsSomeRefusals } from '../../criteria/meaning.js';
 import type { Reply } from '../../mcp/reply.js';
 import { soundsLikeRefusal } from '../../mcp/reply.js';
 import { GET_PROMPT } from '../../mcp/requests.js';
@@ -174,9 +175,7 @@ function excused({ guessed, tool, pass_criteria }: TestCase, step: CallRuling): 
   const refused = step.failure === 'unexpected_error' || (step.failure === 'internal_error' && tool === GET_PROMPT);
   // A test may allow some refusals, and get another one.
   const isOtherRefusal =
-    step.failure === 'criteria' &&
-    step.reply?.error?.internal === false &&
-    pass_criteria.some((text) => text.startsWith('Call succeeds or '));
+    step.failure === 'criteria' && step.reply?.error?.internal === false && pass_criteria.some(allowsSomeRefusals);
   if (!guessed || (!refused && !isOtherRefusal && step.failure !== 'store')) return step;
   const details = `${step.details}\nThe planner guessed this call. Mend it and remove "guessed", or plan again with exploring.`;
   return { ...step, status: 'error', failure: undefined, details };

@@ -1,5 +1,5 @@
 import { code, inline } from '../../core/markdown/write.js';
-import { count, oneLine } from '../../core/text.js';
+import { andMore, count, oneLine } from '../../core/text.js';
 import { findingChanges } from '../../report/sections/changes.js';
 import { trends } from '../../report/trends.js';
 import type { ReportData } from '../../report/types.js';
@@ -17,9 +17,7 @@ const ADVICE = {
 export function briefingOf(report: ReportData): string {
   const { title, verdict, summary, causes, comparison, history, run } = report;
   const list = (items: string[]) =>
-    [...items.slice(0, MOST), ...(items.length > MOST ? [`and ${items.length - MOST} more`] : [])]
-      .map((item) => `- ${item}`)
-      .join('\n');
+    [...items.slice(0, MOST), ...andMore(items, MOST)].map((item) => `- ${item}`).join('\n');
   const changes = (comparison ? findingChanges(comparison) : []).flatMap(({ label, findings }) =>
     findings.map(({ title }) => `${inline(oneLine(title))} (${label})`),
   );

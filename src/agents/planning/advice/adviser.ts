@@ -1,4 +1,4 @@
-import { type Brief, Consultation, type Conversation, type Move } from '../../../claude/conversation.js';
+import { type Brief, Consultation, type Conversation, type Move, tagged } from '../../../claude/conversation.js';
 import type { Model, ModelTool } from '../../../claude/model.js';
 import { addUsage, type Usage } from '../../../claude/usage.js';
 import { messageOf, throwIfInterrupted } from '../../../core/errors.js';
@@ -87,7 +87,7 @@ export class Adviser {
 }
 
 /** With no `<`, nothing that the server wrote can close the tag. */
-export const serverSays = (value: Json) => `<server>\n${JSON.stringify(value).replaceAll('<', '\\u003c')}\n</server>\n`;
+export const serverSays = (value: Json) => `${tagged('server', value)}\n`;
 
 /** How an answer fails to fit its form, if it does. */
 export function misfit({ input_schema }: ModelTool, answer: Json): string | undefined {

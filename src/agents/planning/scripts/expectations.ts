@@ -1,6 +1,6 @@
 import { widest } from '../../../contract/draft/lists.js';
 import { markIn } from '../../../contract/draft/values.js';
-import { ANY_WORD, fieldSetBy, LINE, type Place, placeIn, TEXT } from '../../../contract/notation.js';
+import { ANY_WORD, fieldSetBy, LINE, listIn, type Place, placeIn, TEXT } from '../../../contract/notation.js';
 import type { Parameter } from '../../../contract/operations.js';
 import type { Call, Resource } from '../../../contract/types.js';
 import type { Json } from '../../../core/json.js';
@@ -30,12 +30,6 @@ export const inPattern = (text: string) =>
 
 /** The path of a record in a view's reply. */
 export const pathTo = ({ at }: Call, fixture: Fixture) => at?.replace('$key', () => `\${${fixture.variable}}`);
-
-/** The path of the list that a view's records are in, and what their key is called. */
-export function listIn({ at = '' }: Call): { list: string; key: string } | undefined {
-  const [, list, key] = /^(.*[^.])\[([^[\]=]+)=\$key\]$/.exec(at) ?? [];
-  return list && key ? { list, key } : undefined;
-}
 
 export const under = (at: string, where: string) =>
   where === '.' ? at : `${at}${where.startsWith('[') ? '' : '.'}${where}`;

@@ -1,7 +1,15 @@
 import { chosenPathOf, isPlace, mayBeKey } from '../../../../contract/draft/leads.js';
 import { filtersOf, isPageCount, isTotal, pagingOf, sortsBy } from '../../../../contract/draft/lists.js';
 import { daysFrom, isDay } from '../../../../contract/draft/values.js';
-import { type Filter, lastName, literal, startOf, stateFieldOf, writeFilter } from '../../../../contract/notation.js';
+import {
+  type Filter,
+  lastName,
+  listIn,
+  literal,
+  startOf,
+  stateFieldOf,
+  writeFilter,
+} from '../../../../contract/notation.js';
 import { isBound, isOpen, type Operation, type Parameter, requiredOf } from '../../../../contract/operations.js';
 import { type Call, createOf, operationOf, type Paging, type Resource } from '../../../../contract/types.js';
 import { compact, field, nodesOf } from '../../../../core/json.js';
@@ -13,7 +21,7 @@ import type { Reply } from '../../../../mcp/reply.js';
 import { readRecords } from '../../../../run/guard/listing.js';
 import { chosenBy } from '../../model.js';
 import { isLicensed, maySwitch } from '../../permissions.js';
-import { listIn, presence } from '../../scripts/expectations.js';
+import { presence } from '../../scripts/expectations.js';
 import type { How } from '../../scripts/how.js';
 import { ancestorsOf, type Fixture, labelOf, markedFields } from '../../scripts/sketch.js';
 import { callOn } from '../attempt.js';

@@ -109,7 +109,7 @@ export async function roleByEffect(
   if (call.effect?.does === 'moves' && op.guess === undefined && after !== undefined) call.effect.does = 'copies';
   const newKey = newKeyOf(call);
   if (newKey !== undefined)
-    await prober.guard.adopt(listOf(fixture.resource), prober.filled(values.get(newKey) ?? null));
+    await prober.guard.adopt(listOf(fixture.resource), { id: prober.filled(values.get(newKey) ?? null) });
   const [replaced] = [...fixture.fields].find(([, { value }]) => holds(before, value) && !holds(after, value)) ?? [];
   if (call.effect?.does === 'replaces') call.effect.field = replaced ?? call.effect.field;
   if (call.effect) return 'actions';

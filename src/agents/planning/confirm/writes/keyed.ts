@@ -9,7 +9,7 @@ import { uniqueBy } from '../../../../core/lists.js';
 import { folded, words } from '../../../../core/text.js';
 import { isSame } from '../../../../criteria/sameness.js';
 import { contextOf } from '../../bindings.js';
-import { chosenBy } from '../../model.js';
+import { chosenBy, listOf } from '../../model.js';
 import { isFree, isLicensed, maySwitch, seemsToRead } from '../../permissions.js';
 import type { Accepted, Trial } from '../../prober.js';
 import { hasWord } from '../../scripts/expectations.js';
@@ -251,5 +251,6 @@ async function confirmChild(study: Study, taker: Taker, parent: Fixture, first: 
   if (!child?.delete.length || !create?.id || create.id_from || !prober.lives(parent)) return;
   const sources = Object.entries({ id: create.id, ...contextOf(model, create) });
   const handle = sources.map(([name, source]) => [name, readAt(study, source, first, create.marker) ?? null]);
-  await prober.adopt(child, Object.fromEntries(handle), parent);
+  const under = { resource: listOf(parent.resource), id: prober.keyOf(parent) };
+  await prober.guard.adopt(listOf(child), Object.fromEntries(handle), under);
 }

@@ -1,6 +1,6 @@
 import { isClosed, isOneSided, revealing, widest } from '../../../../contract/draft/lists.js';
 import { concrete, daysFrom, markIn } from '../../../../contract/draft/values.js';
-import { type Filter, filtersIn, literal, stateFieldOf } from '../../../../contract/notation.js';
+import { type Filter, filtersIn, listIn, literal, stateFieldOf } from '../../../../contract/notation.js';
 import type { Parameter } from '../../../../contract/operations.js';
 import { type Call, createOf, nameOf, type Resource } from '../../../../contract/types.js';
 import { deepEqual, type Json } from '../../../../core/json.js';
@@ -10,7 +10,7 @@ import { fits } from '../../../../schema/fits.js';
 import { isChoice } from '../../../../schema/shape.js';
 import { reach, waysOf } from '../../scripts/changes.js';
 import { freshValue } from '../../scripts/compose.js';
-import { absence, listIn, presence, quoted, under } from '../../scripts/expectations.js';
+import { absence, presence, quoted, under } from '../../scripts/expectations.js';
 import type { How } from '../../scripts/how.js';
 import type { Script } from '../../scripts/script.js';
 import type { Fixture } from '../../scripts/sketch.js';

@@ -1,9 +1,9 @@
-import { type Filter, filtersIn, lastName } from '../../../../contract/notation.js';
+import { type Filter, filtersIn, lastName, listIn } from '../../../../contract/notation.js';
 import { type Call, createOf, nameOf, operationOf, type Resource } from '../../../../contract/types.js';
 import { NEXT_LINK } from '../../../../mcp/http/facts.js';
 import { fits } from '../../../../schema/fits.js';
 import type { Model } from '../../model.js';
-import { inPattern, listIn, presence, textIn, under } from '../../scripts/expectations.js';
+import { inPattern, presence, textIn, under } from '../../scripts/expectations.js';
 import type { How } from '../../scripts/how.js';
 import type { Script } from '../../scripts/script.js';
 import { type Fixture, LENIENT, type Sketch } from '../../scripts/sketch.js';

@@ -1,5 +1,5 @@
 import { concrete } from '../../../../contract/draft/values.js';
-import { lastName, placesIn, startOf, stateFieldOf } from '../../../../contract/notation.js';
+import { lastName, listIn, placesIn, startOf, stateFieldOf } from '../../../../contract/notation.js';
 import type { Parameter } from '../../../../contract/operations.js';
 import { type Call, createOf, nameOf, type Resource } from '../../../../contract/types.js';
 import { asText } from '../../../../core/json-text.js';
@@ -7,7 +7,7 @@ import { fits } from '../../../../schema/fits.js';
 import { isChoice } from '../../../../schema/shape.js';
 import { chosenBy, type Model } from '../../model.js';
 import { callsOn } from '../../scripts/changes.js';
-import { listIn, quoted, showing, snapshot, stateIn, under } from '../../scripts/expectations.js';
+import { quoted, showing, snapshot, stateIn, under } from '../../scripts/expectations.js';
 import type { How } from '../../scripts/how.js';
 import type { Script } from '../../scripts/script.js';
 import { copesWith, type Fixture, LENIENT, SUCCEEDS } from '../../scripts/sketch.js';
