@@ -16,7 +16,7 @@ import { digest } from '../../core/digest.js';
 import type { Location } from '../../core/documents/problems.js';
 import { compact, pick } from '../../core/json.js';
 import { isExcluded } from '../../run/guard/permissions.js';
-import type { Stated } from './confirm/study.js';
+import type { Stated } from './confirm/key-owners.js';
 import type { Model } from './model.js';
 import { mayTry } from './permissions.js';
 

@@ -1,10 +1,9 @@
-import { oneLine, shorten } from '../../core/text.js';
+import { andMore, oneLine, shorten } from '../../core/text.js';
 import { evidenceOf, turnsOf } from '../evidence.js';
 import { curlOf, type FindingText, findingTexts, type Label, notesOf } from '../finding-text.js';
 import type { Failure, ReportData, ReportFinding } from '../types.js';
 import { ISSUE_STATES } from '../wording.js';
 import {
-  andMore,
   type Block,
   codeSpan,
   type Fact,
@@ -12,6 +11,7 @@ import {
   listOf,
   marked,
   named,
+  restOf,
   statusSpan,
   type View,
 } from './outline.js';
@@ -45,7 +45,7 @@ function cards(report: ReportData, view: View, known: boolean): Block[] {
       blocks: texts[i] ? told(texts[i], report, view) : [],
     }),
   );
-  return [...shown, ...andMore(wanted.length - shown.length, 'which the list of all tests has')];
+  return [...shown, ...restOf(wanted.length - shown.length, 'which the list of all tests has')];
 }
 
 function told(text: FindingText, report: ReportData, view: View): Block[] {

@@ -86,7 +86,7 @@ export function listOf(items: Line[]): Block[] {
 
 /** The first `most` rows, items and subsections of each kind, then how many more there are and `where`. */
 export function shortened(blocks: Block[], most: number, where: string): Block[] {
-  const more = (amount: number) => andMore(amount, where);
+  const more = (amount: number) => restOf(amount, where);
   // A reason and its tests are two blocks, and a subsection is one.
   const room = blocks[0]?.kind === 'card' ? most : Math.max(most * 2, 10);
   const kept = blocks.slice(0, room).flatMap((part): Block[] => {
@@ -98,7 +98,7 @@ export function shortened(blocks: Block[], most: number, where: string): Block[]
   return [...kept, ...more(blocks.slice(room).filter(({ kind }) => kind !== 'list').length)];
 }
 
-export const andMore = (amount: number, where: string): Block[] =>
+export const restOf = (amount: number, where: string): Block[] =>
   amount > 0 ? [{ kind: 'paragraph', line: [`… and ${withCommas(amount)} more, ${where}.`] }] : [];
 
 /** An issue, as a link only when its address is http(s) or a plain path. `directory` is where the report will be. */

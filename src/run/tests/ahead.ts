@@ -5,8 +5,9 @@ import type { TestCase } from '../../plan/types.js';
 import { validate } from '../../schema/validate.js';
 import type { PlannedCall } from '../driver.js';
 import type { Withheld } from '../guard/errand.js';
-import type { Exchange } from '../supervisor.js';
-import type { TestContext } from './context.js';
+import type { Guard } from '../guard/guard.js';
+import type { RunState } from '../state.js';
+import type { Exchange, Supervisor } from '../supervisor.js';
 import { errandOf } from './errand.js';
 
 /** The fields of a test that is one call and its criteria. Any other may tie it to its neighbour, or make more calls. */
@@ -31,6 +32,15 @@ const PLAIN: ReadonlySet<string> = new Set<keyof TestCase>([
 const LARGEST_REPLY = 250_000;
 const SHORTEST_TIMEOUT_MS = 5000;
 
+/** What sending a call needs of a test's context. */
+interface Sender {
+  supervisor: Supervisor;
+  guard: Guard;
+  state: RunState;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
 interface Sent {
   test: TestCase;
   call: PlannedCall;
@@ -52,7 +62,7 @@ export class Ahead {
   }
 
   /** Is told of a test's answer, before anything is made of it. */
-  follow(test: TestCase, [exchange]: Exchange[], context: TestContext): void {
+  follow(test: TestCase, [exchange]: Exchange[], context: Sender): void {
     const { supervisor, guard, state, signal, timeoutMs = SHORTEST_TIMEOUT_MS } = context;
     const { next } = this;
     if (!next || !exchange || !endsItsTest(exchange) || timeoutMs < SHORTEST_TIMEOUT_MS) return;
@@ -69,7 +79,7 @@ export class Ahead {
 
 const isTimed = (sentence: string) => parseCriterion(sentence)?.isTimed;
 
-function isPlainRead(test: TestCase, { supervisor, guard }: TestContext): boolean {
+function isPlainRead(test: TestCase, { supervisor, guard }: Sender): boolean {
   for (const key in test) if (!PLAIN.has(key)) return false;
   return !supervisor.isRequest(test.tool) && guard.onlyReads(test.tool);
 }

@@ -16,7 +16,8 @@ import { compact, deepEqual, field, type Json, pick } from '../../../core/json.j
 import { asText } from '../../../core/json-text.js';
 import { groupBy, uniqueBy } from '../../../core/lists.js';
 import { shorten } from '../../../core/text.js';
-import type { AnyStudy, Stated } from '../confirm/study.js';
+import type { Stated } from '../confirm/key-owners.js';
+import type { AnyStudy } from '../confirm/study.js';
 import { tamed } from '../guest/reach.js';
 import type { Model } from '../model.js';
 import { checkSpelling } from '../spelling.js';

@@ -3,12 +3,28 @@ import { soundsOpposite } from '../../../contract/draft/names.js';
 import { about, hasSameForm } from '../../../contract/draft/parameters.js';
 import { lastName } from '../../../contract/notation.js';
 import { isRequiredKey, type Operation, type Parameter } from '../../../contract/operations.js';
-import { type Call, createOf, type Resource, unlessEmpty } from '../../../contract/types.js';
+import { type Call, createOf, type Resource, type Role, unlessEmpty } from '../../../contract/types.js';
 import { compact, field } from '../../../core/json.js';
 import { words } from '../../../core/text.js';
 import { chosenBy, type Model } from '../model.js';
 import { isFree } from '../permissions.js';
-import type { AnyStudy } from './study.js';
+
+/** A call that the user's contract has, with what it is for. */
+export interface Stated {
+  call: Call;
+  resource?: string;
+  role?: Role;
+}
+
+/** The part of a study that bears on keys. */
+interface Known {
+  model: Model;
+  open: Operation[];
+  made: ReadonlyMap<Operation, Resource | undefined>;
+  orphans: ReadonlySet<Operation>;
+  statedOf(op: Operation): Stated | undefined;
+  statedCreators(resource: string | undefined): Operation[];
+}
 
 /** A parameter that may take the key of a record. Words or calls support a strong one. */
 export interface Taker {
@@ -24,13 +40,13 @@ export class KeyOwners {
   readonly names = new Map<string, Set<Resource>>();
   /** What each create's reply has called its key. */
   readonly called = new Map<Resource, string>();
-  readonly #study: AnyStudy;
+  readonly #study: Known;
   readonly #model: Model;
   /** The parameters whose resource calls have shown, whatever words suggest. */
   readonly #shown = new Map<Parameter, Resource>();
   readonly #takers = new Map<Operation, Taker[]>();
 
-  constructor(study: AnyStudy) {
+  constructor(study: Known) {
     this.#study = study;
     this.#model = study.model;
     this.leads = new Leads([...study.model.operations.values()]);

@@ -1,7 +1,7 @@
 import { mayCreate } from '../../../contract/draft/leads.js';
 import type { Offer } from '../../../contract/draft/repairs.js';
 import type { Operation } from '../../../contract/operations.js';
-import { type Call, operationOf, type Resource, type Role, resourceFrom } from '../../../contract/types.js';
+import { type Call, operationOf, type Resource, resourceFrom } from '../../../contract/types.js';
 import type { JsonObject } from '../../../core/json.js';
 import { groupBy } from '../../../core/lists.js';
 import { claim } from '../../../core/text.js';
@@ -11,14 +11,7 @@ import { isFree, isLicensed, mayTry } from '../permissions.js';
 import type { Prober } from '../prober.js';
 import type { How } from '../scripts/how.js';
 import { Script } from '../scripts/script.js';
-import { KeyOwners } from './key-owners.js';
-
-/** A call that the user's contract has, with what it is for. */
-export interface Stated {
-  call: Call;
-  resource?: string;
-  role?: Role;
-}
+import { KeyOwners, type Stated } from './key-owners.js';
 
 const RESERVED = ['new', 'found', 'key', 'marker'];
 
