@@ -1,10 +1,12 @@
 import type { UatError } from '../core/errors.js';
 import { printable } from '../core/text.js';
+import type { Engine } from './engine.js';
 import type { Output } from './output/output.js';
 
 /** What a command may use of its process. */
 export interface Io {
   env: NodeJS.ProcessEnv;
+  engine: Engine;
   stdin: NodeJS.ReadStream;
   stdout: Output;
   stderr: Output;

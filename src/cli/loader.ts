@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Script } from 'node:vm';
+import type { Engine } from './engine.js';
 
 // Importing one of Node's modules loads all that it offers, and `require` only what is used.
 const require = createRequire(import.meta.url);
@@ -13,10 +14,12 @@ const vm = require('node:vm') as typeof import('node:vm');
 export class Loader {
   readonly #folder: string;
   readonly #cache: URL;
+  readonly #engine: Engine;
   readonly #bytecode: Map<string, Buffer>;
   readonly #loaded = new Map<string, { key: string; script: Script; exports: unknown }>();
 
-  constructor(folder: URL, cache: URL) {
+  constructor(folder: URL, cache: URL, engine: Engine) {
+    this.#engine = engine;
     this.#folder = folder.href;
     this.#cache = cache;
     this.#bytecode = orNothing(() => unpacked(fs.readFileSync(cache))) ?? new Map();
@@ -29,10 +32,8 @@ export class Loader {
     const url = new URL(name, this.#folder);
     // V8 itself checks only its flags and the length of the source.
     const key = `${name} ${fs.statSync(url).mtimeMs}`;
-    const script = new vm.Script(fs.readFileSync(url, 'utf8'), {
-      filename: url.href,
-      cachedData: this.#bytecode.get(key),
-    });
+    const options = { filename: url.href, cachedData: this.#bytecode.get(key) };
+    const script = this.#engine.untuned(() => new vm.Script(fs.readFileSync(url, 'utf8'), options));
     const later = async (other: string) => (other.startsWith('.') ? this.load(other) : import(other));
     const exports: unknown = script.runInThisContext()(this.load, later, { url: url.href });
     this.#loaded.set(name, { key, script, exports });
@@ -60,23 +61,23 @@ export class Loader {
   }
 }
 
-const ENGINE = `${process.version} ${process.arch}`;
+const RUNTIME = `${process.version} ${process.arch}`;
 
 /** A line of JSON that lists the parts, then the parts. */
 function packed(parts: Map<string, Buffer>): Buffer {
-  const index = JSON.stringify([ENGINE, [...parts].map(([key, { length }]) => [key, length])]);
+  const index = JSON.stringify([RUNTIME, [...parts].map(([key, { length }]) => [key, length])]);
   return Buffer.concat([Buffer.from(`${index}\n`), ...parts.values()]);
 }
 
 function unpacked(bytes: Buffer): Map<string, Buffer> | undefined {
   let at = bytes.indexOf('\n') + 1;
-  const [engine, index]: [string, [string, number][]] = JSON.parse(bytes.toString('utf8', 0, at));
+  const [runtime, index]: [string, [string, number][]] = JSON.parse(bytes.toString('utf8', 0, at));
   const parts = new Map<string, Buffer>();
   for (const [key, length] of index) {
     parts.set(key, bytes.subarray(at, at + length));
     at += length;
   }
-  return engine === ENGINE && at === bytes.length ? parts : undefined;
+  return runtime === RUNTIME && at === bytes.length ? parts : undefined;
 }
 
 function orNothing<T>(attempt: () => T): T | undefined {

@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { UatError, type UatErrorCode } from '../core/errors.js';
 import { EXIT } from '../core/exit-codes.js';
 import { unwritable } from '../core/files.js';
+import type { Engine } from './engine.js';
 import { explain, type Io } from './io.js';
 import { Output } from './output/output.js';
 import { buildProgram } from './program.js';
@@ -17,9 +18,10 @@ const EXIT_CODES: Partial<Record<UatErrorCode, number>> = {
 };
 
 /** Runs one command line, and returns its exit code. */
-export async function main(args: string[]): Promise<number> {
+export async function main(args: string[], engine: Engine): Promise<number> {
   const io: Io = {
     env: process.env,
+    engine,
     stdout: new Output(process.stdout),
     stderr: new Output(process.stderr),
     // Only the toolkit reads it, and opening it costs time.

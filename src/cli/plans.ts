@@ -7,14 +7,12 @@ import { modelFrom } from './options/model.js';
 import { suppliedNames } from './settings.js';
 
 const MOST_WARNINGS = 10;
-const LARGE_BYTES = 4_000_000;
 
-const isLarge = (file: string) => existsSync(file) && statSync(file).size > LARGE_BYTES;
+const bytesOf = (file: string) => (existsSync(file) ? statSync(file).size : 0);
 
 /** The plans that the command line names, as one. Their first warnings are printed. */
 export async function plansFrom({ files, flags, io }: Invocation): Promise<Plan> {
-  // V8 lets a heap grow to four times what it holds, and a long run holds much.
-  if (files.some(isLarge)) (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
+  io.engine.tune(files.reduce((sum, file) => sum + bytesOf(file), 0));
   let warnings = 0;
   const plan = await loadPlan(files, {
     // A resumed run has the variables of its journal too.
