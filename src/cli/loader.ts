@@ -48,7 +48,9 @@ export class Loader {
     orNothing(() => {
       const descriptor = fs.openSync(draft, 'wx', 0o644);
       try {
-        for (const { key, script } of loaded) this.#bytecode.set(key, script.createCachedData());
+        this.#engine.untuned(() => {
+          for (const { key, script } of loaded) this.#bytecode.set(key, script.createCachedData());
+        });
         fs.writeFileSync(descriptor, packed(this.#bytecode));
         // V8 trusts these bytes, so they take their place only when they are all on the disk.
         fs.fdatasyncSync(descriptor);
