@@ -16,13 +16,11 @@ function bundle() {
     'main.js',
     'import { word as w } from "./word.js"; import { sep } from "node:path"; var say = () => w + sep; export { say };',
   );
-  const run = (planBytes = 0) => {
-    const engine = new Engine();
-    const loader = new Loader(pathToFileURL(`${folder}/`), pathToFileURL(cache), engine);
-    engine.tune(planBytes);
+  const run = () => {
+    const loader = new Loader(pathToFileURL(`${folder}/`), pathToFileURL(cache), new Engine());
     const said = (loader.load('./main.js') as { say(): string }).say().slice(0, -1);
     loader.keep();
-    engine.tune(0);
+
     return said;
   };
   return { folder, cache, write, run };
@@ -34,14 +32,6 @@ describe("the command's bytecode", () => {
     run();
     const { ino } = statSync(cache);
     expect(run()).toBe('one');
-    expect(statSync(cache).ino).toBe(ino);
-  });
-
-  it.each([100_000, 1_000_000, 5_000_000])('is the same for a plan of %d bytes, for which V8 is tuned', (bytes) => {
-    const { cache, run } = bundle();
-    run(bytes);
-    const { ino } = statSync(cache);
-    expect([run(), run(bytes)]).toEqual(['one', 'one']);
     expect(statSync(cache).ino).toBe(ino);
   });
 
