@@ -1,4 +1,6 @@
 import { UatError } from '../core/errors.js';
+import type { Json } from '../core/json.js';
+import { previewTyped } from '../core/json-text.js';
 import type { Variables } from '../core/template.js';
 import {
   after,
@@ -132,6 +134,10 @@ export function twoReadings(actual: string, advice: string): Determination {
 
 export function misfit(actual: string): Determination {
   return { met: false, actual, misfit: true };
+}
+
+export function wrongType(value: Json, wanted: string): Determination {
+  return misfit(`${previewTyped(value)}, not ${wanted}`);
 }
 
 function denied<S>(predicate: Predicate<S>): Predicate<S> {

@@ -8,11 +8,11 @@ import { type Determination, type Form, IS, misfit, type Predicate, together, tw
 import { after, joined, longest, map, phrase, type Reader, shape, token } from '../grammar.js';
 import { LABEL, MARKED_NAME } from '../names.js';
 import { AMOUNT, VALUE } from '../operands.js';
-import { locate, type Place } from '../search/locate.js';
+import { locate, type Place, type Present } from '../search/locate.js';
 import { hasItems } from './collection.js';
 import { withList } from './returns.js';
 import { containsText } from './text.js';
-import { equals, isOfKind, KIND, type Present } from './value.js';
+import { equals, isOfKind, KIND } from './value.js';
 
 // The clipped wording of checklists in Markdown, where backticks mark a field and a noun stands for a list.
 

@@ -1,14 +1,25 @@
 import { isObject, type Json } from '../../core/json.js';
 import { preview, previewTyped } from '../../core/json-text.js';
 import { count } from '../../core/text.js';
-import { type Determination, type Form, fixed, form, IS, IS_NOT, not, twoReadings, yesAndNo } from '../form.js';
+import {
+  type Determination,
+  type Form,
+  fixed,
+  form,
+  IS,
+  IS_NOT,
+  not,
+  twoReadings,
+  wrongType,
+  yesAndNo,
+} from '../form.js';
 import { shape } from '../grammar.js';
 import { AMOUNT, type Range, VALUE } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
+import type { Present } from '../search/locate.js';
 import { isBlank } from '../search/look-alikes.js';
 import { CONTAINS, contains } from './contains.js';
 import { ORDER_FORMS } from './order.js';
-import { type Present, wrongType } from './value.js';
 
 /** What can be said of a list, and of a string or an object where that makes sense. */
 export const COLLECTION_FORMS: Form<Present>[] = [

@@ -5,11 +5,11 @@ import type { Ambiguity } from '../grammar.js';
 import type { Spellings } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
 import { decodings } from '../search/escapes.js';
+import type { Present } from '../search/locate.js';
 import { isBlank, readsAlike } from '../search/look-alikes.js';
 import { hasToken, startsWord } from '../search/mentions.js';
 import type { Token } from '../tokens.js';
 import { containsText } from './text.js';
-import type { Present } from './value.js';
 
 export const CONTAINS = verb('(contain|include)', 'contains|includes');
 

@@ -4,12 +4,11 @@ import { preview } from '../../core/json-text.js';
 import type { Path } from '../../core/path.js';
 import type { Variables } from '../../core/template.js';
 import { count } from '../../core/text.js';
-import { type Determination, type Form, IS, misfit, type Predicate, twoReadings } from '../form.js';
+import { type Determination, type Form, IS, misfit, type Predicate, twoReadings, wrongType } from '../form.js';
 import { after, longest, map, phrase, shape } from '../grammar.js';
 import { NAME } from '../names.js';
-import { locateEach } from '../search/locate.js';
+import { locateEach, type Present } from '../search/locate.js';
 import { readQuantity } from '../sums/quantities.js';
-import { type Present, wrongType } from './value.js';
 
 type Check = (values: Json[]) => Determination;
 

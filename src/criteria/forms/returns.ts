@@ -2,7 +2,7 @@ import { deepEqual, field, isObject, type Json } from '../../core/json.js';
 import { previewTyped, tryParseJson } from '../../core/json-text.js';
 import type { Reply } from '../../mcp/reply.js';
 import { type Clause, joinClauses, onSuccess } from '../clause.js';
-import { type Determination, type Form, fixed, form, type Predicate } from '../form.js';
+import { type Determination, type Form, fixed, form, type Predicate, wrongType } from '../form.js';
 import { after, joined, longest, map, phrase, type Reader, shape } from '../grammar.js';
 import { LABEL } from '../names.js';
 import { AMOUNT, constant, type Range } from '../operands.js';
@@ -13,7 +13,6 @@ import { hasItems } from './collection.js';
 import { RETURNED_ERRORS } from './error.js';
 import { isValidJson } from './output.js';
 import { FIELDS } from './presence.js';
-import { wrongType } from './value.js';
 
 const PAGING =
   /^(total|count|total_?(count|results|items)|(next_?)?(cursor|page)|has_?more|limit|offset|per_?page|page_?size)$/i;

@@ -9,13 +9,14 @@ import { after, checked, joined, longest, map, type Reach, type Reader, shape, t
 import { certaintyOf, LABEL, startsAtRoot } from '../names.js';
 import { pluralAmbiguity } from '../plural.js';
 import { denialReach } from '../reach.js';
-import { locate, locateEach, type Place } from '../search/locate.js';
+import { locate, locateEach, type Place, type Present } from '../search/locate.js';
+import { labelledNumbers } from '../sums/labelled.js';
 import { checklistClauses, listCalled } from './checklist.js';
 import { COLLECTION_FORMS } from './collection.js';
 import { nameOrText } from './contains.js';
 import { FIELD_FORMS, PRESENCE_FORMS } from './presence.js';
 import { withList } from './returns.js';
-import { bareText, EQUALITY_FORMS, type Present, SINGLE_FORMS, STRING_FORM } from './value.js';
+import { bareText, EQUALITY_FORMS, SINGLE_FORMS, STRING_FORM } from './value.js';
 
 const ANY_VALUE = [...FIELD_FORMS, whenPresent([...EQUALITY_FORMS, ...SINGLE_FORMS, STRING_FORM, ...COLLECTION_FORMS])];
 
@@ -98,7 +99,18 @@ function about<T>(
 }
 
 function at(reply: Reply, path: Path, check: Check, variables: Variables): Determination {
-  return check(locate(whole(reply), fromRoot(reply, path), variables));
+  const steps = fromRoot(reply, path);
+  const place = locate(whole(reply), steps, variables);
+  const seen = check(place);
+  const [first] = steps;
+  if (!seen.misfit || typeof reply.response !== 'string' || steps.length > 1 || first?.kind !== 'key') return seen;
+  // Sums read a number by its label in prose. Here the author may have meant that too, or a field of JSON.
+  const number = labelledNumbers(reply.response).get(first.key);
+  if (number === undefined || !check({ label: place.label, value: Number(number) }).met) return seen;
+  return twoReadings(
+    `the reply is prose, with ${number} for ${first.key}`,
+    'Write "Output contains …" for prose, or add "Returns valid JSON" if it must be JSON.',
+  );
 }
 
 /** `result.id` starts at the response, unless that has a field of this name. */

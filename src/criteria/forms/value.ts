@@ -11,6 +11,7 @@ import {
   type Operand,
   type Predicate,
   twoReadings,
+  wrongType,
   yesAndNo,
 } from '../form.js';
 import { after, longest, map, type Reader, shape } from '../grammar.js';
@@ -18,13 +19,10 @@ import { COMPARISON, constant, type Spellings, VALUE } from '../operands.js';
 import { LIST_OR_EACH } from '../plural.js';
 import { qualifierReach } from '../reach.js';
 import { firstDifference } from '../sameness.js';
-import type { Place } from '../search/locate.js';
+import type { Place, Present } from '../search/locate.js';
 import { isBlank, readsAlike } from '../search/look-alikes.js';
 import { readQuantity } from '../sums/quantities.js';
 import { TEXT_FORMS } from './text.js';
-
-/** A place that holds a value. */
-export type Present = Place & { value: Json };
 
 /** A type, and what more the keywords ask of a value of that type. */
 type Kind = [type: JsonType, narrowed?: (value: Json) => boolean];
@@ -110,10 +108,6 @@ export const STRING_FORM: Form<Present> = map(
       return text === undefined ? wrongType(value, 'a string') : predicate(text, variables);
     },
 );
-
-export function wrongType(value: Json, wanted: string): Determination {
-  return misfit(`${previewTyped(value)}, not ${wanted}`);
-}
 
 /** The text of a reply such as `42` or `true`, which is a string as much as it is JSON. */
 export function bareText({ value, output }: Place): string | undefined {

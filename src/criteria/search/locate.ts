@@ -16,6 +16,9 @@ export interface Place {
   output?: string;
 }
 
+/** A place that holds a value. */
+export type Present = Place & { value: Json };
+
 export interface Absence {
   /**
    * `missing`: it could have been there and is not. `empty`: the list to look in has no items. `misfit`: the reply

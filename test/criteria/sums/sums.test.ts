@@ -56,6 +56,14 @@ function decide(sentence: string, response: unknown, variables = {}) {
   return criterion ? evaluate(criterion, evidence) : { met: 'unread' };
 }
 
+it('does not blame a reply in prose for a number that a field of JSON was asked for', () => {
+  const met = (sentence) => decide(sentence, 'Order placed.\nTotal: 12').met;
+  expect(['response.Total equals 10 + 2', 'Output contains "Total: 12"'].map(met)).toEqual([true, true]);
+  expect(['response.Total equals 12', 'response.Total >= 1'].map(met)).toEqual([undefined, undefined]);
+  expect(['response.Total equals 13', 'response.Tax equals 12'].map(met)).toEqual([false, false]);
+  expect(decide('response.Total equals 12', { text: 'Total: 12' }).met).toBe(false);
+});
+
 const order = {
   ...{ total: 10.1, paid: '3.05', due: 7.05, tax: 1.92, days: 30, hours: 2, stock: 3, code: '007', other: '7' },
   ...{ issued: '2026-01-31', due_on: '2026-03-02', renews: '2026-02-28', made: '2026-01-31T23:30:00-05:00' },
