@@ -1,6 +1,7 @@
 import { Executor } from 'mcp-uat';
 import { describe, expect, it } from 'vitest';
 import { headerMarkDefect } from '../../src/mcp/http/header-marks.js';
+import { bundled } from '../support/cli.js';
 import { digestOf, faultyTarget, open, runAt } from '../support/faulty.js';
 import { serveFaulty } from '../support/faulty-http.js';
 import { sendJson, serve } from '../support/loopback.js';
@@ -46,6 +47,14 @@ describe('the revision', () => {
     await expect(open({ ...old, revision: '2025-06-18' })).rejects.toThrow('2024-11-05 in place of 2025-06-18');
     await expect(open({ ...old, revision: '2026-07-28' })).rejects.toThrow('did not offer');
     await expect(open({ url, revision: '2025' })).rejects.toMatchObject({ code: 'INVALID_OPTION' });
+  });
+
+  it('is named when a process does not speak it, and not our ending of that process', async () => {
+    const target = { command: process.execPath, args: [bundled('examples/notes-server.js')], revision: '2026-07-28' };
+    await expect(open(target)).rejects.toMatchObject({
+      message: expect.stringContaining('It did not offer revision 2026-07-28.'),
+      suggestion: expect.stringContaining('Choose a revision'),
+    });
   });
 
   it('does not hide why initialize failed', async () => {

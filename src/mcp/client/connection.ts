@@ -266,10 +266,16 @@ export class Connection implements ToolServer {
   };
 
   #wouldNotStart(outcome: Exclude<Outcome, { kind: 'result' }>, timeoutMs: number): UatError {
-    const { transport, address } = this.#route;
+    const route = this.#route;
+    const { transport, address } = route;
     const silent = outcome.kind === 'timeout';
     const greeting = this.#dialer?.dialect === 'modern' ? 'server/discover' : 'initialize';
     const why = silent ? `It did not answer "${greeting}" within ${timeoutMs} ms.` : describeFailure(outcome);
+    if (route.transport !== 'client' && route.target.revision && why.includes(route.target.revision))
+      return this.#unavailable(
+        `Cannot use ${address}. ${why}`,
+        'Choose a revision that it speaks, or leave that option out.',
+      );
     if (transport !== 'stdio') {
       const refused = why.includes('credentials');
       const fix = refused

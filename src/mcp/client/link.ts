@@ -11,6 +11,8 @@ export interface Link {
   replyToNotification?: string;
   /** After a handshake with no answer: the fault that explains it, if one can be found. */
   explainSilence?(): Promise<Fault | undefined>;
+  /** We ended it while the other end was still there. */
+  wasEnded?: boolean;
   /** Why the other end is gone, if it is known to be. */
   loss(): Fault | undefined;
   /** Ends the link. `gently` gives the server time to finish by itself. */

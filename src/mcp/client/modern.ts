@@ -50,7 +50,10 @@ export class ModernPeer implements Peer {
 
   async connect(link: object, watch: Watch): Promise<void> {
     const transport = link as Transport;
-    await this.#client.connect(transport, watch.options);
+    await this.#client.connect(transport, watch.options).catch((thrown) => {
+      if (!messageOf(thrown).includes('did not offer')) throw thrown;
+      throw new LocalOutcome({ kind: 'blocked', message: `It did not offer revision ${MODERN_REVISION}.` });
+    });
     keepResultsWhole(transport);
     if (!this.#client.getServerCapabilities()?.tools?.listChanged) return;
     // A server that takes no subscriptions can still be tested.

@@ -101,7 +101,8 @@ export class Session {
     const outcome = outcomeOf(thrown);
     const closed =
       outcome.kind !== 'result' && /(^|: )Connection closed\.?$/.test(outcome.message) && !this.peer.connected;
-    if (!closed && outcome.kind !== 'blocked') return outcome;
+    // A client that gives up ends the link itself, and the server is then not to blame for being gone.
+    if (!closed && (outcome.kind !== 'blocked' || this.#link?.wasEnded)) return outcome;
     return this.#link?.loss() ?? (closed ? { kind: 'crash', message: 'The connection closed.' } : outcome);
   }
 }

@@ -19,6 +19,7 @@ const FRAMED_ANSWER_MS = 500;
 export class StdioLink implements Link, Transport {
   onmessage?: Transport['onmessage'];
   onclose?: () => void;
+  wasEnded = false;
   readonly transport: Transport = this;
   readonly #process: ServerProcess;
   readonly #notify: Notify;
@@ -30,6 +31,7 @@ export class StdioLink implements Link, Transport {
   readonly #strays = new Strays(this.#waiting, (id, fault) => this.#deliver(outcomeResponse(id, fault)));
   readonly #gone: Promise<void>;
   #loss: Fault | undefined;
+
   #stopping: Promise<boolean> | undefined;
 
   constructor(target: StdioTarget, notify: Notify) {
@@ -87,6 +89,7 @@ export class StdioLink implements Link, Transport {
 
   async end(gently: boolean, holdsNothing = false): Promise<void> {
     const first = !this.#stopping;
+    this.wasEnded ||= !this.#loss;
     this.#stopping ??= this.#process.stop(gently ? EXIT_GRACE_MS : 0, holdsNothing);
     if ((await this.#stopping) || !gently || holdsNothing || !first) return;
     const message = `The server did not exit within ${EXIT_GRACE_MS / 1000} s of its stdin closing, and had to be ended with a signal.`;
