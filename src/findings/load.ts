@@ -4,6 +4,7 @@ import { readText } from '../core/files.js';
 import { limits } from '../core/limits.js';
 import { checkWholeNumber, usageError } from '../core/options.js';
 import { JOURNAL_FILE } from '../results/files/journal.js';
+import { Ledger } from '../results/files/ledger.js';
 import { parseResults } from '../results/files/load.js';
 import { RESULTS_FILE as FILE, runFilesAt } from '../results/files/locate.js';
 import type { RunResults } from '../results/types.js';
@@ -77,5 +78,9 @@ async function locate(path: string, caller: string): Promise<string[]> {
 
 async function readResults(file: string): Promise<RunResults> {
   const text = await readText(file, 'results file', limits.resultsBytes, { mayBeCut: true });
-  return withFindings(await parseResults(text, file));
+  const results = withFindings(await parseResults(text, file));
+  const hasDied = results.metadata.incomplete && basename(file) === JOURNAL_FILE;
+  // Cleanup says what is wrong with a ledger. The tests can be reported without it.
+  const ledger = hasDied ? await Ledger.read(dirname(file)).catch(() => undefined) : undefined;
+  return ledger?.isOwed ? { ...results, left_behind: ledger.leftAtDeath(results.left_behind ?? []) } : results;
 }

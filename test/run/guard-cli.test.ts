@@ -90,6 +90,31 @@ describe.skipIf(process.platform === 'win32')('a test that is stopped', () => {
     expect((await uat(['cleanup', '.uat', ...store.command])).stdout).toBe('No run in .uat owes a cleanup.\n');
   });
 
+  it('is cleaned up from its folder after another run has taken that', async () => {
+    const { uat } = workspace();
+    const store = storeOf({ stop: { at: 3, signal: 'SIGKILL' } });
+    await uat(['test', '--allow-writes', '--out', 'out', ...QUICK, ...store.command]);
+    await uat(['test', '--out', 'out', ...QUICK, ...store.command]);
+    expect(store.ours()).not.toEqual([]);
+    expect(await uat(['cleanup', 'out', ...store.command])).toMatchObject({ code: 0 });
+    expect([store.ours(), store.state().harm]).toEqual([[], []]);
+  });
+
+  it.each([7, 8, 9, 10])(
+    'by kill -9 at write %i reports what is still there, and nothing that has gone',
+    async (at) => {
+      const { uat } = workspace();
+      await uat(['plan', '--allow-writes', '-o', 'plan.yaml', ...QUICK, ...storeOf().command]);
+      const store = storeOf({ stop: { at, signal: 'SIGKILL' } });
+      await uat(['run', 'plan.yaml', '--allow-writes', '--out', 'out', ...store.command]);
+      const { left_behind } = JSON.parse((await uat(['report', 'out', '--format', 'json'])).stdout);
+      // Nobody has heard that a delete in flight worked.
+      const unheard = store.state().calls.at(-1).name === 'delete_note' ? 1 : 0;
+      expect(left_behind).toHaveLength(store.ours().length + unheard);
+      expect(left_behind).not.toEqual([]);
+    },
+  );
+
   it('leaves alone an id that has since been given to somebody else', async () => {
     const { store, uat } = await stoppedAt(2, 'SIGKILL', { keys: 'reused' });
     store.change(({ rows }) => {

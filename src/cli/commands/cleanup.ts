@@ -11,11 +11,11 @@ import { loadPlan } from '../../plan/load.js';
 import type { Plan } from '../../plan/types.js';
 import { isCleanup } from '../../plan/wiring.js';
 import { JOURNAL_FILE, readJournal, requireJournal } from '../../results/files/journal.js';
+import { LEDGER_FILE, Ledger } from '../../results/files/ledger.js';
 import type { LeftBehind, RunResults } from '../../results/types.js';
 import { testsOf } from '../../results/verdict.js';
 import { diedWhilePlanning, foldersInDebt } from '../../run/folder/folder.js';
 import { madeCall } from '../../run/folder/history.js';
-import { LEDGER_FILE, Ledger } from '../../run/guard/ledger.js';
 import { conclude } from '../execution.js';
 import type { Invocation } from '../invocation.js';
 import { onToolkit } from '../settings.js';
@@ -25,13 +25,15 @@ import { onStage } from '../stage.js';
 export async function run(invocation: Invocation): Promise<number> {
   const { file, io } = invocation;
   const isRun = [JOURNAL_FILE, LEDGER_FILE].some((name) => existsSync(join(file, name)));
-  if (isRun || !existsSync(file)) return cleanUp(invocation, file);
-  const folders = await foldersInDebt(file);
-  if (folders.length === 0) io.stdout.write(`No run in ${file} owes a cleanup.\n`);
+  const isGiven = isRun || !existsSync(file);
+  // A run's own folder may hold the dead runs that it has replaced.
+  const folders = new Set([...(isGiven ? [file] : []), ...(await foldersInDebt(file))]);
+  if (folders.size === 0) io.stdout.write(`No run in ${file} owes a cleanup.\n`);
   let exitCode = 0;
   for (const folder of folders) {
-    io.stderr.write(`${folder}\n`);
-    exitCode = Math.max(exitCode, await cleanUp(invocation, folder, await serverOf(folder)));
+    if (folder !== file || folders.size > 1) io.stderr.write(`${folder}\n`);
+    const owner = folder === file ? undefined : await serverOf(folder);
+    exitCode = Math.max(exitCode, await cleanUp(invocation, folder, owner));
   }
   return exitCode;
 }

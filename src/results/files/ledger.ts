@@ -4,7 +4,8 @@ import { unwritable } from '../../core/files.js';
 import type { Json, JsonObject } from '../../core/json.js';
 import type { Redactor } from '../../core/secrets/redaction.js';
 import type { Bindings } from '../../plan/bindings.js';
-import { readLines, unusableJournal } from '../../results/files/journal.js';
+import type { LeftBehind } from '../types.js';
+import { readLines, unusableJournal } from './journal.js';
 
 export const LEDGER_FILE = 'writes.jsonl';
 const LEDGER_VERSION = 1;
@@ -33,6 +34,12 @@ export interface Made extends Omit<Creation, 'context' | 'label' | 'answered'> {
   bare?: boolean;
   /** It has never been proved. */
   suspect?: boolean;
+}
+
+/** A record as a report lists it. One whose key is not known goes by the arguments that carry the marker. */
+export function asLeftBehind(record: Made | Creation): LeftBehind {
+  const handle = 'handle' in record ? record.handle : { ...record.context, ...record.label };
+  return { list: record.resource, handle, created_by: record.by };
 }
 
 /** The variables that the bindings use, for a cleanup in another process. Of the secret ones, only the names. */
@@ -94,6 +101,16 @@ export class Ledger {
   /** Whether something may be left that no cleanup has looked for. */
   get isOwed(): boolean {
     return this.lines.findLast(({ type }) => type === 'sent' || type === 'swept')?.type === 'sent';
+  }
+
+  /**
+   * What a run that died has left. `told` is what its tests say, which holds only for a person's tests: the records
+   * of the others are removed between tests.
+   */
+  leftAtDeath(told: readonly LeftBehind[]): LeftBehind[] {
+    const writers = new Set(this.lines.flatMap((line) => (line.type === 'sent' ? line.by : [])));
+    const own = [...this.records.values(), ...this.open.values()].map(asLeftBehind);
+    return [...told.filter(({ created_by }) => !writers.has(created_by)), ...own];
   }
 
   get #hasWrites(): boolean {

@@ -7,7 +7,7 @@ import { isLocked, lock } from '../../core/lock.js';
 import { shellWord } from '../../core/text.js';
 import type { Warning } from '../../plan/types.js';
 import { hasEnded, JOURNAL_FILE, type Journal, readJournal, requireJournal } from '../../results/files/journal.js';
-import { LEDGER_FILE, Ledger } from '../guard/ledger.js';
+import { LEDGER_FILE, Ledger } from '../../results/files/ledger.js';
 import { removeBodies } from './bodies.js';
 import { checkJournal, OUTPUTS } from './outputs.js';
 

@@ -14,10 +14,10 @@ import { formatScenarios, scenariosIn } from '../../plan/scenarios.js';
 import { isGenerated } from '../../plan/stamp.js';
 import type { Plan } from '../../plan/types.js';
 import { JOURNAL_FILE } from '../../results/files/journal.js';
+import { LEDGER_FILE } from '../../results/files/ledger.js';
 import { RESULTS_FILE } from '../../results/files/locate.js';
 import { formatResults } from '../../results/files/save.js';
 import type { RunResults } from '../../results/types.js';
-import { LEDGER_FILE } from '../guard/ledger.js';
 import { ANOTHER_FOLDER, bodiesIn } from './bodies.js';
 import { unsealedOutputs } from './unsealed.js';
 

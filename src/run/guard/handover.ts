@@ -1,5 +1,5 @@
 import type { ToolServer } from '../../mcp/types.js';
-import type { Ledger } from './ledger.js';
+import type { Ledger } from '../../results/files/ledger.js';
 import type { Lookout } from './lookout.js';
 import type { Harm } from './watch.js';
 

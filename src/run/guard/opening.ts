@@ -1,11 +1,11 @@
 import { contractFor } from '../../contract/types.js';
 import type { Tool } from '../../mcp/types.js';
 import type { Bindings } from '../../plan/bindings.js';
+import { Ledger } from '../../results/files/ledger.js';
 import type { Run } from '../setup.js';
 import type { Supervisor } from '../supervisor.js';
 import { Guard } from './guard.js';
 import { handovers } from './handover.js';
-import { Ledger } from './ledger.js';
 import type { Permissions } from './permissions.js';
 import { withContract } from './permissions.js';
 

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from '../../core/json.js';
 import { textsIn } from '../../core/json.js';
 import { asText } from '../../core/json-text.js';
 import { escapeRegExp, words } from '../../core/text.js';
-import type { Creation, Ledger, Made } from './ledger.js';
+import type { Creation, Ledger, Made } from '../../results/files/ledger.js';
 import type { Entry } from './listing.js';
 import { entriesFor, fieldsIn, isLabelled, keysIn, withoutNumbers } from './listing.js';
 import type { Lookout, Sight, Snapshot } from './lookout.js';

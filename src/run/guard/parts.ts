@@ -1,6 +1,6 @@
 import type { CallBinding } from '../../plan/bindings.js';
+import type { Ledger } from '../../results/files/ledger.js';
 import type { PlannedCall } from '../driver.js';
-import type { Ledger } from './ledger.js';
 import type { Lookout } from './lookout.js';
 import type { Ownership } from './ownership.js';
 import type { Permissions } from './permissions.js';

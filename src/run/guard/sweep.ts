@@ -1,9 +1,9 @@
 import { asText, stringifyJson } from '../../core/json-text.js';
 import { groupBy } from '../../core/lists.js';
+import { asLeftBehind, type Creation, type Made } from '../../results/files/ledger.js';
 import type { LeftBehind } from '../../results/types.js';
 import { valuesAt } from './arguments.js';
 import type { Guard } from './guard.js';
-import type { Creation, Made } from './ledger.js';
 import type { Entry } from './listing.js';
 import { keysIn } from './listing.js';
 import type { Snapshot } from './lookout.js';
@@ -35,22 +35,13 @@ export async function sweep(guard: Guard, signal?: AbortSignal): Promise<LeftBeh
       removed.add(name);
     }
   }
-  const left: LeftBehind[] = [...returned.values()].map(({ resource, handle, by }) => ({
-    list: resource,
-    handle,
-    created_by: by,
-  }));
+  const left = [...returned.values()].map(asLeftBehind);
   for (const made of [...ledger.records.values()]) {
     const isThere = await ownership.remains(made, writes.hasTriedToDelete(made));
-    if (isThere) left.push({ list: made.resource, handle: made.handle, created_by: made.by });
+    if (isThere) left.push(asLeftBehind(made));
   }
   for (const creation of [...ledger.open.values()]) {
-    if (await mayRemain(creation, listings.get(creation.number), guard))
-      left.push({
-        list: creation.resource,
-        handle: { ...creation.context, ...creation.label },
-        created_by: creation.by,
-      });
+    if (await mayRemain(creation, listings.get(creation.number), guard)) left.push(asLeftBehind(creation));
     else ledger.note({ type: 'settled', number: creation.number });
   }
   if (!signal?.aborted && guard.supervisor.server.alive) ledger.note({ type: 'swept' });

@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../core/json.js';
 import type { CallBinding } from '../../plan/bindings.js';
+import type { Creation, Made } from '../../results/files/ledger.js';
 import type { PlannedCall } from '../driver.js';
 import { valuesAt } from './arguments.js';
-import type { Creation, Made } from './ledger.js';
 import type { Snapshot } from './lookout.js';
 
 /** The fields of a record's handle, but for its `id`, as a call has them. */
