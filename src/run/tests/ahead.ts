@@ -4,7 +4,7 @@ import { parseCriterion } from '../../criteria/parse.js';
 import type { TestCase } from '../../plan/types.js';
 import { validate } from '../../schema/validate.js';
 import type { PlannedCall } from '../driver.js';
-import type { Withheld } from '../guard/errand.js';
+import type { Errand, Withheld } from '../guard/errand.js';
 import type { Guard } from '../guard/guard.js';
 import type { RunState } from '../state.js';
 import type { Exchange, Supervisor } from '../supervisor.js';
@@ -41,6 +41,12 @@ interface Sender {
   signal?: AbortSignal;
 }
 
+interface Ready {
+  test: TestCase;
+  call: PlannedCall;
+  errand: Errand;
+}
+
 interface Sent {
   test: TestCase;
   call: PlannedCall;
@@ -55,26 +61,36 @@ export class Ahead {
   /** The test after the one that is running, if it is due to run. */
   next: TestCase | undefined;
   #sent: Sent | undefined;
+  #ready: Ready | undefined;
 
-  /** The call of this test, if it is on its way. */
-  take(test: TestCase): Sent | undefined {
-    return this.#sent?.test === test ? this.#sent : undefined;
+  /** The call of this test, if it is on its way. The next is made ready while the server works. */
+  take(test: TestCase, context: Sender): Sent | undefined {
+    if (this.#sent?.test !== test) return undefined;
+    this.#ready = readied(this.next, context);
+    return this.#sent;
   }
 
   /** Is told of a test's answer, before anything is made of it. */
   follow(test: TestCase, [exchange]: Exchange[], context: Sender): void {
-    const { supervisor, guard, state, signal, timeoutMs = SHORTEST_TIMEOUT_MS } = context;
-    const { next } = this;
-    if (!next || !exchange || !endsItsTest(exchange) || timeoutMs < SHORTEST_TIMEOUT_MS) return;
+    const { supervisor, guard, signal } = context;
+    if (!exchange || !endsItsTest(exchange)) return;
     if (signal?.aborted || !supervisor.server.alive || supervisor.server.toolsChanged) return;
-    if ((this.#sent?.test !== test && !isPlainRead(test, context)) || !isPlainRead(next, context)) return;
-    const { parameters, pass_criteria, warn_criteria = [] } = next;
-    const tool = supervisor.known(next.tool);
-    if (!tool || pass_criteria.length === 0 || pass_criteria.some(isTimed) || warn_criteria.some(isTimed)) return;
-    if (state.whyMissing([parameters, pass_criteria, warn_criteria], state.variables, false)) return;
-    const call = { tool, parameters: substitute(parameters, state.variables) };
-    this.#sent = { test: next, call, answer: guard.send([call], errandOf(next, state.variables, context)) };
+    const ready = this.#sent?.test === test ? this.#ready : isPlainRead(test, context) && readied(this.next, context);
+    if (ready) this.#sent = { test: ready.test, call: ready.call, answer: guard.send([ready.call], ready.errand) };
   }
+}
+
+/** The call of a test, if it may be sent early. */
+function readied(test: TestCase | undefined, context: Sender): Ready | undefined {
+  const { supervisor, state, timeoutMs = SHORTEST_TIMEOUT_MS } = context;
+  if (!test || timeoutMs < SHORTEST_TIMEOUT_MS || !isPlainRead(test, context)) return undefined;
+  const { parameters, pass_criteria, warn_criteria = [] } = test;
+  const tool = supervisor.known(test.tool);
+  if (!tool || pass_criteria.length === 0 || pass_criteria.some(isTimed) || warn_criteria.some(isTimed))
+    return undefined;
+  if (state.whyMissing([parameters, pass_criteria, warn_criteria], state.variables, false)) return undefined;
+  const call = { tool, parameters: substitute(parameters, state.variables) };
+  return { test, call, errand: errandOf(test, state.variables, context) };
 }
 
 const isTimed = (sentence: string) => parseCriterion(sentence)?.isTimed;

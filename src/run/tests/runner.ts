@@ -105,7 +105,7 @@ async function sendRound(
   turns: Turn[],
 ): Promise<void> {
   const { guard, state, signal, ahead } = context;
-  const early = ahead?.take(test);
+  const early = ahead?.take(test, context);
   if (early) tally.tool = early.call.tool.name;
   const prepared = early ? [early.call] : await prepare(test, variables, context, tally, turns);
   const calls = signal?.aborted ? stopped('skip', INTERRUPTED) : prepared;
