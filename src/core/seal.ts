@@ -16,6 +16,8 @@ const SEAL_KEY = 'x-seal';
 const SEAL_COMMENT = /^# mcp-uat-seal .*\n?/gm;
 /** The seal is within this many bytes of the end. */
 const TAIL = 100;
+const PIECE = 1 << 18;
+const CARRIAGE_RETURN = 13;
 /** No file system keeps times more coarsely, so an edit to a file of this age changes them. */
 const SETTLED_MS = 2000;
 
@@ -66,13 +68,17 @@ function* sealedParts(parts: Iterable<string>, { name, syntax }: FileKind): Gene
 /** The kind that the seal of a file's content names, if nothing has been edited. */
 export function sealOf(content: string | Buffer): string | undefined {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-  const from = Math.max(0, bytes.length - TAIL);
-  const match = SEAL.exec(bytes.toString('latin1', from));
+  return sealIn(bytes.subarray(-TAIL), (rest) => [bytes.subarray(0, -rest)]);
+}
+
+/** The same from the `tail` of the content. `allBut` gives the content without that many of its last bytes. */
+function sealIn(tail: Buffer, allBut: (bytes: number) => Iterable<Buffer>): string | undefined {
+  const match = SEAL.exec(tail.toString('latin1'));
   if (!match) return undefined;
   const [digest, name] = match;
-  const at = from + match.index;
-  const hash = createHash('sha256').update(withLineFeeds(bytes.subarray(0, at)));
-  return digestOf(hash.update(withLineFeeds(bytes.subarray(at + digest.length)))) === digest ? name : undefined;
+  const hash = createHash('sha256');
+  for (const piece of allBut(tail.length - match.index)) hash.update(withLineFeeds(piece));
+  return digestOf(hash.update(withLineFeeds(tail.subarray(match.index + digest.length)))) === digest ? name : undefined;
 }
 
 export const hasSeal = (content: string | Buffer) => content.lastIndexOf('mcp-uat-seal 1 ') !== -1;
@@ -98,15 +104,15 @@ export async function checkReplaceable(file: string, kind: FileKind, fix = 'writ
   const state = stats && [kind.name, stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join();
   if (!stats || replaceable.get(file) === state) return;
   const isSettled = Date.now() - stats.ctimeMs > SETTLED_MS;
-  const bytes = bytesOf(file);
-  const found = sealOf(bytes);
-  if (bytes.length === 0 || [kind.name, ...(kind.replaces ?? [])].some((name) => name === found)) {
+  const tail = tailOf(file);
+  const found = sealIn(tail, (rest) => piecesOf(file, stats.size - rest));
+  if (tail.length === 0 || [kind.name, ...(kind.replaces ?? [])].some((name) => name === found)) {
     if (isSettled) replaceable.set(file, state);
     return;
   }
   let why = 'mcp-uat did not write it, or cannot tell that it is unedited';
   if (found) why = `it is another kind of file (${found})`;
-  else if (hasSeal(bytes)) why = 'it has been edited since mcp-uat wrote it';
+  else if (hasSeal(bytesOf(file))) why = 'it has been edited since mcp-uat wrote it';
   throw notOurs(file, why, fix);
 }
 
@@ -143,11 +149,14 @@ function bytesOf(file: string, maxBytes: number = limits.resultsBytes, from = 0)
   const found = statOf(file);
   // Reading a folder fails, as writing to it would.
   if (!found?.isFile() && !found?.isDirectory()) return Buffer.alloc(0);
+  return readInto(Buffer.allocUnsafe(Math.min(found.size + 1, maxBytes)), file, from);
+}
+
+function readInto(room: Buffer, file: string, from: number): Buffer {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(file, 'r');
-    const bytes = Buffer.allocUnsafe(Math.min(found.size + 1, maxBytes));
-    return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, from));
+    return room.subarray(0, readSync(descriptor, room, 0, room.length, from));
   } catch (cause) {
     throw unwritable(file, cause);
   } finally {
@@ -155,10 +164,22 @@ function bytesOf(file: string, maxBytes: number = limits.resultsBytes, from = 0)
   }
 }
 
-/** Whether a file ends in a seal, be it whole or broken. */
-export function endsInSeal(file: string): boolean {
-  return hasSeal(bytesOf(file, TAIL, Math.max(0, (statOf(file)?.size ?? 0) - TAIL)));
+/** The first `bytes` of a file, which may be too many to hold. Each piece overwrites the last, and none splits a line end. */
+function* piecesOf(file: string, bytes: number): Generator<Buffer> {
+  const room = Buffer.allocUnsafe(PIECE);
+  for (let from = 0; from < bytes; ) {
+    const piece = readInto(room.subarray(0, bytes - from), file, from);
+    if (piece.length === 0) return;
+    const whole = piece.length > 1 && piece.at(-1) === CARRIAGE_RETURN ? piece.subarray(0, -1) : piece;
+    from += whole.length;
+    yield whole;
+  }
 }
+
+const tailOf = (file: string) => bytesOf(file, TAIL, Math.max(0, (statOf(file)?.size ?? 0) - TAIL));
+
+/** Whether a file ends in a seal, be it whole or broken. */
+export const endsInSeal = (file: string) => hasSeal(tailOf(file));
 
 function statOf(file: string): Stats | undefined {
   try {
@@ -170,6 +191,6 @@ function statOf(file: string): Stats | undefined {
 
 /** Git may change the line ends of a file that nobody has edited. */
 const withLineFeeds = (bytes: Buffer) =>
-  bytes.includes(13) ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes;
+  bytes.includes(CARRIAGE_RETURN) ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes;
 
 const digestOf = (hash: Hash) => hash.digest('hex').slice(0, 16);

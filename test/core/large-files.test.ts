@@ -26,3 +26,13 @@ it('notices an edit to a file whose seal it has checked before', async () => {
   utimesSync(file, 1, 1);
   await expect(checkReplaceable(file, KIND)).rejects.toThrow('has been edited');
 });
+
+it.each(['', 'x'])('checks a large file to its last byte, wherever its Windows line ends fall (%j)', async (shift) => {
+  const kind = { name: 'report', syntax: 'text' } as const;
+  const file = join(tempFolder(), 'report.txt');
+  const text = String(sealed(`${shift}${'\n'.repeat(400_000)}end`, kind)).replaceAll('\n', '\r\n');
+  writeFileSync(file, text);
+  await checkReplaceable(file, kind);
+  writeFileSync(file, text.replace('end', 'End'));
+  await expect(checkReplaceable(file, kind)).rejects.toThrow('has been edited');
+});
