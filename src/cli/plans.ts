@@ -8,11 +8,11 @@ import { suppliedNames } from './settings.js';
 
 const MOST_WARNINGS = 10;
 
-const bytesOf = (file: string) => (existsSync(file) ? statSync(file).size : 0);
+const fileSize = (file: string) => (existsSync(file) ? statSync(file).size : 0);
 
 /** The plans that the command line names, as one. Their first warnings are printed. */
 export async function plansFrom({ files, flags, io }: Invocation): Promise<Plan> {
-  io.engine.tune(files.reduce((sum, file) => sum + bytesOf(file), 0));
+  io.engine.tune(files.reduce((sum, file) => sum + fileSize(file), 0));
   let warnings = 0;
   const plan = await loadPlan(files, {
     // A resumed run has the variables of its journal too.

@@ -20,7 +20,6 @@ function bundle() {
     const loader = new Loader(pathToFileURL(`${folder}/`), pathToFileURL(cache), new Engine());
     const said = (loader.load('./main.js') as { say(): string }).say().slice(0, -1);
     loader.keep();
-
     return said;
   };
   return { folder, cache, write, run };

@@ -31,7 +31,6 @@ export class StdioLink implements Link, Transport {
   readonly #strays = new Strays(this.#waiting, (id, fault) => this.#deliver(outcomeResponse(id, fault)));
   readonly #gone: Promise<void>;
   #loss: Fault | undefined;
-
   #stopping: Promise<boolean> | undefined;
 
   constructor(target: StdioTarget, notify: Notify) {

@@ -47,9 +47,7 @@ interface Ready {
   errand: Errand;
 }
 
-interface Sent {
-  test: TestCase;
-  call: PlannedCall;
+interface Sent extends Ready {
   answer: Promise<Exchange[] | Withheld>;
 }
 
@@ -73,10 +71,12 @@ export class Ahead {
   /** Is told of a test's answer, before anything is made of it. */
   follow(test: TestCase, [exchange]: Exchange[], context: Sender): void {
     const { supervisor, guard, signal } = context;
-    if (!exchange || !endsItsTest(exchange)) return;
     if (signal?.aborted || !supervisor.server.alive || supervisor.server.toolsChanged) return;
     const ready = this.#sent?.test === test ? this.#ready : isPlainRead(test, context) && readied(this.next, context);
-    if (ready) this.#sent = { test: ready.test, call: ready.call, answer: guard.send([ready.call], ready.errand) };
+    if (!ready || !exchange || !endsItsTest(exchange)) return;
+    const { call, errand } = ready;
+    // A spread here makes a long run measurably slower.
+    this.#sent = { test: ready.test, call, errand, answer: guard.send([call], errand) };
   }
 }
 
